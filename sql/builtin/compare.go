@@ -1,0 +1,113 @@
+package builtin
+
+import (
+	"bytes"
+
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// comparisons returns the six operators between two types that share an order. prefix starts their names.
+func comparisons(prefix string, left, right types.Type) []Function {
+	var functions []Function
+	for c := Less; c <= GreaterOrEqual; c++ {
+		functions = append(functions, Function{
+			Name: prefix + c.suffix(), Op: c.String(), Args: Types{left, right}, Result: types.Bool,
+			Compare: c, Impl: compareImpl(c),
+		})
+	}
+	return functions
+}
+
+func compareImpl(c Comparison) Impl {
+	return func(site *Site) Kernel {
+		selectRows := NewSelector(c, site.Args[0])
+		var kept []int32
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			if cap(kept) < len(rows) {
+				kept = make([]int32, len(rows))
+			}
+			clear(out.Words)
+			for _, i := range selectRows(kept[:len(rows)], args[0], args[1], rows) {
+				out.Words[i] = 1
+			}
+			return nil
+		}
+	}
+}
+
+// Selector returns the rows, none NULL, where a comparison holds between a and b.
+// It writes them to dst, which is as long as rows and may be rows itself.
+type Selector func(dst []int32, a, b *vector.Vector, rows []int32) []int32
+
+// NewSelector picks the loop that compares values of type t.
+func NewSelector(c Comparison, t types.Type) Selector {
+	switch {
+	case t.Kind == vector.Int:
+		return c.selectWords
+	case t.Kind == vector.Decimal:
+		return c.decimalSelector(t.Order())
+	case t.Bytewise() && (c == Equal || c == NotEqual):
+		return c.selectSameBytes
+	case t.Bytewise():
+		return c.selectBytes
+	}
+	order := t.Order()
+	return func(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+		n := 0
+		for _, i := range rows {
+			dst[n] = i
+			n += step(c.Accepts(order.Compare(a.Value(i), b.Value(i))))
+		}
+		return dst[:n]
+	}
+}
+
+// step advances a selection without a branch, which an unpredictable filter would miss half the time.
+func step(keep bool) int { return int(vector.BoolWord(keep)) }
+
+func compareWords(a, b int64) int { return step(a > b) - step(a < b) }
+
+func (c Comparison) selectWords(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+	n, x, y := 0, a.Words, b.Words
+	for _, i := range rows {
+		dst[n] = i
+		n += step(c.Accepts(compareWords(x[i], y[i])))
+	}
+	return dst[:n]
+}
+
+// decimalSelector compares words of equal scale as they are.
+func (c Comparison) decimalSelector(order types.Ordered) Selector {
+	return func(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+		n := 0
+		for _, i := range rows {
+			x, y := a.Words[i], b.Words[i]
+			outcome := compareWords(x, y)
+			if scale := x & vector.ScaleMask; scale != y&vector.ScaleMask || scale == vector.WideScale {
+				outcome = order.Compare(a.Value(i), b.Value(i))
+			}
+			dst[n] = i
+			n += step(c.Accepts(outcome))
+		}
+		return dst[:n]
+	}
+}
+
+func (c Comparison) selectSameBytes(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+	n, want := 0, c == Equal
+	for _, i := range rows {
+		dst[n] = i
+		n += step(bytes.Equal(a.Bytes(i), b.Bytes(i)) == want)
+	}
+	return dst[:n]
+}
+
+func (c Comparison) selectBytes(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+	n := 0
+	for _, i := range rows {
+		dst[n] = i
+		n += step(c.Accepts(bytes.Compare(a.Bytes(i), b.Bytes(i))))
+	}
+	return dst[:n]
+}

@@ -1,0 +1,110 @@
+// Package builtin is the table of functions, operators, casts and aggregates.
+// The binder, the evaluator and the pushdown check all read it. Each family of types has a file.
+package builtin
+
+import (
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Volatility says when two calls with equal arguments agree.
+type Volatility uint8
+
+// The volatilities, from least to most.
+const (
+	Immutable Volatility = iota // always
+	Stable                      // within one statement
+	Volatile                    // never
+)
+
+// CastContext says where a cast is applied.
+type CastContext uint8
+
+// The contexts. A cast is allowed in its own and in every later one.
+const (
+	NotACast CastContext = iota
+	Implicit
+	Assignment
+	Explicit
+)
+
+// Types is the argument list of a signature.
+type Types = []types.Type
+
+// Function is one row of the table. At most one of Impl, Aggregate and Table is set.
+type Function struct {
+	Name string // PostgreSQL's own: shards are sent this name
+	Op   string // the operator that calls it, if any
+	Args Types
+	// Variadic lets the last argument repeat. The kernel gets each as an argument of its own.
+	Variadic   bool
+	Result     types.Type
+	Volatility Volatility
+	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.
+	CalledOnNull bool
+	// Cast makes this the cast from Args[0] to Result. Without an Impl, the value is unchanged.
+	Cast CastContext
+	// Compare is set on the comparisons of two types that share one order and one key encoding.
+	// Indexes, hash joins, pruning and page skipping rely on that.
+	Compare Comparison
+
+	Impl      Impl
+	Aggregate *Aggregate
+	Table     *Table
+}
+
+// Site is one place where a function is called.
+type Site struct {
+	Args    Types // as they are there, with no polymorphic type
+	Result  types.Type
+	Session Session
+}
+
+// Impl makes the kernel for a site. One goroutine uses it, so it may keep state, such as a
+// compiled pattern. It may serve many statements, so it reads the session when called.
+type Impl func(site *Site) Kernel
+
+// Kernel sets the given rows of out from the same rows of args.
+// out has just been reset, to a length that holds them. rows is not empty.
+type Kernel func(out *vector.Vector, args []*vector.Vector, rows []int32) error
+
+// Table is the implementation of a set-returning function.
+type Table struct {
+	// Columns lists the OUT parameters. Without them, there is one column of the type Result.
+	Columns []types.Field
+	New     func(site *Site) RowSource
+}
+
+// RowSource yields the rows of one call after another.
+type RowSource interface {
+	// Start begins a call. args stay valid until the next Start.
+	Start(args []vector.Value) error
+	// Next appends up to limit rows to out, and returns how many. 0 ends the call.
+	Next(out []*vector.Vector, limit int) (int, error)
+}
+
+// Aggregate is the implementation of an aggregate function.
+type Aggregate struct {
+	// State lists the columns of a partial result, and may use the signature's polymorphic types.
+	// An aggregate without them cannot be split between workers.
+	State Types
+	New   func(site *Site) Accumulator
+}
+
+// Accumulator computes one aggregate for many groups, numbered from 0.
+// In Add and Merge, row i belongs to group groups[i], or to group 0 if groups is nil.
+// State and Result may be called at any time, and leave the groups as they were.
+type Accumulator interface {
+	// Grow adds empty groups until there are n.
+	Grow(n int)
+	// Add takes in rows. Unless the function is CalledOnNull, none has a NULL argument.
+	Add(args []*vector.Vector, rows, groups []int32) error
+	// Merge takes in rows that State wrote, those of empty groups included.
+	Merge(state []*vector.Vector, rows, groups []int32) error
+	// State appends the partial results of groups from to to-1.
+	State(out []*vector.Vector, from, to int) error
+	// Result appends the final results of groups from to to-1.
+	Result(out *vector.Vector, from, to int) error
+	// Size estimates the memory held, in bytes, in constant time.
+	Size() int
+}

@@ -1,0 +1,65 @@
+package builtin
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Session is what functions may ask of the connection that calls them.
+// Immutable functions use only Context. Only volatile ones change anything, and they never run in workers.
+type Session interface {
+	// Context ends when the statement must stop; context.Cause is the error to return.
+	Context() context.Context
+	// Format holds the time zone, the styles and the time that the transaction began.
+	Format() *types.Format
+	Identity() Identity
+	// StatementTime is the timestamp at which the statement began.
+	StatementTime() int64
+	// SearchPath lists the schemas of search_path that exist, with or without the implicit ones.
+	SearchPath(implicit bool) []string
+	Setting(name string) (string, error)
+	// SetSetting changes a setting, until the transaction ends if local, and returns its new text.
+	SetSetting(name, value string, local bool) (string, error)
+
+	// RelationOID resolves a possibly qualified and quoted name, as regclass input does.
+	RelationOID(name string) (types.OID, error)
+	// RelationName is the reverse of RelationOID.
+	RelationName(oid types.OID) (string, bool)
+
+	Sequences
+	Locks
+}
+
+// Identity says who is connected to what.
+type Identity struct {
+	User, Database string
+	PID            int32
+}
+
+// Sequences gives access to sequences by OID.
+type Sequences interface {
+	NextValue(sequence types.OID) (int64, error)
+	CurrentValue(sequence types.OID) (int64, error)
+	LastValue() (int64, error)
+	SetValue(sequence types.OID, value int64, called bool) error
+	// SerialSequence finds the sequence that a column owns.
+	SerialSequence(table types.OID, column string) (name string, found bool, err error)
+}
+
+// AdvisoryLock names an advisory lock and the way it is held.
+type AdvisoryLock struct {
+	Key         int64
+	Pair        bool // the key was given as two int4s, which is a key space of its own
+	Shared      bool
+	Transaction bool // released when the transaction ends, not by the user
+}
+
+// Locks gives access to advisory locks, and to who waits for whom.
+type Locks interface {
+	AcquireAdvisory(lock AdvisoryLock, wait bool) (bool, error)
+	ReleaseAdvisory(lock AdvisoryLock) bool
+	ReleaseAllAdvisory()
+	// Blockers lists the connections that the given one is waiting for.
+	Blockers(pid int32) []int32
+}

@@ -1,0 +1,46 @@
+package types
+
+import (
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Unknown is the type of a quoted literal or a parameter until its context gives it one.
+var Unknown = define(Def{OID: 705, Name: "unknown", Kind: vector.Bytes, Category: CategoryUnknown, Size: -2, Codec: textCodec{}})
+
+// Void is the result of a function that returns nothing. Its value is empty.
+var Void = define(Def{OID: 2278, Name: "void", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
+
+// The polymorphic types appear only in function signatures; the binder replaces them.
+var (
+	Any                = polymorphic(2276, "any")
+	AnyArray           = polymorphic(2277, "anyarray")
+	AnyElement         = polymorphic(2283, "anyelement")
+	AnyNonArray        = polymorphic(2776, "anynonarray")
+	AnyCompatible      = polymorphic(5077, "anycompatible")
+	AnyCompatibleArray = polymorphic(5078, "anycompatiblearray")
+)
+
+func polymorphic(oid OID, name string) Type {
+	return define(Def{OID: oid, Name: name, Kind: vector.Bytes, Category: CategoryPseudo, Size: -1, Codec: polymorphicCodec{}})
+}
+
+// Polymorphic reports whether t stands for other types in a signature.
+func (t Type) Polymorphic() bool { return t.Codec == polymorphicCodec{} }
+
+type voidCodec struct{}
+
+func (voidCodec) ParseText([]byte, Type, *Format) (vector.Value, error)           { return vector.Value{}, nil }
+func (voidCodec) ParseBinary([]byte, Type) (vector.Value, error)                  { return vector.Value{}, nil }
+func (voidCodec) AppendText(dst []byte, _ vector.Value, _ Type, _ *Format) []byte { return dst }
+func (voidCodec) AppendBinary(dst []byte, _ vector.Value, _ Type) []byte          { return dst }
+
+type polymorphicCodec struct{ voidCodec }
+
+func (c polymorphicCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
+	return c.ParseBinary(text, t)
+}
+
+func (polymorphicCodec) ParseBinary(_ []byte, t Type) (vector.Value, error) {
+	return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type %s", t.Name)
+}

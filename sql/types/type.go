@@ -1,0 +1,132 @@
+// Package types describes the SQL types: their OIDs, their text and binary forms, and their order.
+// Each family of types has a file, and a Codec.
+package types
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// OID identifies a type or a catalog object. Built-in types have PostgreSQL's numbers.
+type OID uint32
+
+// Category groups the types that coercion treats alike, under PostgreSQL's letters.
+type Category byte
+
+// The categories.
+const (
+	CategoryArray     Category = 'A'
+	CategoryBool      Category = 'B'
+	CategoryComposite Category = 'C'
+	CategoryDateTime  Category = 'D'
+	CategoryEnum      Category = 'E'
+	CategoryNumeric   Category = 'N'
+	CategoryPseudo    Category = 'P'
+	CategoryString    Category = 'S'
+	CategoryTimespan  Category = 'T'
+	CategoryUser      Category = 'U'
+	CategoryUnknown   Category = 'X'
+	CategoryInternal  Category = 'Z'
+)
+
+// Def is what all uses of a type share. It is immutable.
+type Def struct {
+	OID       OID
+	ArrayOID  OID    // 0 if there are no arrays of it
+	Name      string // as in pg_type: int4
+	SQLName   string // as in messages: integer
+	Kind      vector.Kind
+	Category  Category
+	Preferred bool    // wins ties within its category
+	Size      int16   // length of the binary form, or -1
+	Elem      *Def    // of an array
+	Fields    []Field // of a row type, where they are known
+	Codec     Codec
+}
+
+// Field is one field of a row type.
+type Field struct {
+	Name string
+	Type Type
+}
+
+// Type is a type with its modifier, as in varchar(10). An array has its element's modifier.
+type Type struct {
+	*Def
+	Mod int32 // encoded as in PostgreSQL, or NoMod
+}
+
+// NoMod is the modifier of a type that has none.
+const NoMod = -1
+
+// Is reports whether t and o are the same type, whatever their modifiers.
+func (t Type) Is(o Type) bool { return t.OID == o.OID }
+
+// WithMod returns t with another modifier.
+func (t Type) WithMod(mod int32) Type { return Type{t.Def, mod} }
+
+// Plain returns t without its modifier.
+func (t Type) Plain() Type { return t.WithMod(NoMod) }
+
+// Element returns the type of an array's elements.
+func (t Type) Element() Type { return Type{t.Elem, t.Mod} }
+
+// String spells the type as format_type does.
+func (t Type) String() string {
+	if t.Elem != nil {
+		return t.Element().String() + "[]"
+	}
+	if m, ok := t.Codec.(Modifiable); ok && t.Mod != NoMod {
+		return m.Spell(t.Mod)
+	}
+	return t.SQLName
+}
+
+var (
+	byOID  = map[OID]Type{}
+	byName = map[string]Type{}
+)
+
+// define registers a built-in type.
+func define(def Def) Type {
+	if def.SQLName == "" {
+		def.SQLName = def.Name
+	}
+	t := Type{&def, NoMod}
+	byOID[def.OID], byName[def.Name] = t, t
+	return t
+}
+
+// ByOID finds a built-in type.
+func ByOID(oid OID) (Type, bool) {
+	t, ok := byOID[oid]
+	return t, ok
+}
+
+// ByName finds a built-in type by its name in pg_type.
+func ByName(name string) (Type, bool) {
+	t, ok := byName[name]
+	return t, ok
+}
+
+// ArrayOf returns the type of arrays of t, if there is one.
+func ArrayOf(t Type) (Type, bool) {
+	array, ok := byOID[t.ArrayOID]
+	return array.WithMod(t.Mod), ok
+}
+
+// Builtins lists the built-in types in OID order.
+func Builtins() []Type {
+	return slices.SortedFunc(maps.Values(byOID), func(a, b Type) int { return int(a.OID) - int(b.OID) })
+}
+
+// Kinds returns the kind of each type.
+func Kinds(ts []Type) []vector.Kind {
+	kinds := make([]vector.Kind, len(ts))
+	for i, t := range ts {
+		kinds[i] = t.Kind
+	}
+	return kinds
+}

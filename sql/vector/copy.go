@@ -1,0 +1,77 @@
+package vector
+
+import "slices"
+
+// flat reports whether the words alone hold every value.
+func (v *Vector) flat() bool { return v.Kind != Bytes && len(v.Heap) == 0 }
+
+// Extend adds n rows with undefined words, and returns the index of the first.
+func (v *Vector) Extend(n int) int32 {
+	first := len(v.Words)
+	if cap(v.Words)-first < n {
+		v.Words = slices.Grow(v.Words, max(n, first)) // append's gentler growth would copy a large column many times
+	}
+	v.Words = v.Words[:first+n]
+	if v.HasNulls() {
+		v.Nullable()
+	}
+	return int32(first)
+}
+
+// Append adds a copy of value as a new row.
+func (v *Vector) Append(value Value) { v.Set(v.Extend(1), value) }
+
+// AppendRows adds copies of the given rows of src, which may come in any order.
+func (v *Vector) AppendRows(src *Vector, rows []int32) {
+	first := v.Extend(len(rows))
+	switch {
+	case src.flat():
+		words := v.Words[first:]
+		for k, i := range rows {
+			words[k] = src.Words[i]
+		}
+		if src.HasNulls() {
+			nulls := v.Nullable()[first:]
+			for k, i := range rows {
+				nulls[k] = src.Nulls[i]
+			}
+		}
+	case src.Kind == Bytes && !src.HasNulls():
+		for k, i := range rows {
+			v.SetBytes(first+int32(k), src.Bytes(i))
+		}
+	default:
+		for k, i := range rows {
+			v.Set(first+int32(k), src.Value(i))
+		}
+	}
+}
+
+// CopyRows copies the given rows of src to the same rows of v.
+func (v *Vector) CopyRows(src *Vector, rows []int32) {
+	if src.flat() && !src.HasNulls() && !v.HasNulls() {
+		for _, i := range rows {
+			v.Words[i] = src.Words[i]
+		}
+		return
+	}
+	for _, i := range rows {
+		v.Set(i, src.Value(i))
+	}
+}
+
+// Gather makes v hold the given rows of src, in any order and with repeats. It borrows src's heap.
+func (v *Vector) Gather(src *Vector, rows []int32) {
+	v.Reset(len(rows))
+	v.Borrow(src.Heap)
+	words, from := v.Words[:len(rows)], src.Words
+	for k, i := range rows {
+		words[k] = from[i]
+	}
+	if src.HasNulls() {
+		nulls := v.Nullable()
+		for k, i := range rows {
+			nulls[k] = src.Nulls[i]
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package settings
+
+import (
+	"math"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/tributarydb/tributary/sql/datetime"
+)
+
+func sessionSettings() []Definition {
+	return []Definition{
+		{Name: "TimeZone", Default: "UTC", Reported: true, Description: "The zone in which timestamps are read and shown.",
+			binding: timeZone.in(func(v *Values) **datetime.Zone { return &v.Format.Time.Zone })},
+		{Name: "DateStyle", Default: "ISO, MDY", Reported: true, List: true, Description: "How dates are shown, and the order of ambiguous fields.",
+			binding: dateStyle},
+		{Name: "IntervalStyle", Default: "postgres", Reported: true, Description: "How intervals are shown.",
+			binding: enum[datetime.IntervalStyle]("postgres", "postgres_verbose", "sql_standard", "iso_8601").
+				in(func(v *Values) *datetime.IntervalStyle { return &v.Format.Time.IntervalStyle })},
+		{Name: "extra_float_digits", Default: "1", Description: "Above 0, floats are shown exactly; otherwise it is added to their usual digits.",
+			binding: integer(-15, 3).in(func(v *Values) *int { return &v.Format.ExtraFloatDigits })},
+		{Name: "bytea_output", Default: "hex", Description: "How bytea is shown; only hex is supported.",
+			binding: only("hex").asText(nil)},
+		{Name: "client_encoding", Default: "UTF8", Reported: true, Description: "The client's encoding: UTF8 or SQL_ASCII.",
+			binding: clientEncoding.asText(nil)},
+		{Name: "standard_conforming_strings", Default: "on", Reported: true, Description: "Backslashes in ordinary strings are literal; only on is supported.",
+			binding: boolean.asText(requireStandardStrings)},
+		{Name: "search_path", Default: `"$user", public`, List: true, QuoteList: true, Description: "The schemas searched for unqualified names.",
+			binding: freeText.asText(setSearchPath)},
+		{Name: "application_name", Default: "", Reported: true, Description: "The name that the client goes by.",
+			binding: applicationName.in(func(v *Values) *string { return &v.ApplicationName })},
+		{Name: "session_authorization", Default: "", Reported: true, Scope: ReadOnly, Description: "The session's user.",
+			binding: freeText.in(func(v *Values) *string { return &v.SessionAuthorization })},
+		{Name: "client_min_messages", Default: "notice", Description: "The least severe messages that the client is sent.",
+			binding: enum[MessageLevel](messageLevels...).in(func(v *Values) *MessageLevel { return &v.ClientMinMessages })},
+		{Name: "statement_timeout", Default: "0", Description: "Cancels a statement that runs longer; 0 never does.",
+			binding: milliseconds(0).in(func(v *Values) *time.Duration { return &v.StatementTimeout })},
+		{Name: "lock_timeout", Default: "0", Description: "Cancels a statement that waits longer for a lock; 0 never does.",
+			binding: milliseconds(0).in(func(v *Values) *time.Duration { return &v.LockTimeout })},
+		{Name: "idle_in_transaction_session_timeout", Default: "0", Description: "Ends a session that idles longer in a transaction; 0 never does.",
+			binding: milliseconds(0).in(func(v *Values) *time.Duration { return &v.IdleInTransactionTimeout })},
+		{Name: "deadlock_timeout", Default: "1s", Description: "How long a lock is waited for before looking for a deadlock.",
+			binding: milliseconds(1).in(func(v *Values) *time.Duration { return &v.DeadlockTimeout })},
+		{Name: "default_transaction_isolation", Default: "read committed", Description: "The isolation level of new transactions.",
+			binding: enum[Isolation](isolationNames...).in(func(v *Values) *Isolation { return &v.DefaultIsolation })},
+		{Name: "transaction_isolation", Default: "read committed", Description: "The isolation level of this transaction.",
+			binding: enum[Isolation](isolationNames...).in(func(v *Values) *Isolation { return &v.Isolation })},
+		{Name: "default_transaction_read_only", Default: "off", Reported: true, Description: "Whether new transactions are read-only.",
+			binding: boolean.in(func(v *Values) *bool { return &v.DefaultReadOnly })},
+		{Name: "transaction_read_only", Default: "off", Description: "Whether this transaction is read-only.",
+			binding: boolean.in(func(v *Values) *bool { return &v.ReadOnly })},
+		{Name: "default_transaction_deferrable", Default: "off", Description: "Whether new transactions are deferrable.",
+			binding: boolean.in(func(v *Values) *bool { return &v.DefaultDeferrable })},
+		{Name: "transaction_deferrable", Default: "off", Description: "Whether this transaction is deferrable.",
+			binding: boolean.in(func(v *Values) *bool { return &v.Deferrable })},
+		{Name: "synchronous_commit", Default: "on", Description: "Unless off, a commit waits for the disk.",
+			binding: enum[uint8](commitLevels...).asText(setSynchronousCommit)},
+	}
+}
+
+var commitLevels = []string{"local", "remote_write", "remote_apply", "on", "off"}
+
+func setSynchronousCommit(_ *Definition, v *Values, level uint8) error {
+	v.SynchronousCommit = commitLevels[level] != "off"
+	return nil
+}
+
+func plannerSettings() []Definition {
+	return []Definition{
+		{Name: "work_mem", Default: "64MB", Description: "The memory that a sort, join or aggregate uses before it spills.",
+			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.WorkMem })},
+		{Name: "maintenance_work_mem", Default: "64MB", Description: "The memory that building an index uses before it spills.",
+			binding: kilobytes(1024, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaintenanceWorkMem })},
+		{Name: "max_parallel_workers_per_gather", Default: strconv.Itoa(min(max(runtime.GOMAXPROCS(0)-1, 1), maxWorkers)),
+			Description: "The workers that one Gather may use besides its leader.",
+			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkersPerGather })},
+		{Name: "min_parallel_table_scan_size", Default: "1MB", Description: "The smallest table that is scanned in parallel.",
+			binding: blocks(0, math.MaxInt32/3).in(func(v *Values) *int64 { return &v.MinParallelTableScanSize })},
+		{Name: "synchronize_seqscans", Default: "on", Description: "Lets a scan of a large table join one under way.",
+			binding: boolean.in(func(v *Values) *bool { return &v.SynchronizeSeqscans })},
+		{Name: "batch_size", Default: "2048", Description: "The most rows that operators pass at a time.",
+			binding: integer(1, 2048).in(func(v *Values) *int { return &v.BatchSize })},
+		{Name: "enable_seqscan", Default: "on", Description: "Lets the planner choose sequential scans.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableSeqscan })},
+		{Name: "enable_indexscan", Default: "on", Description: "Lets the planner choose index scans.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableIndexscan })},
+		{Name: "enable_hashjoin", Default: "on", Description: "Lets the planner choose hash joins.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableHashjoin })},
+		{Name: "enable_mergejoin", Default: "on", Description: "Lets the planner choose merge joins.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableMergejoin })},
+		{Name: "enable_nestloop", Default: "on", Description: "Lets the planner choose nested loops.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableNestloop })},
+		{Name: "enable_sort", Default: "on", Description: "Lets the planner choose explicit sorts.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableSort })},
+		{Name: "enable_hashagg", Default: "on", Description: "Lets the planner aggregate by hashing.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableHashagg })},
+		{Name: "enable_async_append", Default: "on", Description: "Lets the planner read foreign partitions at the same time.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnableAsyncAppend })},
+		{Name: "enable_partition_pruning", Default: "on", Description: "Lets the planner skip partitions that cannot match.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnablePartitionPruning })},
+		{Name: "enable_partitionwise_aggregate", Default: "on", Description: "Lets the planner aggregate each partition apart.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnablePartitionwiseAggregate })},
+		{Name: "enable_partitionwise_join", Default: "on", Description: "Lets the planner join matching partitions apart.",
+			binding: boolean.in(func(v *Values) *bool { return &v.EnablePartitionwiseJoin })},
+		{Name: "disabled_rules", Default: "", List: true, Description: "The rewrite rules that the planner skips.",
+			binding: freeText.asText(setDisabledRules)},
+	}
+}
+
+const maxWorkers = 1024
+
+func setDisabledRules(d *Definition, v *Values, text string) (err error) {
+	v.DisabledRules, err = splitList(d, text, false)
+	return err
+}
+
+func serverSettings() []Definition {
+	return []Definition{
+		{Name: "port", Default: "5432", Scope: FixedAtStart, Description: "The TCP port to listen on; 0 picks a free one.",
+			binding: integer(0, 65535).in(func(v *Values) *int { return &v.Port })},
+		{Name: "listen_addresses", Default: "localhost", Scope: FixedAtStart, List: true, Description: "The addresses to listen on.",
+			binding: freeText.in(func(v *Values) *string { return &v.ListenAddresses })},
+		{Name: "data_directory", Default: "", Scope: FixedAtStart, Description: "Where the data is stored.",
+			binding: freeText.in(func(v *Values) *string { return &v.DataDirectory })},
+		{Name: "max_connections", Default: "500", Scope: FixedAtStart, Description: "The most clients connected at once.",
+			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxConnections })},
+		{Name: "max_parallel_workers", Default: strconv.Itoa(min(max(runtime.GOMAXPROCS(0), 8), maxWorkers)), Scope: FixedAtStart,
+			Description: "The most parallel workers in the whole server.",
+			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkers })},
+		{Name: "max_prepared_transactions", Default: "200", Scope: FixedAtStart, Description: "The most transactions prepared at once.",
+			binding: integer(0, 262143).in(func(v *Values) *int { return &v.MaxPreparedTransactions })},
+		{Name: "shared_buffers", Default: defaultSharedBuffers(), Scope: FixedAtStart, Description: "The size of the page cache.",
+			binding: blocks(8, math.MaxInt32/2).in(func(v *Values) *int64 { return &v.SharedBuffers })},
+		{Name: "page_rows", Default: "2048", Scope: FixedAtStart, Description: "The most rows in a heap page.",
+			binding: integer(1, 2048).in(func(v *Values) *int { return &v.PageRows })},
+		{Name: "max_message_size", Default: "1GB", Scope: FixedAtStart, Description: "The largest message that a client may send.",
+			binding: kilobytes(1, 2*gB/kB).in(func(v *Values) *int64 { return &v.MaxMessageSize })},
+		{Name: "max_transaction_memory", Default: "2GB", Scope: FixedAtStart, Description: "The memory that one transaction's uncommitted changes may take.",
+			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaxTransactionMemory })},
+
+		fact("server_version", "16.4", true, "The PostgreSQL version that the server behaves as."),
+		fact("server_version_num", "160004", false, "The same version, as a number."),
+		fact("server_encoding", "UTF8", true, "The encoding of stored text."),
+		fact("integer_datetimes", "on", true, "Times are held as integers."),
+		fact("is_superuser", "on", true, "Whether the user may do everything."),
+		fact("in_hot_standby", "off", true, "Whether the server is a replica."),
+		fact("max_identifier_length", strconv.Itoa(maxIdentifierLength), false, "The longest name, in bytes."),
+		fact("lc_collate", "C", false, "The order of text."),
+		fact("lc_ctype", "C", false, "The classes of characters."),
+		fact("block_size", "8192", false, "The unit of sizes that are given in blocks."),
+	}
+}
+
+// fact defines a setting that only describes the server.
+func fact(name, value string, reported bool, description string) Definition {
+	return Definition{Name: name, Default: value, Description: description, Scope: ReadOnly, Reported: reported, binding: freeText.asText(nil)}
+}
+
+// defaultSharedBuffers is a quarter of the memory of the machine, or of the cgroup if that is less.
+func defaultSharedBuffers() string {
+	total, err := memlimit.FromSystem()
+	if err != nil {
+		total = 512 * mB
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
+		total = min(total, limit)
+	}
+	return memory.format(int64(min(max(total/4/mB, 1), 4*mB)) * mB)
+}

@@ -1,0 +1,173 @@
+// Package settings holds the run-time parameters of SET and SHOW.
+// Adding one is a field in Values and a row in the table of definitions.
+package settings
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Values holds every setting. It is immutable once shared; until then, a copy's fields may be assigned.
+// Sizes are in bytes, and a timeout of 0 is none.
+type Values struct {
+	Format               types.Format
+	SearchPath           []string
+	ApplicationName      string
+	SessionAuthorization string
+	ClientMinMessages    MessageLevel
+
+	StatementTimeout, LockTimeout, IdleInTransactionTimeout, DeadlockTimeout time.Duration
+
+	DefaultIsolation, Isolation   Isolation
+	DefaultReadOnly, ReadOnly     bool
+	DefaultDeferrable, Deferrable bool
+	SynchronousCommit             bool
+
+	WorkMem, MaintenanceWorkMem int64
+	MaxParallelWorkersPerGather int
+	MinParallelTableScanSize    int64
+	SynchronizeSeqscans         bool
+	BatchSize                   int
+
+	EnableSeqscan, EnableIndexscan                        bool
+	EnableHashjoin, EnableMergejoin, EnableNestloop       bool
+	EnableSort, EnableHashagg                             bool
+	EnableAsyncAppend, EnablePartitionPruning             bool
+	EnablePartitionwiseAggregate, EnablePartitionwiseJoin bool
+	DisabledRules                                         []string
+
+	Port                    int
+	ListenAddresses         string
+	DataDirectory           string
+	MaxConnections          int
+	MaxParallelWorkers      int
+	MaxPreparedTransactions int
+	SharedBuffers           int64
+	PageRows                int
+	MaxMessageSize          int64
+	MaxTransactionMemory    int64
+
+	// texts holds, by lower-case name, what SHOW gives where no field tells. Copies share it.
+	texts map[string]string
+}
+
+// Isolation is a transaction isolation level.
+type Isolation uint8
+
+// The levels, from weakest to strongest.
+const (
+	ReadUncommitted Isolation = iota
+	ReadCommitted
+	RepeatableRead
+	Serializable
+)
+
+var isolationNames = []string{"read uncommitted", "read committed", "repeatable read", "serializable"}
+
+func (i Isolation) String() string { return isolationNames[i] }
+
+// MessageLevel is the least severity that a client is sent.
+type MessageLevel uint8
+
+var messageLevels = []string{"debug5", "debug4", "debug3", "debug2", "debug1", "log", "notice", "warning", "error"}
+
+// Wants reports whether the client is sent messages of a severity. INFO and errors always are.
+func (v *Values) Wants(severity pgerr.Severity) bool {
+	name := strings.ToLower(string(severity))
+	if name == "debug" {
+		name = "debug1"
+	}
+	level := slices.Index(messageLevels, name)
+	return level < 0 || level >= int(v.ClientMinMessages)
+}
+
+// Phase says when a setting is being changed.
+type Phase uint8
+
+// The phases. A client's start-up parameters are InSession.
+const (
+	AtStart Phase = iota
+	InSession
+)
+
+// Defaults returns the built-in values, which are shared.
+func Defaults() *Values { return defaults() }
+
+var defaults = sync.OnceValue(func() *Values {
+	v := &Values{}
+	for _, d := range definitions {
+		if err := d.set(d, v, d.Default); err != nil {
+			panic(err)
+		}
+	}
+	return v
+})
+
+// Set returns a copy of v with one setting changed.
+func (v *Values) Set(name, text string, when Phase) (*Values, error) {
+	changed := *v
+	d, ok := Lookup(name)
+	switch {
+	case !ok && customName.MatchString(name):
+		changed.setText(name, text)
+		return &changed, nil
+	case !ok && strings.Contains(name, "."):
+		return nil, pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name).
+			WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
+	case !ok:
+		return nil, errUnknown(name)
+	case d.Scope == ReadOnly:
+		return nil, pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name)
+	case d.Scope == FixedAtStart && when != AtStart:
+		return nil, pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed without restarting the server`, d.Name)
+	}
+	if err := d.set(d, &changed, text); err != nil {
+		return nil, err
+	}
+	return &changed, nil
+}
+
+// Reset returns a copy of v with one setting as it is in from. A custom setting that from lacks becomes empty.
+func (v *Values) Reset(name string, from *Values) (*Values, error) {
+	text := from.texts[strings.ToLower(name)]
+	if d, ok := Lookup(name); ok {
+		text = d.show(d, from)
+		if current := d.show(d, v); current == text && (d.Scope == PerSession || d.Name == "session_authorization") {
+			return v, nil
+		}
+	}
+	return v.Set(name, text, InSession)
+}
+
+// Show returns a setting's value as text.
+func (v *Values) Show(name string) (string, error) {
+	if d, ok := Lookup(name); ok {
+		return d.show(d, v), nil
+	}
+	if text, ok := v.texts[strings.ToLower(name)]; ok {
+		return text, nil
+	}
+	return "", errUnknown(name)
+}
+
+func (v *Values) setText(name, text string) {
+	texts := make(map[string]string, len(v.texts)+1)
+	maps.Copy(texts, v.texts)
+	texts[strings.ToLower(name)] = text
+	v.texts = texts
+}
+
+const identifier = `[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*`
+
+var customName = regexp.MustCompile(`^` + identifier + `(\.` + identifier + `)+$`)
+
+func errUnknown(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
+}

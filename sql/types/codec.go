@@ -76,11 +76,13 @@ func errInvalidText(t Type, text []byte) *pgerr.Error {
 }
 
 // checkSize refuses the binary form of a fixed-size type if it has another length.
-func checkSize(data []byte, t Type) error {
+func checkSize(data []byte, t Type) error { return checkLength(data, int(t.Size)) }
+
+func checkLength(data []byte, size int) error {
 	switch {
-	case len(data) < int(t.Size):
+	case len(data) < size:
 		return pgerr.New(pgerr.ProtocolViolation, "insufficient data left in message")
-	case len(data) > int(t.Size):
+	case len(data) > size:
 		return pgerr.New(pgerr.InvalidBinaryRepresentation, "incorrect binary data format")
 	}
 	return nil

@@ -1,0 +1,83 @@
+package builtin
+
+import (
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+type floatSumCell[T floating] struct {
+	sum   T
+	count int64
+}
+
+// add takes in the sum of count rows, and reports whether the total stayed in range.
+func (c *floatSumCell[T]) add(x float64, count int64) bool {
+	before := c.sum
+	if c.sum += T(x); c.count == 0 {
+		c.sum = T(x) // keeps the sign of -0
+	}
+	c.count += count
+	return !overflowed(float64(c.sum), float64(before), x)
+}
+
+// floatSum adds in row order and at T's precision, so that it rounds as PostgreSQL does.
+type floatSum[T floating] struct {
+	groupCells[floatSumCell[T]]
+	average bool
+}
+
+func (s *floatSum[T]) Add(args []*vector.Vector, rows, groups []int32) error {
+	floats := args[0].Floats()
+	if groups == nil && s.cells[0].count > 0 {
+		sum := s.cells[0].sum
+		for _, i := range rows {
+			sum += T(floats[i])
+		}
+		if sum*0 == 0 { // still finite, so no row overflowed
+			s.cells[0] = floatSumCell[T]{sum, s.cells[0].count + int64(len(rows))}
+			return nil
+		}
+	}
+	for _, i := range rows {
+		cell := s.at(groups, i)
+		if sum := cell.sum + T(floats[i]); cell.count > 0 && sum*0 == 0 {
+			cell.sum = sum
+			cell.count++
+		} else if !cell.add(floats[i], 1) {
+			return errFloatOverflow
+		}
+	}
+	return nil
+}
+
+func (s *floatSum[T]) Merge(state []*vector.Vector, rows, groups []int32) error {
+	for _, i := range rows {
+		if count := state[1].Words[i]; count > 0 && !s.at(groups, i).add(state[0].Floats()[i], count) {
+			return errFloatOverflow
+		}
+	}
+	return nil
+}
+
+func (s *floatSum[T]) State(out []*vector.Vector, from, to int) error {
+	for _, cell := range s.cells[from:to] {
+		out[0].Append(vector.FloatValue(float64(cell.sum)))
+		out[1].Append(vector.IntValue(cell.count))
+	}
+	return nil
+}
+
+func (s *floatSum[T]) Result(out *vector.Vector, from, to int) error {
+	for _, cell := range s.cells[from:to] {
+		switch {
+		case cell.count == 0:
+			out.Append(vector.Null)
+		case s.average && cell.sum == 0:
+			out.Append(vector.FloatValue(0))
+		case s.average:
+			out.Append(vector.FloatValue(float64(cell.sum) / float64(cell.count)))
+		default:
+			out.Append(vector.FloatValue(float64(cell.sum)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package builtin
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	text, varchar, bpchar, name, char := types.Text, types.Varchar, types.Bpchar, types.Name, types.Char
+	unpad := mapValues(func(v vector.Value) vector.Value { return vector.BytesValue(types.TrimPadding(v.Bytes)) })
+	input := perRow(parseAsResult)
+	register(
+		castRow("", text, varchar, Implicit, nil),
+		castRow("", text, bpchar, Implicit, nil),
+		castRow("", varchar, text, Implicit, nil),
+		castRow("", varchar, bpchar, Implicit, nil),
+		castRow("text", bpchar, text, Implicit, unpad),
+		castRow("", bpchar, varchar, Implicit, unpad),
+		castRow("text", name, text, Implicit, nil),
+		castRow("varchar", name, varchar, Assignment, nil),
+		castRow("bpchar", name, bpchar, Assignment, nil),
+		castRow("name", text, name, Implicit, input),
+		castRow("name", varchar, name, Implicit, input),
+		castRow("name", bpchar, name, Implicit, tryValues(bpcharToName)),
+		castRow("text", char, text, Implicit, textInto(appendChar)),
+		castRow("", char, varchar, Assignment, textInto(appendChar)),
+		castRow("bpchar", char, bpchar, Assignment, textInto(appendChar)),
+		castRow("char", text, char, Assignment, input),
+		castRow("", varchar, char, Assignment, input),
+		castRow("", bpchar, char, Assignment, input),
+		castRow("char", types.Int4, char, Explicit, tryValues(intToChar)),
+		castRow("int4", char, types.Int4, Explicit, mapValues(func(v vector.Value) vector.Value { return vector.IntValue(int64(int8(v.Word))) })),
+		castRow("text", types.Bool, text, Assignment, textInto(appendBoolWord)),
+		castRow("", types.Bool, varchar, Assignment, textInto(appendBoolWord)),
+		castRow("", types.Bool, bpchar, Assignment, textInto(appendBoolWord)),
+		castRow("regclass", text, types.Regclass, Implicit, perRow(relationByName)).withVolatility(Stable),
+		castRow("", varchar, types.Regclass, Implicit, perRow(relationByName)).withVolatility(Stable),
+	)
+	for _, t := range (Types{text, varchar, bpchar, name}) {
+		register(castRow("", types.Regclass, t, Assignment, perRow(relationName)).withVolatility(Stable))
+	}
+
+	for _, f := range comparisons("text", text, text) {
+		if f.Compare != Equal && f.Compare != NotEqual {
+			f.Name = "text_" + f.Compare.suffix()
+		}
+		register(f)
+	}
+	for _, f := range append(comparisons("name", name, text), comparisons("text", text, name)...) {
+		f.Name += f.Args[1].Name
+		register(f)
+	}
+	for _, t := range (Types{bpchar, name, char, types.Bytea}) {
+		register(comparisons(t.Name, t, t)...)
+	}
+	register(comparisons("uuid_", types.UUID, types.UUID)...)
+}
+
+// appendFunc appends one row's result to dst, which may already hold others.
+type appendFunc func(dst []byte, site *Site, args []vector.Value) ([]byte, error)
+
+// textInto is the Impl of a function that builds a string. It writes straight into the result's heap.
+func textInto(f appendFunc) Impl { return textIntoWith(func() appendFunc { return f }) }
+
+// textIntoWith is textInto for a function that keeps state for each site.
+func textIntoWith(newFunc func() appendFunc) Impl {
+	return func(site *Site) Kernel {
+		f, values := newFunc(), make([]vector.Value, len(site.Args))
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			for _, i := range rows {
+				for a, arg := range args {
+					values[a] = arg.Value(i)
+				}
+				heap, err := f(out.Heap, site, values)
+				switch {
+				case err == errNullResult:
+					out.SetNull(i)
+				case err != nil:
+					return err
+				case len(heap)-len(out.Heap) > vector.MaxBytes:
+					return errTooLong
+				case len(heap) > maxBatchBytes:
+					return errBatchTooLarge
+				default:
+					out.SetTail(i, heap)
+				}
+			}
+			return nil
+		}
+	}
+}
+
+// maxBatchBytes keeps a batch of huge strings from taking all memory.
+const maxBatchBytes = 2 * vector.MaxBytes
+
+var (
+	errBatchTooLarge = pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("The strings of one batch of rows exceed 2 GB.")
+	// errNullResult is how an appendFunc returns NULL.
+	errNullResult error = pgerr.Internal("null result")
+)
+
+func parseAsResult(site *Site, args []vector.Value) (vector.Value, error) {
+	return site.Result.ParseText(args[0].Bytes, nil)
+}
+
+func bpcharToName(v vector.Value) (vector.Value, error) {
+	v, err := types.Name.ParseText(v.Bytes, nil)
+	return vector.BytesValue(types.TrimPadding(v.Bytes)), err
+}
+
+func appendChar(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	return types.Char.AppendText(dst, args[0], nil), nil
+}
+
+func appendBoolWord(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	return strconv.AppendBool(dst, args[0].True()), nil
+}
+
+func intToChar(v vector.Value) (vector.Value, error) {
+	if int64(int8(v.Word)) != v.Word {
+		return vector.Null, errIntRange(types.Char)
+	}
+	return vector.IntValue(v.Word & 0xff), nil
+}
+
+// relationByName also takes a number, and a hyphen for no relation, as regclass input does.
+func relationByName(site *Site, args []vector.Value) (vector.Value, error) {
+	name := string(args[0].Bytes)
+	switch {
+	case name == "-":
+		return vector.IntValue(0), nil
+	case name != "" && strings.Trim(name, "0123456789") == "":
+		return types.OIDType.ParseText(args[0].Bytes, nil)
+	}
+	oid, err := site.Session.RelationOID(name)
+	return vector.IntValue(int64(oid)), err
+}
+
+func relationName(site *Site, args []vector.Value) (vector.Value, error) {
+	if args[0].Word == 0 {
+		return vector.StringValue("-"), nil
+	}
+	name, ok := site.Session.RelationName(types.OID(args[0].Word))
+	if !ok {
+		name = strconv.FormatInt(args[0].Word, 10)
+	}
+	return vector.StringValue(name), nil
+}

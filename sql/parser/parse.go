@@ -1,0 +1,68 @@
+// Package parser turns SQL text into PostgreSQL's parse trees. It is the only caller of
+// pg_query's functions, because they need guards: a NUL silently ends the text, and a
+// long chain of operators overflows the C stack, which kills the process.
+package parser
+
+import (
+	"runtime"
+	"strings"
+	"unicode/utf8"
+
+	pg_query "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Statement is one parsed statement. The locations in Node count from the start of the whole text.
+type Statement struct {
+	Node   *pg_query.Node
+	Text   string // its source, without the semicolon and surrounding space
+	Offset int    // where Text starts in the whole text
+}
+
+const (
+	// shallowBytes of text cannot nest deeply enough to do harm.
+	shallowBytes = 2 << 10
+	// largeBytes of text take megabytes of memory to parse, and hold a thread meanwhile.
+	largeBytes = 64 << 10
+)
+
+const spaces = " \t\n\r\f"
+
+var largeParses = make(chan struct{}, max(2, runtime.GOMAXPROCS(0)/2))
+
+// Parse parses any number of statements. Empty ones are left out.
+func Parse(text string) ([]Statement, error) {
+	if !wellEncoded(text) {
+		return nil, types.CheckEncoding([]byte(text))
+	}
+	if len(text) >= largeBytes {
+		largeParses <- struct{}{}
+		defer func() { <-largeParses }()
+	}
+	if len(text) >= shallowBytes {
+		scan, err := pg_query.Scan(text)
+		if err != nil {
+			return nil, translate(err, text)
+		}
+		if nestingScore(scan.Tokens) > maxNesting {
+			return nil, errTooDeep
+		}
+	}
+	tree, err := pg_query.Parse(text)
+	if err != nil {
+		return nil, translate(err, text)
+	}
+	statements := make([]Statement, len(tree.Stmts))
+	for i, raw := range tree.Stmts {
+		end := len(text)
+		if raw.StmtLen > 0 {
+			end = int(raw.StmtLocation + raw.StmtLen)
+		}
+		source := strings.TrimLeft(text[raw.StmtLocation:end], spaces)
+		statements[i] = Statement{Node: raw.Stmt, Text: strings.TrimRight(source, spaces), Offset: end - len(source)}
+	}
+	return statements, nil
+}
+
+func wellEncoded(text string) bool { return utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 }

@@ -1,0 +1,147 @@
+package partition
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// These hashes must equal those of a little-endian PostgreSQL, which may have placed the
+// rows on the shards. They are Bob Jenkins's lookup3 with PostgreSQL's constants.
+const seed uint64 = 0x7a5b22367996dcfd
+
+// hasher hashes a value that is not NULL, and may use scratch as it likes.
+type hasher func(v vector.Value, scratch *[]byte) uint64
+
+// CanHash reports whether a column of type t can be part of a hash partition key.
+func CanHash(t types.Type) bool { return hasherOf(t) != nil }
+
+func hasherOf(t types.Type) hasher {
+	if builtin, ok := types.ByOID(t.OID); !ok || builtin.Def != t.Def {
+		return nil
+	}
+	switch t.Name {
+	case "bool", "int2", "int4", "int8", "oid", "date", "time", "timestamp", "timestamptz":
+		return func(v vector.Value, _ *[]byte) uint64 { return hashWord(v.Word) }
+	case "float4", "float8":
+		return func(v vector.Value, _ *[]byte) uint64 { return hashFloat(v.Float()) }
+	case "text", "varchar", "name", "bytea", "uuid":
+		return func(v vector.Value, _ *[]byte) uint64 { return hashBytes(v.Bytes) }
+	case "bpchar":
+		return func(v vector.Value, _ *[]byte) uint64 { return hashBytes(bytes.TrimRight(v.Bytes, " ")) }
+	case "numeric":
+		return viaBinary(t, hashNumeric)
+	case "interval":
+		return viaBinary(t, hashInterval)
+	}
+	return nil
+}
+
+// viaBinary hashes a value's wire form, which has the fields that PostgreSQL keeps in memory.
+func viaBinary(t types.Type, hash func([]byte) uint64) hasher {
+	return func(v vector.Value, scratch *[]byte) uint64 {
+		*scratch = t.AppendBinary((*scratch)[:0], v)
+		return hash(*scratch)
+	}
+}
+
+func (s *Scheme) hashKey(key []vector.Value, scratch *[]byte) (hash uint64) {
+	for c, v := range key {
+		if !v.Null {
+			hash = combine(hash, s.hashers[c](v, scratch))
+		}
+	}
+	return hash
+}
+
+func combine(a, b uint64) uint64 { return a ^ (b + 0x49a0f4dd15e5a8e3 + a<<54 + a>>7) }
+
+// hashWord folds n to 32 bits in a way that leaves narrower integers as they are.
+func hashWord(n int64) uint64 {
+	s := wordStart
+	s.a += uint32(n) ^ uint32(n>>32) ^ uint32(n>>63)
+	return s.finish()
+}
+
+func hashFloat(f float64) uint64 {
+	word := math.Float64bits(f)
+	switch {
+	case f == 0:
+		return seed
+	case math.IsNaN(f):
+		word = 0x7ff8 << 48
+	}
+	var b [8]byte
+	binary.LittleEndian.PutUint64(b[:], word)
+	return hashBytes(b[:])
+}
+
+// hashNumeric ignores the sign and the scale. The wire form has no zero digit at either end.
+func hashNumeric(wire []byte) uint64 {
+	const specialSign = 0xc0 // NaN and the infinities
+	weight, digits := int16(binary.BigEndian.Uint16(wire[2:])), wire[8:]
+	switch {
+	case wire[4]&specialSign == specialSign:
+		return seed
+	case len(digits) == 0:
+		return seed - 1
+	}
+	for i := 0; i < len(digits); i += 2 {
+		digits[i], digits[i+1] = digits[i+1], digits[i]
+	}
+	return hashBytes(digits) ^ uint64(int64(weight))
+}
+
+// hashInterval hashes the low 64 bits of the length in microseconds, at 30 days a month.
+func hashInterval(wire []byte) uint64 {
+	const microsPerDay = 86400e6
+	days, months := int32(binary.BigEndian.Uint32(wire[8:])), int32(binary.BigEndian.Uint32(wire[12:]))
+	return hashWord(int64(binary.BigEndian.Uint64(wire)) + (int64(months)*30+int64(days))*microsPerDay)
+}
+
+func hashBytes(key []byte) uint64 {
+	word := binary.LittleEndian.Uint32
+	s := start(len(key))
+	for ; len(key) >= 12; key = key[12:] {
+		s = lookup3{s.a + word(key), s.b + word(key[4:]), s.c + word(key[8:])}.mix()
+	}
+	var tail [12]byte
+	copy(tail[:], key)
+	return lookup3{s.a + word(tail[:]), s.b + word(tail[4:]), s.c + word(tail[8:])<<8}.finish()
+}
+
+type lookup3 struct{ a, b, c uint32 }
+
+var wordStart = start(4)
+
+func start(length int) lookup3 {
+	n := 0x9e3779b9 + 3923095 + uint32(length)
+	return lookup3{n + uint32(seed>>32), n + uint32(seed&math.MaxUint32), n}.mix()
+}
+
+func (s lookup3) mix() lookup3 {
+	a, b, c := s.a, s.b, s.c
+	a, c = (a-c)^bits.RotateLeft32(c, 4), c+b
+	b, a = (b-a)^bits.RotateLeft32(a, 6), a+c
+	c, b = (c-b)^bits.RotateLeft32(b, 8), b+a
+	a, c = (a-c)^bits.RotateLeft32(c, 16), c+b
+	b, a = (b-a)^bits.RotateLeft32(a, 19), a+c
+	c, b = (c-b)^bits.RotateLeft32(b, 4), b+a
+	return lookup3{a, b, c}
+}
+
+func (s lookup3) finish() uint64 {
+	a, b, c := s.a, s.b, s.c
+	c = (c ^ b) - bits.RotateLeft32(b, 14)
+	a = (a ^ c) - bits.RotateLeft32(c, 11)
+	b = (b ^ a) - bits.RotateLeft32(a, 25)
+	c = (c ^ b) - bits.RotateLeft32(b, 16)
+	a = (a ^ c) - bits.RotateLeft32(c, 4)
+	b = (b ^ a) - bits.RotateLeft32(a, 14)
+	c = (c ^ b) - bits.RotateLeft32(b, 24)
+	return uint64(b)<<32 | uint64(c)
+}

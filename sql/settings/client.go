@@ -11,15 +11,15 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
-// timeZone reads a zone's name, or its hours east of Greenwich.
+// timeZone reads a zone's name, or how far east of Greenwich it is: in hours, or as INTERVAL '...'.
 var timeZone = syntax[*datetime.Zone]{
 	name: "string",
 	parse: func(d *Definition, text string) (*datetime.Zone, error) {
+		if m := intervalLiteral.FindStringSubmatch(text); m != nil {
+			return intervalZone(d, text, m[1])
+		}
 		if hours, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil {
-			if !(math.Abs(hours) < 168) {
-				return nil, d.errInvalid(text).WithDetail("UTC timezone offset is out of range.")
-			}
-			return datetime.FixedZone(int(hours * 3600)), nil
+			return fixedZone(d, text, hours*3600)
 		}
 		zone, ok := datetime.LoadZone(text)
 		if !ok {
@@ -28,6 +28,29 @@ var timeZone = syntax[*datetime.Zone]{
 		return zone, nil
 	},
 	format: (*datetime.Zone).String,
+}
+
+var intervalLiteral = regexp.MustCompile(`^(?i:interval)\s*'([^']*)'$`)
+
+func intervalZone(d *Definition, text, literal string) (*datetime.Zone, error) {
+	switch iv, err := datetime.ParseInterval(literal, datetime.FullRange, datetime.IntervalPostgres); {
+	case err != nil:
+		return nil, err
+	case iv.Months != 0:
+		return nil, d.errInvalid(text).WithDetail("Cannot specify months in time zone interval.")
+	case iv.Days != 0:
+		return nil, d.errInvalid(text).WithDetail("Cannot specify days in time zone interval.")
+	default:
+		return fixedZone(d, text, float64(iv.Micros/datetime.Second))
+	}
+}
+
+func fixedZone(d *Definition, text string, seconds float64) (*datetime.Zone, error) {
+	const week = 7 * 24 * 3600
+	if math.IsNaN(seconds) || math.Abs(seconds) >= week {
+		return nil, d.errInvalid(text).WithDetail("UTC timezone offset is out of range.")
+	}
+	return datetime.FixedZone(int(seconds)), nil
 }
 
 // dateStyle sets the output style, the field order or both; what is not named stays.

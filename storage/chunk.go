@@ -1,0 +1,203 @@
+package storage
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// A chunk is one column of a page's image. Its stored form is also the one that is scanned,
+// and any row can be read without the others. All numbers are little-endian:
+//
+//	0  kind        2  width of a code: 0, 1, 2, 4 or 8 bytes   4  slots (2 bytes)
+//	1  has marks   3  shift                                    6  strings (2 bytes)
+//	8  base (8 bytes)
+//	16 a code for each slot; the end of each string (4 bytes); a mark for each slot; the heap
+//
+// A word is base + code<<shift. In a Bytes chunk that word is the number of a string, so
+// repeated strings are stored once; if strings equals slots, slot i has string i and there are no codes.
+type chunk struct {
+	kind         vector.Kind
+	width, shift uint8
+	slots        int32
+	base         int64
+	codes        []byte
+	ends         []uint32
+	marks        []byte // empty if every slot has a value
+	heap         []byte
+	size         int
+}
+
+const chunkHeaderLen = 16
+
+// The marks. A slot is missing if its row was written before the column was added.
+const (
+	markValue byte = iota
+	markNull
+	markMissing
+)
+
+// view reinterprets bytes as numbers. Every platform that the server builds on is little-endian.
+func view[T uint8 | uint16 | uint32 | uint64](b []byte) []T {
+	var zero T
+	if len(b) == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(zero))
+}
+
+func parseChunk(data []byte) (*chunk, error) {
+	if len(data) < chunkHeaderLen {
+		return nil, errCorrupt("page")
+	}
+	c := &chunk{
+		kind: vector.Kind(data[0]), width: data[2], shift: data[3], size: cap(data),
+		slots: int32(binary.LittleEndian.Uint16(data[4:])),
+		base:  int64(binary.LittleEndian.Uint64(data[8:])),
+	}
+	ends := chunkHeaderLen + int(c.slots)*int(c.width)
+	marks := ends + 4*int(binary.LittleEndian.Uint16(data[6:]))
+	heap := marks + int(c.slots)*int(data[1])
+	if heap > len(data) || c.slots > maxSlots || c.width > 8 || c.width&(c.width-1) != 0 {
+		return nil, errCorrupt("page")
+	}
+	c.codes, c.ends, c.marks, c.heap = data[chunkHeaderLen:ends], view[uint32](data[ends:marks]), data[marks:heap], data[heap:]
+	return c, nil
+}
+
+func (c *chunk) word(slot int32) int64 {
+	var code uint64
+	switch c.width {
+	case 1:
+		code = uint64(c.codes[slot])
+	case 2:
+		code = uint64(view[uint16](c.codes)[slot])
+	case 4:
+		code = uint64(view[uint32](c.codes)[slot])
+	case 8:
+		code = view[uint64](c.codes)[slot]
+	}
+	word := c.base + int64(code<<c.shift)
+	if c.kind != vector.Bytes {
+		return word
+	}
+	if len(c.ends) == int(c.slots) {
+		word = int64(slot)
+	}
+	return c.span(word)
+}
+
+// span is the vector word for string number n.
+func (c *chunk) span(n int64) int64 {
+	var start uint32
+	if n > 0 {
+		start = c.ends[n-1]
+	}
+	return vector.Span(int(start), int(c.ends[n]-start))
+}
+
+func (c *chunk) mark(slot int32) byte {
+	switch {
+	case c == nil || slot >= c.slots:
+		return markMissing
+	case len(c.marks) == 0:
+		return markValue
+	}
+	return c.marks[slot]
+}
+
+// value returns one slot. c may be nil.
+func (c *chunk) value(slot int32, column *Column) vector.Value {
+	switch c.mark(slot) {
+	case markNull:
+		return vector.Null
+	case markMissing:
+		return column.Missing
+	}
+	word := [1]int64{c.word(slot)}
+	one := vector.Vector{Kind: c.kind, Words: word[:], Heap: c.heap}
+	return one.Value(0)
+}
+
+// decode makes out hold the given rows of a page with the given number of slots. c may be nil.
+func (c *chunk) decode(out *vector.Vector, column *Column, slots int32, rows []int32) {
+	if c == nil {
+		out.Fill(column.Missing, int(slots))
+		return
+	}
+	out.Reset(int(max(slots, c.slots)))
+	out.Borrow(c.heap)
+	// Expanding every slot is several times cheaper for each than picking some out.
+	if len(rows)*8 >= int(c.slots) {
+		c.expand(out.Words[:c.slots])
+	} else {
+		for _, i := range rows {
+			if i < c.slots {
+				out.Words[i] = c.word(i)
+			}
+		}
+	}
+	if len(c.marks) == 0 && slots <= c.slots {
+		return
+	}
+	missing := int32(-1) // a row that already holds the missing value
+	for _, i := range rows {
+		switch mark := c.mark(i); {
+		case mark == markValue:
+		case mark == markNull || column.Missing.Null:
+			out.SetNull(i)
+		case missing >= 0:
+			out.Words[i] = out.Words[missing]
+		default:
+			out.Set(i, column.Missing)
+			missing = i
+		}
+	}
+}
+
+func (c *chunk) expand(words []int64) {
+	if c.kind == vector.Bytes && len(c.ends) == len(words) {
+		start := 0
+		for i, end := range c.ends {
+			words[i] = vector.Span(start, int(end)-start)
+			start = int(end)
+		}
+		return
+	}
+	widen(words, c.codes, c.width, c.shift, c.base)
+	if c.kind == vector.Bytes {
+		var spans [maxDictionary]int64
+		for n := range c.ends {
+			spans[n] = c.span(int64(n))
+		}
+		for i, n := range words {
+			words[i] = spans[uint8(n)]
+		}
+	}
+}
+
+// widenGeneric sets each word to base + code<<shift.
+func widenGeneric(words []int64, codes []byte, width, shift uint8, base int64) {
+	switch width {
+	case 0:
+		for i := range words {
+			words[i] = base
+		}
+	case 1:
+		widenCodes(words, codes, shift, base)
+	case 2:
+		widenCodes(words, view[uint16](codes), shift, base)
+	case 4:
+		widenCodes(words, view[uint32](codes), shift, base)
+	default:
+		widenCodes(words, view[uint64](codes), shift, base)
+	}
+}
+
+func widenCodes[T uint8 | uint16 | uint32 | uint64](words []int64, codes []T, shift uint8, base int64) {
+	codes = codes[:len(words)]
+	for i, code := range codes {
+		words[i] = base + int64(code)<<(shift&63)
+	}
+}

@@ -1,0 +1,166 @@
+package storage
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// maxDictionary is the most distinct strings in a chunk that shares them.
+const maxDictionary = 256
+
+// chunkEncoder turns columns into chunks. It keeps its buffers from one to the next.
+type chunkEncoder struct {
+	words      []int64
+	marks      []byte
+	ends       []uint32
+	heap       []byte
+	dictionary map[string]int64
+}
+
+// encode stores every row of v. The rows where missing is set, if it is not nil, have no value.
+func (e *chunkEncoder) encode(id ColumnID, v *vector.Vector, missing []bool) (*columnImage, []byte) {
+	column := &columnImage{id: id, kind: v.Kind}
+	e.markRows(column, v, missing)
+	e.words, e.ends, e.heap = append(e.words[:0], v.Words...), e.ends[:0], e.heap[:0]
+	switch {
+	case v.Kind == vector.Bytes:
+		if !e.shareStrings(v) {
+			e.listStrings(v)
+		}
+	case len(v.Heap) > 0:
+		e.moveWideDecimals(v)
+	}
+	var width, shift uint8
+	column.least, column.greatest, width, shift = e.frame()
+
+	data := make([]byte, chunkHeaderLen, chunkHeaderLen+len(e.words)*int(width)+4*len(e.ends)+len(e.marks)+len(e.heap))
+	data[0], data[1], data[2], data[3] = byte(v.Kind), byte(min(len(e.marks), 1)), width, shift
+	binary.LittleEndian.PutUint16(data[4:], uint16(v.Len()))
+	binary.LittleEndian.PutUint16(data[6:], uint16(len(e.ends)))
+	binary.LittleEndian.PutUint64(data[8:], uint64(column.least))
+	data = data[:chunkHeaderLen+len(e.words)*int(width)]
+	switch codes := data[chunkHeaderLen:]; width {
+	case 1:
+		narrow(codes, e.words, shift, column.least)
+	case 2:
+		narrow(view[uint16](codes), e.words, shift, column.least)
+	case 4:
+		narrow(view[uint32](codes), e.words, shift, column.least)
+	case 8:
+		narrow(view[uint64](codes), e.words, shift, column.least)
+	}
+	for _, end := range e.ends {
+		data = binary.LittleEndian.AppendUint32(data, end)
+	}
+	return column, append(append(data, e.marks...), e.heap...)
+}
+
+func (e *chunkEncoder) markRows(column *columnImage, v *vector.Vector, missing []bool) {
+	e.marks = e.marks[:0]
+	if !v.HasNulls() && missing == nil {
+		return
+	}
+	for i := range int32(v.Len()) {
+		mark := markValue
+		if missing != nil && missing[i] {
+			mark, column.missing = markMissing, column.missing+1
+		} else if v.IsNull(i) {
+			mark, column.nulls = markNull, column.nulls+1
+		}
+		e.marks = append(e.marks, mark)
+	}
+	if column.missing+column.nulls == 0 {
+		e.marks = e.marks[:0]
+	}
+}
+
+func (e *chunkEncoder) hasValue(i int) bool { return len(e.marks) == 0 || e.marks[i] == markValue }
+
+func (e *chunkEncoder) stringAt(v *vector.Vector, i int) []byte {
+	if !e.hasValue(i) {
+		return nil
+	}
+	return v.Bytes(int32(i))
+}
+
+func (e *chunkEncoder) addString(s []byte) {
+	e.heap = append(e.heap, s...)
+	e.ends = append(e.ends, uint32(len(e.heap)))
+}
+
+// shareStrings stores each distinct string once, or reports that there are too many.
+func (e *chunkEncoder) shareStrings(v *vector.Vector) bool {
+	if e.dictionary == nil {
+		e.dictionary = map[string]int64{}
+	}
+	defer clear(e.dictionary)
+	for i := range e.words {
+		s := e.stringAt(v, i)
+		n, found := e.dictionary[string(s)]
+		if !found {
+			const trial = 128 // a column that has not repeated itself by now will hardly start
+			if n = int64(len(e.ends)); n == maxDictionary || n == trial && i == trial {
+				return false
+			}
+			e.dictionary[vector.BytesValue(s).Text()] = n
+			e.addString(s)
+		}
+		e.words[i] = n
+	}
+	return len(e.ends) < len(e.words)
+}
+
+func (e *chunkEncoder) listStrings(v *vector.Vector) {
+	e.ends, e.heap = e.ends[:0], e.heap[:0]
+	clear(e.words)
+	for i := range e.words {
+		e.addString(e.stringAt(v, i))
+	}
+}
+
+func (e *chunkEncoder) moveWideDecimals(v *vector.Vector) {
+	for i, word := range e.words {
+		if e.hasValue(i) && hasBytes(v.Kind, word) {
+			wide := v.Value(int32(i)).Bytes
+			e.words[i] = vector.WideSpan(len(e.heap), len(wide))
+			e.heap = append(e.heap, wide...)
+		}
+	}
+}
+
+// frame finds the range of the words that have values, and the narrowest codes for it.
+// It gives the other words the least value.
+func (e *chunkEncoder) frame() (least, greatest int64, width, shift uint8) {
+	least, greatest = math.MaxInt64, math.MinInt64
+	for i, word := range e.words {
+		if e.hasValue(i) {
+			least, greatest = min(least, word), max(greatest, word)
+		}
+	}
+	if least > greatest {
+		least, greatest = 0, 0
+	}
+	var used uint64
+	for i, word := range e.words {
+		if e.hasValue(i) {
+			used |= uint64(word - least)
+		} else {
+			e.words[i] = least
+		}
+	}
+	if used == 0 {
+		return least, greatest, 0, 0
+	}
+	shift = uint8(bits.TrailingZeros64(used))
+	bytes := (bits.Len64(used>>shift) + 7) / 8
+	return least, greatest, 1 << bits.Len(uint(bytes-1)), shift
+}
+
+func narrow[T uint8 | uint16 | uint32 | uint64](codes []T, words []int64, shift uint8, base int64) {
+	for i, word := range words {
+		codes[i] = T(uint64(word-base) >> (shift & 63))
+	}
+}

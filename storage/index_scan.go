@@ -1,0 +1,146 @@
+package storage
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Span is a run of an index's keys.
+type Span struct {
+	// Lower is inclusive, and Upper exclusive or nil. Either may be part of a key.
+	Lower, Upper []byte
+	// Exact says that Lower is a whole key, and the only one wanted.
+	Exact bool
+}
+
+// IndexScan reads rows in the order of an index. It serves one goroutine, and can be reused.
+type IndexScan struct {
+	index   *Index
+	keyer   Keyer
+	columns []Column // the caller's, then the keyer's
+
+	snapshot     *txn.Snapshot
+	it           *pebble.Iterator
+	valid        bool
+	reverse      bool
+	lower, upper []byte
+
+	fetched  *vector.Batch
+	keyInput vector.Batch
+	claimed  vector.Vector // the key that each fetched row's entry has
+	out      vector.Batch
+	rows     []int32
+}
+
+// NewScan returns a scan whose batches hold the given columns, and then the row id.
+func (ix *Index) NewScan(columns []Column) *IndexScan {
+	s := &IndexScan{index: ix, keyer: ix.newKeyer(), claimed: vector.Vector{Kind: vector.Bytes}}
+	s.columns = slices.Concat(columns, s.keyer.Columns())
+	s.fetched = vector.NewBatch(Kinds(s.columns))
+	s.keyInput.Cols = s.fetched.Cols[len(columns):]
+	s.out.Cols = append(slices.Clone(s.fetched.Cols[:len(columns)]), vector.New(vector.Int))
+	return s
+}
+
+// Seek starts on a span. Until Close, every Seek must have the same snapshot.
+func (s *IndexScan) Seek(snapshot *txn.Snapshot, span Span, reverse bool) (err error) {
+	ix := s.index
+	s.snapshot, s.reverse = snapshot, reverse && !span.Exact
+	if s.it == nil {
+		if s.it, err = ix.newIterator(nil, nil); err != nil {
+			return err
+		}
+	}
+	if span.Exact {
+		if len(s.upper) > 0 {
+			s.upper = s.upper[:0]
+			s.it.SetBounds(nil, nil)
+		}
+		s.lower = ix.appendEntry(s.lower[:0], span.Lower, 0)
+		s.valid = s.it.SeekPrefixGE(s.lower)
+		return nil
+	}
+	s.lower = append(appendObjectKey(s.lower[:0], prefixIndex, ix.id), span.Lower...)
+	if span.Upper == nil {
+		s.upper = appendObjectKey(s.upper[:0], prefixIndex, ix.id+1)
+	} else {
+		s.upper = append(appendObjectKey(s.upper[:0], prefixIndex, ix.id), span.Upper...)
+	}
+	if s.valid = bytes.Compare(s.lower, s.upper) < 0; s.valid {
+		s.it.SetBounds(s.lower, s.upper)
+		if reverse {
+			s.valid = s.it.Last()
+		} else {
+			s.valid = s.it.First()
+		}
+	}
+	return nil
+}
+
+// NoteRead tells a serializable transaction what reading the span depends on.
+func (ix *Index) NoteRead(t *txn.Txn, span Span) {
+	if t.Isolation != txn.Serializable {
+		return
+	}
+	if span.Exact {
+		t.NoteRead(ix.item(span.Lower))
+	} else {
+		ix.heap.NoteRead(t)
+	}
+}
+
+// NoteRead tells a serializable transaction that it depends on the whole heap.
+func (h *Heap) NoteRead(t *txn.Txn) { t.NoteRead(txn.Item{Object: uint64(h.id)}) }
+
+// Next follows up to limit entries, and returns their rows: maybe none, and nil at the end of the span.
+// The batch is valid until the next call.
+func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
+	if !s.valid {
+		return nil, errRead(s.it.Error())
+	}
+	ids := s.out.Cols[len(s.out.Cols)-1]
+	s.fetched.Reset(0)
+	s.claimed.Reset(0)
+	ids.Reset(0)
+	for ; s.valid && limit > 0; limit-- {
+		key, id := splitEntry(s.it.Key())
+		if found, err := s.index.heap.Fetch(s.fetched, s.columns, id, s.snapshot); err != nil {
+			return nil, err
+		} else if found {
+			s.claimed.Append(vector.BytesValue(key))
+			ids.Append(vector.IntValue(int64(id)))
+		}
+		if s.reverse {
+			s.valid = s.it.Prev()
+		} else {
+			s.valid = s.it.Next()
+		}
+	}
+	s.rows = s.rows[:0]
+	if s.keyInput.Rows = s.fetched.Rows; s.keyInput.Len() > 0 {
+		keys, err := s.keyer.Keys(&s.keyInput)
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range s.keyInput.Rows {
+			if !keys.IsNull(i) && bytes.Equal(keys.Bytes(i), s.claimed.Bytes(i)) {
+				s.rows = append(s.rows, i)
+			}
+		}
+	}
+	s.out.Rows = s.rows
+	return &s.out, nil
+}
+
+// Close ends the scan.
+func (s *IndexScan) Close() {
+	if s.it != nil {
+		_ = s.it.Close() // it only repeats the error that Next has returned
+		s.it, s.valid, s.upper = nil, false, s.upper[:0]
+	}
+}

@@ -1,0 +1,162 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/bloom"
+	"github.com/cockroachdb/pebble/vfs"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// kv is Pebble, with one policy for failures: a failed read is an error, and a failed
+// write ends the process, because Pebble shows a write to readers even if its log failed.
+type kv struct {
+	db *pebble.DB
+}
+
+func openKV(o Options) (kv, error) {
+	fs := o.FS
+	if fs == nil {
+		fs = vfs.Default
+	}
+	if err := makeDurableDir(fs, o.Dir); err != nil {
+		return kv{}, err
+	}
+	// Chunks have a cache of their own. Pebble's serves indexes, and pays for the memtables.
+	memTable := min(max(o.CacheBytes/16, 4<<20), 64<<20)
+	blocks := pebble.NewCache(o.CacheBytes/4 + 4*memTable)
+	defer blocks.Unref()
+	options := &pebble.Options{
+		FS: fs, Cache: blocks, Comparer: comparer, Logger: pebbleLogger{},
+		FormatMajorVersion:          pebble.FormatVirtualSSTables,
+		MemTableSize:                uint64(memTable),
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       2,
+		L0StopWritesThreshold:       64,
+		LBaseMaxBytes:               256 << 20,
+		MaxConcurrentCompactions:    func() int { return 2 },
+		Levels: []pebble.LevelOptions{{
+			Compression: pebble.SnappyCompression, FilterPolicy: bloom.FilterPolicy(10), TargetFileSize: 8 << 20,
+		}},
+		EventListener: &pebble.EventListener{
+			BackgroundError: func(err error) { slog.Error("storage: background work failed", "error", err) },
+		},
+	}
+	db, err := pebble.Open(o.Dir, options)
+	if errors.Is(err, syscall.EAGAIN) || err != nil && err.Error() == "lock held by current process" {
+		return kv{}, fmt.Errorf("data directory %s is locked by another server", o.Dir)
+	}
+	return kv{db}, err
+}
+
+// makeDurableDir creates dir and syncs the directories above it, which Pebble does not:
+// without that, a power loss can take the whole store.
+func makeDurableDir(fs vfs.FS, dir string) error {
+	if _, err := fs.Stat(dir); !os.IsNotExist(err) {
+		return err
+	}
+	parent := fs.PathDir(dir)
+	if parent != dir {
+		if err := makeDurableDir(fs, parent); err != nil {
+			return err
+		}
+	}
+	if err := fs.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	f, err := fs.OpenDir(parent)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+type pebbleLogger struct{}
+
+func (pebbleLogger) Infof(format string, args ...any) { slog.Debug(fmt.Sprintf(format, args...)) }
+
+// Fatalf must not return, or the commit that failed would report success.
+func (pebbleLogger) Fatalf(format string, args ...any) { mustWrite(fmt.Errorf(format, args...)) }
+
+func mustWrite(err error) {
+	if err != nil {
+		slog.Error("storage: cannot write the log; stopping so that no commit is lost", "error", err)
+		os.Exit(1)
+	}
+}
+
+func errRead(err error) error {
+	if err == nil {
+		return nil
+	}
+	return pgerr.New(pgerr.IOError, "could not read from storage: %v", err)
+}
+
+func errCorrupt(what string) error {
+	return pgerr.New(pgerr.DataCorrupted, "invalid %s in storage", what)
+}
+
+// batch is a set of writes that land together.
+type batch struct{ *pebble.Batch }
+
+func (k kv) newBatch() batch { return batch{k.db.NewBatch()} }
+
+func (b batch) set(key, value []byte) { mustWrite(b.Set(key, value, nil)) }
+
+func (b batch) remove(key []byte) { mustWrite(b.Delete(key, nil)) }
+
+func (b batch) discard() { mustWrite(b.Close()) }
+
+// write applies the batch. Unsynced writes become durable, in order, with the next synced one.
+func (b batch) write(options *pebble.WriteOptions) {
+	mustWrite(b.Commit(options))
+	b.discard()
+}
+
+// get returns a copy of a key's value, or nil if it has none.
+func (k kv) get(key []byte) ([]byte, error) {
+	value, closer, err := k.db.Get(key)
+	if errors.Is(err, pebble.ErrNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, errRead(err)
+	}
+	value = slices.Clone(value)
+	return value, errRead(closer.Close())
+}
+
+// scan visits the keys that start with prefix. Key and value last until visit returns.
+func (k kv) scan(prefix []byte, visit func(key, value []byte) error) error {
+	it, err := k.db.NewIter(&pebble.IterOptions{LowerBound: prefix, UpperBound: PrefixEnd(prefix)})
+	if err != nil {
+		return errRead(err)
+	}
+	for it.First(); it.Valid() && err == nil; it.Next() {
+		err = visit(it.Key(), it.Value())
+	}
+	return errors.Join(err, errRead(it.Close()))
+}
+
+// removePrefix deletes the keys that start with prefix. Range deletes slow every read
+// until they are flushed, so a few keys are deleted one by one.
+func (k kv) removePrefix(b batch, prefix []byte) {
+	const few = 64
+	count := 0
+	err := k.scan(prefix, func(key, _ []byte) error {
+		if count++; count > few {
+			return errors.ErrUnsupported
+		}
+		b.remove(key)
+		return nil
+	})
+	if err != nil {
+		mustWrite(b.DeleteRange(prefix, PrefixEnd(prefix), nil))
+	}
+}

@@ -1,0 +1,144 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/gob"
+	"slices"
+
+	"github.com/cockroachdb/pebble"
+
+	"github.com/tributarydb/tributary/txn"
+)
+
+// preparedRecord is a prepared transaction as it is stored, in gob.
+type preparedRecord struct {
+	Writes   []preparedWrite // the batch that would commit it
+	RowLocks []preparedRowLock
+	Locks    []txn.HeldLock
+	State    []byte // the caller's
+}
+
+type preparedWrite struct {
+	Key   []byte
+	Value []byte // nil for a deleted row or catalog record
+}
+
+type preparedRowLock struct {
+	Heap ID
+	Row  RowID
+	Mode txn.Mode
+}
+
+// Prepare stores the transaction's writes and locks, and the caller's state, under a global id.
+func (w *Writer) Prepare(gid string, state []byte) error {
+	record := preparedRecord{Locks: w.txn.Locks(), RowLocks: w.rowLocks(), State: state}
+	writeSet := w.writeSet()
+	defer writeSet.discard()
+	for reader := writeSet.Reader(); ; {
+		_, key, value, ok, err := reader.Next()
+		if err != nil {
+			return err
+		} else if !ok {
+			break
+		}
+		record.Writes = append(record.Writes, preparedWrite{key, value})
+	}
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(record); err != nil {
+		return err
+	}
+	w.preparedKey = append([]byte{prefixPrepared}, gid...)
+	mustWrite(w.store.db.Set(w.preparedKey, encoded.Bytes(), pebble.Sync))
+	return nil
+}
+
+// Unprepare durably forgets a prepared transaction. Its rollback must follow, and not come first:
+// once its rows are released, a crash must not bring it back.
+func (w *Writer) Unprepare() {
+	mustWrite(w.store.db.Delete(w.preparedKey, pebble.Sync))
+	w.preparedKey = nil
+}
+
+func (w *Writer) rowLocks() (locks []preparedRowLock) {
+	add := func(p *page, slot int32, stamp *txn.Stamp, mode txn.Mode) {
+		if stamp.By(w.txn) && stamp.Live() {
+			locks = append(locks, preparedRowLock{p.heap.id, rowID(p.number, slot), mode})
+		}
+	}
+	for _, ref := range w.rows {
+		p := ref.page
+		p.mu.RLock()
+		for at := p.newestVersion(ref.slot); at != none && p.versions[at].stamp.Live(); at = p.skipAborted(p.versions[at].older) {
+			if v := &p.versions[at]; v.mode == txn.ForUpdate { // a recovered version implies only the weaker mode
+				add(p, ref.slot, v.stamp, v.mode)
+				break
+			}
+		}
+		p.mu.RUnlock()
+	}
+	for _, p := range w.locked {
+		p.mu.RLock()
+		for slot, held := range p.locks {
+			for _, lock := range held {
+				add(p, slot, lock.stamp, lock.mode)
+			}
+		}
+		p.mu.RUnlock()
+	}
+	return locks
+}
+
+// Prepared is a transaction that an earlier run left prepared.
+type Prepared struct {
+	GID   string
+	Txn   *txn.Txn
+	State []byte
+}
+
+// RecoverPrepared restores the prepared transactions, with their writes and locks. It comes before Start.
+func (s *Store) RecoverPrepared() (all []Prepared, err error) {
+	err = s.scan([]byte{prefixPrepared}, func(key, value []byte) error {
+		var record preparedRecord
+		if gob.NewDecoder(bytes.NewReader(value)).Decode(&record) != nil {
+			return errCorrupt("prepared transaction")
+		}
+		t := s.txns.Restore(record.Locks)
+		w := s.Writer(t)
+		w.preparedKey = slices.Clone(key)
+		all = append(all, Prepared{string(key[1:]), t, record.State})
+		return w.restore(&record)
+	})
+	return all, err
+}
+
+func (w *Writer) restore(record *preparedRecord) error {
+	snapshot := w.txn.LatestSnapshot()
+	defer snapshot.Release()
+	stamp := snapshot.Stamp()
+	for _, write := range record.Writes {
+		heap, number := ID(0), uint64(0)
+		if write.Key[0] != prefixCatalog {
+			heap, number = splitObjectKey(write.Key)
+		}
+		switch write.Key[0] {
+		case prefixRecord:
+			p, err := w.store.recoverRecord(write.Key, write.Value, stamp)
+			if err != nil {
+				return err
+			}
+			w.rows = append(w.rows, rowRef{p, RowID(number).Slot()})
+		case prefixHeader:
+			p := w.store.Heap(heap).recoverPage(number)
+			if err := p.recoverImage(write.Value, stamp); err != nil {
+				return err
+			}
+			w.pages = append(w.pages, p)
+		default:
+			w.catalog = append(w.catalog, catalogWrite{write.Key, write.Value})
+		}
+	}
+	for _, lock := range record.RowLocks {
+		w.addLock(w.store.Heap(lock.Heap).recoverPage(lock.Row.Page()), Claim{Row: lock.Row, Mode: lock.Mode, Stamp: stamp})
+	}
+	return nil
+}

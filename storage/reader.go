@@ -1,0 +1,146 @@
+package storage
+
+import (
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// PageReader reads some columns of one page after another. It serves one goroutine.
+// Columns are decoded only when asked for, so a scan can filter on some before it pays for the rest.
+type PageReader struct {
+	columns []Column
+	chunks  []*chunk
+	number  uint64
+	slots   int32
+	rows    []int32
+	// patches holds the rows that versions supply, in slot order.
+	patches []patch
+}
+
+type patch struct {
+	slot int32
+	row  []byte
+}
+
+// NewPageReader returns a reader of the given columns.
+func NewPageReader(columns []Column) *PageReader {
+	return &PageReader{columns: columns, chunks: make([]*chunk, len(columns))}
+}
+
+// Read moves to page i, and returns the slots whose rows the snapshot sees. It may leave out
+// rows that are outside the ranges. The list is valid until the next Read, and must not be written.
+func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []Range) (rows []int32, err error) {
+	p := pages.list[i]
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	useImage := snapshot.Sees(p.born) && !p.image.excludes(ranges)
+	r.number, r.slots, r.patches = p.number, p.slots, r.patches[:0]
+	switch {
+	case len(p.versions) > 0 || useImage && p.image.absent != nil:
+		rows = r.overlay(p, snapshot, useImage)
+	case useImage:
+		rows, r.slots = vector.All(int(p.image.slots)), p.image.slots
+	}
+	clear(r.chunks)
+	for c := 0; c < len(r.columns) && len(rows) > len(r.patches) && err == nil; c++ {
+		r.chunks[c], err = p.chunk(r.columns[c].ID)
+	}
+	return rows, err
+}
+
+func (r *PageReader) overlay(p *page, snapshot *txn.Snapshot, useImage bool) []int32 {
+	rows := r.rows[:0]
+	for slot := range p.slots {
+		inImage := p.image.has(slot)
+		if p.head(slot) != none {
+			var row []byte
+			if row, inImage = p.visible(slot, snapshot); len(row) > 0 {
+				rows, r.patches = append(rows, slot), append(r.patches, patch{slot, row})
+			}
+		}
+		if inImage && useImage {
+			rows = append(rows, slot)
+		}
+	}
+	r.rows = rows
+	return rows
+}
+
+// Decode makes out hold column c of the given rows, which are among those that Read returned.
+func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) {
+	column := &r.columns[c]
+	r.chunks[c].decode(out, column, r.slots, rows)
+	for _, p := range r.patches {
+		out.Set(p.slot, rowValue(p.row, column))
+	}
+}
+
+// RowIDs makes out hold the ids of the given rows.
+func (r *PageReader) RowIDs(out *vector.Vector, rows []int32) {
+	out.Reset(int(r.slots))
+	for _, slot := range rows {
+		out.Words[slot] = int64(rowID(r.number, slot))
+	}
+}
+
+// appendRow adds a version's row to out, or with none the image's. The caller holds the latch.
+func (p *page) appendRow(out *vector.Batch, columns []Column, slot int32, row []byte) error {
+	for c := range columns {
+		if len(row) > 0 {
+			out.Cols[c].Append(rowValue(row, &columns[c]))
+			continue
+		}
+		ch, err := p.chunk(columns[c].ID)
+		if err != nil {
+			return err
+		}
+		out.Cols[c].Append(ch.value(slot, &columns[c]))
+	}
+	out.Rows = vector.All(out.Len() + 1)
+	return nil
+}
+
+// Fetch appends one row to a dense batch, if the snapshot sees it. The batch may have more columns, which are left alone.
+func (h *Heap) Fetch(out *vector.Batch, columns []Column, id RowID, snapshot *txn.Snapshot) (bool, error) {
+	p := h.page(id.Page())
+	if p == nil {
+		return false, nil
+	}
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	row, inImage := p.visible(id.Slot(), snapshot)
+	if len(row) == 0 && !inImage {
+		return false, nil
+	}
+	return true, p.appendRow(out, columns, id.Slot(), row)
+}
+
+// rowState is one of the states that a row has been in.
+type rowState struct {
+	stamp *txn.Stamp
+	row   []byte
+	// exists is false if the row was deleted. Otherwise it is row, or the image's if that is empty.
+	exists bool
+}
+
+// history visits a row's states, newest first, until visit returns false. It leaves out
+// those that were rolled back. The caller holds the latch.
+func (p *page) history(slot int32, visit func(rowState) bool) {
+	for at := p.newestVersion(slot); at != none; at = p.skipAborted(p.versions[at].older) {
+		if v := &p.versions[at]; !visit(rowState{v.stamp, p.row(v), !v.deleted()}) {
+			return
+		}
+	}
+	if p.image.has(slot) && !p.born.Aborted() {
+		visit(rowState{stamp: p.born, exists: true})
+	}
+}
+
+// Kinds returns the kind of each column.
+func Kinds(columns []Column) []vector.Kind {
+	kinds := make([]vector.Kind, len(columns))
+	for c := range columns {
+		kinds[c] = columns[c].Kind
+	}
+	return kinds
+}

@@ -1,0 +1,172 @@
+package txn
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// Local is a transaction's share of local storage. If Stage reports writes, then Append
+// and Sync follow; End always comes last. A failure of the log ends the process.
+type Local interface {
+	// Stage gathers the writes that have not been rolled back, and reports whether there are any.
+	Stage() (bool, error)
+	// Append adds them to the log as one record. It does not wait for the disk.
+	Append(sync bool)
+	// Sync waits for the disk, if Append was asked to sync.
+	Sync()
+	// End follows a commit or a rollback. The stamps tell which.
+	End()
+}
+
+// Remote is a transaction's share of another server.
+type Remote interface {
+	// Wrote reports whether it has changes to commit.
+	Wrote() bool
+	// Commit and Rollback end it. Rollback may follow either.
+	Commit(ctx context.Context) error
+	Rollback()
+}
+
+// Join makes r end with the transaction.
+func (t *Txn) Join(r Remote) { t.remotes = append(t.remotes, r) }
+
+// Remotes lists what has joined the transaction.
+func (t *Txn) Remotes() []Remote { return t.remotes }
+
+// Commit makes the transaction's writes visible, and durable first if sync is set.
+// After an error the transaction has been rolled back.
+func (t *Txn) Commit(ctx context.Context, sync bool) error {
+	if err := t.decide(ctx, sync); err != nil {
+		t.Rollback()
+		return err
+	}
+	for _, entry := range t.undo {
+		if entry.onCommit != nil {
+			entry.onCommit()
+		}
+	}
+	t.end()
+	return nil
+}
+
+func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
+	wrote := false
+	if t.Local != nil {
+		if wrote, err = t.Local.Stage(); err != nil {
+			return err
+		}
+	}
+	if err := t.commitRemotes(ctx, wrote); err != nil {
+		return err
+	}
+	if !wrote && t.footprint == nil {
+		return nil
+	}
+	ts, err := t.enterLog(wrote, sync)
+	if err != nil || !wrote {
+		return err
+	}
+	t.Local.Sync()
+	t.manager.publish(ts, sync)
+	return nil
+}
+
+// commitRemotes commits the other servers, of which one may have written if local storage has not.
+func (t *Txn) commitRemotes(ctx context.Context, wroteLocally bool) error {
+	wrote := wroteLocally
+	for _, r := range t.remotes {
+		if r.Wrote() && wrote {
+			return pgerr.Unsupported("writing to several servers in one transaction")
+		}
+		wrote = wrote || r.Wrote()
+	}
+	for _, r := range t.remotes {
+		if err := r.Commit(ctx); err != nil && r.Wrote() {
+			return err
+		}
+	}
+	return nil
+}
+
+// enterLog checks for serialization failures and takes a timestamp, in the log's order.
+func (t *Txn) enterLog(wrote, sync bool) (Timestamp, error) {
+	m := t.manager
+	m.commitMu.Lock()
+	defer m.commitMu.Unlock()
+	ts := t.readTS // a transaction that only read is as if it had run at its snapshot
+	if wrote {
+		ts = m.last + 1
+	}
+	if err := m.admit(t, ts); err != nil {
+		return 0, err
+	}
+	if wrote {
+		m.last = ts
+		t.Local.Append(sync)
+	}
+	t.commitTS.Store(uint64(ts))
+	return ts, nil
+}
+
+// Rollback undoes the whole transaction.
+func (t *Txn) Rollback() {
+	for _, r := range t.remotes {
+		r.Rollback()
+	}
+	t.RollbackTo(0)
+	t.manager.withdraw(t)
+	t.end()
+}
+
+func (t *Txn) end() {
+	t.ended.Store(true)
+	t.manager.locks.releaseAll(t, t.undo)
+	t.releaseReadTS()
+	if t.Local != nil {
+		t.Local.End()
+	}
+	// Versions keep the Txn alive through their stamps.
+	t.Local, t.undo, t.remotes, t.footprint = nil, nil, nil, nil
+}
+
+func (t *Txn) releaseReadTS() {
+	if t.readTS != 0 {
+		t.manager.unpin(t.readTS)
+		t.readTS = 0
+	}
+}
+
+// Prepare does all that could make a commit fail, and parts the transaction from its connection:
+// its locks pass to an owner with PID 0. persist makes it durable in between.
+// After an error the caller rolls it back.
+func (t *Txn) Prepare(persist func() error) error {
+	if len(t.remotes) > 0 {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on postgres_fdw foreign tables")
+	}
+	m := t.manager
+	m.commitMu.Lock()
+	err := m.admit(t, undecided)
+	m.commitMu.Unlock()
+	if err != nil {
+		return err
+	}
+	if err := persist(); err != nil {
+		return err
+	}
+	t.releaseReadTS()
+	m.locks.transfer(t, &Owner{})
+	return nil
+}
+
+// Restore returns a prepared transaction of an earlier run, holding its locks again.
+func (m *Manager) Restore(locks []HeldLock) *Txn {
+	t := m.Begin(&Owner{})
+	m.locks.mu.Lock()
+	defer m.locks.mu.Unlock()
+	for _, held := range locks {
+		m.locks.lockFor(held.Tag).grant(t.owner, held.Mode)
+		t.undo = append(t.undo, undoEntry{lock: held})
+	}
+	return t
+}

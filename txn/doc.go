@@ -1,0 +1,9 @@
+// Package txn decides what each statement sees, who waits for whom, and when a commit is final.
+//   - Every write carries a Stamp. Undoing a write or releasing a row lock changes only the stamp.
+//   - Commits take timestamps in the order that they enter the log. The watermark passes a
+//     commit only once it, and every earlier one, is as durable as it asked to be.
+//   - A transaction's locks are released after the watermark has passed it, so whoever
+//     waited for it sees it with a new snapshot.
+//
+// Storage and shards take part through interfaces; this package does no I/O.
+package txn

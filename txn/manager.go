@@ -1,0 +1,103 @@
+package txn
+
+import (
+	"slices"
+	"sync"
+)
+
+// Timestamp orders commits within one run of the server.
+type Timestamp uint64
+
+// beforeStart is the timestamp of everything committed in earlier runs.
+const beforeStart Timestamp = 1
+
+// Manager coordinates all transactions of a server.
+type Manager struct {
+	// commitMu orders commits: it is held while one takes its timestamp and enters the log.
+	commitMu sync.Mutex
+	last     Timestamp
+	serial   []*footprint // recent serializable transactions
+
+	mu        sync.Mutex
+	advanced  sync.Cond
+	watermark Timestamp
+	pins      []pin // the timestamps of live snapshots, ascending
+
+	locks lockTable
+}
+
+type pin struct {
+	ts    Timestamp
+	count int
+}
+
+// NewManager returns a manager with no transactions.
+func NewManager() *Manager {
+	m := &Manager{last: beforeStart, watermark: beforeStart}
+	m.advanced.L = &m.mu
+	m.locks.locks = map[Tag]*lock{}
+	return m
+}
+
+// pin reads the watermark and keeps its versions alive, in one step.
+func (m *Manager) pin() Timestamp {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if n := len(m.pins); n > 0 && m.pins[n-1].ts == m.watermark {
+		m.pins[n-1].count++
+	} else {
+		m.pins = append(m.pins, pin{m.watermark, 1})
+	}
+	return m.watermark
+}
+
+func (m *Manager) unpin(ts Timestamp) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	i := len(m.pins) - 1
+	for m.pins[i].ts != ts {
+		i--
+	}
+	if m.pins[i].count--; m.pins[i].count == 0 {
+		m.pins = slices.Delete(m.pins, i, i+1)
+	}
+}
+
+// publish moves the watermark to ts. A synced log holds every earlier commit too.
+// A commit that did not wait for the disk must not reveal earlier ones that still do.
+func (m *Manager) publish(ts Timestamp, synced bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for !synced && m.watermark < ts-1 {
+		m.advanced.Wait()
+	}
+	m.watermark = max(m.watermark, ts)
+	m.advanced.Broadcast()
+}
+
+// Horizon lists the timestamps that snapshots read at, ascending. The last is the
+// watermark, and stands for every snapshot still to be taken. A stale Horizon errs on the safe side.
+type Horizon []Timestamp
+
+// Horizon returns the current horizon.
+func (m *Manager) Horizon() Horizon {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	h := make(Horizon, 0, len(m.pins)+1)
+	for _, p := range m.pins {
+		h = append(h, p.ts)
+	}
+	return append(h, m.watermark)
+}
+
+// Settled reports whether every snapshot sees the write.
+func (h Horizon) Settled(s *Stamp) bool { return s.committedBy(h[0]) }
+
+// Hidden reports whether no snapshot can see a write that was replaced by the write newer.
+func (h Horizon) Hidden(s, newer *Stamp) bool {
+	if !newer.committedBy(h[len(h)-1]) {
+		return false
+	}
+	first, _ := slices.BinarySearch(h, s.txn.timestamp())
+	return newer.committedBy(h[first])
+}

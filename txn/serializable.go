@@ -1,0 +1,167 @@
+package txn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// Item is something that a serializable transaction reads or writes: a table, or one key of an index.
+// Whoever writes a row notes its table and all its keys.
+type Item struct{ Object, KeyHash uint64 }
+
+// footprint is what a serializable transaction read and wrote.
+//
+// Every cycle of dependencies has a pivot: A read what B overwrote, B read what C overwrote,
+// and C committed first. The last of A and B to commit can see that, and is refused.
+type footprint struct {
+	reads, writes map[Item]struct{}
+	// ts is its place in the serial order, once admitted.
+	ts Timestamp
+	// overwrittenAt is the earliest commit that overwrote something it read, or 0.
+	overwrittenAt Timestamp
+}
+
+// undecided is the place of a prepared transaction: later than any commit so far.
+const undecided Timestamp = math.MaxUint64
+
+// maxKeys bounds a footprint. Past it, keys are replaced by one item for each index.
+const maxKeys = 10000
+
+// anyKey stands for every key of an index.
+const anyKey = 0
+
+func note(items map[Item]struct{}, item Item) {
+	if len(items) >= maxKeys {
+		item.KeyHash = anyKey
+	}
+	items[item] = struct{}{}
+}
+
+func (t *Txn) tracked() *footprint {
+	if t.footprint == nil {
+		t.footprint = &footprint{reads: map[Item]struct{}{}, writes: map[Item]struct{}{}}
+	}
+	return t.footprint
+}
+
+// NoteRead records a read, if the transaction is serializable.
+func (t *Txn) NoteRead(item Item) {
+	if t.Isolation == Serializable {
+		note(t.tracked().reads, item)
+	}
+}
+
+// NoteWrite records a write, if the transaction is serializable.
+func (t *Txn) NoteWrite(item Item) {
+	if t.Isolation == Serializable {
+		note(t.tracked().writes, item)
+	}
+}
+
+func overlap(a, b map[Item]struct{}) bool {
+	covers := func(a, b map[Item]struct{}) bool {
+		for item := range a {
+			_, same := b[item]
+			_, all := b[Item{item.Object, anyKey}]
+			if same || all {
+				return true
+			}
+		}
+		return false
+	}
+	return covers(a, b) || covers(b, a)
+}
+
+var errPivot = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to read/write dependencies among transactions").
+	WithHint("The transaction might succeed if retried.")
+
+// CheckSerializable fails early if the transaction could no longer commit.
+func (t *Txn) CheckSerializable() error {
+	if t.footprint == nil {
+		return nil
+	}
+	t.manager.commitMu.Lock()
+	defer t.manager.commitMu.Unlock()
+	_, _, err := t.manager.conflicts(t)
+	return err
+}
+
+// conflicts returns the earliest commit that overwrote t's reads, and the prepared transactions whose reads t overwrote.
+func (m *Manager) conflicts(t *Txn) (overwrittenAt Timestamp, prepared []*footprint, err error) {
+	mine := t.footprint
+	var latestReader Timestamp
+	undecidedCount := 0
+	for _, other := range m.serial {
+		if other.ts <= t.readTS {
+			continue
+		}
+		if overlap(mine.reads, other.writes) {
+			// A transaction that writes nothing comes before whatever it did not see.
+			if other.overwrittenAt != 0 && (len(mine.writes) > 0 || other.overwrittenAt <= t.readTS) {
+				return 0, nil, errPivot
+			}
+			overwrittenAt = earliest(overwrittenAt, other.ts)
+		}
+		if other.ts == undecided {
+			undecidedCount++
+		}
+		if overlap(other.reads, mine.writes) {
+			latestReader = max(latestReader, other.ts)
+			if other.ts == undecided {
+				prepared = append(prepared, other)
+			}
+		}
+	}
+	// Prepared transactions can no longer be refused, so t may not complete a pivot between two of them.
+	if overwrittenAt != 0 && overwrittenAt <= latestReader || len(prepared) > 0 && undecidedCount > 1 {
+		return 0, nil, errPivot
+	}
+	return overwrittenAt, prepared, nil
+}
+
+func earliest(a, b Timestamp) Timestamp {
+	if a == 0 {
+		return b
+	}
+	return min(a, b)
+}
+
+// admit gives t the place ts in the serial order, or refuses it. The caller holds commitMu.
+func (m *Manager) admit(t *Txn, ts Timestamp) error {
+	mine := t.footprint
+	if mine == nil {
+		return nil
+	}
+	if mine.ts == undecided {
+		mine.ts = ts
+		for _, other := range m.serial {
+			if other.ts == undecided && overlap(other.reads, mine.writes) {
+				other.overwrittenAt = earliest(other.overwrittenAt, ts)
+			}
+		}
+		return nil
+	}
+	overwrittenAt, prepared, err := m.conflicts(t)
+	if err != nil {
+		return err
+	}
+	for _, other := range prepared {
+		other.overwrittenAt = earliest(other.overwrittenAt, ts)
+	}
+	mine.ts, mine.overwrittenAt = ts, overwrittenAt
+	oldest := m.Horizon()[0]
+	m.serial = append(slices.DeleteFunc(m.serial, func(f *footprint) bool { return f.ts <= oldest }), mine)
+	return nil
+}
+
+// withdraw forgets a prepared transaction that is rolled back.
+func (m *Manager) withdraw(t *Txn) {
+	if t.footprint == nil {
+		return
+	}
+	m.commitMu.Lock()
+	defer m.commitMu.Unlock()
+	m.serial = slices.DeleteFunc(m.serial, func(f *footprint) bool { return f == t.footprint })
+}

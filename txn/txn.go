@@ -1,0 +1,117 @@
+package txn
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+)
+
+// Isolation is a transaction's isolation level.
+type Isolation uint8
+
+// The isolation levels.
+const (
+	ReadCommitted Isolation = iota
+	RepeatableRead
+	Serializable
+)
+
+// Txn is a transaction. One goroutine drives it; others only read its stamps.
+type Txn struct {
+	// Isolation may be set until the first snapshot is taken.
+	Isolation Isolation
+	// Local is the transaction's share of local storage, if it has one.
+	Local Local
+
+	manager  *Manager
+	commitTS atomic.Uint64 // 0 until it has a place in the log
+	ended    atomic.Bool
+	owner    *Owner    // changes under the lock table's mutex
+	waiters  []*waiter // for its stamps; guarded by the lock table's mutex
+
+	command   uint32
+	readTS    Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
+	undo      []undoEntry
+	remotes   []Remote
+	footprint *footprint
+}
+
+// undoEntry is one thing that a rollback reverses: a stamp, an action, or else a lock.
+type undoEntry struct {
+	stamp              *Stamp
+	onCommit, onRevert func()
+	lock               HeldLock
+}
+
+// HeldLock is a lock and the mode it is held in.
+type HeldLock struct {
+	Tag  Tag
+	Mode Mode
+}
+
+// Begin starts a transaction whose locks belong to owner.
+func (m *Manager) Begin(owner *Owner) *Txn {
+	return &Txn{manager: m, owner: owner, undo: make([]undoEntry, 0, 2)}
+}
+
+func (t *Txn) timestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
+
+// Started reports whether any command has taken a snapshot.
+func (t *Txn) Started() bool { return t.command > 0 }
+
+// OnRollback runs f if the work done so far is rolled back, to a savepoint or altogether.
+// Actions run newest first, while the transaction still holds its locks.
+func (t *Txn) OnRollback(f func()) { t.undo = append(t.undo, undoEntry{onRevert: f}) }
+
+// OnCommit runs f once the transaction is visible, before its locks are released,
+// unless the work done so far is rolled back. Actions run oldest first.
+func (t *Txn) OnCommit(f func()) { t.undo = append(t.undo, undoEntry{onCommit: f}) }
+
+// Lock takes a lock until the transaction ends or rolls back past this point.
+// Without wait it reports false where it would have waited.
+func (t *Txn) Lock(ctx context.Context, tag Tag, mode Mode, wait bool) (bool, error) {
+	held := HeldLock{tag, mode}
+	// Statements repeat their locks, and the recent entries find most without the lock table's mutex.
+	const recent = 16
+	for _, entry := range t.undo[max(0, len(t.undo)-recent):] {
+		if entry.lock == held {
+			return true, nil
+		}
+	}
+	granted, err := t.manager.Acquire(ctx, t.owner, tag, mode, wait)
+	if granted {
+		t.undo = append(t.undo, undoEntry{lock: held})
+	}
+	return granted, err
+}
+
+// Locks lists the locks that the transaction holds.
+func (t *Txn) Locks() (held []HeldLock) {
+	for _, entry := range t.undo {
+		if entry.lock.Mode != 0 {
+			held = append(held, entry.lock)
+		}
+	}
+	return held
+}
+
+// Savepoint is a position in a transaction's undo log.
+type Savepoint int
+
+// Savepoint returns the current position.
+func (t *Txn) Savepoint() Savepoint { return Savepoint(len(t.undo)) }
+
+// RollbackTo undoes the writes, locks and actions since a savepoint.
+func (t *Txn) RollbackTo(savepoint Savepoint) {
+	undone := t.undo[savepoint:]
+	for _, entry := range slices.Backward(undone) {
+		if entry.stamp != nil {
+			entry.stamp.aborted.Store(true)
+		} else if entry.onRevert != nil {
+			entry.onRevert()
+		}
+	}
+	t.manager.locks.releaseAll(t, undone)
+	clear(undone)
+	t.undo = t.undo[:savepoint]
+}

@@ -1,0 +1,44 @@
+package server_test
+
+import (
+	"flag"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+	"github.com/tributarydb/tributary/server/internal/golden"
+)
+
+var (
+	record    = flag.Bool("record", false, "rewrite the answers in the golden files")
+	goldenDir = flag.String("golden.dir", "../testdata", "the folder of the golden files")
+)
+
+// forEachGoldenFile runs a subtest named topic/name for each file.
+func forEachGoldenFile(t *testing.T, test func(*testing.T, *golden.File)) {
+	paths, err := golden.List(*goldenDir)
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no golden files in %s: %v", *goldenDir, err)
+	}
+	for _, path := range paths {
+		name := strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/")
+		t.Run(strings.TrimSuffix(name, ".sql"), func(t *testing.T) {
+			f, err := golden.Load(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, f)
+		})
+	}
+}
+
+func TestGoldenFilesMatchPostgres(t *testing.T) {
+	postgres := pgtest.New(t, pgtest.Config{Major: 16})
+	runner := golden.Runner{URL: postgres.URL(golden.Database), Postgres: true, Record: *record}
+	forEachGoldenFile(t, func(t *testing.T, f *golden.File) {
+		if err := golden.InFreshDatabase(t.Context(), postgres.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+			t.Error(err)
+		}
+	})
+}

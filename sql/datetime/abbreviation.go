@@ -69,10 +69,10 @@ func FindZone(name string) (*Zone, error) {
 }
 
 // IntervalZone returns the zone that is an interval east of Greenwich. It has no name.
-func IntervalZone(iv Interval, style IntervalStyle) (*Zone, error) {
+func IntervalZone(iv Interval) (*Zone, error) {
 	if iv.Months != 0 || iv.Days != 0 {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, `interval time zone "%s" must not include months or days`,
-			iv.AppendText(nil, style))
+			iv.AppendText(nil, IntervalPostgres))
 	}
 	return &Zone{offset: int(int32(iv.Micros / Second))}, nil
 }

@@ -350,14 +350,10 @@ func (d *decoder) settleDate() error {
 	if d.seen&hasDayOfYear != 0 {
 		d.civil = civilOf(civil{d.year, 1, d.dayOfYear}.date())
 	}
-	return checkDate(d.civil, d.seen)
-}
-
-func checkDate(c civil, seen fields) error {
-	if seen&hasMonth != 0 && (c.month < 1 || c.month > 12) || seen&hasDay != 0 && (c.day < 1 || c.day > 31) {
+	if d.seen&hasMonth != 0 && (d.month < 1 || d.month > 12) || d.seen&hasDay != 0 && (d.day < 1 || d.day > 31) {
 		return errMonthDay
 	}
-	if seen&hasDate == hasDate && !c.valid() {
+	if d.seen&hasDate == hasDate && !d.civil.valid() {
 		return errField
 	}
 	return nil

@@ -60,7 +60,7 @@ var sourceUnits = [...]int{
 	OfInterval:    intervalUnits | clockUnits,
 }
 
-// Field finds a field of the source by name. Only the source's own method may be called on the result.
+// Field finds by name a field that the source has.
 func (s Source) Field(name string) (Unit, error) {
 	name = strings.ToLower(name)
 	unit := unitNamed(name)
@@ -94,10 +94,13 @@ func (u Unit) ofInfinity(value int64) Part {
 	return Part{Whole: min(max(value, -1), 1)}
 }
 
-// OfDate extracts the field from a date.
+// OfDate extracts the field from a date, whose time is midnight.
 func (u Unit) OfDate(date int64) Part {
 	if !FiniteDate(date) {
 		return u.ofInfinity(date)
+	}
+	if clockUnits&(1<<int64(u)) != 0 {
+		return wholePart(0)
 	}
 	return wholePart(u.ofCalendar(date))
 }

@@ -14,11 +14,12 @@ const (
 
 // input buffers a stream. The buffer grows only as bytes arrive, never by a length that they claim.
 type input struct {
-	source io.Reader
-	buffer []byte
-	unread []byte // within buffer; what came before it is valid only until the next fill
-	taken  int64  // the position of unread in the stream
-	err    error  // why no more will come
+	source  io.Reader
+	buffer  []byte
+	unread  []byte // within buffer; what came before it is valid only until the next fill
+	taken   int64  // the position of unread in the stream
+	err     error  // why no more will come
+	overrun bool   // peek has looked past the last byte
 }
 
 // has reports whether n bytes are unread, and reads more if that takes it.
@@ -49,6 +50,7 @@ func (in *input) peek(i int) byte {
 	if in.has(i + 1) {
 		return in.unread[i]
 	}
+	in.overrun = true
 	return 0
 }
 

@@ -58,6 +58,14 @@ func (s *lineScanner) nextStop(from int) int {
 
 // next returns a line without its ending, valid until the next call, or io.EOF.
 func (s *lineScanner) next() ([]byte, error) {
+	line, err := s.scan()
+	if s.overrun && s.err != io.EOF { // the scan took a failure of the source for its end
+		return nil, s.err
+	}
+	return line, err
+}
+
+func (s *lineScanner) scan() ([]byte, error) {
 	if s.ended {
 		return nil, s.drain()
 	}

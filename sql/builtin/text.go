@@ -1,0 +1,333 @@
+package builtin
+
+import (
+	"bytes"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Strings are in the C locale: only ASCII letters have a case.
+
+func init() {
+	text, bytea, int4 := types.Text, types.Bytea, types.Int4
+	for _, name := range []string{"length", "char_length", "character_length"} {
+		register(
+			scalar(name, int4, measureText(utf8.RuneCount), text),
+			scalar(name, int4, measureText(func(b []byte) int { return utf8.RuneCount(types.TrimPadding(b)) }), types.Bpchar),
+		)
+	}
+	size := measureText(func(b []byte) int { return len(b) })
+	register(scalar("length", int4, size, bytea), scalar("octet_length", int4, size, types.Bpchar))
+	for _, t := range (Types{text, bytea}) {
+		u := unit(t.Is(text))
+		register(
+			scalar(t.Name+"cat", t, textInto(appendAll), t, t).withOp("||"),
+			scalar("octet_length", int4, size, t),
+			scalar("bit_length", int4, measureText(func(b []byte) int { return 8 * len(b) }), t),
+			scalar("position", int4, perRow(u.position), t, t),
+		)
+		registerOptional(scalar("substring", t, perRow(u.substring), t, int4, int4), 2)
+		registerOptional(scalar("substr", t, perRow(u.substring), t, int4, int4), 2)
+		registerOptional(scalar("overlay", t, textInto(u.overlay), t, t, int4, int4), 3)
+		required := 2 - step(t.Is(text))
+		registerOptional(scalar("btrim", t, u.trim(true, true), t, t), required)
+		registerOptional(scalar("ltrim", t, u.trim(true, false), t, t), required)
+		registerOptional(scalar("rtrim", t, u.trim(false, true), t, t), required)
+	}
+	registerOptional(scalar("lpad", text, padText(true), text, int4, text), 2)
+	registerOptional(scalar("rpad", text, padText(false), text, int4, text), 2)
+	startsWith := scalar("starts_with", types.Bool, perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		return vector.BoolValue(bytes.HasPrefix(args[0].Bytes, args[1].Bytes)), nil
+	}), text, text)
+	register(
+		startsWith.withOp("^@"),
+		scalar("lower", text, mapText(appendLower), text),
+		scalar("upper", text, mapText(appendUpper), text),
+		scalar("initcap", text, mapText(appendInitcap), text),
+		scalar("reverse", text, mapText(appendReversed), text),
+		scalar("strpos", int4, perRow(inCharacters.position), text, text),
+		scalar("left", text, perRow(leftText), text, int4),
+		scalar("right", text, perRow(rightText), text, int4),
+		scalar("replace", text, textInto(replaceText), text, text, text),
+		scalar("translate", text, textInto(translateText), text, text, text),
+		scalar("repeat", text, textInto(repeatText), text, int4),
+		scalar("split_part", text, perRow(splitPart), text, text, int4),
+		scalar("ascii", int4, measureText(firstCodePoint), text),
+		scalar("chr", text, textInto(appendCodePoint), int4),
+	)
+}
+
+func measureText(f func([]byte) int) Impl {
+	return stateless(func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		for _, i := range rows {
+			out.Words[i] = int64(f(args[0].Bytes(i)))
+		}
+		return nil
+	})
+}
+
+func mapText(f func(dst, src []byte) []byte) Impl {
+	return textInto(func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) { return f(dst, args[0].Bytes), nil })
+}
+
+func appendAll(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	if len(args[0].Bytes)+len(args[1].Bytes) > vector.MaxBytes {
+		return nil, errTooLong
+	}
+	return append(append(dst, args[0].Bytes...), args[1].Bytes...), nil
+}
+
+// unit is what positions count: the characters of text, or the bytes of bytea.
+type unit bool
+
+const inCharacters unit = true
+
+func (u unit) count(b []byte) int64 {
+	if u == inCharacters {
+		return int64(utf8.RuneCount(b))
+	}
+	return int64(len(b))
+}
+
+// split cuts b after n units.
+func (u unit) split(b []byte, n int64) (head, tail []byte) {
+	at := int(min(max(n, 0), int64(len(b))))
+	if u == inCharacters {
+		at = types.CharOffset(b, at)
+	}
+	return b[:at], b[at:]
+}
+
+var errSubstringLength = pgerr.New(pgerr.SubstringError, "negative substring length not allowed")
+
+func (u unit) substring(_ *Site, args []vector.Value) (vector.Value, error) {
+	skip := args[1].Word - 1
+	_, rest := u.split(args[0].Bytes, skip)
+	if len(args) > 2 {
+		if args[2].Word < 0 {
+			return vector.Null, errSubstringLength
+		}
+		rest, _ = u.split(rest, args[2].Word+min(skip, 0))
+	}
+	return vector.BytesValue(rest), nil
+}
+
+func (u unit) position(_ *Site, args []vector.Value) (vector.Value, error) {
+	before, _, found := bytes.Cut(args[0].Bytes, args[1].Bytes)
+	return vector.IntValue((u.count(before) + 1) * vector.BoolWord(found)), nil
+}
+
+func (u unit) overlay(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	start := args[2].Word
+	end := start + wordOr(args, 3, u.count(args[1].Bytes))
+	switch {
+	case start <= 0:
+		return nil, errSubstringLength
+	case excess[int32](end) != 0:
+		return nil, errIntRange(types.Int4)
+	}
+	head, _ := u.split(args[0].Bytes, start-1)
+	_, tail := u.split(args[0].Bytes, end-1)
+	return append(append(append(dst, head...), args[1].Bytes...), tail...), nil
+}
+
+// textOr returns an optional argument. The string lasts no longer than args.
+func textOr(args []vector.Value, i int, missing string) string {
+	if i < len(args) {
+		return args[i].Text()
+	}
+	return missing
+}
+
+func (u unit) trim(left, right bool) Impl {
+	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		b := args[0].Bytes
+		if set := textOr(args, 1, " "); u == inCharacters {
+			if left {
+				b = bytes.TrimLeft(b, set)
+			}
+			if right {
+				b = bytes.TrimRight(b, set)
+			}
+			return vector.BytesValue(b), nil
+		}
+		for left && len(b) > 0 && slices.Contains(args[1].Bytes, b[0]) {
+			b = b[1:]
+		}
+		for right && len(b) > 0 && slices.Contains(args[1].Bytes, b[len(b)-1]) {
+			b = b[:len(b)-1]
+		}
+		return vector.BytesValue(b), nil
+	})
+}
+
+func leftText(_ *Site, args []vector.Value) (vector.Value, error) {
+	n := args[1].Word
+	if n < 0 {
+		n += inCharacters.count(args[0].Bytes)
+	}
+	head, _ := inCharacters.split(args[0].Bytes, n)
+	return vector.BytesValue(head), nil
+}
+
+func rightText(_ *Site, args []vector.Value) (vector.Value, error) {
+	skip := -args[1].Word
+	if skip <= 0 {
+		skip += inCharacters.count(args[0].Bytes)
+	}
+	_, tail := inCharacters.split(args[0].Bytes, skip)
+	return vector.BytesValue(tail), nil
+}
+
+// appendRepeated appends n copies of b.
+func appendRepeated(dst, b []byte, n int64) []byte {
+	start, size := len(dst), len(b)*int(max(n, 0))
+	dst = slices.Grow(dst, size)[:start+size]
+	for done := copy(dst[start:], b); done < size; {
+		done += copy(dst[start+done:], dst[start:start+done])
+	}
+	return dst
+}
+
+func repeatText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	if int64(len(args[0].Bytes))*args[1].Word > vector.MaxBytes-4 {
+		return nil, errTooLong
+	}
+	return appendRepeated(dst, args[0].Bytes, args[1].Word), nil
+}
+
+var oneSpace = []byte{' '}
+
+func padText(left bool) Impl {
+	return textInto(func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+		width, fill := args[1].Word, oneSpace
+		if len(args) > 2 {
+			fill = args[2].Bytes
+		}
+		text, _ := inCharacters.split(args[0].Bytes, width)
+		missing, period := width-inCharacters.count(text), inCharacters.count(fill)
+		switch {
+		case missing <= 0 || period == 0:
+			return append(dst, text...), nil
+		case width*utf8.UTFMax > vector.MaxBytes-4:
+			return nil, errTooLong
+		}
+		part, _ := inCharacters.split(fill, missing%period)
+		if left {
+			return append(append(appendRepeated(dst, fill, missing/period), part...), text...), nil
+		}
+		return append(appendRepeated(append(dst, text...), fill, missing/period), part...), nil
+	})
+}
+
+func lowerByte(c byte) byte { return c + 32*byte(step(c-'A' < 26)) }
+func upperByte(c byte) byte { return c - 32*byte(step(c-'a' < 26)) }
+
+func appendLower(dst, src []byte) []byte {
+	for _, c := range src {
+		dst = append(dst, lowerByte(c))
+	}
+	return dst
+}
+
+func appendUpper(dst, src []byte) []byte {
+	for _, c := range src {
+		dst = append(dst, upperByte(c))
+	}
+	return dst
+}
+
+func appendInitcap(dst, src []byte) []byte {
+	inWord := false
+	for _, c := range src {
+		if c = lowerByte(c); inWord {
+			dst = append(dst, c)
+		} else {
+			dst = append(dst, upperByte(c))
+		}
+		inWord = c-'a' < 26 || c-'0' < 10
+	}
+	return dst
+}
+
+func appendReversed(dst, src []byte) []byte {
+	for len(src) > 0 {
+		_, size := utf8.DecodeLastRune(src)
+		dst, src = append(dst, src[len(src)-size:]...), src[:len(src)-size]
+	}
+	return dst
+}
+
+func replaceText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	text, from, to := args[0].Bytes, args[1].Bytes, args[2].Bytes
+	if len(from) == 0 {
+		return append(dst, text...), nil
+	}
+	if growth := len(to) - len(from); growth > 0 && len(text)+growth*bytes.Count(text, from) > vector.MaxBytes {
+		return nil, errTooLong
+	}
+	for {
+		before, after, found := bytes.Cut(text, from)
+		if dst = append(dst, before...); !found {
+			return dst, nil
+		}
+		dst, text = append(dst, to...), after
+	}
+}
+
+func translateText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	from, to := args[1].Bytes, args[2].Bytes
+	for _, r := range args[0].Text() {
+		at := bytes.IndexRune(from, r)
+		if at < 0 {
+			dst = utf8.AppendRune(dst, r)
+			continue
+		}
+		_, rest := inCharacters.split(to, inCharacters.count(from[:at]))
+		replacement, _ := inCharacters.split(rest, 1)
+		dst = append(dst, replacement...)
+	}
+	return dst, nil
+}
+
+func splitPart(_ *Site, args []vector.Value) (vector.Value, error) {
+	text, separator, n := args[0].Bytes, args[1].Bytes, args[2].Word
+	switch {
+	case n == 0:
+		return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "field position must not be zero")
+	case len(separator) == 0:
+		return vector.BytesValue(text[:len(text)*step(n == 1 || n == -1)]), nil
+	case n < 0:
+		n += int64(bytes.Count(text, separator)) + 2
+	}
+	for ; n > 0 && len(text) > 0; n-- {
+		var field []byte
+		if field, text, _ = bytes.Cut(text, separator); n == 1 {
+			return vector.BytesValue(field), nil
+		}
+	}
+	return vector.Value{}, nil
+}
+
+func firstCodePoint(text []byte) int {
+	r, size := utf8.DecodeRune(text)
+	return int(r) * step(size > 0)
+}
+
+func appendCodePoint(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	switch n := args[0].Word; {
+	case n < 0:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "character number must be positive")
+	case n == 0:
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "null character not permitted")
+	case n > utf8.MaxRune:
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "requested character too large for encoding: %d", n)
+	case !utf8.ValidRune(rune(n)):
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "requested character not valid for encoding: %d", n)
+	}
+	return utf8.AppendRune(dst, rune(args[0].Word)), nil
+}

@@ -1,0 +1,52 @@
+package catalog
+
+import "github.com/tributarydb/tributary/sql/types"
+
+// Option is one entry of an OPTIONS list.
+type Option struct{ Name, Value string }
+
+// Options is an OPTIONS list, in the order given.
+type Options []Option
+
+// Get finds an option.
+func (options Options) Get(name string) (string, bool) {
+	for _, o := range options {
+		if o.Name == name {
+			return o.Value, true
+		}
+	}
+	return "", false
+}
+
+// Extension makes the foreign-data wrapper of the same name available in its database.
+type Extension struct{ Header }
+
+// Class implements Object.
+func (*Extension) Class() Class { return ClassExtension }
+
+// Server is a foreign server. Its scope is a database.
+type Server struct {
+	Header
+	Wrapper       string
+	Extension     types.OID
+	Type, Version string  `json:",omitempty"`
+	Options       Options `json:",omitempty"`
+}
+
+// Class implements Object.
+func (*Server) Class() Class { return ClassServer }
+
+// References implements Object.
+func (s *Server) References() []types.OID { return []types.OID{s.Extension} }
+
+// UserMapping says how a user logs in to the server that is its scope. Its name is the user's, or PublicUser.
+type UserMapping struct {
+	Header
+	Options Options `json:",omitempty"`
+}
+
+// PublicUser names the mapping for users that have none of their own.
+const PublicUser = "public"
+
+// Class implements Object.
+func (*UserMapping) Class() Class { return ClassUserMapping }

@@ -1,0 +1,112 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Object is anything in the catalog.
+type Object interface {
+	Head() *Header
+	// Class may be called on a nil pointer.
+	Class() Class
+	// References lists the objects that it needs, other than its scope. Zeros are ignored.
+	References() []types.OID
+}
+
+// Stored is an object with data. When its storage id changes or it is dropped, that data is deleted.
+type Stored interface {
+	Object
+	// StorageID is 0 if it has none after all, as for a partitioned table.
+	StorageID() uint64
+}
+
+// Header is what every object has.
+type Header struct {
+	OID types.OID
+	// Scope holds the object: the database of a schema, the schema of a table, and so on. 0 for a database.
+	Scope types.OID
+	Name  string
+	// Temporary objects are never stored, and end with their connection.
+	Temporary bool `json:",omitempty"`
+}
+
+// Head implements Object.
+func (h *Header) Head() *Header { return h }
+
+// References implements Object for those that need nothing.
+func (h *Header) References() []types.OID { return nil }
+
+// Class is the kind of an object. The letters are stored.
+type Class byte
+
+// The classes.
+const (
+	ClassDatabase    Class = 'd'
+	ClassSchema      Class = 'n'
+	ClassTable       Class = 't'
+	ClassIndex       Class = 'i'
+	ClassSequence    Class = 'S'
+	ClassConstraint  Class = 'c'
+	ClassExtension   Class = 'e'
+	ClassServer      Class = 's'
+	ClassUserMapping Class = 'u'
+)
+
+// Namespace is a set of classes whose names must differ within a scope.
+type Namespace byte
+
+// Relations is the namespace of tables, indexes and sequences.
+const Relations = Namespace(ClassTable)
+
+// Namespace returns the namespace of the class.
+func (c Class) Namespace() Namespace {
+	if c == ClassIndex || c == ClassSequence {
+		return Relations
+	}
+	return Namespace(c)
+}
+
+var constructors = map[Class]func() Object{
+	ClassDatabase:    func() Object { return &Database{} },
+	ClassSchema:      func() Object { return &Schema{} },
+	ClassTable:       func() Object { return &Table{} },
+	ClassIndex:       func() Object { return &Index{} },
+	ClassSequence:    func() Object { return &Sequence{} },
+	ClassConstraint:  func() Object { return &Constraint{} },
+	ClassExtension:   func() Object { return &Extension{} },
+	ClassServer:      func() Object { return &Server{} },
+	ClassUserMapping: func() Object { return &UserMapping{} },
+}
+
+// Encode returns an object's stored form: its class, then JSON.
+func Encode(o Object) ([]byte, error) {
+	data, err := json.Marshal(o)
+	return append([]byte{byte(o.Class())}, data...), err
+}
+
+// Decode reads what Encode wrote.
+func Decode(data []byte) (Object, error) {
+	if len(data) == 0 || constructors[Class(data[0])] == nil {
+		return nil, fmt.Errorf("catalog record %q is of no known class", data)
+	}
+	o := constructors[Class(data[0])]()
+	return o, json.Unmarshal(data[1:], o)
+}
+
+// Database is a database.
+type Database struct{ Header }
+
+// Class implements Object.
+func (*Database) Class() Class { return ClassDatabase }
+
+// Schema is a schema.
+type Schema struct{ Header }
+
+// Class implements Object.
+func (*Schema) Class() Class { return ClassSchema }
+
+// SystemSchema is the OID of pg_catalog, which all databases share and which is not stored.
+const SystemSchema types.OID = 11

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Resolver looks up names as one connection sees them.
+type Resolver struct {
+	*Catalog
+	Database   types.OID
+	User       string
+	SearchPath []string
+	// TempSchema is 0, or no longer in the catalog, until the connection has temporary objects.
+	TempSchema types.OID
+}
+
+// QualifiedName is a name as it was written. Database and Schema may be empty.
+type QualifiedName struct{ Database, Schema, Name string }
+
+func (n QualifiedName) String() string {
+	if n.Schema == "" {
+		return n.Name
+	}
+	return n.Schema + "." + n.Name
+}
+
+// Schema finds a schema by name, or returns nil.
+func (r Resolver) Schema(name string) *Schema {
+	switch name {
+	case "pg_catalog":
+		return Get[*Schema](r.Catalog, SystemSchema)
+	case "pg_temp":
+		return Get[*Schema](r.Catalog, r.TempSchema)
+	}
+	return Find[*Schema](r.Catalog, r.Database, name)
+}
+
+// Path lists the schemas of the search path that exist, after those that are searched implicitly if asked.
+func (r Resolver) Path(implicit bool) (path []*Schema) {
+	add := func(name string) {
+		if s := r.Schema(name); s != nil && !slices.Contains(path, s) {
+			path = append(path, s)
+		}
+	}
+	for _, name := range []string{"pg_temp", "pg_catalog"} {
+		if implicit && !slices.Contains(r.SearchPath, name) {
+			add(name)
+		}
+	}
+	for _, name := range r.SearchPath {
+		if name == "$user" {
+			name = r.User
+		}
+		add(name)
+	}
+	return path
+}
+
+// CheckDatabase refuses a name that is qualified by another database.
+func (r Resolver) CheckDatabase(name QualifiedName) error {
+	if name.Database != "" && name.Database != r.Object(r.Database).Head().Name {
+		return pgerr.New(pgerr.FeatureNotSupported, `cross-database references are not implemented: "%s.%s"`, name.Database, name)
+	}
+	return nil
+}
+
+// Lookup finds an object of a namespace in the named schema or along the path, or returns nil.
+func (r Resolver) Lookup(namespace Namespace, name QualifiedName) Object {
+	var schemas []*Schema
+	if name.Schema == "" {
+		schemas = r.Path(true)
+	} else if s := r.Schema(name.Schema); s != nil {
+		schemas = []*Schema{s}
+	}
+	for _, s := range schemas {
+		if o := r.Named(Name{s.OID, namespace, name.Name}); o != nil {
+			return o
+		}
+	}
+	return nil
+}
+
+// Relation finds a table, an index or a sequence.
+func (r Resolver) Relation(name QualifiedName) (Object, error) {
+	if err := r.CheckDatabase(name); err != nil {
+		return nil, err
+	}
+	o := r.Lookup(Relations, name)
+	if o == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" does not exist`, name)
+	}
+	if h := o.Head(); h.Temporary && h.Scope != r.TempSchema {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot access temporary tables of other sessions")
+	}
+	return o, nil
+}
+
+// SchemaName returns the name of the schema that holds a relation.
+func (c *Catalog) SchemaName(o Object) string { return c.Object(o.Head().Scope).Head().Name }
+
+// SQLName spells a relation's name with its schema, quoted for use in a statement.
+func (c *Catalog) SQLName(o Object) string {
+	return quote.QuoteIdent(c.SchemaName(o)) + "." + quote.QuoteIdent(o.Head().Name)
+}
+
+// ShortName spells a relation's name as regclass does: with its schema only if the path does not lead to it.
+func (r Resolver) ShortName(o Object) string {
+	if r.Lookup(Relations, QualifiedName{Name: o.Head().Name}) == o {
+		return quote.QuoteIdent(o.Head().Name)
+	}
+	return r.SQLName(o)
+}

@@ -1,0 +1,172 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/partition"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// TableKind says where a table's rows come from.
+type TableKind byte
+
+// The kinds, under PostgreSQL's letters.
+const (
+	Heap        TableKind = 'r'
+	Partitioned TableKind = 'p'
+	Foreign     TableKind = 'f'
+	View        TableKind = 'v'
+	// System tables are computed from the server's state when they are read.
+	System TableKind = 'y'
+)
+
+// OnCommit is what each commit does to a temporary table.
+type OnCommit uint8
+
+// The actions.
+const (
+	PreserveRows OnCommit = iota
+	DeleteRows
+	DropTable
+)
+
+// Table is anything that has columns and can be selected from.
+type Table struct {
+	Header
+	Kind    TableKind
+	Storage uint64   `json:",omitempty"`
+	Columns []Column // without the dropped ones
+	// LastColumn is the highest ColumnID ever given out.
+	LastColumn ColumnID
+	OnCommit   OnCommit `json:"-"`
+
+	// A partition has its parent's columns by name, perhaps with other IDs and in another order.
+	Parent types.OID        `json:",omitempty"`
+	Bound  *partition.Bound `json:",omitempty"`
+	Key    *PartitionKey    `json:",omitempty"`
+
+	Server  types.OID `json:",omitempty"`
+	Options Options   `json:",omitempty"`
+
+	View *ViewQuery `json:",omitempty"`
+}
+
+// ColumnID is a column's attnum. It starts at 1, and is never reused within a table.
+type ColumnID uint16
+
+// Identity says whether a column is an identity column.
+type Identity byte
+
+// The kinds of identity, under PostgreSQL's letters.
+const (
+	NotIdentity       Identity = 0
+	IdentityAlways    Identity = 'a'
+	IdentityByDefault Identity = 'd'
+)
+
+// Column is a column of a table.
+type Column struct {
+	ID      ColumnID
+	Name    string
+	Type    types.Type
+	NotNull bool `json:",omitempty"`
+	// Default is also an identity column's call of nextval, or a generated column's expression.
+	// It is kept without the cast to the column's type.
+	Default   *Expression `json:",omitempty"`
+	Generated bool        `json:",omitempty"`
+	Identity  Identity    `json:",omitempty"`
+	// Missing is the value in rows that are older than the column. nil means NULL.
+	Missing *vector.Value `json:",omitempty"`
+	Options Options       `json:",omitempty"`
+}
+
+// Expression is a scalar expression over one table's columns.
+type Expression struct {
+	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
+	SQL     string
+	Columns []ColumnID  `json:",omitempty"` // that it reads
+	Objects []types.OID `json:",omitempty"` // that its regclass constants name
+}
+
+// PartitionKey is what a table is partitioned by.
+type PartitionKey struct {
+	Strategy partition.Strategy
+	Parts    []Expression
+	Types    []types.Type
+}
+
+// ViewQuery is a view's query, with what its names meant when it was created.
+type ViewQuery struct {
+	SQL string
+	// Sources has the relations that it names, in the order that the binder meets them.
+	Sources []ViewSource
+}
+
+// ViewSource is a relation that a view names.
+type ViewSource struct {
+	OID     types.OID
+	Columns []ViewColumn `json:",omitempty"`
+}
+
+// ViewColumn is a column of a ViewSource, under the name that it had.
+type ViewColumn struct {
+	ID   ColumnID
+	Name string
+	Used bool `json:",omitempty"`
+}
+
+// Class implements Object.
+func (*Table) Class() Class { return ClassTable }
+
+// StorageID implements Stored.
+func (t *Table) StorageID() uint64 { return t.Storage }
+
+// References implements Object.
+func (t *Table) References() []types.OID {
+	oids := []types.OID{t.Parent, t.Server}
+	for i := range t.Columns {
+		if d := t.Columns[i].Default; d != nil {
+			oids = append(oids, d.Objects...)
+		}
+	}
+	if t.View != nil {
+		for _, source := range t.View.Sources {
+			oids = append(oids, source.OID)
+		}
+	}
+	return oids
+}
+
+// Clone returns a copy whose fields and columns may be assigned.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Columns = slices.Clone(t.Columns)
+	return &c
+}
+
+// Position returns the index in Columns of the column with a name, or -1.
+func (t *Table) Position(name string) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// PositionOf returns the index in Columns of the column with an ID, or -1.
+func (t *Table) PositionOf(id ColumnID) int {
+	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.ID == id })
+}
+
+// Partitions lists a table's partitions, oldest first.
+func (c *Catalog) Partitions(table types.OID) []*Table {
+	return slices.DeleteFunc(Referrers[*Table](c, table), func(t *Table) bool { return t.Parent != table })
+}
+
+// Family lists a table and then all partitions below it, each parent before its children.
+func (c *Catalog) Family(table *Table) []*Table {
+	family := []*Table{table}
+	for i := 0; i < len(family); i++ {
+		if family[i].Kind == Partitioned {
+			family = append(family, c.Partitions(family[i].OID)...)
+		}
+	}
+	return family
+}

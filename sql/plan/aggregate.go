@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/expr"
+)
+
+// Phase is an Aggregate's share of the work.
+type Phase uint8
+
+// The phases.
+const (
+	// Complete turns rows into results.
+	Complete Phase = iota
+	// Partial turns rows into each call's State. It may yield a group more than once.
+	Partial
+	// Final turns those states into results.
+	Final
+)
+
+// Aggregate yields a row for each group of rows with equal keys. With no keys, it yields exactly one.
+type Aggregate struct {
+	Input Node
+	// Keys are computed from the input, and yielded as KeyVars.
+	Keys    []*expr.Expr
+	KeyVars []expr.Var
+	Calls   []AggregateCall
+	Phase   Phase
+}
+
+// AggregateCall is one aggregate function.
+type AggregateCall struct {
+	Var      expr.Var
+	Call     *expr.Expr
+	Distinct bool
+	Order    []SortKey
+	Filter   *expr.Expr
+	// State is set if the aggregate is split into phases.
+	State []expr.Var
+}
+
+// Columns implements Node.
+func (n *Aggregate) Columns() []expr.Var {
+	vars := slices.Clone(n.KeyVars)
+	for _, call := range n.Calls {
+		if n.Phase == Partial {
+			vars = append(vars, call.State...)
+		} else {
+			vars = append(vars, call.Var)
+		}
+	}
+	return vars
+}
+
+// Visit implements Node. A Final aggregate reads its calls' State, not their arguments.
+func (n *Aggregate) Visit(v Visitor) {
+	v.input(&n.Input)
+	v.exprs(n.Keys)
+	for i := 0; i < len(n.Calls) && n.Phase != Final; i++ {
+		v.expr(&n.Calls[i].Call)
+		v.keys(n.Calls[i].Order)
+		v.expr(&n.Calls[i].Filter)
+	}
+}

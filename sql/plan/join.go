@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/expr"
+)
+
+// JoinKind says which rows a join yields.
+type JoinKind uint8
+
+// The kinds. Semi and Anti yield only left columns, RightSemi and RightAnti only right ones.
+const (
+	Inner JoinKind = iota
+	Left
+	Right
+	Full
+	Semi
+	Anti
+	RightSemi
+	RightAnti
+)
+
+// Swapped is the kind that gives the same rows with the inputs exchanged.
+func (k JoinKind) Swapped() JoinKind {
+	return [...]JoinKind{Inner, Right, Left, Full, RightSemi, RightAnti, Semi, Anti}[k]
+}
+
+func (k JoinKind) String() string {
+	return [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti"}[k]
+}
+
+// Join pairs the rows of two inputs. With Params, the right input runs again for each left row.
+// Otherwise it is read once: into a hash table if there are keys, or else into a list.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Node
+	On          []*expr.Expr
+
+	// LeftKeys must equal RightKeys, pair by pair. NULLs equal nothing.
+	LeftKeys, RightKeys []*expr.Expr
+
+	// Params are outer values for the right input, computed from each left row by Args.
+	Params []expr.Var
+	Args   []*expr.Expr
+
+	// Needed, if not nil, narrows the columns that it yields.
+	Needed *expr.Set
+}
+
+// Columns implements Node.
+func (n *Join) Columns() (vars []expr.Var) {
+	switch n.Kind {
+	case Semi, Anti:
+		return n.Left.Columns()
+	case RightSemi, RightAnti:
+		return n.Right.Columns()
+	}
+	if vars = slices.Concat(n.Left.Columns(), n.Right.Columns()); n.Needed != nil {
+		return n.Needed.Filter(vars)
+	}
+	return vars
+}
+
+// Visit implements Node.
+func (n *Join) Visit(v Visitor) {
+	v.input(&n.Left)
+	v.input(&n.Right)
+	for _, list := range [][]*expr.Expr{n.On, n.LeftKeys, n.RightKeys, n.Args} {
+		v.exprs(list)
+	}
+}

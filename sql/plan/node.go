@@ -1,0 +1,154 @@
+// Package plan has the nodes of query plans.
+//   - The binder makes a tree that says what to compute. The optimizer, which then owns it, changes it
+//     in place until it says how. From then on it is immutable: all run state is in operators.
+//   - Columns are known by ID, never by position, so moving a node changes no expression.
+//   - The inputs of an Append all yield the same column IDs, so a filter fits any of them as it is.
+package plan
+
+import (
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Node is a step that yields rows.
+type Node interface {
+	// Columns lists what it yields, in order. The list must not be written.
+	Columns() []expr.Var
+	// Visit shows v where the node keeps each of its inputs and expressions.
+	Visit(v Visitor)
+}
+
+// Visitor receives the parts of a node. Either function may be nil.
+type Visitor struct {
+	Input func(*Node)
+	Expr  func(**expr.Expr)
+}
+
+func (v Visitor) input(n *Node) {
+	if v.Input != nil {
+		v.Input(n)
+	}
+}
+
+func (v Visitor) expr(e **expr.Expr) {
+	if v.Expr != nil && *e != nil {
+		v.Expr(e)
+	}
+}
+
+func (v Visitor) exprs(list []*expr.Expr) {
+	for i := range list {
+		v.expr(&list[i])
+	}
+}
+
+func (v Visitor) keys(keys []SortKey) {
+	for i := range keys {
+		v.expr(&keys[i].Expr)
+	}
+}
+
+// Inputs lists a node's inputs.
+func Inputs(n Node) (inputs []Node) {
+	n.Visit(Visitor{Input: func(input *Node) { inputs = append(inputs, *input) }})
+	return inputs
+}
+
+// Exprs lists a node's own expressions.
+func Exprs(n Node) (exprs []*expr.Expr) {
+	n.Visit(Visitor{Expr: func(e **expr.Expr) { exprs = append(exprs, *e) }})
+	return exprs
+}
+
+// Subqueries lists the subqueries in a node's own expressions.
+func Subqueries(n Node) (subqueries []*Subquery) {
+	for _, e := range Exprs(n) {
+		e.Walk(func(e *expr.Expr) {
+			if e.Op == expr.Subquery {
+				subqueries = append(subqueries, e.Plan.(*Subquery))
+			}
+		})
+	}
+	return subqueries
+}
+
+// Any reports whether match holds of n or of any node below it, those of subqueries included.
+func Any(n Node, match func(Node) bool) bool {
+	found := match(n)
+	n.Visit(Visitor{Input: func(input *Node) { found = found || Any(*input, match) }})
+	for _, s := range Subqueries(n) {
+		found = found || Any(s.Input, match)
+	}
+	return found
+}
+
+// AnyExpr reports whether match holds of any expression node in the tree. It does not enter subqueries,
+// whose only links to the outside are their arguments.
+func AnyExpr(n Node, match func(*expr.Expr) bool) (found bool) {
+	n.Visit(Visitor{
+		Input: func(input *Node) { found = found || AnyExpr(*input, match) },
+		Expr:  func(e **expr.Expr) { found = found || (*e).Has(match) },
+	})
+	return found
+}
+
+// Volatility is that of the most volatile thing in the tree. Writing and locking count as volatile.
+func Volatility(n Node) (v builtin.Volatility) {
+	switch n.(type) {
+	case *Modify, *LockRows:
+		return builtin.Volatile
+	}
+	n.Visit(Visitor{
+		Input: func(input *Node) { v = max(v, Volatility(*input)) },
+		Expr:  func(e **expr.Expr) { v = max(v, (*e).Volatility()) },
+	})
+	return v
+}
+
+// SortKey is one term of an ordering.
+type SortKey struct {
+	Expr *expr.Expr
+	types.Direction
+}
+
+// KeyExprs returns the expression of each key.
+func KeyExprs(keys []SortKey) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(keys))
+	for i, key := range keys {
+		exprs[i] = key.Expr
+	}
+	return exprs
+}
+
+// SubqueryKind says what a subquery in an expression yields.
+type SubqueryKind uint8
+
+// The kinds.
+const (
+	// Scalar is the one column of its one row, or NULL if there is no row.
+	Scalar SubqueryKind = iota
+	// Exists is whether there is a row.
+	Exists
+	// AnyRow is the OR of Test over its rows.
+	AnyRow
+	// ArrayOfRows is an array of its one column.
+	ArrayOfRows
+)
+
+// Subquery is the plan of an expr.Subquery node. That node's arguments become the outer values Params.
+type Subquery struct {
+	Kind   SubqueryKind
+	Input  Node
+	Params []expr.Var
+	// Test reads Input's columns and Params.
+	Test *expr.Expr
+}
+
+// Volatility implements expr.Subplan.
+func (s *Subquery) Volatility() builtin.Volatility {
+	if s.Test != nil {
+		return max(s.Test.Volatility(), Volatility(s.Input))
+	}
+	return Volatility(s.Input)
+}

@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/partition"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Relation is a table with everything that belongs to it, bound. It is immutable.
+// Its expressions read Vars, whose IDs are its own and not those of any statement.
+type Relation struct {
+	*catalog.Table
+	SchemaName string
+	Vars       []expr.Var // for each column
+
+	// Defaults has, for each column, its default or generation expression cast to its type, or nil.
+	Defaults []*expr.Expr
+	Checks   []Check
+	Indexes  []*Index
+	// Outgoing and Incoming are the foreign keys that bind its rows, its ancestors' included.
+	Outgoing, Incoming []ForeignKey
+
+	// ParentRelation is set for a partition, and PositionInParent is its number in the parent's Scheme.
+	ParentRelation   *Relation
+	PositionInParent int
+
+	// KeyExprs, Scheme and Partitions are set for a partitioned table.
+	KeyExprs   []*expr.Expr
+	Scheme     *partition.Scheme
+	Partitions []types.OID
+}
+
+// Check is a check constraint.
+type Check struct {
+	Name string
+	Expr *expr.Expr
+}
+
+// Index is an index with its expressions bound.
+type Index struct {
+	*catalog.Index
+	Keys      []SortKey
+	Predicate *expr.Expr
+	// Constraint is the key that it enforces, or nil.
+	Constraint *catalog.Constraint
+}
+
+// Deferrable reports whether uniqueness is checked after the statement, rather than row by row.
+func (ix *Index) Deferrable() bool { return ix.Constraint != nil && ix.Constraint.Deferrable }
+
+// ForeignKey is a foreign key, seen from one of its ends.
+type ForeignKey struct {
+	*catalog.Constraint
+	// Positions are those of this end's columns, in this relation.
+	Positions []int
+}
+
+// Relations finds bound tables, in one version of the catalog.
+type Relations interface {
+	Relation(oid types.OID) (*Relation, error)
+}
+
+// PositionsIn returns, for each column of r, its position in another table of the same partition tree.
+func (r *Relation) PositionsIn(other *Relation) []int {
+	positions := make([]int, len(r.Columns))
+	for i := range r.Columns {
+		if positions[i] = i; other.Columns[i].Name != r.Columns[i].Name {
+			positions[i] = other.Position(r.Columns[i].Name)
+		}
+	}
+	return positions
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+)
+
+// The positions of the columns that every table has.
+const (
+	RowIDPosition    = -1
+	TableOIDPosition = -2
+)
+
+// Scan reads a table. The optimizer replaces that of a partitioned table by an Append,
+// and puts that of a foreign table inside a ForeignScan.
+type Scan struct {
+	Relation *Relation
+	Alias    string
+	Vars     []expr.Var
+	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
+	Positions []int
+	Filter    []*expr.Expr
+
+	// Index is nil for a sequential scan.
+	Index *IndexAccess
+	// Parallel makes the workers of the nearest Gather share the pages.
+	Parallel bool
+}
+
+// IndexAccess is the part of an index that a scan reads. It may be more than the scan's filter lets through.
+type IndexAccess struct {
+	*Index
+	// Equal has, for each of the leading key columns, the values that it may have.
+	Equal []KeyValues
+	// Range bounds the next key column.
+	Range    []KeyBound
+	Backward bool
+	// Conditions are those of the scan's filter that the above came from.
+	Conditions []*expr.Expr
+}
+
+// KeyValues is a list of values, or one array of them, or NULL.
+type KeyValues struct {
+	Values []*expr.Expr
+	Array  bool
+	IsNull bool
+}
+
+// KeyBound is the condition "key column Compare Value".
+type KeyBound struct {
+	Compare builtin.Comparison
+	Value   *expr.Expr
+}
+
+// Columns implements Node.
+func (s *Scan) Columns() []expr.Var { return s.Vars }
+
+// Visit implements Node.
+func (s *Scan) Visit(v Visitor) {
+	v.exprs(s.Filter)
+	if s.Index != nil {
+		for _, equal := range s.Index.Equal {
+			v.exprs(equal.Values)
+		}
+		for i := range s.Index.Range {
+			v.expr(&s.Index.Range[i].Value)
+		}
+	}
+}
+
+// Localize rewrites an expression of the scan's Relation to read the scan's columns.
+// It returns nil if the scan lacks one of them.
+func (s *Scan) Localize(e *expr.Expr) *expr.Expr {
+	complete := true
+	e = e.Replace(func(n *expr.Expr) *expr.Expr {
+		if n.Op != expr.Column {
+			return nil
+		}
+		position := expr.Position(s.Relation.Vars, n.ID)
+		for i, p := range s.Positions {
+			if p == position {
+				return s.Vars[i].Expr()
+			}
+		}
+		complete = false
+		return n
+	})
+	if !complete {
+		return nil
+	}
+	return e
+}
+
+// ForeignScan has another server compute a part of the plan.
+type ForeignScan struct {
+	Server *catalog.Server
+	// Pushed is that part. It is not one of the node's inputs.
+	Pushed Node
+	Vars   []expr.Var
+	Remote Remote
+	// Args are computed here, once for each run, and sent along.
+	Args []*expr.Expr
+}
+
+// Columns implements Node.
+func (s *ForeignScan) Columns() []expr.Var { return s.Vars }
+
+// Visit implements Node.
+func (s *ForeignScan) Visit(v Visitor) { v.exprs(s.Args) }
+
+// Remote is a wrapper's own plan for a ForeignScan. It is immutable.
+type Remote interface {
+	// Query is what EXPLAIN VERBOSE shows.
+	Query() string
+	// Async reports whether an Append may run it beside its other inputs.
+	Async() bool
+}
+
+// Pushdown is what the optimizer asks of a foreign-data wrapper. None of it does I/O.
+type Pushdown interface {
+	// CanEvaluate reports whether the server would compute exactly what we do for an expression over
+	// its tables' columns. Parts that are Fixed do not matter, since they can be computed here.
+	CanEvaluate(server *catalog.Server, e *expr.Expr) bool
+	// Plan offers a tree whose scans are all of this server's tables. It returns a node that yields the
+	// given columns of the tree, or nil to decline. It accepts any Scan whose filter it can evaluate.
+	Plan(server *catalog.Server, tree Node, columns []expr.Var) (*ForeignScan, error)
+}
+
+// Values yields rows of expressions. With no columns and one row it is the source of a SELECT without FROM;
+// with no rows it is a relation known to be empty.
+type Values struct {
+	Vars []expr.Var
+	Rows [][]*expr.Expr
+}
+
+// OneRow returns a node that yields one row of no columns.
+func OneRow() *Values { return &Values{Rows: [][]*expr.Expr{nil}} }
+
+// Columns implements Node.
+func (n *Values) Columns() []expr.Var { return n.Vars }
+
+// Visit implements Node.
+func (n *Values) Visit(v Visitor) {
+	for _, row := range n.Rows {
+		v.exprs(row)
+	}
+}
+
+// CopySource yields the rows that the client sends to COPY FROM.
+type CopySource struct{ Vars []expr.Var }
+
+// Columns implements Node.
+func (n *CopySource) Columns() []expr.Var { return n.Vars }
+
+// Visit implements Node.
+func (n *CopySource) Visit(Visitor) {}

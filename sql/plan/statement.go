@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Statement is the plan of a whole statement.
+type Statement struct {
+	Root Node
+	// Output is what the client gets. It is nil for a write with no RETURNING.
+	Output []Output
+	// Command is the first word of the command tag.
+	Command string
+	// Write is the node whose rows the tag counts, or nil to count the output.
+	Write *Modify
+	// Writes names the kind of statement, if a read-only transaction must refuse it.
+	Writes string
+	Names  *Names
+	// Rows has the optimizer's estimates, for EXPLAIN.
+	Rows map[Node]float64
+}
+
+// Output is a column of a result.
+type Output struct {
+	expr.Var
+	Name string
+	// Table and Column are set if it is a table's column, unchanged.
+	Table  types.OID
+	Column catalog.ColumnID
+}
+
+// Names gives out a statement's column IDs, and remembers what to call them in EXPLAIN.
+type Names struct{ labels []Label }
+
+// Label is what a column is called: a table's alias and a name, or else the expression that it holds.
+type Label struct {
+	Table, Name string
+	Expr        *expr.Expr
+}
+
+// New returns a new column.
+func (n *Names) New(t types.Type, label Label) expr.Var {
+	n.labels = append(n.labels, label)
+	return expr.Var{ID: expr.ColumnID(len(n.labels)), Type: t}
+}
+
+// For returns a new column to hold an expression.
+func (n *Names) For(e *expr.Expr) expr.Var { return n.New(e.Type, Label{Expr: e}) }
+
+// Label returns what a column is called.
+func (n *Names) Label(id expr.ColumnID) Label { return n.labels[id-1] }

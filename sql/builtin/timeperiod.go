@@ -88,7 +88,7 @@ func (s *timestampSeries) Start(args []vector.Value) (err error) {
 	case s.step.Sign() == 0:
 		return errStepIsZero
 	case len(args) > 3:
-		s.zone, err = datetime.FindZone(string(args[3].Bytes))
+		s.zone, err = datetime.FindCalendarZone(string(args[3].Bytes))
 	case s.site.Result.Is(types.Timestamptz):
 		s.zone = s.site.Session.Format().Time.Zone
 	}

@@ -62,7 +62,7 @@ func (r *timeRow) zoneOr(n int, t types.Type) (*datetime.Zone, error) {
 	if n >= len(r.args) {
 		return r.zoneOf(t), nil
 	}
-	return r.zones.get(r.bytes(n), datetime.FindZone)
+	return r.zones.get(r.bytes(n), datetime.FindCalendarZone)
 }
 
 // eachTimeRow is the Impl that calls a function, made anew for each site, to set each row.

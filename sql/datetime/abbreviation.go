@@ -14,8 +14,8 @@ var fixedAbbreviations = map[string]string{
 	"+0": "utc ut uct gmt z zulu wet azost egst", "+1": "cet met mez bst wat wetdst",
 	"+2": "cest cetdst mest mesz metdst eet ist sast bdst", "+3": "eest eetdst eat fet idt", "+3:30": "irt",
 	"+4": "msd mut ret sct", "+4:30": "aft", "+5": "pkt mvt tft uzt must", "+5:45": "npt",
-	"+6": "almt bdt btt pkst uzst xjt yekst", "+6:30": "cct mmt", "+7": "ict cxt wast almst",
-	"+8": "awst hkt bnt bort myt pht wadt", "+8:45": "acwst", "+9": "jst kst awsst pwt jayt ulast",
+	"+6": "almt bdt btt pkst uzst xjt yekst", "+6:30": "mmt", "+7": "ict cxt wast almst",
+	"+8": "awst cct hkt bnt bort myt pht wadt", "+8:45": "acwst", "+9": "jst kst awsst pwt jayt ulast",
 	"+9:30": "acst cast", "+10": "aest chut ddut kdt ligt mpt pgt trut yapt", "+10:30": "acdt acsst cadt lhst sadt",
 	"+11": "aedt aesst pont vut", "+12": "nzst nzt fjt gilt mht tvt wakt wft", "+12:45": "chast",
 	"+13": "nzdt fjst tot", "+13:45": "chadt",
@@ -66,6 +66,15 @@ func FindZone(name string) (*Zone, error) {
 		return zone, nil
 	}
 	return nil, errUnknownZone(name)
+}
+
+// FindCalendarZone is FindZone for arithmetic, where an abbreviation that has shifted stands for its whole zone.
+func FindCalendarZone(name string) (*Zone, error) {
+	zone, err := FindZone(name)
+	if err != nil || zone.fixed() {
+		return zone, err
+	}
+	return &Zone{name: zone.name, rules: zone.rules}, nil
 }
 
 // IntervalZone returns the zone that is an interval east of Greenwich. It has no name.

@@ -117,9 +117,12 @@ func (m *moment) appendNumber(dst []byte, e *element) []byte {
 	case e.slot == yearSlot && digits == 5:
 		dst = append(appendPadded(dst, n/1000, 1), ',')
 		n, digits = n%1000, 3
+		if n < 0 {
+			digits--
+		}
 	case e.unpadded && !fraction, e.slot == secondOfDaySlot:
 		digits = 1
-	case n < 0 && (fraction || e.slot == daySlot || e.slot == dayOfYearSlot || e.slot == weekSlot):
+	case n < 0 && (fraction || e.slot == daySlot || e.slot == dayOfYearSlot || e.slot == weekSlot || e.slot == yearSlot && m.year >= 0):
 		digits-- // in these the sign takes a digit's place
 	}
 	dst = appendPadded(dst, n, digits)

@@ -72,7 +72,7 @@ func loadNamed(name string) *Zone {
 }
 
 const (
-	posixOffset = `[+-]?\d{1,3}(?::\d\d?){0,2}`
+	posixOffset = `[+-]?\d+(?::\d\d?){0,2}`
 	posixRule   = `,(?:M(?:[1-9]|1[0-2])\.[1-5]\.[0-6]|J?\d{1,3})(?:/` + posixOffset + `)?`
 )
 

@@ -1,0 +1,125 @@
+// Package regex runs PostgreSQL's regular expressions, in the C locale, by translating them for
+// package regexp. Back references and lookaround, which that cannot express, are refused.
+package regex
+
+import (
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// Flags are the options of a pattern.
+type Flags struct {
+	// Global asks the caller for every match.
+	Global bool
+
+	fold, literal, expanded bool
+	dotStops, lineAnchors   bool // the two ways to be sensitive to newlines
+}
+
+// ParseFlags reads option letters.
+func ParseFlags(letters string) (f Flags, err error) {
+	err = f.set(letters)
+	return f, err
+}
+
+func (f *Flags) set(letters string) error {
+	for _, c := range letters {
+		switch c {
+		case 'g':
+			f.Global = true
+		case 'i', 'c':
+			f.fold = c == 'i'
+		case 'x', 't':
+			f.expanded = c == 'x'
+		case 'q':
+			f.literal = true
+		case 'n', 'm', 'p', 'w', 's':
+			f.dotStops, f.lineAnchors = c != 'w' && c != 's', c != 'p' && c != 's'
+		case 'b', 'e':
+			return pgerr.Unsupported(`regular expression option "%c"`, c)
+		default:
+			return pgerr.New(pgerr.InvalidParameterValue, `invalid regular expression option: "%c"`, c)
+		}
+	}
+	return nil
+}
+
+// Regex is a compiled pattern.
+type Regex struct {
+	atStart *regexp.Regexp
+	// inside consumes one character first, so that anchors see what precedes a later start.
+	inside *regexp.Regexp
+	// A pattern that prefers the shortest match is found with every quantifier lazy.
+	// exact then divides that match among the groups, as each of them prefers.
+	exact *regexp.Regexp
+}
+
+// Compile translates a pattern.
+func Compile(pattern string, flags Flags) (*Regex, error) {
+	whole, err := translate(pattern, flags)
+	compile := func(source string) *regexp.Regexp {
+		re, failure := regexp.Compile(source)
+		if failure != nil && err == nil {
+			err = errInvalid("regular expression is too complex")
+		} else if failure == nil && whole.prefers != shortest {
+			re.Longest()
+		}
+		return re
+	}
+	r, source := &Regex{}, whole.source
+	if whole.prefers == shortest {
+		r.exact, source = compile(`\A(`+source+`)\z`), whole.lazy
+	}
+	r.atStart, r.inside = compile(`(`+source+`)`), compile(`(?s:.)(`+source+`)`)
+	return r, err
+}
+
+// Groups is the number of capturing groups.
+func (r *Regex) Groups() int { return r.atStart.NumSubexp() - 1 }
+
+// Matches reports whether text holds a match.
+func (r *Regex) Matches(text []byte) bool { return r.atStart.Match(text) }
+
+// Find returns the first match at or after a byte offset, or nil: the start and end of the
+// whole and then of each group, or -1 for a group that took no part.
+func (r *Regex) Find(text []byte, from int) []int {
+	re := r.atStart
+	if from > len(text) {
+		return nil
+	} else if from > 0 {
+		_, size := utf8.DecodeLastRune(text[:from])
+		re, from = r.inside, from-size
+	}
+	match := find(re, text, from)
+	if match != nil && r.exact != nil {
+		if divided := find(r.exact, text[:match[1]], match[0]); divided != nil {
+			return divided
+		}
+	}
+	return match
+}
+
+// Next returns the match that follows another, or nil.
+func (r *Regex) Next(text []byte, match []int) []int {
+	from := match[1]
+	if match[0] == from {
+		_, size := utf8.DecodeRune(text[from:])
+		from += max(size, 1)
+	}
+	return r.Find(text, from)
+}
+
+func find(re *regexp.Regexp, text []byte, from int) []int {
+	match := re.FindSubmatchIndex(text[from:])
+	if match == nil {
+		return nil
+	}
+	for i, offset := range match {
+		if offset >= 0 {
+			match[i] += from
+		}
+	}
+	return match[2:]
+}

@@ -1,0 +1,299 @@
+package regex
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+const (
+	maxDepth   = 250
+	maxRepeats = 255
+	maxPattern = 1 << 18
+)
+
+func errInvalid(problem string) error {
+	return pgerr.New(pgerr.InvalidRegularExpression, "invalid regular expression: %s", problem)
+}
+
+// preference is which of its possible matches a part of a pattern takes.
+type preference uint8
+
+const (
+	indifferent preference = iota
+	longest
+	shortest
+)
+
+// fragment is part of a pattern in Go's syntax: as written, and with every quantifier lazy.
+type fragment struct {
+	source, lazy string
+	prefers      preference
+}
+
+type translator struct {
+	Flags
+	rest string
+	err  error
+}
+
+var (
+	embeddedOptions = regexp.MustCompile(`^\(\?([a-z]+)\)`)
+	quantifier      = regexp.MustCompile(`^(?:[*+?]|\{(\d+)(,?)(\d*)(\}?))(\??)`)
+	lookaround      = regexp.MustCompile(`^\(\?<?[=!]`)
+	ignorable       = regexp.MustCompile(`^(?:[\s\v]|#.*)*`)
+	// An edge of a word is just a boundary where the pattern has a word character on its inner side.
+	wordStart  = regexp.MustCompile(`^\\m(?:\w|\\[wd])(?:[^*?{]|$)`)
+	wordEnd    = regexp.MustCompile(`^(?:\w|\[[a-z][A-Z]\]|\[[A-Z][a-z]\]|\[\[:(?:word|digit):\]\])(?:\+\??)?$`)
+	codeEscape = regexp.MustCompile(`^(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]+|0[0-7]{0,2})`)
+	namedClass = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
+)
+
+func translate(pattern string, flags Flags) (fragment, error) {
+	t := translator{Flags: flags, rest: pattern}
+	if len(pattern) > maxPattern {
+		return fragment{}, errInvalid("regular expression is too complex")
+	}
+	if t.literal = t.literal || t.accept("***="); !t.literal {
+		t.accept("***:")
+		if m := embeddedOptions.FindStringSubmatch(t.rest); m != nil && t.accept(m[0]) {
+			if err := t.set(m[1]); pgerr.Is(err, pgerr.FeatureNotSupported) {
+				t.stop(err)
+			} else if err != nil || strings.Contains(m[1], "g") {
+				t.fail("invalid embedded option")
+			}
+		}
+	}
+	whole := t.alternatives(0)
+	if t.rest != "" {
+		t.fail("parentheses () not balanced")
+	}
+	return whole, t.err
+}
+
+// stop keeps the first error, and ends every loop by dropping the rest of the pattern.
+func (t *translator) stop(err error) {
+	if t.rest = ""; t.err == nil {
+		t.err = err
+	}
+}
+
+func (t *translator) fail(problem string) { t.stop(errInvalid(problem)) }
+
+func (t *translator) accept(prefix string) (found bool) {
+	t.rest, found = strings.CutPrefix(t.rest, prefix)
+	return found
+}
+
+func (t *translator) next() rune {
+	r, size := utf8.DecodeRuneInString(t.rest)
+	t.rest = t.rest[size:]
+	return r
+}
+
+// more skips what expanded syntax ignores, and reports whether anything is left.
+func (t *translator) more() bool {
+	if t.expanded && !t.literal {
+		t.accept(ignorable.FindString(t.rest))
+	}
+	return t.rest != ""
+}
+
+func (t *translator) alternatives(depth int) fragment {
+	var source, lazy strings.Builder
+	var piece fragment
+	prefers := indifferent
+	for t.more() && (t.literal || t.rest[0] != ')') {
+		switch {
+		case t.literal:
+			piece = plain(t.character(t.next()))
+		case t.accept("|"):
+			piece, prefers = plain("|"), longest
+		case wordStart.MatchString(t.rest) && t.accept(`\m`), wordEnd.MatchString(piece.source) && t.accept(`\M`):
+			piece = plain(`\b`)
+		default:
+			piece = t.piece(depth)
+		}
+		source.WriteString(piece.source)
+		lazy.WriteString(piece.lazy)
+		if prefers == indifferent {
+			prefers = piece.prefers
+		}
+	}
+	return fragment{source.String(), lazy.String(), prefers}
+}
+
+func plain(source string) fragment { return fragment{source: source, lazy: source} }
+
+// piece reads a constraint, or an atom with its quantifier.
+func (t *translator) piece(depth int) fragment {
+	for _, c := range [...][2]string{{"^", "^"}, {"$", "$"}, {`\A`, `\A`}, {`\Z`, `\z`}, {`\y`, `\b`}, {`\Y`, `\B`}} {
+		if !t.accept(c[0]) {
+			continue
+		}
+		if t.lineAnchors {
+			return plain("(?m:" + c[1] + ")")
+		}
+		return plain(c[1])
+	}
+	atom := t.atom(depth)
+	t.more()
+	m := quantifier.FindStringSubmatch(t.rest)
+	if m == nil {
+		return atom
+	}
+	t.accept(m[0])
+	repeat := m[0][:1]
+	if repeat == "{" {
+		repeat = t.bound(m[1], m[2], m[3], m[4])
+	}
+	switch {
+	case m[1] != "" && m[2] == "": // an exact count leaves the atom's preference
+		return fragment{atom.source + repeat, atom.lazy + repeat, atom.prefers}
+	case m[5] != "":
+		return fragment{atom.lazy + repeat + "?", atom.lazy + repeat + "?", shortest}
+	}
+	return fragment{atom.source + repeat, atom.lazy + repeat + "?", longest}
+}
+
+func (t *translator) bound(from, comma, to, closing string) string {
+	low, _ := strconv.Atoi(from) // too many digits give the greatest int
+	high, _ := strconv.Atoi(to)
+	switch {
+	case closing == "" && t.rest == "":
+		t.fail("braces {} not balanced")
+	case closing == "" || max(low, high) > maxRepeats || to != "" && high < low:
+		t.fail("invalid repetition count(s)")
+	case to != "":
+		return fmt.Sprintf("{%d,%d}", low, high)
+	}
+	return fmt.Sprintf("{%d%s}", low, comma)
+}
+
+func (t *translator) atom(depth int) fragment {
+	switch {
+	case quantifier.MatchString(t.rest):
+		t.fail("quantifier operand invalid")
+	case depth > maxDepth:
+		t.fail("regular expression is too complex")
+	case lookaround.MatchString(t.rest):
+		t.stop(pgerr.Unsupported("lookahead or lookbehind in a regular expression"))
+	case t.accept("("):
+		open := "("
+		if t.accept("?:") {
+			open = "(?:"
+		}
+		inner := t.alternatives(depth + 1)
+		if !t.accept(")") {
+			t.fail("parentheses () not balanced")
+		}
+		return fragment{open + inner.source + ")", open + inner.lazy + ")", inner.prefers}
+	case t.accept("["):
+		return plain(t.bracket())
+	case t.dotStops && t.accept("."):
+		return plain(".")
+	case t.accept("."):
+		return plain("(?s:.)")
+	}
+	r, class := t.element()
+	if class != "" {
+		return plain("[" + class + "]")
+	}
+	return plain(t.character(r))
+}
+
+func (t *translator) character(r rune) string {
+	if t.fold && uint32(r|0x20-'a') < 26 {
+		return fmt.Sprintf("[%c%c]", r, r^0x20)
+	}
+	return regexp.QuoteMeta(string(r))
+}
+
+var classEscapes = map[rune]string{'d': "[:digit:]", 'D': "[:^digit:]", 's': "[:space:]", 'S': "[:^space:]", 'w': "[:word:]", 'W': "[:^word:]"}
+
+// element reads a character, or an escape that stands for one or for a class.
+func (t *translator) element() (r rune, class string) {
+	if !t.accept(`\`) {
+		return t.next(), ""
+	}
+	if code := codeEscape.FindString(t.rest); code != "" && t.accept(code) {
+		base := 16
+		if code[0] == '0' {
+			base = 8
+		}
+		n, err := strconv.ParseInt("0"+code[1:], base, 32)
+		if err != nil || !utf8.ValidRune(rune(n)) {
+			t.fail(`invalid escape \ sequence`)
+		}
+		return rune(n), ""
+	}
+	ended := t.rest == ""
+	r = t.next()
+	switch control := strings.IndexRune("abBefnrtv", r); {
+	case control >= 0:
+		return rune("\a\b\\\x1b\f\n\r\t\v"[control]), ""
+	case classEscapes[r] != "":
+		return 0, classEscapes[r]
+	case r == 'c' && t.rest != "":
+		return t.next() & 0x1f, ""
+	case r >= '1' && r <= '9':
+		t.stop(pgerr.Unsupported("a back reference in a regular expression"))
+	case r == 'm' || r == 'M':
+		t.stop(pgerr.Unsupported(`\%c away from a word character in a regular expression`, r))
+	case ended || uint32(r|0x20-'a') < 26:
+		t.fail(`invalid escape \ sequence`)
+	}
+	return r, ""
+}
+
+func (t *translator) bracket() string {
+	set := []byte("[")
+	if t.accept("^") {
+		if set = append(set, '^'); t.dotStops {
+			set = append(set, `\x{a}`...)
+		}
+	}
+	for first := true; first || !t.accept("]"); first = false {
+		switch name := namedClass.FindString(t.rest); {
+		case t.rest == "":
+			t.fail("brackets [] not balanced")
+			return ""
+		case name != "" && t.accept(name):
+			if t.fold && (name == "[:lower:]" || name == "[:upper:]") {
+				name = "[:alpha:]"
+			}
+			set = append(set, name...)
+		case t.accept("[."), t.accept("[="), t.accept("[:<"), t.accept("[:>"):
+			t.stop(pgerr.Unsupported("a collating element or word edge in a bracket expression"))
+		case t.accept("[:"):
+			t.fail("invalid character class")
+		default:
+			set = t.appendRange(set)
+		}
+	}
+	return string(set) + "]"
+}
+
+func (t *translator) appendRange(set []byte) []byte {
+	low, class := t.element()
+	high, endClass := low, ""
+	if len(t.rest) > 1 && t.rest[1] != ']' && t.accept("-") {
+		if high, endClass = t.element(); class != "" || endClass != "" || high < low {
+			t.fail("invalid character range")
+		}
+	}
+	if class != "" {
+		return append(set, class...)
+	}
+	const span = `\x{%x}-\x{%x}`
+	for _, a := range "aA" {
+		if from, to := max(low, a), min(high, a+25); t.fold && from <= to {
+			set = fmt.Appendf(set, span, from^0x20, to^0x20)
+		}
+	}
+	return fmt.Appendf(set, span, low, high)
+}

@@ -75,17 +75,17 @@ type moments struct{ n, x, y, xx, yy, xy float64 }
 
 func (m *moments) fields() [6]*float64 { return [...]*float64{&m.n, &m.x, &m.y, &m.xx, &m.yy, &m.xy} }
 
-// join takes in o, given how far apart their means are and the weight of that distance.
-func (m *moments) join(o moments, dx, dy, weight float64) error {
+// join takes in o, given how far apart their means are and the weight, as a fraction, of that distance.
+func (m *moments) join(o moments, dx, dy, weight, divisor float64) error {
 	if m.n == 0 {
 		*m = o
 		return nil
 	}
 	finiteX, finiteY := !infinite(m.x) && !infinite(o.x), !infinite(m.y) && !infinite(o.y)
 	m.n, m.x, m.y = m.n+o.n, m.x+o.x, m.y+o.y
-	m.xx += o.xx + dx*dx*weight
-	m.yy += o.yy + dy*dy*weight
-	m.xy += o.xy + dx*dy*weight
+	m.xx += o.xx + dx*dx*weight/divisor
+	m.yy += o.yy + dy*dy*weight/divisor
+	m.xy += o.xy + dx*dy*weight/divisor
 	if finiteX && (infinite(m.x) || infinite(m.xx)) || finiteY && (infinite(m.y) || infinite(m.yy)) {
 		return errFloatOverflow
 	}
@@ -103,7 +103,11 @@ func (a *floatMoments) Add(args []*vector.Vector, rows, groups []int32) error {
 	for _, i := range rows {
 		m, x, y := a.at(groups, i), xs[i], ys[i]
 		n, xx, yy := m.n+1, math.Abs(x*0), math.Abs(y*0) // a row that is not finite deviates by NaN
-		if err := m.join(moments{1, x, y, xx, yy, xx + yy}, x*n-(m.x+x), y*n-(m.y+y), 1/(n*m.n)); err != nil {
+		weight, divisor := 1/(n*m.n), 1.0
+		if len(args) == 1 { // PostgreSQL divides here, which rounds differently
+			weight, divisor = 1, n*m.n
+		}
+		if err := m.join(moments{1, x, y, xx, yy, xx + yy}, x*n-(m.x+x), y*n-(m.y+y), weight, divisor); err != nil {
 			return err
 		}
 	}
@@ -117,7 +121,7 @@ func (a *floatMoments) Merge(state []*vector.Vector, rows, groups []int32) error
 			*field = state[c].Floats()[i]
 		}
 		if m := a.at(groups, i); o.n > 0 {
-			if err := m.join(o, m.x/m.n-o.x/o.n, m.y/m.n-o.y/o.n, m.n*o.n/(m.n+o.n)); err != nil {
+			if err := m.join(o, m.x/m.n-o.x/o.n, m.y/m.n-o.y/o.n, m.n*o.n, m.n+o.n); err != nil {
 				return err
 			}
 		}

@@ -101,9 +101,11 @@ func Log(base, v vector.Value) (vector.Value, error) {
 	if IsNaN(base) || IsNaN(v) {
 		return NaN, nil
 	}
-	switch least := min(Sign(base), Sign(v)); {
-	case least <= 0:
-		return vector.Null, checkLogArgument(FromInt64(int64(least)))
+	switch {
+	case Sign(base) <= 0:
+		return vector.Null, checkLogArgument(base)
+	case Sign(v) <= 0:
+		return vector.Null, checkLogArgument(v)
 	case !Finite(base) && !Finite(v):
 		return NaN, nil
 	case !Finite(base):

@@ -40,3 +40,10 @@ func (s *Sequence) After(last int64) (int64, bool) {
 	}
 	return s.Max, s.Cycle
 }
+
+// AsTable describes the one row that selecting from a sequence gives.
+func (s *Sequence) AsTable() *Table {
+	return &Table{Header: s.Header, Kind: System, Columns: []Column{
+		{ID: 1, Name: "last_value", Type: types.Int8}, {ID: 2, Name: "log_cnt", Type: types.Int8}, {ID: 3, Name: "is_called", Type: types.Bool},
+	}}
+}

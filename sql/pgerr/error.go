@@ -29,6 +29,8 @@ type Error struct {
 	Where    string // what was being done, innermost first
 	// Offset is one more than the byte of the query text at fault, or 0 when unknown.
 	Offset int
+	// Position is the same place in characters. It is set last, by whoever has the text.
+	Position int
 
 	Schema, Table, Column, Constraint string
 	// Routine names PostgreSQL's source function, for the few errors that drivers tell apart by it.

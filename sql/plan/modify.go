@@ -42,6 +42,8 @@ type Modify struct {
 	Recheck *expr.Expr
 
 	Conflict *Conflict
+	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
+	Rewrites bool
 
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var

@@ -152,3 +152,11 @@ func (s *Subquery) Volatility() builtin.Volatility {
 	}
 	return Volatility(s.Input)
 }
+
+// Substitute replaces references to the given columns or outer values throughout a tree.
+func Substitute(n Node, vars []expr.Var, values []*expr.Expr) {
+	n.Visit(Visitor{
+		Input: func(input *Node) { Substitute(*input, vars, values) },
+		Expr:  func(e **expr.Expr) { *e = (*e).Substitute(vars, values) },
+	})
+}

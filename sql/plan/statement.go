@@ -51,3 +51,10 @@ func (n *Names) For(e *expr.Expr) expr.Var { return n.New(e.Type, Label{Expr: e}
 
 // Label returns what a column is called.
 func (n *Names) Label(id expr.ColumnID) Label { return n.labels[id-1] }
+
+// Alias gives a column of a subquery the name that it has outside, unless it has one.
+func (n *Names) Alias(id expr.ColumnID, table, name string) {
+	if label := &n.labels[id-1]; label.Name == "" {
+		label.Table, label.Name = table, name
+	}
+}

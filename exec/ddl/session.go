@@ -1,0 +1,60 @@
+// Package ddl runs the commands that change the catalog.
+package ddl
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Session is what a command needs of the connection that runs it, inside a transaction.
+type Session interface {
+	Context() context.Context
+	Format() *types.Format
+	Txn() *txn.Txn
+	Store() *storage.Store
+	Notice(*pgerr.Error)
+	// RefuseInBlock fails if the named command is not alone in its transaction.
+	RefuseInBlock(command string) error
+
+	// Names is the latest committed catalog with this transaction's changes. Others' commits
+	// show up at once, so what was read before a lock was granted must be read again.
+	Names() catalog.Resolver
+	// Put and Delete change the catalog. Data that an object no longer points to is deleted when that is final.
+	Put(catalog.Object)
+	Delete(types.OID)
+	// TempSchema returns the connection's temporary schema, creating it if need be.
+	TempSchema() types.OID
+
+	// Binder binds against Names as it is now.
+	Binder() *binder.Binder
+	// Evaluate computes an expression that reads no column.
+	Evaluate(*expr.Expr) (vector.Value, error)
+	// FirstRow runs a query that sees every commit so far, and returns the text of its first row, or nil.
+	FirstRow(sql string) ([]string, error)
+
+	// BuildIndex fills an index that has been Put with a new storage id, and checks its uniqueness.
+	BuildIndex(index types.OID) error
+	// Rewrite copies the rows of a table as it was into the table as it now is. It and its indexes must have
+	// new storage ids. values has each new column's value, over the old columns; constraints are checked.
+	Rewrite(old *catalog.Table, values []*expr.Expr) error
+	// FindStray reports whether any row of table is, or if inside is false is not, within a bound that
+	// the partitioned table parent has for the partition with the given OID. Rows of foreign tables are not read.
+	FindStray(table, parent, partition types.OID, inside bool) (bool, error)
+	// RefuseIfInUse fails if an open cursor or a pending deferred check of this connection needs the table.
+	RefuseIfInUse(table *catalog.Table, command string) error
+
+	// Wrapper finds a foreign-data wrapper by name, or returns nil.
+	Wrapper(name string) fdw.Wrapper
+	// CloseDatabase keeps new connections out of a database until the transaction ends. It fails
+	// if there are any now, unless force is set: then it ends them.
+	CloseDatabase(database *catalog.Database, force bool) error
+}

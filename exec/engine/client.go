@@ -1,0 +1,55 @@
+// Package engine runs SQL for connections: it owns their transactions, settings, prepared
+// statements and portals, takes each statement from text to rows, and keeps the catalog.
+package engine
+
+import (
+	"io"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Client is the far end of a Session. Its methods are called on the goroutine that called the
+// Session, except Hangup. An error from one ends the statement.
+type Client interface {
+	Notice(notice *pgerr.Error)
+	// Parameter reports a setting at connection, and whenever it has changed.
+	Parameter(name, value string)
+
+	// Describe begins a result of Query. Execute does not call it.
+	Describe(result *Result)
+	// Rows sends a batch that has exactly the result's columns.
+	Rows(result *Result, rows *vector.Batch) error
+	// Complete ends a statement.
+	Complete(tag string)
+	// Empty answers a query that holds no statement.
+	Empty()
+
+	// CopyIn asks for the data of COPY FROM STDIN. The reader returns io.EOF once the client says that it is done.
+	CopyIn(binary bool, columns int) (io.Reader, error)
+	// CopyOut begins COPY TO STDOUT. Each Write is one message, and Close says that the data is whole.
+	CopyOut(binary bool, columns int) io.WriteCloser
+
+	// Hangup makes the connection send reason as FATAL, and close the Session. It may come from any goroutine, and does not wait.
+	Hangup(reason *pgerr.Error)
+}
+
+// Result describes the rows of a statement.
+type Result struct {
+	Columns []plan.Output
+	// Binary says which columns go in binary form. It is empty if none does.
+	Binary []bool
+	Format *types.Format
+}
+
+// Status is a connection's state between statements, under the protocol's letters.
+type Status byte
+
+// The states.
+const (
+	Idle    Status = 'I'
+	InBlock Status = 'T'
+	Failed  Status = 'E'
+)

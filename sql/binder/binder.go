@@ -1,0 +1,100 @@
+// Package binder turns parse trees into plans: it resolves names, picks functions and operators,
+// and adds the coercions, all by PostgreSQL's rules. It takes no locks, but lists those that the
+// statement needs; the caller takes them, and binds again if the catalog has changed meanwhile.
+package binder
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Binder binds one statement.
+type Binder struct {
+	Resolver  catalog.Resolver
+	Relations *Relations
+	Format    *types.Format
+	Params    Params
+
+	// Uses lists the tables that the statement touches, even if binding fails.
+	Uses []Use
+	// Fleeting is set if the plan holds the current time, and so must not be used again.
+	Fleeting bool
+
+	names  plan.Names
+	writes string
+	view   *viewNames
+	// stored is the table whose column n is meant by $n, in a stored expression.
+	stored *source
+}
+
+// Access is what a statement does to a table.
+type Access uint8
+
+// The accesses.
+const (
+	Reads Access = iota
+	LocksRows
+	Writes
+)
+
+// Use is a table that a statement needs to lock, with all its partitions.
+type Use struct {
+	Table  *catalog.Table
+	Access Access
+}
+
+// Statement binds a SELECT, an INSERT, an UPDATE or a DELETE.
+func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
+	r, err := b.query(node, &scope{top: true})
+	if err != nil {
+		return nil, err
+	}
+	return b.finish(r), b.Params.checkResolved()
+}
+
+func (b *Binder) finish(r *relation) *plan.Statement {
+	s := &plan.Statement{Root: r.node, Command: "SELECT", Write: r.write, Writes: b.writes, Names: &b.names}
+	if r.write != nil {
+		s.Command = r.write.Command.String()
+	}
+	if r.write == nil || r.write.Returns {
+		s.Output = make([]plan.Output, len(r.columns))
+		for i, column := range r.columns {
+			s.Output[i] = column.Output
+		}
+	}
+	return s
+}
+
+func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_SelectStmt:
+		return b.selectStatement(n.SelectStmt, s, false)
+	case *pg.Node_InsertStmt:
+		return b.with(n.InsertStmt.WithClause, s, func(s *scope) (*relation, error) { return b.insert(n.InsertStmt, s) })
+	case *pg.Node_UpdateStmt:
+		return b.with(n.UpdateStmt.WithClause, s, func(s *scope) (*relation, error) { return b.update(n.UpdateStmt, s) })
+	case *pg.Node_DeleteStmt:
+		return b.with(n.DeleteStmt.WithClause, s, func(s *scope) (*relation, error) { return b.delete(n.DeleteStmt, s) })
+	}
+	return nil, pgerr.Unsupported("%s", Describe(node))
+}
+
+func (b *Binder) use(table *catalog.Table, access Access) (*plan.Relation, error) {
+	b.Uses = append(b.Uses, Use{table, access})
+	return b.Relations.Relation(table.OID)
+}
+
+func (b *Binder) noteWrite(table *catalog.Table, what string) {
+	if b.writes == "" && !table.Temporary {
+		b.writes = what
+	}
+}
+
+func errSyntax(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.SyntaxError, format, args...)
+}

@@ -1,0 +1,157 @@
+package binder
+
+import (
+	"regexp"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+func unknown(t types.Type) bool { return t.Is(types.Unknown) }
+
+// castable reports whether there is a cast between two types in a context.
+func castable(from, to types.Type, context builtin.CastContext) bool {
+	if from.Is(to) || unknown(from) {
+		return true
+	}
+	if cast := builtin.FindCast(from, to); cast != nil {
+		return cast.Cast <= context
+	}
+	if from.Elem != nil && to.Elem != nil {
+		return castable(from.Element(), to.Element(), context)
+	}
+	return to.Category == types.CategoryString && context >= builtin.Assignment ||
+		from.Category == types.CategoryString && context == builtin.Explicit
+}
+
+var namesThePresent = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
+
+// coerce casts e to a type that it is castable to. A modifier of NoMod leaves e's own.
+func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext) (*expr.Expr, error) {
+	switch from := e.Type; {
+	case unknown(from) && e.Op == expr.Param && !unknown(to):
+		if e = b.Params.resolve(e, to); !castable(e.Type, to, context) {
+			return nil, pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", e.Index+1).
+				WithDetail("%s versus %s", e.Type, to.Plain()).At(e.Location)
+		}
+		return b.coerce(e, to, context)
+	case from.Is(to):
+	case unknown(from) && e.Op == expr.Const:
+		var err error
+		if e, err = b.literal(e, to); err != nil {
+			return nil, err
+		}
+	case builtin.FindCast(from, to) != nil:
+		if cast := builtin.FindCast(from, to); cast.Impl != nil {
+			e = expr.NewCall(cast, e)
+		} else {
+			e = expr.New(expr.Relabel, to.Plain(), e)
+		}
+	case from.Elem == nil || to.Elem == nil:
+		e = expr.New(expr.ViaText, to.Plain(), e)
+	}
+	switch fitted := to.Mod == types.NoMod || to.Mod == e.Type.Mod; {
+	case e.Type.Is(to) && fitted:
+		return e, nil
+	case to.Elem != nil:
+		element, err := b.coerce(expr.New(expr.Subject, e.Type.Element()), to.Element(), context)
+		return expr.New(expr.MapArray, to, e, element), err
+	}
+	fit := expr.New(expr.Fit, to, e)
+	fit.Explicit = context == builtin.Explicit
+	return fit, nil
+}
+
+// literal reads a quoted literal as a value of a type.
+func (b *Binder) literal(e *expr.Expr, to types.Type) (*expr.Expr, error) {
+	if !to.Is(types.Interval) { // an interval's fields say what a bare number means
+		to = to.Plain()
+	}
+	if e.Value.Null {
+		return expr.NewNull(to), nil
+	}
+	if to.Category != types.CategoryString && namesThePresent.Match(e.Value.Bytes) {
+		b.Fleeting = true
+	}
+	v, err := to.ParseText(e.Value.Bytes, b.Format)
+	return expr.NewConst(v, to), at(err, e.Location)
+}
+
+// cast is an explicit cast.
+func (b *Binder) cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
+	if !castable(e.Type, to, builtin.Explicit) {
+		return nil, pgerr.New(pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Plain(), to.Plain())
+	}
+	e, err := b.coerce(e, to, builtin.Explicit)
+	if err == nil && e.Type.Mod != to.Mod {
+		e = expr.New(expr.Relabel, to, e)
+	}
+	return e, err
+}
+
+// Assign casts e for storing in a column. what is "expression" or "default expression".
+func (b *Binder) Assign(e *expr.Expr, name string, to types.Type, what string) (*expr.Expr, error) {
+	if !castable(e.Type, to, builtin.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, name, to.Plain(), what, e.Type.Plain()).
+			WithHint("You will need to rewrite or cast the expression.")
+	}
+	return b.coerce(e, to, builtin.Assignment)
+}
+
+// require casts the argument of a construct that takes only one type.
+func (b *Binder) require(e *expr.Expr, to types.Type, construct string) (*expr.Expr, error) {
+	if !castable(e.Type, to, builtin.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, e.Type.Plain())
+	}
+	return b.coerce(e, to, builtin.Assignment)
+}
+
+// settle makes text of an expression whose type is still unknown.
+func (b *Binder) settle(e *expr.Expr) (*expr.Expr, error) {
+	if !unknown(e.Type) {
+		return e, nil
+	}
+	if e.Op == expr.Param {
+		return b.Params.resolve(e, types.Text), nil
+	}
+	return b.coerce(e, types.Text, builtin.Implicit)
+}
+
+// commonType picks the type for the branches of a construct, such as CASE or UNION.
+func commonType(construct string, ts []types.Type) (types.Type, error) {
+	best := types.Unknown
+	for _, t := range ts {
+		switch {
+		case unknown(t) || t.Is(best):
+		case unknown(best):
+			best = t
+		case t.Category != best.Category:
+			return best, pgerr.New(pgerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, best.Plain(), t.Plain())
+		case !best.Preferred && castable(best, t, builtin.Implicit) && !castable(t, best, builtin.Implicit):
+			best = t
+		}
+	}
+	if unknown(best) {
+		return types.Text, nil
+	}
+	for _, t := range ts {
+		if !castable(t, best, builtin.Implicit) {
+			return best, pgerr.New(pgerr.CannotCoerce, "%s could not convert type %s to %s", construct, t.Plain(), best.Plain())
+		}
+		if !t.Is(best) || t.Mod != best.Mod {
+			best = best.Plain()
+		}
+	}
+	return best, nil
+}
+
+// unify casts exprs, in place, to their common type.
+func (b *Binder) unify(construct string, exprs []*expr.Expr) (types.Type, error) {
+	t, err := commonType(construct, expr.Types(exprs))
+	for i := 0; i < len(exprs) && err == nil; i++ {
+		exprs[i], err = b.coerce(exprs[i], t, builtin.Implicit)
+	}
+	return t, err
+}

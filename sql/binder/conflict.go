@@ -1,0 +1,87 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+func (b *Binder) onConflict(clause *pg.OnConflictClause, target *source, s *scope) (c *plan.Conflict, err error) {
+	c = &plan.Conflict{}
+	updates := clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
+	if clause.Infer != nil {
+		c.Arbiters, err = b.arbiters(clause.Infer, target, s)
+	} else if updates {
+		err = errSyntax("ON CONFLICT DO UPDATE requires inference specification or constraint name").
+			WithHint("For example, ON CONFLICT (column_name).").At(clause.Location)
+	}
+	if err != nil || !updates {
+		return c, err
+	}
+	excluded := b.rowSource(target.rows.Relation, "excluded")
+	c.Excluded, excluded.rows = excluded.rows.Vars, nil
+	s = s.child(target, excluded)
+	if c.Values, c.Assigned, err = b.assignments(clause.TargetList, target.rows, s.in("UPDATE", subqueries|lifting)); err == nil {
+		c.Where, err = b.condition(clause.WhereClause, s.in("WHERE", subqueries|lifting))
+	}
+	return c, err
+}
+
+// arbiters finds the unique indexes that an ON CONFLICT clause means.
+func (b *Binder) arbiters(infer *pg.InferClause, target *source, s *scope) (oids []types.OID, err error) {
+	table := target.rows.Relation
+	if infer.Conname != "" {
+		for _, ix := range table.Indexes {
+			if ix.Constraint != nil && ix.Constraint.Name == infer.Conname {
+				return []types.OID{ix.OID}, nil
+			}
+		}
+		if catalog.Find[*catalog.Constraint](b.Resolver.Catalog, table.OID, infer.Conname) != nil {
+			return nil, pgerr.New(pgerr.WrongObjectType, "constraint in ON CONFLICT clause has no associated index")
+		}
+		return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, table.Name)
+	}
+	s = s.child(target).in("index expressions", 0)
+	var keys []*expr.Expr
+	for _, node := range infer.IndexElems {
+		element := node.GetIndexElem()
+		key := element.Expr
+		if key == nil {
+			key = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(element.Name)}, infer.Location)
+		}
+		e, err := b.expr(key, s)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, e)
+	}
+	where, err := b.condition(infer.WhereClause, s.in("WHERE", 0))
+	if err != nil {
+		return nil, err
+	}
+	local := func(e *expr.Expr) *expr.Expr { return e.Substitute(table.Vars, expr.Exprs(target.rows.Vars)) }
+	for _, ix := range table.Indexes {
+		indexKeys := plan.KeyExprs(ix.Keys)
+		for i := range indexKeys {
+			indexKeys[i] = local(indexKeys[i])
+		}
+		if ix.Unique && containsAll(keys, indexKeys) && containsAll(indexKeys, keys) &&
+			(ix.Predicate == nil || expr.Implies(expr.Split(expr.And, where), local(ix.Predicate))) {
+			oids = append(oids, ix.OID)
+		}
+	}
+	if oids == nil {
+		err = pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+	}
+	return oids, err
+}
+
+func containsAll(list, wanted []*expr.Expr) bool {
+	return !slices.ContainsFunc(wanted, func(e *expr.Expr) bool { return !slices.ContainsFunc(list, e.Equal) })
+}

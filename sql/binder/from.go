@@ -1,0 +1,244 @@
+package binder
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// The kinds of source other than tables.
+const (
+	kindSubquery = "a subquery"
+	kindJoin     = "a join"
+	kindFunction = "a function"
+	kindCTE      = "a WITH query"
+)
+
+// fromItem is a bound part of a FROM clause.
+type fromItem struct {
+	node    plan.Node
+	sources []*source
+	// columns are those that * expands to.
+	columns []column
+	// conditions are those of its inner joins.
+	conditions []*expr.Expr
+}
+
+func newItem(node plan.Node, src *source) *fromItem {
+	return &fromItem{node: node, sources: []*source{src}, columns: src.columns}
+}
+
+// from binds a FROM list, after the item first if there is one.
+func (b *Binder) from(nodes []*pg.Node, first *fromItem, s *scope) (all *fromItem, err error) {
+	all = first
+	for _, node := range nodes {
+		if all == nil {
+			all, err = b.fromItem(node, s, s)
+		} else {
+			all, err = b.join(all, &pg.JoinExpr{Jointype: pg.JoinType_JOIN_INNER, Rarg: node}, s, s)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if all == nil {
+		all = &fromItem{node: plan.OneRow()}
+	}
+	return all, nil
+}
+
+// fromItem binds one item. lateral is s with the items to its left added.
+func (b *Binder) fromItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_RangeVar:
+		item, err := b.namedItem(n.RangeVar, s)
+		return item, at(err, n.RangeVar.Location)
+	case *pg.Node_RangeSubselect:
+		if n.RangeSubselect.Lateral {
+			s = lateral
+		}
+		r, err := b.selectStatement(n.RangeSubselect.Subquery.GetSelectStmt(), s.child(), false)
+		if err != nil {
+			return nil, err
+		}
+		return b.derivedItem(r, "", n.RangeSubselect.Alias, kindSubquery)
+	case *pg.Node_RangeFunction:
+		return b.functionItem(n.RangeFunction, lateral)
+	case *pg.Node_JoinExpr:
+		left, err := b.fromItem(n.JoinExpr.Larg, s, lateral)
+		if err != nil {
+			return nil, err
+		}
+		return b.join(left, n.JoinExpr, s, lateral)
+	}
+	return nil, pgerr.Unsupported("%s", Describe(node))
+}
+
+// renamed applies a list of column aliases.
+func renamed(columns []column, aliases []*pg.Node, owner string) ([]column, error) {
+	if len(aliases) > len(columns) {
+		return nil, pgerr.New(pgerr.InvalidColumnReference, "%s has %d columns available but %d columns specified", owner, len(columns), len(aliases))
+	}
+	columns = slices.Clone(columns)
+	for i, name := range Strings(aliases) {
+		columns[i].Name = name
+	}
+	return columns, nil
+}
+
+// derivedItem makes a source of anything but a table.
+func (b *Binder) derivedItem(r *relation, name string, alias *pg.Alias, kind string) (*fromItem, error) {
+	name = cmp.Or(alias.GetAliasname(), name)
+	columns, err := renamed(r.columns, alias.GetColnames(), `table "`+name+`"`)
+	for _, c := range columns {
+		b.names.Alias(c.ID, name, c.Name)
+	}
+	return newItem(r.node, &source{name: name, columns: columns, kind: kind}), err
+}
+
+func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
+	if c := findCTE(n.Relname, s); c != nil && n.Schemaname == "" {
+		r, err := b.readCTE(c, cmp.Or(n.Alias.GetAliasname(), n.Relname))
+		if err != nil {
+			return nil, err
+		}
+		return b.derivedItem(r, n.Relname, n.Alias, kindCTE)
+	}
+	table, visible, err := b.table(n)
+	if err != nil {
+		return nil, err
+	}
+	if table.Kind != catalog.View {
+		return b.tableItem(table, visible, n, Reads)
+	}
+	r, err := b.expandView(table, visible)
+	if err != nil {
+		return nil, err
+	}
+	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
+	if n.Alias == nil {
+		item.sources[0].schema = b.Resolver.SchemaName(table)
+	}
+	return item, err
+}
+
+// Table finds the table, or the view, that a statement names.
+func (b *Binder) Table(n *pg.RangeVar) (*catalog.Table, error) {
+	object, err := b.Resolver.Relation(TableName(n))
+	if err != nil {
+		return nil, at(err, n.Location)
+	}
+	switch o := object.(type) {
+	case *catalog.Table:
+		return o, nil
+	case *catalog.Sequence:
+		return o.AsTable(), nil
+	}
+	return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, n.Relname).
+		WithDetail("This operation is not supported for indexes.").At(n.Location)
+}
+
+// rowSource makes a column for each of a table's.
+func (b *Binder) rowSource(table *plan.Relation, alias string) *source {
+	rows := &plan.RowSource{Relation: table}
+	src := &source{name: alias, rows: rows}
+	for i := range table.Columns {
+		c := b.newColumn(alias, table.Columns[i].Name, table.Columns[i].Type)
+		c.Table, c.Column = table.OID, table.Columns[i].ID
+		src.columns, rows.Vars = append(src.columns, c), append(rows.Vars, c.Var)
+	}
+	rows.RowID, rows.TableOID = b.newColumn(alias, "ctid", types.Int8).Var, b.newColumn(alias, "tableoid", types.OIDType).Var
+	return src
+}
+
+func (b *Binder) tableSource(table *plan.Relation, n *pg.RangeVar) *source {
+	src := b.rowSource(table, cmp.Or(n.Alias.GetAliasname(), n.Relname))
+	if n.Alias == nil {
+		src.schema = table.SchemaName
+	}
+	return src
+}
+
+func scanOf(src *source, withPartitions bool) plan.Node {
+	rows := src.rows
+	scan := &plan.Scan{Relation: rows.Relation, Alias: src.name, Vars: append(slices.Clone(rows.Vars), rows.RowID, rows.TableOID)}
+	if rows.Relation.Kind == catalog.Partitioned && !withPartitions {
+		return &plan.Values{Vars: scan.Vars}
+	}
+	for i := range rows.Vars {
+		scan.Positions = append(scan.Positions, i)
+	}
+	scan.Positions = append(scan.Positions, plan.RowIDPosition, plan.TableOIDPosition)
+	return scan
+}
+
+func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, access Access) (*fromItem, error) {
+	bound, err := b.use(table, access)
+	if err != nil {
+		return nil, err
+	}
+	src := b.tableSource(bound, n)
+	src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
+	return newItem(scanOf(src, n.Inh), src), err
+}
+
+func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) {
+	if len(n.Coldeflist) > 0 {
+		return nil, pgerr.Unsupported("a column definition list")
+	}
+	name := cmp.Or(n.Alias.GetAliasname(), ColumnName(n.Functions[0].GetList().Items[0]))
+	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
+	r := &relation{node: node}
+	for _, function := range n.Functions {
+		parts := function.GetList().Items
+		if parts[1].GetList() != nil {
+			return nil, pgerr.Unsupported("a column definition list")
+		}
+		call, err := b.fromCall(parts[0], s.child().in("functions in FROM", subqueries))
+		if err != nil {
+			return nil, err
+		}
+		fields := []types.Field{{Name: ColumnName(parts[0]), Type: call.Type}}
+		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
+			fields = call.Func.Table.Columns
+		} else if len(n.Functions) == 1 {
+			fields[0].Name = name
+		}
+		set := plan.SetCall{Call: call}
+		for _, field := range fields {
+			if field.Type.Polymorphic() {
+				if field.Type, err = Actual(call, field.Type); err != nil {
+					return nil, err
+				}
+			}
+			c := b.newColumn(name, field.Name, field.Type)
+			r.columns, set.Vars = append(r.columns, c), append(set.Vars, c.Var)
+		}
+		node.Calls = append(node.Calls, set)
+	}
+	if n.Ordinality {
+		c := b.newColumn(name, "ordinality", types.Int8)
+		r.columns, node.Ordinality = append(r.columns, c), c.Var
+	}
+	return b.derivedItem(r, name, n.Alias, kindFunction)
+}
+
+// fromCall binds a function in FROM, which alone may return a set.
+func (b *Binder) fromCall(node *pg.Node, s *scope) (*expr.Expr, error) {
+	n := node.GetFuncCall()
+	if n == nil || n.Over != nil {
+		return b.settled(node, s)
+	}
+	call, err := b.plainCall(n, s)
+	if err == nil && call.Op == expr.Call && call.Func.Aggregate != nil {
+		err = errGrouping("aggregate functions are not allowed in %s", s.clause)
+	}
+	return call, at(err, n.Location)
+}

@@ -1,0 +1,148 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+func signature(name string, args []*expr.Expr) string {
+	names := make([]string, len(args))
+	for i, arg := range args {
+		names[i] = arg.Type.Plain().String()
+	}
+	return name + "(" + strings.Join(names, ", ") + ")"
+}
+
+func errNoFunction(name string, args []*expr.Expr) error {
+	return pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", signature(name, args)).
+		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+// call resolves a built-in function of any kind.
+func (b *Binder) call(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	overloads, argTypes := builtin.Named(name), expr.Types(args)
+	// A type's name is a cast, where no function is an exact match and none is needed.
+	if t, ok := types.ByName(name); ok && len(args) == 1 && exactly(overloads, argTypes...) == nil {
+		cast := builtin.FindCast(args[0].Type, t)
+		if (cast == nil || cast.Impl == nil || cast.Name == "") && castable(args[0].Type, t, builtin.Explicit) {
+			return b.cast(args[0], t)
+		}
+	}
+	switch candidates := choose(overloads, argTypes); len(candidates) {
+	case 0:
+		return nil, errNoFunction(name, args)
+	case 1:
+		return b.apply(candidates[0], args)
+	}
+	return nil, pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
+		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
+}
+
+// Call applies a built-in function to expressions whose types are known.
+func Call(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	return new(Binder).call(name, args...)
+}
+
+// resolveCall binds a call's name and arguments, whatever kind of function it is.
+func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
+	name, isBuiltin, err := b.builtinName(n.Funcname)
+	if err != nil {
+		return nil, err
+	}
+	if n.FuncVariadic {
+		return nil, pgerr.Unsupported("VARIADIC in a call")
+	}
+	args, err := b.exprs(n.Args, s)
+	if err != nil {
+		return nil, err
+	}
+	if !isBuiltin {
+		return nil, errNoFunction(name.String(), args)
+	}
+	return b.call(name.Name, args...)
+}
+
+func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
+	switch {
+	case n.Over != nil:
+		return nil, pgerr.Unsupported("a window function")
+	case n.AggWithinGroup:
+		return nil, pgerr.Unsupported("WITHIN GROUP")
+	}
+	name := Strings(n.Funcname)[len(n.Funcname)-1]
+	if slices.ContainsFunc(builtin.Named(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
+		return b.aggregateCall(n, s)
+	}
+	call, err := b.plainCall(n, s)
+	if err != nil || !returnsSet(call) {
+		return call, err
+	}
+	if s.allows&setFunctions == 0 {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause)
+	}
+	if len(call.Func.Table.Columns) > 1 {
+		return nil, pgerr.Unsupported("a function with several output columns outside FROM")
+	}
+	return s.level.addSet(b, call).Expr(), nil
+}
+
+func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table != nil }
+
+// plainCall binds a call that is not of an aggregate.
+func (b *Binder) plainCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
+	call, err := b.resolveCall(n, s)
+	if err != nil {
+		return nil, err
+	}
+	name, misplaced := strings.Join(Strings(n.Funcname), "."), ""
+	switch {
+	case n.AggStar:
+		misplaced = name + "(*)"
+	case n.AggDistinct:
+		misplaced = "DISTINCT"
+	case len(n.AggOrder) > 0:
+		misplaced = "ORDER BY"
+	case n.AggFilter != nil:
+		misplaced = "FILTER"
+	default:
+		return call, nil
+	}
+	return nil, pgerr.New(pgerr.WrongObjectType, "%s specified, but %s is not an aggregate function", misplaced, name)
+}
+
+// addSet registers a set-returning call of the select list. One that reads another's rows runs a stage later.
+func (l *level) addSet(b *Binder, call *expr.Expr) expr.Var {
+	stage, reads := 0, expr.Columns(call)
+	for i, calls := range l.sets {
+		for _, other := range calls {
+			if other.Call.Equal(call) && !call.Volatile() {
+				return other.Vars[0]
+			}
+			if reads.Has(other.Vars[0].ID) {
+				stage = i + 1
+			}
+		}
+	}
+	if stage == len(l.sets) {
+		l.sets = append(l.sets, nil)
+	}
+	v := b.names.For(call)
+	l.sets[stage] = append(l.sets[stage], plan.SetCall{Call: call, Vars: []expr.Var{v}})
+	return v
+}
+
+// expandSets runs the registered set-returning calls over node.
+func (l *level) expandSets(node plan.Node) plan.Node {
+	for _, calls := range l.sets {
+		node = &plan.ProjectSet{Input: node, Calls: calls}
+	}
+	return node
+}

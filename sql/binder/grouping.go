@@ -1,0 +1,214 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// grouping is a GROUP BY clause.
+type grouping struct {
+	keys []*expr.Expr
+	vars []expr.Var
+	// sets lists, for each grouping set, the indexes of its keys. A plain GROUP BY has one.
+	sets [][]int
+}
+
+// groupingCall is a call of GROUPING.
+type groupingCall struct {
+	v    expr.Var
+	args []*expr.Expr
+}
+
+const maxGroupingSets = 4096
+
+var errTooManySets = pgerr.New(pgerr.StatementTooComplex, "too many grouping sets present (maximum %d)", maxGroupingSets)
+
+func (b *Binder) groupingCall(n *pg.GroupingFunc, s *scope) (*expr.Expr, error) {
+	args, err := b.exprs(n.Args, s)
+	if err != nil {
+		return nil, err
+	}
+	const maxArguments = 31
+	owner := ownerOf(&plan.Values{Rows: [][]*expr.Expr{args}}, s)
+	switch {
+	case len(args) > maxArguments:
+		return nil, pgerr.New(pgerr.TooManyArguments, "GROUPING must have fewer than 32 arguments")
+	case owner.allows&aggregates == 0:
+		return nil, errGrouping("grouping operations are not allowed in %s", owner.clause)
+	}
+	l := owner.level
+	i := slices.IndexFunc(l.groupings, func(g groupingCall) bool { return slices.EqualFunc(g.args, args, (*expr.Expr).Equal) })
+	if i < 0 {
+		i = len(l.groupings)
+		l.groupings = append(l.groupings, groupingCall{b.names.New(types.Int4, plan.Label{Name: "grouping"}), args})
+	}
+	return b.bring(l.groupings[i].v.Expr(), owner, s), nil
+}
+
+func (g *grouping) add(b *Binder, key *expr.Expr) int {
+	i := slices.IndexFunc(g.keys, key.Equal)
+	if i < 0 {
+		i = len(g.keys)
+		g.keys, g.vars = append(g.keys, key), append(g.vars, b.names.For(key))
+	}
+	return i
+}
+
+// product binds a list of GROUP BY items, and returns every way of taking one set from each.
+func (g *grouping) product(b *Binder, items []*pg.Node, key func(*pg.Node) (*expr.Expr, error)) ([][]int, error) {
+	sets := [][]int{nil}
+	for _, item := range items {
+		choices, err := g.choices(b, item, key)
+		if err != nil {
+			return nil, err
+		}
+		if len(sets)*len(choices) > maxGroupingSets {
+			return nil, errTooManySets
+		}
+		var next [][]int
+		for _, set := range sets {
+			for _, choice := range choices {
+				next = append(next, slices.Compact(slices.Sorted(slices.Values(slices.Concat(set, choice)))))
+			}
+		}
+		sets = next
+	}
+	return sets, nil
+}
+
+// choices binds one GROUP BY item, and returns the sets that it stands for.
+func (g *grouping) choices(b *Binder, item *pg.Node, key func(*pg.Node) (*expr.Expr, error)) (sets [][]int, err error) {
+	if row := item.GetRowExpr(); row != nil && row.RowFormat == pg.CoercionForm_COERCE_IMPLICIT_CAST {
+		return g.product(b, row.Args, key)
+	}
+	set := item.GetGroupingSet()
+	if set == nil {
+		e, err := key(item)
+		if err != nil {
+			return nil, err
+		}
+		return [][]int{{g.add(b, e)}}, checkEquality([]*expr.Expr{e})
+	}
+	if set.Kind != pg.GroupingSetKind_GROUPING_SET_SETS {
+		sets = [][]int{nil}
+	}
+	for _, part := range set.Content {
+		parts, err := g.choices(b, part, key)
+		if err != nil {
+			return nil, err
+		}
+		switch set.Kind {
+		case pg.GroupingSetKind_GROUPING_SET_ROLLUP:
+			sets = slices.Insert(sets, 0, slices.Concat(sets[0], parts[0]))
+		case pg.GroupingSetKind_GROUPING_SET_CUBE:
+			for _, smaller := range slices.Clone(sets) {
+				sets = append(sets, slices.Concat(smaller, parts[0]))
+			}
+		default:
+			sets = append(sets, parts...)
+		}
+		if len(sets) > maxGroupingSets {
+			return nil, errTooManySets
+		}
+	}
+	return sets, nil
+}
+
+// regroup rewrites an expression over the rows of FROM into one over the groups.
+func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (_ *expr.Expr, err error) {
+	e = e.Replace(func(n *expr.Expr) *expr.Expr {
+		if i := slices.IndexFunc(g.keys, n.Equal); i >= 0 && (n.Op != expr.Const || len(g.sets) > 1) {
+			return g.vars[i].Expr()
+		}
+		if n.Op != expr.Column || !inputs.Has(n.ID) {
+			return nil
+		}
+		if !g.determines(n.ID, s.sources) {
+			label := b.names.Label(n.ID)
+			err = errGrouping(`column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`, label.Table, label.Name).At(n.Location)
+			return n
+		}
+		i := g.add(b, n)
+		for k := range g.sets {
+			g.sets[k] = append(g.sets[k], i)
+		}
+		return g.vars[i].Expr()
+	})
+	return e, err
+}
+
+// determines reports whether every set holds the whole primary key of the table that a column is of.
+func (g *grouping) determines(id expr.ColumnID, sources []*source) bool {
+	grouped := func(key *expr.Expr) bool {
+		i := slices.IndexFunc(g.keys, key.Equal)
+		return !slices.ContainsFunc(g.sets, func(set []int) bool { return !slices.Contains(set, i) })
+	}
+	for _, src := range sources {
+		if src.rows == nil || expr.Position(src.rows.Vars, id) < 0 {
+			continue
+		}
+		table := src.rows.Relation
+		for _, ix := range table.Indexes {
+			if ix.Constraint != nil && ix.Constraint.Kind == catalog.PrimaryKey && !ix.Deferrable() {
+				return !slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
+					return !grouped(key.Expr.Substitute(table.Vars, expr.Exprs(src.rows.Vars)))
+				})
+			}
+		}
+	}
+	return false
+}
+
+// aggregate returns the node that groups input. Several grouping sets each read a stored copy of it.
+func (b *Binder) aggregate(input plan.Node, g *grouping, l *level) (plan.Node, error) {
+	if len(g.sets) == 1 {
+		return b.groupBy(input, g, g.sets[0], l)
+	}
+	read := expr.Columns(plan.Exprs(&plan.Aggregate{Keys: g.keys, Calls: l.aggregates})...).Filter(input.Columns())
+	rows := &plan.CTE{Name: "grouping input", Vars: read}
+	all := &plan.Append{}
+	for _, set := range g.sets {
+		node, err := b.groupBy(&plan.CTEScan{CTE: rows, Vars: read}, g, set, l)
+		if err != nil {
+			return nil, err
+		}
+		all.Inputs, all.Vars = append(all.Inputs, node), node.Columns()
+	}
+	return &plan.With{CTE: rows, Query: input, Input: all}, nil
+}
+
+func (b *Binder) groupBy(input plan.Node, g *grouping, set []int, l *level) (plan.Node, error) {
+	node := &plan.Aggregate{Input: input, Calls: slices.Clone(l.aggregates)}
+	for _, i := range set {
+		node.Keys, node.KeyVars = append(node.Keys, g.keys[i]), append(node.KeyVars, g.vars[i])
+	}
+	if len(set) == len(g.keys) && len(l.groupings) == 0 {
+		return node, nil
+	}
+	project := plan.Extend(node)
+	for i, v := range g.vars {
+		if !slices.Contains(set, i) {
+			project.Add(v, expr.NewNull(v.Type))
+		}
+	}
+	for _, call := range l.groupings {
+		var mask int64
+		for _, arg := range call.args {
+			i := slices.IndexFunc(g.keys, arg.Equal)
+			if i < 0 {
+				return nil, errGrouping("arguments to GROUPING must be grouping expressions of the associated query level").At(arg.Location)
+			}
+			mask = mask<<1 | vector.BoolWord(!slices.Contains(set, i))
+		}
+		project.Add(call.v, expr.NewConst(vector.IntValue(mask), types.Int4))
+	}
+	return project, nil
+}

@@ -1,0 +1,213 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// writable finds the table that a statement writes.
+func (b *Binder) writable(n *pg.RangeVar, what string) (*plan.Relation, error) {
+	table, err := b.Table(n)
+	if err != nil {
+		return nil, err
+	}
+	switch table.Kind {
+	case catalog.View:
+		return nil, pgerr.Unsupported("%s on a view", what)
+	case catalog.System:
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change relation "%s"`, table.Name)
+	}
+	b.noteWrite(table, what)
+	return b.use(table, Writes)
+}
+
+func targetColumn(table *plan.Relation, name string) (int, error) {
+	position := table.Position(name)
+	if position < 0 {
+		return 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)
+	}
+	return position, nil
+}
+
+// ColumnList finds the columns that an INSERT or a COPY lists.
+func ColumnList(table *plan.Relation, names []string) (positions []int, err error) {
+	for _, name := range names {
+		position, err := targetColumn(table, name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(positions, position) {
+			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
+		}
+		positions = append(positions, position)
+	}
+	return positions, nil
+}
+
+// defaultOf is the value of a column that a statement does not give. A generated column gets its own later.
+func defaultOf(table *plan.Relation, position int) *expr.Expr {
+	if c := &table.Columns[position]; c.Generated || c.Default == nil {
+		return expr.NewNull(c.Type)
+	}
+	return table.Defaults[position]
+}
+
+// insertion is the source of an INSERT while it is bound.
+type insertion struct {
+	stmt      *pg.InsertStmt
+	table     *plan.Relation
+	positions []int
+	node      *plan.Modify
+}
+
+func (b *Binder) newInsert(table *plan.Relation, alias string) *plan.Modify {
+	node := &plan.Modify{Command: plan.Insert, Input: plan.OneRow(), Alias: alias, Target: plan.RowSource{Relation: table}}
+	for i := range table.Columns {
+		node.Values = append(node.Values, defaultOf(table, i))
+	}
+	return node
+}
+
+func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
+	table, err := b.writable(stmt.Relation, "INSERT")
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, node := range stmt.Cols {
+		if len(node.GetResTarget().Indirection) > 0 {
+			return nil, pgerr.Unsupported("assigning to part of a column").At(Location(node))
+		}
+		names = append(names, node.GetResTarget().Name)
+		if _, err := ColumnList(table, names[len(names)-1:]); err != nil {
+			return nil, at(err, Location(node))
+		}
+	}
+	for i := 0; i < len(table.Columns) && len(stmt.Cols) == 0; i++ {
+		names = append(names, table.Columns[i].Name)
+	}
+	target := b.tableSource(table, stmt.Relation)
+	in := &insertion{stmt: stmt, table: table, node: b.newInsert(table, target.name)}
+	if in.positions, err = ColumnList(table, names); err != nil {
+		return nil, err
+	}
+	switch query := stmt.SelectStmt.GetSelectStmt(); {
+	case query == nil:
+	case len(query.ValuesLists) > 0 && len(query.SortClause)+len(query.LockingClause) == 0 &&
+		query.LimitCount == nil && query.LimitOffset == nil && query.WithClause == nil:
+		err = b.insertValues(in, query.ValuesLists, s)
+	default:
+		err = b.insertQuery(in, query, s)
+	}
+	if err == nil && stmt.OnConflictClause != nil {
+		in.node.Target = *target.rows
+		in.node.Conflict, err = b.onConflict(stmt.OnConflictClause, target, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.returning(in.node, stmt.Relation, stmt.ReturningList, nil, s)
+}
+
+// assignRow casts, in place, one row of values for their columns. A nil value is DEFAULT.
+func (b *Binder) assignRow(in *insertion, row []*expr.Expr) (err error) {
+	if len(row) > len(in.positions) {
+		return errSyntax("INSERT has more expressions than target columns")
+	}
+	if len(row) < len(in.stmt.Cols) {
+		return errSyntax("INSERT has more target columns than expressions").At(Location(in.stmt.Cols[len(row)]))
+	}
+	for i := 0; i < len(row) && err == nil; i++ {
+		c, override := &in.table.Columns[in.positions[i]], in.stmt.Override
+		switch {
+		case row[i] == nil || c.Identity != catalog.NotIdentity && override == pg.OverridingKind_OVERRIDING_USER_VALUE:
+			row[i] = defaultOf(in.table, in.positions[i])
+		case c.Generated || c.Identity == catalog.IdentityAlways && override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:
+			err = errGenerated(c, `cannot insert a non-DEFAULT value into column "%s"`)
+		default:
+			row[i], err = b.Assign(row[i], c.Name, c.Type, "expression")
+		}
+	}
+	return err
+}
+
+func errGenerated(c *catalog.Column, format string) error {
+	err := pgerr.New(pgerr.GeneratedAlways, format, c.Name)
+	if c.Generated {
+		return err.WithDetail(`Column "%s" is a generated column.`, c.Name)
+	}
+	return err.WithDetail(`Column "%s" is an identity column defined as GENERATED ALWAYS.`, c.Name)
+}
+
+// valuesOrDefaults binds a list in which DEFAULT is allowed, and is nil.
+func (b *Binder) valuesOrDefaults(nodes []*pg.Node, s *scope) (row []*expr.Expr, err error) {
+	for i, node := range nodes {
+		values := []*expr.Expr{nil}
+		if node.GetSetToDefault() == nil {
+			if values, err = b.expanded(nodes[i:i+1], s); err != nil {
+				return nil, err
+			}
+		}
+		row = append(row, values...)
+	}
+	return row, nil
+}
+
+func (b *Binder) insertValues(in *insertion, lists []*pg.Node, s *scope) error {
+	s = s.child().in("VALUES", subqueries|lifting)
+	if s.level = (&level{}); len(lists) == 1 {
+		s.allows |= setFunctions
+	}
+	values := &plan.Values{}
+	for _, list := range lists {
+		items := list.GetList().Items
+		row, err := b.valuesOrDefaults(items, s)
+		if err != nil {
+			return err
+		}
+		if values.Rows = append(values.Rows, row); len(row) != len(values.Rows[0]) {
+			return errRaggedValues.At(Location(items[0]))
+		}
+		if err := b.assignRow(in, row); err != nil {
+			return err
+		}
+	}
+	row := values.Rows[0]
+	if in.node.Input = s.level.expandSets(in.node.Input); len(lists) > 1 {
+		for _, position := range in.positions[:len(row)] {
+			values.Vars = append(values.Vars, b.newColumn("*VALUES*", in.table.Columns[position].Name, in.table.Columns[position].Type).Var)
+		}
+		in.node.Input, row = values, expr.Exprs(values.Vars)
+	}
+	in.setValues(row)
+	return nil
+}
+
+func (in *insertion) setValues(row []*expr.Expr) {
+	for i, e := range row {
+		in.node.Values[in.positions[i]] = e
+	}
+}
+
+func (b *Binder) insertQuery(in *insertion, query *pg.SelectStmt, s *scope) error {
+	r, err := b.selectStatement(query, s.child(), true)
+	if err != nil {
+		return err
+	}
+	row := make([]*expr.Expr, len(r.columns))
+	for i, c := range r.columns {
+		row[i] = c.expr()
+	}
+	if err := b.assignRow(in, row); err != nil {
+		return err
+	}
+	in.node.Input = r.node
+	in.setValues(row)
+	return nil
+}

@@ -1,0 +1,86 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+func lockStrength(clause *pg.LockingClause) plan.LockStrength {
+	return plan.LockStrength(clause.Strength - pg.LockClauseStrength_LCS_FORKEYSHARE)
+}
+
+// lockRows binds FOR UPDATE and its kin.
+func (b *Binder) lockRows(q *selection) error {
+	node := &plan.LockRows{Input: q.node, Recheck: expr.Join(expr.And, q.conditions...)}
+	for _, item := range q.stmt.LockingClause {
+		clause := item.GetLockingClause()
+		strength, wait := lockStrength(clause), plan.WaitPolicy(clause.WaitPolicy-pg.LockWaitPolicy_LockWaitBlock)
+		sources, err := q.lockedSources(clause)
+		if err != nil {
+			return err
+		}
+		for _, src := range sources {
+			i := slices.IndexFunc(node.Locks, func(l plan.RowLock) bool { return l.RowID == src.rows.RowID })
+			if i < 0 {
+				i, node.Locks = len(node.Locks), append(node.Locks, plan.RowLock{RowSource: *src.rows})
+			}
+			lock := &node.Locks[i]
+			lock.Strength, lock.Wait = max(lock.Strength, strength), max(lock.Wait, wait)
+			b.Uses = append(b.Uses, Use{src.rows.Relation.Table, LocksRows})
+			b.noteWrite(src.rows.Relation.Table, "SELECT "+strength.String())
+		}
+	}
+	if len(node.Locks) > 0 {
+		q.node = node
+	}
+	return nil
+}
+
+func (q *selection) lockedSources(clause *pg.LockingClause) (tables []*source, err error) {
+	strength := lockStrength(clause)
+	refuse := func(format string) error { return pgerr.New(pgerr.FeatureNotSupported, format, strength) }
+	switch {
+	case len(q.distinctOn) > 0:
+		return nil, refuse("%s is not allowed with DISTINCT clause")
+	case len(q.stmt.GroupClause) > 0:
+		return nil, refuse("%s is not allowed with GROUP BY clause")
+	case q.stmt.HavingClause != nil:
+		return nil, refuse("%s is not allowed with HAVING clause")
+	case q.grouped():
+		return nil, refuse("%s is not allowed with aggregate functions")
+	case len(q.scope.level.sets) > 0:
+		return nil, refuse("%s is not allowed with set-returning functions in the target list")
+	}
+	sources := q.scope.sources
+	if len(clause.LockedRels) > 0 {
+		sources = nil
+	}
+	for _, node := range clause.LockedRels {
+		name := node.GetRangeVar()
+		i := slices.IndexFunc(q.scope.sources, func(src *source) bool { return src.name == name.Relname })
+		if i < 0 {
+			return nil, pgerr.New(pgerr.UndefinedTable, `relation "%s" in %s clause not found in FROM clause`, name.Relname, strength).At(name.Location)
+		}
+		sources = append(sources, q.scope.sources[i])
+	}
+	for _, src := range sources {
+		switch {
+		case src.kind == kindSubquery || src.kind == kindJoin && src.name != "":
+			return nil, pgerr.Unsupported("%s of a subquery, a view or a join with an alias", strength)
+		case src.rows == nil && len(clause.LockedRels) > 0:
+			return nil, refuse("%s cannot be applied to " + src.kind)
+		case src.rows == nil || src.rows.Relation.Kind == catalog.System:
+		case src.nullable:
+			return nil, refuse("%s cannot be applied to the nullable side of an outer join")
+		default:
+			tables = append(tables, src)
+		}
+	}
+	return tables, nil
+}

@@ -1,0 +1,311 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// findOperator resolves a prefix or a binary operator.
+func findOperator(name string, args ...types.Type) (*builtin.Function, error) {
+	overloads := builtin.Operators(name)
+	if len(args) == 2 && unknown(args[0]) != unknown(args[1]) {
+		known := args[1-slices.IndexFunc(args, unknown)]
+		if f := exactly(overloads, known, known); f != nil {
+			return f, nil
+		}
+	}
+	candidates := choose(overloads, args)
+	if len(candidates) == 1 {
+		return candidates[0], nil
+	}
+	signature := name + " " + args[len(args)-1].Plain().String()
+	if len(args) == 2 {
+		signature = args[0].Plain().String() + " " + signature
+	}
+	if len(candidates) > 1 {
+		return nil, pgerr.New(pgerr.AmbiguousFunction, "operator is not unique: %s", signature).
+			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
+	}
+	return nil, pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).
+		WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
+}
+
+func (b *Binder) operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	f, err := findOperator(name, expr.Types(args)...)
+	if err != nil {
+		return nil, err
+	}
+	return b.apply(f, args)
+}
+
+// Operator applies an operator to expressions whose types are known.
+func Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	return new(Binder).operator(name, args...)
+}
+
+func (b *Binder) operatorName(nodes []*pg.Node) (string, error) {
+	name, builtin, err := b.builtinName(nodes)
+	if err == nil && !builtin {
+		err = pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", name)
+	}
+	return name.Name, err
+}
+
+// operand binds one side of a comparison: the fields of a row constructor, or else one value.
+func (b *Binder) operand(node *pg.Node, s *scope) ([]*expr.Expr, error) {
+	if row := node.GetRowExpr(); row != nil {
+		return b.expanded(row.Args, s)
+	}
+	return b.exprs([]*pg.Node{node}, s)
+}
+
+// expanded binds a list in which table.* stands for its columns.
+func (b *Binder) expanded(nodes []*pg.Node, s *scope) (exprs []*expr.Expr, err error) {
+	for _, node := range nodes {
+		targets, err := b.target(node, s)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range targets {
+			exprs = append(exprs, t.value)
+		}
+	}
+	return exprs, nil
+}
+
+// operands binds both sides of an operator. They are lists of fields only if both are row constructors.
+func (b *Binder) operands(left, right *pg.Node, s *scope) (l, r []*expr.Expr, err error) {
+	if left.GetRowExpr() == nil || right.GetRowExpr() == nil {
+		both, err := b.exprs([]*pg.Node{left, right}, s)
+		return both[:1], both[1:], err
+	}
+	if l, err = b.operand(left, s); err == nil {
+		r, err = b.operand(right, s)
+	}
+	if err == nil && len(l) != len(r) {
+		err = errSyntax("unequal number of entries in row expressions")
+	}
+	return l, r, err
+}
+
+// compareRows applies an operator to two rows of one length, or to two values.
+func (b *Binder) compareRows(name string, left, right []*expr.Expr) (*expr.Expr, error) {
+	if len(left) == 0 {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot compare rows of zero length")
+	}
+	first, err := b.operator(name, left[0], right[0])
+	if err != nil || len(left) == 1 {
+		return first, err
+	}
+	rest, err := b.compareRows(name, left[1:], right[1:])
+	if err != nil {
+		return nil, err
+	}
+	switch first.Comparison() {
+	case 0:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine interpretation of row comparison operator %s", name)
+	case builtin.Equal:
+		return expr.Join(expr.And, first, rest), nil
+	case builtin.NotEqual:
+		return expr.Join(expr.Or, first, rest), nil
+	}
+	// As "a <= x AND (a < x OR the rest)", which an index on a can serve. A NULL in a or x must give NULL.
+	strict, err := b.operator(strings.TrimSuffix(name, "="), first.Args...)
+	if err != nil {
+		return nil, err
+	}
+	loose, err := b.operator(strict.Func.Op+"=", first.Args...)
+	if err != nil {
+		return nil, err
+	}
+	tied := expr.Join(expr.And, loose, rest)
+	return expr.Join(expr.And, loose, expr.Join(expr.Or, strict, tied)), nil
+}
+
+func (b *Binder) binary(name string, left, right *pg.Node, s *scope) (*expr.Expr, error) {
+	if link := right.GetSubLink(); left.GetRowExpr() != nil && link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK {
+		return b.compareToSubquery(name, left, link, s)
+	}
+	l, r, err := b.operands(left, right, s)
+	if err != nil {
+		return nil, err
+	}
+	return b.compareRows(name, l, r)
+}
+
+func (b *Binder) operation(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	name, err := b.operatorName(n.Name)
+	if err != nil {
+		return nil, err
+	}
+	switch n.Kind {
+	case pg.A_Expr_Kind_AEXPR_OP, pg.A_Expr_Kind_AEXPR_LIKE, pg.A_Expr_Kind_AEXPR_ILIKE, pg.A_Expr_Kind_AEXPR_SIMILAR:
+		if n.Lexpr != nil {
+			return b.binary(name, n.Lexpr, n.Rexpr, s)
+		}
+		operand, err := b.expr(n.Rexpr, s)
+		if err != nil {
+			return nil, err
+		}
+		return b.operator(name, operand)
+	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
+		return b.distinctFrom(n, s)
+	case pg.A_Expr_Kind_AEXPR_NULLIF:
+		equal, err := b.binary("=", n.Lexpr, n.Rexpr, s)
+		if err != nil {
+			return nil, err
+		}
+		if equal.Op != expr.Call {
+			return nil, pgerr.Unsupported("NULLIF of row constructors")
+		}
+		return expr.New(expr.NullIf, equal.Args[0].Type, equal.Args...).WithFunc(equal.Func), nil
+	case pg.A_Expr_Kind_AEXPR_IN:
+		e, err := b.inList(n.Lexpr, n.Rexpr.GetList().Items, s)
+		if err == nil && name == "<>" {
+			e = expr.NewNot(e)
+		}
+		return e, err
+	case pg.A_Expr_Kind_AEXPR_OP_ANY, pg.A_Expr_Kind_AEXPR_OP_ALL:
+		return b.quantified(name, n, s)
+	}
+	return b.between(n, s)
+}
+
+func (b *Binder) between(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	within := func(low, high *pg.Node) (*expr.Expr, error) {
+		above, err := b.binary(">=", n.Lexpr, low, s)
+		if err != nil {
+			return nil, err
+		}
+		below, err := b.binary("<=", n.Lexpr, high, s)
+		return expr.Join(expr.And, above, below), err
+	}
+	bounds := n.Rexpr.GetList().Items
+	e, err := within(bounds[0], bounds[1])
+	if err == nil && (n.Kind == pg.A_Expr_Kind_AEXPR_BETWEEN_SYM || n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM) {
+		var swapped *expr.Expr
+		swapped, err = within(bounds[1], bounds[0])
+		e = expr.Join(expr.Or, e, swapped)
+	}
+	if n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN || n.Kind == pg.A_Expr_Kind_AEXPR_NOT_BETWEEN_SYM {
+		e = expr.NewNot(e)
+	}
+	return e, err
+}
+
+func (b *Binder) distinctFrom(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	left, right, err := b.operands(n.Lexpr, n.Rexpr, s)
+	if err != nil {
+		return nil, err
+	}
+	same := make([]*expr.Expr, len(left))
+	for i := range left {
+		// A bare NULL needs no equality operator.
+		if other := right[i]; unknown(other.Type) && other.Value.Null {
+			same[i] = expr.New(expr.IsNull, types.Bool, left[i])
+			continue
+		}
+		equal, err := b.operator("=", left[i], right[i])
+		if err != nil {
+			return nil, err
+		}
+		same[i] = expr.New(expr.NotDistinct, types.Bool, equal.Args...).WithFunc(equal.Func)
+	}
+	if n.Kind == pg.A_Expr_Kind_AEXPR_DISTINCT {
+		return expr.NewNot(expr.Join(expr.And, same...)), nil
+	}
+	return expr.Join(expr.And, same...), nil
+}
+
+// inList compares the items that read no column in one type, and the others one by one.
+func (b *Binder) inList(leftNode *pg.Node, nodes []*pg.Node, s *scope) (*expr.Expr, error) {
+	var alternatives []*expr.Expr
+	if leftNode.GetRowExpr() != nil {
+		for _, node := range nodes {
+			equal, err := b.binary("=", leftNode, node, s)
+			if err != nil {
+				return nil, err
+			}
+			alternatives = append(alternatives, equal)
+		}
+		return expr.Join(expr.Or, alternatives...), nil
+	}
+	all, err := b.exprs(append([]*pg.Node{leftNode}, nodes...), s)
+	if err != nil {
+		return nil, err
+	}
+	left, items := all[0], all[1:]
+	readsColumn := func(e *expr.Expr) bool { return e.HasOp(expr.Column) }
+	fixed := slices.DeleteFunc(slices.Clone(items), readsColumn)
+	if t, err := commonType("IN", append(expr.Types(all[:1]), expr.Types(fixed)...)); err == nil && len(fixed) > 1 {
+		in, err := b.inValues(left, fixed, t.Plain())
+		if err != nil {
+			return nil, err
+		}
+		alternatives, items = append(alternatives, in), slices.DeleteFunc(items, func(e *expr.Expr) bool { return !readsColumn(e) })
+	}
+	for _, item := range items {
+		equal, err := b.operator("=", left, item)
+		if err != nil {
+			return nil, err
+		}
+		alternatives = append(alternatives, equal)
+	}
+	return expr.Join(expr.Or, alternatives...), nil
+}
+
+func (b *Binder) inValues(left *expr.Expr, items []*expr.Expr, t types.Type) (*expr.Expr, error) {
+	equal, err := b.operator("=", left, expr.NewNull(t))
+	if err != nil {
+		return nil, err
+	}
+	in := expr.New(expr.In, types.Bool, equal.Args[0]).WithFunc(equal.Func)
+	for _, item := range items {
+		if item, err = b.coerce(item, t, builtin.Implicit); err == nil {
+			item, err = b.coerce(item, equal.Args[1].Type, builtin.Implicit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		in.Args = append(in.Args, item)
+	}
+	return in, nil
+}
+
+// quantified binds "x op ANY (array)" and "x op ALL (array)".
+func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	args, err := b.exprs([]*pg.Node{n.Lexpr, n.Rexpr}, s)
+	if err != nil {
+		return nil, err
+	}
+	element := args[1].Type
+	if element.Elem != nil {
+		element = element.Element()
+	} else if !unknown(element) {
+		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
+	}
+	test, err := b.operator(name, args[0], expr.NewNull(element))
+	if err != nil {
+		return nil, err
+	}
+	if !test.Type.Is(types.Bool) {
+		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
+	}
+	arrayType, err := arrayOf(test.Args[1].Type.Plain())
+	if err != nil {
+		return nil, err
+	}
+	array, err := b.coerce(args[1], arrayType, builtin.Implicit)
+	op := expr.AnyOf
+	if n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL {
+		op = expr.AllOf
+	}
+	return expr.New(op, types.Bool, test.Args[0], array).WithFunc(test.Func), err
+}

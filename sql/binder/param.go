@@ -1,0 +1,144 @@
+package binder
+
+import (
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// maxParams is the most that the protocol can bind.
+const maxParams = 65535
+
+// Params describes a statement's parameters.
+type Params struct {
+	// Types has Unknown for those whose context is to decide.
+	Types []types.Type
+	// Open lets the statement use more parameters than Types lists.
+	Open bool
+	// Values, if set, are bound as constants, for a plan that suits just them.
+	Values []vector.Value
+
+	// Literals, if set, are those of the statement's Text. The binder turns some into parameters, and lists them in Lifted.
+	Text     string
+	Literals []parser.Literal
+	Lifted   []Lifted
+}
+
+// Lifted says which literal a parameter stands for.
+type Lifted struct {
+	Literal int
+	Negated bool
+}
+
+func (p *Params) checkResolved() error {
+	for i, t := range p.Types {
+		if t.Is(types.Unknown) {
+			return pgerr.New(pgerr.IndeterminateDatatype, "could not determine data type of parameter $%d", i+1)
+		}
+	}
+	return nil
+}
+
+func (p *Params) ref(index int, location int32) *expr.Expr {
+	if p.Values != nil {
+		return expr.NewConst(p.Values[index], p.Types[index])
+	}
+	return &expr.Expr{Op: expr.Param, Index: index, Type: p.Types[index], Location: location}
+}
+
+func (b *Binder) param(ref *pg.ParamRef) (*expr.Expr, error) {
+	p, n := &b.Params, int(ref.Number)
+	if b.stored != nil {
+		if i := slices.IndexFunc(b.stored.columns, func(c column) bool { return int(c.Column) == n }); i >= 0 {
+			return b.stored.columns[i].Expr(), nil
+		}
+	}
+	for p.Open && n <= maxParams && len(p.Types) < n {
+		p.Types = append(p.Types, types.Unknown)
+	}
+	if n < 1 || n > len(p.Types) || b.view != nil {
+		return nil, pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n)
+	}
+	return p.ref(n-1, ref.Location), nil
+}
+
+// resolve gives a parameter of unknown type the type t, unless another use has already given it one.
+func (p *Params) resolve(e *expr.Expr, t types.Type) *expr.Expr {
+	if p.Types[e.Index].Is(types.Unknown) {
+		p.Types[e.Index] = t.Plain()
+	}
+	return p.ref(e.Index, e.Location)
+}
+
+var literalTypes = [...]types.Type{
+	parser.Int4Literal: types.Int4, parser.Int8Literal: types.Int8,
+	parser.NumericLiteral: types.Numeric, parser.StringLiteral: types.Unknown,
+}
+
+// lift returns the parameter that stands for the literal at a location, or nil.
+func (p *Params) lift(location int32) *expr.Expr {
+	if location < 0 || len(p.Literals) == 0 {
+		return nil
+	}
+	// The parser folds a minus sign into the number after it.
+	negated, start := p.Text[location] == '-', location
+	if negated {
+		start++
+	}
+	i, found := slices.BinarySearchFunc(p.Literals, start, func(l parser.Literal, start int32) int { return int(l.Start - start) })
+	// The least integers of each width have a narrower type than their digits alone.
+	if !found || negated && p.Literals[i].Class != parser.Int4Literal {
+		return nil
+	}
+	p.Lifted, p.Types = append(p.Lifted, Lifted{i, negated}), append(p.Types, literalTypes[p.Literals[i].Class])
+	return p.ref(len(p.Types)-1, location)
+}
+
+func (b *Binder) constant(c *pg.A_Const, s *scope) (*expr.Expr, error) {
+	if s.allows&lifting != 0 && b.view == nil {
+		if e := b.Params.lift(c.Location); e != nil {
+			return e, nil
+		}
+	}
+	switch v := c.Val.(type) {
+	case *pg.A_Const_Ival:
+		return expr.NewConst(vector.IntValue(int64(v.Ival.Ival)), types.Int4), nil
+	case *pg.A_Const_Fval:
+		return number(v.Fval.Fval)
+	case *pg.A_Const_Boolval:
+		return expr.NewBool(v.Boolval.Boolval), nil
+	case *pg.A_Const_Sval:
+		return expr.NewConst(vector.StringValue(v.Sval.Sval), types.Unknown).At(c.Location), nil
+	case *pg.A_Const_Bsval:
+		return nil, pgerr.Unsupported("a bit string")
+	}
+	return expr.NewNull(types.Unknown).At(c.Location), nil
+}
+
+// number gives a numeric literal the narrowest of int4, int8 and numeric that holds it.
+func number(text string) (*expr.Expr, error) {
+	for _, t := range []types.Type{types.Int4, types.Int8} {
+		if v, err := t.ParseText([]byte(text), nil); err == nil {
+			return expr.NewConst(v, t), nil
+		}
+	}
+	v, err := types.Numeric.ParseText([]byte(text), nil)
+	return expr.NewConst(v, types.Numeric), err
+}
+
+// integerLiteral returns the value of a node that is a plain integer.
+func integerLiteral(node *pg.Node) (int64, bool) {
+	c := node.GetAConst()
+	if c.GetIval() != nil {
+		return int64(c.GetIval().Ival), true
+	}
+	n, err := strconv.ParseInt(c.GetSval().GetSval(), 10, 32)
+	return n, err == nil
+}

@@ -1,0 +1,173 @@
+package binder
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/partition"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Relations is one version of the catalog, with its tables bound as they are needed. It is safe for concurrent use.
+type Relations struct {
+	Catalog *catalog.Catalog
+
+	mu    sync.Mutex
+	bound map[types.OID]*plan.Relation
+}
+
+// NewRelations wraps a catalog.
+func NewRelations(c *catalog.Catalog) *Relations {
+	return &Relations{Catalog: c, bound: map[types.OID]*plan.Relation{}}
+}
+
+// Relation implements plan.Relations.
+func (rs *Relations) Relation(oid types.OID) (*plan.Relation, error) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.relation(oid)
+}
+
+// tableOf returns an object as something to select from, or nil.
+func tableOf(object catalog.Object) *catalog.Table {
+	if sequence, ok := object.(*catalog.Sequence); ok {
+		return sequence.AsTable()
+	}
+	table, _ := object.(*catalog.Table)
+	return table
+}
+
+func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
+	if r := rs.bound[oid]; r != nil {
+		return r, nil
+	}
+	table := tableOf(rs.Catalog.Object(oid))
+	if table == nil {
+		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
+	}
+	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: TableVars(table)}
+	for _, step := range []func(*plan.Relation) error{rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes} {
+		if err := step(r); err != nil {
+			return nil, err
+		}
+	}
+	rs.bound[oid] = r
+	return r, nil
+}
+
+func (rs *Relations) bindParent(r *plan.Relation) (err error) {
+	if r.Parent == 0 {
+		return nil
+	}
+	if r.ParentRelation, err = rs.relation(r.Parent); err != nil {
+		return err
+	}
+	parent := r.ParentRelation
+	r.PositionInParent, _ = slices.BinarySearch(parent.Partitions, r.OID)
+	inherit := func(keys []plan.ForeignKey) (inherited []plan.ForeignKey) {
+		for _, key := range keys {
+			key.Positions = slices.Clone(key.Positions)
+			for i, position := range key.Positions {
+				key.Positions[i] = r.Position(parent.Columns[position].Name)
+			}
+			inherited = append(inherited, key)
+		}
+		return inherited
+	}
+	r.Outgoing, r.Incoming = inherit(parent.Outgoing), inherit(parent.Incoming)
+	return nil
+}
+
+func (rs *Relations) bindPartitions(r *plan.Relation) error {
+	if r.Key == nil {
+		return nil
+	}
+	for i := range r.Key.Parts {
+		key, err := Load(&r.Key.Parts[i], r.Table)
+		if err != nil {
+			return err
+		}
+		r.KeyExprs = append(r.KeyExprs, key)
+	}
+	var bounds []partition.Bound
+	for _, child := range rs.Catalog.Partitions(r.OID) {
+		r.Partitions, bounds = append(r.Partitions, child.OID), append(bounds, *child.Bound)
+	}
+	r.Scheme = partition.NewScheme(r.Key.Strategy, r.Key.Types, bounds)
+	return nil
+}
+
+func bindDefaults(r *plan.Relation) error {
+	r.Defaults = make([]*expr.Expr, len(r.Columns))
+	for i, c := range r.Columns {
+		if c.Default == nil {
+			continue
+		}
+		e, err := Load(c.Default, r.Table)
+		if err != nil {
+			return err
+		}
+		b := &Binder{Format: &types.Format{}}
+		if r.Defaults[i], err = b.Assign(e, c.Name, c.Type, "default expression"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (rs *Relations) bindConstraints(r *plan.Relation) error {
+	end := func(constraint *catalog.Constraint, columns []catalog.ColumnID) plan.ForeignKey {
+		key := plan.ForeignKey{Constraint: constraint}
+		for _, id := range columns {
+			key.Positions = append(key.Positions, r.PositionOf(id))
+		}
+		return key
+	}
+	for _, constraint := range rs.Catalog.Constraints(r.OID) {
+		switch constraint.Kind {
+		case catalog.ForeignKey:
+			r.Outgoing = append(r.Outgoing, end(constraint, constraint.Columns))
+		case catalog.Check:
+			e, err := Load(constraint.Check, r.Table)
+			if err != nil {
+				return err
+			}
+			r.Checks = append(r.Checks, plan.Check{Name: constraint.Name, Expr: e})
+		}
+	}
+	slices.SortFunc(r.Checks, func(a, b plan.Check) int { return cmp.Compare(a.Name, b.Name) })
+	for _, constraint := range rs.Catalog.ForeignKeysTo(r.OID) {
+		r.Incoming = append(r.Incoming, end(constraint, constraint.TargetColumns))
+	}
+	return nil
+}
+
+func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
+	for _, index := range rs.Catalog.Indexes(r.OID) {
+		ix := &plan.Index{Index: index}
+		for i := range index.Keys {
+			e, err := Load(&index.Keys[i].Expression, r.Table)
+			if err != nil {
+				return err
+			}
+			ix.Keys = append(ix.Keys, plan.SortKey{Expr: e, Direction: index.Keys[i].Direction})
+		}
+		if index.Predicate != nil {
+			if ix.Predicate, err = Load(index.Predicate, r.Table); err != nil {
+				return err
+			}
+		}
+		for _, constraint := range catalog.Referrers[*catalog.Constraint](rs.Catalog, index.OID) {
+			if constraint.Kind != catalog.ForeignKey {
+				ix.Constraint = constraint
+			}
+		}
+		r.Indexes = append(r.Indexes, ix)
+	}
+	return nil
+}

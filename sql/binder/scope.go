@@ -1,0 +1,256 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// relation is a bound query: a plan, and the columns that it shows.
+type relation struct {
+	node    plan.Node
+	columns []column
+	write   *plan.Modify
+}
+
+// column is a column that has a name.
+type column struct {
+	plan.Output
+	// literal is set, instead of the column being computed, if its type is left to whoever reads it.
+	literal *expr.Expr
+}
+
+func (c column) expr() *expr.Expr {
+	if c.literal != nil {
+		return c.literal
+	}
+	return c.Expr()
+}
+
+func (r *relation) vars() []expr.Var { return varsOf(r.columns) }
+
+func varsOf(columns []column) []expr.Var {
+	vars := make([]expr.Var, len(columns))
+	for i, c := range columns {
+		vars[i] = c.Var
+	}
+	return vars
+}
+
+// source is something in FROM that names can refer to.
+type source struct {
+	name    string // empty for a join with no alias
+	schema  string // set if it is a table under its own name
+	columns []column
+	// qualifiedOnly hides its columns from names without a table, since a join above it shows them.
+	qualifiedOnly bool
+	// rows is set if it is a table.
+	rows *plan.RowSource
+	// nullable is set if an outer join may make up its rows.
+	nullable bool
+	// kind says what it is, if not a table.
+	kind string
+}
+
+// scope is one link in the chain of names that an expression can see.
+type scope struct {
+	parent  *scope
+	sources []*source
+	// ctes are in the order written, and bound in an order in which each follows those it reads.
+	ctes, bound []*cte
+	// capture is set where a subplan begins: what is found beyond it arrives as an outer value.
+	capture *capture
+	// level gathers the aggregates and the like of the SELECT that the sources belong to.
+	level *level
+	// clause names where the expression at hand is, and allows says what may be there.
+	clause string
+	allows feature
+	// top marks the scope of the statement itself.
+	top bool
+}
+
+// feature is something that only some clauses allow.
+type feature uint8
+
+const (
+	aggregates feature = 1 << iota
+	windows
+	setFunctions
+	subqueries
+	// lifting lets literals become parameters, since their values mean nothing to the binder there.
+	lifting
+)
+
+func (s *scope) child(sources ...*source) *scope { return &scope{parent: s, sources: sources} }
+
+// in returns the scope for one clause.
+func (s *scope) in(clause string, allows feature) *scope {
+	c := *s
+	c.clause, c.allows = clause, allows
+	return &c
+}
+
+// subplan returns the scope in which a subplan of s begins.
+func (s *scope) subplan() *scope { return &scope{parent: s, capture: &capture{}} }
+
+// capture lists what a subplan needs from outside.
+type capture struct {
+	params []expr.Var
+	args   []*expr.Expr
+}
+
+func (b *Binder) captured(c *capture, e *expr.Expr) *expr.Expr {
+	i := slices.IndexFunc(c.args, e.Equal)
+	if i < 0 {
+		i = len(c.args)
+		c.params, c.args = append(c.params, b.names.For(e)), append(c.args, e)
+	}
+	return c.params[i].OuterExpr()
+}
+
+// dropUnused forgets the values that only an outer query's aggregate turned out to need.
+func (c *capture) dropUnused(node plan.Node) {
+	for i := len(c.params) - 1; i >= 0; i-- {
+		if !plan.AnyExpr(node, func(e *expr.Expr) bool { return e.Op == expr.Outer && e.ID == c.params[i].ID }) {
+			c.params, c.args = slices.Delete(c.params, i, i+1), slices.Delete(c.args, i, i+1)
+		}
+	}
+}
+
+// bring makes an expression of the scope owner usable in the scope s, which is within it.
+func (b *Binder) bring(e *expr.Expr, owner, s *scope) *expr.Expr {
+	if s == owner {
+		return e
+	}
+	if e = b.bring(e, owner, s.parent); s.capture != nil {
+		return b.captured(s.capture, e)
+	}
+	return e
+}
+
+func findColumn(sources []*source, name string, qualified bool) (found *column, err error) {
+	for _, src := range sources {
+		for i := range src.columns {
+			if src.columns[i].Name != name || src.qualifiedOnly && !qualified {
+				continue
+			}
+			if found != nil {
+				return nil, pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+			}
+			found = &src.columns[i]
+		}
+	}
+	if found != nil {
+		return found, nil
+	}
+	for _, src := range sources {
+		if src.rows == nil || src.qualifiedOnly && !qualified {
+			continue
+		}
+		switch name {
+		case "tableoid":
+			return &column{Output: plan.Output{Var: src.rows.TableOID, Name: name}}, nil
+		case "ctid", "xmin", "xmax", "cmin", "cmax":
+			return nil, pgerr.Unsupported(`system column "%s"`, name)
+		}
+	}
+	return nil, nil
+}
+
+// findSource resolves the table part of a column's name.
+func (b *Binder) findSource(parts []string, s *scope) (found *source, owner *scope, err error) {
+	name, err := DottedName(parts)
+	if err == nil {
+		err = b.Resolver.CheckDatabase(name)
+	}
+	for owner = s; owner != nil && err == nil; owner = owner.parent {
+		for _, src := range owner.sources {
+			if src.name != name.Name || name.Schema != "" && src.schema != name.Schema {
+				continue
+			}
+			if found != nil {
+				return nil, nil, pgerr.New(pgerr.AmbiguousAlias, `table reference "%s" is ambiguous`, name.Name)
+			}
+			found = src
+		}
+		if found != nil {
+			return found, owner, nil
+		}
+	}
+	if err == nil {
+		err = pgerr.New(pgerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name.Name)
+	}
+	return nil, nil, err
+}
+
+// lookup resolves a column reference. It returns no column if the name is not found.
+func (b *Binder) lookup(parts []string, s *scope) (found *column, owner *scope, err error) {
+	last := len(parts) - 1
+	if last > 0 {
+		src, owner, err := b.findSource(parts[:last], s)
+		if err == nil {
+			found, err = findColumn([]*source{src}, parts[last], true)
+		}
+		return found, owner, err
+	}
+	for owner = s; owner != nil; owner = owner.parent {
+		if found, err = findColumn(owner.sources, parts[0], false); found != nil || err != nil {
+			break
+		}
+	}
+	return found, owner, err
+}
+
+func isStar(ref *pg.ColumnRef) bool {
+	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
+}
+
+func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
+	parts := Strings(ref.Fields)
+	if isStar(ref) {
+		return b.wholeRow(parts[:len(parts)-1], s)
+	}
+	found, owner, err := b.lookup(parts, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case found != nil:
+		b.view.noteUse(found)
+		return b.bring(found.Expr().At(ref.Location), owner, s), nil
+	case len(parts) > 1:
+		return nil, pgerr.New(pgerr.UndefinedColumn, "column %s does not exist", strings.Join(parts[len(parts)-2:], "."))
+	}
+	if _, _, err := b.findSource(parts, s); err == nil {
+		return b.wholeRow(parts, s)
+	}
+	return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, parts[0])
+}
+
+func (b *Binder) wholeRow([]string, *scope) (*expr.Expr, error) {
+	return nil, pgerr.Unsupported("a whole-row reference")
+}
+
+// star expands * or table.* into its columns, and an expression for each.
+func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error) {
+	sources, owner := s.sources, s
+	if qualifier := Strings(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
+		sources = make([]*source, 1)
+		if sources[0], owner, err = b.findSource(qualifier, s); err != nil {
+			return nil, at(err, ref.Location)
+		}
+	} else if sources = slices.DeleteFunc(slices.Clone(sources), func(src *source) bool { return src.qualifiedOnly }); len(sources) == 0 {
+		return nil, errSyntax("SELECT * with no tables specified is not valid").At(ref.Location)
+	}
+	for _, src := range sources {
+		for _, c := range src.columns {
+			b.view.noteUse(&c)
+			targets = append(targets, target{c.Output, b.bring(c.Expr().At(ref.Location), owner, s)})
+		}
+	}
+	return targets, nil
+}

@@ -1,0 +1,84 @@
+package binder
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
+var absentTypes = strings.Fields(`
+	point line lseg box path polygon circle xml tsvector tsquery money bit varbit inet cidr macaddr macaddr8
+	json jsonb jsonpath record tid xid xid8 cid pg_lsn refcursor aclitem int2vector oidvector cstring
+	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange
+	tsmultirange tstzmultirange datemultirange regtype regproc regprocedure regoper regoperator regnamespace regrole`)
+
+// Type resolves the name of a type, with its modifier.
+func (b *Binder) Type(node *pg.TypeName) (types.Type, error) {
+	t, err := b.typeName(node)
+	return t, at(err, node.Location)
+}
+
+func (b *Binder) typeName(node *pg.TypeName) (types.Type, error) {
+	name, builtin, err := b.builtinName(node.Names)
+	if err != nil {
+		return types.Type{}, err
+	}
+	t, found := types.ByName(name.Name)
+	switch {
+	case node.PctType || node.Setof:
+		return t, pgerr.Unsupported("%%TYPE or SETOF in a type name")
+	case builtin && !found && slices.Contains(absentTypes, name.Name):
+		return t, pgerr.Unsupported("type %s", name.Name)
+	case !builtin || !found:
+		return t, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name)
+	}
+	if len(node.Typmods) > 0 {
+		if t.Mod, err = modifier(t, node.Typmods); err != nil {
+			return t, err
+		}
+	}
+	if len(node.ArrayBounds) == 0 {
+		return t, nil
+	}
+	return arrayOf(t)
+}
+
+func arrayOf(t types.Type) (types.Type, error) {
+	array, found := types.ArrayOf(t)
+	if !found {
+		return t, pgerr.Unsupported("an array of type %s", t.Plain())
+	}
+	return array, nil
+}
+
+func modifier(t types.Type, nodes []*pg.Node) (int32, error) {
+	modifiable, ok := t.Codec.(types.Modifiable)
+	if !ok {
+		return 0, errSyntax(`type modifier is not allowed for type "%s"`, t.Name)
+	}
+	args := make([]int64, len(nodes))
+	for i, node := range nodes {
+		if args[i], ok = integerLiteral(node); !ok {
+			return 0, errSyntax("type modifiers must be simple constants or identifiers")
+		}
+	}
+	return modifiable.Modifier(args)
+}
+
+// CheckCollation accepts the names of the one collation that there is.
+func CheckCollation(nodes []*pg.Node) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	switch name := Strings(nodes)[len(nodes)-1]; name {
+	case "C", "POSIX", "default", "ucs_basic":
+		return nil
+	default:
+		return pgerr.Unsupported(`collation "%s"`, name)
+	}
+}

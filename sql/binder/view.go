@@ -1,0 +1,103 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// viewNames fixes what the names in a view's query mean, whatever is renamed or added later.
+// It records them while the view is defined, and plays them back when it is read.
+type viewNames struct {
+	view      types.OID
+	sources   []catalog.ViewSource
+	recording bool
+	outer     *viewNames
+}
+
+func (v *viewNames) noteUse(c *column) {
+	if v == nil || !v.recording {
+		return
+	}
+	for _, source := range v.sources {
+		for i := range source.Columns {
+			if source.OID == c.Table && source.Columns[i].ID == c.Column {
+				source.Columns[i].Used = true
+			}
+		}
+	}
+}
+
+// table resolves a name in FROM. Within a view it also returns the columns as the view knows them.
+func (b *Binder) table(n *pg.RangeVar) (*catalog.Table, []catalog.ViewColumn, error) {
+	v := b.view
+	if v != nil && !v.recording {
+		source := v.sources[0]
+		v.sources = v.sources[1:]
+		return tableOf(b.Resolver.Object(source.OID)), append([]catalog.ViewColumn{}, source.Columns...), nil
+	}
+	table, err := b.Table(n)
+	if v != nil && err == nil {
+		source := catalog.ViewSource{OID: table.OID}
+		for _, c := range table.Columns {
+			source.Columns = append(source.Columns, catalog.ViewColumn{ID: c.ID, Name: c.Name})
+		}
+		v.sources = append(v.sources, source)
+	}
+	return table, nil, err
+}
+
+// asSeen returns a table's columns as a view knows them, or as they are if visible is nil.
+func asSeen(columns []column, visible []catalog.ViewColumn) (seen []column) {
+	if visible == nil {
+		return columns
+	}
+	for _, known := range visible {
+		if i := slices.IndexFunc(columns, func(c column) bool { return c.Column == known.ID }); i >= 0 {
+			seen = append(seen, columns[i])
+			seen[len(seen)-1].Name = known.Name
+		}
+	}
+	return seen
+}
+
+// DefineView binds the query of a CREATE VIEW statement, and returns what to store and its columns.
+func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
+	b.view = &viewNames{recording: true}
+	defer func() { b.view = nil }()
+	r, err := b.selectStatement(statement.Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources}, b.finish(r).Output, nil
+}
+
+func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (*relation, error) {
+	for v := b.view; v != nil; v = v.outer {
+		if v.view == view.OID {
+			return nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name)
+		}
+	}
+	b.Uses = append(b.Uses, Use{view, Reads})
+	statements, err := parser.Parse(view.View.SQL)
+	if err != nil {
+		return nil, err
+	}
+	b.view = &viewNames{view: view.OID, sources: view.View.Sources, outer: b.view}
+	defer func() { b.view = b.view.outer }()
+	r, err := b.selectStatement(statements[0].Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range view.Columns {
+		r.columns[i].Name, r.columns[i].Table, r.columns[i].Column = c.Name, view.OID, c.ID
+	}
+	r.columns = asSeen(r.columns, visible)
+	return r, nil
+}

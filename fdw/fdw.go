@@ -39,6 +39,7 @@ const (
 )
 
 // Statement is what a wrapper may know of the statement that it works for.
+// Each run of a statement has its own: wrappers tell statements apart by its address.
 type Statement struct {
 	Txn      *txn.Txn
 	Settings *settings.Values

@@ -29,11 +29,12 @@ type Txn struct {
 	owner    *Owner    // changes under the lock table's mutex
 	waiters  []*waiter // for its stamps; guarded by the lock table's mutex
 
-	command   uint32
-	readTS    Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
-	undo      []undoEntry
-	remotes   []Remote
-	footprint *footprint
+	command    uint32
+	savepoints int
+	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
+	undo       []undoEntry
+	remotes    []Remote
+	footprint  *footprint
 }
 
 // undoEntry is one thing that a rollback reverses: a stamp, an action, or else a lock.
@@ -99,7 +100,13 @@ func (t *Txn) Locks() (held []HeldLock) {
 type Savepoint int
 
 // Savepoint returns the current position.
-func (t *Txn) Savepoint() Savepoint { return Savepoint(len(t.undo)) }
+func (t *Txn) Savepoint() Savepoint {
+	t.savepoints++
+	return Savepoint(len(t.undo))
+}
+
+// Savepoints counts the calls of Savepoint. Until it changes, no rollback can stop between now and later work.
+func (t *Txn) Savepoints() int { return t.savepoints }
 
 // RollbackTo undoes the writes, locks and actions since a savepoint.
 func (t *Txn) RollbackTo(savepoint Savepoint) {

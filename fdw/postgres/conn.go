@@ -1,0 +1,309 @@
+package postgres
+
+import (
+	"bufio"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+const (
+	readBufferSize = 64 << 10
+	headerSize     = 5
+	maxMessageSize = 1<<30 + headerSize
+
+	// drainGrace is how long an unwanted result may take to end by itself, which is cheaper than a cancel request.
+	drainGrace = 2 * time.Millisecond
+	// cancelInterval is the wait before a cancel request is repeated: one that overtakes its query is ignored.
+	cancelInterval = 200 * time.Millisecond
+	// stopTimeout is how long a server gets to stop or roll back, before its connection is closed instead.
+	stopTimeout = 5 * time.Second
+)
+
+// The backend messages that receive returns.
+const (
+	dataRow        = 'D'
+	rowDescription = 'T'
+	readyForQuery  = 'Z'
+)
+
+// conn is a connection, used by one goroutine at a time. It has at most one request under way: messages up to a Sync.
+// It reads messages itself, because pgconn cannot tell whether the next row has arrived, nor resume an interrupted read.
+type conn struct {
+	pool   *pool
+	pg     *pgconn.PgConn // only for cancel requests
+	socket net.Conn
+	in     *bufio.Reader
+	out    *pgproto3.Frontend
+	// large collects a message that in cannot hold.
+	large []byte
+	statementCache
+
+	reused bool // it has been idle in the pool, and not answered since
+	busy   bool // ReadyForQuery is still to come
+	status byte // of the transaction, as of the last ReadyForQuery
+	// controls counts the transaction commands at the start of the request that are not yet acknowledged.
+	controls int
+	tag      string       // of the request's last statement
+	failure  *pgerr.Error // of the request
+	lost     error        // why it is closed
+}
+
+func newConn(p *pool, pg *pgconn.PgConn) *conn {
+	socket := pg.Conn()
+	return &conn{pool: p, pg: pg, socket: socket, in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
+}
+
+// close says goodbye if the server is listening.
+func (c *conn) close() {
+	if c.lost == nil && !c.busy {
+		c.out.Send(&pgproto3.Terminate{})
+		_ = c.socket.SetWriteDeadline(time.Now().Add(cancelInterval))
+		_ = c.out.Flush()
+	}
+	_ = c.lose(net.ErrClosed)
+}
+
+// lose closes the connection, and returns the error that says why.
+func (c *conn) lose(cause error) error {
+	if c.lost != nil {
+		return c.lost
+	}
+	_ = c.socket.Close()
+	code := pgerr.ConnectionFailure
+	if remote, ok := errors.AsType[*pgerr.Error](cause); ok {
+		code = remote.Code
+	} else if errors.Is(cause, io.EOF) {
+		cause = errors.New("it closed the connection unexpectedly")
+	}
+	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
+	return c.lost
+}
+
+// diedIdle reports whether the connection ended before the request, which can then be tried on another.
+func (c *conn) diedIdle() bool { return c.lost != nil && c.reused }
+
+// watch makes I/O fail once ctx ends, until stop is called.
+func (c *conn) watch(ctx context.Context) (stop func()) {
+	interrupted := make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		// A write cannot be resumed, so it gets time to finish.
+		_ = c.socket.SetWriteDeadline(time.Now().Add(time.Second))
+		_ = c.socket.SetReadDeadline(time.Now())
+		close(interrupted)
+	})
+	return func() {
+		if !unwatch() {
+			<-interrupted
+			_ = c.socket.SetDeadline(time.Time{})
+		}
+	}
+}
+
+// send ends the request and writes it.
+func (c *conn) send(ctx context.Context) error {
+	if c.lost != nil {
+		return c.lost
+	}
+	defer c.watch(ctx)()
+	c.out.SendSync(&pgproto3.Sync{})
+	c.busy, c.tag, c.failure = true, "", nil
+	if err := c.out.Flush(); err != nil {
+		_ = c.lose(err)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return c.lost
+}
+
+func messageSize(header []byte) int { return 1 + int(binary.BigEndian.Uint32(header[1:])) }
+
+// read returns the next message, which lasts until the next read. After a timeout it may be called again.
+func (c *conn) read() ([]byte, error) {
+	if c.large == nil {
+		header, err := c.in.Peek(headerSize)
+		if err != nil {
+			return nil, err
+		}
+		size := messageSize(header)
+		if size < headerSize || size > maxMessageSize {
+			return nil, errMalformed
+		}
+		if size <= readBufferSize {
+			message, err := c.in.Peek(size)
+			if err == nil {
+				_, err = c.in.Discard(size)
+			}
+			return message, err
+		}
+		c.large = slices.Clone(header)
+		_, _ = c.in.Discard(headerSize)
+	}
+	for size := messageSize(c.large); len(c.large) < size; {
+		c.large = slices.Grow(c.large, min(size-len(c.large), readBufferSize))
+		n, err := c.in.Read(c.large[len(c.large):min(size, cap(c.large))])
+		c.large = c.large[:len(c.large)+n]
+		if err != nil {
+			return nil, err
+		}
+	}
+	message := c.large
+	c.large = nil
+	return message, nil
+}
+
+var errMalformed = pgerr.New(pgerr.ProtocolViolation, "it sent a malformed message")
+
+// buffered returns the bytes that have arrived and are not yet read.
+func (c *conn) buffered() []byte {
+	data, _ := c.in.Peek(c.in.Buffered())
+	return data
+}
+
+func startsWithMessage(data []byte) bool {
+	return len(data) >= headerSize && messageSize(data) >= headerSize && messageSize(data) <= len(data)
+}
+
+// receive reads one message, and notes what it says of the request. Its error is ctx's, or that of a lost connection.
+func (c *conn) receive(ctx context.Context) ([]byte, error) {
+	if c.lost != nil {
+		return nil, c.lost
+	}
+	if !startsWithMessage(c.buffered()) {
+		defer c.watch(ctx)()
+	}
+	message, err := c.read()
+	if errors.Is(err, os.ErrDeadlineExceeded) && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, c.lose(err)
+	}
+	switch body := message[headerSize:]; message[0] {
+	case 'N', 'S', 'A': // notices, settings and notifications
+		return message, nil
+	case 'E':
+		return message, c.noteError(body)
+	case 'C':
+		if c.controls > 0 {
+			c.controls--
+		} else if len(body) > 0 {
+			c.tag = string(body[:len(body)-1])
+		}
+	case readyForQuery:
+		if len(body) != 1 {
+			return nil, c.lose(errMalformed)
+		}
+		c.busy, c.status = false, body[0]
+		c.settle(c.failure)
+	case '1', '2', '3', 'n', 't', dataRow, rowDescription:
+	default:
+		return nil, c.lose(errMalformed)
+	}
+	c.reused = false
+	return message, nil
+}
+
+func (c *conn) noteError(body []byte) error {
+	var m pgproto3.ErrorResponse
+	if m.Decode(body) != nil || len(m.Code) != 5 {
+		return c.lose(errMalformed)
+	}
+	e := pgerr.New(pgerr.Code(m.Code), "%s", m.Message).WithObject(m.SchemaName, m.TableName, m.ColumnName, m.ConstraintName)
+	e.Detail, e.Hint, e.Where = m.Detail, m.Hint, m.Where
+	// After a failed transaction command we no longer know what the transaction holds.
+	if m.SeverityUnlocalized == "FATAL" || m.SeverityUnlocalized == "PANIC" || m.Severity == "FATAL" || c.controls > 0 {
+		return c.lose(e)
+	}
+	c.reused, c.failure = false, e.WithWhere(`foreign server "%s"`, c.pool.name)
+	return nil
+}
+
+// outcome is the error of a request that has ended.
+func (c *conn) outcome() error {
+	if c.lost == nil && c.failure != nil {
+		return c.failure
+	}
+	return c.lost
+}
+
+// finish reads the rest of the reply, and returns the request's error.
+func (c *conn) finish(ctx context.Context) error {
+	for c.busy {
+		message, err := c.receive(ctx)
+		if err != nil {
+			return err
+		}
+		if message[0] == dataRow && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return c.outcome()
+}
+
+// roundTrip sends the request and waits for its end.
+func (c *conn) roundTrip(ctx context.Context) error {
+	if err := c.send(ctx); err != nil {
+		return err
+	}
+	return c.finish(ctx)
+}
+
+// appendRows waits for a DataRow, and appends it to dst with all that have arrived behind it.
+// It appends none only at the end of the reply, which it also reads if that has arrived.
+func (c *conn) appendRows(ctx context.Context, dst []byte) ([]byte, error) {
+	for c.busy {
+		data, size := c.buffered(), 0
+		for startsWithMessage(data[size:]) && data[size] == dataRow && c.large == nil {
+			size += messageSize(data[size:])
+		}
+		dst = append(dst, data[:size]...)
+		_, _ = c.in.Discard(size)
+		if len(dst) > 0 && !startsWithMessage(data[size:]) {
+			break
+		}
+		message, err := c.receive(ctx)
+		if err != nil {
+			return dst, err
+		}
+		if message[0] == dataRow {
+			dst = append(dst, message...)
+		}
+	}
+	return dst, nil
+}
+
+func (c *conn) finishWithin(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	_ = c.finish(ctx)
+}
+
+// stop ends the request under way, by a cancel request or else by closing the connection.
+func (c *conn) stop() {
+	if !c.busy {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	for c.finishWithin(drainGrace); c.busy; c.finishWithin(cancelInterval) {
+		err := ctx.Err()
+		if err == nil && c.controls == 0 {
+			// It returns once the server has acted on it, or else when ctx ends.
+			err = errors.Join(c.pg.CancelRequest(ctx), ctx.Err())
+		}
+		if err != nil {
+			_ = c.lose(errors.New("its query could not be canceled"))
+		}
+	}
+}

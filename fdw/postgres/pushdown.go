@@ -1,0 +1,196 @@
+package postgres
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// maxExpressionSize bounds what stacked projections may grow to, in nodes.
+const maxExpressionSize = 10000
+
+// selection is a plan tree folded into the clauses of one SELECT.
+// Its expressions read only the scan's columns and the aggregates.
+type selection struct {
+	scan *plan.Scan
+	// computed defines the columns of projections and the keys of groups.
+	computed map[expr.ColumnID]*expr.Expr
+
+	grouped    bool
+	groupBy    []*expr.Expr
+	aggregates map[expr.ColumnID]aggregate
+
+	sorted        bool
+	orderBy       []plan.SortKey
+	limited       bool
+	count, offset *expr.Expr
+}
+
+// aggregate is a call that the server computes.
+type aggregate struct {
+	name     string
+	arg      *expr.Expr // nil for count(*)
+	distinct bool
+	filter   *expr.Expr
+	// orZero makes the sum of no rows 0, as it is in a partial result.
+	orZero bool
+}
+
+// Plan implements plan.Pushdown.
+func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var) (*plan.ForeignScan, error) {
+	s := &selection{computed: map[expr.ColumnID]*expr.Expr{}, aggregates: map[expr.ColumnID]aggregate{}}
+	if !s.fold(tree) {
+		return nil, nil
+	}
+	d := newDeparser(s)
+	q := d.query(columns)
+	switch {
+	case d.systemColumn:
+		return nil, pgerr.Unsupported(`reading a system column of foreign table "%s"`, s.scan.Relation.Name)
+	case len(d.args) > maxParameters:
+		return nil, pgerr.New(pgerr.ProgramLimitExceeded, `query for server "%s" needs more than %d parameters`, server.Name, maxParameters)
+	}
+	q.async = enabled("async_capable", s.scan.Relation.Options, server.Options)
+	for _, arg := range d.args {
+		q.parameterTypes = append(q.parameterTypes, uint32(arg.Type.OID))
+	}
+	if len(d.args) > 0 {
+		q.parameterKey = fmt.Sprint(q.parameterTypes)
+	}
+	return &plan.ForeignScan{Server: server, Pushed: tree, Vars: columns, Remote: q, Args: d.args}, nil
+}
+
+// fold takes in a tree, and reports whether it fits.
+func (s *selection) fold(node plan.Node) bool {
+	switch n := node.(type) {
+	case *plan.Scan:
+		s.scan = n
+		return !slices.ContainsFunc(n.Filter, func(e *expr.Expr) bool { return !shippable(e) })
+	case *plan.Project:
+		return s.fold(n.Input) && s.project(n)
+	case *plan.Aggregate:
+		return s.fold(n.Input) && !s.grouped && !s.sorted && !s.limited && s.group(n)
+	case *plan.Sort:
+		return s.fold(n.Input) && !s.sorted && !s.limited && s.sort(n)
+	case *plan.Limit:
+		if !s.fold(n.Input) || s.limited || n.Ties != nil {
+			return false
+		}
+		s.limited, s.count, s.offset = true, n.Count, n.Offset
+		return (n.Count == nil || n.Count.Fixed()) && (n.Offset == nil || n.Offset.Fixed())
+	}
+	return false
+}
+
+// expand replaces computed columns by their definitions.
+func (s *selection) expand(e *expr.Expr) *expr.Expr {
+	return e.Replace(func(n *expr.Expr) *expr.Expr {
+		if n.Op == expr.Column {
+			return s.computed[n.ID]
+		}
+		return nil
+	})
+}
+
+// accept expands an expression, which may be nil, and reports whether the server can compute it.
+func (s *selection) accept(e *expr.Expr) (*expr.Expr, bool) {
+	if e == nil {
+		return nil, true
+	}
+	e = s.expand(e)
+	size := 0
+	tooLarge := e.Has(func(*expr.Expr) bool { size++; return size > maxExpressionSize })
+	return e, !tooLarge && shippable(e)
+}
+
+func (s *selection) project(n *plan.Project) bool {
+	for i, v := range n.Vars {
+		e, ok := s.accept(n.Exprs[i])
+		if !ok && e.Op != expr.Column {
+			return false
+		}
+		if e.Op != expr.Column || e.ID != v.ID {
+			s.computed[v.ID] = e
+		}
+	}
+	return true
+}
+
+func (s *selection) sort(n *plan.Sort) bool {
+	s.sorted, s.count = true, n.Bound
+	for _, key := range n.Keys {
+		e, ok := s.accept(key.Expr)
+		if !ok {
+			return false
+		}
+		if !e.Fixed() { // a number would be taken for a position
+			s.orderBy = append(s.orderBy, plan.SortKey{Expr: e, Direction: key.Direction})
+		}
+	}
+	return true
+}
+
+func (s *selection) group(n *plan.Aggregate) bool {
+	s.grouped = true
+	for i, key := range n.Keys {
+		e, ok := s.accept(key)
+		// The server flattens nested ANDs and ORs, and would then not find such a key in a larger expression.
+		if !ok || e.Fixed() || e.Op == expr.And || e.Op == expr.Or {
+			return false
+		}
+		if s.groupBy = append(s.groupBy, e); e.Op != expr.Column || e.ID != n.KeyVars[i].ID {
+			s.computed[n.KeyVars[i].ID] = e
+		}
+	}
+	for _, call := range n.Calls {
+		a, ok := s.aggregateOf(call)
+		switch {
+		case ok && n.Phase == plan.Complete:
+			s.aggregates[call.Var.ID] = a
+		case !ok || n.Phase != plan.Partial || a.distinct || !s.partial(a, call.State):
+			return false
+		}
+	}
+	return n.Phase != plan.Final
+}
+
+// selfMerging are the aggregates whose partial result is their result.
+var selfMerging = []string{"count", "min", "max", "bool_and", "bool_or", "every", "bit_and", "bit_or"}
+
+func (s *selection) aggregateOf(call plan.AggregateCall) (a aggregate, ok bool) {
+	a = aggregate{name: call.Call.Func.Name, distinct: call.Distinct}
+	known := a.name == "sum" || a.name == "avg" || slices.Contains(selfMerging, a.name)
+	if !known || len(call.Order) > 0 || len(call.Call.Args) > 1 {
+		return a, false
+	}
+	if len(call.Call.Args) == 1 {
+		if a.arg, ok = s.accept(call.Call.Args[0]); !ok {
+			return a, false
+		}
+	}
+	a.filter, ok = s.accept(call.Filter)
+	return a, ok
+}
+
+// partial defines the columns of an aggregate's state.
+func (s *selection) partial(a aggregate, state []expr.Var) bool {
+	if slices.Contains(selfMerging, a.name) && len(state) == 1 {
+		s.aggregates[state[0].ID] = a
+		return true
+	}
+	if len(state) != 2 || a.arg.Type.Category != types.CategoryNumeric {
+		return false
+	}
+	sum, count := a, a
+	sum.name, sum.orZero, count.name = "sum", true, "count"
+	if a.arg.Type.Is(types.Float4) && state[0].Type.Is(types.Float8) {
+		sum.arg = expr.New(expr.Relabel, types.Float8, a.arg)
+	}
+	s.aggregates[state[0].ID], s.aggregates[state[1].ID] = sum, count
+	return true
+}

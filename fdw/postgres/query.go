@@ -1,0 +1,105 @@
+package postgres
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// query is the SELECT of a ForeignScan: head, the table, and tail.
+type query struct {
+	sql, head, tail string
+	async           bool
+	table           remoteTable // with the columns that it reads
+	probe           string
+	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
+	computes bool
+	outputs  []output
+	// padded is set if the select list ends with a column that is not an output.
+	padded bool
+
+	parameterTypes []uint32
+	parameterKey   string
+}
+
+// output is a column of a result.
+type output struct {
+	local types.Type
+	// column is the table's column that it is a copy of, or -1.
+	column int
+	// integerSize is set for the signed integers, which are decoded in line.
+	integerSize int
+}
+
+func newOutput(t types.Type, column int) output {
+	o := output{local: t, column: column}
+	if t.Is(types.Int4) || t.Is(types.Int8) {
+		o.integerSize = int(t.Size)
+	}
+	return o
+}
+
+// Query implements plan.Remote.
+func (q *query) Query() string { return q.sql }
+
+// Async implements plan.Remote.
+func (q *query) Async() bool { return q.async }
+
+// adapt returns the text and the result formats for a table whose columns have the given types.
+// A column of another type than ours is read through its text form: by us if it is only sent, and otherwise by the server.
+func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
+	var converted map[int]string
+	for i, c := range q.table.columns {
+		if text := c.conversion(remote[i]); text != "" {
+			if converted == nil {
+				converted = map[int]string{}
+			}
+			converted[i] = text
+		}
+	}
+	formats = make([]int16, len(q.outputs), len(q.outputs)+1)
+	for i, o := range q.outputs {
+		if o.column < 0 || converted[o.column] != "" || remote[o.column].sendsBinary(o.local) {
+			formats[i] = binaryFormat
+		}
+	}
+	if q.padded {
+		formats = append(formats, textFormat)
+	}
+	if converted == nil {
+		return q.sql, formats
+	}
+	list := make([]string, len(q.table.columns))
+	for i, c := range q.table.columns {
+		if list[i] = c.name; converted[i] != "" {
+			list[i] = converted[i] + " AS " + c.name
+		}
+	}
+	return fmt.Sprintf("%s(SELECT %s FROM %s) %s%s", q.head, strings.Join(list, ", "), q.table.qualified, q.table.name, q.tail), formats
+}
+
+// conversion spells the value that we would read from a column, or is empty if the server need not convert it.
+// It never shortens a string: one that is too long fails when it arrives here.
+func (c *remoteColumn) conversion(remote remoteType) string {
+	local := c.local
+	if local.Is(types.Varchar) {
+		local = local.Plain()
+	}
+	if !c.computed || remote.sendsBinary(local) && (local.Mod == types.NoMod || local.Mod == remote.mod) {
+		return ""
+	}
+	value := c.name
+	if known, ok := types.ByOID(remote.oid); remote.oid != local.OID && (!ok || !isInteger(known) || !isInteger(local)) {
+		// Unlike a cast to text, concat gives the output form.
+		value = fmt.Sprintf("(CASE WHEN %s IS NULL THEN NULL ELSE concat(%[1]s) END)", value)
+	}
+	fitted := value + "::" + expr.TypeName(local)
+	if local.Is(types.Bpchar) && local.Mod != types.NoMod {
+		return fmt.Sprintf("CASE WHEN %s = %s::bpchar THEN %[1]s ELSE %[2]s::bpchar END", fitted, value)
+	}
+	return fitted
+}
+
+func isInteger(t types.Type) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }

@@ -1,0 +1,258 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// lender is where a result gets its connection: a pool or a session.
+type lender interface {
+	// lend returns a connection on which a query may be added to the request.
+	lend(ctx context.Context, r *result) (*conn, error)
+	// takeBack ends the loan, and the query if it is still running.
+	takeBack(c *conn, r *result)
+}
+
+// result is one run of a query. Its scan reads it straight from the connection. When someone
+// else needs that connection, a goroutine reads the rest into a spool, and the scan follows behind.
+type result struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	lender lender
+	query  *query
+	args   [][]byte
+
+	// turn has an element while someone is using conn.
+	turn chan struct{}
+	conn *conn
+	// formats has each column's. It is set before there is any row.
+	formats []int16
+	// ended is closed once the connection has been given back.
+	ended chan struct{}
+
+	mu       sync.Mutex
+	spool    spool
+	spooling bool
+	spooler  sync.WaitGroup
+	end      error // io.EOF if the result is whole
+}
+
+func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMem int64) *result {
+	r := &result{lender: from, query: q, args: args, turn: make(chan struct{}, 1), ended: make(chan struct{}), spool: spool{budget: workMem}}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	return r
+}
+
+// next returns one or more DataRow messages, perhaps in buffer's memory.
+func (r *result) next(buffer []byte) ([]byte, error) {
+	if r.ctx.Err() != nil {
+		return nil, context.Cause(r.ctx)
+	}
+	if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
+		return rows, err
+	}
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-r.ctx.Done():
+		return nil, context.Cause(r.ctx)
+	}
+	if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
+		return rows, err
+	}
+	rows, end := r.fetch(buffer)
+	if end != nil {
+		r.finish(end)
+	}
+	if len(rows) > 0 {
+		return rows, nil
+	}
+	return nil, end
+}
+
+// spooled returns rows from the spool, or else the result's end, or else neither.
+func (r *result) spooled(buffer []byte) ([]byte, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.spool.empty() {
+		return nil, r.end
+	}
+	return r.spool.pop(buffer)
+}
+
+// spoolRest has the result read to its end in the background.
+func (r *result) spoolRest() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.spooling || r.end != nil {
+		return
+	}
+	r.spooling = true
+	r.spooler.Go(func() {
+		for buffer, more := []byte(nil), true; more; {
+			r.turn <- struct{}{}
+			buffer, more = r.spoolSome(buffer)
+			<-r.turn
+		}
+	})
+}
+
+func (r *result) spoolSome(buffer []byte) (_ []byte, more bool) {
+	if r.end != nil {
+		return nil, false
+	}
+	rows, end := r.fetch(buffer)
+	if len(rows) > 0 {
+		r.mu.Lock()
+		if err := r.spool.push(rows); err != nil {
+			end = err
+		}
+		r.mu.Unlock()
+	}
+	if end != nil {
+		r.finish(end)
+	}
+	return rows, end == nil
+}
+
+// fetch returns rows, or the end, or both. The caller has the turn.
+func (r *result) fetch(buffer []byte) (rows []byte, end error) {
+	if r.ctx.Err() != nil {
+		return nil, context.Cause(r.ctx)
+	}
+	if r.conn == nil {
+		if err := r.start(); err != nil {
+			return nil, r.explain(err)
+		}
+	}
+	if rows, end = r.conn.appendRows(r.ctx, buffer[:0]); end != nil || r.conn.busy {
+		return rows, end
+	}
+	if err := r.conn.outcome(); err != nil {
+		return rows, r.explain(err)
+	}
+	if r.conn.tag == "" {
+		return rows, r.conn.lose(errMalformed)
+	}
+	return rows, io.EOF
+}
+
+// explain adds the query to an error that the server raised.
+func (r *result) explain(err error) error {
+	if c := r.conn; c != nil && c.failure != nil && errors.Is(err, c.failure) {
+		return c.failure.WithWhere("remote SQL command: %s", r.query.sql)
+	}
+	return err
+}
+
+// start sends the query. It tries again once if the connection had died, and once if the remote table had changed.
+func (r *result) start() (err error) {
+	for mayReconnect, mayPrepare := true, true; ; r.giveBack() {
+		if r.conn, err = r.lender.lend(r.ctx, r); err != nil {
+			return err
+		}
+		switch err = r.send(r.conn); {
+		case mayReconnect && r.conn.diedIdle():
+			mayReconnect = false
+		case mayPrepare && r.conn.lost == nil && pgerr.Is(err, pgerr.FeatureNotSupported):
+			mayPrepare = false
+		default:
+			return err
+		}
+	}
+}
+
+// send runs the query, and reads as far as its first row.
+func (r *result) send(c *conn) error {
+	q := r.query
+	probe, err := c.describe(r.ctx, q.probe, len(q.table.columns))
+	if err != nil {
+		return err
+	}
+	sql, formats := q.adapt(probe.columns)
+	if q.computes {
+		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})
+	}
+	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
+	c.out.SendBind(&pgproto3.Bind{
+		PreparedStatement: statement.name, ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
+	})
+	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
+	c.out.SendExecute(&pgproto3.Execute{})
+	if err := c.send(r.ctx); err != nil {
+		return err
+	}
+	if q.computes {
+		current, err := c.description(r.ctx, len(probe.columns))
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(current, probe.columns) {
+			return r.errChanged()
+		}
+	}
+	sent, err := c.description(r.ctx, len(formats))
+	if err != nil {
+		return err
+	}
+	for i, output := range q.outputs {
+		if formats[i] == binaryFormat && !sent[i].sendsBinary(output.local) {
+			return r.errChanged()
+		}
+	}
+	r.formats = formats
+	return nil
+}
+
+func (r *result) errChanged() error {
+	p := r.conn.pool
+	p.epoch.Add(1)
+	return pgerr.New(pgerr.FeatureNotSupported, `server "%s" sent other types than expected for foreign table "%s"`, p.name, r.query.table.localName)
+}
+
+func (r *result) giveBack() {
+	if r.conn != nil {
+		r.lender.takeBack(r.conn, r)
+		r.conn = nil
+	}
+}
+
+// finish records the end. The caller has the turn.
+func (r *result) finish(end error) {
+	r.giveBack()
+	r.mu.Lock()
+	r.end = end
+	r.mu.Unlock()
+	close(r.ended)
+}
+
+// abort ends the result if it is still being read, and waits until its connection has been given back.
+func (r *result) abort(cause error) {
+	select {
+	case <-r.ended:
+		return
+	default:
+	}
+	r.cancel(cause)
+	r.turn <- struct{}{}
+	if r.end == nil {
+		r.finish(cause)
+	}
+	<-r.turn
+}
+
+var errClosed = pgerr.New(pgerr.QueryCanceled, "the foreign scan has been ended")
+
+func (r *result) close() {
+	r.abort(errClosed)
+	r.cancel(errClosed)
+	r.spooler.Wait()
+	r.spool.close()
+}

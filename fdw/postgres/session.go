@@ -1,0 +1,315 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Each scan runs under a savepoint, so that it can be canceled, or fail, without aborting the remote transaction.
+const (
+	guardScan   = "SAVEPOINT scan"
+	undoScan    = "ROLLBACK TO SAVEPOINT scan"
+	releaseScan = "RELEASE SAVEPOINT scan"
+)
+
+var beginCommands = [...]string{
+	txn.ReadCommitted:  "BEGIN ISOLATION LEVEL READ COMMITTED",
+	txn.RepeatableRead: "BEGIN ISOLATION LEVEL REPEATABLE READ",
+	txn.Serializable:   "BEGIN ISOLATION LEVEL SERIALIZABLE",
+}
+
+// session is a transaction's share of one server: a remote transaction on a pinned connection, from first use.
+type session struct {
+	pool *pool
+	txn  *txn.Txn
+
+	// These belong to the goroutine of the client's connection.
+	levels []level
+	writer *fdw.Statement // the last to write
+	// wroteEarlier is set if a statement before writer has changes.
+	wroteEarlier bool
+	// written has the remote tables that writer has sent rows to.
+	written []string
+	ended   bool
+
+	// turn has an element while someone is using the fields below it.
+	turn chan struct{}
+	conn *conn
+	// owed are the transaction commands that the next request starts with.
+	owed []string
+	// failure is that of a write. It stands until a rollback.
+	failure error
+
+	mu      sync.Mutex
+	results []*result // that are open
+	reader  *result   // that has the turn
+	waiting int       // for the turn
+}
+
+// level stands for the writes since a local savepoint, or since the start of the transaction.
+type level struct {
+	savepoints int // that the transaction had taken
+}
+
+func findSession(t *txn.Txn, as login) *session {
+	for _, remote := range t.Remotes() {
+		if s, ok := remote.(*session); ok && s.pool.login == as {
+			return s
+		}
+	}
+	return nil
+}
+
+func (w *wrapper) joinSession(t *txn.Txn, to target) *session {
+	s := findSession(t, to.login)
+	if s == nil {
+		s = &session{pool: w.poolFor(to), txn: t, turn: make(chan struct{}, 1)}
+		t.Join(s)
+	}
+	return s
+}
+
+// sessionToRead returns the session that a scan must use, or nil if any connection will do.
+func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, table *remoteTable) (*session, error) {
+	if s := findSession(statement.Txn, t.login); statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
+		return nil, nil
+	}
+	s := w.joinSession(statement.Txn, t)
+	if s.writer == statement && slices.Contains(s.written, table.qualified) {
+		return nil, pgerr.Unsupported(`reading foreign table "%s" after the same statement has finished writing it`, table.localName)
+	}
+	return s, nil
+}
+
+// serves reports whether a statement's scans use the pinned connection. Others cannot see the statement's own writes.
+func (s *session) serves(statement *fdw.Statement) bool {
+	return s.txn.Isolation != txn.ReadCommitted || s.Wrote() && (s.writer != statement || s.wroteEarlier)
+}
+
+func (s *session) enroll(r *result) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.results = append(s.results, r)
+}
+
+func (s *session) withdraw(r *result) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.results = without(s.results, r)
+}
+
+func (s *session) openResults() []*result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.results)
+}
+
+// takeTurn waits for the connection, and has the scan that holds it spool its rows. reader is nil for a write.
+func (s *session) takeTurn(ctx context.Context, reader *result) (err error) {
+	s.mu.Lock()
+	if s.waiting++; s.reader != nil {
+		s.reader.spoolRest()
+	}
+	s.mu.Unlock()
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting--; err == nil && reader != nil {
+		if s.reader = reader; s.waiting > 0 {
+			reader.spoolRest()
+		}
+	}
+	return err
+}
+
+func (s *session) endTurn() {
+	s.mu.Lock()
+	s.reader = nil
+	s.mu.Unlock()
+	<-s.turn
+}
+
+// awaitWrite waits for the answer to the last write. The caller has the turn.
+func (s *session) awaitWrite(ctx context.Context) error {
+	c := s.conn
+	if c == nil || s.failure != nil {
+		return s.failure
+	}
+	if !c.busy {
+		return c.lost
+	}
+	err := c.finish(ctx)
+	if err == nil && !isInsertTag(c.tag) {
+		err = c.lose(errMalformed)
+	}
+	if !c.busy {
+		s.failure = err
+	}
+	return err
+}
+
+// request starts a request with the commands that are owed, and then with more. The caller has the turn.
+func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
+	if err := s.awaitWrite(ctx); err != nil {
+		return nil, err
+	}
+	if s.conn == nil {
+		c, err := s.pool.pin(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s.conn, s.owed = c, append(s.owed[:0], beginCommands[s.txn.Isolation])
+		for depth, l := range s.levels {
+			if l.savepoints > 0 {
+				s.owed = append(s.owed, "SAVEPOINT "+levelName(depth))
+			}
+		}
+	}
+	s.conn.tidy()
+	s.conn.control(append(s.owed, more...))
+	s.owed = s.owed[:0]
+	return s.conn, nil
+}
+
+// release gives the connection up. If a transaction is open on it, it is closed.
+func (s *session) release() {
+	if s.conn != nil {
+		s.pool.unpin(s.conn)
+	}
+	s.conn, s.owed, s.failure = nil, nil, nil
+}
+
+// lend implements lender.
+func (s *session) lend(ctx context.Context, r *result) (*conn, error) {
+	if err := s.takeTurn(ctx, r); err != nil {
+		return nil, err
+	}
+	c, err := s.request(ctx, guardScan)
+	if err != nil {
+		s.endTurn()
+	}
+	return c, err
+}
+
+// takeBack implements lender.
+func (s *session) takeBack(c *conn, _ *result) {
+	defer s.endTurn()
+	switch c.stop(); {
+	case c.diedIdle():
+		s.release()
+	case c.status == 'E':
+		s.owed = append(s.owed, undoScan, releaseScan)
+	default:
+		s.owed = append(s.owed, releaseScan)
+	}
+}
+
+func levelName(depth int) string { return "level" + strconv.Itoa(depth) }
+
+// write has send start a write to a table, whose answer is read later. It runs on the goroutine of the client's connection.
+func (s *session) write(ctx context.Context, statement *fdw.Statement, table string, send func(*conn) error) error {
+	for _, r := range s.openResults() { // they must not see it
+		r.spoolRest()
+		select {
+		case <-r.ended:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	if err := s.takeTurn(ctx, nil); err != nil {
+		return err
+	}
+	defer s.endTurn()
+	if s.writer != statement {
+		s.writer, s.wroteEarlier, s.written = statement, s.Wrote(), s.written[:0]
+	}
+	if !slices.Contains(s.written, table) {
+		s.written = append(s.written, table)
+	}
+	for retried := false; ; retried = true {
+		c, err := s.request(ctx)
+		if err != nil {
+			return err
+		}
+		s.enterLevel(c)
+		for err = send(c); err == nil && c.controls > 0; {
+			_, err = c.receive(ctx)
+		}
+		if retried || !c.diedIdle() {
+			s.failure = err
+			return err
+		}
+		s.release()
+	}
+}
+
+// enterLevel makes sure that a rollback to the latest local savepoint can undo the next write.
+func (s *session) enterLevel(c *conn) {
+	depth, savepoints := len(s.levels), s.txn.Savepoints()
+	if depth > 0 && s.levels[depth-1].savepoints == savepoints {
+		return
+	}
+	s.levels = append(s.levels, level{savepoints})
+	if savepoints > 0 {
+		c.control([]string{"SAVEPOINT " + levelName(depth)})
+	}
+	s.txn.OnRollback(s.leaveLevel)
+}
+
+// leaveLevel undoes the innermost level's writes. If it cannot, the connection is closed, and stays so to fail the transaction.
+func (s *session) leaveLevel() {
+	if s.ended {
+		return
+	}
+	s.seize()
+	defer s.endTurn()
+	depth := len(s.levels) - 1
+	whole := s.levels[depth].savepoints == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted
+	s.levels, s.writer = s.levels[:depth], nil
+	if whole {
+		s.rollBack()
+	} else if s.conn != nil {
+		s.undo("ROLLBACK TO SAVEPOINT "+levelName(depth), "RELEASE SAVEPOINT "+levelName(depth))
+	}
+}
+
+// seize ends every scan, and takes the turn.
+func (s *session) seize() {
+	results := s.openResults()
+	for _, r := range results {
+		r.abort(errClosed)
+	}
+	s.turn <- struct{}{}
+}
+
+// undo stops the request under way, and runs commands that roll back. The caller has the turn.
+func (s *session) undo(commands ...string) {
+	c := s.conn
+	s.owed, s.failure = s.owed[:0], nil
+	if c.stop(); c.lost != nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	c.control(commands)
+	if err := c.roundTrip(ctx); err != nil {
+		_ = c.lose(err)
+	}
+}
+
+func (s *session) rollBack() {
+	if c := s.conn; c != nil && (c.busy || c.status != 'I') {
+		s.undo("ROLLBACK")
+	}
+	s.release()
+}

@@ -36,6 +36,8 @@ type result struct {
 	formats []int16
 	// ended is closed once the connection has been given back.
 	ended chan struct{}
+	// arrived has an element if rows may have been spooled.
+	arrived chan struct{}
 
 	mu       sync.Mutex
 	spool    spool
@@ -45,25 +47,31 @@ type result struct {
 }
 
 func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMem int64) *result {
-	r := &result{lender: from, query: q, args: args, turn: make(chan struct{}, 1), ended: make(chan struct{}), spool: spool{budget: workMem}}
+	r := &result{lender: from, query: q, args: args, spool: spool{budget: workMem}}
+	r.turn, r.arrived, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	return r
 }
 
 // next returns one or more DataRow messages, perhaps in buffer's memory.
 func (r *result) next(buffer []byte) ([]byte, error) {
-	if r.ctx.Err() != nil {
-		return nil, context.Cause(r.ctx)
+	for r.ctx.Err() == nil {
+		if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
+			return rows, err
+		}
+		select {
+		case r.turn <- struct{}{}:
+			rows, err := r.nextInTurn(buffer)
+			<-r.turn
+			return rows, err
+		case <-r.arrived:
+		case <-r.ctx.Done():
+		}
 	}
-	if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
-		return rows, err
-	}
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-	case <-r.ctx.Done():
-		return nil, context.Cause(r.ctx)
-	}
+	return nil, context.Cause(r.ctx)
+}
+
+func (r *result) nextInTurn(buffer []byte) ([]byte, error) {
 	if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
 		return rows, err
 	}
@@ -115,6 +123,10 @@ func (r *result) spoolSome(buffer []byte) (_ []byte, more bool) {
 			end = err
 		}
 		r.mu.Unlock()
+		select {
+		case r.arrived <- struct{}{}:
+		default:
+		}
 	}
 	if end != nil {
 		r.finish(end)

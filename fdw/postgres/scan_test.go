@@ -91,11 +91,11 @@ func TestScan(t *testing.T) {
 
 	t.Run("strings compare by their bytes", func(t *testing.T) {
 		f := newFixture(t, pg)
-		if f.remote("SELECT count(*) FROM pg_collation WHERE collprovider = 'i'") == "0" {
+		const blind = "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+		if f.admin.Exec(t.Context(), blind).Close() != nil {
 			t.Skip("this PostgreSQL has no ICU")
 		}
-		f.remote(`CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-			CREATE TABLE letters (a text COLLATE blind); INSERT INTO letters VALUES ('a'), ('A'), ('B')`)
+		f.remote(`CREATE TABLE letters (a text COLLATE blind); INSERT INTO letters VALUES ('a'), ('A'), ('B')`)
 		expect(t, f.read(f.alone(), where(t, table("letters", types.Text), "=", "a")), "a")
 		expect(t, f.read(f.alone(), where(t, table("letters", types.Text), "<", "a")), "A B")
 	})

@@ -1,0 +1,124 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// CreateDatabase adds a database, with its schema public.
+func CreateDatabase(s Session, name string) error {
+	c := &command{Session: s}
+	if err := c.claimDatabase(name); err != nil {
+		return err
+	}
+	database := &catalog.Database{Header: c.newHeader(nil, name)}
+	c.Put(database)
+	c.Put(&catalog.Schema{Header: c.newHeader(database, "public")})
+	return nil
+}
+
+func isTemplate(name string) bool { return name == "template0" || name == "template1" }
+
+func (c *command) claimDatabase(name string) error {
+	taken := pgerr.New(pgerr.DuplicateDatabase, `database "%s" already exists`, name)
+	if isTemplate(name) {
+		return taken
+	}
+	_, err := c.claimOr(0, catalog.ClassDatabase, name, false, taken)
+	return err
+}
+
+func errNoDatabase(name string) *pgerr.Error {
+	return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
+}
+
+// databaseOptions has, in lower case, the values of each option that describe the one kind of database there is.
+var databaseOptions = map[string][]string{
+	"encoding": {"utf8", "utf-8", "unicode", "6"}, "locale": {"c", "posix"}, "lc_collate": {"c", "posix"}, "lc_ctype": {"c", "posix"},
+	"locale_provider": {"libc"}, "tablespace": {"pg_default"}, "strategy": {"wal_log", "file_copy"},
+	"connection_limit": {"-1"}, "allow_connections": {"true", "on"}, "is_template": {"false", "off"},
+	"icu_locale": nil, "icu_rules": nil, "collation_version": nil, "oid": nil, "location": nil,
+}
+
+func (c *command) checkDatabaseOption(node *pg.Node) error {
+	option := node.GetDefElem()
+	name, value := option.Defname, optionText(option)
+	accepted, known := databaseOptions[name]
+	switch {
+	case !known && name != "owner" && name != "template":
+		return errSyntax(`option "%s" not recognized`, name).At(option.Location)
+	case option.Arg == nil, slices.Contains(accepted, strings.ToLower(value)),
+		name == "owner" && value == c.Names().User, name == "template" && isTemplate(value):
+		return nil
+	case name == "owner":
+		return errNoRole(value)
+	case name == "template" && catalog.Find[*catalog.Database](c.catalog(), 0, value) == nil:
+		return pgerr.New(pgerr.InvalidCatalogName, `template database "%s" does not exist`, value)
+	}
+	return pgerr.Unsupported(`CREATE DATABASE with %s "%s"`, strings.ToUpper(name), value)
+}
+
+func (c *command) createDatabase(stmt *pg.CreatedbStmt) error {
+	_, repeated := optionsByName(stmt.Options)
+	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, each(stmt.Options, c.checkDatabaseOption)); err != nil {
+		return err
+	}
+	return CreateDatabase(c.Session, stmt.Dbname)
+}
+
+func (c *command) dropDatabase(stmt *pg.DropdbStmt) error {
+	if err := c.RefuseInBlock("DROP DATABASE"); err != nil {
+		return err
+	}
+	if isTemplate(stmt.Dbname) {
+		return errWrongType("cannot drop a template database")
+	}
+	database, err := lockNamed[*catalog.Database](c, 0, stmt.Dbname, txn.AccessExclusive, errNoDatabase(stmt.Dbname))
+	switch {
+	case err != nil:
+		return c.skipIf(stmt.MissingOk && pgerr.Is(err, pgerr.InvalidCatalogName), pgerr.From(err))
+	case database.OID == c.Names().Database:
+		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
+	}
+	force := len(stmt.Options) > 0 // the grammar has no other option
+	if err := c.CloseDatabase(database, force); err != nil {
+		return err
+	}
+	return DropCascade(c.Session, database.OID)
+}
+
+func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
+	if strings.HasPrefix(name, "pg_") {
+		return false, pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
+			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	}
+	return c.claimOr(c.Names().Database, catalog.ClassSchema, name, ifNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, name))
+}
+
+func (c *command) database() catalog.Object { return c.catalog().Object(c.Names().Database) }
+
+func (c *command) createSchema(stmt *pg.CreateSchemaStmt) error {
+	if len(stmt.SchemaElts) > 0 {
+		return pgerr.Unsupported("CREATE SCHEMA with the objects that it holds")
+	}
+	name := stmt.Schemaname
+	if stmt.Authrole != nil {
+		owner, err := c.roleName(stmt.Authrole)
+		if err != nil {
+			return err
+		}
+		name = cmp.Or(name, owner)
+	}
+	free, err := c.claimSchema(name, stmt.IfNotExists)
+	if free {
+		c.Put(&catalog.Schema{Header: c.newHeader(c.database(), name)})
+	}
+	return err
+}

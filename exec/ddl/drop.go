@@ -1,0 +1,229 @@
+package ddl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// DropCascade drops an object and all that depends on it, without notices.
+func DropCascade(s Session, oid types.OID) error {
+	c := &command{Session: s}
+	r, err := c.planRemoval([]target{{oid: oid}})
+	if err == nil {
+		c.remove(r.targets)
+	}
+	return err
+}
+
+// removal is everything that goes when some targets are dropped. All of it is locked.
+type removal struct {
+	targets []target
+	// cascades are those of the targets that were not asked for, and are no part of another.
+	cascades []dependent
+}
+
+func (c *command) planRemoval(named []target) (*removal, error) {
+	r := &removal{}
+	seen, expected := map[target]bool{}, map[target]bool{}
+	var visit func(d dependent) error
+	visit = func(d dependent) error {
+		expected[d.target] = expected[d.target] || d.silent
+		if seen[d.target] {
+			return nil
+		}
+		if err := c.lockToDrop(d.target); err != nil || !c.exists(d.target) {
+			return err
+		}
+		seen[d.target] = true
+		r.targets, r.cascades = append(r.targets, d.target), append(r.cascades, d)
+		return each(c.dependents(d.target), visit)
+	}
+	// What has ceased to depend while its lock was awaited must stay, so the walk is repeated until it is stable.
+	for {
+		previous := r.targets
+		*r = removal{}
+		clear(seen)
+		clear(expected)
+		if err := each(named, func(t target) error { return visit(dependent{target: t, silent: true}) }); err != nil {
+			return nil, err
+		}
+		if slices.Equal(previous, r.targets) {
+			break
+		}
+	}
+	r.cascades = slices.DeleteFunc(r.cascades, func(d dependent) bool {
+		return expected[d.target] || d.column != 0 && seen[target{oid: d.oid}] || d.isDefault && seen[target{oid: d.oid, column: d.column}]
+	})
+	return r, nil
+}
+
+// remove deletes targets, dependents first.
+func (c *command) remove(targets []target) {
+	for _, t := range targets {
+		if o := c.catalog().Object(t.oid); o.Class() == catalog.ClassServer || o.Class() == catalog.ClassUserMapping {
+			c.forget(o)
+		}
+	}
+	for _, t := range slices.Backward(targets) {
+		switch {
+		case !c.exists(t):
+		case t.column == 0:
+			c.Delete(t.oid)
+		default:
+			table := c.table(t.oid).Clone()
+			if i := table.PositionOf(t.column); t.isDefault {
+				table.Columns[i].Default, table.Columns[i].Identity = nil, catalog.NotIdentity
+			} else {
+				table.Columns = slices.Delete(table.Columns, i, i+1)
+			}
+			c.Put(table)
+		}
+	}
+}
+
+// drop removes targets. What else depends on them is an error, or with CASCADE goes too.
+func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
+	r, err := c.planRemoval(named)
+	if err != nil {
+		return err
+	}
+	if len(r.cascades) > 0 && behavior != pg.DropBehavior_DROP_CASCADE {
+		what := "desired object(s) because other objects depend on them"
+		if len(named) == 1 {
+			what = c.describe(named[0]) + " because other objects depend on it"
+		}
+		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s", what).
+			WithDetail("%s", listDependents(r.cascades, func(d dependent) string { return c.describe(d.target) + " depends on " + c.describe(d.on) })).
+			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+	}
+	for _, t := range r.targets {
+		if table := c.table(t.oid); table != nil && t.column == 0 {
+			if err := c.RefuseIfInUse(table, "DROP TABLE"); err != nil {
+				return err
+			}
+		}
+	}
+	switch lines := listDependents(r.cascades, func(d dependent) string { return "drop cascades to " + c.describe(d.target) }); {
+	case len(r.cascades) == 1:
+		c.Notice(pgerr.Notice("%s", lines))
+	case len(r.cascades) > 1:
+		c.Notice(pgerr.Notice("drop cascades to %d other objects", len(r.cascades)).WithDetail("%s", lines))
+	}
+	c.remove(r.targets)
+	return nil
+}
+
+func listDependents(all []dependent, line func(dependent) string) string {
+	const most = 100
+	var lines []string
+	for _, d := range all[:min(len(all), most)] {
+		lines = append(lines, line(d))
+	}
+	if len(all) > most {
+		lines = append(lines, fmt.Sprintf("and %d more", len(all)-most))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// relationKinds has the kinds of relation that statements name.
+var relationKinds = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_TABLE: kindTable, pg.ObjectType_OBJECT_FOREIGN_TABLE: kindForeign, pg.ObjectType_OBJECT_VIEW: kindView,
+	pg.ObjectType_OBJECT_INDEX: kindIndex, pg.ObjectType_OBJECT_SEQUENCE: kindSequence,
+}
+
+func (c *command) dropObjects(stmt *pg.DropStmt) error {
+	if stmt.Concurrent {
+		switch err := c.RefuseInBlock("DROP INDEX CONCURRENTLY"); {
+		case err != nil:
+			return err
+		case len(stmt.Objects) > 1:
+			return errFeature("DROP INDEX CONCURRENTLY does not support dropping multiple objects")
+		case stmt.Behavior == pg.DropBehavior_DROP_CASCADE:
+			return errFeature("DROP INDEX CONCURRENTLY does not support CASCADE")
+		}
+	}
+	var objects []catalog.Object
+	var targets []target
+	for _, node := range stmt.Objects {
+		object, err := c.findToDrop(stmt.RemoveType, node)
+		if err == nil {
+			objects, targets = append(objects, object), append(targets, target{oid: object.Head().OID})
+		} else if err := c.skipIf(stmt.MissingOk && isMissing(err), pgerr.From(err)); err != nil {
+			return err
+		}
+	}
+	for _, object := range objects {
+		if whole, ok := c.wholeOf(object); ok && !slices.Contains(targets, whole) {
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describe(target{oid: object.Head().OID}), c.describe(whole)).
+				WithHint("You can drop %s instead.", c.describe(whole))
+		}
+	}
+	return c.drop(stmt.Behavior, targets...)
+}
+
+// wholeOf returns what an object is an inseparable part of, if anything.
+func (c *command) wholeOf(object catalog.Object) (target, bool) {
+	switch o := object.(type) {
+	case *catalog.Index:
+		if key := c.keyOf(o.OID); key != nil && o.Parent == 0 {
+			return target{oid: key.OID}, true
+		}
+		return target{oid: o.Parent}, o.Parent != 0
+	case *catalog.Sequence:
+		return target{oid: o.OwnerTable, column: o.OwnerColumn}, c.identityColumn(o) != nil
+	}
+	return target{}, false
+}
+
+func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object, error) {
+	switch name := node.GetString_().GetSval(); {
+	case relationKinds[kind] != "":
+		return c.findRelationToDrop(relationKinds[kind], binder.Strings(node.GetList().Items))
+	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		return c.lockServer(name, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_EXTENSION:
+		return lockNamed[*catalog.Extension](c, c.Names().Database, name, txn.AccessExclusive,
+			pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name))
+	case kind != pg.ObjectType_OBJECT_SCHEMA:
+		return nil, pgerr.Unsupported("DROP %s", keyword(kind))
+	case name == "pg_catalog":
+		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop schema pg_catalog because it is required by the database system")
+	case strings.HasPrefix(name, "pg_temp_"):
+		return nil, pgerr.Unsupported("dropping a temporary schema")
+	default:
+		return lockNamed[*catalog.Schema](c, c.Names().Database, name, txn.AccessExclusive, errNoSchema(name))
+	}
+}
+
+func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object, error) {
+	name, err := binder.DottedName(path)
+	if err != nil {
+		return nil, err
+	}
+	return c.lockFound(txn.AccessExclusive, true, func() (catalog.Object, error) {
+		switch object, err := c.findRelation(name); {
+		case pgerr.Is(err, pgerr.UndefinedTable) && kind == kindIndex, pgerr.Is(err, pgerr.UndefinedTable) && kind == kindForeign:
+			return nil, pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, kind, name.Name)
+		case pgerr.Is(err, pgerr.UndefinedTable):
+			return nil, pgerr.New(pgerr.UndefinedTable, `%s "%s" does not exist`, kind, name.Name)
+		case err != nil:
+			return nil, err
+		case isSystem(object):
+			return nil, errSystemCatalog(name.Name)
+		case kindOf(object) != kind:
+			return nil, errWrongType(`"%s" is not %s`, name.Name, withArticle(kind)).
+				WithHint("Use DROP %s to remove %s.", strings.ToUpper(kindOf(object)), withArticle(kindOf(object)))
+		default:
+			return object, c.lockToDrop(target{oid: object.Head().OID})
+		}
+	})
+}

@@ -1,0 +1,141 @@
+package ddl
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// optionText returns the value of an option as text, or "" if it has none.
+func optionText(option *pg.DefElem) string {
+	switch n := option.Arg.GetNode().(type) {
+	case *pg.Node_String_:
+		return n.String_.Sval
+	case *pg.Node_Integer:
+		return strconv.Itoa(int(n.Integer.Ival))
+	case *pg.Node_Float:
+		return n.Float.Fval
+	case *pg.Node_Boolean:
+		return strconv.FormatBool(n.Boolean.Boolval)
+	case *pg.Node_TypeName:
+		return strings.Join(binder.Strings(n.TypeName.Names), ".")
+	}
+	return ""
+}
+
+// optionsByName indexes a list in which no option may repeat.
+func optionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
+	options := map[string]*pg.DefElem{}
+	for _, node := range nodes {
+		option := node.GetDefElem()
+		if options[option.Defname] != nil {
+			return nil, errSyntax("conflicting or redundant options").At(option.Location)
+		}
+		options[option.Defname] = option
+	}
+	return options, nil
+}
+
+// hint is what a storage parameter accepts. They tune PostgreSQL's heap and vacuum, and change no
+// result, so they are checked and not kept.
+type hint struct {
+	kind     string // as messages call it
+	min, max float64
+}
+
+var (
+	booleanHint = hint{kind: "boolean"}
+	countHint   = hint{"integer", -1, math.MaxInt32}
+	factorHint  = hint{"floating point", 0, 100}
+	fillHint    = hint{"integer", 10, 100}
+)
+
+var indexHints = map[string]hint{"fillfactor": fillHint, "deduplicate_items": booleanHint}
+
+var tableHints = map[string]hint{
+	"fillfactor": fillHint, "parallel_workers": {"integer", 0, 1024}, "toast_tuple_target": {"integer", 128, 8160},
+	"oids": booleanHint, "user_catalog_table": booleanHint, "vacuum_truncate": booleanHint, "vacuum_index_cleanup": {kind: "enum"},
+	"autovacuum_enabled": booleanHint, "log_autovacuum_min_duration": countHint,
+	"autovacuum_vacuum_threshold": countHint, "autovacuum_vacuum_scale_factor": factorHint,
+	"autovacuum_vacuum_insert_threshold": countHint, "autovacuum_vacuum_insert_scale_factor": factorHint,
+	"autovacuum_analyze_threshold": countHint, "autovacuum_analyze_scale_factor": factorHint,
+	"autovacuum_vacuum_cost_limit": countHint, "autovacuum_vacuum_cost_delay": factorHint,
+	"autovacuum_freeze_min_age": countHint, "autovacuum_freeze_max_age": countHint, "autovacuum_freeze_table_age": countHint,
+	"autovacuum_multixact_freeze_min_age": countHint, "autovacuum_multixact_freeze_max_age": countHint,
+	"autovacuum_multixact_freeze_table_age": countHint,
+}
+
+func (h hint) check(name, text string) error {
+	invalid := errParameter(`invalid value for %s option "%s": %s`, h.kind, name, text)
+	if h.min == h.max {
+		on, err := types.Bool.ParseText([]byte(text), &types.Format{})
+		switch {
+		case err != nil && (h.kind != "enum" || text != "auto"):
+			return invalid
+		case name == "oids" && on.True():
+			return errFeature("tables declared WITH OIDS are not supported")
+		}
+		return nil
+	}
+	switch n, err := strconv.ParseFloat(text, 64); {
+	case err != nil || math.IsNaN(n):
+		return invalid
+	case n < h.min || n > h.max:
+		return errParameter(`value %s out of bounds for option "%s"`, text, name).WithDetail(`Valid values are between "%.0f" and "%.0f".`, h.min, h.max)
+	}
+	return nil
+}
+
+func checkHints(nodes []*pg.Node, known map[string]hint) error {
+	seen := map[[2]string]bool{}
+	return each(nodes, func(node *pg.Node) error {
+		option := node.GetDefElem()
+		h, found := known[option.Defname]
+		key := [2]string{option.Defnamespace, option.Defname}
+		switch {
+		case option.Defnamespace != "" && option.Defnamespace != "toast":
+			return errParameter(`unrecognized parameter namespace "%s"`, option.Defnamespace)
+		case !found:
+			return errParameter(`unrecognized parameter "%s"`, option.Defname)
+		case seen[key]:
+			return errParameter(`parameter "%s" specified more than once`, option.Defname)
+		}
+		seen[key] = true
+		return h.check(option.Defname, cmp.Or(optionText(option), "true"))
+	})
+}
+
+func checkTableHints(kind catalog.TableKind, nodes []*pg.Node) error {
+	if kind == catalog.Partitioned && slices.ContainsFunc(nodes, func(n *pg.Node) bool { return n.GetDefElem().Defname != "oids" }) {
+		return errWrongType("cannot specify storage parameters for a partitioned table").
+			WithHint("Specify storage parameters for its leaf partitions instead.")
+	}
+	return checkHints(nodes, tableHints)
+}
+
+func checkTablespace(name string) error {
+	if name != "" && name != "pg_default" {
+		return pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, name)
+	}
+	return nil
+}
+
+func checkTableMethod(name string) error {
+	if name != "" && name != "heap" {
+		return errNoMethod(name)
+	}
+	return nil
+}
+
+func errNoMethod(name string) error {
+	return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
+}

@@ -1,0 +1,110 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// bindView binds a view's query, and pins the relations that it reads.
+func (c *command) bindView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
+	pinned := map[types.OID]bool{}
+	for {
+		query, outputs, err := c.Binder().DefineView(statement)
+		if err != nil {
+			return nil, nil, err
+		}
+		before := len(pinned)
+		for _, source := range query.Sources {
+			pinned[source.OID] = true
+			if err := c.lock(source.OID, txn.AccessShare); err != nil {
+				return nil, nil, err
+			}
+		}
+		if len(pinned) == before {
+			return query, outputs, nil
+		}
+	}
+}
+
+func (c *command) createView(statement parser.Statement) error {
+	stmt := statement.Node.GetViewStmt()
+	switch {
+	case stmt.WithCheckOption > pg.ViewCheckOption_NO_CHECK_OPTION:
+		return pgerr.Unsupported("WITH CHECK OPTION")
+	case len(stmt.Options) > 0:
+		return pgerr.Unsupported(`view option "%s"`, stmt.Options[0].GetDefElem().Defname)
+	case stmt.View.Relpersistence == "u":
+		return errSyntax("views cannot be unlogged because they do not have storage")
+	case stmt.Query.GetSelectStmt().GetIntoClause() != nil:
+		return errFeature("views must not contain SELECT INTO")
+	}
+	query, outputs, err := c.bindView(statement)
+	if err != nil {
+		return err
+	}
+	if len(stmt.Aliases) > len(outputs) {
+		return errSyntax("CREATE VIEW specifies more column names than columns")
+	}
+	view := &catalog.Table{Kind: catalog.View, View: query}
+	if err := appendOutputs(view, outputs, binder.Strings(stmt.Aliases)); err != nil {
+		return err
+	}
+	name := proto.Clone(stmt.View).(*pg.RangeVar)
+	readsTemporary := slices.ContainsFunc(query.Sources, func(s catalog.ViewSource) bool { return c.catalog().Object(s.OID).Head().Temporary })
+	if readsTemporary && name.Relpersistence != "t" {
+		c.Notice(pgerr.Notice(`view "%s" will be a temporary view`, name.Relname))
+		name.Relpersistence = "t"
+	}
+	schema, err := c.creationSchema(name)
+	if err != nil {
+		return err
+	}
+	switch free, err := c.claim(schema.OID, catalog.ClassTable, name.Relname); {
+	case err != nil:
+		return err
+	case free:
+		view.Header = c.newHeader(schema, name.Relname)
+	case !stmt.Replace:
+		return errRelationExists(name.Relname)
+	default:
+		name.Schemaname = schema.Name
+		old, err := c.lockTable(name, txn.AccessExclusive, `"%s" is not a view`, catalog.View)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(c.RefuseIfInUse(old, "CREATE OR REPLACE VIEW"), checkReplacement(old, view)); err != nil {
+			return err
+		}
+		view.Header = old.Header
+	}
+	c.Put(view)
+	return nil
+}
+
+// checkReplacement makes sure that what reads a view will find the same columns in its new definition.
+func checkReplacement(old, view *catalog.Table) error {
+	if len(view.Columns) < len(old.Columns) {
+		return errDefinition("cannot drop columns from view")
+	}
+	for i, was := range old.Columns {
+		switch now := view.Columns[i]; {
+		case now.Name != was.Name:
+			return errDefinition(`cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
+				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case !now.Type.Is(was.Type) || now.Type.Mod != was.Type.Mod:
+			return errDefinition(`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type)
+		}
+	}
+	return nil
+}

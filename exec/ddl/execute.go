@@ -66,6 +66,14 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "ALTER SEQUENCE", with(c.alterSequence, n.AlterSeqStmt)
 	case *pg.Node_ViewStmt:
 		return "CREATE VIEW", with(c.createView, statement)
+	case *pg.Node_AlterTableStmt:
+		return "ALTER " + keyword(n.AlterTableStmt.Objtype), with(c.alterTable, n.AlterTableStmt)
+	case *pg.Node_RenameStmt:
+		return renameTag(n.RenameStmt), with(c.rename, n.RenameStmt)
+	case *pg.Node_AlterObjectSchemaStmt:
+		return "ALTER " + keyword(n.AlterObjectSchemaStmt.ObjectType), with(c.setSchema, n.AlterObjectSchemaStmt)
+	case *pg.Node_AlterOwnerStmt:
+		return "ALTER " + keyword(n.AlterOwnerStmt.ObjectType), with(c.changeOwner, n.AlterOwnerStmt)
 	case *pg.Node_TruncateStmt:
 		return "TRUNCATE TABLE", with(c.truncateTables, n.TruncateStmt)
 	case *pg.Node_LockStmt:

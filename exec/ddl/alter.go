@@ -1,0 +1,289 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// pass is when an action of ALTER TABLE runs. Whatever order they are written in, things are
+// dropped before they are added, and columns exist before the constraints that name them.
+type pass int
+
+const (
+	passDrop pass = iota
+	passRetype
+	passAddColumn
+	passNotNull
+	passKey
+	passOther
+	passLast
+)
+
+// action describes one kind of action of ALTER TABLE.
+type action struct {
+	words string
+	pass  pass
+	mode  txn.Mode
+	kinds []string // of relation that it applies to
+	// run is nil for the actions that apply to any relation, and for changes of type, which run together.
+	run func(a *alteration, table *catalog.Table, cmd *pg.AlterTableCmd) error
+}
+
+var (
+	localTables = []string{kindTable}
+	allTables   = []string{kindTable, kindForeign}
+	hinted      = []string{kindTable, kindIndex}
+)
+
+var actions = map[pg.AlterTableType]action{
+	pg.AlterTableType_AT_AddColumn:                 {"ADD COLUMN", passAddColumn, txn.AccessExclusive, allTables, (*alteration).addColumn},
+	pg.AlterTableType_AT_DropColumn:                {"DROP COLUMN", passDrop, txn.AccessExclusive, allTables, (*alteration).dropColumn},
+	pg.AlterTableType_AT_AlterColumnType:           {"ALTER COLUMN ... SET DATA TYPE", passRetype, txn.AccessExclusive, allTables, nil},
+	pg.AlterTableType_AT_ColumnDefault:             {"ALTER COLUMN ... SET DEFAULT", passOther, txn.AccessExclusive, allTables, (*alteration).changeDefault},
+	pg.AlterTableType_AT_SetNotNull:                {"ALTER COLUMN ... SET NOT NULL", passNotNull, txn.AccessExclusive, allTables, (*alteration).addNotNull},
+	pg.AlterTableType_AT_DropNotNull:               {"ALTER COLUMN ... DROP NOT NULL", passDrop, txn.AccessExclusive, allTables, (*alteration).dropNotNull},
+	pg.AlterTableType_AT_DropExpression:            {"ALTER COLUMN ... DROP EXPRESSION", passDrop, txn.AccessExclusive, allTables, (*alteration).dropExpression},
+	pg.AlterTableType_AT_AddIdentity:               {"ALTER COLUMN ... ADD IDENTITY", passOther, txn.AccessExclusive, allTables, (*alteration).addIdentity},
+	pg.AlterTableType_AT_SetIdentity:               {"ALTER COLUMN ... SET", passLast, txn.AccessExclusive, allTables, (*alteration).changeIdentity},
+	pg.AlterTableType_AT_DropIdentity:              {"ALTER COLUMN ... DROP IDENTITY", passDrop, txn.AccessExclusive, allTables, (*alteration).dropIdentity},
+	pg.AlterTableType_AT_AddConstraint:             {"ADD CONSTRAINT", passOther, txn.AccessExclusive, allTables, (*alteration).addTableConstraint},
+	pg.AlterTableType_AT_DropConstraint:            {"DROP CONSTRAINT", passDrop, txn.AccessExclusive, allTables, (*alteration).dropConstraint},
+	pg.AlterTableType_AT_AlterConstraint:           {"ALTER CONSTRAINT", passLast, txn.AccessExclusive, localTables, (*alteration).alterConstraint},
+	pg.AlterTableType_AT_ValidateConstraint:        {"VALIDATE CONSTRAINT", passLast, txn.ShareUpdateExclusive, allTables, (*alteration).validateConstraint},
+	pg.AlterTableType_AT_AttachPartition:           {"ATTACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).attach},
+	pg.AlterTableType_AT_DetachPartition:           {"DETACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).detach},
+	pg.AlterTableType_AT_GenericOptions:            {"OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeTableOptions},
+	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeColumnOptions},
+	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},
+	pg.AlterTableType_AT_ResetRelOptions:           {"RESET", passLast, txn.ShareUpdateExclusive, hinted, nil},
+	pg.AlterTableType_AT_DropOids:                  {"SET WITHOUT OIDS", passLast, txn.AccessExclusive, allTables, nil},
+	pg.AlterTableType_AT_ChangeOwner:               {"OWNER TO", passLast, txn.AccessExclusive, []string{kindTable, kindForeign, kindView, kindIndex, kindSequence}, nil},
+}
+
+// actionOf also accounts for the actions whose pass or lock depends on their details.
+func actionOf(cmd *pg.AlterTableCmd) action {
+	a := actions[cmd.Subtype]
+	switch def := cmd.Def.GetConstraint(); {
+	case cmd.Subtype == pg.AlterTableType_AT_ColumnDefault && cmd.Def == nil:
+		a.pass = passDrop
+	case cmd.Subtype != pg.AlterTableType_AT_AddConstraint:
+	case isKey(def):
+		a.pass = passKey
+	case def.Contype == pg.ConstrType_CONSTR_FOREIGN:
+		a.mode = txn.ShareRowExclusive
+	}
+	return a
+}
+
+// alteration is an ALTER TABLE being run.
+type alteration struct {
+	*command
+	oid types.OID
+	// only says that the statement has ONLY, and that the table has partitions which are to be left alone.
+	only bool
+	// pending has the constraints of the columns that have been added.
+	pending []*pg.Constraint
+}
+
+// lockToAlter locks the relation that an ALTER statement names, and checks that it is of the kind that the statement is for.
+func (c *command) lockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mode) (catalog.Object, error) {
+	object, err := c.lockToChange(binder.TableName(name), mode)
+	if err != nil {
+		return nil, err
+	}
+	if kind := relationKinds[said]; kind != kindTable && kind != kindOf(object) {
+		return nil, errWrongType(`"%s" is not %s`, name.Relname, withArticle(kind))
+	}
+	return object, nil
+}
+
+func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
+	if relationKinds[stmt.Objtype] == "" {
+		return pgerr.Unsupported("ALTER %s", keyword(stmt.Objtype))
+	}
+	var mode txn.Mode
+	var passes [passLast + 1][]*pg.AlterTableCmd
+	for _, node := range stmt.Cmds {
+		cmd := node.GetAlterTableCmd()
+		action := actionOf(cmd)
+		if action.words == "" {
+			return pgerr.Unsupported("ALTER %s action %s", keyword(stmt.Objtype), strings.TrimPrefix(cmd.Subtype.String(), "AT_"))
+		}
+		mode, passes[action.pass] = max(mode, action.mode), append(passes[action.pass], cmd)
+	}
+	object, err := c.lockToAlter(stmt.Relation, stmt.Objtype, mode)
+	if err != nil {
+		return c.skipMissing(stmt.MissingOk, stmt.Relation, err)
+	}
+	if err := each(stmt.Cmds, func(node *pg.Node) error { return c.checkAction(object, node.GetAlterTableCmd()) }); err != nil {
+		return err
+	}
+	table, ok := object.(*catalog.Table)
+	if !ok {
+		return nil
+	}
+	if err := each(c.family(table.OID), func(t *catalog.Table) error { return c.RefuseIfInUse(t, "ALTER TABLE") }); err != nil {
+		return err
+	}
+	a := &alteration{command: c, oid: table.OID, only: !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0}
+	for p, cmds := range passes {
+		if err := a.runPass(pass(p), cmds); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAction refuses an action that does not suit a relation. Some actions are no more than that check.
+func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) error {
+	action, kind := actionOf(cmd), kindOf(object)
+	switch {
+	case kind == kindView && (cmd.Subtype == pg.AlterTableType_AT_ColumnDefault || slices.Equal(action.kinds, hinted)),
+		kind == kindIndex && cmd.Subtype == pg.AlterTableType_AT_AttachPartition:
+		return pgerr.Unsupported("ALTER action %s on %s", action.words, withArticle(kind))
+	case !slices.Contains(action.kinds, kind):
+		return errNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
+	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
+		_, err := c.roleName(cmd.Newowner)
+		return err
+	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions && slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):
+		return errSyntax("RESET must not include values for parameters")
+	case cmd.Subtype != pg.AlterTableType_AT_SetRelOptions:
+		return nil
+	case kind == kindIndex:
+		return checkHints(cmd.Def.GetList().Items, indexHints)
+	}
+	return checkTableHints(object.(*catalog.Table).Kind, cmd.Def.GetList().Items)
+}
+
+func (a *alteration) runPass(p pass, cmds []*pg.AlterTableCmd) error {
+	if p == passRetype && len(cmds) > 0 {
+		return a.changeTypes(cmds)
+	}
+	foreignKeys, others := splitForeignKeys(a.pending)
+	if due := map[pass][]*pg.Constraint{passKey: others, passOther: foreignKeys}[p]; due != nil {
+		if err := a.addConstraints(a.oid, due); err != nil {
+			return err
+		}
+	}
+	return each(cmds, func(cmd *pg.AlterTableCmd) error {
+		if run := actions[cmd.Subtype].run; run != nil {
+			return run(a, a.table(a.oid), cmd)
+		}
+		return nil
+	})
+}
+
+// reach lists the tables that an action applies to, if it is one that may leave the partitions alone.
+func (a *alteration) reach() []*catalog.Table {
+	if a.only {
+		return []*catalog.Table{a.table(a.oid)}
+	}
+	return a.family(a.oid)
+}
+
+func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	options, err := a.changeOptions(a.server(table.Server), fdw.OnTable, table.Options, cmd.Def.GetList().Items)
+	if err == nil {
+		edit(a.command, table, func(t *catalog.Table) { t.Options = options })
+	}
+	return err
+}
+
+func (a *alteration) addTableConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	switch def := cmd.Def.GetConstraint(); {
+	case !a.only:
+		return a.addConstraint(table, def)
+	case def.Contype == pg.ConstrType_CONSTR_CHECK:
+		return errDefinition("constraint must be added to child tables too")
+	case def.Contype == pg.ConstrType_CONSTR_FOREIGN:
+		return errWrongType(`cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`, table.Name, def.Pktable.Relname)
+	}
+	return pgerr.Unsupported("a key on ONLY a table that has partitions")
+}
+
+func errNoConstraint(table *catalog.Table, name string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedObject, `constraint "%s" of relation "%s" does not exist`, name, table.Name)
+}
+
+func errOnlyParent() error {
+	return errDefinition("cannot remove constraint from only the partitioned table when partitions exist").WithHint("Do not specify the ONLY keyword.")
+}
+
+func (a *alteration) dropConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	named := func(k *catalog.Constraint) bool { return k.Name == cmd.Name }
+	switch k := a.constraint(table.OID, cmd.Name); {
+	case k != nil && k.Parent != 0, k == nil && slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
+		return errDefinition(`cannot drop inherited constraint "%s" of relation "%s"`, cmd.Name, table.Name)
+	case k == nil:
+		return a.skipIf(cmd.MissingOk, errNoConstraint(table, cmd.Name))
+	case a.only && k.Kind == catalog.Check:
+		return errOnlyParent()
+	default:
+		return a.drop(cmd.Behavior, target{oid: k.OID})
+	}
+}
+
+func (a *alteration) alterConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	def := cmd.Def.GetConstraint()
+	key := a.constraint(table.OID, def.Conname)
+	switch {
+	case key == nil:
+		return errNoConstraint(table, def.Conname)
+	case key.Kind != catalog.ForeignKey:
+		return errWrongType(`constraint "%s" of relation "%s" is not a foreign key constraint`, key.Name, table.Name)
+	}
+	if err := a.lockFamily(key.Target, txn.ShareRowExclusive); err != nil {
+		return err
+	}
+	edit(a.command, key, func(k *catalog.Constraint) { k.Deferrable, k.InitiallyDeferred = def.Deferrable, def.Initdeferred })
+	return nil
+}
+
+// withCopies lists a constraint and its copies in all partitions.
+func (c *command) withCopies(k *catalog.Constraint) []*catalog.Constraint {
+	all := []*catalog.Constraint{k}
+	for i := 0; i < len(all); i++ {
+		all = append(all, catalog.Referrers[*catalog.Constraint](c.catalog(), all[i].OID)...)
+	}
+	return all
+}
+
+func (a *alteration) validateConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	k := a.constraint(table.OID, cmd.Name)
+	switch {
+	case k == nil:
+		return errNoConstraint(table, cmd.Name)
+	case k.Kind != catalog.Check && k.Kind != catalog.ForeignKey:
+		return errWrongType(`constraint "%s" of relation "%s" is not a foreign key or check constraint`, k.Name, table.Name)
+	case a.only && k.NotValid:
+		return errDefinition("constraint must be validated on child tables too")
+	}
+	return each(a.withCopies(k), func(k *catalog.Constraint) error {
+		if !k.NotValid {
+			return nil
+		}
+		if err := a.validate(k); err != nil {
+			return err
+		}
+		edit(a.command, k, func(k *catalog.Constraint) { k.NotValid = false })
+		return nil
+	})
+}
+
+// validate checks the rows that a foreign key, or one copy of a check, binds.
+func (c *command) validate(k *catalog.Constraint) error {
+	if k.Kind == catalog.ForeignKey {
+		return c.checkReferences(k, k.Scope)
+	}
+	return c.checkRows(k)
+}

@@ -1,0 +1,226 @@
+package ddl
+
+import (
+	"cmp"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// renameTag is the command tag of a RENAME, which names the kind of relation if the object is a part of one.
+func renameTag(stmt *pg.RenameStmt) string {
+	switch stmt.RenameType {
+	case pg.ObjectType_OBJECT_COLUMN:
+		return "ALTER " + keyword(stmt.RelationType)
+	case pg.ObjectType_OBJECT_TABCONSTRAINT:
+		return "ALTER TABLE"
+	}
+	return "ALTER " + keyword(stmt.RenameType)
+}
+
+func (c *command) rename(stmt *pg.RenameStmt) error {
+	switch stmt.RenameType {
+	case pg.ObjectType_OBJECT_DATABASE:
+		return c.renameDatabase(stmt.Subname, stmt.Newname)
+	case pg.ObjectType_OBJECT_SCHEMA:
+		return c.renameSchema(stmt.Subname, stmt.Newname)
+	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		return c.renameServer(stmt.Object.GetString_().Sval, stmt.Newname)
+	}
+	said := stmt.RenameType
+	switch {
+	case said == pg.ObjectType_OBJECT_COLUMN, said == pg.ObjectType_OBJECT_TABCONSTRAINT, said == pg.ObjectType_OBJECT_INDEX:
+		said = pg.ObjectType_OBJECT_TABLE // these take any relation
+	case relationKinds[said] == "":
+		return pgerr.Unsupported("%s", renameTag(stmt))
+	}
+	object, err := c.lockToAlter(stmt.Relation, said, txn.AccessExclusive)
+	if err != nil {
+		return c.skipMissing(stmt.MissingOk, stmt.Relation, err)
+	}
+	if relationKinds[stmt.RenameType] != "" {
+		return c.renameRelation(object, stmt.Newname)
+	}
+	table, ok := object.(*catalog.Table)
+	if !ok {
+		return errNotFor(object, `cannot rename columns of relation "%s"`, stmt.Relation.Relname)
+	}
+	only := !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0
+	if stmt.RenameType == pg.ObjectType_OBJECT_COLUMN {
+		return c.renameColumn(table, stmt.Subname, stmt.Newname, only)
+	}
+	return c.renameConstraint(table, stmt.Subname, stmt.Newname, only)
+}
+
+func (c *command) renameDatabase(from, to string) error {
+	database, err := lockNamed[*catalog.Database](c, 0, from, txn.AccessExclusive, errNoDatabase(from))
+	if err := cmp.Or(err, c.claimDatabase(to)); err != nil {
+		return err
+	}
+	if database.OID == c.Names().Database {
+		return errFeature("current database cannot be renamed")
+	}
+	edit(c, database, func(d *catalog.Database) { d.Name = to })
+	return c.CloseDatabase(database, false)
+}
+
+func (c *command) renameSchema(from, to string) error {
+	if strings.HasPrefix(from, "pg_") && c.Names().Schema(from) != nil {
+		return pgerr.Unsupported("renaming a system schema")
+	}
+	schema, err := c.lockSchema(from, txn.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	free, err := c.claimSchema(to, false)
+	if free {
+		edit(c, schema, func(s *catalog.Schema) { s.Name = to })
+	}
+	return err
+}
+
+func (c *command) renameServer(from, to string) error {
+	server, err := c.lockServer(from, txn.Exclusive)
+	if err != nil {
+		return err
+	}
+	free, err := c.claimServer(to, false)
+	if free {
+		c.forget(edit(c, server, func(s *catalog.Server) { s.Name = to }))
+	}
+	return err
+}
+
+// moveRelation gives a relation another schema or name, which has been claimed.
+func (c *command) moveRelation(object catalog.Object, schema types.OID, name string) {
+	switch o := object.(type) {
+	case *catalog.Table:
+		edit(c, o, func(t *catalog.Table) { t.Scope, t.Name = schema, name })
+	case *catalog.Index:
+		edit(c, o, func(index *catalog.Index) { index.Scope, index.Name = schema, name })
+	case *catalog.Sequence:
+		edit(c, o, func(s *catalog.Sequence) { s.Scope, s.Name = schema, name })
+	}
+}
+
+// renameRelation also renames the key that an index enforces.
+func (c *command) renameRelation(object catalog.Object, name string) error {
+	head := object.Head()
+	if _, err := c.claimRelation(head.Scope, name, false); err != nil {
+		return err
+	}
+	if key := c.keyOf(head.OID); key != nil {
+		if err := c.checkConstraintName(c.table(key.Scope), name); err != nil {
+			return err
+		}
+		edit(c, key, func(k *catalog.Constraint) { k.Name = name })
+	}
+	c.moveRelation(object, head.Scope, name)
+	return nil
+}
+
+func (c *command) renameColumn(table *catalog.Table, from, to string, only bool) error {
+	switch _, err := columnToAlter(table, from, "rename"); {
+	case only:
+		return errDefinition(`inherited column "%s" must be renamed in child tables too`, from)
+	case pgerr.Is(err, pgerr.UndefinedColumn):
+		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)
+	case err != nil:
+		return err
+	case table.Parent != 0:
+		return errDefinition(`cannot rename inherited column "%s"`, from)
+	case table.Position(to) >= 0:
+		return errColumnExists(table, to)
+	}
+	for _, member := range c.family(table.OID) {
+		c.editColumn(member.OID, from, func(column *catalog.Column) { column.Name = to })
+	}
+	return checkColumnName(table, to)
+}
+
+func (c *command) renameConstraint(table *catalog.Table, from, to string, only bool) error {
+	k := c.constraint(table.OID, from)
+	switch {
+	case k == nil:
+		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, from, table.Name)
+	case k.Kind == catalog.PrimaryKey || k.Kind == catalog.Unique:
+		return c.renameRelation(c.catalog().Object(k.Index), to)
+	case k.Parent != 0:
+		return errDefinition(`cannot rename inherited constraint "%s"`, from)
+	case only && k.Kind == catalog.Check:
+		return errDefinition(`inherited constraint "%s" must be renamed in child tables too`, from)
+	}
+	return each(c.withCopies(k), func(k *catalog.Constraint) error {
+		err := c.checkConstraintName(c.table(k.Scope), to)
+		if err == nil {
+			edit(c, k, func(k *catalog.Constraint) { k.Name = to })
+		}
+		return err
+	})
+}
+
+func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
+	if relationKinds[stmt.ObjectType] == "" {
+		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
+	}
+	object, err := c.lockToAlter(stmt.Relation, stmt.ObjectType, txn.AccessExclusive)
+	if err != nil {
+		return c.skipMissing(stmt.MissingOk, stmt.Relation, err)
+	}
+	head := object.Head()
+	if sequence, ok := object.(*catalog.Sequence); ok && sequence.OwnerTable != 0 {
+		return errFeature("cannot move an owned sequence into another schema").WithDetail("%s", c.linkDetail(sequence))
+	}
+	if kindOf(object) == kindIndex {
+		return errWrongType(`cannot change schema of index "%s"`, head.Name).WithHint("Change the schema of the table instead.")
+	}
+	schema, err := c.creationSchema(&pg.RangeVar{Schemaname: stmt.Newschema, Relname: head.Name, Location: -1})
+	switch {
+	case err != nil:
+		return err
+	case schema.Temporary || head.Temporary:
+		return errFeature("cannot move objects into or out of temporary schemas")
+	case schema.OID == head.Scope:
+		return nil
+	}
+	sequences, err := c.lockOwnedSequences(head.OID, txn.AccessExclusive)
+	if err != nil {
+		return err
+	}
+	moved := []catalog.Object{object}
+	for _, index := range c.catalog().Indexes(head.OID) {
+		moved = append(moved, index)
+	}
+	for _, sequence := range sequences {
+		moved = append(moved, sequence)
+	}
+	return each(moved, func(o catalog.Object) error {
+		name := o.Head().Name
+		free, err := c.claimOr(schema.OID, o.Class(), name, false, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, name, schema.Name))
+		if free {
+			c.moveRelation(o, schema.OID, name)
+		}
+		return err
+	})
+}
+
+// changeOwner runs OWNER TO for what is not a relation. As there is one role, it only checks the names.
+func (c *command) changeOwner(stmt *pg.AlterOwnerStmt) (err error) {
+	switch name := stmt.Object.GetString_().GetSval(); stmt.ObjectType {
+	case pg.ObjectType_OBJECT_DATABASE:
+		_, err = lockNamed[*catalog.Database](c, 0, name, txn.AccessShare, errNoDatabase(name))
+	case pg.ObjectType_OBJECT_SCHEMA:
+		_, err = c.lockSchema(name, txn.AccessShare)
+	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
+		_, err = c.lockServer(name, txn.AccessShare)
+	default:
+		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
+	}
+	_, roleErr := c.roleName(stmt.Newowner)
+	return cmp.Or(roleErr, err)
+}

@@ -97,8 +97,10 @@ func (p *Params) lift(location int32) *expr.Expr {
 	if !found || negated && p.Literals[i].Class != parser.Int4Literal {
 		return nil
 	}
-	p.Lifted, p.Types = append(p.Lifted, Lifted{i, negated}), append(p.Types, literalTypes[p.Literals[i].Class])
-	return p.ref(len(p.Types)-1, location)
+	if p.Lifted = append(p.Lifted, Lifted{i, negated}); p.Values == nil {
+		p.Types = append(p.Types, literalTypes[p.Literals[i].Class])
+	}
+	return p.ref(len(p.Lifted)-1, location)
 }
 
 func (b *Binder) constant(c *pg.A_Const, s *scope) (*expr.Expr, error) {

@@ -27,7 +27,10 @@ func (b *Binder) subquery(link *pg.SubLink, s *scope) (*relation, *capture, erro
 
 func newSubquery(kind plan.SubqueryKind, t types.Type, node plan.Node, c *capture, test *expr.Expr) *expr.Expr {
 	e := expr.New(expr.Subquery, t, c.args...)
-	e.Plan = &plan.Subquery{Kind: kind, Input: node, Params: c.params, Test: test}
+	s := &plan.Subquery{Kind: kind, Input: node, Params: c.params, Test: test}
+	if e.Plan = s; kind == plan.Scalar || kind == plan.ArrayOfRows {
+		s.Result = node.Columns()[0]
+	}
 	return e
 }
 

@@ -39,10 +39,15 @@ type Join struct {
 
 	// LeftKeys must equal RightKeys, pair by pair. NULLs equal nothing.
 	LeftKeys, RightKeys []*expr.Expr
+	// Keyed are the conditions that the keys came from.
+	Keyed []*expr.Expr
 
 	// Params are outer values for the right input, computed from each left row by Args.
 	Params []expr.Var
 	Args   []*expr.Expr
+
+	// Parallel makes the workers of the nearest Gather share one copy of the right input.
+	Parallel bool
 
 	// Needed, if not nil, narrows the columns that it yields.
 	Needed *expr.Set
@@ -70,3 +75,6 @@ func (n *Join) Visit(v Visitor) {
 		v.exprs(list)
 	}
 }
+
+// Conditions lists all that a pair of rows must meet.
+func (n *Join) Conditions() []*expr.Expr { return slices.Concat(n.Keyed, n.On) }

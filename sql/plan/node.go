@@ -141,9 +141,20 @@ type Subquery struct {
 	Kind   SubqueryKind
 	Input  Node
 	Params []expr.Var
-	// Test reads Input's columns and Params.
-	Test *expr.Expr
+	// Result is the column of a Scalar or an ArrayOfRows. Test reads Input's columns and Params.
+	Result expr.Var
+	Test   *expr.Expr
+	// Optimized keeps the optimizer from planning twice a subquery that stands in two places.
+	Optimized bool
 }
+
+// ReadsOuter returns the test for a reference to one of some outer values.
+func ReadsOuter(params []expr.Var) func(*expr.Expr) bool {
+	return func(e *expr.Expr) bool { return e.Op == expr.Outer && expr.Position(params, e.ID) >= 0 }
+}
+
+// Correlated reports whether the subquery's rows depend on its arguments.
+func (s *Subquery) Correlated() bool { return AnyExpr(s.Input, ReadsOuter(s.Params)) }
 
 // Volatility implements expr.Subplan.
 func (s *Subquery) Volatility() builtin.Volatility {

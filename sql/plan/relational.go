@@ -91,15 +91,15 @@ func (n *ProjectSet) Visit(v Visitor) {
 type Sort struct {
 	Input Node
 	Keys  []SortKey
-	// Bound, if set, is a bigint: no more than that many rows will be read, unless it is NULL.
-	Bound *expr.Expr
+	// Bound is empty, or the count and maybe the offset of a Limit above, which reads no more than their sum.
+	Bound []*expr.Expr
 }
 
 // Columns implements Node.
 func (n *Sort) Columns() []expr.Var { return n.Input.Columns() }
 
 // Visit implements Node.
-func (n *Sort) Visit(v Visitor) { v.input(&n.Input); v.keys(n.Keys); v.expr(&n.Bound) }
+func (n *Sort) Visit(v Visitor) { v.input(&n.Input); v.keys(n.Keys); v.exprs(n.Bound) }
 
 // Unique keeps the first of each run of rows with equal keys.
 type Unique struct {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -21,6 +23,8 @@ type Scan struct {
 	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
 	Positions []int
 	Filter    []*expr.Expr
+	// Needed, if not nil, has the columns that are read by more than the filter.
+	Needed *expr.Set
 
 	// Index is nil for a sequential scan.
 	Index *IndexAccess
@@ -45,6 +49,14 @@ type KeyValues struct {
 	Values []*expr.Expr
 	Array  bool
 	IsNull bool
+}
+
+// Single reports whether it is one value.
+func (v KeyValues) Single() bool { return !v.Array && len(v.Values) <= 1 }
+
+// Exact reports whether it reads one key of a unique index.
+func (a *IndexAccess) Exact() bool {
+	return a.Unique && len(a.Equal) == len(a.Keys) && !slices.ContainsFunc(a.Equal, func(v KeyValues) bool { return v.IsNull || !v.Single() })
 }
 
 // KeyBound is the condition "key column Compare Value".

@@ -18,8 +18,8 @@ type Statement struct {
 	// Writes names the kind of statement, if a read-only transaction must refuse it.
 	Writes string
 	Names  *Names
-	// Rows has the optimizer's estimates, for EXPLAIN.
-	Rows map[Node]float64
+	// Estimate gives the optimizer's guess at a node's rows, for EXPLAIN.
+	Estimate func(Node) float64
 }
 
 // Output is a column of a result.

@@ -1,0 +1,113 @@
+package eval
+
+import (
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Site describes a call to its function.
+func (env Env) Site(call *expr.Expr) *builtin.Site {
+	return &builtin.Site{Args: expr.Types(call.Args), Result: call.Type, Session: env.Session}
+}
+
+// NonNull narrows rows to those where no argument is NULL. It may use, and grow, scratch.
+func NonNull(scratch *[]int32, args []*vector.Vector, rows []int32) []int32 {
+	for _, arg := range args {
+		if arg.HasNulls() {
+			*scratch = vector.NotNull((*scratch)[:0], rows, arg)
+			rows = *scratch
+		}
+	}
+	return rows
+}
+
+// strictly returns a kernel that gives NULL where an argument is NULL, and leaves the other rows to kernel.
+func strictly(kernel builtin.Kernel) builtin.Kernel {
+	var scratch []int32
+	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		live := NonNull(&scratch, args, rows)
+		if len(live) < len(rows) {
+			nulls := out.Nullable()
+			for _, i := range rows {
+				nulls[i] = true
+			}
+			for _, i := range live {
+				nulls[i] = false
+			}
+		}
+		if len(live) == 0 {
+			return nil
+		}
+		return kernel(out, args, live)
+	}
+}
+
+// apply runs a kernel over all of e's arguments.
+func (c Compiler) apply(e *expr.Expr, strict bool, kernel builtin.Kernel) Evaluator {
+	if strict {
+		kernel = strictly(kernel)
+	}
+	args, out := c.CompileList(e.Args), vector.New(e.Type.Kind)
+	return func(cols []*vector.Vector, rows []int32) (*vector.Vector, error) {
+		values, err := args.Eval(cols, rows)
+		if err != nil {
+			return nil, err
+		}
+		out.Reset(vector.Extent(rows))
+		return out, kernel(out, values, rows)
+	}
+}
+
+func (c Compiler) call(e *expr.Expr) Evaluator {
+	if e.Func.Impl == nil { // a cast that changes nothing
+		return c.Compile(e.Args[0])
+	}
+	return c.apply(e, !e.Func.CalledOnNull, e.Func.Impl(c.Site(e)))
+}
+
+// mapping applies a conversion to each value of e's one argument that is not NULL.
+func (c Compiler) mapping(e *expr.Expr, convert func(vector.Value) (vector.Value, error)) Evaluator {
+	return c.apply(e, true, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		for _, i := range rows {
+			v, err := convert(args[0].Value(i))
+			if err != nil {
+				return err
+			}
+			out.Set(i, v)
+		}
+		return nil
+	})
+}
+
+func (c Compiler) viaText(e *expr.Expr) Evaluator {
+	var text []byte
+	return c.mapping(e, func(v vector.Value) (vector.Value, error) {
+		format := c.Session.Format()
+		text = e.Args[0].Type.AppendText(text[:0], v, format)
+		return e.Type.ParseText(text, format)
+	})
+}
+
+func (c Compiler) fit(e *expr.Expr) Evaluator {
+	codec := e.Type.Codec.(types.Modifiable)
+	return c.mapping(e, func(v vector.Value) (vector.Value, error) { return codec.Fit(v, e.Type.Mod, e.Explicit) })
+}
+
+func (c Compiler) subquery(e *expr.Expr) Evaluator {
+	run, values := c.Subplan(e), make([]vector.Value, len(e.Args))
+	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		for _, i := range rows {
+			for a, arg := range args {
+				values[a] = arg.Value(i)
+			}
+			v, err := run(values)
+			if err != nil {
+				return err
+			}
+			out.Set(i, v)
+		}
+		return nil
+	})
+}

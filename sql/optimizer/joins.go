@@ -1,0 +1,153 @@
+package optimizer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// joinItem is one of the relations that are being put in order.
+type joinItem struct {
+	node    plan.Node
+	columns expr.Set
+	rows    float64
+}
+
+type joinCondition struct {
+	*expr.Expr
+	columns expr.Set
+}
+
+// planJoins orders each group of inner joins, and picks the method of every join.
+func (o *optimizer) planJoins(node plan.Node) plan.Node {
+	join, _ := node.(*plan.Join)
+	if join == nil || !reorderable(join) || !o.enabled(ReorderJoins) {
+		if mapInputs(node, o.planJoins); join != nil {
+			o.chooseMethod(join, o.rows(join.Left), o.rows(join.Right))
+		}
+		return node
+	}
+	var items []joinItem
+	var conditions []joinCondition
+	var collect func(plan.Node)
+	collect = func(node plan.Node) {
+		if join, _ := node.(*plan.Join); join != nil && reorderable(join) {
+			collect(join.Left)
+			collect(join.Right)
+			for _, e := range join.On {
+				conditions = append(conditions, joinCondition{e, expr.Columns(e)})
+			}
+			return
+		}
+		node = o.planJoins(node)
+		items = append(items, joinItem{node, columnsOf(node), o.rows(node)})
+	}
+	collect(join)
+	for len(items) > 1 {
+		items, conditions = o.joinCheapest(items, conditions)
+	}
+	return items[0].node
+}
+
+func reorderable(n *plan.Join) bool {
+	return n.Kind == plan.Inner && len(n.Params) == 0 && !slices.ContainsFunc(n.On, (*expr.Expr).Volatile)
+}
+
+func exprsOf(conditions []joinCondition) (exprs []*expr.Expr) {
+	for _, c := range conditions {
+		exprs = append(exprs, c.Expr)
+	}
+	return exprs
+}
+
+// joinCheapest joins the two items whose join is smallest. It makes a cross join only if no condition links any two.
+func (o *optimizer) joinCheapest(items []joinItem, conditions []joinCondition) ([]joinItem, []joinCondition) {
+	var a, b int
+	rows, linked := math.Inf(1), false
+	for i := range items {
+		touching, _ := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Meets(items[i].columns) })
+		for j := i + 1; j < len(items); j++ {
+			on, _ := partitionBy(touching, func(c joinCondition) bool {
+				return c.columns.Meets(items[j].columns) && c.columns.Within(items[i].columns.Union(items[j].columns))
+			})
+			if linked && len(on) == 0 {
+				continue
+			}
+			if size := items[i].rows * items[j].rows * o.joinShare(exprsOf(on)); size < rows || b == 0 || !linked && len(on) > 0 {
+				a, b, rows, linked = i, j, size, len(on) > 0
+			}
+		}
+	}
+	columns := items[a].columns.Union(items[b].columns)
+	on, rest := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Within(columns) })
+	join := &plan.Join{Left: items[a].node, Right: items[b].node, On: exprsOf(on)}
+	o.chooseMethod(join, items[a].rows, items[b].rows)
+	items[a] = joinItem{join, columns, max(1, rows)}
+	return slices.Delete(items, b, b+1), rest
+}
+
+func swap(n *plan.Join) { n.Kind, n.Left, n.Right = n.Kind.Swapped(), n.Right, n.Left }
+
+// chooseMethod looks up each left row in an index if there are few, and otherwise holds the smaller side in memory.
+func (o *optimizer) chooseMethod(n *plan.Join, leftRows, rightRows float64) {
+	if len(n.Params) > 0 || o.useIndex(n, leftRows) {
+		return
+	}
+	swap(n)
+	if o.useIndex(n, rightRows) {
+		return
+	}
+	// Small inputs keep their order, which people expect of small results.
+	const worthSwapping = 64
+	if leftRows >= rightRows || rightRows < worthSwapping {
+		swap(n)
+	}
+	left, right := columnsOf(n.Left), columnsOf(n.Right)
+	n.Keyed, n.On = partitionBy(n.On, func(e *expr.Expr) bool {
+		leftKey, rightKey := joinKeys(e, left, right)
+		if leftKey == nil || !o.Settings.EnableHashjoin && !o.Settings.EnableMergejoin && o.Settings.EnableNestloop {
+			return false
+		}
+		n.LeftKeys, n.RightKeys = append(n.LeftKeys, leftKey), append(n.RightKeys, rightKey)
+		return true
+	})
+}
+
+// useIndex makes the right side, if it is a table, run for each left row with the join's keys as its filter.
+func (o *optimizer) useIndex(n *plan.Join, leftRows float64) bool {
+	scan, _ := n.Right.(*plan.Scan)
+	if scan == nil || len(scan.Relation.Indexes) == 0 || !o.Settings.EnableNestloop ||
+		!slices.Contains([]plan.JoinKind{plan.Inner, plan.Left, plan.Semi, plan.Anti}, n.Kind) {
+		return false
+	}
+	probe, left, right := *scan, columnsOf(n.Left), columnsOf(scan)
+	probe.Filter = slices.Clone(scan.Filter)
+	var params []expr.Var
+	var args []*expr.Expr
+	_, rest := partitionBy(n.On, func(e *expr.Expr) bool {
+		leftKey, _ := joinKeys(e, left, right)
+		if leftKey == nil {
+			return false
+		}
+		param := o.names.For(leftKey)
+		params, args = append(params, param), append(args, leftKey)
+		probe.Filter = append(probe.Filter, e.MapArgs(func(arg *expr.Expr) *expr.Expr {
+			if arg == leftKey {
+				return param.OuterExpr()
+			}
+			return arg
+		}))
+		return true
+	})
+	access, cost := o.bestIndex(&probe)
+	const hashCostPerRow = 3 // in rows scanned
+	if access == nil || !slices.ContainsFunc(access.Conditions, func(e *expr.Expr) bool { return e.Has(plan.ReadsOuter(params)) }) ||
+		o.Settings.EnableHashjoin && leftRows*cost > hashCostPerRow*o.Statistics.Rows(scan.Relation) {
+		return false
+	}
+	probe.Index = access
+	n.Right, n.Params, n.Args, n.On = &probe, params, args, rest
+	return true
+}

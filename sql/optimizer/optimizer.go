@@ -1,0 +1,143 @@
+// Package optimizer turns what a statement computes into how. It changes the tree in place,
+// by rules that each have a name and can be switched off with disabled_rules. No rule changes an answer.
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/settings"
+)
+
+// Config is what the optimizer knows of the server.
+type Config struct {
+	Catalog    *catalog.Catalog
+	Relations  plan.Relations
+	Statistics Statistics
+	Settings   *settings.Values
+	// Session serves the immutable functions that are computed ahead of time.
+	Session  builtin.Session
+	Pushdown func(*catalog.Server) plan.Pushdown
+}
+
+// Rule names one thing that the optimizer may do.
+type Rule string
+
+// The rules.
+const (
+	FoldConstants    Rule = "fold_constants"
+	FactorOr         Rule = "factor_or"
+	Decorrelate      Rule = "decorrelate"
+	PushFilters      Rule = "push_filters"
+	NarrowOuterJoins Rule = "narrow_outer_joins"
+	ReorderJoins     Rule = "reorder_joins"
+	BoundSorts       Rule = "bound_sorts"
+	UseIndexOrder    Rule = "use_index_order"
+	PushRemoteFilter Rule = "push_remote_filter"
+	PushRemoteWork   Rule = "push_remote_work"
+)
+
+// Rules lists every rule.
+var Rules = []Rule{
+	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ReorderJoins,
+	BoundSorts, UseIndexOrder, PushRemoteFilter, PushRemoteWork,
+}
+
+type optimizer struct {
+	Config
+	names   *plan.Names
+	origins map[expr.ColumnID]origin
+	// sensitive is set once a choice would have been better made with the values of the parameters.
+	sensitive bool
+	// rechecks is set if the statement may compute a condition again for a row that has changed.
+	rechecks bool
+	// err is the first failure to read the catalog or to plan a remote scan. The passes carry on, harmlessly.
+	err error
+}
+
+// Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
+func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
+	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}}
+	o.rechecks = plan.Any(statement.Root, func(n plan.Node) bool {
+		_, locks := n.(*plan.LockRows)
+		write, _ := n.(*plan.Modify)
+		return locks || write != nil && write.Command != plan.Insert
+	})
+	var needed expr.Set
+	for _, output := range statement.Output {
+		needed.Add(output.ID)
+	}
+	statement.Root = o.optimize(o.simplifyAll(statement.Root), needed, true)
+	statement.Estimate = o.rows
+	return !o.sensitive, o.err
+}
+
+func (o *optimizer) enabled(rule Rule) bool {
+	return !slices.Contains(o.Settings.DisabledRules, string(rule))
+}
+
+func (o *optimizer) fail(err error) {
+	if o.err == nil {
+		o.err = err
+	}
+}
+
+// optimize runs the passes over one query. once says that it runs once for the statement, and so may start workers.
+func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.Node {
+	node = o.pushFilters(node, nil)
+	node = o.pruneColumns(node, needed)
+	node = upward(node, o.expandPartitions)
+	node = o.planJoins(node)
+	node = upward(node, o.chooseAccess)
+	node = o.pruneColumns(node, needed)
+	o.optimizeSubqueries(node, once)
+	node = upward(node, o.pushRemote)
+	if once {
+		node = o.parallelize(node, false)
+	}
+	return upward(node, o.markAsync)
+}
+
+func (o *optimizer) optimizeSubqueries(node plan.Node, once bool) {
+	for _, s := range plan.Subqueries(node) {
+		if s.Optimized {
+			continue
+		}
+		s.Optimized = true
+		needed := expr.Columns(s.Test)
+		if s.Kind == plan.Scalar || s.Kind == plan.ArrayOfRows {
+			needed.Add(s.Result.ID)
+		}
+		s.Input = o.optimize(s.Input, needed, once && !s.Correlated() && s.Kind != plan.Exists)
+	}
+	for _, input := range plan.Inputs(node) {
+		o.optimizeSubqueries(input, once)
+	}
+}
+
+// upward applies a rewrite to every node, inputs first.
+func upward(node plan.Node, rewrite func(plan.Node) plan.Node) plan.Node {
+	mapInputs(node, func(input plan.Node) plan.Node { return upward(input, rewrite) })
+	return rewrite(node)
+}
+
+func mapInputs(node plan.Node, rewrite func(plan.Node) plan.Node) {
+	node.Visit(plan.Visitor{Input: func(input *plan.Node) { *input = rewrite(*input) }})
+}
+
+func columnsOf(node plan.Node) expr.Set { return expr.SetOf(node.Columns()) }
+
+// partitionBy splits a list into those that pass a test and the rest, each in a new slice.
+func partitionBy[T any](list []T, test func(T) bool) (passed, rest []T) {
+	for _, item := range list {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return passed, rest
+}

@@ -1,0 +1,173 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/settings"
+)
+
+func (o *optimizer) splittable(n *plan.Aggregate) bool {
+	return n.Phase == plan.Complete && !slices.ContainsFunc(plan.Exprs(n), (*expr.Expr).Volatile) &&
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+			return call.Distinct || len(call.Order) > 0 || len(call.Call.Func.Aggregate.State) == 0
+		})
+}
+
+// split makes n the Final phase, and returns the maker of its Partial one. The caller sets n's input.
+func (o *optimizer) split(n *plan.Aggregate) (partial func(plan.Node) plan.Node) {
+	for i := range n.Calls {
+		call := &n.Calls[i]
+		for _, t := range call.Call.Func.Aggregate.State {
+			t, err := binder.Actual(call.Call, t)
+			o.fail(err)
+			call.State = append(call.State, o.names.New(t, plan.Label{Expr: call.Call}))
+		}
+	}
+	keys := n.Keys
+	n.Phase, n.Keys = plan.Final, expr.Exprs(n.KeyVars)
+	return func(input plan.Node) plan.Node {
+		return &plan.Aggregate{Input: input, Keys: slices.Clone(keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls), Phase: plan.Partial}
+	}
+}
+
+// parallelize puts a Gather over each part of a plan that reads enough rows. Below a LIMIT,
+// where limited is set, the first rows may be all that is read.
+func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
+	// What a serializable transaction reads is noted on its own goroutine.
+	if o.Settings.MaxParallelWorkersPerGather == 0 || o.Settings.Isolation == settings.Serializable {
+		return node
+	}
+	switch n := node.(type) {
+	case *plan.Aggregate:
+		if limited = false; !workerSafe(n) || !o.worthWorkers(n.Input) {
+			break
+		}
+		// Partial aggregation is wasted unless it makes fewer rows.
+		if n.Phase == plan.Partial {
+			o.divide(n.Input)
+			return o.gather(n)
+		} else if o.splittable(n) && (len(n.Keys) == 0 || o.rows(n) < o.rows(n.Input)/2 || o.Settings.MinParallelTableScanSize == 0) {
+			o.divide(n.Input)
+			n.Input = o.gather(o.split(n)(n.Input))
+			return n
+		}
+	case *plan.Sort:
+		if limited = false; len(n.Bound) > 0 && workerSafe(n) && o.worthWorkers(n.Input) {
+			o.divide(n.Input)
+			each := *n
+			n.Input = o.gather(&each)
+			return n
+		}
+	case *plan.Limit:
+		limited = true
+	case *plan.LockRows:
+		return node
+	case *plan.RecursiveUnion:
+		n.Start = o.parallelize(n.Start, limited)
+		return n
+	}
+	if !limited && filters(node) && o.worthWorkers(node) {
+		o.divide(node)
+		return o.gather(node)
+	}
+	if join, ok := node.(*plan.Join); ok && len(join.Params) > 0 {
+		join.Left = o.parallelize(join.Left, limited)
+	} else {
+		mapInputs(node, func(input plan.Node) plan.Node { return o.parallelize(input, limited) })
+	}
+	return node
+}
+
+func (o *optimizer) gather(node plan.Node) plan.Node {
+	return &plan.Gather{Input: node, Workers: o.Settings.MaxParallelWorkersPerGather}
+}
+
+// filters reports whether a node does enough with each row to repay handing the result between goroutines.
+func filters(node plan.Node) bool {
+	return plan.Any(node, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Scan:
+			return len(n.Filter) > 0
+		case *plan.Join, *plan.Filter:
+			return true
+		}
+		return false
+	})
+}
+
+// localOnly reports whether a tree can run away from the connection's goroutine.
+func localOnly(node plan.Node) bool {
+	return plan.Volatility(node) != builtin.Volatile && !plan.Any(node, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.ForeignScan, *plan.CTEScan, *plan.CopySource:
+			return true
+		case *plan.Scan:
+			return n.Relation.Kind != catalog.Heap
+		}
+		return false
+	})
+}
+
+// workerSafe reports whether a node's own expressions can be computed in a worker.
+func workerSafe(node plan.Node) bool {
+	return !slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile) &&
+		!slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return !localOnly(s.Input) })
+}
+
+// divisibleRows estimates the rows that workers would share if they ran copies of a node, or returns 0 if they cannot.
+func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
+	if !workerSafe(node) {
+		return 0
+	}
+	switch n := node.(type) {
+	case *plan.Scan:
+		if n.Index == nil && n.Relation.Kind == catalog.Heap {
+			return max(1, o.Statistics.Rows(n.Relation))
+		}
+	case *plan.Filter, *plan.Project, *plan.ProjectSet:
+		return o.divisibleRows(plan.Inputs(n)[0])
+	case *plan.Join:
+		if len(n.Params) == 0 || localOnly(n.Right) {
+			return o.divisibleRows(n.Left)
+		}
+	case *plan.Append:
+		for i := 0; i < len(n.Inputs) && localOnly(n.Inputs[i]); i++ {
+			if rows += o.divisibleRows(n.Inputs[i]); i == len(n.Inputs)-1 {
+				return rows
+			}
+		}
+	}
+	return 0
+}
+
+func (o *optimizer) worthWorkers(node plan.Node) bool {
+	const bytesPerRow = 16
+	rows := o.divisibleRows(node)
+	return rows > 0 && rows*bytesPerRow >= float64(o.Settings.MinParallelTableScanSize)
+}
+
+// divide makes the copies of a divisible node share its rows.
+func (o *optimizer) divide(node plan.Node) {
+	switch n := node.(type) {
+	case *plan.Scan:
+		n.Parallel = true
+	case *plan.Join:
+		if o.divide(n.Left); len(n.Params) == 0 {
+			n.Parallel, n.Right = true, o.parallelize(n.Right, false)
+		}
+	case *plan.Append:
+		n.Parallel, n.Whole = true, make([]bool, len(n.Inputs))
+		for i, input := range n.Inputs {
+			if n.Whole[i] = o.divisibleRows(input) == 0; !n.Whole[i] {
+				o.divide(input)
+			}
+		}
+	default:
+		o.divide(plan.Inputs(n)[0])
+	}
+}

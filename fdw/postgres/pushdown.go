@@ -122,7 +122,7 @@ func (s *selection) project(n *plan.Project) bool {
 }
 
 func (s *selection) sort(n *plan.Sort) bool {
-	s.sorted, s.count = true, n.Bound
+	s.sorted = true
 	for _, key := range n.Keys {
 		e, ok := s.accept(key.Expr)
 		if !ok {

@@ -197,3 +197,16 @@ func (p *page) pruneLocks() {
 		p.locks = nil
 	}
 }
+
+// WrittenBy reports whether a row's newest version is the given command's own.
+func (h *Heap) WrittenBy(id RowID, command *txn.Snapshot) (own bool) {
+	if p := h.page(id.Page()); p != nil {
+		p.mu.RLock()
+		defer p.mu.RUnlock()
+		p.history(id.Slot(), func(state rowState) bool {
+			own = command.Owns(state.stamp)
+			return false
+		})
+	}
+	return own
+}

@@ -71,3 +71,8 @@ func (r *Relation) PositionsIn(other *Relation) []int {
 	}
 	return positions
 }
+
+// Within reports whether r is the given table, or a partition somewhere below it.
+func (r *Relation) Within(table types.OID) bool {
+	return r.OID == table || r.ParentRelation != nil && r.ParentRelation.Within(table)
+}

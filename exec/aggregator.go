@@ -1,0 +1,129 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// aggregator feeds one aggregate function, applying its FILTER, DISTINCT and ORDER BY.
+type aggregator struct {
+	function *builtin.Function
+	site     *builtin.Site
+	state    builtin.Accumulator
+	merges   bool
+	filter   eval.Predicate
+	args     *eval.List
+	live     []int32
+
+	// For DISTINCT and ORDER BY, a row is its arguments and then its group.
+	withGroup []*vector.Vector
+	group     vector.Vector
+	seen      *keyTable
+	probe     *keyProbe
+	order     *keyEncoder
+	held      *sorter
+}
+
+func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase) *aggregator {
+	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase == plan.Final}
+	if a.merges {
+		a.args = compiler.CompileList(expr.Exprs(call.State))
+		return a
+	}
+	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
+	rowTypes, order := append(expr.Types(call.Call.Args), types.Int4), call.Order
+	if call.Distinct {
+		a.seen, a.probe = newKeyTable(rowTypes), newKeyProbe(rowTypes)
+		// PostgreSQL finds distinct values by sorting, and that shows in a result that lists them.
+		if result := call.Call.Type; result.Kind == vector.Bytes {
+			order = slices.Concat(order, ascending(call.Call.Args))
+		}
+	}
+	if len(order) > 0 {
+		a.order, a.held = newKeyEncoder(compiler, order), newSorter(types.Kinds(rowTypes))
+	}
+	return a
+}
+
+func (a *aggregator) start(groups int) {
+	a.state = a.function.Aggregate.New(a.site)
+	a.state.Grow(groups)
+}
+
+func (a *aggregator) clear() {
+	if a.state = nil; a.seen != nil {
+		a.seen.clear()
+	}
+	if a.held != nil {
+		a.held.clear()
+	}
+}
+
+// add takes in rows, of which row i is in group groups[i], or in the only group if groups is nil.
+func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error) {
+	if !a.merges {
+		if rows, err = a.filter(cols, rows); err != nil || len(rows) == 0 {
+			return err
+		}
+	}
+	args, err := a.args.Eval(cols, rows)
+	switch {
+	case err != nil:
+		return err
+	case a.merges:
+		return a.state.Merge(args, rows, groups)
+	case !a.function.CalledOnNull:
+		rows = eval.NonNull(&a.live, args, rows)
+	}
+	if a.seen != nil || a.held != nil {
+		a.group.Fill(vector.IntValue(0), vector.Extent(rows))
+		for i := 0; i < len(rows) && groups != nil; i++ {
+			a.group.Words[rows[i]] = int64(groups[rows[i]])
+		}
+		a.withGroup = append(append(a.withGroup[:0], args...), &a.group)
+	}
+	if a.seen != nil {
+		a.probe.add(a.seen, a.withGroup, rows)
+		rows = a.probe.added
+	}
+	switch {
+	case len(rows) == 0:
+		return nil
+	case a.held == nil:
+		return a.state.Add(args, rows, groups)
+	}
+	keys, err := a.order.encode(cols, rows)
+	if err == nil {
+		a.held.addKeyed(a.withGroup, keys, rows)
+	}
+	return err
+}
+
+// finish feeds the rows that were held back to be sorted.
+func (a *aggregator) finish(ctx context.Context) error {
+	if a.held == nil {
+		return nil
+	}
+	order, err := a.held.order(ctx)
+	width := len(a.site.Args)
+	args, groups := vector.NewBatch(types.Kinds(a.site.Args)).Cols, make([]int32, min(len(order), vector.MaxRows))
+	for rows := range slices.Chunk(order, vector.MaxRows) {
+		for c, arg := range args {
+			arg.Gather(a.held.cols[c], rows)
+		}
+		for k, i := range rows {
+			groups[k] = int32(a.held.cols[width].Words[i])
+		}
+		if err := a.state.Add(args, vector.All(len(rows)), groups); err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package exec
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// WorkerBudget bounds the parallel workers of a whole server.
+type WorkerBudget struct{ free atomic.Int64 }
+
+// NewWorkerBudget returns a budget of n workers.
+func NewWorkerBudget(n int) *WorkerBudget {
+	budget := &WorkerBudget{}
+	budget.free.Store(int64(n))
+	return budget
+}
+
+// take returns as many workers as are free, up to want. It never waits: the leader can do all the work.
+func (w *WorkerBudget) take(want int) int {
+	for {
+		free := w.free.Load()
+		if n := min(free, int64(want)); w.free.CompareAndSwap(free, free-n) {
+			return int(n)
+		}
+	}
+}
+
+// sharedState is what the copies of one node have in common. The leader prepares it before any worker starts.
+type sharedState interface {
+	prepare(ctx context.Context) error
+	release()
+}
+
+// team is the shared state below one Gather.
+type team struct {
+	byNode map[plan.Node]sharedState
+	all    []sharedState
+}
+
+// shared returns the state that all copies of a parallel node use, or a serial node's own, which it must prepare itself.
+func shared[T sharedState](b builder, node plan.Node, parallel bool, create func() T) T {
+	if !parallel {
+		return create()
+	}
+	if b.team.byNode[node] == nil {
+		state := create()
+		b.team.byNode[node], b.team.all = state, append(b.team.all, state)
+	}
+	return b.team.byNode[node].(T)
+}
+
+// gather runs a copy of its input in the leader and in each worker that it can get.
+type gather struct {
+	exchange
+	budget  *WorkerBudget
+	team    *team
+	copies  []Operator // the workers'
+	measure *Measure
+}
+
+func (b builder) gather(n *plan.Gather) Operator {
+	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}}, false
+	g := &gather{budget: b.run.Workers, team: b.team, measure: b.run.Measures.of(n)}
+	g.local = b.build(n.Input)
+	for b.worker = 1; b.worker <= min(n.Workers, b.run.Settings.MaxParallelWorkers); b.worker++ {
+		g.copies = append(g.copies, b.build(n.Input))
+	}
+	return g
+}
+
+func (g *gather) Open(ctx context.Context) error {
+	for _, state := range g.team.all {
+		if err := state.prepare(ctx); err != nil {
+			return err
+		}
+	}
+	if g.background = g.copies[:g.budget.take(len(g.copies))]; g.measure != nil {
+		g.measure.Workers.Store(int64(len(g.background)))
+	}
+	return g.exchange.Open(ctx)
+}
+
+func (g *gather) Close() {
+	g.exchange.Close()
+	g.budget.free.Add(int64(len(g.background)))
+	g.background = nil
+	for _, state := range g.team.all {
+		state.release()
+	}
+}

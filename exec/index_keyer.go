@@ -1,0 +1,67 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// indexKeyer implements storage.Keyer. Storage keeps it for background work, so it holds no connection.
+type indexKeyer struct {
+	index *plan.Index
+	// positions are those in the table of the columns that it reads.
+	positions []int
+	columns   []storage.Column
+	encoder   *keyEncoder
+	covers    eval.Predicate
+	unique    []bool
+	none      vector.Vector
+}
+
+func newIndexKeyer(table *plan.Relation, index *plan.Index) *indexKeyer {
+	k := &indexKeyer{index: index, none: vector.Vector{Kind: vector.Bytes}}
+	layout := expr.Columns(append(plan.KeyExprs(index.Keys), index.Predicate)...).Filter(table.Vars)
+	for _, v := range layout {
+		position := expr.Position(table.Vars, v.ID)
+		k.positions, k.columns = append(k.positions, position), append(k.columns, storageColumn(table, position))
+	}
+	compiler := eval.Env{Session: eval.Detached}.Over(layout)
+	k.encoder, k.covers = newKeyEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
+	return k
+}
+
+func openIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *storage.Index {
+	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), func() storage.Keyer { return newIndexKeyer(table, index) })
+}
+
+func (k *indexKeyer) Columns() []storage.Column { return k.columns }
+
+func (k *indexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
+	rows, err := k.covers(b.Cols, b.Rows)
+	if err != nil {
+		return keys, err
+	}
+	if keys.Vector = &k.none; len(rows) > 0 {
+		if keys.Vector, err = k.encoder.encode(b.Cols, rows); err != nil {
+			return keys, err
+		}
+	}
+	if len(rows) < b.Len() {
+		keys.Extend(max(0, vector.Extent(b.Rows)-keys.Len()))
+		for _, i := range vector.Without(nil, b.Rows, rows) {
+			keys.SetNull(i)
+		}
+	}
+	if k.index.Unique {
+		k.unique = slices.Grow(k.unique[:0], keys.Len())[:keys.Len()]
+		for _, i := range rows {
+			k.unique[i] = k.index.NullsNotDistinct || !slices.ContainsFunc(k.encoder.values, func(v *vector.Vector) bool { return v.IsNull(i) })
+		}
+		keys.Unique = k.unique
+	}
+	return keys, nil
+}

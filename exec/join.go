@@ -1,0 +1,106 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func (b builder) join(n *plan.Join) Operator {
+	if len(n.Params) > 0 {
+		return b.loopJoin(n)
+	}
+	return b.hashJoin(n)
+}
+
+// pairing lays out the rows of a join: pairs of a left and a right row, with the columns that are read or yielded.
+type pairing struct {
+	ctx   context.Context
+	kind  plan.JoinKind
+	holds eval.Predicate
+	// left and right have, for each column of that input, its vector among cols, or nil if it is not wanted.
+	left, right []*vector.Vector
+	cols        []*vector.Vector
+	out         vector.Batch
+}
+
+func (b builder) newPairing(n *plan.Join) pairing {
+	p := pairing{kind: n.Kind}
+	wanted := expr.Columns(n.On...)
+	if p.yieldsPairs() || n.Kind == plan.RightSemi || n.Kind == plan.RightAnti {
+		wanted = wanted.Union(expr.SetOf(n.Columns()))
+	}
+	var layout []expr.Var
+	side := func(vars []expr.Var) []*vector.Vector {
+		vectors := make([]*vector.Vector, len(vars))
+		for c, v := range vars {
+			if wanted.Has(v.ID) {
+				vectors[c] = vector.New(v.Type.Kind)
+				layout, p.cols = append(layout, v), append(p.cols, vectors[c])
+			}
+		}
+		return vectors
+	}
+	p.left, p.right = side(n.Left.Columns()), side(n.Right.Columns())
+	p.holds = b.over(layout).Predicate(n.On...)
+	for _, v := range n.Columns() {
+		if c := expr.Position(layout, v.ID); c >= 0 {
+			p.out.Cols = append(p.out.Cols, p.cols[c])
+		}
+	}
+	return p
+}
+
+func (p *pairing) yieldsPairs() bool { return p.kind <= plan.Full }
+
+// gatherSide fills one side's vectors from the given rows of cols.
+func gatherSide(side, cols []*vector.Vector, rows []int32) {
+	for c, v := range side {
+		if v != nil {
+			v.Gather(cols[c], rows)
+		}
+	}
+}
+
+func nullSide(side []*vector.Vector, n int) {
+	for _, v := range side {
+		if v != nil {
+			v.Fill(vector.Null, n)
+		}
+	}
+}
+
+func (p *pairing) yield(rows []int32) *vector.Batch {
+	p.out.Rows = rows
+	return &p.out
+}
+
+// leftOver returns what the join yields for left rows whose matching is over, or nil.
+func (p *pairing) leftOver(left *vector.Batch, matched []bool, scratch *vector.Batch) *vector.Batch {
+	if p.kind != plan.Left && p.kind != plan.Full && p.kind != plan.Semi && p.kind != plan.Anti {
+		return nil
+	}
+	scratch.Cols, scratch.Rows = left.Cols, scratch.Rows[:0]
+	for _, i := range left.Rows {
+		if matched[i] == (p.kind == plan.Semi) {
+			scratch.Rows = append(scratch.Rows, i)
+		}
+	}
+	if scratch.Len() == 0 {
+		return nil
+	} else if !p.yieldsPairs() {
+		return scratch
+	}
+	gatherSide(p.left, left.Cols, scratch.Rows)
+	nullSide(p.right, scratch.Len())
+	return p.yield(vector.All(scratch.Len()))
+}
+
+func (p *pairing) letGo() {
+	for _, v := range p.cols {
+		v.Reset(0)
+	}
+}

@@ -1,0 +1,51 @@
+package exec
+
+import (
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// keyEncoder turns rows into bytes that compare as the rows do under some sort keys.
+type keyEncoder struct {
+	exprs      *eval.List
+	directions []types.Direction
+	orders     []types.Ordered
+	// values are the keys' own values, for the rows last encoded.
+	values []*vector.Vector
+	out    vector.Vector
+}
+
+func newKeyEncoder(compiler eval.Compiler, keys []plan.SortKey) *keyEncoder {
+	k := &keyEncoder{exprs: compiler.CompileList(plan.KeyExprs(keys)), out: vector.Vector{Kind: vector.Bytes}}
+	for _, key := range keys {
+		k.directions, k.orders = append(k.directions, key.Direction), append(k.orders, key.Expr.Type.Order())
+	}
+	return k
+}
+
+func ascending(exprs []*expr.Expr) []plan.SortKey {
+	keys := make([]plan.SortKey, len(exprs))
+	for i, e := range exprs {
+		keys[i].Expr = e
+	}
+	return keys
+}
+
+// encode returns a vector that has the key of each given row. It is valid until the next call.
+func (k *keyEncoder) encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector, err error) {
+	if k.values, err = k.exprs.Eval(cols, rows); err != nil {
+		return nil, err
+	}
+	k.out.Reset(vector.Extent(rows))
+	for _, i := range rows {
+		key := k.out.Heap
+		for c, v := range k.values {
+			key = k.directions[c].AppendKey(key, k.orders[c], v.Value(i))
+		}
+		k.out.SetTail(i, key)
+	}
+	return &k.out, nil
+}

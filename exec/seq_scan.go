@@ -1,0 +1,158 @@
+package exec
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// seqScan reads a heap, a page at a time. Each column is decoded only for the rows that
+// have passed the conditions before it, and pages whose bounds rule out a condition are not read.
+type seqScan struct {
+	ctx  context.Context
+	run  *Run
+	node *plan.Scan
+
+	pages  *pageAllocator
+	reader *storage.PageReader
+	// stored has, for each of the node's columns, its index among the reader's.
+	stored []int
+	// stages ends with one that has no condition, and the columns that are left.
+	stages []scanStage
+	bounds []scanBound
+	ranges []storage.Range
+
+	rest []int32
+	out  *vector.Batch
+}
+
+type scanStage struct {
+	decode []int
+	holds  eval.Predicate
+}
+
+// scanBound is a condition that page bounds can rule out.
+type scanBound struct {
+	column  storage.ColumnID
+	compare builtin.Comparison
+	limit   eval.Evaluator
+}
+
+func storageColumn(table *plan.Relation, position int) storage.Column {
+	c := &table.Columns[position]
+	column := storage.Column{ID: storage.ColumnID(c.ID), Kind: c.Type.Kind, Missing: vector.Null}
+	if c.Missing != nil {
+		column.Missing = *c.Missing
+	}
+	return column
+}
+
+// storedColumns lists a scan's columns that are in pages, and gives the index in that list of each of its columns.
+func storedColumns(n *plan.Scan) (columns []storage.Column, indexes []int) {
+	for _, position := range n.Positions {
+		indexes = append(indexes, len(columns))
+		if position >= 0 {
+			columns = append(columns, storageColumn(n.Relation, position))
+		}
+	}
+	return columns, indexes
+}
+
+func (b builder) seqScan(n *plan.Scan) Operator {
+	columns, stored := storedColumns(n)
+	// A volatile condition must not run ahead of a reader that may stop.
+	if b.sparing && slices.ContainsFunc(n.Filter, (*expr.Expr).Volatile) {
+		bare := *n
+		bare.Filter = nil
+		return b.operator(&plan.Filter{Input: &bare, Conditions: n.Filter})
+	}
+	s := &seqScan{run: b.run, node: n, reader: storage.NewPageReader(columns), stored: stored, out: vector.NewBatch(expr.Kinds(n.Vars))}
+	s.pages = shared(b, n, n.Parallel, func() *pageAllocator {
+		return &pageAllocator{run: b.run, heap: b.run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns)}
+	})
+	compiler, decoded := b.over(n.Vars), make([]bool, len(n.Vars))
+	addStage := func(reads expr.Set, condition *expr.Expr) {
+		stage := scanStage{holds: compiler.Predicate(condition)}
+		for c, v := range n.Vars {
+			if reads.Has(v.ID) && !decoded[c] {
+				stage.decode, decoded[c] = append(stage.decode, c), true
+			}
+		}
+		s.stages = append(s.stages, stage)
+	}
+	for _, condition := range n.Filter {
+		addStage(expr.Columns(condition), condition)
+		if key, compare, limit := eval.WordTest(condition); key != nil && key.Op == expr.Column && !limit.HasOp(expr.Subquery) {
+			if c := expr.Position(n.Vars, key.ID); n.Positions[c] >= 0 {
+				s.bounds = append(s.bounds, scanBound{columns[stored[c]].ID, compare, compiler.Compile(limit)})
+			}
+		}
+	}
+	addStage(expr.SetOf(n.Vars), nil)
+	return s
+}
+
+func (s *seqScan) Open(ctx context.Context) error {
+	s.ctx, s.rest, s.ranges = ctx, nil, s.ranges[:0]
+	for _, bound := range s.bounds {
+		// An error is left to the filter, which raises it if any row gets that far.
+		if limit, err := bound.limit.Value(); err == nil {
+			least, greatest := eval.WordRange(bound.compare, limit)
+			s.ranges = append(s.ranges, storage.Range{Column: bound.column, Least: least, Greatest: greatest})
+		}
+	}
+	if s.node.Parallel {
+		return nil
+	}
+	return s.pages.prepare(ctx)
+}
+
+func (s *seqScan) Next() (*vector.Batch, error) {
+	for len(s.rest) == 0 {
+		if err := stopped(s.ctx); err != nil {
+			return nil, err
+		}
+		page, ok := s.pages.claim()
+		if !ok {
+			return nil, io.EOF
+		}
+		if err := s.read(page); err != nil {
+			return nil, err
+		}
+	}
+	n := min(len(s.rest), s.run.Settings.BatchSize)
+	s.out.Rows, s.rest = s.rest[:n], s.rest[n:]
+	return s.out, nil
+}
+
+func (s *seqScan) read(page int) (err error) {
+	rows, err := s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
+	for i := 0; i < len(s.stages) && len(rows) > 0 && err == nil; i++ {
+		for _, c := range s.stages[i].decode {
+			switch out := s.out.Cols[c]; s.node.Positions[c] {
+			case plan.RowIDPosition:
+				s.reader.RowIDs(out, rows)
+			case plan.TableOIDPosition:
+				out.Fill(vector.IntValue(int64(s.node.Relation.OID)), vector.Extent(rows))
+			default:
+				s.reader.Decode(out, s.stored[c], rows)
+			}
+		}
+		rows, err = s.stages[i].holds(s.out.Cols, rows)
+	}
+	s.rest = rows
+	return err
+}
+
+func (s *seqScan) Close() {
+	if !s.node.Parallel {
+		s.pages.release()
+	}
+}

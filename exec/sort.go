@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"math"
+
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// sort orders its input. Below a limit it keeps only the rows that can still be among the first.
+type sort struct {
+	unary
+	ctx       context.Context
+	keys      *keyEncoder
+	bound     *eval.List
+	batchSize int
+
+	rows   *sorter
+	cutoff []byte // if set, no row with this key or a later one is wanted
+	passed []int32
+	sorted bool
+	order  []int32
+	out    *vector.Batch
+}
+
+func (b builder) sort(n *plan.Sort) Operator {
+	layout := n.Input.Columns()
+	return &sort{
+		unary: unary{b.eager().build(n.Input)}, keys: newKeyEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
+		batchSize: b.run.Settings.BatchSize, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+	}
+}
+
+func (s *sort) Open(ctx context.Context) error {
+	s.ctx, s.sorted, s.cutoff = ctx, false, nil
+	return s.input.Open(ctx)
+}
+
+// wanted is how many rows may be read. The Limit above has already refused negative numbers.
+func (s *sort) wanted() (int64, error) {
+	const all = math.MaxInt32
+	terms, err := s.bound.Values(nil)
+	if err != nil || len(terms) == 0 || terms[0].Null {
+		return all, err
+	}
+	var sum int64
+	for _, term := range terms {
+		sum += min(term.Word, all)
+	}
+	return sum, nil
+}
+
+func (s *sort) load() error {
+	wanted, err := s.wanted()
+	if err != nil {
+		return err
+	}
+	err = Drain(s.input, func(b *vector.Batch) error {
+		keys, err := s.keys.encode(b.Cols, b.Rows)
+		if err != nil {
+			return err
+		}
+		s.rows.addKeyed(b.Cols, keys, s.beforeCutoff(keys, b.Rows))
+		if int64(s.rows.rows) < 2*wanted+vector.MaxRows || wanted == 0 {
+			return nil
+		}
+		order, err := s.rows.order(s.ctx)
+		if err == nil {
+			s.rows.keep(order[:wanted])
+			s.cutoff = bytes.Clone(s.rows.keys().Bytes(int32(wanted - 1)))
+		}
+		return err
+	})
+	if err == nil {
+		s.order, err = s.rows.order(s.ctx)
+		s.order = s.order[:min(wanted, int64(len(s.order)))]
+	}
+	return err
+}
+
+func (s *sort) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
+	if s.cutoff == nil {
+		return rows
+	}
+	s.passed = s.passed[:0]
+	for _, i := range rows {
+		if bytes.Compare(keys.Bytes(i), s.cutoff) < 0 {
+			s.passed = append(s.passed, i)
+		}
+	}
+	return s.passed
+}
+
+func (s *sort) Next() (*vector.Batch, error) {
+	if !s.sorted {
+		if err := s.load(); err != nil {
+			return nil, err
+		}
+		s.sorted = true
+	}
+	n := min(len(s.order), s.batchSize)
+	if n == 0 {
+		return nil, io.EOF
+	}
+	for c, col := range s.out.Cols {
+		col.Gather(s.rows.cols[c], s.order[:n])
+	}
+	s.out.Rows, s.order = vector.All(n), s.order[n:]
+	return s.out, stopped(s.ctx)
+}
+
+func (s *sort) Close() {
+	s.input.Close()
+	s.rows.clear()
+	letGo(s.out)
+	s.order = nil
+}

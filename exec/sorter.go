@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// sorter orders rows by their encoded keys, and keeps ties in the order they came.
+type sorter struct {
+	rowStore // whose last column is the key
+	input    []*vector.Vector
+}
+
+// sortEntry holds the start of a key, which settles most comparisons without following a pointer.
+type sortEntry struct {
+	high, low uint64
+	row       int32
+}
+
+const sortPrefixLen = 16
+
+func newSorter(kinds []vector.Kind) *sorter {
+	return &sorter{rowStore: newRowStore(append(slices.Clone(kinds), vector.Bytes))}
+}
+
+func (s *sorter) keys() *vector.Vector { return s.cols[len(s.cols)-1] }
+
+func (s *sorter) addKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int32) {
+	s.input = append(append(s.input[:0], cols...), keys)
+	s.add(s.input, rows)
+}
+
+// order returns the numbers of the rows, sorted.
+func (s *sorter) order(ctx context.Context) ([]int32, error) {
+	keys, entries := s.keys(), make([]sortEntry, s.rows)
+	long := false
+	for i := range s.rows {
+		var prefix [sortPrefixLen]byte
+		copy(prefix[:], keys.Bytes(i))
+		long = long || len(keys.Bytes(i)) > sortPrefixLen
+		entries[i] = sortEntry{binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]), i}
+	}
+	compare := func(a, b sortEntry) int {
+		switch {
+		case a.high != b.high:
+			return cmp.Compare(a.high, b.high)
+		case a.low != b.low:
+			return cmp.Compare(a.low, b.low)
+		case long:
+			return cmp.Or(bytes.Compare(keys.Bytes(a.row), keys.Bytes(b.row)), int(a.row-b.row))
+		}
+		return int(a.row - b.row)
+	}
+	if err := radixSort(ctx, entries, make([]sortEntry, len(entries)), 0, compare); err != nil {
+		return nil, err
+	}
+	rows := make([]int32, len(entries))
+	for i, e := range entries {
+		rows[i] = e.row
+	}
+	return rows, nil
+}
+
+func (e *sortEntry) digit(at int) byte {
+	if at < 8 {
+		return byte(e.high >> (56 - 8*at))
+	}
+	return byte(e.low >> (120 - 8*at))
+}
+
+// radixSort splits entries by one byte of their prefix after another, and leaves small groups to compare.
+func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare func(a, b sortEntry) int) error {
+	const small = 48
+	if len(entries) <= small || at == sortPrefixLen {
+		slices.SortFunc(entries, compare)
+		return nil
+	}
+	if err := stopped(ctx); err != nil {
+		return err
+	}
+	var ends [256]int
+	for i := range entries {
+		ends[entries[i].digit(at)]++
+	}
+	if ends[entries[0].digit(at)] == len(entries) {
+		return radixSort(ctx, entries, spare, at+1, compare)
+	}
+	start := 0
+	for digit, count := range ends {
+		ends[digit], start = start, start+count
+	}
+	for i := range entries {
+		digit := entries[i].digit(at)
+		spare[ends[digit]] = entries[i]
+		ends[digit]++
+	}
+	copy(entries, spare)
+	start = 0
+	for _, end := range ends {
+		if end-start > 1 {
+			if err := radixSort(ctx, entries[start:end], spare[start:end], at+1, compare); err != nil {
+				return err
+			}
+		}
+		start = end
+	}
+	return nil
+}
+
+// keep drops all but the given rows, which then come in that order.
+func (s *sorter) keep(rows []int32) {
+	for c, col := range s.cols {
+		s.cols[c] = vector.New(col.Kind)
+		s.cols[c].AppendRows(col, rows)
+	}
+	s.rows = int32(len(rows))
+}

@@ -1,0 +1,158 @@
+package exec
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// subplan computes a subquery in an expression. It remembers its last answer; and the rows
+// of an IN or ANY that do not depend on the outer row are read only once.
+type subplan struct {
+	run    *Run
+	node   *plan.Subquery
+	input  Operator
+	params []vector.Value
+	// spools are the WITH queries that it reads from outside. What it remembers lasts only as long as their rows.
+	spools     []*spool
+	version    uint64
+	repeatable bool
+	known      bool
+	answer     vector.Value
+
+	result     int // column
+	test       eval.Evaluator
+	keepsRows  bool
+	loaded     bool
+	rows       []*vector.Batch
+	member     eval.Evaluator // with candidate, the two sides of an IN
+	candidate  eval.Evaluator
+	members    *eval.ValueSet
+	newMembers func() *eval.ValueSet
+}
+
+func (b builder) subplan(e *expr.Expr) eval.Subplan {
+	n := e.Plan.(*plan.Subquery)
+	s := &subplan{run: b.run, node: n, repeatable: len(n.Params) == 0 || n.Volatility() != builtin.Volatile, keepsRows: !n.Correlated()}
+	plan.Any(n.Input, func(node plan.Node) bool {
+		if scan, ok := node.(*plan.CTEScan); ok && b.ctes[scan.CTE] != nil {
+			s.spools = append(s.spools, b.ctes[scan.CTE])
+		}
+		return false
+	})
+	b.env, s.params = b.env.Declare(n.Params)
+	b.sparing = n.Kind == plan.Exists
+	layout := n.Input.Columns()
+	// Its own WITH queries are kept apart, since another copy of it may have built them too.
+	b.ctes = maps.Clone(b.ctes)
+	s.input, s.result, s.test = b.build(n.Input), expr.Position(layout, n.Result.ID), b.over(layout).Compile(n.Test)
+	if test := n.Test; s.keepsRows && test != nil && test.Comparison() == builtin.Equal && test.Args[0].Fixed() && !test.Args[1].HasOp(expr.Outer) {
+		s.candidate, s.member = b.over(nil).Compile(test.Args[0]), b.over(layout).Compile(test.Args[1])
+		s.newMembers = func() *eval.ValueSet { return eval.NewValueSet(test.Args[1].Type) }
+	}
+	return s.compute
+}
+
+func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
+	version := s.run.epoch
+	for _, spool := range s.spools {
+		version += spool.generation
+	}
+	if version != s.version {
+		s.version, s.known, s.loaded = version, false, false
+	}
+	if s.known && slices.EqualFunc(args, s.params, vector.Value.Identical) {
+		return s.answer, nil
+	}
+	for i, arg := range args {
+		s.params[i] = arg.Clone()
+	}
+	switch s.node.Kind {
+	case plan.Scalar:
+		s.answer, err = s.scalar()
+	case plan.Exists:
+		s.answer = vector.BoolValue(false)
+		err = s.each(func(*vector.Batch) error { s.answer = vector.BoolValue(true); return io.EOF })
+	case plan.AnyRow:
+		s.answer, err = s.anyRow()
+	default:
+		err = pgerr.Unsupported("ARRAY of a subquery")
+	}
+	s.known = err == nil && s.repeatable
+	return s.answer, err
+}
+
+// each runs the subquery. consume may return io.EOF to stop it.
+func (s *subplan) each(consume func(*vector.Batch) error) error {
+	if err := runAll(s.run.Host.Context(), s.input, consume); !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func (s *subplan) scalar() (vector.Value, error) {
+	value, rows := vector.Null, 0
+	err := s.each(func(b *vector.Batch) error {
+		if rows += b.Len(); rows > 1 {
+			return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
+		}
+		value = b.Cols[s.result].Value(b.Rows[0]).Clone()
+		return nil
+	})
+	return value, err
+}
+
+func (s *subplan) load() error {
+	if s.loaded, s.rows = true, nil; s.member == nil {
+		return s.each(func(b *vector.Batch) error { s.rows = append(s.rows, b.Clone()); return nil })
+	}
+	s.members = s.newMembers()
+	return s.each(func(b *vector.Batch) error {
+		values, err := s.member(b.Cols, b.Rows)
+		for i := 0; i < b.Len() && err == nil; i++ {
+			s.members.Add(values.Value(b.Rows[i]))
+		}
+		return err
+	})
+}
+
+func (s *subplan) anyRow() (answer vector.Value, err error) {
+	if s.keepsRows && !s.loaded {
+		if err := s.load(); err != nil {
+			return answer, err
+		}
+	}
+	if s.member != nil {
+		v, err := s.candidate.Value()
+		return s.members.Has(v), err
+	}
+	try := func(b *vector.Batch) error {
+		results, err := s.test(b.Cols, b.Rows)
+		for i := 0; i < b.Len() && err == nil; i++ {
+			if v := results.Value(b.Rows[i]); v.True() {
+				answer, err = v, io.EOF
+			} else if v.Null {
+				answer = v
+			}
+		}
+		return err
+	}
+	if !s.keepsRows {
+		err = s.each(try)
+	}
+	for i := 0; i < len(s.rows) && err == nil; i++ {
+		err = try(s.rows[i])
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return answer, err
+}

@@ -1,0 +1,87 @@
+package exec
+
+import (
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// insert adds rows that have passed their checks. They are held back until they fill a page, or until flush.
+func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
+	if t.Kind == catalog.Foreign {
+		if t.remote == nil {
+			server := catalog.Get[*catalog.Server](t.run.Remote.Catalog, t.Server)
+			if t.remote, err = t.run.Host.Wrapper(server.Wrapper).NewInserter(&t.run.Remote, server, t.Relation); err != nil {
+				return err
+			}
+		}
+		return t.remote.Insert(t.ctx, &vector.Batch{Cols: cols, Rows: rows})
+	}
+	for len(rows) > 0 && err == nil {
+		n, full := t.run.Store.Room(t.page, cols, rows)
+		t.page.AppendRows(cols, rows[:n])
+		if rows = rows[n:]; full {
+			t.paged = true
+			err = t.flush()
+		}
+	}
+	return err
+}
+
+// flush writes the rows that are held back: as a page if they are many, or else as row records.
+func (t *table) flush() error {
+	if t.remote != nil {
+		return t.remote.Flush(t.ctx)
+	}
+	if t.page.Len() == 0 {
+		return nil
+	}
+	defer t.page.Reset(0)
+	const manyRows = 256
+	if err := t.store(t.page, t.paged || t.page.Len() >= manyRows); err != nil {
+		return err
+	}
+	for _, ix := range t.indexes {
+		keys, err := ix.keys(ix.after, t.page.Cols, t.page.Rows)
+		if err == nil {
+			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: t.page.Rows}, t.run.Snapshot.Stamp())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	t.queueReferenceChecks(t.page.Rows, &t.idWords, nil, t.page.Cols)
+	return nil
+}
+
+// store puts rows in the heap, and their ids in idWords.
+func (t *table) store(b *vector.Batch, asPage bool) (err error) {
+	if asPage {
+		t.ids, err = t.writer().InsertPage(t.heap, t.columns, b, t.run.Snapshot.Stamp(), t.ids[:0])
+	} else {
+		t.ids, err = t.writer().Insert(t.heap, t.columns, b, t.run.Snapshot.Stamp(), t.ids[:0])
+	}
+	t.idWords.Reset(vector.Extent(b.Rows))
+	for k, id := range t.ids {
+		t.idWords.Words[b.Rows[k]] = int64(id)
+	}
+	return err
+}
+
+// flush ends a statement's inserts.
+func (ts *tables) flush() error {
+	for _, t := range ts.inOrder {
+		if err := t.flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reset drops what a run that failed has left held back.
+func (ts *tables) reset() {
+	for _, t := range ts.inOrder {
+		t.page.Reset(0)
+		t.paged, t.remote = false, nil
+	}
+}

@@ -1,0 +1,31 @@
+package exec
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// trickle passes on its input one row at a time, so that what is above it does nothing for a row that is never read.
+type trickle struct {
+	unary
+	rest []int32
+	out  vector.Batch
+}
+
+func (t *trickle) Open(ctx context.Context) error {
+	t.rest = nil
+	return t.input.Open(ctx)
+}
+
+func (t *trickle) Next() (*vector.Batch, error) {
+	if len(t.rest) == 0 {
+		b, err := t.input.Next()
+		if err != nil {
+			return nil, err
+		}
+		t.out.Cols, t.rest = b.Cols, b.Rows
+	}
+	t.out.Rows, t.rest = t.rest[:1], t.rest[1:]
+	return &t.out, nil
+}

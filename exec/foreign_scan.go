@@ -29,7 +29,7 @@ func (b builder) foreignScan(n *plan.ForeignScan) Operator {
 func (f *foreignScan) Open(ctx context.Context) error {
 	args, err := f.args.Values(nil)
 	if err == nil {
-		err = f.scan.Open(ctx, &f.run.Remote, args)
+		err = f.scan.Open(ctx, f.run.Remote, args)
 	}
 	f.open = err == nil
 	return err

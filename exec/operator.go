@@ -51,7 +51,7 @@ type Run struct {
 
 	Snapshot *txn.Snapshot
 	Params   []vector.Value
-	Remote   fdw.Statement
+	Remote   *fdw.Statement
 	Copy     CopyInput
 	// Written counts the rows that the statement's own write has changed.
 	Written int64

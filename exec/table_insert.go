@@ -11,7 +11,7 @@ func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 	if t.Kind == catalog.Foreign {
 		if t.remote == nil {
 			server := catalog.Get[*catalog.Server](t.run.Remote.Catalog, t.Server)
-			if t.remote, err = t.run.Host.Wrapper(server.Wrapper).NewInserter(&t.run.Remote, server, t.Relation); err != nil {
+			if t.remote, err = t.run.Host.Wrapper(server.Wrapper).NewInserter(t.run.Remote, server, t.Relation); err != nil {
 				return err
 			}
 		}

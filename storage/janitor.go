@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cockroachdb/pebble"
-
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -81,7 +79,7 @@ func (j *janitor) start() {
 	j.done.Go(func() {
 		every(ctx, func() {
 			if j.unsynced.Swap(false) {
-				mustWrite(j.store.db.LogData(nil, pebble.Sync))
+				j.store.Sync()
 			}
 		})
 	})
@@ -105,7 +103,7 @@ func (j *janitor) stop() {
 		j.cancel()
 		j.done.Wait()
 	}
-	mustWrite(j.store.db.LogData(nil, pebble.Sync))
+	j.store.Sync()
 }
 
 func (j *janitor) round(ctx context.Context) {

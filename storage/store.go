@@ -15,10 +15,13 @@ import (
 // formatVersion is that of the data directories that this build reads and writes.
 const formatVersion = 1
 
+// FS is a file system. Tests supply one that can lose power.
+type FS = vfs.FS
+
 // Options configure a store.
 type Options struct {
 	Dir string
-	FS  vfs.FS // nil for the real one
+	FS  FS // nil for the real one
 	// CacheBytes bounds the chunks held in memory.
 	CacheBytes int64
 	// PageRows is the most rows in a new page.
@@ -171,3 +174,6 @@ type Stats struct {
 func (s *Store) Stats() Stats {
 	return Stats{CacheBytes: s.cache.size(), VersionBytes: s.janitor.versionBytes.Load()}
 }
+
+// Sync makes every commit so far durable.
+func (s *Store) Sync() { mustWrite(s.db.LogData(nil, pebble.Sync)) }

@@ -57,9 +57,6 @@ func (m *Manager) Begin(owner *Owner) *Txn {
 
 func (t *Txn) timestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
 
-// Started reports whether any command has taken a snapshot.
-func (t *Txn) Started() bool { return t.command > 0 }
-
 // OnRollback runs f if the work done so far is rolled back, to a savepoint or altogether.
 // Actions run newest first, while the transaction still holds its locks.
 func (t *Txn) OnRollback(f func()) { t.undo = append(t.undo, undoEntry{onRevert: f}) }
@@ -99,11 +96,15 @@ func (t *Txn) Locks() (held []HeldLock) {
 // Savepoint is a position in a transaction's undo log.
 type Savepoint int
 
-// Savepoint returns the current position.
+// Savepoint marks the current position. The mark takes a place in the log, so no two savepoints are equal.
 func (t *Txn) Savepoint() Savepoint {
 	t.savepoints++
-	return Savepoint(len(t.undo))
+	t.undo = append(t.undo, undoEntry{})
+	return t.Position()
 }
+
+// Position is at or after every savepoint so far, and before every later one.
+func (t *Txn) Position() Savepoint { return Savepoint(len(t.undo)) }
 
 // Savepoints counts the calls of Savepoint. Until it changes, no rollback can stop between now and later work.
 func (t *Txn) Savepoints() int { return t.savepoints }

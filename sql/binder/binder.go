@@ -4,6 +4,8 @@
 package binder
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -58,6 +60,7 @@ func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
 
 func (b *Binder) finish(r *relation) *plan.Statement {
 	s := &plan.Statement{Root: r.node, Command: "SELECT", Write: r.write, Writes: b.writes, Names: &b.names}
+	s.Modifies = slices.ContainsFunc(b.Uses, func(use Use) bool { return use.Access == Writes })
 	if r.write != nil {
 		s.Command = r.write.Command.String()
 	}

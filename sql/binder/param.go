@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -97,7 +98,7 @@ func (p *Params) lift(location int32) *expr.Expr {
 	if !found || negated && p.Literals[i].Class != parser.Int4Literal {
 		return nil
 	}
-	if p.Lifted = append(p.Lifted, Lifted{i, negated}); p.Values == nil {
+	if p.Lifted = append(p.Lifted, Lifted{i, negated}); len(p.Types) < len(p.Lifted) {
 		p.Types = append(p.Types, literalTypes[p.Literals[i].Class])
 	}
 	return p.ref(len(p.Lifted)-1, location)
@@ -143,4 +144,17 @@ func integerLiteral(node *pg.Node) (int64, bool) {
 	}
 	n, err := strconv.ParseInt(c.GetSval().GetSval(), 10, 32)
 	return n, err == nil
+}
+
+// Argument binds what an EXECUTE gives for the parameter with the given index.
+func (b *Binder) Argument(node *pg.Node, index int, t types.Type) (*expr.Expr, error) {
+	e, err := b.Expression(node, nil, "EXECUTE parameter")
+	if err != nil {
+		return nil, err
+	}
+	if !castable(e.Type, t, builtin.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, e.Type, t).
+			WithHint("You will need to rewrite or cast the expression.").At(Location(node))
+	}
+	return b.coerce(e, t, builtin.Assignment)
 }

@@ -22,11 +22,7 @@ type Session interface {
 	// SetSetting changes a setting, until the transaction ends if local, and returns its new text.
 	SetSetting(name, value string, local bool) (string, error)
 
-	// RelationOID resolves a possibly qualified and quoted name, as regclass input does.
-	RelationOID(name string) (types.OID, error)
-	// RelationName is the reverse of RelationOID.
-	RelationName(oid types.OID) (string, bool)
-
+	types.RelationNames
 	Sequences
 	Locks
 }

@@ -82,9 +82,12 @@ var constructors = map[Class]func() Object{
 }
 
 // Encode returns an object's stored form: its class, then JSON.
-func Encode(o Object) ([]byte, error) {
+func Encode(o Object) []byte {
 	data, err := json.Marshal(o)
-	return append([]byte{byte(o.Class())}, data...), err
+	if err != nil {
+		panic(err) // objects hold nothing that JSON cannot
+	}
+	return append([]byte{byte(o.Class())}, data...)
 }
 
 // Decode reads what Encode wrote.

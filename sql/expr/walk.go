@@ -102,7 +102,7 @@ func (e *Expr) OwnVolatility() builtin.Volatility {
 }
 
 func dependsOnFormat(t types.Type) bool {
-	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.Fields != nil
+	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.Fields != nil || t.Is(types.Regclass)
 }
 
 // Volatility is that of the most volatile node.

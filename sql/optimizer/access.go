@@ -28,6 +28,9 @@ func (o *optimizer) chooseAccess(node plan.Node) plan.Node {
 		if access != nil && (access.Exact() || !o.Settings.EnableSeqscan || cost < o.Statistics.Rows(n.Relation)) {
 			n.Index = access
 		}
+		// Beside a long scan, planning again with the values costs nothing.
+		const longScan = 20000
+		o.sensitive = o.sensitive || n.Index == nil && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
 	case *plan.Limit:
 		o.limitSort(n)
 	case *plan.Aggregate:

@@ -15,6 +15,8 @@ type Statement struct {
 	Command string
 	// Write is the node whose rows the tag counts, or nil to count the output.
 	Write *Modify
+	// Modifies is set if it writes any table, perhaps only in a WITH query.
+	Modifies bool
 	// Writes names the kind of statement, if a read-only transaction must refuse it.
 	Writes string
 	Names  *Names

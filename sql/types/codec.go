@@ -10,6 +10,8 @@ import (
 type Format struct {
 	Time             datetime.Format
 	ExtraFloatDigits int
+	// Relations lets a regclass be a name. Without it, it is a number.
+	Relations RelationNames
 }
 
 // Codec converts a type's values, never NULL, to and from the forms on the wire.

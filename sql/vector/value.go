@@ -103,3 +103,6 @@ func (v Value) Clone() Value {
 	}
 	return v
 }
+
+// ViewString views a string as bytes without copying. They must not be written.
+func ViewString(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"io"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec/copyfmt"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func (s *Session) copy(stmt *pg.CopyStmt) (string, error) {
+	if stmt.Filename != "" {
+		return "", pgerr.Unsupported("COPY with a file or a program on the server").
+			WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	}
+	run := s.copyTo
+	if stmt.IsFrom {
+		run = s.copyFrom
+	}
+	count, err := run(stmt)
+	return commandTag("COPY", count), err
+}
+
+func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
+	var fields []types.Field
+	c, err := s.compile(binder.Params{}, func(b *binder.Binder) (statement *plan.Statement, err error) {
+		statement, fields, err = b.CopyFrom(stmt)
+		return statement, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	options, err := copyfmt.ParseOptions(stmt.Options, true, fields)
+	if err != nil {
+		return 0, err
+	}
+	x, err := s.start(c, nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer x.end()
+	data, err := s.client.CopyIn(options.Binary, len(fields))
+	if err != nil {
+		return 0, err
+	}
+	x.Run.Copy = copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
+	count, err := s.finish(&x, discard)
+	if err == nil { // the client may go on after the end marker, or may yet call it all off
+		_, err = io.Copy(io.Discard, data)
+	}
+	return count, err
+}
+
+func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
+	c, err := s.compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.CopyTo(stmt) })
+	if err != nil {
+		return 0, err
+	}
+	fields := make([]types.Field, len(c.Output))
+	for i, output := range c.Output {
+		fields[i] = types.Field{Name: output.Name, Type: output.Type}
+	}
+	options, err := copyfmt.ParseOptions(stmt.Options, false, fields)
+	if err != nil {
+		return 0, err
+	}
+	encoder, out := copyfmt.NewWriter(fields, options, &s.format), s.client.CopyOut(options.Binary, len(fields))
+	send := func(message []byte) (err error) {
+		if len(message) > 0 {
+			_, err = out.Write(message)
+		}
+		return err
+	}
+	if err := send(encoder.AppendHeader(nil)); err != nil {
+		return 0, err
+	}
+	var row []byte
+	count, err := s.run(c, nil, func(b *vector.Batch) (err error) {
+		for i := 0; i < b.Len() && err == nil; i++ {
+			if row, err = encoder.AppendRow(row[:0], b.Cols, b.Rows[i]); err == nil {
+				err = send(row)
+			}
+		}
+		return err
+	})
+	if err == nil {
+		err = send(encoder.AppendTrailer(nil))
+	}
+	if err != nil {
+		return 0, err
+	}
+	return count, out.Close()
+}

@@ -1,0 +1,167 @@
+package engine
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// The parser's bits for the options of DECLARE.
+const (
+	cursorBinary   = 0x1
+	cursorScroll   = 0x2
+	cursorNoScroll = 0x4
+	cursorHold     = 0x20
+)
+
+func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
+	scroll, hold := stmt.Options&cursorScroll != 0, stmt.Options&cursorHold != 0
+	switch {
+	case stmt.Options&cursorBinary != 0:
+		return pgerr.Unsupported("a BINARY cursor")
+	case scroll && stmt.Options&cursorNoScroll != 0:
+		return pgerr.New(pgerr.InvalidCursorDefinition, "cannot specify both SCROLL and NO SCROLL")
+	case !hold && !s.tx.explicit && !s.tx.shared:
+		return errNoBlock("DECLARE CURSOR")
+	case s.portals[stmt.Portalname] != nil:
+		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, stmt.Portalname)
+	}
+	c, err := s.compile(from.constants(), func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(stmt.Query) })
+	if err != nil {
+		return err
+	}
+	if c.Modifies || (scroll || hold) && len(stmt.Query.GetSelectStmt().GetLockingClause()) > 0 {
+		return pgerr.Unsupported("a cursor that writes, or that locks rows and has SCROLL or WITH HOLD,")
+	}
+	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, result: Result{Columns: c.Output, Format: &s.format}}
+	// A cursor that is not declared either way can go back for as long as that is cheap.
+	if scroll {
+		p.keepBytes = all
+	} else if stmt.Options&cursorNoScroll == 0 {
+		p.keepBytes = s.values.WorkMem
+	}
+	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), true)); err == nil {
+		s.portals[stmt.Portalname] = p
+	}
+	return err
+}
+
+// holdCursors stores the remaining rows of the cursors that outlive the transaction.
+func (s *Session) holdCursors() error {
+	if len(s.portals) == 0 {
+		return nil
+	}
+	for _, p := range s.portals {
+		if !p.hold || p.held {
+			continue
+		}
+		for i, b := range p.batches {
+			p.batches[i] = b.Clone()
+		}
+		p.ctx, p.keepBytes = s.ctx, all
+		for more, err := true, error(nil); more; {
+			if more, err = p.pull(); err != nil {
+				return err
+			}
+		}
+		p.held = true
+	}
+	return nil
+}
+
+var errForwardOnly = pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").
+	WithHint("Declare it with SCROLL option to enable backward scan.")
+
+// backward passes up to count earlier rows to consume, latest first, and returns how many there were.
+func (p *portal) backward(count int64, consume func(*vector.Batch) error) (fetched int64, err error) {
+	if p.first > 0 || p.keepBytes == 0 {
+		return 0, errForwardOnly
+	}
+	for ; fetched < count && err == nil; fetched++ {
+		if p.position = max(0, p.position-1); p.position == 0 {
+			break
+		}
+		b := p.rowsAt(p.position - 1)
+		b.Rows = b.Rows[:1]
+		err = consume(b)
+	}
+	return fetched, err
+}
+
+// move is forward or backward, as the sign of count says.
+func (p *portal) move(count int64, consume func(*vector.Batch) error) (int64, error) {
+	if count >= 0 {
+		return p.forward(count, consume)
+	}
+	return p.backward(-max(count, -all), consume)
+}
+
+// jump moves by some rows, and passes only the one that it lands on to consume.
+func (p *portal) jump(by int64, consume func(*vector.Batch) error) (int64, error) {
+	step := int64(1)
+	if by < 0 {
+		step = -1
+	} else if by == 0 && (p.position == 0 || p.position > p.read) {
+		return 0, nil
+	}
+	if _, err := p.move(by-step, discard); err != nil {
+		return 0, err
+	}
+	return p.move(step, consume)
+}
+
+func (p *portal) fetch(direction pg.FetchDirection, count int64, consume func(*vector.Batch) error) (int64, error) {
+	switch {
+	case direction == pg.FetchDirection_FETCH_ABSOLUTE && count < 0:
+		if _, err := p.forward(all, discard); err != nil {
+			return 0, err
+		}
+	case direction == pg.FetchDirection_FETCH_ABSOLUTE:
+		count -= p.position
+	case direction == pg.FetchDirection_FETCH_FORWARD && count != 0:
+		return p.move(count, consume)
+	case direction == pg.FetchDirection_FETCH_BACKWARD && count != 0:
+		return p.move(-count, consume)
+	}
+	return p.jump(count, consume)
+}
+
+func (s *Session) fetch(stmt *pg.FetchStmt, into *portal) error {
+	cursor, err := s.portal(stmt.Portalname, "cursor")
+	if err != nil {
+		return err
+	}
+	if cursor == into || cursor.plan == nil || cursor.plan.Modifies {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, stmt.Portalname)
+	}
+	command, consume := "FETCH", into.storeCopy
+	if stmt.Ismove {
+		command, consume = "MOVE", discard
+	}
+	cursor.ctx = s.ctx
+	count, err := cursor.fetch(stmt.Direction, stmt.HowMany, consume)
+	into.tag = commandTag(command, count)
+	return err
+}
+
+func (s *Session) closeCursor(name string, self *portal) (string, error) {
+	if name == "" {
+		s.closePortals(func(p *portal) bool { return p != self })
+		return "CLOSE CURSOR ALL", nil
+	}
+	_, err := s.portal(name, "cursor")
+	s.ClosePortal(name)
+	return "CLOSE CURSOR", err
+}
+
+// reads reports whether an open portal has yet to read all it needs of a table.
+func (p *portal) reads(table txn.Tag) bool {
+	return p.Tree != nil && slices.ContainsFunc(p.plan.locks, func(lock txn.HeldLock) bool { return lock.Tag == table })
+}

@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Superuser is the one role, and the name of the first database.
+const Superuser = "postgres"
+
+// Config says how to open an engine.
+type Config struct {
+	Settings *settings.Values
+	FS       storage.FS // nil for the real file system
+}
+
+// Engine is an open database server, without its network.
+type Engine struct {
+	settings   *settings.Values
+	txns       *txn.Manager
+	store      *storage.Store
+	workers    *exec.WorkerBudget
+	wrappers   map[string]fdw.Wrapper
+	statistics statisticsCache
+
+	// committed is the latest catalog. It is replaced under catalogMu.
+	committed atomic.Pointer[binder.Relations]
+	catalogMu sync.Mutex
+
+	mu       sync.Mutex
+	sessions map[int32]*Session
+	lastPID  int32
+	prepared map[string]*preparedTransaction
+}
+
+// Open opens the data directory, creating it if need be, and recovers from any crash.
+func Open(config Config) (*Engine, error) {
+	values := config.Settings
+	e := &Engine{
+		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
+		sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
+	}
+	var err error
+	e.store, err = storage.Open(storage.Options{
+		Dir: values.DataDirectory, FS: config.FS, CacheBytes: values.SharedBuffers,
+		PageRows: values.PageRows, TransactionBytes: values.MaxTransactionMemory,
+	}, e.txns)
+	if err != nil {
+		return nil, err
+	}
+	e.wrappers = map[string]fdw.Wrapper{"postgres_fdw": postgres.New(postgres.Config{
+		SelfAddress: func() (string, int) { return values.ListenAddresses, values.Port },
+	})}
+	if err := e.recover(); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) recover() error {
+	if err := e.loadCatalog(); err != nil {
+		return err
+	}
+	live := map[storage.ID]bool{}
+	for object := range e.committed.Load().Catalog.All() {
+		live[storageOf(object)] = true
+	}
+	if err := e.recoverPrepared(live); err != nil {
+		return err
+	}
+	if err := e.store.Start(func(id storage.ID) bool { return live[id] }); err != nil {
+		return err
+	}
+	if len(catalog.Referrers[*catalog.Database](e.committed.Load().Catalog, 0)) > 0 {
+		return nil
+	}
+	s := e.newSession(nil)
+	return s.guard("", func() error {
+		s.begin()
+		if err := ddl.CreateDatabase(s, Superuser); err != nil {
+			return err
+		}
+		return s.commit()
+	})
+}
+
+// Close closes the data directory. Every Session must have been closed.
+func (e *Engine) Close() error {
+	for _, wrapper := range e.wrappers {
+		wrapper.Close()
+	}
+	return e.store.Close()
+}
+
+// Stats describes the memory that storage holds.
+func (e *Engine) Stats() storage.Stats { return e.store.Stats() }
+
+func (e *Engine) session(pid int32) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.sessions[pid]
+}

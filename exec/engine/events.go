@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// eventQueue holds the checks and actions that constraints have left for later.
+type eventQueue struct {
+	// immediate follow the statement in hand. A statement that one of them runs adds to the
+	// same list, and leaves it to the outermost, so that a long cascade needs no deep stack.
+	immediate []exec.Event
+	firing    bool
+	deferred  []exec.Event
+	// timing has what SET CONSTRAINTS has deferred or not, by constraint, and under 0 for all.
+	timing map[types.OID]bool
+}
+
+func (q *eventQueue) defers(e *exec.Event) bool {
+	if !e.Deferrable() {
+		return false
+	}
+	for _, oid := range []types.OID{e.Constraint.OID, 0} {
+		if deferred, ok := q.timing[oid]; ok {
+			return deferred
+		}
+	}
+	return e.Constraint.InitiallyDeferred
+}
+
+// Queue implements exec.Host.
+func (s *Session) Queue(e exec.Event) {
+	if q := &s.tx.events; q.defers(&e) {
+		q.deferred = append(q.deferred, e)
+	} else {
+		q.immediate = append(q.immediate, e)
+	}
+}
+
+// fireEvents carries out the immediate events, and at a commit the deferred ones too.
+func (s *Session) fireEvents(committing bool) error {
+	q := &s.tx.events
+	if q.firing || len(q.immediate) == 0 && (!committing || len(q.deferred) == 0) {
+		return nil
+	}
+	run := s.newRun(s.relations())
+	run.Snapshot, q.firing = s.snapshot(), true
+	defer func() {
+		run.Snapshot.Release()
+		q.immediate, q.firing = nil, false
+	}()
+	enforcer := exec.Enforcer{Run: &run, Query: s.enforce}
+	for len(q.immediate) > 0 || committing && len(q.deferred) > 0 {
+		events := q.immediate
+		if q.immediate = nil; len(events) == 0 {
+			events, q.deferred = q.deferred, nil
+		}
+		for i := range events {
+			if events[i].Undone() {
+				continue
+			}
+			if err := cmp.Or(context.Cause(s.ctx), enforcer.Fire(s.ctx, &events[i])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// enforce runs one of a foreign key's statements.
+func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (bool, error) {
+	count, err := s.runInternal(sql, paramTypes, params, latest, discard)
+	return count > 0, err
+}
+
+// runInternal runs SQL that the server has written. With latest, it sees every commit so far.
+func (s *Session) runInternal(sql string, paramTypes []types.Type, params []vector.Value, latest bool, consume func(*vector.Batch) error) (int64, error) {
+	st, err := s.internalStatement(sql, paramTypes)
+	if err != nil {
+		return 0, err
+	}
+	c, err := s.planFor(st, params)
+	if err != nil {
+		return 0, err
+	}
+	x, err := s.start(c, params, nil)
+	if err != nil {
+		return 0, err
+	}
+	if latest {
+		x.Run.Snapshot.Release()
+		x.Run.Snapshot = s.tx.LatestSnapshot()
+	}
+	return s.finish(&x, consume)
+}
+
+func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {
+	if !s.tx.explicit && !s.tx.shared {
+		s.Notice(errNoBlock("SET CONSTRAINTS").WithSeverity(pgerr.SeverityWarning))
+	}
+	q := &s.tx.events
+	timing := map[types.OID]bool{}
+	if len(stmt.Constraints) == 0 {
+		timing[0] = stmt.Deferred
+	} else {
+		maps.Copy(timing, q.timing)
+	}
+	for _, node := range stmt.Constraints {
+		constraints, err := s.constraintsNamed(node.GetRangeVar())
+		if err != nil {
+			return err
+		}
+		for _, c := range constraints {
+			if timing[c.OID] = stmt.Deferred; stmt.Deferred && !c.Deferrable {
+				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name)
+			}
+		}
+	}
+	oldTiming, waiting := q.timing, q.deferred
+	s.tx.OnRollback(func() { q.timing, q.deferred = oldTiming, waiting })
+	q.timing, q.deferred = timing, nil
+	for _, e := range waiting {
+		s.Queue(e)
+	}
+	return s.fireEvents(false)
+}
+
+// constraintsNamed finds the constraints of a name in the first schema that has any, and their partitions' copies.
+func (s *Session) constraintsNamed(name *pg.RangeVar) (found []*catalog.Constraint, err error) {
+	names := s.Names()
+	schemas := names.Path(true)
+	if name.Schemaname != "" {
+		schemas = slices.DeleteFunc([]*catalog.Schema{names.Schema(name.Schemaname)}, func(s *catalog.Schema) bool { return s == nil })
+	}
+	for i := 0; i < len(schemas) && len(found) == 0; i++ {
+		for _, table := range catalog.Referrers[*catalog.Table](names.Catalog, schemas[i].OID) {
+			if c := catalog.Find[*catalog.Constraint](names.Catalog, table.OID, name.Relname); c != nil {
+				found = append(found, c)
+			}
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		found = append(found, catalog.Referrers[*catalog.Constraint](names.Catalog, found[i].OID)...)
+	}
+	if len(found) == 0 {
+		err = pgerr.New(pgerr.UndefinedObject, `constraint "%s" does not exist`, name.Relname)
+	}
+	return found, err
+}

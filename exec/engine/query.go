@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Query runs the statements of a simple-protocol message, in one implicit transaction.
+func (s *Session) Query(text string) error {
+	delete(s.statements, "")
+	s.ClosePortal("")
+	var rest []parser.Statement
+	err := s.guard(text, func() (err error) {
+		s.begin()
+		cacheable := !s.tx.failed && s.cache.lift(text)
+		if cacheable {
+			if st, values := s.cached(text); st != nil {
+				return s.runSimple(st, values, true)
+			}
+		}
+		parsed, err := parser.Parse(text)
+		switch {
+		case err != nil:
+			return err
+		case len(parsed) == 0:
+			s.client.Empty()
+			return s.endImplicit()
+		case cacheable:
+			if err := s.remember(parsed[0], text); err != nil {
+				return err
+			}
+			if st, values := s.cached(text); st != nil {
+				return s.runSimple(st, values, true)
+			}
+		}
+		rest, s.tx.shared = parsed[1:], len(parsed) > 1
+		return s.runSimple(&statement{Statement: parsed[0], source: text}, nil, len(rest) == 0)
+	})
+	for i := 0; i < len(rest) && err == nil; i++ {
+		err = s.guard(text, func() error {
+			s.begin()
+			s.tx.shared = true
+			return s.runSimple(&statement{Statement: rest[i], source: text}, nil, i == len(rest)-1)
+		})
+	}
+	return err
+}
+
+// runSimple runs one statement and sends all of its result. The last of a message completes only once it has committed.
+func (s *Session) runSimple(st *statement, values []vector.Value, last bool) (err error) {
+	if err := s.admit(st.Node); err != nil {
+		return err
+	}
+	var tag string
+	if planned(st.Node) {
+		tag, err = s.stream(st, values)
+	} else {
+		p := &portal{statement: st}
+		if err = s.runUtility(p); err == nil && p.result.Columns != nil {
+			s.client.Describe(&p.result)
+			_, err = p.forward(all, s.sender(p))
+		}
+		tag = p.tag
+	}
+	if err == nil && last {
+		err = s.endImplicit()
+	}
+	if err == nil {
+		s.client.Complete(tag)
+	}
+	return err
+}
+
+// stream runs a planned statement straight to the client.
+func (s *Session) stream(st *statement, values []vector.Value) (string, error) {
+	c, err := s.planFor(st, values)
+	if err != nil {
+		return "", err
+	}
+	if s.result = (Result{Columns: c.Output, Format: &s.format}); c.Output != nil {
+		s.client.Describe(&s.result)
+	}
+	count, err := s.run(c, values, func(b *vector.Batch) error { return s.client.Rows(&s.result, b) })
+	return commandTag(c.Command, count), err
+}

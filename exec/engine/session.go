@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Session is one connection's state. One goroutine drives it; only Interrupt may come from another.
+// An error that a method returns has already failed the transaction.
+type Session struct {
+	engine     *Engine
+	client     Client
+	owner      txn.Owner
+	secret     uint32
+	database   *catalog.Database
+	tempSchema types.OID
+
+	configuration
+	resetValues *settings.Values // what RESET goes back to
+	generations uint64
+	reported    reportedSettings
+	format      types.Format
+
+	tx            *transaction // nil between transactions
+	statementTime int64
+	statements    map[string]*statement
+	portals       map[string]*portal
+	cache         statementCache
+	result        Result // of the simple-protocol statement in hand
+
+	sequences sequenceMemory
+	advisory  map[txn.HeldLock]int
+	random    *rand.PCG
+
+	// ctx serves one statement after another, until one is stopped.
+	ctx         context.Context
+	mu          sync.Mutex
+	cancel      context.CancelCauseFunc
+	running     bool
+	calls       uint64
+	interrupted error
+}
+
+func (e *Engine) newSession(client Client) *Session {
+	s := &Session{
+		engine: e, client: client, database: &catalog.Database{},
+		statements: map[string]*statement{}, portals: map[string]*portal{}, advisory: map[txn.HeldLock]int{},
+		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
+	}
+	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	s.adopt(configuration{values: e.settings, lasting: e.settings})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for s.owner.PID <= 0 || e.sessions[s.owner.PID] != nil {
+		e.lastPID = max(e.lastPID+1, 1)
+		s.owner.PID = e.lastPID
+	}
+	return s
+}
+
+// stop ends the running statement, if there is one.
+func (s *Session) stop(reason error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running {
+		s.cancel(reason)
+	}
+}
+
+// Interrupt ends the running statement, and all later ones, with reason.
+func (s *Session) Interrupt(reason error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.interrupted = reason
+	s.cancel(reason)
+}
+
+var errStatementTimeout = pgerr.New(pgerr.QueryCanceled, "canceling statement due to statement timeout")
+
+// guard runs one step of a client's work, which can be cancelled, may time out and may panic.
+// An error fails the transaction, and has its position in text.
+func (s *Session) guard(text string, step func() error) (err error) {
+	s.mu.Lock()
+	if s.interrupted == nil && s.ctx.Err() != nil {
+		s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	}
+	s.running, err = true, s.interrupted
+	s.calls++
+	call := s.calls
+	s.mu.Unlock()
+	if timeout := s.values.StatementTimeout; timeout > 0 {
+		defer time.AfterFunc(timeout, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if s.running && s.calls == call {
+				s.cancel(errStatementTimeout)
+			}
+		}).Stop()
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			err = exec.Recovered(value)
+		}
+		s.mu.Lock()
+		s.running = false
+		s.mu.Unlock()
+		if err != nil {
+			err = positioned(s.Fail(err), text)
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	s.statementTime = datetime.FromTime(time.Now())
+	return step()
+}
+
+func positioned(err *pgerr.Error, text string) *pgerr.Error {
+	if err.Offset == 0 || err.Offset > len(text)+1 {
+		return err
+	}
+	placed := *err
+	placed.Position = utf8.RuneCountInString(text[:err.Offset-1]) + 1
+	return &placed
+}
+
+// Ready ends an exchange with the client. idleLimit, unless 0, is how long the client may now stay silent.
+func (s *Session) Ready() (status Status, idleLimit time.Duration) {
+	s.reportSettings()
+	switch {
+	case s.tx == nil:
+		return Idle, 0
+	case s.tx.failed:
+		return Failed, s.values.IdleInTransactionTimeout
+	}
+	return InBlock, s.values.IdleInTransactionTimeout
+}
+
+// Notice sends a message to the client, if it wants those of that severity.
+func (s *Session) Notice(notice *pgerr.Error) {
+	if s.client != nil && s.values.Wants(notice.Severity) {
+		s.client.Notice(notice)
+	}
+}
+
+func (s *Session) warn(code pgerr.Code, format string, args ...any) {
+	s.Notice(pgerr.New(code, format, args...).WithSeverity(pgerr.SeverityWarning))
+}

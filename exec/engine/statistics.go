@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// statisticsCache keeps samples in memory. A column is sampled when a plan first asks about it,
+// and again once a fifth of its table has changed, so nothing need be stored or scheduled.
+type statisticsCache struct {
+	mu     sync.Mutex
+	tables map[types.OID]map[catalog.ColumnID]sampled
+}
+
+type sampled struct {
+	*optimizer.ColumnStatistics
+	columnType    *types.Def
+	rows, changes int64
+}
+
+func (c *statisticsCache) get(table types.OID, column catalog.ColumnID) sampled {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.tables[table][column]
+}
+
+func (c *statisticsCache) put(table types.OID, column catalog.ColumnID, s sampled) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tables == nil {
+		c.tables = map[types.OID]map[catalog.ColumnID]sampled{}
+	}
+	if c.tables[table] == nil {
+		c.tables[table] = map[catalog.ColumnID]sampled{}
+	}
+	c.tables[table][column] = s
+}
+
+func (c *statisticsCache) forget(table types.OID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.tables, table)
+}
+
+// tableSize is a size that a plan relied on.
+type tableSize struct {
+	heap *storage.Heap
+	rows int64
+}
+
+func (t tableSize) outdated() bool {
+	const slack = 200
+	now := t.heap.Rows()
+	return now > 2*t.rows+slack || t.rows > 2*now+slack
+}
+
+// statistics implements optimizer.Statistics for one statement.
+type statistics struct {
+	session   *Session
+	relations *binder.Relations
+	rows      map[types.OID]float64
+	columns   map[columnKey]*optimizer.ColumnStatistics
+	sizes     []tableSize
+}
+
+type columnKey struct {
+	table    types.OID
+	position int
+}
+
+// foreignRows is the guess for a table on another server.
+const foreignRows = 10000
+
+func (st *statistics) Rows(table *plan.Relation) (rows float64) {
+	if rows, ok := st.rows[table.OID]; ok {
+		return rows
+	}
+	for _, member := range st.relations.Catalog.Family(table.Table) {
+		if member.Kind == catalog.Foreign {
+			rows += foreignRows
+		} else if member.Kind == catalog.Heap {
+			heap := st.session.engine.store.Heap(storage.ID(member.Storage))
+			st.sizes = append(st.sizes, tableSize{heap, heap.Rows()})
+			rows += float64(heap.Rows())
+		}
+	}
+	if st.rows == nil {
+		st.rows = map[types.OID]float64{}
+	}
+	st.rows[table.OID] = rows
+	return rows
+}
+
+func (st *statistics) Column(table *plan.Relation, position int) *optimizer.ColumnStatistics {
+	key := columnKey{table.OID, position}
+	if _, ok := st.columns[key]; !ok {
+		if st.columns == nil {
+			st.columns = map[columnKey]*optimizer.ColumnStatistics{}
+		}
+		st.columns[key] = st.sample(table, &table.Columns[position])
+	}
+	return st.columns[key]
+}
+
+// sample returns nil on any failure. Running the statement will meet the same one, and report it.
+func (st *statistics) sample(table *plan.Relation, column *catalog.Column) *optimizer.ColumnStatistics {
+	e := st.session.engine
+	tables, err := leaves(st.relations, table.OID)
+	// The table that ALTER TABLE copies from is not the one in the catalog.
+	if err != nil || slices.ContainsFunc(tables, func(t *plan.Relation) bool { return t.OID == table.OID && t.Storage != table.Storage }) {
+		return nil
+	}
+	now := sampled{columnType: column.Type.Def}
+	for _, t := range tables {
+		heap := e.store.Heap(storage.ID(t.Storage))
+		now.rows, now.changes = now.rows+heap.Rows(), now.changes+heap.Changes()
+	}
+	known := e.statistics.get(table.OID, column.ID)
+	const slack = 50
+	if changed := now.changes - known.changes; known.columnType == now.columnType && changed >= 0 && changed <= known.rows/5+slack && known.rows > 0 {
+		return known.ColumnStatistics
+	}
+	snapshot := st.session.tx.LatestSnapshot()
+	defer snapshot.Release()
+	if now.ColumnStatistics, err = exec.Sample(e.store, snapshot, tables, column.Name); err == nil {
+		e.statistics.put(table.OID, column.ID, now)
+	}
+	return now.ColumnStatistics
+}

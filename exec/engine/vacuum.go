@@ -1,0 +1,87 @@
+package engine
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// vacuum is VACUUM and ANALYZE. They do now what would otherwise happen in the background, or when a plan needs it.
+func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
+	command := "ANALYZE"
+	if stmt.IsVacuumcmd {
+		command = "VACUUM"
+		if err := s.RefuseInBlock(command); err != nil {
+			return "", err
+		}
+	}
+	// Every fold rewrites its page and leaves the rows visible to all, so FULL and FREEZE ask for nothing more.
+	on := map[string]bool{"analyze": !stmt.IsVacuumcmd, "full": false, "freeze": false, "verbose": false, "skip_locked": false}
+	if err := readSwitches(command, stmt.Options, on, "parallel", "index_cleanup", "truncate", "process_toast", "disable_page_skipping"); err != nil {
+		return "", err
+	}
+	tables, err := s.vacuumTargets(stmt.Rels)
+	for i := 0; i < len(tables) && err == nil; i++ {
+		err = s.maintain(tables[i], stmt.IsVacuumcmd, on["analyze"], !on["skip_locked"])
+	}
+	return command, err
+}
+
+func (s *Session) vacuumTargets(named []*pg.Node) (tables []types.OID, err error) {
+	for _, node := range named {
+		object, err := ddl.LockRelation(s, node.GetVacuumRelation().Relation, txn.AccessShare, true)
+		if err != nil {
+			return nil, err
+		}
+		table, ok := object.(*catalog.Table)
+		if !ok {
+			s.warn(pgerr.Warning, `skipping "%s" --- cannot vacuum or analyze non-tables`, object.Head().Name)
+			continue
+		}
+		relation, err := s.relations().Relation(table.OID)
+		if err == nil {
+			_, err = binder.ColumnList(relation, binder.Strings(node.GetVacuumRelation().VaCols))
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, member := range s.Names().Family(table) {
+			tables = append(tables, member.OID)
+		}
+	}
+	for _, schema := range catalog.Referrers[*catalog.Schema](s.Names().Catalog, s.database.OID) {
+		if len(named) == 0 && (!schema.Temporary || schema.OID == s.tempSchema) {
+			for _, table := range catalog.Referrers[*catalog.Table](s.Names().Catalog, schema.OID) {
+				tables = append(tables, table.OID)
+			}
+		}
+	}
+	return tables, nil
+}
+
+func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
+	if locked, err := s.tx.Lock(s.ctx, txn.ObjectTag(uint32(oid)), txn.ShareUpdateExclusive, wait); !locked {
+		return err
+	}
+	relations := s.relations()
+	if relations.Catalog.Object(oid) == nil {
+		return nil
+	}
+	table, err := relations.Relation(oid)
+	if err == nil && vacuum && table.Kind == catalog.Heap {
+		err = exec.Vacuum(s.ctx, s.engine.store, table)
+	}
+	if err == nil && analyze {
+		s.engine.statistics.forget(oid)
+		for position := range table.Columns {
+			(&statistics{session: s, relations: relations}).Column(table, position)
+		}
+	}
+	return err
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"runtime/debug"
+	"runtime/pprof"
+	"strings"
+)
+
+// forgetPostgresEnvironment keeps the operator's PGPASSWORD and the like from
+// being lent to whoever defines a foreign server.
+func forgetPostgresEnvironment() {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PG") {
+			_ = os.Unsetenv(name) // cannot fail on Unix
+		}
+	}
+}
+
+// ballast counts as live heap, but is never touched, and so takes no memory.
+var ballast []byte
+
+// tuneGarbageCollector lets garbage reach 64 MB plus half the live heap. Go's default, as much as the
+// live heap, collects all the time while that is tiny, and doubles the page cache once it is full.
+func tuneGarbageCollector() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || ballast != nil {
+		return
+	}
+	ballast = make([]byte, 128<<20)
+	debug.SetGCPercent(50)
+}
+
+// profileCPU writes a profile to path, unless that is empty, until stop is called.
+func profileCPU(path string) (stop func() error, err error) {
+	if path == "" {
+		return func() error { return nil }, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() error {
+		pprof.StopCPUProfile()
+		return file.Close()
+	}, nil
+}

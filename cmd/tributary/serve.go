@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/tributarydb/tributary/server"
+)
+
+const serveHelp = `Usage: tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...
+
+Runs a server in the foreground until SIGINT or SIGTERM.
+
+  -D DIR              the data directory, created at first start (default ./tributary-data)
+  -p PORT             the port; 0 picks a free one (default 5440)
+  -h HOST             localhost or a loopback address (default 127.0.0.1)
+  -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them
+  --cpuprofile FILE   write a CPU profile of the whole run, for "go tool pprof"
+`
+
+// settingFlags are the settings that have a flag of their own.
+var settingFlags = map[string]string{"data_directory": "D", "port": "p", "listen_addresses": "h"}
+
+func serve(ctx context.Context, args []string) (err error) {
+	config := server.Config{Settings: map[string]string{}}
+	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
+	flags.StringVar(&config.Dir, "D", "./tributary-data", "")
+	flags.IntVar(&config.Port, "p", 5440, "")
+	flags.StringVar(&config.Host, "h", "127.0.0.1", "")
+	flags.Func("c", "", func(setting string) error {
+		name, value, ok := strings.Cut(setting, "=")
+		if !ok {
+			return errors.New("expected name=value")
+		}
+		name = strings.ToLower(name)
+		if own, ok := settingFlags[name]; ok {
+			return flags.Set(own, value)
+		}
+		config.Settings[name] = value
+		return nil
+	})
+	profile := flags.String("cpuprofile", "", "")
+	if err := parseFlags(flags, serveHelp, args); err != nil {
+		return err
+	}
+
+	tuneGarbageCollector()
+	stopProfile, err := profileCPU(*profile)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stopProfile()) }()
+	db, err := server.Open(config)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db))
+	<-ctx.Done()
+	fmt.Println("Shutting down.")
+	return db.Close()
+}
+
+func psqlCommand(db *server.Server) string {
+	addr := db.Addr().(*net.TCPAddr)
+	return fmt.Sprintf("psql -h %s -p %d -U postgres postgres", addr.IP, addr.Port)
+}

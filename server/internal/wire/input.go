@@ -1,0 +1,43 @@
+package wire
+
+const (
+	initialInputSize = 16 << 10
+	// keptBufferSize is the largest buffer that outlives the message that needed it.
+	keptBufferSize = 256 << 10
+)
+
+// input is a pgproto3.ChunkReader that reuses its buffer. The buffer grows only when it is full
+// of bytes that have really arrived, so a length that a client merely claims costs nothing.
+type input struct {
+	read       func([]byte) (int, error)
+	buf        []byte
+	start, end int // of the unread bytes
+}
+
+// Next returns the next n bytes, which are valid until the following call.
+func (in *input) Next(n int) ([]byte, error) {
+	for in.end-in.start < n {
+		in.makeRoom(n)
+		got, err := in.read(in.buf[in.end:])
+		if err != nil {
+			return nil, err
+		}
+		in.end += got
+	}
+	in.start += n
+	return in.buf[in.start-n : in.start : in.start], nil
+}
+
+// makeRoom moves the unread bytes to the front of a buffer that suits a chunk of n and has space after them.
+func (in *input) makeRoom(n int) {
+	unread := in.buf[in.start:in.end]
+	switch {
+	case len(in.buf) == 0 || len(in.buf) > keptBufferSize && n <= initialInputSize:
+		in.buf = make([]byte, initialInputSize)
+	case len(unread) == len(in.buf):
+		in.buf = make([]byte, min(2*len(in.buf), n+initialInputSize))
+	case in.start == 0:
+		return
+	}
+	in.start, in.end = 0, copy(in.buf, unread)
+}

@@ -1,0 +1,82 @@
+package wire
+
+import (
+	"io"
+	"iter"
+	"net"
+	"sync/atomic"
+	"syscall"
+)
+
+// socket reads a TCP connection with one system call for each request. net.Conn takes two: it forgets
+// earlier readiness at each Read, so it has to try, and fail, before it may wait. Here a coroutine stays
+// inside one RawConn.Read for the connection's life, where no readiness is lost and waiting can come first.
+type socket struct {
+	tcp *net.TCPConn
+	raw syscall.RawConn
+	// turn counts the starts and ends of waits, so it is odd while the client is waited for.
+	turn atomic.Uint64
+
+	next    func() (uintptr, bool) // waits until the descriptor may be readable
+	stop    func()
+	fd      int   // valid while the coroutine runs
+	err     error // why the coroutine ended
+	drained bool  // the last read took all there was
+}
+
+func (s *socket) open() {
+	s.next, s.stop = iter.Pull(func(yield func(uintptr) bool) {
+		s.err = s.raw.Read(func(fd uintptr) (done bool) { return !yield(fd) })
+	})
+	fd, _ := s.next() // the first call does not wait
+	s.fd = int(fd)
+}
+
+// read waits for at least one byte. A read deadline that passes ends reading for good.
+func (s *socket) read(p []byte) (int, error) {
+	for s.err == nil {
+		if s.drained {
+			s.turn.Add(1)
+			_, ok := s.next()
+			s.turn.Add(1)
+			if !ok {
+				break
+			}
+		}
+		n, err := syscall.Read(s.fd, p)
+		s.drained = n < len(p) && err != syscall.EINTR
+		switch {
+		case n > 0:
+			return n, nil
+		case err == nil:
+			return 0, io.EOF
+		case err != syscall.EAGAIN && err != syscall.EINTR:
+			return 0, err
+		}
+	}
+	return 0, s.err
+}
+
+func (s *socket) close() {
+	s.stop()
+	_ = s.tcp.Close() // there is no one left to tell
+}
+
+// tryWrite writes what fits without waiting. Errors are left for the next real write to find.
+func (s *socket) tryWrite(p []byte) (n int) {
+	_ = s.raw.Control(func(fd uintptr) { n, _ = syscall.Write(int(fd), p) })
+	return max(n, 0)
+}
+
+// peerClosed reports, without waiting, whether the client will send no more.
+func (s *socket) peerClosed() (closed bool) {
+	return s.raw.Control(func(fd uintptr) { closed = hungUp(int(fd)) }) == nil && closed
+}
+
+// wakeIfPeerClosed covers the one event that read can miss: an end of file that
+// came together with the last bytes raises no readiness of its own.
+func (s *socket) wakeIfPeerClosed() {
+	if s.peerClosed() {
+		_ = s.tcp.CloseRead() // fails only after a reset, which wakes the reader too
+	}
+}

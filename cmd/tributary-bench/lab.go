@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+const tributaryPackage = "github.com/tributarydb/tributary/cmd/tributary"
+
+// lab starts an experiment's servers, gathers its results, and cleans up after it.
+// Both kinds of server keep their data in the temporary directory, and sync every commit.
+type lab struct {
+	binary        string
+	settings      []string
+	profile       string
+	postgresMajor int
+
+	report *report
+	undo   []func() error
+}
+
+func (l *lab) close() (err error) {
+	for _, undo := range slices.Backward(l.undo) {
+		err = errors.Join(err, undo())
+	}
+	return err
+}
+
+func (l *lab) tempDir() (string, error) {
+	dir, err := os.MkdirTemp("", "tributary-bench-")
+	if err == nil {
+		l.undo = append(l.undo, func() error { return os.RemoveAll(dir) })
+	}
+	return dir, err
+}
+
+func (l *lab) findTributary(ctx context.Context) error {
+	if l.binary != "" {
+		return nil
+	}
+	source, err := exec.CommandContext(ctx, "go", "list", "-find", "-f", "{{.Dir}}", tributaryPackage).Output()
+	if err != nil {
+		if l.binary, err = exec.LookPath("tributary"); err != nil {
+			return errors.New("run this in Tributary's source tree, put tributary on the PATH, or give --tributary")
+		}
+		return nil
+	}
+	dir, err := l.tempDir()
+	if err != nil {
+		return err
+	}
+	log.Print("building tributary")
+	l.binary = filepath.Join(dir, "tributary")
+	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, ".")
+	build.Dir, build.Stderr = strings.TrimSpace(string(source)), os.Stderr
+	return build.Run()
+}
+
+// startTributary runs a server in a process of its own, with settings that the command line may override.
+func (l *lab) startTributary(ctx context.Context, settings ...string) (*peer, error) {
+	if err := l.findTributary(ctx); err != nil {
+		return nil, err
+	}
+	dir, err := l.tempDir()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(l.binary, "serve", "-D", dir, "-p", "0", "--cpuprofile", l.profile)
+	for _, setting := range slices.Concat(settings, l.settings) {
+		cmd.Args = append(cmd.Args, "-c", setting)
+	}
+	cmd.Stderr = os.Stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	l.undo = append(l.undo, func() error { return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()) })
+	p := &peer{system: tributary, pid: cmd.Process.Pid, dir: dir}
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if _, err := fmt.Sscanf(lines.Text(), " psql -h 127.0.0.1 -p %d", &p.port); err == nil {
+			return p, l.connect(ctx, p)
+		}
+	}
+	return nil, errors.New("tributary did not start")
+}
+
+func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*peer, error) {
+	server, err := pgtest.Start(pgtest.Config{Major: l.postgresMajor, Settings: settings})
+	if err != nil {
+		return nil, err
+	}
+	l.undo = append(l.undo, server.Stop)
+	p := &peer{system: postgres, port: server.Port}
+	if err := l.connect(ctx, p); err != nil {
+		return nil, err
+	}
+	l.report.Postgres = p.conn.ParameterStatus("server_version")
+	return p, nil
+}
+
+// startRivals starts Tributary, and a PostgreSQL with room for all the data and no early checkpoints.
+func (l *lab) startRivals(ctx context.Context) ([]*peer, error) {
+	ours, err := l.startTributary(ctx, "shared_buffers=2GB")
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := l.startPostgres(ctx, map[string]string{"shared_buffers": "2GB", "max_wal_size": "8GB", "max_parallel_workers_per_gather": "2"})
+	return []*peer{ours, theirs}, err
+}
+
+func (l *lab) connect(ctx context.Context, p *peer) (err error) {
+	if p.conn, err = pgconn.Connect(ctx, p.url()); err == nil {
+		l.undo = append(l.undo, func() error { return p.conn.Close(context.Background()) })
+	}
+	return err
+}
+
+// inTurn calls f runs times for each peer, changing which goes first so that drift favours none.
+func inTurn(runs int, peers []*peer, f func(*peer) error) error {
+	for run := range runs {
+		for i := range peers {
+			if err := f(peers[(run+i)%len(peers)]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// race times a query on each peer, after one run to warm it, and checks that every answer is the same.
+func (l *lab) race(ctx context.Context, name, sql string, runs int, peers []*peer) error {
+	log.Print("timing ", name)
+	var want string
+	for _, p := range peers {
+		var err error
+		if want, _, err = p.query(ctx, sql); err != nil {
+			return err
+		}
+	}
+	return inTurn(runs, peers, func(p *peer) error {
+		got, elapsed, err := p.query(ctx, sql)
+		if err == nil && got != want {
+			err = fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, p.system, got, want)
+		}
+		l.report.add(name, milliseconds, p.system, elapsed.Seconds()*1000)
+		return err
+	})
+}

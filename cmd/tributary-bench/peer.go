@@ -1,0 +1,109 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const megabyte = 1 << 20
+
+// peer is a running server and a connection to it.
+type peer struct {
+	system system
+	port   int
+	conn   *pgconn.PgConn
+
+	// Only for Tributary.
+	pid int
+	dir string
+}
+
+func (p *peer) url() string {
+	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable", p.port)
+}
+
+// exec runs each statement in a transaction of its own.
+func (p *peer) exec(ctx context.Context, statements ...string) error {
+	for _, sql := range statements {
+		if _, _, err := p.query(ctx, sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// query returns a statement's rows as sorted lines, and the time until the last had arrived.
+func (p *peer) query(ctx context.Context, sql string) (answer string, elapsed time.Duration, err error) {
+	start := time.Now()
+	results, err := p.conn.Exec(ctx, sql).ReadAll()
+	elapsed = time.Since(start)
+	if err != nil {
+		return "", 0, fmt.Errorf("%s: %s: %w", p.system, sql, err)
+	}
+	var lines []string
+	for _, result := range results {
+		for _, row := range result.Rows {
+			lines = append(lines, string(bytes.Join(row, []byte("|"))))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n"), elapsed, nil
+}
+
+// The fields of /proc/PID/status for resident memory.
+const (
+	residentNow  = "VmRSS:"
+	residentPeak = "VmHWM:"
+)
+
+// memory returns megabytes. It needs Linux.
+func (p *peer) memory(field string) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
+	if err != nil {
+		return 0, err
+	}
+	_, rest, _ := strings.Cut(string(status), field)
+	var kilobytes float64
+	_, err = fmt.Sscan(rest, &kilobytes)
+	return kilobytes / 1024, err
+}
+
+// diskSize returns the megabytes in the data directory, whose files may come and go meanwhile.
+func (p *peer) diskSize() (size float64, err error) {
+	err = filepath.WalkDir(p.dir, func(_ string, entry fs.DirEntry, err error) error {
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
+		}
+		if err == nil {
+			size += float64(info.Size()) / megabyte
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	})
+	return size, err
+}
+
+// recordFootprint reports a server's memory and disk under names that start with prefix.
+func (l *lab) recordFootprint(p *peer, prefix, memoryField string) error {
+	memory, memoryErr := p.memory(memoryField)
+	disk, diskErr := p.diskSize()
+	name := "RSS"
+	if memoryField == residentPeak {
+		name = "peak RSS"
+	}
+	l.report.add(prefix+name, megabytes, p.system, memory)
+	l.report.add(prefix+"data directory", megabytes, p.system, disk)
+	return errors.Join(memoryErr, diskErr)
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"text/tabwriter"
+)
+
+type system string
+
+const (
+	tributary system = "Tributary"
+	postgres  system = "PostgreSQL"
+)
+
+type unit string
+
+const (
+	milliseconds unit = "ms"
+	seconds      unit = "s"
+	megabytes    unit = "MB"
+	perSecond    unit = "tps"
+	percent      unit = "%"
+	times        unit = "count"
+)
+
+// report is an experiment's results.
+type report struct {
+	Command  string     `json:"command"`
+	Machine  string     `json:"machine"`
+	Postgres string     `json:"postgres,omitempty"`
+	Measures []*measure `json:"measures"`
+}
+
+// measure is one line of a report.
+type measure struct {
+	Name    string               `json:"name"`
+	Unit    unit                 `json:"unit"`
+	Samples map[system][]float64 `json:"samples"`
+	Medians map[system]float64   `json:"medians"`
+	// Speedup is above 1 when Tributary is the faster, and 0 where there is no race.
+	Speedup float64 `json:"speedup,omitempty"`
+}
+
+func newReport(args []string) *report {
+	return &report{Command: "tributary-bench " + strings.Join(args, " "),
+		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())}
+}
+
+func (r *report) add(name string, u unit, s system, sample float64) {
+	i := slices.IndexFunc(r.Measures, func(m *measure) bool { return m.Name == name })
+	if i < 0 {
+		i = len(r.Measures)
+		r.Measures = append(r.Measures, &measure{Name: name, Unit: u, Samples: map[system][]float64{}, Medians: map[system]float64{}})
+	}
+	m := r.Measures[i]
+	m.Samples[s] = append(m.Samples[s], sample)
+	m.Medians[s] = median(m.Samples[s])
+	switch ours, theirs := m.Medians[tributary], m.Medians[postgres]; {
+	case ours == 0 || theirs == 0:
+		m.Speedup = 0
+	case u == perSecond:
+		m.Speedup = ours / theirs
+	case u == milliseconds || u == seconds:
+		m.Speedup = theirs / ours
+	}
+}
+
+func median(samples []float64) float64 {
+	sorted := slices.Sorted(slices.Values(samples))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
+
+func (r *report) writeJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+func (r *report) writeTable(w io.Writer) error {
+	text := fmt.Sprintf("%s (%s)\n\nmedian (range)\tunit\t%s", r.Command, r.Machine, tributary)
+	if r.Postgres != "" {
+		text += fmt.Sprintf("\t%s %s\tspeedup", postgres, r.Postgres)
+	}
+	for _, m := range r.Measures {
+		text += fmt.Sprintf("\n%s\t%s\t%s\t%s\t", m.Name, m.Unit, m.summary(tributary), m.summary(postgres))
+		if m.Speedup > 0 {
+			text += fmt.Sprintf("%.2fx", m.Speedup)
+		}
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	if _, err := fmt.Fprintln(table, text); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+func (m *measure) summary(s system) string {
+	samples := m.Samples[s]
+	if len(samples) == 0 {
+		return ""
+	}
+	low, high := slices.Min(samples), slices.Max(samples)
+	if low == high {
+		return rounded(low)
+	}
+	return fmt.Sprintf("%s (%s-%s)", rounded(m.Medians[s]), rounded(low), rounded(high))
+}
+
+func rounded(x float64) string {
+	if x >= 100 || x == math.Trunc(x) {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.3g", x)
+}

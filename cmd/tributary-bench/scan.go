@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+)
+
+const scanPartitions = 4
+
+var scanQueries = []struct{ name, sql string }{
+	{"sum, one table", "SELECT sum(a) FROM t"},
+	{"sum, 4 partitions", "SELECT sum(a) FROM parted"},
+	{"unclustered filter", "SELECT count(*), max(a) FROM t WHERE b = 137"},
+	{"1,000 groups", "SELECT b, count(*), sum(a) FROM t GROUP BY b"},
+}
+
+func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
+	rows := countFlag(flags, "rows", 8_000_000, "rows in each table")
+	runs := countFlag(flags, "runs", 9, "timed runs of each query")
+	return func(ctx context.Context, l *lab) error {
+		peers, err := l.startRivals(ctx)
+		if err != nil {
+			return err
+		}
+		for _, p := range peers {
+			log.Print("loading ", p.system)
+			if err := loadScanTables(ctx, p, *rows); err != nil {
+				return err
+			}
+		}
+		for _, q := range scanQueries {
+			if err := l.race(ctx, q.name, q.sql, *runs, peers); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func loadScanTables(ctx context.Context, p *peer, rows int) error {
+	script := []string{"CREATE TABLE t (a int, b int)", "CREATE TABLE parted (a int, b int) PARTITION BY RANGE (a)"}
+	step := rows/scanPartitions + 1
+	for i := range scanPartitions {
+		script = append(script, fmt.Sprintf("CREATE TABLE part%d PARTITION OF parted FOR VALUES FROM (%d) TO (%d)", i, i*step, (i+1)*step))
+	}
+	for _, table := range []string{"t", "parted"} {
+		// b is scrambled, so that no page can be skipped and the filter's matches follow no short cycle.
+		script = append(script, fmt.Sprintf("INSERT INTO %s SELECT n, n::bigint * 2654435761 %% 4294967291 %% 1000 FROM generate_series(1, %d) n", table, rows))
+	}
+	script = append(script, "VACUUM ANALYZE")
+	if p.system == postgres {
+		script = append(script, "CHECKPOINT",
+			// Scans of a large table go through a small ring of buffers, so they would never fill shared_buffers.
+			"CREATE EXTENSION pg_prewarm",
+			"SELECT pg_prewarm(oid) FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace")
+	}
+	return p.exec(ctx, script...)
+}

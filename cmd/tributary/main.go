@@ -46,7 +46,7 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	if len(args) == 0 {
-		fmt.Fprintln(os.Stderr, usage)
+		fmt.Fprint(os.Stderr, usage, "\n")
 		return usageError{errors.New("no command was given")}
 	}
 	switch command := args[0]; command {

@@ -1,0 +1,35 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/tributarydb/tributary/server/internal/golden"
+)
+
+// goldenConfigurations must all give the same answers. Files that show plans or
+// settings therefore SET whatever they depend on.
+var goldenConfigurations = []struct {
+	name     string
+	settings map[string]string
+	extended bool
+}{
+	{name: "default"},
+	{name: "serial", settings: map[string]string{"max_parallel_workers_per_gather": "0"}},
+	{name: "parallel", settings: map[string]string{"page_rows": "4", "min_parallel_table_scan_size": "0", "max_parallel_workers_per_gather": "3"}},
+	{name: "cramped", settings: map[string]string{"shared_buffers": "64kB", "batch_size": "3"}},
+	{name: "extended", extended: true},
+}
+
+func TestGolden(t *testing.T) {
+	for i, c := range goldenConfigurations {
+		t.Run(c.name, func(t *testing.T) {
+			db := openServer(t, c.settings)
+			runner := golden.Runner{URL: db.URL(golden.Database), Extended: c.extended, Record: *record && i == 0}
+			forEachGoldenFile(t, func(t *testing.T, f *golden.File) {
+				if err := golden.InFreshDatabase(t.Context(), db.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+					t.Error(err)
+				}
+			})
+		})
+	}
+}

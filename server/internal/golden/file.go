@@ -107,7 +107,7 @@ func Parse(path, text string) (*File, error) {
 		if copiesIn.MatchString(c.SQL) && len(rest) > 0 && rest[0] != separator && !isBlank(rest[0]) {
 			c.Data = append(takeWhile(func(line string) bool { return line != endOfData && line != separator }), endOfData)
 			if len(rest) == 0 || rest[0] != endOfData {
-				return nil, fmt.Errorf(`%s:%d: the COPY data does not end with a line \.`, path, c.Line)
+				return nil, fmt.Errorf(`%s:%d: the COPY data lacks the line \. that ends it`, path, c.Line)
 			}
 			rest = rest[1:]
 		}

@@ -59,7 +59,7 @@ func openKV(o Options) (kv, error) {
 // makeDurableDir creates dir and syncs the directories above it, which Pebble does not:
 // without that, a power loss can take the whole store.
 func makeDurableDir(fs vfs.FS, dir string) error {
-	if _, err := fs.Stat(dir); !os.IsNotExist(err) {
+	if _, err := fs.Stat(dir); !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	parent := fs.PathDir(dir)

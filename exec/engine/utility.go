@@ -132,9 +132,11 @@ func (s *Session) define(st *statement) (string, error) {
 		return "", pgerr.Unsupported("%s", binder.Describe(st.Node))
 	}
 	if st.Node.GetLockStmt() == nil {
-		if err := s.refuseIfReadOnly(strings.ToUpper(strings.Fields(st.Text)[0])); err != nil {
+		if err := s.refuseIfReadOnly(ddl.Tag(st.Node)); err != nil {
 			return "", err
 		}
+	} else if !s.tx.explicit && !s.tx.shared {
+		return "", errNoBlock("LOCK TABLE")
 	}
 	return ddl.Execute(s, st.Statement)
 }

@@ -1,6 +1,8 @@
 package binder
 
 import (
+	"strings"
+
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -14,7 +16,7 @@ import (
 // subquery binds a query within an expression.
 func (b *Binder) subquery(link *pg.SubLink, s *scope) (*relation, *capture, error) {
 	if s.allows&subqueries == 0 {
-		return nil, nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", s.clause)
+		return nil, nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(s.clause, "s"))
 	}
 	inner := s.subplan()
 	r, err := b.selectStatement(link.Subselect.GetSelectStmt(), inner, false)

@@ -23,6 +23,8 @@ type Wrapper interface {
 	NewInserter(statement *Statement, server *catalog.Server, table *plan.Relation) (Inserter, error)
 	// Forget drops whatever is kept for a server or user mapping that has been changed or dropped.
 	Forget(object types.OID)
+	// Servers gives the resolver of two-phase commits its way to the servers of the latest committed catalog.
+	Servers(latest func() *catalog.Catalog) txn.Servers
 	// Close ends all of its connections and goroutines.
 	Close()
 }

@@ -9,6 +9,8 @@ import (
 // The first byte of a key says what it holds. Numbers follow in big-endian order.
 const (
 	prefixCatalog  = 'c' // the caller's key → the caller's value
+	prefixDecision = 'd' // global id → the participants that must commit it
+	prefixEnlisted = 'e' // participant → nothing
 	prefixHeader   = 'h' // heap, page → image header
 	prefixIndex    = 'i' // index, key, row id → nothing
 	prefixMeta     = 'm' // name → number

@@ -2,6 +2,7 @@ package txn
 
 import (
 	"context"
+	"sync"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -19,12 +20,19 @@ type Local interface {
 	End()
 }
 
-// Remote is a transaction's share of another server.
+// Remote is a transaction's share of another server. Calls on different remotes run at once.
 type Remote interface {
+	// Participant says where it is.
+	Participant() Participant
 	// Wrote reports whether it has changes to commit.
 	Wrote() bool
-	// Commit and Rollback end it. Rollback may follow either.
+	// Commit ends it in one step.
 	Commit(ctx context.Context) error
+	// Prepare ends it in two, with Resolve. After an error it may be prepared even so, now or later.
+	Prepare(ctx context.Context, id string) error
+	// Resolve follows Prepare, whatever that returned. It returns nil only if id is sure to be prepared no more.
+	Resolve(ctx context.Context, id string, commit bool) error
+	// Rollback lets go of it, and may follow any other call. It leaves a prepared transaction as it is.
 	Rollback()
 }
 
@@ -57,9 +65,61 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 			return err
 		}
 	}
-	if err := t.commitRemotes(ctx, wrote); err != nil {
+	writers, err := t.commitReaders(ctx)
+	switch {
+	case err != nil:
 		return err
+	case len(writers) == 0:
+		return t.commitLocally(wrote, sync)
+	case len(writers) == 1 && !wrote:
+		// Nothing may fail after the server has committed.
+		if err := t.commitLocally(false, sync); err != nil {
+			return err
+		}
+		return writers[0].Commit(ctx)
+	case t.manager.coordinator == nil:
+		return pgerr.Unsupported("writing to several servers in one transaction")
 	}
+	return t.manager.coordinator.commit(ctx, t, writers)
+}
+
+// commitReaders commits the remotes that only read, and returns the others.
+func (t *Txn) commitReaders(ctx context.Context) (writers []Remote, err error) {
+	if len(t.remotes) == 0 {
+		return nil, nil
+	}
+	var readers []Remote
+	for _, r := range t.remotes {
+		if r.Wrote() {
+			writers = append(writers, r)
+		} else {
+			readers = append(readers, r)
+		}
+	}
+	for _, err := range atOnce(readers, func(r Remote) error { return r.Commit(ctx) }) {
+		if pgerr.Is(err, pgerr.SerializationFailure) { // no other failure casts doubt on what was read
+			return nil, err
+		}
+	}
+	return writers, nil
+}
+
+// atOnce calls f for all the remotes concurrently, and returns each one's error.
+func atOnce(remotes []Remote, f func(Remote) error) []error {
+	if len(remotes) == 0 {
+		return nil
+	}
+	errs := make([]error, len(remotes))
+	var others sync.WaitGroup
+	for i := 1; i < len(remotes); i++ {
+		others.Go(func() { errs[i] = f(remotes[i]) })
+	}
+	errs[0] = f(remotes[0])
+	others.Wait()
+	return errs
+}
+
+func (t *Txn) commitLocally(wrote, sync bool) error {
 	if !wrote && t.footprint == nil {
 		return nil
 	}
@@ -69,23 +129,6 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 	}
 	t.Local.Sync()
 	t.manager.publish(ts, sync)
-	return nil
-}
-
-// commitRemotes commits the other servers, of which one may have written if local storage has not.
-func (t *Txn) commitRemotes(ctx context.Context, wroteLocally bool) error {
-	wrote := wroteLocally
-	for _, r := range t.remotes {
-		if r.Wrote() && wrote {
-			return pgerr.Unsupported("writing to several servers in one transaction")
-		}
-		wrote = wrote || r.Wrote()
-	}
-	for _, r := range t.remotes {
-		if err := r.Commit(ctx); err != nil && r.Wrote() {
-			return err
-		}
-	}
 	return nil
 }
 
@@ -111,9 +154,7 @@ func (t *Txn) enterLog(wrote, sync bool) (Timestamp, error) {
 
 // Rollback undoes the whole transaction.
 func (t *Txn) Rollback() {
-	for _, r := range t.remotes {
-		r.Rollback()
-	}
+	atOnce(t.remotes, func(r Remote) error { r.Rollback(); return nil })
 	t.RollbackTo(0)
 	t.manager.withdraw(t)
 	t.end()

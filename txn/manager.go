@@ -24,6 +24,8 @@ type Manager struct {
 	pins      []pin // the timestamps of live snapshots, ascending
 
 	locks lockTable
+	// coordinator is set before any transaction begins, or never.
+	coordinator *Coordinator
 }
 
 type pin struct {

@@ -52,6 +52,7 @@ const (
 	SpaceRow                       // the queue for a row, by storage id and row id
 	SpaceAdvisory                  // by database and key
 	SpaceAdvisoryPair
+	SpaceParticipant // a foreign server or user mapping that a commit needs, by OID
 )
 
 // Tag names a lock.

@@ -4,45 +4,89 @@ import (
 	"context"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/txn"
 )
+
+// Participant implements txn.Remote.
+func (s *session) Participant() txn.Participant {
+	return txn.Participant{Server: uint32(s.pool.server), Mapping: uint32(s.pool.mapping), User: s.role}
+}
 
 // Wrote implements txn.Remote.
 func (s *session) Wrote() bool { return len(s.levels) > 0 }
 
 // Commit implements txn.Remote.
 func (s *session) Commit(ctx context.Context) error {
-	unknown, err := s.conclude(ctx, "COMMIT", "COMMIT")
-	if unknown && err != nil {
+	defer s.Rollback()
+	unknown, err := s.conclude(ctx, "COMMIT", "")
+	if unknown {
 		return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.name).
 			WithDetail("%v", err)
 	}
 	return err
 }
 
-// conclude ends the remote transaction with a command that must be answered with a tag.
-// If it fails, unknown reports whether the command may have taken effect even so.
-func (s *session) conclude(ctx context.Context, command, tag string) (unknown bool, err error) {
+// Prepare implements txn.Remote.
+func (s *session) Prepare(ctx context.Context, id string) error {
+	unknown, err := s.conclude(ctx, "PREPARE TRANSACTION", " "+quote.QuoteLiteral(id))
+	s.mayBePrepared = unknown || err == nil
+	if pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) && s.preparingIsOff(ctx) {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `could not prepare transaction on server "%s"`, s.pool.name).
+			WithDetail("The transaction wrote in several places, and this server has two-phase commit turned off.").
+			WithHint("Raise max_prepared_transactions on that server and restart it.")
+	}
+	return err
+}
+
+// preparingIsOff asks, since a deferred trigger can raise the same SQLSTATE, and messages may be translated.
+func (s *session) preparingIsOff(ctx context.Context) bool {
+	if s.conn == nil || s.conn.status != 'I' {
+		return false
+	}
+	values, err := s.conn.column(ctx, "SHOW max_prepared_transactions")
+	return err == nil && len(values) == 1 && values[0] == "0"
+}
+
+// Resolve implements txn.Remote.
+func (s *session) Resolve(ctx context.Context, id string, commit bool) error {
+	defer s.Rollback()
+	if !s.mayBePrepared {
+		return nil
+	}
+	return s.conn.resolve(ctx, id, commit)
+}
+
+// conclude ends the remote transaction by a command whose name is also its tag.
+// unknown is set with an error after which the command may have taken effect even so.
+func (s *session) conclude(ctx context.Context, name, argument string) (unknown bool, err error) {
 	s.seize()
 	defer s.endTurn()
 	s.ended = true
-	if s.conn == nil {
+	if s.conn == nil && s.Wrote() {
+		return false, s.errRolledBack()
+	} else if s.conn == nil {
 		return false, nil
 	}
-	defer s.rollBack()
 	c, err := s.request(ctx)
 	if err != nil {
 		return false, err
 	}
-	c.command(command)
+	c.command(name + argument)
 	if err = c.roundTrip(ctx); c.busy {
 		// The client has given up, but only the server's answer tells what became of the transaction.
-		c.stop()
-		err = c.outcome()
+		if c.stop(); !pgerr.Is(c.outcome(), pgerr.QueryCanceled) {
+			err = c.outcome()
+		}
 	}
-	if err == nil && c.tag != tag {
-		err = pgerr.New(pgerr.TransactionRollback, `transaction was rolled back on server "%s"`, s.pool.name)
+	if err == nil && c.tag != name { // an aborted transaction answers ROLLBACK
+		err = s.errRolledBack()
 	}
 	return c.lost != nil, err
+}
+
+func (s *session) errRolledBack() error {
+	return pgerr.New(pgerr.TransactionRollback, `transaction was rolled back on server "%s"`, s.pool.name)
 }
 
 // Rollback implements txn.Remote.

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,17 +45,22 @@ type target struct {
 	poolSize                        int
 }
 
-// findTarget looks up the statement's user mapping for a server.
-func (w *wrapper) findTarget(statement *fdw.Statement, server *catalog.Server) (target, error) {
-	for _, user := range [...]string{statement.User, catalog.PublicUser} {
-		if mapping := catalog.Find[*catalog.UserMapping](statement.Catalog, server.OID, user); mapping != nil {
-			if current := catalog.Get[*catalog.Server](statement.Catalog, server.OID); current != nil {
-				server = current
-			}
-			return w.newTarget(statement.Catalog, server, mapping, statement.User)
-		}
+// findMapping returns a local user's mapping for a server, or nil.
+func findMapping(c *catalog.Catalog, server types.OID, role string) *catalog.UserMapping {
+	if own := catalog.Find[*catalog.UserMapping](c, server, role); own != nil {
+		return own
 	}
-	return target{}, pgerr.New(pgerr.UndefinedObject, `user mapping not found for "%s"`, statement.User)
+	return catalog.Find[*catalog.UserMapping](c, server, catalog.PublicUser)
+}
+
+// findTarget returns where a statement reaches a server, by the options that the server has now.
+func (w *wrapper) findTarget(statement *fdw.Statement, server *catalog.Server) (target, error) {
+	mapping := findMapping(statement.Catalog, server.OID, statement.User)
+	if mapping == nil {
+		return target{}, pgerr.New(pgerr.UndefinedObject, `user mapping not found for "%s"`, statement.User)
+	}
+	server = cmp.Or(catalog.Get[*catalog.Server](statement.Catalog, server.OID), server)
+	return w.newTarget(statement.Catalog, server, mapping, statement.User)
 }
 
 func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping *catalog.UserMapping, role string) (target, error) {

@@ -51,7 +51,7 @@ func (w *wrapper) NewInserter(statement *fdw.Statement, server *catalog.Server, 
 	if err != nil {
 		return nil, err
 	}
-	in := &inserter{session: w.joinSession(statement.Txn, t), statement: statement, table: newRemoteTable(table), batchSize: 1}
+	in := &inserter{session: w.joinSession(statement, t), statement: statement, table: newRemoteTable(table), batchSize: 1}
 	for i := range table.Columns {
 		if c := &table.Columns[i]; !c.Generated { // the server computes its own
 			in.table.columns, in.positions = append(in.table.columns, newRemoteColumn(c)), append(in.positions, i)

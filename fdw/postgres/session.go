@@ -28,6 +28,7 @@ var beginCommands = [...]string{
 type session struct {
 	pool *pool
 	txn  *txn.Txn
+	role string // the local user that first used it
 
 	// These belong to the goroutine of the client's connection.
 	levels []level
@@ -37,6 +38,8 @@ type session struct {
 	// written has the remote tables that writer has sent rows to.
 	written []string
 	ended   bool
+	// mayBePrepared is set once PREPARE TRANSACTION has been sent, unless the server has refused it.
+	mayBePrepared bool
 
 	// turn has an element while someone is using the fields below it.
 	turn chan struct{}
@@ -66,11 +69,11 @@ func findSession(t *txn.Txn, as login) *session {
 	return nil
 }
 
-func (w *wrapper) joinSession(t *txn.Txn, to target) *session {
-	s := findSession(t, to.login)
+func (w *wrapper) joinSession(statement *fdw.Statement, to target) *session {
+	s := findSession(statement.Txn, to.login)
 	if s == nil {
-		s = &session{pool: w.poolFor(to), txn: t, turn: make(chan struct{}, 1)}
-		t.Join(s)
+		s = &session{pool: w.poolFor(to), txn: statement.Txn, role: statement.User, turn: make(chan struct{}, 1)}
+		s.txn.Join(s)
 	}
 	return s
 }
@@ -80,7 +83,7 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, table *remot
 	if s := findSession(statement.Txn, t.login); statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
 		return nil, nil
 	}
-	s := w.joinSession(statement.Txn, t)
+	s := w.joinSession(statement, t)
 	if s.writer == statement && slices.Contains(s.written, table.qualified) {
 		return nil, pgerr.Unsupported(`reading foreign table "%s" after the same statement has finished writing it`, table.localName)
 	}

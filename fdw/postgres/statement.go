@@ -104,7 +104,7 @@ func (c *conn) prepare(key statementKey, parameterTypes func() []uint32) *prepar
 
 func noParameters() []uint32 { return nil }
 
-// command adds a statement without parameters or rows to the request.
+// command adds a statement without parameters to the request.
 func (c *conn) command(sql string) {
 	c.out.SendParse(&pgproto3.Parse{Query: sql})
 	c.out.SendBind(&pgproto3.Bind{})

@@ -1,0 +1,311 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// fault is what happens at one step of one party.
+type fault int
+
+const (
+	crashBefore     fault = iota // the party that is asked crashes, and has not acted
+	crashAfter                   // it acts, and crashes before it can answer
+	landLate                     // the asker gives up, and the request arrives once all is quiet
+	coordinatorDies              // after the party has acted
+	faultKinds
+)
+
+// step is a party's nth request. Party 0 is the local log, and the others are shards.
+type step struct{ party, n int }
+
+var errDown = errors.New("no answer")
+
+const stranger = "tributary_other_run_1"
+
+// world is the log and the shards of one history. Transactions are known by their numbers.
+type world struct {
+	mu     sync.Mutex
+	faults map[step]fault
+	steps  []int
+	late   []func()
+
+	committed []map[int]bool   // by party
+	prepared  []map[string]int // by party
+	enlisted  map[Participant]bool
+	decisions map[string][]Participant
+	forgotten []string // not yet durably
+
+	run *run
+}
+
+// run is one life of the coordinator. Once it is dead, nothing that it does has any effect.
+type run struct {
+	*world
+	manager     *Manager
+	coordinator *Coordinator
+	dead        bool
+	// resolving is held during a visit of the resolver.
+	resolving sync.Mutex
+	// onListed runs once, between the resolver's next listing and its use of it.
+	onListed func()
+}
+
+func participant(party int) Participant {
+	return Participant{Server: uint32(party), Mapping: uint32(100 + party), User: "u"}
+}
+
+func newWorld(shards int, faults map[step]fault) *world {
+	w := &world{faults: faults, steps: make([]int, shards+1), enlisted: map[Participant]bool{}, decisions: map[string][]Participant{}}
+	for party := range shards + 1 {
+		w.committed = append(w.committed, map[int]bool{})
+		w.prepared = append(w.prepared, map[string]int{stranger + participant(party).suffix(): -1})
+	}
+	w.restart()
+	return w
+}
+
+func (w *world) restart() {
+	w.run, w.forgotten = &run{world: w, manager: NewManager()}, nil
+	w.run.coordinator, _ = w.run.manager.Coordinate(w.run, w.run)
+}
+
+// ask has a party act, subject to the faults. The resolver visits every shard before and after.
+func (r *run) ask(party int, act func()) error {
+	r.resolveAll()
+	defer r.resolveAll()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dead {
+		return errDown
+	}
+	r.steps[party]++
+	f, faulty := r.faults[step{party, r.steps[party]}]
+	switch {
+	case !faulty || f == crashAfter || f == coordinatorDies:
+		act()
+	case f == landLate && party > 0:
+		r.late = append(r.late, act)
+	}
+	if !faulty {
+		return nil
+	}
+	r.dead = party == 0 || f == coordinatorDies
+	return errDown
+}
+
+func (r *run) resolveAll() {
+	if !r.resolving.TryLock() {
+		return
+	}
+	defer r.resolving.Unlock()
+	r.mu.Lock()
+	enlisted := slices.SortedFunc(maps.Keys(r.enlisted), func(a, b Participant) int { return int(a.Server) - int(b.Server) })
+	r.mu.Unlock()
+	for _, p := range enlisted {
+		_ = r.coordinator.resolve(context.Background(), p)
+	}
+}
+
+func (r *run) Load() (string, []Participant, map[string][]Participant, error) {
+	decisions := map[string][]Participant{}
+	for id, participants := range r.decisions {
+		decisions[id] = slices.Clone(participants)
+	}
+	return "this", slices.Collect(maps.Keys(r.enlisted)), decisions, nil
+}
+
+func (r *run) Enlist(p Participant)    { _ = r.ask(0, func() { r.enlisted[p] = true }) }
+func (r *run) Discharge(p Participant) { _ = r.ask(0, func() { delete(r.enlisted, p) }) }
+func (r *run) Forget(id string)        { _ = r.ask(0, func() { r.forgotten = append(r.forgotten, id) }) }
+
+func (r *run) Decide(t *Txn, id string, participants []Participant) {
+	l := t.Local.(*localShare)
+	l.id, l.participants = id, participants
+}
+
+func (w *world) syncLog() {
+	for _, id := range w.forgotten {
+		delete(w.decisions, id)
+	}
+}
+
+func (r *run) Prepared(_ context.Context, p Participant) ([]string, error) {
+	r.mu.Lock()
+	ids, hook := slices.Sorted(maps.Keys(r.prepared[p.Server])), r.onListed
+	r.onListed = nil
+	r.mu.Unlock()
+	if hook != nil {
+		hook()
+	}
+	return ids, nil
+}
+
+func (r *run) Resolve(_ context.Context, p Participant, id string, commit bool) error {
+	return r.ask(int(p.Server), func() {
+		if number, ok := r.prepared[p.Server][id]; ok && commit {
+			r.committed[p.Server][number] = true
+		}
+		delete(r.prepared[p.Server], id)
+	})
+}
+
+type localShare struct {
+	*run
+	number       int
+	wrote        bool
+	id           string
+	participants []Participant
+}
+
+func (l *localShare) Stage() (bool, error) { return l.wrote, nil }
+func (l *localShare) Append(bool)          {}
+func (l *localShare) End()                 {}
+
+func (l *localShare) Sync() {
+	_ = l.ask(0, func() {
+		l.syncLog()
+		l.decisions[l.id] = slices.Clone(l.participants)
+		l.committed[0][l.number] = l.wrote
+	})
+}
+
+type remoteShare struct {
+	run           *run
+	party, number int
+}
+
+func (s remoteShare) Participant() Participant { return participant(s.party) }
+func (s remoteShare) Wrote() bool              { return true }
+func (s remoteShare) Rollback()                {}
+
+func (s remoteShare) Commit(context.Context) error { panic("one of several writers committed alone") }
+
+func (s remoteShare) Prepare(_ context.Context, id string) error {
+	return s.run.ask(s.party, func() { s.run.prepared[s.party][id] = s.number })
+}
+
+func (s remoteShare) Resolve(ctx context.Context, id string, commit bool) error {
+	return s.run.Resolve(ctx, s.Participant(), id, commit)
+}
+
+// commit runs a transaction that has written to some parties.
+func (r *run) commit(number int, parties ...int) error {
+	t := r.manager.Begin(&Owner{})
+	t.Local = &localShare{run: r, number: number, wrote: parties[0] == 0}
+	for _, party := range parties {
+		if party > 0 {
+			t.Join(remoteShare{r, party, number})
+		}
+	}
+	return t.Commit(context.Background(), false)
+}
+
+// play runs transactions, lets the failures end, and checks that each had one outcome: the one its client was told.
+func play(shards int, faults map[step]fault, transactions ...[]int) error {
+	w := newWorld(shards, faults)
+	told := map[int]bool{}
+	for number, parties := range transactions {
+		if err := w.run.commit(number, parties...); w.run.dead {
+			w.restart()
+		} else {
+			told[number] = err == nil
+		}
+	}
+	if len(faults) == 0 && slices.Contains(slices.Collect(maps.Values(told)), false) {
+		return errors.New("a commit failed with no fault")
+	}
+	w.faults = nil
+	w.run.resolveAll()
+	for _, act := range w.late {
+		act()
+	}
+	w.run.resolveAll()
+	for number, parties := range transactions {
+		want, known := told[number]
+		if !known {
+			want = w.committed[parties[0]][number]
+		}
+		for _, party := range parties {
+			if w.committed[party][number] != want {
+				return fmt.Errorf("transaction %d: party %d disagrees with committed=%t", number, party, want)
+			}
+		}
+	}
+	for party, prepared := range w.prepared {
+		if len(prepared) != 1 || prepared[stranger+participant(party).suffix()] != -1 {
+			return fmt.Errorf("party %d should have only another cluster's transaction, and has %v", party, prepared)
+		}
+	}
+	if w.syncLog(); len(w.decisions) > 0 {
+		return fmt.Errorf("decisions remain: %v", w.decisions)
+	}
+	return nil
+}
+
+func TestEachPartyFailsAtEachStep(t *testing.T) {
+	const shards, steps = 2, 8 // more steps than any party takes
+	transactions := [][]int{{0, 1, 2}, {1, 2}}
+	if err := play(shards, nil, transactions...); err != nil {
+		t.Fatal(err)
+	}
+	for party := range shards + 1 {
+		for n := 1; n <= steps; n++ {
+			for f := range faultKinds {
+				if err := play(shards, map[step]fault{{party, n}: f}, transactions...); err != nil {
+					t.Errorf("fault %d at step %d of party %d: %v", f, n, party, err)
+				}
+			}
+		}
+	}
+}
+
+func TestRandomFailures(t *testing.T) {
+	const shards = 3
+	for seed := range uint64(1000) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		faults := map[step]fault{}
+		for range random.IntN(12) {
+			faults[step{random.IntN(shards + 1), 1 + random.IntN(14)}] = fault(random.IntN(int(faultKinds)))
+		}
+		transactions := make([][]int, 6)
+		for i := range transactions {
+			transactions[i] = random.Perm(shards + 1)[:2+random.IntN(shards)]
+			slices.Sort(transactions[i])
+		}
+		if err := play(shards, faults, transactions...); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+// The resolver has listed a prepared transaction, which is then decided and misses its second phase.
+func TestResolverHoldsAnOldListing(t *testing.T) {
+	w := newWorld(1, map[step]fault{{1, 1}: crashBefore})
+	r, p := w.run, participant(1)
+	r.resolving.Lock()
+	id := r.coordinator.begin([]Participant{p})
+	w.prepared[1][id+p.suffix()] = 7
+	r.onListed = func() { r.coordinator.end(id, true, []Participant{p}) }
+	for visit, wantErr := range []bool{false, true, false} {
+		if err := r.coordinator.resolve(t.Context(), p); (err != nil) != wantErr {
+			t.Fatalf("visit %d: %v", visit, err)
+		}
+		dropper := r.manager.Begin(&Owner{})
+		err := dropper.DropParticipant(t.Context(), p.Mapping, "it")
+		if dropper.Rollback(); pgerr.Is(err, pgerr.ObjectInUse) == w.committed[1][7] {
+			t.Fatalf("after visit %d: committed is %t, and dropping gives %v", visit, w.committed[1][7], err)
+		}
+	}
+	if !w.committed[1][7] {
+		t.Fatal("the commit was not delivered")
+	}
+}

@@ -18,10 +18,10 @@ import (
 func DropCascade(s Session, oid types.OID) error {
 	c := &command{Session: s}
 	r, err := c.planRemoval([]target{{oid: oid}})
-	if err == nil {
-		c.remove(r.targets)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.remove(r.targets)
 }
 
 // removal is everything that goes when some targets are dropped. All of it is locked.
@@ -67,9 +67,12 @@ func (c *command) planRemoval(named []target) (*removal, error) {
 }
 
 // remove deletes targets, dependents first.
-func (c *command) remove(targets []target) {
+func (c *command) remove(targets []target) error {
 	for _, t := range targets {
 		if o := c.catalog().Object(t.oid); o.Class() == catalog.ClassServer || o.Class() == catalog.ClassUserMapping {
+			if err := c.Txn().DropParticipant(c.Context(), uint32(t.oid), c.describe(t)); err != nil {
+				return err
+			}
 			c.forget(o)
 		}
 	}
@@ -88,6 +91,7 @@ func (c *command) remove(targets []target) {
 			c.Put(table)
 		}
 	}
+	return nil
 }
 
 // drop removes targets. What else depends on them is an error, or with CASCADE goes too.
@@ -118,8 +122,7 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 	case len(r.cascades) > 1:
 		c.Notice(pgerr.Notice("drop cascades to %d other objects", len(r.cascades)).WithDetail("%s", lines))
 	}
-	c.remove(r.targets)
-	return nil
+	return c.remove(r.targets)
 }
 
 func listDependents(all []dependent, line func(dependent) string) string {

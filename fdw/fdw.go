@@ -41,12 +41,13 @@ const (
 )
 
 // Statement is what a wrapper may know of the statement that it works for.
-// Each run of a statement has its own: wrappers tell statements apart by its address.
 type Statement struct {
 	Txn      *txn.Txn
 	Settings *settings.Values
 	Catalog  *catalog.Catalog
 	User     string
+	// Command is that of its snapshot. It must see the transaction's earlier commands, and no others.
+	Command uint32
 }
 
 // Scan reads the result of a ForeignScan. Its calls never overlap, but scans of one statement run

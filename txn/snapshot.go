@@ -71,6 +71,9 @@ func (s *Snapshot) Release() {
 // Txn is the transaction that the command belongs to.
 func (s *Snapshot) Txn() *Txn { return s.txn }
 
+// Command numbers the command within its transaction, from 1.
+func (s *Snapshot) Command() uint32 { return s.command }
+
 // Sees reports whether a write is in view. It is safe for concurrent use.
 func (s *Snapshot) Sees(write *Stamp) bool {
 	if write.txn == s.txn {

@@ -125,7 +125,9 @@ func (f *fixture) begin(isolation txn.Isolation) *txn.Txn {
 func (f *fixture) statement(t *txn.Txn) *fdw.Statement {
 	values := *settings.Defaults()
 	values.WorkMem = 64 << 10
-	return &fdw.Statement{Txn: t, Settings: &values, Catalog: f.catalog, User: "postgres"}
+	snapshot := t.Snapshot()
+	defer snapshot.Release()
+	return &fdw.Statement{Txn: t, Settings: &values, Catalog: f.catalog, User: "postgres", Command: snapshot.Command()}
 }
 
 func (f *fixture) alone() *fdw.Statement { return f.statement(f.begin(txn.ReadCommitted)) }

@@ -27,7 +27,7 @@ const (
 // inserter sends rows as INSERTs of many rows each. The server runs one while the next is gathered.
 type inserter struct {
 	session   *session
-	statement *fdw.Statement
+	command   uint32
 	table     remoteTable
 	probe     string
 	positions []int // of table's columns, in the rows given
@@ -51,7 +51,7 @@ func (w *wrapper) NewInserter(statement *fdw.Statement, server *catalog.Server, 
 	if err != nil {
 		return nil, err
 	}
-	in := &inserter{session: w.joinSession(statement, t), statement: statement, table: newRemoteTable(table), batchSize: 1}
+	in := &inserter{session: w.joinSession(statement, t), command: statement.Command, table: newRemoteTable(table), batchSize: 1}
 	for i := range table.Columns {
 		if c := &table.Columns[i]; !c.Generated { // the server computes its own
 			in.table.columns, in.positions = append(in.table.columns, newRemoteColumn(c)), append(in.positions, i)
@@ -122,7 +122,7 @@ func (in *inserter) Flush(ctx context.Context) (err error) {
 
 func (in *inserter) write(ctx context.Context, batch []byte) error {
 	rows := int(binary.BigEndian.Uint16(batch[len(batch)-2:]))
-	return in.session.write(ctx, in.statement, in.table.qualified, func(c *conn) error {
+	return in.session.write(ctx, in.command, in.table.qualified, func(c *conn) error {
 		probe, err := c.describe(ctx, in.probe, len(in.positions))
 		if err != nil {
 			return err

@@ -32,12 +32,7 @@ type session struct {
 
 	// These belong to the goroutine of the client's connection.
 	levels []level
-	writer *fdw.Statement // the last to write
-	// wroteEarlier is set if a statement before writer has changes.
-	wroteEarlier bool
-	// written has the remote tables that writer has sent rows to.
-	written []string
-	ended   bool
+	ended  bool
 	// mayBePrepared is set once PREPARE TRANSACTION has been sent, unless the server has refused it.
 	mayBePrepared bool
 
@@ -57,7 +52,10 @@ type session struct {
 
 // level stands for the writes since a local savepoint, or since the start of the transaction.
 type level struct {
-	savepoints int // that the transaction had taken
+	savepoints int    // that the transaction had taken
+	first      uint32 // the command that began it
+	// written has the last command that wrote each remote table.
+	written map[string]uint32
 }
 
 func findSession(t *txn.Txn, as login) *session {
@@ -84,15 +82,15 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, table *remot
 		return nil, nil
 	}
 	s := w.joinSession(statement, t)
-	if s.writer == statement && slices.Contains(s.written, table.qualified) {
-		return nil, pgerr.Unsupported(`reading foreign table "%s" after the same statement has finished writing it`, table.localName)
+	if slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table.qualified] >= statement.Command }) {
+		return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.localName)
 	}
 	return s, nil
 }
 
 // serves reports whether a statement's scans use the pinned connection. Others cannot see the statement's own writes.
 func (s *session) serves(statement *fdw.Statement) bool {
-	return s.txn.Isolation != txn.ReadCommitted || s.Wrote() && (s.writer != statement || s.wroteEarlier)
+	return s.txn.Isolation != txn.ReadCommitted || s.Wrote() && s.levels[0].first < statement.Command
 }
 
 func (s *session) enroll(r *result) {
@@ -220,7 +218,7 @@ func (s *session) takeBack(c *conn, _ *result) {
 func levelName(depth int) string { return "level" + strconv.Itoa(depth) }
 
 // write has send start a write to a table, whose answer is read later. It runs on the goroutine of the client's connection.
-func (s *session) write(ctx context.Context, statement *fdw.Statement, table string, send func(*conn) error) error {
+func (s *session) write(ctx context.Context, command uint32, table string, send func(*conn) error) error {
 	for _, r := range s.openResults() { // they must not see it
 		r.spoolRest()
 		select {
@@ -233,18 +231,13 @@ func (s *session) write(ctx context.Context, statement *fdw.Statement, table str
 		return err
 	}
 	defer s.endTurn()
-	if s.writer != statement {
-		s.writer, s.wroteEarlier, s.written = statement, s.Wrote(), s.written[:0]
-	}
-	if !slices.Contains(s.written, table) {
-		s.written = append(s.written, table)
-	}
 	for retried := false; ; retried = true {
 		c, err := s.request(ctx)
 		if err != nil {
 			return err
 		}
-		s.enterLevel(c)
+		s.enterLevel(c, command)
+		s.levels[len(s.levels)-1].written[table] = command
 		for err = send(c); err == nil && c.controls > 0; {
 			_, err = c.receive(ctx)
 		}
@@ -257,12 +250,12 @@ func (s *session) write(ctx context.Context, statement *fdw.Statement, table str
 }
 
 // enterLevel makes sure that a rollback to the latest local savepoint can undo the next write.
-func (s *session) enterLevel(c *conn) {
+func (s *session) enterLevel(c *conn, command uint32) {
 	depth, savepoints := len(s.levels), s.txn.Savepoints()
 	if depth > 0 && s.levels[depth-1].savepoints == savepoints {
 		return
 	}
-	s.levels = append(s.levels, level{savepoints})
+	s.levels = append(s.levels, level{savepoints, command, map[string]uint32{}})
 	if savepoints > 0 {
 		c.control([]string{"SAVEPOINT " + levelName(depth)})
 	}
@@ -278,7 +271,7 @@ func (s *session) leaveLevel() {
 	defer s.endTurn()
 	depth := len(s.levels) - 1
 	whole := s.levels[depth].savepoints == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted
-	s.levels, s.writer = s.levels[:depth], nil
+	s.levels = s.levels[:depth]
 	if whole {
 		s.rollBack()
 	} else if s.conn != nil {

@@ -75,6 +75,7 @@ func TestWrites(t *testing.T) {
 			expect(t, got, series(from+1, 20000))
 		}
 		expectError(t, unstarted.Open(t.Context(), second, nil), pgerr.FeatureNotSupported, `"t"`)
+		expect(t, f.read(first, rows), "") // as a cursor would
 		expect(t, f.read(f.statement(tx), rows), series(1, 40000))
 		tx.Rollback()
 	})

@@ -41,7 +41,7 @@ const (
 // It reads messages itself, because pgconn cannot tell whether the next row has arrived, nor resume an interrupted read.
 type conn struct {
 	pool   *pool
-	pg     *pgconn.PgConn // only for cancel requests
+	pg     *pgconn.PgConn // for cancel requests, and the settings reported at the start
 	socket net.Conn
 	in     *bufio.Reader
 	out    *pgproto3.Frontend

@@ -20,6 +20,7 @@ type deparser struct {
 	// collating is the node whose own text is being written, to go before a COLLATE.
 	collating    *expr.Expr
 	aggregated   bool // an aggregate has been written
+	collates     bool // so has a COLLATE
 	systemColumn bool
 }
 
@@ -51,6 +52,7 @@ func (d *deparser) query(columns []expr.Var) *query {
 	q.head, q.tail = "SELECT "+strings.Join(list, ", ")+" FROM ", d.clauses()
 	q.sql, q.table, q.probe = q.head+d.table.qualified+q.tail, d.table, d.table.probe()
 	q.computes = slices.ContainsFunc(d.table.columns, func(c remoteColumn) bool { return c.computed })
+	q.collates = d.collates
 	return q
 }
 
@@ -125,7 +127,7 @@ func (d *deparser) spell(e *expr.Expr) string {
 	case e.Fixed():
 		return fmt.Sprintf("$%d::%s", d.argument(e)+1, expr.TypeName(e.Type.Plain()))
 	case collatable(e.Type) && e != d.collating && !inheritsCollation(e):
-		d.collating = e
+		d.collating, d.collates = e, true
 		return "(" + d.printer.SQL(e) + ` COLLATE "C")`
 	}
 	if d.collating = nil; e.Op == expr.Column {

@@ -16,6 +16,8 @@ type query struct {
 	probe           string
 	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
 	computes bool
+	// collates is set if it computes with strings.
+	collates bool
 	outputs  []output
 	// padded is set if the select list ends with a column that is not an output.
 	padded bool

@@ -181,12 +181,21 @@ func (r *result) start() (err error) {
 	}
 }
 
+// unicodeOrdered has the encodings in which the collation "C" orders strings as it does here.
+var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
+
 // send runs the query, and reads as far as its first row.
 func (r *result) send(c *conn) error {
 	q := r.query
 	probe, err := c.describe(r.ctx, q.probe, len(q.table.columns))
 	if err != nil {
 		return err
+	}
+	if encoding := c.pg.ParameterStatus("server_encoding"); q.collates && !slices.Contains(unicodeOrdered, encoding) {
+		if err := c.roundTrip(r.ctx); err != nil { // the request may have been begun
+			return err
+		}
+		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.name, encoding)
 	}
 	sql, formats := q.adapt(probe.columns)
 	if q.computes {

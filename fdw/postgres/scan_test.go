@@ -100,6 +100,18 @@ func TestScan(t *testing.T) {
 		expect(t, f.read(f.alone(), where(t, table("letters", types.Text), "<", "a")), "A B")
 	})
 
+	t.Run("another encoding", func(t *testing.T) {
+		f := newFixture(t, pg, "dbname", "western")
+		f.remote("CREATE DATABASE western ENCODING 'WIN1252' TEMPLATE template0")
+		names := table("pg_database", types.Name)
+		names.Relation.SchemaName, names.Relation.Columns[0].Name = "pg_catalog", "datname"
+		if rows := f.read(f.alone(), names); !strings.Contains(rows, "western") {
+			t.Fatalf("got %q", rows)
+		}
+		_, err := f.try(f.alone(), &plan.Sort{Input: names, Keys: []plan.SortKey{{Expr: names.Vars[0].Expr()}}})
+		expectError(t, err, pgerr.FeatureNotSupported, "WIN1252")
+	})
+
 	t.Run("values larger than the buffer", func(t *testing.T) {
 		f := newFixture(t, pg)
 		f.remote("CREATE VIEW wide AS SELECT repeat('x', n) AS a FROM unnest('{1,300000,0,65530,2}'::int[]) n")

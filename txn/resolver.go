@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -115,7 +116,7 @@ func (c *Coordinator) resolve(ctx context.Context, p Participant) error {
 			errs = append(errs, c.servers.Resolve(ctx, p, prepared, false))
 		}
 	}
-	return errors.Join(append(errs, err)...)
+	return cmp.Or(append(errs, err)...)
 }
 
 func (c *Coordinator) owedTo(p Participant) []string {

@@ -27,12 +27,13 @@ type Config struct {
 
 // Engine is an open database server, without its network.
 type Engine struct {
-	settings   *settings.Values
-	txns       *txn.Manager
-	store      *storage.Store
-	workers    *exec.WorkerBudget
-	wrappers   map[string]fdw.Wrapper
-	statistics statisticsCache
+	settings    *settings.Values
+	txns        *txn.Manager
+	store       *storage.Store
+	workers     *exec.WorkerBudget
+	wrappers    map[string]fdw.Wrapper
+	coordinator *txn.Coordinator
+	statistics  statisticsCache
 
 	// committed is the latest catalog. It is replaced under catalogMu.
 	committed atomic.Pointer[binder.Relations]
@@ -62,9 +63,14 @@ func Open(config Config) (*Engine, error) {
 	e.wrappers = map[string]fdw.Wrapper{"postgres_fdw": postgres.New(postgres.Config{
 		SelfAddress: func() (string, int) { return values.ListenAddresses, values.Port },
 	})}
-	if err := e.recover(); err != nil {
+	servers := e.wrappers["postgres_fdw"].Servers(func() *catalog.Catalog { return e.committed.Load().Catalog })
+	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers); err == nil {
+		err = e.recover()
+	}
+	if err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
+	e.coordinator.Start()
 	return e, nil
 }
 
@@ -97,6 +103,9 @@ func (e *Engine) recover() error {
 
 // Close closes the data directory. Every Session must have been closed.
 func (e *Engine) Close() error {
+	if e.coordinator != nil {
+		e.coordinator.Stop()
+	}
 	for _, wrapper := range e.wrappers {
 		wrapper.Close()
 	}

@@ -222,6 +222,7 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
 	x.Run.Remote, x.Run.Params, x.Run.Snapshot = s.remote(c.relations), params, s.snapshot()
+	x.Run.Remote.Command = x.Run.Snapshot.Command()
 	return x, nil
 }
 

@@ -121,7 +121,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		status int
 		reason string
 	}{
-		{[]string{"serve", "-p", "0", "-D", locked}, 1, "in use"},
+		{[]string{"serve", "-p", "0", "-D", locked}, 1, "locked by another server"},
 		{[]string{"serve", "-c", "port=" + taken, "-D", t.TempDir()}, 1, "port " + taken},
 		{[]string{"serve", "-c", "listen_addresses=*", "-p", "-1", "-D", t.TempDir()}, 1, "no passwords"},
 		{[]string{"serve", "-c", "work_mem"}, 2, "name=value"},

@@ -1,9 +1,8 @@
 package binder
 
 import (
-	"strings"
-
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 

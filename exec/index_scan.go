@@ -93,6 +93,9 @@ func (s *indexScan) extendSpans(column int) (err error) {
 	if s.values, err = s.equal[column].Values(s.values[:0]); err != nil {
 		return err
 	}
+	if equal.Array && !s.values[0].Null {
+		s.values = types.ReadArray(s.values[0]).Elements
+	}
 	if s.values = slices.DeleteFunc(s.values, func(v vector.Value) bool { return v.Null }); equal.IsNull {
 		s.values = append(s.values, vector.Null)
 	}

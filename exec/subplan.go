@@ -83,8 +83,8 @@ func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
 		err = s.each(func(*vector.Batch) error { s.answer = vector.BoolValue(true); return io.EOF })
 	case plan.AnyRow:
 		s.answer, err = s.anyRow()
-	default:
-		err = pgerr.Unsupported("ARRAY of a subquery")
+	case plan.ArrayOfRows:
+		s.answer, err = s.array()
 	}
 	s.known = err == nil && s.repeatable
 	return s.answer, err
@@ -108,6 +108,20 @@ func (s *subplan) scalar() (vector.Value, error) {
 		return nil
 	})
 	return value, err
+}
+
+func (s *subplan) array() (vector.Value, error) {
+	var values []vector.Value
+	err := s.each(func(b *vector.Batch) error {
+		for _, i := range b.Rows {
+			values = append(values, b.Cols[s.result].Value(i).Clone())
+		}
+		return nil
+	})
+	if err != nil {
+		return vector.Null, err
+	}
+	return eval.ArrayOf(values, s.node.Result.Type)
 }
 
 func (s *subplan) load() error {

@@ -53,6 +53,10 @@ func (b *Binder) dispatch(node *pg.Node, s *scope) (*expr.Expr, error) {
 		return b.groupingCall(n.GroupingFunc, s)
 	case *pg.Node_CollateClause:
 		return b.collate(n.CollateClause, s)
+	case *pg.Node_AArrayExpr:
+		return b.array(n.AArrayExpr, types.Unknown, s)
+	case *pg.Node_AIndirection:
+		return b.indirection(n.AIndirection, s)
 	case *pg.Node_SetToDefault:
 		return nil, errSyntax("DEFAULT is not allowed in this context")
 	}
@@ -100,6 +104,9 @@ func (b *Binder) typeCast(n *pg.TypeCast, s *scope) (*expr.Expr, error) {
 	t, err := b.Type(n.TypeName)
 	if err != nil {
 		return nil, err
+	}
+	if array := n.Arg.GetAArrayExpr(); array != nil && t.Elem != nil {
+		return b.array(array, t, s)
 	}
 	if t.Is(types.Interval) { // its literal is read with the modifier, which a parameter's is not
 		s = s.in(s.clause, s.allows&^lifting)

@@ -94,20 +94,3 @@ func (c Compiler) fit(e *expr.Expr) Evaluator {
 	codec := e.Type.Codec.(types.Modifiable)
 	return c.mapping(e, func(v vector.Value) (vector.Value, error) { return codec.Fit(v, e.Type.Mod, e.Explicit) })
 }
-
-func (c Compiler) subquery(e *expr.Expr) Evaluator {
-	run, values := c.Subplan(e), make([]vector.Value, len(e.Args))
-	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-		for _, i := range rows {
-			for a, arg := range args {
-				values[a] = arg.Value(i)
-			}
-			v, err := run(values)
-			if err != nil {
-				return err
-			}
-			out.Set(i, v)
-		}
-		return nil
-	})
-}

@@ -159,9 +159,19 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 	case expr.In:
 		return c.in(e)
 	case expr.Subquery:
-		return c.subquery(e)
+		return c.rowwise(e, false, c.Subplan(e))
+	case expr.Array:
+		return c.array(e)
+	case expr.Subscript:
+		return c.subscript(e)
+	case expr.Slice:
+		return c.slice(e)
+	case expr.MapArray:
+		return c.mapArray(e)
+	case expr.AnyOf, expr.AllOf:
+		return c.quantified(e)
 	}
-	return failing(pgerr.Unsupported("an expression on arrays or rows"))
+	return failing(pgerr.Unsupported("an expression on rows"))
 }
 
 func constant(e *expr.Expr) Evaluator {

@@ -115,8 +115,19 @@ func (e *Expr) Volatility() (v builtin.Volatility) {
 func (e *Expr) Volatile() bool { return e.Volatility() == builtin.Volatile }
 
 // Fixed reports whether e has one value for a whole run of its plan.
-func (e *Expr) Fixed() bool {
-	return !e.Has(func(n *Expr) bool { return n.Op == Column || n.Op == Subject || n.OwnVolatility() == builtin.Volatile })
+func (e *Expr) Fixed() bool { return e.fixed(false) }
+
+// fixed takes whether the Subject at hand is that of a node within the expression.
+func (e *Expr) fixed(ownSubject bool) bool {
+	if e.Op == Column || e.Op == Subject && !ownSubject || e.OwnVolatility() == builtin.Volatile {
+		return false
+	}
+	for i, arg := range e.Args {
+		if !arg.fixed(ownSubject || i > 0 && (e.Op == CaseOf || e.Op == MapArray)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Columns returns the columns that the expressions read.

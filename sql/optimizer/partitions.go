@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // expandPartitions replaces the scan of a partitioned table by those of the partitions that its filter
@@ -108,7 +109,7 @@ func (o *optimizer) reach(scheme *partition.Scheme, keys, conditions []*expr.Exp
 		}
 	}
 	reached := scheme.Prune(constraints)
-	simple := slices.DeleteFunc(slices.Clone(conditions), func(e *expr.Expr) bool { return e.Op == expr.Or || e.Op == expr.In })
+	simple := slices.DeleteFunc(slices.Clone(conditions), func(e *expr.Expr) bool { return e.Op == expr.Or || e.Op == expr.In || e.Op == expr.AnyOf })
 	for _, alternatives := range choices {
 		some := make([]bool, len(reached))
 		for _, alternative := range alternatives {
@@ -128,6 +129,11 @@ func alternativesOf(e *expr.Expr) (alternatives []*expr.Expr) {
 	if e.Op == expr.Or {
 		return e.Args
 	}
+	if e.Op == expr.AnyOf && isConst(e.Args[1]) && !e.Args[1].Value.Null {
+		for _, v := range types.ReadArray(e.Args[1].Value).Elements {
+			alternatives = append(alternatives, expr.NewCall(e.Func, e.Args[0], expr.NewConst(v, e.Args[1].Type.Element())))
+		}
+	}
 	for i := 1; e.Op == expr.In && i < len(e.Args); i++ {
 		alternatives = append(alternatives, expr.NewCall(e.Func, e.Args[0], e.Args[i]))
 	}
@@ -139,6 +145,7 @@ func (o *optimizer) constraintOn(keys []*expr.Expr, e *expr.Expr) (partition.Con
 		if key == nil {
 			continue
 		}
+		o.sensitive = o.sensitive || e.Has(key.Equal) && e.HasOp(expr.Param)
 		compare, value := e.Versus(key.Equal)
 		if values, ok := keyValues(e, key); ok && values.IsNull {
 			return partition.Constraint{Column: i, Test: partition.IsNull}, true
@@ -151,8 +158,6 @@ func (o *optimizer) constraintOn(keys []*expr.Expr, e *expr.Expr) (partition.Con
 		case compare == 0:
 		case isConst(value):
 			return partition.Constraint{Column: i, Compare: compare, Value: value.Value}, true
-		default:
-			o.sensitive = o.sensitive || value.HasOp(expr.Param)
 		}
 	}
 	return partition.Constraint{}, false

@@ -36,6 +36,9 @@ func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 		return e.Args[0].Args[0]
 	case e.Func != nil && (e.Func.Aggregate != nil || e.Func.Table != nil || e.Func.Impl == nil && e.Func.Cast == builtin.NotACast):
 		return e
+	case e.Op == expr.Call && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return isConst(arg) && arg.Value.Null }):
+		return expr.NewNull(e.Type)
+	case e.Op == expr.MapArray && isConst(e.Args[0]) && e.Volatility() == builtin.Immutable:
 	case e.OwnVolatility() != builtin.Immutable || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConst(arg) }):
 		return compareAsDates(e)
 	}

@@ -1,0 +1,122 @@
+package types
+
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// MaxDimensions is the most that an array has.
+const MaxDimensions = 6
+
+// Dimension is the extent of an array in one direction.
+type Dimension struct{ Length, Lower int32 }
+
+// Array is an array value taken apart. An empty one has no dimensions.
+//
+// Its stored form is the number of dimensions, each one's length and lower bound as varints,
+// and then the elements in row-major order, as by AppendItem.
+type Array struct {
+	Dimensions []Dimension
+	// Elements share memory with the value that they were read from.
+	Elements []vector.Value
+}
+
+// List returns the one-dimensional array of some elements, counted from 1.
+func List(elements []vector.Value) Array {
+	if len(elements) == 0 {
+		return Array{}
+	}
+	return Array{[]Dimension{{int32(len(elements)), 1}}, elements}
+}
+
+// The first byte of an item.
+const (
+	itemNull byte = iota
+	itemWord
+	itemBytes // with a word too, which a wide decimal needs
+)
+
+// AppendItem appends a value of any kind, or NULL, in a form that needs no type to be read back.
+func AppendItem(dst []byte, v vector.Value) []byte {
+	switch {
+	case v.Null:
+		return append(dst, itemNull)
+	case len(v.Bytes) == 0:
+		return binary.AppendVarint(append(dst, itemWord), v.Word)
+	}
+	dst = binary.AppendVarint(append(dst, itemBytes), v.Word)
+	return append(binary.AppendUvarint(dst, uint64(len(v.Bytes))), v.Bytes...)
+}
+
+// Items yields the values of a run of items.
+func Items(data []byte) iter.Seq[vector.Value] {
+	return func(yield func(vector.Value) bool) {
+		for len(data) > 0 {
+			form, v := data[0], vector.Null
+			if data = data[1:]; form != itemNull {
+				word, n := binary.Varint(data)
+				v, data = vector.IntValue(word), data[n:]
+			}
+			if form == itemBytes {
+				length, n := binary.Uvarint(data)
+				end := n + int(length)
+				v.Bytes, data = data[n:end:end], data[end:]
+			}
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// Value puts the array together.
+func (a Array) Value() vector.Value {
+	if len(a.Elements) == 0 {
+		return vector.BytesValue([]byte{0})
+	}
+	data := []byte{byte(len(a.Dimensions))}
+	for _, d := range a.Dimensions {
+		data = binary.AppendVarint(binary.AppendVarint(data, int64(d.Length)), int64(d.Lower))
+	}
+	for _, element := range a.Elements {
+		data = AppendItem(data, element)
+	}
+	return vector.BytesValue(data)
+}
+
+// ReadArray takes apart an array that is not NULL.
+func ReadArray(v vector.Value) (a Array) {
+	data := v.Bytes[1:]
+	for range v.Bytes[0] {
+		length, n := binary.Varint(data)
+		lower, m := binary.Varint(data[n:])
+		a.Dimensions, data = append(a.Dimensions, Dimension{int32(length), int32(lower)}), data[n+m:]
+	}
+	a.Elements = slices.Collect(Items(data))
+	return a
+}
+
+// Stack returns the array whose parts along a new first dimension are the given arrays.
+func Stack(parts []vector.Value) (stacked Array, err error) {
+	var inner []Dimension
+	for i, v := range parts {
+		var part Array
+		if !v.Null {
+			part = ReadArray(v)
+		}
+		if i > 0 && !slices.Equal(inner, part.Dimensions) {
+			return stacked, pgerr.New(pgerr.ArraySubscriptError, "multidimensional arrays must have array expressions with matching dimensions")
+		}
+		inner, stacked.Elements = part.Dimensions, append(stacked.Elements, part.Elements...)
+	}
+	if stacked.Dimensions = append([]Dimension{{int32(len(parts)), 1}}, inner...); len(inner) == MaxDimensions {
+		err = errTooManyDimensions
+	}
+	return stacked, err
+}
+
+var errTooManyDimensions = pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)

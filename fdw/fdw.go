@@ -48,6 +48,8 @@ type Statement struct {
 	User     string
 	// Command is that of its snapshot. It must see the transaction's earlier commands, and no others.
 	Command uint32
+	// ScansNothing is set if its plan has no ForeignScan, so that it cannot meet its own writes.
+	ScansNothing bool
 }
 
 // Scan reads the result of a ForeignScan. Its calls never overlap, but scans of one statement run

@@ -238,6 +238,16 @@ func testShardTransactions(t *testing.T, shards []*pgtest.Server) {
 		t.Fatal(err)
 	}
 	c.expect("SELECT count(*), count(v) FROM t", "20003,20002")
+
+	// The operators of a cached plan serve one transaction after another.
+	for range 3 {
+		c.run("BEGIN")
+		c.run("INSERT INTO t VALUES (1, -1)")
+		c.run("INSERT INTO t SELECT k, v FROM t WHERE v < 0")
+		c.run("WITH found AS (SELECT k, v FROM t WHERE v < 0) INSERT INTO t SELECT k, (SELECT max(v) FROM t WHERE v = f.v) FROM found f")
+		c.run("COMMIT")
+	}
+	c.expect("SELECT count(*) FROM t WHERE v < 0", "84")
 }
 
 func testTributaryShard(t *testing.T, _ []*pgtest.Server) {

@@ -65,6 +65,7 @@ type compiled struct {
 	generation   uint64
 	serializable bool
 	sizes        []tableSize
+	scansForeign bool
 	// tree is kept from the last run, unless it is in use.
 	tree *exec.Tree
 }
@@ -135,6 +136,7 @@ func (s *Session) optimize(b bound) (*compiled, bool, error) {
 		Pushdown: func(server *catalog.Server) plan.Pushdown { return s.Wrapper(server.Wrapper) },
 	})
 	c.sizes = statistics.sizes
+	c.scansForeign = err == nil && plan.Any(b.Root, func(n plan.Node) bool { _, ok := n.(*plan.ForeignScan); return ok })
 	return c, generic, err
 }
 
@@ -222,7 +224,7 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
 	x.Run.Remote, x.Run.Params, x.Run.Snapshot = s.remote(c.relations), params, s.snapshot()
-	x.Run.Remote.Command = x.Run.Snapshot.Command()
+	x.Run.Remote.Command, x.Run.Remote.ScansNothing = x.Run.Snapshot.Command(), !c.scansForeign
 	return x, nil
 }
 

@@ -60,7 +60,7 @@ func (w *wrapper) NewInserter(statement *fdw.Statement, server *catalog.Server, 
 	if in.probe = in.table.probe(); in.probe != "" {
 		in.batchSize = min(intOption("batch_size", defaultBatchSize, table.Options, server.Options), maxParameters/len(in.positions))
 	}
-	if in.session.serves(statement) {
+	if !statement.ScansNothing && in.session.serves(statement) {
 		in.held = &spool{budget: statement.Settings.WorkMem}
 		statement.Txn.OnRollback(in.held.close)
 	}

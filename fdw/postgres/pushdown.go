@@ -51,7 +51,7 @@ func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var)
 	q := d.query(columns)
 	switch {
 	case d.systemColumn:
-		return nil, pgerr.Unsupported(`reading a system column of foreign table "%s"`, s.scan.Relation.Name)
+		return nil, pgerr.Unsupported(`updating, deleting or locking rows of foreign table "%s"`, s.scan.Relation.Name)
 	case len(d.args) > maxParameters:
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, `query for server "%s" needs more than %d parameters`, server.Name, maxParameters)
 	}

@@ -183,9 +183,21 @@ func (b *Binder) findSource(parts []string, s *scope) (found *source, owner *sco
 		}
 	}
 	if err == nil {
-		err = pgerr.New(pgerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name.Name)
+		err = s.errNoSource(name.Name)
 	}
 	return nil, nil, err
+}
+
+func (s *scope) errNoSource(name string) error {
+	for ; s != nil; s = s.parent {
+		for _, src := range s.sources {
+			if src.rows != nil && src.rows.Relation.Name == name && src.name != name {
+				return pgerr.New(pgerr.UndefinedTable, `invalid reference to FROM-clause entry for table "%s"`, name).
+					WithHint(`Perhaps you meant to reference the table alias "%s".`, src.name)
+			}
+		}
+	}
+	return pgerr.New(pgerr.UndefinedTable, `missing FROM-clause entry for table "%s"`, name)
 }
 
 // lookup resolves a column reference. It returns no column if the name is not found.

@@ -50,7 +50,8 @@ func enum[T ~uint8](names ...string) syntax[T] {
 			word := strings.ToLower(text)
 			i := slices.IndexFunc(names, func(name string) bool { return name == word || name == synonyms[word] })
 			if i < 0 {
-				return 0, d.errInvalid(text).WithHint("Available values: %s.", strings.Join(names, ", "))
+				asTyped := Definition{Name: strings.ToLower(d.Name)} // here alone PostgreSQL echoes the statement's name
+				return 0, asTyped.errInvalid(text).WithHint("Available values: %s.", strings.Join(names, ", "))
 			}
 			return T(i), nil
 		},

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/tributarydb/tributary/sql/eval"
@@ -54,7 +55,8 @@ func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
 	duplicates, err := ix.handle.Add(t.ctx, t.writer(), e, stamp, ix.Deferrable())
 	for _, i := range duplicates {
 		if !ix.Deferrable() {
-			return ix.errDuplicate(i)
+			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
+			return cmp.Or[error](t.txn().CheckSerializable(), ix.errDuplicate(i))
 		}
 		t.run.Host.Queue(Event{kind: checkUnique, Constraint: ix.Constraint, Table: t.Relation, index: ix.Index, row: storage.RowID(e.IDs.Words[i]), stamp: stamp})
 	}

@@ -51,6 +51,12 @@ func (m *Manager) Acquire(ctx context.Context, owner *Owner, tag Tag, mode Mode,
 		table.mu.Unlock()
 		return false, nil
 	}
+	if place < len(l.queue) && l.modesOf(l.queue[place].owner)&conflicts[mode] != 0 {
+		// Each holds this very lock against the other, which needs no wait to find out.
+		err := errDeadlock([]*waiter{{owner: owner}, l.queue[place]})
+		table.mu.Unlock()
+		return false, err
+	}
 	w := newWaiter(owner)
 	w.lock, w.mode = l, mode
 	l.queue = slices.Insert(l.queue, place, w)

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"strings"
+
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -10,7 +12,7 @@ import (
 // systemTable is a table of pg_catalog, computed when it is read.
 type systemTable struct {
 	name    string
-	columns []types.Field
+	columns string // names and types
 	rows    func(*Session) [][]vector.Value
 }
 
@@ -18,10 +20,12 @@ type systemTable struct {
 const firstSystemOID = 12000
 
 var systemTables = []systemTable{
-	{"pg_prepared_xacts", []types.Field{
-		{Name: "transaction", Type: types.OIDType}, {Name: "gid", Type: types.Text}, {Name: "prepared", Type: types.Timestamptz},
-		{Name: "owner", Type: types.Name}, {Name: "database", Type: types.Name},
-	}, (*Session).preparedRows},
+	{"pg_prepared_xacts", "transaction oid, gid text, prepared timestamptz, owner name, database name", (*Session).preparedRows},
+	{"pg_database", "oid oid, datname name", (*Session).databaseRows},
+	{"pg_namespace", "oid oid, nspname name", (*Session).schemaRows},
+	{"pg_class", "oid oid, relname name, relnamespace oid, relkind char, relispartition bool", (*Session).relationRows},
+	{"pg_inherits", "inhrelid oid, inhparent oid, inhseqno int4", (*Session).inheritanceRows},
+	{"pg_partitioned_table", "partrelid oid, partstrat char, partnatts int2", (*Session).partitionedRows},
 }
 
 // systemCatalog returns the objects that every server has, and that are not stored.
@@ -29,9 +33,11 @@ func systemCatalog() *catalog.Catalog {
 	c := catalog.New().Put(&catalog.Schema{Header: catalog.Header{OID: catalog.SystemSchema, Name: "pg_catalog"}})
 	for i, t := range systemTables {
 		table := &catalog.Table{Header: catalog.Header{OID: types.OID(firstSystemOID + i), Scope: catalog.SystemSchema, Name: t.name}, Kind: catalog.System}
-		for _, field := range t.columns {
+		for column := range strings.SplitSeq(t.columns, ", ") {
+			name, typeName, _ := strings.Cut(column, " ")
+			columnType, _ := types.ByName(typeName)
 			table.LastColumn++
-			table.Columns = append(table.Columns, catalog.Column{ID: table.LastColumn, Name: field.Name, Type: field.Type})
+			table.Columns = append(table.Columns, catalog.Column{ID: table.LastColumn, Name: name, Type: columnType})
 		}
 		c = c.Put(table)
 	}

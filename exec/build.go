@@ -62,7 +62,7 @@ func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 func (b builder) input(node, input plan.Node) unary {
 	_, locks := node.(*plan.LockRows)
 	op := b.build(input)
-	if b.sparing && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) {
+	if exprs := plan.Exprs(node); b.sparing && (locks || slices.ContainsFunc(exprs, (*expr.Expr).Volatile)) || sharesSequence(exprs) {
 		op = &trickle{unary: unary{op}}
 	}
 	return unary{op}

@@ -38,7 +38,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 	layout := n.Input.Columns()
 	compiler := b.over(layout)
 	m := &modify{
-		unary: unary{b.eager().build(n.Input)}, rowSource: b.rowSource(n.Target, layout), node: n, counts: n == b.write,
+		unary: b.eager().input(n, n.Input), rowSource: b.rowSource(n.Target, layout), node: n, counts: n == b.write,
 		values: compiler.CompileList(n.Values), recheck: compiler.Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	m.checksKeys = !n.Rewrites

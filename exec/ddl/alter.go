@@ -41,7 +41,9 @@ type action struct {
 var (
 	localTables = []string{kindTable}
 	allTables   = []string{kindTable, kindForeign}
-	hinted      = []string{kindTable, kindIndex}
+	// UNLOGGED permits the loss of rows in a crash, and does not demand it: all permanent relations are logged.
+	logged = []string{kindTable, kindSequence}
+	hinted = []string{kindTable, kindIndex}
 )
 
 var actions = map[pg.AlterTableType]action{
@@ -65,6 +67,8 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeColumnOptions},
 	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},
 	pg.AlterTableType_AT_ResetRelOptions:           {"RESET", passLast, txn.ShareUpdateExclusive, hinted, nil},
+	pg.AlterTableType_AT_SetLogged:                 {"SET LOGGED", passLast, txn.AccessExclusive, logged, nil},
+	pg.AlterTableType_AT_SetUnLogged:               {"SET UNLOGGED", passLast, txn.AccessExclusive, logged, nil},
 	pg.AlterTableType_AT_DropOids:                  {"SET WITHOUT OIDS", passLast, txn.AccessExclusive, allTables, nil},
 	pg.AlterTableType_AT_ChangeOwner:               {"OWNER TO", passLast, txn.AccessExclusive, []string{kindTable, kindForeign, kindView, kindIndex, kindSequence}, nil},
 }
@@ -92,6 +96,9 @@ type alteration struct {
 	only bool
 	// pending has the constraints of the columns that have been added.
 	pending []*pg.Constraint
+	// before is the table and its partitions as the statement found them, and conversions read the first one's columns.
+	before      []*catalog.Table
+	conversions []conversion
 }
 
 // lockToAlter locks the relation that an ALTER statement names, and checks that it is of the kind that the statement is for.
@@ -131,16 +138,23 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 	if !ok {
 		return nil
 	}
-	if err := each(c.family(table.OID), func(t *catalog.Table) error { return c.RefuseIfInUse(t, "ALTER TABLE") }); err != nil {
+	if err := c.refuseAlterInUse(table.OID); err != nil {
 		return err
 	}
-	a := &alteration{command: c, oid: table.OID, only: !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0}
+	a := &alteration{command: c, oid: table.OID, before: c.family(table.OID), only: !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0}
+	if a.conversions, err = a.readConversions(passes[passRetype]); err != nil {
+		return err
+	}
 	for p, cmds := range passes {
 		if err := a.runPass(pass(p), cmds); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *command) refuseAlterInUse(oid types.OID) error {
+	return each(c.family(oid), func(t *catalog.Table) error { return c.RefuseIfInUse(t, "ALTER TABLE") })
 }
 
 // checkAction refuses an action that does not suit a relation. Some actions are no more than that check.
@@ -152,6 +166,8 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 		return pgerr.Unsupported("ALTER action %s on %s", action.words, withArticle(kind))
 	case !slices.Contains(action.kinds, kind):
 		return errNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
+	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
+		return errDefinition(`cannot change logged status of table "%s" because it is temporary`, object.Head().Name)
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		_, err := c.roleName(cmd.Newowner)
 		return err
@@ -167,7 +183,7 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 
 func (a *alteration) runPass(p pass, cmds []*pg.AlterTableCmd) error {
 	if p == passRetype && len(cmds) > 0 {
-		return a.changeTypes(cmds)
+		return a.changeTypes()
 	}
 	foreignKeys, others := splitForeignKeys(a.pending)
 	if due := map[pass][]*pg.Constraint{passKey: others, passOther: foreignKeys}[p]; due != nil {
@@ -221,16 +237,20 @@ func errOnlyParent() error {
 
 func (a *alteration) dropConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	named := func(k *catalog.Constraint) bool { return k.Name == cmd.Name }
-	switch k := a.constraint(table.OID, cmd.Name); {
+	k := a.constraint(table.OID, cmd.Name)
+	switch {
 	case k != nil && k.Parent != 0, k == nil && slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
 		return errDefinition(`cannot drop inherited constraint "%s" of relation "%s"`, cmd.Name, table.Name)
 	case k == nil:
 		return a.skipIf(cmd.MissingOk, errNoConstraint(table, cmd.Name))
 	case a.only && k.Kind == catalog.Check:
 		return errOnlyParent()
-	default:
-		return a.drop(cmd.Behavior, target{oid: k.OID})
+	case k.Kind == catalog.ForeignKey:
+		if err := a.refuseAlterInUse(k.Target); err != nil {
+			return err
+		}
 	}
+	return a.drop(cmd.Behavior, target{oid: k.OID})
 }
 
 func (a *alteration) alterConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {

@@ -15,37 +15,40 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// conversions has the new value of each column whose type changes, by name, over the old columns of the family's root.
-type conversions map[string]*expr.Expr
+// conversion is a change of a column's type. Its value reads the row as it was before the statement.
+type conversion struct {
+	column string
+	to     types.Type
+	value  *expr.Expr
+}
 
-// changeTypes runs all of a statement's changes of type in one rewrite, so that each USING sees the old row.
-func (a *alteration) changeTypes(cmds []*pg.AlterTableCmd) error {
-	family := a.family(a.oid)
-	root, changed := family[0], conversions{}
-	newTypes := map[string]types.Type{}
+func (a *alteration) readConversions(cmds []*pg.AlterTableCmd) (conversions []conversion, err error) {
 	for _, cmd := range cmds {
-		if changed[cmd.Name] != nil {
-			return errFeature(`cannot alter type of column "%s" twice`, cmd.Name)
+		if slices.ContainsFunc(conversions, func(c conversion) bool { return c.column == cmd.Name }) {
+			return nil, errFeature(`cannot alter type of column "%s" twice`, cmd.Name)
 		}
-		value, t, err := a.readConversion(root, cmd)
+		value, t, err := a.readConversion(a.before[0], cmd)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		changed[cmd.Name], newTypes[cmd.Name] = value, t
+		conversions = append(conversions, conversion{cmd.Name, t, value})
 	}
+	return conversions, nil
+}
+
+// changeTypes runs all of a statement's conversions in one rewrite.
+func (a *alteration) changeTypes() error {
 	affected := map[types.OID]bool{}
-	for _, old := range family {
-		for _, cmd := range cmds {
-			if err := a.retypeColumn(old.OID, cmd.Name, newTypes[cmd.Name], affected); err != nil {
-				return err
-			}
+	for _, old := range a.before {
+		if err := each(a.conversions, func(c conversion) error { return a.retypeColumn(old.OID, c.column, c.to, affected) }); err != nil {
+			return err
 		}
 	}
 	oids := slices.Sorted(maps.Keys(affected))
 	if err := each(oids, a.rebind); err != nil {
 		return err
 	}
-	if err := each(family, func(old *catalog.Table) error { return a.convertRows(old, root, changed) }); err != nil {
+	if err := each(a.before, a.convertRows); err != nil {
 		return err
 	}
 	return each(oids, func(oid types.OID) error {
@@ -96,6 +99,9 @@ func (a *alteration) readConversion(table *catalog.Table, cmd *pg.AlterTableCmd)
 
 // retypeColumn changes a column's type in one table, and notes the indexes and constraints that use it.
 func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affected map[types.OID]bool) error {
+	if _, err := columnToAlter(a.table(oid), name, "alter"); err != nil { // the statement has dropped it
+		return err
+	}
 	a.editColumn(oid, name, func(column *catalog.Column) { column.Type = t })
 	table := a.table(oid)
 	column := findColumn(table, name)
@@ -178,13 +184,17 @@ func (c *command) reload(stored *catalog.Expression, table types.OID, isConditio
 	return e, nil
 }
 
-func (a *alteration) convertRows(old, root *catalog.Table, changed conversions) error {
+func (a *alteration) convertRows(old *catalog.Table) error {
 	if old.Kind != catalog.Heap {
 		return nil
 	}
-	values := expr.Exprs(binder.TableVars(old))
-	for name, value := range changed {
-		values[old.Position(name)] = mapping{root, old}.bound(value)
+	table := a.table(old.OID)
+	values := make([]*expr.Expr, len(table.Columns))
+	for i, column := range table.Columns {
+		values[i] = reference(columnOf(old, column.ID))
+	}
+	for _, c := range a.conversions {
+		values[table.Position(c.column)] = mapping{a.before[0], old}.bound(c.value)
 	}
 	return a.rewrite(old, values)
 }

@@ -93,32 +93,3 @@ func (c *command) dropDatabase(stmt *pg.DropdbStmt) error {
 	}
 	return DropCascade(c.Session, database.OID)
 }
-
-func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
-	if strings.HasPrefix(name, "pg_") {
-		return false, pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
-			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
-	}
-	return c.claimOr(c.Names().Database, catalog.ClassSchema, name, ifNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, name))
-}
-
-func (c *command) database() catalog.Object { return c.catalog().Object(c.Names().Database) }
-
-func (c *command) createSchema(stmt *pg.CreateSchemaStmt) error {
-	if len(stmt.SchemaElts) > 0 {
-		return pgerr.Unsupported("CREATE SCHEMA with the objects that it holds")
-	}
-	name := stmt.Schemaname
-	if stmt.Authrole != nil {
-		owner, err := c.roleName(stmt.Authrole)
-		if err != nil {
-			return err
-		}
-		name = cmp.Or(name, owner)
-	}
-	free, err := c.claimSchema(name, stmt.IfNotExists)
-	if free {
-		c.Put(&catalog.Schema{Header: c.newHeader(c.database(), name)})
-	}
-	return err
-}

@@ -110,10 +110,8 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
 	for _, t := range r.targets {
-		if table := c.table(t.oid); table != nil && t.column == 0 {
-			if err := c.RefuseIfInUse(table, "DROP TABLE"); err != nil {
-				return err
-			}
+		if err := c.refuseDropInUse(t); err != nil {
+			return err
 		}
 	}
 	switch lines := listDependents(r.cascades, func(d dependent) string { return "drop cascades to " + c.describe(d.target) }); {
@@ -123,6 +121,19 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 		c.Notice(pgerr.Notice("drop cascades to %d other objects", len(r.cascades)).WithDetail("%s", lines))
 	}
 	return c.remove(r.targets)
+}
+
+// refuseDropInUse fails if a cursor or a deferred check of this connection still needs a target.
+func (c *command) refuseDropInUse(t target) error {
+	switch o := c.catalog().Object(t.oid).(type) {
+	case *catalog.Table:
+		if t.column == 0 {
+			return c.RefuseIfInUse(o, "DROP TABLE")
+		}
+	case *catalog.Index:
+		return c.RefuseIfInUse(c.table(o.Table), "DROP INDEX")
+	}
+	return nil
 }
 
 func listDependents(all []dependent, line func(dependent) string) string {

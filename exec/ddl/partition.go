@@ -93,9 +93,6 @@ var infinities = map[string]partition.Infinity{"minvalue": partition.MinValue, "
 
 func (c *command) rangeLimits(parent *catalog.Table, nodes []*pg.Node) (_ []partition.Limit, err error) {
 	limits := make([]partition.Limit, len(nodes))
-	if len(nodes) != len(parent.Key.Parts) {
-		return limits, nil // the scheme refuses it
-	}
 	for i, node := range nodes {
 		limits[i].Infinite = infinities[strings.Join(binder.Strings(node.GetColumnRef().GetFields()), ".")]
 		if limits[i].Infinite == 0 {
@@ -121,10 +118,11 @@ func (c *command) readBound(parent *catalog.Table, spec *pg.PartitionBoundSpec) 
 			bound.In = append(bound.In, v)
 		}
 	}
-	if len(spec.Lowerdatums) > 0 {
-		if bound.From, err = c.rangeLimits(parent, spec.Lowerdatums); err == nil {
-			bound.To, err = c.rangeLimits(parent, spec.Upperdatums)
-		}
+	if width := len(parent.Key.Parts); len(spec.Lowerdatums) != width || len(spec.Upperdatums) != width {
+		// It is no range, or one that the scheme refuses for its shape, whatever its values.
+		bound.From, bound.To = make([]partition.Limit, len(spec.Lowerdatums)), make([]partition.Limit, len(spec.Upperdatums))
+	} else if bound.From, err = c.rangeLimits(parent, spec.Lowerdatums); err == nil {
+		bound.To, err = c.rangeLimits(parent, spec.Upperdatums)
 	}
 	return bound, err
 }

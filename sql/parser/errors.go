@@ -31,6 +31,7 @@ var codesByPhrase = []struct {
 	{"is reserved", pgerr.ReservedName},
 	{"cannot be used as a role name", pgerr.ReservedName},
 	{"not supported", pgerr.FeatureNotSupported},
+	{"only supported", pgerr.FeatureNotSupported},
 	{"no longer supported", pgerr.FeatureNotSupported},
 	{"not implemented", pgerr.FeatureNotSupported},
 	{"not yet implemented", pgerr.FeatureNotSupported},

@@ -240,3 +240,20 @@ ALTER TABLE
 INSERT INTO source1 VALUES (1, 1);
 ----
 ERROR 23503: insert or update on table "source1" violates foreign key constraint "source_a_fkey"
+
+-- A key cannot be dropped while a check of it is waiting at its target.
+BEGIN;
+----
+BEGIN
+
+DELETE FROM pk WHERE a = 2;
+----
+DELETE 1
+
+ALTER TABLE fk DROP CONSTRAINT late;
+----
+ERROR 55006: cannot ALTER TABLE "pk" because it has pending trigger events
+
+ROLLBACK;
+----
+ROLLBACK

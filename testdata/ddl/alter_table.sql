@@ -236,3 +236,29 @@ nextval:int8
 ALTER SEQUENCE s.t_n_seq SET SCHEMA public;
 ----
 ERROR 0A000: cannot move an owned sequence into another schema
+
+-- USING may read a column that the same statement drops.
+CREATE TABLE merged (a int, b int);
+----
+CREATE TABLE
+
+INSERT INTO merged VALUES (1, 2);
+----
+INSERT 0 1
+
+ALTER TABLE merged DROP b, ALTER a TYPE text USING a || '/' || b;
+----
+ALTER TABLE
+
+SELECT * FROM merged;
+----
+a:text
+1/2
+
+ALTER TABLE merged DROP a, ALTER a TYPE varchar;
+----
+ERROR 42703: column "a" of relation "merged" does not exist
+
+ALTER TABLE merged SET UNLOGGED;
+----
+ALTER TABLE

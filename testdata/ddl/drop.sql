@@ -170,3 +170,22 @@ ERROR 25001: CREATE DATABASE cannot run inside a transaction block
 ROLLBACK;
 ----
 ROLLBACK
+
+-- The elements of a schema see each other, and sequences come first wherever they are written.
+CREATE SCHEMA filled CREATE TABLE a (id int PRIMARY KEY DEFAULT nextval('n')) CREATE TABLE b (id int REFERENCES a) CREATE SEQUENCE n;
+----
+CREATE SCHEMA
+
+INSERT INTO filled.a DEFAULT VALUES RETURNING id;
+----
+id:int4
+1
+
+DROP SCHEMA filled CASCADE;
+----
+NOTICE 00000: drop cascades to 3 other objects
+DROP SCHEMA
+
+CREATE SCHEMA filled CREATE TABLE public.a (id int);
+----
+ERROR 42P15: CREATE specifies a schema (public) different from the one being created (filled)

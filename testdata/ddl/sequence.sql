@@ -213,3 +213,25 @@ ERROR 22023: identity column type must be smallint, integer, or bigint
 CREATE TABLE bad (a int DEFAULT 1 GENERATED ALWAYS AS IDENTITY);
 ----
 ERROR 42601: both default and identity specified for column "a" of table "bad"
+
+-- Calls that share a sequence take turns row by row.
+CREATE SEQUENCE turns;
+----
+CREATE SEQUENCE
+
+SELECT nextval('turns') AS a, currval('turns') AS b, nextval('turns') AS c FROM generate_series(1, 3);
+----
+a:int8|b:int8|c:int8
+1|1|2
+3|3|4
+5|5|6
+
+CREATE TABLE mirrored (n int, a int DEFAULT nextval('turns'), b int DEFAULT -lastval());
+----
+CREATE TABLE
+
+INSERT INTO mirrored (n) VALUES (1), (2) RETURNING *;
+----
+n:int4|a:int4|b:int4
+1|7|-7
+2|8|-8

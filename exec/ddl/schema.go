@@ -1,0 +1,99 @@
+package ddl
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
+	if strings.HasPrefix(name, "pg_") {
+		return false, pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
+			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
+	}
+	return c.claimOr(c.Names().Database, catalog.ClassSchema, name, ifNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, name))
+}
+
+func (c *command) database() catalog.Object { return c.catalog().Object(c.Names().Database) }
+
+func (c *command) createSchema(stmt *pg.CreateSchemaStmt) error {
+	name := stmt.Schemaname
+	if stmt.Authrole != nil {
+		owner, err := c.roleName(stmt.Authrole)
+		if err != nil {
+			return err
+		}
+		name = cmp.Or(name, owner)
+	}
+	if free, err := c.claimSchema(name, stmt.IfNotExists); !free {
+		return err
+	}
+	c.Put(&catalog.Schema{Header: c.newHeader(c.database(), name)})
+	return c.createElements(name, stmt.SchemaElts)
+}
+
+// inSchema is a session whose search path starts with a given schema.
+type inSchema struct {
+	Session
+	schema string
+}
+
+func (s inSchema) Names() catalog.Resolver {
+	names := s.Session.Names()
+	names.SearchPath = append([]string{s.schema}, names.SearchPath...)
+	return names
+}
+
+func (s inSchema) Binder() *binder.Binder {
+	b := s.Session.Binder()
+	format := *b.Format
+	format.Relations = namesInSchema{format.Relations, s.schema}
+	b.Resolver, b.Format = s.Names(), &format
+	return b
+}
+
+// namesInSchema does the same for regclass literals.
+type namesInSchema struct {
+	types.RelationNames
+	schema string
+}
+
+func (n namesInSchema) RelationOID(name string) (types.OID, error) {
+	if parts, _ := quote.SplitName(name); len(parts) == 1 {
+		if oid, err := n.RelationNames.RelationOID(quote.QuoteIdent(n.schema) + "." + name); err == nil {
+			return oid, nil
+		}
+	}
+	return n.RelationNames.RelationOID(name)
+}
+
+// createElements runs the statements within a CREATE SCHEMA: first the sequences, then the tables, then the indexes.
+func (c *command) createElements(schema string, elements []*pg.Node) error {
+	var passes [3][]*pg.Node
+	for _, element := range elements {
+		element = proto.Clone(element).(*pg.Node)
+		names := []*pg.RangeVar{element.GetCreateSeqStmt().GetSequence(), element.GetCreateStmt().GetRelation(), element.GetIndexStmt().GetRelation()}
+		i := slices.IndexFunc(names, func(name *pg.RangeVar) bool { return name != nil })
+		if i < 0 {
+			return pgerr.Unsupported("%s within CREATE SCHEMA", binder.Describe(element))
+		}
+		if given := names[i].Schemaname; given != "" && given != schema {
+			return pgerr.New(pgerr.InvalidSchemaDefinition, "CREATE specifies a schema (%s) different from the one being created (%s)", given, schema)
+		}
+		names[i].Schemaname, passes[i] = schema, append(passes[i], element)
+	}
+	return each(slices.Concat(passes[:]...), func(element *pg.Node) error {
+		_, err := Execute(inSchema{c.Session, schema}, parser.Statement{Node: element})
+		return err
+	})
+}

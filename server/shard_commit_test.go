@@ -81,6 +81,7 @@ func testCommitRecovery(t *testing.T, shards []*pgtest.Server) {
 	reopen()
 	c.fails("DROP SERVER s0 CASCADE", "55006", "s0")
 	c.fails("DROP USER MAPPING FOR CURRENT_USER SERVER s0", "55006", "s0")
+	c.fails("DROP SERVER s1 CASCADE", "55006", "s1") // it has committed, but the decision still names it
 	recovers("0,1 1,1 9,1 0,2 1,2")
 	pollUntil(t, "the decision to be forgotten", func() bool {
 		_, err := c.try("DROP SERVER s0 CASCADE")

@@ -144,13 +144,17 @@ func (c *Coordinator) abandoned(id string) bool {
 func (c *Coordinator) delivered(id string, to Participant) {
 	c.mu.Lock()
 	left := slices.DeleteFunc(c.owed[id], func(p Participant) bool { return p == to })
-	if c.owed[id] = left; len(left) == 0 {
-		delete(c.owed, id)
-	}
+	c.owed[id] = left
 	c.mu.Unlock()
-	if len(left) == 0 {
-		c.log.Forget(id)
+	if len(left) > 0 {
+		return
 	}
+	// The record goes first, so that a DROP which this allows cannot be durable before its deletion is.
+	c.log.Forget(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.owed, id)
+	delete(c.logged, id)
 }
 
 // discharge stops visiting a participant that has been dropped, unless a commit needs it.

@@ -62,6 +62,8 @@ type Coordinator struct {
 	live map[string][]Participant
 	// owed has, for each decision that is not live, the participants that may not have heard it.
 	owed map[string][]Participant
+	// logged has all the participants of those decisions. A restart owes each of them again.
+	logged map[string][]Participant
 }
 
 // Coordinate lets the manager's transactions write in several places. It comes before any of them commits.
@@ -72,7 +74,11 @@ func (m *Manager) Coordinate(log Log, servers Servers) (*Coordinator, error) {
 	}
 	c := &Coordinator{
 		log: log, servers: servers, prefix: "tributary_" + cluster + "_", nonce: rand.Text()[:13],
-		enlisted: map[Participant]chan struct{}{}, live: map[string][]Participant{}, owed: decisions,
+		enlisted: map[Participant]chan struct{}{}, live: map[string][]Participant{},
+		owed: map[string][]Participant{}, logged: decisions,
+	}
+	for id, participants := range decisions {
+		c.owed[id] = slices.Clone(participants)
 	}
 	for _, p := range enlisted {
 		c.enlisted[p] = make(chan struct{}, 1)
@@ -129,10 +135,10 @@ func (c *Coordinator) begin(participants []Participant) string {
 // end hands what is left of a commit to the resolver. It is owed from the moment that it is not live.
 func (c *Coordinator) end(id string, committed bool, unheard []Participant) {
 	c.mu.Lock()
-	delete(c.live, id)
 	if committed && len(unheard) > 0 {
-		c.owed[id] = slices.Clone(unheard)
+		c.owed[id], c.logged[id] = slices.Clone(unheard), c.live[id]
 	}
+	delete(c.live, id)
 	c.mu.Unlock()
 	if committed && len(unheard) == 0 {
 		c.log.Forget(id)
@@ -166,8 +172,8 @@ func (c *Coordinator) globalID(prepared string, p Participant) (id string, ours 
 
 func participantTag(oid uint32) Tag { return Tag{Space: SpaceParticipant, Major: uint64(oid)} }
 
-// DropParticipant lets t drop a foreign server or user mapping, unless a commit is still to be delivered
-// through it. It waits for the commits under way, and holds later ones off until t ends.
+// DropParticipant lets t drop a foreign server or user mapping, unless a decision that is still being
+// delivered names it. It waits for the commits under way, and holds later ones off until t ends.
 func (t *Txn) DropParticipant(ctx context.Context, oid uint32, description string) error {
 	c := t.manager.coordinator
 	if _, err := t.Lock(ctx, participantTag(oid), AccessExclusive, true); err != nil || c == nil {
@@ -175,11 +181,11 @@ func (t *Txn) DropParticipant(ctx context.Context, oid uint32, description strin
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for id, participants := range c.owed {
+	for id, participants := range c.logged {
 		if slices.ContainsFunc(participants, func(p Participant) bool { return p.Server == oid || p.Mapping == oid }) {
-			return pgerr.New(pgerr.ObjectInUse, "cannot drop %s because a commit has yet to reach it", description).
-				WithDetail("Transaction %s is committed, and may still be prepared there.", id).
-				WithHint("It is delivered within seconds once the server can be reached.")
+			return pgerr.New(pgerr.ObjectInUse, "cannot drop %s because an unfinished commit needs it", description).
+				WithDetail("Transaction %s is committed, and may still be prepared on one of its servers.", id).
+				WithHint("It is delivered within seconds once they can all be reached.")
 		}
 	}
 	return nil

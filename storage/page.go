@@ -40,10 +40,9 @@ type version struct {
 	moved      bool     // deleted by moving to another partition
 }
 
-const (
-	none         int32 = -1
-	versionBytes       = 32
-)
+const none int32 = -1
+
+const versionBytes = 32
 
 func newPage(h *Heap, number uint64) *page {
 	return &page{heap: h, number: number, image: emptyImage, born: txn.Recovered}

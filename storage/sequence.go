@@ -79,8 +79,9 @@ func (q *Sequence) saveExactly(b batch) {
 func (q *Sequence) Next(step Step) (int64, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	value, ok := q.state.Last, true
+	value := q.state.Last
 	if q.state.Called {
+		var ok bool
 		if value, ok = step(value); !ok {
 			return 0, false
 		}

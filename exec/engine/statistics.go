@@ -84,9 +84,10 @@ func (st *statistics) Rows(table *plan.Relation) (rows float64) {
 		return rows
 	}
 	for _, member := range st.relations.Catalog.Family(table.Table) {
-		if member.Kind == catalog.Foreign {
+		switch member.Kind {
+		case catalog.Foreign:
 			rows += foreignRows
-		} else if member.Kind == catalog.Heap {
+		case catalog.Heap:
 			heap := st.session.engine.store.Heap(storage.ID(member.Storage))
 			st.sizes = append(st.sizes, tableSize{heap, heap.Rows()})
 			rows += float64(heap.Rows())

@@ -68,7 +68,7 @@ func (s *intervalSum) Merge(state []*vector.Vector, rows, groups []int32) error 
 }
 
 func appendInterval(out *vector.Vector, iv datetime.Interval) {
-	out.SetTail(int32(out.Extend(1)), iv.AppendBinary(out.Heap))
+	out.SetTail(out.Extend(1), iv.AppendBinary(out.Heap))
 }
 
 func (s *intervalSum) State(out []*vector.Vector, from, to int) error {

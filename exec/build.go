@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -61,11 +62,25 @@ func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 // input builds the input of a node whose expressions are computed as rows pass.
 func (b builder) input(node, input plan.Node) unary {
 	_, locks := node.(*plan.LockRows)
-	op := b.build(input)
-	if exprs := plan.Exprs(node); b.sparing && (locks || slices.ContainsFunc(exprs, (*expr.Expr).Volatile)) || sharesSequence(exprs) {
+	op, exprs := b.build(input), plan.Exprs(node)
+	if b.sparing && (locks || slices.ContainsFunc(exprs, (*expr.Expr).Volatile)) || interleaved(exprs) {
 		op = &trickle{unary: unary{op}}
 	}
 	return unary{op}
+}
+
+// interleaved reports whether the order of calls could show, as with nextval and currval.
+// Those must be made row by row, and not column by column.
+func interleaved(exprs []*expr.Expr) bool {
+	calls := 0
+	for _, e := range exprs {
+		e.Walk(func(n *expr.Expr) {
+			if n.OwnVolatility() == builtin.Volatile && (n.Func == nil || !n.Func.Memoryless) {
+				calls++
+			}
+		})
+	}
+	return calls > 1
 }
 
 func (b builder) build(node plan.Node) Operator {

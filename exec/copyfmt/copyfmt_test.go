@@ -70,7 +70,7 @@ func outcome(text string, err error) string {
 
 // sample draws input that is often well formed, and often just short of it.
 func sample(random *rand.Rand, options string) string {
-	pieces := []string{"a", "b", "é", "N", `\N`, `\`, `\\`, `\.`, `\n`, `\x4`, `\101`, `"`, `""`, `"a"`, "\"\n\"", `\"`, ",", "\t", "\n", "\r", " ", "\ufeff"}
+	pieces := []string{"a", "b", "é", "N", `\N`, `\`, `\\`, `\.`, `\n`, `\x4`, `\101`, `"`, `""`, `"a"`, "\"\n\"", `\"`, ",", "\t", "\n", "\r", " ", "a\ufeff"}
 	delimiter, newline, data := "\t", []string{"\n", "\r\n", "\r"}[random.IntN(3)], ""
 	switch {
 	case strings.Contains(options, "binary"):

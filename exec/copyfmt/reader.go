@@ -6,6 +6,9 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -32,6 +35,8 @@ type Reader struct {
 func NewReader(r io.Reader, table string, columns []types.Field, o *Options, f *types.Format) *Reader {
 	if o.charset != nil && !o.Binary {
 		r = o.charset.NewDecoder().Reader(r)
+	} else if !o.Binary { // PostgreSQL would take a byte-order mark for the start of the first value
+		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	}
 	return &Reader{
 		table: table, columns: columns, options: o, format: f,

@@ -30,6 +30,11 @@ func (f Function) withVolatility(v Volatility) Function {
 	return f
 }
 
+func (f Function) memoryless() Function {
+	f.Volatility, f.Memoryless = Volatile, true
+	return f
+}
+
 func (f Function) calledOnNull() Function {
 	f.CalledOnNull = true
 	return f

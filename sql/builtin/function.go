@@ -40,6 +40,8 @@ type Function struct {
 	Variadic   bool
 	Result     types.Type
 	Volatility Volatility
+	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
+	Memoryless bool
 	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.
 	CalledOnNull bool
 	// Cast makes this the cast from Args[0] to Result. Without an Impl, the value is unchanged.

@@ -39,6 +39,8 @@ func init() {
 	register(
 		castRow("", types.OIDType, types.Regclass, Implicit, nil),
 		castRow("", types.Regclass, types.OIDType, Implicit, nil),
+		castRow("", types.OIDType, types.Regtype, Implicit, nil),
+		castRow("", types.Regtype, types.OIDType, Implicit, nil),
 		castRow("int4", types.Bool, types.Int4, Explicit, nil),
 		castRow("bool", types.Int4, types.Bool, Explicit, mapValues(func(v vector.Value) vector.Value { return vector.BoolValue(v.Word != 0) })),
 	)

@@ -12,9 +12,9 @@ import (
 
 func init() {
 	register(
-		scalar("random", types.Float8, randomFloats).withVolatility(Volatile),
+		scalar("random", types.Float8, randomFloats).memoryless(),
 		volatileRow("setseed", types.Void, setSeed, types.Float8),
-		scalar("gen_random_uuid", types.UUID, textInto(appendRandomUUID)).withVolatility(Volatile),
+		scalar("gen_random_uuid", types.UUID, textInto(appendRandomUUID)).memoryless(),
 	)
 }
 

@@ -40,7 +40,7 @@ func init() {
 		volatileRow("currval", types.Int8, readSequence(Session.CurrentValue), types.Regclass),
 		volatileRow("lastval", types.Int8, lastSequenceValue),
 		scalar("pg_get_serial_sequence", text, perRow(serialSequence), text, text).withVolatility(Stable),
-		scalar("pg_typeof", text, perRow(typeOfArgument), types.Any).withVolatility(Stable).calledOnNull(),
+		scalar("pg_typeof", types.Regtype, perRow(typeOfArgument), types.Any).withVolatility(Stable).calledOnNull(),
 		scalar("num_nulls", types.Int4, countNulls(true), types.Any).variadic().calledOnNull(),
 		scalar("num_nonnulls", types.Int4, countNulls(false), types.Any).variadic().calledOnNull(),
 		scalar("pg_size_pretty", text, textInto(prettySize), types.Int8),
@@ -117,7 +117,7 @@ func serialSequence(site *Site, args []vector.Value) (vector.Value, error) {
 }
 
 func typeOfArgument(site *Site, _ []vector.Value) (vector.Value, error) {
-	return vector.StringValue(site.Args[0].Plain().String()), nil
+	return vector.IntValue(int64(site.Args[0].OID)), nil
 }
 
 func countNulls(null bool) Impl {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -77,12 +78,17 @@ func (t *table) queueReferenceChecks(rows []int32, ids *vector.Vector, before, a
 }
 
 // queueReferentActions notes the keys that a change has taken away.
-func (t *table) queueReferentActions(c *change) {
+func (t *table) queueReferentActions(c *change) error {
 	for k := 0; k < len(c.done) && len(t.Incoming) > 0; k++ {
 		for _, key := range t.Incoming {
 			i := c.done[k]
 			// A row that leaves the referenced table for another partition is gone, as far as the key can tell.
 			gone := c.after == nil || c.moved && !t.root.Within(key.Target)
+			if gone && c.moved && key.Target != t.OID { // it may not be leaving at all
+				return pgerr.New(pgerr.FeatureNotSupported,
+					"cannot move tuple across partitions when a non-root ancestor of the source partition is directly referenced in a foreign key").
+					WithHint(`Consider defining the foreign key on table "%s".`, t.root.Name)
+			}
 			if !gone && sameAt(c.before, c.after, key.Positions, i) {
 				continue
 			}
@@ -98,6 +104,7 @@ func (t *table) queueReferentActions(c *change) {
 			}
 		}
 	}
+	return nil
 }
 
 // Enforcer carries out events.

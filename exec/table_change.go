@@ -107,7 +107,10 @@ func (t *table) apply(c *change) error {
 	for i := 0; i < len(indexes) && err == nil; i++ {
 		err = indexes[i].apply(c, claim.Stamp)
 	}
-	if t.queueReferentActions(c); c.after != nil && !c.moved {
+	if err := t.queueReferentActions(c); err != nil {
+		return err
+	}
+	if c.after != nil && !c.moved {
 		t.queueReferenceChecks(c.done, c.ids, c.before, c.after)
 	}
 	return err

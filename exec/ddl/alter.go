@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -88,6 +89,12 @@ func actionOf(cmd *pg.AlterTableCmd) action {
 	return a
 }
 
+// actionWords spells the parser's name for an action, such as AT_SetStorage, as SET STORAGE.
+func actionWords(subtype pg.AlterTableType) string {
+	name := strings.TrimPrefix(subtype.String(), "AT_")
+	return strings.ToUpper(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(name, " $0"))
+}
+
 // alteration is an ALTER TABLE being run.
 type alteration struct {
 	*command
@@ -123,7 +130,7 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 		cmd := node.GetAlterTableCmd()
 		action := actionOf(cmd)
 		if action.words == "" {
-			return pgerr.Unsupported("ALTER %s action %s", keyword(stmt.Objtype), strings.TrimPrefix(cmd.Subtype.String(), "AT_"))
+			return pgerr.Unsupported("ALTER %s action %s", keyword(stmt.Objtype), actionWords(cmd.Subtype))
 		}
 		mode, passes[action.pass] = max(mode, action.mode), append(passes[action.pass], cmd)
 	}

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
@@ -231,6 +232,9 @@ func (c *command) addCheck(table *catalog.Table, def *pg.Constraint) error {
 		return errDefinition(`cannot add NO INHERIT constraint to partitioned table "%s"`, table.Name)
 	}
 	e, err := c.Binder().Condition(def.RawExpr, table, "check constraints", "CHECK")
+	if pgerr.Is(err, pgerr.UndefinedColumn) && strings.Contains(err.Error(), `"tableoid"`) {
+		return pgerr.Unsupported("tableoid in a check constraint")
+	}
 	if err != nil {
 		return err
 	}

@@ -25,9 +25,9 @@ func (c *command) bindView(statement parser.Statement) (*catalog.ViewQuery, []pl
 			return nil, nil, err
 		}
 		before := len(pinned)
-		for _, source := range query.Sources {
-			pinned[source.OID] = true
-			if err := c.lock(source.OID, txn.AccessShare); err != nil {
+		for _, oid := range query.References() {
+			pinned[oid] = true
+			if err := c.lock(oid, txn.AccessShare); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -61,7 +61,10 @@ func (c *command) createView(statement parser.Statement) error {
 		return err
 	}
 	name := proto.Clone(stmt.View).(*pg.RangeVar)
-	readsTemporary := slices.ContainsFunc(query.Sources, func(s catalog.ViewSource) bool { return c.catalog().Object(s.OID).Head().Temporary })
+	readsTemporary := slices.ContainsFunc(query.References(), func(oid types.OID) bool {
+		object := c.catalog().Object(oid) // a regclass literal may be any number
+		return object != nil && object.Head().Temporary
+	})
 	if readsTemporary && name.Relpersistence != "t" {
 		c.Notice(pgerr.Notice(`view "%s" will be a temporary view`, name.Relname))
 		name.Relpersistence = "t"

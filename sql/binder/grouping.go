@@ -131,10 +131,14 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		if n.Op != expr.Column || !inputs.Has(n.ID) {
 			return nil
 		}
-		if !g.determines(n.ID, s.sources) {
+		key := g.determiningKey(n.ID, s.sources)
+		if key == nil {
 			label := b.names.Label(n.ID)
 			err = errGrouping(`column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`, label.Table, label.Name).At(n.Location)
 			return n
+		}
+		if b.view != nil && !slices.Contains(b.view.keys, key.OID) {
+			b.view.keys = append(b.view.keys, key.OID)
 		}
 		i := g.add(b, n)
 		for k := range g.sets {
@@ -145,8 +149,8 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 	return e, err
 }
 
-// determines reports whether every set holds the whole primary key of the table that a column is of.
-func (g *grouping) determines(id expr.ColumnID, sources []*source) bool {
+// determiningKey returns the primary key of the table that a column is of, if every set holds all of it.
+func (g *grouping) determiningKey(id expr.ColumnID, sources []*source) *catalog.Constraint {
 	grouped := func(key *expr.Expr) bool {
 		i := slices.IndexFunc(g.keys, key.Equal)
 		return !slices.ContainsFunc(g.sets, func(set []int) bool { return !slices.Contains(set, i) })
@@ -157,14 +161,15 @@ func (g *grouping) determines(id expr.ColumnID, sources []*source) bool {
 		}
 		table := src.rows.Relation
 		for _, ix := range table.Indexes {
-			if ix.Constraint != nil && ix.Constraint.Kind == catalog.PrimaryKey && !ix.Deferrable() {
-				return !slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
+			if ix.Constraint != nil && ix.Constraint.Kind == catalog.PrimaryKey && !ix.Deferrable() &&
+				!slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
 					return !grouped(key.Expr.Substitute(table.Vars, expr.Exprs(src.rows.Vars)))
-				})
+				}) {
+				return ix.Constraint
 			}
 		}
 	}
-	return false
+	return nil
 }
 
 // aggregate returns the node that groups input. Several grouping sets each read a stored copy of it.

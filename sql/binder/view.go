@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // viewNames fixes what the names in a view's query mean, whatever is renamed or added later.
@@ -17,6 +18,8 @@ import (
 type viewNames struct {
 	view      types.OID
 	sources   []catalog.ViewSource
+	keys      []types.OID
+	literals  map[string]types.OID
 	recording bool
 	outer     *viewNames
 }
@@ -32,6 +35,16 @@ func (v *viewNames) noteUse(c *column) {
 			}
 		}
 	}
+}
+
+// regclass reads a regclass literal within a view.
+func (v *viewNames) regclass(text []byte, f *types.Format) (vector.Value, error) {
+	if !v.recording {
+		return vector.IntValue(int64(v.literals[string(text)])), nil
+	}
+	value, err := types.Regclass.ParseText(text, f)
+	v.literals[string(text)] = types.OID(value.Word)
+	return value, err
 }
 
 // table resolves a name in FROM. Within a view it also returns the columns as the view knows them.
@@ -69,13 +82,13 @@ func asSeen(columns []column, visible []catalog.ViewColumn) (seen []column) {
 
 // DefineView binds the query of a CREATE VIEW statement, and returns what to store and its columns.
 func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
-	b.view = &viewNames{recording: true}
+	b.view = &viewNames{recording: true, literals: map[string]types.OID{}}
 	defer func() { b.view = nil }()
 	r, err := b.selectStatement(statement.Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources}, b.finish(r).Output, nil
+	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys}, b.finish(r).Output, nil
 }
 
 func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (*relation, error) {
@@ -89,7 +102,7 @@ func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, sources: view.View.Sources, outer: b.view}
+	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, outer: b.view}
 	defer func() { b.view = b.view.outer }()
 	r, err := b.selectStatement(statements[0].Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
 	if err != nil {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/partition"
@@ -101,6 +102,10 @@ type ViewQuery struct {
 	SQL string
 	// Sources has the relations that it names, in the order that the binder meets them.
 	Sources []ViewSource
+	// Literals has the relations that its regclass literals name, by their text.
+	Literals map[string]types.OID `json:",omitempty"`
+	// Keys has the primary keys that let it read columns which it does not group by.
+	Keys []types.OID `json:",omitempty"`
 }
 
 // ViewSource is a relation that a view names.
@@ -131,9 +136,16 @@ func (t *Table) References() []types.OID {
 		}
 	}
 	if t.View != nil {
-		for _, source := range t.View.Sources {
-			oids = append(oids, source.OID)
-		}
+		oids = append(oids, t.View.References()...)
+	}
+	return oids
+}
+
+// References lists the objects that the query needs.
+func (q *ViewQuery) References() []types.OID {
+	oids := slices.AppendSeq(slices.Clone(q.Keys), maps.Values(q.Literals))
+	for _, source := range q.Sources {
+		oids = append(oids, source.OID)
 	}
 	return oids
 }

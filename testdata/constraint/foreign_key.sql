@@ -257,3 +257,45 @@ ERROR 55006: cannot ALTER TABLE "pk" because it has pending trigger events
 ROLLBACK;
 ----
 ROLLBACK
+
+-- A row that moves within a referenced inner table must not count as deleted.
+CREATE TABLE top (a int PRIMARY KEY) PARTITION BY RANGE (a);
+----
+CREATE TABLE
+
+CREATE TABLE middle PARTITION OF top DEFAULT PARTITION BY LIST (a);
+----
+CREATE TABLE
+
+CREATE TABLE leaf1 PARTITION OF middle FOR VALUES IN (1);
+----
+CREATE TABLE
+
+CREATE TABLE leaf2 PARTITION OF middle FOR VALUES IN (2);
+----
+CREATE TABLE
+
+CREATE TABLE follower (a int REFERENCES middle ON UPDATE CASCADE ON DELETE CASCADE);
+----
+CREATE TABLE
+
+INSERT INTO top VALUES (1);
+----
+INSERT 0 1
+
+INSERT INTO follower VALUES (1);
+----
+INSERT 0 1
+
+UPDATE top SET a = 2;
+----
+ERROR 0A000: cannot move tuple across partitions when a non-root ancestor of the source partition is directly referenced in a foreign key
+
+UPDATE middle SET a = 2;
+----
+UPDATE 1
+
+SELECT * FROM follower;
+----
+a:int4
+2

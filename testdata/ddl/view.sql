@@ -102,3 +102,47 @@ CREATE VIEW
 SELECT * FROM over_scratch;
 ----
 ERROR 42P01: relation "over_scratch" does not exist
+
+-- A view needs the primary key that lets it read an ungrouped column.
+CREATE TABLE keyed (id int PRIMARY KEY, label text);
+----
+CREATE TABLE
+
+CREATE VIEW grouped AS SELECT label FROM keyed GROUP BY id;
+----
+CREATE VIEW
+
+ALTER TABLE keyed DROP CONSTRAINT keyed_pkey;
+----
+ERROR 2BP01: cannot drop constraint keyed_pkey on table keyed because other objects depend on it
+
+ALTER TABLE keyed DROP CONSTRAINT keyed_pkey CASCADE;
+----
+NOTICE 00000: drop cascades to view grouped
+ALTER TABLE
+
+-- A regclass literal keeps its meaning too.
+CREATE SEQUENCE tickets START 7;
+----
+CREATE SEQUENCE
+
+CREATE VIEW next_ticket AS SELECT nextval('tickets');
+----
+CREATE VIEW
+
+ALTER SEQUENCE tickets RENAME TO old_tickets;
+----
+ALTER SEQUENCE
+
+CREATE SEQUENCE tickets;
+----
+CREATE SEQUENCE
+
+SELECT * FROM next_ticket;
+----
+nextval:int8
+7
+
+DROP SEQUENCE old_tickets;
+----
+ERROR 2BP01: cannot drop sequence old_tickets because other objects depend on it

@@ -86,10 +86,27 @@ func (f *Enforcer) keyChanged(t *table, e *Event) error {
 	if found, err := f.Query(q.child.lock, q.parent.types, e.before, true); !found || err != nil {
 		return err
 	}
-	child := q.child.table
-	return pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, t.Name, e.Constraint.Name, child.Name).
+	child, name := q.child.table, q.nameAt(f.Run.Remote.Catalog, e)
+	return pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, t.Name, name, child.Name).
 		WithDetail(`Key %s is still referenced from table "%s".`, q.parent.spell(t, e.before), child.Name).
-		WithObject(f.Run.Remote.Catalog.SchemaName(child), child.Name, "", e.Constraint.Name)
+		WithObject(f.Run.Remote.Catalog.SchemaName(child), child.Name, "", name)
+}
+
+// nameAt is what errors call a foreign key at the table whose key changed. PostgreSQL keeps
+// a copy of the constraint for each referenced partition, and numbers their default names.
+func (q *keyQueries) nameAt(c *catalog.Catalog, e *Event) string {
+	number := slices.IndexFunc(c.Family(q.parent.table), func(t *catalog.Table) bool { return t.OID == e.Table.OID })
+	if number <= 0 {
+		return e.Constraint.Name
+	}
+	name := q.child.table.Name + "_" + strings.Join(q.child.names, "_") + "_fkey"
+	if name != e.Constraint.Name {
+		number--
+	}
+	if number == 0 {
+		return name
+	}
+	return fmt.Sprint(name, number)
 }
 
 // actionSQL returns the statement that changes the referring rows, or "" if the action is only to check.

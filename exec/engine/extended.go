@@ -15,6 +15,13 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 	return s.guard(text, func() error {
 		if name == "" {
 			delete(s.statements, "")
+			if st := s.cachedUnnamed(text, paramTypes); st != nil {
+				err := s.admit(st.Node)
+				if err == nil {
+					s.statements[""] = st
+				}
+				return err
+			}
 		}
 		parsed, err := parser.Parse(text)
 		if err != nil {
@@ -38,7 +45,11 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 		if err := s.admit(st.Node); err != nil {
 			return err
 		}
-		return s.prepare(name, st)
+		relations := s.relations()
+		if err = s.prepare(name, st); err == nil && name == "" && len(text) <= maxCachedText {
+			put(&s.cache.unnamed, text, &unnamedStatement{st, slices.Clone(paramTypes), relations, s.generation})
+		}
+		return err
 	})
 }
 

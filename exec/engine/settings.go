@@ -131,6 +131,12 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 	} else if alone && transaction {
 		s.Notice(errNoBlock("SET TRANSACTION").WithSeverity(pgerr.SeverityWarning))
 	}
+	if (name == "session_authorization" || name == "role") && stmt.Kind == pg.VariableSetKind_VAR_SET_VALUE {
+		if role := constantText(stmt.Args[0].GetAConst()); role != Superuser && role != "none" {
+			return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, role)
+		}
+		return "SET", nil
+	}
 	var text string
 	switch stmt.Kind {
 	case pg.VariableSetKind_VAR_RESET_ALL:
@@ -160,6 +166,9 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 func (s *Session) reset(name string, local bool) error {
 	if name == "session_authorization" || name == "role" { // there is only one to be
 		return nil
+	}
+	if strings.HasPrefix(name, "transaction_") {
+		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, name)
 	}
 	return s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Reset(name, s.resetValues) })
 }

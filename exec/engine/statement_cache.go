@@ -14,6 +14,7 @@ import (
 // its literals. Those that the binder could make parameters may differ from one use to the next; the rest must not.
 type statementCache struct {
 	entries  map[string]*cachedStatement
+	unnamed  map[string]*unnamedStatement
 	internal map[string]*statement
 
 	// The text in hand.
@@ -29,6 +30,23 @@ type cachedStatement struct {
 	// The types of the parameters came from these.
 	relations  *binder.Relations
 	generation uint64
+}
+
+// unnamedStatement serves the clients that parse the same text again for every use.
+type unnamedStatement struct {
+	*statement
+	declared []uint32
+	// Its parameter types and columns came from these.
+	relations  *binder.Relations
+	generation uint64
+}
+
+func (s *Session) cachedUnnamed(text string, declared []uint32) *statement {
+	entry := s.cache.unnamed[text]
+	if entry == nil || entry.relations != s.relations() || entry.generation != s.generation || !slices.Equal(entry.declared, declared) {
+		return nil
+	}
+	return entry.statement
 }
 
 const (

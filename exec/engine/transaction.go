@@ -35,6 +35,7 @@ type transaction struct {
 type savepoint struct {
 	name     string
 	position txn.Savepoint
+	readOnly bool
 }
 
 // begin starts an implicit transaction, unless there is one.
@@ -49,6 +50,14 @@ func (s *Session) begin() {
 		fresh.Isolation, fresh.ReadOnly, fresh.Deferrable = v.DefaultIsolation, v.DefaultReadOnly, v.DefaultDeferrable
 		s.values = &fresh
 	}
+}
+
+// beginLike starts a transaction block with the characteristics of an earlier one.
+func (s *Session) beginLike(was *settings.Values) {
+	s.begin()
+	same := *s.values
+	same.Isolation, same.ReadOnly, same.Deferrable = was.Isolation, was.ReadOnly, was.Deferrable
+	s.values, s.tx.explicit = &same, true
 }
 
 var isolationLevels = [...]txn.Isolation{settings.RepeatableRead: txn.RepeatableRead, settings.Serializable: txn.Serializable}
@@ -130,9 +139,10 @@ func (s *Session) Fail(err error) *pgerr.Error {
 		s.undoTo(tx.savepoints[len(tx.savepoints)-1].position)
 		tx.failed = true
 	default:
+		was := s.values
 		s.rollback()
-		s.begin()
-		s.tx.explicit, s.tx.failed = true, true
+		s.beginLike(was)
+		s.tx.failed = true
 	}
 	return pgerr.From(err)
 }
@@ -219,10 +229,7 @@ func (s *Session) endBlock(command string, chain bool) (tag string, err error) {
 		s.rollback()
 	}
 	if chain && err == nil {
-		s.begin()
-		same := *s.values
-		same.Isolation, same.ReadOnly, same.Deferrable = was.Isolation, was.ReadOnly, was.Deferrable
-		s.values, s.tx.explicit = &same, true
+		s.beginLike(was)
 	}
 	return command, err
 }
@@ -239,7 +246,7 @@ func (s *Session) savepointCommand(stmt *pg.TransactionStmt) (string, error) {
 		return "", errNoBlock(command)
 	}
 	if tag == "SAVEPOINT" {
-		tx.savepoints = append(tx.savepoints, savepoint{stmt.SavepointName, tx.Savepoint()})
+		tx.savepoints = append(tx.savepoints, savepoint{stmt.SavepointName, tx.Savepoint(), s.values.ReadOnly})
 		return tag, nil
 	}
 	for i, point := range slices.Backward(tx.savepoints) {
@@ -249,6 +256,9 @@ func (s *Session) savepointCommand(stmt *pg.TransactionStmt) (string, error) {
 		if tx.savepoints = tx.savepoints[:i]; tag == "ROLLBACK" {
 			s.undoTo(point.position)
 			tx.savepoints, tx.failed = append(tx.savepoints, point), false
+		} else if s.values.ReadOnly != point.readOnly {
+			restored := *s.values
+			restored.ReadOnly, s.values = point.readOnly, &restored
 		}
 		return tag, nil
 	}

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -134,7 +135,8 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		key := g.determiningKey(n.ID, s.sources)
 		if key == nil {
 			label := b.names.Label(n.ID)
-			err = errGrouping(`column "%s.%s" must appear in the GROUP BY clause or be used in an aggregate function`, label.Table, label.Name).At(n.Location)
+			name := strings.TrimPrefix(label.Table+"."+label.Name, ".")
+			err = errGrouping(`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, name).At(n.Location)
 			return n
 		}
 		if b.view != nil && !slices.Contains(b.view.keys, key.OID) {

@@ -46,11 +46,24 @@ func at(err error, location int32) error {
 	return pgerr.From(err).At(location)
 }
 
+// spellings has the nodes whose own names would not tell a user what is meant.
+var spellings = map[string]string{
+	"CreateTrig": "CREATE TRIGGER", "CreateEventTrig": "CREATE EVENT TRIGGER", "Rule": "CREATE RULE", "CompositeType": "CREATE TYPE",
+	"CreateEnum": "CREATE TYPE", "CreateRange": "CREATE TYPE", "CreateStats": "CREATE STATISTICS", "CreateFdw": "CREATE FOREIGN DATA WRAPPER",
+	"RefreshMatView": "REFRESH MATERIALIZED VIEW", "RowExpr": "a row as a value", "NamedArgExpr": "a named argument",
+	"RangeTableSample": "TABLESAMPLE", "RangeTableFunc": "XMLTABLE", "Grant": "GRANT or REVOKE",
+}
+
 var wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
 
 // Describe names the kind of a statement or an expression, for a message that it is not supported.
 func Describe(node *pg.Node) string {
 	name := strings.TrimSuffix(string(content(node).Descriptor().Name()), "Stmt")
+	if kind := node.GetDefineStmt().GetKind(); kind != 0 {
+		return "CREATE " + strings.TrimPrefix(kind.String(), "OBJECT_")
+	} else if words, ok := spellings[name]; ok {
+		return words
+	}
 	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(name, "A_"), "$1 $2"))
 }
 

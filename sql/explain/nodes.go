@@ -79,6 +79,12 @@ func (w *writer) table(r *plan.Relation, alias string) string {
 	if w.Verbose {
 		name = quote.QuoteIdent(r.SchemaName) + "." + name
 	}
+	// A partition is read under its parent's name, which says nothing new.
+	for ancestor := r.ParentRelation; ancestor != nil && !w.qualify; ancestor = ancestor.ParentRelation {
+		if alias == ancestor.Name {
+			return name
+		}
+	}
 	if alias != r.Name {
 		name += " " + quote.QuoteIdent(alias)
 	}

@@ -2,6 +2,7 @@ package types
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -66,13 +67,13 @@ func (p *arrayParser) bounds() (dimensions []Dimension, err error) {
 		}
 		lower, upper := int64(1), int64(0)
 		if match[1] != nil {
-			lower, err = strconv.ParseInt(string(match[1]), 10, 31)
+			lower, err = strconv.ParseInt(string(match[1]), 10, 32)
 		}
 		if err == nil {
-			upper, err = strconv.ParseInt(string(match[2]), 10, 31)
+			upper, err = strconv.ParseInt(string(match[2]), 10, 32)
 		}
 		switch {
-		case err != nil:
+		case err != nil || upper == math.MaxInt32 || upper-lower >= math.MaxInt32:
 			return nil, pgerr.New(pgerr.ProgramLimitExceeded, "array bound is out of range")
 		case upper < lower:
 			return nil, pgerr.New(pgerr.ArraySubscriptError, "upper bound cannot be less than lower bound")

@@ -119,6 +119,8 @@ func (b builder) operator(node plan.Node) Operator {
 		return b.aggregate(n)
 	case *plan.Sort:
 		return b.sort(n)
+	case *plan.Window:
+		return b.window(n)
 	case *plan.Unique:
 		return b.unique(n)
 	case *plan.Limit:

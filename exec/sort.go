@@ -12,8 +12,8 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// sort orders its input. Below a limit it keeps only the rows that can still be among the first.
-type sort struct {
+// sorting orders its input. Below a limit it keeps only the rows that can still be among the first.
+type sorting struct {
 	unary
 	ctx       context.Context
 	keys      *keyEncoder
@@ -30,19 +30,19 @@ type sort struct {
 
 func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
-	return &sort{
+	return &sorting{
 		unary: unary{b.eager().build(n.Input)}, keys: newKeyEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
 		batchSize: b.run.Settings.BatchSize, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
 
-func (s *sort) Open(ctx context.Context) error {
+func (s *sorting) Open(ctx context.Context) error {
 	s.ctx, s.sorted, s.cutoff = ctx, false, nil
 	return s.input.Open(ctx)
 }
 
 // wanted is how many rows may be read. The Limit above has already refused negative numbers.
-func (s *sort) wanted() (int64, error) {
+func (s *sorting) wanted() (int64, error) {
 	const all = math.MaxInt32
 	terms, err := s.bound.Values(nil)
 	if err != nil || len(terms) == 0 || terms[0].Null {
@@ -55,7 +55,7 @@ func (s *sort) wanted() (int64, error) {
 	return sum, nil
 }
 
-func (s *sort) load() error {
+func (s *sorting) load() error {
 	wanted, err := s.wanted()
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (s *sort) load() error {
 	return err
 }
 
-func (s *sort) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
+func (s *sorting) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
 	if s.cutoff == nil {
 		return rows
 	}
@@ -96,7 +96,7 @@ func (s *sort) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
 	return s.passed
 }
 
-func (s *sort) Next() (*vector.Batch, error) {
+func (s *sorting) Next() (*vector.Batch, error) {
 	if !s.sorted {
 		if err := s.load(); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (s *sort) Next() (*vector.Batch, error) {
 	return s.out, stopped(s.ctx)
 }
 
-func (s *sort) Close() {
+func (s *sorting) Close() {
 	s.input.Close()
 	s.rows.clear()
 	letGo(s.out)

@@ -15,6 +15,8 @@ import (
 type level struct {
 	aggregates []plan.AggregateCall
 	groupings  []groupingCall
+	declared   []*pg.WindowDef
+	windows    []*plan.Window
 	sets       [][]plan.SetCall // by stage
 }
 
@@ -61,7 +63,10 @@ func (b *Binder) aggregateParts(n *pg.FuncCall, s *scope) (call plan.AggregateCa
 	if call.Call, err = b.resolveCall(n, s); err != nil {
 		return call, err
 	}
-	if len(n.Args) == 0 && !n.AggStar {
+	if err := checkWithinGroup(n, call.Call); err != nil {
+		return call, err
+	}
+	if len(call.Call.Args) == 0 && !n.AggStar {
 		return call, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", call.Call.Func.Name)
 	}
 	if call.Filter, err = b.condition(n.AggFilter, s.in("FILTER", s.allows&^aggregates)); err != nil {
@@ -83,6 +88,20 @@ func (b *Binder) aggregateParts(n *pg.FuncCall, s *scope) (call plan.AggregateCa
 		return call, err
 	}
 	return call, checkEquality(call.Call.Args)
+}
+
+func checkWithinGroup(n *pg.FuncCall, call *expr.Expr) error {
+	switch f := call.Func; {
+	case f.Aggregate.WithinGroup && !n.AggWithinGroup:
+		return pgerr.New(pgerr.WrongObjectType, "WITHIN GROUP is required for ordered-set aggregate %s", f.Name)
+	case !f.Aggregate.WithinGroup && n.AggWithinGroup:
+		return pgerr.New(pgerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", f.Name)
+	case n.AggWithinGroup && len(n.AggOrder) != 1:
+		return errNoFunction(f.Name, call.Args)
+	case n.AggWithinGroup && !expr.Columns(call.Args[:len(n.Args)]...).Empty():
+		return pgerr.Unsupported("a column among the direct arguments of an ordered-set aggregate")
+	}
+	return nil
 }
 
 // ownerOf finds the query that an aggregate belongs to: the nearest one whose columns it reads.

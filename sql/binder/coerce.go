@@ -75,8 +75,8 @@ func (b *Binder) literal(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 	if to.Category != types.CategoryString && namesThePresent.Match(e.Value.Bytes) {
 		b.Fleeting = true
 	}
-	if b.view != nil && to.Is(types.Regclass) {
-		v, err := b.view.regclass(e.Value.Bytes, b.Format)
+	if b.view != nil && to.Category != types.CategoryString {
+		v, err := b.view.literal(e.Value.Bytes, to, b.Format)
 		return expr.NewConst(v, to), at(err, e.Location)
 	}
 	v, err := to.ParseText(e.Value.Bytes, b.Format)

@@ -51,6 +51,15 @@ func Call(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	return new(Binder).call(name, args...)
 }
 
+// argumentsOf lists a call's arguments, and after them what it orders WITHIN GROUP.
+func argumentsOf(n *pg.FuncCall) []*pg.Node {
+	nodes := slices.Clip(n.Args)
+	for i := 0; n.AggWithinGroup && i < len(n.AggOrder); i++ {
+		nodes = append(nodes, n.AggOrder[i].GetSortBy().Node)
+	}
+	return nodes
+}
+
 // resolveCall binds a call's name and arguments, whatever kind of function it is.
 func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	name, isBuiltin, err := b.builtinName(n.Funcname)
@@ -60,7 +69,7 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if n.FuncVariadic {
 		return nil, pgerr.Unsupported("VARIADIC in a call")
 	}
-	args, err := b.exprs(n.Args, s)
+	args, err := b.exprs(argumentsOf(n), s)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +80,8 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 }
 
 func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
-	switch {
-	case n.Over != nil:
-		return nil, pgerr.Unsupported("a window function")
-	case n.AggWithinGroup:
-		return nil, pgerr.Unsupported("WITHIN GROUP")
+	if n.Over != nil {
+		return b.windowCall(n, s)
 	}
 	name := Strings(n.Funcname)[len(n.Funcname)-1]
 	if slices.ContainsFunc(builtin.Named(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
@@ -98,12 +104,16 @@ func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table !=
 
 // plainCall binds a call that is not of an aggregate.
 func (b *Binder) plainCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
-	call, err := b.resolveCall(n, s)
-	if err != nil {
-		return nil, err
-	}
 	name, misplaced := strings.Join(Strings(n.Funcname), "."), ""
+	if n.AggWithinGroup {
+		return nil, pgerr.Unsupported("%s with WITHIN GROUP", name)
+	}
+	call, err := b.resolveCall(n, s)
 	switch {
+	case err != nil:
+		return nil, err
+	case call.Op == expr.Call && call.Func.Window != nil:
+		return nil, pgerr.New(pgerr.WrongObjectType, "window function %s requires an OVER clause", name)
 	case n.AggStar:
 		misplaced = name + "(*)"
 	case n.AggDistinct:

@@ -54,6 +54,8 @@ func (q *selection) lockedSources(clause *pg.LockingClause) (tables []*source, e
 		return nil, refuse("%s is not allowed with HAVING clause")
 	case q.grouped():
 		return nil, refuse("%s is not allowed with aggregate functions")
+	case len(q.scope.level.windows) > 0:
+		return nil, refuse("%s is not allowed with window functions")
 	case len(q.scope.level.sets) > 0:
 		return nil, refuse("%s is not allowed with set-returning functions in the target list")
 	}

@@ -64,6 +64,9 @@ func (b *Binder) fromAndWhere(q *selection) error {
 		return err
 	}
 	q.scope.sources = from.sources
+	if err := q.scope.level.declareWindows(q.stmt.WindowClause); err != nil {
+		return err
+	}
 	if q.targets, err = b.targetList(q.stmt.TargetList, q.scope.in("SELECT", outputFeatures)); err != nil {
 		return err
 	}
@@ -158,6 +161,9 @@ func (q *selection) outputExprs(visit func(**expr.Expr)) {
 	for i := range q.distinctOn {
 		visit(&q.distinctOn[i])
 	}
+	for _, window := range q.scope.level.windows {
+		window.Visit(plan.Visitor{Expr: visit})
+	}
 	for _, calls := range q.scope.level.sets {
 		for i := range calls {
 			visit(&calls[i].Call)
@@ -206,8 +212,8 @@ func (b *Binder) group(q *selection) (err error) {
 // finishSelect stacks the nodes that follow grouping. The select list comes last where it can,
 // so that it is computed only for the rows that are returned.
 func (b *Binder) finishSelect(q *selection, keepLiterals bool) (_ *relation, err error) {
-	q.node = q.scope.level.expandSets(q.node)
 	if len(q.stmt.LockingClause) == 0 {
+		q.node = q.scope.level.expandSets(b.computeWindows(q.node, q.scope.level))
 		b.computeKeys(q)
 	}
 	if len(q.order) > 0 {

@@ -19,7 +19,7 @@ type viewNames struct {
 	view      types.OID
 	sources   []catalog.ViewSource
 	keys      []types.OID
-	literals  map[string]types.OID
+	literals  []catalog.ViewLiteral
 	recording bool
 	outer     *viewNames
 }
@@ -37,13 +37,17 @@ func (v *viewNames) noteUse(c *column) {
 	}
 }
 
-// regclass reads a regclass literal within a view.
-func (v *viewNames) regclass(text []byte, f *types.Format) (vector.Value, error) {
-	if !v.recording {
-		return vector.IntValue(int64(v.literals[string(text)])), nil
+// literal reads a literal within a view as it was read when the view was defined, whatever the settings are now.
+func (v *viewNames) literal(text []byte, t types.Type, f *types.Format) (vector.Value, error) {
+	for _, known := range v.literals {
+		if known.Text == string(text) && known.Type.Is(t) && known.Type.Mod == t.Mod {
+			return known.Value, nil
+		}
 	}
-	value, err := types.Regclass.ParseText(text, f)
-	v.literals[string(text)] = types.OID(value.Word)
+	value, err := t.ParseText(text, f)
+	if v.recording {
+		v.literals = append(v.literals, catalog.ViewLiteral{Text: string(text), Type: t, Value: value})
+	}
 	return value, err
 }
 
@@ -82,7 +86,7 @@ func asSeen(columns []column, visible []catalog.ViewColumn) (seen []column) {
 
 // DefineView binds the query of a CREATE VIEW statement, and returns what to store and its columns.
 func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
-	b.view = &viewNames{recording: true, literals: map[string]types.OID{}}
+	b.view = &viewNames{recording: true}
 	defer func() { b.view = nil }()
 	r, err := b.selectStatement(statement.Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
 	if err != nil {

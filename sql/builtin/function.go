@@ -31,7 +31,7 @@ const (
 // Types is the argument list of a signature.
 type Types = []types.Type
 
-// Function is one row of the table. At most one of Impl, Aggregate and Table is set.
+// Function is one row of the table. At most one of Impl, Aggregate, Table and Window is set.
 type Function struct {
 	Name string // PostgreSQL's own: shards are sent this name
 	Op   string // the operator that calls it, if any
@@ -53,6 +53,7 @@ type Function struct {
 	Impl      Impl
 	Aggregate *Aggregate
 	Table     *Table
+	Window    WindowFunc
 }
 
 // Site is one place where a function is called.
@@ -90,7 +91,9 @@ type Aggregate struct {
 	// State lists the columns of a partial result, and may use the signature's polymorphic types.
 	// An aggregate without them cannot be split between workers.
 	State Types
-	New   func(site *Site) Accumulator
+	// WithinGroup marks an ordered-set aggregate. Its last argument is the one in WITHIN GROUP, and arrives sorted.
+	WithinGroup bool
+	New         func(site *Site) Accumulator
 }
 
 // Accumulator computes one aggregate for many groups, numbered from 0.

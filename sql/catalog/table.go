@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/partition"
@@ -102,10 +101,17 @@ type ViewQuery struct {
 	SQL string
 	// Sources has the relations that it names, in the order that the binder meets them.
 	Sources []ViewSource
-	// Literals has the relations that its regclass literals name, by their text.
-	Literals map[string]types.OID `json:",omitempty"`
+	// Literals has the values of those that are not strings.
+	Literals []ViewLiteral `json:",omitempty"`
 	// Keys has the primary keys that let it read columns which it does not group by.
 	Keys []types.OID `json:",omitempty"`
+}
+
+// ViewLiteral is a quoted literal in a view's query.
+type ViewLiteral struct {
+	Text  string
+	Type  types.Type
+	Value vector.Value
 }
 
 // ViewSource is a relation that a view names.
@@ -143,7 +149,12 @@ func (t *Table) References() []types.OID {
 
 // References lists the objects that the query needs.
 func (q *ViewQuery) References() []types.OID {
-	oids := slices.AppendSeq(slices.Clone(q.Keys), maps.Values(q.Literals))
+	oids := slices.Clone(q.Keys)
+	for _, literal := range q.Literals {
+		if literal.Type.Is(types.Regclass) {
+			oids = append(oids, types.OID(literal.Value.Word))
+		}
+	}
 	for _, source := range q.Sources {
 		oids = append(oids, source.OID)
 	}

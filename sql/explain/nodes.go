@@ -50,6 +50,8 @@ func (w *writer) describe(node plan.Node) (string, []detail) {
 		return title + "Aggregate", []detail{{"Group Key", w.list(n.Keys)}}
 	case *plan.Sort:
 		return "Sort", []detail{{"Sort Key", w.sortKeys(n.Keys)}, {"Sort Bound", w.printer().List(n.Bound, " + ")}}
+	case *plan.Window:
+		return "WindowAgg", nil
 	case *plan.Append:
 		return prefixed("Parallel", n.Parallel, "Append"), nil
 	case *plan.Gather:

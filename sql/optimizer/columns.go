@@ -42,6 +42,8 @@ func (o *optimizer) pruneColumns(node plan.Node, needed expr.Set) plan.Node {
 	case *plan.Aggregate:
 		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.AggregateCall) bool { return !needed.Has(call.Var.ID) })
 		needed = expr.Set{}
+	case *plan.Window:
+		n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !needed.Has(call.Var.ID) })
 	case *plan.Append:
 		n.Vars = needed.Filter(n.Vars)
 	case *plan.Join:

@@ -34,7 +34,7 @@ func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 		return o.simplifyLogic(e)
 	case e.Op == expr.Not && e.Args[0].Op == expr.Not:
 		return e.Args[0].Args[0]
-	case e.Func != nil && (e.Func.Aggregate != nil || e.Func.Table != nil || e.Func.Impl == nil && e.Func.Cast == builtin.NotACast):
+	case e.Func != nil && (e.Func.Aggregate != nil || e.Func.Table != nil || e.Func.Window != nil):
 		return e
 	case e.Op == expr.Call && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return isConst(arg) && arg.Value.Null }):
 		return expr.NewNull(e.Type)

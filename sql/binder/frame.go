@@ -1,0 +1,134 @@
+package binder
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// The parser's bits for a frame clause.
+const (
+	frameWritten        = 0x1
+	frameRows           = 0x4
+	frameGroups         = 0x8
+	frameStartUnbounded = 0x20
+	frameEndUnbounded   = 0x100
+	frameStartPreceding = 0x800
+	frameEndPreceding   = 0x1000
+	frameExcludeRow     = 0x8000
+	frameExcludeGroup   = 0x10000
+	frameExcludeTies    = 0x20000
+)
+
+func sameFrame(a, b plan.Frame) bool {
+	same := func(a, b plan.FrameBound) bool {
+		return a.Unbounded == b.Unbounded && a.Preceding == b.Preceding && a.Offset.Equal(b.Offset)
+	}
+	return a.Unit == b.Unit && a.Exclude == b.Exclude && same(a.Start, b.Start) && same(a.End, b.End)
+}
+
+func (b *Binder) frame(def *pg.WindowDef, order []plan.SortKey, s *scope) (f plan.Frame, err error) {
+	has := func(bit int32) bool { return def.FrameOptions&bit != 0 }
+	word := "RANGE"
+	if has(frameRows) {
+		f.Unit, word = plan.RowsUnit, "ROWS"
+	} else if has(frameGroups) {
+		f.Unit, word = plan.GroupsUnit, "GROUPS"
+	}
+	for bit, exclusion := range map[int32]plan.Exclusion{frameExcludeRow: plan.ExcludeRow, frameExcludeGroup: plan.ExcludeGroup, frameExcludeTies: plan.ExcludeTies} {
+		if has(bit) {
+			f.Exclude = exclusion
+		}
+	}
+	if f.Unit == plan.GroupsUnit && len(order) == 0 {
+		return f, errWindowing("GROUPS mode requires an ORDER BY clause")
+	}
+	f.Start = plan.FrameBound{Unbounded: has(frameStartUnbounded), Preceding: has(frameStartPreceding)}
+	f.End = plan.FrameBound{Unbounded: has(frameEndUnbounded), Preceding: has(frameEndPreceding)}
+	s = s.in(word, subqueries)
+	if err = b.frameOffset(&f.Start, false, def.StartOffset, order, s); err == nil {
+		err = b.frameOffset(&f.End, true, def.EndOffset, order, s)
+	}
+	return f, err
+}
+
+// rangeTypes gives, for the type of a RANGE's key, the type of its offsets, and one in which adding them cannot overflow.
+var rangeTypes = map[types.OID]struct{ offset, wide types.Type }{
+	types.Int2.OID: {types.Int8, types.Numeric}, types.Int4.OID: {types.Int8, types.Numeric}, types.Int8.OID: {types.Int8, types.Numeric},
+	types.Float4.OID: {types.Float8, types.Float8}, types.Float8.OID: {types.Float8, types.Float8}, types.Numeric.OID: {types.Numeric, types.Numeric},
+	types.Date.OID: {types.Interval, types.Timestamp}, types.Timestamp.OID: {types.Interval, types.Timestamp},
+	types.Timestamptz.OID: {types.Interval, types.Timestamptz}, types.Time.OID: {types.Interval, types.Interval}, types.Interval.OID: {types.Interval, types.Interval},
+}
+
+func (b *Binder) frameOffset(bound *plan.FrameBound, isEnd bool, node *pg.Node, order []plan.SortKey, s *scope) (err error) {
+	switch {
+	case node == nil:
+		return nil
+	case s.clause != "RANGE":
+		bound.Offset, err = b.typed(node, s, types.Int8, s.clause)
+	case len(order) != 1:
+		return errWindowing("RANGE with offset PRECEDING/FOLLOWING requires exactly one ORDER BY column")
+	default:
+		err = b.rangeOffset(bound, node, order[0], s)
+	}
+	if err != nil {
+		return err
+	}
+	if bound.Offset.HasOp(expr.Column) {
+		return pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", s.clause).At(Location(node))
+	}
+	if bound.Negative, err = b.operator("<", bound.Offset, quoted("0")); err != nil || bound.Offset.Type.Kind == vector.Int || bound.Offset.Type.Is(types.Interval) {
+		return err
+	}
+	return b.allowForNaN(bound, isEnd != order[0].Descending)
+}
+
+func quoted(text string) *expr.Expr { return expr.NewConst(vector.StringValue(text), types.Unknown) }
+
+// allowForNaN refuses NaN as an offset, and reads the NaN of infinity less infinity as no limit at all.
+func (b *Binder) allowForNaN(bound *plan.FrameBound, upper bool) (err error) {
+	isNaN := func(e *expr.Expr) (test *expr.Expr) {
+		if err == nil {
+			test, err = b.operator("=", e, quoted("NaN"))
+		}
+		return test
+	}
+	bound.Negative = expr.Join(expr.Or, bound.Negative, isNaN(bound.Offset))
+	undefined, widest := expr.Join(expr.And, isNaN(bound.Limit), expr.NewNot(isNaN(bound.Key))), quoted("-Infinity")
+	if upper {
+		widest = quoted("Infinity")
+	}
+	if err == nil {
+		widest, err = b.cast(widest, bound.Limit.Type)
+	}
+	bound.Limit = expr.New(expr.Case, bound.Limit.Type, undefined, widest, bound.Limit)
+	return err
+}
+
+func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.SortKey, s *scope) error {
+	offset, err := b.expr(node, s)
+	if err != nil {
+		return err
+	}
+	t, ok := rangeTypes[key.Expr.Type.OID]
+	if !ok || !castable(offset.Type, t.offset, builtin.Implicit) {
+		return pgerr.Unsupported("RANGE with offset PRECEDING/FOLLOWING for column type %s and offset type %s", key.Expr.Type.Plain(), offset.Type.Plain())
+	}
+	if bound.Offset, err = b.coerce(offset, t.offset, builtin.Implicit); err != nil {
+		return err
+	}
+	if bound.Key, err = b.cast(key.Expr, t.wide); err != nil {
+		return err
+	}
+	op := "+"
+	if bound.Preceding != key.Descending {
+		op = "-"
+	}
+	bound.Limit, err = b.operator(op, bound.Key, bound.Offset)
+	return err
+}

@@ -1,0 +1,102 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	row := func(name string, result types.Type, pick picker, args ...types.Type) Function {
+		f := aggregateOf(name, result, nil, func(site *Site) Accumulator { return &orderedSet{site: site, pick: pick} }, args...)
+		f.Aggregate.WithinGroup = true
+		return f
+	}
+	register(
+		row("percentile_cont", types.Float8, continuousPercentile, types.Float8, types.Float8),
+		row("percentile_disc", types.AnyElement, discretePercentile, types.Float8, types.AnyElement),
+		row("mode", types.AnyElement, commonest, types.AnyElement),
+	)
+}
+
+// picker computes a result from a group's values, in order, of which there is at least one.
+type picker func(site *Site, values []vector.Value, fraction float64) vector.Value
+
+// orderedSet keeps each group's values. They arrive sorted, as the last argument.
+type orderedSet struct {
+	site      *Site
+	pick      picker
+	values    [][]vector.Value
+	fractions []float64
+	size      int
+}
+
+func (o *orderedSet) Grow(n int) {
+	for len(o.values) < n {
+		o.values, o.fractions = append(o.values, nil), append(o.fractions, 0)
+	}
+}
+
+func (o *orderedSet) Add(args []*vector.Vector, rows, groups []int32) error {
+	for _, i := range rows {
+		group, v := int32(0), args[len(args)-1].Value(i).Clone()
+		if groups != nil {
+			group = groups[i]
+		}
+		const valueBytes = 40
+		o.values[group], o.size = append(o.values[group], v), o.size+valueBytes+len(v.Bytes)
+		if len(args) == 1 {
+			continue
+		}
+		fraction := args[0].Value(i).Float()
+		if o.fractions[group] = fraction; fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
+			return pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+		}
+	}
+	return nil
+}
+
+var errNotSplit = pgerr.Internal("an ordered-set aggregate has no partial state")
+
+func (*orderedSet) Merge([]*vector.Vector, []int32, []int32) error { return errNotSplit }
+func (*orderedSet) State([]*vector.Vector, int, int) error         { return errNotSplit }
+func (o *orderedSet) Size() int                                    { return o.size }
+
+func (o *orderedSet) Result(out *vector.Vector, from, to int) error {
+	for group := from; group < to; group++ {
+		if len(o.values[group]) == 0 {
+			out.Append(vector.Null)
+		} else {
+			out.Append(o.pick(o.site, o.values[group], o.fractions[group]))
+		}
+	}
+	return nil
+}
+
+func continuousPercentile(_ *Site, values []vector.Value, fraction float64) vector.Value {
+	whole, part := math.Modf(fraction * float64(len(values)-1))
+	low := values[int(whole)]
+	if part == 0 {
+		return low
+	}
+	return vector.FloatValue(low.Float() + float64(part*(values[int(whole)+1].Float()-low.Float())))
+}
+
+func discretePercentile(_ *Site, values []vector.Value, fraction float64) vector.Value {
+	return values[max(1, int(math.Ceil(fraction*float64(len(values)))))-1]
+}
+
+func commonest(site *Site, values []vector.Value, _ float64) (best vector.Value) {
+	order, longest := site.Result.Order(), 0
+	for start, end := 0, 0; start < len(values); start = end {
+		for end < len(values) && order.Compare(values[start], values[end]) == 0 {
+			end++
+		}
+		if end-start > longest {
+			best, longest = values[start], end-start
+		}
+	}
+	return best
+}

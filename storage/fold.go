@@ -75,22 +75,23 @@ type foldColumn struct {
 func (f *fold) build(encoder *chunkEncoder) {
 	slots := max(f.old.slots, f.rows[len(f.rows)-1].slot+1)
 	f.next = &image{slots: slots}
+	present := make([]bool, slots)
+	for slot := range slots {
+		present[slot] = f.old.has(slot)
+	}
 	var columns []*foldColumn
 	addColumn := func(old *columnImage, ch *chunk, id ColumnID, kind vector.Kind) *foldColumn {
 		c := &foldColumn{old: old, id: id, values: vector.Vector{Kind: kind}, missing: make([]bool, slots), changed: slots > f.old.slots || old == nil}
 		ch.decode(&c.values, &Column{Missing: vector.Null}, slots, vector.All(int(slots)))
 		for slot := range slots {
-			c.missing[slot] = ch.mark(slot) == markMissing && f.old.has(slot)
+			// A column that first turns up in one row is missing from those folded before it too.
+			c.missing[slot] = ch.mark(slot) == markMissing && present[slot]
 		}
 		columns = append(columns, c)
 		return c
 	}
 	for i, column := range f.old.columns {
 		addColumn(column, f.chunks[i], column.id, column.kind)
-	}
-	present := make([]bool, slots)
-	for slot := range slots {
-		present[slot] = f.old.has(slot)
 	}
 	written := map[ColumnID]bool{}
 	for _, r := range f.rows {

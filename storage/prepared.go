@@ -27,6 +27,9 @@ type preparedRowLock struct {
 	Heap ID
 	Row  RowID
 	Mode txn.Mode
+	// Implied says that the lock comes with the row's version, and Moved is that version's.
+	// Whoever has waited for the row goes by them to tell what became of it.
+	Implied, Moved bool
 }
 
 // Prepare stores the transaction's writes and locks, and the caller's state, under a global id.
@@ -60,9 +63,10 @@ func (w *Writer) Unprepare() {
 }
 
 func (w *Writer) rowLocks() (locks []preparedRowLock) {
-	add := func(p *page, slot int32, stamp *txn.Stamp, mode txn.Mode) {
+	add := func(p *page, slot int32, stamp *txn.Stamp, lock preparedRowLock) {
 		if stamp.By(w.txn) && stamp.Live() {
-			locks = append(locks, preparedRowLock{p.heap.id, rowID(p.number, slot), mode})
+			lock.Heap, lock.Row = p.heap.id, rowID(p.number, slot)
+			locks = append(locks, lock)
 		}
 	}
 	for _, ref := range w.rows {
@@ -70,7 +74,7 @@ func (w *Writer) rowLocks() (locks []preparedRowLock) {
 		p.mu.RLock()
 		for at := p.newestVersion(ref.slot); at != none && p.versions[at].stamp.Live(); at = p.skipAborted(p.versions[at].older) {
 			if v := &p.versions[at]; v.mode == txn.ForUpdate { // a recovered version implies only the weaker mode
-				add(p, ref.slot, v.stamp, v.mode)
+				add(p, ref.slot, v.stamp, preparedRowLock{Mode: v.mode, Implied: true, Moved: v.moved})
 				break
 			}
 		}
@@ -80,7 +84,7 @@ func (w *Writer) rowLocks() (locks []preparedRowLock) {
 		p.mu.RLock()
 		for slot, held := range p.locks {
 			for _, lock := range held {
-				add(p, slot, lock.stamp, lock.mode)
+				add(p, slot, lock.stamp, preparedRowLock{Mode: lock.mode})
 			}
 		}
 		p.mu.RUnlock()
@@ -138,7 +142,12 @@ func (w *Writer) restore(record *preparedRecord) error {
 		}
 	}
 	for _, lock := range record.RowLocks {
-		w.addLock(w.store.Heap(lock.Heap).recoverPage(lock.Row.Page()), Claim{Row: lock.Row, Mode: lock.Mode, Stamp: stamp})
+		p := w.store.Heap(lock.Heap).recoverPage(lock.Row.Page())
+		if at := p.head(lock.Row.Slot()); lock.Implied && at != none {
+			p.versions[at].mode, p.versions[at].moved = lock.Mode, lock.Moved
+		} else {
+			w.addLock(p, Claim{Row: lock.Row, Mode: lock.Mode, Stamp: stamp})
+		}
 	}
 	return nil
 }

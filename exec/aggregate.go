@@ -2,7 +2,9 @@ package exec
 
 import (
 	"context"
+	"errors"
 	"io"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -11,6 +13,8 @@ import (
 )
 
 // aggregate groups its input in a hash table, and yields the groups in the order that they were first seen.
+// Past work_mem it takes no new groups: their rows go to a file, and are grouped in later rounds.
+// A Partial aggregate instead yields what it has, and starts again.
 type aggregate struct {
 	unary
 	ctx       context.Context
@@ -18,10 +22,18 @@ type aggregate struct {
 	keys      *eval.List
 	calls     []*aggregator
 	batchSize int
+	workMem   int64
 
 	table  *keyTable
 	probe  *keyProbe
 	groups rowStore // each group's keys, as first seen
+
+	// source is what this round reads: the input, or a run of rows that an earlier round had no room for.
+	source   round
+	later    []round
+	overflow *spillParts
+	file     spillFile
+	known    []int32
 
 	loaded bool
 	next   int32
@@ -29,10 +41,15 @@ type aggregate struct {
 	out    *vector.Batch
 }
 
+type round struct {
+	Operator
+	depth int
+}
+
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
-		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize,
+		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem,
 		table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes),
 		groups: newRowStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
@@ -43,58 +60,104 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 }
 
 func (a *aggregate) Open(ctx context.Context) error {
-	a.ctx, a.loaded, a.next = ctx, false, 0
-	if len(a.node.Keys) == 0 {
+	a.ctx, a.source, a.loaded = ctx, round{Operator: a.input}, false
+	return a.input.Open(ctx)
+}
+
+func (a *aggregate) full() bool {
+	size := a.table.size() + a.groups.size()
+	for _, call := range a.calls {
+		size += call.size()
+	}
+	return size > a.workMem && len(a.node.Keys) > 0 && a.source.depth < maxSpillDepth
+}
+
+// group numbers the rows by group, and returns those whose group is in memory.
+func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
+	keys, err := a.keys.Eval(b.Cols, b.Rows)
+	if err != nil {
+		return nil, err
+	}
+	if a.overflow != nil {
+		a.probe.find(a.table, keys, b.Rows)
+		a.known = slices.DeleteFunc(append(a.known[:0], b.Rows...), func(i int32) bool { return a.probe.ids[i] == absent })
+		a.rows = vector.Without(a.rows[:0], b.Rows, a.known)
+		return a.known, a.overflow.add(a.probe, keys, b.Cols, a.rows)
+	}
+	if a.probe.add(a.table, keys, b.Rows); len(a.probe.added) > 0 {
+		a.groups.add(keys, a.probe.added)
+		for _, call := range a.calls {
+			call.state.Grow(int(a.groups.rows))
+		}
+	}
+	return b.Rows, nil
+}
+
+// errPaused ends a round of a Partial aggregate before its input has.
+var errPaused = errors.New("the aggregate is full")
+
+func (a *aggregate) consume(b *vector.Batch) (err error) {
+	rows, ids := b.Rows, []int32(nil)
+	if len(a.node.Keys) > 0 {
+		rows, err = a.group(b)
+		ids = a.probe.ids
+	}
+	for i := 0; i < len(a.calls) && len(rows) > 0 && err == nil; i++ {
+		err = a.calls[i].add(b.Cols, rows, ids)
+	}
+	switch {
+	case err != nil || a.overflow != nil || !a.full():
+	case a.node.Phase == plan.Partial:
+		return errPaused
+	default:
+		a.overflow = newSpillParts(&a.file, expr.Kinds(a.node.Input.Columns()), a.source.depth)
+	}
+	return err
+}
+
+func (a *aggregate) forget() {
+	a.table.clear()
+	a.groups.clear()
+	for _, call := range a.calls {
+		call.clear()
+	}
+}
+
+// load runs one round.
+func (a *aggregate) load() error {
+	a.forget()
+	if a.loaded, a.next = true, 0; len(a.node.Keys) == 0 {
 		a.groups.rows = 1
 	}
 	for _, call := range a.calls {
 		call.start(int(a.groups.rows))
 	}
-	return a.input.Open(ctx)
-}
-
-func (a *aggregate) consume(b *vector.Batch) error {
-	var ids []int32
-	if len(a.node.Keys) > 0 {
-		keys, err := a.keys.Eval(b.Cols, b.Rows)
-		if err != nil {
-			return err
-		}
-		if a.probe.add(a.table, keys, b.Rows); len(a.probe.added) > 0 {
-			a.groups.add(keys, a.probe.added)
-			for _, call := range a.calls {
-				call.state.Grow(int(a.groups.rows))
-			}
-		}
-		ids = a.probe.ids
+	err := Drain(a.source, a.consume)
+	if errors.Is(err, errPaused) {
+		a.later, err = append(a.later, a.source), nil
 	}
-	for _, call := range a.calls {
-		if err := call.add(b.Cols, b.Rows, ids); err != nil {
-			return err
-		}
+	for i := 0; a.overflow != nil && i < spillFanOut && err == nil; i++ {
+		a.later, err = append(a.later, round{a.overflow.runs[i], a.source.depth + 1}), a.overflow.runs[i].Open(a.ctx)
 	}
-	return nil
-}
-
-func (a *aggregate) load() error {
-	err := Drain(a.input, a.consume)
+	a.overflow = nil
 	for i := 0; i < len(a.calls) && err == nil; i++ {
 		err = a.calls[i].finish(a.ctx)
 	}
-	a.loaded = true
 	return err
 }
 
 func (a *aggregate) Next() (_ *vector.Batch, err error) {
-	if !a.loaded {
+	for !a.loaded || a.next == a.groups.rows {
+		if last := len(a.later) - 1; a.loaded && last < 0 {
+			return nil, io.EOF
+		} else if a.loaded {
+			a.source, a.later[last], a.later = a.later[last], round{}, a.later[:last]
+		}
 		if err := a.load(); err != nil {
 			return nil, err
 		}
 	}
 	from, to := a.next, min(a.next+int32(a.batchSize), a.groups.rows)
-	if from == to {
-		return nil, io.EOF
-	}
 	a.next, a.rows = to, sequence(a.rows, from, to)
 	a.out.Reset(0)
 	a.groups.gather(a.out.Cols, a.rows)
@@ -117,10 +180,8 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 
 func (a *aggregate) Close() {
 	a.input.Close()
-	a.table.clear()
-	a.groups.clear()
+	a.forget()
 	letGo(a.out)
-	for _, call := range a.calls {
-		call.clear()
-	}
+	a.file.close()
+	a.source, a.later, a.overflow = round{}, nil, nil
 }

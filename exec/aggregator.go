@@ -57,6 +57,17 @@ func (a *aggregator) start(groups int) {
 	a.state.Grow(groups)
 }
 
+func (a *aggregator) size() int64 {
+	size := int64(a.state.Size())
+	if a.seen != nil {
+		size += a.seen.size()
+	}
+	if a.held != nil {
+		size += a.held.footprint()
+	}
+	return size
+}
+
 func (a *aggregator) clear() {
 	if a.state = nil; a.seen != nil {
 		a.seen.clear()

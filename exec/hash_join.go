@@ -5,78 +5,12 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
-
-// joinTable holds a join's right input, with the rows of each key chained in their order.
-// With no keys, all rows are in one chain. Workers share it once it is prepared.
-type joinTable struct {
-	input Operator
-	keys  *eval.List
-	keyed bool
-	table *keyTable
-	probe *keyProbe
-	// tracks is set if the join yields right rows according to whether they matched.
-	tracks bool
-
-	rows        rowStore
-	first, next []int32
-	live        []int32
-	matched     []atomic.Bool
-	// probing counts the workers that may still match a row. The last one out takes the right rows that remain.
-	probing atomic.Int32
-	taken   atomic.Bool
-}
-
-func (t *joinTable) prepare(ctx context.Context) error {
-	err := runAll(ctx, t.input, t.consume)
-	// Until now next has held each row's key. Chaining from the end keeps the rows in order.
-	t.first = slices.Repeat([]int32{absent}, max(1, int(t.table.count)))
-	for row, key := range slices.Backward(t.next) {
-		if key != absent {
-			t.next[row], t.first[key] = t.first[key], int32(row)
-		}
-	}
-	if t.tracks {
-		t.matched = make([]atomic.Bool, t.rows.rows)
-	}
-	t.probing.Store(0)
-	t.taken.Store(false)
-	return err
-}
-
-func (t *joinTable) consume(b *vector.Batch) error {
-	t.rows.add(b.Cols, b.Rows)
-	if !t.keyed {
-		t.next = append(t.next, make([]int32, b.Len())...)
-		return nil
-	}
-	keys, err := t.keys.Eval(b.Cols, b.Rows)
-	if err != nil {
-		return err
-	}
-	live := eval.NonNull(&t.live, keys, b.Rows)
-	t.probe.add(t.table, keys, live)
-	for _, i := range b.Rows {
-		key := absent
-		if len(live) > 0 && live[0] == i {
-			key, live = t.probe.ids[i], live[1:]
-		}
-		t.next = append(t.next, key)
-	}
-	return nil
-}
-
-func (t *joinTable) release() {
-	t.rows.clear()
-	t.table.clear()
-	t.first, t.next, t.matched = nil, nil, nil
-}
 
 // hashJoin looks up each batch of left rows in a joinTable.
 type hashJoin struct {
@@ -88,6 +22,9 @@ type hashJoin struct {
 	probe    *keyProbe
 	// firstMatch is set if one key match settles a left row.
 	firstMatch bool
+	// If the table spills, spilled yields the rows instead, from joins that joinRuns makes.
+	spilled  Operator
+	joinRuns func(left, right Operator, depth int) Operator
 
 	in      *vector.Batch // nil between batches
 	pending []int32       // its rows that have a chain to follow
@@ -101,20 +38,19 @@ type hashJoin struct {
 }
 
 func (b builder) hashJoin(n *plan.Join) Operator {
-	j := &hashJoin{
-		pairing: b.newPairing(n), unary: unary{b.build(n.Left)}, parallel: n.Parallel,
+	left := b.build(n.Left)
+	return b.probing(n, left, shared(b, n, n.Parallel, func() *joinTable { return b.joinTable(n, b.eager().build(n.Right), 0) }))
+}
+
+func (b builder) probing(n *plan.Join, left Operator, right *joinTable) Operator {
+	return &hashJoin{
+		pairing: b.newPairing(n), unary: unary{left}, right: right, parallel: n.Parallel && right.depth == 0,
 		keys: b.over(n.Left.Columns()).CompileList(n.LeftKeys), probe: newKeyProbe(expr.Types(n.LeftKeys)),
 		firstMatch: len(n.On) == 0 && (n.Kind == plan.Semi || n.Kind == plan.Anti),
+		joinRuns: func(left, right Operator, depth int) Operator {
+			return b.probing(n, left, b.joinTable(n, right, depth))
+		},
 	}
-	j.right = shared(b, n, n.Parallel, func() *joinTable {
-		layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
-		return &joinTable{
-			input: b.eager().build(n.Right), keys: b.over(layout).CompileList(n.RightKeys), keyed: len(keyTypes) > 0,
-			table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes), rows: newRowStore(expr.Kinds(layout)),
-			tracks: slices.Contains([]plan.JoinKind{plan.Right, plan.Full, plan.RightSemi, plan.RightAnti}, n.Kind),
-		}
-	})
-	return j
 }
 
 func (j *hashJoin) Open(ctx context.Context) error {
@@ -132,6 +68,10 @@ func (j *hashJoin) Next() (out *vector.Batch, err error) {
 	for out == nil && err == nil {
 		switch err = stopped(j.ctx); {
 		case err != nil:
+		case j.spilled != nil:
+			return j.spilled.Next()
+		case j.right.spill != nil:
+			j.spilled, err = j.spillLeft(j.ctx)
 		case j.rest != absent:
 			return j.rightOver()
 		case j.in == nil:
@@ -151,7 +91,7 @@ func (j *hashJoin) readLeft() (err error) {
 		return io.EOF
 	}
 	in, err := j.input.Next()
-	if errors.Is(err, io.EOF) && right.tracks && right.probing.Add(-1) == 0 && right.taken.CompareAndSwap(false, true) {
+	if errors.Is(err, io.EOF) && right.tracks && right.leave() {
 		j.rest = 0
 		return nil
 	} else if err != nil {
@@ -240,6 +180,10 @@ func (j *hashJoin) rightOver() (*vector.Batch, error) {
 
 func (j *hashJoin) Close() {
 	j.input.Close()
+	if j.spilled != nil {
+		j.spilled.Close()
+		j.spilled = nil
+	}
 	if j.letGo(); !j.parallel {
 		j.right.release()
 	}

@@ -51,6 +51,11 @@ func (t *keyTable) clear() {
 	t.count, t.nullID, t.slots, t.direct = 0, absent, nil, nil
 }
 
+func (t *keyTable) size() int64 {
+	const slotBytes = 16
+	return t.keys.size() + int64(slotBytes*len(t.slots)+4*len(t.direct))
+}
+
 // home is where the search for a tag starts.
 func (t *keyTable) home(tag uint64) uint64 { return tag * 0x9e3779b97f4a7c15 >> (t.shift & 63) }
 
@@ -165,7 +170,8 @@ func hashBytes(s []byte) (word uint64) {
 }
 
 func (p *keyProbe) hash(rows []int32) {
-	p.hashes = slices.Grow(p.hashes[:0], len(p.ids))[:len(p.ids)]
+	n := vector.Extent(rows)
+	p.hashes = slices.Grow(p.hashes[:0], n)[:n]
 	hashes := p.hashes
 	clear(hashes)
 	for _, key := range p.normal {

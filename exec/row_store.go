@@ -19,6 +19,13 @@ func (s *rowStore) add(cols []*vector.Vector, rows []int32) {
 	s.rows += int32(len(rows))
 }
 
+func (s *rowStore) size() (bytes int64) {
+	for _, col := range s.cols {
+		bytes += int64(col.Size())
+	}
+	return bytes
+}
+
 // gather makes out hold the given rows, in that order.
 func (s *rowStore) gather(out []*vector.Vector, rows []int32) {
 	for c, col := range s.cols {

@@ -13,12 +13,14 @@ import (
 )
 
 // sorting orders its input. Below a limit it keeps only the rows that can still be among the first.
+// Past work_mem it writes sorted runs to a file, and merges them.
 type sorting struct {
 	unary
 	ctx       context.Context
 	keys      *keyEncoder
 	bound     *eval.List
 	batchSize int
+	workMem   int64
 
 	rows   *sorter
 	cutoff []byte // if set, no row with this key or a later one is wanted
@@ -26,13 +28,17 @@ type sorting struct {
 	sorted bool
 	order  []int32
 	out    *vector.Batch
+
+	file   spillFile
+	runs   []*spillRun
+	merger merger
 }
 
 func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
 	return &sorting{
 		unary: unary{b.eager().build(n.Input)}, keys: newKeyEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
-		batchSize: b.run.Settings.BatchSize, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+		batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
 
@@ -66,6 +72,9 @@ func (s *sorting) load() error {
 			return err
 		}
 		s.rows.addKeyed(b.Cols, keys, s.beforeCutoff(keys, b.Rows))
+		if s.rows.footprint() > s.workMem {
+			return s.writeRun(wanted)
+		}
 		if int64(s.rows.rows) < 2*wanted+vector.MaxRows || wanted == 0 {
 			return nil
 		}
@@ -76,11 +85,32 @@ func (s *sorting) load() error {
 		}
 		return err
 	})
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if s.runs == nil {
 		s.order, err = s.rows.order(s.ctx)
 		s.order = s.order[:min(wanted, int64(len(s.order)))]
+		return err
 	}
-	return err
+	if err := s.writeRun(wanted); err != nil {
+		return err
+	}
+	return s.merger.open(s.ctx, s.runs)
+}
+
+func (s *sorting) writeRun(wanted int64) error {
+	order, err := s.rows.order(s.ctx)
+	if err != nil {
+		return err
+	}
+	run := s.file.newRun(s.rows.kinds())
+	if err := run.add(s.rows.cols, order[:min(wanted, int64(len(order)))]); err != nil {
+		return err
+	}
+	s.rows.clear()
+	s.runs = append(s.runs, run)
+	return run.flush()
 }
 
 func (s *sorting) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
@@ -103,6 +133,9 @@ func (s *sorting) Next() (*vector.Batch, error) {
 		}
 		s.sorted = true
 	}
+	if s.runs != nil {
+		return s.out, s.merger.fill(s.out, s.batchSize)
+	}
 	n := min(len(s.order), s.batchSize)
 	if n == 0 {
 		return nil, io.EOF
@@ -118,5 +151,6 @@ func (s *sorting) Close() {
 	s.input.Close()
 	s.rows.clear()
 	letGo(s.out)
-	s.order = nil
+	s.file.close()
+	s.order, s.runs, s.merger = nil, nil, merger{}
 }

@@ -30,6 +30,19 @@ func newSorter(kinds []vector.Kind) *sorter {
 
 func (s *sorter) keys() *vector.Vector { return s.cols[len(s.cols)-1] }
 
+// footprint is the memory that sorting the rows will take.
+func (s *sorter) footprint() int64 {
+	const bytesPerEntry = 2*24 + 4
+	return s.size() + bytesPerEntry*int64(s.rows)
+}
+
+func (s *sorter) kinds() (kinds []vector.Kind) {
+	for _, col := range s.cols {
+		kinds = append(kinds, col.Kind)
+	}
+	return kinds
+}
+
 func (s *sorter) addKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int32) {
 	s.input = append(append(s.input[:0], cols...), keys)
 	s.add(s.input, rows)

@@ -1,0 +1,178 @@
+package exec
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+	"unsafe"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// spillFile holds the batches that an operator has no memory for. It has no name, so nothing is left of it after a crash.
+type spillFile struct {
+	file   *os.File
+	size   int64
+	buffer []byte
+}
+
+// spillRun is a list of rows in a spillFile. It is written once, and then read as an Operator.
+type spillRun struct {
+	leaf
+	file   *spillFile
+	blocks []spillBlock
+	rows   *vector.Batch // not yet written, or last read
+	next   int
+}
+
+type spillBlock struct {
+	offset, size int64
+	rows         int
+}
+
+// spillBlockBytes is small, since a merge holds a block of every run.
+const spillBlockBytes = 32 << 10
+
+func errSpill(err error) error {
+	code := pgerr.IOError
+	if errors.Is(err, syscall.ENOSPC) {
+		code = pgerr.DiskFull
+	}
+	return pgerr.New(code, "could not use a temporary file: %v", err)
+}
+
+func (f *spillFile) close() {
+	if f.file != nil {
+		_ = f.file.Close() // nothing in it is wanted any more
+	}
+	*f = spillFile{}
+}
+
+func (f *spillFile) newRun(kinds []vector.Kind) *spillRun {
+	return &spillRun{file: f, rows: vector.NewBatch(kinds)}
+}
+
+func bytesOf[T int64 | bool](values []T) []byte {
+	var one T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), uintptr(len(values))*unsafe.Sizeof(one))
+}
+
+func (r *spillRun) add(cols []*vector.Vector, rows []int32) error {
+	for len(rows) > 0 {
+		const step = 128
+		n := min(len(rows), step, vector.MaxRows-r.rows.Len())
+		r.rows.AppendRows(cols, rows[:n])
+		if rows = rows[n:]; r.rows.Len() == vector.MaxRows || r.rows.Size() >= spillBlockBytes {
+			if err := r.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// flush writes each column as the lengths of its nulls and its heap, and then its words, nulls and heap.
+func (r *spillRun) flush() (err error) {
+	f := r.file
+	if r.rows.Len() == 0 {
+		return nil
+	}
+	if f.file == nil {
+		if f.file, err = os.CreateTemp("", "tributary-spill-"); err == nil {
+			err = os.Remove(f.file.Name())
+		}
+		if err != nil {
+			return errSpill(err)
+		}
+	}
+	data := f.buffer[:0]
+	for _, col := range r.rows.Cols {
+		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(len(col.Nulls))), uint64(len(col.Heap)))
+		data = append(append(append(data, bytesOf(col.Words)...), bytesOf(col.Nulls)...), col.Heap...)
+	}
+	if _, err := f.file.WriteAt(data, f.size); err != nil {
+		return errSpill(err)
+	}
+	r.blocks = append(r.blocks, spillBlock{f.size, int64(len(data)), r.rows.Len()})
+	f.buffer, f.size = data, f.size+int64(len(data))
+	r.rows.Reset(0)
+	return nil
+}
+
+func (r *spillRun) Open(ctx context.Context) error {
+	r.ctx = ctx
+	return r.flush()
+}
+
+func (r *spillRun) Next() (*vector.Batch, error) {
+	if err := stopped(r.ctx); err != nil {
+		return nil, err
+	} else if r.next == len(r.blocks) {
+		return nil, io.EOF
+	}
+	block, f := r.blocks[r.next], r.file
+	r.next++
+	f.buffer = slices.Grow(f.buffer[:0], int(block.size))[:block.size]
+	data := f.buffer
+	if _, err := f.file.ReadAt(data, block.offset); err != nil {
+		return nil, errSpill(err)
+	}
+	r.rows.Reset(block.rows)
+	for _, col := range r.rows.Cols {
+		nulls, n := binary.Uvarint(data)
+		heap, m := binary.Uvarint(data[n:])
+		data = data[n+m:]
+		if data = data[copy(bytesOf(col.Words), data):]; nulls > 0 {
+			data = data[copy(bytesOf(col.Nullable()), data):]
+		}
+		col.Heap, data = append(col.Heap, data[:heap]...), data[heap:]
+	}
+	return r.rows, nil
+}
+
+// Close lets go of the last block.
+func (r *spillRun) Close() { r.rows = nil }
+
+// spillParts deals rows into runs by the hash of their keys, so that equal keys meet in a run that is a fraction of the size.
+type spillParts struct {
+	runs [spillFanOut]*spillRun
+	// depth counts how often the rows have been dealt before, and so picks other bits of the hash.
+	depth int
+	rows  [spillFanOut][]int32
+}
+
+const (
+	spillFanOutBits = 4
+	spillFanOut     = 1 << spillFanOutBits
+	// maxSpillDepth ends the dealing of rows that all have one key.
+	maxSpillDepth = 4
+)
+
+func newSpillParts(file *spillFile, kinds []vector.Kind, depth int) *spillParts {
+	parts := &spillParts{depth: depth}
+	for i := range parts.runs {
+		parts.runs[i] = file.newRun(kinds)
+	}
+	return parts
+}
+
+func (s *spillParts) add(probe *keyProbe, keys, cols []*vector.Vector, rows []int32) error {
+	probe.normalise(keys, rows)
+	probe.hash(rows)
+	for _, i := range rows {
+		part := probe.hashes[i] >> (spillFanOutBits * s.depth) % spillFanOut
+		s.rows[part] = append(s.rows[part], i)
+	}
+	for part, run := range s.runs {
+		if err := run.add(cols, s.rows[part]); err != nil {
+			return err
+		}
+		s.rows[part] = s.rows[part][:0]
+	}
+	return nil
+}

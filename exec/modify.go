@@ -35,10 +35,19 @@ type modify struct {
 }
 
 func (b builder) modify(n *plan.Modify) Operator {
-	layout := n.Input.Columns()
+	if n.Command == plan.Merge {
+		return b.mergeInto(n)
+	}
+	m := b.writing(n, n.Input.Columns())
+	m.unary = b.eager().input(n, n.Input)
+	return m
+}
+
+// writing returns a modify that has no input yet, for rows with the given columns.
+func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 	compiler := b.over(layout)
 	m := &modify{
-		unary: b.eager().input(n, n.Input), rowSource: b.rowSource(n.Target, layout), node: n, counts: n == b.write,
+		rowSource: b.rowSource(n.Target, layout), node: n, counts: n == b.write,
 		values: compiler.CompileList(n.Values), recheck: compiler.Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	m.checksKeys = !n.Rewrites

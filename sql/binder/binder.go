@@ -49,7 +49,7 @@ type Use struct {
 	Access Access
 }
 
-// Statement binds a SELECT, an INSERT, an UPDATE or a DELETE.
+// Statement binds a SELECT, an INSERT, an UPDATE, a DELETE or a MERGE.
 func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
 	r, err := b.query(node, &scope{top: true})
 	if err != nil {
@@ -83,6 +83,11 @@ func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
 		return b.with(n.UpdateStmt.WithClause, s, func(s *scope) (*relation, error) { return b.update(n.UpdateStmt, s) })
 	case *pg.Node_DeleteStmt:
 		return b.with(n.DeleteStmt.WithClause, s, func(s *scope) (*relation, error) { return b.delete(n.DeleteStmt, s) })
+	case *pg.Node_MergeStmt:
+		if !s.top {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in WITH query")
+		}
+		return b.with(n.MergeStmt.WithClause, s, func(s *scope) (*relation, error) { return b.merge(n.MergeStmt, s) })
 	}
 	return nil, pgerr.Unsupported("%s", Describe(node))
 }

@@ -74,11 +74,8 @@ func (b *Binder) newInsert(table *plan.Relation, alias string) *plan.Modify {
 	return node
 }
 
-func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
-	table, err := b.writable(stmt.Relation, "INSERT")
-	if err != nil {
-		return nil, err
-	}
+// newInsertion finds the columns that an INSERT gives values for.
+func (b *Binder) newInsertion(stmt *pg.InsertStmt, table *plan.Relation, alias string) (in *insertion, err error) {
 	var names []string
 	for _, node := range stmt.Cols {
 		if len(node.GetResTarget().Indirection) > 0 {
@@ -92,9 +89,19 @@ func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
 	for i := 0; i < len(table.Columns) && len(stmt.Cols) == 0; i++ {
 		names = append(names, table.Columns[i].Name)
 	}
+	in = &insertion{stmt: stmt, table: table, node: b.newInsert(table, alias)}
+	in.positions, err = ColumnList(table, names)
+	return in, err
+}
+
+func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
+	table, err := b.writable(stmt.Relation, "INSERT")
+	if err != nil {
+		return nil, err
+	}
 	target := b.tableSource(table, stmt.Relation)
-	in := &insertion{stmt: stmt, table: table, node: b.newInsert(table, target.name)}
-	if in.positions, err = ColumnList(table, names); err != nil {
+	in, err := b.newInsertion(stmt, table, target.name)
+	if err != nil {
 		return nil, err
 	}
 	switch query := stmt.SelectStmt.GetSelectStmt(); {

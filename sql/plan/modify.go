@@ -23,9 +23,10 @@ const (
 	Insert Command = iota
 	Update
 	Delete
+	Merge
 )
 
-func (c Command) String() string { return [...]string{"INSERT", "UPDATE", "DELETE"}[c] }
+func (c Command) String() string { return [...]string{"INSERT", "UPDATE", "DELETE", "MERGE"}[c] }
 
 // Modify writes a table, and yields the rows that it wrote if Returns.
 //
@@ -42,6 +43,8 @@ type Modify struct {
 	Recheck *expr.Expr
 
 	Conflict *Conflict
+	// Actions are those of a Merge, whose Recheck is its join condition.
+	Actions []MergeAction
 	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
 	Rewrites bool
 
@@ -50,6 +53,14 @@ type Modify struct {
 	Returns bool
 	// Passed are the input columns that it yields too.
 	Passed []expr.Var
+}
+
+// MergeAction is a WHEN clause of MERGE.
+type MergeAction struct {
+	Matched   bool
+	Condition *expr.Expr
+	// Write is nil for DO NOTHING. It reads the Merge's input, and not its own.
+	Write *Modify
 }
 
 // Conflict is an ON CONFLICT clause.
@@ -77,6 +88,11 @@ func (n *Modify) Visit(v Visitor) {
 	v.input(&n.Input)
 	v.exprs(n.Values)
 	v.expr(&n.Recheck)
+	for i := range n.Actions {
+		if v.expr(&n.Actions[i].Condition); n.Actions[i].Write != nil {
+			v.exprs(n.Actions[i].Write.Values)
+		}
+	}
 	if n.Conflict != nil {
 		v.exprs(n.Conflict.Values)
 		v.expr(&n.Conflict.Where)

@@ -1,0 +1,128 @@
+package exec
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// mergeInto is MERGE. It picks an action for each row, and locks the target's row before it commits to that choice.
+type mergeInto struct {
+	unary
+	*rowSource
+	joins   eval.Predicate
+	actions []mergeAction
+}
+
+type mergeAction struct {
+	matched bool
+	applies eval.Predicate
+	write   *modify // nil for DO NOTHING
+}
+
+func (b builder) mergeInto(n *plan.Modify) Operator {
+	layout := n.Input.Columns()
+	m := &mergeInto{unary: unary{b.eager().build(n.Input)}, rowSource: b.rowSource(n.Target, layout), joins: b.over(layout).Predicate(n.Recheck)}
+	for _, action := range n.Actions {
+		a := mergeAction{matched: action.Matched, applies: b.over(layout).Predicate(action.Condition)}
+		if action.Write != nil {
+			a.write = b.writing(action.Write, layout)
+			a.write.tables, a.write.counts = m.tables, true
+		}
+		m.actions = append(m.actions, a)
+	}
+	return m
+}
+
+func (m *mergeInto) Open(ctx context.Context) error {
+	m.ctx = ctx
+	return m.input.Open(ctx)
+}
+
+func (m *mergeInto) Close() {
+	m.input.Close()
+	m.reset()
+}
+
+func (m *mergeInto) Next() (*vector.Batch, error) {
+	err := Drain(m.input, func(b *vector.Batch) (err error) {
+		for i := 0; i < b.Len() && err == nil; i++ {
+			if row := b.Rows[i]; b.Cols[m.rowID].IsNull(row) {
+				err = m.unmatched(b.Cols, row)
+			} else {
+				err = m.matched(b.Cols, row, m.run.Snapshot)
+			}
+		}
+		return err
+	})
+	if err == nil {
+		err = m.flush()
+	}
+	return nil, cmp.Or(err, io.EOF)
+}
+
+// choose returns the write of the first clause that applies to a row, or nil.
+func (m *mergeInto) choose(matched bool, cols []*vector.Vector, row int32) (*modify, error) {
+	for _, action := range m.actions {
+		if action.matched != matched {
+			continue
+		}
+		if rows, err := action.applies(cols, vector.Only(row)); err != nil {
+			return nil, err
+		} else if len(rows) > 0 {
+			return action.write, nil
+		}
+	}
+	return nil, nil
+}
+
+func (m *mergeInto) unmatched(cols []*vector.Vector, row int32) error {
+	write, err := m.choose(false, cols, row)
+	if write == nil {
+		return err
+	}
+	return write.process(&vector.Batch{Cols: cols, Rows: vector.Only(row)})
+}
+
+func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snapshot) error {
+	write, err := m.choose(true, cols, row)
+	if write == nil {
+		return err
+	}
+	t, err := m.tableOf(cols, row)
+	if err != nil {
+		return err
+	}
+	claim := storage.Claim{Heap: t.heap, Row: m.idOf(cols, row), Mode: txn.ForNoKeyUpdate, Snapshot: snapshot, Stamp: m.run.Snapshot.Stamp()}
+	outcome, err := t.writer().Lock(m.ctx, claim)
+	switch err = cmp.Or(err, judge(outcome, m.txn())); {
+	case err != nil:
+		return err
+	case outcome == storage.Done:
+		return write.alter(t, cols, vector.Only(row), snapshot)
+	case outcome == storage.Deleted:
+		return m.unmatched(cols, row)
+	case outcome != storage.Updated:
+		return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
+			WithHint("Ensure that not more than one source row matches any one target row.")
+	}
+	latest := m.txn().LatestSnapshot()
+	defer latest.Release()
+	fresh, err := m.withRow(t, claim.Row, latest, cols, row)
+	if fresh == nil {
+		return err
+	}
+	if rows, err := m.joins(fresh, vector.Only(row)); err != nil {
+		return err
+	} else if len(rows) == 0 {
+		return m.unmatched(cols, row)
+	}
+	return m.matched(fresh, row, latest)
+}

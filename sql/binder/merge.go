@@ -1,0 +1,82 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// merge joins the source to the target, keeping the source rows that match nothing if any clause is for them.
+func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
+	table, err := b.writable(stmt.Relation, "MERGE")
+	if err != nil {
+		return nil, err
+	}
+	from, err := b.fromItem(stmt.SourceRelation, s, s)
+	if err != nil {
+		return nil, err
+	}
+	target := b.tableSource(table, stmt.Relation)
+	if err := checkDistinctNames([]*source{target}, from.sources); err != nil {
+		return nil, err
+	}
+	both := s.child(append([]*source{target}, from.sources...)...)
+	on, err := b.typed(stmt.JoinCondition, both.in("JOIN conditions", subqueries), types.Bool, "JOIN/ON")
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Left: from.node, Right: scanOf(target, stmt.Relation.Inh), On: expr.Split(expr.And, on)}
+	node := &plan.Modify{Command: plan.Merge, Input: join, Alias: target.name, Target: *target.rows, Recheck: on}
+	for _, item := range stmt.MergeWhenClauses {
+		clause, visible := item.GetMergeWhenClause(), both
+		if slices.ContainsFunc(node.Actions, func(a plan.MergeAction) bool { return a.Matched == clause.Matched && a.Condition == nil }) {
+			return nil, errSyntax("unreachable WHEN clause specified after unconditional WHEN clause")
+		}
+		if !clause.Matched {
+			join.Kind, visible = plan.Left, s.child(from.sources...)
+		}
+		action, err := b.mergeAction(clause, node, visible)
+		if err != nil {
+			return nil, err
+		}
+		node.Actions = append(node.Actions, action)
+	}
+	return &relation{node: node, write: node}, nil
+}
+
+func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *scope) (action plan.MergeAction, err error) {
+	action.Matched = clause.Matched
+	if action.Condition, err = b.condition(clause.Condition, s.in("WHEN", subqueries)); err != nil {
+		return action, err
+	}
+	switch clause.CommandType {
+	case pg.CmdType_CMD_DELETE:
+		action.Write = &plan.Modify{Command: plan.Delete, Target: merge.Target}
+	case pg.CmdType_CMD_UPDATE:
+		action.Write = &plan.Modify{Command: plan.Update, Target: merge.Target}
+		action.Write.Values, _, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
+	case pg.CmdType_CMD_INSERT:
+		action.Write, err = b.mergeInsert(clause, merge, s.in("VALUES", subqueries))
+	}
+	return action, err
+}
+
+func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, s *scope) (*plan.Modify, error) {
+	in, err := b.newInsertion(&pg.InsertStmt{Cols: clause.TargetList, Override: clause.Override}, merge.Target.Relation, merge.Alias)
+	if err != nil {
+		return nil, err
+	}
+	row, err := b.valuesOrDefaults(clause.Values, s)
+	if err == nil {
+		err = b.assignRow(in, row)
+	}
+	if err != nil {
+		return nil, err
+	}
+	in.setValues(row)
+	return in.node, nil
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // indexScan reads the rows of some spans of an index, in the index's order.
@@ -22,6 +23,8 @@ type indexScan struct {
 	index  *storage.Index
 	scan   *storage.IndexScan
 	stored []int
+	// unique is set if no two rows can have a key that is looked up.
+	unique bool
 
 	equal  []*eval.List
 	bounds []eval.Evaluator
@@ -41,6 +44,7 @@ func (b builder) indexScan(n *plan.Scan) Operator {
 	columns, stored := storedColumns(n)
 	s := &indexScan{run: b.run, node: n, index: openIndex(b.run.Store, n.Relation, n.Index.Index), stored: stored}
 	s.scan, s.out.Cols = s.index.NewScan(columns), make([]*vector.Vector, len(n.Vars))
+	s.unique = n.Index.Unique && !n.Index.Deferrable() && !slices.ContainsFunc(n.Index.Equal, func(v plan.KeyValues) bool { return v.IsNull })
 	fixed := b.over(nil)
 	for _, equal := range n.Index.Equal {
 		s.equal = append(s.equal, fixed.CompileList(equal.Values))
@@ -113,6 +117,8 @@ func (s *indexScan) extendSpans(column int) (err error) {
 func (s *indexScan) closeSpan(span *storage.Span) error {
 	access, column, prefix := s.node.Index, len(s.equal), span.Lower
 	if span.Exact = column == len(access.Keys); span.Exact {
+		// A snapshot older than the statement may see a key's old row beside its own new one.
+		span.Single = s.unique && s.run.Snapshot.Txn().Isolation == txn.ReadCommitted
 		return nil
 	}
 	if span.Upper = storage.PrefixEnd(prefix); len(s.bounds) > 0 { // no NULL is within a range

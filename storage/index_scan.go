@@ -16,6 +16,8 @@ type Span struct {
 	Lower, Upper []byte
 	// Exact says that Lower is a whole key, and the only one wanted.
 	Exact bool
+	// Single says further that the snapshot sees at most one row with that key.
+	Single bool
 }
 
 // IndexScan reads rows in the order of an index. It serves one goroutine, and can be reused.
@@ -28,13 +30,14 @@ type IndexScan struct {
 	it           *pebble.Iterator
 	valid        bool
 	reverse      bool
+	single       bool
+	found        bool // by a shortcut, and waiting in out
 	lower, upper []byte
 
 	fetched  *vector.Batch
 	keyInput vector.Batch
 	claimed  vector.Vector // the key that each fetched row's entry has
 	out      vector.Batch
-	rows     []int32
 }
 
 // NewScan returns a scan whose batches hold the given columns, and then the row id.
@@ -50,7 +53,10 @@ func (ix *Index) NewScan(columns []Column) *IndexScan {
 // Seek starts on a span. Until Close, every Seek must have the same snapshot.
 func (s *IndexScan) Seek(snapshot *txn.Snapshot, span Span, reverse bool) (err error) {
 	ix := s.index
-	s.snapshot, s.reverse = snapshot, reverse && !span.Exact
+	s.snapshot, s.reverse, s.single, s.valid = snapshot, reverse && !span.Exact, span.Single, false
+	if s.found, err = s.takeShortcut(span); s.found || err != nil {
+		return err
+	}
 	if s.it == nil {
 		if s.it, err = ix.newIterator(nil, nil); err != nil {
 			return err
@@ -97,23 +103,72 @@ func (ix *Index) NoteRead(t *txn.Txn, span Span) {
 // NoteRead tells a serializable transaction that it depends on the whole heap.
 func (h *Heap) NoteRead(t *txn.Txn) { t.NoteRead(txn.Item{Object: uint64(h.id)}) }
 
+func (s *IndexScan) takeShortcut(span Span) (bool, error) {
+	if !span.Single {
+		return false, nil
+	}
+	id := s.index.shortcut(span.Lower)
+	if id == NoRow {
+		return false, nil
+	}
+	s.begin()
+	if err := s.fetch(span.Lower, id); err != nil {
+		return false, err
+	}
+	err := s.verify()
+	return s.out.Len() > 0, err
+}
+
+func (s *IndexScan) ids() *vector.Vector { return s.out.Cols[len(s.out.Cols)-1] }
+
+func (s *IndexScan) begin() {
+	s.fetched.Reset(0)
+	s.claimed.Reset(0)
+	s.ids().Reset(0)
+}
+
+func (s *IndexScan) fetch(key []byte, id RowID) error {
+	found, err := s.index.heap.Fetch(s.fetched, s.columns, id, s.snapshot)
+	if found {
+		s.claimed.Append(vector.BytesValue(key))
+		s.ids().Append(vector.IntValue(int64(id)))
+	}
+	return err
+}
+
+// verify selects the fetched rows that have the keys that led to them.
+func (s *IndexScan) verify() error {
+	s.out.Rows = s.out.Rows[:0]
+	if s.keyInput.Rows = s.fetched.Rows; s.keyInput.Len() == 0 {
+		return nil
+	}
+	keys, err := s.keyer.Keys(&s.keyInput)
+	if err != nil {
+		return err
+	}
+	for _, i := range s.keyInput.Rows {
+		if !keys.IsNull(i) && bytes.Equal(keys.Bytes(i), s.claimed.Bytes(i)) {
+			s.out.Rows = append(s.out.Rows, i)
+		}
+	}
+	return nil
+}
+
 // Next follows up to limit entries, and returns their rows: maybe none, and nil at the end of the span.
 // The batch is valid until the next call.
 func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
-	if !s.valid {
+	switch {
+	case s.found:
+		s.found = false
+		return &s.out, nil
+	case s.it == nil:
+		return nil, nil
+	case !s.valid:
 		return nil, errRead(s.it.Error())
 	}
-	ids := s.out.Cols[len(s.out.Cols)-1]
-	s.fetched.Reset(0)
-	s.claimed.Reset(0)
-	ids.Reset(0)
-	for ; s.valid && limit > 0; limit-- {
-		key, id := splitEntry(s.it.Key())
-		if found, err := s.index.heap.Fetch(s.fetched, s.columns, id, s.snapshot); err != nil {
+	for s.begin(); s.valid && limit > 0; limit-- {
+		if err := s.fetch(splitEntry(s.it.Key())); err != nil {
 			return nil, err
-		} else if found {
-			s.claimed.Append(vector.BytesValue(key))
-			ids.Append(vector.IntValue(int64(id)))
 		}
 		if s.reverse {
 			s.valid = s.it.Prev()
@@ -121,20 +176,12 @@ func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
 			s.valid = s.it.Next()
 		}
 	}
-	s.rows = s.rows[:0]
-	if s.keyInput.Rows = s.fetched.Rows; s.keyInput.Len() > 0 {
-		keys, err := s.keyer.Keys(&s.keyInput)
-		if err != nil {
-			return nil, err
-		}
-		for _, i := range s.keyInput.Rows {
-			if !keys.IsNull(i) && bytes.Equal(keys.Bytes(i), s.claimed.Bytes(i)) {
-				s.rows = append(s.rows, i)
-			}
-		}
+	err := s.verify()
+	if s.single && s.out.Len() > 0 {
+		row := s.out.Rows[0]
+		s.index.noteShortcut(s.claimed.Bytes(row), RowID(s.ids().Words[row]))
 	}
-	s.out.Rows = s.rows
-	return &s.out, nil
+	return &s.out, err
 }
 
 // Close ends the scan.

@@ -129,6 +129,7 @@ func (h *IndexHandle) addUntilClash(t *txn.Txn, e Entries, rows []int32) (writte
 			if c, err = h.probe(it, key, id, t); c.found || err != nil {
 				return k, c, err
 			}
+			h.noteShortcut(key, id)
 		}
 		h.entry = h.appendEntry(h.entry[:0], key, id)
 		b.set(h.entry, nil)

@@ -33,10 +33,11 @@ type Options struct {
 // Store is an open data directory.
 type Store struct {
 	kv
-	options Options
-	txns    *txn.Manager
-	cache   cache
-	janitor janitor
+	options   Options
+	txns      *txn.Manager
+	cache     cache
+	shortcuts shortcuts
+	janitor   janitor
 
 	mu        sync.Mutex
 	heaps     map[ID]*Heap
@@ -62,7 +63,7 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		kv: k, options: o, txns: txns,
+		kv: k, options: o, txns: txns, shortcuts: newShortcuts(o.CacheBytes),
 		heaps: map[ID]*Heap{}, indexes: map[ID]*Index{}, sequences: map[ID]*Sequence{},
 	}
 	s.cache.init(o.CacheBytes)

@@ -17,6 +17,8 @@ type builder struct {
 	env   eval.Env
 	write *plan.Modify
 	ctes  map[*plan.CTE]*spool
+	// once has the volatile subqueries that run once for the statement, wherever they stand.
+	once map[*plan.Subquery]*subplan
 	// team is what the copies of a plan below a Gather share, and worker is this copy's number.
 	team   *team
 	worker int
@@ -27,7 +29,7 @@ type builder struct {
 // Build makes the operators of a statement. sparing is for a cursor, which may not read all of its rows.
 func Build(statement *plan.Statement, run Run, sparing bool) *Tree {
 	t := &Tree{Run: run}
-	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, sparing: sparing}
+	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, sparing: sparing}
 	b.env = eval.Env{Session: run.Host, Params: &t.Run.Params}
 	vars := make([]expr.Var, len(statement.Output))
 	for i, output := range statement.Output {

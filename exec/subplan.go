@@ -48,6 +48,13 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 		}
 		return false
 	})
+	// Each partition, and a recheck, has its own copy of a condition. No worker gets a volatile one.
+	if s.keepsRows && n.Volatility() == builtin.Volatile {
+		if first := b.once[n]; first != nil && slices.Equal(first.spools, s.spools) {
+			return first.compute
+		}
+		b.once[n] = s
+	}
 	b.env, s.params = b.env.Declare(n.Params)
 	b.sparing = n.Kind == plan.Exists
 	layout := n.Input.Columns()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/ddl"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/txn"
@@ -66,7 +67,7 @@ func startupSettings(base *settings.Values, params map[string]string) (values *s
 			}
 		}
 	}
-	return values, nil
+	return values, optimizer.CheckRules(values)
 }
 
 // enter joins a database. The lock keeps it from being dropped while the session lasts.

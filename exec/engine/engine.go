@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -48,6 +49,9 @@ type Engine struct {
 // Open opens the data directory, creating it if need be, and recovers from any crash.
 func Open(config Config) (*Engine, error) {
 	values := config.Settings
+	if err := optimizer.CheckRules(values); err != nil {
+		return nil, err
+	}
 	e := &Engine{
 		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
 		sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},

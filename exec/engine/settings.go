@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -32,7 +34,7 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 	if next.values, err = change(s.values); err != nil {
 		return err
 	}
-	if err := s.checkCharacteristics(next.values); err != nil {
+	if err := cmp.Or(s.checkCharacteristics(next.values), optimizer.CheckRules(next.values)); err != nil {
 		return err
 	}
 	if !strings.HasPrefix(strings.ToLower(name), "transaction_") {

@@ -64,6 +64,9 @@ func (b *Binder) finish(r *relation) *plan.Statement {
 	if r.write != nil {
 		s.Command = r.write.Command.String()
 	}
+	if s.Modifies && s.Writes != "" { // a write within WITH goes by its statement's name
+		s.Writes = s.Command
+	}
 	if r.write == nil || r.write.Returns {
 		s.Output = make([]plan.Output, len(r.columns))
 		for i, column := range r.columns {

@@ -31,6 +31,9 @@ var namesThePresent = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
 // coerce casts e to a type that it is castable to. A modifier of NoMod leaves e's own.
 func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext) (*expr.Expr, error) {
 	switch from := e.Type; {
+	case unknown(from) && e.Op == expr.Param && len(b.Params.Lifted) > 0 && to.Is(types.Interval) && to.Mod != types.NoMod:
+		// A parameter is read without the fields. The caller binds again, with the literals as they are.
+		return nil, pgerr.Unsupported("lifting the literal of an interval with fields")
 	case unknown(from) && e.Op == expr.Param && !unknown(to):
 		if e = b.Params.resolve(e, to); !castable(e.Type, to, context) {
 			return nil, pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", e.Index+1).

@@ -126,7 +126,8 @@ func (g *grouping) choices(b *Binder, item *pg.Node, key func(*pg.Node) (*expr.E
 // regroup rewrites an expression over the rows of FROM into one over the groups.
 func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (_ *expr.Expr, err error) {
 	e = e.Replace(func(n *expr.Expr) *expr.Expr {
-		if i := slices.IndexFunc(g.keys, n.Equal); i >= 0 && (n.Op != expr.Const || len(g.sets) > 1) {
+		// A constant is a key only in the very place that GROUP BY names.
+		if i := slices.IndexFunc(g.keys, n.Equal); i >= 0 && (n.Op != expr.Const || n == g.keys[i] && len(g.sets) > 1) {
 			return g.vars[i].Expr()
 		}
 		if n.Op != expr.Column || !inputs.Has(n.ID) {
@@ -134,9 +135,7 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		}
 		key := g.determiningKey(n.ID, s.sources)
 		if key == nil {
-			label := b.names.Label(n.ID)
-			name := strings.TrimPrefix(label.Table+"."+label.Name, ".")
-			err = errGrouping(`column "%s" must appear in the GROUP BY clause or be used in an aggregate function`, name).At(n.Location)
+			err = b.errUngrouped(n, e)
 			return n
 		}
 		if b.view != nil && !slices.Contains(b.view.keys, key.OID) {
@@ -149,6 +148,18 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		return g.vars[i].Expr()
 	})
 	return e, err
+}
+
+func (b *Binder) errUngrouped(column, within *expr.Expr) error {
+	label, format := b.names.Label(column.ID), `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`
+	within.Walk(func(e *expr.Expr) {
+		if s, ok := e.Plan.(*plan.Subquery); ok {
+			if i := slices.Index(e.Args, column); i >= 0 && plan.AnyExpr(s.Input, plan.ReadsOuter(s.Params[i:i+1])) {
+				format = `subquery uses ungrouped column "%s" from outer query`
+			}
+		}
+	})
+	return errGrouping(format, strings.TrimPrefix(label.Table+"."+label.Name, ".")).At(column.Location)
 }
 
 // determiningKey returns the primary key of the table that a column is of, if every set holds all of it.
@@ -179,6 +190,7 @@ func (b *Binder) aggregate(input plan.Node, g *grouping, l *level) (plan.Node, e
 	if len(g.sets) == 1 {
 		return b.groupBy(input, g, g.sets[0], l)
 	}
+	input = b.computeVolatile(input, g, l)
 	read := expr.Columns(plan.Exprs(&plan.Aggregate{Keys: g.keys, Calls: l.aggregates})...).Filter(input.Columns())
 	rows := &plan.CTE{Name: "grouping input", Vars: read}
 	all := &plan.Append{}
@@ -190,6 +202,32 @@ func (b *Binder) aggregate(input plan.Node, g *grouping, l *level) (plan.Node, e
 		all.Inputs, all.Vars = append(all.Inputs, node), node.Columns()
 	}
 	return &plan.With{CTE: rows, Query: input, Input: all}, nil
+}
+
+// computeVolatile makes a column of each volatile key and argument, so that every grouping set sees the same value.
+func (b *Binder) computeVolatile(input plan.Node, g *grouping, l *level) plan.Node {
+	project := plan.Extend(input)
+	once := func(e *expr.Expr) *expr.Expr {
+		if e == nil || !e.Volatile() {
+			return e
+		}
+		v := b.names.For(e)
+		project.Add(v, e)
+		return v.Expr()
+	}
+	for i, key := range g.keys {
+		g.keys[i] = once(key)
+		for _, call := range l.groupings {
+			if k := slices.IndexFunc(call.args, key.Equal); k >= 0 {
+				call.args[k] = g.keys[i]
+			}
+		}
+	}
+	for i := range l.aggregates {
+		call := &l.aggregates[i]
+		call.Call, call.Filter = call.Call.MapArgs(once), once(call.Filter)
+	}
+	return project
 }
 
 func (b *Binder) groupBy(input plan.Node, g *grouping, set []int, l *level) (plan.Node, error) {

@@ -116,6 +116,9 @@ func (b *Binder) compareRows(name string, left, right []*expr.Expr) (*expr.Expr,
 	case builtin.NotEqual:
 		return expr.Join(expr.Or, first, rest), nil
 	}
+	if slices.ContainsFunc(first.Args, func(e *expr.Expr) bool { return e.Volatile() && !e.Fixed() }) {
+		return nil, pgerr.Unsupported("ordering rows by a volatile field other than the last")
+	}
 	// As "a <= x AND (a < x OR the rest)", which an index on a can serve. A NULL in a or x must give NULL.
 	strict, err := b.operator(strings.TrimSuffix(name, "="), first.Args...)
 	if err != nil {

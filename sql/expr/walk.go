@@ -119,6 +119,9 @@ func (e *Expr) Fixed() bool { return e.fixed(false) }
 
 // fixed takes whether the Subject at hand is that of a node within the expression.
 func (e *Expr) fixed(ownSubject bool) bool {
+	if e.Op == Subquery && len(e.Args) == 0 { // even a volatile one runs only once
+		return true
+	}
 	if e.Op == Column || e.Op == Subject && !ownSubject || e.OwnVolatility() == builtin.Volatile {
 		return false
 	}

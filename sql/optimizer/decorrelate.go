@@ -54,13 +54,16 @@ func (o *optimizer) semiJoin(input plan.Node, e *expr.Expr) plan.Node {
 		kind, e = plan.Anti, e.Args[0]
 	}
 	s, _ := e.Plan.(*plan.Subquery)
-	if s == nil || s.Kind != plan.Exists && (s.Kind != plan.AnyRow || kind == plan.Anti) ||
+	if o.uses[s] != 1 || s.Kind != plan.Exists && (s.Kind != plan.AnyRow || kind == plan.Anti) ||
 		expr.Columns(e).Empty() || slices.ContainsFunc(e.Args, hasSubquery) {
 		return nil
 	}
 	body, test := s.Input, s.Test
 	if project, ok := body.(*plan.Project); ok {
 		if body = project.Input; test != nil {
+			if !cheapToRepeat(test, project.Vars, project.Exprs) {
+				return nil
+			}
 			test = test.Substitute(project.Vars, project.Exprs)
 		}
 	}
@@ -84,7 +87,7 @@ func (o *optimizer) semiJoin(input plan.Node, e *expr.Expr) plan.Node {
 // so this is right only if the subquery would too.
 func (o *optimizer) joinAggregate(input *plan.Node, e, n *expr.Expr) *expr.Expr {
 	s, _ := n.Plan.(*plan.Subquery)
-	if s == nil || s.Kind != plan.Scalar || len(s.Params) == 0 || slices.ContainsFunc(n.Args, hasSubquery) || !e.Rejects(n.Equal) {
+	if o.uses[s] != 1 || s.Kind != plan.Scalar || len(s.Params) == 0 || slices.ContainsFunc(n.Args, hasSubquery) || !e.Rejects(n.Equal) {
 		return nil
 	}
 	project, _ := s.Input.(*plan.Project)

@@ -3,11 +3,14 @@
 package optimizer
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 )
@@ -46,10 +49,23 @@ var Rules = []Rule{
 	BoundSorts, UseIndexOrder, PushRemoteFilter, PushRemoteWork,
 }
 
+// CheckRules refuses settings whose disabled_rules has a name that is no rule.
+func CheckRules(values *settings.Values) error {
+	for _, name := range values.DisabledRules {
+		if !slices.Contains(Rules, Rule(name)) {
+			return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "disabled_rules": "%s"`, name).
+				WithHint("Available values: %s.", strings.ReplaceAll(strings.Trim(fmt.Sprint(Rules), "[]"), " ", ", "))
+		}
+	}
+	return nil
+}
+
 type optimizer struct {
 	Config
 	names   *plan.Names
 	origins map[expr.ColumnID]origin
+	// uses counts the places where each subquery stands. One that has several cannot be taken apart for any of them.
+	uses map[*plan.Subquery]int
 	// sensitive is set once a choice would have been better made with the values of the parameters.
 	sensitive bool
 	// rechecks is set if the statement may compute a condition again for a row that has changed.
@@ -60,7 +76,7 @@ type optimizer struct {
 
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
-	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}}
+	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}}
 	o.rechecks = plan.Any(statement.Root, func(n plan.Node) bool {
 		_, locks := n.(*plan.LockRows)
 		write, _ := n.(*plan.Modify)

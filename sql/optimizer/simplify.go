@@ -16,7 +16,9 @@ func (o *optimizer) simplifyAll(node plan.Node) plan.Node {
 	return upward(node, func(node plan.Node) plan.Node {
 		node.Visit(plan.Visitor{Expr: func(e **expr.Expr) { *e = o.simplify(*e) }})
 		for _, s := range plan.Subqueries(node) {
-			s.Input = o.simplifyAll(s.Input)
+			if o.uses[s]++; o.uses[s] == 1 {
+				s.Input = o.simplifyAll(s.Input)
+			}
 		}
 		o.noteOrigins(node)
 		return node

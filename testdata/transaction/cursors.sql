@@ -1,0 +1,96 @@
+CREATE TABLE t (k int); INSERT INTO t SELECT generate_series(1, 7);
+----
+CREATE TABLE
+INSERT 0 7
+
+DECLARE c CURSOR FOR SELECT 1;
+----
+ERROR 25P01: DECLARE CURSOR can only be used in transaction blocks
+
+BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT k FROM t ORDER BY k; DECLARE held CURSOR WITH HOLD FOR SELECT k FROM t ORDER BY k;
+----
+BEGIN
+DECLARE CURSOR
+DECLARE CURSOR
+
+-- A cursor reads the table as it was when declared.
+DELETE FROM t WHERE k < 4;
+----
+DELETE 3
+
+FETCH 2 c;
+----
+k:int4
+1
+2
+
+MOVE 2 c;
+----
+MOVE 2
+
+FETCH c;
+----
+k:int4
+5
+
+FETCH held;
+----
+k:int4
+1
+
+SAVEPOINT a; DECLARE brief CURSOR FOR SELECT 1;
+----
+SAVEPOINT
+DECLARE CURSOR
+
+TRUNCATE t;
+----
+ERROR 55006: cannot TRUNCATE "t" because it is being used by active queries in this session
+
+ROLLBACK TO a;
+----
+ROLLBACK
+
+FETCH brief;
+----
+ERROR 34000: cursor "brief" does not exist
+
+ROLLBACK TO a;
+----
+ROLLBACK
+
+FETCH ALL c;
+----
+k:int4
+6
+7
+
+FETCH c;
+----
+k:int4
+
+COMMIT;
+----
+COMMIT
+
+FETCH c;
+----
+ERROR 34000: cursor "c" does not exist
+
+DROP TABLE t;
+----
+DROP TABLE
+
+FETCH 2 held;
+----
+k:int4
+2
+3
+
+CLOSE held;
+----
+CLOSE CURSOR
+
+CLOSE held;
+----
+ERROR 34000: cursor "held" does not exist

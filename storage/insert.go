@@ -74,7 +74,12 @@ func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *t
 	}
 	h.mu.Lock()
 	p := h.addPage()
-	h.tail = nil // later rows go after these, so that a scan returns rows in the order they came
+	if tail := h.tail; tail != nil {
+		h.tail = nil // later rows go after these, so that a scan returns rows in the order they came
+		tail.mu.Lock()
+		tail.touch() // it may be empty, and have been kept only for being the tail
+		tail.mu.Unlock()
+	}
 	h.mu.Unlock()
 
 	im := &image{slots: int32(b.Len())}

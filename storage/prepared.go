@@ -15,6 +15,7 @@ type preparedRecord struct {
 	Writes   []preparedWrite // the batch that would commit it
 	RowLocks []preparedRowLock
 	Locks    []txn.HeldLock
+	Depends  *txn.Dependencies
 	State    []byte // the caller's
 }
 
@@ -34,7 +35,7 @@ type preparedRowLock struct {
 
 // Prepare stores the transaction's writes and locks, and the caller's state, under a global id.
 func (w *Writer) Prepare(gid string, state []byte) error {
-	record := preparedRecord{Locks: w.txn.Locks(), RowLocks: w.rowLocks(), State: state}
+	record := preparedRecord{Locks: w.txn.Locks(), RowLocks: w.rowLocks(), Depends: w.txn.Dependencies(), State: state}
 	writeSet := w.writeSet()
 	defer writeSet.discard()
 	for reader := writeSet.Reader(); ; {
@@ -106,7 +107,7 @@ func (s *Store) RecoverPrepared() (all []Prepared, err error) {
 		if gob.NewDecoder(bytes.NewReader(value)).Decode(&record) != nil {
 			return errCorrupt("prepared transaction")
 		}
-		t := s.txns.Restore(record.Locks)
+		t := s.txns.Restore(record.Locks, record.Depends)
 		w := s.Writer(t)
 		w.preparedKey = slices.Clone(key)
 		all = append(all, Prepared{string(key[1:]), t, record.State})

@@ -48,6 +48,9 @@ const (
 
 // Lock locks a row until the claim's stamp stops being live.
 func (w *Writer) Lock(ctx context.Context, c Claim) (Outcome, error) {
+	if err := w.checkBudget(); err != nil {
+		return 0, err
+	}
 	return w.claim(ctx, c, func(p *page) { w.addLock(p, c) })
 }
 
@@ -175,6 +178,8 @@ func (w *Writer) addLock(p *page, c Claim) {
 	slot := c.Row.Slot()
 	locks := slices.DeleteFunc(p.locks[slot], lockEnded)
 	if !slices.ContainsFunc(locks, func(l rowLock) bool { return l.stamp.By(w.txn) && l.mode >= c.Mode }) {
+		const lockBytes = 64 // the lock, and its place in the page's map
+		w.spend(lockBytes)
 		locks = append(locks, rowLock{c.Stamp, c.Mode})
 	}
 	if p.locks == nil {

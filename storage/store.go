@@ -26,7 +26,7 @@ type Options struct {
 	CacheBytes int64
 	// PageRows is the most rows in a new page.
 	PageRows int
-	// TransactionBytes bounds the row versions of one transaction.
+	// TransactionBytes bounds the row versions and row locks of one transaction.
 	TransactionBytes int64
 }
 

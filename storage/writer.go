@@ -19,6 +19,8 @@ type Writer struct {
 	sweeps  []*sweep
 	counts  []rowCount
 	bytes   int64
+	// savepoints is how many the transaction had made when it last spent bytes.
+	savepoints int
 
 	preparedKey []byte
 	staged      batch
@@ -52,9 +54,24 @@ func (s *Store) Writer(t *txn.Txn) *Writer {
 // charge counts one more version against the transaction's budget.
 func (w *Writer) charge(row []byte) error {
 	const overhead = versionBytes + 16 + 24 // the version, its rowRef and its key in the commit
-	if w.bytes += int64(len(row) + overhead); w.bytes > w.store.options.TransactionBytes {
+	w.spend(len(row) + overhead)
+	return w.checkBudget()
+}
+
+// spend counts memory that a rollback to an earlier savepoint gives back.
+func (w *Writer) spend(bytes int) {
+	if w.savepoints != w.txn.Savepoints() {
+		savepoints, spent, rows := w.savepoints, w.bytes, len(w.rows)
+		w.txn.OnRollback(func() { w.savepoints, w.bytes, w.rows = savepoints, spent, w.rows[:rows] })
+		w.savepoints = w.txn.Savepoints()
+	}
+	w.bytes += int64(bytes)
+}
+
+func (w *Writer) checkBudget() error {
+	if w.bytes > w.store.options.TransactionBytes {
 		return pgerr.New(pgerr.ProgramLimitExceeded, "transaction changes too many rows").
-			WithDetail("Its row versions need more than %d bytes of memory.", w.store.options.TransactionBytes).
+			WithDetail("Its row versions and locks need more than %d bytes of memory.", w.store.options.TransactionBytes).
 			WithHint("Commit in smaller steps, or raise max_transaction_memory.")
 	}
 	return nil

@@ -200,9 +200,12 @@ func (t *Txn) Prepare(persist func() error) error {
 	return nil
 }
 
-// Restore returns a prepared transaction of an earlier run, holding its locks again.
-func (m *Manager) Restore(locks []HeldLock) *Txn {
+// Restore returns a prepared transaction of an earlier run, holding its locks again. dependencies may be nil.
+func (m *Manager) Restore(locks []HeldLock, dependencies *Dependencies) *Txn {
 	t := m.Begin(&Owner{})
+	if dependencies != nil {
+		m.readmit(t, dependencies)
+	}
 	m.locks.mu.Lock()
 	defer m.locks.mu.Unlock()
 	for _, held := range locks {

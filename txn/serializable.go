@@ -165,3 +165,41 @@ func (m *Manager) withdraw(t *Txn) {
 	defer m.commitMu.Unlock()
 	m.serial = slices.DeleteFunc(m.serial, func(f *footprint) bool { return f == t.footprint })
 }
+
+// Dependencies is what a prepared serializable transaction keeps of its footprint across a restart.
+// It names whole objects, since the hashes of keys last only for one run.
+type Dependencies struct {
+	Reads, Writes []uint64
+}
+
+// Dependencies returns nil unless the transaction is serializable, and has read or written.
+func (t *Txn) Dependencies() *Dependencies {
+	if t.footprint == nil {
+		return nil
+	}
+	objects := func(items map[Item]struct{}) (all []uint64) {
+		for item := range items {
+			all = append(all, item.Object)
+		}
+		slices.Sort(all)
+		return slices.Compact(all)
+	}
+	return &Dependencies{Reads: objects(t.footprint.reads), Writes: objects(t.footprint.writes)}
+}
+
+// readmit gives a restored transaction its undecided place again. What it read may have been
+// overwritten after it was prepared, which nothing has recorded, so that is assumed.
+func (m *Manager) readmit(t *Txn, d *Dependencies) {
+	mine := t.tracked()
+	for _, object := range d.Reads {
+		note(mine.reads, Item{object, anyKey})
+		mine.overwrittenAt = beforeStart
+	}
+	for _, object := range d.Writes {
+		note(mine.writes, Item{object, anyKey})
+	}
+	mine.ts = undecided
+	m.commitMu.Lock()
+	defer m.commitMu.Unlock()
+	m.serial = append(m.serial, mine)
+}

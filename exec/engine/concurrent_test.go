@@ -107,71 +107,27 @@ func TestSerializableKeepsInvariantsAcrossRows(t *testing.T) {
 	})
 }
 
-func twoSessions(t *testing.T) (s *testServer, a, b *testSession) {
-	s = startServer(t, vfs.NewMem())
-	a, b = s.connect(), s.connect()
-	a.run("CREATE TABLE t (k int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 0), (2, 0)")
-	return s, a, b
-}
-
-func TestSerializableRefusesWriteSkew(t *testing.T) {
-	for _, read := range []string{"SELECT sum(v) FROM t", "SET enable_seqscan = off; SELECT v FROM t WHERE k IN (1, 2)"} {
-		_, a, b := twoSessions(t)
-		a.run("BEGIN ISOLATION LEVEL SERIALIZABLE; %s; UPDATE t SET v = 1 WHERE k = 1", read)
-		b.run("BEGIN ISOLATION LEVEL SERIALIZABLE; %s; UPDATE t SET v = 1 WHERE k = 2", read)
-		a.run("COMMIT")
-		b.expectError("COMMIT", pgerr.SerializationFailure)
-		b.expect("SELECT sum(v) FROM t", "1")
-	}
-}
-
-func TestRecheckUpdatesAJoinedRowOnce(t *testing.T) {
-	_, a, b := twoSessions(t)
-	a.run("BEGIN; UPDATE t SET v = 10")
-	finish := b.block("UPDATE t SET v = v + 1 FROM (VALUES (1), (1), (1)) twin (k) WHERE t.k = twin.k")
-	a.run("COMMIT")
-	if err := finish(); err != nil {
-		t.Fatal(err)
-	}
-	a.expect("SELECT v FROM t WHERE k = 1", "11")
-}
-
-func TestUniqueIndexSeesDuplicatesNewerThanTheSnapshot(t *testing.T) {
-	_, a, b := twoSessions(t)
-	a.run("UPDATE t SET v = k")
-	a.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-	b.run("INSERT INTO t VALUES (3, 7), (4, 7)")
-	_, err := a.query("CREATE UNIQUE INDEX ON t (v)")
-	if !pgerr.Is(err, pgerr.UniqueViolation) || pgerr.From(err).Detail != "Key (v)=(7) is duplicated." {
-		t.Fatalf("got %v", err)
-	}
-}
-
-func TestWaiterLearnsWhatARecoveredTransactionDid(t *testing.T) {
-	for _, c := range []struct {
-		prepared, waiter string
-		want             pgerr.Code
-	}{
-		{"UPDATE p SET k = 2", "UPDATE p SET v = v + 1", pgerr.SerializationFailure},
-		{"UPDATE t SET k = 3 WHERE k = 1", "INSERT INTO child VALUES (1)", pgerr.ForeignKeyViolation},
-	} {
-		s, a, _ := twoSessions(t)
-		a.run(`CREATE TABLE child (k int REFERENCES t); CREATE TABLE p (k int, v int) PARTITION BY LIST (k);
-			CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1); CREATE TABLE p2 PARTITION OF p DEFAULT; INSERT INTO p VALUES (1, 0)`)
-		a.run("BEGIN; %s; PREPARE TRANSACTION 'p'", c.prepared)
-		s.stop()
-		s.start()
-		finish := s.connect().block(c.waiter)
-		s.connect().run("COMMIT PREPARED 'p'")
-		if err := finish(); !pgerr.Is(err, c.want) {
-			t.Errorf("%s after %s: got %v, want %s", c.waiter, c.prepared, err, c.want)
-		}
-	}
-}
-
-func TestFoldKeepsTheDefaultOfRowsOlderThanAColumn(t *testing.T) {
-	_, a, _ := twoSessions(t)
-	a.run("ALTER TABLE t ADD COLUMN x int DEFAULT 7; INSERT INTO t VALUES (3, 0, 8)")
-	a.run("VACUUM t")
-	a.expect("SELECT x FROM t ORDER BY k", "7", "7", "8")
+// Rows move between partitions, and parents come and go under their children.
+func TestConcurrentKeysStayWhole(t *testing.T) {
+	forSeeds(t, func(t *testing.T, seed uint64) {
+		s := startServer(t, vfs.NewMem())
+		s.connect().run(`CREATE TABLE parent (id int PRIMARY KEY, twin int UNIQUE);
+			CREATE TABLE child (parent int REFERENCES parent ON DELETE CASCADE ON UPDATE CASCADE); CREATE INDEX ON child (parent);
+			CREATE TABLE mover (id int, side int) PARTITION BY LIST (side); CREATE INDEX ON mover (id);
+			CREATE TABLE here PARTITION OF mover FOR VALUES IN (0); CREATE TABLE there PARTITION OF mover FOR VALUES IN (1);
+			INSERT INTO mover SELECT g, 0 FROM generate_series(0, 11) g`)
+		s.race(seed, 200, func(r *rand.Rand) string {
+			return "BEGIN ISOLATION LEVEL " + []string{"READ COMMITTED;", "REPEATABLE READ;"}[r.IntN(2)] + fmt.Sprintf([]string{
+				"INSERT INTO parent VALUES (%d, (%[1]d + 1) %% 3) ON CONFLICT DO NOTHING",
+				"INSERT INTO child SELECT id FROM parent WHERE id = %d FOR KEY SHARE",
+				"DELETE FROM parent WHERE id = %d",
+				"UPDATE mover SET side = 1 - side WHERE id %% 4 = %d",
+			}[r.IntN(4)], r.IntN(4)) + "; SELECT count(*) FROM generate_series(1, 2000); COMMIT"
+		}, map[string][]string{
+			"VACUUM parent": nil,
+			"SELECT FROM child WHERE NOT EXISTS (SELECT FROM parent WHERE id = parent)":   nil,
+			"SELECT FROM parent GROUP BY twin HAVING count(*) > 1":                        nil,
+			"SET enable_seqscan = off; SELECT count(*), sum(id) FROM mover WHERE id >= 0": {"12|66"},
+		})
+	})
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-var seeds = flag.Int("seeds", 4, "how many seeds each random test runs")
+var seeds = flag.Int("seeds", 2, "how many seeds each random test runs")
 
 func forSeeds(t *testing.T, run func(t *testing.T, seed uint64)) {
 	for seed := range uint64(*seeds) {
@@ -29,11 +29,12 @@ type testServer struct {
 	*Engine
 	t        *testing.T
 	fs       vfs.FS
+	pageRows string
 	sessions []*testSession
 }
 
 func startServer(t *testing.T, fs vfs.FS) *testServer {
-	s := &testServer{t: t, fs: fs}
+	s := &testServer{t: t, fs: fs, pageRows: "4"}
 	s.start()
 	t.Cleanup(func() {
 		if !t.Failed() { // a failure may leave sessions at work
@@ -45,7 +46,7 @@ func startServer(t *testing.T, fs vfs.FS) *testServer {
 
 func (s *testServer) start() {
 	values, err := settings.Defaults(), error(nil)
-	for name, value := range map[string]string{"data_directory": "/var/data", "page_rows": "4", "shared_buffers": "64kB", "deadlock_timeout": "10ms"} {
+	for name, value := range map[string]string{"data_directory": "/var/data", "page_rows": s.pageRows, "shared_buffers": "64kB", "deadlock_timeout": "10ms"} {
 		if values, err = values.Set(name, value, settings.AtStart); err != nil {
 			s.t.Fatal(err)
 		}

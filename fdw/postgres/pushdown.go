@@ -125,7 +125,7 @@ func (s *selection) sort(n *plan.Sort) bool {
 	s.sorted = true
 	for _, key := range n.Keys {
 		e, ok := s.accept(key.Expr)
-		if !ok {
+		if !ok || ordersByLocale(e.Type) {
 			return false
 		}
 		if !e.Fixed() { // a number would be taken for a position
@@ -169,7 +169,7 @@ func (s *selection) aggregateOf(call plan.AggregateCall) (a aggregate, ok bool) 
 		return a, false
 	}
 	if len(call.Call.Args) == 1 {
-		if a.arg, ok = s.accept(call.Call.Args[0]); !ok {
+		if a.arg, ok = s.accept(call.Call.Args[0]); !ok || a.name != "count" && ordersByLocale(a.arg.Type) {
 			return a, false
 		}
 	}

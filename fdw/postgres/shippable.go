@@ -16,7 +16,8 @@ const maxExpressionArgs = maxParameters / 4
 // These give the same answers in every version from 13 on, on every platform. That rules out
 // powers, logarithms and trigonometry, whose last digits vary, and extract, whose type changed.
 var (
-	shippedOperators = strings.Fields(`= <> < <= > >= + - * / % @ & | # << >> || ^@ ~ !~ ~* !~* ~~ !~~ ~~* !~~*`)
+	shippedOperators = strings.Fields(`= <> < <= > >= + - * / % @ & | # << >> || ^@ ~ !~ ~* !~* ~~ !~~ ~~* !~~*
+		@> <@ && -> ->> #> #>> ? ?| ?&`)
 	shippedFunctions = strings.Fields(`abs ascii bit_length btrim ceil ceiling char_length character_length date_part date_trunc
 		div floor get_bit get_byte initcap isfinite left length like_escape lower lpad ltrim make_date md5 mod octet_length
 		position repeat replace reverse right round rpad rtrim scale sign similar_to_escape starts_with strpos substr substring
@@ -48,6 +49,11 @@ func shippableNode(e *expr.Expr) bool {
 	if e.OwnVolatility() != builtin.Immutable {
 		return false
 	}
+	// Casts from jsonb differ between versions on a JSON null.
+	if len(e.Args) > 0 && ordersByLocale(e.Args[0].Type) &&
+		(e.Op == expr.Greatest || e.Op == expr.Least || e.Func != nil && (e.Func.Cast != builtin.NotACast || orders(e.Func.Compare))) {
+		return false
+	}
 	switch e.Op {
 	case expr.Column, expr.Subject, expr.Relabel, expr.And, expr.Or, expr.Not, expr.IsNull, expr.IsNotNull, expr.IsTrue,
 		expr.Case, expr.Coalesce, expr.Greatest, expr.Least, expr.Array:
@@ -72,6 +78,13 @@ func shippableNode(e *expr.Expr) bool {
 		return f.Cast != builtin.NotACast || slices.Contains(shippedOperators, f.Op) || f.Op == "" && slices.Contains(shippedFunctions, f.Name)
 	}
 	return false
+}
+
+func orders(c builtin.Comparison) bool { return c != 0 && c != builtin.Equal && c != builtin.NotEqual }
+
+// ordersByLocale reports whether a server orders a type's values by its default collation, which no COLLATE overrides.
+func ordersByLocale(t types.Type) bool {
+	return t.Is(types.JSONB) || t.Elem != nil && ordersByLocale(t.Element())
 }
 
 // portable reports whether a type has one OID, and its values one meaning, on every server.

@@ -49,25 +49,33 @@ func (b *Binder) array(n *pg.A_ArrayExpr, castTo types.Type, s *scope) (e *expr.
 // indirection binds the subscripts and field names after an expression.
 func (b *Binder) indirection(n *pg.A_Indirection, s *scope) (*expr.Expr, error) {
 	e, err := b.expr(n.Arg, s)
-	if err != nil {
-		return nil, err
-	}
-	var indices []*pg.A_Indices
-	for _, node := range n.Indirection {
-		if node.GetAIndices() == nil {
-			return nil, pgerr.Unsupported("selecting a field of a row")
+	for steps := n.Indirection; len(steps) > 0 && err == nil; {
+		var indices []*pg.A_Indices
+		for ; len(steps) > 0 && steps[0].GetAIndices() != nil; steps = steps[1:] {
+			indices = append(indices, steps[0].GetAIndices())
 		}
-		indices = append(indices, node.GetAIndices())
+		switch {
+		case len(indices) > 0:
+			e, err = b.subscripts(e, indices, s)
+		case steps[0].GetAStar() != nil:
+			err = pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+		default:
+			e, err = fieldNamed(e, steps[0].GetString_().GetSval())
+			steps = steps[1:]
+		}
 	}
-	return b.subscripts(e, indices, s)
+	return e, err
 }
 
 func (b *Binder) subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope) (e *expr.Expr, err error) {
+	if array.Type.Is(types.JSONB) {
+		return b.jsonbSubscripts(array, indices, s)
+	}
 	if array.Type.Elem == nil {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", array.Type.Plain())
 	}
 	if len(indices) > types.MaxDimensions {
-		return nil, pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", len(indices), types.MaxDimensions)
+		return nil, types.ErrDimensions(len(indices))
 	}
 	e = expr.New(expr.Subscript, array.Type.Element(), array)
 	if slices.ContainsFunc(indices, func(index *pg.A_Indices) bool { return index.IsSlice }) {

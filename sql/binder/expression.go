@@ -55,6 +55,8 @@ func (b *Binder) dispatch(node *pg.Node, s *scope) (*expr.Expr, error) {
 		return b.collate(n.CollateClause, s)
 	case *pg.Node_AArrayExpr:
 		return b.array(n.AArrayExpr, types.Unknown, s)
+	case *pg.Node_RowExpr:
+		return b.row(n.RowExpr, s)
 	case *pg.Node_AIndirection:
 		return b.indirection(n.AIndirection, s)
 	case *pg.Node_SetToDefault:
@@ -146,12 +148,15 @@ func (b *Binder) logic(n *pg.BoolExpr, s *scope) (e *expr.Expr, err error) {
 }
 
 func (b *Binder) nullTest(n *pg.NullTest, s *scope) (*expr.Expr, error) {
-	op := expr.IsNull
+	op, ofRow := expr.IsNull, "record_is_null"
 	if n.Nulltesttype == pg.NullTestType_IS_NOT_NULL {
-		op = expr.IsNotNull
+		op, ofRow = expr.IsNotNull, "record_is_not_null"
 	}
 	// A row is NULL if all its fields are, and NOT NULL if none is.
 	fields, err := b.operand(n.Arg, s)
+	if err == nil && n.Arg.GetRowExpr() == nil && fields[0].Type.Is(types.Record) {
+		return b.call(ofRow, fields[0])
+	}
 	for i := 0; i < len(fields) && err == nil; i++ {
 		fields[i] = expr.New(op, types.Bool, fields[i])
 	}

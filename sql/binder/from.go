@@ -196,7 +196,8 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 	name := cmp.Or(n.Alias.GetAliasname(), ColumnName(n.Functions[0].GetList().Items[0]))
 	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
 	r := &relation{node: node}
-	for _, function := range n.Functions {
+	functions := splitUnnests(n.Functions)
+	for _, function := range functions {
 		parts := function.GetList().Items
 		if parts[1].GetList() != nil {
 			return nil, pgerr.Unsupported("a column definition list")
@@ -208,7 +209,9 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		fields := []types.Field{{Name: ColumnName(parts[0]), Type: call.Type}}
 		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
-		} else if len(n.Functions) == 1 {
+		} else if call.Type.Is(types.Record) {
+			return nil, pgerr.Unsupported("a function in FROM that returns record")
+		} else if len(functions) == 1 {
 			fields[0].Name = name
 		}
 		set := plan.SetCall{Call: call}

@@ -66,15 +66,15 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if n.FuncVariadic {
-		return nil, pgerr.Unsupported("VARIADIC in a call")
-	}
 	args, err := b.exprs(argumentsOf(n), s)
 	if err != nil {
 		return nil, err
 	}
 	if !isBuiltin {
 		return nil, errNoFunction(name.String(), args)
+	}
+	if n.FuncVariadic {
+		return b.variadicCall(name.Name, args)
 	}
 	return b.call(name.Name, args...)
 }
@@ -94,10 +94,7 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if s.allows&setFunctions == 0 {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause)
 	}
-	if len(call.Func.Table.Columns) > 1 {
-		return nil, pgerr.Unsupported("a function with several output columns outside FROM")
-	}
-	return s.level.addSet(b, call).Expr(), nil
+	return setValue(s.level.addSet(b, call)), nil
 }
 
 func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table != nil }
@@ -129,14 +126,14 @@ func (b *Binder) plainCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 }
 
 // addSet registers a set-returning call of the select list. One that reads another's rows runs a stage later.
-func (l *level) addSet(b *Binder, call *expr.Expr) expr.Var {
+func (l *level) addSet(b *Binder, call *expr.Expr) plan.SetCall {
 	stage, reads := 0, expr.Columns(call)
 	for i, calls := range l.sets {
 		for _, other := range calls {
 			if other.Call.Equal(call) && !call.Volatile() {
-				return other.Vars[0]
+				return other
 			}
-			if reads.Has(other.Vars[0].ID) {
+			if len(reads.Filter(other.Vars)) > 0 {
 				stage = i + 1
 			}
 		}
@@ -144,9 +141,9 @@ func (l *level) addSet(b *Binder, call *expr.Expr) expr.Var {
 	if stage == len(l.sets) {
 		l.sets = append(l.sets, nil)
 	}
-	v := b.names.For(call)
-	l.sets[stage] = append(l.sets[stage], plan.SetCall{Call: call, Vars: []expr.Var{v}})
-	return v
+	set := plan.SetCall{Call: call, Vars: b.setVars(call)}
+	l.sets[stage] = append(l.sets[stage], set)
+	return set
 }
 
 // expandSets runs the registered set-returning calls over node.

@@ -43,11 +43,15 @@ func ColumnList(table *plan.Relation, names []string) (positions []int, err erro
 			return nil, err
 		}
 		if slices.Contains(positions, position) {
-			return nil, pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
+			return nil, errColumnTwice(name)
 		}
 		positions = append(positions, position)
 	}
 	return positions, nil
+}
+
+func errColumnTwice(name string) error {
+	return pgerr.New(pgerr.DuplicateColumn, `column "%s" specified more than once`, name)
 }
 
 // defaultOf is the value of a column that a statement does not give. A generated column gets its own later.
@@ -64,6 +68,7 @@ type insertion struct {
 	table     *plan.Relation
 	positions []int
 	node      *plan.Modify
+	scope     *scope // of subscripts in the list of columns
 }
 
 func (b *Binder) newInsert(table *plan.Relation, alias string) *plan.Modify {
@@ -76,22 +81,22 @@ func (b *Binder) newInsert(table *plan.Relation, alias string) *plan.Modify {
 
 // newInsertion finds the columns that an INSERT gives values for.
 func (b *Binder) newInsertion(stmt *pg.InsertStmt, table *plan.Relation, alias string) (in *insertion, err error) {
-	var names []string
+	in = &insertion{stmt: stmt, table: table, node: b.newInsert(table, alias), scope: new(scope).in("INSERT", 0)}
 	for _, node := range stmt.Cols {
-		if len(node.GetResTarget().Indirection) > 0 {
-			return nil, pgerr.Unsupported("assigning to part of a column").At(Location(node))
+		name := node.GetResTarget().Name
+		position, err := targetColumn(table, name)
+		if err == nil && slices.Contains(in.positions, position) && !partsOnly(stmt.Cols, name) {
+			err = errColumnTwice(name)
 		}
-		names = append(names, node.GetResTarget().Name)
-		if _, err := ColumnList(table, names[len(names)-1:]); err != nil {
+		if err != nil {
 			return nil, at(err, Location(node))
 		}
+		in.positions = append(in.positions, position)
 	}
 	for i := 0; i < len(table.Columns) && len(stmt.Cols) == 0; i++ {
-		names = append(names, table.Columns[i].Name)
+		in.positions = append(in.positions, i)
 	}
-	in = &insertion{stmt: stmt, table: table, node: b.newInsert(table, alias)}
-	in.positions, err = ColumnList(table, names)
-	return in, err
+	return in, nil
 }
 
 func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
@@ -133,6 +138,8 @@ func (b *Binder) assignRow(in *insertion, row []*expr.Expr) (err error) {
 	for i := 0; i < len(row) && err == nil; i++ {
 		c, override := &in.table.Columns[in.positions[i]], in.stmt.Override
 		switch {
+		case len(in.stmt.Cols) > 0 && len(in.stmt.Cols[i].GetResTarget().Indirection) > 0 && !c.Generated:
+			err = b.insertPart(in, row, i)
 		case row[i] == nil || c.Identity != catalog.NotIdentity && override == pg.OverridingKind_OVERRIDING_USER_VALUE:
 			row[i] = defaultOf(in.table, in.positions[i])
 		case c.Generated || c.Identity == catalog.IdentityAlways && override != pg.OverridingKind_OVERRIDING_SYSTEM_VALUE:

@@ -178,6 +178,11 @@ func (b *Binder) apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, erro
 			}
 		}
 	}
+	if f.Compare != 0 || f.Aggregate != nil && (f.Name == "min" || f.Name == "max") {
+		if err := checkComparable(call.Args[0].Type, call.Args[len(args)-1].Type); err != nil {
+			return nil, err
+		}
+	}
 	var err error
 	call.Type, err = bound.actual(f.Result)
 	return call, err

@@ -243,10 +243,6 @@ func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 	return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, parts[0])
 }
 
-func (b *Binder) wholeRow([]string, *scope) (*expr.Expr, error) {
-	return nil, pgerr.Unsupported("a whole-row reference")
-}
-
 // star expands * or table.* into its columns, and an expression for each.
 func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error) {
 	sources, owner := s.sources, s

@@ -19,6 +19,9 @@ const maxTargets = 1664
 
 // target binds one entry, which may be a star.
 func (b *Binder) target(node *pg.Node, s *scope) ([]target, error) {
+	if endsInStar(node) {
+		return b.allFields(node.GetAIndirection(), s)
+	}
 	ref := node.GetColumnRef()
 	if isStar(ref) {
 		return b.star(ref, s)
@@ -41,7 +44,7 @@ func (b *Binder) targetList(nodes []*pg.Node, s *scope) (all []target, err error
 		if err != nil {
 			return nil, err
 		}
-		if entry.Name != "" && !isStar(entry.Val.GetColumnRef()) {
+		if entry.Name != "" && !isStar(entry.Val.GetColumnRef()) && !endsInStar(entry.Val) {
 			targets[0].Name = entry.Name
 		}
 		if all = append(all, targets...); len(all) > maxTargets {

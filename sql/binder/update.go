@@ -62,17 +62,19 @@ func (b *Binder) assignments(list []*pg.Node, target *plan.RowSource, s *scope) 
 		if err != nil {
 			return nil, nil, at(err, item.Location)
 		}
-		if assigned[position] {
+		if assigned[position] && !partsOnly(list, item.Name) {
 			return nil, nil, errSyntax(`multiple assignments to same column "%s"`, item.Name)
 		}
 		assigned[position] = true
 		value, err := b.assignedValue(item, s)
 		switch c := &table.Columns[position]; {
 		case err != nil:
-		case value == nil:
+		case value == nil && len(item.Indirection) == 0:
 			values[position] = defaultOf(table, position)
 		case c.Generated || c.Identity == catalog.IdentityAlways:
 			err = errGenerated(c, `column "%s" can only be updated to DEFAULT`)
+		case len(item.Indirection) > 0:
+			values[position], err = b.assignPart(values[position], item, value, s)
 		default:
 			values[position], err = b.Assign(value, c.Name, c.Type, "expression")
 		}
@@ -87,8 +89,6 @@ func (b *Binder) assignments(list []*pg.Node, target *plan.RowSource, s *scope) 
 func (b *Binder) assignedValue(item *pg.ResTarget, s *scope) (*expr.Expr, error) {
 	multiple := item.Val.GetMultiAssignRef()
 	switch {
-	case len(item.Indirection) > 0:
-		return nil, pgerr.Unsupported("assigning to part of a column")
 	case item.Val.GetSetToDefault() != nil:
 		return nil, nil
 	case multiple == nil:

@@ -37,7 +37,9 @@ type Function struct {
 	Op   string // the operator that calls it, if any
 	Args Types
 	// Variadic lets the last argument repeat. The kernel gets each as an argument of its own.
-	Variadic   bool
+	Variadic bool
+	// Spreads marks the form that takes the repeated arguments as one array.
+	Spreads    bool
 	Result     types.Type
 	Volatility Volatility
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.

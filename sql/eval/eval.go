@@ -160,6 +160,10 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 		return c.in(e)
 	case expr.Subquery:
 		return c.rowwise(e, false, c.Subplan(e))
+	case expr.Row:
+		return c.row(e)
+	case expr.Field:
+		return c.field(e)
 	case expr.Array:
 		return c.array(e)
 	case expr.Subscript:
@@ -171,7 +175,7 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 	case expr.AnyOf, expr.AllOf:
 		return c.quantified(e)
 	}
-	return failing(pgerr.Unsupported("an expression on rows"))
+	return failing(pgerr.Internal("unknown operation %d", e.Op))
 }
 
 func constant(e *expr.Expr) Evaluator {

@@ -122,6 +122,9 @@ func (p Printer) call(e *Expr) string {
 	switch f := e.Func; {
 	case f.Cast != builtin.NotACast:
 		return p.cast(e)
+	case f.Spreads:
+		last := len(e.Args) - 1
+		return f.Name + "(" + strings.TrimPrefix(p.List(e.Args[:last], ", ")+", VARIADIC ", ", ") + p.SQL(e.Args[last]) + ")"
 	case f.Op == "":
 		return quote.QuoteIdent(f.Name) + "(" + p.List(e.Args, ", ") + ")"
 	case len(e.Args) == 1:

@@ -64,6 +64,7 @@ func (e *Expr) Equal(o *Expr) bool {
 	}
 	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func == o.Func && e.Plan == o.Plan &&
 		e.Type.Is(o.Type) && e.Type.Mod == o.Type.Mod && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
+		slices.EqualFunc(e.Type.Fields, o.Type.Fields, func(a, b types.Field) bool { return a.Name == b.Name }) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }
 
@@ -102,7 +103,7 @@ func (e *Expr) OwnVolatility() builtin.Volatility {
 }
 
 func dependsOnFormat(t types.Type) bool {
-	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.Fields != nil || t.Is(types.Regclass)
+	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.Is(types.Record) || t.Is(types.Regclass)
 }
 
 // Volatility is that of the most volatile node.

@@ -2,9 +2,7 @@ package types
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 
@@ -29,10 +27,7 @@ func (arrayCodec) AppendText(dst []byte, v vector.Value, t Type, f *Format) []by
 		return append(dst, "{}"...)
 	}
 	if slices.ContainsFunc(a.Dimensions, func(d Dimension) bool { return d.Lower != 1 }) {
-		for _, d := range a.Dimensions {
-			dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Lower+d.Length-1)
-		}
-		dst = append(dst, '=')
+		dst = append(AppendBounds(dst, a.Dimensions), '=')
 	}
 	return appendNested(dst, a, t.Element(), f)
 }
@@ -57,15 +52,7 @@ func appendElement(dst []byte, v vector.Value, t Type, f *Format) []byte {
 	if text := dst[start:]; len(text) > 0 && !bytes.ContainsAny(text, `{},"\`+whitespace) && !bytes.EqualFold(text, []byte("null")) {
 		return dst
 	}
-	text := bytes.Clone(dst[start:])
-	dst = append(dst[:start], '"')
-	for _, c := range text {
-		if c == '"' || c == '\\' {
-			dst = append(dst, '\\')
-		}
-		dst = append(dst, c)
-	}
-	return append(dst, '"')
+	return quoteTail(dst, start, false)
 }
 
 func (arrayCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
@@ -76,11 +63,7 @@ func (arrayCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
 		dst = put(put(dst, uint32(d.Length)), uint32(d.Lower))
 	}
 	for _, e := range a.Elements {
-		start := len(dst)
-		if dst = put(dst, math.MaxUint32); !e.Null {
-			dst = t.Element().AppendBinary(dst, e)
-			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
-		}
+		dst = appendCounted(dst, e, t.Element())
 	}
 	return dst
 }
@@ -124,9 +107,7 @@ func (arrayCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 	return a.Value(), nil
 }
 
-func (c arrayCodec) Compare(a, b vector.Value) int {
-	return cmp.Compare(string(c.AppendKey(nil, a)), string(c.AppendKey(nil, b)))
-}
+func (c arrayCodec) Compare(a, b vector.Value) int { return compareByKeys(c, a, b) }
 
 // AppendKey orders by the elements, NULL last, and then by the shape.
 func (c arrayCodec) AppendKey(dst []byte, v vector.Value) []byte {

@@ -2,6 +2,7 @@ package types
 
 import (
 	"encoding/binary"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -14,6 +15,22 @@ const MaxDimensions = 6
 
 // Dimension is the extent of an array in one direction.
 type Dimension struct{ Length, Lower int32 }
+
+// Upper is the last subscript.
+func (d Dimension) Upper() int32 { return d.Lower + d.Length - 1 }
+
+// AppendBounds appends dimensions in the form [1:2][0:3].
+func AppendBounds(dst []byte, dimensions []Dimension) []byte {
+	for _, d := range dimensions {
+		dst = fmt.Appendf(dst, "[%d:%d]", d.Lower, d.Upper())
+	}
+	return dst
+}
+
+// ErrDimensions refuses an array of n dimensions, which is too many.
+func ErrDimensions(n int) error {
+	return pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions (%d) exceeds the maximum allowed (%d)", n, MaxDimensions)
+}
 
 // Array is an array value taken apart. An empty one has no dimensions.
 //
@@ -89,15 +106,26 @@ func (a Array) Value() vector.Value {
 }
 
 // ReadArray takes apart an array that is not NULL.
-func ReadArray(v vector.Value) (a Array) {
+func ReadArray(v vector.Value) Array {
+	dimensions, items := ReadShape(v)
+	return Array{dimensions, slices.Collect(Items(items))}
+}
+
+// Elements yields the elements of an array that is not NULL.
+func Elements(v vector.Value) iter.Seq[vector.Value] {
+	_, items := ReadShape(v)
+	return Items(items)
+}
+
+// ReadShape returns the dimensions of an array that is not NULL, and its elements as items.
+func ReadShape(v vector.Value) (dimensions []Dimension, items []byte) {
 	data := v.Bytes[1:]
 	for range v.Bytes[0] {
 		length, n := binary.Varint(data)
 		lower, m := binary.Varint(data[n:])
-		a.Dimensions, data = append(a.Dimensions, Dimension{int32(length), int32(lower)}), data[n+m:]
+		dimensions, data = append(dimensions, Dimension{int32(length), int32(lower)}), data[n+m:]
 	}
-	a.Elements = slices.Collect(Items(data))
-	return a
+	return dimensions, data
 }
 
 // Stack returns the array whose parts along a new first dimension are the given arrays.

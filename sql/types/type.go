@@ -114,6 +114,10 @@ func ByName(name string) (Type, bool) {
 // ArrayOf returns the type of arrays of t, if there is one.
 func ArrayOf(t Type) (Type, bool) {
 	array, ok := byOID[t.ArrayOID]
+	if t.Fields != nil { // the elements keep their fields
+		def := *array.Def
+		def.Elem, array.Def = t.Def, &def
+	}
 	return array.WithMod(t.Mod), ok
 }
 

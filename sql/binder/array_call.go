@@ -1,0 +1,109 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// variadicCall resolves a call whose last argument is marked VARIADIC.
+func (b *Binder) variadicCall(name string, args []*expr.Expr) (*expr.Expr, error) {
+	last := len(args) - 1
+	for _, f := range builtin.Named(name) {
+		if builtin.Spreading(f) == nil || len(f.Args) != len(args) {
+			continue
+		}
+		signature := *f
+		if repeated := f.Args[last]; !repeated.Is(types.Any) {
+			array, _ := types.ArrayOf(repeated)
+			signature.Args = append(slices.Clone(f.Args[:last]), array)
+		} else if args[last].Type.Elem == nil {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "VARIADIC argument must be an array")
+		}
+		if _, ok := match(&signature, expr.Types(args)); ok {
+			call, err := b.apply(&signature, args)
+			if err != nil {
+				return nil, err
+			}
+			return call.WithFunc(builtin.Spreading(f)), nil
+		}
+	}
+	return nil, errNoFunction(name, args)
+}
+
+// splitUnnests turns unnest(a, b) among the functions of a FROM item into unnest(a), unnest(b).
+func splitUnnests(functions []*pg.Node) (split []*pg.Node) {
+	for _, function := range functions {
+		parts := function.GetList().Items
+		n := parts[0].GetFuncCall()
+		if len(n.GetArgs()) < 2 || !slices.Equal(Strings(n.Funcname), []string{"unnest"}) ||
+			n.FuncVariadic || n.AggDistinct || n.AggOrder != nil || n.AggFilter != nil || n.Over != nil {
+			split = append(split, function)
+			continue
+		}
+		for _, arg := range n.Args {
+			split = append(split, pg.MakeListNode([]*pg.Node{pg.MakeFuncCallNode(n.Funcname, []*pg.Node{arg}, n.Location), parts[1]}))
+		}
+	}
+	return split
+}
+
+// assignPart returns the array old with the element or the slice that item names replaced. A nil value is DEFAULT.
+func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr, s *scope) (*expr.Expr, error) {
+	var indices []*pg.A_Indices
+	for _, node := range item.Indirection {
+		if node.GetAIndices() == nil {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
+				node.GetString_().GetSval(), item.Name, old.Type.Plain())
+		}
+		indices = append(indices, node.GetAIndices())
+	}
+	part, err := b.subscripts(old, indices, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case old.Type.Elem == nil:
+		return nil, pgerr.Unsupported("assigning to part of a value of type %s", old.Type)
+	case value == nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
+	case !castable(value.Type, part.Type, builtin.Assignment):
+		return nil, pgerr.New(pgerr.DatatypeMismatch, `subscripted assignment to "%s" requires type %s but expression is of type %s`,
+			item.Name, part.Type.Plain(), value.Type.Plain()).WithHint("You will need to rewrite or cast the expression.")
+	}
+	f, bounds := builtin.SetElement, part.Args[1:]
+	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
+		if f = builtin.SetSlice; indices[i].IsSlice && indices[i].Lidx == nil {
+			bounds[2*i] = expr.NewInt8(builtin.OmittedBound)
+		}
+		if indices[i].Uidx == nil {
+			bounds[2*i+1] = expr.NewInt8(builtin.OmittedBound)
+		}
+	}
+	value, err = b.coerce(value, part.Type, builtin.Assignment)
+	return expr.New(expr.Call, old.Type, append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), err
+}
+
+// partsOnly reports whether every item of a list that names a column names just a part of it.
+func partsOnly(items []*pg.Node, column string) bool {
+	return !slices.ContainsFunc(items, func(n *pg.Node) bool {
+		return n.GetResTarget().Name == column && len(n.GetResTarget().Indirection) == 0
+	})
+}
+
+// insertPart makes row[i] a whole array, taking over the parts of it that the row has given so far.
+func (b *Binder) insertPart(in *insertion, row []*expr.Expr, i int) (err error) {
+	old := expr.NewNull(in.table.Columns[in.positions[i]].Type)
+	for earlier := i - 1; earlier >= 0; earlier-- {
+		if in.positions[earlier] == in.positions[i] {
+			old, row[earlier] = row[earlier], old
+			break
+		}
+	}
+	row[i], err = b.assignPart(old, in.stmt.Cols[i].GetResTarget(), row[i], in.scope)
+	return err
+}

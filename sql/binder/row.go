@@ -1,0 +1,180 @@
+package binder
+
+import (
+	"fmt"
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// rowOf makes a row of some targets, whose types are settled.
+func rowOf(targets []target) *expr.Expr {
+	fields, values := make([]types.Field, len(targets)), make([]*expr.Expr, len(targets))
+	for i, t := range targets {
+		fields[i], values[i] = types.Field{Name: t.Name, Type: t.value.Type}, t.value
+	}
+	return expr.New(expr.Row, types.RecordOf(fields), values...)
+}
+
+// row binds ROW(...) as a value.
+func (b *Binder) row(n *pg.RowExpr, s *scope) (*expr.Expr, error) {
+	values, err := b.expanded(n.Args, s)
+	if len(values) > maxTargets {
+		return nil, pgerr.New(pgerr.TooManyColumns, "ROW expressions can have at most %d entries", maxTargets)
+	}
+	targets := make([]target, len(values))
+	for i := 0; i < len(values) && err == nil; i++ {
+		targets[i].Name = fmt.Sprint("f", i+1)
+		targets[i].value, err = b.settle(values[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rowOf(targets), nil
+}
+
+// wholeRow binds the name of something in FROM as a value.
+func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
+	src, owner, err := b.findSource(parts, s)
+	if err != nil {
+		return nil, err
+	}
+	targets := make([]target, len(src.columns))
+	for i, c := range src.columns {
+		b.view.noteUse(&c)
+		targets[i] = target{c.Output, b.bring(c.Expr(), owner, s)}
+	}
+	switch row := rowOf(targets); {
+	case src.kind == kindFunction && len(targets) == 1:
+		return targets[0].value, nil
+	case src.rows == nil && src.kind == "":
+		return nil, pgerr.Unsupported("a whole-row reference in %s", s.clause)
+	case !src.nullable:
+		return row, nil
+	case src.rows == nil:
+		return nil, pgerr.Unsupported("a whole-row reference to %s on the nullable side of an outer join", src.kind)
+	default: // a row that an outer join made up is NULL itself, and comes from no table
+		found := expr.New(expr.IsNotNull, types.Bool, b.bring(src.rows.TableOID.Expr(), owner, s))
+		return expr.New(expr.Case, row.Type, found, row, expr.NewNull(row.Type)), nil
+	}
+}
+
+func fieldAt(row *expr.Expr, i int) *expr.Expr {
+	if row.Op == expr.Row {
+		return row.Args[i]
+	}
+	e := expr.New(expr.Field, row.Type.Fields[i].Type, row)
+	e.Index = i
+	return e
+}
+
+func fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
+	if !row.Type.Is(types.Record) {
+		return nil, pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type.Plain())
+	}
+	named := func(f types.Field) bool { return f.Name == name }
+	i := slices.IndexFunc(row.Type.Fields, named)
+	switch {
+	case i < 0:
+		return nil, pgerr.New(pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
+	case slices.ContainsFunc(row.Type.Fields[i+1:], named):
+		return nil, pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+	}
+	return fieldAt(row, i), nil
+}
+
+// endsInStar reports whether node is (x).*.
+func endsInStar(node *pg.Node) bool {
+	steps := node.GetAIndirection().GetIndirection()
+	return len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
+}
+
+// allFields expands (x).*.
+func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err error) {
+	row, err := b.indirection(&pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]}, s)
+	switch {
+	case err != nil:
+		return nil, err
+	case !row.Type.Is(types.Record):
+		return nil, pgerr.New(pgerr.WrongObjectType, "type %s is not composite", row.Type.Plain())
+	case row.Type.Fields == nil:
+		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
+	}
+	for i, field := range row.Type.Fields {
+		targets = append(targets, target{plan.Output{Name: field.Name}, fieldAt(row, i)})
+	}
+	return targets, nil
+}
+
+// setValue is what a set-returning call of the select list stands for: its column, or a row if it has several.
+func setValue(set plan.SetCall) *expr.Expr {
+	if len(set.Vars) == 1 {
+		return set.Vars[0].Expr()
+	}
+	return expr.New(expr.Row, types.RecordOf(set.Call.Func.Table.Columns), expr.Exprs(set.Vars)...)
+}
+
+// setVars makes the columns of such a call.
+func (b *Binder) setVars(call *expr.Expr) (vars []expr.Var) {
+	if len(call.Func.Table.Columns) < 2 {
+		return []expr.Var{b.names.For(call)}
+	}
+	for _, field := range call.Func.Table.Columns {
+		vars = append(vars, b.names.New(field.Type, plan.Label{Name: field.Name}))
+	}
+	return vars
+}
+
+// checkComparable refuses to compare arrays or rows whose parts cannot be compared.
+func checkComparable(a, b types.Type) error {
+	switch {
+	case a.Elem != nil && b.Elem != nil:
+		return checkComparable(a.Element(), b.Element())
+	case a.Fields == nil || b.Fields == nil:
+		if a.Order() == nil {
+			return pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", a.Plain())
+		}
+		return nil
+	case len(a.Fields) != len(b.Fields):
+		return pgerr.New(pgerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
+	}
+	for i, field := range a.Fields {
+		other := b.Fields[i].Type
+		if !field.Type.Is(other) {
+			return pgerr.New(pgerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", field.Type.Plain(), other.Plain(), i+1)
+		}
+		if err := checkComparable(field.Type, other); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// jsonbSubscripts binds subscripts of a jsonb value, which are a path.
+func (b *Binder) jsonbSubscripts(document *expr.Expr, indices []*pg.A_Indices, s *scope) (*expr.Expr, error) {
+	args := []*expr.Expr{document}
+	for _, index := range indices {
+		if index.IsSlice {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "jsonb subscript does not support slices")
+		}
+		step, err := b.settled(index.Uidx, s)
+		if err != nil {
+			return nil, err
+		}
+		if !castable(step.Type, types.Int4, builtin.Implicit) && !castable(step.Type, types.Text, builtin.Implicit) {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Plain()).
+				WithHint("jsonb subscript must be coercible to either integer or text.").At(Location(index.Uidx))
+		}
+		if step, err = b.cast(step, types.Text); err != nil {
+			return nil, err
+		}
+		args = append(args, step)
+	}
+	return b.call("jsonb_extract_path", args...)
+}

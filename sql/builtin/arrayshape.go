@@ -1,0 +1,212 @@
+package builtin
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// This file has the functions that measure, build and cut arrays without looking at their elements.
+
+func init() {
+	array, int4, ints := types.AnyArray, types.Int4, arrayType(types.Int4)
+	list, item := types.AnyCompatibleArray, types.AnyCompatible
+	register(extremes(array)...)
+	register(
+		scalar("array_length", int4, measureDimension(func(d types.Dimension) int32 { return d.Length }), array, int4),
+		scalar("array_lower", int4, measureDimension(func(d types.Dimension) int32 { return d.Lower }), array, int4),
+		scalar("array_upper", int4, measureDimension(types.Dimension.Upper), array, int4),
+		scalar("array_ndims", int4, mapValues(countDimensions), array),
+		scalar("array_dims", types.Text, textInto(appendDimensions), array),
+		scalar("cardinality", int4, mapValues(cardinality), array),
+		scalar("array_append", list, perRow(extendArray(0)), list, item).withOp("||").calledOnNull(),
+		scalar("array_prepend", list, perRow(extendArray(1)), item, list).withOp("||").calledOnNull(),
+		scalar("array_cat", list, perRow(concatArrays), list, list).withOp("||").calledOnNull(),
+		scalar("trim_array", array, perRow(trimArray), array, int4),
+		tableOf("unnest", types.AnyElement, unnest, array),
+	)
+	registerOptional(scalar("array_fill", array, perRow(fillArray), types.AnyElement, ints, ints).calledOnNull(), 2)
+	registerOptional(tableOf("generate_subscripts", int4, subscriptsOf, array, int4, types.Bool), 2)
+}
+
+// arrayType returns the type of arrays of a built-in type.
+func arrayType(t types.Type) types.Type {
+	array, _ := types.ArrayOf(t)
+	return array
+}
+
+// dimensionOf returns dimension n, counted from 1, if the array has it.
+func dimensionOf(array vector.Value, n int64) (types.Dimension, bool) {
+	dimensions, _ := types.ReadShape(array)
+	if n < 1 || n > int64(len(dimensions)) {
+		return types.Dimension{}, false
+	}
+	return dimensions[n-1], true
+}
+
+func measureDimension(measure func(types.Dimension) int32) Impl {
+	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		d, found := dimensionOf(args[0], args[1].Word)
+		return vector.Value{Word: int64(measure(d)), Null: !found}, nil
+	})
+}
+
+func countDimensions(array vector.Value) vector.Value {
+	dimensions, _ := types.ReadShape(array)
+	return vector.Value{Word: int64(len(dimensions)), Null: len(dimensions) == 0}
+}
+
+func cardinality(array vector.Value) vector.Value {
+	dimensions, _ := types.ReadShape(array)
+	n := min(len(dimensions), 1)
+	for _, d := range dimensions {
+		n *= int(d.Length)
+	}
+	return vector.IntValue(int64(n))
+}
+
+func appendDimensions(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	dimensions, _ := types.ReadShape(args[0])
+	if len(dimensions) == 0 {
+		return nil, errNullResult
+	}
+	return types.AppendBounds(dst, dimensions), nil
+}
+
+// readOrEmpty takes NULL as an empty array.
+func readOrEmpty(v vector.Value) types.Array {
+	if v.Null {
+		return types.Array{}
+	}
+	return types.ReadArray(v)
+}
+
+// maxElements bounds the arrays that a few small arguments can ask for.
+const maxElements = 1 << 24
+
+var errArrayTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxElements)
+
+// newDimension checks that the subscripts from lower on stay in range.
+func newDimension(lower, length int64) (types.Dimension, error) {
+	switch {
+	case length < 0 || length > maxElements:
+		return types.Dimension{}, errArrayTooLarge
+	case lower+length > math.MaxInt32:
+		return types.Dimension{}, pgerr.New(pgerr.ProgramLimitExceeded, "array lower bound is too large: %d", lower)
+	}
+	return types.Dimension{Length: int32(length), Lower: int32(lower)}, nil
+}
+
+// filledArray returns an array that holds one value everywhere.
+func filledArray(dimensions []types.Dimension, v vector.Value) (types.Array, error) {
+	n := min(len(dimensions), 1)
+	for _, d := range dimensions {
+		if n *= int(d.Length); n > maxElements || n*len(v.Bytes) > vector.MaxBytes {
+			return types.Array{}, errArrayTooLarge
+		}
+	}
+	return types.Array{Dimensions: dimensions, Elements: slices.Repeat([]vector.Value{v}, n)}, nil
+}
+
+// lengthened returns elements in the shape of a, with more of them along the first dimension.
+func lengthened(a types.Array, more int32, elements ...[]vector.Value) (_ vector.Value, err error) {
+	a.Dimensions[0], err = newDimension(int64(a.Dimensions[0].Lower), int64(a.Dimensions[0].Length)+int64(more))
+	a.Elements = slices.Concat(elements...)
+	return a.Value(), err
+}
+
+// extendArray adds an element on the side where it stands. The array is the argument at.
+func extendArray(at int) rowFunc {
+	return func(_ *Site, args []vector.Value) (vector.Value, error) {
+		switch a := readOrEmpty(args[at]); len(a.Dimensions) {
+		case 0:
+			return types.List(args[1-at : 2-at]).Value(), nil
+		case 1:
+			return lengthened(a, 1, args[:at], a.Elements, args[at+1:])
+		}
+		return vector.Null, pgerr.New(pgerr.DataException, "argument must be empty or one-dimensional array")
+	}
+}
+
+func concatArrays(_ *Site, args []vector.Value) (vector.Value, error) {
+	a, b := readOrEmpty(args[0]), readOrEmpty(args[1])
+	switch {
+	case args[1].Null || len(b.Elements) == 0 && !args[0].Null:
+		return args[0], nil
+	case len(a.Elements) == 0:
+		return args[1], nil
+	case slices.Equal(a.Dimensions[1:], b.Dimensions[1:]):
+		return lengthened(a, b.Dimensions[0].Length, a.Elements, b.Elements)
+	case slices.Equal(a.Dimensions[1:], b.Dimensions):
+		return lengthened(a, 1, a.Elements, b.Elements)
+	case slices.Equal(a.Dimensions, b.Dimensions[1:]):
+		return lengthened(b, 1, a.Elements, b.Elements)
+	}
+	return vector.Null, errSubscript("cannot concatenate incompatible arrays")
+}
+
+func errSubscript(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.ArraySubscriptError, format, args...)
+}
+
+func trimArray(_ *Site, args []vector.Value) (vector.Value, error) {
+	a := types.ReadArray(args[0])
+	first, _ := dimensionOf(args[0], 1)
+	kept := int64(first.Length) - args[1].Word
+	if kept < 0 || args[1].Word < 0 {
+		return vector.Null, errSubscript("number of elements to trim must be between 0 and %d", first.Length)
+	}
+	if kept == 0 {
+		return types.Array{}.Value(), nil
+	}
+	for i := range a.Dimensions {
+		a.Dimensions[i].Lower = 1
+	}
+	a.Dimensions[0].Length, a.Elements = int32(kept), a.Elements[:len(a.Elements)/int(first.Length)*int(kept)]
+	return a.Value(), nil
+}
+
+func isNull(v vector.Value) bool { return v.Null }
+
+func fillArray(_ *Site, args []vector.Value) (_ vector.Value, err error) {
+	var lists [2][]vector.Value // lengths and lower bounds
+	for i, arg := range args[1:] {
+		a := readOrEmpty(arg)
+		switch lists[i] = a.Elements; {
+		case arg.Null:
+			return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "dimension array or low bound array cannot be null")
+		case len(a.Dimensions) > 1 || len(lists[i]) != len(lists[0]):
+			return vector.Null, errSubscriptCount
+		case slices.ContainsFunc(a.Elements, isNull):
+			return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "dimension values cannot be null")
+		case len(a.Elements) > types.MaxDimensions:
+			return vector.Null, types.ErrDimensions(len(a.Elements))
+		}
+	}
+	dimensions := make([]types.Dimension, len(lists[0]))
+	for i, length := range lists[0] {
+		if dimensions[i], err = newDimension(wordOr(lists[1], i, 1), length.Word); err != nil {
+			return vector.Null, err
+		}
+	}
+	a, err := filledArray(dimensions, args[0])
+	return a.Value(), err
+}
+
+func unnest(dst []vector.Value, _ *Site, args []vector.Value) ([]vector.Value, error) {
+	return slices.AppendSeq(dst, types.Elements(args[0])), nil
+}
+
+func subscriptsOf(dst []vector.Value, _ *Site, args []vector.Value) ([]vector.Value, error) {
+	d, _ := dimensionOf(args[0], args[1].Word)
+	for i := range d.Length {
+		dst = append(dst, vector.IntValue(int64(d.Lower+i)))
+	}
+	if wordOr(args, 2, 0) != 0 {
+		slices.Reverse(dst)
+	}
+	return dst, nil
+}

@@ -1,0 +1,169 @@
+package builtin
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// This file has the casts and the operators that only jsonb has.
+
+func init() {
+	t, text, texts, boolean := types.JSONB, types.Text, arrayType(types.Text), types.Bool
+	register(comparisons("jsonb_", t, t)...)
+	register(
+		castRow("", types.JSON, t, Assignment, perRow(parseAsResult)),
+		castRow("", t, types.JSON, Assignment, mapText(func(dst, v []byte) []byte { return jsonb.Value(v).AppendText(dst) })),
+		scalar("jsonb_contains", boolean, containment(0), t, t).withOp("@>"),
+		scalar("jsonb_contained", boolean, containment(1), t, t).withOp("<@"),
+		scalar("jsonb_exists", boolean, perRow(hasKey), t, text).withOp("?"),
+		scalar("jsonb_exists_any", boolean, hasKeys(true), t, texts).withOp("?|"),
+		scalar("jsonb_exists_all", boolean, hasKeys(false), t, texts).withOp("?&"),
+		scalar("jsonb_concat", t, changing(concatDocuments), t, t).withOp("||"),
+		scalar("jsonb_delete", t, changing(deleteKeys), t, text).withOp("-"),
+		scalar("jsonb_delete", t, changing(deleteIndex), t, types.Int4).withOp("-"),
+		scalar("", t, changing(deleteListedKeys), t, texts).withOp("-"),
+		scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).withOp("#-"),
+		scalar("jsonb_strip_nulls", t, mapText(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t),
+		scalar("jsonb_pretty", text, mapText(func(dst, v []byte) []byte { return jsonb.Value(v).AppendPretty(dst) }), t),
+	)
+	for _, to := range (Types{boolean, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric}) {
+		register(castRow(to.Name, t, to, Explicit, scalarOfJSONB))
+	}
+	set := scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean)
+	register(set, scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t))
+	registerOptional(scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean), 3)
+}
+
+// scalarOfJSONB casts to a boolean, or to a number by way of numeric.
+func scalarOfJSONB(site *Site) Kernel {
+	read := tryValues(func(arg vector.Value) (vector.Value, error) {
+		v, wantsBool := jsonb.Value(arg.Bytes), site.Result.Is(types.Bool)
+		switch kind := v.Kind(); {
+		case kind == jsonb.Bool && wantsBool:
+			return vector.BoolValue(v.True()), nil
+		case kind == jsonb.Number && !wantsBool:
+			return v.Decimal(), nil
+		}
+		found := strings.Replace(v.Kind().String(), "number", "numeric", 1)
+		return vector.Null, errJSONArgument("cannot cast jsonb %s to type %s", found, site.Result.SQLName)
+	})(site)
+	cast := FindCast(types.Numeric, site.Result)
+	if cast == nil {
+		return read
+	}
+	convert := cast.Impl(&Site{Args: cast.Args, Result: site.Result, Session: site.Session})
+	numbers := []*vector.Vector{vector.New(vector.Decimal)}
+	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		numbers[0].Reset(out.Len())
+		if err := read(numbers[0], args, rows); err != nil {
+			return err
+		}
+		return convert(out, numbers, rows)
+	}
+}
+
+// containment tests whether argument whole contains the other.
+func containment(whole int) Impl {
+	return perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+		ctx := site.Session.Context()
+		found := jsonb.Value(args[whole].Bytes).Contains(ctx, args[1-whole].Bytes)
+		if ctx.Err() != nil {
+			return vector.Null, context.Cause(ctx)
+		}
+		return vector.BoolValue(found), nil
+	})
+}
+
+func hasKey(_ *Site, args []vector.Value) (vector.Value, error) {
+	return vector.BoolValue(jsonb.Value(args[0].Bytes).Has(args[1].Bytes)), nil
+}
+
+// hasKeys tests for some of the keys in an array, or for all.
+func hasKeys(some bool) Impl {
+	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		for key := range types.Elements(args[1]) {
+			if !key.Null && jsonb.Value(args[0].Bytes).Has(key.Bytes) == some {
+				return vector.BoolValue(some), nil
+			}
+		}
+		return vector.BoolValue(!some), nil
+	})
+}
+
+// changing is the Impl of a function from a document, and further arguments, to a document.
+func changing(change func(jsonb.Value, []vector.Value) (jsonb.Value, error)) Impl {
+	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		v, err := change(args[0].Bytes, args[1:])
+		return vector.BytesValue(v), err
+	})
+}
+
+func concatDocuments(v jsonb.Value, args []vector.Value) (jsonb.Value, error) {
+	return jsonb.Concat(v, args[0].Bytes), nil
+}
+
+var errDeleteFromScalar = errJSONArgument("cannot delete from scalar")
+
+func deleteKeys(v jsonb.Value, keys []vector.Value) (jsonb.Value, error) {
+	if v.Kind().Scalar() {
+		return nil, errDeleteFromScalar
+	}
+	return jsonb.Build(v.Kind(), slices.DeleteFunc(slices.Collect(v.Members()), func(m jsonb.Member[jsonb.Value]) bool {
+		return slices.ContainsFunc(keys, func(key vector.Value) bool {
+			if v.Kind() == jsonb.Object {
+				return !key.Null && bytes.Equal(m.Key, key.Bytes)
+			}
+			return !key.Null && m.Value.IsString(key.Bytes)
+		})
+	})), nil
+}
+
+func deleteListedKeys(v jsonb.Value, args []vector.Value) (jsonb.Value, error) {
+	keys, err := flatElements(args[0])
+	if err != nil {
+		return nil, err
+	}
+	return deleteKeys(v, keys)
+}
+
+func flatElements(array vector.Value) ([]vector.Value, error) {
+	a := types.ReadArray(array)
+	if len(a.Dimensions) > 1 {
+		return nil, errSubscriptCount
+	}
+	return a.Elements, nil
+}
+
+func deleteIndex(v jsonb.Value, args []vector.Value) (jsonb.Value, error) {
+	switch {
+	case v.Kind().Scalar():
+		return nil, errDeleteFromScalar
+	case v.Kind() == jsonb.Object:
+		return nil, errJSONArgument("cannot delete from object using integer index")
+	}
+	return jsonb.Edit{Action: jsonb.Delete, Path: []vector.Value{{Bytes: strconv.AppendInt(nil, args[0].Word, 10)}}}.Apply(v)
+}
+
+// editing takes a path, maybe a new value, and maybe a flag that chooses between two actions.
+func editing(plain, flagged jsonb.Action) Impl {
+	return changing(func(v jsonb.Value, args []vector.Value) (_ jsonb.Value, err error) {
+		edit := jsonb.Edit{Action: plain}
+		if edit.Path, err = flatElements(args[0]); err != nil {
+			return nil, err
+		}
+		if len(args) > 1 {
+			edit.New = args[1].Bytes
+		}
+		if wordOr(args, 2, 0) != 0 {
+			edit.Action = flagged
+		}
+		return edit.Apply(v)
+	})
+}

@@ -1,0 +1,181 @@
+package builtin
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// This file has the functions that read the parts of a document, for json and jsonb alike.
+
+// document is a jsonb.Text or a jsonb.Value.
+type document[D any] interface {
+	~[]byte
+	Kind() jsonb.Kind
+	Len() int
+	Index(int) D
+	Field([]byte) D
+	Members() iter.Seq[jsonb.Member[D]]
+	AppendUnquoted([]byte) ([]byte, error)
+}
+
+// jsonReader reads one of the two types.
+type jsonReader[D document[D]] struct {
+	t    types.Type
+	open func([]byte) (D, error)
+}
+
+func init() {
+	jsonReader[jsonb.Text]{types.JSON, jsonb.NewText}.register()
+	jsonReader[jsonb.Value]{types.JSONB, func(stored []byte) (jsonb.Value, error) { return stored, nil }}.register()
+	register(scalar("json_strip_nulls", types.JSON, textInto(func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+		text, err := jsonb.NewText(args[0].Bytes)
+		if err != nil {
+			return nil, err
+		}
+		return text.AppendWithoutNulls(dst), nil
+	}), types.JSON))
+}
+
+func (r jsonReader[D]) register() {
+	t, text, name := r.t, types.Text, r.t.Name
+	field := func(d D, args []vector.Value) D { return d.Field(args[0].Bytes) }
+	path := func(d D, args []vector.Value) D { return followPath(d, types.Elements(args[0])) }
+	steps := func(d D, args []vector.Value) D { return followPath(d, slices.Values(args)) }
+	for _, form := range []struct {
+		result     types.Type
+		suffix, op string
+	}{{t, "", ">"}, {text, "_text", ">>"}} {
+		result, value := form.result, types.Field{Name: "value", Type: form.result}
+		register(
+			scalar(name+"_object_field"+form.suffix, result, r.extract(field), t, text).withOp("-"+form.op),
+			scalar(name+"_array_element"+form.suffix, result, r.extract(elementAt[D]), t, types.Int4).withOp("-"+form.op),
+			scalar("", result, r.extract(path), t, arrayType(text)).withOp("#"+form.op),
+			scalar(name+"_extract_path"+form.suffix, result, r.extract(steps), t, text).variadic(),
+			r.members(name+"_each"+form.suffix, types.Record, jsonb.Object, types.Field{Name: "key", Type: text}, value),
+			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),
+		)
+	}
+	register(
+		r.members(name+"_object_keys", text, jsonb.Object),
+		scalar(name+"_array_length", types.Int4, tryValues(r.arrayLength), t),
+		scalar(name+"_typeof", text, mapText(func(dst, src []byte) []byte {
+			d, _ := r.open(src) // its strings are not read
+			return append(dst, d.Kind().String()...)
+		}), t),
+	)
+}
+
+func elementAt[D document[D]](d D, args []vector.Value) D {
+	// To this operator alone, a jsonb scalar is an array of one.
+	if _, stored := any(d).(jsonb.Value); stored && d.Kind().Scalar() && (args[0].Word == 0 || args[0].Word == -1) {
+		return d
+	}
+	return d.Index(int(args[0].Word))
+}
+
+func followPath[D document[D]](d D, path iter.Seq[vector.Value]) D {
+	for step := range path {
+		if step.Null || d == nil {
+			return nil
+		}
+		if d.Kind() == jsonb.Object {
+			d = d.Field(step.Bytes)
+		} else if i, ok := jsonb.PathIndex(step.Bytes); ok {
+			d = d.Index(i)
+		} else {
+			return nil
+		}
+	}
+	return d
+}
+
+// appendPart appends a part of a document as it is, or as text.
+func appendPart[D document[D]](dst []byte, d D, result types.Type) ([]byte, error) {
+	switch asText := result.Is(types.Text); {
+	case d == nil || asText && d.Kind() == jsonb.Null:
+		return nil, errNullResult
+	case asText:
+		return d.AppendUnquoted(dst)
+	}
+	return append(dst, d...), nil
+}
+
+func (r jsonReader[D]) extract(find func(D, []vector.Value) D) Impl {
+	return textInto(func(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+		d, err := r.open(args[0].Bytes)
+		if err != nil {
+			return nil, err
+		}
+		return appendPart(dst, find(d, args[1:]), site.Result)
+	})
+}
+
+func errJSONArgument(format string, args ...any) error {
+	return pgerr.New(pgerr.InvalidParameterValue, format, args...)
+}
+
+func (r jsonReader[D]) arrayLength(v vector.Value) (vector.Value, error) {
+	d, _ := r.open(v.Bytes) // its strings are not read
+	switch d.Kind() {
+	case jsonb.Array:
+		return vector.IntValue(int64(d.Len())), nil
+	case jsonb.Object:
+		return vector.Null, errJSONArgument("cannot get array length of a non-array")
+	}
+	return vector.Null, errJSONArgument("cannot get array length of a scalar")
+}
+
+// members is the row of a function that lists an object's keys, and the values too if it has columns.
+func (r jsonReader[D]) members(name string, result types.Type, kind jsonb.Kind, columns ...types.Field) Function {
+	f := tableOf(name, result, func(dst []vector.Value, _ *Site, args []vector.Value) ([]vector.Value, error) {
+		d, err := r.open(args[0].Bytes)
+		if err != nil {
+			return nil, err
+		}
+		if d.Kind() != kind {
+			return nil, errWrongKind(name, d.Kind())
+		}
+		for m := range d.Members() {
+			if kind == jsonb.Object {
+				dst = append(dst, vector.BytesValue(m.Key))
+			}
+			if len(columns) > 0 {
+				part, err := appendPart(nil, m.Value, columns[len(columns)-1].Type)
+				if err != nil && err != errNullResult {
+					return nil, err
+				}
+				dst = append(dst, vector.Value{Bytes: part, Null: err != nil})
+			}
+		}
+		return dst, nil
+	}, r.t)
+	f.Table.Columns = columns
+	return f
+}
+
+// errWrongKind refuses to list the members of a document, in each function's own words.
+func errWrongKind(function string, found jsonb.Kind) error {
+	what, container := "a scalar", !found.Scalar()
+	if container {
+		what = "an " + found.String()
+	}
+	switch family := strings.TrimSuffix(function, "_text"); {
+	case family == "jsonb_array_elements":
+		return errJSONArgument("cannot extract elements from %s", what)
+	case family == "jsonb_each":
+		what = "a non-object"
+	case family == "json_each" && container:
+		return errJSONArgument("cannot deconstruct an array as an object")
+	case family == "json_each":
+		return errJSONArgument("cannot deconstruct a scalar")
+	case family == "json_array_elements" && container:
+		what = "a non-array"
+	}
+	return errJSONArgument("cannot call %s on %s", function, what)
+}

@@ -1,0 +1,51 @@
+package builtin
+
+import (
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// listFunc appends to dst, which is empty, all the values of one call, row after row.
+type listFunc func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error)
+
+// tableOf is the row of a set-returning function whose rows are bounded by the size of its arguments.
+func tableOf(name string, result types.Type, list listFunc, args ...types.Type) Function {
+	return Function{Name: name, Args: args, Result: result, Table: listedTable(func() listFunc { return list })}
+}
+
+// listedTable is the implementation of such a function that keeps state for each site.
+func listedTable(newFunc func() listFunc) *Table {
+	return &Table{New: func(site *Site) RowSource { return &listedRows{site: site, list: newFunc()} }}
+}
+
+// listedArray is the Impl of a function that returns the values as an array.
+func listedArray(newFunc func() listFunc) Impl {
+	return perRowWith(func() rowFunc {
+		list, values := newFunc(), []vector.Value(nil)
+		return func(site *Site, args []vector.Value) (_ vector.Value, err error) {
+			values, err = list(values[:0], site, args)
+			return types.List(values).Value(), err
+		}
+	})
+}
+
+type listedRows struct {
+	site         *Site
+	list         listFunc
+	values, left []vector.Value
+}
+
+func (l *listedRows) Start(args []vector.Value) (err error) {
+	l.values, err = l.list(l.values[:0], l.site, args)
+	l.left = l.values
+	return err
+}
+
+func (l *listedRows) Next(out []*vector.Vector, limit int) (n int, _ error) {
+	for ; n < limit && len(l.left) > 0; n, l.left = n+1, l.left[len(out):] {
+		for c, column := range out {
+			column.Append(l.left[c])
+		}
+	}
+	return n, nil
+}

@@ -1,0 +1,34 @@
+package builtin
+
+import (
+	"github.com/tributarydb/tributary/sql/decimal"
+	"github.com/tributarydb/tributary/sql/numformat"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	add := func(t types.Type, write func(*numformat.Template, []byte, vector.Value) ([]byte, error)) {
+		register(scalar("to_char", types.Text, textIntoWith(func() appendFunc {
+			var last lastParsed[*numformat.Template]
+			return func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+				template, err := last.get(args[1].Bytes, numformat.Parse)
+				if err != nil {
+					return nil, err
+				}
+				return write(template, dst, args[0])
+			}
+		}), t, types.Text).withVolatility(Stable))
+	}
+	add(types.Numeric, (*numformat.Template).AppendDecimal)
+	for _, t := range (Types{types.Int4, types.Int8}) {
+		add(t, func(template *numformat.Template, dst []byte, v vector.Value) ([]byte, error) {
+			return template.AppendDecimal(dst, decimal.FromInt64(v.Word))
+		})
+	}
+	for i, t := range (Types{types.Float4, types.Float8}) {
+		add(t, func(template *numformat.Template, dst []byte, v vector.Value) ([]byte, error) {
+			return template.AppendFloat(dst, v.Float(), [...]int{6, 15}[i])
+		})
+	}
+}

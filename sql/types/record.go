@@ -1,0 +1,127 @@
+package types
+
+import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"math"
+	"sync"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Record is the type of rows. A row describes itself, since the branches of a UNION or a CASE may have
+// different fields: each field is two items, one of its type's OID and its name, and one of its value.
+var Record = define(Def{OID: 2249, ArrayOID: 2287, Name: "record", Kind: vector.Bytes, Category: CategoryPseudo, Size: -1, Codec: recordCodec{}})
+
+// RecordOf returns the type of the rows that have the given fields.
+func RecordOf(fields []Field) Type {
+	def := *Record.Def
+	def.Fields = append([]Field{}, fields...)
+	return Type{&def, NoMod}
+}
+
+// AppendField appends one field to a row.
+func AppendField(row []byte, field Field, v vector.Value) []byte {
+	return AppendItem(AppendItem(row, vector.Value{Word: int64(field.Type.OID), Bytes: vector.ViewString(field.Name)}), v)
+}
+
+// FieldsOf yields the fields of a row that is not NULL. Their types have no modifiers.
+func FieldsOf(row vector.Value) iter.Seq2[Field, vector.Value] {
+	return func(yield func(Field, vector.Value) bool) {
+		var field Field
+		for item := range Items(row.Bytes) {
+			if field.Type.Def == nil {
+				field = Field{item.Text(), byOID[OID(item.Word)]}
+			} else if yield(field, item) {
+				field = Field{}
+			} else {
+				return
+			}
+		}
+	}
+}
+
+type recordCodec struct{}
+
+func (c recordCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
+	return c.ParseBinary(text, t)
+}
+
+func (recordCodec) ParseBinary([]byte, Type) (vector.Value, error) {
+	return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
+}
+
+func (recordCodec) AppendText(dst []byte, row vector.Value, _ Type, f *Format) []byte {
+	dst, separator := append(dst, '('), ""
+	for field, v := range FieldsOf(row) {
+		if dst, separator = append(dst, separator...), ","; v.Null {
+			continue
+		}
+		start := len(dst)
+		if dst = field.Type.AppendText(dst, v, f); len(dst) == start || bytes.ContainsAny(dst[start:], `(),"\`+whitespace) {
+			dst = quoteTail(dst, start, true)
+		}
+	}
+	return append(dst, ')')
+}
+
+// quoteTail puts dst[start:] in double quotes. A quote or a backslash within is doubled, or else follows a backslash.
+func quoteTail(dst []byte, start int, doubling bool) []byte {
+	text := bytes.Clone(dst[start:])
+	dst = append(dst[:start], '"')
+	for _, c := range text {
+		if c == '"' && doubling {
+			dst = append(dst, c)
+		} else if c == '"' || c == '\\' {
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, c)
+	}
+	return append(dst, '"')
+}
+
+func (recordCodec) AppendBinary(dst []byte, row vector.Value, _ Type) []byte {
+	start, count := len(dst), uint32(0)
+	dst = append(dst, 0, 0, 0, 0)
+	for field, v := range FieldsOf(row) {
+		dst, count = appendCounted(binary.BigEndian.AppendUint32(dst, uint32(field.Type.OID)), v, field.Type), count+1
+	}
+	binary.BigEndian.PutUint32(dst[start:], count)
+	return dst
+}
+
+// appendCounted appends the length of a value's binary form, which for NULL is -1, and that form.
+func appendCounted(dst []byte, v vector.Value, t Type) []byte {
+	start := len(dst)
+	if dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32); !v.Null {
+		dst = t.AppendBinary(dst, v)
+		binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+	}
+	return dst
+}
+
+func (c recordCodec) Compare(a, b vector.Value) int { return compareByKeys(c, a, b) }
+
+// AppendKey orders by the fields, NULL last. A field with no order, which the binder could not see, counts as its bytes.
+func (recordCodec) AppendKey(dst []byte, row vector.Value) []byte {
+	for field, v := range FieldsOf(row) {
+		order := field.Type.Order()
+		if order == nil {
+			order = byteOrder{}
+		}
+		dst = Direction{}.AppendKey(dst, order, v)
+	}
+	return append(dst, KeyNullFirst)
+}
+
+var keyBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func compareByKeys(order Ordered, a, b vector.Value) int {
+	buffer := keyBuffers.Get().(*[]byte)
+	defer keyBuffers.Put(buffer)
+	first := order.AppendKey((*buffer)[:0], a)
+	*buffer = order.AppendKey(first, b)
+	return bytes.Compare(first, (*buffer)[len(first):])
+}

@@ -33,6 +33,7 @@ func TestShards(t *testing.T) {
 	}{
 		{"answers equal a plain table's", testShardAnswers},
 		{"odd names and literals", testShardQuoting},
+		{"arrays and JSON", testShardDocuments},
 		{"all are asked at once", testShardsAtOnce},
 		{"cancel", testShardCancel},
 		{"transactions", testShardTransactions},

@@ -65,8 +65,9 @@ func (t *Template) appendNoExponent(dst []byte) []byte {
 
 func (t *Template) appendExponent(dst []byte, v vector.Value) ([]byte, error) {
 	coefficient, scale := decimal.ToBig(v)
-	places := len(strings.TrimPrefix(coefficient.String(), "-")) - 1
-	mantissa, err := decimal.FromBig(coefficient, places)
+	digits := coefficient.Abs(coefficient).String()
+	places := len(digits) - 1
+	mantissa, err := decimal.Parse([]byte(digits[:1] + "." + digits[1:min(len(digits), t.after+2)]))
 	if err == nil {
 		mantissa, err = decimal.Round(mantissa, t.after)
 	}
@@ -76,10 +77,11 @@ func (t *Template) appendExponent(dst []byte, v vector.Value) ([]byte, error) {
 	if decimal.Sign(v) == 0 {
 		scale = places
 	}
-	if decimal.Sign(v) >= 0 {
-		dst = append(dst, ' ')
+	sign := byte(' ')
+	if decimal.Sign(v) < 0 {
+		sign = '-'
 	}
-	return fmt.Appendf(decimal.Append(dst, mantissa), "e%+03d", places-scale), nil
+	return fmt.Appendf(decimal.Append(append(dst, sign), mantissa), "e%+03d", places-scale), nil
 }
 
 const romanWidth = 15

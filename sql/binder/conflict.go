@@ -30,6 +30,9 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, target *source, s *scop
 	if c.Values, c.Assigned, err = b.assignments(clause.TargetList, target.rows, s.in("UPDATE", subqueries|lifting)); err == nil {
 		c.Where, err = b.condition(clause.WhereClause, s.in("WHERE", subqueries|lifting))
 	}
+	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Has(target.rows.TableOID.ID) {
+		err = pgerr.Unsupported("tableoid in ON CONFLICT")
+	}
 	return c, err
 }
 
@@ -51,6 +54,14 @@ func (b *Binder) arbiters(infer *pg.InferClause, target *source, s *scope) (oids
 	var keys []*expr.Expr
 	for _, node := range infer.IndexElems {
 		element := node.GetIndexElem()
+		switch {
+		case element.Ordering != pg.SortByDir_SORTBY_DEFAULT:
+			return nil, pgerr.New(pgerr.InvalidColumnReference, "ASC/DESC is not allowed in ON CONFLICT clause").At(infer.Location)
+		case element.NullsOrdering != pg.SortByNulls_SORTBY_NULLS_DEFAULT:
+			return nil, pgerr.New(pgerr.InvalidColumnReference, "NULLS FIRST/LAST is not allowed in ON CONFLICT clause").At(infer.Location)
+		case len(element.Collation)+len(element.Opclass) > 0:
+			return nil, pgerr.Unsupported("a collation or an operator class in ON CONFLICT")
+		}
 		key := element.Expr
 		if key == nil {
 			key = pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(element.Name)}, infer.Location)

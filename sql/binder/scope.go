@@ -257,7 +257,7 @@ func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error)
 	for _, src := range sources {
 		for _, c := range src.columns {
 			b.view.noteUse(&c)
-			targets = append(targets, target{c.Output, b.bring(c.Expr().At(ref.Location), owner, s)})
+			targets = append(targets, target{Output: c.Output, value: b.bring(c.Expr().At(ref.Location), owner, s)})
 		}
 	}
 	return targets, nil

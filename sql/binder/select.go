@@ -91,7 +91,7 @@ func (b *Binder) fromResult(q *selection, kind string, bind func(*pg.SelectStmt,
 	}
 	q.node, q.scope.sources = r.node, []*source{{columns: r.columns}}
 	for _, c := range r.columns {
-		q.targets = append(q.targets, target{c.Output, c.Expr()})
+		q.targets = append(q.targets, target{Output: c.Output, value: c.Expr()})
 	}
 	return nil
 }
@@ -212,8 +212,13 @@ func (b *Binder) group(q *selection) (err error) {
 // finishSelect stacks the nodes that follow grouping. The select list comes last where it can,
 // so that it is computed only for the rows that are returned.
 func (b *Binder) finishSelect(q *selection, keepLiterals bool) (_ *relation, err error) {
+	var late level
 	if len(q.stmt.LockingClause) == 0 {
-		q.node = q.scope.level.expandSets(b.computeWindows(q.node, q.scope.level))
+		q.node = b.computeWindows(q.node, q.scope.level)
+		if q.expandsLate() {
+			late.sets, q.scope.level.sets = q.scope.level.sets, nil
+		}
+		q.node = q.scope.level.expandSets(q.node)
 		b.computeKeys(q)
 	}
 	if len(q.order) > 0 {
@@ -222,6 +227,7 @@ func (b *Binder) finishSelect(q *selection, keepLiterals bool) (_ *relation, err
 	if len(q.distinctOn) > 0 && !q.distinct {
 		q.node = &plan.Unique{Input: q.node, Keys: q.distinctOn}
 	}
+	q.node = late.expandSets(q.node)
 	if err = b.lockRows(q); err == nil {
 		err = b.limit(q)
 	}
@@ -231,12 +237,26 @@ func (b *Binder) finishSelect(q *selection, keepLiterals bool) (_ *relation, err
 	return b.project(q.node, q.targets, keepLiterals)
 }
 
+// expandsLate reports whether set-returning calls follow DISTINCT ON, as they do in PostgreSQL if ORDER BY does not read them.
+func (q *selection) expandsLate() bool {
+	reads := expr.Columns(plan.KeyExprs(q.order)...)
+	return !q.distinct && len(q.distinctOn) > 0 && len(q.stmt.SortClause) > 0 &&
+		!slices.ContainsFunc(slices.Concat(q.scope.level.sets...), func(call plan.SetCall) bool { return reads.Has(call.Vars[0].ID) })
+}
+
 // computeKeys makes a column of each sort and DISTINCT key, so that a target that equals one is computed once.
 func (b *Binder) computeKeys(q *selection) {
 	keys := &grouping{}
 	for _, e := range slices.Concat(q.distinctOn, plan.KeyExprs(q.order)) {
 		if q.distinct || e.Op != expr.Column {
 			keys.add(b, e)
+		}
+	}
+	// Volatile targets of a DISTINCT that are written alike still have a value each.
+	for i, t := range q.targets {
+		if q.distinct && t.value.Volatile() && !slices.Contains(keys.keys, t.value) {
+			v := b.names.For(t.value)
+			keys.keys, keys.vars, q.targets[i].value = append(keys.keys, t.value), append(keys.vars, v), v.Expr()
 		}
 	}
 	switch {

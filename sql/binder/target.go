@@ -1,7 +1,13 @@
 package binder
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -13,6 +19,8 @@ import (
 type target struct {
 	plan.Output
 	value *expr.Expr
+	// syntax is nil unless the entry was written out.
+	syntax *pg.Node
 }
 
 const maxTargets = 1664
@@ -27,7 +35,7 @@ func (b *Binder) target(node *pg.Node, s *scope) ([]target, error) {
 		return b.star(ref, s)
 	}
 	e, err := b.expr(node, s)
-	t := target{value: e}
+	t := target{value: e, syntax: node}
 	if err == nil && ref != nil {
 		if c, _, _ := b.lookup(Strings(ref.Fields), s); c != nil {
 			t.Output = c.Output
@@ -101,12 +109,31 @@ func (b *Binder) outputRef(node *pg.Node, targets []target, s *scope) (*expr.Exp
 			return nil, pgerr.New(pgerr.InvalidColumnReference, "%s position %d is not in select list", s.clause, found+1).At(c.Location)
 		}
 	}
+	if found < 0 { // two subqueries are never Equal, however alike
+		found = slices.IndexFunc(targets, func(t target) bool {
+			return t.syntax != nil && t.value.HasOp(expr.Subquery) && proto.Equal(unlocated(t.syntax), unlocated(node))
+		})
+	}
 	if found < 0 {
 		return b.settled(node, s)
 	}
 	var err error
 	targets[found].value, err = b.settle(targets[found].value)
 	return targets[found].value, err
+}
+
+// unlocated returns a copy of a tree without its places in the text.
+func unlocated(node *pg.Node) proto.Message {
+	copied := proto.Clone(node)
+	_ = protorange.Range(copied.ProtoReflect(), func(path protopath.Values) error { // the visitor never fails
+		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
+			if field := m.Descriptor().Fields().ByName("location"); field != nil {
+				m.Clear(field)
+			}
+		}
+		return nil
+	})
+	return copied
 }
 
 // sortKeys binds an ORDER BY list.

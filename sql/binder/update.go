@@ -25,6 +25,14 @@ func (b *Binder) changedRows(command plan.Command, name *pg.RangeVar, others []*
 	if err != nil {
 		return nil, nil, err
 	}
+	own := expr.SetOf(append(slices.Clone(target.rows.Vars), target.rows.TableOID))
+	if plan.Any(from.node, func(n plan.Node) bool {
+		join, _ := n.(*plan.Join)
+		return join != nil && expr.Columns(join.Args...).Meets(own)
+	}) {
+		return nil, nil, pgerr.New(pgerr.InvalidColumnReference, `invalid reference to FROM-clause entry for table "%s"`, target.name).
+			WithHint(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, target.name)
+	}
 	s = s.child(from.sources...)
 	condition, err := b.condition(where, s.in("WHERE", subqueries|lifting))
 	return &plan.Modify{

@@ -143,3 +143,34 @@ c:int4
 4
 8
 32
+
+SELECT DISTINCT nextval('q'), nextval('q') FROM t WHERE a = 2;
+----
+nextval:int8|nextval:int8
+5|6
+
+SELECT DISTINCT ON (a) a, generate_series(1, a) FROM t ORDER BY a;
+----
+a:int4|generate_series:int4
+1|1
+2|1
+2|2
+
+-- A subquery that is written twice is one key.
+SELECT (SELECT max(c) FROM t i WHERE i.a = t.a), count(*) FROM t GROUP BY (SELECT max(c) FROM t i WHERE i.a = t.a);
+----
+max:int4|count:int8
+4|1
+32|3
+NULL|2
+
+SELECT DISTINCT (SELECT a + 1) FROM t ORDER BY (SELECT a + 1);
+----
+?column?:int4
+2
+3
+NULL
+
+SELECT DISTINCT (SELECT a + 1) FROM t ORDER BY (SELECT a + 2);
+----
+ERROR 42P10: for SELECT DISTINCT, ORDER BY expressions must appear in select list

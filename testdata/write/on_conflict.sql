@@ -68,3 +68,12 @@ k:int4|u:text|n:int4|live:bool
 2|B|-1|t
 7|NULL|0|t
 3|NULL|0|t
+
+INSERT INTO t VALUES (1) ON CONFLICT (k DESC) DO NOTHING;
+----
+ERROR 42P10: ASC/DESC is not allowed in ON CONFLICT clause
+
+-- ours
+INSERT INTO t VALUES (1) ON CONFLICT (k) DO UPDATE SET n = t.tableoid;
+----
+ERROR 0A000: tableoid in ON CONFLICT is not supported

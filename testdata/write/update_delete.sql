@@ -104,3 +104,7 @@ SELECT * FROM t;
 k:int4|a:int4|b:text
 3|35|NULL
 15|50|r5
+
+UPDATE t SET a = g FROM generate_series(1, t.k) g;
+----
+ERROR 42P10: invalid reference to FROM-clause entry for table "t"

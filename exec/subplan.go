@@ -37,6 +37,7 @@ type subplan struct {
 	candidate  eval.Evaluator
 	members    *eval.ValueSet
 	newMembers func() *eval.ValueSet
+	tuples     *tupleSet // for an IN of several columns
 }
 
 func (b builder) subplan(e *expr.Expr) eval.Subplan {
@@ -64,6 +65,8 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	if test := n.Test; s.keepsRows && test != nil && test.Comparison() == builtin.Equal && test.Args[0].Fixed() && !test.Args[1].HasOp(expr.Outer) {
 		s.candidate, s.member = b.over(nil).Compile(test.Args[0]), b.over(layout).Compile(test.Args[1])
 		s.newMembers = func() *eval.ValueSet { return eval.NewValueSet(test.Args[1].Type) }
+	} else if s.keepsRows {
+		s.tuples = b.newTupleSet(n.Test, layout)
 	}
 	return s.compute
 }
@@ -133,7 +136,11 @@ func (s *subplan) array() (vector.Value, error) {
 
 func (s *subplan) load() error {
 	if s.loaded, s.rows = true, nil; s.member == nil {
-		return s.each(func(b *vector.Batch) error { s.rows = append(s.rows, b.Clone()); return nil })
+		err := s.each(func(b *vector.Batch) error { s.rows = append(s.rows, b.Clone()); return nil })
+		if err == nil && s.tuples != nil {
+			err = s.tuples.fill(s.rows)
+		}
+		return err
 	}
 	s.members = s.newMembers()
 	return s.each(func(b *vector.Batch) error {
@@ -169,8 +176,12 @@ func (s *subplan) anyRow() (answer vector.Value, err error) {
 	if !s.keepsRows {
 		err = s.each(try)
 	}
-	for i := 0; i < len(s.rows) && err == nil; i++ {
-		err = try(s.rows[i])
+	rows := s.rows
+	if s.tuples != nil {
+		rows, err = s.tuples.narrow(rows)
+	}
+	for i := 0; i < len(rows) && err == nil; i++ {
+		err = try(rows[i])
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil

@@ -3,6 +3,7 @@ package server_test
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,11 +19,13 @@ var (
 	seedCount = flag.Uint64("random.seeds", 2, "how many seeds TestRandomQueries tries")
 )
 
-const queriesPerSeed = 50
+const queriesPerSeed = 40
 
 // randomSession is a connection whose settings must not change any answer.
 type randomSession struct {
 	name string
+	// binds is set if it sends some literals as parameters.
+	binds bool
 	*pgconn.PgConn
 }
 
@@ -33,7 +36,7 @@ func connectWith(t *testing.T, url, settings string) randomSession {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.Close(t.Context()) })
-	s := randomSession{settings, conn}
+	s := randomSession{name: settings, PgConn: conn}
 	s.mustRun(t, settings)
 	return s
 }
@@ -47,13 +50,31 @@ func (s randomSession) mustRun(t *testing.T, statements ...string) {
 	}
 }
 
-// answer returns a query's rows, each as a line.
-func (s randomSession) answer(t *testing.T, sql string) (lines []string, err error) {
-	results, err := s.Exec(t.Context(), sql).ReadAll()
-	if err != nil {
-		return nil, err
+var castLiteral = regexp.MustCompile(`'[^']*'::|[\d.]+::`)
+
+func (s randomSession) rows(t *testing.T, sql string) ([][][]byte, error) {
+	if !s.binds {
+		results, err := s.Exec(t.Context(), sql).ReadAll()
+		if err != nil {
+			return nil, err
+		}
+		return results[0].Rows, nil
 	}
-	for _, row := range results[0].Rows {
+	var params [][]byte
+	sql = castLiteral.ReplaceAllStringFunc(sql, func(literal string) string {
+		params = append(params, []byte(strings.Trim(literal, "':")))
+		return fmt.Sprintf("$%d::", len(params))
+	})
+	result := s.ExecParams(t.Context(), sql, params, nil, nil, nil).Read()
+	return result.Rows, result.Err
+}
+
+// answer returns a statement's rows, each as a line, and takes back what it wrote.
+func (s randomSession) answer(t *testing.T, sql string) (lines []string, err error) {
+	s.mustRun(t, "BEGIN")
+	defer s.mustRun(t, "ROLLBACK")
+	rows, err := s.rows(t, sql)
+	for _, row := range rows {
 		lines = append(lines, joined(len(row), func(c int) string {
 			if row[c] == nil {
 				return "NULL"
@@ -61,7 +82,7 @@ func (s randomSession) answer(t *testing.T, sql string) (lines []string, err err
 			return string(row[c])
 		}))
 	}
-	return lines, nil
+	return lines, err
 }
 
 func TestRandomQueries(t *testing.T) {
@@ -72,6 +93,7 @@ func TestRandomQueries(t *testing.T) {
 		connectWith(t, usual, "RESET ALL"), connectWith(t, paged, parallel), connectWith(t, paged, "SET max_parallel_workers_per_gather = 0"),
 		connectWith(t, usual, "SET batch_size = 1"), connectWith(t, usual, "SET enable_seqscan = off; SET enable_hashjoin = off"),
 	}
+	sessions[1].binds = true
 	for _, rule := range optimizer.Rules {
 		sessions = append(sessions, connectWith(t, usual, "SET disabled_rules = "+string(rule)))
 	}

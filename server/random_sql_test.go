@@ -88,7 +88,7 @@ func (m *sqlMaker) literal(kind sqlKind) string {
 	return [...]string{
 		intKind: fmt.Sprint(n - 1), numericKind: fmt.Sprintf("%.1f", float64(n)/2), floatKind: fmt.Sprintf("%g::float8", float64(n)/2),
 		textKind: "'" + []string{"", "a", "a ", "ab", "b", "B", "é", "a long value, the first", "a long value, the other"}[n] + "'::text",
-		dateKind: fmt.Sprintf("date '2020-01-%02d'", n+1),
+		dateKind: fmt.Sprintf("'2020-01-%02d'::date", n+1),
 	}[kind]
 }
 
@@ -206,6 +206,9 @@ func (m *sqlMaker) condition(scope []string, depth int) string {
 		return left + " " + m.operator() + " " + m.scalar(other, scope, depth-1)
 	}
 	clauses, own := m.correlated(scope, depth-1)
+	if m.IntN(5) == 0 {
+		return "(" + left + ", " + m.column(intKind, scope) + ")" + m.pick(" IN", " NOT IN") + " (SELECT " + m.column(other, own) + ", " + m.column(intKind, own) + clauses + ")"
+	}
 	quantifier := m.pick("IN", "IN", "NOT IN", m.operator()+" ANY", m.operator()+" ALL")
 	return m.pick("EXISTS", "NOT EXISTS", left+" "+quantifier, left+" "+quantifier) + " (SELECT " + m.column(other, own) + clauses + ")"
 }
@@ -292,7 +295,12 @@ func (m *sqlMaker) selection(depth int, outer []string) string {
 // statement returns a query whose rows are in a total order.
 func (m *sqlMaker) statement() string {
 	name := []string{m.alias()}
-	switch m.IntN(6) {
+	switch m.IntN(7) {
+	case 6:
+		table, where := m.pick(randomTables...)+" "+name[0], " WHERE "+m.condition(name, 1+m.IntN(2))
+		update := "UPDATE " + table + " SET i = " + m.value(intKind, name, 1) + ", s = " + m.value(textKind, name, 1)
+		return "WITH w AS (" + m.pick(update+where+" RETURNING *", "DELETE FROM "+table+where+" RETURNING *", "SELECT * FROM "+table+where+" FOR UPDATE") +
+			") SELECT * FROM w" + m.order(len(randomColumns))
 	case 0: // few columns of one table, as an index can give them
 		columns := 1 + m.IntN(2)
 		return "SELECT " + joined(columns, func(int) string { return m.column(m.kind(), name) }) + " FROM " + m.pick("indexed ", "parted ") + name[0] +

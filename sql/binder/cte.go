@@ -153,11 +153,13 @@ func (b *Binder) checkRecursion(c *cte, stmt *pg.SelectStmt, step *relation) err
 		return err
 	case len(stmt.SortClause) > 0 || stmt.LimitCount != nil || stmt.LimitOffset != nil || len(stmt.LockingClause) > 0:
 		return pgerr.New(pgerr.FeatureNotSupported, "ORDER BY, LIMIT, OFFSET or FOR UPDATE in a recursive query is not implemented")
+	case len(columns) == 0 && !stmt.All:
+		return pgerr.Unsupported("a recursive UNION with no columns")
 	case len(c.readers) > 1:
 		return pgerr.New(pgerr.InvalidRecursion, `recursive reference to query "%s" must not appear more than once`, name)
 	}
 	for i, overall := range columns {
-		if first := c.result.columns[i].Type; !overall.Type.Is(first) {
+		if first := c.result.columns[i].Type; !overall.Type.Is(first) || overall.Type.Mod != first.Mod {
 			return pgerr.New(pgerr.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
 				name, i+1, first, overall.Type).WithHint("Cast the output of the non-recursive term to the correct type.")
 		}

@@ -15,6 +15,15 @@ func lockStrength(clause *pg.LockingClause) plan.LockStrength {
 	return plan.LockStrength(clause.Strength - pg.LockClauseStrength_LCS_FORKEYSHARE)
 }
 
+// recheck returns a WHERE condition as it is to be computed again, for a row that has changed. It gets subqueries
+// of its own, which leaves the first ones free to become joins. Volatile ones are shared, since they must not run twice.
+func (b *Binder) recheck(condition *expr.Expr, where *pg.Node, s *scope) (*expr.Expr, error) {
+	if condition == nil || !condition.HasOp(expr.Subquery) || condition.Volatile() {
+		return condition, nil
+	}
+	return b.condition(where, s.in("WHERE", subqueries|lifting))
+}
+
 // lockRows binds FOR UPDATE and its kin.
 func (b *Binder) lockRows(q *selection) error {
 	node := &plan.LockRows{Input: q.node, Recheck: expr.Join(expr.And, q.conditions...)}

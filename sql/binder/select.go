@@ -75,6 +75,11 @@ func (b *Binder) fromAndWhere(q *selection) error {
 		return err
 	}
 	q.node = plan.NewFilter(from.node, expr.Split(expr.And, where))
+	if len(q.stmt.LockingClause) > 0 {
+		if where, err = b.recheck(where, q.stmt.WhereClause, q.scope); err != nil {
+			return err
+		}
+	}
 	q.conditions = slices.Concat(from.conditions, expr.Split(expr.And, where))
 	q.having, err = b.condition(q.stmt.HavingClause, q.scope.in("HAVING", aggregates|subqueries))
 	return err
@@ -115,7 +120,9 @@ func (b *Binder) orderAndDistinct(q *selection) (err error) {
 	case clause[0].GetNode() != nil:
 		return b.bindDistinctOn(q)
 	}
-	q.distinct = true
+	if q.distinct = true; len(q.targets) == 0 {
+		return errSyntax("SELECT DISTINCT must have at least one column")
+	}
 	for i := range q.targets {
 		t := &q.targets[i]
 		if t.value, err = b.settle(t.value); err != nil {

@@ -35,9 +35,13 @@ func (b *Binder) changedRows(command plan.Command, name *pg.RangeVar, others []*
 	}
 	s = s.child(from.sources...)
 	condition, err := b.condition(where, s.in("WHERE", subqueries|lifting))
+	if err != nil {
+		return nil, nil, err
+	}
+	recheck, err := b.recheck(condition, where, s)
 	return &plan.Modify{
 		Command: command, Alias: target.name, Target: *target.rows,
-		Input: plan.NewFilter(from.node, expr.Split(expr.And, condition)), Recheck: condition,
+		Input: plan.NewFilter(from.node, expr.Split(expr.And, condition)), Recheck: recheck,
 	}, s, err
 }
 
@@ -143,6 +147,9 @@ func (b *Binder) returning(node *plan.Modify, name *pg.RangeVar, list []*pg.Node
 	targets, err := b.targetList(list, s.child(append([]*source{written}, others...)...).in("RETURNING", subqueries))
 	if err != nil {
 		return nil, err
+	}
+	if len(targets) == 0 {
+		return nil, errSyntax("RETURNING must have at least one column").At(Location(list[0]))
 	}
 	r, err := b.project(node, targets, false)
 	if err != nil {

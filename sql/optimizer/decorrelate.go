@@ -10,8 +10,7 @@ import (
 
 // decorrelate turns the subqueries of a filter into joins, where that is safe. It returns the new input and conditions.
 func (o *optimizer) decorrelate(input plan.Node, conditions []*expr.Expr) (plan.Node, []*expr.Expr) {
-	// A write or a row lock computes its condition again, and needs the subqueries as they are.
-	if !o.enabled(Decorrelate) || o.rechecks {
+	if !o.enabled(Decorrelate) {
 		return input, conditions
 	}
 	var rest []*expr.Expr

@@ -68,8 +68,6 @@ type optimizer struct {
 	uses map[*plan.Subquery]int
 	// sensitive is set once a choice would have been better made with the values of the parameters.
 	sensitive bool
-	// rechecks is set if the statement may compute a condition again for a row that has changed.
-	rechecks bool
 	// err is the first failure to read the catalog or to plan a remote scan. The passes carry on, harmlessly.
 	err error
 }
@@ -77,11 +75,6 @@ type optimizer struct {
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
 	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}}
-	o.rechecks = plan.Any(statement.Root, func(n plan.Node) bool {
-		_, locks := n.(*plan.LockRows)
-		write, _ := n.(*plan.Modify)
-		return locks || write != nil && write.Command != plan.Insert
-	})
 	var needed expr.Set
 	for _, output := range statement.Output {
 		needed.Add(output.ID)

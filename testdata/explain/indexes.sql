@@ -123,3 +123,17 @@ Delete on t
     ->  Limit
           ->  LockRows
                 ->  Index Scan using t_pkey on t
+
+-- A write joins its subquery, as a query does, and does not run it for each row.
+-- ours
+EXPLAIN (COSTS OFF) DELETE FROM t WHERE NOT EXISTS (SELECT FROM t i WHERE i.b = t.b || 'x');
+----
+QUERY PLAN:text
+Delete on t
+  ->  Hash Anti Join
+        Hash Cond: (i.b = (t.b || 'x'::text))
+        ->  Seq Scan on t
+        ->  Seq Scan on t i
+  SubPlan 1
+    ->  Seq Scan on t i
+          Filter: (i.b = (t.b || 'x'::text))

@@ -107,3 +107,7 @@ ERROR 42P19: recursive reference to query "c" must not appear more than once
 WITH x AS (SELECT 1), x AS (SELECT 2) SELECT 3;
 ----
 ERROR 42712: WITH query name "x" specified more than once
+
+WITH RECURSIVE c (n) AS (SELECT 1.5::numeric(2, 1) UNION ALL SELECT n * 1.5 FROM c WHERE n < 4) SELECT * FROM c;
+----
+ERROR 42804: recursive query "c" column 1 has type numeric(2,1) in non-recursive term but type numeric overall

@@ -48,7 +48,7 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 	targets := make([]target, len(src.columns))
 	for i, c := range src.columns {
 		b.view.noteUse(&c)
-		targets[i] = target{c.Output, b.bring(c.Expr(), owner, s)}
+		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}
 	}
 	switch row := rowOf(targets); {
 	case src.kind == kindFunction && len(targets) == 1:
@@ -107,7 +107,7 @@ func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err
 		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
 	}
 	for i, field := range row.Type.Fields {
-		targets = append(targets, target{plan.Output{Name: field.Name}, fieldAt(row, i)})
+		targets = append(targets, target{Output: plan.Output{Name: field.Name}, value: fieldAt(row, i)})
 	}
 	return targets, nil
 }

@@ -35,6 +35,7 @@ type Engine struct {
 	wrappers    map[string]fdw.Wrapper
 	coordinator *txn.Coordinator
 	statistics  statisticsCache
+	stopWatch   func()
 
 	// committed is the latest catalog. It is replaced under catalogMu.
 	committed atomic.Pointer[binder.Relations]
@@ -75,6 +76,7 @@ func Open(config Config) (*Engine, error) {
 		return nil, errors.Join(err, e.Close())
 	}
 	e.coordinator.Start()
+	e.stopWatch = e.watchMemory()
 	return e, nil
 }
 
@@ -107,6 +109,9 @@ func (e *Engine) recover() error {
 
 // Close closes the data directory. Every Session must have been closed.
 func (e *Engine) Close() error {
+	if e.stopWatch != nil {
+		e.stopWatch()
+	}
 	if e.coordinator != nil {
 		e.coordinator.Stop()
 	}

@@ -95,7 +95,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	if s.interrupted == nil && s.ctx.Err() != nil {
 		s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	}
-	s.running, err = true, s.interrupted
+	s.running, s.statementTime, err = true, datetime.FromTime(time.Now()), s.interrupted
 	s.calls++
 	call := s.calls
 	s.mu.Unlock()
@@ -122,7 +122,6 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	if err != nil {
 		return err
 	}
-	s.statementTime = datetime.FromTime(time.Now())
 	return step()
 }
 

@@ -28,7 +28,9 @@ type Binder struct {
 
 	names  plan.Names
 	writes string
-	view   *viewNames
+	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
+	nodes, depth, betweens int
+	view                   *viewNames
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source
 }

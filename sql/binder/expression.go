@@ -10,8 +10,20 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 )
 
+// maxNodes stops a short text from growing without end, as views that each use another twice would.
+const maxNodes = 5_000_000
+
 func (b *Binder) expr(node *pg.Node, s *scope) (*expr.Expr, error) {
+	if b.nodes++; b.nodes > maxNodes {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "statement has more than %d expressions", maxNodes)
+	}
+	// The parser bounds one text's depth, but views can be stacked.
+	const maxDepth = 50_000
+	if b.depth++; b.depth > maxDepth {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
+	}
 	e, err := b.dispatch(node, s)
+	b.depth--
 	if err != nil {
 		return nil, at(err, Location(node))
 	}

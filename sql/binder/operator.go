@@ -182,6 +182,12 @@ func (b *Binder) operation(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
 }
 
 func (b *Binder) between(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	// The operand is bound twice, so nesting doubles the work at each level.
+	const maxNesting = 8
+	if b.betweens++; b.betweens > maxNesting {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "BETWEEN is nested more than %d deep", maxNesting)
+	}
+	defer func() { b.betweens-- }()
 	within := func(low, high *pg.Node) (*expr.Expr, error) {
 		above, err := b.binary(">=", n.Lexpr, low, s)
 		if err != nil {

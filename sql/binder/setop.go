@@ -2,6 +2,7 @@ package binder
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -53,6 +54,18 @@ func (b *Binder) setOperation(stmt *pg.SelectStmt, s *scope) (*relation, error) 
 	return b.combine(stmt, left, right)
 }
 
+func sameType(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod }
+
+// appended returns the Append whose rows a relation is, just as they are, or nil.
+func (r *relation) appended() *plan.Append {
+	if project, ok := r.node.(*plan.Project); ok {
+		if all, ok := project.Input.(*plan.Append); ok && slices.Equal(r.vars(), all.Vars) {
+			return all
+		}
+	}
+	return nil
+}
+
 // combine appends two relations. All but UNION ALL then group the rows; INTERSECT and EXCEPT count each side's.
 func (b *Binder) combine(stmt *pg.SelectStmt, left, right *relation) (*relation, error) {
 	columns, err := b.commonColumns(strings.TrimPrefix(stmt.Op.String(), "SETOP_"), left, right)
@@ -60,6 +73,15 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right *relation) (*relation,
 		return nil, err
 	}
 	vars, union := varsOf(columns), stmt.Op == pg.SetOperation_SETOP_UNION
+	// A long chain becomes one Append, and not a tower of them.
+	if all := left.appended(); all != nil && union && stmt.All && slices.EqualFunc(vars, all.Vars, sameType) {
+		node, err := b.conform(right, all.Vars)
+		for i := range columns {
+			columns[i].Var = all.Vars[i]
+		}
+		all.Inputs = append(all.Inputs, node)
+		return &relation{node: all, columns: columns}, err
+	}
 	fromLeft := b.names.New(types.Bool, plan.Label{Name: "left side"})
 	both := &plan.Append{}
 	for _, side := range []*relation{left, right} {

@@ -101,7 +101,10 @@ func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (
 			return nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name)
 		}
 	}
-	b.Uses = append(b.Uses, Use{view, Reads})
+	const maxUses = 10_000
+	if b.Uses = append(b.Uses, Use{view, Reads}); len(b.Uses) > maxUses {
+		return nil, pgerr.New(pgerr.StatementTooComplex, "statement reads more than %d tables and views", maxUses)
+	}
 	statements, err := parser.Parse(view.View.SQL)
 	if err != nil {
 		return nil, err

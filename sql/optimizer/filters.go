@@ -93,14 +93,18 @@ func allExact(exprs []*expr.Expr) bool {
 }
 
 // cheapToRepeat reports whether the columns that e reads can be replaced by their expressions.
+// The bound on size keeps a chain of subqueries from doubling a condition at each step.
 func cheapToRepeat(e *expr.Expr, vars []expr.Var, values []*expr.Expr) bool {
-	reads := expr.Columns(e)
-	for i, v := range vars {
-		if reads.Has(v.ID) && (values[i].Volatile() || hasSubquery(values[i])) {
+	const maxAdded = 200
+	added := 0
+	return !e.Has(func(n *expr.Expr) bool {
+		i := expr.Position(vars, n.ID)
+		if n.Op != expr.Column || i < 0 {
 			return false
 		}
-	}
-	return true
+		values[i].Walk(func(n *expr.Expr) { added += len(n.Args) })
+		return added > maxAdded || values[i].Volatile() || hasSubquery(values[i])
+	})
 }
 
 func passesThrough(n *plan.Project) bool {

@@ -66,7 +66,9 @@ func exprsOf(conditions []joinCondition) (exprs []*expr.Expr) {
 func (o *optimizer) joinCheapest(items []joinItem, conditions []joinCondition) ([]joinItem, []joinCondition) {
 	var a, b int
 	rows, linked := math.Inf(1), false
-	for i := range items {
+	// Trying every pair takes cubic time. Among very many items, the first is joined to its best partner.
+	const maxExhaustive = 80
+	for i := 0; i < len(items) && (i == 0 || len(items) <= maxExhaustive); i++ {
 		touching, _ := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Meets(items[i].columns) })
 		for j := i + 1; j < len(items); j++ {
 			on, _ := partitionBy(touching, func(c joinCondition) bool {

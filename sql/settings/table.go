@@ -132,7 +132,7 @@ func serverSettings() []Definition {
 			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkers })},
 		{Name: "max_prepared_transactions", Default: "200", Scope: FixedAtStart, Description: "The most transactions prepared at once.",
 			binding: integer(0, 262143).in(func(v *Values) *int { return &v.MaxPreparedTransactions })},
-		{Name: "shared_buffers", Default: defaultSharedBuffers(), Scope: FixedAtStart, Description: "The size of the page cache.",
+		{Name: "shared_buffers", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The size of the page cache.",
 			binding: blocks(8, math.MaxInt32/2).in(func(v *Values) *int64 { return &v.SharedBuffers })},
 		{Name: "page_rows", Default: "2048", Scope: FixedAtStart, Description: "The most rows in a heap page.",
 			binding: integer(1, 2048).in(func(v *Values) *int { return &v.PageRows })},
@@ -140,6 +140,8 @@ func serverSettings() []Definition {
 			binding: kilobytes(1, 2*gB/kB).in(func(v *Values) *int64 { return &v.MaxMessageSize })},
 		{Name: "max_transaction_memory", Default: "2GB", Scope: FixedAtStart, Description: "The memory that one transaction's uncommitted changes may take.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaxTransactionMemory })},
+		{Name: "max_server_memory", Default: shareOfMemory(40), Scope: FixedAtStart, Description: "The size of the process's heap, less the page cache, past which statements are ended.",
+			binding: kilobytes(1024, math.MaxInt64/1024).in(func(v *Values) *int64 { return &v.MaxServerMemory })},
 
 		fact("server_version", "16.4", true, "The PostgreSQL version that the server behaves as."),
 		fact("server_version_num", "160004", false, "The same version, as a number."),
@@ -159,8 +161,8 @@ func fact(name, value string, reported bool, description string) Definition {
 	return Definition{Name: name, Default: value, Description: description, Scope: ReadOnly, Reported: reported, binding: freeText.asText(nil)}
 }
 
-// defaultSharedBuffers is a quarter of the memory of the machine, or of the cgroup if that is less.
-func defaultSharedBuffers() string {
+// shareOfMemory is a fraction of the memory of the machine, or of the cgroup if that is less.
+func shareOfMemory(percent uint64) string {
 	total, err := memlimit.FromSystem()
 	if err != nil {
 		total = 512 * mB
@@ -168,5 +170,5 @@ func defaultSharedBuffers() string {
 	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
 		total = min(total, limit)
 	}
-	return memory.format(int64(min(max(total/4/mB, 1), 4*mB)) * mB)
+	return memory.format(int64(min(max(total/100*percent/mB, 1), 4*mB)) * mB)
 }

@@ -53,7 +53,7 @@ func splitUnnests(functions []*pg.Node) (split []*pg.Node) {
 	return split
 }
 
-// assignPart returns the array old with the element or the slice that item names replaced. A nil value is DEFAULT.
+// assignPart returns old with the element or the slice that item names replaced. A nil value is DEFAULT.
 func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr, s *scope) (*expr.Expr, error) {
 	var indices []*pg.A_Indices
 	for _, node := range item.Indirection {
@@ -67,13 +67,17 @@ func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr
 	switch {
 	case err != nil:
 		return nil, err
-	case old.Type.Elem == nil:
-		return nil, pgerr.Unsupported("assigning to part of a value of type %s", old.Type)
 	case value == nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
 	case !castable(value.Type, part.Type, builtin.Assignment):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `subscripted assignment to "%s" requires type %s but expression is of type %s`,
 			item.Name, part.Type.Plain(), value.Type.Plain()).WithHint("You will need to rewrite or cast the expression.")
+	}
+	if value, err = b.coerce(value, part.Type, builtin.Assignment); err != nil {
+		return nil, err
+	}
+	if old.Type.Is(types.JSONB) {
+		return assignJSONBPart(part, value), nil
 	}
 	f, bounds := builtin.SetElement, part.Args[1:]
 	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
@@ -84,8 +88,7 @@ func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr
 			bounds[2*i+1] = expr.NewInt8(builtin.OmittedBound)
 		}
 	}
-	value, err = b.coerce(value, part.Type, builtin.Assignment)
-	return expr.New(expr.Call, old.Type, append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), err
+	return expr.New(expr.Call, old.Type, append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), nil
 }
 
 // partsOnly reports whether every item of a list that names a column names just a part of it.

@@ -190,19 +190,19 @@ func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n
 }
 
 func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) {
-	if len(n.Coldeflist) > 0 {
-		return nil, pgerr.Unsupported("a column definition list")
-	}
 	name := cmp.Or(n.Alias.GetAliasname(), ColumnName(n.Functions[0].GetList().Items[0]))
 	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
 	r := &relation{node: node}
 	functions := splitUnnests(n.Functions)
 	for _, function := range functions {
 		parts := function.GetList().Items
-		if parts[1].GetList() != nil {
-			return nil, pgerr.Unsupported("a column definition list")
+		if len(n.Coldeflist) > 0 && (len(functions) > 1 || n.Ordinality || parts[1].GetList() != nil) {
+			return nil, errSyntax("this column definition list must be inside ROWS FROM()")
 		}
 		call, err := b.fromCall(parts[0], s.child().in("functions in FROM", subqueries))
+		if err == nil {
+			call, err = b.withDefinedColumns(call, slices.Concat(n.Coldeflist, parts[1].GetList().GetItems()))
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -210,7 +210,7 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
 		} else if call.Type.Is(types.Record) {
-			return nil, pgerr.Unsupported("a function in FROM that returns record")
+			fields = call.Type.Fields
 		} else if len(functions) == 1 {
 			fields[0].Name = name
 		}
@@ -230,7 +230,9 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		c := b.newColumn(name, "ordinality", types.Int8)
 		r.columns, node.Ordinality = append(r.columns, c), c.Var
 	}
-	return b.derivedItem(r, name, n.Alias, kindFunction)
+	item, err := b.derivedItem(r, name, n.Alias, kindFunction)
+	item.sources[0].scalar = len(r.columns) == 1 && !node.Calls[0].Call.Type.Is(types.Record)
+	return item, err
 }
 
 // fromCall binds a function in FROM, which alone may return a set.

@@ -22,6 +22,9 @@ func signature(name string, args []*expr.Expr) string {
 }
 
 func errNoFunction(name string, args []*expr.Expr) error {
+	if err := errAbsentJSON(name, expr.Types(args)); err != nil {
+		return err
+	}
 	return pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", signature(name, args)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }

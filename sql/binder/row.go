@@ -1,12 +1,12 @@
 package binder
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -51,7 +51,7 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}
 	}
 	switch row := rowOf(targets); {
-	case src.kind == kindFunction && len(targets) == 1:
+	case src.scalar:
 		return targets[0].value, nil
 	case src.rows == nil && src.kind == "":
 		return nil, pgerr.Unsupported("a whole-row reference in %s", s.clause)
@@ -156,25 +156,35 @@ func checkComparable(a, b types.Type) error {
 	return nil
 }
 
-// jsonbSubscripts binds subscripts of a jsonb value, which are a path.
-func (b *Binder) jsonbSubscripts(document *expr.Expr, indices []*pg.A_Indices, s *scope) (*expr.Expr, error) {
-	args := []*expr.Expr{document}
-	for _, index := range indices {
-		if index.IsSlice {
-			return nil, pgerr.New(pgerr.DatatypeMismatch, "jsonb subscript does not support slices")
-		}
-		step, err := b.settled(index.Uidx, s)
-		if err != nil {
-			return nil, err
-		}
-		if !castable(step.Type, types.Int4, builtin.Implicit) && !castable(step.Type, types.Text, builtin.Implicit) {
-			return nil, pgerr.New(pgerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Plain()).
-				WithHint("jsonb subscript must be coercible to either integer or text.").At(Location(index.Uidx))
-		}
-		if step, err = b.cast(step, types.Text); err != nil {
-			return nil, err
-		}
-		args = append(args, step)
+// withDefinedColumns applies a column definition list, which may be empty, to a function in FROM.
+func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*expr.Expr, error) {
+	hasColumns := returnsSet(call) && len(call.Func.Table.Columns) > 0
+	switch open := call.Type.Is(types.Record) && !hasColumns; {
+	case len(definitions) == 0 && !open:
+		return call, nil
+	case hasColumns:
+		return nil, errSyntax("a column definition list is redundant for a function with OUT parameters")
+	case !open:
+		return nil, errSyntax(`a column definition list is only allowed for functions returning "record"`)
+	case !returnsSet(call) || !call.Func.Table.Defined:
+		return nil, pgerr.Unsupported("expanding a row value in FROM")
+	case len(definitions) == 0:
+		return nil, errSyntax(`a column definition list is required for functions returning "record"`)
 	}
-	return b.call("jsonb_extract_path", args...)
+	var fields []types.Field
+	for _, node := range definitions {
+		def := node.GetColumnDef()
+		t, err := b.Type(def.TypeName)
+		if err = cmp.Or(err, CheckCollation(def.CollClause.GetCollname())); err != nil {
+			return nil, err
+		}
+		if t.Category == types.CategoryPseudo || unknown(t) {
+			return nil, pgerr.New(pgerr.InvalidTableDefinition, `column "%s" has pseudo-type %s`, def.Colname, t)
+		}
+		if slices.ContainsFunc(fields, func(f types.Field) bool { return f.Name == def.Colname }) {
+			return nil, pgerr.New(pgerr.DuplicateColumn, `column name "%s" specified more than once`, def.Colname)
+		}
+		fields = append(fields, types.Field{Name: def.Colname, Type: t})
+	}
+	return call.WithType(types.RecordOf(fields)), nil
 }

@@ -53,6 +53,8 @@ type source struct {
 	rows *plan.RowSource
 	// nullable is set if an outer join may make up its rows.
 	nullable bool
+	// scalar is set if it is a function of one plain value, which its name then stands for.
+	scalar bool
 	// kind says what it is, if not a table.
 	kind string
 }

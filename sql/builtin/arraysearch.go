@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -13,6 +14,7 @@ import (
 func init() {
 	array, list, item := types.AnyArray, types.AnyCompatibleArray, types.AnyCompatible
 	register(
+		scalar("width_bucket", types.Int4, perRow(bucketAmong), item, list),
 		scalar("arraycontains", types.Bool, matchElements(0, false), array, array).withOp("@>"),
 		scalar("arraycontained", types.Bool, matchElements(1, false), array, array).withOp("<@"),
 		scalar("arrayoverlap", types.Bool, matchElements(1, true), array, array).withOp("&&"),
@@ -122,4 +124,18 @@ func replaceElements(a types.Array, sought func(vector.Value) bool, args []vecto
 		return vector.Null, errTooLong
 	}
 	return a.Value(), nil
+}
+
+// bucketAmong counts the thresholds, which are in ascending order, that a value has reached.
+func bucketAmong(site *Site, args []vector.Value) (vector.Value, error) {
+	a, order := types.ReadArray(args[1]), site.Args[0].Order()
+	switch {
+	case len(a.Dimensions) > 1:
+		return vector.Null, errSubscript("thresholds must be one-dimensional array")
+	case slices.ContainsFunc(a.Elements, isNull):
+		return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "thresholds array must not contain NULLs")
+	case order == nil:
+		return vector.Null, pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", site.Args[0])
+	}
+	return vector.IntValue(int64(sort.Search(len(a.Elements), func(i int) bool { return order.Compare(args[0], a.Elements[i]) < 0 }))), nil
 }

@@ -85,7 +85,7 @@ func readOrEmpty(v vector.Value) types.Array {
 }
 
 // maxElements bounds the arrays that a few small arguments can ask for.
-const maxElements = 1 << 24
+const maxElements = 1 << 22
 
 var errArrayTooLarge = pgerr.New(pgerr.ProgramLimitExceeded, "array size exceeds the maximum allowed (%d)", maxElements)
 

@@ -77,6 +77,8 @@ type Kernel func(out *vector.Vector, args []*vector.Vector, rows []int32) error
 type Table struct {
 	// Columns lists the OUT parameters. Without them, there is one column of the type Result.
 	Columns []types.Field
+	// Defined marks a function whose columns the query defines. They are the Fields of its site's Result.
+	Defined bool
 	New     func(site *Site) RowSource
 }
 

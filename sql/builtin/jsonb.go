@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -166,4 +167,22 @@ func editing(plain, flagged jsonb.Action) Impl {
 		}
 		return edit.Apply(v)
 	})
+}
+
+// SetJSONBPart is behind assignment to subscripts of jsonb, and has no name in SQL.
+// It takes the document, the new part, whether a NULL document becomes an array, and the subscripts as text.
+var SetJSONBPart = &Function{Name: "jsonb_set_element", Result: types.JSONB, CalledOnNull: true, Impl: perRow(setJSONBPart)}
+
+func setJSONBPart(_ *Site, args []vector.Value) (vector.Value, error) {
+	v, subscripts := jsonb.Value(args[0].Bytes), args[3:]
+	switch {
+	case slices.ContainsFunc(subscripts, isNull):
+		return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "jsonb subscript in assignment must not be null")
+	case args[0].Null && args[2].True():
+		v = jsonb.Build(jsonb.Array, nil)
+	case args[0].Null:
+		v = jsonb.Build(jsonb.Object, nil)
+	}
+	v, err := jsonb.Assign(v, subscripts, args[1].Bytes)
+	return vector.BytesValue(v), err
 }

@@ -12,6 +12,9 @@ func (c Compiler) row(e *expr.Expr) Evaluator {
 	return c.rowwise(e, false, func(values []vector.Value) (vector.Value, error) {
 		row = row[:0]
 		for i, v := range values {
+			if nesting(v, e.Args[i].Type) >= maxRowDepth {
+				return vector.Null, pgerr.New(pgerr.StatementTooComplex, "rows can nest at most %d levels deep", maxRowDepth)
+			}
 			if row = types.AppendField(row, e.Type.Fields[i], v); len(row) > vector.MaxBytes {
 				return vector.Null, pgerr.New(pgerr.ProgramLimitExceeded, "row is too big")
 			}
@@ -32,4 +35,26 @@ func (c Compiler) field(e *expr.Expr) Evaluator {
 		}
 		return vector.Null, pgerr.New(pgerr.DatatypeMismatch, "attribute %d of type record has wrong type", e.Index+1)
 	})
+}
+
+// maxRowDepth bounds nesting, since each level doubles the quotes in a row's text form.
+const maxRowDepth = 16
+
+// nesting counts the levels of rows, and of arrays of rows, in a value.
+func nesting(v vector.Value, t types.Type) (depth int) {
+	switch {
+	case v.Null:
+		return 0
+	case t.Is(types.Record):
+		for field, part := range types.FieldsOf(v) {
+			depth = max(depth, nesting(part, field.Type))
+		}
+	case t.OID == types.Record.ArrayOID:
+		for row := range types.Elements(v) {
+			depth = max(depth, nesting(row, types.Record))
+		}
+	default:
+		return 0
+	}
+	return depth + 1
 }

@@ -77,9 +77,10 @@ line:_int4|plane:_varchar
 [2:4]={2,NULL,4}|{}
 
 -- Only an array of one dimension grows.
-UPDATE grids SET line[0] = 1.6, line[4:] = '{9}', plane[2][:] = '{x,y,z,w}' WHERE plane IS NOT NULL RETURNING *;
+UPDATE grids SET line[0] = 1.6, line[4:] = '{9}', plane[2][:] = '{x,y,z,w}' WHERE line[2] = 20 RETURNING *;
 ----
-ERROR 2202E: array slice subscript must provide both boundaries
+line:_int4|plane:_varchar
+[0:4]={2,NULL,20,NULL,9}|{{x,y},{z,w}}
 
 UPDATE grids SET plane[3][1] = 'e';
 ----
@@ -92,3 +93,11 @@ ERROR 22001: value too long for type character varying(2)
 UPDATE grids SET line[NULL] = 1;
 ----
 ERROR 22004: array subscript in assignment must not be null
+
+SELECT width_bucket(n, '{1,5}'::int[]) FROM unnest('{0,1,4.5,9}'::numeric[]) n;
+----
+width_bucket:int4
+0
+1
+1
+2

@@ -61,9 +61,10 @@ SELECT ARRAY['1'::json] = ARRAY['1'::json];
 ----
 ERROR 42883: could not identify an equality operator for type json
 
-SELECT to_json(ROW(1.0, 'NaN'::float8, ARRAY[[true], [NULL]], timestamptz '2020-01-02 03:04:05+00', date '0044-03-15 BC')), array_to_json(ARRAY[1, 2], true), to_jsonb('a"'::text);
+SELECT to_json(ROW(1.0, 'NaN'::float8, ARRAY[[true], [NULL::bool]], timestamptz '2020-01-02 03:04:05+00', date '0044-03-15 BC')), array_to_json(ARRAY[1, 2], true), to_jsonb('a"'::text);
 ----
-ERROR 42846: ARRAY could not convert type text[] to boolean[]
+to_json:json|array_to_json:json|to_jsonb:jsonb
+{"f1":1.0,"f2":"NaN","f3":[[true],[null]],"f4":"2020-01-02T03:04:05+00:00","f5":"0044-03-15 BC"}|"[1,\n 2]"|"\"a\\\"\""
 
 SELECT json_build_object('k', 1, 2, NULL), jsonb_build_array(1, 'x', '{"a":1}'::json), json_build_array(), json_object('{a,1,b,NULL}'), jsonb_object('{a}', '{b}');
 ----
@@ -101,3 +102,27 @@ body:jsonb|source:json
 INSERT INTO documents VALUES ('{"n": 1.0}', NULL);
 ----
 ERROR 23505: duplicate key value violates unique constraint "documents_pkey"
+
+UPDATE documents SET body['list'][2]['k'] = '1', body['n'] = NULL RETURNING body;
+----
+body:jsonb
+{"n": null, "list": [null, null, {"k": 1}]}
+
+UPDATE documents SET body['n']['k'] = '1';
+----
+ERROR 22023: cannot replace existing key
+
+SELECT * FROM jsonb_to_recordset('[{"a": 1, "b": [[1], ["2"]], "c": "x"}, {"b": "{3}", "c": {}}]') r(a int, b int[], c json);
+----
+a:int4|b:_int4|c:json
+1|{{1},{2}}|"\"x\""
+NULL|{3}|{}
+
+SELECT r, r.* FROM json_to_record('{"d": "2020-01-02"}') r(d date);
+----
+r:record|d:date
+(2020-01-02)|2020-01-02
+
+SELECT * FROM json_to_record('{}');
+----
+ERROR 42601: a column definition list is required for functions returning "record"

@@ -1,0 +1,53 @@
+package binder
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// jsonbSubscripts binds subscripts of a jsonb value, which are a path.
+func (b *Binder) jsonbSubscripts(document *expr.Expr, indices []*pg.A_Indices, s *scope) (*expr.Expr, error) {
+	args := []*expr.Expr{document}
+	for _, index := range indices {
+		if index.IsSlice {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "jsonb subscript does not support slices")
+		}
+		step, err := b.settled(index.Uidx, s)
+		if err != nil {
+			return nil, err
+		}
+		if !castable(step.Type, types.Int4, builtin.Implicit) && !castable(step.Type, types.Text, builtin.Implicit) {
+			return nil, pgerr.New(pgerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Plain()).
+				WithHint("jsonb subscript must be coercible to either integer or text.").At(Location(index.Uidx))
+		}
+		if step, err = b.cast(step, types.Text); err != nil {
+			return nil, err
+		}
+		args = append(args, step)
+	}
+	return b.call("jsonb_extract_path", args...)
+}
+
+// assignJSONBPart returns a document with the part that a call made by jsonbSubscripts reads set to value.
+func assignJSONBPart(part, value *expr.Expr) *expr.Expr {
+	first := part.Args[1]
+	numbered := first.Op == expr.ViaText && first.Args[0].Type.Category == types.CategoryNumeric
+	return expr.NewCall(builtin.SetJSONBPart, append([]*expr.Expr{part.Args[0], value, expr.NewBool(numbered)}, part.Args[1:]...)...)
+}
+
+// errAbsentJSON refuses, as a missing feature, the JSON functions and operators that PostgreSQL has and we lack.
+func errAbsentJSON(name string, args []types.Type) error {
+	switch {
+	case strings.HasPrefix(name, "jsonb_path_"), (name == "@?" || name == "@@") && len(args) == 2 && args[0].Is(types.JSONB):
+		return pgerr.Unsupported("jsonpath")
+	case strings.HasPrefix(name, "json_populate_record"), strings.HasPrefix(name, "jsonb_populate_record"):
+		return pgerr.Unsupported("function %s", name)
+	}
+	return nil
+}

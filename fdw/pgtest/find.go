@@ -54,7 +54,10 @@ func candidates() (bins []string) {
 		glob(filepath.Join(prefix, "*", "bin"))
 	}
 	if path, err := exec.LookPath("postgres"); err == nil {
-		bins = append(bins, filepath.Dir(path))
+		// The other programs are beside the real file, not beside a link to it.
+		if path, err = filepath.EvalSymlinks(path); err == nil {
+			bins = append(bins, filepath.Dir(path))
+		}
 	}
 	if bin, err := exec.Command("pg_config", "--bindir").Output(); err == nil {
 		bins = append(bins, strings.TrimSpace(string(bin)))

@@ -83,8 +83,11 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right *relation) (*relation,
 		return &relation{node: all, columns: columns}, err
 	}
 	fromLeft := b.names.New(types.Bool, plan.Label{Name: "left side"})
-	both := &plan.Append{}
-	for _, side := range []*relation{left, right} {
+	both, sides := &plan.Append{}, []*relation{left, right}
+	if all := openAppend(stmt, left, vars); all != nil {
+		both, sides, columns, vars = all, sides[1:], left.columns, all.Vars
+	}
+	for _, side := range sides {
 		node, err := b.conform(side, vars)
 		if err != nil {
 			return nil, err
@@ -109,6 +112,22 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right *relation) (*relation,
 		r.node = &plan.Limit{Input: both, Count: expr.NewInt8(1)}
 	}
 	return r, err
+}
+
+// openAppend returns the left side's Append if a UNION can just add to it, so that a long chain is not a deep tree.
+func openAppend(stmt *pg.SelectStmt, left *relation, vars []expr.Var) *plan.Append {
+	project, _ := left.node.(*plan.Project)
+	if project == nil || stmt.Op != pg.SetOperation_SETOP_UNION || stmt.Larg.Op != stmt.Op {
+		return nil
+	}
+	all, _ := project.Input.(*plan.Append)
+	if groups, ok := project.Input.(*plan.Aggregate); ok && !stmt.All { // its duplicates are removed with the rest
+		all, _ = groups.Input.(*plan.Append)
+	}
+	if all == nil || !slices.EqualFunc(all.Vars, vars, func(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod }) {
+		return nil
+	}
+	return all
 }
 
 // byCounts repeats each group as often as an INTERSECT or an EXCEPT yields it.

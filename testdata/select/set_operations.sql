@@ -89,3 +89,36 @@ ERROR 42601: each EXCEPT query must have the same number of columns
 SELECT 1 INTERSECT SELECT 'a'::text;
 ----
 ERROR 42804: INTERSECT types integer and text cannot be matched
+
+-- A chain takes its types pair by pair, and a side with a LIMIT stays apart.
+SELECT 1 UNION ALL SELECT '2' UNION ALL SELECT v FROM a WHERE v = 2 UNION ALL SELECT 2.5 UNION ALL SELECT '3.5';
+----
+?column?:numeric
+1
+2
+2
+2.5
+3.5
+
+(SELECT 2 UNION ALL SELECT 1 ORDER BY 1 LIMIT 1) UNION ALL SELECT 0;
+----
+?column?:int4
+1
+0
+
+SELECT v FROM a UNION SELECT 1 UNION ALL SELECT 1 UNION ALL SELECT 2;
+----
+v:int4
+NULL
+2
+1
+1
+2
+
+SELECT v FROM a UNION ALL SELECT 1 UNION SELECT 2 UNION SELECT 7;
+----
+v:int4
+NULL
+2
+7
+1

@@ -66,6 +66,14 @@ func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
 }
 
 func (u *upsert) rows(t *table, cols []*vector.Vector, rows []int32) error {
+	// An update computes the generated columns again, into the vectors that now hold the proposed rows'.
+	for c, proposed := range cols {
+		if t.generated[c] != nil {
+			cols[c] = vector.New(proposed.Kind)
+			cols[c].Reset(vector.Extent(rows))
+			cols[c].CopyRows(proposed, rows)
+		}
+	}
 	arbiters, err := u.arbitersOf(t)
 	for i := 0; i < len(rows) && err == nil; i++ {
 		// A concurrent change between two steps makes the row start again.

@@ -45,8 +45,9 @@ func TestShortStatementsStaySmall(t *testing.T) {
 		views += fmt.Sprintf("CREATE VIEW v%d AS SELECT x.a FROM v%d x, v%[2]d y;", i+1, i)
 	}
 	for name, c := range map[string]struct{ sql, want string }{
-		"BETWEEN": {"SELECT " + nest(40, "true", "(%s BETWEEN false AND true)"), "54001"},
-		"views":   {views, "54001"},
+		"BETWEEN":    {"SELECT " + nest(40, "true", "(%s BETWEEN false AND true)"), "54001"},
+		"FOR UPDATE": {"CREATE TEMP TABLE t (a int); " + nest(30, "SELECT a FROM t", "SELECT a FROM t WHERE a IN (%s) FOR UPDATE"), "54001"},
+		"views":      {views, "54001"},
 		"doubling": {
 			"SELECT count(*) FROM (" + nest(60, "SELECT g * 1.0 AS a FROM generate_series(1, 2) g", "SELECT a + a AS a FROM (%s) s") + ") s WHERE a > 0", "2",
 		},

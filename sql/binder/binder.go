@@ -30,6 +30,7 @@ type Binder struct {
 	writes string
 	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
 	nodes, depth, betweens int
+	rechecks               int
 	view                   *viewNames
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source

@@ -45,9 +45,17 @@ func (b *Binder) lockRows(q *selection) error {
 			b.noteWrite(src.rows.Relation.Table, "SELECT "+strength.String())
 		}
 	}
-	if len(node.Locks) > 0 {
-		q.node = node
+	if len(node.Locks) == 0 {
+		return nil
 	}
+	// A subquery stands in both the filter and the recheck, so nesting doubles the plan at each level.
+	const maxRechecks = 10
+	if node.Recheck.HasOp(expr.Subquery) {
+		if b.rechecks++; b.rechecks > maxRechecks {
+			return pgerr.New(pgerr.StatementTooComplex, "more than %d queries lock rows that a subquery chooses", maxRechecks)
+		}
+	}
+	q.node = node
 	return nil
 }
 

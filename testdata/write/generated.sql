@@ -67,3 +67,20 @@ INSERT INTO t (id, a) OVERRIDING SYSTEM VALUE VALUES (1, 7) ON CONFLICT (id) DO 
 ----
 id:int4|d:int8|a:int4|twice:int4
 1|10|14|28
+
+-- An update that computes a generated column must not disturb the proposed rows, this one or the next.
+CREATE TABLE doubled (k int PRIMARY KEY, a int, twice int GENERATED ALWAYS AS (a * 2) STORED);
+----
+CREATE TABLE
+
+INSERT INTO doubled VALUES (1, 1), (3, 3);
+----
+INSERT 0 2
+
+INSERT INTO doubled VALUES (1, 7), (2, 8), (3, 9), (4, 10) ON CONFLICT (k) DO UPDATE SET a = excluded.twice RETURNING *;
+----
+k:int4|a:int4|twice:int4
+1|14|28
+2|8|16
+3|18|36
+4|10|20

@@ -24,7 +24,7 @@ type kv struct {
 func openKV(o Options) (kv, error) {
 	fs := o.FS
 	if fs == nil {
-		fs = vfs.Default
+		fs = paddingFS{vfs.Default}
 	}
 	if err := makeDurableDir(fs, o.Dir); err != nil {
 		return kv{}, err

@@ -1,0 +1,45 @@
+package storage
+
+import (
+	"strings"
+
+	"github.com/cockroachdb/pebble/vfs"
+)
+
+// paddingFS writes zeros ahead of the end of a new log file. Syncing bytes that only replace others
+// needs no commit of the file system's journal, and so takes a fraction of the time. Pebble reads zeros as the log's end.
+type paddingFS struct{ vfs.FS }
+
+func (fs paddingFS) Create(name string) (vfs.File, error) {
+	f, err := fs.FS.Create(name)
+	if err != nil || !strings.HasSuffix(name, ".log") {
+		return f, err
+	}
+	return &paddedFile{File: f}, nil
+}
+
+type paddedFile struct {
+	vfs.File
+	written, padded, synced int64
+}
+
+var padding = make([]byte, 1<<20)
+
+func (f *paddedFile) Write(p []byte) (int, error) {
+	n, err := f.File.Write(p)
+	f.written += int64(n)
+	return n, err
+}
+
+// SyncData pads only for small commits. A bulk load would write everything twice, and gain nothing.
+func (f *paddedFile) SyncData() error {
+	const small = 32 << 10
+	if f.written > f.padded && f.written-f.synced < small {
+		if _, err := f.WriteAt(padding, f.written); err != nil {
+			return err
+		}
+		f.padded = f.written + int64(len(padding))
+	}
+	f.synced = f.written
+	return f.File.SyncData()
+}

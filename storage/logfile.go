@@ -6,7 +6,7 @@ import (
 	"github.com/cockroachdb/pebble/vfs"
 )
 
-// paddingFS writes zeros ahead of the end of a new log file. Syncing bytes that only replace others
+// paddingFS writes zeros ahead of the end of a log file. Syncing bytes that only replace others
 // needs no commit of the file system's journal, and so takes a fraction of the time. Pebble reads zeros as the log's end.
 type paddingFS struct{ vfs.FS }
 
@@ -16,6 +16,19 @@ func (fs paddingFS) Create(name string) (vfs.File, error) {
 		return f, err
 	}
 	return &paddedFile{File: f}, nil
+}
+
+// ReuseForWrite pads too, since the old log may be shorter than the new one will be.
+func (fs paddingFS) ReuseForWrite(oldName, newName string) (vfs.File, error) {
+	old, err := fs.Stat(oldName)
+	if err != nil {
+		return nil, err
+	}
+	f, err := fs.FS.ReuseForWrite(oldName, newName)
+	if err != nil {
+		return nil, err
+	}
+	return &paddedFile{File: f, padded: old.Size()}, nil
 }
 
 type paddedFile struct {

@@ -94,3 +94,36 @@ func TestPowerLossWhileCreatingTheDataDirectory(t *testing.T) {
 		reached = reached && !t.Failed()
 	}
 }
+
+// Each fold is followed by a sync, so the cut falls at every step between a page's old image and its new one.
+func TestPowerLossDuringFolds(t *testing.T) {
+	const tables = 4
+	for writes, reached := int64(1), true; reached; writes++ {
+		t.Run(fmt.Sprint(writes), func(t *testing.T) {
+			d := &disk{MemFS: vfs.NewStrictMem()}
+			s := startServer(t, errorfs.Wrap(d.MemFS, d))
+			c := s.connect()
+			for i := range tables {
+				c.run("CREATE TABLE t%d (k int PRIMARY KEY, v text)", i)
+				c.run("INSERT INTO t%d SELECT g, 'old' FROM generate_series(1, 14) g", i)
+				c.run("UPDATE t%d SET k = k + 100, v = 'new' WHERE k IN (2, 13)", i)
+				c.run("DELETE FROM t%d WHERE k BETWEEN 5 AND 9", i)
+			}
+			d.writesLeft.Store(writes)
+			for i := range tables {
+				c.run("VACUUM t%d", i)
+				c.run("CHECKPOINT")
+			}
+			reached = d.off.Load()
+			d.reboot(s, 0)
+			c = s.connect()
+			for _, access := range []string{"enable_indexscan = off", "enable_seqscan = off"} {
+				c.run("RESET ALL; SET %s", access)
+				for i := range tables {
+					c.expect(fmt.Sprintf("SELECT string_agg(k || v, ' ' ORDER BY k) FROM t%d WHERE k > 0", i), "1old 3old 4old 10old 11old 12old 14old 102new 113new")
+				}
+			}
+		})
+		reached = reached && !t.Failed()
+	}
+}

@@ -20,12 +20,8 @@ var unlikeUs = map[string]string{
 }
 
 func TestShards(t *testing.T) {
-	newest := pgtest.AnyVersion
-	if _, err := pgtest.Find(18); err == nil {
-		newest = 18
-	}
 	shards := []*pgtest.Server{
-		pgtest.New(t, pgtest.Config{}), pgtest.New(t, pgtest.Config{Settings: unlikeUs}), pgtest.New(t, pgtest.Config{Major: newest}),
+		pgtest.New(t, pgtest.Config{}), pgtest.New(t, pgtest.Config{Settings: unlikeUs}), pgtest.New(t, pgtest.Config{Major: pgtest.Newest()}),
 	}
 	for _, test := range []struct {
 		name string

@@ -65,3 +65,12 @@ func candidates() (bins []string) {
 	glob("/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin", "/usr/local/pgsql/bin")
 	return bins
 }
+
+// Newest is the version to ask for where a recent one is better: 18 if that is installed, or else any.
+func Newest() int {
+	const newest = 18
+	if _, err := Find(newest); err != nil {
+		return AnyVersion
+	}
+	return newest
+}

@@ -90,7 +90,7 @@ func TestScan(t *testing.T) {
 	})
 
 	t.Run("strings compare by their bytes", func(t *testing.T) {
-		f := newFixture(t, pg)
+		f := newFixture(t, pgtest.New(t, pgtest.Config{Major: pgtest.Newest()})) // not every build of an older one has ICU
 		const blind = "CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
 		if f.admin.Exec(t.Context(), blind).Close() != nil {
 			t.Skip("this PostgreSQL has no ICU")

@@ -225,7 +225,7 @@ func (c *command) joinParent(table *catalog.Table, refusal string) error {
 // refuseStrays fails if a row in or below a table is inside, or else outside, the bound of a partition.
 func (c *command) refuseStrays(oid types.OID, bounded *catalog.Table, inside bool, message string) error {
 	return each(c.heaps(oid), func(heap *catalog.Table) error {
-		if found, err := c.FindStray(heap.OID, bounded.Parent, bounded.OID, inside); err != nil || !found {
+		if found, err := c.FindStray(heap.OID, bounded.OID, inside); err != nil || !found {
 			return err
 		}
 		return pgerr.New(pgerr.CheckViolation, message, heap.Name).WithObject(c.catalog().SchemaName(heap), heap.Name, "", "")

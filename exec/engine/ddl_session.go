@@ -107,7 +107,7 @@ func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relatio
 }
 
 // FindStray implements ddl.Session.
-func (s *Session) FindStray(table, _, partition types.OID, inside bool) (found bool, err error) {
+func (s *Session) FindStray(table, partition types.OID, inside bool) (found bool, err error) {
 	tables, err := leaves(s.relations(), table)
 	if err != nil {
 		return false, err

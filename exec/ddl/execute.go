@@ -133,9 +133,11 @@ func (c *command) heaps(oid types.OID) []*catalog.Table {
 
 func (c *command) newStorage() uint64 { return uint64(c.Store().NewID()) }
 
+func (c *command) newOID() types.OID { return types.OID(c.Store().NewID()) }
+
 // newHeader starts an object within scope, which may be nil.
 func (c *command) newHeader(scope catalog.Object, name string) catalog.Header {
-	h := catalog.Header{OID: types.OID(c.Store().NewID()), Name: name}
+	h := catalog.Header{OID: c.newOID(), Name: name}
 	if scope != nil {
 		h.Scope, h.Temporary = scope.Head().OID, scope.Head().Temporary
 	}

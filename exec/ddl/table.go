@@ -38,6 +38,7 @@ func (c *command) newTable(stmt *pg.CreateStmt) (*catalog.Table, error) {
 		return nil, errDefinition("ON COMMIT can only be used on temporary tables")
 	}
 	table := &catalog.Table{Header: header, Kind: catalog.Heap, OnCommit: action}
+	table.RowType, table.RowArray = c.newOID(), c.newOID()
 	if stmt.Partspec != nil {
 		table.Kind = catalog.Partitioned
 	}

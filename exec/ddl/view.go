@@ -77,7 +77,7 @@ func (c *command) createView(statement parser.Statement) error {
 	case err != nil:
 		return err
 	case free:
-		view.Header = c.newHeader(schema, name.Relname)
+		view.Header, view.RowType, view.RowArray = c.newHeader(schema, name.Relname), c.newOID(), c.newOID()
 	case !stmt.Replace:
 		return errRelationExists(name.Relname)
 	default:
@@ -89,7 +89,7 @@ func (c *command) createView(statement parser.Statement) error {
 		if err := cmp.Or(c.RefuseIfInUse(old, "CREATE OR REPLACE VIEW"), checkReplacement(old, view)); err != nil {
 			return err
 		}
-		view.Header = old.Header
+		view.Header, view.RowType, view.RowArray = old.Header, old.RowType, old.RowArray
 	}
 	c.Put(view)
 	return nil

@@ -71,9 +71,9 @@ func appendJSON(dst []byte, site *Site, v vector.Value, t types.Type, separator 
 		return jsonb.AppendQuoted(dst, v.Bytes)
 	case t.Elem != nil:
 		return appendJSONArray(dst, site, types.ReadArray(v), t.Element(), separator)
-	case t.Is(types.Record):
+	case t.IsRow():
 		dst, before := append(dst, '{'), ""
-		for field, v := range types.FieldsOf(v) {
+		for field, v := range t.FieldsOf(v) {
 			dst = append(jsonb.AppendQuoted(append(dst, before...), vector.ViewString(field.Name)), ':')
 			dst, before = appendJSON(dst, site, v, field.Type, ","), separator
 		}
@@ -135,7 +135,7 @@ func buildArray(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 	return append(dst, ']'), nil
 }
 
-func structured(t types.Type) bool { return t.Elem != nil || t.Is(types.Record) }
+func structured(t types.Type) bool { return t.Elem != nil || t.IsRow() }
 
 var errNullKey = pgerr.New(pgerr.NullValueNotAllowed, "null value not allowed for object key")
 

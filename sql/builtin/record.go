@@ -15,12 +15,15 @@ func init() {
 
 // allFields tests whether every field of a row is NULL, or whether none is.
 func allFields(null bool) Impl {
-	return mapValues(func(row vector.Value) vector.Value {
-		for _, v := range types.FieldsOf(row) {
+	return perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+		if args[0].Null {
+			return vector.BoolValue(null), nil
+		}
+		for _, v := range site.Args[0].FieldsOf(args[0]) {
 			if v.Null != null {
-				return vector.BoolValue(false)
+				return vector.BoolValue(false), nil
 			}
 		}
-		return vector.BoolValue(null || !row.Null)
+		return vector.BoolValue(true), nil
 	})
 }

@@ -20,6 +20,7 @@ type Catalog struct {
 	names   *immutable.SortedMap[Name, Object]
 	// referrers has a link from each OID that an object refers to, its scope included.
 	referrers *immutable.SortedMap[link, Object]
+	types     *immutable.Map[types.OID, definedType]
 }
 
 // Name is an object's unique name.
@@ -57,12 +58,13 @@ func New() *Catalog {
 		objects:   immutable.NewMap[types.OID, Object](oidHasher{}),
 		names:     immutable.NewSortedMap[Name, Object](nameOrder{}),
 		referrers: immutable.NewSortedMap[link, Object](linkOrder{}),
+		types:     immutable.NewMap[types.OID, definedType](oidHasher{}),
 	}
 }
 
 func links(o Object) []link {
 	all := []link{{o.Head().Scope, o.Head().OID}}
-	for _, to := range o.References() {
+	for _, to := range append(UserTypes(o), o.References()...) {
 		if to != 0 {
 			all = append(all, link{to, o.Head().OID})
 		}
@@ -72,10 +74,15 @@ func links(o Object) []link {
 
 // Put returns the catalog with an object added or replaced. Its name must be free.
 func (c *Catalog) Put(o Object) *Catalog {
+	o = c.linked(o)
 	next := *c.Delete(o.Head().OID)
 	next.objects, next.names = next.objects.Set(o.Head().OID, o), next.names.Set(NameOf(o), o)
 	for _, l := range links(o) {
 		next.referrers = next.referrers.Set(l, o)
+	}
+	if oids := TypeOIDs(o); oids != nil {
+		old, _ := c.types.Get(oids[0])
+		return next.define(o, old.Type)
 	}
 	return &next
 }
@@ -86,7 +93,11 @@ func (c *Catalog) Delete(oid types.OID) *Catalog {
 	if o == nil {
 		return c
 	}
-	next := Catalog{c.objects.Delete(oid), c.names.Delete(NameOf(o)), c.referrers}
+	next := *c
+	next.objects, next.names = c.objects.Delete(oid), c.names.Delete(NameOf(o))
+	for _, defined := range TypeOIDs(o) {
+		next.types = next.types.Delete(defined)
+	}
 	for _, l := range links(o) {
 		next.referrers = next.referrers.Delete(l)
 	}

@@ -41,6 +41,8 @@ type Constraint struct {
 	Deferrable, InitiallyDeferred bool `json:",omitempty"`
 
 	Check *Expression `json:",omitempty"`
+	// NoInherit keeps a check from the table's children. Inherited says that a child has it only from its parents.
+	NoInherit, Inherited bool `json:",omitempty"`
 
 	Columns []ColumnID `json:",omitempty"`
 	// Index enforces a primary or unique key. For a foreign key, it is the target's.

@@ -53,6 +53,7 @@ const (
 	ClassExtension   Class = 'e'
 	ClassServer      Class = 's'
 	ClassUserMapping Class = 'u'
+	ClassType        Class = 'y'
 )
 
 // Namespace is a set of classes whose names must differ within a scope.
@@ -73,6 +74,7 @@ var constructors = map[Class]func() Object{
 	ClassDatabase:    func() Object { return &Database{} },
 	ClassSchema:      func() Object { return &Schema{} },
 	ClassTable:       func() Object { return &Table{} },
+	ClassType:        func() Object { return &Type{} },
 	ClassIndex:       func() Object { return &Index{} },
 	ClassSequence:    func() Object { return &Sequence{} },
 	ClassConstraint:  func() Object { return &Constraint{} },

@@ -17,6 +17,8 @@ const (
 	Partitioned TableKind = 'p'
 	Foreign     TableKind = 'f'
 	View        TableKind = 'v'
+	// Composite is a type made by CREATE TYPE AS, which has no rows.
+	Composite TableKind = 'c'
 	// System tables are computed from the server's state when they are read.
 	System TableKind = 'y'
 )
@@ -40,6 +42,11 @@ type Table struct {
 	// LastColumn is the highest ColumnID ever given out.
 	LastColumn ColumnID
 	OnCommit   OnCommit `json:"-"`
+	// RowType and RowArray are the OIDs of its row type, and of arrays of that. System tables have none.
+	RowType, RowArray types.OID `json:",omitempty"`
+
+	// Inherits lists the parents that it inherits from, in order.
+	Inherits []types.OID `json:",omitempty"`
 
 	// A partition has its parent's columns by name, perhaps with other IDs and in another order.
 	Parent types.OID        `json:",omitempty"`
@@ -76,6 +83,8 @@ type Column struct {
 	Default   *Expression `json:",omitempty"`
 	Generated bool        `json:",omitempty"`
 	Identity  Identity    `json:",omitempty"`
+	// Inherited says that a child has the column only from its parents, and so loses it with them.
+	Inherited bool `json:",omitempty"`
 	// Missing is the value in rows that are older than the column. nil means NULL.
 	Missing *vector.Value `json:",omitempty"`
 	Options Options       `json:",omitempty"`
@@ -85,8 +94,9 @@ type Column struct {
 type Expression struct {
 	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
 	SQL     string
-	Columns []ColumnID  `json:",omitempty"` // that it reads
-	Objects []types.OID `json:",omitempty"` // that its regclass constants name
+	Columns []ColumnID   `json:",omitempty"` // that it reads
+	Objects []types.OID  `json:",omitempty"` // that its regclass constants name
+	Types   []types.Type `json:",omitempty"` // the user-defined ones that it names
 }
 
 // PartitionKey is what a table is partitioned by.
@@ -105,6 +115,14 @@ type ViewQuery struct {
 	Literals []ViewLiteral `json:",omitempty"`
 	// Keys has the primary keys that let it read columns which it does not group by.
 	Keys []types.OID `json:",omitempty"`
+	// Types has the user-defined types that it names.
+	Types []ViewType `json:",omitempty"`
+}
+
+// ViewType is a type that a view's query names, under the name that it had.
+type ViewType struct {
+	Name string
+	Type types.Type
 }
 
 // ViewLiteral is a quoted literal in a view's query.
@@ -135,7 +153,7 @@ func (t *Table) StorageID() uint64 { return t.Storage }
 
 // References implements Object.
 func (t *Table) References() []types.OID {
-	oids := []types.OID{t.Parent, t.Server}
+	oids := append([]types.OID{t.Parent, t.Server}, t.Inherits...)
 	for i := range t.Columns {
 		if d := t.Columns[i].Default; d != nil {
 			oids = append(oids, d.Objects...)

@@ -27,7 +27,7 @@ func (c Compiler) row(e *expr.Expr) Evaluator {
 func (c Compiler) field(e *expr.Expr) Evaluator {
 	return c.mapping(e, func(row vector.Value) (vector.Value, error) {
 		i := 0
-		for field, v := range types.FieldsOf(row) {
+		for field, v := range e.Args[0].Type.FieldsOf(row) {
 			if i == e.Index && field.Type.Is(e.Type) {
 				return v, nil
 			}
@@ -46,12 +46,12 @@ func nesting(v vector.Value, t types.Type) (depth int) {
 	case v.Null:
 		return 0
 	case t.Is(types.Record):
-		for field, part := range types.FieldsOf(v) {
+		for field, part := range t.FieldsOf(v) {
 			depth = max(depth, nesting(part, field.Type))
 		}
 	case t.OID == types.Record.ArrayOID:
 		for row := range types.Elements(v) {
-			depth = max(depth, nesting(row, types.Record))
+			depth = max(depth, nesting(row, t.Element()))
 		}
 	default:
 		return 0

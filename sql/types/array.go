@@ -58,7 +58,7 @@ func appendElement(dst []byte, v vector.Value, t Type, f *Format) []byte {
 func (arrayCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
 	a, put := ReadArray(v), binary.BigEndian.AppendUint32
 	hasNull := slices.ContainsFunc(a.Elements, func(e vector.Value) bool { return e.Null })
-	dst = put(put(put(dst, uint32(len(a.Dimensions))), uint32(vector.BoolWord(hasNull))), uint32(t.Elem.OID))
+	dst = put(put(put(dst, uint32(len(a.Dimensions))), uint32(vector.BoolWord(hasNull))), uint32(t.Elem.ID()))
 	for _, d := range a.Dimensions {
 		dst = put(put(dst, uint32(d.Length)), uint32(d.Lower))
 	}
@@ -75,7 +75,7 @@ func (arrayCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 	switch {
 	case err != nil || header.Dimensions > MaxDimensions || header.Flags > 1:
 		return vector.Null, errFormat
-	case OID(header.Element) != t.Elem.OID:
+	case OID(header.Element) != t.Elem.OID && !t.user: // the OID of a user-defined type differs from server to server
 		return vector.Null, pgerr.New(pgerr.DatatypeMismatch, "binary data has array element type %d instead of expected %d (%s)", header.Element, t.Elem.OID, t.Elem.SQLName)
 	}
 	a := Array{Dimensions: make([]Dimension, header.Dimensions)}

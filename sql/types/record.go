@@ -2,12 +2,12 @@ package types
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"math"
 	"sync"
 
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -18,24 +18,36 @@ var Record = define(Def{OID: 2249, ArrayOID: 2287, Name: "record", Kind: vector.
 // RecordOf returns the type of the rows that have the given fields.
 func RecordOf(fields []Field) Type {
 	def := *Record.Def
-	def.Fields = append([]Field{}, fields...)
+	def.Fields, def.Codec = make([]Field, len(fields)), recordCodec{&def}
+	for i, field := range fields {
+		def.Fields[i] = Field{Name: field.Name, Type: field.Type}
+	}
 	return Type{&def, NoMod}
 }
 
 // AppendField appends one field to a row.
 func AppendField(row []byte, field Field, v vector.Value) []byte {
-	return AppendItem(AppendItem(row, vector.Value{Word: int64(field.Type.OID), Bytes: vector.ViewString(field.Name)}), v)
+	header := vector.IntValue(int64(field.ID))
+	if field.ID == 0 {
+		header = vector.Value{Word: int64(field.Type.OID), Bytes: vector.ViewString(field.Name)}
+	}
+	return AppendItem(AppendItem(row, header), v)
 }
 
-// FieldsOf yields the fields of a row that is not NULL. Their types have no modifiers.
-func FieldsOf(row vector.Value) iter.Seq2[Field, vector.Value] {
+// FieldsOf yields the fields of a row of type t that is not NULL.
+// A field of a user-defined type must be among t's Fields, since the row holds only its OID.
+func (t Type) FieldsOf(row vector.Value) iter.Seq2[Field, vector.Value] {
 	return func(yield func(Field, vector.Value) bool) {
-		var field Field
+		if t.Category == CategoryComposite {
+			t.namedFields(row, yield)
+			return
+		}
+		field, i := Field{}, 0
 		for item := range Items(row.Bytes) {
 			if field.Type.Def == nil {
-				field = Field{item.Text(), byOID[OID(item.Word)]}
+				field = Field{Name: item.Text(), Type: t.fieldType(i, OID(item.Word))}
 			} else if yield(field, item) {
-				field = Field{}
+				field, i = Field{}, i+1
 			} else {
 				return
 			}
@@ -43,19 +55,22 @@ func FieldsOf(row vector.Value) iter.Seq2[Field, vector.Value] {
 	}
 }
 
-type recordCodec struct{}
-
-func (c recordCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
-	return c.ParseBinary(text, t)
+func (t Type) fieldType(i int, oid OID) Type {
+	if i < len(t.Fields) && t.Fields[i].Type.OID == oid {
+		return t.Fields[i].Type
+	}
+	if builtin, ok := byOID[oid]; ok {
+		return builtin
+	}
+	return Void
 }
 
-func (recordCodec) ParseBinary([]byte, Type) (vector.Value, error) {
-	return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "input of anonymous composite types is not implemented")
-}
+// recordCodec has its type, if the fields of that are known.
+type recordCodec struct{ def *Def }
 
-func (recordCodec) AppendText(dst []byte, row vector.Value, _ Type, f *Format) []byte {
+func (recordCodec) AppendText(dst []byte, row vector.Value, t Type, f *Format) []byte {
 	dst, separator := append(dst, '('), ""
-	for field, v := range FieldsOf(row) {
+	for field, v := range t.FieldsOf(row) {
 		if dst, separator = append(dst, separator...), ","; v.Null {
 			continue
 		}
@@ -82,11 +97,11 @@ func quoteTail(dst []byte, start int, doubling bool) []byte {
 	return append(dst, '"')
 }
 
-func (recordCodec) AppendBinary(dst []byte, row vector.Value, _ Type) []byte {
+func (recordCodec) AppendBinary(dst []byte, row vector.Value, t Type) []byte {
 	start, count := len(dst), uint32(0)
 	dst = append(dst, 0, 0, 0, 0)
-	for field, v := range FieldsOf(row) {
-		dst, count = appendCounted(binary.BigEndian.AppendUint32(dst, uint32(field.Type.OID)), v, field.Type), count+1
+	for field, v := range t.FieldsOf(row) {
+		dst, count = appendCounted(binary.BigEndian.AppendUint32(dst, uint32(field.Type.ID())), v, field.Type), count+1
 	}
 	binary.BigEndian.PutUint32(dst[start:], count)
 	return dst
@@ -105,13 +120,20 @@ func appendCounted(dst []byte, v vector.Value, t Type) []byte {
 func (c recordCodec) Compare(a, b vector.Value) int { return compareByKeys(c, a, b) }
 
 // AppendKey orders by the fields, NULL last. A field with no order, which the binder could not see, counts as its bytes.
-func (recordCodec) AppendKey(dst []byte, row vector.Value) []byte {
-	for field, v := range FieldsOf(row) {
+// The key of a named row leaves out the NULLs at its end, so adding a field does not change it.
+func (c recordCodec) AppendKey(dst []byte, row vector.Value) []byte {
+	t, end := Type{Def: cmp.Or(c.def, Record.Def)}, len(dst)
+	for field, v := range t.FieldsOf(row) {
 		order := field.Type.Order()
 		if order == nil {
 			order = byteOrder{}
 		}
-		dst = Direction{}.AppendKey(dst, order, v)
+		if dst = (Direction{}).AppendKey(dst, order, v); !v.Null {
+			end = len(dst)
+		}
+	}
+	if t.Category == CategoryComposite {
+		return append(dst[:end], KeyNullLast+1)
 	}
 	return append(dst, KeyNullFirst)
 }

@@ -2,7 +2,6 @@ package types
 
 import (
 	"encoding/json"
-	"fmt"
 )
 
 // storedType is a Type in the stored catalog.
@@ -12,9 +11,9 @@ type storedType struct {
 }
 
 // MarshalJSON writes the type's OID and modifier.
-func (t Type) MarshalJSON() ([]byte, error) { return json.Marshal(storedType{t.OID, t.Mod}) }
+func (t Type) MarshalJSON() ([]byte, error) { return json.Marshal(storedType{t.ID(), t.Mod}) }
 
-// UnmarshalJSON reads what MarshalJSON wrote.
+// UnmarshalJSON reads what MarshalJSON wrote. A user-defined type has only its OID, until a catalog links it.
 func (t *Type) UnmarshalJSON(data []byte) error {
 	var stored storedType
 	if err := json.Unmarshal(data, &stored); err != nil {
@@ -22,7 +21,7 @@ func (t *Type) UnmarshalJSON(data []byte) error {
 	}
 	found, ok := ByOID(stored.OID)
 	if !ok {
-		return fmt.Errorf("unknown type %d", stored.OID)
+		found.Def = &Def{OID: stored.OID, user: true}
 	}
 	*t = found.WithMod(stored.Mod)
 	return nil

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -43,13 +44,19 @@ type Def struct {
 	Size      int16   // length of the binary form, or -1
 	Elem      *Def    // of an array
 	Fields    []Field // of a row type, where they are known
+	Labels    []Label // of an enum, in order
+	Domain    *Domain
 	Codec     Codec
+
+	user  bool
+	array *Def // of a user-defined type
 }
 
 // Field is one field of a row type.
 type Field struct {
 	Name string
 	Type Type
+	ID   uint16 // its attnum in a named row type, and otherwise 0
 }
 
 // Type is a type with its modifier, as in varchar(10). An array has its element's modifier.
@@ -75,6 +82,9 @@ func (t Type) Element() Type { return Type{t.Elem, t.Mod} }
 
 // String spells the type as format_type does.
 func (t Type) String() string {
+	if t.Domain != nil {
+		return quote.QuoteIdent(t.Domain.Name)
+	}
 	if t.Elem != nil {
 		return t.Element().String() + "[]"
 	}
@@ -113,10 +123,13 @@ func ByName(name string) (Type, bool) {
 
 // ArrayOf returns the type of arrays of t, if there is one.
 func ArrayOf(t Type) (Type, bool) {
+	if t.array != nil {
+		return Type{t.array, t.Mod}, true
+	}
 	array, ok := byOID[t.ArrayOID]
 	if t.Fields != nil { // the elements keep their fields
 		def := *array.Def
-		def.Elem, array.Def = t.Def, &def
+		def.Elem, def.Codec, array.Def = t.Def, arrayCodec{t}, &def
 	}
 	return array.WithMod(t.Mod), ok
 }

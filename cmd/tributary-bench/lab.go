@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -132,7 +133,7 @@ func (l *lab) connect(ctx context.Context, p *peer) (err error) {
 }
 
 // inTurn calls f runs times for each peer, changing which goes first so that drift favours none.
-func inTurn(runs int, peers []*peer, f func(*peer) error) error {
+func inTurn[P any](runs int, peers []P, f func(P) error) error {
 	for run := range runs {
 		for i := range peers {
 			if err := f(peers[(run+i)%len(peers)]); err != nil {
@@ -143,22 +144,39 @@ func inTurn(runs int, peers []*peer, f func(*peer) error) error {
 	return nil
 }
 
+// runner is a system in a race, and the way to time a query on it.
+type runner struct {
+	system system
+	run    func(sql string) (time.Duration, error)
+}
+
 // race times a query on each peer, after one run to warm it, and checks that every answer is the same.
-func (l *lab) race(ctx context.Context, name, sql string, runs int, peers []*peer) error {
+// Bystanders are timed in turn with the peers, but not checked.
+func (l *lab) race(ctx context.Context, name, sql string, runs int, peers []*peer, bystanders ...runner) error {
 	log.Print("timing ", name)
+	for _, r := range bystanders {
+		if _, err := r.run(sql); err != nil {
+			return err
+		}
+	}
 	var want string
+	var runners []runner
 	for _, p := range peers {
 		var err error
 		if want, _, err = p.query(ctx, sql); err != nil {
 			return err
 		}
+		runners = append(runners, runner{p.system, func(sql string) (time.Duration, error) {
+			got, elapsed, err := p.query(ctx, sql)
+			if err == nil && got != want {
+				err = fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, p.system, got, want)
+			}
+			return elapsed, err
+		}})
 	}
-	return inTurn(runs, peers, func(p *peer) error {
-		got, elapsed, err := p.query(ctx, sql)
-		if err == nil && got != want {
-			err = fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, p.system, got, want)
-		}
-		l.report.add(name, milliseconds, p.system, elapsed.Seconds()*1000)
+	return inTurn(runs, append(runners, bystanders...), func(r runner) error {
+		elapsed, err := r.run(sql)
+		l.report.add(name, milliseconds, r.system, elapsed.Seconds()*1000)
 		return err
 	})
 }

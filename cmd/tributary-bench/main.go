@@ -24,6 +24,7 @@ type experiment struct {
 
 var experiments = []experiment{
 	{"scan", "aggregates over warm local tables", defineScan},
+	{"tpch", "22 queries derived from TPC-H, beside PostgreSQL and DuckDB", defineTPCH},
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},
@@ -71,7 +72,7 @@ func run(args []string) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := errors.Join(measure(ctx, l), l.close()); err != nil {
+	if err := errors.Join(measure(ctx, l), l.close()); err != nil || len(l.report.Measures) == 0 {
 		return err
 	}
 	if *asJSON {

@@ -16,6 +16,7 @@ type system string
 const (
 	tributary system = "Tributary"
 	postgres  system = "PostgreSQL"
+	duckDB    system = "DuckDB"
 )
 
 type unit string
@@ -71,6 +72,19 @@ func (r *report) add(name string, u unit, s system, sample float64) {
 	}
 }
 
+// addGeometricMeans adds a line that sums up the medians so far, all of which are in milliseconds.
+func (r *report) addGeometricMeans() {
+	logs := map[system]float64{}
+	for _, m := range r.Measures {
+		for s, value := range m.Medians {
+			logs[s] += math.Log(value) / float64(len(r.Measures))
+		}
+	}
+	for s, mean := range logs {
+		r.add("geometric mean", milliseconds, s, math.Exp(mean))
+	}
+}
+
 func median(samples []float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
@@ -87,10 +101,16 @@ func (r *report) writeTable(w io.Writer) error {
 	if r.Postgres != "" {
 		text += fmt.Sprintf("\t%s %s\tspeedup", postgres, r.Postgres)
 	}
+	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[duckDB] > 0 }) {
+		text += fmt.Sprintf("\t%s\tspeedup", duckDB)
+	}
 	for _, m := range r.Measures {
 		text += fmt.Sprintf("\n%s\t%s\t%s\t%s\t", m.Name, m.Unit, m.summary(tributary), m.summary(postgres))
 		if m.Speedup > 0 {
 			text += fmt.Sprintf("%.2fx", m.Speedup)
+		}
+		if duck := m.Medians[duckDB]; duck > 0 {
+			text += fmt.Sprintf("\t%s\t%.2fx", m.summary(duckDB), duck/m.Medians[tributary])
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)

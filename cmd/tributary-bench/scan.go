@@ -16,6 +16,10 @@ var scanQueries = []struct{ name, sql string }{
 	{"1,000 groups", "SELECT b, count(*), sum(a) FROM t GROUP BY b"},
 }
 
+// Scans of a large table go through a small ring of buffers, so they would never fill shared_buffers.
+var warmPostgres = []string{"CHECKPOINT", "CREATE EXTENSION pg_prewarm",
+	"SELECT pg_prewarm(oid) FROM pg_class WHERE relkind IN ('r', 'i') AND relnamespace = 'public'::regnamespace"}
+
 func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
 	rows := countFlag(flags, "rows", 8_000_000, "rows in each table")
 	runs := countFlag(flags, "runs", 9, "timed runs of each query")
@@ -51,10 +55,7 @@ func loadScanTables(ctx context.Context, p *peer, rows int) error {
 	}
 	script = append(script, "VACUUM ANALYZE")
 	if p.system == postgres {
-		script = append(script, "CHECKPOINT",
-			// Scans of a large table go through a small ring of buffers, so they would never fill shared_buffers.
-			"CREATE EXTENSION pg_prewarm",
-			"SELECT pg_prewarm(oid) FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace")
+		script = append(script, warmPostgres...)
 	}
 	return p.exec(ctx, script...)
 }

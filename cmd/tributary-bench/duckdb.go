@@ -1,0 +1,48 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+)
+
+// duckShell is DuckDB's command-line program, kept running with a database in memory.
+type duckShell struct {
+	input  io.Writer
+	output *bufio.Scanner
+}
+
+func (l *lab) startDuckDB(ctx context.Context, program string) (*duckShell, error) {
+	cmd := exec.CommandContext(ctx, program, "-batch", "-bail", "-list", "-noheader", "-init", os.DevNull)
+	cmd.Stderr = os.Stderr
+	input, inputErr := cmd.StdinPipe()
+	output, outputErr := cmd.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	l.undo = append(l.undo, func() error { return errors.Join(input.Close(), cmd.Wait()) })
+	return &duckShell{input, bufio.NewScanner(output)}, nil
+}
+
+// run returns the time until the last row of a script, which ends in a semicolon, has arrived.
+func (d *duckShell) run(script string) (time.Duration, error) {
+	const end = "--end--"
+	start := time.Now()
+	if _, err := fmt.Fprintf(d.input, "%s\n.print %s\n", script, end); err != nil {
+		return 0, err
+	}
+	for d.output.Scan() {
+		if d.output.Text() == end {
+			return time.Since(start), nil
+		}
+	}
+	return 0, errors.Join(fmt.Errorf("%s stopped at: %s", duckDB, script), d.output.Err())
+}

@@ -21,37 +21,43 @@ type appender struct {
 	current Operator
 }
 
-// inputClaims gives each input that cannot be divided to one worker.
+// inputClaims gives each input that cannot be divided to one worker. All workers share the rows of the remote ones.
 type inputClaims struct {
-	whole []bool
-	taken []atomic.Bool
+	whole  []bool
+	taken  []atomic.Bool
+	remote producers
 }
 
-func (c *inputClaims) prepare(context.Context) error {
+func (c *inputClaims) prepare(ctx context.Context) error {
 	c.taken = make([]atomic.Bool, len(c.whole))
-	return nil
+	return c.remote.prepare(ctx)
 }
 
-func (c *inputClaims) release() {}
+func (c *inputClaims) release() { c.remote.release() }
 
 func (b builder) append(n *plan.Append) Operator {
-	local, async := &appender{}, &exchange{}
-	for i, input := range n.Inputs {
-		if op := b.buildAs(input, n.Vars); n.Async != nil && n.Async[i] {
-			async.background = append(async.background, op)
+	inputs, pruner := b.appendInputs(n)
+	local := &appender{}
+	var background []Operator
+	var whole []bool
+	for i, op := range inputs {
+		if n.Async != nil && n.Async[i] {
+			background = append(background, op)
 		} else {
-			local.inputs = append(local.inputs, op)
+			local.inputs, whole = append(local.inputs, op), append(whole, n.Parallel && n.Whole[i])
 		}
 	}
 	if n.Parallel {
 		local.first = b.worker
-		local.claims = shared(b, n, true, func() *inputClaims { return &inputClaims{whole: n.Whole} })
+		local.claims = shared(b, n, true, func() *inputClaims { return &inputClaims{whole: whole, remote: producers{inputs: background}} })
 	}
-	if n.Async == nil {
-		return local
+	switch {
+	case n.Async == nil:
+		return pruner.over(local)
+	case n.Parallel:
+		return &exchange{producers: &local.claims.remote, local: local, shared: true}
 	}
-	async.local = local
-	return async
+	return pruner.over(newExchange(local, background...))
 }
 
 func (a *appender) Open(ctx context.Context) error {

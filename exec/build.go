@@ -129,6 +129,8 @@ func (b builder) operator(node plan.Node) Operator {
 		return b.limit(n)
 	case *plan.Append:
 		return b.append(n)
+	case *plan.MergeAppend:
+		return b.mergeAppend(n)
 	case *plan.Gather:
 		return b.gather(n)
 	case *plan.With:

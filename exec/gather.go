@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
 
@@ -53,19 +54,35 @@ func shared[T sharedState](b builder, node plan.Node, parallel bool, create func
 
 // gather runs a copy of its input in the leader and in each worker that it can get.
 type gather struct {
-	exchange
+	// Operator combines the copies of this run.
+	Operator
+	combine func(leader Operator, workers []Operator) Operator
 	budget  *WorkerBudget
 	team    *team
-	copies  []Operator // the workers'
+	copies  []Operator // the leader's is first
+	workers int
 	measure *Measure
 }
 
 func (b builder) gather(n *plan.Gather) Operator {
 	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}}, false
 	g := &gather{budget: b.run.Workers, team: b.team, measure: b.run.Measures.of(n)}
-	g.local = b.build(n.Input)
-	for b.worker = 1; b.worker <= min(n.Workers, b.run.Settings.MaxParallelWorkers); b.worker++ {
-		g.copies = append(g.copies, b.build(n.Input))
+	for b.worker = 0; b.worker <= min(n.Workers, b.run.Settings.MaxParallelWorkers); b.worker++ {
+		op := b.build(n.Input)
+		if len(n.Keys) > 0 {
+			op = b.withKeys(op, n.Columns(), n.Keys)
+		}
+		g.copies = append(g.copies, op)
+	}
+	g.combine = func(leader Operator, workers []Operator) Operator {
+		if len(n.Keys) == 0 {
+			return newExchange(leader, workers...)
+		}
+		inputs := []Operator{leader}
+		for _, op := range workers {
+			inputs = append(inputs, prefetch(op))
+		}
+		return newMerger(inputs, expr.Kinds(n.Columns()), b.run.Settings.BatchSize)
 	}
 	return g
 }
@@ -76,16 +93,19 @@ func (g *gather) Open(ctx context.Context) error {
 			return err
 		}
 	}
-	if g.background = g.copies[:g.budget.take(len(g.copies))]; g.measure != nil {
-		g.measure.Workers.Store(int64(len(g.background)))
+	if g.workers = g.budget.take(len(g.copies) - 1); g.measure != nil {
+		g.measure.Workers.Store(int64(g.workers))
 	}
-	return g.exchange.Open(ctx)
+	g.Operator = g.combine(g.copies[0], g.copies[1:1+g.workers])
+	return g.Operator.Open(ctx)
 }
 
 func (g *gather) Close() {
-	g.exchange.Close()
-	g.budget.free.Add(int64(len(g.background)))
-	g.background = nil
+	if g.Operator != nil {
+		g.Operator.Close()
+	}
+	g.budget.free.Add(int64(g.workers))
+	g.Operator, g.workers = nil, 0
 	for _, state := range g.team.all {
 		state.release()
 	}

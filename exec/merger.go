@@ -2,90 +2,148 @@ package exec
 
 import (
 	"bytes"
-	"cmp"
-	"container/heap"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// merger yields the rows of sorted runs in order. Each run's last column is its key. Earlier runs win ties.
-type merger struct{ heads []*mergeHead }
+// merger yields the rows of sorted inputs in order. Each input has one more column, its key. Earlier inputs win ties.
+// A batch ends where an input's does, so no row is held back while a server is waited for.
+type merger struct {
+	ctx       context.Context
+	all       []*mergeHead
+	heap      []*mergeHead
+	started   bool
+	batchSize int
+	out       *vector.Batch
+}
 
 type mergeHead struct {
-	run    Operator
+	input  Operator
 	number int
 	batch  *vector.Batch
-	rows   []int32
+	// next is the index in the batch's rows of the one that key belongs to.
+	next   int
+	key    []byte
+	prefix uint64
+	// places has where in the output each of the rows just before next goes.
+	places []int32
 }
 
-func (h *mergeHead) key() []byte { return h.batch.Cols[len(h.batch.Cols)-1].Bytes(h.rows[0]) }
-
-// refill reports whether the run has a row at hand.
-func (h *mergeHead) refill() (_ bool, err error) {
-	if len(h.rows) > 0 {
-		return true, nil
+func newMerger(inputs []Operator, kinds []vector.Kind, batchSize int) *merger {
+	m := &merger{batchSize: batchSize, out: vector.NewBatch(kinds)}
+	for number, input := range inputs {
+		m.all = append(m.all, &mergeHead{input: input, number: number})
 	}
-	if h.batch, err = h.run.Next(); err == nil {
-		h.rows = h.batch.Rows
-	} else if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return len(h.rows) > 0, err
+	return m
 }
 
-func (m *merger) open(ctx context.Context, runs []*spillRun) error {
-	m.heads = nil
-	for number, run := range runs {
-		head := &mergeHead{run: run, number: number}
-		if err := run.Open(ctx); err != nil {
+func (m *merger) Open(ctx context.Context) error {
+	m.ctx, m.heap, m.started = ctx, m.heap[:0], false
+	for _, head := range m.all {
+		if err := head.input.Open(ctx); err != nil {
 			return err
 		}
-		if more, err := head.refill(); err != nil {
+	}
+	return nil
+}
+
+func (h *mergeHead) loadKey() {
+	var prefix [8]byte
+	h.key = h.batch.Cols[len(h.batch.Cols)-1].Bytes(h.batch.Rows[h.next])
+	copy(prefix[:], h.key)
+	h.prefix = binary.BigEndian.Uint64(prefix[:])
+}
+
+// refill reports whether the input had another batch.
+func (h *mergeHead) refill() (_ bool, err error) {
+	if h.batch, err = h.input.Next(); errors.Is(err, io.EOF) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	h.next = 0
+	h.loadKey()
+	return true, nil
+}
+
+func (h *mergeHead) before(other *mergeHead) bool {
+	if h.prefix != other.prefix {
+		return h.prefix < other.prefix
+	}
+	order := bytes.Compare(h.key, other.key)
+	return order < 0 || order == 0 && h.number < other.number
+}
+
+// sink restores the heap below a head that may have become too late for its place.
+func (m *merger) sink(at int) {
+	for heap := m.heap; 2*at+1 < len(heap); {
+		child := 2*at + 1
+		if child+1 < len(heap) && heap[child+1].before(heap[child]) {
+			child++
+		}
+		if !heap[child].before(heap[at]) {
+			return
+		}
+		heap[at], heap[child], at = heap[child], heap[at], child
+	}
+}
+
+// replenish gives every input in the heap a row at hand.
+func (m *merger) replenish() error {
+	for i := 0; i < len(m.all) && !m.started; i++ {
+		if more, err := m.all[i].refill(); err != nil {
 			return err
 		} else if more {
-			m.heads = append(m.heads, head)
+			m.heap = append(m.heap, m.all[i])
 		}
 	}
-	heap.Init(m)
-	return nil
-}
-
-// fill makes out hold up to limit more rows.
-func (m *merger) fill(out *vector.Batch, limit int) error {
-	for out.Reset(0); out.Len() < limit && len(m.heads) > 0; {
-		first := m.heads[0]
-		out.AppendRows(first.batch.Cols, first.rows[:1])
-		first.rows = first.rows[1:]
-		switch more, err := first.refill(); {
-		case err != nil:
+	if m.started && len(m.heap) > 0 && m.heap[0].next == m.heap[0].batch.Len() {
+		if more, err := m.heap[0].refill(); err != nil {
 			return err
-		case more:
-			heap.Fix(m, 0)
-		default:
-			heap.Pop(m)
+		} else if !more {
+			m.heap = slices.Delete(m.heap, 0, 1)
 		}
 	}
-	if out.Len() == 0 {
-		return io.EOF
+	m.started = true
+	for at := len(m.heap)/2 - 1; at >= 0; at-- {
+		m.sink(at)
 	}
-	return nil
+	return stopped(m.ctx)
 }
 
-// The methods of heap.Interface. Nothing is ever pushed.
-
-func (m *merger) Len() int      { return len(m.heads) }
-func (m *merger) Swap(i, j int) { m.heads[i], m.heads[j] = m.heads[j], m.heads[i] }
-func (m *merger) Push(any)      {}
-
-func (m *merger) Less(i, j int) bool {
-	a, b := m.heads[i], m.heads[j]
-	return cmp.Or(bytes.Compare(a.key(), b.key()), a.number-b.number) < 0
+func (m *merger) Next() (*vector.Batch, error) {
+	if err := m.replenish(); err != nil {
+		return nil, err
+	} else if len(m.heap) == 0 {
+		return nil, io.EOF
+	}
+	n := 0
+	for ; n < m.batchSize && m.heap[0].next < m.heap[0].batch.Len(); n++ {
+		first := m.heap[0]
+		first.places = append(first.places, int32(n))
+		if first.next++; first.next < first.batch.Len() {
+			first.loadKey()
+			m.sink(0)
+		}
+	}
+	m.out.Reset(n)
+	for _, head := range m.heap {
+		for c := 0; c < len(m.out.Cols) && len(head.places) > 0; c++ {
+			m.out.Cols[c].Scatter(head.places, head.batch.Cols[c], head.batch.Rows[head.next-len(head.places):head.next])
+		}
+		head.places = head.places[:0]
+	}
+	return m.out, nil
 }
 
-func (m *merger) Pop() any {
-	m.heads = m.heads[:len(m.heads)-1]
-	return nil
+func (m *merger) Close() {
+	for _, head := range m.all {
+		head.input.Close()
+		head.batch, head.key = nil, nil
+	}
 }

@@ -30,8 +30,8 @@ type sorting struct {
 	out    *vector.Batch
 
 	file   spillFile
-	runs   []*spillRun
-	merger merger
+	runs   []Operator
+	merger *merger
 }
 
 func (b builder) sort(n *plan.Sort) Operator {
@@ -96,7 +96,9 @@ func (s *sorting) load() error {
 	if err := s.writeRun(wanted); err != nil {
 		return err
 	}
-	return s.merger.open(s.ctx, s.runs)
+	kinds := s.rows.kinds()
+	s.merger = newMerger(s.runs, kinds[:len(kinds)-1], s.batchSize)
+	return s.merger.Open(s.ctx)
 }
 
 func (s *sorting) writeRun(wanted int64) error {
@@ -134,7 +136,7 @@ func (s *sorting) Next() (*vector.Batch, error) {
 		s.sorted = true
 	}
 	if s.runs != nil {
-		return s.out, s.merger.fill(s.out, s.batchSize)
+		return s.merger.Next()
 	}
 	n := min(len(s.order), s.batchSize)
 	if n == 0 {
@@ -152,5 +154,5 @@ func (s *sorting) Close() {
 	s.rows.clear()
 	letGo(s.out)
 	s.file.close()
-	s.order, s.runs, s.merger = nil, nil, merger{}
+	s.order, s.runs, s.merger = nil, nil, nil
 }

@@ -34,6 +34,8 @@ type statement struct {
 
 	// generic is its plan for any parameters, if one has been made and is good enough.
 	generic *compiled
+	// variants holds its plans instead, if they depend on the partitions that the parameters reach.
+	variants planVariants
 	// custom is set if it is planned each time, for the values of its parameters.
 	custom bool
 }
@@ -128,11 +130,11 @@ func (s *Session) bindStatement(node *pg.Node, params binder.Params) (bound, err
 }
 
 // optimize finishes a plan, and reports whether it suits any parameters.
-func (s *Session) optimize(b bound) (*compiled, bool, error) {
+func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, error) {
 	c := &compiled{bound: b, generation: s.generation, serializable: s.values.Isolation == settings.Serializable}
 	statistics := &statistics{session: s, relations: b.relations}
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{
-		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s,
+		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params,
 		Pushdown: func(server *catalog.Server) plan.Pushdown { return s.Wrapper(server.Wrapper) },
 	})
 	c.sizes = statistics.sizes
@@ -146,7 +148,7 @@ func (s *Session) compile(params binder.Params, bind func(*binder.Binder) (*plan
 	if err != nil {
 		return nil, err
 	}
-	c, _, err := s.optimize(b)
+	c, _, err := s.optimize(b, nil)
 	return c, err
 }
 
@@ -162,7 +164,11 @@ var errResultChanged = &pgerr.Error{
 
 // planFor returns a plan for running a statement now, with its tables locked.
 func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, error) {
-	if c := st.generic; s.current(c) {
+	c := st.generic
+	if c == nil {
+		c = st.variants.find(values)
+	}
+	if s.current(c) {
 		if err := s.lockAll(c.locks); err != nil || c.relations == s.relations() {
 			return c, err
 		}
@@ -179,13 +185,15 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 	if st.promised && !slices.EqualFunc(st.columns, b.Output, sameColumn) {
 		return nil, errResultChanged
 	}
-	c, generic, err := s.optimize(b)
+	c, generic, err := s.optimize(b, values)
 	switch {
 	case err != nil || st.custom:
+	case generic && len(c.Assumptions) > 0:
+		st.variants.add(s, c)
 	case generic:
 		st.generic = c
 	default:
-		st.custom = true
+		st.custom, st.variants = true, planVariants{}
 		return s.planFor(st, values)
 	}
 	return c, err

@@ -54,10 +54,15 @@ func (w *writer) describe(node plan.Node) (string, []detail) {
 		return "WindowAgg", nil
 	case *plan.Append:
 		return prefixed("Parallel", n.Parallel, "Append"), nil
+	case *plan.MergeAppend:
+		return "Merge Append", []detail{{"Sort Key", w.sortKeys(n.Keys)}}
 	case *plan.Gather:
 		details := []detail{{"Workers Planned", fmt.Sprint(n.Workers)}}
 		if w.Actual != nil {
 			details = append(details, detail{"Workers Launched", fmt.Sprint(w.Actual(n).Workers)})
+		}
+		if len(n.Keys) > 0 {
+			return "Gather Merge", details
 		}
 		return "Gather", details
 	case *plan.With:
@@ -112,7 +117,7 @@ func (w *writer) foreignScan(n *plan.ForeignScan) (string, []detail) {
 		return false
 	})
 	async := plan.Any(w.statement.Root, func(node plan.Node) bool {
-		all, _ := node.(*plan.Append)
+		all := plan.AsAppend(node)
 		for i := 0; all != nil && i < len(all.Async); i++ {
 			if all.Async[i] && plan.Any(all.Inputs[i], func(below plan.Node) bool { return below == n }) {
 				return true

@@ -222,16 +222,8 @@ func (o *optimizer) limitSort(n *plan.Limit) {
 	if sort == nil || n.Count == nil {
 		return
 	}
-	wanted := 0.0
-	for _, e := range []*expr.Expr{n.Count, n.Offset} {
-		if e != nil && isConst(e) {
-			wanted += float64(e.Value.Word)
-		} else if e != nil {
-			o.sensitive = o.sensitive || e.HasOp(expr.Param) && len(plan.Inputs(sort.Input)) == 0
-			wanted += defaultRows
-		}
-	}
-	if o.scanInOrder(sort.Input, sort.Keys, wanted) {
+	o.sensitive = o.sensitive || len(plan.Inputs(sort.Input)) == 0 && hasParam(plan.Exprs(n))
+	if o.scanInOrder(sort.Input, sort.Keys, rowsWanted(n.Count, n.Offset)) {
 		*input = sort.Input
 	} else if !locks && n.Ties == nil && o.enabled(BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {
 		sort.Bound = []*expr.Expr{n.Count}

@@ -25,7 +25,7 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 	join, _ := node.(*plan.Join)
 	if join == nil || !reorderable(join) || !o.enabled(ReorderJoins) {
 		if mapInputs(node, o.planJoins); join != nil {
-			o.chooseMethod(join, o.rows(join.Left), o.rows(join.Right))
+			return o.implementJoin(join, 0)
 		}
 		return node
 	}
@@ -85,9 +85,17 @@ func (o *optimizer) joinCheapest(items []joinItem, conditions []joinCondition) (
 	columns := items[a].columns.Union(items[b].columns)
 	on, rest := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Within(columns) })
 	join := &plan.Join{Left: items[a].node, Right: items[b].node, On: exprsOf(on)}
-	o.chooseMethod(join, items[a].rows, items[b].rows)
-	items[a] = joinItem{join, columns, max(1, rows)}
+	items[a] = joinItem{o.implementJoin(join, 0), columns, max(1, rows)}
 	return slices.Delete(items, b, b+1), rest
+}
+
+// implementJoin picks the way to run a join, whose inputs are partitions at some depth of their trees.
+func (o *optimizer) implementJoin(n *plan.Join, depth int) plan.Node {
+	if parts := o.joinPartitions(n, depth); parts != nil {
+		return parts
+	}
+	o.chooseMethod(n, o.rows(n.Left), o.rows(n.Right))
+	return n
 }
 
 func swap(n *plan.Join) { n.Kind, n.Left, n.Right = n.Kind.Swapped(), n.Right, n.Left }

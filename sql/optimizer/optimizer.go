@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Config is what the optimizer knows of the server.
@@ -24,6 +25,8 @@ type Config struct {
 	// Session serves the immutable functions that are computed ahead of time.
 	Session  builtin.Session
 	Pushdown func(*catalog.Server) plan.Pushdown
+	// Params, if not nil, are the values of the parameters. What the plan takes from them is in its Assumptions.
+	Params []vector.Value
 }
 
 // Rule names one thing that the optimizer may do.
@@ -39,6 +42,7 @@ const (
 	ReorderJoins     Rule = "reorder_joins"
 	BoundSorts       Rule = "bound_sorts"
 	UseIndexOrder    Rule = "use_index_order"
+	MergeSorted      Rule = "merge_sorted"
 	PushRemoteFilter Rule = "push_remote_filter"
 	PushRemoteWork   Rule = "push_remote_work"
 )
@@ -46,7 +50,7 @@ const (
 // Rules lists every rule.
 var Rules = []Rule{
 	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ReorderJoins,
-	BoundSorts, UseIndexOrder, PushRemoteFilter, PushRemoteWork,
+	BoundSorts, UseIndexOrder, MergeSorted, PushRemoteFilter, PushRemoteWork,
 }
 
 // CheckRules refuses settings whose disabled_rules has a name that is no rule.
@@ -67,7 +71,8 @@ type optimizer struct {
 	// uses counts the places where each subquery stands. One that has several cannot be taken apart for any of them.
 	uses map[*plan.Subquery]int
 	// sensitive is set once a choice would have been better made with the values of the parameters.
-	sensitive bool
+	sensitive   bool
+	assumptions []plan.Assumption
 	// err is the first failure to read the catalog or to plan a remote scan. The passes carry on, harmlessly.
 	err error
 }
@@ -80,7 +85,7 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 		needed.Add(output.ID)
 	}
 	statement.Root = o.optimize(o.simplifyAll(statement.Root), needed, true)
-	statement.Estimate = o.rows
+	statement.Estimate, statement.Assumptions = o.rows, o.assumptions
 	return !o.sensitive, o.err
 }
 
@@ -100,13 +105,16 @@ func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.No
 	node = o.pruneColumns(node, needed)
 	node = upward(node, o.expandPartitions)
 	node = o.planJoins(node)
+	node = upward(node, o.aggregatePartitions)
 	node = upward(node, o.chooseAccess)
 	node = o.pruneColumns(node, needed)
 	o.optimizeSubqueries(node, once)
 	node = upward(node, o.pushRemote)
+	node = upward(node, o.mergeSorted)
 	if once {
 		node = o.parallelize(node, false)
 	}
+	node = upward(node, o.pruneAtRunTime)
 	return upward(node, o.markAsync)
 }
 

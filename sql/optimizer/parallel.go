@@ -57,11 +57,11 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 			return n
 		}
 	case *plan.Sort:
-		if limited = false; len(n.Bound) > 0 && workerSafe(n) && o.worthWorkers(n.Input) {
+		if limited = false; workerSafe(n) && o.worthWorkers(n.Input) {
 			o.divide(n.Input)
-			each := *n
-			n.Input = o.gather(&each)
-			return n
+			gather := o.gather(n)
+			gather.Keys = slices.Clone(n.Keys)
+			return gather
 		}
 	case *plan.Limit:
 		limited = true
@@ -83,7 +83,7 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 	return node
 }
 
-func (o *optimizer) gather(node plan.Node) plan.Node {
+func (o *optimizer) gather(node plan.Node) *plan.Gather {
 	return &plan.Gather{Input: node, Workers: o.Settings.MaxParallelWorkersPerGather}
 }
 
@@ -136,13 +136,21 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 			return o.divisibleRows(n.Left)
 		}
 	case *plan.Append:
-		for i := 0; i < len(n.Inputs) && localOnly(n.Inputs[i]); i++ {
-			if rows += o.divisibleRows(n.Inputs[i]); i == len(n.Inputs)-1 {
-				return rows
+		for _, input := range n.Inputs {
+			if o.sharesRemote(input) {
+				rows += o.rows(input)
+			} else if rows += o.divisibleRows(input); !localOnly(input) {
+				return 0
 			}
 		}
+		return rows
 	}
 	return 0
+}
+
+// sharesRemote reports whether an input of a parallel Append would run in the background, for all workers to read.
+func (o *optimizer) sharesRemote(input plan.Node) bool {
+	return o.Settings.EnableAsyncAppend && o.Settings.EnableParallelAsyncAppend && asyncCapable(input)
 }
 
 func (o *optimizer) worthWorkers(node plan.Node) bool {

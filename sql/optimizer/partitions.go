@@ -3,12 +3,9 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/types"
 )
 
 // expandPartitions replaces the scan of a partitioned table by those of the partitions that its filter
@@ -76,11 +73,7 @@ func (o *optimizer) partitionScans(parent *plan.Scan) (scans []plan.Node) {
 	for i, key := range table.KeyExprs {
 		keys[i] = o.localKey(parent, key)
 	}
-	var filter []*expr.Expr
-	if o.Settings.EnablePartitionPruning {
-		filter = parent.Filter
-	}
-	reached := o.reach(table.Scheme, keys, filter)
+	reached := o.reach(table, keys, parent.Filter)
 	for _, i := range table.Scheme.Order() {
 		if !reached[i] {
 			continue
@@ -91,6 +84,7 @@ func (o *optimizer) partitionScans(parent *plan.Scan) (scans []plan.Node) {
 			return nil
 		}
 		scan := &plan.Scan{Relation: child, Alias: parent.Alias, Vars: parent.Vars, Filter: slices.Clone(parent.Filter)}
+		scan.Path = append(slices.Clip(parent.Path), plan.Placement{Table: table, Keys: keys, Partition: i})
 		positions := table.PositionsIn(child)
 		for _, position := range parent.Positions {
 			if position >= 0 {
@@ -101,70 +95,4 @@ func (o *optimizer) partitionScans(parent *plan.Scan) (scans []plan.Node) {
 		scans = append(scans, o.expandPartitions(scan))
 	}
 	return scans
-}
-
-// reach reports for each partition whether it may hold a row that meets all the conditions.
-func (o *optimizer) reach(scheme *partition.Scheme, keys, conditions []*expr.Expr) []bool {
-	var constraints []partition.Constraint
-	var choices [][]*expr.Expr
-	for _, e := range conditions {
-		if constraint, ok := o.constraintOn(keys, e); ok {
-			constraints = append(constraints, constraint)
-		} else if alternatives := alternativesOf(e); alternatives != nil {
-			choices = append(choices, alternatives)
-		}
-	}
-	reached := scheme.Prune(constraints)
-	simple := slices.DeleteFunc(slices.Clone(conditions), func(e *expr.Expr) bool { return e.Op == expr.Or || e.Op == expr.In || e.Op == expr.AnyOf })
-	for _, alternatives := range choices {
-		some := make([]bool, len(reached))
-		for _, alternative := range alternatives {
-			for i, may := range o.reach(scheme, keys, slices.Concat(simple, expr.Split(expr.And, alternative))) {
-				some[i] = some[i] || may
-			}
-		}
-		for i := range reached {
-			reached[i] = reached[i] && some[i]
-		}
-	}
-	return reached
-}
-
-// alternativesOf lists the branches of an OR, or of an IN list, or returns nil.
-func alternativesOf(e *expr.Expr) (alternatives []*expr.Expr) {
-	if e.Op == expr.Or {
-		return e.Args
-	}
-	if e.Op == expr.AnyOf && isConst(e.Args[1]) && !e.Args[1].Value.Null {
-		for _, v := range types.ReadArray(e.Args[1].Value).Elements {
-			alternatives = append(alternatives, expr.NewCall(e.Func, e.Args[0], expr.NewConst(v, e.Args[1].Type.Element())))
-		}
-	}
-	for i := 1; e.Op == expr.In && i < len(e.Args); i++ {
-		alternatives = append(alternatives, expr.NewCall(e.Func, e.Args[0], e.Args[i]))
-	}
-	return alternatives
-}
-
-func (o *optimizer) constraintOn(keys []*expr.Expr, e *expr.Expr) (partition.Constraint, bool) {
-	for i, key := range keys {
-		if key == nil {
-			continue
-		}
-		o.sensitive = o.sensitive || e.Has(key.Equal) && e.HasOp(expr.Param)
-		compare, value := e.Versus(key.Equal)
-		if values, ok := keyValues(e, key); ok && values.IsNull {
-			return partition.Constraint{Column: i, Test: partition.IsNull}, true
-		} else if ok && values.Single() {
-			compare, value = builtin.Equal, values.Values[0]
-		}
-		switch {
-		case e.Op == expr.IsNotNull && e.Args[0].Bare().Equal(key):
-			return partition.Constraint{Column: i, Test: partition.IsNotNull}, true
-		case compare == 0:
-		case isConst(value):
-			return partition.Constraint{Column: i, Compare: compare, Value: value.Value}, true
-		}
-	}
-	return partition.Constraint{}, false
 }

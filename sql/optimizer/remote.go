@@ -154,24 +154,3 @@ func (o *optimizer) remoteLimit(n *plan.Limit) {
 		*input = limited(*input)
 	}
 }
-
-// markAsync lets an Append run its foreign inputs in the background. With none, it stays a plain loop.
-func (o *optimizer) markAsync(node plan.Node) plan.Node {
-	if n, ok := node.(*plan.Append); ok && o.Settings.EnableAsyncAppend && slices.ContainsFunc(n.Inputs, asyncCapable) {
-		for _, input := range n.Inputs {
-			n.Async = append(n.Async, asyncCapable(input))
-		}
-	}
-	return node
-}
-
-// asyncCapable reports whether a node is a foreign scan below a chain of nodes that need nothing of the connection.
-func asyncCapable(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.ForeignScan:
-		return n.Remote.Async()
-	case *plan.Project, *plan.Filter, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Unique, *plan.ProjectSet:
-		return !slices.ContainsFunc(plan.Exprs(n), func(e *expr.Expr) bool { return e.Volatile() || hasSubquery(e) }) && asyncCapable(plan.Inputs(n)[0])
-	}
-	return false
-}

@@ -26,6 +26,12 @@ func (k JoinKind) Swapped() JoinKind {
 	return [...]JoinKind{Inner, Right, Left, Full, RightSemi, RightAnti, Semi, Anti}[k]
 }
 
+// KeepsUnmatchedLeft reports whether the join yields the left rows that match nothing.
+func (k JoinKind) KeepsUnmatchedLeft() bool { return k == Left || k == Full || k == Anti }
+
+// KeepsUnmatchedRight reports the same of right rows.
+func (k JoinKind) KeepsUnmatchedRight() bool { return k.Swapped().KeepsUnmatchedLeft() }
+
 func (k JoinKind) String() string {
 	return [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti"}[k]
 }

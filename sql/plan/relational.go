@@ -142,6 +142,7 @@ type Append struct {
 	// not themselves divided among the workers are marked in Whole, and go to one of them.
 	Parallel bool
 	Whole    []bool
+	Prunings []RunPruning
 }
 
 // Columns implements Node.
@@ -154,14 +155,34 @@ func (n *Append) Visit(v Visitor) {
 	}
 }
 
+// MergeAppend is an Append of inputs that are each in order, which it keeps. It is never Parallel.
+type MergeAppend struct {
+	Append
+	Keys []SortKey
+}
+
+// Visit implements Node.
+func (n *MergeAppend) Visit(v Visitor) { n.Append.Visit(v); v.keys(n.Keys) }
+
+// AsAppend returns the Append that a node is, merging or not, or nil.
+func AsAppend(node Node) *Append {
+	if merge, ok := node.(*MergeAppend); ok {
+		return &merge.Append
+	}
+	all, _ := node.(*Append)
+	return all
+}
+
 // Gather runs a copy of its input in the leader and in each of up to Workers workers, and yields all their rows.
 type Gather struct {
 	Input   Node
 	Workers int
+	// Keys, if any, are an order that each copy's rows are in, and that it keeps.
+	Keys []SortKey
 }
 
 // Columns implements Node.
 func (n *Gather) Columns() []expr.Var { return n.Input.Columns() }
 
 // Visit implements Node.
-func (n *Gather) Visit(v Visitor) { v.input(&n.Input) }
+func (n *Gather) Visit(v Visitor) { v.input(&n.Input); v.keys(n.Keys) }

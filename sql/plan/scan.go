@@ -25,6 +25,9 @@ type Scan struct {
 	// Needed, if not nil, has the columns that are read by more than the filter.
 	Needed *expr.Set
 
+	// Path leads down to Relation from the partitioned table that the query names, if any.
+	Path []Placement
+
 	// Index is nil for a sequential scan.
 	Index *IndexAccess
 	// Parallel makes the workers of the nearest Gather share the pages.

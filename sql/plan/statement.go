@@ -20,6 +20,8 @@ type Statement struct {
 	// Writes names the kind of statement, if a read-only transaction must refuse it.
 	Writes string
 	Names  *Names
+	// Assumptions are what the plan takes for granted of its parameters.
+	Assumptions []Assumption
 	// Estimate gives the optimizer's guess at a node's rows, for EXPLAIN.
 	Estimate func(Node) float64
 }

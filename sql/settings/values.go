@@ -41,6 +41,7 @@ type Values struct {
 	EnableSort, EnableHashagg                             bool
 	EnableAsyncAppend, EnablePartitionPruning             bool
 	EnablePartitionwiseAggregate, EnablePartitionwiseJoin bool
+	EnableAsyncMergeAppend, EnableParallelAsyncAppend     bool
 	DisabledRules                                         []string
 
 	Port                    int

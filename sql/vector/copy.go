@@ -48,17 +48,7 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 }
 
 // CopyRows copies the given rows of src to the same rows of v.
-func (v *Vector) CopyRows(src *Vector, rows []int32) {
-	if src.flat() && !src.HasNulls() && !v.HasNulls() {
-		for _, i := range rows {
-			v.Words[i] = src.Words[i]
-		}
-		return
-	}
-	for _, i := range rows {
-		v.Set(i, src.Value(i))
-	}
-}
+func (v *Vector) CopyRows(src *Vector, rows []int32) { v.Scatter(rows, src, rows) }
 
 // Gather makes v hold the given rows of src, in any order and with repeats. It borrows src's heap.
 func (v *Vector) Gather(src *Vector, rows []int32) {
@@ -73,5 +63,18 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 		for k, i := range rows {
 			nulls[k] = src.Nulls[i]
 		}
+	}
+}
+
+// Scatter copies each of the given rows of src to the row of v at the same index of places.
+func (v *Vector) Scatter(places []int32, src *Vector, rows []int32) {
+	if src.flat() && !src.HasNulls() && !v.HasNulls() {
+		for k, i := range rows {
+			v.Words[places[k]] = src.Words[i]
+		}
+		return
+	}
+	for k, i := range rows {
+		v.Set(places[k], src.Value(i))
 	}
 }

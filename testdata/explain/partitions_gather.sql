@@ -118,15 +118,12 @@ EXPLAIN (COSTS OFF) SELECT v FROM p1 ORDER BY v LIMIT 3;
 ----
 QUERY PLAN:text
 Limit
-  ->  Sort
-        Sort Key: v
-        Sort Bound: '3'::bigint
-        ->  Gather
-              Workers Planned: 2
-              ->  Sort
-                    Sort Key: v
-                    Sort Bound: '3'::bigint
-                    ->  Parallel Seq Scan on p1
+  ->  Gather Merge
+        Workers Planned: 2
+        ->  Sort
+              Sort Key: v
+              Sort Bound: '3'::bigint
+              ->  Parallel Seq Scan on p1
 
 -- A volatile condition stays with the connection.
 -- ours

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// planVariants keeps a statement's plans by the partitions that its parameters reach. So a lookup in a partitioned
+// table is planned once for each partition, as if the others did not exist, rather than once for each run.
+type planVariants struct {
+	root   *variant
+	count  int
+	params []vector.Value
+	key    []byte
+}
+
+// variant is a plan, or else a question whose answer leads to one. Planning is deterministic,
+// so two plans of one statement make the same assumptions up to the first that comes out differently.
+type variant struct {
+	plan    *compiled
+	pruning *plan.Pruning
+	values  func(int) (vector.Value, bool)
+	next    map[string]*variant
+}
+
+const maxVariants = 512
+
+func (v *planVariants) keyOf(reached []bool) []byte {
+	v.key = v.key[:0]
+	for i, may := range reached {
+		if may {
+			v.key = append(v.key, byte(i), byte(i>>8), byte(i>>16))
+		}
+	}
+	return v.key
+}
+
+// find returns the plan for some parameters, or nil.
+func (v *planVariants) find(params []vector.Value) *compiled {
+	at := v.root
+	for v.params = params; at != nil && at.plan == nil; {
+		at = at.next[string(v.keyOf(at.pruning.Reach(at.values)))]
+	}
+	if at == nil {
+		return nil
+	}
+	return at.plan
+}
+
+// add keeps a plan. It first drops the others, if they are too many or were made under other conditions.
+func (v *planVariants) add(s *Session, c *compiled) {
+	if v.count == maxVariants || !v.fits(s, c) {
+		v.root, v.count = nil, 0
+	}
+	attach, at := func(first *variant) { v.root = first }, v.root
+	for _, assumed := range c.Assumptions {
+		if at == nil {
+			values := eval.Env{Session: s, Params: &v.params}.Over(nil).Known(assumed.Values, optimizer.KnownWhenBound)
+			at = &variant{pruning: assumed.Pruning, values: values, next: map[string]*variant{}}
+			attach(at)
+		}
+		next, key := at.next, string(v.keyOf(assumed.Reached))
+		attach, at = func(child *variant) { next[key] = child }, next[key]
+	}
+	attach(&variant{plan: c})
+	v.count++
+}
+
+// fits reports whether the plans at hand are still good, and ask the same questions as a new one.
+func (v *planVariants) fits(s *Session, c *compiled) bool {
+	some := v.root
+	for some != nil && some.plan == nil {
+		for _, some = range some.next {
+			break
+		}
+	}
+	if some == nil || !s.current(some.plan) {
+		return false
+	}
+	at := v.root
+	for _, assumed := range c.Assumptions {
+		if at.plan != nil || !at.pruning.Equal(assumed.Pruning) {
+			return false
+		} else if at = at.next[string(v.keyOf(assumed.Reached))]; at == nil {
+			return true
+		}
+	}
+	return at.plan != nil
+}

@@ -1,0 +1,40 @@
+package exec
+
+import (
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// mergeAppend merges sorted inputs. The asynchronous ones all start when it opens, and stay prefetched,
+// so the first row waits for the slowest server and not for each in turn.
+func (b builder) mergeAppend(n *plan.MergeAppend) Operator {
+	inputs, pruner := b.appendInputs(&n.Append)
+	for i, op := range inputs {
+		if inputs[i] = b.withKeys(op, n.Vars, n.Keys); n.Async != nil && n.Async[i] {
+			inputs[i] = prefetch(inputs[i])
+		}
+	}
+	return pruner.over(newMerger(inputs, expr.Kinds(n.Vars), b.run.Settings.BatchSize))
+}
+
+// keyed adds a last column to its input's: each row's encoded sort key.
+type keyed struct {
+	unary
+	keys *keyEncoder
+	out  vector.Batch
+}
+
+func (b builder) withKeys(input Operator, layout []expr.Var, keys []plan.SortKey) Operator {
+	return &keyed{unary: unary{input}, keys: newKeyEncoder(b.over(layout), keys)}
+}
+
+func (k *keyed) Next() (*vector.Batch, error) {
+	b, err := k.input.Next()
+	if err != nil {
+		return nil, err
+	}
+	keys, err := k.keys.encode(b.Cols, b.Rows)
+	k.out.Cols, k.out.Rows = append(append(k.out.Cols[:0], b.Cols...), keys), b.Rows
+	return &k.out, err
+}

@@ -1,0 +1,103 @@
+package exec
+
+import (
+	"context"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// producers runs some operators, each on a goroutine, and queues copies of their batches for any number of readers.
+// The first error cancels them all, and is what every reader gets.
+type producers struct {
+	inputs []Operator
+
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	workers sync.WaitGroup
+	running atomic.Int32
+	// ready is bounded, so slow readers hold back the producers. It is closed once they have all succeeded.
+	ready chan *vector.Batch
+	spare chan *vector.Batch
+}
+
+const batchesAhead = 2 // for each producer
+
+func (p *producers) prepare(ctx context.Context) error {
+	p.ctx, p.cancel = context.WithCancelCause(ctx)
+	p.ready = make(chan *vector.Batch, batchesAhead*len(p.inputs))
+	p.spare = make(chan *vector.Batch, cap(p.ready)+len(p.inputs)+1)
+	// Opening may join the transaction, so it happens here. Anything slow is left to Next.
+	for _, op := range p.inputs {
+		if err := op.Open(p.ctx); err != nil {
+			return err
+		}
+	}
+	if p.running.Store(int32(len(p.inputs))); len(p.inputs) == 0 {
+		close(p.ready)
+	}
+	for _, op := range p.inputs {
+		p.workers.Go(func() { p.produce(op) })
+	}
+	return nil
+}
+
+// Recovered logs a panic, and returns it as an error.
+func Recovered(value any) error {
+	slog.Error("internal error", "panic", value, "stack", string(debug.Stack()))
+	return pgerr.Internal("internal error: %v", value)
+}
+
+func (p *producers) produce(op Operator) {
+	defer func() {
+		if value := recover(); value != nil {
+			p.cancel(Recovered(value))
+		}
+	}()
+	if err := Drain(op, p.send); err != nil {
+		p.cancel(err)
+	} else if p.running.Add(-1) == 0 {
+		close(p.ready)
+	}
+}
+
+func (p *producers) send(b *vector.Batch) error {
+	var copied *vector.Batch
+	select {
+	case copied = <-p.spare:
+		copied.Reset(0)
+		copied.AppendRows(b.Cols, b.Rows)
+	default:
+		copied = b.Clone()
+	}
+	select {
+	case p.ready <- copied:
+		return nil
+	case <-p.ctx.Done():
+		return context.Cause(p.ctx)
+	}
+}
+
+// recycle takes back a batch that a reader has done with.
+func (p *producers) recycle(b *vector.Batch) {
+	select {
+	case p.spare <- b:
+	default:
+	}
+}
+
+func (p *producers) release() {
+	if p.cancel == nil {
+		return
+	}
+	p.cancel(nil)
+	p.workers.Wait()
+	for _, op := range p.inputs {
+		op.Close()
+	}
+	p.cancel, p.ready, p.spare = nil, nil, nil
+}

@@ -42,15 +42,16 @@ type action struct {
 var (
 	localTables = []string{kindTable}
 	allTables   = []string{kindTable, kindForeign}
+	rowTypes    = []string{kindTable, kindForeign, kindType}
 	// UNLOGGED permits the loss of rows in a crash, and does not demand it: all permanent relations are logged.
 	logged = []string{kindTable, kindSequence}
 	hinted = []string{kindTable, kindIndex}
 )
 
 var actions = map[pg.AlterTableType]action{
-	pg.AlterTableType_AT_AddColumn:                 {"ADD COLUMN", passAddColumn, txn.AccessExclusive, allTables, (*alteration).addColumn},
-	pg.AlterTableType_AT_DropColumn:                {"DROP COLUMN", passDrop, txn.AccessExclusive, allTables, (*alteration).dropColumn},
-	pg.AlterTableType_AT_AlterColumnType:           {"ALTER COLUMN ... SET DATA TYPE", passRetype, txn.AccessExclusive, allTables, nil},
+	pg.AlterTableType_AT_AddColumn:                 {"ADD COLUMN", passAddColumn, txn.AccessExclusive, rowTypes, (*alteration).addColumn},
+	pg.AlterTableType_AT_DropColumn:                {"DROP COLUMN", passDrop, txn.AccessExclusive, rowTypes, (*alteration).dropColumn},
+	pg.AlterTableType_AT_AlterColumnType:           {"ALTER COLUMN ... SET DATA TYPE", passRetype, txn.AccessExclusive, rowTypes, nil},
 	pg.AlterTableType_AT_ColumnDefault:             {"ALTER COLUMN ... SET DEFAULT", passOther, txn.AccessExclusive, allTables, (*alteration).changeDefault},
 	pg.AlterTableType_AT_SetNotNull:                {"ALTER COLUMN ... SET NOT NULL", passNotNull, txn.AccessExclusive, allTables, (*alteration).addNotNull},
 	pg.AlterTableType_AT_DropNotNull:               {"ALTER COLUMN ... DROP NOT NULL", passDrop, txn.AccessExclusive, allTables, (*alteration).dropNotNull},
@@ -114,6 +115,14 @@ func (c *command) lockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mo
 	if err != nil {
 		return nil, err
 	}
+	switch isType := kindOf(object) == kindType; {
+	case isType && said == pg.ObjectType_OBJECT_TYPE:
+		return object, nil
+	case isType:
+		return nil, errWrongType(`"%s" is a composite type`, name.Relname).WithHint("Use ALTER TYPE instead.")
+	case said == pg.ObjectType_OBJECT_TYPE:
+		return nil, errWrongType(`"%s" is not a composite type`, name.Relname)
+	}
 	if kind := relationKinds[said]; kind != kindTable && kind != kindOf(object) {
 		return nil, errWrongType(`"%s" is not %s`, name.Relname, withArticle(kind))
 	}
@@ -121,7 +130,7 @@ func (c *command) lockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mo
 }
 
 func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
-	if relationKinds[stmt.Objtype] == "" {
+	if relationKinds[stmt.Objtype] == "" && stmt.Objtype != pg.ObjectType_OBJECT_TYPE {
 		return pgerr.Unsupported("ALTER %s", keyword(stmt.Objtype))
 	}
 	var mode txn.Mode

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -85,6 +86,9 @@ func (a *alteration) spreadDefault(name string) error {
 
 // defaultValue returns a column's default as a value of its type.
 func (c *command) defaultValue(table *catalog.Table, column *catalog.Column) (*expr.Expr, error) {
+	if column.Default == nil {
+		return binder.DomainDefault(column.Type)
+	}
 	e, err := binder.Load(column.Default, table)
 	if err != nil {
 		return nil, err
@@ -96,15 +100,18 @@ func (c *command) defaultValue(table *catalog.Table, column *catalog.Column) (*e
 func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	root := a.table(a.oid)
 	column := findColumn(root, name)
-	if column.Default == nil {
+	if column.Default == nil && column.Type.Domain == nil {
 		return nil
 	}
 	value, err := a.defaultValue(root, column)
+	if err == nil && column.Default != nil {
+		err = each(family, a.refuseStoredRows)
+	}
 	if err != nil {
 		return err
 	}
 	family = slices.DeleteFunc(family, func(t *catalog.Table) bool { return t.Kind != catalog.Heap })
-	if column.Generated || value.Volatile() {
+	if column.Generated || value.Volatile() || len(value.Inner) > 0 { // a domain refuses a value only if some row gets it
 		return each(family, func(old *catalog.Table) error {
 			return a.rewrite(old, append(expr.Exprs(binder.TableVars(old)), mapping{root, old}.bound(value)))
 		})
@@ -157,7 +164,7 @@ func (a *alteration) dropColumn(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	case a.only:
 		return errDefinition("cannot drop column from only the partitioned table when partitions exist").WithHint("Do not specify the ONLY keyword.")
 	}
-	if err := a.refuseInPartitionKey(cmd.Name, "drop"); err != nil {
+	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "drop"), a.refuseIndexedRows(table)); err != nil {
 		return err
 	}
 	return a.drop(cmd.Behavior, target{oid: table.OID, column: column.ID})

@@ -79,7 +79,8 @@ func (a *alteration) readConversion(table *catalog.Table, cmd *pg.AlterTableCmd)
 	if err != nil {
 		return nil, t, err
 	}
-	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "alter"), checkColumnType(cmd.Name, t)); err != nil || table.Kind == catalog.Foreign {
+	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "alter"), checkColumnType(cmd.Name, t), checkNotOwnMember(table, t),
+		each(a.before, a.refuseStoredRows)); err != nil || table.Kind == catalog.Foreign || table.Kind == catalog.Composite {
 		return expr.NewNull(t), t, err
 	}
 	refusal := pgerr.New(pgerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, cmd.Name, t.Plain()).

@@ -69,7 +69,7 @@ func matchColumns(table, parent *catalog.Table) error {
 		switch column := findColumn(table, wanted.Name); {
 		case column == nil:
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing column "%s"`, wanted.Name)
-		case !column.Type.Is(wanted.Type) || column.Type.Mod != wanted.Type.Mod:
+		case !column.Type.Same(wanted.Type):
 			return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, table.Name, wanted.Name)
 		case wanted.NotNull && !column.NotNull:
 			must = "be marked NOT NULL"

@@ -40,7 +40,7 @@ func errColumnRepeated(name string) error {
 }
 
 func checkColumnName(table *catalog.Table, name string) error {
-	if table.Kind != catalog.View && slices.Contains(systemColumns, name) {
+	if table.Kind != catalog.View && table.Kind != catalog.Composite && slices.Contains(systemColumns, name) {
 		return pgerr.New(pgerr.DuplicateColumn, `column name "%s" conflicts with a system column name`, name)
 	}
 	return nil
@@ -64,16 +64,16 @@ func appendColumn(table *catalog.Table, column catalog.Column) error {
 	table.LastColumn++
 	column.ID = table.LastColumn
 	table.Columns = append(table.Columns, column)
-	return cmp.Or(checkColumnName(table, column.Name), checkColumnType(column.Name, column.Type))
+	return cmp.Or(checkColumnName(table, column.Name), checkColumnType(column.Name, column.Type), checkNotOwnMember(table, column.Type))
 }
 
 // columnType resolves the type of a column, with its collation.
 func (c *command) columnType(def *pg.ColumnDef) (types.Type, error) {
 	t, err := c.Binder().Type(def.TypeName)
-	if err != nil || def.CollClause == nil {
+	if err != nil {
 		return t, err
 	}
-	return t, checkCollation(t, def.CollClause.Collname)
+	return t, cmp.Or(checkCollation(t, def.CollClause.GetCollname()), c.pinTypes(t))
 }
 
 func checkCollation(t types.Type, name []*pg.Node) error {
@@ -238,11 +238,11 @@ func (c *command) bindDefault(table *catalog.Table, column *catalog.Column, node
 		return nil, err
 	}
 	if e.Type.Is(types.Unknown) { // a literal is read now, under the settings of now
-		for e = assigned; e.Op == expr.Fit || e.Op == expr.MapArray; {
+		for e = assigned; e.Op == expr.Fit || e.Op == expr.MapArray || e.Op == expr.Constrain; {
 			e = e.Args[0]
 		}
 	}
-	if e.Op == expr.Const && e.Value.Null && !column.Generated {
+	if e.Op == expr.Const && e.Value.Null && !column.Generated && column.Type.Domain == nil {
 		return nil, nil
 	}
 	return c.store(e)

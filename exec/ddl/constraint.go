@@ -216,7 +216,7 @@ func (c *command) setNotNull(oid types.OID, names ...string) error {
 			}
 			// The rows are read first: a query may take the catalog's word for it that there are no NULLs.
 			if table.Kind == catalog.Heap && table.OID != c.fresh {
-				if found, err := c.anyRow(table, quote.QuoteIdent(name)+" IS NULL"); err != nil || found {
+				if found, err := c.anyRow(table, "num_nulls("+quote.QuoteIdent(name)+") > 0"); err != nil || found {
 					return cmp.Or[error](err, pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, table.Name).
 						WithObject(c.catalog().SchemaName(table), table.Name, name, ""))
 				}
@@ -310,7 +310,7 @@ func (c *command) checkRows(check *catalog.Constraint) error {
 	if table.Kind != catalog.Heap || table.OID == c.fresh {
 		return nil
 	}
-	condition, err := spell(check.Check, table)
+	condition, err := c.spell(check.Check, table)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,12 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// target is something that can be dropped: an object, a table's column, or that column's default.
+// target is something that can be dropped: an object, a table's column, that column's default, or a domain's check.
 type target struct {
 	oid       types.OID
 	column    catalog.ColumnID
 	isDefault bool
+	check     types.OID
 }
 
 // dependent is something that cannot outlive on.
@@ -28,11 +29,12 @@ type dependent struct {
 func (c *command) dependents(on target) (found []dependent) {
 	add := func(t target, silent bool) { found = append(found, dependent{t, on, silent}) }
 	switch {
-	case on.isDefault:
+	case on.isDefault, on.check != 0:
 	case on.column != 0:
 		c.columnDependents(c.table(on.oid), on.column, add)
 	default:
 		c.objectDependents(on.oid, add)
+		c.typeDependents(c.catalog().Object(on.oid), add)
 	}
 	return found
 }
@@ -50,13 +52,13 @@ func (c *command) objectDependents(oid types.OID, add func(t target, silent bool
 		case *catalog.Constraint:
 			add(whole, r.Scope == oid || r.Parent == oid || r.Index == oid && r.Kind != catalog.ForeignKey)
 		case *catalog.Table:
-			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.View != nil {
+			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.View != nil || slices.Contains(r.Inherits, oid) {
 				add(whole, r.Parent == oid)
 				continue
 			}
 			for _, column := range r.Columns {
 				if column.Default != nil && slices.Contains(column.Default.Objects, oid) {
-					add(target{r.OID, column.ID, !column.Generated}, false)
+					add(target{oid: r.OID, column: column.ID, isDefault: !column.Generated}, false)
 				}
 			}
 		default:
@@ -131,6 +133,8 @@ func (c *command) describe(t target) string {
 	switch {
 	case t.isDefault:
 		return "default value for " + c.describe(target{oid: t.oid, column: t.column})
+	case t.check != 0:
+		return "constraint " + first(object.(*catalog.Type).Checks, func(k catalog.DomainCheck) bool { return k.OID == t.check }).Name
 	case t.column != 0:
 		return fmt.Sprintf("column %s of %s", columnOf(c.table(t.oid), t.column).Name, c.describe(target{oid: t.oid}))
 	case object.Class() == catalog.ClassConstraint:

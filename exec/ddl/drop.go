@@ -61,7 +61,7 @@ func (c *command) planRemoval(named []target) (*removal, error) {
 		}
 	}
 	r.cascades = slices.DeleteFunc(r.cascades, func(d dependent) bool {
-		return expected[d.target] || d.column != 0 && seen[target{oid: d.oid}] || d.isDefault && seen[target{oid: d.oid, column: d.column}]
+		return expected[d.target] || (d.column != 0 || d.check != 0) && seen[target{oid: d.oid}] || d.isDefault && seen[target{oid: d.oid, column: d.column}]
 	})
 	return r, nil
 }
@@ -79,6 +79,10 @@ func (c *command) remove(targets []target) error {
 	for _, t := range slices.Backward(targets) {
 		switch {
 		case !c.exists(t):
+		case t.check != 0:
+			edit(c, catalog.Get[*catalog.Type](c.catalog(), t.oid), func(domain *catalog.Type) {
+				domain.Checks = slices.DeleteFunc(slices.Clone(domain.Checks), func(k catalog.DomainCheck) bool { return k.OID == t.check })
+			})
 		case t.column == 0:
 			c.Delete(t.oid)
 		default:
@@ -202,6 +206,8 @@ func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object,
 	switch name := node.GetString_().GetSval(); {
 	case relationKinds[kind] != "":
 		return c.findRelationToDrop(relationKinds[kind], binder.Strings(node.GetList().Items))
+	case namesType(kind):
+		return c.findTypeToDrop(kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return c.lockServer(name, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_EXTENSION:

@@ -58,6 +58,16 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "CREATE TABLE", func() error { return c.createTable(n.CreateStmt, nil) }
 	case *pg.Node_CreateForeignTableStmt:
 		return "CREATE FOREIGN TABLE", func() error { return c.createTable(n.CreateForeignTableStmt.BaseStmt, n.CreateForeignTableStmt) }
+	case *pg.Node_CompositeTypeStmt:
+		return "CREATE TYPE", with(c.createComposite, n.CompositeTypeStmt)
+	case *pg.Node_CreateEnumStmt:
+		return "CREATE TYPE", with(c.createEnum, n.CreateEnumStmt)
+	case *pg.Node_AlterEnumStmt:
+		return "ALTER TYPE", with(c.alterEnum, n.AlterEnumStmt)
+	case *pg.Node_CreateDomainStmt:
+		return "CREATE DOMAIN", with(c.createDomain, n.CreateDomainStmt)
+	case *pg.Node_AlterDomainStmt:
+		return "ALTER DOMAIN", with(c.alterDomain, n.AlterDomainStmt)
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", with(c.createIndex, n.IndexStmt)
 	case *pg.Node_CreateSeqStmt:

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // columnOf returns a column that a table is known to have.
@@ -91,12 +93,12 @@ func (m mapping) stored(stored *catalog.Expression) (*catalog.Expression, error)
 }
 
 // spell writes a stored expression with its columns' names, for a query of the table.
-func spell(stored *catalog.Expression, table *catalog.Table) (string, error) {
+func (c *command) spell(stored *catalog.Expression, table *catalog.Table) (string, error) {
 	e, err := binder.Load(stored, table)
 	if err != nil {
 		return "", err
 	}
-	return expr.Printer{Custom: func(n *expr.Expr) string {
+	return expr.Printer{UserType: c.typeSQL, Custom: func(n *expr.Expr) string {
 		if n.Op != expr.Column {
 			return ""
 		}
@@ -104,10 +106,19 @@ func spell(stored *catalog.Expression, table *catalog.Table) (string, error) {
 	}}.SQL(e), nil
 }
 
+// typeSQL spells a user-defined type's name with its schema.
+func (c *command) typeSQL(t types.Type) string {
+	owner := c.catalog().TypeOwner(t.ID())
+	if t.ID() == catalog.TypeOIDs(owner)[0] {
+		return c.catalog().SQLName(owner)
+	}
+	return c.catalog().SQLName(owner) + "[]"
+}
+
 // store returns the stored form of a new expression, and pins the relations that it names.
 func (c *command) store(e *expr.Expr) (*catalog.Expression, error) {
 	stored := binder.Store(e)
-	return stored, c.pin(stored.Objects...)
+	return stored, cmp.Or(c.pin(stored.Objects...), c.pinTypes(stored.Types...))
 }
 
 // columnless binds an expression that may read no column. what is its name in the singular.
@@ -141,8 +152,8 @@ func requireImmutable(e *expr.Expr, what string) error {
 	return nil
 }
 
-// anyRow reports whether a table has a row that meets a condition.
+// anyRow reports whether a table itself has a row that meets a condition.
 func (c *command) anyRow(table *catalog.Table, condition string) (bool, error) {
-	row, err := c.FirstRow(fmt.Sprintf("SELECT 1 FROM %s WHERE %s LIMIT 1", c.catalog().SQLName(table), condition))
+	row, err := c.FirstRow(fmt.Sprintf("SELECT 1 FROM ONLY %s WHERE %s LIMIT 1", c.catalog().SQLName(table), condition))
 	return row != nil, err
 }

@@ -168,7 +168,7 @@ func (c *command) firstReference(key *catalog.Constraint, from, to *catalog.Tabl
 		value, other := "f."+quote.QuoteIdent(name), columnOf(target, key.TargetColumns[i])
 		values, present = append(values, value), append(present, value+" IS NOT NULL")
 		if other.Type.Category == types.CategoryString { // the target's type decides whether trailing spaces count
-			value += "::" + expr.TypeName(other.Type.Plain())
+			value += "::" + expr.TypeName(other.Type.Base().Plain())
 		}
 		equal = append(equal, "t."+quote.QuoteIdent(other.Name)+" = "+value)
 	}

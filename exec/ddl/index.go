@@ -178,11 +178,11 @@ func indexReads(index *catalog.Index, id catalog.ColumnID) bool {
 }
 
 // keyName is what an index's default name calls one of its keys.
-func keyName(key catalog.Expression, table *catalog.Table) (string, error) {
+func (c *command) keyName(key catalog.Expression, table *catalog.Table) (string, error) {
 	if id := plainColumn(key); id != 0 {
 		return columnOf(table, id).Name, nil
 	}
-	text, err := spell(&key, table)
+	text, err := c.spell(&key, table)
 	if err != nil {
 		return "", err
 	}
@@ -217,7 +217,7 @@ func (c *command) nameIndex(spec *indexSpec, table *catalog.Table) (string, erro
 		names = append(names, name)
 	}
 	for _, key := range spec.Keys {
-		name, err := keyName(key.Expression, table)
+		name, err := c.keyName(key.Expression, table)
 		if err != nil {
 			return "", err
 		}

@@ -25,17 +25,19 @@ const (
 	kindView     = "view"
 	kindIndex    = "index"
 	kindSequence = "sequence"
+	kindType     = "type"
 	kindSystem   = "system table"
 )
 
 var classNames = map[catalog.Class]string{
 	catalog.ClassDatabase: "database", catalog.ClassSchema: "schema", catalog.ClassIndex: kindIndex,
 	catalog.ClassSequence: kindSequence, catalog.ClassConstraint: "constraint", catalog.ClassExtension: "extension",
-	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping",
+	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: kindType,
 }
 
 var tableKindNames = map[catalog.TableKind]string{
 	catalog.Heap: kindTable, catalog.Partitioned: kindTable, catalog.Foreign: kindForeign, catalog.View: kindView, catalog.System: kindSystem,
+	catalog.Composite: kindType,
 }
 
 func kindOf(object catalog.Object) string {

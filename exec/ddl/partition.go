@@ -79,7 +79,7 @@ func (c *command) boundValue(parent *catalog.Table, column int, node *pg.Node) (
 	}
 	t := parent.Key.Types[column]
 	if e, err = c.Binder().Assign(e, "", t, "expression"); pgerr.Is(err, pgerr.DatatypeMismatch) {
-		name, _ := keyName(parent.Key.Parts[column], parent) // the key has been bound before
+		name, _ := c.keyName(parent.Key.Parts[column], parent) // the key has been bound before
 		err = pgerr.New(pgerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, t.Plain(), name).At(binder.Location(node))
 	}
 	if err != nil {

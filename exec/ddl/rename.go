@@ -15,7 +15,9 @@ import (
 // renameTag is the command tag of a RENAME, which names the kind of relation if the object is a part of one.
 func renameTag(stmt *pg.RenameStmt) string {
 	switch stmt.RenameType {
-	case pg.ObjectType_OBJECT_COLUMN:
+	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
+		return "ALTER DOMAIN"
+	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_ATTRIBUTE:
 		return "ALTER " + keyword(stmt.RelationType)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return "ALTER TABLE"
@@ -31,11 +33,17 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 		return c.renameSchema(stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return c.renameServer(stmt.Object.GetString_().Sval, stmt.Newname)
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		return c.moveType(stmt.RenameType, stmt.Object, "", stmt.Newname)
+	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
+		return c.renameDomainCheck(stmt)
 	}
 	said := stmt.RenameType
 	switch {
 	case said == pg.ObjectType_OBJECT_COLUMN, said == pg.ObjectType_OBJECT_TABCONSTRAINT, said == pg.ObjectType_OBJECT_INDEX:
 		said = pg.ObjectType_OBJECT_TABLE // these take any relation
+	case said == pg.ObjectType_OBJECT_ATTRIBUTE:
+		said = pg.ObjectType_OBJECT_TYPE
 	case relationKinds[said] == "":
 		return pgerr.Unsupported("%s", renameTag(stmt))
 	}
@@ -51,7 +59,7 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 		return errNotFor(object, `cannot rename columns of relation "%s"`, stmt.Relation.Relname)
 	}
 	only := !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0
-	if stmt.RenameType == pg.ObjectType_OBJECT_COLUMN {
+	if stmt.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
 		return c.renameColumn(table, stmt.Subname, stmt.Newname, only)
 	}
 	return c.renameConstraint(table, stmt.Subname, stmt.Newname, only)
@@ -96,11 +104,13 @@ func (c *command) renameServer(from, to string) error {
 	return err
 }
 
-// moveRelation gives a relation another schema or name, which has been claimed.
+// moveRelation gives a relation or a type another schema or name, which has been claimed.
 func (c *command) moveRelation(object catalog.Object, schema types.OID, name string) {
 	switch o := object.(type) {
 	case *catalog.Table:
 		edit(c, o, func(t *catalog.Table) { t.Scope, t.Name = schema, name })
+	case *catalog.Type:
+		edit(c, o, func(t *catalog.Type) { t.Scope, t.Name = schema, name })
 	case *catalog.Index:
 		edit(c, o, func(index *catalog.Index) { index.Scope, index.Name = schema, name })
 	case *catalog.Sequence:
@@ -113,6 +123,11 @@ func (c *command) renameRelation(object catalog.Object, name string) error {
 	head := object.Head()
 	if _, err := c.claimRelation(head.Scope, name, false); err != nil {
 		return err
+	}
+	if object.Class() == catalog.ClassTable {
+		if err := c.claimType(head.Scope, name); err != nil {
+			return err
+		}
 	}
 	if key := c.keyOf(head.OID); key != nil {
 		if err := c.checkConstraintName(c.table(key.Scope), name); err != nil {
@@ -165,6 +180,9 @@ func (c *command) renameConstraint(table *catalog.Table, from, to string, only b
 }
 
 func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
+	if namesType(stmt.ObjectType) {
+		return c.moveType(stmt.ObjectType, stmt.Object, stmt.Newschema, "")
+	}
 	if relationKinds[stmt.ObjectType] == "" {
 		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
 	}
@@ -202,7 +220,10 @@ func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	return each(moved, func(o catalog.Object) error {
 		name := o.Head().Name
 		free, err := c.claimOr(schema.OID, o.Class(), name, false, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, name, schema.Name))
-		if free {
+		if free && o.Class() == catalog.ClassTable {
+			err = c.claimType(schema.OID, name)
+		}
+		if free && err == nil {
 			c.moveRelation(o, schema.OID, name)
 		}
 		return err
@@ -218,6 +239,8 @@ func (c *command) changeOwner(stmt *pg.AlterOwnerStmt) (err error) {
 		_, err = c.lockSchema(name, txn.AccessShare)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		_, err = c.lockServer(name, txn.AccessShare)
+	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
+		_, err = c.lockSaidType(stmt.ObjectType, &pg.TypeName{Names: stmt.Object.GetList().Items, Location: -1})
 	default:
 		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
 	}

@@ -33,6 +33,9 @@ func (c *command) newTable(stmt *pg.CreateStmt) (*catalog.Table, error) {
 	if !free {
 		return nil, err
 	}
+	if err := c.claimType(header.Scope, header.Name); err != nil {
+		return nil, err
+	}
 	action, given := onCommitActions[stmt.Oncommit]
 	if given && !header.Temporary {
 		return nil, errDefinition("ON COMMIT can only be used on temporary tables")
@@ -63,6 +66,9 @@ func CreateTableFor(s Session, into *pg.IntoClause, ifNotExists bool, columns []
 		return nil, errSyntax("too many column names were specified")
 	}
 	if err := appendOutputs(table, columns, binder.Strings(into.ColNames)); err != nil {
+		return nil, err
+	}
+	if err := c.pinColumnTypes(table); err != nil {
 		return nil, err
 	}
 	table.Storage = c.newStorage()
@@ -119,6 +125,9 @@ func (c *command) createTable(stmt *pg.CreateStmt, foreign *pg.CreateForeignTabl
 		if table.Key, err = c.partitionKey(table, stmt.Partspec); err != nil {
 			return err
 		}
+	}
+	if err := c.pinColumnTypes(table); err != nil {
+		return err
 	}
 	c.Put(table)
 	return c.finishTable(d)

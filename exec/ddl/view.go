@@ -77,6 +77,9 @@ func (c *command) createView(statement parser.Statement) error {
 	case err != nil:
 		return err
 	case free:
+		if err := c.claimType(schema.OID, name.Relname); err != nil {
+			return err
+		}
 		view.Header, view.RowType, view.RowArray = c.newHeader(schema, name.Relname), c.newOID(), c.newOID()
 	case !stmt.Replace:
 		return errRelationExists(name.Relname)
@@ -90,6 +93,12 @@ func (c *command) createView(statement parser.Statement) error {
 			return err
 		}
 		view.Header, view.RowType, view.RowArray = old.Header, old.RowType, old.RowArray
+	}
+	for _, named := range query.Types {
+		err = cmp.Or(err, c.pinTypes(named.Type))
+	}
+	if err := cmp.Or(err, c.pinColumnTypes(view), each(view.Columns, func(column catalog.Column) error { return checkNotOwnMember(view, column.Type) })); err != nil {
+		return err
 	}
 	c.Put(view)
 	return nil
@@ -105,7 +114,7 @@ func checkReplacement(old, view *catalog.Table) error {
 		case now.Name != was.Name:
 			return errDefinition(`cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
-		case !now.Type.Is(was.Type) || now.Type.Mod != was.Type.Mod:
+		case !now.Type.Same(was.Type):
 			return errDefinition(`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type)
 		}
 	}

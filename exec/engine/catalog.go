@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -113,6 +114,29 @@ func (s *Session) namesIn(relations *binder.Relations) catalog.Resolver {
 	return catalog.Resolver{
 		Catalog: relations.Catalog, Database: s.database.OID, User: Superuser,
 		SearchPath: s.values.SearchPath, TempSchema: s.tempSchema,
+	}
+}
+
+// refreshTypes gives a prepared statement the current definitions of the user-defined types of its parameters and columns.
+func (s *Session) refreshTypes(st *statement) {
+	current := func(t types.Type) (types.Type, bool) {
+		if !t.UserDefined() {
+			return t, false
+		}
+		now, found := s.relations().Catalog.Type(t.ID())
+		return now.WithMod(t.Mod), found && now.Def != t.Def
+	}
+	for i := range st.paramTypes { // open portals keep the old lists
+		if t, changed := current(st.paramTypes[i]); changed {
+			st.paramTypes = slices.Clone(st.paramTypes)
+			st.paramTypes[i] = t
+		}
+	}
+	for i := range st.columns {
+		if t, changed := current(st.columns[i].Type); changed {
+			st.columns = slices.Clone(st.columns)
+			st.columns[i].Type = t
+		}
 	}
 }
 

@@ -31,7 +31,7 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 		}
 		st := &statement{source: text}
 		for _, oid := range paramTypes {
-			t, ok := types.ByOID(types.OID(oid))
+			t, ok := s.Names().Type(types.OID(oid))
 			if oid == 0 {
 				t = types.Unknown
 			} else if !ok {
@@ -73,6 +73,7 @@ func (s *Session) prepare(name string, st *statement) (err error) {
 
 func (s *Session) statement(name string) (*statement, error) {
 	if st := s.statements[name]; st != nil {
+		s.refreshTypes(st)
 		return st, nil
 	} else if name == "" {
 		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")

@@ -57,6 +57,7 @@ func (s *Session) columnsOf(st *statement) []plan.Output {
 		}
 	case *pg.Node_ExecuteStmt:
 		if prepared := s.statements[n.ExecuteStmt.Name]; prepared != nil {
+			s.refreshTypes(prepared)
 			return prepared.columns
 		}
 	}

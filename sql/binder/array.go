@@ -25,7 +25,7 @@ func (b *Binder) array(n *pg.A_ArrayExpr, castTo types.Type, s *scope) (e *expr.
 		if err != nil {
 			return nil, err
 		}
-		nested = nested || e.Args[i].Type.Elem != nil
+		nested = nested || e.Args[i].Type.Elem != nil && e.Args[i].Type.Domain == nil && (castTo.Elem == nil || castTo.Elem.Elem == nil)
 	}
 	if !unknown(castTo) {
 		if !nested {
@@ -60,7 +60,7 @@ func (b *Binder) indirection(n *pg.A_Indirection, s *scope) (*expr.Expr, error) 
 		case steps[0].GetAStar() != nil:
 			err = pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 		default:
-			e, err = fieldNamed(e, steps[0].GetString_().GetSval())
+			e, err = b.fieldNamed(e, steps[0].GetString_().GetSval())
 			steps = steps[1:]
 		}
 	}
@@ -79,7 +79,7 @@ func (b *Binder) subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope)
 	}
 	e = expr.New(expr.Subscript, array.Type.Element(), array)
 	if slices.ContainsFunc(indices, func(index *pg.A_Indices) bool { return index.IsSlice }) {
-		e.Op, e.Type = expr.Slice, array.Type
+		e.Op, e.Type = expr.Slice, array.Type.Base()
 	}
 	add := func(node *pg.Node, otherwise int64) {
 		bound := expr.NewConst(vector.IntValue(otherwise), types.Int4)

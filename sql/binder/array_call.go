@@ -53,33 +53,66 @@ func splitUnnests(functions []*pg.Node) (split []*pg.Node) {
 	return split
 }
 
-// assignPart returns old with the element or the slice that item names replaced. A nil value is DEFAULT.
+// assignPart returns old with the element, the slice or the field that item names replaced. A nil value is DEFAULT.
 func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr, s *scope) (*expr.Expr, error) {
-	var indices []*pg.A_Indices
-	for _, node := range item.Indirection {
-		if node.GetAIndices() == nil {
-			return nil, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`,
-				node.GetString_().GetSval(), item.Name, old.Type.Plain())
-		}
-		indices = append(indices, node.GetAIndices())
+	if old.Op == expr.Constrain { // a domain is checked once, when all its parts have been assigned
+		old = old.Args[0].WithType(old.Type)
 	}
-	part, err := b.subscripts(old, indices, s)
+	e, err := b.replacePart(old, item.Name, item.Indirection, value, s)
+	if err != nil || old.Type.Domain == nil {
+		return e, err
+	}
+	return constrain(e, old.Type)
+}
+
+// partValue returns what a part becomes: value itself, or with further steps, the part with some of it replaced.
+func (b *Binder) partValue(part *expr.Expr, name string, steps []*pg.Node, value *expr.Expr, s *scope) (*expr.Expr, error) {
 	switch {
-	case err != nil:
-		return nil, err
+	case len(steps) > 0:
+		return b.assignPart(part, &pg.ResTarget{Name: name, Indirection: steps}, value, s)
 	case value == nil:
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot set an array element to DEFAULT")
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT")
 	case !castable(value.Type, part.Type, builtin.Assignment):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `subscripted assignment to "%s" requires type %s but expression is of type %s`,
-			item.Name, part.Type.Plain(), value.Type.Plain()).WithHint("You will need to rewrite or cast the expression.")
+			name, part.Type.Plain(), value.Type.Plain()).WithHint("You will need to rewrite or cast the expression.")
 	}
-	if value, err = b.coerce(value, part.Type, builtin.Assignment); err != nil {
+	return b.coerce(value, part.Type, builtin.Assignment)
+}
+
+func (b *Binder) replaceField(old *expr.Expr, column string, steps []*pg.Node, value *expr.Expr, s *scope) (*expr.Expr, error) {
+	name := steps[0].GetString_().GetSval()
+	i := fieldIndex(old.Type, name)
+	switch {
+	case steps[0].GetAStar() != nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
+	case !old.Type.IsRow():
+		return nil, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`, name, column, old.Type.Plain())
+	case i < 0:
+		return nil, pgerr.New(pgerr.UndefinedColumn, `cannot assign to field "%s" of column "%s" because there is no such column in data type %s`, name, column, old.Type)
+	}
+	value, err := b.partValue(fieldAt(old, i), name, steps[1:], value, s)
+	return withField(old, i, value), err
+}
+
+func (b *Binder) replacePart(old *expr.Expr, name string, steps []*pg.Node, value *expr.Expr, s *scope) (*expr.Expr, error) {
+	var indices []*pg.A_Indices
+	for ; len(steps) > 0 && steps[0].GetAIndices() != nil; steps = steps[1:] {
+		indices = append(indices, steps[0].GetAIndices())
+	}
+	if len(indices) == 0 {
+		return b.replaceField(old, name, steps, value, s)
+	}
+	part, err := b.subscripts(old, indices, s)
+	if err == nil {
+		value, err = b.partValue(part, name, steps, value, s)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if old.Type.Is(types.JSONB) {
 		return assignJSONBPart(part, value), nil
 	}
-	f, bounds := builtin.SetElement, part.Args[1:]
+	f, bounds := builtin.SetElement, slices.Clone(part.Args[1:])
 	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
 		if f = builtin.SetSlice; indices[i].IsSlice && indices[i].Lidx == nil {
 			bounds[2*i] = expr.NewInt8(builtin.OmittedBound)
@@ -88,7 +121,7 @@ func (b *Binder) assignPart(old *expr.Expr, item *pg.ResTarget, value *expr.Expr
 			bounds[2*i+1] = expr.NewInt8(builtin.OmittedBound)
 		}
 	}
-	return expr.New(expr.Call, old.Type, append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), nil
+	return expr.New(expr.Call, old.Type.Base(), append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), nil
 }
 
 // partsOnly reports whether every item of a list that names a column names just a part of it.

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -34,6 +35,10 @@ type Binder struct {
 	view                   *viewNames
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source
+	// storedTypes are the user-defined types that a stored expression names.
+	storedTypes []types.Type
+	// settledFields has what the fields of ROW(...) that were made text had been before.
+	settledFields map[*expr.Expr]*expr.Expr
 }
 
 // Access is what a statement does to a table.

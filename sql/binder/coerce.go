@@ -2,6 +2,7 @@ package binder
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -19,6 +20,9 @@ func castable(from, to types.Type, context builtin.CastContext) bool {
 	if cast := builtin.FindCast(from, to); cast != nil {
 		return cast.Cast <= context
 	}
+	if from.IsRow() && to.IsRow() {
+		return from.Is(types.Record) || to.Is(types.Record)
+	}
 	if from.Elem != nil && to.Elem != nil {
 		return castable(from.Element(), to.Element(), context)
 	}
@@ -30,7 +34,19 @@ var namesThePresent = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
 
 // coerce casts e to a type that it is castable to. A modifier of NoMod leaves e's own.
 func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext) (*expr.Expr, error) {
+	var err error
 	switch from := e.Type; {
+	case to.Domain != nil && from.ID() == to.ID():
+		return e, nil
+	case to.Domain != nil:
+		if e, err = b.coerce(e, to.Base(), context); err != nil {
+			return nil, err
+		}
+		return constrain(e, to)
+	case to.Is(types.Record) && from.IsRow(), to.OID == types.Record.ArrayOID && from.Elem != nil && from.Element().IsRow():
+		return e, nil
+	case to.IsRow() && from.Is(types.Record):
+		return b.coerceRow(e, to, context)
 	case unknown(from) && e.Op == expr.Param && len(b.Params.Lifted) > 0 && to.Is(types.Interval) && to.Mod != types.NoMod:
 		// A parameter is read without the fields. The caller binds again, with the literals as they are.
 		return nil, pgerr.Unsupported("lifting the literal of an interval with fields")
@@ -39,12 +55,14 @@ func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext
 			return nil, pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", e.Index+1).
 				WithDetail("%s versus %s", e.Type, to.Plain()).At(e.Location)
 		}
+		if e, err = constrain(e, e.Type); err != nil {
+			return nil, err
+		}
 		return b.coerce(e, to, context)
 	case from.Is(to):
 	case unknown(from) && e.Op == expr.Const:
-		var err error
-		if e, err = b.literal(e, to); err != nil {
-			return nil, err
+		if e, err = b.literal(e, to); err == nil {
+			e, err = constrain(e, e.Type)
 		}
 	case builtin.FindCast(from, to) != nil:
 		if cast := builtin.FindCast(from, to); cast.Impl != nil {
@@ -53,7 +71,10 @@ func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext
 			e = expr.New(expr.Relabel, to.Plain(), e)
 		}
 	case from.Elem == nil || to.Elem == nil:
-		e = expr.New(expr.ViaText, to.Plain(), e)
+		e, err = constrain(expr.New(expr.ViaText, to.Plain(), e), to.Plain())
+	}
+	if err != nil {
+		return nil, err
 	}
 	switch fitted := to.Mod == types.NoMod || to.Mod == e.Type.Mod; {
 	case e.Type.Is(to) && fitted:
@@ -89,10 +110,14 @@ func (b *Binder) literal(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 // cast is an explicit cast.
 func (b *Binder) cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 	if !castable(e.Type, to, builtin.Explicit) {
-		return nil, pgerr.New(pgerr.CannotCoerce, "cannot cast type %s to %s", e.Type.Plain(), to.Plain())
+		row := b.asAncestor(e, to)
+		if row == nil {
+			return nil, errCannotCast(e.Type, to)
+		}
+		e = row
 	}
 	e, err := b.coerce(e, to, builtin.Explicit)
-	if err == nil && e.Type.Mod != to.Mod {
+	if err == nil && !e.Type.Same(to) && to.Category != types.CategoryPseudo && to.OID != types.Record.ArrayOID {
 		e = expr.New(expr.Relabel, to, e)
 	}
 	return e, err
@@ -128,9 +153,12 @@ func (b *Binder) settle(e *expr.Expr) (*expr.Expr, error) {
 
 // commonType picks the type for the branches of a construct, such as CASE or UNION.
 func commonType(construct string, ts []types.Type) (types.Type, error) {
+	if len(ts) > 0 && ts[0].Domain != nil && !slices.ContainsFunc(ts, func(t types.Type) bool { return t.ID() != ts[0].ID() }) {
+		return ts[0], nil
+	}
 	best := types.Unknown
 	for _, t := range ts {
-		switch {
+		switch t = t.Base(); {
 		case unknown(t) || t.Is(best):
 		case unknown(best):
 			best = t
@@ -147,7 +175,10 @@ func commonType(construct string, ts []types.Type) (types.Type, error) {
 		if !castable(t, best, builtin.Implicit) {
 			return best, pgerr.New(pgerr.CannotCoerce, "%s could not convert type %s to %s", construct, t.Plain(), best.Plain())
 		}
-		if !t.Is(best) || t.Mod != best.Mod {
+		if err := checkSameFields(best, t); err != nil {
+			return best, err
+		}
+		if !t.Same(best) {
 			best = best.Plain()
 		}
 	}

@@ -42,7 +42,9 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*plan.Statement, []types.Field, er
 	for _, position := range positions {
 		c := row.columns[position]
 		input.Vars, fields = append(input.Vars, c.Var), append(fields, types.Field{Name: c.Name, Type: c.Type})
-		node.Values[position] = c.Expr()
+		if node.Values[position], err = constrain(c.Expr(), c.Type); err != nil {
+			return nil, nil, err
+		}
 	}
 	node.Input = input
 	if stmt.WhereClause != nil {

@@ -120,7 +120,14 @@ func (b *Binder) typeCast(n *pg.TypeCast, s *scope) (*expr.Expr, error) {
 		return nil, err
 	}
 	if array := n.Arg.GetAArrayExpr(); array != nil && t.Elem != nil {
-		return b.array(array, t, s)
+		e, err := b.array(array, t.Base(), s)
+		if err != nil {
+			return nil, err
+		}
+		return b.cast(e, t)
+	}
+	if raw := n.Arg.GetAConst().GetSval(); raw != nil && b.stored != nil && t.UserDefined() {
+		return storedConstant(raw.Sval, t)
 	}
 	if t.Is(types.Interval) { // its literal is read with the modifier, which a parameter's is not
 		s = s.in(s.clause, s.allows&^lifting)
@@ -166,7 +173,7 @@ func (b *Binder) nullTest(n *pg.NullTest, s *scope) (*expr.Expr, error) {
 	}
 	// A row is NULL if all its fields are, and NOT NULL if none is.
 	fields, err := b.operand(n.Arg, s)
-	if err == nil && n.Arg.GetRowExpr() == nil && fields[0].Type.Is(types.Record) {
+	if err == nil && n.Arg.GetRowExpr() == nil && fields[0].Type.IsRow() {
 		return b.call(ofRow, fields[0])
 	}
 	for i := 0; i < len(fields) && err == nil; i++ {

@@ -123,7 +123,7 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		return nil, err
 	}
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
-	if n.Alias == nil {
+	if item.sources[0].rowType, _ = b.Resolver.Type(table.RowType); n.Alias == nil {
 		item.sources[0].schema = b.Resolver.SchemaName(table)
 	}
 	return item, err
@@ -135,20 +135,25 @@ func (b *Binder) Table(n *pg.RangeVar) (*catalog.Table, error) {
 	if err != nil {
 		return nil, at(err, n.Location)
 	}
+	kinds := "indexes"
 	switch o := object.(type) {
 	case *catalog.Table:
-		return o, nil
+		if o.Kind != catalog.Composite {
+			return o, nil
+		}
+		kinds = "composite types"
 	case *catalog.Sequence:
 		return o.AsTable(), nil
 	}
 	return nil, pgerr.New(pgerr.WrongObjectType, `cannot open relation "%s"`, n.Relname).
-		WithDetail("This operation is not supported for indexes.").At(n.Location)
+		WithDetail("This operation is not supported for %s.", kinds).At(n.Location)
 }
 
 // rowSource makes a column for each of a table's.
 func (b *Binder) rowSource(table *plan.Relation, alias string) *source {
 	rows := &plan.RowSource{Relation: table}
 	src := &source{name: alias, rows: rows}
+	src.rowType, _ = b.Resolver.Type(table.RowType)
 	for i := range table.Columns {
 		c := b.newColumn(alias, table.Columns[i].Name, table.Columns[i].Type)
 		c.Table, c.Column = table.OID, table.Columns[i].ID
@@ -194,6 +199,8 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
 	r := &relation{node: node}
 	functions := splitUnnests(n.Functions)
+	// A function that returns rows has one column, which expands takes apart.
+	expands := &plan.Project{Input: node}
 	for _, function := range functions {
 		parts := function.GetList().Items
 		if len(n.Coldeflist) > 0 && (len(functions) > 1 || n.Ordinality || parts[1].GetList() != nil) {
@@ -209,8 +216,19 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		fields := []types.Field{{Name: ColumnName(parts[0]), Type: call.Type}}
 		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
-		} else if call.Type.Is(types.Record) {
-			fields = call.Type.Fields
+		} else if call.Type.IsRow() {
+			whole := b.names.For(call)
+			row, err := checkedCall(whole.Expr(), call)
+			if err != nil {
+				return nil, err
+			}
+			for i, field := range call.Type.Fields {
+				c := b.newColumn(name, field.Name, field.Type)
+				expands.Add(c.Var, fieldAt(row, i))
+				r.columns = append(r.columns, c)
+			}
+			r.node, node.Calls = expands, append(node.Calls, plan.SetCall{Call: call, Vars: []expr.Var{whole}})
+			continue
 		} else if len(functions) == 1 {
 			fields[0].Name = name
 		}
@@ -230,8 +248,14 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		c := b.newColumn(name, "ordinality", types.Int8)
 		r.columns, node.Ordinality = append(r.columns, c), c.Var
 	}
+	for _, v := range node.Columns() {
+		expands.Add(v, v.Expr())
+	}
 	item, err := b.derivedItem(r, name, n.Alias, kindFunction)
-	item.sources[0].scalar = len(r.columns) == 1 && !node.Calls[0].Call.Type.Is(types.Record)
+	result := node.Calls[0].Call.Type
+	if item.sources[0].scalar = len(r.columns) == 1 && !result.IsRow(); result.Category == types.CategoryComposite {
+		item.sources[0].rowType = result
+	}
 	return item, err
 }
 

@@ -73,6 +73,14 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(args) == 1 && (!isBuiltin || builtin.Named(name.Name) == nil) { // a field's name, or a type's
+		if i := fieldIndex(args[0].Type, name.Name); i >= 0 && name.Schema == "" {
+			return fieldAt(args[0], i), nil
+		}
+		if t, found := b.userType(name); found && !t.IsRow() && castable(args[0].Type, t, builtin.Explicit) {
+			return b.cast(args[0], t)
+		}
+	}
 	if !isBuiltin {
 		return nil, errNoFunction(name.String(), args)
 	}
@@ -91,13 +99,19 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 		return b.aggregateCall(n, s)
 	}
 	call, err := b.plainCall(n, s)
-	if err != nil || !returnsSet(call) {
-		return call, err
+	if err != nil {
+		return nil, err
+	}
+	if call.Op == expr.Call && call.Func.Populates && call.Type.Fields == nil {
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine row type for result of %s", name)
+	}
+	if !returnsSet(call) {
+		return checkedCall(call, call)
 	}
 	if s.allows&setFunctions == 0 {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause)
 	}
-	return setValue(s.level.addSet(b, call)), nil
+	return checkedCall(setValue(s.level.addSet(b, call)), call)
 }
 
 func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table != nil }

@@ -56,7 +56,7 @@ func errColumnTwice(name string) error {
 
 // defaultOf is the value of a column that a statement does not give. A generated column gets its own later.
 func defaultOf(table *plan.Relation, position int) *expr.Expr {
-	if c := &table.Columns[position]; c.Generated || c.Default == nil {
+	if c := &table.Columns[position]; c.Generated || table.Defaults[position] == nil {
 		return expr.NewNull(c.Type)
 	}
 	return table.Defaults[position]

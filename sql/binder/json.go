@@ -46,8 +46,6 @@ func errAbsentJSON(name string, args []types.Type) error {
 	switch {
 	case strings.HasPrefix(name, "jsonb_path_"), (name == "@?" || name == "@@") && len(args) == 2 && args[0].Is(types.JSONB):
 		return pgerr.Unsupported("jsonpath")
-	case strings.HasPrefix(name, "json_populate_record"), strings.HasPrefix(name, "jsonb_populate_record"):
-		return pgerr.Unsupported("function %s", name)
 	}
 	return nil
 }

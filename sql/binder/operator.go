@@ -171,7 +171,7 @@ func (b *Binder) operation(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
 		if equal.Op != expr.Call {
 			return nil, pgerr.Unsupported("NULLIF of row constructors")
 		}
-		return expr.New(expr.NullIf, equal.Args[0].Type, equal.Args...).WithFunc(equal.Func), nil
+		return expr.New(expr.NullIf, equal.Args[0].Type.Base(), equal.Args...).WithFunc(equal.Func), nil
 	case pg.A_Expr_Kind_AEXPR_IN:
 		e, err := b.inList(n.Lexpr, n.Rexpr.GetList().Items, s)
 		if err == nil && name == "<>" {
@@ -299,7 +299,7 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope) (*expr.Expr, er
 	}
 	element := args[1].Type
 	if element.Elem != nil {
-		element = element.Element()
+		element = element.Element().Base()
 	} else if !unknown(element) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
@@ -310,7 +310,7 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope) (*expr.Expr, er
 	if !test.Type.Is(types.Bool) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
 	}
-	arrayType, err := arrayOf(test.Args[1].Type.Plain())
+	arrayType, err := arrayOf(test.Args[1].Type.Base().Plain())
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func match(f *builtin.Function, args []types.Type) (bindings, bool) {
 		case want.Is(types.Any):
 			continue
 		case unknown(arg):
-		case wantsArray && arg.Elem == nil, want.Is(types.AnyNonArray) && arg.Elem != nil:
+		case wantsArray && arg.Elem == nil, want.Is(types.AnyNonArray) && arg.Elem != nil, want.Is(types.AnyEnum) && arg.Category != types.CategoryEnum:
 			return bound, false
 		case wantsArray:
 			arg = arg.Element()
@@ -46,7 +46,13 @@ func match(f *builtin.Function, args []types.Type) (bindings, bool) {
 			bound.element = arg.Plain()
 		case !unknown(arg) && !arg.Is(bound.element):
 			return bound, false
+		case !unknown(arg) && arg.ID() != bound.element.ID():
+			bound.element = arg.Base().Plain()
 		}
+	}
+	if slices.ContainsFunc(f.Args, types.AnyEnum.Is) {
+		bound.element = bound.element.Base()
+		return bound, !unknown(bound.element)
 	}
 	common, err := commonType("", compatible)
 	bound.compatible = common.Plain()
@@ -180,6 +186,11 @@ func (b *Binder) apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, erro
 	}
 	if f.Compare != 0 || f.Aggregate != nil && (f.Name == "min" || f.Name == "max") {
 		if err := checkComparable(call.Args[0].Type, call.Args[len(args)-1].Type); err != nil {
+			return nil, err
+		}
+	}
+	if f.Compare != 0 && f.Args[0].Is(types.Record) {
+		if err := b.alignRows(call.Args); err != nil {
 			return nil, err
 		}
 	}

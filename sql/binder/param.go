@@ -67,7 +67,7 @@ func (b *Binder) param(ref *pg.ParamRef) (*expr.Expr, error) {
 	if n < 1 || n > len(p.Types) || b.view != nil {
 		return nil, pgerr.New(pgerr.UndefinedParameter, "there is no parameter $%d", n)
 	}
-	return p.ref(n-1, ref.Location), nil
+	return constrain(p.ref(n-1, ref.Location), p.Types[n-1])
 }
 
 // resolve gives a parameter of unknown type the type t, unless another use has already given it one.
@@ -107,7 +107,7 @@ func (p *Params) lift(location int32) *expr.Expr {
 func (b *Binder) constant(c *pg.A_Const, s *scope) (*expr.Expr, error) {
 	if s.allows&lifting != 0 && b.view == nil {
 		if e := b.Params.lift(c.Location); e != nil {
-			return e, nil
+			return constrain(e, e.Type)
 		}
 	}
 	switch v := c.Val.(type) {

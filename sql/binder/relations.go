@@ -102,10 +102,16 @@ func (rs *Relations) bindPartitions(r *plan.Relation) error {
 	return nil
 }
 
-func bindDefaults(r *plan.Relation) error {
+func bindDefaults(r *plan.Relation) (err error) {
 	r.Defaults = make([]*expr.Expr, len(r.Columns))
 	for i, c := range r.Columns {
 		if c.Default == nil {
+			if c.Type.Domain != nil {
+				r.Defaults[i], err = DomainDefault(c.Type)
+			}
+			if err != nil {
+				return err
+			}
 			continue
 		}
 		e, err := Load(c.Default, r.Table)

@@ -31,7 +31,13 @@ func (b *Binder) row(n *pg.RowExpr, s *scope) (*expr.Expr, error) {
 	targets := make([]target, len(values))
 	for i := 0; i < len(values) && err == nil; i++ {
 		targets[i].Name = fmt.Sprint("f", i+1)
-		targets[i].value, err = b.settle(values[i])
+		open := unknown(values[i].Type) && (values[i].Op != expr.Param || unknown(b.Params.Types[values[i].Index]))
+		if targets[i].value, err = b.settle(values[i]); open {
+			if b.settledFields == nil {
+				b.settledFields = map[*expr.Expr]*expr.Expr{}
+			}
+			b.settledFields[targets[i].value] = values[i]
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -50,7 +56,11 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 		b.view.noteUse(&c)
 		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}
 	}
-	switch row := rowOf(targets); {
+	row := rowOf(targets)
+	if t := src.rowType; t.Def != nil && len(t.Fields) == len(targets) {
+		row.Type = t
+	}
+	switch {
 	case src.scalar:
 		return targets[0].value, nil
 	case src.rows == nil && src.kind == "":
@@ -74,13 +84,26 @@ func fieldAt(row *expr.Expr, i int) *expr.Expr {
 	return e
 }
 
-func fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
-	if !row.Type.Is(types.Record) {
+// fieldNamed binds (row).name. If there is no such field, it is the call name(row).
+func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
+	if b.stored != nil && row.Type.Category == types.CategoryComposite {
+		if i := slices.IndexFunc(row.Type.Fields, func(f types.Field) bool { return storedName(f.ID) == name }); i >= 0 {
+			return fieldAt(row, i), nil
+		}
+	}
+	if _, isCast := types.ByName(name); fieldIndex(row.Type, name) < 0 && (!isCast || !row.Type.IsRow()) {
+		if call, err := b.call(name, row); err == nil && (call.Func == nil || call.Func.Impl != nil) {
+			return call, nil
+		}
+	}
+	if !row.Type.IsRow() {
 		return nil, pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type.Plain())
 	}
 	named := func(f types.Field) bool { return f.Name == name }
 	i := slices.IndexFunc(row.Type.Fields, named)
 	switch {
+	case i < 0 && row.Type.UserDefined():
+		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" not found in data type %s`, name, row.Type)
 	case i < 0:
 		return nil, pgerr.New(pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
 	case slices.ContainsFunc(row.Type.Fields[i+1:], named):
@@ -101,7 +124,7 @@ func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err
 	switch {
 	case err != nil:
 		return nil, err
-	case !row.Type.Is(types.Record):
+	case !row.Type.IsRow():
 		return nil, pgerr.New(pgerr.WrongObjectType, "type %s is not composite", row.Type.Plain())
 	case row.Type.Fields == nil:
 		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
@@ -164,10 +187,12 @@ func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*e
 		return call, nil
 	case hasColumns:
 		return nil, errSyntax("a column definition list is redundant for a function with OUT parameters")
+	case call.Type.Category == types.CategoryComposite:
+		return nil, errSyntax("a column definition list is redundant for a function returning a named composite type")
 	case !open:
 		return nil, errSyntax(`a column definition list is only allowed for functions returning "record"`)
-	case !returnsSet(call) || !call.Func.Table.Defined:
-		return nil, pgerr.Unsupported("expanding a row value in FROM")
+	case len(definitions) == 0 && call.Type.Fields != nil && call.Op != expr.Call:
+		return call, nil
 	case len(definitions) == 0:
 		return nil, errSyntax(`a column definition list is required for functions returning "record"`)
 	}
@@ -186,5 +211,9 @@ func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*e
 		}
 		fields = append(fields, types.Field{Name: def.Colname, Type: t})
 	}
-	return call.WithType(types.RecordOf(fields)), nil
+	defined := types.RecordOf(fields)
+	if known := call.Type.Fields; known != nil && !slices.EqualFunc(known, fields, func(a, b types.Field) bool { return a.Type.Is(b.Type) }) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	return call.WithType(defined), nil
 }

@@ -6,9 +6,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // relation is a bound query: a plan, and the columns that it shows.
@@ -51,6 +53,8 @@ type source struct {
 	qualifiedOnly bool
 	// rows is set if it is a table.
 	rows *plan.RowSource
+	// rowType is set if its rows have a named type.
+	rowType types.Type
 	// nullable is set if an outer join may make up its rows.
 	nullable bool
 	// scalar is set if it is a function of one plain value, which its name then stands for.
@@ -237,6 +241,13 @@ func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 		b.view.noteUse(found)
 		return b.bring(found.Expr().At(ref.Location), owner, s), nil
 	case len(parts) > 1:
+		if name := parts[len(parts)-1]; len(builtin.Named(name)) > 0 {
+			if row, err := b.wholeRow(parts[:len(parts)-1], s); err == nil {
+				if call, err := b.fieldNamed(row, name); err == nil {
+					return call, nil
+				}
+			}
+		}
 		return nil, pgerr.New(pgerr.UndefinedColumn, "column %s does not exist", strings.Join(parts[len(parts)-2:], "."))
 	}
 	if _, _, err := b.findSource(parts, s); err == nil {

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -50,7 +52,20 @@ func (b *Binder) Condition(node *pg.Node, table *catalog.Table, clause, construc
 // Store returns the stored form of an expression over a table.
 func Store(e *expr.Expr) *catalog.Expression {
 	stored := &catalog.Expression{}
-	stored.SQL = expr.Printer{Custom: func(n *expr.Expr) string {
+	var p expr.Printer
+	p.UserType = func(t types.Type) string {
+		if !slices.ContainsFunc(stored.Types, t.Same) {
+			stored.Types = append(stored.Types, t)
+		}
+		return quote.QuoteIdent(storedName(t.ID()))
+	}
+	p.Custom = func(n *expr.Expr) string {
+		switch {
+		case n.Op == expr.Const && n.Type.UserDefined():
+			return fmt.Sprintf("'%x'::%s", types.AppendItem(nil, n.Value), p.UserType(n.Type))
+		case n.Op == expr.Field && n.Args[0].Type.Category == types.CategoryComposite:
+			return fmt.Sprintf("(%s).%s", p.SQL(n.Args[0]), quote.QuoteIdent(storedName(n.Args[0].Type.Fields[n.Index].ID)))
+		}
 		if n.Op == expr.Const && n.Type.Is(types.Regclass) && !n.Value.Null {
 			stored.Objects = append(stored.Objects, types.OID(n.Value.Word))
 		}
@@ -61,8 +76,21 @@ func Store(e *expr.Expr) *catalog.Expression {
 			stored.Columns = append(stored.Columns, id)
 		}
 		return fmt.Sprint("$", n.ID)
-	}}.SQL(e)
+	}
+	stored.SQL = p.SQL(e)
 	return stored
+}
+
+// storedName is what a stored expression calls a user-defined type or one of its fields.
+func storedName[T types.OID | uint16](id T) string { return fmt.Sprint("$", id) }
+
+// storedConstant reads a constant of a user-defined type. It is stored as its representation, which no rename changes.
+func storedConstant(text string, t types.Type) (*expr.Expr, error) {
+	item, err := hex.DecodeString(text)
+	if err != nil {
+		return nil, err
+	}
+	return expr.NewConst(slices.Collect(types.Items(item))[0], t), nil
 }
 
 // Load is the reverse of Store. It depends on no setting.
@@ -72,6 +100,6 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 		return nil, err
 	}
 	s := tableScope(table)
-	b := &Binder{Format: &types.Format{}, stored: s.sources[0]}
+	b := &Binder{Format: &types.Format{}, stored: s.sources[0], storedTypes: stored.Types}
 	return b.expr(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val, s)
 }

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -28,13 +29,16 @@ func (b *Binder) typeName(node *pg.TypeName) (types.Type, error) {
 	if err != nil {
 		return types.Type{}, err
 	}
-	t, found := types.ByName(name.Name)
+	t, found := b.userType(name)
+	if !found && builtin {
+		t, found = types.ByName(name.Name)
+	}
 	switch {
 	case node.PctType || node.Setof:
 		return t, pgerr.Unsupported("%%TYPE or SETOF in a type name")
 	case builtin && !found && slices.Contains(absentTypes, name.Name):
 		return t, pgerr.Unsupported("type %s", name.Name)
-	case !builtin || !found:
+	case !found:
 		return t, pgerr.New(pgerr.UndefinedObject, `type "%s" does not exist`, name)
 	}
 	if len(node.Typmods) > 0 {
@@ -42,10 +46,34 @@ func (b *Binder) typeName(node *pg.TypeName) (types.Type, error) {
 			return t, err
 		}
 	}
-	if len(node.ArrayBounds) == 0 {
+	if len(node.ArrayBounds) == 0 || t.Elem != nil && t.Domain == nil {
 		return t, nil
 	}
 	return arrayOf(t)
+}
+
+// userType finds the user-defined type that a name means, unless that is a built-in one.
+func (b *Binder) userType(name catalog.QualifiedName) (types.Type, bool) {
+	for _, t := range b.storedTypes {
+		if name.Name == storedName(t.ID()) {
+			return t, true
+		}
+	}
+	if v := b.view; v != nil && !v.recording {
+		i := slices.IndexFunc(v.types, func(t catalog.ViewType) bool { return t.Name == name.String() })
+		if i < 0 {
+			return types.Type{}, false
+		}
+		return v.types[i].Type, true
+	}
+	if b.Resolver.Catalog == nil {
+		return types.Type{}, false
+	}
+	t, found := b.Resolver.LookupType(name)
+	if found = found && t.UserDefined(); found && b.view != nil {
+		b.view.types = append(b.view.types, catalog.ViewType{Name: name.String(), Type: t})
+	}
+	return t, found
 }
 
 func arrayOf(t types.Type) (types.Type, error) {
@@ -58,7 +86,7 @@ func arrayOf(t types.Type) (types.Type, error) {
 
 func modifier(t types.Type, nodes []*pg.Node) (int32, error) {
 	modifiable, ok := t.Codec.(types.Modifiable)
-	if !ok {
+	if !ok || t.UserDefined() {
 		return 0, errSyntax(`type modifier is not allowed for type "%s"`, t.Name)
 	}
 	args := make([]int64, len(nodes))

@@ -20,6 +20,7 @@ type viewNames struct {
 	sources   []catalog.ViewSource
 	keys      []types.OID
 	literals  []catalog.ViewLiteral
+	types     []catalog.ViewType
 	recording bool
 	outer     *viewNames
 }
@@ -92,7 +93,7 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	if err != nil {
 		return nil, nil, err
 	}
-	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys}, b.finish(r).Output, nil
+	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types}, b.finish(r).Output, nil
 }
 
 func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (*relation, error) {
@@ -109,7 +110,7 @@ func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, outer: b.view}
+	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, outer: b.view}
 	defer func() { b.view = b.view.outer }()
 	r, err := b.selectStatement(statements[0].Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
 	if err != nil {

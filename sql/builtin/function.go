@@ -44,6 +44,8 @@ type Function struct {
 	Volatility Volatility
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
 	Memoryless bool
+	// Populates marks a function that fills a row of its site's Result type from text, and leaves domains unchecked.
+	Populates bool
 	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.
 	CalledOnNull bool
 	// Cast makes this the cast from Args[0] to Result. Without an Impl, the value is unchanged.
@@ -77,8 +79,6 @@ type Kernel func(out *vector.Vector, args []*vector.Vector, rows []int32) error
 type Table struct {
 	// Columns lists the OUT parameters. Without them, there is one column of the type Result.
 	Columns []types.Field
-	// Defined marks a function whose columns the query defines. They are the Fields of its site's Result.
-	Defined bool
 	New     func(site *Site) RowSource
 }
 

@@ -61,9 +61,8 @@ func (r jsonReader[D]) register() {
 			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),
 		)
 	}
+	register(r.recordFunctions(name)...)
 	register(
-		r.recordsOf(name+"_to_record", false),
-		r.recordsOf(name+"_to_recordset", true),
 		r.members(name+"_object_keys", text, jsonb.Object),
 		scalar(name+"_array_length", types.Int4, tryValues(r.arrayLength), t),
 		scalar(name+"_typeof", text, mapText(func(dst, src []byte) []byte {

@@ -9,51 +9,93 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// This file has the functions that turn objects into rows, whose columns the query defines.
+// This file has the functions that turn objects into rows, whose type the query gives.
 
-// recordsOf is the row of json_to_record or its kin. With many, the document is an array of objects.
-func (r jsonReader[D]) recordsOf(name string, many bool) Function {
-	f := tableOf(name, types.Record, func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
-		switch {
-		case site.Result.Fields == nil:
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "could not determine row type for result of %s", name)
-		case args[0].Null && many:
+// recordFunctions returns json_to_record and its kin. Those that populate start from a row, their first argument.
+func (r jsonReader[D]) recordFunctions(prefix string) []Function {
+	one := func(name string, result types.Type, args ...types.Type) Function {
+		return scalar(name, result, perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+			d, base, err := r.recordArguments(args)
+			if d == nil || err != nil {
+				return base, err
+			}
+			if d.Kind() != jsonb.Object {
+				return base, errWrongKind(name, d.Kind())
+			}
+			return r.rowAs(site, d, site.Result, base)
+		}), args...)
+	}
+	many := func(name string, result types.Type, args ...types.Type) Function {
+		return tableOf(name, result, func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
+			d, base, err := r.recordArguments(args)
+			if d == nil || err != nil {
+				return dst, err
+			}
+			if d.Kind() != jsonb.Array {
+				return nil, errWrongKind(name, d.Kind())
+			}
+			for m := range d.Members() {
+				if m.Value.Kind() != jsonb.Object {
+					return nil, errJSONArgument("argument of %s must be an array of objects", name)
+				}
+				row, err := r.rowAs(site, m.Value, site.Result, base)
+				if dst = append(dst, row); err != nil {
+					return nil, err
+				}
+			}
 			return dst, nil
-		case args[0].Null:
-			return slices.Repeat(args, len(site.Result.Fields)), nil
-		}
-		d, err := r.open(args[0].Bytes)
-		switch {
-		case err != nil:
-			return nil, err
-		case many && d.Kind() != jsonb.Array, !many && d.Kind() != jsonb.Object:
-			return nil, errWrongKind(name, d.Kind())
-		case !many:
-			return r.appendRecord(dst, site, d)
-		}
-		for m := range d.Members() {
-			if m.Value.Kind() != jsonb.Object {
-				return nil, errJSONArgument("argument of %s must be an array of objects", name)
-			}
-			if dst, err = r.appendRecord(dst, site, m.Value); err != nil {
-				return nil, err
-			}
-		}
-		return dst, nil
-	}, r.t).calledOnNull().withVolatility(Stable)
-	f.Table.Defined = true
-	return f
+		}, args...)
+	}
+	functions := []Function{
+		one(prefix+"_to_record", types.Record, r.t), one(prefix+"_populate_record", types.AnyElement, types.AnyElement, r.t),
+		many(prefix+"_to_recordset", types.Record, r.t), many(prefix+"_populate_recordset", types.AnyElement, types.AnyElement, r.t),
+	}
+	for i := range functions {
+		functions[i].Populates, functions[i].CalledOnNull, functions[i].Volatility = true, true, Stable
+	}
+	return functions
 }
 
-func (r jsonReader[D]) appendRecord(dst []vector.Value, site *Site, object D) ([]vector.Value, error) {
-	for _, field := range site.Result.Fields {
-		v, err := r.valueAs(site, object.Field(vector.ViewString(field.Name)), field.Type)
-		if err != nil {
-			return nil, err
-		}
-		dst = append(dst, v)
+func (r jsonReader[D]) recordArguments(args []vector.Value) (d D, base vector.Value, err error) {
+	if base = vector.Null; len(args) > 1 {
+		base = args[0]
 	}
-	return dst, nil
+	if document := args[len(args)-1]; !document.Null {
+		d, err = r.open(document.Bytes)
+	}
+	return d, base, err
+}
+
+// rowAs reads an object as a row of type t. What the object lacks comes from base.
+func (r jsonReader[D]) rowAs(site *Site, object D, t types.Type, base vector.Value) (_ vector.Value, err error) {
+	if !t.IsRow() {
+		return base, pgerr.New(pgerr.DatatypeMismatch, "first argument of the function must be a row type")
+	}
+	values := slices.Repeat([]vector.Value{vector.Null}, len(t.Fields))
+	if !base.Null {
+		values = values[:0]
+		for _, v := range t.FieldsOf(base) {
+			values = append(values, v)
+		}
+	}
+	if len(values) != len(t.Fields) {
+		return base, pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")
+	}
+	var row []byte
+	for i, field := range t.Fields {
+		v := values[i]
+		switch d := object.Field(vector.ViewString(field.Name)); {
+		case d == nil:
+		case field.Type.IsRow() && d.Kind() == jsonb.Object:
+			v, err = r.rowAs(site, d, field.Type, v)
+		default:
+			v, err = r.valueAs(site, d, field.Type)
+		}
+		if row = types.AppendField(row, field, v); err != nil {
+			return v, err
+		}
+	}
+	return vector.BytesValue(row), nil
 }
 
 // valueAs reads a part of a document as a value of type t.
@@ -65,6 +107,10 @@ func (r jsonReader[D]) valueAs(site *Site, d D, t types.Type) (vector.Value, err
 		return vector.BytesValue(d), nil
 	case t.Is(types.JSON) || t.Is(types.JSONB):
 		return t.ParseText(r.t.AppendText(nil, vector.BytesValue(d), nil), nil)
+	case t.IsRow() && d.Kind() == jsonb.Object:
+		return r.rowAs(site, d, t, vector.Null)
+	case t.IsRow() && d.Kind() != jsonb.String:
+		return vector.Null, errWrongKind("populate_composite", d.Kind())
 	case t.Elem != nil && d.Kind() != jsonb.String:
 		return r.arrayAs(site, d, t.Element())
 	}

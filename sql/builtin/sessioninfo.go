@@ -117,7 +117,7 @@ func serialSequence(site *Site, args []vector.Value) (vector.Value, error) {
 }
 
 func typeOfArgument(site *Site, _ []vector.Value) (vector.Value, error) {
-	return vector.IntValue(int64(site.Args[0].OID)), nil
+	return vector.IntValue(int64(site.Args[0].ID())), nil
 }
 
 func countNulls(null bool) Impl {

@@ -101,7 +101,7 @@ func (c *Catalog) linked(o Object) Object {
 func typeOf(o Object, old types.Type) types.Type {
 	t, ok := o.(*Table)
 	if !ok {
-		return o.(*Type).define()
+		return o.(*Type).define(old.Def)
 	}
 	if fields := t.Fields(); old.Def == nil || old.Name != t.Name || !slices.Equal(old.Fields, fields) {
 		return types.NewComposite(t.RowType, t.RowArray, t.Name, fields)

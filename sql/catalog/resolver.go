@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -68,15 +69,35 @@ func (r Resolver) CheckDatabase(name QualifiedName) error {
 	return nil
 }
 
+// schemasFor lists the schemas that a name may be in.
+func (r Resolver) schemasFor(name QualifiedName) []*Schema {
+	if name.Schema == "" {
+		return r.Path(true)
+	} else if s := r.Schema(name.Schema); s != nil {
+		return []*Schema{s}
+	}
+	return nil
+}
+
+// LookupType finds a type, built-in or not, in the named schema or along the path.
+func (r Resolver) LookupType(name QualifiedName) (types.Type, bool) {
+	for _, s := range r.schemasFor(name) {
+		if t, found := types.ByName(name.Name); found && s.OID == SystemSchema {
+			return t, true
+		}
+		if owner := r.TypeNamed(s.OID, name.Name); owner != nil {
+			return r.Type(TypeOIDs(owner)[0])
+		}
+		if element, isArray := strings.CutPrefix(name.Name, "_"); isArray && r.TypeNamed(s.OID, element) != nil {
+			return r.Type(TypeOIDs(r.TypeNamed(s.OID, element))[1])
+		}
+	}
+	return types.Type{}, false
+}
+
 // Lookup finds an object of a namespace in the named schema or along the path, or returns nil.
 func (r Resolver) Lookup(namespace Namespace, name QualifiedName) Object {
-	var schemas []*Schema
-	if name.Schema == "" {
-		schemas = r.Path(true)
-	} else if s := r.Schema(name.Schema); s != nil {
-		schemas = []*Schema{s}
-	}
-	for _, s := range schemas {
+	for _, s := range r.schemasFor(name) {
 		if o := r.Named(Name{s.OID, namespace, name.Name}); o != nil {
 			return o
 		}

@@ -56,9 +56,9 @@ func (t *Type) AsTable() *Table {
 	return &Table{Columns: []Column{{ID: 1, Name: "value", Type: *t.Base}}}
 }
 
-func (t *Type) define() types.Type {
+func (t *Type) define(older *types.Def) types.Type {
 	if t.Kind == Enum {
-		return types.NewEnum(t.OID, t.ArrayOID, t.Name, t.Labels)
+		return types.NewEnum(t.OID, t.ArrayOID, t.Name, t.Labels, older)
 	}
 	domain := types.Domain{OID: t.OID, Name: t.Name, Base: *t.Base, NotNull: t.NotNull}
 	if t.Default != nil {

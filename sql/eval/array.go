@@ -27,9 +27,9 @@ func (c Compiler) rowwise(e *expr.Expr, strict bool, compute func([]vector.Value
 	})
 }
 
-// ArrayOf returns the array of some values of type t. If they are arrays, it has one more dimension.
+// ArrayOf returns the array of some values of type t. If they are arrays, and not of a domain, it has one more dimension.
 func ArrayOf(values []vector.Value, t types.Type) (vector.Value, error) {
-	if t.Elem == nil {
+	if t.Elem == nil || t.Domain != nil {
 		return types.List(values).Value(), nil
 	}
 	stacked, err := types.Stack(values)

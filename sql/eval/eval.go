@@ -172,6 +172,10 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 		return c.slice(e)
 	case expr.MapArray:
 		return c.mapArray(e)
+	case expr.MapRow:
+		return c.mapRow(e)
+	case expr.Constrain:
+		return c.constrain(e)
 	case expr.AnyOf, expr.AllOf:
 		return c.quantified(e)
 	}

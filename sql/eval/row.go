@@ -45,11 +45,11 @@ func nesting(v vector.Value, t types.Type) (depth int) {
 	switch {
 	case v.Null:
 		return 0
-	case t.Is(types.Record):
+	case t.IsRow():
 		for field, part := range t.FieldsOf(v) {
 			depth = max(depth, nesting(part, field.Type))
 		}
-	case t.OID == types.Record.ArrayOID:
+	case t.Elem != nil && t.Element().IsRow():
 		for row := range types.Elements(v) {
 			depth = max(depth, nesting(row, t.Element()))
 		}

@@ -19,11 +19,13 @@ const (
 	Param             // Index: $1 is 0
 	Subject           // the first argument of the nearest CaseOf, or the element of the nearest MapArray
 
-	Call     // Func(Args...)
-	Relabel  // Args[0], unchanged, as another type
-	ViaText  // Args[0] cast through its text form
-	Fit      // Args[0] fitted to Type.Mod; Explicit if by a cast
-	MapArray // the array Args[0], with Args[1] computed from each element
+	Call      // Func(Args...)
+	Relabel   // Args[0], unchanged, as another type
+	ViaText   // Args[0] cast through its text form
+	Fit       // Args[0] fitted to Type.Mod; Explicit if by a cast
+	MapArray  // the array Args[0], with Args[1] computed from each element
+	MapRow    // Inner[0], computed from the row Args[0] unless that is NULL
+	Constrain // Args[0], unchanged, once the checks of its domains, Inner, have passed
 
 	And
 	Or
@@ -75,12 +77,17 @@ type Expr struct {
 	Index    int
 	Type     types.Type
 	Args     []*Expr
-	Func     *builtin.Function
-	Value    vector.Value
-	Plan     Subplan
+	// Inner are expressions apart from the tree, which read only Args[0], as the InnerValue.
+	Inner []*Expr
+	Func  *builtin.Function
+	Value vector.Value
+	Plan  Subplan
 	// Location is where a literal, a parameter or a column was written, or -1.
 	Location int32
 }
+
+// InnerValue is the one column that the Inner expressions of a node read.
+func InnerValue(t types.Type) Var { return Var{1, t} }
 
 // New returns a node that has nothing but arguments.
 func New(op Op, t types.Type, args ...*Expr) *Expr {

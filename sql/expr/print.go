@@ -14,6 +14,8 @@ type Printer struct {
 	// Custom spells a node, or returns "" to leave it to the printer.
 	// It must spell every Column, Outer and Subquery node.
 	Custom func(*Expr) string
+	// UserType, if set, spells the name of a user-defined type.
+	UserType func(types.Type) string
 }
 
 // exactFormat writes constants so that no setting changes how they are read back.
@@ -22,12 +24,21 @@ var exactFormat = &types.Format{ExtraFloatDigits: 3}
 // TypeName spells a type for a cast.
 func TypeName(t types.Type) string {
 	switch {
+	case t.UserDefined():
+		return t.String()
 	case t.Elem != nil:
 		return TypeName(t.Element()) + "[]"
 	case t.Is(types.Bpchar) && t.Mod == types.NoMod:
 		return t.Name // "character" would mean character(1)
 	}
 	return t.String()
+}
+
+func (p Printer) typeName(t types.Type) string {
+	if t.UserDefined() && p.UserType != nil {
+		return p.UserType(t)
+	}
+	return TypeName(t)
 }
 
 // List spells expressions with a separator.
@@ -60,17 +71,20 @@ func (p Printer) SQL(e *Expr) string {
 	if custom := p.Custom(e); custom != "" {
 		return custom
 	}
+	if e.Op == Row && e.Type.UserDefined() {
+		return "ROW(" + p.List(e.Args, ", ") + ")::" + p.typeName(e.Type)
+	}
 	if form, ok := forms[e.Op]; ok {
 		return form.open + p.List(e.Args, form.separator) + form.close
 	}
 	switch e.Op {
 	case Const:
-		return constant(e)
+		return p.constant(e)
 	case Param:
 		return fmt.Sprintf("$%d", e.Index+1)
 	case Call:
 		return p.call(e)
-	case Relabel, ViaText, Fit, MapArray:
+	case Relabel, ViaText, Fit, MapArray, MapRow, Constrain:
 		return p.cast(e)
 	case Case:
 		return "CASE" + p.branches(e, p.SQL)
@@ -83,7 +97,7 @@ func (p Printer) SQL(e *Expr) string {
 	case AllOf:
 		return fmt.Sprintf("(%s %s ALL (%s))", p.SQL(e.Args[0]), e.Func.Op, p.SQL(e.Args[1]))
 	case Array:
-		return fmt.Sprintf("ARRAY[%s]::%s", p.List(e.Args, ", "), TypeName(e.Type))
+		return fmt.Sprintf("ARRAY[%s]::%s", p.List(e.Args, ", "), p.typeName(e.Type))
 	case Subscript:
 		return fmt.Sprintf("(%s)[%s]", p.SQL(e.Args[0]), p.List(e.Args[1:], "]["))
 	case Slice:
@@ -98,10 +112,10 @@ func (p Printer) SQL(e *Expr) string {
 	return "?"
 }
 
-func constant(e *Expr) string {
+func (p Printer) constant(e *Expr) string {
 	switch {
 	case e.Value.Null:
-		return "NULL::" + TypeName(e.Type)
+		return "NULL::" + p.typeName(e.Type)
 	case e.Type.Is(types.Bool):
 		return fmt.Sprint(e.Value.True())
 	}
@@ -113,10 +127,10 @@ func constant(e *Expr) string {
 	if e.Type.Is(types.Unknown) {
 		return quote.QuoteLiteral(text)
 	}
-	return quote.QuoteLiteral(text) + "::" + TypeName(e.Type)
+	return quote.QuoteLiteral(text) + "::" + p.typeName(e.Type)
 }
 
-func (p Printer) cast(e *Expr) string { return "(" + p.SQL(e.Args[0]) + ")::" + TypeName(e.Type) }
+func (p Printer) cast(e *Expr) string { return "(" + p.SQL(e.Args[0]) + ")::" + p.typeName(e.Type) }
 
 func (p Printer) call(e *Expr) string {
 	switch f := e.Func; {

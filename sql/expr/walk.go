@@ -63,7 +63,7 @@ func (e *Expr) Equal(o *Expr) bool {
 		return e == o
 	}
 	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func == o.Func && e.Plan == o.Plan &&
-		e.Type.Is(o.Type) && e.Type.Mod == o.Type.Mod && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
+		e.Type.Same(o.Type) && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Type.Fields, o.Type.Fields, func(a, b types.Field) bool { return a.Name == b.Name }) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
 }
@@ -96,6 +96,8 @@ func (e *Expr) OwnVolatility() builtin.Volatility {
 		return e.Func.Volatility
 	case e.Op == Subquery:
 		return max(builtin.Stable, e.Plan.Volatility())
+	case len(e.Inner) > 0:
+		return New(Row, e.Type, e.Inner...).Volatility()
 	case e.Op == ViaText && (dependsOnFormat(e.Type) || dependsOnFormat(e.Args[0].Type)):
 		return builtin.Stable
 	}
@@ -103,7 +105,7 @@ func (e *Expr) OwnVolatility() builtin.Volatility {
 }
 
 func dependsOnFormat(t types.Type) bool {
-	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.Is(types.Record) || t.Is(types.Regclass)
+	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.IsRow() || t.Category == types.CategoryEnum || t.Is(types.Regclass)
 }
 
 // Volatility is that of the most volatile node.

@@ -21,6 +21,9 @@ type hasher func(v vector.Value, scratch *[]byte) uint64
 func CanHash(t types.Type) bool { return hasherOf(t) != nil }
 
 func hasherOf(t types.Type) hasher {
+	if t = t.Base(); t.Category == types.CategoryEnum { // by rank, where PostgreSQL hashes an OID
+		t = types.Int8
+	}
 	if builtin, ok := types.ByOID(t.OID); !ok || builtin.Def != t.Def {
 		return nil
 	}

@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -17,10 +18,14 @@ type Label struct {
 	Rank int64
 }
 
-// NewEnum returns an enum whose labels are in order.
-func NewEnum(oid, arrayOID OID, name string, labels []Label) Type {
-	codec := &enumCodec{ranks: make(map[string]int64, len(labels))}
+// NewEnum returns an enum whose labels are in order. older is its previous definition, if it has one.
+func NewEnum(oid, arrayOID OID, name string, labels []Label, older *Def) Type {
+	codec := &enumCodec{ranks: make(map[string]int64, len(labels)), latest: &sync.Map{}}
+	if older != nil {
+		codec.latest = older.Codec.(*enumCodec).latest
+	}
 	for _, label := range labels {
+		codec.latest.Store(label.Rank, label.Name)
 		codec.ranks[label.Name] = label.Rank
 	}
 	def := &Def{OID: oid, Name: name, SQLName: quote.QuoteIdent(name), Category: CategoryEnum, Size: 4, Labels: labels, Codec: codec}
@@ -30,6 +35,8 @@ func NewEnum(oid, arrayOID OID, name string, labels []Label) Type {
 type enumCodec struct {
 	wordOrder
 	ranks map[string]int64
+	// latest has the names by rank, for all of the type's definitions. A statement can meet a row that is newer than its plan.
+	latest *sync.Map
 }
 
 func (c *enumCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
@@ -56,10 +63,11 @@ func (c *enumCodec) AppendText(dst []byte, v vector.Value, t Type, _ *Format) []
 	return c.AppendBinary(dst, v, t)
 }
 
-// AppendBinary always finds the label, since adding one waits for the statements that read the type's columns.
-func (*enumCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
+func (c *enumCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
 	if i, found := t.LabelOf(v); found {
 		dst = append(dst, t.Labels[i].Name...)
+	} else if name, found := c.latest.Load(v.Word); found {
+		dst = append(dst, name.(string)...)
 	}
 	return dst
 }

@@ -17,6 +17,7 @@ var (
 	AnyArray           = polymorphic(2277, "anyarray")
 	AnyElement         = polymorphic(2283, "anyelement")
 	AnyNonArray        = polymorphic(2776, "anynonarray")
+	AnyEnum            = polymorphic(3500, "anyenum")
 	AnyCompatible      = polymorphic(5077, "anycompatible")
 	AnyCompatibleArray = polymorphic(5078, "anycompatiblearray")
 )

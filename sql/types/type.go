@@ -74,11 +74,21 @@ func (t Type) Is(o Type) bool { return t.OID == o.OID }
 // WithMod returns t with another modifier.
 func (t Type) WithMod(mod int32) Type { return Type{t.Def, mod} }
 
-// Plain returns t without its modifier.
-func (t Type) Plain() Type { return t.WithMod(NoMod) }
+// Plain returns t without its modifier. That of a domain is a part of the type, and stays.
+func (t Type) Plain() Type {
+	if t.Domain != nil {
+		return t
+	}
+	return t.WithMod(NoMod)
+}
 
 // Element returns the type of an array's elements.
-func (t Type) Element() Type { return Type{t.Elem, t.Mod} }
+func (t Type) Element() Type {
+	if t.Elem.Domain != nil {
+		return Type{t.Elem, t.Elem.Domain.Base.Mod}
+	}
+	return Type{t.Elem, t.Mod}
+}
 
 // String spells the type as format_type does.
 func (t Type) String() string {
@@ -124,7 +134,7 @@ func ByName(name string) (Type, bool) {
 // ArrayOf returns the type of arrays of t, if there is one.
 func ArrayOf(t Type) (Type, bool) {
 	if t.array != nil {
-		return Type{t.array, t.Mod}, true
+		return Type{t.array, NoMod}, true
 	}
 	array, ok := byOID[t.ArrayOID]
 	if t.Fields != nil { // the elements keep their fields

@@ -33,7 +33,7 @@ func newKeyEnd(c *catalog.Catalog, oid types.OID, columns []catalog.ColumnID) ke
 		end.names, end.types = append(end.names, column.Name), append(end.types, column.Type.Plain())
 		conditions = append(conditions, fmt.Sprintf("%s = $%d", quote.QuoteIdent(column.Name), i+1))
 	}
-	end.sqlName, end.where = c.SQLName(end.table), " WHERE "+strings.Join(conditions, " AND ")
+	end.sqlName, end.where = c.OwnRows(end.table), " WHERE "+strings.Join(conditions, " AND ")
 	end.lock = "SELECT FROM " + end.sqlName + end.where + " LIMIT 1 FOR KEY SHARE"
 	return end
 }

@@ -119,7 +119,7 @@ func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
 		m.out.Cols[position].CopyRows(cols[c], rows)
 	}
 	for _, i := range rows {
-		m.out.Cols[len(cols)].Words[i] = int64(t.OID)
+		m.out.Cols[len(m.root.Columns)].Words[i] = int64(t.OID)
 	}
 	m.written = append(m.written, rows...)
 }

@@ -65,6 +65,8 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_ValidateConstraint:        {"VALIDATE CONSTRAINT", passLast, txn.ShareUpdateExclusive, allTables, (*alteration).validateConstraint},
 	pg.AlterTableType_AT_AttachPartition:           {"ATTACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).attach},
 	pg.AlterTableType_AT_DetachPartition:           {"DETACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).detach},
+	pg.AlterTableType_AT_AddInherit:                {"INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).addParent},
+	pg.AlterTableType_AT_DropInherit:               {"NO INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).dropParent},
 	pg.AlterTableType_AT_GenericOptions:            {"OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeTableOptions},
 	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeColumnOptions},
 	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},
@@ -100,8 +102,6 @@ func actionWords(subtype pg.AlterTableType) string {
 type alteration struct {
 	*command
 	oid types.OID
-	// only says that the statement has ONLY, and that the table has partitions which are to be left alone.
-	only bool
 	// pending has the constraints of the columns that have been added.
 	pending []*pg.Constraint
 	// before is the table and its partitions as the statement found them, and conversions read the first one's columns.
@@ -157,7 +157,8 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 	if err := c.refuseAlterInUse(table.OID); err != nil {
 		return err
 	}
-	a := &alteration{command: c, oid: table.OID, before: c.family(table.OID), only: !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0}
+	c.only = !stmt.Relation.Inh && len(c.catalog().Below(table.OID)) > 0
+	a := &alteration{command: c, oid: table.OID, before: c.descendants(table.OID)}
 	if a.conversions, err = a.readConversions(passes[passRetype]); err != nil {
 		return err
 	}
@@ -170,15 +171,21 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 }
 
 func (c *command) refuseAlterInUse(oid types.OID) error {
-	return each(c.family(oid), func(t *catalog.Table) error { return c.RefuseIfInUse(t, "ALTER TABLE") })
+	return each(c.descendants(oid), func(t *catalog.Table) error { return c.RefuseIfInUse(t, "ALTER TABLE") })
 }
 
 // checkAction refuses an action that does not suit a relation. Some actions are no more than that check.
 func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) error {
 	action, kind := actionOf(cmd), kindOf(object)
 	switch {
-	case kind == kindView && (cmd.Subtype == pg.AlterTableType_AT_ColumnDefault || slices.Equal(action.kinds, hinted)),
-		kind == kindIndex && cmd.Subtype == pg.AlterTableType_AT_AttachPartition:
+	case kind == kindView && cmd.Subtype == pg.AlterTableType_AT_ColumnDefault:
+		return nil
+	case kind == kindView && slices.Equal(action.kinds, hinted):
+		view := c.table(object.Head().OID).Clone()
+		err := c.setViewOptions(view, cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions)
+		c.Put(view)
+		return err
+	case kind == kindIndex && cmd.Subtype == pg.AlterTableType_AT_AttachPartition:
 		return pgerr.Unsupported("ALTER action %s on %s", action.words, withArticle(kind))
 	case !slices.Contains(action.kinds, kind):
 		return errNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
@@ -215,14 +222,6 @@ func (a *alteration) runPass(p pass, cmds []*pg.AlterTableCmd) error {
 	})
 }
 
-// reach lists the tables that an action applies to, if it is one that may leave the partitions alone.
-func (a *alteration) reach() []*catalog.Table {
-	if a.only {
-		return []*catalog.Table{a.table(a.oid)}
-	}
-	return a.family(a.oid)
-}
-
 func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	options, err := a.changeOptions(a.server(table.Server), fdw.OnTable, table.Options, cmd.Def.GetList().Items)
 	if err == nil {
@@ -233,7 +232,7 @@ func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTable
 
 func (a *alteration) addTableConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	switch def := cmd.Def.GetConstraint(); {
-	case !a.only:
+	case !a.only, table.Kind != catalog.Partitioned && (def.Contype != pg.ConstrType_CONSTR_CHECK || def.IsNoInherit):
 		return a.addConstraint(table, def)
 	case def.Contype == pg.ConstrType_CONSTR_CHECK:
 		return errDefinition("constraint must be added to child tables too")
@@ -255,12 +254,16 @@ func (a *alteration) dropConstraint(table *catalog.Table, cmd *pg.AlterTableCmd)
 	named := func(k *catalog.Constraint) bool { return k.Name == cmd.Name }
 	k := a.constraint(table.OID, cmd.Name)
 	switch {
-	case k != nil && k.Parent != 0, k == nil && slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
+	case k != nil && (k.Parent != 0 || len(a.catalog().CheckSources(k)) > 0), k == nil && slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
 		return errDefinition(`cannot drop inherited constraint "%s" of relation "%s"`, cmd.Name, table.Name)
 	case k == nil:
 		return a.skipIf(cmd.MissingOk, errNoConstraint(table, cmd.Name))
-	case a.only && k.Kind == catalog.Check:
+	case a.only && k.Kind == catalog.Check && table.Kind == catalog.Partitioned:
 		return errOnlyParent()
+	case a.only && k.Kind == catalog.Check && !k.NoInherit:
+		for _, child := range a.catalog().Children(table.OID) {
+			edit(a.command, a.constraint(child.OID, k.Name), func(k *catalog.Constraint) { k.Inherited = false })
+		}
 	case k.Kind == catalog.ForeignKey:
 		if err := a.refuseAlterInUse(k.Target); err != nil {
 			return err
@@ -285,9 +288,15 @@ func (a *alteration) alterConstraint(table *catalog.Table, cmd *pg.AlterTableCmd
 	return nil
 }
 
-// withCopies lists a constraint and its copies in all partitions.
+// withCopies lists a constraint and its copies in all partitions or children.
 func (c *command) withCopies(k *catalog.Constraint) []*catalog.Constraint {
 	all := []*catalog.Constraint{k}
+	if k.Kind == catalog.Check && !k.NoInherit {
+		for _, t := range c.descendants(k.Scope)[1:] {
+			all = append(all, c.constraint(t.OID, k.Name))
+		}
+		return all
+	}
 	for i := 0; i < len(all); i++ {
 		all = append(all, catalog.Referrers[*catalog.Constraint](c.catalog(), all[i].OID)...)
 	}
@@ -301,7 +310,7 @@ func (a *alteration) validateConstraint(table *catalog.Table, cmd *pg.AlterTable
 		return errNoConstraint(table, cmd.Name)
 	case k.Kind != catalog.Check && k.Kind != catalog.ForeignKey:
 		return errWrongType(`constraint "%s" of relation "%s" is not a foreign key or check constraint`, k.Name, table.Name)
-	case a.only && k.NotValid:
+	case a.only && k.NotValid && len(a.withCopies(k)) > 1:
 		return errDefinition("constraint must be validated on child tables too")
 	}
 	return each(a.withCopies(k), func(k *catalog.Constraint) error {

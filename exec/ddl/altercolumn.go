@@ -48,37 +48,30 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 	if err != nil {
 		return err
 	}
-	family := a.family(table.OID)
-	if spec.Identity != catalog.NotIdentity && len(family) > 1 {
+	if spec.Identity != catalog.NotIdentity && len(a.catalog().Below(table.OID)) > 0 {
 		return errDefinition("cannot recursively add identity column to table that has child tables")
 	}
-	for _, member := range family {
-		member = member.Clone()
-		if err := appendColumn(member, catalog.Column{Name: spec.Name, Type: spec.Type, Generated: spec.Generated, Options: spec.Options}); err != nil {
-			return err
-		}
-		a.Put(member)
+	family, err := a.spreadColumn(table, catalog.Column{Name: spec.Name, Type: spec.Type, Generated: spec.Generated, Options: spec.Options})
+	if err == nil {
+		err = a.finishColumn(table.OID, spec)
 	}
-	if err := a.finishColumn(table.OID, spec); err != nil {
+	if err == nil {
+		err = a.spreadDefault(spec.Name, family[1:])
+	}
+	if err == nil {
+		err = a.fillColumn(spec.Name, slices.Clone(family))
+	}
+	if a.pending = append(a.pending, spec.constraints...); err != nil || !spec.NotNull {
 		return err
 	}
-	if err := a.spreadDefault(spec.Name); err != nil {
-		return err
-	}
-	if err := a.fillColumn(spec.Name, family); err != nil {
-		return err
-	}
-	if a.pending = append(a.pending, spec.constraints...); spec.NotNull {
-		return a.setNotNull(table.OID, spec.Name)
-	}
-	return nil
+	return each(family, func(member *catalog.Table) error { return a.requireValues(a.table(member.OID), spec.Name) })
 }
 
-// spreadDefault gives a column of the partitions that the statement reaches the default that it has in their root.
-func (a *alteration) spreadDefault(name string) error {
-	tables := a.reach()
-	return each(tables[1:], func(member *catalog.Table) error {
-		stored, err := mapping{tables[0], member}.stored(findColumn(tables[0], name).Default)
+// spreadDefault gives a column of some tables the default that it has in the statement's.
+func (a *alteration) spreadDefault(name string, tables []*catalog.Table) error {
+	root := a.table(a.oid)
+	return each(tables, func(member *catalog.Table) error {
+		stored, err := mapping{root, a.table(member.OID)}.stored(findColumn(root, name).Default)
 		a.editColumn(member.OID, name, func(column *catalog.Column) { column.Default = stored })
 		return err
 	})
@@ -159,8 +152,12 @@ func (a *alteration) dropColumn(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	switch {
 	case err != nil:
 		return a.skipIf(cmd.MissingOk && pgerr.Is(err, pgerr.UndefinedColumn), pgerr.From(err))
-	case table.Parent != 0:
+	case len(a.catalog().ColumnSources(table, cmd.Name)) > 0:
 		return errDefinition(`cannot drop inherited column "%s"`, cmd.Name)
+	case a.only && table.Kind != catalog.Partitioned:
+		for _, child := range a.catalog().Children(table.OID) {
+			a.editColumn(child.OID, cmd.Name, func(column *catalog.Column) { column.Inherited = false })
+		}
 	case a.only:
 		return errDefinition("cannot drop column from only the partitioned table when partitions exist").WithHint("Do not specify the ONLY keyword.")
 	}
@@ -192,7 +189,7 @@ func (a *alteration) changeDefault(table *catalog.Table, cmd *pg.AlterTableCmd) 
 			return err
 		}
 	}
-	for _, member := range a.reach() {
+	for _, member := range a.reach(a.oid) {
 		if findColumn(member, cmd.Name).Identity != catalog.NotIdentity {
 			return errColumnIs(pgerr.SyntaxError, member, cmd.Name, "is an identity column")
 		}
@@ -215,10 +212,10 @@ func (a *alteration) addNotNull(table *catalog.Table, cmd *pg.AlterTableCmd) err
 }
 
 func (a *alteration) dropNotNull(table *catalog.Table, cmd *pg.AlterTableCmd) error {
-	if a.only {
+	if a.only && table.Kind == catalog.Partitioned {
 		return errOnlyParent()
 	}
-	return each(a.family(table.OID), func(member *catalog.Table) error {
+	return each(a.reach(table.OID), func(member *catalog.Table) error {
 		column, err := columnToAlter(member, cmd.Name, "alter")
 		switch primary := a.primaryKey(member.OID); {
 		case err != nil:
@@ -241,12 +238,12 @@ func (a *alteration) dropExpression(table *catalog.Table, cmd *pg.AlterTableCmd)
 		return err
 	case a.only:
 		return errFeature("ALTER TABLE / DROP EXPRESSION must be applied to child tables too")
-	case table.Parent != 0:
+	case len(a.catalog().ColumnSources(table, cmd.Name)) > 0:
 		return errDefinition("cannot drop generation expression from inherited column")
 	case !column.Generated:
 		return a.skipIf(cmd.MissingOk, errColumnIs(pgerr.ObjectNotInPrerequisiteState, table, cmd.Name, "is not a stored generated column"))
 	}
-	for _, member := range a.family(table.OID) {
+	for _, member := range a.descendants(table.OID) {
 		a.editColumn(member.OID, cmd.Name, func(column *catalog.Column) { column.Default, column.Generated = nil, false })
 	}
 	return nil

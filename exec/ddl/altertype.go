@@ -64,7 +64,7 @@ func (a *alteration) readConversion(table *catalog.Table, cmd *pg.AlterTableCmd)
 	column, err := columnToAlter(table, cmd.Name, "alter")
 	switch {
 	case err != nil:
-	case table.Parent != 0:
+	case a.inheritsFromOutside(table, cmd.Name):
 		err = errDefinition(`cannot alter inherited column "%s"`, cmd.Name)
 	case a.only:
 		err = errDefinition(`type of inherited column "%s" must be changed in child tables too`, cmd.Name)

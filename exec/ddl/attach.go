@@ -28,6 +28,10 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 		return err
 	case table.Parent != 0:
 		return errWrongType(`"%s" is already a partition`, table.Name)
+	case len(table.Inherits) > 0:
+		return errWrongType("cannot attach inheritance child as partition")
+	case len(a.catalog().Children(table.OID)) > 0:
+		return errWrongType("cannot attach inheritance parent as partition")
 	case slices.ContainsFunc(a.lineage(parent.OID), func(t *catalog.Table) bool { return t.OID == table.OID }):
 		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
 	}
@@ -87,7 +91,7 @@ func matchColumns(table, parent *catalog.Table) error {
 // adoptChecks makes a table's own checks the copies of its new parent's, all of which it must have.
 func (c *command) adoptChecks(table, parent *catalog.Table) error {
 	return each(c.catalog().Constraints(parent.OID), func(check *catalog.Constraint) error {
-		if check.Kind != catalog.Check {
+		if check.Kind != catalog.Check || check.NoInherit {
 			return nil
 		}
 		wanted, err := mapping{parent, table}.stored(check.Check)
@@ -98,12 +102,14 @@ func (c *command) adoptChecks(table, parent *catalog.Table) error {
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing constraint "%s"`, check.Name)
 		case !sameExpression(own.Check, wanted):
 			return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different definition for check constraint "%s"`, table.Name, check.Name)
+		case own.NoInherit:
+			return errNotInheritable(own, table)
 		case own.NotValid && !check.NotValid:
 			return pgerr.New(pgerr.InvalidObjectDefinition, `constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, check.Name, table.Name)
-		default:
+		case parent.Kind == catalog.Partitioned:
 			edit(c, own, func(own *catalog.Constraint) { own.Parent = check.OID })
-			return nil
 		}
+		return nil
 	})
 }
 

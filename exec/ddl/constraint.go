@@ -207,25 +207,31 @@ func (c *command) checkOnePrimaryKey(table *catalog.Table, key *catalog.Constrai
 	return nil
 }
 
-// setNotNull makes columns NOT NULL in a table and its partitions, and checks their rows.
+// setNotNull makes columns NOT NULL in a table and those below it that the statement reaches.
 func (c *command) setNotNull(oid types.OID, names ...string) error {
-	for _, table := range c.family(oid) {
-		for _, name := range names {
-			if findColumn(table, name).NotNull {
-				continue
-			}
-			// The rows are read first: a query may take the catalog's word for it that there are no NULLs.
-			if table.Kind == catalog.Heap && table.OID != c.fresh {
-				if found, err := c.anyRow(table, "num_nulls("+quote.QuoteIdent(name)+") > 0"); err != nil || found {
-					return cmp.Or[error](err, pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, table.Name).
-						WithObject(c.catalog().SchemaName(table), table.Name, name, ""))
-				}
-			}
-			c.editColumn(table.OID, name, func(column *catalog.Column) { column.NotNull = true })
+	return each(c.reach(oid), func(table *catalog.Table) error {
+		return each(names, func(name string) error { return c.requireValues(table, name) })
+	})
+}
+
+// requireValues makes a column of one table NOT NULL, and checks its rows.
+func (c *command) requireValues(table *catalog.Table, name string) error {
+	if findColumn(table, name).NotNull {
+		return nil
+	}
+	// The rows are read first: a query may take the catalog's word for it that there are no NULLs.
+	if table.Kind == catalog.Heap && table.OID != c.fresh {
+		if found, err := c.anyRow(table, isNull(name)); err != nil || found {
+			return cmp.Or[error](err, pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, table.Name).
+				WithObject(c.catalog().SchemaName(table), table.Name, name, ""))
 		}
 	}
+	c.editColumn(table.OID, name, func(column *catalog.Column) { column.NotNull = true })
 	return nil
 }
+
+// isNull tests a column's own value, where IS NULL would test the fields of a row.
+func isNull(column string) string { return "num_nulls(" + quote.QuoteIdent(column) + ") > 0" }
 
 func (c *command) addCheck(table *catalog.Table, def *pg.Constraint) error {
 	if def.IsNoInherit && table.Kind == catalog.Partitioned {
@@ -238,12 +244,14 @@ func (c *command) addCheck(table *catalog.Table, def *pg.Constraint) error {
 	if err != nil {
 		return err
 	}
-	check := &catalog.Constraint{Kind: catalog.Check, NotValid: def.SkipValidation && table.OID != c.fresh}
+	check := &catalog.Constraint{Kind: catalog.Check, NoInherit: def.IsNoInherit, NotValid: def.SkipValidation && table.OID != c.fresh}
 	if check.Check, err = c.store(e); err != nil {
 		return err
 	}
-	if old := c.constraint(table.OID, def.Conname); old != nil && table.OID == c.fresh {
-		if old.Parent == 0 {
+	if old := c.constraint(table.OID, def.Conname); old != nil && old.Inherited && sameExpression(old.Check, check.Check) {
+		return c.mergeCheck(old, check, table)
+	} else if old != nil && table.OID == c.fresh {
+		if old.Parent == 0 && !old.Inherited {
 			return pgerr.New(pgerr.DuplicateObject, `check constraint "%s" already exists`, old.Name)
 		}
 		if sameExpression(old.Check, check.Check) {
@@ -267,7 +275,7 @@ func (c *command) noteMerge(check *catalog.Constraint) {
 	c.Notice(pgerr.Notice(`merging constraint "%s" with inherited definition`, check.Name))
 }
 
-// putCheck stores a new check and its copies in all partitions.
+// putCheck stores a new check and its copies in all partitions or children.
 func (c *command) putCheck(check *catalog.Constraint) error {
 	if !check.NotValid {
 		if err := c.checkRows(check); err != nil {
@@ -275,7 +283,12 @@ func (c *command) putCheck(check *catalog.Constraint) error {
 		}
 	}
 	c.Put(check)
-	return each(c.catalog().Partitions(check.Scope), func(child *catalog.Table) error { return c.copyCheck(check, child.OID, check.OID) })
+	return each(c.catalog().Below(check.Scope), func(child *catalog.Table) error {
+		if child.Parent == 0 {
+			return c.inheritCheck(check, child.OID)
+		}
+		return c.copyCheck(check, child.OID, check.OID)
+	})
 }
 
 // copyCheck gives a table the same check as another has. A partition's own equal check becomes its copy.
@@ -285,7 +298,9 @@ func (c *command) copyCheck(check *catalog.Constraint, oid, parent types.OID) er
 	if err != nil {
 		return err
 	}
-	if own := c.constraint(oid, check.Name); own != nil && parent != 0 && sameExpression(own.Check, stored) {
+	if own := c.constraint(oid, check.Name); own != nil && own.Inherited && sameExpression(own.Check, stored) {
+		return c.mergeCheck(own, check, table)
+	} else if own != nil && parent != 0 && sameExpression(own.Check, stored) {
 		if own.NotValid && !check.NotValid {
 			return errNotValidInChild(own, table)
 		}
@@ -296,7 +311,7 @@ func (c *command) copyCheck(check *catalog.Constraint, oid, parent types.OID) er
 		return err
 	}
 	return c.putCheck(&catalog.Constraint{
-		Header: c.newHeader(table, check.Name), Kind: catalog.Check, Parent: parent, Check: stored, NotValid: check.NotValid && oid != c.fresh,
+		Header: c.newHeader(table, check.Name), Kind: catalog.Check, Parent: parent, Check: stored, NoInherit: check.NoInherit, NotValid: check.NotValid && oid != c.fresh,
 	})
 }
 

@@ -67,6 +67,9 @@ func (c *command) objectDependents(oid types.OID, add func(t target, silent bool
 	}
 	switch o := c.catalog().Object(oid).(type) {
 	case *catalog.Constraint:
+		if o.Kind == catalog.Check && !o.NoInherit {
+			c.checkHeirs(o, add)
+		}
 		if o.Kind != catalog.ForeignKey && o.Index != 0 {
 			add(target{oid: o.Index}, true)
 		}
@@ -88,6 +91,7 @@ func viewReads(view *catalog.Table, table types.OID, id catalog.ColumnID) bool {
 }
 
 func (c *command) columnDependents(table *catalog.Table, id catalog.ColumnID, add func(t target, silent bool)) {
+	c.columnHeirs(table, columnOf(table, id).Name, add)
 	for _, column := range table.Columns {
 		if reads(column.Default, id) {
 			add(target{oid: table.OID, column: column.ID}, false)

@@ -9,7 +9,6 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -179,7 +178,7 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 		}
 		table := c.table(use.table.OID)
 		column := columnOf(table, use.column.ID)
-		condition := "num_nulls(" + quote.QuoteIdent(column.Name) + ") > 0"
+		condition := isNull(column.Name)
 		violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
 		if check != nil {
 			spelled, err := c.spell(check, &catalog.Table{Columns: []catalog.Column{{ID: catalog.ColumnID(expr.InnerValue(t).ID), Name: column.Name, Type: *domain.Base}}})

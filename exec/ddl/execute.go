@@ -19,6 +19,8 @@ type command struct {
 	Session
 	// fresh is the table that this command created, whose rows need no checking as it has none.
 	fresh types.OID
+	// only says that the statement has ONLY, and that its table has partitions or children which are to be left alone.
+	only bool
 }
 
 // Handles reports whether Execute runs statements of this kind.
@@ -127,6 +129,19 @@ func (c *command) table(oid types.OID) *catalog.Table {
 
 // family lists a table, as it is now, and the partitions below it.
 func (c *command) family(oid types.OID) []*catalog.Table { return c.catalog().Family(c.table(oid)) }
+
+// descendants lists a table, as it is now, and the partitions or the children below it.
+func (c *command) descendants(oid types.OID) []*catalog.Table {
+	return c.catalog().Descendants(c.table(oid))
+}
+
+// reach lists the tables that an action applies to, if it is one that may leave those below alone.
+func (c *command) reach(oid types.OID) []*catalog.Table {
+	if c.only {
+		return []*catalog.Table{c.table(oid)}
+	}
+	return c.descendants(oid)
+}
 
 // lineage lists a table and then its ancestors.
 func (c *command) lineage(oid types.OID) (tables []*catalog.Table) {

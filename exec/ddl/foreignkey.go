@@ -177,7 +177,7 @@ func (c *command) firstReference(key *catalog.Constraint, from, to *catalog.Tabl
 		test = "EXISTS"
 	}
 	row, err := c.FirstRow(fmt.Sprintf("SELECT %s FROM %s f WHERE %s AND %s (SELECT 1 FROM %s t WHERE %s) LIMIT 1", strings.Join(values, ", "),
-		c.catalog().SQLName(from), strings.Join(present, " AND "), test, c.catalog().SQLName(to), strings.Join(equal, " AND ")))
+		c.catalog().OwnRows(from), strings.Join(present, " AND "), test, c.catalog().OwnRows(to), strings.Join(equal, " AND ")))
 	if row == nil {
 		return "", err
 	}

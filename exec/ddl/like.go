@@ -28,15 +28,19 @@ func (l like) includes(bit uint32) bool { return l.including&bit != 0 }
 
 // copyColumns appends the columns of source to a table, with the defaults that keep accepts.
 func copyColumns(table, source *catalog.Table, keep func(catalog.Column) bool) (err error) {
-	start := len(table.Columns)
 	for _, column := range source.Columns {
-		if err := appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, NotNull: column.NotNull}); err != nil {
+		if own := findColumn(table, column.Name); own != nil && own.Inherited {
+			own.Inherited, own.NotNull, err = false, own.NotNull || column.NotNull, checkSameType("column", *own, column)
+		} else {
+			err = appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, NotNull: column.NotNull})
+		}
+		if err != nil {
 			return err
 		}
 	}
-	for i, column := range source.Columns {
+	for _, column := range source.Columns {
 		if column.Identity == catalog.NotIdentity && keep(column) {
-			copied := &table.Columns[start+i]
+			copied := findColumn(table, column.Name)
 			copied.Generated = column.Generated
 			if copied.Default, err = (mapping{source, table}).stored(column.Default); err != nil {
 				return err

@@ -79,13 +79,13 @@ func lockNamed[T catalog.Object](c *command, scope types.OID, name string, mode 
 	return found, err
 }
 
-// lockFamily locks a table and the partitions below it. It goes from the top, since a
+// lockFamily locks a table and the partitions or children below it. It goes from the top, since a
 // table's lock is what keeps its list of partitions still.
 func (c *command) lockFamily(oid types.OID, mode txn.Mode) error {
 	if err := c.lock(oid, mode); err != nil {
 		return err
 	}
-	return each(c.catalog().Partitions(oid), func(t *catalog.Table) error { return c.lockFamily(t.OID, mode) })
+	return each(c.catalog().Below(oid), func(t *catalog.Table) error { return c.lockFamily(t.OID, mode) })
 }
 
 // lockToChange locks a relation that the command changes, with its partitions. An index's table is locked first.
@@ -136,7 +136,7 @@ func (c *command) lockSources(object catalog.Object, mode txn.Mode, wait bool, s
 	if err := c.tryLock(object, mode, wait); err != nil {
 		return err
 	}
-	below := c.catalog().Partitions(oid)
+	below := c.catalog().Below(oid)
 	if view := c.table(oid); view != nil && view.View != nil {
 		for _, source := range view.View.Sources {
 			if t := c.table(source.OID); t != nil {

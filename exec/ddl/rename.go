@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -58,7 +59,7 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 	if !ok {
 		return errNotFor(object, `cannot rename columns of relation "%s"`, stmt.Relation.Relname)
 	}
-	only := !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0
+	only := !stmt.Relation.Inh && len(c.catalog().Below(table.OID)) > 0
 	if stmt.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
 		return c.renameColumn(table, stmt.Subname, stmt.Newname, only)
 	}
@@ -147,12 +148,13 @@ func (c *command) renameColumn(table *catalog.Table, from, to string, only bool)
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, from)
 	case err != nil:
 		return err
-	case table.Parent != 0:
+	case c.inheritsFromOutside(table, from):
 		return errDefinition(`cannot rename inherited column "%s"`, from)
-	case table.Position(to) >= 0:
-		return errColumnExists(table, to)
 	}
-	for _, member := range c.family(table.OID) {
+	for _, member := range c.descendants(table.OID) {
+		if member.Position(to) >= 0 {
+			return errColumnExists(member, to)
+		}
 		c.editColumn(member.OID, from, func(column *catalog.Column) { column.Name = to })
 	}
 	return checkColumnName(table, to)
@@ -165,9 +167,11 @@ func (c *command) renameConstraint(table *catalog.Table, from, to string, only b
 		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, from, table.Name)
 	case k.Kind == catalog.PrimaryKey || k.Kind == catalog.Unique:
 		return c.renameRelation(c.catalog().Object(k.Index), to)
-	case k.Parent != 0:
+	case k.Parent != 0, slices.ContainsFunc(c.withCopies(k), func(copied *catalog.Constraint) bool {
+		return slices.ContainsFunc(c.catalog().CheckSources(copied), func(source *catalog.Constraint) bool { return !slices.Contains(c.withCopies(k), source) })
+	}):
 		return errDefinition(`cannot rename inherited constraint "%s"`, from)
-	case only && k.Kind == catalog.Check:
+	case only && k.Kind == catalog.Check && !k.NoInherit:
 		return errDefinition(`inherited constraint "%s" must be renamed in child tables too`, from)
 	}
 	return each(c.withCopies(k), func(k *catalog.Constraint) error {

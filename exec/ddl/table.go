@@ -19,6 +19,8 @@ type draft struct {
 	specs       []*columnSpec
 	constraints []*pg.Constraint
 	likes       []like
+	// conflicts names the columns for which parents have different defaults.
+	conflicts []string
 }
 
 var onCommitActions = map[pg.OnCommitAction]catalog.OnCommit{
@@ -94,11 +96,8 @@ func appendOutputs(table *catalog.Table, outputs []plan.Output, names []string) 
 }
 
 func (c *command) createTable(stmt *pg.CreateStmt, foreign *pg.CreateForeignTableStmt) error {
-	switch {
-	case stmt.OfTypename != nil:
+	if stmt.OfTypename != nil {
 		return pgerr.Unsupported("CREATE TABLE OF a type")
-	case len(stmt.InhRelations) > 0 && stmt.Partbound == nil:
-		return pgerr.Unsupported("table inheritance")
 	}
 	table, err := c.newTable(stmt)
 	if table == nil {
@@ -114,9 +113,12 @@ func (c *command) createTable(stmt *pg.CreateStmt, foreign *pg.CreateForeignTabl
 	}
 	d := &draft{Table: table}
 	if stmt.Partbound != nil {
-		if err := c.startPartition(table, stmt.InhRelations[0].GetRangeVar(), stmt.Partbound); err != nil {
-			return err
-		}
+		err = c.startPartition(table, stmt.InhRelations[0].GetRangeVar(), stmt.Partbound)
+	} else {
+		err = each(stmt.InhRelations, func(node *pg.Node) error { return c.inherit(d, node.GetRangeVar()) })
+	}
+	if err != nil {
+		return err
 	}
 	if err := each(stmt.TableElts, func(node *pg.Node) error { return c.addElement(d, node) }); err != nil {
 		return err
@@ -147,6 +149,8 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 	}
 	if d.Parent != 0 {
 		err = overrideColumn(d, spec)
+	} else if inherited := findColumn(d.Table, spec.Name); inherited != nil && inherited.Inherited {
+		err = c.mergeColumn(d, spec)
 	} else {
 		err = appendColumn(d.Table, spec.Column)
 	}
@@ -164,13 +168,20 @@ func overrideColumn(d *draft, spec *columnSpec) error {
 		return errColumnRepeated(spec.Name)
 	case spec.Identity != catalog.NotIdentity:
 		return errFeature("identity columns are not supported on partitions")
+	}
+	column.NotNull = column.NotNull || spec.NotNull
+	return checkGeneration(column, spec)
+}
+
+// checkGeneration refuses a definition that disagrees with the inherited column on whether it is generated.
+func checkGeneration(column *catalog.Column, spec *columnSpec) error {
+	switch {
 	case spec.Generated && !column.Generated:
 		return pgerr.New(pgerr.InvalidColumnDefinition, `child column "%s" specifies generation expression`, spec.Name).
 			WithHint("A child table column cannot be generated unless its parent column is.")
 	case column.Generated && !spec.Generated && spec.value != nil:
 		return pgerr.New(pgerr.InvalidColumnDefinition, `column "%s" inherits from generated column but specifies default`, spec.Name)
 	}
-	column.NotNull = column.NotNull || spec.NotNull
 	return nil
 }
 
@@ -183,6 +194,9 @@ func (c *command) finishTable(d *draft) error {
 		if err := c.finishPartition(d.OID); err != nil {
 			return err
 		}
+	}
+	if err := c.finishChild(d); err != nil {
+		return err
 	}
 	// Foreign keys come last, as they may refer to any of the table's own keys.
 	keys, others := splitForeignKeys(d.constraints)

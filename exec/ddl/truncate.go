@@ -32,8 +32,8 @@ func (c *command) renewStorage(oid types.OID) {
 func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 	var tables []*catalog.Table
 	included := map[types.OID]bool{}
-	include := func(oid types.OID) {
-		for _, table := range c.family(oid) {
+	include := func(members []*catalog.Table) {
+		for _, table := range members {
 			if !included[table.OID] {
 				tables, included[table.OID] = append(tables, table), true
 			}
@@ -49,7 +49,9 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 			return errWrongType("cannot truncate only a partitioned table").
 				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
 		}
-		include(table.OID)
+		if include(c.family(table.OID)); name.Inh {
+			include(c.descendants(table.OID))
+		}
 	}
 	for i := 0; i < len(tables); i++ {
 		for _, key := range c.foreignKeysTo(tables[i].OID) {
@@ -67,7 +69,7 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, referrer.Name)
 			default:
 				known := len(tables)
-				include(referrer.OID)
+				include(c.family(referrer.OID))
 				for _, table := range tables[known:] {
 					c.Notice(pgerr.Notice(`truncate cascades to table "%s"`, table.Name))
 				}

@@ -3,6 +3,7 @@ package ddl
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
@@ -40,10 +41,6 @@ func (c *command) bindView(statement parser.Statement) (*catalog.ViewQuery, []pl
 func (c *command) createView(statement parser.Statement) error {
 	stmt := statement.Node.GetViewStmt()
 	switch {
-	case stmt.WithCheckOption > pg.ViewCheckOption_NO_CHECK_OPTION:
-		return pgerr.Unsupported("WITH CHECK OPTION")
-	case len(stmt.Options) > 0:
-		return pgerr.Unsupported(`view option "%s"`, stmt.Options[0].GetDefElem().Defname)
 	case stmt.View.Relpersistence == "u":
 		return errSyntax("views cannot be unlogged because they do not have storage")
 	case stmt.Query.GetSelectStmt().GetIntoClause() != nil:
@@ -58,6 +55,10 @@ func (c *command) createView(statement parser.Statement) error {
 	}
 	view := &catalog.Table{Kind: catalog.View, View: query}
 	if err := appendOutputs(view, outputs, binder.Strings(stmt.Aliases)); err != nil {
+		return err
+	}
+	query.Check = checkOptions[stmt.WithCheckOption]
+	if err := c.setViewOptions(view, stmt.Options, false); err != nil {
 		return err
 	}
 	name := proto.Clone(stmt.View).(*pg.RangeVar)
@@ -93,6 +94,9 @@ func (c *command) createView(statement parser.Statement) error {
 			return err
 		}
 		view.Header, view.RowType, view.RowArray = old.Header, old.RowType, old.RowArray
+		for i, column := range old.Columns {
+			view.Columns[i].Default = column.Default
+		}
 	}
 	for _, named := range query.Types {
 		err = cmp.Or(err, c.pinTypes(named.Type))
@@ -102,6 +106,40 @@ func (c *command) createView(statement parser.Statement) error {
 	}
 	c.Put(view)
 	return nil
+}
+
+var checkOptions = map[pg.ViewCheckOption]catalog.CheckOption{
+	pg.ViewCheckOption_LOCAL_CHECK_OPTION: catalog.LocalCheck, pg.ViewCheckOption_CASCADED_CHECK_OPTION: catalog.CascadedCheck,
+}
+
+// viewHints are a view's options. Those of security change nothing, since there is one role.
+var viewHints = map[string]hint{"security_barrier": booleanHint, "security_invoker": booleanHint}
+
+// setViewOptions sets, or resets, options of a view that is not in the catalog in this form yet.
+func (c *command) setViewOptions(view *catalog.Table, nodes []*pg.Node, reset bool) error {
+	query := *view.View
+	view.View = &query
+	for _, node := range nodes {
+		switch option := node.GetDefElem(); {
+		case option.Defname == "check_option":
+			query.Check = catalog.CheckOption(strings.ToUpper(optionText(option)))
+			if !reset && query.Check != catalog.LocalCheck && query.Check != catalog.CascadedCheck {
+				return errParameter(`invalid value for enum option "check_option": %s`, cmp.Or(optionText(option), "true"))
+			}
+		case !reset:
+			if err := checkHints([]*pg.Node{node}, viewHints); err != nil {
+				return err
+			}
+		}
+	}
+	if query.Check == "" {
+		return nil
+	}
+	obstacle, err := c.Binder().WriteObstacle(view)
+	if obstacle != "" {
+		return errFeature("WITH CHECK OPTION is supported only on automatically updatable views").WithHint("%s", obstacle)
+	}
+	return err
 }
 
 // checkReplacement makes sure that what reads a view will find the same columns in its new definition.

@@ -97,7 +97,7 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 		statement, err := bind(b)
 		result := bound{Statement: statement, relations: b.Relations, params: b.Params, fleeting: b.Fleeting}
 		for _, use := range b.Uses {
-			for _, table := range b.Resolver.Family(use.Table) {
+			for _, table := range b.Resolver.Descendants(use.Table) {
 				result.locks = append(result.locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
 				result.temporary = result.temporary || table.Temporary
 			}
@@ -115,7 +115,7 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 // Without it, steady DDL on other tables could keep a statement binding for ever.
 func unchanged(b *binder.Binder, now *catalog.Catalog) bool {
 	for _, use := range b.Uses {
-		for _, table := range b.Resolver.Family(use.Table) {
+		for _, table := range b.Resolver.Descendants(use.Table) {
 			if now.Object(table.OID) != b.Resolver.Object(table.OID) ||
 				!slices.Equal(catalog.Referrers[catalog.Object](now, table.OID), catalog.Referrers[catalog.Object](b.Resolver.Catalog, table.OID)) {
 				return false

@@ -75,7 +75,7 @@ func (b *Binder) finish(r *relation) *plan.Statement {
 	if s.Modifies && s.Writes != "" { // a write within WITH goes by its statement's name
 		s.Writes = s.Command
 	}
-	if r.write == nil || r.write.Returns {
+	if r.write == nil || len(r.columns) > 0 {
 		s.Output = make([]plan.Output, len(r.columns))
 		for i, column := range r.columns {
 			s.Output[i] = column.Output

@@ -12,11 +12,11 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-func (b *Binder) onConflict(clause *pg.OnConflictClause, target *source, s *scope) (c *plan.Conflict, err error) {
-	c = &plan.Conflict{}
+func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (c *plan.Conflict, err error) {
+	c, target := &plan.Conflict{}, w.base
 	updates := clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
 	if clause.Infer != nil {
-		c.Arbiters, err = b.arbiters(clause.Infer, target, s)
+		c.Arbiters, err = b.arbiters(clause.Infer, w, s)
 	} else if updates {
 		err = errSyntax("ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).").At(clause.Location)
@@ -25,9 +25,10 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, target *source, s *scop
 		return c, err
 	}
 	excluded := b.rowSource(target.rows.Relation, "excluded")
-	c.Excluded, excluded.rows = excluded.rows.Vars, nil
-	s = s.child(target, excluded)
-	if c.Values, c.Assigned, err = b.assignments(clause.TargetList, target.rows, s.in("UPDATE", subqueries|lifting)); err == nil {
+	c.Excluded, excluded = excluded.rows.Vars, w.over(excluded)
+	excluded.rows, excluded.schema, excluded.kind = nil, "", kindSubquery
+	s = s.child(w.sources[0], excluded)
+	if c.Values, c.Assigned, err = b.assignmentsTo(w, clause.TargetList, s); err == nil {
 		c.Where, err = b.condition(clause.WhereClause, s.in("WHERE", subqueries|lifting))
 	}
 	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Has(target.rows.TableOID.ID) {
@@ -37,8 +38,8 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, target *source, s *scop
 }
 
 // arbiters finds the unique indexes that an ON CONFLICT clause means.
-func (b *Binder) arbiters(infer *pg.InferClause, target *source, s *scope) (oids []types.OID, err error) {
-	table := target.rows.Relation
+func (b *Binder) arbiters(infer *pg.InferClause, w *written, s *scope) (oids []types.OID, err error) {
+	table, target := w.own, w.base
 	if infer.Conname != "" {
 		for _, ix := range table.Indexes {
 			if ix.Constraint != nil && ix.Constraint.Name == infer.Conname {
@@ -50,7 +51,7 @@ func (b *Binder) arbiters(infer *pg.InferClause, target *source, s *scope) (oids
 		}
 		return nil, pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, infer.Conname, table.Name)
 	}
-	s = s.child(target).in("index expressions", 0)
+	s = s.child(w.sources[0]).in("index expressions", 0)
 	var keys []*expr.Expr
 	for _, node := range infer.IndexElems {
 		element := node.GetIndexElem()

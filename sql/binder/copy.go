@@ -78,7 +78,7 @@ func (b *Binder) CopyTo(stmt *pg.CopyStmt) (*plan.Statement, error) {
 	}[table.Kind]; kind != "" {
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, kind, table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
-	item, err := b.tableItem(table, nil, stmt.Relation, Reads)
+	item, err := b.tableItem(table, nil, &pg.RangeVar{Relname: table.Name}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (b *Binder) Rewrite(old *catalog.Table, values []*expr.Expr) (*plan.Stateme
 	}
 	src := b.rowSource(&plan.Relation{Table: old, SchemaName: table.SchemaName, Vars: TableVars(old)}, old.Name)
 	node := b.newInsert(table, table.Name)
-	node.Input, node.Rewrites = scanOf(src, false), true
+	node.Input, node.Rewrites = scanOf(src), true
 	for i, e := range values {
 		node.Values[i] = e.Substitute(TableVars(old), expr.Exprs(src.rows.Vars))
 	}

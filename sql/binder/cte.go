@@ -210,7 +210,7 @@ func (b *Binder) readCTE(c *cte, alias string) (*relation, error) {
 	if err := b.bindCTE(c); err != nil {
 		return nil, err
 	}
-	if write := c.result.write; write != nil && !write.Returns {
+	if write := c.result.write; write != nil && len(c.result.columns) == 0 {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.def.Ctename)
 	}
 	r := &relation{}

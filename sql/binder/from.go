@@ -61,10 +61,11 @@ func (b *Binder) fromItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
 		item, err := b.namedItem(n.RangeVar, s)
 		return item, at(err, n.RangeVar.Location)
 	case *pg.Node_RangeSubselect:
+		locks := s.locksFor(n.RangeSubselect.Alias.GetAliasname())
 		if n.RangeSubselect.Lateral {
 			s = lateral
 		}
-		r, err := b.selectStatement(n.RangeSubselect.Subquery.GetSelectStmt(), s.child(), false)
+		r, err := b.lockedQuery(n.RangeSubselect.Subquery.GetSelectStmt(), s.child(), locks, n.RangeSubselect.Lateral)
 		if err != nil {
 			return nil, err
 		}
@@ -100,7 +101,11 @@ func (b *Binder) derivedItem(r *relation, name string, alias *pg.Alias, kind str
 	for _, c := range columns {
 		b.names.Alias(c.ID, name, c.Name)
 	}
-	return newItem(r.node, &source{name: name, columns: columns, kind: kind}), err
+	item := newItem(r.node, &source{name: name, columns: columns, kind: kind})
+	if r.pulled != nil {
+		item.sources[0].tables, item.conditions = r.pulled.sources, r.pulled.conditions
+	}
+	return item, err
 }
 
 func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
@@ -115,16 +120,22 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
+	locks := s.locksFor(cmp.Or(n.Alias.GetAliasname(), n.Relname))
 	if table.Kind != catalog.View {
-		return b.tableItem(table, visible, n, Reads)
+		return b.tableItem(table, visible, n, len(s.locking) > 0)
 	}
-	r, err := b.expandView(table, visible)
+	r, err := b.withinView(table, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.lockedQuery(stmt, &scope{}, locks, false) })
 	if err != nil {
 		return nil, err
 	}
+	return b.viewItem(table, r, visible, n)
+}
+
+func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.ViewColumn, n *pg.RangeVar) (*fromItem, error) {
+	r.columns = asSeen(r.columns, visible)
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
-	if item.sources[0].rowType, _ = b.Resolver.Type(table.RowType); n.Alias == nil {
-		item.sources[0].schema = b.Resolver.SchemaName(table)
+	if item.sources[0].rowType, _ = b.Resolver.Type(view.RowType); n.Alias == nil {
+		item.sources[0].schema = b.Resolver.SchemaName(view)
 	}
 	return item, err
 }
@@ -171,27 +182,22 @@ func (b *Binder) tableSource(table *plan.Relation, n *pg.RangeVar) *source {
 	return src
 }
 
-func scanOf(src *source, withPartitions bool) plan.Node {
-	rows := src.rows
-	scan := &plan.Scan{Relation: rows.Relation, Alias: src.name, Vars: append(slices.Clone(rows.Vars), rows.RowID, rows.TableOID)}
-	if rows.Relation.Kind == catalog.Partitioned && !withPartitions {
-		return &plan.Values{Vars: scan.Vars}
-	}
-	for i := range rows.Vars {
-		scan.Positions = append(scan.Positions, i)
-	}
-	scan.Positions = append(scan.Positions, plan.RowIDPosition, plan.TableOIDPosition)
-	return scan
-}
-
-func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, access Access) (*fromItem, error) {
-	bound, err := b.use(table, access)
+func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, whole bool) (*fromItem, error) {
+	bound, err := b.use(table, Reads)
 	if err != nil {
 		return nil, err
 	}
-	src := b.tableSource(bound, n)
-	src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
-	return newItem(scanOf(src, n.Inh), src), err
+	return b.itemOf(bound, visible, n, !n.Inh, whole)
+}
+
+// itemOf makes a source of a table. only and whole are as for scanAll.
+func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *pg.RangeVar, only, whole bool) (*fromItem, error) {
+	src := b.tableSource(table, n)
+	node, err := b.scanAll(src, only, whole)
+	if err == nil {
+		src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
+	}
+	return newItem(node, src), err
 }
 
 func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) {

@@ -17,8 +17,15 @@ func (b *Binder) writable(n *pg.RangeVar, what string) (*plan.Relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	return b.writableTable(table, what)
+}
+
+func (b *Binder) writableTable(table *catalog.Table, what string) (*plan.Relation, error) {
 	switch table.Kind {
 	case catalog.View:
+		if what == "COPY FROM" {
+			return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, table.Name)
+		}
 		return nil, pgerr.Unsupported("%s on a view", what)
 	case catalog.System:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change relation "%s"`, table.Name)
@@ -27,10 +34,14 @@ func (b *Binder) writable(n *pg.RangeVar, what string) (*plan.Relation, error) {
 	return b.use(table, Writes)
 }
 
+func errNoTarget(column, table string) *pgerr.Error {
+	return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, table)
+}
+
 func targetColumn(table *plan.Relation, name string) (int, error) {
 	position := table.Position(name)
-	if position < 0 {
-		return 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)
+	if position < 0 || table.Columns[position].ID == 0 {
+		return 0, errNoTarget(name, table.Name)
 	}
 	return position, nil
 }
@@ -67,8 +78,10 @@ type insertion struct {
 	stmt      *pg.InsertStmt
 	table     *plan.Relation
 	positions []int
-	node      *plan.Modify
-	scope     *scope // of subscripts in the list of columns
+	// view is the one that the statement names, if any.
+	view  *writtenView
+	node  *plan.Modify
+	scope *scope // of subscripts in the list of columns
 }
 
 func (b *Binder) newInsert(table *plan.Relation, alias string) *plan.Modify {
@@ -100,12 +113,11 @@ func (b *Binder) newInsertion(stmt *pg.InsertStmt, table *plan.Relation, alias s
 }
 
 func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
-	table, err := b.writable(stmt.Relation, "INSERT")
+	w, err := b.written(stmt.Relation, plan.Insert)
 	if err != nil {
 		return nil, err
 	}
-	target := b.tableSource(table, stmt.Relation)
-	in, err := b.newInsertion(stmt, table, target.name)
+	in, err := b.insertionInto(w, stmt)
 	if err != nil {
 		return nil, err
 	}
@@ -118,13 +130,13 @@ func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
 		err = b.insertQuery(in, query, s)
 	}
 	if err == nil && stmt.OnConflictClause != nil {
-		in.node.Target = *target.rows
-		in.node.Conflict, err = b.onConflict(stmt.OnConflictClause, target, s)
+		in.node.Target = *w.base.rows
+		in.node.Conflict, err = b.onConflict(stmt.OnConflictClause, w, s)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return b.returning(in.node, stmt.Relation, stmt.ReturningList, nil, s)
+	return b.returning(in.node, w, stmt.ReturningList, nil, s)
 }
 
 // assignRow casts, in place, one row of values for their columns. A nil value is DEFAULT.
@@ -134,6 +146,14 @@ func (b *Binder) assignRow(in *insertion, row []*expr.Expr) (err error) {
 	}
 	if len(row) < len(in.stmt.Cols) {
 		return errSyntax("INSERT has more target columns than expressions").At(Location(in.stmt.Cols[len(row)]))
+	}
+	for i := 0; i < len(row) && in.view != nil && len(in.stmt.Cols) == 0; i++ {
+		if _, err := in.view.position(i, plan.Insert); err != nil {
+			return err
+		}
+		if slices.Contains(in.positions[:i], in.positions[i]) {
+			return errAssignedTwice(in.table.Columns[in.positions[i]].Name)
+		}
 	}
 	for i := 0; i < len(row) && err == nil; i++ {
 		c, override := &in.table.Columns[in.positions[i]], in.stmt.Override

@@ -48,7 +48,7 @@ func (b *Binder) join(left *fromItem, n *pg.JoinExpr, s, lateral *scope) (*fromI
 		item.conditions = append(item.conditions, node.On...)
 	}
 	if n.Alias != nil {
-		src := &source{name: n.Alias.Aliasname, kind: kindJoin}
+		src := &source{name: n.Alias.Aliasname, kind: kindJoin, tables: item.sources}
 		src.columns, err = renamed(item.columns, n.Alias.Colnames, `join expression "`+src.name+`"`)
 		item.sources, item.columns = []*source{src}, src.columns
 	}
@@ -171,7 +171,9 @@ func (b *Binder) mergeColumns(node *plan.Join, project *plan.Project, l, r colum
 	case plan.Full:
 		value = expr.New(expr.Coalesce, t, pair...)
 	}
-	if value.Op != expr.Column {
+	if value.Op != expr.Column && c.computed != nil && node.Kind != plan.Full {
+		c.computed, c.Type = value, t
+	} else if value.Op != expr.Column {
 		c = column{Output: plan.Output{Var: b.names.New(t, plan.Label{Name: l.Name, Expr: value}), Name: l.Name}}
 		project.Add(c.Var, value)
 	}

@@ -18,7 +18,7 @@ func lockStrength(clause *pg.LockingClause) plan.LockStrength {
 // recheck returns a WHERE condition as it is to be computed again, for a row that has changed. It gets subqueries
 // of its own, which leaves the first ones free to become joins. Volatile ones are shared, since they must not run twice.
 func (b *Binder) recheck(condition *expr.Expr, where *pg.Node, s *scope) (*expr.Expr, error) {
-	if condition == nil || !condition.HasOp(expr.Subquery) || condition.Volatile() {
+	if condition == nil || !condition.HasOp(expr.Subquery) || condition.Volatile() || b.view != nil { // a view's names can be read only once
 		return condition, nil
 	}
 	return b.condition(where, s.in("WHERE", subqueries|lifting))
@@ -89,15 +89,17 @@ func (q *selection) lockedSources(clause *pg.LockingClause) (tables []*source, e
 		sources = append(sources, q.scope.sources[i])
 	}
 	for _, src := range sources {
-		switch {
-		case src.kind == kindSubquery || src.kind == kindJoin && src.name != "":
-			return nil, pgerr.Unsupported("%s of a subquery, a view or a join with an alias", strength)
-		case src.rows == nil && len(clause.LockedRels) > 0:
+		if src.rows == nil && src.kind != kindSubquery && len(clause.LockedRels) > 0 {
 			return nil, refuse("%s cannot be applied to " + src.kind)
-		case src.rows == nil || src.rows.Relation.Kind == catalog.System:
-		case src.nullable:
+		}
+	}
+	for sources = slices.Clone(sources); len(sources) > 0; sources = sources[1:] {
+		switch src := sources[0]; {
+		case src.nullable && (src.rows != nil || src.tables != nil):
 			return nil, refuse("%s cannot be applied to the nullable side of an outer join")
-		default:
+		case src.rows == nil:
+			sources = append(sources, src.tables...)
+		case src.rows.Relation.Kind != catalog.System:
 			tables = append(tables, src)
 		}
 	}

@@ -29,7 +29,11 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	join := &plan.Join{Left: from.node, Right: scanOf(target, stmt.Relation.Inh), On: expr.Split(expr.And, on)}
+	rows, err := b.scanAll(target, !stmt.Relation.Inh, true)
+	if err != nil {
+		return nil, err
+	}
+	join := &plan.Join{Left: from.node, Right: rows, On: expr.Split(expr.And, on)}
 	node := &plan.Modify{Command: plan.Merge, Input: join, Alias: target.name, Target: *target.rows, Recheck: on}
 	for _, item := range stmt.MergeWhenClauses {
 		clause, visible := item.GetMergeWhenClause(), both
@@ -66,7 +70,11 @@ func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 }
 
 func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, s *scope) (*plan.Modify, error) {
-	in, err := b.newInsertion(&pg.InsertStmt{Cols: clause.TargetList, Override: clause.Override}, merge.Target.Relation, merge.Alias)
+	table, err := b.Relations.Relation(merge.Target.Relation.OID) // without its children's columns
+	if err != nil {
+		return nil, err
+	}
+	in, err := b.newInsertion(&pg.InsertStmt{Cols: clause.TargetList, Override: clause.Override}, table, merge.Alias)
 	if err != nil {
 		return nil, err
 	}

@@ -143,7 +143,7 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 			if err != nil {
 				return err
 			}
-			r.Checks = append(r.Checks, plan.Check{Name: constraint.Name, Expr: e})
+			r.Checks = append(r.Checks, plan.Check{Name: constraint.Name, Expr: e, NotValid: constraint.NotValid})
 		}
 	}
 	slices.SortFunc(r.Checks, func(a, b plan.Check) int { return cmp.Compare(a.Name, b.Name) })

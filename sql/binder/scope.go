@@ -18,6 +18,8 @@ type relation struct {
 	node    plan.Node
 	columns []column
 	write   *plan.Modify
+	// pulled is set if node yields the columns of some tables, from which the columns are computed.
+	pulled *pulledUp
 }
 
 // column is a column that has a name.
@@ -25,6 +27,16 @@ type column struct {
 	plan.Output
 	// literal is set, instead of the column being computed, if its type is left to whoever reads it.
 	literal *expr.Expr
+	// computed is set for a column of a relation that has been pulled up.
+	computed *expr.Expr
+}
+
+// Expr returns the column's value.
+func (c column) Expr() *expr.Expr {
+	if c.computed != nil {
+		return c.computed
+	}
+	return c.Var.Expr()
 }
 
 func (c column) expr() *expr.Expr {
@@ -53,6 +65,8 @@ type source struct {
 	qualifiedOnly bool
 	// rows is set if it is a table.
 	rows *plan.RowSource
+	// tables lists those within it that a locking clause reaches, if it is not one itself.
+	tables []*source
 	// rowType is set if its rows have a named type.
 	rowType types.Type
 	// nullable is set if an outer join may make up its rows.
@@ -76,6 +90,8 @@ type scope struct {
 	// clause names where the expression at hand is, and allows says what may be there.
 	clause string
 	allows feature
+	// locking has the locking clauses of the query whose FROM clause is being bound.
+	locking []*pg.Node
 	// top marks the scope of the statement itself.
 	top bool
 }
@@ -132,6 +148,9 @@ func (c *capture) dropUnused(node plan.Node) {
 func (b *Binder) bring(e *expr.Expr, owner, s *scope) *expr.Expr {
 	if s == owner {
 		return e
+	}
+	if e.Op != expr.Column && e.Op != expr.Outer {
+		return e.MapArgs(func(arg *expr.Expr) *expr.Expr { return b.bring(arg, owner, s) })
 	}
 	if e = b.bring(e, owner, s.parent); s.capture != nil {
 		return b.captured(s.capture, e)

@@ -26,13 +26,18 @@ type selection struct {
 	distinct   bool
 }
 
+func newSelection(stmt *pg.SelectStmt, s *scope) *selection {
+	q := &selection{stmt: stmt, scope: s.child()}
+	q.scope.level = &level{}
+	return q
+}
+
 func (b *Binder) selectStatement(stmt *pg.SelectStmt, s *scope, keepLiterals bool) (*relation, error) {
 	if stmt.IntoClause != nil {
 		return nil, errSyntax("SELECT ... INTO is not allowed here").At(stmt.IntoClause.Rel.Location)
 	}
 	return b.with(stmt.WithClause, s, func(s *scope) (*relation, error) {
-		q := &selection{stmt: stmt, scope: s.child()}
-		q.scope.level = &level{}
+		q := newSelection(stmt, s)
 		var err error
 		switch {
 		case stmt.Op != pg.SetOperation_SETOP_NONE:
@@ -59,10 +64,17 @@ func (b *Binder) selectStatement(stmt *pg.SelectStmt, s *scope, keepLiterals boo
 const outputFeatures = aggregates | windows | setFunctions | subqueries
 
 func (b *Binder) fromAndWhere(q *selection) error {
-	from, err := b.from(q.stmt.FromClause, nil, q.scope.parent)
+	s := q.scope.parent.child()
+	s.locking = q.stmt.LockingClause
+	from, err := b.from(q.stmt.FromClause, nil, s)
 	if err != nil {
 		return err
 	}
+	return b.selectFrom(q, from)
+}
+
+// selectFrom binds the select list, WHERE and HAVING.
+func (b *Binder) selectFrom(q *selection, from *fromItem) (err error) {
 	q.scope.sources = from.sources
 	if err := q.scope.level.declareWindows(q.stmt.WindowClause); err != nil {
 		return err

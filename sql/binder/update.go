@@ -12,16 +12,12 @@ import (
 )
 
 // changedRows binds the rows that an UPDATE or a DELETE works on. The first source of the scope is its table.
-func (b *Binder) changedRows(command plan.Command, name *pg.RangeVar, others []*pg.Node, where *pg.Node, s *scope) (*plan.Modify, *scope, error) {
-	table, err := b.writable(name, command.String())
-	if err != nil {
-		return nil, nil, err
-	}
+func (b *Binder) changedRows(w *written, others []*pg.Node, where *pg.Node, s *scope) (*plan.Modify, *scope, error) {
 	if where.GetCurrentOfExpr() != nil {
 		return nil, nil, pgerr.Unsupported("WHERE CURRENT OF")
 	}
-	target := b.tableSource(table, name)
-	from, err := b.from(others, newItem(scanOf(target, name.Inh), target), s)
+	target := w.base
+	from, err := b.from(others, w.fromItem, s)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -39,29 +35,44 @@ func (b *Binder) changedRows(command plan.Command, name *pg.RangeVar, others []*
 		return nil, nil, err
 	}
 	recheck, err := b.recheck(condition, where, s)
+	if len(w.conditions) > 0 {
+		recheck = expr.Join(expr.And, slices.Concat(w.conditions, expr.Split(expr.And, recheck))...)
+	}
 	return &plan.Modify{
-		Command: command, Alias: target.name, Target: *target.rows,
+		Command: w.command, Alias: target.name, Target: *target.rows,
 		Input: plan.NewFilter(from.node, expr.Split(expr.And, condition)), Recheck: recheck,
 	}, s, err
 }
 
 func (b *Binder) delete(stmt *pg.DeleteStmt, s *scope) (*relation, error) {
-	node, rows, err := b.changedRows(plan.Delete, stmt.Relation, stmt.UsingClause, stmt.WhereClause, s)
+	w, err := b.written(stmt.Relation, plan.Delete)
 	if err != nil {
 		return nil, err
 	}
-	return b.returning(node, stmt.Relation, stmt.ReturningList, rows.sources[1:], s)
+	node, rows, err := b.changedRows(w, stmt.UsingClause, stmt.WhereClause, s)
+	if err != nil {
+		return nil, err
+	}
+	return b.returning(node, w, stmt.ReturningList, rows.sources[1:], s)
 }
 
 func (b *Binder) update(stmt *pg.UpdateStmt, s *scope) (*relation, error) {
-	node, rows, err := b.changedRows(plan.Update, stmt.Relation, stmt.FromClause, stmt.WhereClause, s)
+	w, err := b.written(stmt.Relation, plan.Update)
 	if err != nil {
 		return nil, err
 	}
-	if node.Values, _, err = b.assignments(stmt.TargetList, &node.Target, rows.in("UPDATE", subqueries|lifting)); err != nil {
+	node, rows, err := b.changedRows(w, stmt.FromClause, stmt.WhereClause, s)
+	if err != nil {
 		return nil, err
 	}
-	return b.returning(node, stmt.Relation, stmt.ReturningList, rows.sources[1:], s)
+	if node.Values, _, err = b.assignmentsTo(w, stmt.TargetList, rows); err != nil {
+		return nil, err
+	}
+	return b.returning(node, w, stmt.ReturningList, rows.sources[1:], s)
+}
+
+func errAssignedTwice(name string) error {
+	return errSyntax(`multiple assignments to same column "%s"`, name)
 }
 
 // assignments binds a SET list. It returns the new value of every column, and which of them the list names.
@@ -75,7 +86,7 @@ func (b *Binder) assignments(list []*pg.Node, target *plan.RowSource, s *scope) 
 			return nil, nil, at(err, item.Location)
 		}
 		if assigned[position] && !partsOnly(list, item.Name) {
-			return nil, nil, errSyntax(`multiple assignments to same column "%s"`, item.Name)
+			return nil, nil, errAssignedTwice(item.Name)
 		}
 		assigned[position] = true
 		value, err := b.assignedValue(item, s)
@@ -135,26 +146,4 @@ func (b *Binder) assignedValue(item *pg.ResTarget, s *scope) (*expr.Expr, error)
 		return nil, pgerr.Unsupported("assigning several columns from a volatile subquery")
 	}
 	return e, nil
-}
-
-// returning completes a write. others are the sources beside its table.
-func (b *Binder) returning(node *plan.Modify, name *pg.RangeVar, list []*pg.Node, others []*source, s *scope) (*relation, error) {
-	if len(list) == 0 {
-		return &relation{node: node, write: node}, nil
-	}
-	written := b.tableSource(node.Target.Relation, name)
-	node.Returns, node.Result = true, append(slices.Clone(written.rows.Vars), written.rows.TableOID)
-	targets, err := b.targetList(list, s.child(append([]*source{written}, others...)...).in("RETURNING", subqueries))
-	if err != nil {
-		return nil, err
-	}
-	if len(targets) == 0 {
-		return nil, errSyntax("RETURNING must have at least one column").At(Location(list[0]))
-	}
-	r, err := b.project(node, targets, false)
-	if err != nil {
-		return nil, err
-	}
-	node.Passed, r.write = expr.Columns(plan.Exprs(r.node)...).Filter(node.Input.Columns()), node
-	return r, nil
 }

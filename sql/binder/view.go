@@ -97,13 +97,22 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 }
 
 func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (*relation, error) {
+	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}, false) })
+	if err == nil {
+		r.columns = asSeen(r.columns, visible)
+	}
+	return r, err
+}
+
+// withinView has bind work on a view's query, with the names as they were when the view was defined.
+func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.SelectStmt) (*relation, error)) (*relation, error) {
 	for v := b.view; v != nil; v = v.outer {
 		if v.view == view.OID {
 			return nil, pgerr.New(pgerr.InvalidObjectDefinition, `infinite recursion detected in rules for relation "%s"`, view.Name)
 		}
 	}
 	const maxUses = 10_000
-	if b.Uses = append(b.Uses, Use{view, Reads}); len(b.Uses) > maxUses {
+	if b.Uses = append(b.Uses, Use{view, access}); len(b.Uses) > maxUses {
 		return nil, pgerr.New(pgerr.StatementTooComplex, "statement reads more than %d tables and views", maxUses)
 	}
 	statements, err := parser.Parse(view.View.SQL)
@@ -112,13 +121,12 @@ func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (
 	}
 	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, outer: b.view}
 	defer func() { b.view = b.view.outer }()
-	r, err := b.selectStatement(statements[0].Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
+	r, err := bind(statements[0].Node.GetViewStmt().Query.GetSelectStmt())
 	if err != nil {
 		return nil, err
 	}
 	for i, c := range view.Columns {
 		r.columns[i].Name, r.columns[i].Table, r.columns[i].Column = c.Name, view.OID, c.ID
 	}
-	r.columns = asSeen(r.columns, visible)
 	return r, nil
 }

@@ -56,3 +56,11 @@ func (c *Catalog) CheckSources(check *Constraint) (sources []*Constraint) {
 	}
 	return sources
 }
+
+// OwnRows spells a table for a statement that is to reach its partitions, and not its children, as a foreign key does.
+func (c *Catalog) OwnRows(table *Table) string {
+	if table.Kind == Partitioned {
+		return c.SQLName(table)
+	}
+	return "ONLY " + c.SQLName(table)
+}

@@ -116,8 +116,18 @@ type ViewQuery struct {
 	// Keys has the primary keys that let it read columns which it does not group by.
 	Keys []types.OID `json:",omitempty"`
 	// Types has the user-defined types that it names.
-	Types []ViewType `json:",omitempty"`
+	Types []ViewType  `json:",omitempty"`
+	Check CheckOption `json:",omitempty"`
 }
+
+// CheckOption says which conditions a row that is written through a view must meet.
+type CheckOption string
+
+// The options, as information_schema spells them. Without one it is empty.
+const (
+	LocalCheck    CheckOption = "LOCAL"    // the view's own
+	CascadedCheck CheckOption = "CASCADED" // also those of the views below it
+)
 
 // ViewType is a type that a view's query names, under the name that it had.
 type ViewType struct {

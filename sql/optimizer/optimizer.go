@@ -39,6 +39,7 @@ const (
 	Decorrelate      Rule = "decorrelate"
 	PushFilters      Rule = "push_filters"
 	NarrowOuterJoins Rule = "narrow_outer_joins"
+	ExcludeChildren  Rule = "exclude_children"
 	ReorderJoins     Rule = "reorder_joins"
 	BoundSorts       Rule = "bound_sorts"
 	UseIndexOrder    Rule = "use_index_order"
@@ -49,7 +50,7 @@ const (
 
 // Rules lists every rule.
 var Rules = []Rule{
-	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ReorderJoins,
+	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ExcludeChildren, ReorderJoins,
 	BoundSorts, UseIndexOrder, MergeSorted, PushRemoteFilter, PushRemoteWork,
 }
 

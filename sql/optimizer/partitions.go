@@ -13,6 +13,9 @@ import (
 func (o *optimizer) expandPartitions(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *plan.Scan:
+		if o.excluded(n) {
+			return &plan.Values{Vars: n.Vars}
+		}
 		if n.Relation.Kind == catalog.Partitioned {
 			return flatten(&plan.Append{Vars: n.Vars, Inputs: o.partitionScans(n)})
 		}
@@ -27,6 +30,11 @@ func flatten(n *plan.Append) plan.Node {
 	for _, input := range n.Inputs {
 		if project, ok := input.(*plan.Project); ok && !slices.ContainsFunc(project.Exprs, hasSubquery) {
 			input = intoEach(project)
+		}
+		if project, ok := input.(*plan.Project); ok {
+			if values, ok := project.Input.(*plan.Values); ok && len(values.Rows) == 0 {
+				continue
+			}
 		}
 		switch inner := input.(type) {
 		case *plan.Append:

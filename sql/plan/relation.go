@@ -35,6 +35,8 @@ type Relation struct {
 type Check struct {
 	Name string
 	Expr *expr.Expr
+	// NotValid says that old rows may not meet it.
+	NotValid bool
 }
 
 // Index is an index with its expressions bound.
@@ -61,15 +63,28 @@ type Relations interface {
 	Relation(oid types.OID) (*Relation, error)
 }
 
-// PositionsIn returns, for each column of r, its position in another table of the same partition tree.
+// PositionsIn returns, for each column of r, its position in another table of the same tree, or -1.
 func (r *Relation) PositionsIn(other *Relation) []int {
 	positions := make([]int, len(r.Columns))
 	for i := range r.Columns {
-		if positions[i] = i; other.Columns[i].Name != r.Columns[i].Name {
-			positions[i] = other.Position(r.Columns[i].Name)
+		if positions[i] = i; i >= len(other.Columns) || !sameColumn(&r.Columns[i], &other.Columns[i]) {
+			positions[i] = other.Match(&r.Columns[i])
 		}
 	}
 	return positions
+}
+
+// sameColumn compares types too, since two children of one table may each have a column of the same name.
+func sameColumn(a, b *catalog.Column) bool { return a.Name == b.Name && a.Type.Same(b.Type) }
+
+// Match returns the position of r's counterpart of another table's column, or -1.
+func (r *Relation) Match(column *catalog.Column) int {
+	for i := range r.Columns {
+		if sameColumn(&r.Columns[i], column) {
+			return i
+		}
+	}
+	return -1
 }
 
 // Within reports whether r is the given table, or a partition somewhere below it.

@@ -28,6 +28,9 @@ type Scan struct {
 	// Path leads down to Relation from the partitioned table that the query names, if any.
 	Path []Placement
 
+	// Excludable marks a member of an inheritance tree, which is left out if its checks rule out the filter.
+	Excludable bool
+
 	// Index is nil for a sequential scan.
 	Index *IndexAccess
 	// Parallel makes the workers of the nearest Gather share the pages.

@@ -35,6 +35,10 @@ type aggregate struct {
 	file     spillFile
 	known    []int32
 
+	// shuffle is set if workers trade their rows. Each part that this one claims is then a round.
+	shuffle *shuffle
+	dealing bool
+
 	loaded bool
 	next   int32
 	rows   []int32
@@ -49,9 +53,12 @@ type round struct {
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
-		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem,
+		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.HashMem(),
 		table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes),
 		groups: newRowStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
+	}
+	if n.Parallel {
+		a.shuffle = shared(b, n, true, func() *shuffle { return &shuffle{} })
 	}
 	for i := range n.Calls {
 		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase))
@@ -61,7 +68,38 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 
 func (a *aggregate) Open(ctx context.Context) error {
 	a.ctx, a.source, a.loaded = ctx, round{Operator: a.input}, false
+	// It enters before its input opens, since a join that is open may be left with rows that no other worker has.
+	if a.dealing = a.shuffle != nil && a.shuffle.enter(); a.shuffle != nil && !a.dealing {
+		return nil
+	}
 	return a.input.Open(ctx)
+}
+
+// nextRound sets the source, or returns io.EOF.
+func (a *aggregate) nextRound() (err error) {
+	if last := len(a.later) - 1; last >= 0 {
+		a.source, a.later[last], a.later = a.later[last], round{}, a.later[:last]
+		return nil
+	} else if a.shuffle == nil && a.loaded {
+		return io.EOF
+	} else if a.shuffle == nil {
+		return nil
+	}
+	if a.dealing {
+		a.dealing, err = false, a.shuffle.deal(a.ctx, a.input, expr.Kinds(a.node.Input.Columns()), a.workMem, a.deal)
+	}
+	if a.source.depth = 1; err == nil {
+		a.source.Operator, err = a.shuffle.claim(a.ctx)
+	}
+	return err
+}
+
+func (a *aggregate) deal(parts *spillParts, b *vector.Batch) error {
+	keys, err := a.keys.Eval(b.Cols, b.Rows)
+	if err != nil {
+		return err
+	}
+	return parts.add(a.probe, keys, b.Cols, b.Rows)
 }
 
 func (a *aggregate) full() bool {
@@ -148,10 +186,8 @@ func (a *aggregate) load() error {
 
 func (a *aggregate) Next() (_ *vector.Batch, err error) {
 	for !a.loaded || a.next == a.groups.rows {
-		if last := len(a.later) - 1; a.loaded && last < 0 {
-			return nil, io.EOF
-		} else if a.loaded {
-			a.source, a.later[last], a.later = a.later[last], round{}, a.later[:last]
+		if err := a.nextRound(); err != nil {
+			return nil, err
 		}
 		if err := a.load(); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 		a.seen, a.probe = newKeyTable(rowTypes), newKeyProbe(rowTypes)
 		// PostgreSQL finds distinct values by sorting, and that shows in a result that lists them.
 		if result := call.Call.Type; result.Kind == vector.Bytes {
-			order = slices.Concat(order, ascending(call.Call.Args))
+			order = slices.Concat(order, plan.Ascending(call.Call.Args))
 		}
 	}
 	if len(order) > 0 {

@@ -17,11 +17,13 @@ type builder struct {
 	env   eval.Env
 	write *plan.Modify
 	ctes  map[*plan.CTE]*spool
-	// once has the volatile subqueries that run once for the statement, wherever they stand.
+	// once has the subqueries that run once for the statement, wherever they stand.
 	once map[*plan.Subquery]*subplan
 	// team is what the copies of a plan below a Gather share, and worker is this copy's number.
 	team   *team
 	worker int
+	// filters has those of the hash joins above.
+	filters map[*plan.KeyFilter]*keyFilter
 	// sparing is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
 	sparing bool
 }

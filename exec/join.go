@@ -12,6 +12,8 @@ import (
 func (b builder) join(n *plan.Join) Operator {
 	if len(n.Params) > 0 {
 		return b.loopJoin(n)
+	} else if n.Merge {
+		return b.mergeJoin(n)
 	}
 	return b.hashJoin(n)
 }
@@ -21,10 +23,12 @@ type pairing struct {
 	ctx   context.Context
 	kind  plan.JoinKind
 	holds eval.Predicate
-	// left and right have, for each column of that input, its vector among cols, or nil if it is not wanted.
+	// left and right have a vector for each column of that input, or nil if it is not wanted.
 	left, right []*vector.Vector
-	cols        []*vector.Vector
-	out         vector.Batch
+	// cols has the wanted columns, the left ones first. Those are the left input's own while its rows stay in place.
+	cols    []*vector.Vector
+	yielded []int // among cols
+	out     vector.Batch
 }
 
 func (b builder) newPairing(n *plan.Join) pairing {
@@ -48,7 +52,7 @@ func (b builder) newPairing(n *plan.Join) pairing {
 	p.holds = b.over(layout).Predicate(n.On...)
 	for _, v := range n.Columns() {
 		if c := expr.Position(layout, v.ID); c >= 0 {
-			p.out.Cols = append(p.out.Cols, p.cols[c])
+			p.yielded = append(p.yielded, c)
 		}
 	}
 	return p
@@ -65,6 +69,23 @@ func gatherSide(side, cols []*vector.Vector, rows []int32) {
 	}
 }
 
+// shareLeft makes the pairs' left columns be the given ones.
+func (p *pairing) shareLeft(cols []*vector.Vector) {
+	at := 0
+	for c, v := range p.left {
+		if v != nil {
+			p.cols[at] = cols[c]
+			at++
+		}
+	}
+}
+
+// gatherLeft makes the pairs' left columns hold the given rows of cols.
+func (p *pairing) gatherLeft(cols []*vector.Vector, rows []int32) {
+	gatherSide(p.left, cols, rows)
+	p.shareLeft(p.left)
+}
+
 func nullSide(side []*vector.Vector, n int) {
 	for _, v := range side {
 		if v != nil {
@@ -74,13 +95,16 @@ func nullSide(side []*vector.Vector, n int) {
 }
 
 func (p *pairing) yield(rows []int32) *vector.Batch {
-	p.out.Rows = rows
+	p.out.Cols, p.out.Rows = p.out.Cols[:0], rows
+	for _, c := range p.yielded {
+		p.out.Cols = append(p.out.Cols, p.cols[c])
+	}
 	return &p.out
 }
 
 // leftOver returns what the join yields for left rows whose matching is over, or nil.
 func (p *pairing) leftOver(left *vector.Batch, matched []bool, scratch *vector.Batch) *vector.Batch {
-	if p.kind != plan.Left && p.kind != plan.Full && p.kind != plan.Semi && p.kind != plan.Anti {
+	if p.kind != plan.Semi && !p.kind.KeepsUnmatchedLeft() {
 		return nil
 	}
 	scratch.Cols, scratch.Rows = left.Cols, scratch.Rows[:0]
@@ -94,12 +118,13 @@ func (p *pairing) leftOver(left *vector.Batch, matched []bool, scratch *vector.B
 	} else if !p.yieldsPairs() {
 		return scratch
 	}
-	gatherSide(p.left, left.Cols, scratch.Rows)
+	p.gatherLeft(left.Cols, scratch.Rows)
 	nullSide(p.right, scratch.Len())
 	return p.yield(vector.All(scratch.Len()))
 }
 
 func (p *pairing) letGo() {
+	p.shareLeft(p.left)
 	for _, v := range p.cols {
 		v.Reset(0)
 	}

@@ -36,7 +36,7 @@ func (t *joinTable) overflow() error {
 		rows = sequence(rows, from, min(from+vector.MaxRows, t.rows.rows))
 		t.rows.gather(held.Cols, rows)
 		held.Rows = vector.All(len(rows))
-		if err := s.add(s.right, t.probe, t.keys, held); err != nil {
+		if err := s.add(s.right, t.dealer, t.keys, held); err != nil {
 			s.file.close()
 			return err
 		}
@@ -48,8 +48,8 @@ func (t *joinTable) overflow() error {
 
 // spillLeft deals the left input, and returns the operator that yields this worker's share of the join.
 func (j *hashJoin) spillLeft(ctx context.Context) (Operator, error) {
-	t, pairs := j.right, &appender{}
-	err := Drain(j.input, func(b *vector.Batch) error { return t.spill.add(t.spill.left, j.probe, j.keys, b) })
+	t, pairs := j.table, &appender{}
+	err := Drain(j.input, func(b *vector.Batch) error { return t.spill.add(t.spill.left, j.probe.general, j.keys, b) })
 	if err != nil {
 		return nil, err
 	}

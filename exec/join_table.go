@@ -11,26 +11,23 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// joinTable holds a join's right input, with the rows of each key chained in their order.
-// With no keys, all rows are in one chain. Workers share it once it is prepared.
+// joinTable holds a hash join's right input. With no keys, all rows are in one chain. Workers share it once it is prepared.
 type joinTable struct {
+	chains
 	node  *plan.Join
 	input Operator
 	keys  *eval.List
-	keyed bool
-	table *keyTable
-	probe *keyProbe
-	// tracks is set if the join yields right rows according to whether they matched.
-	tracks bool
+	// computed holds the keys that are not simply columns. keyColumns has every key, from there or from the rows.
+	computed   rowStore
+	keyColumns []*vector.Vector
+	index      joinIndex
+	first      []int32 // row, for each key
 	// Past workMem, its rows go to spill instead. depth counts how often they have spilled before.
 	workMem int64
 	depth   int
 	spill   *joinSpill
+	dealer  *keyProbe
 
-	rows        rowStore
-	first, next []int32
-	live        []int32
-	matched     []atomic.Bool
 	// probing counts the workers that may still match a row. The last one out takes the right rows that remain.
 	probing atomic.Int32
 	taken   atomic.Bool
@@ -38,68 +35,80 @@ type joinTable struct {
 
 func (b builder) joinTable(n *plan.Join, input Operator, depth int) *joinTable {
 	layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
-	return &joinTable{
-		node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), keyed: len(keyTypes) > 0,
-		table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes), rows: newRowStore(expr.Kinds(layout)),
-		tracks:  slices.Contains([]plan.JoinKind{plan.Right, plan.Full, plan.RightSemi, plan.RightAnti}, n.Kind),
-		workMem: b.run.Settings.WorkMem, depth: depth,
+	t := &joinTable{
+		chains: newChains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: newKeyProbe(keyTypes),
+		index: joinIndex{types: keyTypes, filters: make([]keyFilter, len(keyTypes)), spare: 1 << 12}, workMem: b.run.Settings.HashMem(), depth: depth,
 	}
+	if len(n.Filters) > 0 { // a large scan will repay it
+		t.index.spare = 1 << 23
+	}
+	for _, key := range n.RightKeys {
+		column := vector.New(key.Type.Kind)
+		if bare := key.Bare(); bare.Op == expr.Column {
+			column = t.rows.cols[expr.Position(layout, bare.ID)]
+		} else {
+			t.computed.cols = append(t.computed.cols, column)
+		}
+		t.keyColumns = append(t.keyColumns, column)
+	}
+	return t
 }
 
 func (t *joinTable) prepare(ctx context.Context) error {
-	err := runAll(ctx, t.input, t.consume)
-	// Until now next has held each row's key. Chaining from the end keeps the rows in order.
-	t.first = slices.Repeat([]int32{absent}, max(1, int(t.table.count)))
+	t.probing.Store(0)
+	t.taken.Store(false)
+	if err := runAll(ctx, t.input, t.consume); err != nil || t.spill != nil {
+		return err
+	}
+	// At first, next holds the number of each row's key.
+	keys := int32(1)
+	if t.next = make([]int32, t.rows.rows); len(t.keyColumns) > 0 {
+		t.next = slices.Repeat([]int32{absent}, len(t.next))
+		keys = t.index.build(t.keyColumns, t.next)
+	}
+	// Chaining from the end keeps the rows in order.
+	t.first, t.unique = slices.Repeat([]int32{absent}, int(keys)), true
 	for row, key := range slices.Backward(t.next) {
 		if key != absent {
+			t.unique = t.unique && t.first[key] == absent
 			t.next[row], t.first[key] = t.first[key], int32(row)
 		}
 	}
-	if t.tracks {
-		t.matched = make([]atomic.Bool, t.rows.rows)
-	}
-	t.probing.Store(0)
-	t.taken.Store(false)
-	return err
+	t.resetMatches()
+	return stopped(ctx)
 }
 
 func (t *joinTable) consume(b *vector.Batch) error {
-	if t.spill == nil && t.keyed && t.depth < maxSpillDepth && t.rows.size()+t.table.size() > t.workMem {
+	const indexBytesPerRow = 40
+	size := t.rows.size() + t.computed.size() + indexBytesPerRow*int64(t.rows.rows)
+	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < maxSpillDepth && size > t.workMem {
 		if err := t.overflow(); err != nil {
 			return err
 		}
 	}
 	if t.spill != nil {
-		return t.spill.add(t.spill.right, t.probe, t.keys, b)
+		return t.spill.add(t.spill.right, t.dealer, t.keys, b)
 	}
-	t.rows.add(b.Cols, b.Rows)
-	if !t.keyed {
-		t.next = append(t.next, make([]int32, b.Len())...)
+	if t.rows.add(b.Cols, b.Rows); len(t.computed.cols) == 0 {
 		return nil
 	}
 	keys, err := t.keys.Eval(b.Cols, b.Rows)
-	if err != nil {
-		return err
-	}
-	live := eval.NonNull(&t.live, keys, b.Rows)
-	t.probe.add(t.table, keys, live)
-	for _, i := range b.Rows {
-		key := absent
-		if len(live) > 0 && live[0] == i {
-			key, live = t.probe.ids[i], live[1:]
+	for c := 0; c < len(keys) && err == nil; c++ {
+		if slices.Contains(t.computed.cols, t.keyColumns[c]) {
+			t.keyColumns[c].AppendRows(keys[c], b.Rows)
 		}
-		t.next = append(t.next, key)
 	}
-	return nil
+	return err
 }
 
 func (t *joinTable) release() {
-	t.rows.clear()
-	t.table.clear()
+	t.chains.clear()
+	t.computed.clear()
+	t.index.clear()
 	if t.spill != nil {
 		t.spill.file.close()
 	}
-	t.first, t.next, t.matched, t.spill = nil, nil, nil, nil
+	t.first, t.spill = nil, nil
 }
 
 // leave says that a worker has no more left rows, and reports whether it is the last.

@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"bytes"
-	"hash/maphash"
 	"math/bits"
 	"slices"
 
@@ -57,7 +55,10 @@ func (t *keyTable) size() int64 {
 }
 
 // home is where the search for a tag starts.
-func (t *keyTable) home(tag uint64) uint64 { return tag * 0x9e3779b97f4a7c15 >> (t.shift & 63) }
+func (t *keyTable) home(tag uint64) uint64 { return spread(tag) >> (t.shift & 63) }
+
+// spread is a hash whose upper bits are good.
+func spread(word uint64) uint64 { return word * 0x9e3779b97f4a7c15 }
 
 func (t *keyTable) place(slot keySlot) {
 	at := t.home(slot.tag)
@@ -99,7 +100,7 @@ func (t *keyTable) cover(word int64) bool {
 	}
 	end := t.base + int64(len(t.direct))
 	span := max(end, word+1) - min(t.base, word)
-	if span < 0 || span > maxDirect+4*int64(t.count) {
+	if span < 0 || span > maxDirect+10*int64(t.count) {
 		return false
 	}
 	base := t.base
@@ -110,221 +111,4 @@ func (t *keyTable) cover(word int64) bool {
 	copy(direct[t.base-base:], t.direct)
 	t.direct, t.base = direct, base
 	return true
-}
-
-// keyProbe is one goroutine's means of searching a keyTable.
-type keyProbe struct {
-	types  []types.Type
-	normal []*vector.Vector
-	own    []vector.Vector
-	hashes []uint64
-	// ids has the result for each row searched. added lists the rows that add found new.
-	ids, added []int32
-}
-
-func newKeyProbe(keyTypes []types.Type) *keyProbe {
-	return &keyProbe{types: keyTypes, normal: make([]*vector.Vector, len(keyTypes)), own: make([]vector.Vector, len(keyTypes))}
-}
-
-// normalise gives keys a form in which equal values are identical.
-func (p *keyProbe) normalise(keys []*vector.Vector, rows []int32) {
-	for c, t := range p.types {
-		key := keys[c]
-		if p.normal[c] = key; t.Kind == vector.Int || t.Bytewise() {
-			continue
-		}
-		out, order, padded := &p.own[c], t.Order(), t.Is(types.Bpchar)
-		out.Kind, p.normal[c] = vector.Bytes, out
-		if out.Reset(vector.Extent(rows)); padded {
-			out.Borrow(key.Heap)
-		}
-		for _, i := range rows {
-			switch {
-			case key.IsNull(i):
-				out.SetNull(i)
-			case padded: // the length is the low part of the word
-				s := key.Bytes(i)
-				out.Words[i] = key.Words[i] - int64(len(s)-len(types.TrimPadding(s)))
-			default:
-				out.SetTail(i, order.AppendKey(out.Heap, key.Value(i)))
-			}
-		}
-	}
-}
-
-var hashSeed = maphash.MakeSeed()
-
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
-	return high ^ low
-}
-
-func hashBytes(s []byte) (word uint64) {
-	if len(s) > 4 {
-		return maphash.Bytes(hashSeed, s)
-	}
-	for _, b := range s {
-		word = word<<9 | 256 | uint64(b)
-	}
-	return word
-}
-
-func (p *keyProbe) hash(rows []int32) {
-	n := vector.Extent(rows)
-	p.hashes = slices.Grow(p.hashes[:0], n)[:n]
-	hashes := p.hashes
-	clear(hashes)
-	for _, key := range p.normal {
-		if key.Kind == vector.Int && !key.HasNulls() {
-			for _, i := range rows {
-				hashes[i] = mix(hashes[i], uint64(key.Words[i]))
-			}
-			continue
-		}
-		for _, i := range rows {
-			word := uint64(key.Words[i])
-			if key.IsNull(i) {
-				word = 0
-			} else if key.Kind == vector.Bytes {
-				word = hashBytes(key.Bytes(i))
-			}
-			hashes[i] = mix(hashes[i], word)
-		}
-	}
-}
-
-func (p *keyProbe) equal(t *keyTable, id, i int32) bool {
-	for c, key := range p.normal {
-		switch stored := t.keys.cols[c]; {
-		case key.IsNull(i) || stored.IsNull(id):
-			if key.IsNull(i) != stored.IsNull(id) {
-				return false
-			}
-		case key.Kind == vector.Int:
-			if key.Words[i] != stored.Words[id] {
-				return false
-			}
-		case !bytes.Equal(key.Bytes(i), stored.Bytes(id)):
-			return false
-		}
-	}
-	return true
-}
-
-// add numbers the keys of some rows, adding those that are new.
-func (p *keyProbe) add(t *keyTable, keys []*vector.Vector, rows []int32) {
-	p.search(t, keys, rows, true)
-}
-
-// find numbers the keys of some rows, giving absent for those that the table lacks.
-func (p *keyProbe) find(t *keyTable, keys []*vector.Vector, rows []int32) {
-	p.search(t, keys, rows, false)
-}
-
-func (p *keyProbe) search(t *keyTable, keys []*vector.Vector, rows []int32, add bool) {
-	n := vector.Extent(rows)
-	p.ids, p.added = slices.Grow(p.ids[:0], n)[:n], p.added[:0]
-	if t.oneWord {
-		p.searchWords(t, keys[0], rows, add)
-		return
-	}
-	if add {
-		t.reserve(len(rows))
-	}
-	p.normalise(keys, rows)
-	p.hash(rows)
-	mask := uint64(len(t.slots) - 1)
-	for _, i := range rows {
-		id, tag := absent, p.hashes[i]
-		for at := t.home(tag); len(t.slots) > 0 && t.slots[at].id != 0; at = (at + 1) & mask {
-			if slot := t.slots[at]; slot.tag == tag && p.equal(t, slot.id-1, i) {
-				id = slot.id - 1
-				break
-			}
-		}
-		if id == absent && add {
-			id = p.number(t, i)
-			t.place(keySlot{tag, id + 1})
-			t.keys.add(p.normal, vector.Only(i))
-		}
-		p.ids[i] = id
-	}
-}
-
-func (p *keyProbe) number(t *keyTable, row int32) int32 {
-	p.added = append(p.added, row)
-	t.count++
-	return t.count - 1
-}
-
-func (p *keyProbe) searchWords(t *keyTable, key *vector.Vector, rows []int32, add bool) {
-	for len(rows) > 0 {
-		// The tight loops stop at the first row that needs more than a lookup.
-		switch {
-		case key.HasNulls():
-		case t.direct != nil:
-			rows = findDirect(p.ids, key.Words, rows, t.direct, t.base, add)
-		case t.slots != nil:
-			rows = t.findWords(p.ids, key.Words, rows, add)
-		}
-		if len(rows) > 0 {
-			p.ids[rows[0]] = p.searchWord(t, key, rows[0], add)
-			rows = rows[1:]
-		}
-	}
-}
-
-func findDirect(ids []int32, words []int64, rows, direct []int32, base int64, stopIfAbsent bool) []int32 {
-	for k, i := range rows {
-		id := absent
-		if at := uint64(words[i] - base); at < uint64(len(direct)) {
-			id = direct[at]
-		}
-		if stopIfAbsent && id == absent {
-			return rows[k:]
-		}
-		ids[i] = id
-	}
-	return nil
-}
-
-func (t *keyTable) findWords(ids []int32, words []int64, rows []int32, stopIfAbsent bool) []int32 {
-	slots, mask := t.slots, uint64(len(t.slots)-1)
-	for k, i := range rows {
-		tag := uint64(words[i])
-		at := t.home(tag)
-		for slots[at].tag != tag && slots[at].id != 0 {
-			at = (at + 1) & mask
-		}
-		if stopIfAbsent && slots[at].id == 0 {
-			return rows[k:]
-		}
-		ids[i] = slots[at].id - 1
-	}
-	return nil
-}
-
-func (p *keyProbe) searchWord(t *keyTable, key *vector.Vector, i int32, add bool) int32 {
-	if key.IsNull(i) {
-		if t.nullID == absent && add {
-			t.nullID = p.number(t, i)
-		}
-		return t.nullID
-	}
-	if t.slots != nil {
-		t.findWords(p.ids, key.Words, vector.Only(i), false)
-	} else {
-		findDirect(p.ids, key.Words, vector.Only(i), t.direct, t.base, false)
-	}
-	if p.ids[i] != absent || !add {
-		return p.ids[i]
-	}
-	word, id := key.Words[i], p.number(t, i)
-	if t.slots == nil && (uint64(word-t.base) < uint64(len(t.direct)) || t.cover(word)) {
-		t.direct[word-t.base] = id
-	} else {
-		t.reserve(1)
-		t.place(keySlot{uint64(word), id + 1})
-	}
-	return id
 }

@@ -2,7 +2,6 @@ package exec
 
 import (
 	"github.com/tributarydb/tributary/sql/eval"
-	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -24,14 +23,6 @@ func newKeyEncoder(compiler eval.Compiler, keys []plan.SortKey) *keyEncoder {
 		k.directions, k.orders = append(k.directions, key.Direction), append(k.orders, key.Expr.Type.Order())
 	}
 	return k
-}
-
-func ascending(exprs []*expr.Expr) []plan.SortKey {
-	keys := make([]plan.SortKey, len(exprs))
-	for i, e := range exprs {
-		keys[i].Expr = e
-	}
-	return keys
 }
 
 // encode returns a vector that has the key of each given row. It is valid until the next call.

@@ -27,7 +27,7 @@ func (b builder) limit(n *plan.Limit) Operator {
 	b.sparing = b.sparing || n.Count != nil
 	l := &limit{unary: unary{b.build(n.Input)}, count: b.over(nil).Compile(n.Count), offset: b.over(nil).Compile(n.Offset)}
 	if n.Ties != nil {
-		l.ties = newKeyEncoder(b.over(n.Input.Columns()), ascending(n.Ties))
+		l.ties = newKeyEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Ties))
 	}
 	return l
 }

@@ -88,7 +88,7 @@ func (j *loopJoin) match(row int32) (*vector.Batch, error) {
 	for range b.Rows {
 		j.repeats = append(j.repeats, row)
 	}
-	gatherSide(j.left, j.in.Cols, j.repeats)
+	j.gatherLeft(j.in.Cols, j.repeats)
 	gatherSide(j.right, b.Cols, b.Rows)
 	passed, err := j.holds(j.cols, vector.All(b.Len()))
 	if err != nil || len(passed) == 0 {

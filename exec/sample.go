@@ -17,6 +17,9 @@ const (
 	samplePages = 512
 	sampleRows  = 8192
 	quantiles   = 32
+	// wholePages are read in full, to see how much a page repeats itself.
+	wholePages = 3
+	keptRows   = 1024
 )
 
 // Sample estimates the statistics of a column over some local tables that all have it. It returns nil if they are empty.
@@ -34,6 +37,8 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 	sample, page := vector.New(columnType.Kind), vector.New(columnType.Kind)
 	stride, random := totalPages/samplePages+1, rand.New(rand.NewPCG(1, 1)) // seeded, so that plans repeat
 	chance := sampleRows * float64(stride) / totalRows
+	var sizes []int // of each page's share of the sample
+	var within repeats
 	for _, t := range tables {
 		pages := store.Heap(storage.ID(t.Storage)).Pages()
 		reader := storage.NewPageReader([]storage.Column{storageColumn(t, t.Position(name))})
@@ -42,28 +47,73 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 			if err != nil {
 				return nil, err
 			}
+			if len(sizes) < wholePages && columnType.Order() != nil {
+				reader.Decode(page, 0, rows)
+				within.count(valuesOf(page, rows), columnType.Order())
+			}
 			rows = slices.DeleteFunc(slices.Clone(rows), func(int32) bool { return random.Float64() >= chance })
 			reader.Decode(page, 0, rows)
 			sample.AppendRows(page, rows)
+			sizes = append(sizes, len(rows))
 		}
 	}
-	return describe(sample, columnType.Order(), totalRows), nil
+	return describe(sample, sizes, within, columnType.Order(), totalRows), nil
 }
 
-func describe(sample *vector.Vector, order types.Ordered, totalRows float64) *optimizer.ColumnStatistics {
-	var values []vector.Value
-	for i := range int32(sample.Len()) {
-		if !sample.IsNull(i) {
-			values = append(values, sample.Value(i))
+// valuesOf lists those of some rows that are not NULL.
+func valuesOf(v *vector.Vector, rows []int32) (values []vector.Value) {
+	for _, i := range rows {
+		if !v.IsNull(i) {
+			values = append(values, v.Value(i))
 		}
 	}
+	return values
+}
+
+func distinctOf(values []vector.Value, order types.Ordered) []vector.Value {
+	slices.SortFunc(values, order.Compare)
+	return slices.CompactFunc(values, func(a, b vector.Value) bool { return order.Compare(a, b) == 0 })
+}
+
+// repeats counts the values of some pages, and how many are distinct within their page.
+type repeats struct{ values, distinct float64 }
+
+func (r *repeats) count(values []vector.Value, order types.Ordered) {
+	r.values += float64(len(values))
+	r.distinct += float64(len(distinctOf(values, order)))
+}
+
+func describe(sample *vector.Vector, sizes []int, within repeats, order types.Ordered, totalRows float64) *optimizer.ColumnStatistics {
 	if sample.Len() == 0 || order == nil {
 		return nil
 	}
-	stats := &optimizer.ColumnStatistics{NullShare: 1 - float64(len(values))/float64(sample.Len())}
+	all := sequence(nil, 0, int32(sample.Len()))
+	values := valuesOf(sample, all)
+	stats := &optimizer.ColumnStatistics{NullShare: 1 - float64(len(values))/float64(len(all))}
 	if len(values) == 0 {
 		return stats
 	}
+	// A value counts once for each page, or one that is kept together would seem to be common.
+	var sightings []vector.Value
+	rest := all
+	for _, size := range sizes {
+		sightings, rest = append(sightings, distinctOf(valuesOf(sample, rest[:size]), order)...), rest[size:]
+	}
+	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullShare)*max(1, within.distinct)/max(1, within.values))
+	slices.SortFunc(values, order.Compare)
+	for q := range quantiles + 1 {
+		stats.Quantiles = append(stats.Quantiles, values[q*(len(values)-1)/quantiles].Clone())
+	}
+	const maxBytesPerRow = 128
+	if stride := len(all)/keptRows + 1; sample.Size() <= maxBytesPerRow*len(all) {
+		stats.Sample = vector.New(sample.Kind)
+		stats.Sample.AppendRows(sample, slices.DeleteFunc(all, func(i int32) bool { return int(i)%stride != 0 }))
+	}
+	return stats
+}
+
+// estimateDistinct is the estimator of Haas and Stokes: values seen only once stand for those not seen at all.
+func estimateDistinct(values []vector.Value, order types.Ordered, population float64) float64 {
 	slices.SortFunc(values, order.Compare)
 	var distinct, once float64
 	for start, end := 0, 0; start < len(values); start = end {
@@ -72,11 +122,6 @@ func describe(sample *vector.Vector, order types.Ordered, totalRows float64) *op
 		}
 		distinct, once = distinct+1, once+float64(vector.BoolWord(end == start+1))
 	}
-	// The estimator of Haas and Stokes: values seen only once stand for those not seen at all.
 	n := float64(len(values))
-	stats.Distinct = n * distinct / (n - once + once*n/max(n, totalRows*(1-stats.NullShare)))
-	for q := range quantiles + 1 {
-		stats.Quantiles = append(stats.Quantiles, values[q*(len(values)-1)/quantiles].Clone())
-	}
-	return stats
+	return n * distinct / (n - once + once*n/max(n, population))
 }

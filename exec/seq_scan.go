@@ -28,14 +28,17 @@ type seqScan struct {
 	stages []scanStage
 	bounds []scanBound
 	ranges []storage.Range
+	// decoded marks the columns of the page in hand.
+	decoded []bool
 
 	rest []int32
 	out  *vector.Batch
 }
 
 type scanStage struct {
-	decode []int
-	holds  eval.Predicate
+	reads []int
+	holds eval.Predicate
+	sieve *sieve // if set, it is the test
 }
 
 // scanBound is a condition that page bounds can rule out.
@@ -77,26 +80,48 @@ func (b builder) seqScan(n *plan.Scan) Operator {
 	s.pages = shared(b, n, n.Parallel, func() *pageAllocator {
 		return &pageAllocator{run: b.run, heap: b.run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns)}
 	})
-	compiler, decoded := b.over(n.Vars), make([]bool, len(n.Vars))
-	addStage := func(reads expr.Set, condition *expr.Expr) {
-		stage := scanStage{holds: compiler.Predicate(condition)}
-		for c, v := range n.Vars {
-			if reads.Has(v.ID) && !decoded[c] {
-				stage.decode, decoded[c] = append(stage.decode, c), true
-			}
-		}
-		s.stages = append(s.stages, stage)
-	}
+	compiler := b.over(n.Vars)
 	for _, condition := range n.Filter {
-		addStage(expr.Columns(condition), condition)
 		if key, compare, limit := eval.WordTest(condition); key != nil && key.Op == expr.Column && !limit.HasOp(expr.Subquery) {
 			if c := expr.Position(n.Vars, key.ID); n.Positions[c] >= 0 {
 				s.bounds = append(s.bounds, scanBound{columns[stored[c]].ID, compare, compiler.Compile(limit)})
 			}
 		}
 	}
-	addStage(expr.SetOf(n.Vars), nil)
+	s.stages, s.decoded = b.scanStages(n), make([]bool, len(n.Vars))
 	return s
+}
+
+// scanStages starts with the conditions that are cheaper than a sieve, if the filter does.
+func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
+	add := func(reads expr.Set, conditions []*expr.Expr) {
+		stage := scanStage{holds: b.over(n.Vars).Predicate(conditions...)}
+		for c, v := range n.Vars {
+			if reads.Has(v.ID) {
+				stage.reads = append(stage.reads, c)
+			}
+		}
+		stages = append(stages, stage)
+	}
+	cheap := 0
+	for rest := n.Filter; len(rest) > 0; {
+		reads, count := expr.Columns(rest[0]), 1
+		for count < len(rest) && expr.Columns(rest[count]).Within(reads) {
+			count++
+		}
+		if key, _, _ := eval.WordTest(rest[0]); key != nil && key.Op == expr.Column && cheap == len(stages) {
+			cheap++
+		}
+		add(reads, rest[:count])
+		rest = rest[count:]
+	}
+	for _, use := range n.Sieves {
+		s := &sieve{filter: b.filters[use.Filter], column: expr.Position(n.Vars, use.Column)}
+		stages = slices.Insert(stages, cheap, scanStage{reads: []int{s.column}, holds: s.narrow, sieve: s})
+		cheap++
+	}
+	add(expr.SetOf(n.Vars), nil)
+	return stages
 }
 
 func (s *seqScan) Open(ctx context.Context) error {
@@ -106,6 +131,12 @@ func (s *seqScan) Open(ctx context.Context) error {
 		if limit, err := bound.limit.Value(); err == nil {
 			least, greatest := eval.WordRange(bound.compare, limit)
 			s.ranges = append(s.ranges, storage.Range{Column: bound.column, Least: least, Greatest: greatest})
+		}
+	}
+	for _, stage := range s.stages {
+		if use := stage.sieve; use != nil && use.filter.ready && s.node.Positions[use.column] >= 0 {
+			column := storageColumn(s.node.Relation, s.node.Positions[use.column]).ID
+			s.ranges = append(s.ranges, storage.Range{Column: column, Least: use.filter.least, Greatest: use.filter.greatest, Meets: use.filter.meets})
 		}
 	}
 	if s.node.Parallel {
@@ -134,8 +165,16 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 
 func (s *seqScan) read(page int) (err error) {
 	rows, err := s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
+	clear(s.decoded)
 	for i := 0; i < len(s.stages) && len(rows) > 0 && err == nil; i++ {
-		for _, c := range s.stages[i].decode {
+		if use := s.stages[i].sieve; use != nil && !use.active() {
+			continue
+		}
+		for _, c := range s.stages[i].reads {
+			if s.decoded[c] {
+				continue
+			}
+			s.decoded[c] = true
 			switch out := s.out.Cols[c]; s.node.Positions[c] {
 			case plan.RowIDPosition:
 				s.reader.RowIDs(out, rows)

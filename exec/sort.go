@@ -2,9 +2,11 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -96,7 +98,20 @@ func (s *sorting) load() error {
 	if err := s.writeRun(wanted); err != nil {
 		return err
 	}
+	// A merge holds a block of each run, so very many take several passes.
+	const maxMerged = 64
 	kinds := s.rows.kinds()
+	for len(s.runs) > maxMerged {
+		var longer []Operator
+		for runs := range slices.Chunk(s.runs, maxMerged) {
+			run := s.file.newRun(kinds)
+			err := runAll(s.ctx, newMerger(runs, kinds, s.batchSize), func(b *vector.Batch) error { return run.add(b.Cols, b.Rows) })
+			if longer, err = append(longer, run), cmp.Or(err, run.finish()); err != nil {
+				return err
+			}
+		}
+		s.runs = longer
+	}
 	s.merger = newMerger(s.runs, kinds[:len(kinds)-1], s.batchSize)
 	return s.merger.Open(s.ctx)
 }
@@ -112,7 +127,7 @@ func (s *sorting) writeRun(wanted int64) error {
 	}
 	s.rows.clear()
 	s.runs = append(s.runs, run)
-	return run.flush()
+	return run.finish()
 }
 
 func (s *sorting) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {

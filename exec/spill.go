@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 	"unsafe"
 
@@ -16,10 +17,13 @@ import (
 
 // spillFile holds the batches that an operator has no memory for. It has no name, so nothing is left of it after a crash.
 type spillFile struct {
-	file   *os.File
-	size   int64
-	buffer []byte
+	file *os.File
+	size int64
+	// room is how many more bytes of blocks may stay in memory.
+	room int64
 }
+
+var spillBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // spillRun is a list of rows in a spillFile. It is written once, and then read as an Operator.
 type spillRun struct {
@@ -33,6 +37,7 @@ type spillRun struct {
 type spillBlock struct {
 	offset, size int64
 	rows         int
+	kept         *vector.Batch // if it was never written
 }
 
 // spillBlockBytes is small, since a merge holds a block of every run.
@@ -64,8 +69,9 @@ func bytesOf[T int64 | bool](values []T) []byte {
 
 func (r *spillRun) add(cols []*vector.Vector, rows []int32) error {
 	for len(rows) > 0 {
-		const step = 128
-		n := min(len(rows), step, vector.MaxRows-r.rows.Len())
+		// It goes by the size of the rows so far, to end the block near its size.
+		fits := (spillBlockBytes - r.rows.Size()) * r.rows.Len() / (r.rows.Size() + 1)
+		n := min(len(rows), fits+1, 4*r.rows.Len()+4, vector.MaxRows-r.rows.Len())
 		r.rows.AppendRows(cols, rows[:n])
 		if rows = rows[n:]; r.rows.Len() == vector.MaxRows || r.rows.Size() >= spillBlockBytes {
 			if err := r.flush(); err != nil {
@@ -82,6 +88,11 @@ func (r *spillRun) flush() (err error) {
 	if r.rows.Len() == 0 {
 		return nil
 	}
+	if size := int64(r.rows.Size()); size <= f.room {
+		f.room, r.blocks = f.room-size, append(r.blocks, spillBlock{kept: r.rows})
+		r.rows = r.rows.Fresh()
+		return nil
+	}
 	if f.file == nil {
 		if f.file, err = os.CreateTemp("", "tributary-spill-"); err == nil {
 			err = os.Remove(f.file.Name())
@@ -90,7 +101,9 @@ func (r *spillRun) flush() (err error) {
 			return errSpill(err)
 		}
 	}
-	data := f.buffer[:0]
+	buffer := spillBuffers.Get().(*[]byte)
+	defer spillBuffers.Put(buffer)
+	data := (*buffer)[:0]
 	for _, col := range r.rows.Cols {
 		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(len(col.Nulls))), uint64(len(col.Heap)))
 		data = append(append(append(data, bytesOf(col.Words)...), bytesOf(col.Nulls)...), col.Heap...)
@@ -98,15 +111,22 @@ func (r *spillRun) flush() (err error) {
 	if _, err := f.file.WriteAt(data, f.size); err != nil {
 		return errSpill(err)
 	}
-	r.blocks = append(r.blocks, spillBlock{f.size, int64(len(data)), r.rows.Len()})
-	f.buffer, f.size = data, f.size+int64(len(data))
+	r.blocks = append(r.blocks, spillBlock{offset: f.size, size: int64(len(data)), rows: r.rows.Len()})
+	*buffer, f.size = data, f.size+int64(len(data))
 	r.rows.Reset(0)
 	return nil
 }
 
 func (r *spillRun) Open(ctx context.Context) error {
 	r.ctx = ctx
-	return r.flush()
+	return r.finish()
+}
+
+// finish ends the writing. The run then takes no memory until it is read.
+func (r *spillRun) finish() error {
+	err := r.flush()
+	r.rows = r.rows.Fresh()
+	return err
 }
 
 func (r *spillRun) Next() (*vector.Batch, error) {
@@ -116,9 +136,14 @@ func (r *spillRun) Next() (*vector.Batch, error) {
 		return nil, io.EOF
 	}
 	block, f := r.blocks[r.next], r.file
-	r.next++
-	f.buffer = slices.Grow(f.buffer[:0], int(block.size))[:block.size]
-	data := f.buffer
+	r.blocks[r.next].kept = nil
+	if r.next++; block.kept != nil {
+		return block.kept, nil
+	}
+	buffer := spillBuffers.Get().(*[]byte)
+	defer spillBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], int(block.size))[:block.size]
+	data := *buffer
 	if _, err := f.file.ReadAt(data, block.offset); err != nil {
 		return nil, errSpill(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -17,6 +18,7 @@ import (
 // subplan computes a subquery in an expression. It remembers its last answer; and the rows
 // of an IN or ANY that do not depend on the outer row are read only once.
 type subplan struct {
+	mu     sync.Mutex
 	run    *Run
 	node   *plan.Subquery
 	input  Operator
@@ -49,8 +51,9 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 		}
 		return false
 	})
-	// Each partition, and a recheck, has its own copy of a condition. No worker gets a volatile one.
-	if s.keepsRows && n.Volatility() == builtin.Volatile {
+	// Each partition, each worker and a recheck has its own copy of a condition. They share a subquery
+	// whose answer is the same for all, or that must not run twice. No worker gets a volatile one.
+	if len(n.Params) == 0 || s.keepsRows && n.Volatility() == builtin.Volatile {
 		if first := b.once[n]; first != nil && slices.Equal(first.spools, s.spools) {
 			return first.compute
 		}
@@ -72,6 +75,8 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 }
 
 func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	version := s.run.epoch
 	for _, spool := range s.spools {
 		version += spool.generation

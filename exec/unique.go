@@ -17,7 +17,7 @@ type unique struct {
 }
 
 func (b builder) unique(n *plan.Unique) Operator {
-	return &unique{unary: unary{b.build(n.Input)}, keys: newKeyEncoder(b.over(n.Input.Columns()), ascending(n.Keys))}
+	return &unique{unary: unary{b.build(n.Input)}, keys: newKeyEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Keys))}
 }
 
 func (u *unique) Open(ctx context.Context) error {

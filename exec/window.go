@@ -39,7 +39,7 @@ func (b builder) window(n *plan.Window) Operator {
 	layout := n.Input.Columns()
 	compiler, exprs := b.over(layout), expr.Exprs(layout)
 	w := &window{
-		unary: unary{b.eager().build(n.Input)}, partition: newKeyEncoder(compiler, ascending(n.Partition)), order: newKeyEncoder(compiler, n.Order),
+		unary: unary{b.eager().build(n.Input)}, partition: newKeyEncoder(compiler, plan.Ascending(n.Partition)), order: newKeyEncoder(compiler, n.Order),
 		batchSize: b.run.Settings.BatchSize, out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	stored := func(e *expr.Expr) *vector.Vector {

@@ -92,6 +92,7 @@ func TestRandomQueries(t *testing.T) {
 	sessions := []randomSession{
 		connectWith(t, usual, "RESET ALL"), connectWith(t, paged, parallel), connectWith(t, paged, "SET max_parallel_workers_per_gather = 0"),
 		connectWith(t, usual, "SET batch_size = 1"), connectWith(t, usual, "SET enable_seqscan = off; SET enable_hashjoin = off"),
+		connectWith(t, usual, "SET enable_hashjoin = off; SET enable_mergejoin = off"), connectWith(t, paged, "SET enable_hashjoin = off; SET enable_nestloop = off; "+parallel),
 	}
 	sessions[1].binds = true
 	for _, rule := range optimizer.Rules {

@@ -62,13 +62,16 @@ func (im *image) column(id ColumnID) *columnImage {
 type Range struct {
 	Column          ColumnID
 	Least, Greatest int64
+	// Meets, if set, reports whether it wants any word between two.
+	Meets func(least, greatest int64) bool
 }
 
 // excludes reports whether no row of the image is within all the ranges.
 func (im *image) excludes(ranges []Range) bool {
 	for _, r := range ranges {
 		column := im.column(r.Column)
-		if column != nil && column.missing == 0 && (column.greatest < r.Least || column.least > r.Greatest) {
+		if column != nil && column.missing == 0 && (column.greatest < r.Least || column.least > r.Greatest ||
+			r.Meets != nil && !r.Meets(column.least, column.greatest)) {
 			return true
 		}
 	}

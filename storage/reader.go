@@ -70,6 +70,9 @@ func (r *PageReader) overlay(p *page, snapshot *txn.Snapshot, useImage bool) []i
 func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) {
 	column := &r.columns[c]
 	r.chunks[c].decode(out, column, r.slots, rows)
+	if len(r.patches) == 0 {
+		r.chunks[c].offerCodes(out)
+	}
 	for _, p := range r.patches {
 		out.Set(p.slot, rowValue(p.row, column))
 	}

@@ -58,13 +58,29 @@ func packDecimal(coefficient, scale int64) (word int64, ok bool) {
 	return word, word>>vector.ScaleBits == coefficient && scale < vector.WideScale
 }
 
+var smallPowers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// addUnlike is the sum of two words whose scales differ, if that is easy.
+func addUnlike(x, y, sign int64) (word int64, ok bool) {
+	scale := max(x&vector.ScaleMask, y&vector.ScaleMask)
+	xUp, yUp := uint64(scale-x&vector.ScaleMask), uint64(scale-y&vector.ScaleMask)
+	const limit = 1 << 40 // a smaller word times any of the powers stays far from overflow
+	if xUp >= uint64(len(smallPowers)) || yUp >= uint64(len(smallPowers)) || uint64(x+limit)|uint64(y+limit) >= 2*limit {
+		return 0, false
+	}
+	return packDecimal(x>>vector.ScaleBits*smallPowers[xUp]+sign*(y>>vector.ScaleBits)*smallPowers[yUp], scale)
+}
+
 func addNumerics(sign int64, general combiner) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 		sums, a, b := out.Words, args[0].Words, args[1].Words
 		for _, i := range rows {
 			x, y := a[i], b[i]
 			word, ok := packDecimal(x>>vector.ScaleBits+sign*(y>>vector.ScaleBits), x&vector.ScaleMask)
-			if ok && (x^y)&vector.ScaleMask == 0 {
+			if (x^y)&vector.ScaleMask != 0 {
+				word, ok = addUnlike(x, y, sign)
+			}
+			if ok {
 				sums[i] = word
 			} else if err := general.setRow(out, args, i); err != nil {
 				return err

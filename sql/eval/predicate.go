@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -14,12 +13,22 @@ type Predicate func(cols []*vector.Vector, rows []int32) ([]int32, error)
 
 // Predicate compiles the AND of conditions. Those that are nil always hold.
 func (c Compiler) Predicate(conditions ...*expr.Expr) Predicate {
-	var parts []Predicate
+	var tests []*expr.Expr
 	for _, condition := range conditions {
-		for _, part := range expr.Split(expr.And, condition) {
-			parts = append(parts, c.selection(part))
+		tests = append(tests, expr.Split(expr.And, condition)...)
+	}
+	var parts []Predicate
+	for len(tests) > 0 {
+		if n := leadingRange(tests); n > 0 {
+			parts, tests = append(parts, c.wordRange(tests[:n])), tests[n:]
+		} else {
+			parts, tests = append(parts, c.byEntry(tests[0], c.selection(tests[0]))), tests[1:]
 		}
 	}
+	return allOf(parts)
+}
+
+func allOf(parts []Predicate) Predicate {
 	if len(parts) == 1 {
 		return parts[0]
 	}
@@ -42,9 +51,10 @@ func (c Compiler) selection(e *expr.Expr) Predicate {
 	case e.Comparison() == 0:
 		return c.keepWhere(e, func(v *vector.Vector, i int32) bool { return v.Words[i] != 0 && !v.IsNull(i) })
 	}
-	if key, compare, limit := WordTest(e); key != nil {
-		return c.wordRange(key, compare, limit)
-	}
+	return c.comparison(e)
+}
+
+func (c Compiler) comparison(e *expr.Expr) Predicate {
 	args, selectRows := c.CompileList(e.Args), builtin.NewSelector(e.Comparison(), e.Args[0].Type)
 	var kept []int32
 	return func(cols []*vector.Vector, rows []int32) ([]int32, error) {
@@ -95,65 +105,4 @@ func (c Compiler) anyOf(conditions []*expr.Expr) Predicate {
 		kept = vector.Without(kept[:0], rows, open)
 		return kept, nil
 	}
-}
-
-// WordTest reads a condition as "key Compare limit", where the key is of kind Int and the limit is Fixed.
-// It returns no key for any other, or for <>.
-func WordTest(e *expr.Expr) (key *expr.Expr, compare builtin.Comparison, limit *expr.Expr) {
-	if compare = e.Comparison(); compare == 0 || compare == builtin.NotEqual || e.Args[0].Type.Kind != vector.Int {
-		return nil, 0, nil
-	}
-	switch left, right := e.Args[0], e.Args[1]; {
-	case right.Fixed():
-		return left.Bare(), compare, right
-	case left.Fixed():
-		return right.Bare(), compare.Commuted(), left
-	}
-	return nil, 0, nil
-}
-
-// WordRange returns the words that pass a WordTest. If none does, least is above greatest.
-func WordRange(compare builtin.Comparison, limit vector.Value) (least, greatest int64) {
-	least, greatest = limit.Word, limit.Word
-	switch {
-	case limit.Null, compare == builtin.Less && least == math.MinInt64, compare == builtin.Greater && least == math.MaxInt64:
-		return math.MaxInt64, math.MinInt64
-	case compare&builtin.Less != 0:
-		return math.MinInt64, greatest - vector.BoolWord(compare == builtin.Less)
-	case compare&builtin.Greater != 0:
-		return least + vector.BoolWord(compare == builtin.Greater), math.MaxInt64
-	}
-	return least, greatest
-}
-
-func (c Compiler) wordRange(keyExpr *expr.Expr, compare builtin.Comparison, limitExpr *expr.Expr) Predicate {
-	key, limit := c.Compile(keyExpr), c.Compile(limitExpr)
-	var kept []int32
-	return func(cols []*vector.Vector, rows []int32) ([]int32, error) {
-		v, err := key(cols, rows)
-		if err != nil {
-			return nil, err
-		}
-		bound, err := limit.Value()
-		least, greatest := WordRange(compare, bound)
-		if err != nil || least > greatest {
-			return nil, err
-		}
-		kept = slices.Grow(kept[:0], len(rows))[:len(rows)]
-		passed := selectRange(kept, v.Words, rows, least, uint64(greatest-least))
-		if v.HasNulls() {
-			passed = vector.NotNull(passed[:0], passed, v)
-		}
-		return passed, nil
-	}
-}
-
-// selectRangeGeneric keeps the rows whose word is at most width above least. It has no branch to mispredict.
-func selectRangeGeneric(dst []int32, words []int64, rows []int32, least int64, width uint64) []int32 {
-	n := 0
-	for _, i := range rows {
-		dst[n] = i
-		n += int(vector.BoolWord(uint64(words[i]-least) <= width))
-	}
-	return dst[:n]
 }

@@ -47,7 +47,7 @@ func (w *writer) describe(node plan.Node) (string, []detail) {
 		if len(n.Keys) > 0 {
 			title += "Hash"
 		}
-		return title + "Aggregate", []detail{{"Group Key", w.list(n.Keys)}}
+		return prefixed("Parallel", n.Parallel, title+"Aggregate"), []detail{{"Group Key", w.list(n.Keys)}}
 	case *plan.Sort:
 		return "Sort", []detail{{"Sort Key", w.sortKeys(n.Keys)}, {"Sort Bound", w.printer().List(n.Bound, " + ")}}
 	case *plan.Window:
@@ -101,7 +101,11 @@ func (w *writer) table(r *plan.Relation, alias string) string {
 func (w *writer) scan(n *plan.Scan) (string, []detail) {
 	table := w.table(n.Relation, n.Alias)
 	if n.Index == nil {
-		return prefixed("Parallel", n.Parallel, "Seq Scan on "+table), []detail{{"Filter", w.condition(n.Filter)}}
+		var sieved []string
+		for _, sieve := range n.Sieves {
+			sieved = append(sieved, w.column(sieve.Column))
+		}
+		return prefixed("Parallel", n.Parallel, "Seq Scan on "+table), []detail{{"Filter", w.condition(n.Filter)}, {"Join Key Filters", strings.Join(sieved, ", ")}}
 	}
 	rest := slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool { return slices.ContainsFunc(n.Index.Conditions, e.Equal) })
 	title := "Index Scan " + prefixed("Backward", n.Index.Backward, "using ") + quote.QuoteIdent(n.Index.Name) + " on " + table
@@ -134,16 +138,19 @@ func (w *writer) foreignScan(n *plan.ForeignScan) (string, []detail) {
 
 func (w *writer) join(n *plan.Join) (string, []detail) {
 	title := "Nested Loop"
-	if len(n.Keyed) > 0 {
+	if n.Merge {
+		title = "Merge"
+	} else if len(n.Keyed) > 0 {
 		title = "Hash"
 	}
+	keyed := detail{title + " Cond", w.condition(n.Keyed)}
 	if n.Kind != plan.Inner {
 		title += " " + n.Kind.String()
 	}
 	if n.Kind != plan.Inner || len(n.Keyed) > 0 {
 		title += " Join"
 	}
-	return prefixed("Parallel", n.Parallel, title), []detail{{"Hash Cond", w.condition(n.Keyed)}, {"Join Filter", w.condition(n.On)}}
+	return prefixed("Parallel", n.Parallel, title), []detail{keyed, {"Join Filter", w.condition(n.On)}}
 }
 
 func (w *writer) sortKeys(keys []plan.SortKey) string {

@@ -3,6 +3,7 @@ package optimizer
 import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/decimal"
+	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -20,6 +21,8 @@ type ColumnStatistics struct {
 	Distinct, NullShare float64
 	// Quantiles cut the values that are not NULL into runs of equal length. They may be absent.
 	Quantiles []vector.Value
+	// Sample is nil, or has the column of some rows, no more than a batch.
+	Sample *vector.Vector
 }
 
 // origin is the table's column that a column's values come from.
@@ -97,7 +100,43 @@ func (o *optimizer) share(conditions ...*expr.Expr) float64 {
 	return share
 }
 
+// sampledShare tries a condition on a sample, if it reads one column and its other values are known.
+// It fails if too few rows pass to tell.
+func (o *optimizer) sampledShare(e *expr.Expr) (float64, bool) {
+	if share, ok := o.sampled[e]; ok {
+		return share, share > 0
+	}
+	var column *expr.Expr
+	if key, _, _ := eval.WordTest(e); key != nil && key.Op == expr.Column && e.Comparison() != builtin.Equal || // quantiles are finer
+		e.Volatility() != builtin.Immutable || e.Has(func(n *expr.Expr) bool {
+		if n.Op == expr.Column && column == nil {
+			column = n
+		}
+		return n.Op == expr.Column && n.ID != column.ID || n.Op == expr.Param || n.Op == expr.Outer
+	}) || column == nil {
+		return 0, false
+	}
+	from, known := o.origins[column.ID]
+	if o.sampled[e] = 0; !known || !o.large(4*o.Statistics.Rows(from.table)) {
+		return 0, false
+	}
+	stats := o.statisticsOf(column)
+	if stats == nil || stats.Sample == nil || stats.Sample.Kind != column.Type.Kind {
+		return 0, false
+	}
+	holds := eval.Env{Session: o.Session}.Over([]expr.Var{column.Var()}).Predicate(e)
+	passed, err := holds([]*vector.Vector{stats.Sample}, vector.All(stats.Sample.Len()))
+	const telling = 4
+	if err == nil && (len(passed) >= telling || e.Op == expr.Call && e.Comparison() == 0) {
+		o.sampled[e] = max(0.5, float64(len(passed))) / float64(stats.Sample.Len())
+	}
+	return o.sampled[e], o.sampled[e] > 0
+}
+
 func (o *optimizer) shareOfOne(e *expr.Expr) float64 {
+	if share, ok := o.sampledShare(e); ok {
+		return share
+	}
 	switch e.Op {
 	case expr.And:
 		return o.share(e.Args...)

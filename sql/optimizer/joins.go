@@ -123,27 +123,72 @@ func (o *optimizer) chooseMethod(n *plan.Join, leftRows, rightRows float64) {
 		n.LeftKeys, n.RightKeys = append(n.LeftKeys, leftKey), append(n.RightKeys, rightKey)
 		return true
 	})
+	// A hash join is the faster, even where indexes give the order.
+	if n.Merge = len(n.Keyed) > 0 && !o.Settings.EnableHashjoin && o.Settings.EnableMergejoin; n.Merge {
+		n.Left, n.Right = o.sorted(n.Left, plan.Ascending(n.LeftKeys)), o.sorted(n.Right, plan.Ascending(n.RightKeys))
+	}
 }
 
+func (o *optimizer) sorted(node plan.Node, keys []plan.SortKey) plan.Node {
+	if o.scanInOrder(node, keys, math.Inf(1)) {
+		return node
+	}
+	return &plan.Sort{Input: node, Keys: keys}
+}
+
+const hashSetupCost = 2 * seekCost
+
 // useIndex makes the right side, if it is a table, run for each left row with the join's keys as its filter.
+// Of a partitioned table, each partition needs an index.
 func (o *optimizer) useIndex(n *plan.Join, leftRows float64) bool {
-	scan, _ := n.Right.(*plan.Scan)
-	if scan == nil || len(scan.Relation.Indexes) == 0 || !o.Settings.EnableNestloop ||
-		!slices.Contains([]plan.JoinKind{plan.Inner, plan.Left, plan.Semi, plan.Anti}, n.Kind) {
+	tables := []plan.Node{n.Right}
+	if all, ok := n.Right.(*plan.Append); ok {
+		tables = all.Inputs
+	}
+	if !o.Settings.EnableNestloop || !slices.Contains([]plan.JoinKind{plan.Inner, plan.Left, plan.Semi, plan.Anti}, n.Kind) ||
+		slices.ContainsFunc(tables, func(table plan.Node) bool {
+			scan, _ := table.(*plan.Scan)
+			return scan == nil || len(scan.Relation.Indexes) == 0
+		}) {
 		return false
 	}
-	probe, left, right := *scan, columnsOf(n.Left), columnsOf(scan)
-	probe.Filter = slices.Clone(scan.Filter)
-	var params []expr.Var
-	var args []*expr.Expr
-	_, rest := partitionBy(n.On, func(e *expr.Expr) bool {
+	lookup := *n
+	conditions := o.parameterize(&lookup)
+	var probes []plan.Node
+	var cost, rows float64
+	for _, table := range tables {
+		probe := *table.(*plan.Scan)
+		probe.Filter = slices.Concat(probe.Filter, conditions)
+		access, own := o.bestIndex(&probe)
+		if access == nil || !slices.ContainsFunc(access.Conditions, func(e *expr.Expr) bool { return e.Has(plan.ReadsOuter(lookup.Params)) }) {
+			return false
+		}
+		if len(probe.Path) > 0 && len(newPruning(probe.Path[0].Table, probe.Path[0].Keys, conditions).Values) > 0 {
+			own /= float64(len(tables))
+		}
+		probe.Index = access
+		probes, cost, rows = append(probes, &probe), cost+own, rows+o.Statistics.Rows(probe.Relation)
+	}
+	// A scan below a hash join drops most rows by their key alone, and so costs no more than a bare one.
+	if (o.Settings.EnableHashjoin || o.Settings.EnableMergejoin) && leftRows*cost > hashSetupCost+rows {
+		return false
+	}
+	lookup.Right = flatten(&plan.Append{Vars: n.Right.Columns(), Inputs: probes})
+	*n = lookup
+	return true
+}
+
+// parameterize gives a join a parameter for each left key, and returns the conditions that the right input must then meet.
+func (o *optimizer) parameterize(n *plan.Join) (conditions []*expr.Expr) {
+	left, right := columnsOf(n.Left), columnsOf(n.Right)
+	_, n.On = partitionBy(n.On, func(e *expr.Expr) bool {
 		leftKey, _ := joinKeys(e, left, right)
-		if leftKey == nil {
+		if leftKey == nil || hasSubquery(e) {
 			return false
 		}
 		param := o.names.For(leftKey)
-		params, args = append(params, param), append(args, leftKey)
-		probe.Filter = append(probe.Filter, e.MapArgs(func(arg *expr.Expr) *expr.Expr {
+		n.Params, n.Args = append(n.Params, param), append(n.Args, leftKey)
+		conditions = append(conditions, e.MapArgs(func(arg *expr.Expr) *expr.Expr {
 			if arg == leftKey {
 				return param.OuterExpr()
 			}
@@ -151,13 +196,5 @@ func (o *optimizer) useIndex(n *plan.Join, leftRows float64) bool {
 		}))
 		return true
 	})
-	access, cost := o.bestIndex(&probe)
-	const hashCostPerRow = 3 // in rows scanned
-	if access == nil || !slices.ContainsFunc(access.Conditions, func(e *expr.Expr) bool { return e.Has(plan.ReadsOuter(params)) }) ||
-		o.Settings.EnableHashjoin && leftRows*cost > hashCostPerRow*o.Statistics.Rows(scan.Relation) {
-		return false
-	}
-	probe.Index = access
-	n.Right, n.Params, n.Args, n.On = &probe, params, args, rest
-	return true
+	return conditions
 }

@@ -43,6 +43,8 @@ const (
 	ReorderJoins     Rule = "reorder_joins"
 	BoundSorts       Rule = "bound_sorts"
 	UseIndexOrder    Rule = "use_index_order"
+	OrderFilters     Rule = "order_filters"
+	PushKeyFilters   Rule = "push_key_filters"
 	MergeSorted      Rule = "merge_sorted"
 	PushRemoteFilter Rule = "push_remote_filter"
 	PushRemoteWork   Rule = "push_remote_work"
@@ -51,7 +53,7 @@ const (
 // Rules lists every rule.
 var Rules = []Rule{
 	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ExcludeChildren, ReorderJoins,
-	BoundSorts, UseIndexOrder, MergeSorted, PushRemoteFilter, PushRemoteWork,
+	BoundSorts, UseIndexOrder, OrderFilters, PushKeyFilters, MergeSorted, PushRemoteFilter, PushRemoteWork,
 }
 
 // CheckRules refuses settings whose disabled_rules has a name that is no rule.
@@ -69,6 +71,8 @@ type optimizer struct {
 	Config
 	names   *plan.Names
 	origins map[expr.ColumnID]origin
+	// sampled remembers what sampledShare found, or 0 if nothing.
+	sampled map[*expr.Expr]float64
 	// uses counts the places where each subquery stands. One that has several cannot be taken apart for any of them.
 	uses map[*plan.Subquery]int
 	// sensitive is set once a choice would have been better made with the values of the parameters.
@@ -80,7 +84,7 @@ type optimizer struct {
 
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
-	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}}
+	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}, sampled: map[*expr.Expr]float64{}}
 	var needed expr.Set
 	for _, output := range statement.Output {
 		needed.Add(output.ID)
@@ -112,6 +116,9 @@ func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.No
 	o.optimizeSubqueries(node, once)
 	node = upward(node, o.pushRemote)
 	node = upward(node, o.mergeSorted)
+	node = upward(node, o.orderFilter)
+	node = upward(node, o.pushKeyFilters)
+	node = upward(node, trimScan)
 	if once {
 		node = o.parallelize(node, false)
 	}

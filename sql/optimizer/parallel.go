@@ -47,11 +47,13 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 		if limited = false; !workerSafe(n) || !o.worthWorkers(n.Input) {
 			break
 		}
-		// Partial aggregation is wasted unless it makes fewer rows.
 		if n.Phase == plan.Partial {
 			o.divide(n.Input)
 			return o.gather(n)
-		} else if o.splittable(n) && (len(n.Keys) == 0 || o.rows(n) < o.rows(n.Input)/2 || o.Settings.MinParallelTableScanSize == 0) {
+		} else if o.shuffles(n) {
+			o.divide(n)
+			return o.gather(n)
+		} else if o.splittable(n) {
 			o.divide(n.Input)
 			n.Input = o.gather(o.split(n)(n.Input))
 			return n
@@ -83,6 +85,16 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 	return node
 }
 
+// shuffles reports whether workers should each finish some of an aggregate's groups. They do if one
+// could not keep up with them, or if the aggregate has no partial form but is indifferent to the order of its rows.
+func (o *optimizer) shuffles(n *plan.Aggregate) bool {
+	const costPerGroup = 3 // in rows
+	return n.Phase == plan.Complete && len(n.Keys) > 0 && (!o.splittable(n) || o.large(costPerGroup*o.rows(n))) &&
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+			return !call.Distinct && len(call.Order) == 0 && len(call.Call.Func.Aggregate.State) == 0
+		})
+}
+
 func (o *optimizer) gather(node plan.Node) *plan.Gather {
 	return &plan.Gather{Input: node, Workers: o.Settings.MaxParallelWorkersPerGather}
 }
@@ -93,7 +105,7 @@ func filters(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Scan:
 			return len(n.Filter) > 0
-		case *plan.Join, *plan.Filter:
+		case *plan.Join, *plan.Filter, *plan.Aggregate:
 			return true
 		}
 		return false
@@ -131,8 +143,12 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 		}
 	case *plan.Filter, *plan.Project, *plan.ProjectSet:
 		return o.divisibleRows(plan.Inputs(n)[0])
+	case *plan.Aggregate:
+		if o.shuffles(n) {
+			return o.divisibleRows(n.Input)
+		}
 	case *plan.Join:
-		if len(n.Params) == 0 || localOnly(n.Right) {
+		if !n.Merge && (len(n.Params) == 0 || localOnly(n.Right)) {
 			return o.divisibleRows(n.Left)
 		}
 	case *plan.Append:
@@ -154,15 +170,27 @@ func (o *optimizer) sharesRemote(input plan.Node) bool {
 }
 
 func (o *optimizer) worthWorkers(node plan.Node) bool {
-	const bytesPerRow = 16
 	rows := o.divisibleRows(node)
-	return rows > 0 && rows*bytesPerRow >= float64(o.Settings.MinParallelTableScanSize)
+	return rows > 0 && o.large(rows)
+}
+
+// large reports whether so many rows repay the setting up of workers, or of anything else that makes each row cheaper.
+func (o *optimizer) large(rows float64) bool {
+	const bytesPerRow = 16
+	return rows*bytesPerRow >= float64(o.Settings.MinParallelTableScanSize)
 }
 
 // divide makes the copies of a divisible node share its rows.
 func (o *optimizer) divide(node plan.Node) {
 	switch n := node.(type) {
 	case *plan.Scan:
+		n.Parallel = true
+	case *plan.Aggregate:
+		// Partial aggregation is wasted unless it makes fewer rows.
+		reduces := o.splittable(n) && o.rows(n) < o.rows(n.Input)/2
+		if o.divide(n.Input); reduces {
+			n.Input = o.split(n)(n.Input)
+		}
 		n.Parallel = true
 	case *plan.Join:
 		if o.divide(n.Left); len(n.Params) == 0 {

@@ -27,6 +27,8 @@ type Aggregate struct {
 	KeyVars []expr.Var
 	Calls   []AggregateCall
 	Phase   Phase
+	// Parallel makes the workers of the nearest Gather trade rows, so that each finishes some of the groups.
+	Parallel bool
 }
 
 // AggregateCall is one aggregate function.

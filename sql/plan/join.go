@@ -48,6 +48,11 @@ type Join struct {
 	// Keyed are the conditions that the keys came from.
 	Keyed []*expr.Expr
 
+	// Merge says that both inputs ascend by their keys, and need no hash table.
+	Merge bool
+	// Filters are those that scans below the left input use.
+	Filters []*KeyFilter
+
 	// Params are outer values for the right input, computed from each left row by Args.
 	Params []expr.Var
 	Args   []*expr.Expr
@@ -57,6 +62,15 @@ type Join struct {
 
 	// Needed, if not nil, narrows the columns that it yields.
 	Needed *expr.Set
+}
+
+// KeyFilter stands for the values that one of a hash join's RightKeys has, once the right input has been read.
+type KeyFilter struct{ Key int }
+
+// Sieve lets a scan drop the rows where a column's value is not in a KeyFilter.
+type Sieve struct {
+	Filter *KeyFilter
+	Column expr.ColumnID
 }
 
 // Columns implements Node.

@@ -112,6 +112,15 @@ type SortKey struct {
 	types.Direction
 }
 
+// Ascending returns a key for each expression.
+func Ascending(exprs []*expr.Expr) []SortKey {
+	keys := make([]SortKey, len(exprs))
+	for i, e := range exprs {
+		keys[i].Expr = e
+	}
+	return keys
+}
+
 // KeyExprs returns the expression of each key.
 func KeyExprs(keys []SortKey) []*expr.Expr {
 	exprs := make([]*expr.Expr, len(keys))

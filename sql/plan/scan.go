@@ -22,6 +22,7 @@ type Scan struct {
 	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
 	Positions []int
 	Filter    []*expr.Expr
+	Sieves    []Sieve
 	// Needed, if not nil, has the columns that are read by more than the filter.
 	Needed *expr.Set
 

@@ -34,7 +34,6 @@ func inertSettings() []Definition {
 	add(fraction(0, 1).asText(nil), "0", "geqo_seed")
 	add(fraction(0, 1).asText(nil), "0.1", "cursor_tuple_fraction")
 	add(fraction(1.5, 2).asText(nil), "2", "geqo_selection_bias")
-	add(fraction(1, 1000).asText(nil), "2", "hash_mem_multiplier")
 
 	add(integer(2, math.MaxInt32).asText(nil), "12", "geqo_threshold")
 	add(integer(1, 10).asText(nil), "5", "geqo_effort")

@@ -72,6 +72,8 @@ func plannerSettings() []Definition {
 	return []Definition{
 		{Name: "work_mem", Default: "64MB", Description: "The memory that a sort, join or aggregate uses before it spills.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.WorkMem })},
+		{Name: "hash_mem_multiplier", Default: "2", Description: "How many times work_mem a hash join or aggregate may use.",
+			binding: fraction(1, 1000).in(func(v *Values) *float64 { return &v.HashMemMultiplier })},
 		{Name: "maintenance_work_mem", Default: "64MB", Description: "Has no effect: an index is built a page at a time.",
 			binding: kilobytes(1024, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaintenanceWorkMem })},
 		{Name: "max_parallel_workers_per_gather", Default: strconv.Itoa(min(max(runtime.GOMAXPROCS(0)-1, 1), maxWorkers)),
@@ -89,7 +91,7 @@ func plannerSettings() []Definition {
 			binding: boolean.in(func(v *Values) *bool { return &v.EnableIndexscan })},
 		{Name: "enable_hashjoin", Default: "on", Description: "Lets the planner choose hash joins.",
 			binding: boolean.in(func(v *Values) *bool { return &v.EnableHashjoin })},
-		{Name: "enable_mergejoin", Default: "on", Description: "There is no merge join. Off together with enable_hashjoin, it makes joins nested loops.",
+		{Name: "enable_mergejoin", Default: "on", Description: "Lets the planner use merge joins, which it does when enable_hashjoin is off.",
 			binding: boolean.in(func(v *Values) *bool { return &v.EnableMergejoin })},
 		{Name: "enable_nestloop", Default: "on", Description: "Lets the planner choose nested loops.",
 			binding: boolean.in(func(v *Values) *bool { return &v.EnableNestloop })},

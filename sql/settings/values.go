@@ -31,6 +31,7 @@ type Values struct {
 	SynchronousCommit             bool
 
 	WorkMem, MaintenanceWorkMem int64
+	HashMemMultiplier           float64
 	MaxParallelWorkersPerGather int
 	MinParallelTableScanSize    int64
 	SynchronizeSeqscans         bool
@@ -59,6 +60,9 @@ type Values struct {
 	// texts holds, by lower-case name, what SHOW gives where no field tells. Copies share it.
 	texts map[string]string
 }
+
+// HashMem is the memory that a hash table may take before it spills.
+func (v *Values) HashMem() int64 { return int64(float64(v.WorkMem) * v.HashMemMultiplier) }
 
 // Isolation is a transaction isolation level.
 type Isolation uint8

@@ -91,6 +91,15 @@ func (b *Batch) Clone() *Batch {
 	return clone
 }
 
+// Fresh returns an empty batch with room for as much as b holds.
+func (b *Batch) Fresh() *Batch {
+	fresh := &Batch{Cols: make([]*Vector, len(b.Cols))}
+	for c, col := range b.Cols {
+		fresh.Cols[c] = &Vector{Kind: col.Kind, Words: make([]int64, 0, len(col.Words)), Heap: make([]byte, 0, len(col.Heap))}
+	}
+	return fresh
+}
+
 // Without appends to dst the members of rows that are not in drop, which is a sublist of rows.
 // dst may be rows[:0].
 func Without(dst, rows, drop []int32) []int32 {

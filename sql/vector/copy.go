@@ -37,6 +37,13 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 			}
 		}
 	case src.Kind == Bytes && !src.HasNulls():
+		size := 0
+		for _, i := range rows {
+			size += int(src.Words[i] & MaxBytes)
+		}
+		if cap(v.Heap)-len(v.Heap) < size {
+			v.Heap = slices.Grow(v.Heap, max(size, len(v.Heap)))
+		}
 		for k, i := range rows {
 			v.SetBytes(first+int32(k), src.Bytes(i))
 		}
@@ -76,5 +83,21 @@ func (v *Vector) Scatter(places []int32, src *Vector, rows []int32) {
 	}
 	for k, i := range rows {
 		v.Set(places[k], src.Value(i))
+	}
+}
+
+// Lookup sets each of the given rows i to row from[i] of src. It borrows src's heap.
+func (v *Vector) Lookup(src *Vector, from, rows []int32) {
+	v.Reset(Extent(rows))
+	v.Borrow(src.Heap)
+	words, source := v.Words, src.Words
+	for _, i := range rows {
+		words[i] = source[from[i]]
+	}
+	if src.HasNulls() {
+		nulls := v.Nullable()
+		for _, i := range rows {
+			nulls[i] = src.Nulls[from[i]]
+		}
 	}
 }

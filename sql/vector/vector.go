@@ -18,6 +18,10 @@ type Vector struct {
 	Nulls []bool
 	// Heap only grows between resets, so slices of it stay valid until the next Reset.
 	Heap []byte
+	// Codes is empty, or says that no row is NULL and that row i has the word Entries[Codes[i]].
+	// Work on a string can then be done once for each entry. Only a scan sets them.
+	Codes   []uint8
+	Entries []int64
 
 	borrowed bool
 	spare    []byte // the vector's own heap, while it borrows another
@@ -37,7 +41,7 @@ func (v *Vector) Reset(n int) {
 	if cap(v.Words) < n {
 		v.Words = make([]int64, n)
 	}
-	v.Words, v.Nulls = v.Words[:n], v.Nulls[:0]
+	v.Words, v.Nulls, v.Codes = v.Words[:n], v.Nulls[:0], v.Codes[:0]
 	if v.borrowed {
 		v.Heap, v.borrowed = v.spare, false
 	}
@@ -55,6 +59,9 @@ func (v *Vector) Borrow(heap []byte) {
 
 // HasNulls reports whether any row may be NULL.
 func (v *Vector) HasNulls() bool { return len(v.Nulls) != 0 }
+
+// Coded reports whether Codes and Entries are set.
+func (v *Vector) Coded() bool { return len(v.Codes) != 0 }
 
 // IsNull reports whether row i is NULL.
 func (v *Vector) IsNull(i int32) bool { return len(v.Nulls) != 0 && v.Nulls[i] }

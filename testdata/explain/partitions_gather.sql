@@ -101,10 +101,10 @@ SET
 EXPLAIN (COSTS OFF) SELECT k, sum(v) FROM p WHERE k < 20 AND k >= 0 GROUP BY k;
 ----
 QUERY PLAN:text
-Finalize HashAggregate
-  Group Key: k
-  ->  Gather
-        Workers Planned: 2
+Gather
+  Workers Planned: 2
+  ->  Parallel Finalize HashAggregate
+        Group Key: k
         ->  Partial HashAggregate
               Group Key: k
               ->  Parallel Append

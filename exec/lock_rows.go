@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -67,6 +68,15 @@ func (l *lockRows) lock(cols []*vector.Vector, row int32) ([]*vector.Vector, err
 			return nil, err
 		}
 		lock, snapshot := &l.locks[i], t.run.Snapshot
+		if t.Kind == catalog.Foreign {
+			if !lock.Pushed {
+				if cols, err = source.lockRemote(t, lock, cols, row); cols == nil {
+					return nil, err
+				}
+				reread = true
+			}
+			continue
+		}
 		claim := storage.Claim{
 			Heap: t.heap, Row: source.idOf(cols, row), Mode: lockModes[lock.Strength],
 			Snapshot: snapshot, Stamp: snapshot.Stamp(), NoWait: lock.Wait != plan.Wait,

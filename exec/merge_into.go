@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -100,6 +101,15 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 	if err != nil {
 		return err
 	}
+	if t.Kind == catalog.Foreign { // the row was locked as it was read
+		remote, err := t.remote()
+		if err != nil {
+			return err
+		} else if remote.wrote(cols[m.rowID].Words[row]) {
+			return errMergedTwice()
+		}
+		return write.alter(t, cols, vector.Only(row), snapshot)
+	}
 	claim := storage.Claim{Heap: t.heap, Row: m.idOf(cols, row), Mode: txn.ForNoKeyUpdate, Snapshot: snapshot, Stamp: m.run.Snapshot.Stamp()}
 	outcome, err := t.writer().Lock(m.ctx, claim)
 	switch err = cmp.Or(err, judge(outcome, m.txn())); {
@@ -110,8 +120,7 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 	case outcome == storage.Deleted:
 		return m.unmatched(cols, row)
 	case outcome != storage.Updated:
-		return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
-			WithHint("Ensure that not more than one source row matches any one target row.")
+		return errMergedTwice()
 	}
 	latest := m.txn().LatestSnapshot()
 	defer latest.Release()
@@ -125,4 +134,9 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 		return m.unmatched(cols, row)
 	}
 	return m.matched(fresh, row, latest)
+}
+
+func errMergedTwice() error {
+	return pgerr.New(pgerr.CardinalityViolation, "MERGE command cannot affect row a second time").
+		WithHint("Ensure that not more than one source row matches any one target row.")
 }

@@ -186,6 +186,12 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 	for _, position := range t.inRoot {
 		m.before = append(m.before, cols[m.columns[position]])
 	}
+	if hasRows, pushed := m.node.Pushed[t.OID]; pushed {
+		if m.wrote(t, m.before, rows); hasRows && m.node.Command == plan.Update {
+			return t.check(m.before, rows)
+		}
+		return nil
+	}
 	c := &m.change
 	c.ids, c.before, c.after, c.snapshot, c.moved = cols[m.rowID], m.before, nil, snapshot, false
 	var outdated []int32

@@ -5,6 +5,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -58,6 +59,10 @@ type Run struct {
 
 	// epoch numbers the runs, so that what is kept within one is not used in the next.
 	epoch uint64
+	// remotes are the foreign tables that this run writes, and foreignScans all the operators that read any.
+	remotes      []*remoteTable
+	foreignScans []*foreignScan
+	ctx          context.Context
 }
 
 // CopyInput supplies the rows of COPY FROM.
@@ -76,8 +81,26 @@ type Tree struct {
 // Open implements Operator.
 func (t *Tree) Open(ctx context.Context) error {
 	t.Run.epoch++
-	t.Run.Written = 0
+	t.Run.Written, t.Run.ctx = 0, ctx
 	return t.Operator.Open(ctx)
+}
+
+// Next implements Operator.
+func (t *Tree) Next() (*vector.Batch, error) {
+	b, err := t.Operator.Next()
+	if t.Run.remotes != nil && errors.Is(err, io.EOF) {
+		err = cmp.Or(t.Run.flushRemote(t.Run.ctx), err)
+	}
+	return b, err
+}
+
+// Close implements Operator.
+func (t *Tree) Close() {
+	t.Operator.Close()
+	for _, scan := range t.Run.foreignScans {
+		scan.end()
+	}
+	t.Run.remotes = nil
 }
 
 func stopped(ctx context.Context) error {

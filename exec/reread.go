@@ -3,9 +3,7 @@ package exec
 import (
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -31,11 +29,7 @@ func (b builder) rowSource(source plan.RowSource, layout []expr.Var) *rowSource 
 
 // tableOf opens the table that a row came from.
 func (s *rowSource) tableOf(cols []*vector.Vector, row int32) (*table, error) {
-	t, err := s.open(types.OID(cols[s.tableOID].Words[row]))
-	if err == nil && t.Kind == catalog.Foreign {
-		err = pgerr.Unsupported("changing or locking the rows of a foreign table")
-	}
-	return t, err
+	return s.open(types.OID(cols[s.tableOID].Words[row]))
 }
 
 func (s *rowSource) idOf(cols []*vector.Vector, row int32) storage.RowID {
@@ -49,6 +43,11 @@ func (s *rowSource) withRow(t *table, id storage.RowID, snapshot *txn.Snapshot, 
 	if fetched == nil {
 		return nil, err
 	}
+	return s.withValues(t, fetched, cols, row), nil
+}
+
+// withValues is withRow for the first row of fetched.
+func (s *rowSource) withValues(t *table, fetched, cols []*vector.Vector, row int32) []*vector.Vector {
 	cols = slices.Clone(cols)
 	for c, position := range t.inRoot {
 		if place := s.columns[position]; place >= 0 {
@@ -57,5 +56,5 @@ func (s *rowSource) withRow(t *table, id storage.RowID, snapshot *txn.Snapshot, 
 			cols[place].Set(row, fetched[c].Value(0))
 		}
 	}
-	return cols, nil
+	return cols
 }

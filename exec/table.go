@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -48,7 +47,6 @@ type table struct {
 
 	page    *vector.Batch // inserted rows that are held back until they fill a page
 	paged   bool
-	remote  fdw.Inserter
 	ids     []storage.RowID
 	idWords vector.Vector
 	fetched *vector.Batch

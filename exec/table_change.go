@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -75,6 +76,9 @@ func (t *table) indexChanges(c *change) (changes []indexChange, err error) {
 
 // apply makes a change whose new rows have passed their checks.
 func (t *table) apply(c *change) error {
+	if t.Kind == catalog.Foreign {
+		return t.applyRemote(c)
+	}
 	indexes, err := t.indexChanges(c)
 	if err != nil {
 		return err

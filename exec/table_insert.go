@@ -9,13 +9,11 @@ import (
 // insert adds rows that have passed their checks. They are held back until they fill a page, or until flush.
 func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 	if t.Kind == catalog.Foreign {
-		if t.remote == nil {
-			server := catalog.Get[*catalog.Server](t.run.Remote.Catalog, t.Server)
-			if t.remote, err = t.run.Host.Wrapper(server.Wrapper).NewInserter(t.run.Remote, server, t.Relation); err != nil {
-				return err
-			}
+		remote, err := t.remote()
+		if err != nil {
+			return err
 		}
-		return t.remote.Insert(t.ctx, &vector.Batch{Cols: cols, Rows: rows})
+		return remote.Insert(t.ctx, &vector.Batch{Cols: cols, Rows: rows})
 	}
 	for len(rows) > 0 && err == nil {
 		n, full := t.run.Store.Room(t.page, cols, rows)
@@ -30,9 +28,6 @@ func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 
 // flush writes the rows that are held back: as a page if they are many, or else as row records.
 func (t *table) flush() error {
-	if t.remote != nil {
-		return t.remote.Flush(t.ctx)
-	}
 	if t.page.Len() == 0 {
 		return nil
 	}
@@ -82,6 +77,6 @@ func (ts *tables) flush() error {
 func (ts *tables) reset() {
 	for _, t := range ts.inOrder {
 		t.page.Reset(0)
-		t.paged, t.remote = false, nil
+		t.paged = false
 	}
 }

@@ -46,12 +46,12 @@ func (b builder) upsert(m *modify) *upsert {
 
 // arbitersOf finds a leaf's own parts of the indexes that the clause names.
 func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
-	if t.Kind == catalog.Foreign {
-		return nil, pgerr.Unsupported("ON CONFLICT on a foreign table")
-	}
 	arbiters, known := u.arbiters[t]
 	for i := 0; i < len(t.indexes) && !known; i++ {
 		ix, named := t.indexes[i], len(u.clause.Arbiters) == 0
+		if key := u.clause.Key; key != nil {
+			named = ix.Enforces(key.Translate(u.root, t.Relation))
+		}
 		for above := ix.Index.Index; above != nil; above = catalog.Get[*catalog.Index](u.run.Remote.Catalog, above.Parent) {
 			named = named || slices.Contains(u.clause.Arbiters, above.OID)
 		}
@@ -60,6 +60,9 @@ func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
 		} else if named && ix.Unique {
 			arbiters = append(arbiters, ix)
 		}
+	}
+	if u.clause.Key != nil && arbiters == nil {
+		return nil, pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	u.arbiters[t] = arbiters
 	return arbiters, nil
@@ -73,6 +76,9 @@ func (u *upsert) rows(t *table, cols []*vector.Vector, rows []int32) error {
 			cols[c].Reset(vector.Extent(rows))
 			cols[c].CopyRows(proposed, rows)
 		}
+	}
+	if t.Kind == catalog.Foreign {
+		return u.remoteRows(t, cols, rows)
 	}
 	arbiters, err := u.arbitersOf(t)
 	for i := 0; i < len(rows) && err == nil; i++ {
@@ -154,8 +160,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector, row int32) (bool, error) {
 	snapshot := u.run.Snapshot
 	if t.heap.WrittenBy(id, snapshot) {
-		return false, pgerr.New(pgerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
-			WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+		return false, errUpsertedTwice()
 	}
 	now := u.txn().Snapshot()
 	defer now.Release()
@@ -169,7 +174,7 @@ func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector
 	if holder, err := u.holder(u.arbiters[t], proposed, row); holder != id || err != nil {
 		return false, err
 	}
-	width, rows := len(proposed), vector.Only(row)
+	width := len(proposed)
 	cols := make([]*vector.Vector, 2*width)
 	for c, position := range t.inRoot {
 		cols[width+position] = proposed[c]
@@ -177,6 +182,17 @@ func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector
 	if cols, err = u.existing.withRow(t, id, now, cols, row); cols == nil {
 		return false, cmp.Or(err, u.checkSeen(t, id))
 	}
+	return u.update(t, id, cols, row, now)
+}
+
+func errUpsertedTwice() error {
+	return pgerr.New(pgerr.CardinalityViolation, "ON CONFLICT DO UPDATE command cannot affect row a second time").
+		WithHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values.")
+}
+
+// update applies DO UPDATE to a locked row. cols has the existing row's columns, and then the proposed row's.
+func (u *upsert) update(t *table, id storage.RowID, cols []*vector.Vector, row int32, now *txn.Snapshot) (settled bool, err error) {
+	rows := vector.Only(row)
 	if passed, err := u.where(cols, rows); len(passed) == 0 || err != nil {
 		return true, err
 	}

@@ -19,8 +19,11 @@ type Wrapper interface {
 	CheckOptions(place Place, options catalog.Options) error
 	// NewScan prepares to run a node that Plan returned.
 	NewScan(node *plan.ForeignScan) Scan
-	// NewInserter starts one statement's inserts into a foreign table.
-	NewInserter(statement *Statement, server *catalog.Server, table *plan.Relation) (Inserter, error)
+	// NewWriter starts one statement's changes to a foreign table.
+	NewWriter(statement *Statement, table *plan.Relation) (Writer, error)
+	// FixSnapshot makes the statement's scans of a server see what has been committed there by now, where it can.
+	FixSnapshot(ctx context.Context, statement *Statement, server *catalog.Server) error
+	Administration
 	// Forget drops whatever is kept for a server or user mapping that has been changed or dropped.
 	Forget(object types.OID)
 	// Servers gives the resolver of two-phase commits its way to the servers of the latest committed catalog.
@@ -48,8 +51,32 @@ type Statement struct {
 	User     string
 	// Command is that of its snapshot. It must see the transaction's earlier commands, and no others.
 	Command uint32
-	// ScansNothing is set if its plan has no ForeignScan, so that it cannot meet its own writes.
-	ScansNothing bool
+	Footprint
+	// SharesConnections is set if its scans may use the connections that the transaction writes through.
+	SharesConnections bool
+	// Resources are what wrappers keep for it, until End.
+	Resources []Resource
+}
+
+// Footprint is what a plan does on other servers.
+type Footprint struct {
+	// Scans counts the ForeignScans.
+	Scans int
+	// Servers has those that they read. Revisited has those that may be read at more than one moment.
+	Servers, Revisited []types.OID
+	// Locks is set if any scan finds rows to lock or to change.
+	Locks bool
+}
+
+// Resource is something that lasts as long as a statement.
+type Resource interface{ Release() }
+
+// End follows the closing of the statement's scans.
+func (s *Statement) End() {
+	for _, r := range s.Resources {
+		r.Release()
+	}
+	s.Resources = nil
 }
 
 // Scan reads the result of a ForeignScan. Its calls never overlap, but scans of one statement run
@@ -66,10 +93,45 @@ type Scan interface {
 	Close()
 }
 
-// Inserter sends rows to a foreign table. It is used on the connection's goroutine.
-type Inserter interface {
-	// Insert takes rows with all of the table's columns. It may hold them back until Flush.
+// Writer changes the rows of a foreign table, on the connection's goroutine. Batches have all of the table's
+// columns, and ids come from its scans. Insert, Update and Delete hold their rows back for as long as the
+// statement's scans could meet them. If the statement fails, they are dropped.
+type Writer interface {
 	Insert(ctx context.Context, rows *vector.Batch) error
-	// Flush returns once the server has accepted every row. It is not called if the statement fails.
-	Flush(ctx context.Context) error
+	// Update sets the columns at some positions, in rows that are locked.
+	Update(ctx context.Context, ids *vector.Vector, rows *vector.Batch, positions []int) error
+	// Delete removes rows that are locked.
+	Delete(ctx context.Context, ids *vector.Vector, rows []int32) error
+	// Send passes on some of what is held back, without waiting for the answer. It reports whether there is more.
+	Send(ctx context.Context) (more bool, err error)
+	// Wait returns once the server has accepted all that was sent.
+	Wait(ctx context.Context) error
+
+	// Propose inserts at once the rows that repeat no key, and returns the others. A nil key stands for every
+	// unique index. If holders is not nil, it receives at each row's place the row that now has its key,
+	// which is locked, and then that row's id.
+	Propose(ctx context.Context, key *plan.UniqueKey, rows *vector.Batch, holders []*vector.Vector) (refused []int32, err error)
+	// Lock locks the newest version of a row, and makes that the one row of out. It leaves out
+	// empty if the row is gone or has been skipped.
+	Lock(ctx context.Context, id int64, lock *plan.RowLock, out *vector.Batch) error
+}
+
+// Flush completes the changes of some writers. Their servers all work at once.
+func Flush(ctx context.Context, writers ...Writer) error {
+	for busy := true; busy; {
+		busy = false
+		for _, w := range writers {
+			more, err := w.Send(ctx)
+			if err != nil {
+				return err
+			}
+			busy = busy || more
+		}
+	}
+	for _, w := range writers {
+		if err := w.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

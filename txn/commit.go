@@ -26,6 +26,8 @@ type Remote interface {
 	Participant() Participant
 	// Wrote reports whether it has changes to commit.
 	Wrote() bool
+	// Locked reports whether it may hold row locks.
+	Locked() bool
 	// Commit ends it in one step.
 	Commit(ctx context.Context) error
 	// Prepare ends it in two, with Resolve. After an error it may be prepared even so, now or later.
@@ -49,6 +51,8 @@ func (t *Txn) Commit(ctx context.Context, sync bool) error {
 		t.Rollback()
 		return err
 	}
+	// Row locks guard the writes in other places, so they last until those are visible.
+	atOnce(t.lockers(), func(r Remote) error { return r.Commit(ctx) })
 	for _, entry := range t.undo {
 		if entry.onCommit != nil {
 			entry.onCommit()
@@ -83,7 +87,17 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 	return t.manager.coordinator.commit(ctx, t, writers)
 }
 
-// commitReaders commits the remotes that only read, and returns the others.
+// lockers lists the remotes that locked rows but wrote none.
+func (t *Txn) lockers() (lockers []Remote) {
+	for _, r := range t.remotes {
+		if r.Locked() && !r.Wrote() {
+			lockers = append(lockers, r)
+		}
+	}
+	return lockers
+}
+
+// commitReaders commits the remotes that only read, and returns those that wrote.
 func (t *Txn) commitReaders(ctx context.Context) (writers []Remote, err error) {
 	if len(t.remotes) == 0 {
 		return nil, nil
@@ -92,7 +106,7 @@ func (t *Txn) commitReaders(ctx context.Context) (writers []Remote, err error) {
 	for _, r := range t.remotes {
 		if r.Wrote() {
 			writers = append(writers, r)
-		} else {
+		} else if !r.Locked() {
 			readers = append(readers, r)
 		}
 	}

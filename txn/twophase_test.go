@@ -184,6 +184,7 @@ type remoteShare struct {
 }
 
 func (s remoteShare) Participant() Participant { return participant(s.party) }
+func (s remoteShare) Locked() bool             { return true }
 func (s remoteShare) Wrote() bool              { return true }
 func (s remoteShare) Rollback()                {}
 

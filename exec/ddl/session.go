@@ -54,6 +54,8 @@ type Session interface {
 
 	// Wrapper finds a foreign-data wrapper by name, or returns nil.
 	Wrapper(name string) fdw.Wrapper
+	// Remote begins a command on other servers.
+	Remote() *fdw.Statement
 	// CloseDatabase keeps new connections out of a database until the transaction ends. It fails
 	// if there are any now, unless force is set: then it ends them.
 	CloseDatabase(database *catalog.Database, force bool) error

@@ -1,10 +1,14 @@
 package ddl
 
 import (
+	"maps"
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -76,13 +80,31 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 			}
 		}
 	}
-	return each(tables, func(table *catalog.Table) error { return c.truncate(table, stmt.RestartSeqs) })
+	if err := each(tables, func(table *catalog.Table) error { return c.truncate(table, stmt.RestartSeqs) }); err != nil {
+		return err
+	}
+	return c.truncateForeign(tables, stmt)
+}
+
+// truncateForeign empties the foreign tables among some, with one command for each server.
+func (c *command) truncateForeign(tables []*catalog.Table, stmt *pg.TruncateStmt) error {
+	byServer := map[types.OID][]*plan.Relation{}
+	for _, table := range tables {
+		if table.Kind == catalog.Foreign {
+			relation, err := c.Binder().Relations.Relation(table.OID)
+			if err != nil {
+				return err
+			}
+			byServer[table.Server] = append(byServer[table.Server], relation)
+		}
+	}
+	return each(slices.Sorted(maps.Keys(byServer)), func(server types.OID) error {
+		cascade := stmt.Behavior == pg.DropBehavior_DROP_CASCADE
+		return c.Wrapper(c.server(server).Wrapper).Truncate(c.Context(), c.Remote(), byServer[server], stmt.RestartSeqs, cascade)
+	})
 }
 
 func (c *command) truncate(table *catalog.Table, restart bool) error {
-	if table.Kind == catalog.Foreign {
-		return errFeature(`cannot truncate foreign table "%s"`, table.Name)
-	}
 	if err := c.RefuseIfInUse(table, "TRUNCATE"); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -49,6 +50,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	}
 	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), true)); err == nil {
 		s.portals[stmt.Portalname] = p
+		s.fixRemoteSnapshots(p.Run.Remote)
 	}
 	return err
 }
@@ -62,18 +64,24 @@ func (s *Session) holdCursors() error {
 		if !p.hold || p.held {
 			continue
 		}
-		for i, b := range p.batches {
-			p.batches[i] = b.Clone()
-		}
-		p.ctx, p.keepBytes = s.ctx, all
-		for more, err := true, error(nil); more; {
-			if more, err = p.pull(); err != nil {
-				return err
-			}
+		if err := p.readAhead(s.ctx); err != nil {
+			return err
 		}
 		p.held = true
 	}
 	return nil
+}
+
+// readAhead stores all the remaining rows.
+func (p *portal) readAhead(ctx context.Context) (err error) {
+	for i, b := range p.batches {
+		p.batches[i] = b.Clone()
+	}
+	p.ctx, p.keepBytes = ctx, all
+	for more := true; more && err == nil; {
+		more, err = p.pull()
+	}
+	return err
 }
 
 var errForwardOnly = pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can only scan forward").

@@ -59,6 +59,8 @@ type bound struct {
 	params    binder.Params
 	temporary bool
 	fleeting  bool
+	// changesForeign is set if it may write or lock rows of a foreign table.
+	changesForeign bool
 }
 
 // compiled is a finished plan.
@@ -67,7 +69,7 @@ type compiled struct {
 	generation   uint64
 	serializable bool
 	sizes        []tableSize
-	scansForeign bool
+	footprint    fdw.Footprint
 	// tree is kept from the last run, unless it is in use.
 	tree *exec.Tree
 }
@@ -100,6 +102,7 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 			for _, table := range b.Resolver.Descendants(use.Table) {
 				result.locks = append(result.locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
 				result.temporary = result.temporary || table.Temporary
+				result.changesForeign = result.changesForeign || table.Kind == catalog.Foreign && use.Access != binder.Reads
 			}
 		}
 		if err := s.lockAll(result.locks); err != nil {
@@ -138,7 +141,9 @@ func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, err
 		Pushdown: func(server *catalog.Server) plan.Pushdown { return s.Wrapper(server.Wrapper) },
 	})
 	c.sizes = statistics.sizes
-	c.scansForeign = err == nil && plan.Any(b.Root, func(n plan.Node) bool { _, ok := n.(*plan.ForeignScan); return ok })
+	if err == nil {
+		c.footprint = fdw.FootprintOf(b.Root)
+	}
 	return c, generic, err
 }
 
@@ -224,6 +229,11 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	if err := s.refuseIfReadOnly(c.Writes); err != nil {
 		return execution{}, err
 	}
+	if c.changesForeign {
+		if err := s.readCursorsAhead(); err != nil {
+			return execution{}, err
+		}
+	}
 	x := execution{plan: c, Tree: tree, reusable: tree == nil}
 	if x.reusable {
 		if x.Tree, c.tree = c.tree, nil; x.Tree == nil {
@@ -232,7 +242,8 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
 	x.Run.Remote, x.Run.Params, x.Run.Snapshot = s.remote(c.relations), params, s.snapshot()
-	x.Run.Remote.Command, x.Run.Remote.ScansNothing = x.Run.Snapshot.Command(), !c.scansForeign
+	x.Run.Remote.Command, x.Run.Remote.Footprint = x.Run.Snapshot.Command(), c.footprint
+	x.Run.Remote.SharesConnections = c.footprint.Scans > 0 && (c.footprint.Locks || s.tx.Isolation != txn.ReadCommitted || len(s.tx.Remotes()) > 0)
 	return x, nil
 }
 
@@ -242,6 +253,7 @@ func (x *execution) end() {
 		return
 	}
 	x.Close()
+	x.Run.Remote.End()
 	if x.Run.Snapshot.Release(); x.reusable {
 		x.plan.tree = x.Tree
 	}

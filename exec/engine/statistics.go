@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer"
@@ -18,6 +20,23 @@ import (
 type statisticsCache struct {
 	mu     sync.Mutex
 	tables map[types.OID]map[catalog.ColumnID]sampled
+	// foreign has what ANALYZE last read from other servers.
+	foreign map[types.OID]*fdw.Statistics
+}
+
+func (c *statisticsCache) getForeign(table types.OID) *fdw.Statistics {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.foreign[table]
+}
+
+func (c *statisticsCache) putForeign(table types.OID, known *fdw.Statistics) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.foreign == nil {
+		c.foreign = map[types.OID]*fdw.Statistics{}
+	}
+	c.foreign[table] = known
 }
 
 type sampled struct {
@@ -48,6 +67,7 @@ func (c *statisticsCache) forget(table types.OID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.tables, table)
+	delete(c.foreign, table)
 }
 
 // tableSize is a size that a plan relied on.
@@ -76,7 +96,7 @@ type columnKey struct {
 	position int
 }
 
-// foreignRows is the guess for a table on another server.
+// foreignRows is the guess for a table on another server, until it is analyzed.
 const foreignRows = 10000
 
 func (st *statistics) Rows(table *plan.Relation) (rows float64) {
@@ -86,7 +106,7 @@ func (st *statistics) Rows(table *plan.Relation) (rows float64) {
 	for _, member := range st.relations.Catalog.Family(table.Table) {
 		switch member.Kind {
 		case catalog.Foreign:
-			rows += foreignRows
+			rows += cmp.Or(st.session.engine.statistics.getForeign(member.OID), &fdw.Statistics{Rows: foreignRows}).Rows
 		case catalog.Heap:
 			heap := st.session.engine.store.Heap(storage.ID(member.Storage))
 			st.sizes = append(st.sizes, tableSize{heap, heap.Rows()})
@@ -106,7 +126,9 @@ func (st *statistics) Column(table *plan.Relation, position int) *optimizer.Colu
 		if st.columns == nil {
 			st.columns = map[columnKey]*optimizer.ColumnStatistics{}
 		}
-		st.columns[key] = st.sample(table, &table.Columns[position])
+		if st.columns[key] = st.foreignColumn(table, &table.Columns[position]); st.columns[key] == nil {
+			st.columns[key] = st.sample(table, &table.Columns[position])
+		}
 	}
 	return st.columns[key]
 }

@@ -58,7 +58,9 @@ func (s *Session) vacuumTargets(named []*pg.Node) (tables []types.OID, err error
 	for _, schema := range catalog.Referrers[*catalog.Schema](s.Names().Catalog, s.database.OID) {
 		if len(named) == 0 && (!schema.Temporary || schema.OID == s.tempSchema) {
 			for _, table := range catalog.Referrers[*catalog.Table](s.Names().Catalog, schema.OID) {
-				tables = append(tables, table.OID)
+				if table.Kind != catalog.Foreign { // other servers are asked only by name
+					tables = append(tables, table.OID)
+				}
 			}
 		}
 	}
@@ -77,7 +79,9 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 	if err == nil && vacuum && table.Kind == catalog.Heap {
 		err = exec.Vacuum(s.ctx, s.engine.store, table)
 	}
-	if err == nil && analyze {
+	if err == nil && analyze && table.Kind == catalog.Foreign {
+		return s.analyzeForeign(table)
+	} else if err == nil && analyze {
 		s.engine.statistics.forget(oid)
 		for position := range table.Columns {
 			(&statistics{session: s, relations: relations}).Column(table, position)

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -14,7 +15,13 @@ func (s *session) Participant() txn.Participant {
 }
 
 // Wrote implements txn.Remote.
-func (s *session) Wrote() bool { return len(s.levels) > 0 }
+func (s *session) Wrote() bool {
+	// A serializable transaction can fail as it commits, which must come before the decision.
+	return slices.ContainsFunc(s.levels, func(l level) bool { return l.written != nil || s.txn.Isolation == txn.Serializable })
+}
+
+// Locked implements txn.Remote.
+func (s *session) Locked() bool { return len(s.levels) > 0 }
 
 // Commit implements txn.Remote.
 func (s *session) Commit(ctx context.Context) error {

@@ -32,9 +32,10 @@ const (
 
 // The backend messages that receive returns.
 const (
-	dataRow        = 'D'
-	rowDescription = 'T'
-	readyForQuery  = 'Z'
+	commandComplete = 'C'
+	dataRow         = 'D'
+	rowDescription  = 'T'
+	readyForQuery   = 'Z'
 )
 
 // conn is a connection, used by one goroutine at a time. It has at most one request under way: messages up to a Sync.
@@ -85,6 +86,8 @@ func (c *conn) lose(cause error) error {
 		code = remote.Code
 	} else if errors.Is(cause, io.EOF) {
 		cause = errors.New("it closed the connection unexpectedly")
+	} else if errors.Is(cause, os.ErrDeadlineExceeded) {
+		cause, c.reused = errors.New("it did not answer in time"), false
 	}
 	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
 	return c.lost
@@ -93,8 +96,11 @@ func (c *conn) lose(cause error) error {
 // diedIdle reports whether the connection ended before the request, which can then be tried on another.
 func (c *conn) diedIdle() bool { return c.lost != nil && c.reused }
 
-// watch makes I/O fail once ctx ends, until stop is called.
+// watch makes I/O fail once ctx ends or the server has stalled, until stop is called.
 func (c *conn) watch(ctx context.Context) (stop func()) {
+	if limit := c.pool.stallTimeout; limit > 0 {
+		_ = c.socket.SetDeadline(time.Now().Add(limit))
+	}
 	interrupted := make(chan struct{})
 	unwatch := context.AfterFunc(ctx, func() {
 		// A write cannot be resumed, so it gets time to finish.
@@ -194,7 +200,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		return message, nil
 	case 'E':
 		return message, c.noteError(body)
-	case 'C':
+	case commandComplete:
 		if c.controls > 0 {
 			c.controls--
 		} else if len(body) > 0 {
@@ -206,7 +212,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		}
 		c.busy, c.status = false, body[0]
 		c.settle(c.failure)
-	case '1', '2', '3', 'n', 't', dataRow, rowDescription:
+	case '1', '2', '3', 'n', 't', 'G', dataRow, rowDescription:
 	default:
 		return nil, c.lose(errMalformed)
 	}
@@ -306,4 +312,33 @@ func (c *conn) stop() {
 			_ = c.lose(errors.New("its query could not be canceled"))
 		}
 	}
+}
+
+// rollBack stops the request under way, and runs commands that undo the transaction's work, or else closes the connection.
+func (c *conn) rollBack(commands ...string) {
+	if c.stop(); c.lost != nil || c.status == 'I' {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	c.control(commands)
+	if err := c.roundTrip(ctx); err != nil {
+		_ = c.lose(err)
+	}
+}
+
+// converse sends the request, and passes the rest of its answer to handle, from after the transaction commands.
+func (c *conn) converse(ctx context.Context, handle func(kind byte, body []byte) error) error {
+	err := c.send(ctx)
+	for err == nil && c.busy {
+		var message []byte
+		controlling := c.controls > 0
+		if message, err = c.receive(ctx); err == nil && !controlling {
+			err = handle(message[0], message[headerSize:])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return c.outcome()
 }

@@ -39,7 +39,7 @@ type target struct {
 	application, options            string
 	sslMode, sslRootCert, sslSNI    string
 	channelBinding, sessionRequired string
-	timeout                         time.Duration
+	timeout, stallTimeout           time.Duration
 	keepAlive                       net.KeepAliveConfig
 	keepConnections                 bool
 	poolSize                        int
@@ -75,7 +75,7 @@ func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping 
 		application: textOption("application_name", "tributary", o), options: textOption("options", "", o),
 		sslMode: textOption("sslmode", "prefer", o), sslRootCert: textOption("sslrootcert", "", o), sslSNI: textOption("sslsni", "1", o),
 		channelBinding: textOption("channel_binding", "prefer", o), sessionRequired: textOption("target_session_attrs", "any", o),
-		timeout: seconds("connect_timeout", defaultConnectTimeout),
+		timeout: seconds("connect_timeout", defaultConnectTimeout), stallTimeout: seconds("stall_timeout", 0),
 		keepAlive: net.KeepAliveConfig{
 			Enable: intOption("keepalives", 1, o) != 0, Count: intOption("keepalives_count", 0, o),
 			Idle: seconds("keepalives_idle", 0), Interval: seconds("keepalives_interval", 0),
@@ -134,7 +134,7 @@ func (t *target) config() (*pgconn.Config, error) {
 	config.RuntimeParams = map[string]string{
 		"application_name": t.application, "search_path": "pg_catalog", "client_encoding": "UTF8",
 		"TimeZone": "UTC", "DateStyle": "ISO, MDY", "IntervalStyle": "postgres", "extra_float_digits": "3",
-		"bytea_output": "hex", "standard_conforming_strings": "on",
+		"bytea_output": "hex", "standard_conforming_strings": "on", "client_min_messages": "error",
 	}
 	if t.options != "" {
 		config.RuntimeParams["options"] = t.options

@@ -7,41 +7,49 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
 )
 
 // deparser writes a selection as SQL. An expression is always spelled the same way, so the server finds the keys of groups.
 type deparser struct {
 	*selection
 	printer expr.Printer
-	table   remoteTable
+	scans   []*plan.Scan
+	tables  []remoteTable // for each scan
+	columns []remoteColumn
 	args    []*expr.Expr
 	// numbers has the place in args of each parameter that is there.
 	numbers map[int]int
 	// collating is the node whose own text is being written, to go before a COLLATE.
-	collating    *expr.Expr
-	aggregated   bool // an aggregate has been written
-	collates     bool // so has a COLLATE
-	systemColumn bool
+	collating  *expr.Expr
+	aggregated bool // an aggregate has been written
+	collates   bool // so has a COLLATE
 }
 
 func newDeparser(s *selection) *deparser {
-	d := &deparser{selection: s, table: newRemoteTable(s.scan.Relation), numbers: map[int]int{}}
+	d := &deparser{selection: s, scans: scansOf(s.from, s.where), numbers: map[int]int{}}
+	for i, scan := range d.scans {
+		if d.tables = append(d.tables, newRemoteTable(scan.Relation)); len(d.scans) > 1 {
+			d.tables[i].alias = fmt.Sprint("r", i+1)
+		}
+	}
 	d.printer.Custom = d.spell
 	return d
 }
 
 func (d *deparser) query(columns []expr.Var) *query {
-	q := &query{}
+	q := &query{tables: d.tables, writes: d.modify != nil}
 	var list []string
 	for _, v := range columns {
-		e, column := d.expand(v.Expr()), -1
-		if e.Op == expr.Column && !d.grouped {
-			column = d.column(e.ID)
-			list = append(list, d.table.columns[column].name)
-		} else {
-			list = append(list, d.printer.SQL(e))
+		switch e := d.expand(v.Expr()); {
+		case e.Op != expr.Column || d.grouped:
+			list, q.outputs = append(list, d.printer.SQL(e)), append(q.outputs, newOutput(v.Type, -1))
+		case d.isRowID(e.ID):
+			list, q.outputs, q.findsRows = append(list, rowIDExpression), append(q.outputs, rowIDOutput), true
+		default:
+			column := d.column(e.ID)
+			list, q.outputs = append(list, placeholder(column, false)), append(q.outputs, newOutput(v.Type, column))
 		}
-		q.outputs = append(q.outputs, newOutput(v.Type, column))
 	}
 	switch {
 	case d.grouped && len(d.groupBy) == 0 && !d.aggregated:
@@ -49,39 +57,66 @@ func (d *deparser) query(columns []expr.Var) *query {
 	case len(list) == 0:
 		list, q.padded = append(list, "NULL"), true
 	}
-	q.head, q.tail = "SELECT "+strings.Join(list, ", ")+" FROM ", d.clauses()
-	q.sql, q.table, q.probe = q.head+d.table.qualified+q.tail, d.table, d.table.probe()
-	q.computes = slices.ContainsFunc(d.table.columns, func(c remoteColumn) bool { return c.computed })
-	q.collates = d.collates
+	outputs := strings.Join(list, ", ")
+	if d.modify != nil {
+		q.template = d.command() + clause("WHERE", d.conditions(d.where)) + " RETURNING " + outputs
+	} else {
+		q.template = "SELECT " + outputs + " FROM " + d.source(d.from) + d.clauses()
+	}
+	q.columns, q.probe = d.columns, probeOf(d.columns, d.tables...)
+	q.sql = q.fill(nil)
+	q.computes = slices.ContainsFunc(d.columns, func(c remoteColumn) bool { return c.computed })
+	q.collates, q.locks = d.collates, d.lock != nil
+	q.sliceable = d.plain() && !q.Locks() && d.from.scan != nil && len(d.where) == 0
 	return q
 }
 
-func (d *deparser) clauses() (text string) {
-	add := func(keyword, separator string, parts ...string) {
-		if joined := strings.Join(parts, separator); joined != "" {
-			text += " " + keyword + " " + joined
+// command spells an UPDATE or a DELETE, up to its WHERE clause.
+func (d *deparser) command() string {
+	if d.modify.Command == plan.Delete {
+		return "DELETE FROM " + d.tables[0].qualified
+	}
+	var assignments []string
+	for position, value := range d.modify.Values {
+		if d.modify.Assigns(position) {
+			column := d.column(d.modify.Target.Vars[position].ID)
+			assignments = append(assignments, d.columns[column].name+" = "+d.printer.SQL(value))
 		}
 	}
-	var conditions, keys []string
-	for _, e := range d.scan.Filter {
-		if lookup := d.lookup(e); lookup != "" {
-			conditions = append(conditions, lookup)
-		}
-		conditions = append(conditions, d.printer.SQL(e))
+	return "UPDATE " + d.tables[0].qualified + " SET " + strings.Join(assignments, ", ")
+}
+
+func clause(keyword, body string) string {
+	if body == "" {
+		return ""
 	}
-	add("WHERE", " AND ", conditions...)
-	add("GROUP BY", "", d.printer.List(d.groupBy, ", "))
+	return " " + keyword + " " + body
+}
+
+func (d *deparser) clauses() string {
+	text := clause("WHERE", d.conditions(d.where)) + clause("GROUP BY", d.printer.List(d.groupBy, ", "))
+	var tests, keys []string
+	for _, c := range d.having {
+		tests = append(tests, d.printer.SQL(c.test))
+	}
 	for _, key := range d.orderBy {
 		keys = append(keys, d.sortKey(key.Expr)+choose(key.Descending, " DESC", " ASC")+choose(key.NullsFirst, " NULLS FIRST", " NULLS LAST"))
 	}
-	add("ORDER BY", ", ", keys...)
+	text += clause("HAVING", strings.Join(tests, " AND ")) + clause("ORDER BY", strings.Join(keys, ", "))
 	if d.count != nil {
-		add("LIMIT", "", d.printer.SQL(d.count))
+		text += " LIMIT " + d.printer.SQL(d.count)
 	}
 	if d.offset != nil {
-		add("OFFSET", "", d.printer.SQL(d.offset))
+		text += " OFFSET " + d.printer.SQL(d.offset)
+	}
+	if d.lock != nil {
+		text += lockClause(d.lock)
 	}
 	return text
+}
+
+func lockClause(lock *plan.RowLock) string {
+	return " " + lock.Strength.String() + [...]string{plan.SkipLocked: " SKIP LOCKED", plan.NoWait: " NOWAIT"}[lock.Wait]
 }
 
 func choose(condition bool, yes, no string) string {
@@ -94,7 +129,9 @@ func choose(condition bool, yes, no string) string {
 // sortKey qualifies a bare column, whose name would otherwise mean an output of the same name.
 func (d *deparser) sortKey(e *expr.Expr) string {
 	if _, isAggregate := d.aggregates[e.ID]; e.Op == expr.Column && !isAggregate && !collatable(e.Type) {
-		return d.table.name + "." + d.printer.SQL(e)
+		column := d.column(e.ID)
+		d.columns[column].computed = true
+		return placeholder(column, true)
 	}
 	return d.printer.SQL(e)
 }
@@ -122,6 +159,8 @@ func (d *deparser) lookup(e *expr.Expr) string {
 // spell writes the nodes that the printer cannot. Every string that varies gets the collation "C", which is ours.
 func (d *deparser) spell(e *expr.Expr) string {
 	switch {
+	case e.Type.Domain != nil: // the server may have no such type
+		return d.printer.SQL(e.WithType(e.Type.Base()))
 	case e.Op == expr.Const:
 		return ""
 	case e.Fixed():
@@ -161,13 +200,16 @@ func (d *deparser) reference(e *expr.Expr) string {
 	a, isAggregate := d.aggregates[e.ID]
 	if !isAggregate {
 		i := d.column(e.ID)
-		d.table.columns[i].computed = true
-		return d.table.columns[i].name
+		d.columns[i].computed = true
+		return placeholder(i, false)
 	}
 	d.aggregated = true
 	text := a.name + "(*)"
 	if a.arg != nil {
 		arg := d.printer.SQL(a.arg)
+		if a.form != "" {
+			arg = fmt.Sprintf(a.form, arg)
+		}
 		text = a.name + "(" + choose(a.distinct, "DISTINCT ", "") + arg + ")"
 	}
 	if a.filter != nil {
@@ -179,17 +221,24 @@ func (d *deparser) reference(e *expr.Expr) string {
 	return text
 }
 
-// column returns the place of one of the scan's columns among those that the query reads.
+// locate returns the scan that yields a column, and the column's position in its table.
+func (d *deparser) locate(id expr.ColumnID) (scan, position int) {
+	scan = slices.IndexFunc(d.scans, func(s *plan.Scan) bool { return expr.Position(s.Vars, id) >= 0 })
+	return scan, d.scans[scan].Positions[expr.Position(d.scans[scan].Vars, id)]
+}
+
+func (d *deparser) isRowID(id expr.ColumnID) bool {
+	_, position := d.locate(id)
+	return position == plan.RowIDPosition
+}
+
+// column returns the place of a scan's column among those that the query reads.
 func (d *deparser) column(id expr.ColumnID) int {
-	var column remoteColumn
-	if position := d.scan.Positions[expr.Position(d.scan.Vars, id)]; position >= 0 {
-		column = newRemoteColumn(&d.scan.Relation.Columns[position])
-	} else {
-		d.systemColumn = true
-	}
-	i := slices.IndexFunc(d.table.columns, func(c remoteColumn) bool { return c.localName == column.localName })
+	scan, position := d.locate(id)
+	column := d.tables[scan].column(&d.scans[scan].Relation.Columns[position])
+	i := slices.IndexFunc(d.columns, func(c remoteColumn) bool { return c.localName == column.localName && c.qualified == column.qualified })
 	if i < 0 {
-		i, d.table.columns = len(d.table.columns), append(d.table.columns, column)
+		i, d.columns = len(d.columns), append(d.columns, column)
 	}
 	return i
 }

@@ -124,10 +124,10 @@ func (f *fixture) begin(isolation txn.Isolation) *txn.Txn {
 // statement starts one with the least work_mem, so that spools reach their files.
 func (f *fixture) statement(t *txn.Txn) *fdw.Statement {
 	values := *settings.Defaults()
-	values.WorkMem = 64 << 10
+	values.WorkMem, values.MaxParallelWorkersPerGather = 64<<10, 0
 	snapshot := t.Snapshot()
 	defer snapshot.Release()
-	return &fdw.Statement{Txn: t, Settings: &values, Catalog: f.catalog, User: "postgres", Command: snapshot.Command()}
+	return &fdw.Statement{Txn: t, Settings: &values, Catalog: f.catalog, User: "postgres", Command: snapshot.Command(), Footprint: fdw.Footprint{Scans: 1}}
 }
 
 func (f *fixture) alone() *fdw.Statement { return f.statement(f.begin(txn.ReadCommitted)) }
@@ -193,9 +193,11 @@ func (f *fixture) read(statement *fdw.Statement, tree plan.Node) string {
 }
 
 // insert sends the integers from to to, and stops short of Flush.
-func (f *fixture) insert(statement *fdw.Statement, name string, from, to int) fdw.Inserter {
+func (f *fixture) insert(statement *fdw.Statement, name string, from, to int) inserter {
 	f.t.Helper()
-	in, err := f.wrapper.NewInserter(statement, f.server, table(name, types.Int4).Relation)
+	relation := table(name, types.Int4).Relation
+	relation.Server = f.server.OID
+	in, err := f.wrapper.NewWriter(statement, relation)
 	must(f.t, err)
 	batch := vector.NewBatch([]vector.Kind{vector.Int})
 	for n := from; n <= to; n++ {
@@ -203,8 +205,12 @@ func (f *fixture) insert(statement *fdw.Statement, name string, from, to int) fd
 		batch.AppendRow(vector.IntValue(int64(n)))
 		must(f.t, in.Insert(f.t.Context(), batch))
 	}
-	return in
+	return inserter{in}
 }
+
+type inserter struct{ fdw.Writer }
+
+func (in inserter) Flush(ctx context.Context) error { return fdw.Flush(ctx, in.Writer) }
 
 func (f *fixture) write(t *txn.Txn, name string, from, to int) error {
 	f.t.Helper()

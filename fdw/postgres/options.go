@@ -12,9 +12,6 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/quote"
-	"github.com/tributarydb/tributary/sql/types"
 )
 
 // check refuses a bad value of an option.
@@ -33,7 +30,7 @@ var allowed = map[fdw.Place]map[string]check{
 		"target_session_attrs": oneOf("any", "read-write", "read-only", "primary", "standby", "prefer-standby"),
 		"fdw_startup_cost":     checkCost, "fdw_tuple_cost": checkCost, "extensions": anyText,
 		"keep_connections": checkBool, "parallel_commit": checkBool, "parallel_abort": checkBool,
-		"pool_size": between(2, 10000),
+		"pool_size": between(2, 10000), "stall_timeout": between(0, math.MaxInt32),
 	}),
 	fdw.OnUserMapping: {"user": anyText, "password": anyText, "password_required": checkBool},
 	fdw.OnTable:       withTableOptions(map[string]check{"schema_name": anyText, "table_name": anyText}),
@@ -166,46 +163,4 @@ func intOption(name string, otherwise int, lists ...catalog.Options) int {
 func enabled(name string, lists ...catalog.Options) bool {
 	on, _ := parseBool(textOption(name, "on", lists...))
 	return on
-}
-
-// remoteTable is a foreign table, or some of its columns, under the server's names.
-type remoteTable struct {
-	localName string
-	name      string // quoted, without the schema
-	qualified string
-	columns   []remoteColumn
-}
-
-type remoteColumn struct {
-	localName string
-	name      string // quoted
-	local     types.Type
-	// computed is set if the server does more with its values than send them.
-	computed bool
-}
-
-func newRemoteTable(r *plan.Relation) remoteTable {
-	name := quote.QuoteIdent(textOption("table_name", r.Name, r.Options))
-	schema := quote.QuoteIdent(textOption("schema_name", r.SchemaName, r.Options))
-	return remoteTable{localName: r.Name, name: name, qualified: schema + "." + name}
-}
-
-func newRemoteColumn(c *catalog.Column) remoteColumn {
-	return remoteColumn{localName: c.Name, name: quote.QuoteIdent(textOption("column_name", c.Name, c.Options)), local: c.Type}
-}
-
-func (t *remoteTable) columnList() string {
-	names := make([]string, len(t.columns))
-	for i, c := range t.columns {
-		names[i] = c.name
-	}
-	return strings.Join(names, ", ")
-}
-
-// probe is a statement that is described but never run, to learn the columns' types. It is empty if there are none.
-func (t *remoteTable) probe() string {
-	if len(t.columns) == 0 {
-		return ""
-	}
-	return "SELECT " + t.columnList() + " FROM " + t.qualified
 }

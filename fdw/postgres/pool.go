@@ -85,9 +85,9 @@ func (p *pool) spoolOldest() {
 
 // put takes a connection back, in any state.
 func (p *pool) put(c *conn) {
-	if c.busy {
+	if c.busy || c.lost == nil && c.status != 'I' {
 		p.background.Go(func() {
-			c.stop()
+			c.rollBack("ROLLBACK")
 			p.put(c)
 		})
 		return
@@ -128,6 +128,14 @@ func (p *pool) pin(ctx context.Context) (*conn, error) {
 		<-p.pins
 	}
 	return c, err
+}
+
+// pinSpare is pin for what can do without. It returns nil rather than take a pin that a transaction may soon need.
+func (p *pool) pinSpare(ctx context.Context) (*conn, error) {
+	if 2*(len(p.pins)+1) > cap(p.pins) {
+		return nil, nil
+	}
+	return p.pin(ctx)
 }
 
 func (p *pool) unpin(c *conn) {

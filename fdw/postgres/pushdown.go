@@ -14,16 +14,23 @@ import (
 // maxExpressionSize bounds what stacked projections may grow to, in nodes.
 const maxExpressionSize = 10000
 
-// selection is a plan tree folded into the clauses of one SELECT.
-// Its expressions read only the scan's columns and the aggregates.
+// selection is a plan tree folded into the clauses of one SELECT, UPDATE or DELETE.
+// Its expressions read only the scans' columns and the aggregates.
 type selection struct {
-	scan *plan.Scan
+	from  *source
+	where []condition
+	// extended is set if it computes columns, which an outer join would have to make NULL.
+	extended bool
 	// computed defines the columns of projections and the keys of groups.
 	computed map[expr.ColumnID]*expr.Expr
 
 	grouped    bool
 	groupBy    []*expr.Expr
 	aggregates map[expr.ColumnID]aggregate
+	having     []condition
+
+	lock   *plan.RowLock
+	modify *plan.Modify
 
 	sorted        bool
 	orderBy       []plan.SortKey
@@ -37,6 +44,8 @@ type aggregate struct {
 	arg      *expr.Expr // nil for count(*)
 	distinct bool
 	filter   *expr.Expr
+	// form, if set, spells the arguments from the one argument.
+	form string
 	// orZero makes the sum of no rows 0, as it is in a partial result.
 	orZero bool
 }
@@ -49,13 +58,22 @@ func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var)
 	}
 	d := newDeparser(s)
 	q := d.query(columns)
-	switch {
-	case d.systemColumn:
-		return nil, pgerr.Unsupported(`updating, deleting or locking rows of foreign table "%s"`, s.scan.Relation.Name)
-	case len(d.args) > maxParameters:
+	if q.findsRows && len(d.scans) > 1 { // its rows could not be locked apart from the others'
+		return nil, nil
+	}
+	if len(d.args) > maxParameters {
 		return nil, pgerr.New(pgerr.ProgramLimitExceeded, `query for server "%s" needs more than %d parameters`, server.Name, maxParameters)
 	}
-	q.async = enabled("async_capable", s.scan.Relation.Options, server.Options)
+	// Rows are locked one partition after another, as on one server. At once, two statements could each get a shard first.
+	q.async = s.lock == nil && s.modify == nil
+	for _, scan := range d.scans {
+		q.async = q.async && enabled("async_capable", scan.Relation.Options, server.Options)
+	}
+	if s.modify != nil {
+		if err := checkUpdatable(server, d.scans[0].Relation, s.modify.Command); err != nil {
+			return nil, err
+		}
+	}
 	for _, arg := range d.args {
 		q.parameterTypes = append(q.parameterTypes, uint32(arg.Type.OID))
 	}
@@ -69,14 +87,29 @@ func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var)
 func (s *selection) fold(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Scan:
-		s.scan = n
-		return !slices.ContainsFunc(n.Filter, func(e *expr.Expr) bool { return !shippable(e) })
+		s.from = &source{scan: n}
+		return s.restrict(&s.where, n.Filter)
+	case *plan.Filter:
+		if !s.fold(n.Input) || s.limited || s.lock != nil {
+			return false
+		} else if s.grouped {
+			return len(s.groupBy) > 0 && s.restrict(&s.having, n.Conditions)
+		}
+		return s.restrict(&s.where, n.Conditions)
+	case *plan.Join:
+		return s.join(n)
+	case *plan.LockRows:
+		ok := s.fold(n.Input) && s.from.scan != nil && !s.grouped && !s.limited && s.lock == nil
+		s.lock = &n.Locks[0]
+		return ok
+	case *plan.Modify:
+		return s.fold(n.Input) && s.plain() && s.from.scan != nil && s.change(n)
 	case *plan.Project:
 		return s.fold(n.Input) && s.project(n)
 	case *plan.Aggregate:
-		return s.fold(n.Input) && !s.grouped && !s.sorted && !s.limited && s.group(n)
+		return s.fold(n.Input) && s.plain() && s.group(n)
 	case *plan.Sort:
-		return s.fold(n.Input) && !s.sorted && !s.limited && s.sort(n)
+		return s.fold(n.Input) && !s.sorted && !s.limited && s.lock == nil && s.sort(n)
 	case *plan.Limit:
 		if !s.fold(n.Input) || s.limited || n.Ties != nil {
 			return false
@@ -115,10 +148,38 @@ func (s *selection) project(n *plan.Project) bool {
 			return false
 		}
 		if e.Op != expr.Column || e.ID != v.ID {
-			s.computed[v.ID] = e
+			s.computed[v.ID], s.extended = e, s.extended || e.Op != expr.Column
 		}
 	}
 	return true
+}
+
+// plain reports whether it has only a FROM and a WHERE clause.
+func (s *selection) plain() bool { return !s.grouped && !s.sorted && !s.limited && s.lock == nil }
+
+// restrict adds conditions to a clause.
+func (s *selection) restrict(clause *[]condition, conditions []*expr.Expr) bool {
+	for _, e := range conditions {
+		e, ok := s.accept(e)
+		if !ok {
+			return false
+		}
+		*clause = append(*clause, condition{test: e})
+	}
+	return true
+}
+
+func (s *selection) change(n *plan.Modify) bool {
+	s.modify = n
+	assigns := n.Command == plan.Delete
+	for position, value := range n.Values {
+		if n.Assigns(position) {
+			if _, assigns = s.accept(value); !assigns {
+				return false
+			}
+		}
+	}
+	return assigns
 }
 
 func (s *selection) sort(n *plan.Sort) bool {
@@ -162,9 +223,12 @@ func (s *selection) group(n *plan.Aggregate) bool {
 // selfMerging are the aggregates whose partial result is their result.
 var selfMerging = []string{"count", "min", "max", "bool_and", "bool_or", "every", "bit_and", "bit_or"}
 
+// spreads are the variances and standard deviations.
+var spreads = []string{"variance", "var_samp", "var_pop", "stddev", "stddev_samp", "stddev_pop"}
+
 func (s *selection) aggregateOf(call plan.AggregateCall) (a aggregate, ok bool) {
 	a = aggregate{name: call.Call.Func.Name, distinct: call.Distinct}
-	known := a.name == "sum" || a.name == "avg" || slices.Contains(selfMerging, a.name)
+	known := a.name == "sum" || a.name == "avg" || slices.Contains(selfMerging, a.name) || slices.Contains(spreads, a.name)
 	if !known || len(call.Order) > 0 || len(call.Call.Args) > 1 {
 		return a, false
 	}
@@ -183,6 +247,9 @@ func (s *selection) partial(a aggregate, state []expr.Var) bool {
 		s.aggregates[state[0].ID] = a
 		return true
 	}
+	if slices.Contains(spreads, a.name) {
+		return s.moments(a, state)
+	}
 	if len(state) != 2 || a.arg.Type.Category != types.CategoryNumeric {
 		return false
 	}
@@ -192,5 +259,34 @@ func (s *selection) partial(a aggregate, state []expr.Var) bool {
 		sum.arg = expr.New(expr.Relabel, types.Float8, a.arg)
 	}
 	s.aggregates[state[0].ID], s.aggregates[state[1].ID] = sum, count
+	return true
+}
+
+// moments defines the state of a variance: for exact numbers their sum, sum of squares and count, and
+// for floats the count, the sum and the sum of squared deviations, among columns for a second argument.
+func (s *selection) moments(a aggregate, state []expr.Var) bool {
+	define := func(v expr.Var, name, form string) {
+		part := a
+		part.name, part.form, part.orZero = name, form, name != "count"
+		s.aggregates[v.ID] = part
+	}
+	const exactColumns, floatColumns = 3, 6
+	switch len(state) {
+	case exactColumns:
+		define(state[0], "sum", "(%s)::numeric")
+		define(state[1], "sum", "(%s)::numeric * (%[1]s)::numeric")
+		define(state[2], "count", "")
+	case floatColumns:
+		count := expr.Var{ID: -state[0].ID, Type: types.Int8}
+		define(count, "count", "")
+		s.computed[state[0].ID] = expr.New(expr.Relabel, types.Float8, count.Expr())
+		for _, axis := range []int{0, 1} {
+			define(state[1+axis], "sum", "(%s)::double precision")
+			define(state[3+axis], "regr_sxx", "%s, %[1]s")
+		}
+		define(state[5], "regr_sxx", "%s, %[1]s")
+	default:
+		return false
+	}
 	return true
 }

@@ -1,19 +1,27 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// query is the SELECT of a ForeignScan: head, the table, and tail.
+// query is the statement of a ForeignScan.
 type query struct {
-	sql, head, tail string
-	async           bool
-	table           remoteTable // with the columns that it reads
-	probe           string
+	// template has a placeholder for each mention of a column. sql has their names.
+	template, sql string
+	async         bool
+	// writes and locks say what it does to rows. findsRows is set if it yields their ids.
+	writes, locks, findsRows bool
+	// sliceable is set if it reads every row of one table, in any order.
+	sliceable bool
+	tables    []remoteTable
+	columns   []remoteColumn // that it reads
+	probe     string
 	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
 	computes bool
 	// collates is set if it computes with strings.
@@ -33,6 +41,7 @@ type output struct {
 	column int
 	// integerSize is set for the signed integers, which are decoded in line.
 	integerSize int
+	isRowID     bool
 }
 
 func newOutput(t types.Type, column int) output {
@@ -49,16 +58,35 @@ func (q *query) Query() string { return q.sql }
 // Async implements plan.Remote.
 func (q *query) Async() bool { return q.async }
 
+// Locks implements plan.Remote.
+func (q *query) Locks() bool { return q.writes || q.locks || q.findsRows }
+
+// placeholder stands for a column. It is set off by NULs, which no name or literal can hold.
+func placeholder(column int, qualified bool) string {
+	return "\x00" + choose(qualified, "+", "") + strconv.Itoa(column) + "\x00"
+}
+
+// fill spells the template's columns: by name, unless they are converted.
+func (q *query) fill(converted map[int]string) string {
+	parts := strings.Split(q.template, "\x00")
+	for i := 1; i < len(parts); i += 2 {
+		column, _ := strconv.Atoi(parts[i])
+		c := &q.columns[column]
+		parts[i] = cmp.Or(converted[column], choose(parts[i][0] == '+', c.qualified, c.name))
+	}
+	return strings.Join(parts, "")
+}
+
 // adapt returns the text and the result formats for a table whose columns have the given types.
 // A column of another type than ours is read through its text form: by us if it is only sent, and otherwise by the server.
 func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	var converted map[int]string
-	for i, c := range q.table.columns {
+	for i, c := range q.columns {
 		if text := c.conversion(remote[i]); text != "" {
 			if converted == nil {
 				converted = map[int]string{}
 			}
-			converted[i] = text
+			converted[i] = "(" + text + ")"
 		}
 	}
 	formats = make([]int16, len(q.outputs), len(q.outputs)+1)
@@ -73,19 +101,13 @@ func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	if converted == nil {
 		return q.sql, formats
 	}
-	list := make([]string, len(q.table.columns))
-	for i, c := range q.table.columns {
-		if list[i] = c.name; converted[i] != "" {
-			list[i] = converted[i] + " AS " + c.name
-		}
-	}
-	return fmt.Sprintf("%s(SELECT %s FROM %s) %s%s", q.head, strings.Join(list, ", "), q.table.qualified, q.table.name, q.tail), formats
+	return q.fill(converted), formats
 }
 
 // conversion spells the value that we would read from a column, or is empty if the server need not convert it.
 // It never shortens a string: one that is too long fails when it arrives here.
 func (c *remoteColumn) conversion(remote remoteType) string {
-	local := c.local
+	local := c.local.Base()
 	if local.Is(types.Varchar) {
 		local = local.Plain()
 	}

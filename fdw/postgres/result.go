@@ -32,6 +32,10 @@ type result struct {
 	// turn has an element while someone is using conn.
 	turn chan struct{}
 	conn *conn
+	// commits is set by a lender that has begun a transaction for it alone.
+	commits bool
+	// final is set by a lender that could not undo it. repeating asks the lender to undo it.
+	final, repeating bool
 	// formats has each column's. It is set before there is any row.
 	formats []int16
 	// ended is closed once the connection has been given back.
@@ -53,8 +57,16 @@ func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMe
 	return r
 }
 
-// next returns one or more DataRow messages, perhaps in buffer's memory.
-func (r *result) next(buffer []byte) ([]byte, error) {
+// next implements rowStream.
+func (r *result) next(buffer []byte) ([]byte, []int16, error) {
+	rows, err := r.nextRows(buffer)
+	if err != nil {
+		return nil, nil, err
+	}
+	return rows, r.formats, nil
+}
+
+func (r *result) nextRows(buffer []byte) ([]byte, error) {
 	for r.ctx.Err() == nil {
 		if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
 			return rows, err
@@ -170,11 +182,11 @@ func (r *result) start() (err error) {
 		if r.conn, err = r.lender.lend(r.ctx, r); err != nil {
 			return err
 		}
-		switch err = r.send(r.conn); {
+		switch r.repeating, err = false, r.send(r.conn); {
 		case mayReconnect && r.conn.diedIdle():
 			mayReconnect = false
-		case mayPrepare && r.conn.lost == nil && pgerr.Is(err, pgerr.FeatureNotSupported):
-			mayPrepare = false
+		case mayPrepare && !r.final && r.conn.lost == nil && pgerr.Is(err, pgerr.FeatureNotSupported):
+			mayPrepare, r.repeating = false, true
 		default:
 			return err
 		}
@@ -187,7 +199,7 @@ var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
 // send runs the query, and reads as far as its first row.
 func (r *result) send(c *conn) error {
 	q := r.query
-	probe, err := c.describe(r.ctx, q.probe, len(q.table.columns))
+	probe, err := c.describe(r.ctx, q.probe, len(q.columns))
 	if err != nil {
 		return err
 	}
@@ -206,7 +218,9 @@ func (r *result) send(c *conn) error {
 		PreparedStatement: statement.name, ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
 	})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
-	c.out.SendExecute(&pgproto3.Execute{})
+	if c.out.SendExecute(&pgproto3.Execute{}); r.commits {
+		c.command("COMMIT")
+	}
 	if err := c.send(r.ctx); err != nil {
 		return err
 	}
@@ -216,26 +230,15 @@ func (r *result) send(c *conn) error {
 			return err
 		}
 		if !slices.Equal(current, probe.columns) {
-			return r.errChanged()
+			return c.errChanged(q)
 		}
 	}
 	sent, err := c.description(r.ctx, len(formats))
 	if err != nil {
 		return err
 	}
-	for i, output := range q.outputs {
-		if formats[i] == binaryFormat && !sent[i].sendsBinary(output.local) {
-			return r.errChanged()
-		}
-	}
 	r.formats = formats
-	return nil
-}
-
-func (r *result) errChanged() error {
-	p := r.conn.pool
-	p.epoch.Add(1)
-	return pgerr.New(pgerr.FeatureNotSupported, `server "%s" sent other types than expected for foreign table "%s"`, p.name, r.query.table.localName)
+	return c.checkTypes(q, formats, sent)
 }
 
 func (r *result) giveBack() {

@@ -2,31 +2,34 @@ package postgres
 
 import (
 	"context"
-	"encoding/binary"
 
 	"github.com/tributarydb/tributary/fdw"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// scan decodes the results of one ForeignScan.
+// scan reads the results of one ForeignScan.
 type scan struct {
 	wrapper *wrapper
 	node    *plan.ForeignScan
-	query   *query
 	args    parameters
+	decoder
 
-	result  *result
-	session *session // if the result is read on a pinned connection
+	rows rowStream
 	// unread is the tail of buffer: DataRow messages.
 	buffer, unread []byte
 }
 
+// rowStream is a result, or several merged.
+type rowStream interface {
+	// next returns one or more DataRow messages, perhaps in buffer's memory, and the formats of their columns.
+	next(buffer []byte) ([]byte, []int16, error)
+	close()
+}
+
 // NewScan implements fdw.Wrapper.
 func (w *wrapper) NewScan(node *plan.ForeignScan) fdw.Scan {
-	return &scan{wrapper: w, node: node, query: node.Remote.(*query)}
+	return &scan{wrapper: w, node: node, decoder: decoder{query: node.Remote.(*query), server: node.Server.Name}}
 }
 
 // Open implements fdw.Scan.
@@ -40,38 +43,44 @@ func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector
 	for i, arg := range args {
 		s.args.add(arg, s.node.Args[i].Type, binaryFormat)
 	}
-	if s.session, err = s.wrapper.sessionToRead(statement, t, &s.query.table); err != nil {
+	if s.session, err = s.wrapper.sessionToRead(statement, t, s.query); err != nil {
 		return err
 	}
-	if s.session == nil {
-		s.result = newResult(ctx, s.wrapper.poolFor(t), s.query, s.args.values, statement.Settings.WorkMem)
-	} else {
-		s.result = newResult(ctx, s.session, s.query, s.args.values, statement.Settings.WorkMem)
-		s.session.enroll(s.result)
+	start := func(from lender) *result {
+		return newResult(ctx, from, s.query, s.args.values, statement.Settings.WorkMem)
+	}
+	switch {
+	case s.session != nil:
+		s.rows = s.session.enroll(start(s.session))
+	case s.query.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:
+		s.rows = newSlicedResult(start(s.wrapper.viewOf(statement, t).open()), statement.Settings)
+	case statement.Scans > 1 || statement.Revisited != nil || statement.Resources != nil:
+		s.rows = start(s.wrapper.viewOf(statement, t).open())
+	default:
+		s.rows = start(s.wrapper.poolFor(t))
 	}
 	return nil
 }
 
 // Close implements fdw.Scan.
 func (s *scan) Close() {
-	if s.result == nil {
+	if s.rows == nil {
 		return
 	}
-	s.result.close()
-	if s.session != nil {
-		s.session.withdraw(s.result)
+	if s.rows.close(); s.session != nil {
+		s.session.withdraw(s.rows.(*result))
 	}
-	s.result, s.session, s.unread = nil, nil, nil
+	s.rows, s.session, s.unread = nil, nil, nil
 }
 
 // Next implements fdw.Scan.
 func (s *scan) Next(out *vector.Batch, limit int) error {
 	if len(s.unread) == 0 {
-		rows, err := s.result.next(s.buffer)
+		rows, formats, err := s.rows.next(s.buffer)
 		if err != nil {
 			return err
 		}
-		s.buffer, s.unread = rows, rows
+		s.buffer, s.unread, s.formats = rows, rows, formats
 	}
 	n := 0
 	for rest := s.unread; n < limit && len(rest) > 0; n++ {
@@ -86,62 +95,4 @@ func (s *scan) Next(out *vector.Batch, limit int) error {
 		s.unread = s.unread[size:]
 	}
 	return nil
-}
-
-func (s *scan) decodeRow(cols []*vector.Vector, row int32, body []byte) error {
-	formats, outputs := s.result.formats, s.query.outputs
-	if len(body) < 2 || int(binary.BigEndian.Uint16(body)) != len(formats) {
-		return s.errMalformed()
-	}
-	body = body[2:]
-	for i, col := range cols {
-		if len(body) < 4 {
-			return s.errMalformed()
-		}
-		size := int(int32(binary.BigEndian.Uint32(body)))
-		if body = body[4:]; size == -1 {
-			col.SetNull(row)
-			continue
-		}
-		if size < 0 || size > len(body) {
-			return s.errMalformed()
-		}
-		data, output := body[:size:size], &outputs[i]
-		body = body[size:]
-		switch integer := formats[i] == binaryFormat && size == output.integerSize; {
-		case integer && size == 4:
-			col.Words[row] = int64(int32(binary.BigEndian.Uint32(data)))
-		case integer && size == 8:
-			col.Words[row] = int64(binary.BigEndian.Uint64(data))
-		default:
-			value, err := parse(data, output.local, formats[i])
-			if err != nil {
-				return s.errConversion(err, i)
-			}
-			col.Set(row, value)
-		}
-	}
-	return nil
-}
-
-func parse(data []byte, t types.Type, format int16) (vector.Value, error) {
-	if format == binaryFormat {
-		return t.ParseBinary(data)
-	}
-	if err := types.CheckEncoding(data); err != nil {
-		return vector.Null, err
-	}
-	return t.ParseText(data, remoteFormat)
-}
-
-func (s *scan) errMalformed() error {
-	return pgerr.New(pgerr.ProtocolViolation, `server "%s" sent a malformed row`, s.node.Server.Name)
-}
-
-func (s *scan) errConversion(err error, position int) error {
-	table := &s.query.table
-	if column := s.query.outputs[position].column; column >= 0 {
-		return pgerr.From(err).WithWhere(`column "%s" of foreign table "%s"`, table.columns[column].localName, table.localName)
-	}
-	return pgerr.From(err).WithWhere(`expression %d computed from foreign table "%s"`, position+1, table.localName)
 }

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/tributarydb/tributary/fdw"
@@ -11,7 +10,8 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// Each scan runs under a savepoint, so that it can be canceled, or fail, without aborting the remote transaction.
+// A scan runs under a savepoint, so that it can be canceled, or fail, without aborting the remote transaction.
+// One that locks rows must keep its locks, so it runs to its end unless its statement fails.
 const (
 	guardScan   = "SAVEPOINT scan"
 	undoScan    = "ROLLBACK TO SAVEPOINT scan"
@@ -41,21 +41,30 @@ type session struct {
 	conn *conn
 	// owed are the transaction commands that the next request starts with.
 	owed []string
+	// sent counts the commands of setup that the connection has had.
+	sent int
 	// failure is that of a write. It stands until a rollback.
 	failure error
 
-	mu      sync.Mutex
+	rowIDs rowIDs
+
+	mu sync.Mutex
+	// setup has the commands that the levels need before any other.
+	setup   []string
 	results []*result // that are open
 	reader  *result   // that has the turn
 	waiting int       // for the turn
 }
 
-// level stands for the writes since a local savepoint, or since the start of the transaction.
+// level stands for the writes and row locks since a local savepoint, or since the start of the transaction.
 type level struct {
 	savepoints int    // that the transaction had taken
 	first      uint32 // the command that began it
 	// written has the last command that wrote each remote table.
 	written map[string]uint32
+	setup   int // where its commands start in the session's
+	// keepsVersions is set once the server keeps the old versions of rows.
+	keepsVersions bool
 }
 
 func findSession(t *txn.Txn, as login) *session {
@@ -77,26 +86,39 @@ func (w *wrapper) joinSession(statement *fdw.Statement, to target) *session {
 }
 
 // sessionToRead returns the session that a scan must use, or nil if any connection will do.
-func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, table *remoteTable) (*session, error) {
-	if s := findSession(statement.Txn, t.login); statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
+func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, q *query) (*session, error) {
+	if s := findSession(statement.Txn, t.login); !q.Locks() && statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
 		return nil, nil
 	}
 	s := w.joinSession(statement, t)
-	if slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table.qualified] >= statement.Command }) {
-		return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.localName)
+	if q.writes { // its statement reads nothing else
+		s.noteWrite(statement.Command, q.tables[0].qualified)
+		return s, nil
+	}
+	for _, table := range q.tables {
+		if slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table.qualified] >= statement.Command }) {
+			return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.localName)
+		}
+	}
+	if q.Locks() {
+		s.enterLevel(statement.Command)
+	}
+	if q.findsRows && !q.locks {
+		s.keepVersions()
 	}
 	return s, nil
 }
 
 // serves reports whether a statement's scans use the pinned connection. Others cannot see the statement's own writes.
 func (s *session) serves(statement *fdw.Statement) bool {
-	return s.txn.Isolation != txn.ReadCommitted || s.Wrote() && s.levels[0].first < statement.Command
+	return s.txn.Isolation != txn.ReadCommitted || len(s.levels) > 0 && s.levels[0].first < statement.Command
 }
 
-func (s *session) enroll(r *result) {
+func (s *session) enroll(r *result) *result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.results = append(s.results, r)
+	return r
 }
 
 func (s *session) withdraw(r *result) {
@@ -150,9 +172,6 @@ func (s *session) awaitWrite(ctx context.Context) error {
 		return c.lost
 	}
 	err := c.finish(ctx)
-	if err == nil && !isInsertTag(c.tag) {
-		err = c.lose(errMalformed)
-	}
 	if !c.busy {
 		s.failure = err
 	}
@@ -170,24 +189,22 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 			return nil, err
 		}
 		s.conn, s.owed = c, append(s.owed[:0], beginCommands[s.txn.Isolation])
-		for depth, l := range s.levels {
-			if l.savepoints > 0 {
-				s.owed = append(s.owed, "SAVEPOINT "+levelName(depth))
-			}
-		}
 	}
+	s.mu.Lock()
+	s.owed, s.sent = append(s.owed, s.setup[s.sent:]...), len(s.setup)
+	s.mu.Unlock()
 	s.conn.tidy()
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil
 }
 
-// release gives the connection up. If a transaction is open on it, it is closed.
+// release gives the connection up. If a transaction is open on it, that is rolled back.
 func (s *session) release() {
 	if s.conn != nil {
 		s.pool.unpin(s.conn)
 	}
-	s.conn, s.owed, s.failure = nil, nil, nil
+	s.conn, s.owed, s.sent, s.failure = nil, nil, 0, nil
 }
 
 // lend implements lender.
@@ -195,7 +212,11 @@ func (s *session) lend(ctx context.Context, r *result) (*conn, error) {
 	if err := s.takeTurn(ctx, r); err != nil {
 		return nil, err
 	}
-	c, err := s.request(ctx, guardScan)
+	guard := []string{guardScan}
+	if r.query.Locks() {
+		guard, r.final = nil, s.conn != nil
+	}
+	c, err := s.request(ctx, guard...)
 	if err != nil {
 		s.endTurn()
 	}
@@ -203,79 +224,22 @@ func (s *session) lend(ctx context.Context, r *result) (*conn, error) {
 }
 
 // takeBack implements lender.
-func (s *session) takeBack(c *conn, _ *result) {
+func (s *session) takeBack(c *conn, r *result) {
 	defer s.endTurn()
-	switch c.stop(); {
+	if !r.query.Locks() {
+		c.stop()
+	}
+	switch {
 	case c.diedIdle():
 		s.release()
+	case r.query.Locks() && r.repeating:
+		s.rollBack()
+	case r.query.Locks():
+		s.failure = c.outcome()
 	case c.status == 'E':
 		s.owed = append(s.owed, undoScan, releaseScan)
 	default:
 		s.owed = append(s.owed, releaseScan)
-	}
-}
-
-func levelName(depth int) string { return "level" + strconv.Itoa(depth) }
-
-// write has send start a write to a table, whose answer is read later. It runs on the goroutine of the client's connection.
-func (s *session) write(ctx context.Context, command uint32, table string, send func(*conn) error) error {
-	for _, r := range s.openResults() { // they must not see it
-		r.spoolRest()
-		select {
-		case <-r.ended:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-	if err := s.takeTurn(ctx, nil); err != nil {
-		return err
-	}
-	defer s.endTurn()
-	for retried := false; ; retried = true {
-		c, err := s.request(ctx)
-		if err != nil {
-			return err
-		}
-		s.enterLevel(c, command)
-		s.levels[len(s.levels)-1].written[table] = command
-		for err = send(c); err == nil && c.controls > 0; {
-			_, err = c.receive(ctx)
-		}
-		if retried || !c.diedIdle() {
-			s.failure = err
-			return err
-		}
-		s.release()
-	}
-}
-
-// enterLevel makes sure that a rollback to the latest local savepoint can undo the next write.
-func (s *session) enterLevel(c *conn, command uint32) {
-	depth, savepoints := len(s.levels), s.txn.Savepoints()
-	if depth > 0 && s.levels[depth-1].savepoints == savepoints {
-		return
-	}
-	s.levels = append(s.levels, level{savepoints, command, map[string]uint32{}})
-	if savepoints > 0 {
-		c.control([]string{"SAVEPOINT " + levelName(depth)})
-	}
-	s.txn.OnRollback(s.leaveLevel)
-}
-
-// leaveLevel undoes the innermost level's writes. If it cannot, the connection is closed, and stays so to fail the transaction.
-func (s *session) leaveLevel() {
-	if s.ended {
-		return
-	}
-	s.seize()
-	defer s.endTurn()
-	depth := len(s.levels) - 1
-	whole := s.levels[depth].savepoints == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted
-	s.levels = s.levels[:depth]
-	if whole {
-		s.rollBack()
-	} else if s.conn != nil {
-		s.undo("ROLLBACK TO SAVEPOINT "+levelName(depth), "RELEASE SAVEPOINT "+levelName(depth))
 	}
 }
 
@@ -290,17 +254,8 @@ func (s *session) seize() {
 
 // undo stops the request under way, and runs commands that roll back. The caller has the turn.
 func (s *session) undo(commands ...string) {
-	c := s.conn
 	s.owed, s.failure = s.owed[:0], nil
-	if c.stop(); c.lost != nil {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-	defer cancel()
-	c.control(commands)
-	if err := c.roundTrip(ctx); err != nil {
-		_ = c.lose(err)
-	}
+	s.conn.rollBack(commands...)
 }
 
 func (s *session) rollBack() {

@@ -149,23 +149,26 @@ func (c *conn) description(ctx context.Context, columns int) ([]remoteType, erro
 		if err != nil {
 			return nil, err
 		}
-		if message[0] != rowDescription {
-			continue
+		if message[0] == rowDescription {
+			return c.decodeDescription(message[headerSize:], columns)
 		}
-		var m pgproto3.RowDescription
-		if m.Decode(message[headerSize:]) != nil || len(m.Fields) != columns {
-			return nil, c.lose(errMalformed)
-		}
-		described := make([]remoteType, columns)
-		for i, field := range m.Fields {
-			described[i] = remoteType{types.OID(field.DataTypeOID), field.TypeModifier}
-		}
-		return described, nil
 	}
 	if err := c.outcome(); err != nil {
 		return nil, err
 	}
 	return nil, c.lose(errMalformed)
+}
+
+func (c *conn) decodeDescription(body []byte, columns int) ([]remoteType, error) {
+	var m pgproto3.RowDescription
+	if m.Decode(body) != nil || len(m.Fields) != columns {
+		return nil, c.lose(errMalformed)
+	}
+	described := make([]remoteType, columns)
+	for i, field := range m.Fields {
+		described[i] = remoteType{types.OID(field.DataTypeOID), field.TypeModifier}
+	}
+	return described, nil
 }
 
 // parameters collects the values of a Bind in one buffer.

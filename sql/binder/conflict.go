@@ -16,7 +16,7 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (
 	c, target := &plan.Conflict{}, w.base
 	updates := clause.Action == pg.OnConflictAction_ONCONFLICT_UPDATE
 	if clause.Infer != nil {
-		c.Arbiters, err = b.arbiters(clause.Infer, w, s)
+		c.Arbiters, err = b.arbiters(c, clause.Infer, w, s)
 	} else if updates {
 		err = errSyntax("ON CONFLICT DO UPDATE requires inference specification or constraint name").
 			WithHint("For example, ON CONFLICT (column_name).").At(clause.Location)
@@ -37,8 +37,8 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (
 	return c, err
 }
 
-// arbiters finds the unique indexes that an ON CONFLICT clause means.
-func (b *Binder) arbiters(infer *pg.InferClause, w *written, s *scope) (oids []types.OID, err error) {
+// arbiters finds the unique indexes that an ON CONFLICT clause means. Foreign tables may have one that we do not know of.
+func (b *Binder) arbiters(c *plan.Conflict, infer *pg.InferClause, w *written, s *scope) (oids []types.OID, err error) {
 	table, target := w.own, w.base
 	if infer.Conname != "" {
 		for _, ix := range table.Indexes {
@@ -77,23 +77,16 @@ func (b *Binder) arbiters(infer *pg.InferClause, w *written, s *scope) (oids []t
 	if err != nil {
 		return nil, err
 	}
-	local := func(e *expr.Expr) *expr.Expr { return e.Substitute(table.Vars, expr.Exprs(target.rows.Vars)) }
+	key := (&plan.UniqueKey{Exprs: keys, Predicate: where}).Substitute(target.rows.Vars, expr.Exprs(table.Vars))
 	for _, ix := range table.Indexes {
-		indexKeys := plan.KeyExprs(ix.Keys)
-		for i := range indexKeys {
-			indexKeys[i] = local(indexKeys[i])
-		}
-		if ix.Unique && containsAll(keys, indexKeys) && containsAll(indexKeys, keys) &&
-			(ix.Predicate == nil || expr.Implies(expr.Split(expr.And, where), local(ix.Predicate))) {
+		if ix.Enforces(key) {
 			oids = append(oids, ix.OID)
 		}
 	}
-	if oids == nil {
+	if oids == nil && slices.ContainsFunc(b.Resolver.Family(table.Table), func(t *catalog.Table) bool { return t.Kind == catalog.Foreign }) {
+		c.Key = key
+	} else if oids == nil {
 		err = pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	return oids, err
-}
-
-func containsAll(list, wanted []*expr.Expr) bool {
-	return !slices.ContainsFunc(wanted, func(e *expr.Expr) bool { return !slices.ContainsFunc(list, e.Equal) })
 }

@@ -129,7 +129,11 @@ func (w *writer) foreignScan(n *plan.ForeignScan) (string, []detail) {
 		}
 		return false
 	})
-	title := prefixed("Async", async, "Foreign Scan on "+strings.Join(tables, ", "))
+	action := "Scan"
+	if write, ok := n.Pushed.(*plan.Modify); ok {
+		action = map[plan.Command]string{plan.Update: "Update", plan.Delete: "Delete"}[write.Command]
+	}
+	title := prefixed("Async", async, "Foreign "+action+" on "+strings.Join(tables, ", "))
 	if !w.Verbose {
 		return title, nil
 	}

@@ -46,14 +46,14 @@ const (
 	OrderFilters     Rule = "order_filters"
 	PushKeyFilters   Rule = "push_key_filters"
 	MergeSorted      Rule = "merge_sorted"
-	PushRemoteFilter Rule = "push_remote_filter"
-	PushRemoteWork   Rule = "push_remote_work"
 )
 
 // Rules lists every rule.
 var Rules = []Rule{
 	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ExcludeChildren, ReorderJoins,
-	BoundSorts, UseIndexOrder, OrderFilters, PushKeyFilters, MergeSorted, PushRemoteFilter, PushRemoteWork,
+	BoundSorts, UseIndexOrder, OrderFilters, PushKeyFilters, MergeSorted,
+	PushRemoteFilter, PushRemoteWork, PushRemoteAggregate, PushRemoteDistinct, PushRemoteSort, PushRemoteLimit,
+	PushRemoteJoin, PushRemoteKeys, PushRemoteLocks, PushRemoteWrite,
 }
 
 // CheckRules refuses settings whose disabled_rules has a name that is no rule.
@@ -114,7 +114,7 @@ func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.No
 	node = upward(node, o.chooseAccess)
 	node = o.pruneColumns(node, needed)
 	o.optimizeSubqueries(node, once)
-	node = upward(node, o.pushRemote)
+	node = o.planRemote(node, once)
 	node = upward(node, o.mergeSorted)
 	node = upward(node, o.orderFilter)
 	node = upward(node, o.pushKeyFilters)

@@ -187,6 +187,7 @@ const (
 	FDWError                                        Code = "HV000"
 	FDWInvalidDataType                              Code = "HV004"
 	FDWInvalidOptionName                            Code = "HV00D"
+	FDWSchemaNotFound                               Code = "HV00Q"
 	PlpgsqlError                                    Code = "P0000"
 	RaiseException                                  Code = "P0001"
 	NoDataFound                                     Code = "P0002"

@@ -28,6 +28,8 @@ type Remote interface {
 	Query() string
 	// Async reports whether an Append may run it beside its other inputs.
 	Async() bool
+	// Locks reports whether it changes or locks rows, or finds them for that.
+	Locks() bool
 }
 
 // Pushdown is what the optimizer asks of a foreign-data wrapper. None of it does I/O.
@@ -36,6 +38,7 @@ type Pushdown interface {
 	// its tables' columns. Parts that are Fixed do not matter, since they can be computed here.
 	CanEvaluate(server *catalog.Server, e *expr.Expr) bool
 	// Plan offers a tree whose scans are all of this server's tables. It returns a node that yields the
-	// given columns of the tree, or nil to decline. It accepts any Scan whose filter it can evaluate.
+	// given columns of the tree, or nil to decline. It accepts any Scan whose filter it can evaluate, with or
+	// without a LockRows above it. A Modify yields the Target's columns as they are after it.
 	Plan(server *catalog.Server, tree Node, columns []expr.Var) (*ForeignScan, error)
 }

@@ -47,6 +47,9 @@ type Modify struct {
 	Actions []MergeAction
 	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
 	Rewrites bool
+	// Pushed has the foreign tables whose rows the input has already changed. Where it is
+	// true, the Target's columns hold them as they now are; otherwise there are only rows to count.
+	Pushed map[types.OID]bool
 
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var
@@ -67,12 +70,63 @@ type MergeAction struct {
 type Conflict struct {
 	// Arbiters are the unique indexes of the target that count. With none, all do.
 	Arbiters []types.OID
+	// Key stands in for Arbiters where only foreign servers know of the index.
+	Key *UniqueKey
 	// Values is nil for DO NOTHING. It and Where read the Target's columns and Excluded.
 	Values   []*expr.Expr
 	Where    *expr.Expr
 	Excluded []expr.Var
 	// Assigned marks the columns that SET names.
 	Assigned []bool
+}
+
+// UniqueKey is what a unique index enforces. Its expressions read the Vars of a Relation.
+type UniqueKey struct {
+	Exprs     []*expr.Expr
+	Predicate *expr.Expr
+}
+
+// UniqueKey returns what the index enforces, if it is unique.
+func (ix *Index) UniqueKey() *UniqueKey { return &UniqueKey{KeyExprs(ix.Keys), ix.Predicate} }
+
+// Enforces reports whether the index makes a key of its table unique.
+func (ix *Index) Enforces(key *UniqueKey) bool {
+	covers := func(list, wanted []*expr.Expr) bool {
+		return !slices.ContainsFunc(wanted, func(e *expr.Expr) bool { return !slices.ContainsFunc(list, e.Equal) })
+	}
+	own := KeyExprs(ix.Keys)
+	return ix.Unique && covers(own, key.Exprs) && covers(key.Exprs, own) &&
+		(ix.Predicate == nil || expr.Implies(expr.Split(expr.And, key.Predicate), ix.Predicate))
+}
+
+// Translate returns the key of one table as a key of another of the same partition tree.
+func (k *UniqueKey) Translate(from, to *Relation) *UniqueKey {
+	var columns []*expr.Expr
+	for _, position := range from.PositionsIn(to) {
+		columns = append(columns, to.Vars[position].Expr())
+	}
+	return k.Substitute(from.Vars, columns)
+}
+
+// Substitute returns the key with some columns replaced.
+func (k *UniqueKey) Substitute(vars []expr.Var, values []*expr.Expr) *UniqueKey {
+	key := &UniqueKey{}
+	for _, e := range k.Exprs {
+		key.Exprs = append(key.Exprs, e.Substitute(vars, values))
+	}
+	if k.Predicate != nil {
+		key.Predicate = k.Predicate.Substitute(vars, values)
+	}
+	return key
+}
+
+// Assigns reports whether an Update sets a column of the target to anything but itself.
+func (n *Modify) Assigns(position int) bool {
+	if n.Command != Update || n.Target.Relation.Columns[position].Generated {
+		return false
+	}
+	e := n.Values[position]
+	return e.Op != expr.Column || e.ID != n.Target.Vars[position].ID
 }
 
 // Columns implements Node.
@@ -129,6 +183,8 @@ type RowLock struct {
 	RowSource
 	Strength LockStrength
 	Wait     WaitPolicy
+	// Pushed is set if the rows of foreign tables were locked as they were read.
+	Pushed bool
 }
 
 // LockRows locks the rows that its input's came from. Like Modify, it reads a row

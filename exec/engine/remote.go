@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// Remote implements ddl.Session.
+func (s *Session) Remote() *fdw.Statement {
+	snapshot := s.snapshot()
+	defer snapshot.Release()
+	statement := s.remote(s.relations())
+	statement.Command = snapshot.Command()
+	return statement
+}
+
+// readCursorsAhead finishes the open portals that read through connections which are about to be written through.
+// A server would show them that write.
+func (s *Session) readCursorsAhead() error {
+	for _, p := range s.portals {
+		if p.Tree == nil || p.broken || p.plan.Modifies || !p.Run.Remote.SharesConnections {
+			continue
+		}
+		keepBytes := p.keepBytes
+		p.broken = true
+		if err := p.readAhead(s.ctx); err != nil {
+			return err
+		}
+		p.broken, p.keepBytes = false, keepBytes
+	}
+	return nil
+}
+
+// fixRemoteSnapshots has a statement see its servers as they are now, however much later it reads them.
+func (s *Session) fixRemoteSnapshots(statement *fdw.Statement) {
+	for _, oid := range statement.Servers {
+		server := catalog.Get[*catalog.Server](statement.Catalog, oid)
+		// A server that fails now may be pruned away. If not, its scan meets the same failure.
+		_ = s.Wrapper(server.Wrapper).FixSnapshot(s.ctx, statement, server)
+	}
+}
+
+// analyzeForeign keeps what a foreign table's server knows of it.
+func (s *Session) analyzeForeign(table *plan.Relation) error {
+	statement := s.Remote()
+	known, err := s.Wrapper(catalog.Get[*catalog.Server](statement.Catalog, table.Server).Wrapper).Analyze(s.ctx, statement, table)
+	if err == nil {
+		s.engine.statistics.putForeign(table.OID, known)
+	}
+	return err
+}
+
+// foreignColumn combines what is known of a column in the foreign tables of a family, or returns nil.
+func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column) (combined *optimizer.ColumnStatistics) {
+	var rows float64
+	for _, member := range st.relations.Catalog.Family(table.Table) {
+		known := st.session.engine.statistics.getForeign(member.OID)
+		if known == nil {
+			continue
+		}
+		part, sampled := known.Columns[column.Name]
+		if !sampled || part.Type.Def != column.Type.Def || known.Rows == 0 {
+			continue
+		} else if combined == nil {
+			combined = &optimizer.ColumnStatistics{}
+		}
+		// Values that seldom repeat within a partition are taken not to recur in others.
+		if part.Distinct > known.Rows/10 {
+			combined.Distinct += part.Distinct
+		}
+		combined.Distinct = max(combined.Distinct, part.Distinct)
+		combined.NullShare = (combined.NullShare*rows + part.NullShare*known.Rows) / (rows + known.Rows)
+		combined.Quantiles, rows = append(combined.Quantiles, part.Quantiles...), rows+known.Rows
+	}
+	if combined != nil {
+		slices.SortFunc(combined.Quantiles, column.Type.Compare)
+	}
+	return combined
+}

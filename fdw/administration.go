@@ -1,0 +1,55 @@
+package fdw
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Administration is what commands and views ask of a wrapper.
+type Administration interface {
+	// Truncate empties tables of one server, as part of the transaction.
+	Truncate(ctx context.Context, statement *Statement, tables []*plan.Relation, restart, cascade bool) error
+	// MissingIndex returns the statement that would make a table's server enforce a key, or "" if it does already.
+	MissingIndex(ctx context.Context, statement *Statement, table *plan.Relation, key *plan.UniqueKey) (string, error)
+	// Analyze reads what a table's server knows of its rows.
+	Analyze(ctx context.Context, statement *Statement, table *plan.Relation) (*Statistics, error)
+	// Import returns a CREATE FOREIGN TABLE statement for each table that is asked for.
+	Import(ctx context.Context, statement *Statement, server *catalog.Server, request Import) ([]string, error)
+	// Pools describes the connections.
+	Pools() []Pool
+}
+
+// Statistics describes a foreign table.
+type Statistics struct {
+	Rows float64
+	// Columns has those that the server has sampled, by local name.
+	Columns map[string]ColumnStatistics
+}
+
+// ColumnStatistics describes a column of a foreign table.
+type ColumnStatistics struct {
+	Type                types.Type
+	Distinct, NullShare float64
+	// Quantiles are in order, and may be absent.
+	Quantiles []vector.Value
+}
+
+// Import is an IMPORT FOREIGN SCHEMA statement.
+type Import struct {
+	RemoteSchema, LocalSchema string
+	// Only is nil without LIMIT TO.
+	Only, Except []string
+	Options      catalog.Options
+}
+
+// Pool describes the connections to a server as one user.
+type Pool struct {
+	Server, User string
+	Size         int
+	// Busy connections serve a scan. Pinned ones belong to a transaction or a snapshot.
+	Idle, Busy, Pinned int
+}

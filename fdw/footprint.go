@@ -1,0 +1,69 @@
+package fdw
+
+import (
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// FootprintOf surveys a finished plan.
+func FootprintOf(root plan.Node) (f Footprint) {
+	plan.Any(root, func(node plan.Node) bool {
+		if scan, ok := node.(*plan.ForeignScan); ok {
+			f.Scans, f.Locks = f.Scans+1, f.Locks || scan.Remote.Locks()
+		}
+		return false
+	})
+	if f.Scans == 0 {
+		return f
+	}
+	for server, n := range visits(root) {
+		if f.Servers = append(f.Servers, server); n > 1 {
+			f.Revisited = append(f.Revisited, server)
+		}
+	}
+	return f
+}
+
+// visits counts, for each server, the moments at which scans of it may be opened. Any count above 1 means many.
+func visits(node plan.Node) map[types.OID]int {
+	total, together := map[types.OID]int{}, map[types.OID]int{}
+	include := func(input plan.Node, times int) {
+		for server, n := range visits(input) {
+			total[server] += n * times
+		}
+	}
+	inputs := plan.Inputs(node)
+	switch n := node.(type) {
+	case *plan.ForeignScan:
+		total[n.Server.OID] = 1
+	case *plan.Join:
+		if len(n.Params) > 0 {
+			include(n.Right, 2)
+			inputs = inputs[:1]
+		}
+	case *plan.RecursiveUnion:
+		include(n.Step, 2)
+		inputs = []plan.Node{n.Start}
+	case *plan.Append:
+		inputs = nil
+		for i, input := range n.Inputs {
+			if n.Async == nil || !n.Async[i] {
+				inputs = append(inputs, input)
+				continue
+			}
+			for server, count := range visits(input) {
+				together[server] = max(together[server], count)
+			}
+		}
+	}
+	for _, input := range inputs {
+		include(input, 1)
+	}
+	for _, s := range plan.Subqueries(node) {
+		include(s.Input, 1+min(1, len(s.Params)))
+	}
+	for server, n := range together {
+		total[server] += n
+	}
+	return total
+}

@@ -1,0 +1,164 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// ask runs a query about a table, whose parameters and columns are all text. It gives "" for NULL.
+func ask(ctx context.Context, from lender, about remoteTable, sql string, columns int, args ...string) (rows [][]string, err error) {
+	q := &query{sql: sql, tables: []remoteTable{about}, outputs: slices.Repeat([]output{newOutput(types.Text, -1)}, columns)}
+	var values [][]byte
+	for _, arg := range args {
+		q.parameterTypes, values = append(q.parameterTypes, uint32(types.Text.OID)), append(values, append([]byte{}, arg...))
+	}
+	r := newResult(ctx, from, q, values, math.MaxInt64)
+	defer r.close()
+	for {
+		messages, _, err := r.next(nil)
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		for ; len(messages) > 0; messages = messages[messageSize(messages):] {
+			var m pgproto3.DataRow
+			if m.Decode(messages[headerSize:messageSize(messages)]) != nil || len(m.Values) != columns {
+				return nil, errMalformed
+			}
+			row := make([]string, columns)
+			for i, value := range m.Values {
+				row[i] = string(value)
+			}
+			rows = append(rows, row)
+		}
+	}
+}
+
+// lenderFor returns the transaction's own connection if it has work there, whose locks another would wait for.
+func (w *wrapper) lenderFor(statement *fdw.Statement, server *catalog.Server) (lender, error) {
+	t, err := w.findTarget(statement, server)
+	if err != nil {
+		return nil, err
+	}
+	if s := findSession(statement.Txn, t.login); s != nil && s.Locked() {
+		return s, nil
+	}
+	return w.poolFor(t), nil
+}
+
+// Truncate implements fdw.Administration.
+func (w *wrapper) Truncate(ctx context.Context, statement *fdw.Statement, tables []*plan.Relation, restart, cascade bool) error {
+	server := serverOf(statement, tables[0])
+	var names []string
+	for _, table := range tables {
+		if !enabled("truncatable", table.Options, server.Options) {
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow truncates`, table.Name)
+		}
+		names = append(names, newRemoteTable(table).qualified)
+	}
+	t, err := w.findTarget(statement, server)
+	if err != nil {
+		return err
+	}
+	return w.joinSession(statement, t).write(ctx, statement.Command, names[0], func(c *conn) error {
+		c.command("TRUNCATE " + strings.Join(names, ", ") + choose(restart, " RESTART IDENTITY", "") + choose(cascade, " CASCADE", ""))
+		return c.roundTrip(ctx)
+	})
+}
+
+// MissingIndex implements fdw.Administration. It has the server look for the index as ON CONFLICT does.
+func (w *wrapper) MissingIndex(ctx context.Context, statement *fdw.Statement, relation *plan.Relation, key *plan.UniqueKey) (string, error) {
+	from, err := w.lenderFor(statement, serverOf(statement, relation))
+	if err != nil {
+		return "", err
+	}
+	table, target := newRemoteTable(relation), spellKey(relation, key)
+	_, err = ask(ctx, from, table, "EXPLAIN INSERT INTO "+table.qualified+" DEFAULT VALUES ON CONFLICT "+target+" DO NOTHING", 1)
+	if pgerr.Is(err, pgerr.InvalidColumnReference) {
+		return "CREATE UNIQUE INDEX ON " + table.qualified + " " + target, nil
+	}
+	return "", err
+}
+
+// Where a table has statistics both with its children and without, those with them come last.
+const columnStatisticsQuery = `SELECT attname::text, n_distinct::text, null_frac::text, histogram_bounds::text
+	FROM pg_stats WHERE schemaname = $1 AND tablename = $2 ORDER BY inherited`
+
+var estimatedRows = regexp.MustCompile(`rows=(\d+)`)
+
+// Analyze implements fdw.Administration. The row count is the planner's, which views and unanalyzed tables have too.
+func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relation *plan.Relation) (*fdw.Statistics, error) {
+	from, err := w.lenderFor(statement, serverOf(statement, relation))
+	if err != nil {
+		return nil, err
+	}
+	table, result := newRemoteTable(relation), &fdw.Statistics{Columns: map[string]fdw.ColumnStatistics{}}
+	lines, err := ask(ctx, from, table, "EXPLAIN SELECT FROM "+table.qualified, 1)
+	if err != nil || len(lines) == 0 {
+		return nil, cmp.Or[error](err, errMalformed)
+	}
+	if match := estimatedRows.FindAllStringSubmatch(lines[0][0], -1); match != nil {
+		result.Rows, _ = strconv.ParseFloat(match[len(match)-1][1], 64)
+	}
+	rows, err := ask(ctx, from, table, columnStatisticsQuery, 4,
+		textOption("schema_name", relation.SchemaName, relation.Options), textOption("table_name", relation.Name, relation.Options))
+	if pgerr.Is(err, pgerr.UndefinedTable) { // it keeps none
+		return result, nil
+	}
+	for _, row := range rows {
+		for i := range relation.Columns {
+			if c := &relation.Columns[i]; remoteName(c) == row[0] {
+				result.Columns[c.Name] = columnStatistics(c.Type, result.Rows, row[1], row[2], row[3])
+			}
+		}
+	}
+	return result, err
+}
+
+func columnStatistics(t types.Type, rows float64, distinct, nullShare, bounds string) fdw.ColumnStatistics {
+	s := fdw.ColumnStatistics{Type: t}
+	s.NullShare, _ = strconv.ParseFloat(nullShare, 64)
+	if s.Distinct, _ = strconv.ParseFloat(distinct, 64); s.Distinct < 0 { // a share of the rows
+		s.Distinct *= -rows
+	}
+	// Strings are in the server's order.
+	texts, _ := types.ArrayOf(types.Text)
+	if array, err := texts.ParseText([]byte(bounds), remoteFormat); err == nil && !collatable(t) && !ordersByLocale(t) {
+		for _, element := range types.ReadArray(array).Elements {
+			if v, err := t.ParseText(element.Bytes, remoteFormat); err == nil {
+				s.Quantiles = append(s.Quantiles, v)
+			}
+		}
+	}
+	return s
+}
+
+// Pools implements fdw.Administration.
+func (w *wrapper) Pools() (pools []fdw.Pool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, p := range w.pools {
+		p.mu.Lock()
+		pinned := len(p.pins)
+		pools = append(pools, fdw.Pool{Server: p.name, User: p.user, Size: p.poolSize, Idle: len(p.idle), Busy: max(0, len(p.slots)-pinned), Pinned: pinned})
+		p.mu.Unlock()
+	}
+	slices.SortFunc(pools, func(a, b fdw.Pool) int { return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.User, b.User)) })
+	return pools
+}

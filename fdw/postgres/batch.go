@@ -1,0 +1,187 @@
+package postgres
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+const (
+	// smallBatch is the most rows of an INSERT that is kept prepared though it is not a full batch.
+	smallBatch = 10
+	// copyBatch is the fewest rows that repay asking whether the table takes COPY.
+	copyBatch = 100
+
+	copyHeader  = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
+	copyTrailer = "\xff\xff"
+	// COPY passes over rules, and refuses views and row security.
+	takesCopyQuery = `SELECT FROM pg_class WHERE oid = to_regclass($1) AND relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity`
+)
+
+// signature is how the values of a row travel as parameters.
+type signature struct {
+	local   []types.Type // for those that are columns
+	formats []int16
+	oids    []uint32
+}
+
+// signatureOf sends a value in binary where the types agree. Elsewhere the server infers the parameter's, and reads our text form.
+func (w *writer) signatureOf(positions []int, remote []remoteType) (s signature) {
+	for _, position := range positions {
+		local, format, oid := w.relation.Columns[position].Type, textFormat, types.OID(0)
+		if remote[position].sendsBinary(local) {
+			format, oid = binaryFormat, local.OID
+		}
+		s.local, s.formats, s.oids = append(s.local, local), append(s.formats, format), append(s.oids, uint32(oid))
+	}
+	return s
+}
+
+func (s signature) withRowID() signature {
+	s.formats, s.oids = append(s.formats, binaryFormat, binaryFormat), append(s.oids, uint32(types.OIDType.OID), tidOID)
+	return s
+}
+
+// prepare returns the name of a statement that takes so many rows.
+func (s signature) prepare(c *conn, sql string, rows int) string {
+	return c.prepare(statementKey{sql, fmt.Sprint(s.oids)}, func() []uint32 { return slices.Repeat(s.oids, rows) }).name
+}
+
+// execute adds to the request a statement whose parameters are the first rows of a batch. It returns the others.
+func (w *writer) execute(c *conn, bind pgproto3.Bind, s signature, batch []byte, rows int) ([]byte, error) {
+	w.values.reset()
+	for range rows {
+		batch = batch[2:]
+		for i, format := range s.formats {
+			var data []byte
+			size := int32(binary.BigEndian.Uint32(batch))
+			if batch = batch[4:]; size >= 0 {
+				data, batch = batch[:size:size], batch[size:]
+			}
+			if data == nil || format == binaryFormat {
+				w.values.values = append(w.values.values, data)
+				continue
+			}
+			v, err := s.local[i].ParseBinary(data)
+			if err != nil {
+				return nil, c.lose(err)
+			}
+			w.values.add(v, s.local[i], textFormat)
+		}
+	}
+	if bind.ParameterFormatCodes, bind.Parameters = []int16{binaryFormat}, w.values.values; slices.Contains(s.formats, textFormat) {
+		bind.ParameterFormatCodes = slices.Repeat(s.formats, rows)
+	}
+	if c.out.SendBind(&bind); bind.ResultFormatCodes != nil {
+		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
+	}
+	c.out.SendExecute(&pgproto3.Execute{})
+	return batch, nil
+}
+
+// sendBatch starts the change of a batch's rows, whose number is at its end.
+func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
+	batch, rows := batch[:len(batch)-2], int(binary.BigEndian.Uint16(batch[len(batch)-2:]))
+	return w.write(ctx, func(c *conn, remote []remoteType) (err error) {
+		if q.command == plan.Insert {
+			err = w.insertBatch(ctx, c, q, w.signatureOf(q.positions, remote), batch, rows)
+		} else {
+			s := w.signatureOf(q.positions, remote).withRowID()
+			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q), 1)}
+			for rest := batch; len(rest) > 0 && err == nil; {
+				rest, err = w.execute(c, bind, s, rest, 1)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return c.send(ctx)
+	})
+}
+
+func (w *writer) changeText(q *queue) string {
+	where := fmt.Sprintf(" WHERE tableoid = $%d AND ctid = $%d", len(q.positions)+1, len(q.positions)+2)
+	if q.command == plan.Delete {
+		return "DELETE FROM " + w.table.qualified + where
+	}
+	assignments := make([]string, len(q.positions))
+	for i, column := range w.columnsAt(q.positions) {
+		assignments[i] = fmt.Sprintf("%s = $%d", column.name, i+1)
+	}
+	return "UPDATE " + w.table.qualified + " SET " + strings.Join(assignments, ", ") + where
+}
+
+func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature, batch []byte, rows int) error {
+	if w.copies == nil && (rows >= copyBatch || len(batch) >= maxBatchBytes) {
+		copies, err := w.takesCopy(ctx, c)
+		if err != nil {
+			return err
+		}
+		w.copies = &copies
+	}
+	var bind pgproto3.Bind
+	switch {
+	case w.copies != nil && *w.copies:
+		c.command(fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT binary)", w.table.qualified, columnList(w.columnsAt(w.stored))))
+		for _, data := range [][]byte{[]byte(copyHeader), batch, []byte(copyTrailer)} {
+			c.out.Send(&pgproto3.CopyData{Data: data})
+		}
+		c.out.Send(&pgproto3.CopyDone{})
+		return nil
+	case rows <= smallBatch || rows == q.limit:
+		bind.PreparedStatement = s.prepare(c, w.insertText(rows), rows)
+	default:
+		c.out.SendParse(&pgproto3.Parse{Query: w.insertText(rows), ParameterOIDs: slices.Repeat(s.oids, rows)})
+	}
+	_, err := w.execute(c, bind, s, batch, rows)
+	return err
+}
+
+// takesCopy asks for the columns' types afresh, since binary COPY would misread others.
+// That also locks the table against changing them.
+func (w *writer) takesCopy(ctx context.Context, c *conn) (takes bool, err error) {
+	columns, agree := w.columnsAt(w.stored), true
+	c.out.SendParse(&pgproto3.Parse{Query: probeOf(columns, w.table)})
+	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S'})
+	c.command(guardScan)
+	c.out.SendParse(&pgproto3.Parse{Query: takesCopyQuery})
+	c.out.SendBind(&pgproto3.Bind{Parameters: [][]byte{[]byte(w.table.qualified)}})
+	c.out.SendExecute(&pgproto3.Execute{})
+	err = c.converse(ctx, func(kind byte, body []byte) error {
+		if takes = takes || kind == dataRow; kind != rowDescription {
+			return nil
+		}
+		remote, err := c.decodeDescription(body, len(columns))
+		agree = slices.EqualFunc(remote, columns, func(r remoteType, c remoteColumn) bool { return r.sendsBinary(c.local) })
+		return err
+	})
+	if c.tag == "" || c.busy || c.lost != nil { // it failed before the savepoint
+		return false, err
+	} else if err != nil { // a server that cannot tell still takes INSERT
+		c.control([]string{undoScan})
+	}
+	c.control([]string{releaseScan})
+	return takes && agree && err == nil, nil
+}
+
+func (w *writer) insertText(rows int) string {
+	if len(w.stored) == 0 {
+		return "INSERT INTO " + w.table.qualified + " DEFAULT VALUES"
+	}
+	text := fmt.Appendf(nil, "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (", w.table.qualified, columnList(w.columnsAt(w.stored)))
+	for i := range rows * len(w.stored) {
+		if i > 0 {
+			text = append(text, choose(i%len(w.stored) == 0, "), (", ", ")...)
+		}
+		text = strconv.AppendInt(append(text, '$'), int64(i+1), 10)
+	}
+	return string(append(text, ')'))
+}

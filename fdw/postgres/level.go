@@ -1,0 +1,100 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/tributarydb/tributary/txn"
+)
+
+func levelName(depth int) string { return "level" + strconv.Itoa(depth) }
+
+// enterLevel makes sure that a rollback to the latest local savepoint can undo the next write or row lock.
+// Like all that changes the levels, it runs on the goroutine of the client's connection.
+func (s *session) enterLevel(command uint32) *level {
+	depth, savepoints := len(s.levels), s.txn.Savepoints()
+	if depth == 0 || s.levels[depth-1].savepoints != savepoints {
+		s.levels = append(s.levels, level{savepoints: savepoints, first: command, setup: len(s.setup)})
+		if s.txn.OnRollback(s.leaveLevel); savepoints > 0 {
+			s.addSetup("SAVEPOINT " + levelName(depth))
+		}
+	}
+	return &s.levels[len(s.levels)-1]
+}
+
+func (s *session) addSetup(command string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.setup = append(s.setup, command)
+}
+
+func (s *session) noteWrite(command uint32, table string) {
+	l := s.enterLevel(command)
+	if l.written == nil {
+		l.written = map[string]uint32{}
+	}
+	l.written[table] = command
+}
+
+// keepVersions stops the server from removing the row versions that a scan is about to name, and their links
+// to newer ones. An open cursor does that by holding a snapshot, as higher isolation levels do anyway.
+func (s *session) keepVersions() {
+	if s.txn.Isolation == txn.ReadCommitted && !slices.ContainsFunc(s.levels, func(l level) bool { return l.keepsVersions }) {
+		s.levels[len(s.levels)-1].keepsVersions = true
+		s.addSetup("DECLARE horizon CURSOR FOR SELECT")
+	}
+}
+
+// leaveLevel undoes the innermost level's work. If it cannot, the connection is closed, and stays so to fail the transaction.
+func (s *session) leaveLevel() {
+	if s.ended {
+		return
+	}
+	s.seize()
+	defer s.endTurn()
+	depth := len(s.levels) - 1
+	left, sent := s.levels[depth], s.sent
+	s.levels, s.setup, s.sent = s.levels[:depth], s.setup[:left.setup], min(sent, left.setup)
+	if left.savepoints == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted {
+		s.rollBack()
+	} else if sent > left.setup {
+		s.undo("ROLLBACK TO SAVEPOINT "+levelName(depth), "RELEASE SAVEPOINT "+levelName(depth))
+	}
+}
+
+// write has work start a change to a table. What it leaves unread of the answer is read later.
+func (s *session) write(ctx context.Context, command uint32, table string, work func(*conn) error) error {
+	for _, r := range s.openResults() { // they must not see it
+		r.spoolRest()
+		select {
+		case <-r.ended:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	s.noteWrite(command, table)
+	return s.perform(ctx, work)
+}
+
+// perform has work make a request, in the innermost level. Its error stands until that level is left.
+func (s *session) perform(ctx context.Context, work func(*conn) error) error {
+	if err := s.takeTurn(ctx, nil); err != nil {
+		return err
+	}
+	defer s.endTurn()
+	for retried := false; ; retried = true {
+		c, err := s.request(ctx)
+		if err != nil {
+			return err
+		}
+		for err = work(c); err == nil && c.controls > 0; {
+			_, err = c.receive(ctx)
+		}
+		if retried || !c.diedIdle() {
+			s.failure = err
+			return err
+		}
+		s.release()
+	}
+}

@@ -1,0 +1,58 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// newestVersion follows a row's versions to the last one that is committed.
+const newestVersion = "currtid2($1::regclass::text, $2)"
+
+// Lock implements fdw.Writer. If the row is updated while the lock is awaited, its ctid no longer
+// matches. So the request also asks where the row is now, and is repeated until that stays the same.
+func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *vector.Batch) error {
+	// Higher levels must meet the version that they see, and fail if it is not the newest.
+	follows := w.statement.Txn.Isolation == txn.ReadCommitted
+	sql := w.selectWholeRow() + " WHERE tableoid = $1 AND ctid = " + choose(follows, "(SELECT "+newestVersion+")", "$2") + lockClause(lock)
+	table, place := w.session.rowIDs.unpack(id)
+	w.session.enterLevel(w.statement.Command)
+	for found, moved := false, true; moved && !found; {
+		moved = false
+		out.Reset(1)
+		err := w.session.perform(ctx, w.probed(ctx, func(c *conn, remote []remoteType) error {
+			reader, s := w.readerOn(c, remote), signature{}.withRowID()
+			run := func(sql string, formats ...int16) {
+				c.out.SendBind(&pgproto3.Bind{
+					PreparedStatement: s.prepare(c, sql, 1), ParameterFormatCodes: s.formats, Parameters: [][]byte{table[:], place[:]}, ResultFormatCodes: formats,
+				})
+				c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
+				c.out.SendExecute(&pgproto3.Execute{})
+			}
+			if run(sql, reader.formats...); follows {
+				run("SELECT "+newestVersion, binaryFormat)
+			}
+			return c.converse(ctx, func(kind byte, body []byte) error {
+				if c.tag == "" {
+					found = found || kind == dataRow
+					return reader.read(kind, body, out.Cols, 0)
+				}
+				if kind == dataRow && len(body) > tidSize {
+					newest := [tidSize]byte(body[len(body)-tidSize:])
+					moved, place = newest != place, newest
+				}
+				return nil
+			})
+		}))
+		if err != nil {
+			return err
+		} else if !found {
+			out.Reset(0)
+		}
+	}
+	return nil
+}

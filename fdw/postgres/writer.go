@@ -1,0 +1,209 @@
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+const (
+	defaultBatchSize = 10000
+	maxBatchBytes    = 512 << 10
+	// maxPipelined bounds the statements of a request, so that their answers fit the socket while we are still writing.
+	maxPipelined = 500
+)
+
+// writer makes one statement's changes to a table, in batches. The server runs one while the next is gathered.
+type writer struct {
+	session   *session
+	statement *fdw.Statement
+	server    *catalog.Server
+	relation  *plan.Relation
+	table     remoteTable
+	// wholeRow describes a result that has every column and then the row's id.
+	wholeRow *query
+	// stored has the positions of the columns that are sent. The server computes the generated ones.
+	stored []int
+	// queues are sent in order: deletes, updates, inserts. So no key is taken before it has been given up.
+	queues []*queue
+	values parameters
+	// copies is nil until it is known whether the table takes binary COPY.
+	copies *bool
+}
+
+// queue gathers the rows of one kind of change.
+type queue struct {
+	command   plan.Command
+	positions []int
+	limit     int
+	// batch is in COPY's binary format: for each row the count of its values, and each value after its length.
+	// A row to be updated or deleted ends with its tableoid and ctid.
+	batch []byte
+	rows  int
+	// held has the batches that the statement's scans must not see. It is nil if they can go at once.
+	held *spool
+}
+
+// NewWriter implements fdw.Wrapper.
+func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (fdw.Writer, error) {
+	server := serverOf(statement, relation)
+	t, err := w.findTarget(statement, server)
+	if err != nil {
+		return nil, err
+	}
+	table := newRemoteTable(relation)
+	q := &query{tables: []remoteTable{table}}
+	out := &writer{session: w.joinSession(statement, t), statement: statement, server: server, relation: relation, table: table, wholeRow: q}
+	for i := range relation.Columns {
+		c := &relation.Columns[i]
+		if q.columns, q.outputs = append(q.columns, table.column(c)), append(q.outputs, newOutput(c.Type, i)); !c.Generated {
+			out.stored = append(out.stored, i)
+		}
+	}
+	q.outputs, q.probe = append(q.outputs, rowIDOutput), probeOf(q.columns, table)
+	return out, nil
+}
+
+func serverOf(statement *fdw.Statement, table *plan.Relation) *catalog.Server {
+	return catalog.Get[*catalog.Server](statement.Catalog, table.Server)
+}
+
+func (w *writer) queueFor(command plan.Command, positions []int) (*queue, error) {
+	for _, q := range w.queues {
+		if q.command == command && slices.Equal(q.positions, positions) {
+			return q, nil
+		}
+	}
+	q := &queue{command: command, positions: slices.Clone(positions), limit: maxPipelined}
+	if command == plan.Insert {
+		q.limit = min(intOption("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), maxParameters/max(1, len(positions)))
+		if len(positions) == 0 {
+			q.limit = 1
+		}
+	}
+	if s := w.statement; command != plan.Insert || s.Locks || s.Scans > 0 && w.session.serves(s) {
+		q.held = &spool{budget: s.Settings.WorkMem}
+		s.Resources = append(s.Resources, q)
+	}
+	w.queues = append(w.queues, q)
+	slices.SortStableFunc(w.queues, func(a, b *queue) int { return cmp.Compare(b.command, a.command) })
+	return q, checkUpdatable(w.server, w.relation, command)
+}
+
+// Release implements fdw.Resource.
+func (q *queue) Release() { q.held.close() }
+
+// Insert implements fdw.Writer.
+func (w *writer) Insert(ctx context.Context, rows *vector.Batch) error {
+	return w.enqueue(ctx, plan.Insert, w.stored, rows, nil)
+}
+
+// Update implements fdw.Writer.
+func (w *writer) Update(ctx context.Context, ids *vector.Vector, rows *vector.Batch, positions []int) error {
+	if len(positions) == 0 { // the row is still written, and the server's triggers fire
+		positions = w.stored[max(0, len(w.stored)-1):]
+	}
+	return w.enqueue(ctx, plan.Update, positions, rows, ids)
+}
+
+// Delete implements fdw.Writer.
+func (w *writer) Delete(ctx context.Context, ids *vector.Vector, rows []int32) error {
+	return w.enqueue(ctx, plan.Delete, nil, &vector.Batch{Rows: rows}, ids)
+}
+
+func (w *writer) enqueue(ctx context.Context, command plan.Command, positions []int, rows *vector.Batch, ids *vector.Vector) error {
+	q, err := w.queueFor(command, positions)
+	for i := 0; i < len(rows.Rows) && err == nil; i++ {
+		q.batch = w.appendRow(q.batch, positions, rows.Cols, rows.Rows[i])
+		if ids != nil {
+			table, place := w.session.rowIDs.unpack(ids.Words[rows.Rows[i]])
+			q.batch = append(binary.BigEndian.AppendUint32(q.batch, oidSize), table[:]...)
+			q.batch = append(binary.BigEndian.AppendUint32(q.batch, tidSize), place[:]...)
+		}
+		if q.rows++; q.rows == q.limit || len(q.batch) >= maxBatchBytes {
+			err = w.endBatch(ctx, q)
+		}
+	}
+	return err
+}
+
+func (w *writer) appendRow(dst []byte, positions []int, cols []*vector.Vector, row int32) []byte {
+	dst = binary.BigEndian.AppendUint16(dst, uint16(len(positions)))
+	for _, position := range positions {
+		start := len(dst)
+		dst = append(dst, 0xff, 0xff, 0xff, 0xff)
+		if v := cols[position].Value(row); !v.Null {
+			dst = w.relation.Columns[position].Type.AppendBinary(dst, v)
+			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+		}
+	}
+	return dst
+}
+
+// endBatch sends or holds the rows gathered so far, with their number at the end.
+func (w *writer) endBatch(ctx context.Context, q *queue) error {
+	batch := binary.BigEndian.AppendUint16(q.batch, uint16(q.rows))
+	q.batch, q.rows = batch[:0], 0
+	if q.held != nil {
+		return q.held.push(batch)
+	}
+	return w.sendBatch(ctx, q, batch)
+}
+
+// Send implements fdw.Writer.
+func (w *writer) Send(ctx context.Context) (more bool, err error) {
+	for _, q := range w.queues {
+		if q.rows > 0 {
+			return true, w.endBatch(ctx, q)
+		}
+		if q.held != nil && !q.held.empty() {
+			batch, err := q.held.pop(q.batch)
+			if err == nil {
+				err = w.sendBatch(ctx, q, batch)
+			}
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// Wait implements fdw.Writer.
+func (w *writer) Wait(ctx context.Context) error {
+	if len(w.queues) == 0 {
+		return nil
+	}
+	if err := w.session.takeTurn(ctx, nil); err != nil {
+		return err
+	}
+	defer w.session.endTurn()
+	return w.session.awaitWrite(ctx)
+}
+
+// write runs work as a change to the table, given the types of its columns on the server.
+func (w *writer) write(ctx context.Context, work func(c *conn, remote []remoteType) error) error {
+	return w.session.write(ctx, w.statement.Command, w.table.qualified, w.probed(ctx, work))
+}
+
+func (w *writer) probed(ctx context.Context, work func(c *conn, remote []remoteType) error) func(*conn) error {
+	return func(c *conn) error {
+		probe, err := c.describe(ctx, w.wholeRow.probe, len(w.wholeRow.columns))
+		if err != nil {
+			return err
+		}
+		return work(c, probe.columns)
+	}
+}
+
+func (w *writer) columnsAt(positions []int) []remoteColumn {
+	columns := make([]remoteColumn, len(positions))
+	for i, position := range positions {
+		columns[i] = w.wholeRow.columns[position]
+	}
+	return columns
+}

@@ -3,6 +3,7 @@ package server_test
 import (
 	"flag"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,12 +18,20 @@ var (
 
 // forEachGoldenFile runs a subtest named topic/name for each file.
 func forEachGoldenFile(t *testing.T, test func(*testing.T, *golden.File)) {
+	eachGoldenFile(t, []string{""}, test)
+}
+
+// eachGoldenFile is forEachGoldenFile for the files whose names have one of some prefixes.
+func eachGoldenFile(t *testing.T, prefixes []string, test func(*testing.T, *golden.File)) {
 	paths, err := golden.List(*goldenDir)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no golden files in %s: %v", *goldenDir, err)
 	}
 	for _, path := range paths {
 		name := strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/")
+		if !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			continue
+		}
 		t.Run(strings.TrimSuffix(name, ".sql"), func(t *testing.T) {
 			f, err := golden.Load(path)
 			if err != nil {

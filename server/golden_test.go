@@ -33,3 +33,21 @@ func TestGolden(t *testing.T) {
 		})
 	}
 }
+
+// shardedFiles are the files, or topics, whose tables can be on shards. The others change tables in ways
+// that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
+var shardedFiles = []string{
+	"aggregate/", "coercion/assignment", "index/", "partition/list_hash", "select/", "shard/", "types/array_functions", "types/intervals",
+	"types/json", "types/rows", "write/", "transaction/blocks", "transaction/cursors", "transaction/isolation", "transaction/locks",
+	"transaction/visibility",
+}
+
+func TestGoldenOnShards(t *testing.T) {
+	db, shards := openServer(t, nil), unlikeShards(t)
+	eachGoldenFile(t, shardedFiles, func(t *testing.T, f *golden.File) {
+		runner := golden.Runner{URL: db.URL(golden.Database), Layout: newShardedLayout(t, shards)}
+		if err := golden.InFreshDatabase(t.Context(), db.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+			t.Error(err)
+		}
+	})
+}

@@ -98,6 +98,8 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "CREATE SERVER", with(c.createServer, n.CreateForeignServerStmt)
 	case *pg.Node_AlterForeignServerStmt:
 		return "ALTER SERVER", with(c.alterServer, n.AlterForeignServerStmt)
+	case *pg.Node_ImportForeignSchemaStmt:
+		return "IMPORT FOREIGN SCHEMA", with(c.importForeignSchema, n.ImportForeignSchemaStmt)
 	case *pg.Node_CreateUserMappingStmt:
 		return "CREATE USER MAPPING", with(c.createUserMapping, n.CreateUserMappingStmt)
 	case *pg.Node_AlterUserMappingStmt:

@@ -66,7 +66,7 @@ func (c *command) addForeignKey(table *catalog.Table, def *pg.Constraint) error 
 		return err
 	}
 	key.Header = c.newHeader(table, name)
-	if err := cmp.Or(c.checkKeyTypes(key), c.refuseForeignPartitions(table.OID)); err != nil {
+	if err := cmp.Or(c.checkKeyTypes(key), c.refuseForeignPartitions(table.OID), c.refuseForeignPartitions(target.OID)); err != nil {
 		return err
 	}
 	if c.Put(key); notValid {

@@ -275,8 +275,7 @@ func (c *command) addIndex(spec *indexSpec) error {
 	}
 	return each(c.catalog().Partitions(table.OID), func(child *catalog.Table) error {
 		if child.Kind == catalog.Foreign && index.Unique {
-			return errWrongType(`cannot create unique index on partitioned table "%s"`, table.Name).
-				WithDetail(`Table "%s" contains partitions that are foreign tables.`, table.Name)
+			return c.requireRemoteIndex(&index, child, errWrongType(`cannot create unique index on partitioned table "%s"`, table.Name))
 		}
 		return c.extendIndex(&index, child)
 	})

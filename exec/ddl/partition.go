@@ -210,7 +210,9 @@ func (c *command) joinParent(table *catalog.Table, refusal string) error {
 	}
 	for _, index := range c.catalog().Indexes(parent.OID) {
 		if index.Unique && table.Kind == catalog.Foreign {
-			return errWrongType(refusal, table.Name, parent.Name).WithDetail(`Table "%s" contains indexes that are unique.`, parent.Name)
+			if err := c.requireRemoteIndex(index, table, errWrongType(refusal, table.Name, parent.Name)); err != nil {
+				return err
+			}
 		}
 		if err := c.extendIndex(index, table); err != nil {
 			return err

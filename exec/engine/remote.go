@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // Remote implements ddl.Session.
@@ -76,8 +77,8 @@ func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column
 		combined.NullShare = (combined.NullShare*rows + part.NullShare*known.Rows) / (rows + known.Rows)
 		combined.Quantiles, rows = append(combined.Quantiles, part.Quantiles...), rows+known.Rows
 	}
-	if combined != nil {
-		slices.SortFunc(combined.Quantiles, column.Type.Compare)
+	if order, ok := column.Type.Codec.(types.Ordered); ok && combined != nil {
+		slices.SortFunc(combined.Quantiles, order.Compare)
 	}
 	return combined
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// AnyVersion asks for the first installation found.
+// AnyVersion asks for version 16, or else for the first installation found.
 const AnyVersion = 0
 
 // ErrNotInstalled means that no installation has the wanted version.
@@ -26,6 +26,11 @@ type Installation struct {
 // Find looks for a major version in $TRIBUTARY_PG_PREFIX/*/bin, on the PATH, where
 // pg_config points, and where package managers put it, in that order.
 func Find(major int) (Installation, error) {
+	if major == AnyVersion {
+		if usual, err := Find(16); err == nil {
+			return usual, nil
+		}
+	}
 	for _, bin := range candidates() {
 		banner, err := exec.Command(filepath.Join(bin, "postgres"), "--version").Output()
 		if err != nil {
@@ -67,10 +72,14 @@ func candidates() (bins []string) {
 }
 
 // Newest is the version to ask for where a recent one is better: 18 if that is installed, or else any.
-func Newest() int {
-	const newest = 18
-	if _, err := Find(newest); err != nil {
+func Newest() int { return ifInstalled(18) }
+
+// Oldest is the earliest version that can be a shard, 13, if that is installed, or else any.
+func Oldest() int { return ifInstalled(13) }
+
+func ifInstalled(major int) int {
+	if _, err := Find(major); err != nil {
 		return AnyVersion
 	}
-	return newest
+	return major
 }

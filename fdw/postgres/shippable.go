@@ -89,7 +89,9 @@ func ordersByLocale(t types.Type) bool {
 
 // portable reports whether a type has one OID, and its values one meaning, on every server.
 func portable(t types.Type) bool {
-	if t.Elem != nil {
+	if t = t.Base(); t.UserDefined() {
+		return false
+	} else if t.Elem != nil {
 		return portable(t.Element())
 	}
 	switch _, builtIn := types.ByOID(t.OID); t.Category {

@@ -102,18 +102,6 @@ CREATE INDEX ON p (a);
 ----
 CREATE INDEX
 
-CREATE UNIQUE INDEX ON p (a);
-----
-ERROR 42809: cannot create unique index on partitioned table "p"
-
-CREATE TABLE keyed (a int PRIMARY KEY) PARTITION BY LIST (a);
-----
-CREATE TABLE
-
-CREATE FOREIGN TABLE keyed1 PARTITION OF keyed FOR VALUES IN (1) SERVER far;
-----
-ERROR 42809: cannot create foreign partition of partitioned table "keyed"
-
 DROP TABLE f;
 ----
 ERROR 42809: "f" is not a table

@@ -88,6 +88,15 @@ func (a *answer) matches(want []string) bool {
 	return slices.Equal(got, want)
 }
 
+// failsAs reports whether the answer is an error with the code of the one that is wanted.
+func (a *answer) failsAs(want []string) bool {
+	if len(want) == 0 || len(want) != len(a.lines) {
+		return false
+	}
+	code, _, _ := strings.Cut(want[len(want)-1], ":")
+	return strings.HasPrefix(code, "ERROR ") && strings.HasPrefix(a.lines[len(want)-1], code)
+}
+
 func joinCells(cells []string) string { return cmp.Or(strings.Join(cells, "|"), "(no columns)") }
 
 func cell(value []byte, hasNeighbours bool) string {

@@ -26,6 +26,16 @@ type Runner struct {
 	Extended bool
 	// Record saves answers in place of reporting them: from PostgreSQL all but ours, from Tributary only ours.
 	Record bool
+	// Layout, if set, stores the tables elsewhere. Cases marked as ours are then passed over,
+	// and errors are known by their codes, since their messages name partitions.
+	Layout Layout
+}
+
+// Layout changes where tables keep their rows.
+type Layout interface {
+	// Before precedes each statement. After follows one that is alone in its case, and has succeeded.
+	Before(ctx context.Context, statement parser.Statement)
+	After(ctx context.Context, conn *pgconn.PgConn, statement parser.Statement) error
 }
 
 // Run runs a file. Its error lists every case with another answer than the file's.
@@ -39,13 +49,14 @@ func (r Runner) Run(ctx context.Context, f *File) (err error) {
 	changed := false
 	for i := range f.Cases {
 		c := &f.Cases[i]
-		if c.Ours && r.Postgres {
+		if c.Ours && (r.Postgres || r.Layout != nil) {
 			continue
 		}
 		switch got, failure := r.ask(ctx, sessions, c); {
 		case failure != nil:
 			return errors.Join(err, fmt.Errorf("%s:%d: %w", f.Path, c.Line, failure))
 		case got.matches(c.Answer):
+		case r.Layout != nil && got.failsAs(c.Answer):
 		case r.Record && c.Ours != r.Postgres:
 			c.Answer, changed = got.lines, true
 		default:
@@ -72,6 +83,22 @@ func (r Runner) ask(ctx context.Context, sessions map[string]*pgconn.PgConn, c *
 	}
 	a := &answer{}
 	a.statements, _ = parser.Parse(c.SQL) // a syntax error is for the server to report
+	if r.Layout == nil {
+		return a, r.exchange(ctx, conn, c, a)
+	}
+	statements := a.statements
+	for _, statement := range statements {
+		r.Layout.Before(ctx, statement)
+	}
+	err := r.exchange(ctx, conn, c, a)
+	if err == nil && len(statements) == 1 && len(a.statements) == 0 {
+		err = r.Layout.After(ctx, conn, statements[0])
+	}
+	return a, err
+}
+
+// exchange sends a case, and collects its answer.
+func (r Runner) exchange(ctx context.Context, conn *pgconn.PgConn, c *Case, a *answer) error {
 	request := []pgproto3.FrontendMessage{&pgproto3.Query{String: c.SQL}}
 	data := []pgproto3.FrontendMessage{&pgproto3.CopyData{Data: c.copyData()}, &pgproto3.CopyDone{}}
 	if r.Extended && len(a.statements) <= 1 {
@@ -81,13 +108,13 @@ func (r Runner) ask(ctx context.Context, sessions map[string]*pgconn.PgConn, c *
 	}
 	for err := send(conn, request); ; {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		var message pgproto3.BackendMessage
 		message, err = conn.ReceiveMessage(ctx)
 		switch message.(type) {
 		case *pgproto3.ReadyForQuery:
-			return a, nil
+			return nil
 		case *pgproto3.CopyInResponse:
 			err = send(conn, data)
 		default:

@@ -19,9 +19,9 @@ func TestRandomQueriesOnShards(t *testing.T) {
 	sessions[1].binds = true
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			script := "DROP TABLE IF EXISTS " + strings.Join(randomTables, ", ") + ";" + strings.Join(newSQLMaker(seed, 0).tables(), ";")
-			statements, err := parser.Parse(script)
-			if postgres.mustRun(t, script); err != nil {
+			script := append([]string{"DROP TABLE IF EXISTS " + strings.Join(randomTables, ", ")}, newSQLMaker(seed, 0).tables()...)
+			statements, err := parser.Parse(strings.Join(script, ";"))
+			if postgres.mustRun(t, script...); err != nil {
 				t.Fatal(err)
 			}
 			for _, statement := range statements {

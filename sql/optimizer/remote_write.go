@@ -154,7 +154,7 @@ func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Nod
 		})
 	}
 	table := scan.Relation
-	if len(table.Columns) != len(n.Target.Vars) {
+	if !expr.SetOf(n.Target.Vars).Within(columnsOf(scan)) { // a child that lacks the columns of its siblings
 		return nil
 	}
 	for parent := table.ParentRelation; parent != nil; parent = parent.ParentRelation {

@@ -59,7 +59,9 @@ func (x *joinIndex) build(keys []*vector.Vector, ids []int32) (count int32) {
 	if x.table = newKeyTable(x.types); x.packed {
 		x.table = newKeyTable(oneWord)
 	}
-	x.table.reserve(len(rows))
+	if !x.table.oneWord {
+		x.table.reserve(len(rows))
+	}
 	some := vector.NewBatch(types.Kinds(x.types)).Cols
 	for chunk := range slices.Chunk(rows, vector.MaxRows) {
 		for c, key := range some {

@@ -66,8 +66,8 @@ func (f *keyFilter) narrow(dst []int32, words []int64, rows []int32) []int32 {
 	return dst[:n]
 }
 
-// selectMembersGeneric keeps the rows whose word, less base, is the number of a bit that is set. set ends in a 0.
-func selectMembersGeneric(dst []int32, words []int64, rows []int32, set []uint64, base int64) []int32 {
+// selectMembers keeps the rows whose word, less base, is the number of a bit that is set. set ends in a 0.
+func selectMembers(dst []int32, words []int64, rows []int32, set []uint64, base int64) []int32 {
 	n, last := 0, uint64(len(set)-1)
 	for _, i := range rows {
 		at := uint64(words[i] - base)

@@ -167,72 +167,22 @@ func (p *keyProbe) number(t *keyTable, row int32) int32 {
 
 func (p *keyProbe) searchWords(t *keyTable, key *vector.Vector, rows []int32, add bool) {
 	for len(rows) > 0 {
-		// The tight loops stop at the first row that needs more than a lookup.
-		switch {
-		case key.HasNulls():
-		case t.direct != nil:
-			rows = findDirect(p.ids, key.Words, rows, t.direct, t.base, add)
-		case t.slots != nil:
-			rows = t.findWords(p.ids, key.Words, rows, add)
+		values := len(rows) // up to the next NULL
+		if key.HasNulls() {
+			for values = 0; values < len(rows) && !key.Nulls[rows[values]]; {
+				values++
+			}
 		}
-		if len(rows) > 0 {
-			p.ids[rows[0]] = p.searchWord(t, key, rows[0], add)
-			rows = rows[1:]
+		if add {
+			p.added = t.addWords(p.ids, key.Words, rows[:values], p.added)
+		} else {
+			t.findWords(p.ids, key.Words, rows[:values], false)
+		}
+		for rows = rows[values:]; len(rows) > 0 && key.Nulls[rows[0]]; rows = rows[1:] {
+			if t.nullID == absent && add {
+				t.nullID = p.number(t, rows[0])
+			}
+			p.ids[rows[0]] = t.nullID
 		}
 	}
-}
-
-func findDirect(ids []int32, words []int64, rows, direct []int32, base int64, stopIfAbsent bool) []int32 {
-	for k, i := range rows {
-		id := absent
-		if at := uint64(words[i] - base); at < uint64(len(direct)) {
-			id = direct[at]
-		}
-		if stopIfAbsent && id == absent {
-			return rows[k:]
-		}
-		ids[i] = id
-	}
-	return nil
-}
-
-func (t *keyTable) findWords(ids []int32, words []int64, rows []int32, stopIfAbsent bool) []int32 {
-	slots, mask := t.slots, uint64(len(t.slots)-1)
-	for k, i := range rows {
-		tag := uint64(words[i])
-		at := t.home(tag)
-		for slots[at].tag != tag && slots[at].id != 0 {
-			at = (at + 1) & mask
-		}
-		if stopIfAbsent && slots[at].id == 0 {
-			return rows[k:]
-		}
-		ids[i] = slots[at].id - 1
-	}
-	return nil
-}
-
-func (p *keyProbe) searchWord(t *keyTable, key *vector.Vector, i int32, add bool) int32 {
-	if key.IsNull(i) {
-		if t.nullID == absent && add {
-			t.nullID = p.number(t, i)
-		}
-		return t.nullID
-	}
-	if t.slots != nil {
-		t.findWords(p.ids, key.Words, vector.Only(i), false)
-	} else {
-		findDirect(p.ids, key.Words, vector.Only(i), t.direct, t.base, false)
-	}
-	if p.ids[i] != absent || !add {
-		return p.ids[i]
-	}
-	word, id := key.Words[i], p.number(t, i)
-	if t.slots == nil && (uint64(word-t.base) < uint64(len(t.direct)) || t.cover(word)) {
-		t.direct[word-t.base] = id
-	} else {
-		t.reserve(1)
-		t.place(keySlot{uint64(word), id + 1})
-	}
-	return id
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -22,6 +23,8 @@ type keyTable struct {
 	// While all oneWord keys are close together, direct replaces the slots: it has the id of word base+i, or absent.
 	direct []int32
 	base   int64
+	// least and greatest bound the oneWord keys, once there is one.
+	least, greatest int64
 }
 
 type keySlot struct {
@@ -31,7 +34,7 @@ type keySlot struct {
 
 const (
 	absent    int32 = -1
-	maxDirect       = 1 << 16
+	maxDirect       = 1 << 18
 )
 
 func newKeyTable(keyTypes []types.Type) *keyTable {
@@ -89,26 +92,91 @@ func (t *keyTable) reserve(more int) {
 	t.direct = nil
 }
 
-// cover widens direct to hold a word, or reports that it would be too large.
-func (t *keyTable) cover(word int64) bool {
+// makeRoom lets the table take some more words without growing, in whichever form suits all its keys.
+func (t *keyTable) makeRoom(words []int64, rows []int32) {
+	if t.slots == nil && t.direct == nil {
+		t.least, t.greatest = math.MaxInt64, math.MinInt64
+	}
+	for _, i := range rows {
+		t.least, t.greatest = min(t.least, words[i]), max(t.greatest, words[i])
+	}
 	const far = 1 << 62 // nearer the ends, the arithmetic below could overflow
-	if word < -far || word >= far {
-		return false
+	keys, span := int64(t.count)+int64(len(rows)), t.greatest-t.least+1
+	switch {
+	case t.direct != nil && t.least >= t.base && t.greatest < t.base+int64(len(t.direct)):
+	case t.slots != nil && 2*int(keys) <= len(t.slots):
+	case t.least < -far || t.greatest >= far || span < 0 || span > min(maxDirect, 128*keys)+10*keys:
+		t.reserve(len(rows))
+	default:
+		base, direct := t.least-span/4, slices.Repeat([]int32{absent}, int(2*span))
+		if from := max(base, t.base); t.direct != nil {
+			copy(direct[from-base:], t.direct[from-t.base:])
+		}
+		for _, slot := range t.slots {
+			if slot.id != 0 {
+				direct[int64(slot.tag)-base] = slot.id - 1
+			}
+		}
+		t.direct, t.base, t.slots = direct, base, nil
 	}
-	if t.direct == nil {
-		t.base = word
+}
+
+// findWords sets the ids of some rows. If it may stop at a word that the table lacks, it returns the rows from there on.
+func (t *keyTable) findWords(ids []int32, words []int64, rows []int32, stop bool) []int32 {
+	if t.slots == nil {
+		direct, base := t.direct, t.base
+		for k, i := range rows {
+			id := absent
+			if at := uint64(words[i] - base); at < uint64(len(direct)) {
+				id = direct[at]
+			}
+			if ids[i] = id; id == absent && stop {
+				return rows[k:]
+			}
+		}
+		return nil
 	}
-	end := t.base + int64(len(t.direct))
-	span := max(end, word+1) - min(t.base, word)
-	if span < 0 || span > maxDirect+10*int64(t.count) {
-		return false
+	slots, mask := t.slots, uint64(len(t.slots)-1)
+	for k, i := range rows {
+		tag := uint64(words[i])
+		at := t.home(tag)
+		for slots[at].tag != tag && slots[at].id != 0 {
+			at = (at + 1) & mask
+		}
+		if ids[i] = slots[at].id - 1; slots[at].id == 0 && stop {
+			return rows[k:]
+		}
 	}
-	base := t.base
-	if word < base {
-		base = end - 2*span
+	return nil
+}
+
+// addWords sets the ids of some rows, and appends to added those whose words were new.
+func (t *keyTable) addWords(ids []int32, words []int64, rows, added []int32) []int32 {
+	if rows = t.findWords(ids, words, rows, true); len(rows) == 0 {
+		return added
 	}
-	direct := slices.Repeat([]int32{absent}, int(2*span))
-	copy(direct[t.base-base:], t.direct)
-	t.direct, t.base = direct, base
-	return true
+	t.makeRoom(words, rows)
+	slots, mask, direct, count := t.slots, uint64(len(t.slots)-1), t.direct, t.count
+	for _, i := range rows {
+		if slots == nil {
+			id := &direct[words[i]-t.base]
+			if *id == absent {
+				*id, count, added = count, count+1, append(added, i)
+			}
+			ids[i] = *id
+			continue
+		}
+		tag := uint64(words[i])
+		at := t.home(tag)
+		for slots[at].tag != tag && slots[at].id != 0 {
+			at = (at + 1) & mask
+		}
+		if slots[at].id == 0 {
+			count, added = count+1, append(added, i)
+			slots[at] = keySlot{tag, count}
+		}
+		ids[i] = slots[at].id - 1
+	}
+	t.count = count
+	return added
 }

@@ -132,11 +132,11 @@ func (c *chunk) decode(out *vector.Vector, column *Column, slots int32, rows []i
 	if len(rows)*8 >= int(c.slots) {
 		c.expand(out.Words[:c.slots])
 	} else {
-		for _, i := range rows {
-			if i < c.slots {
-				out.Words[i] = c.word(i)
-			}
+		within := rows
+		for len(within) > 0 && within[len(within)-1] >= c.slots {
+			within = within[:len(within)-1]
 		}
+		c.pick(out.Words, within)
 	}
 	if len(c.marks) == 0 && slots <= c.slots {
 		return
@@ -190,6 +190,38 @@ func (c *chunk) expand(words []int64) {
 		for i, n := range words {
 			words[i] = spans[uint8(n)]
 		}
+	}
+}
+
+// pick is expand for a few slots. Its loops have no branch, so the processor waits for many at once.
+func (c *chunk) pick(words []int64, slots []int32) {
+	listed := c.kind == vector.Bytes && len(c.ends) == int(c.slots)
+	switch {
+	case listed:
+		for _, i := range slots {
+			words[i] = int64(i)
+		}
+	case c.width == 0:
+		for _, i := range slots {
+			words[i] = c.base
+		}
+	case c.width == 1:
+		pickCodes(words, c.codes, slots, c.shift, c.base)
+	case c.width == 2:
+		pickCodes(words, view[uint16](c.codes), slots, c.shift, c.base)
+	case c.width == 4:
+		pickCodes(words, view[uint32](c.codes), slots, c.shift, c.base)
+	default:
+		pickCodes(words, view[uint64](c.codes), slots, c.shift, c.base)
+	}
+	for k := 0; k < len(slots) && c.kind == vector.Bytes; k++ {
+		words[slots[k]] = c.span(words[slots[k]])
+	}
+}
+
+func pickCodes[T uint8 | uint16 | uint32 | uint64](words []int64, codes []T, slots []int32, shift uint8, base int64) {
+	for _, i := range slots {
+		words[i] = base + int64(codes[i])<<(shift&63)
 	}
 }
 

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"math/bits"
+
 	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -58,29 +60,39 @@ func packDecimal(coefficient, scale int64) (word int64, ok bool) {
 	return word, word>>vector.ScaleBits == coefficient && scale < vector.WideScale
 }
 
+// Most columns have one scale, and small values. The kernels first assume that, in loops with no branch,
+// and note whether any row was otherwise. Only then do they go row by row.
+
 var smallPowers = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// addUnlike is the sum of two words whose scales differ, if that is easy.
-func addUnlike(x, y, sign int64) (word int64, ok bool) {
-	scale := max(x&vector.ScaleMask, y&vector.ScaleMask)
-	xUp, yUp := uint64(scale-x&vector.ScaleMask), uint64(scale-y&vector.ScaleMask)
-	const limit = 1 << 40 // a smaller word times any of the powers stays far from overflow
-	if xUp >= uint64(len(smallPowers)) || yUp >= uint64(len(smallPowers)) || uint64(x+limit)|uint64(y+limit) >= 2*limit {
-		return 0, false
+// addSmall reports whether it has added all rows: each side has one scale, and no word is near overflow.
+func addSmall(sums, a, b []int64, rows []int32, sign int64) bool {
+	xScale, yScale := a[rows[0]]&vector.ScaleMask, b[rows[0]]&vector.ScaleMask
+	scale := max(xScale, yScale)
+	if scale == vector.WideScale || scale-min(xScale, yScale) >= int64(len(smallPowers)) {
+		return false
 	}
-	return packDecimal(x>>vector.ScaleBits*smallPowers[xUp]+sign*(y>>vector.ScaleBits)*smallPowers[yUp], scale)
+	xFactor, yFactor := smallPowers[scale-xScale], sign*smallPowers[scale-yScale]
+	limit := int64(1) << (60 - bits.Len64(uint64(smallPowers[scale-min(xScale, yScale)])))
+	var seen int64
+	for _, i := range rows {
+		x, y := a[i]-xScale, b[i]-yScale
+		seen |= (x + limit) | (y + limit)
+		sums[i] = x*xFactor + y*yFactor + scale
+	}
+	return seen&vector.ScaleMask == 0 && uint64(seen) < uint64(2*limit)
 }
 
 func addNumerics(sign int64, general combiner) Kernel {
 	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 		sums, a, b := out.Words, args[0].Words, args[1].Words
+		if addSmall(sums, a, b, rows, sign) {
+			return nil
+		}
 		for _, i := range rows {
 			x, y := a[i], b[i]
 			word, ok := packDecimal(x>>vector.ScaleBits+sign*(y>>vector.ScaleBits), x&vector.ScaleMask)
-			if (x^y)&vector.ScaleMask != 0 {
-				word, ok = addUnlike(x, y, sign)
-			}
-			if ok {
+			if ok && (x^y)&vector.ScaleMask == 0 {
 				sums[i] = word
 			} else if err := general.setRow(out, args, i); err != nil {
 				return err
@@ -90,8 +102,25 @@ func addNumerics(sign int64, general combiner) Kernel {
 	}
 }
 
+// mulSmall is to multiplying what addSmall is to adding.
+func mulSmall(products, a, b []int64, rows []int32) bool {
+	xScale, yScale := a[rows[0]]&vector.ScaleMask, b[rows[0]]&vector.ScaleMask
+	scale := xScale + yScale
+	var xBits, yBits int64 // have the highest bit of any magnitude, and any bit of a scale that differs
+	for _, i := range rows {
+		x, y := a[i]-xScale, b[i]-yScale
+		xBits, yBits = xBits|(x^x>>63&^vector.ScaleMask), yBits|(y^y>>63&^vector.ScaleMask)
+		products[i] = x*(y>>vector.ScaleBits) + scale
+	}
+	return scale < vector.WideScale && (xBits|yBits)&vector.ScaleMask == 0 &&
+		bits.Len64(uint64(xBits|vector.ScaleMask))+bits.Len64(uint64(yBits|vector.ScaleMask))-vector.ScaleBits < 62
+}
+
 func mulNumerics(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 	products, a, b := out.Words, args[0].Words, args[1].Words
+	if mulSmall(products, a, b, rows) {
+		return nil
+	}
 	for _, i := range rows {
 		x, y := a[i], b[i]
 		product, lost := wideProduct(x>>vector.ScaleBits, y>>vector.ScaleBits)

@@ -172,15 +172,32 @@ func (s *exactSum) Add(args []*vector.Vector, rows, groups []int32) error {
 			cell.count++
 		}
 	default:
-		for _, i := range rows {
-			word, g := words[i], groupOf(groups, i)
-			if cell := &cells[g]; word&vector.ScaleMask == cell.scale {
-				cell.add(word>>63, uint64(word>>vector.ScaleBits))
-				cell.count++
-			} else if err := s.addValue(g, args[0].Value(i), 1); err != nil {
+		for ; len(rows) > 0; rows = rows[1:] {
+			if groups != nil {
+				rows = addLikeScales(cells, words, rows, groups)
+			}
+			if len(rows) == 0 {
+				break
+			} else if err := s.addValue(groupOf(groups, rows[0]), args[0].Value(rows[0]), 1); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// addLikeScales adds rows up to the first whose scale is not its group's, and returns the rest.
+func addLikeScales(cells []exactSumCell, words []int64, rows, groups []int32) []int32 {
+	for k, i := range rows {
+		word, cell := words[i], &cells[groups[i]]
+		if scale := word & vector.ScaleMask; scale != cell.scale {
+			if cell.count > 0 || scale == vector.WideScale {
+				return rows[k:]
+			}
+			cell.scale = scale
+		}
+		cell.add(word>>63, uint64(word>>vector.ScaleBits))
+		cell.count++
 	}
 	return nil
 }
@@ -274,20 +291,36 @@ func (s *exactSum) total(g int) (sum vector.Value, err error) {
 	return decimal.Add(sum, s.others.cells[g])
 }
 
+// word returns a group's sum, if it is easily seen to fit one.
+func (s *exactSum) word(g int) (int64, bool) {
+	cell := &s.cells[g]
+	word, fits := packDecimal(int64(cell.low), cell.scale)
+	return word, fits && int64(cell.high) == int64(cell.low)>>63 && g >= len(s.others.cells)
+}
+
 func (s *exactSum) State(out []*vector.Vector, from, to int) error {
-	for g := from; g < to; g++ {
-		sum, err := s.total(g)
-		if err != nil {
+	first, counts := out[0].Extend(to-from), out[1].Extend(to-from)
+	for k := range int32(to - from) {
+		g := from + int(k)
+		out[1].Words[counts+k] = s.cells[g].count
+		if word, ok := s.word(g); ok {
+			out[0].Words[first+k] = word
+		} else if sum, err := s.total(g); err == nil {
+			out[0].Set(first+k, sum)
+		} else {
 			return err
 		}
-		out[0].Append(sum)
-		out[1].Append(vector.IntValue(s.cells[g].count))
 	}
 	return nil
 }
 
 func (s *exactSum) Result(out *vector.Vector, from, to int) error {
 	for g := from; g < to; g++ {
+		if word, ok := s.word(g); ok && !s.average && s.cells[g].count > 0 {
+			at := out.Extend(1)
+			out.Words[at] = word
+			continue
+		}
 		sum, err := s.total(g)
 		if err == nil {
 			err = appendExactResult(out, sum, s.cells[g].count, s.average)

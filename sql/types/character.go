@@ -45,7 +45,16 @@ func CharOffset(text []byte, n int) int {
 }
 
 // TrimPadding removes the trailing spaces of a Bpchar.
-func TrimPadding(text []byte) []byte { return bytes.TrimRight(text, " ") }
+func TrimPadding(text []byte) []byte {
+	const blanks = "        " // padding is often most of a value
+	for len(text) >= len(blanks) && string(text[len(text)-len(blanks):]) == blanks {
+		text = text[:len(text)-len(blanks)]
+	}
+	for len(text) > 0 && text[len(text)-1] == ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
+}
 
 func lengthModifier(name string, args []int64) (int32, error) {
 	switch {

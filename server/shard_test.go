@@ -21,7 +21,8 @@ var unlikeUs = map[string]string{
 
 func TestShards(t *testing.T) {
 	shards := []*pgtest.Server{
-		pgtest.New(t, pgtest.Config{}), pgtest.New(t, pgtest.Config{Settings: unlikeUs}), pgtest.New(t, pgtest.Config{Major: pgtest.Newest()}),
+		pgtest.New(t, pgtest.Config{}), pgtest.New(t, pgtest.Config{Major: pgtest.Oldest(), Settings: unlikeUs}),
+		pgtest.New(t, pgtest.Config{Major: pgtest.Newest()}),
 	}
 	for _, test := range []struct {
 		name string
@@ -35,6 +36,18 @@ func TestShards(t *testing.T) {
 		{"transactions", testShardTransactions},
 		{"another Tributary", testTributaryShard},
 		{"failures", testShardFailures},
+		{"a writer waits", testShardWriterWaits},
+		{"row locks", testShardRowLocks},
+		{"keys", testShardKeys},
+		{"bulk inserts", testShardBulk},
+		{"what is pushed down", testShardPushdown},
+		{"lookups are prepared once", testShardLookups},
+		{"one snapshot for a server", testShardSnapshot},
+		{"slices", testShardSlices},
+		{"a slow client", testShardSlowClient},
+		{"import", testShardImport},
+		{"altering", testShardAlter},
+		{"filled by postgres_fdw", testShardsOfPostgres},
 		{"two-phase commit", testTwoPhaseCommit},
 		{"recovery of a commit", testCommitRecovery},
 	} {
@@ -260,6 +273,10 @@ func testTributaryShard(t *testing.T, _ []*pgtest.Server) {
 	c.run("COMMIT")
 	c.expect("SELECT id FROM t WHERE id < 100 ORDER BY word DESC, id LIMIT 2", "1 3")
 	other.expect("SELECT count(*) FROM remote", "2999")
+	c.expect("UPDATE t SET amount = 0 WHERE id = 5 RETURNING word", "w1")
+	c.expect("SELECT amount FROM t WHERE id = 5 FOR UPDATE", "0")
+	c.run("DELETE FROM t WHERE id > 10")
+	c.expect("SELECT count(*) FROM remote a JOIN (SELECT * FROM remote OFFSET 0) b USING (id)", "10")
 }
 
 func testShardFailures(t *testing.T, shards []*pgtest.Server) {

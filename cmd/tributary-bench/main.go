@@ -26,6 +26,7 @@ var experiments = []experiment{
 	{"scan", "aggregates over warm local tables", defineScan},
 	{"tpch", "22 queries derived from TPC-H, beside PostgreSQL and DuckDB", defineTPCH},
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
+	{"shards", "reads, lookups and COPY over four shards, beside postgres_fdw and the shards themselves", defineShards},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},
 	{"steady", "rate, memory and disk during a long TPC-B run beside a looping scan", defineSteady},

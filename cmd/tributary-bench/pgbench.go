@@ -95,14 +95,18 @@ func (b *pgbench) command(ctx context.Context, p *peer, args ...string) (string,
 	return string(output), err
 }
 
-// run passes -n, since pgbench would otherwise empty the history that the balances are checked against.
-func (b *pgbench) run(ctx context.Context, p *peer, script, mode string, duration int) (pgbenchResult, error) {
-	output, err := b.command(ctx, p, "-n", "-b", script, "-M", mode, "-T", strconv.Itoa(duration),
-		"-c", strconv.Itoa(*b.clients), "-j", strconv.Itoa(min(*b.clients, runtime.NumCPU())))
+// measure passes -n, since pgbench would otherwise empty the history that the balances are checked against.
+func (b *pgbench) measure(ctx context.Context, p *peer, duration int, args ...string) (pgbenchResult, error) {
+	output, err := b.command(ctx, p, append(args, "-n", "-T", strconv.Itoa(duration),
+		"-c", strconv.Itoa(*b.clients), "-j", strconv.Itoa(min(*b.clients, runtime.NumCPU())))...)
 	if err != nil {
 		return pgbenchResult{}, err
 	}
-	result, err := parsePgbench(output)
+	return parsePgbench(output)
+}
+
+func (b *pgbench) run(ctx context.Context, p *peer, script, mode string, duration int) (pgbenchResult, error) {
+	result, err := b.measure(ctx, p, duration, "-b", script, "-M", mode)
 	log.Printf("%s, %s, %s: %.0f tps", script, mode, p.system, result.rate)
 	if script == tpcb {
 		b.committed[p] += result.processed

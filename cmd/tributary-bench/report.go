@@ -17,6 +17,8 @@ const (
 	tributary system = "Tributary"
 	postgres  system = "PostgreSQL"
 	duckDB    system = "DuckDB"
+	// direct stands for a client that asks the shards itself.
+	direct system = "shards directly"
 )
 
 type unit string
@@ -104,6 +106,9 @@ func (r *report) writeTable(w io.Writer) error {
 	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[duckDB] > 0 }) {
 		text += fmt.Sprintf("\t%s\tspeedup", duckDB)
 	}
+	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[direct] > 0 }) {
+		text += fmt.Sprintf("\t%s\tshare of their speed", direct)
+	}
 	for _, m := range r.Measures {
 		text += fmt.Sprintf("\n%s\t%s\t%s\t%s\t", m.Name, m.Unit, m.summary(tributary), m.summary(postgres))
 		if m.Speedup > 0 {
@@ -111,6 +116,13 @@ func (r *report) writeTable(w io.Writer) error {
 		}
 		if duck := m.Medians[duckDB]; duck > 0 {
 			text += fmt.Sprintf("\t%s\t%.2fx", m.summary(duckDB), duck/m.Medians[tributary])
+		}
+		if ideal := m.Medians[direct]; ideal > 0 {
+			share := ideal / m.Medians[tributary]
+			if m.Unit == perSecond {
+				share = 1 / share
+			}
+			text += fmt.Sprintf("\t%s\t%.0f%%", m.summary(direct), 100*share)
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)

@@ -88,6 +88,11 @@ func (c *conn) lose(cause error) error {
 		cause = errors.New("it closed the connection unexpectedly")
 	} else if errors.Is(cause, os.ErrDeadlineExceeded) {
 		cause, c.reused = errors.New("it did not answer in time"), false
+		c.pool.background.Go(func() { // a query that waits would not notice that the socket is closed
+			ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+			defer cancel()
+			_ = c.pg.CancelRequest(ctx)
+		})
 	}
 	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
 	return c.lost

@@ -1,0 +1,55 @@
+package server_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+func testShardImport(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[1])
+	c.shards[0].run(`CREATE TABLE "a'b" (gone int, "x y" varchar(3) NOT NULL DEFAULT 'd', n numeric(4,1)[], twice int GENERATED ALWAYS AS (length("x y") * 2) STORED);
+		ALTER TABLE "a'b" DROP gone; CREATE TABLE empty (); CREATE VIEW one AS SELECT 1 AS n;
+		CREATE TABLE whole (k int) PARTITION BY LIST (k); CREATE TABLE part PARTITION OF whole DEFAULT`)
+	c.run(`CREATE SCHEMA every; IMPORT FOREIGN SCHEMA public EXCEPT (one) FROM SERVER s0 INTO every OPTIONS (import_default 'true');
+		IMPORT FOREIGN SCHEMA public LIMIT TO (part, one, absent) FROM SERVER s0 INTO public`)
+	c.run(`INSERT INTO every."a'b" (n) VALUES ('{1.26}'); INSERT INTO every.whole VALUES (4); INSERT INTO every.empty DEFAULT VALUES`)
+	c.expect(`SELECT * FROM every."a'b", part, one, every.empty`, "d,{1.3},2,4,1")
+	c.fails("SELECT * FROM every.one", "42P01", "one")
+	c.fails("SELECT * FROM every.part", "42P01", "part")
+	c.fails("IMPORT FOREIGN SCHEMA public FROM SERVER s0 INTO every", "42P07", "importing foreign table")
+	c.fails("IMPORT FOREIGN SCHEMA absent FROM SERVER s0 INTO every", "HV00Q", `"s0"`)
+	c.fails("IMPORT FOREIGN SCHEMA public FROM SERVER s0 INTO every OPTIONS (colour 'red')", "HV00D", "colour")
+}
+
+func testShardAlter(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[1:]...)
+	c.listed()
+	c.shards[0].run(`CREATE VIEW who AS SELECT 0 AS k, length(current_user::text) AS v, 7 AS other;
+		CREATE ROLE visitor LOGIN; GRANT ALL ON SCHEMA public TO visitor; GRANT SELECT ON who TO visitor`)
+	c.shards[1].run("CREATE VIEW who AS SELECT 0 AS k, -1 AS other")
+	const ask = "SELECT v FROM t WHERE k = 0"
+	c.expect(ask, "")
+	for _, step := range [][2]string{
+		{"ALTER FOREIGN TABLE t_0 OPTIONS (table_name 'who')", "8"},
+		{"ALTER USER MAPPING FOR CURRENT_USER SERVER s0 OPTIONS (user 'visitor')", "7"},
+		{"ALTER USER MAPPING FOR CURRENT_USER SERVER s0 OPTIONS (DROP user)", "8"},
+		{"ALTER FOREIGN TABLE t_0 ALTER v OPTIONS (column_name 'other')", "7"},
+		{fmt.Sprintf("ALTER SERVER s0 OPTIONS (SET port '%d')", shards[2].Port), "-1"},
+	} {
+		c.run(step[0])
+		c.expect(ask, step[1])
+	}
+	c.shards[0].await("SELECT count(*)"+wrapperBackends, "0")
+
+	c.run("ALTER SERVER s1 OPTIONS (updatable 'false', truncatable 'false', stall_timeout '1')")
+	c.fails("UPDATE t_1 SET v = 1", "55000", "does not allow updates")
+	c.fails("TRUNCATE t_1", "55000", "does not allow truncates")
+	c.stall(1, 0)
+	c.shards[1].run("SELECT pg_advisory_lock(1)")
+	c.fails("SELECT * FROM t_1", "08006", `"s1" was lost: it did not answer in time`)
+	c.shards[1].await("SELECT count(*)"+wrapperBackends+" AND state = 'active'", "0")
+	c.shards[1].run("SELECT pg_advisory_unlock(1)")
+	c.expect("SELECT count(*) FROM t_1", "1")
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -34,8 +35,8 @@ type Operator interface {
 type Host interface {
 	builtin.Session
 	Wrapper(name string) fdw.Wrapper
-	// SystemRows computes the rows of a system table.
-	SystemRows(table *plan.Relation) ([][]vector.Value, error)
+	// SystemColumns counts the rows of a system table, and returns its columns at some positions: nil for a negative one.
+	SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error)
 	// Queue takes a check or an action that must follow the statement, or the transaction.
 	Queue(Event)
 }

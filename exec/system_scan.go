@@ -12,37 +12,41 @@ import (
 // systemScan yields the rows that the host computes for a system table.
 type systemScan struct {
 	leaf
-	host Host
-	node *plan.Scan
-	rows [][]vector.Value
-	out  *vector.Batch
+	run         *Run
+	node        *plan.Scan
+	columns     []*vector.Vector
+	next, count int
+	out         *vector.Batch
 }
 
 func (b builder) systemScan(n *plan.Scan) Operator {
-	scan := &systemScan{host: b.run.Host, node: n, out: vector.NewBatch(expr.Kinds(n.Vars))}
+	scan := &systemScan{run: b.run, node: n, out: vector.NewBatch(expr.Kinds(n.Vars))}
 	return &filter{unary: unary{scan}, holds: b.over(n.Vars).Predicate(n.Filter...)}
 }
 
 func (s *systemScan) Open(context.Context) (err error) {
-	s.rows, err = s.host.SystemRows(s.node.Relation)
+	s.next = 0
+	s.count, s.columns, err = s.run.Host.SystemColumns(s.run.Remote.Catalog, s.node.Relation, s.node.Positions)
 	return err
 }
 
 func (s *systemScan) Next() (*vector.Batch, error) {
-	n := min(len(s.rows), vector.MaxRows)
-	if n == 0 {
+	from, to := s.next, min(s.count, s.next+vector.MaxRows)
+	if from == to {
 		return nil, io.EOF
 	}
-	s.out.Reset(n)
-	for c, position := range s.node.Positions {
-		for i, row := range s.rows[:n] {
-			value := vector.IntValue(int64(s.node.Relation.OID))
-			if position >= 0 {
-				value = row[position]
-			}
-			s.out.Cols[c].Set(int32(i), value)
+	s.out.Reset(to - from)
+	for c, out := range s.out.Cols {
+		column := s.columns[c]
+		if column == nil {
+			out.Fill(vector.IntValue(int64(s.node.Relation.OID)), to-from)
+			continue
+		}
+		copy(out.Words, column.Words[from:to])
+		if out.Borrow(column.Heap); column.HasNulls() {
+			copy(out.Nullable(), column.Nulls[from:to])
 		}
 	}
-	s.rows = s.rows[n:]
+	s.next = to
 	return s.out, nil
 }

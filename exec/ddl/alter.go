@@ -147,6 +147,9 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 	if err != nil {
 		return c.skipMissing(stmt.MissingOk, stmt.Relation, err)
 	}
+	if index, ok := object.(*catalog.Index); ok && stmt.Cmds[0].GetAlterTableCmd().Subtype == pg.AlterTableType_AT_AttachPartition {
+		return c.attachIndex(index, stmt.Cmds[0].GetAlterTableCmd().Def.GetPartitionCmd().Name)
+	}
 	if err := each(stmt.Cmds, func(node *pg.Node) error { return c.checkAction(object, node.GetAlterTableCmd()) }); err != nil {
 		return err
 	}
@@ -185,8 +188,6 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 		err := c.setViewOptions(view, cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions)
 		c.Put(view)
 		return err
-	case kind == kindIndex && cmd.Subtype == pg.AlterTableType_AT_AttachPartition:
-		return pgerr.Unsupported("ALTER action %s on %s", action.words, withArticle(kind))
 	case !slices.Contains(action.kinds, kind):
 		return errNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
 	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
@@ -239,7 +240,7 @@ func (a *alteration) addTableConstraint(table *catalog.Table, cmd *pg.AlterTable
 	case def.Contype == pg.ConstrType_CONSTR_FOREIGN:
 		return errWrongType(`cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`, table.Name, def.Pktable.Relname)
 	}
-	return pgerr.Unsupported("a key on ONLY a table that has partitions")
+	return a.addConstraint(table, cmd.Def.GetConstraint())
 }
 
 func errNoConstraint(table *catalog.Table, name string) *pgerr.Error {

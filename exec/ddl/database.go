@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -20,7 +21,9 @@ func CreateDatabase(s Session, name string) error {
 	}
 	database := &catalog.Database{Header: c.newHeader(nil, name)}
 	c.Put(database)
-	c.Put(&catalog.Schema{Header: c.newHeader(database, "public")})
+	public := &catalog.Schema{Header: c.newHeader(database, "public")}
+	public.Comments = map[types.OID]string{0: "standard public schema"} // pg_dump writes any other
+	c.Put(public)
 	return nil
 }
 

@@ -86,6 +86,8 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "ALTER " + keyword(n.AlterObjectSchemaStmt.ObjectType), with(c.setSchema, n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
 		return "ALTER " + keyword(n.AlterOwnerStmt.ObjectType), with(c.changeOwner, n.AlterOwnerStmt)
+	case *pg.Node_CommentStmt:
+		return "COMMENT", with(c.comment, n.CommentStmt)
 	case *pg.Node_TruncateStmt:
 		return "TRUNCATE TABLE", with(c.truncateTables, n.TruncateStmt)
 	case *pg.Node_LockStmt:

@@ -109,7 +109,7 @@ func readReferringColumns(key *catalog.Constraint, table *catalog.Table, def *pg
 func (c *command) findTargetKey(key *catalog.Constraint, target *catalog.Table, columns []*pg.Node) (err error) {
 	if len(columns) == 0 {
 		switch primary := c.primaryKey(target.OID); {
-		case primary == nil:
+		case primary == nil || !c.catalog().Complete(catalog.Get[*catalog.Index](c.catalog(), primary.Index)):
 			return pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, target.Name)
 		case primary.Deferrable:
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot use a deferrable primary key for referenced table "%s"`, target.Name)
@@ -127,7 +127,7 @@ func (c *command) findTargetKey(key *catalog.Constraint, target *catalog.Table, 
 	}
 	err = pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, target.Name)
 	for _, index := range c.catalog().Indexes(target.OID) {
-		if !index.Unique || index.Predicate != nil || !slices.Equal(wanted, slices.Sorted(slices.Values(keyColumns(index)))) {
+		if !index.Unique || index.Predicate != nil || !c.catalog().Complete(index) || !slices.Equal(wanted, slices.Sorted(slices.Values(keyColumns(index)))) {
 			continue
 		}
 		if unique := c.keyOf(index.OID); unique == nil || !unique.Deferrable {

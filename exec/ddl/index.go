@@ -23,6 +23,8 @@ type indexSpec struct {
 	catalog.Index
 	// key is the primary or unique key that the index enforces, if any. It has no header or columns yet.
 	key *catalog.Constraint
+	// only leaves the table's partitions without their parts of it.
+	only bool
 }
 
 func (c *command) createIndex(stmt *pg.IndexStmt) error {
@@ -37,8 +39,6 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 		return err
 	case stmt.Concurrent && table.Kind == catalog.Partitioned:
 		return errFeature(`cannot create index on partitioned table "%s" concurrently`, table.Name)
-	case !stmt.Relation.Inh && len(c.catalog().Partitions(table.OID)) > 0:
-		return pgerr.Unsupported("an index on ONLY a table that has partitions")
 	}
 	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt), checkTablespace(stmt.TableSpace), checkHints(stmt.Options, indexHints)); err != nil {
 		return err
@@ -108,12 +108,22 @@ func checkOperatorClass(t types.Type, class []*pg.Node, method string) error {
 	return checkOperatorClass(t, nil, method)
 }
 
+// unusualClass returns the name of an accepted operator class, unless that is a type's default one.
+func unusualClass(class []*pg.Node) string {
+	if len(class) > 0 {
+		if name := binder.Strings(class)[len(class)-1]; name == "varchar_ops" || strings.HasSuffix(name, "_pattern_ops") {
+			return name
+		}
+	}
+	return ""
+}
+
 func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpec, error) {
 	if len(stmt.IndexParams)+len(stmt.IndexIncludingParams) > maxKeyColumns {
 		return nil, pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxKeyColumns)
 	}
 	spec := &indexSpec{Index: catalog.Index{Table: table.OID, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}}
-	spec.Name = stmt.Idxname
+	spec.Name, spec.Hash, spec.only = stmt.Idxname, stmt.AccessMethod == "hash", stmt.Relation != nil && !stmt.Relation.Inh
 	for i, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
 		element := node.GetIndexElem()
 		if slices.Contains(systemColumns, element.Name) {
@@ -126,7 +136,7 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 		if i >= len(stmt.IndexParams) {
 			spec.Include, err = append(spec.Include, catalog.ColumnID(e.ID)), checkIncluded(element)
 		} else {
-			spec.Keys = append(spec.Keys, catalog.IndexKey{Expression: *binder.Store(e), Direction: binder.Direction(element.Ordering, element.NullsOrdering)})
+			spec.Keys = append(spec.Keys, catalog.IndexKey{Expression: *binder.Store(e), Direction: binder.Direction(element.Ordering, element.NullsOrdering), Class: unusualClass(element.Opclass)})
 			err = cmp.Or(checkCollation(e.Type, element.Collation), checkOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), checkHints(element.Opclassopts, nil))
 		}
 		if err != nil {
@@ -272,6 +282,8 @@ func (c *command) addIndex(spec *indexSpec) error {
 	}
 	if table.Kind == catalog.Heap {
 		return c.BuildIndex(index.OID)
+	} else if spec.only {
+		return nil
 	}
 	return each(c.catalog().Partitions(table.OID), func(child *catalog.Table) error {
 		if child.Kind == catalog.Foreign && index.Unique {
@@ -312,45 +324,4 @@ func (c *command) copyIndex(index *catalog.Index, table *catalog.Table) (*indexS
 		spec.key = &catalog.Constraint{Kind: key.Kind, Deferrable: key.Deferrable, InitiallyDeferred: key.InitiallyDeferred}
 	}
 	return spec, err
-}
-
-func sameIndex(a, b *catalog.Index) bool {
-	return a.Unique == b.Unique && a.NullsNotDistinct == b.NullsNotDistinct && sameExpression(a.Predicate, b.Predicate) &&
-		slices.Equal(a.Include, b.Include) &&
-		slices.EqualFunc(a.Keys, b.Keys, func(x, y catalog.IndexKey) bool { return x.SQL == y.SQL && x.Direction == y.Direction })
-}
-
-// extendIndex gives a partition its part of its parent's index: one that it already has, or else a new one.
-func (c *command) extendIndex(parent *catalog.Index, child *catalog.Table) error {
-	if child.Kind == catalog.Foreign {
-		return nil
-	}
-	spec, err := c.copyIndex(parent, child)
-	if err != nil {
-		return err
-	}
-	spec.Parent = parent.OID
-	if spec.key != nil {
-		spec.key.Parent = c.keyOf(parent.OID).OID
-	}
-	for _, index := range c.catalog().Indexes(child.OID) {
-		key := c.keyOf(index.OID)
-		if index.Parent != 0 || !sameIndex(index, &spec.Index) || spec.key != nil && key == nil ||
-			(key != nil && key.Deferrable) != (spec.key != nil && spec.key.Deferrable) {
-			continue
-		}
-		// Two builds of an index may run at once, so the table's lock does not keep this one for us.
-		if err := c.lock(index.OID, txn.ShareUpdateExclusive); err != nil {
-			return err
-		}
-		if index = catalog.Get[*catalog.Index](c.catalog(), index.OID); index.Parent != 0 {
-			continue
-		}
-		edit(c, index, func(index *catalog.Index) { index.Parent = parent.OID })
-		if spec.key != nil {
-			edit(c, key, func(key *catalog.Constraint) { key.Parent = spec.key.Parent })
-		}
-		return nil
-	}
-	return c.addIndex(spec)
 }

@@ -22,6 +22,7 @@ const (
 	likeGenerated
 	likeIdentity
 	likeIndexes
+	likeComments = 1
 )
 
 func (l like) includes(bit uint32) bool { return l.including&bit != 0 }
@@ -71,6 +72,9 @@ func (c *command) addLike(d *draft, clause *pg.TableLikeClause) error {
 
 func (c *command) finishLike(oid types.OID, l like) error {
 	for _, column := range l.source.Columns {
+		if text := l.source.Comments[types.OID(column.ID)]; text != "" && l.includes(likeComments) {
+			c.setComment(c.table(oid), types.OID(findColumn(c.table(oid), column.Name).ID), text)
+		}
 		if column.Identity != catalog.NotIdentity && l.includes(likeIdentity) {
 			sequence := *c.identitySequence(&column)
 			sequence.First, sequence.FirstCalled = sequence.Start, false

@@ -107,7 +107,7 @@ func (c *command) lockToChange(name catalog.QualifiedName, mode txn.Mode) (catal
 }
 
 func isSystem(object catalog.Object) bool {
-	return object.Head().Scope == catalog.SystemSchema || kindOf(object) == kindSystem
+	return object.Head().BuiltIn()
 }
 
 func errSystemCatalog(name string) error {

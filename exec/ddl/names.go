@@ -204,8 +204,8 @@ func (c *command) creationSchema(name *pg.RangeVar) (*catalog.Schema, error) {
 		return nil, errDefinition("cannot create temporary relation in non-temporary schema").At(name.Location)
 	case name.Relpersistence == "u" && schema.Temporary:
 		return nil, errDefinition("only temporary relations may be created in temporary schemas").At(name.Location)
-	case schema.OID == catalog.SystemSchema:
-		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "pg_catalog.%s"`, name.Relname).
+	case schema.BuiltIn():
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Relname).
 			WithDetail("System catalog modifications are currently disallowed.")
 	}
 	return schema, nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
@@ -14,8 +15,11 @@ import (
 )
 
 func (e *Engine) loadCatalog() error {
-	c := systemCatalog()
-	err := e.store.Catalog(func(_, record []byte) error {
+	c, err := syscat.Catalog()
+	if err != nil {
+		return err
+	}
+	err = e.store.Catalog(func(_, record []byte) error {
 		object, err := catalog.Decode(record)
 		if err != nil {
 			return fmt.Errorf("cannot read the catalog: %w", err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/ddl"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -29,7 +30,7 @@ func (e *Engine) Connect(params map[string]string, client Client) (*Session, err
 		return nil, err
 	}
 	s := e.newSession(client)
-	s.resetValues = values
+	s.resetValues, s.activity = values, activity{application: values.ApplicationName, start: datetime.FromTime(time.Now())}
 	s.adopt(configuration{values: values, lasting: values})
 	if err := s.enter(cmp.Or(params["database"], Superuser)); err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (s *Session) Key() (pid, secret uint32) { return uint32(s.owner.PID), s.sec
 // Cancel stops the statement that a session is running, if there is one and the key is right.
 func (e *Engine) Cancel(pid, secret uint32) {
 	if s := e.session(int32(pid)); s != nil && s.secret == secret {
-		s.stop(pgerr.New(pgerr.QueryCanceled, "canceling statement due to user request"))
+		s.stop(errCanceled)
 	}
 }
 
@@ -142,7 +143,7 @@ func (s *Session) CloseDatabase(database *catalog.Database, force bool) error {
 	e.mu.Lock()
 	for _, other := range e.sessions {
 		if force && other != s && other.database.OID == database.OID {
-			other.client.Hangup(pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command"))
+			other.client.Hangup(errTerminated)
 		}
 	}
 	e.mu.Unlock()

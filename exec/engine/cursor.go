@@ -41,7 +41,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	if c.Modifies || (scroll || hold) && len(stmt.Query.GetSelectStmt().GetLockingClause()) > 0 {
 		return pgerr.Unsupported("a cursor that writes, or that locks rows and has SCROLL or WITH HOLD,")
 	}
-	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, result: Result{Columns: c.Output, Format: &s.format}}
+	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, created: s.statementTime, result: Result{Columns: c.Output, Format: &s.format}}
 	// A cursor that is not declared either way can go back for as long as that is cheap.
 	if scroll {
 		p.keepBytes = all

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -18,7 +19,7 @@ import (
 )
 
 // Superuser is the one role, and the name of the first database.
-const Superuser = "postgres"
+const Superuser = syscat.Superuser
 
 // Config says how to open an engine.
 type Config struct {
@@ -35,6 +36,7 @@ type Engine struct {
 	wrappers    map[string]fdw.Wrapper
 	coordinator *txn.Coordinator
 	statistics  statisticsCache
+	systemRows  syscat.Cache
 	stopWatch   func()
 
 	// committed is the latest catalog. It is replaced under catalogMu.

@@ -67,7 +67,7 @@ func (s *Session) prepare(name string, st *statement) (err error) {
 			st.columns, st.promised = b.Output, true
 		}
 	}
-	s.statements[name] = st
+	s.statements[name], st.prepared = st, s.statementTime
 	return nil
 }
 

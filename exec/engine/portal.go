@@ -35,6 +35,7 @@ type portal struct {
 	position int64
 
 	hold, held bool
+	created    int64
 	view       vector.Batch
 }
 

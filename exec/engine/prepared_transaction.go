@@ -10,7 +10,6 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
-	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -150,16 +149,4 @@ func (e *Engine) preparedTransactions() []*preparedTransaction {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.SortedFunc(maps.Values(e.prepared), func(a, b *preparedTransaction) int { return cmp.Compare(a.Number, b.Number) })
-}
-
-func (s *Session) preparedRows() (rows [][]vector.Value) {
-	for _, p := range s.engine.preparedTransactions() {
-		if database := s.relations().Catalog.Object(p.Database); database != nil {
-			rows = append(rows, []vector.Value{
-				vector.IntValue(int64(p.Number)), vector.StringValue(p.GID), vector.IntValue(p.Time),
-				vector.StringValue(Superuser), vector.StringValue(database.Head().Name),
-			})
-		}
-	}
-	return rows
 }

@@ -50,6 +50,7 @@ type Session struct {
 	running     bool
 	calls       uint64
 	interrupted error
+	activity    activity
 }
 
 func (e *Engine) newSession(client Client) *Session {
@@ -96,6 +97,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	}
 	s.running, s.statementTime, err = true, datetime.FromTime(time.Now()), s.interrupted
+	s.noteStart(text)
 	s.calls++
 	call := s.calls
 	s.mu.Unlock()
@@ -114,6 +116,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		}
 		s.mu.Lock()
 		s.running = false
+		s.noteEnd(err != nil)
 		s.mu.Unlock()
 		if err != nil {
 			err = positioned(s.Fail(err), text)

@@ -26,6 +26,7 @@ type statement struct {
 	// source is the text that its locations count from.
 	source     string
 	paramTypes []types.Type
+	prepared   int64 // when
 	// literals are those of source, if some of them have been made the parameters.
 	literals []parser.Literal
 	// promised is set if a client has been told the columns, and so they may not change.

@@ -105,6 +105,8 @@ func (st *statistics) Rows(table *plan.Relation) (rows float64) {
 	}
 	for _, member := range st.relations.Catalog.Family(table.Table) {
 		switch member.Kind {
+		case catalog.System:
+			rows += float64(st.session.engine.systemRows.Estimate(st.session, st.relations.Catalog, member.OID))
 		case catalog.Foreign:
 			rows += cmp.Or(st.session.engine.statistics.getForeign(member.OID), &fdw.Statistics{Rows: foreignRows}).Rows
 		case catalog.Heap:

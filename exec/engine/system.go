@@ -1,58 +1,100 @@
 package engine
 
 import (
-	"strings"
+	"maps"
+	"slices"
 
+	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
 )
 
-// systemTable is a table of pg_catalog, computed when it is read.
-type systemTable struct {
-	name    string
-	columns string // names and types
-	rows    func(*Session) [][]vector.Value
-}
-
-// firstSystemOID is where PostgreSQL's own views begin.
-const firstSystemOID = 12000
-
-var systemTables = []systemTable{
-	{"pg_prepared_xacts", "transaction oid, gid text, prepared timestamptz, owner name, database name", (*Session).preparedRows},
-	{"pg_database", "oid oid, datname name", (*Session).databaseRows},
-	{"pg_namespace", "oid oid, nspname name", (*Session).schemaRows},
-	{"pg_class", "oid oid, relname name, relnamespace oid, relkind char, relispartition bool", (*Session).relationRows},
-	{"pg_inherits", "inhrelid oid, inhparent oid, inhseqno int4", (*Session).inheritanceRows},
-	{"pg_partitioned_table", "partrelid oid, partstrat char, partnatts int2", (*Session).partitionedRows},
-}
-
-// systemCatalog returns the objects that every server has, and that are not stored.
-func systemCatalog() *catalog.Catalog {
-	c := catalog.New().Put(&catalog.Schema{Header: catalog.Header{OID: catalog.SystemSchema, Name: "pg_catalog"}})
-	for i, t := range systemTables {
-		table := &catalog.Table{Header: catalog.Header{OID: types.OID(firstSystemOID + i), Scope: catalog.SystemSchema, Name: t.name}, Kind: catalog.System}
-		for column := range strings.SplitSeq(t.columns, ", ") {
-			name, typeName, _ := strings.Cut(column, " ")
-			columnType, _ := types.ByName(typeName)
-			table.LastColumn++
-			table.Columns = append(table.Columns, catalog.Column{ID: table.LastColumn, Name: name, Type: columnType})
-		}
-		c = c.Put(table)
-	}
-	return c
-}
-
-// SystemRows implements exec.Host.
-func (s *Session) SystemRows(table *plan.Relation) ([][]vector.Value, error) {
-	if table.Scope == catalog.SystemSchema {
-		return systemTables[table.OID-firstSystemOID].rows(s), nil
+// SystemColumns implements exec.Host.
+func (s *Session) SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error) {
+	if table.BuiltIn() {
+		rows, columns := s.engine.systemRows.Read(s, version, table.OID, positions)
+		return rows, columns, nil
 	}
 	_, sequence, err := s.sequence(table.OID)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
+	}
+	state, columns := sequence.State(), make([]*vector.Vector, len(positions))
+	for i, position := range positions {
+		if position >= 0 {
+			columns[i] = &vector.Vector{Words: []int64{[...]int64{state.Last, 0, vector.BoolWord(state.Called)}[position]}}
+		}
+	}
+	return 1, columns, nil
+}
+
+// ObjectOID implements types.RelationNames.
+func (s *Session) ObjectOID(reg types.Type, name string) (types.OID, error) {
+	return syscat.ObjectOID(s, reg, name)
+}
+
+// ObjectName implements types.RelationNames.
+func (s *Session) ObjectName(reg types.Type, oid types.OID) (string, bool) {
+	return syscat.ObjectName(s, reg, oid)
+}
+
+// SettingValues implements syscat.Session.
+func (s *Session) SettingValues() (current, reset, server *settings.Values) {
+	return s.values, s.resetValues, s.engine.settings
+}
+
+// PreparedStatements implements syscat.Session.
+func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
+	for _, name := range slices.Sorted(maps.Keys(s.statements)) {
+		st := s.statements[name]
+		prepared := syscat.PreparedStatement{Name: name, Text: st.source, Prepared: st.prepared, Params: st.paramTypes, FromSQL: st.Text == "" && st.Node != nil}
+		for _, column := range st.columns {
+			prepared.Results = append(prepared.Results, column.Type)
+		}
+		if name != "" {
+			all = append(all, prepared)
+		}
+	}
+	return all
+}
+
+// Cursors implements syscat.Session.
+func (s *Session) Cursors() (all []syscat.Cursor) {
+	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
+		if p := s.portals[name]; name != "" {
+			all = append(all, syscat.Cursor{Name: name, Text: p.statement.source, Created: p.created, Hold: p.hold, Scroll: p.keepBytes > 0})
+		}
+	}
+	return all
+}
+
+// LockStates implements syscat.Session.
+func (s *Session) LockStates() []txn.LockState { return s.engine.txns.LockStates() }
+
+// PreparedXacts implements syscat.Session.
+func (s *Session) PreparedXacts() (all []syscat.PreparedXact) {
+	for _, p := range s.engine.preparedTransactions() {
+		all = append(all, syscat.PreparedXact{Number: uint32(p.Number), GID: p.GID, Prepared: p.Time, Database: p.Database})
+	}
+	return all
+}
+
+// LiveRows implements syscat.Session.
+func (s *Session) LiveRows(table *catalog.Table) int64 {
+	return s.engine.store.Heap(storage.ID(table.Storage)).Rows()
+}
+
+// SequencePosition implements syscat.Session.
+func (s *Session) SequencePosition(definition *catalog.Sequence) (int64, bool) {
+	_, sequence, err := s.sequence(definition.OID)
+	if err != nil {
+		return 0, false
 	}
 	state := sequence.State()
-	return [][]vector.Value{{vector.IntValue(state.Last), vector.IntValue(0), vector.BoolValue(state.Called)}}, nil
+	return state.Last, state.Called
 }

@@ -98,7 +98,7 @@ func portable(t types.Type) bool {
 	case types.CategoryPseudo, types.CategoryUnknown, types.CategoryComposite:
 		return false
 	default:
-		return builtIn && !t.Is(types.Regclass)
+		return builtIn && !t.IsReg()
 	}
 }
 

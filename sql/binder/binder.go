@@ -33,6 +33,7 @@ type Binder struct {
 	nodes, depth, betweens int
 	rechecks               int
 	view                   *viewNames
+	trace                  *Trace
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source
 	// storedTypes are the user-defined types that a stored expression names.

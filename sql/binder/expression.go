@@ -27,6 +27,9 @@ func (b *Binder) expr(node *pg.Node, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, at(err, Location(node))
 	}
+	if b.trace != nil {
+		b.traceExpr(node, e, s)
+	}
 	return e, nil
 }
 
@@ -270,8 +273,8 @@ var keywordFunctions = map[string]struct {
 	function string
 	result   types.Type
 }{
-	"current_date": {"now", types.Date}, "current_time": {"now", types.Timetz}, "current_timestamp": {"now", types.Timestamptz},
-	"localtime": {"now", types.Time}, "localtimestamp": {"now", types.Timestamp},
+	"current_date": {"transaction_timestamp", types.Date}, "current_time": {"transaction_timestamp", types.Timetz}, "current_timestamp": {"transaction_timestamp", types.Timestamptz},
+	"localtime": {"transaction_timestamp", types.Time}, "localtimestamp": {"transaction_timestamp", types.Timestamp},
 	"current_role": {"current_user", types.Name}, "current_user": {"current_user", types.Name}, "user": {"current_user", types.Name},
 	"session_user": {"session_user", types.Name}, "current_catalog": {"current_database", types.Name},
 	"current_schema": {"current_schema", types.Name},

@@ -120,6 +120,9 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
+	if b.trace != nil {
+		b.trace.Tables[n] = table
+	}
 	locks := s.locksFor(cmp.Or(n.Alias.GetAliasname(), n.Relname))
 	if table.Kind != catalog.View {
 		return b.tableItem(table, visible, n, len(s.locking) > 0)

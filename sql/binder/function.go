@@ -64,7 +64,10 @@ func argumentsOf(n *pg.FuncCall) []*pg.Node {
 }
 
 // resolveCall binds a call's name and arguments, whatever kind of function it is.
-func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
+func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err error) {
+	if b.trace != nil {
+		defer func() { b.trace.Calls[n] = call }()
+	}
 	name, isBuiltin, err := b.builtinName(n.Funcname)
 	if err != nil {
 		return nil, err

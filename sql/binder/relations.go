@@ -155,6 +155,9 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 
 func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
 	for _, index := range rs.Catalog.Indexes(r.OID) {
+		if !rs.Catalog.Complete(index) {
+			continue
+		}
 		ix := &plan.Index{Index: index}
 		for i := range index.Keys {
 			e, err := Load(&index.Keys[i].Expression, r.Table)

@@ -50,6 +50,9 @@ func (b *Binder) selectStatement(stmt *pg.SelectStmt, s *scope, keepLiterals boo
 		if err == nil {
 			err = b.orderAndDistinct(q)
 		}
+		if err == nil && b.trace != nil {
+			b.traceTargets(q)
+		}
 		if err == nil {
 			err = b.group(q)
 		}

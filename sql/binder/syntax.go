@@ -96,7 +96,7 @@ func (b *Binder) builtinName(nodes []*pg.Node) (name catalog.QualifiedName, buil
 	if name, err = DottedName(Strings(nodes)); err != nil {
 		return name, false, err
 	}
-	if name.Schema == "" || name.Schema == "pg_catalog" {
+	if name.Schema == "" || name.Schema == "pg_catalog" || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
 		return name, true, b.Resolver.CheckDatabase(name)
 	}
 	if b.Resolver.Schema(name.Schema) == nil {

@@ -13,10 +13,10 @@ import (
 
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
-	point line lseg box path polygon circle xml tsvector tsquery money bit varbit inet cidr macaddr macaddr8
-	jsonpath tid xid xid8 cid pg_lsn refcursor aclitem int2vector oidvector cstring
+	point line lseg box path polygon circle xml tsvector tsquery money bit varbit macaddr macaddr8
+	jsonpath xid8 cid pg_lsn refcursor cstring
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange
-	tsmultirange tstzmultirange datemultirange regtype regproc regprocedure regoper regoperator regnamespace regrole`)
+	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
 
 // Type resolves the name of a type, with its modifier.
 func (b *Binder) Type(node *pg.TypeName) (types.Type, error) {

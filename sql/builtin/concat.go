@@ -37,12 +37,8 @@ func init() {
 
 // appendOutput appends argument i as a client would see it.
 func appendOutput(dst []byte, site *Site, args []vector.Value, i int) []byte {
-	switch t := site.Args[i]; {
-	case t.Category == types.CategoryString:
+	if site.Args[i].Category == types.CategoryString {
 		return append(dst, args[i].Bytes...)
-	case t.Is(types.Regclass):
-		name, _ := relationName(site, args[i:]) // it never fails
-		return append(dst, name.Bytes...)
 	}
 	return site.Args[i].AppendText(dst, args[i], site.Session.Format())
 }

@@ -83,7 +83,7 @@ func appendJSON(dst []byte, site *Site, v vector.Value, t types.Type, separator 
 	}
 	start := len(dst)
 	dst = t.AppendText(dst, v, site.Session.Format())
-	if t.Category == types.CategoryNumeric && !t.Is(types.OIDType) && !t.Is(types.Regclass) && jsonb.IsNumber(dst[start:]) {
+	if t.Category == types.CategoryNumeric && !t.Is(types.OIDType) && !t.IsReg() && jsonb.IsNumber(dst[start:]) {
 		return dst
 	}
 	return quoteJSONTail(dst, start)

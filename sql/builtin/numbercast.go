@@ -26,8 +26,8 @@ func init() {
 	}
 	unsigned := mapValues(func(v vector.Value) vector.Value { return vector.IntValue(int64(uint32(v.Word))) })
 	signed := mapValues(func(v vector.Value) vector.Value { return vector.IntValue(int64(int32(v.Word))) })
-	for i, t := range (Types{types.OIDType, types.Regclass}) {
-		names := [...][2]string{{"oid", "int8"}, {}}[i] // regclass borrows oid's functions
+	for i, t := range append(Types{types.OIDType}, types.RegTypes()...) {
+		names := [...][2]string{{"oid", "int8"}, {}}[min(i, 1)] // the reg types borrow oid's functions
 		register(
 			castRow("", types.Int2, t, Implicit, unsigned),
 			castRow("", types.Int4, t, Implicit, unsigned),
@@ -36,15 +36,17 @@ func init() {
 			castRow(names[1], t, types.Int8, Assignment, nil),
 		)
 	}
+	for _, t := range types.RegTypes() {
+		register(castRow("", types.OIDType, t, Implicit, nil), castRow("", t, types.OIDType, Implicit, nil))
+	}
 	register(
-		castRow("", types.OIDType, types.Regclass, Implicit, nil),
-		castRow("", types.Regclass, types.OIDType, Implicit, nil),
-		castRow("", types.OIDType, types.Regtype, Implicit, nil),
-		castRow("", types.Regtype, types.OIDType, Implicit, nil),
+		castRow("", types.Regproc, types.Regprocedure, Implicit, nil),
+		castRow("", types.Regprocedure, types.Regproc, Implicit, nil),
 		castRow("int4", types.Bool, types.Int4, Explicit, nil),
 		castRow("bool", types.Int4, types.Bool, Explicit, mapValues(func(v vector.Value) vector.Value { return vector.BoolValue(v.Word != 0) })),
 	)
 	register(comparisons("oid", types.OIDType, types.OIDType)...)
+	register(comparisons("tid", types.TID, types.TID)...)
 	register(comparisons("bool", types.Bool, types.Bool)...)
 }
 

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -18,6 +17,7 @@ func init() {
 		castRow("", text, bpchar, Implicit, nil),
 		castRow("", varchar, text, Implicit, nil),
 		castRow("", varchar, bpchar, Implicit, nil),
+		castRow("", types.NodeTree, text, Implicit, nil),
 		castRow("text", bpchar, text, Implicit, unpad),
 		castRow("", bpchar, varchar, Implicit, unpad),
 		castRow("text", name, text, Implicit, nil),
@@ -40,9 +40,6 @@ func init() {
 		castRow("regclass", text, types.Regclass, Implicit, perRow(relationByName)).withVolatility(Stable),
 		castRow("", varchar, types.Regclass, Implicit, perRow(relationByName)).withVolatility(Stable),
 	)
-	for _, t := range (Types{text, varchar, bpchar, name}) {
-		register(castRow("", types.Regclass, t, Assignment, perRow(relationName)).withVolatility(Stable))
-	}
 
 	for _, f := range comparisons("text", text, text) {
 		if f.Compare != Equal && f.Compare != NotEqual {
@@ -127,26 +124,6 @@ func intToChar(v vector.Value) (vector.Value, error) {
 	return vector.IntValue(v.Word & 0xff), nil
 }
 
-// relationByName also takes a number, and a hyphen for no relation, as regclass input does.
 func relationByName(site *Site, args []vector.Value) (vector.Value, error) {
-	name := string(args[0].Bytes)
-	switch {
-	case name == "-":
-		return vector.IntValue(0), nil
-	case name != "" && strings.Trim(name, "0123456789") == "":
-		return types.OIDType.ParseText(args[0].Bytes, nil)
-	}
-	oid, err := site.Session.RelationOID(name)
-	return vector.IntValue(int64(oid)), err
-}
-
-func relationName(site *Site, args []vector.Value) (vector.Value, error) {
-	if args[0].Word == 0 {
-		return vector.StringValue("-"), nil
-	}
-	name, ok := site.Session.RelationName(types.OID(args[0].Word))
-	if !ok {
-		name = strconv.FormatInt(args[0].Word, 10)
-	}
-	return vector.StringValue(name), nil
+	return types.Regclass.ParseText(args[0].Bytes, &types.Format{Relations: site.Session})
 }

@@ -13,6 +13,8 @@ type Index struct {
 	Storage uint64    `json:",omitempty"`
 	Parent  types.OID `json:",omitempty"` // the partitioned index that it is part of
 
+	Hash bool `json:",omitempty"` // recorded only: every index is ordered
+
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap
 	Predicate        *Expression `json:",omitempty"`
@@ -24,6 +26,8 @@ type Index struct {
 type IndexKey struct {
 	Expression
 	types.Direction
+	// Class is the operator class, unless it is the default one. It is recorded only.
+	Class string `json:",omitempty"`
 }
 
 // Class implements Object.
@@ -38,4 +42,24 @@ func (ix *Index) References() []types.OID { return []types.OID{ix.Table, ix.Pare
 // Indexes lists a table's indexes, oldest first.
 func (c *Catalog) Indexes(table types.OID) []*Index {
 	return slices.DeleteFunc(Referrers[*Index](c, table), func(ix *Index) bool { return ix.Table != table })
+}
+
+// Complete reports whether an index covers every row of its table. One made on ONLY a partitioned
+// table does not, until an index of each partition has been attached to it.
+func (c *Catalog) Complete(index *Index) bool {
+	if index.Storage != 0 {
+		return true
+	}
+	return !slices.ContainsFunc(c.Partitions(index.Table), func(t *Table) bool {
+		return (t.Kind != Foreign || index.Unique) &&
+			!slices.ContainsFunc(c.Indexes(t.OID), func(part *Index) bool { return part.Parent == index.OID && c.Complete(part) })
+	})
+}
+
+// Method names the index's access method.
+func (ix *Index) Method() string {
+	if ix.Hash {
+		return "hash"
+	}
+	return "btree"
 }

@@ -31,6 +31,8 @@ type Header struct {
 	Name  string
 	// Temporary objects are never stored, and end with their connection.
 	Temporary bool `json:",omitempty"`
+	// Comments has what COMMENT ON said of the object under 0, of a column under its ID, and of a domain's check under its OID.
+	Comments map[types.OID]string `json:",omitempty"`
 }
 
 // Head implements Object.
@@ -113,5 +115,11 @@ type Schema struct{ Header }
 // Class implements Object.
 func (*Schema) Class() Class { return ClassSchema }
 
-// SystemSchema is the OID of pg_catalog, which all databases share and which is not stored.
-const SystemSchema types.OID = 11
+// The OIDs of pg_catalog and information_schema, which all databases share and which are not stored.
+const (
+	SystemSchema      types.OID = 11
+	InformationSchema types.OID = 13000
+)
+
+// BuiltIn reports whether an object is one of those that every server has.
+func (h *Header) BuiltIn() bool { return h.OID < 16384 }

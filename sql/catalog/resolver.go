@@ -34,6 +34,8 @@ func (r Resolver) Schema(name string) *Schema {
 	switch name {
 	case "pg_catalog":
 		return Get[*Schema](r.Catalog, SystemSchema)
+	case "information_schema":
+		return Get[*Schema](r.Catalog, InformationSchema)
 	case "pg_temp":
 		return Get[*Schema](r.Catalog, r.TempSchema)
 	}

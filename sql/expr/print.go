@@ -26,7 +26,7 @@ func TypeName(t types.Type) string {
 	switch {
 	case t.UserDefined():
 		return t.String()
-	case t.Elem != nil:
+	case t.Elem != nil && !t.IsVector():
 		return TypeName(t.Element()) + "[]"
 	case t.Is(types.Bpchar) && t.Mod == types.NoMod:
 		return t.Name // "character" would mean character(1)

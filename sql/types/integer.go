@@ -21,7 +21,7 @@ var (
 // The object identifiers, whose words are unsigned 32-bit numbers.
 var (
 	OIDType  = define(Def{OID: 26, ArrayOID: 1028, Name: "oid", Category: CategoryNumeric, Preferred: true, Size: 4, Codec: oidCodec{}})
-	Regclass = define(Def{OID: 2205, ArrayOID: 2210, Name: "regclass", Category: CategoryNumeric, Size: 4, Codec: regclassCodec{}})
+	Regclass = define(Def{OID: 2205, ArrayOID: 2210, Name: "regclass", Category: CategoryNumeric, Size: 4, Codec: regCodec{}})
 )
 
 type intCodec struct{ wordOrder }

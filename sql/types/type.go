@@ -95,7 +95,7 @@ func (t Type) String() string {
 	if t.Domain != nil {
 		return quote.QuoteIdent(t.Domain.Name)
 	}
-	if t.Elem != nil {
+	if t.Elem != nil && !t.IsVector() {
 		return t.Element().String() + "[]"
 	}
 	if m, ok := t.Codec.(Modifiable); ok && t.Mod != NoMod {

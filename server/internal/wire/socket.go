@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"net"
+	"net/netip"
 	"sync/atomic"
 	"syscall"
 )
@@ -79,4 +80,10 @@ func (s *socket) wakeIfPeerClosed() {
 	if s.peerClosed() {
 		_ = s.tcp.CloseRead() // fails only after a reset, which wakes the reader too
 	}
+}
+
+// Address is the client's, for pg_stat_activity.
+func (c *conn) Address() netip.AddrPort {
+	address, _ := c.socket.tcp.RemoteAddr().(*net.TCPAddr)
+	return address.AddrPort()
 }

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/tributarydb/tributary/exec/syscat"
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// activity is what other sessions may learn of one. It is guarded by the session's mu.
+type activity struct {
+	query, application                  string
+	start, transactionStart, queryStart int64
+	failed                              bool
+}
+
+// noteStart and noteEnd bracket each step of work. text is empty for a step that goes on with the last statement.
+func (s *Session) noteStart(text string) {
+	a := &s.activity
+	if text != "" {
+		a.query, a.queryStart = text, s.statementTime
+	}
+	if s.tx == nil {
+		a.transactionStart = s.statementTime
+	}
+}
+
+func (s *Session) noteEnd(failing bool) {
+	a := &s.activity
+	a.application, a.failed = s.values.ApplicationName, s.tx != nil && (failing || s.tx.failed)
+	if s.tx == nil || failing && !s.tx.explicit {
+		a.transactionStart = 0
+	}
+}
+
+func (s *Session) backend() syscat.Backend {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.activity
+	b := syscat.Backend{
+		PID: s.owner.PID, Database: s.database.OID, User: Superuser, Application: a.application, State: "idle", Query: a.query,
+		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart,
+	}
+	if remote, ok := s.client.(interface{ Address() netip.AddrPort }); ok {
+		b.Client = remote.Address()
+	}
+	switch {
+	case s.running:
+		b.State = "active"
+	case a.transactionStart != 0 && a.failed:
+		b.State = "idle in transaction (aborted)"
+	case a.transactionStart != 0:
+		b.State = "idle in transaction"
+	}
+	return b
+}
+
+// Backends implements syscat.Session.
+func (s *Session) Backends() (all []syscat.Backend) {
+	s.engine.mu.Lock()
+	sessions := maps.Clone(s.engine.sessions)
+	s.engine.mu.Unlock()
+	for _, pid := range slices.Sorted(maps.Keys(sessions)) {
+		all = append(all, sessions[pid].backend())
+	}
+	return all
+}
+
+var (
+	errCanceled   = pgerr.New(pgerr.QueryCanceled, "canceling statement due to user request")
+	errTerminated = pgerr.New(pgerr.AdminShutdown, "terminating connection due to administrator command")
+)
+
+// Signal implements syscat.Session.
+func (s *Session) Signal(pid int32, terminate bool) bool {
+	other := s.engine.session(pid)
+	switch {
+	case other == nil:
+		s.warn(pgerr.Warning, "PID %d is not a PostgreSQL backend process", pid)
+	case terminate:
+		other.client.Hangup(errTerminated)
+	default:
+		other.stop(errCanceled)
+	}
+	return other != nil
+}

@@ -1,0 +1,303 @@
+package syscat
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// The catalogs that others refer to by OID.
+const (
+	pgType          = 1247
+	pgProc          = 1255
+	pgClass         = 1259
+	pgDatabase      = 1262
+	pgForeignServer = 1417
+	pgUserMapping   = 1418
+	pgWrapper       = 2328
+	pgAttrdef       = 2604
+	pgConstraint    = 2606
+	pgNamespace     = 2615
+	pgRewrite       = 2618
+	pgExtension     = 3079
+)
+
+func init() {
+	define(pgClass, "pg_class", classRows)
+	define(1249, "pg_attribute", attributeRows)
+	define(pgAttrdef, "pg_attrdef", defaultRows)
+	define(2611, "pg_inherits", inheritanceRows)
+	define(3350, "pg_partitioned_table", partitionedRows)
+	define(2224, "pg_sequence", sequenceRows)
+	define(pgRewrite, "pg_rewrite", rewriteRows)
+}
+
+type classRow struct {
+	OID                                                                           oid
+	Relname                                                                       name
+	Relnamespace, Reltype, Reloftype, Relowner, Relam, Relfilenode, Reltablespace oid
+	Relpages                                                                      func(Session) int32
+	Reltuples                                                                     func(Session) float32
+	Relallvisible                                                                 int32
+	Reltoastrelid                                                                 oid
+	Relhasindex, Relisshared                                                      bool
+	Relpersistence, Relkind                                                       char
+	Relnatts, Relchecks                                                           int16
+	Relhasrules, Relhastriggers, Relhassubclass                                   bool
+	Relrowsecurity, Relforcerowsecurity, Relispopulated                           bool
+	Relreplident                                                                  char
+	Relispartition                                                                bool
+	Relrewrite                                                                    oid
+	Relfrozenxid, Relminmxid                                                      xid
+	Relacl                                                                        []aclitem
+	Reloptions                                                                    []string
+	Relpartbound                                                                  nodeTree
+}
+
+func isRelation(o catalog.Object) bool { return o != nil && o.Class().Namespace() == catalog.Relations }
+
+func classRows(s *snapshot) (rows []classRow) {
+	for _, object := range s.objects() {
+		if !isRelation(object) {
+			continue
+		}
+		h, version := object.Head(), s.Catalog
+		row := classRow{
+			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: ownerOf(object), Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
+			Relpages:  func(session Session) int32 { return int32(relationSize(session, version, object) / pageSize) },
+			Reltuples: func(session Session) float32 { return float32(liveRows(session, version, object)) },
+		}
+		if h.Temporary {
+			row.Relpersistence = 't'
+		}
+		if stored, ok := object.(catalog.Stored); ok {
+			row.Relfilenode = oid(stored.StorageID())
+		}
+		switch o := object.(type) {
+		case *catalog.Sequence:
+			row.Relkind, row.Relnatts = 'S', int16(len(o.AsTable().Columns))
+		case *catalog.Index:
+			row.Relkind, row.Relam, row.Relnatts, row.Relispartition = 'i', methodOf(o), int16(len(o.Keys)+len(o.Include)), o.Parent != 0
+			if o.Storage == 0 {
+				row.Relkind, row.Relhassubclass = 'I', len(catalog.Referrers[*catalog.Index](s.Catalog, o.OID)) > 0
+			}
+		case *catalog.Table:
+			s.describeTable(&row, o)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
+	row.Relkind, row.Reltype, row.Relnatts = char(t.Kind), t.RowType, int16(t.LastColumn)
+	row.Relhasindex, row.Relhassubclass, row.Relhasrules = len(s.Indexes(t.OID)) > 0, len(s.Below(t.OID)) > 0, t.View != nil
+	switch {
+	case t.Kind == catalog.System && t.OID >= firstViewOID:
+		row.Relkind = 'v'
+	case t.Kind == catalog.System:
+		row.Relkind, row.Relam = 'r', heapMethod
+	case t.Kind == catalog.Heap:
+		row.Relreplident, row.Relam = 'd', heapMethod
+	case t.Kind == catalog.Partitioned:
+		row.Relreplident = 'd'
+	}
+	if row.Relispartition = t.Parent != 0; row.Relispartition {
+		row.Relpartbound = treeOf(treeBound, t.OID, 0)
+	}
+	for _, k := range s.Constraints(t.OID) {
+		if k.Kind == catalog.Check {
+			row.Relchecks++
+		}
+	}
+	// PostgreSQL enforces foreign keys by triggers, so psql looks for keys only where this is set.
+	for ; t != nil && !row.Relhastriggers; t = s.table(t.Parent) {
+		row.Relhastriggers = slices.ContainsFunc(catalog.Referrers[*catalog.Constraint](s.Catalog, t.OID), func(k *catalog.Constraint) bool { return k.Target != 0 })
+	}
+}
+
+type attributeRow struct {
+	Attrelid                             oid
+	Attname                              name
+	Atttypid                             oid
+	Attlen, Attnum                       int16
+	Attcacheoff, Atttypmod               int32
+	Attndims                             int16
+	Attbyval                             bool
+	Attalign, Attstorage, Attcompression char
+	Attnotnull, Atthasdef, Atthasmissing bool
+	Attidentity, Attgenerated            char
+	Attisdropped, Attislocal             bool
+	Attinhcount, Attstattarget           int16
+	Attcollation                         oid
+	Attacl                               []aclitem
+	Attoptions, Attfdwoptions            []string
+	Attmissingval                        []string
+}
+
+func attributeOf(relation oid, number int, column string, t types.Type) attributeRow {
+	l := layoutOf(t)
+	row := attributeRow{
+		Attrelid: relation, Attname: name(column), Attnum: int16(number), Atttypid: t.ID(), Atttypmod: t.Mod, Attcollation: collationOf(t),
+		Attlen: l.length, Attbyval: l.byValue, Attalign: l.align, Attstorage: l.storage, Attcacheoff: -1, Attislocal: true, Attstattarget: -1,
+	}
+	if t.Domain != nil {
+		row.Atttypmod = types.NoMod
+	} else if t.Elem != nil {
+		row.Attndims = 1
+	}
+	return row
+}
+
+func attributeRows(s *snapshot) (rows []attributeRow) {
+	for _, object := range s.objects() {
+		switch o := object.(type) {
+		case *catalog.Table:
+			rows = s.appendColumns(rows, o)
+		case *catalog.Sequence:
+			rows = s.appendColumns(rows, o.AsTable())
+		case *catalog.Index:
+			for i, key := range s.indexColumns(o) {
+				rows = append(rows, attributeOf(o.OID, i+1, key.Name, key.Type))
+			}
+		}
+	}
+	return rows
+}
+
+func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []attributeRow {
+	number := 1
+	skipTo := func(id catalog.ColumnID) {
+		for ; number < int(id); number++ {
+			row := attributeOf(table.OID, number, fmt.Sprintf("........pg.dropped.%d........", number), types.Int4)
+			row.Atttypid, row.Attisdropped, row.Attstattarget = 0, true, 0
+			rows = append(rows, row)
+		}
+	}
+	for _, c := range table.Columns {
+		skipTo(c.ID)
+		row := attributeOf(table.OID, int(c.ID), c.Name, c.Type)
+		row.Attnotnull, row.Atthasdef, row.Attidentity, row.Attfdwoptions = c.NotNull, hasDefault(c), char(c.Identity), optionList(c.Options)
+		row.Attislocal, row.Attinhcount = !c.Inherited && table.Parent == 0, int16(len(s.ColumnSources(table, c.Name)))
+		if c.Generated {
+			row.Attgenerated = 's'
+		}
+		if table.Parent != 0 { // a partition draws from its parent's sequence, and has no identity of its own
+			row.Attidentity = 0
+		}
+		rows, number = append(rows, row), number+1
+	}
+	skipTo(table.LastColumn + 1)
+	return rows
+}
+
+func hasDefault(c catalog.Column) bool { return c.Default != nil && c.Identity == catalog.NotIdentity }
+
+// defaultOID makes up an OID for a column's default, which is not an object here.
+func defaultOID(table oid, column catalog.ColumnID) oid {
+	const beyondLastColumn = 1601
+	return table*beyondLastColumn + oid(column)
+}
+
+type defaultRow struct {
+	OID, Adrelid oid
+	Adnum        int16
+	Adbin        nodeTree
+}
+
+func defaultRows(s *snapshot) (rows []defaultRow) {
+	for _, table := range every[*catalog.Table](s) {
+		for _, c := range table.Columns {
+			if hasDefault(c) {
+				rows = append(rows, defaultRow{defaultOID(table.OID, c.ID), table.OID, int16(c.ID), treeOf(treeDefault, table.OID, oid(c.ID))})
+			}
+		}
+	}
+	return rows
+}
+
+type inheritanceRow struct {
+	Inhrelid, Inhparent oid
+	Inhseqno            int32
+	Inhdetachpending    bool
+}
+
+func inheritanceRows(s *snapshot) (rows []inheritanceRow) {
+	for _, table := range every[*catalog.Table](s) {
+		for i, parent := range s.Parents(table) {
+			rows = append(rows, inheritanceRow{Inhrelid: table.OID, Inhparent: parent.OID, Inhseqno: int32(i + 1)})
+		}
+	}
+	for _, index := range every[*catalog.Index](s) {
+		if index.Parent != 0 {
+			rows = append(rows, inheritanceRow{Inhrelid: index.OID, Inhparent: index.Parent, Inhseqno: 1})
+		}
+	}
+	return rows
+}
+
+type partitionedRow struct {
+	Partrelid                oid
+	Partstrat                char
+	Partnatts                int16
+	Partdefid                oid
+	Partattrs                int2vector
+	Partclass, Partcollation oidvector
+	Partexprs                nodeTree
+}
+
+func partitionedRows(s *snapshot) (rows []partitionedRow) {
+	for _, table := range every[*catalog.Table](s) {
+		key := table.Key
+		if key == nil {
+			continue
+		}
+		row := partitionedRow{
+			Partrelid: table.OID, Partstrat: char(key.Strategy), Partnatts: int16(len(key.Parts)), Partattrs: convert(key.Parts, plainColumn),
+			Partclass: convert(key.Types, func(t types.Type) oid { return classOf(t, "", btreeMethod) }), Partcollation: convert(key.Types, collationOf),
+		}
+		if slices.Contains(row.Partattrs, 0) {
+			row.Partexprs = treeOf(treeKeys, table.OID, 0)
+		}
+		for _, partition := range s.Partitions(table.OID) {
+			if partition.Bound.Default {
+				row.Partdefid = partition.OID
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+type sequenceRow struct {
+	Seqrelid, Seqtypid                               oid
+	Seqstart, Seqincrement, Seqmax, Seqmin, Seqcache int64
+	Seqcycle                                         bool
+}
+
+func sequenceRows(s *snapshot) []sequenceRow {
+	return convert(every[*catalog.Sequence](s), func(q *catalog.Sequence) sequenceRow {
+		return sequenceRow{q.OID, q.Type.OID, q.Start, q.Increment, q.Max, q.Min, q.Cache, q.Cycle}
+	})
+}
+
+type rewriteRow struct {
+	OID               oid
+	Rulename          name
+	EvClass           oid
+	EvType, EvEnabled char
+	IsInstead         bool
+	EvQual, EvAction  nodeTree
+}
+
+// rewriteRows gives each view the rule that is its query, under the view's own OID.
+func rewriteRows(s *snapshot) (rows []rewriteRow) {
+	for _, view := range every[*catalog.Table](s) {
+		if view.View != nil {
+			rows = append(rows, rewriteRow{view.OID, "_RETURN", view.OID, '1', 'O', true, "<>", treeOf(treeQuery, view.OID, 0)})
+		}
+	}
+	return rows
+}

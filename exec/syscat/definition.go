@@ -1,0 +1,228 @@
+package syscat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/deparse"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	function("format_type(oid, int4) text lax", formatType)
+	textFunction("pg_get_expr(pg_node_tree, oid, bool?) text", printTree)
+	textFunction("pg_get_constraintdef(oid, bool?) text", printConstraint)
+	for _, args := range []string{"oid", "oid, int4, bool"} {
+		function("pg_get_indexdef("+args+") text", printIndex)
+	}
+	for _, args := range []string{"oid, bool?", "oid, int4", "text, bool?"} {
+		textFunction("pg_get_viewdef("+args+") text", printView)
+	}
+	textFunction("pg_get_ruledef(oid, bool?) text", printRule)
+	textFunction("pg_get_partkeydef(oid) text", func(c call) (string, error) {
+		if table := object[*catalog.Table](c); table != nil && table.Key != nil {
+			return styleOf(c, false).PartitionKey(table)
+		}
+		return "", nil
+	})
+	textFunction("pg_get_partition_constraintdef(oid) text", func(c call) (string, error) {
+		if table := object[*catalog.Table](c); table != nil {
+			return styleOf(c, false).PartitionConstraint(table)
+		}
+		return "", nil
+	})
+	for _, called := range []string{"pg_get_function_arguments", "pg_get_function_identity_arguments"} {
+		routineFunction(called, printArguments)
+	}
+	routineFunction("pg_get_function_result", printResult)
+	routineFunction("pg_get_functiondef", func(s deparse.Style, r routine) string {
+		return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\nAS $function$%s$function$\n",
+			quote.QuoteIdent(r.Name), printArguments(s, r), printResult(s, r), r.Name)
+	})
+	// No OID is that of a trigger, of extended statistics or of a function written in SQL.
+	constant(vector.Null, "pg_get_triggerdef(oid, bool?) text", "pg_get_function_sqlbody(oid) text", "pg_get_function_arg_default(oid, int4) text",
+		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_replica_identity_index(regclass) regclass")
+}
+
+func formatType(c call) (vector.Value, error) {
+	t, found := c.Names().Type(c.oid(0))
+	switch modifier := c.args[1]; {
+	case c.args[0].Null:
+		return vector.Null, nil
+	case c.oid(0) == 0:
+		return vector.StringValue("-"), nil
+	case !found:
+		return vector.StringValue("???"), nil
+	case modifier.Null || modifier.Word < 0:
+		if t = t.Plain(); modifier.Null && !t.UserDefined() {
+			return vector.StringValue(t.String()), nil
+		}
+	default:
+		t = t.WithMod(int32(modifier.Word))
+	}
+	return vector.StringValue(styleOf(c, false).Type(t)), nil
+}
+
+// A pg_node_tree holds no expression, but says where in the catalog one is.
+const (
+	treeBound     = "BOUND"
+	treeCondition = "CONDITION"
+	treeDefault   = "DEFAULT"
+	treeKeys      = "KEYS"
+	treeQuery     = "QUERY"
+)
+
+func treeOf(kind string, holder, part oid) nodeTree {
+	return nodeTree(fmt.Sprintf("{%s %d %d}", kind, holder, part))
+}
+
+func printTree(c call) (string, error) {
+	var kind string
+	var holder, part oid
+	if _, err := fmt.Sscanf(c.args[0].Text(), "{%s %d %d}", &kind, &holder, &part); err != nil || kind == treeQuery {
+		return "", pgerr.New(pgerr.InvalidParameterValue, "input is a query rather than an expression")
+	}
+	style := styleOf(c, c.flag())
+	table := func(id oid) *catalog.Table { return catalog.Get[*catalog.Table](style.Names.Catalog, id) }
+	switch o := style.Names.Object(holder).(type) {
+	case *catalog.Constraint:
+		return style.Expressions(table(o.Scope), o.Check)
+	case *catalog.Index:
+		if kind == treeCondition {
+			return style.Expressions(table(o.Table), o.Predicate)
+		}
+		return style.Expressions(table(o.Table), computed(convert(o.Keys, func(key catalog.IndexKey) catalog.Expression { return key.Expression }))...)
+	case *catalog.Type:
+		if check := domainCheck(o, part); check != nil {
+			return style.DomainExpression(o, check.Check)
+		} else if kind == treeDefault && o.Default != nil {
+			return style.DomainExpression(o, o.Default)
+		}
+	case *catalog.Table:
+		switch position := o.PositionOf(catalog.ColumnID(part)); {
+		case kind == treeKeys:
+			return style.Expressions(o, computed(o.Key.Parts)...)
+		case kind == treeBound && o.Parent != 0:
+			return o.Bound.SQL(table(o.Parent).Key.Types, c.Format()), nil
+		case position >= 0 && o.Columns[position].Default != nil:
+			return style.Expressions(o, o.Columns[position].Default)
+		}
+	}
+	return "", nil
+}
+
+// computed returns the keys that are not plain columns.
+func computed(keys []catalog.Expression) (found []*catalog.Expression) {
+	for i := range keys {
+		if plainColumn(keys[i]) == 0 {
+			found = append(found, &keys[i])
+		}
+	}
+	return found
+}
+
+func domainCheck(domain *catalog.Type, id oid) *catalog.DomainCheck {
+	if i := slices.IndexFunc(domain.Checks, func(check catalog.DomainCheck) bool { return check.OID == id }); i >= 0 {
+		return &domain.Checks[i]
+	}
+	return nil
+}
+
+// domainWithCheck has to search, since a domain's checks are not objects.
+func domainWithCheck(c *catalog.Catalog, id oid) *catalog.Type {
+	if (&catalog.Header{OID: id}).BuiltIn() {
+		return nil
+	}
+	for object := range c.All() {
+		if domain, ok := object.(*catalog.Type); ok && domainCheck(domain, id) != nil {
+			return domain
+		}
+	}
+	return nil
+}
+
+func printConstraint(c call) (string, error) {
+	style := styleOf(c, c.flag())
+	if k := catalog.Get[*catalog.Constraint](style.Names.Catalog, c.oid(0)); k != nil {
+		return style.Constraint(k)
+	}
+	domain := domainWithCheck(style.Names.Catalog, c.oid(0))
+	if domain == nil {
+		return "", nil
+	}
+	check := domainCheck(domain, c.oid(0))
+	text, err := style.DomainExpression(domain, check.Check)
+	if text = "CHECK (" + text + ")"; check.NotValid {
+		text += " NOT VALID"
+	}
+	return text, err
+}
+
+func printIndex(c call) (_ vector.Value, err error) {
+	style, text := styleOf(c, c.flag()), ""
+	switch index := catalog.Get[*catalog.Index](style.Names.Catalog, c.oid(0)); {
+	case index == nil:
+		return vector.Null, nil
+	case len(c.args) == 1 || c.args[1].Word == 0:
+		text, err = style.Index(index)
+	default:
+		text, err = style.IndexColumn(index, int(c.args[1].Word-1))
+	}
+	return vector.StringValue(text), err
+}
+
+func printView(c call) (_ string, err error) {
+	id := c.oid(0)
+	if c.site.Args[0].Is(types.Text) {
+		if id, err = c.RelationOID(c.args[0].Text()); err != nil {
+			return "", err
+		}
+	}
+	b, style := c.Binder(), styleOf(c, c.flag() || len(c.args) == 2 && c.site.Args[1].Is(types.Int4))
+	style.Names = b.Resolver
+	if view := catalog.Get[*catalog.Table](b.Resolver.Catalog, id); view != nil && view.View != nil {
+		return style.View(view, b)
+	}
+	return "", nil
+}
+
+func printRule(c call) (string, error) {
+	view := object[*catalog.Table](c)
+	query, err := printView(c)
+	if view == nil || query == "" {
+		return "", err
+	}
+	return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", c.Names().SQLName(view), query), err
+}
+
+func routineFunction(called string, spell func(deparse.Style, routine) string) {
+	function(called+"(oid) text", func(c call) (vector.Value, error) {
+		if r, found := routineAt(c.oid(0)); found && isNamed(r) {
+			return vector.StringValue(spell(styleOf(c, false), r)), nil
+		}
+		return vector.Null, nil
+	})
+}
+
+func printArguments(s deparse.Style, r routine) string {
+	args := convert(r.Args, types.Type.String)
+	if r.Variadic {
+		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
+	}
+	for _, out := range r.outputs() {
+		args = append(args, "OUT "+quote.QuoteIdent(out.Name)+" "+s.Type(out.Type))
+	}
+	return strings.Join(args, ", ")
+}
+
+func printResult(_ deparse.Style, r routine) string {
+	if r.Table != nil {
+		return "SETOF " + r.Result.String()
+	}
+	return r.Result.String()
+}

@@ -1,0 +1,218 @@
+package syscat
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+func init() { define(2608, "pg_depend", dependRows) }
+
+type dependRow struct {
+	Classid, Objid       oid
+	Objsubid             int32
+	Refclassid, Refobjid oid
+	Refobjsubid          int32
+	Deptype              char
+}
+
+// The kinds of dependency.
+const (
+	dependsNormally   = 'n' // dropped only with CASCADE
+	dependsAsPart     = 'a' // dropped along with the other
+	dependsInternally = 'i' // and never apart from it
+	dependsAsMember   = 'e' // of an extension
+	dependsAsPiece    = 'P' // of a partitioned index
+)
+
+// address is an object, or a column of one, as PostgreSQL's catalogs name it.
+type address struct {
+	class, id oid
+	column    catalog.ColumnID
+}
+
+var catalogsOfClasses = map[catalog.Class]oid{
+	catalog.ClassDatabase: pgDatabase, catalog.ClassSchema: pgNamespace, catalog.ClassTable: pgClass, catalog.ClassIndex: pgClass,
+	catalog.ClassSequence: pgClass, catalog.ClassConstraint: pgConstraint, catalog.ClassExtension: pgExtension,
+	catalog.ClassServer: pgForeignServer, catalog.ClassUserMapping: pgUserMapping, catalog.ClassType: pgType,
+}
+
+func addressOf(o catalog.Object) address {
+	return address{class: catalogsOfClasses[o.Class()], id: o.Head().OID}
+}
+
+// dependencies gathers the rows of pg_depend. As in PostgreSQL, what depends on a built-in object is not listed.
+type dependencies struct {
+	*snapshot
+	rows []dependRow
+}
+
+func (d *dependencies) add(from, on address, kind char) {
+	if !(&catalog.Header{OID: on.id}).BuiltIn() {
+		d.rows = append(d.rows, dependRow{from.class, from.id, int32(from.column), on.class, on.id, int32(on.column), kind})
+	}
+}
+
+func (d *dependencies) onObjects(from address, kind char, ids ...oid) {
+	for _, id := range ids {
+		if on := d.Object(id); on != nil {
+			d.add(from, addressOf(on), kind)
+		}
+	}
+}
+
+func (d *dependencies) onColumns(from address, kind char, table oid, columns ...catalog.ColumnID) {
+	for _, column := range columns {
+		d.add(from, address{pgClass, table, column}, kind)
+	}
+}
+
+func (d *dependencies) onTypes(from address, all ...types.Type) {
+	for _, t := range all {
+		d.add(from, address{class: pgType, id: t.ID()}, dependsNormally)
+	}
+}
+
+func (d *dependencies) onExpression(from address, e *catalog.Expression) {
+	if e != nil {
+		d.onObjects(from, dependsNormally, e.Objects...)
+		d.onTypes(from, e.Types...)
+	}
+}
+
+func dependRows(s *snapshot) []dependRow {
+	d := &dependencies{snapshot: s}
+	for _, object := range s.objects() {
+		self := addressOf(object)
+		if ids := catalog.TypeOIDs(object); ids != nil {
+			d.add(address{class: pgType, id: ids[1]}, address{class: pgType, id: ids[0]}, dependsInternally)
+		}
+		switch o := object.(type) {
+		case *catalog.Table:
+			d.ofTable(o)
+		case *catalog.Index:
+			d.ofIndex(o)
+		case *catalog.Constraint:
+			d.ofConstraint(o)
+		case *catalog.Sequence:
+			d.ofSequence(o)
+		case *catalog.Type:
+			d.ofType(o)
+		case *catalog.Extension:
+			d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
+		case *catalog.Server:
+			d.add(self, address{class: pgWrapper, id: o.Extension}, dependsNormally)
+		case *catalog.UserMapping:
+			d.onObjects(self, dependsNormally, o.Scope)
+		}
+	}
+	return d.rows
+}
+
+func (d *dependencies) ofTable(t *catalog.Table) {
+	self, rowType := addressOf(t), address{class: pgType, id: t.RowType}
+	if t.Kind == catalog.Composite {
+		d.add(self, rowType, dependsInternally)
+		d.onObjects(rowType, dependsNormally, t.Scope)
+	} else {
+		d.add(rowType, self, dependsInternally)
+		d.onObjects(self, dependsNormally, append([]oid{t.Scope, t.Server}, t.Inherits...)...)
+		d.onObjects(self, dependsAsPart, t.Parent)
+	}
+	for _, c := range t.Columns {
+		if d.onTypes(address{pgClass, t.OID, c.ID}, c.Type); hasDefault(c) {
+			value := address{class: pgAttrdef, id: defaultOID(t.OID, c.ID)}
+			if d.onExpression(value, c.Default); c.Generated {
+				d.onColumns(value, dependsInternally, t.OID, c.ID)
+				d.onColumns(value, dependsNormally, t.OID, c.Default.Columns...)
+			} else {
+				d.onColumns(value, dependsAsPart, t.OID, c.ID)
+			}
+		}
+	}
+	if t.View != nil {
+		d.ofView(t)
+	}
+}
+
+func (d *dependencies) ofView(view *catalog.Table) {
+	rule, start := address{class: pgRewrite, id: view.OID}, len(d.rows)
+	d.add(rule, addressOf(view), dependsInternally)
+	read := map[oid]bool{}
+	for _, source := range view.View.Sources {
+		for _, c := range source.Columns {
+			if c.Used {
+				d.onColumns(rule, dependsNormally, source.OID, c.ID)
+				read[source.OID] = true
+			}
+		}
+	}
+	d.onObjects(rule, dependsNormally, slices.DeleteFunc(view.View.References(), func(id oid) bool { return read[id] })...)
+	for _, named := range view.View.Types {
+		d.onTypes(rule, named.Type)
+	}
+	seen := map[dependRow]bool{}
+	d.rows = append(d.rows[:start], slices.DeleteFunc(d.rows[start:], func(row dependRow) (repeated bool) {
+		repeated, seen[row] = seen[row], true
+		return repeated
+	})...)
+}
+
+func (d *dependencies) ofIndex(index *catalog.Index) {
+	self := addressOf(index)
+	d.onObjects(self, dependsAsPiece, index.Parent)
+	if key := d.keyOf(index); key != nil {
+		d.add(self, addressOf(key), dependsInternally)
+		return
+	}
+	columns := slices.Clone(index.Include)
+	for _, key := range index.Keys {
+		d.onExpression(self, &key.Expression)
+		columns = append(columns, key.Columns...)
+	}
+	if d.onExpression(self, index.Predicate); index.Predicate != nil {
+		columns = append(columns, index.Predicate.Columns...)
+	}
+	d.onColumns(self, dependsAsPart, index.Table, slices.Compact(slices.Sorted(slices.Values(columns)))...)
+}
+
+func (d *dependencies) ofConstraint(k *catalog.Constraint) {
+	self := addressOf(k)
+	d.onColumns(self, dependsAsPart, k.Scope, k.Columns...)
+	switch k.Kind {
+	case catalog.Check:
+		d.onColumns(self, dependsAsPart, k.Scope, k.Check.Columns...)
+		d.onExpression(self, k.Check)
+	case catalog.ForeignKey:
+		d.onColumns(self, dependsNormally, k.Target, k.TargetColumns...)
+		d.onObjects(self, dependsNormally, k.Index)
+	default:
+		d.onObjects(self, dependsAsPiece, k.Parent)
+	}
+}
+
+func (d *dependencies) ofSequence(q *catalog.Sequence) {
+	self := addressOf(q)
+	d.onObjects(self, dependsNormally, q.Scope)
+	if table := d.table(q.OwnerTable); table != nil {
+		kind := char(dependsAsPart)
+		if c := table.Columns[table.PositionOf(q.OwnerColumn)]; c.Identity != catalog.NotIdentity && slices.Contains(c.Default.Objects, q.OID) {
+			kind = dependsInternally
+		}
+		d.onColumns(self, kind, table.OID, q.OwnerColumn)
+	}
+}
+
+func (d *dependencies) ofType(t *catalog.Type) {
+	self := addressOf(t)
+	d.onObjects(self, dependsNormally, t.Scope)
+	if d.onExpression(self, t.Default); t.Base != nil {
+		d.onTypes(self, *t.Base)
+	}
+	for _, check := range t.Checks {
+		constraint := address{class: pgConstraint, id: check.OID}
+		d.add(constraint, self, dependsAsPart)
+		d.onExpression(constraint, check.Check)
+	}
+}

@@ -1,0 +1,88 @@
+package syscat
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	define(2609, "pg_description", func(s *snapshot) (rows []descriptionRow) {
+		for _, object := range s.objects() {
+			rows = append(rows, descriptionsOf(object)...)
+		}
+		return rows
+	})
+	define(2396, "pg_shdescription", func(s *snapshot) (rows []sharedDescriptionRow) {
+		for _, database := range catalog.Referrers[*catalog.Database](s.Catalog, 0) {
+			for _, row := range descriptionsOf(database) {
+				rows = append(rows, sharedDescriptionRow{row.Objoid, row.Classoid, row.Description})
+			}
+		}
+		return rows
+	})
+	function("obj_description(oid, name?) text", describeObject)
+	function("shobj_description(oid, name) text", describeObject)
+	function("col_description(oid, int4) text", func(c call) (vector.Value, error) {
+		return c.description(func(row descriptionRow) bool { return row.Classoid == pgClass && row.Objsubid == int32(c.args[1].Word) }), nil
+	})
+}
+
+type descriptionRow struct {
+	Objoid, Classoid oid
+	Objsubid         int32
+	Description      string
+}
+
+type sharedDescriptionRow struct {
+	Objoid, Classoid oid
+	Description      string
+}
+
+// descriptionsOf leaves out the comments of parts that have been dropped.
+func descriptionsOf(object catalog.Object) (rows []descriptionRow) {
+	self, comments := addressOf(object), object.Head().Comments
+	table, _ := object.(*catalog.Table)
+	domain, _ := object.(*catalog.Type)
+	for _, part := range slices.Sorted(maps.Keys(comments)) {
+		switch text := comments[part]; {
+		case part == 0 && table != nil && table.Kind == catalog.Composite:
+			rows = append(rows, descriptionRow{table.RowType, pgType, 0, text})
+		case part == 0 || table != nil && table.PositionOf(catalog.ColumnID(part)) >= 0:
+			rows = append(rows, descriptionRow{self.id, self.class, int32(part), text})
+		case domain != nil && domainCheck(domain, part) != nil:
+			rows = append(rows, descriptionRow{part, pgConstraint, 0, text})
+		}
+	}
+	return rows
+}
+
+func describeObject(c call) (vector.Value, error) {
+	return c.description(func(row descriptionRow) bool {
+		return row.Objsubid == 0 && (len(c.args) == 1 || relations[row.Classoid].table.Name == c.args[1].Text())
+	}), nil
+}
+
+// description finds a comment on the object that is the first argument.
+func (c call) description(matches func(descriptionRow) bool) vector.Value {
+	names, id := c.Names(), c.oid(0)
+	holder := names.Object(id)
+	if holder == nil {
+		holder = names.TypeOwner(id)
+	}
+	if holder == nil {
+		if domain := domainWithCheck(names.Catalog, id); domain != nil {
+			holder = domain
+		}
+	}
+	if holder != nil {
+		for _, row := range descriptionsOf(holder) {
+			if row.Objoid == id && matches(row) {
+				return vector.StringValue(row.Description)
+			}
+		}
+	}
+	return vector.Null
+}

@@ -1,0 +1,95 @@
+package syscat
+
+import "github.com/tributarydb/tributary/sql/catalog"
+
+func init() {
+	define(pgExtension, "pg_extension", extensionRows)
+	define(pgWrapper, "pg_foreign_data_wrapper", wrapperRows)
+	define(pgForeignServer, "pg_foreign_server", serverRows)
+	define(pgUserMapping, "pg_user_mapping", mappingRows)
+	define(3118, "pg_foreign_table", foreignTableRows)
+}
+
+func optionList(options catalog.Options) []string {
+	return convert(options, func(o catalog.Option) string { return o.Name + "=" + o.Value })
+}
+
+type extensionRow struct {
+	OID                    oid
+	Extname                name
+	Extowner, Extnamespace oid
+	Extrelocatable         bool
+	Extversion             string
+	Extconfig              []oid
+	Extcondition           []string
+}
+
+// An extension has nothing in any schema. It is shown in public, where PostgreSQL would have put it.
+func extensionRows(s *snapshot) []extensionRow {
+	schema := catalog.SystemSchema
+	if public := catalog.Find[*catalog.Schema](s.Catalog, s.database, "public"); public != nil {
+		schema = public.OID
+	}
+	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) extensionRow {
+		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: ownerOf(e), Extnamespace: schema, Extrelocatable: true, Extversion: "1.1"}
+	})
+}
+
+type wrapperRow struct {
+	OID                                oid
+	Fdwname                            name
+	Fdwowner, Fdwhandler, Fdwvalidator oid
+	Fdwacl                             []aclitem
+	Fdwoptions                         []string
+}
+
+// wrapperRows gives each extension's wrapper the extension's OID.
+func wrapperRows(s *snapshot) []wrapperRow {
+	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) wrapperRow {
+		return wrapperRow{
+			OID: e.OID, Fdwname: name(e.Name), Fdwowner: ownerOf(e),
+			Fdwhandler: oid(procNamed(e.Name + "_handler")), Fdwvalidator: oid(procNamed(e.Name + "_validator")),
+		}
+	})
+}
+
+type serverRow struct {
+	OID                 oid
+	Srvname             name
+	Srvowner, Srvfdw    oid
+	Srvtype, Srvversion optional
+	Srvacl              []aclitem
+	Srvoptions          []string
+}
+
+func serverRows(s *snapshot) []serverRow {
+	return convert(every[*catalog.Server](s), func(v *catalog.Server) serverRow {
+		return serverRow{v.OID, name(v.Name), ownerOf(v), v.Extension, optional(v.Type), optional(v.Version), nil, optionList(v.Options)}
+	})
+}
+
+type mappingRow struct {
+	OID, Umuser, Umserver oid
+	Umoptions             []string
+}
+
+func mappingRows(s *snapshot) []mappingRow {
+	return convert(every[*catalog.UserMapping](s), func(m *catalog.UserMapping) mappingRow {
+		user, _ := roleNamed(s.Catalog, m.Name) // PUBLIC is 0
+		return mappingRow{m.OID, user, m.Scope, optionList(m.Options)}
+	})
+}
+
+type foreignTableRow struct {
+	Ftrelid, Ftserver oid
+	Ftoptions         []string
+}
+
+func foreignTableRows(s *snapshot) (rows []foreignTableRow) {
+	for _, table := range every[*catalog.Table](s) {
+		if table.Kind == catalog.Foreign {
+			rows = append(rows, foreignTableRow{table.OID, table.Server, optionList(table.Options)})
+		}
+	}
+	return rows
+}

@@ -1,0 +1,202 @@
+package syscat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	for _, reg := range types.RegTypes() {
+		function("to_"+reg.Name+"(text) "+reg.Name, func(c call) (vector.Value, error) {
+			v, err := reg.ParseText(c.args[0].Bytes, c.Format())
+			missing := []pgerr.Code{pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.UndefinedFunction, pgerr.AmbiguousFunction, pgerr.InvalidSchemaName, pgerr.InvalidName}
+			if err != nil && slices.Contains(missing, pgerr.From(err).Code) {
+				return vector.Null, nil
+			}
+			return v, err
+		})
+	}
+	function("pg_table_is_visible(oid) bool", func(c call) (vector.Value, error) {
+		names := c.Names()
+		if o := names.Object(c.oid(0)); isRelation(o) {
+			return vector.BoolValue(names.Lookup(catalog.Relations, catalog.QualifiedName{Name: o.Head().Name}) == o), nil
+		}
+		return vector.Null, nil
+	})
+	function("pg_type_is_visible(oid) bool", func(c call) (vector.Value, error) {
+		style := styleOf(c, false)
+		if owner := style.Names.TypeOwner(c.oid(0)); owner != nil {
+			return vector.BoolValue(style.TypeVisible(owner)), nil
+		}
+		_, found := types.ByOID(c.oid(0))
+		return trueOrNull(found), nil
+	})
+	// These are all in pg_catalog, which is always searched.
+	for kind, reg := range map[string]types.Type{"function": types.Regproc, "operator": types.Regoper, "collation": types.Regcollation} {
+		function("pg_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
+			_, found := ObjectName(c, reg, c.oid(0))
+			return trueOrNull(found), nil
+		})
+	}
+}
+
+func trueOrNull(found bool) vector.Value { return vector.Value{Word: 1, Null: !found} }
+
+// ObjectName spells the object that a value of a reg type stands for.
+func ObjectName(s Session, reg types.Type, id types.OID) (string, bool) {
+	names := s.Names()
+	switch reg.OID {
+	case types.Regclass.OID:
+		return s.RelationName(id)
+	case types.Regtype.OID:
+		switch t, found := names.Type(id); {
+		case found && t.UserDefined():
+			return styleOf(s, false).Type(t.Plain()), true
+		case found:
+			return t.String(), true
+		}
+	case types.Regnamespace.OID:
+		if schema := catalog.Get[*catalog.Schema](names.Catalog, id); schema != nil {
+			return quote.QuoteIdent(schema.Name), true
+		}
+	case types.Regrole.OID:
+		role, found := roleName(names.Catalog, id)
+		return quote.QuoteIdent(role), found
+	case types.Regcollation.OID:
+		if i := slices.IndexFunc(collations, func(c collationRow) bool { return c.OID == id }); i >= 0 {
+			return quote.QuoteIdent(string(collations[i].Collname)), true
+		}
+	default:
+		if r, found := routineAt(id); found {
+			return routineName(reg, r)
+		}
+	}
+	return "", false
+}
+
+func isOperatorReg(reg types.Type) bool { return reg.Is(types.Regoper) || reg.Is(types.Regoperator) }
+func hasArguments(reg types.Type) bool {
+	return reg.Is(types.Regprocedure) || reg.Is(types.Regoperator)
+}
+
+func routineName(reg types.Type, r routine) (string, bool) {
+	called, spelled, args := r.Name, quote.QuoteIdent(r.Name), convert(r.Args, types.Type.String)
+	if isOperatorReg(reg) {
+		if called, spelled = r.Op, r.Op; len(args) == 1 {
+			args = []string{"NONE", args[0]}
+		}
+	}
+	switch {
+	case hasArguments(reg):
+		spelled += "(" + strings.Join(args, ",") + ")"
+	case len(routinesCalled()[called]) > 1:
+		spelled = "pg_catalog." + spelled
+	}
+	return spelled, called != ""
+}
+
+var errNameSyntax = pgerr.New(pgerr.InvalidName, "invalid name syntax")
+
+// ObjectOID is the reverse of ObjectName.
+func ObjectOID(s Session, reg types.Type, text string) (types.OID, error) {
+	switch reg.OID {
+	case types.Regclass.OID:
+		return s.RelationOID(text)
+	case types.Regtype.OID:
+		t, err := readType(s, text)
+		if err != nil {
+			return 0, err
+		}
+		return t.ID(), nil
+	case types.Regproc.OID, types.Regprocedure.OID, types.Regoper.OID, types.Regoperator.OID:
+		return readRoutine(s, reg, text)
+	}
+	called, ok := bareName(text)
+	switch {
+	case !ok:
+		return 0, errNameSyntax
+	case reg.Is(types.Regrole):
+		return roleNamed(s.Names().Catalog, called)
+	case reg.Is(types.Regnamespace):
+		if schema := s.Names().Schema(called); schema != nil {
+			return schema.OID, nil
+		}
+		return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, called)
+	}
+	if i := slices.IndexFunc(collations, func(c collationRow) bool { return string(c.Collname) == called }); i >= 0 {
+		return collations[i].OID, nil
+	}
+	return 0, pgerr.New(pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, called)
+}
+
+// bareName reads a name, without pg_catalog if that is before it.
+func bareName(text string) (string, bool) {
+	parts, ok := quote.SplitName(text)
+	if len(parts) == 2 && parts[0] == "pg_catalog" {
+		parts = parts[1:]
+	}
+	return strings.Join(parts, "."), ok
+}
+
+// readType has the parser read a type's name. The statement around it is never run.
+func readType(s Session, text string) (types.Type, error) {
+	statements, err := parser.Parse("DROP TYPE " + text)
+	if err == nil && (len(statements) != 1 || len(statements[0].Node.GetDropStmt().GetObjects()) != 1) {
+		err = pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
+	}
+	var t types.Type
+	if err == nil {
+		t, err = s.Binder().Type(statements[0].Node.GetDropStmt().Objects[0].GetTypeName())
+	}
+	if err != nil {
+		unplaced := *pgerr.From(err)
+		unplaced.Offset = 0
+		return t, &unplaced
+	}
+	return t, nil
+}
+
+func readRoutine(s Session, reg types.Type, text string) (oid, error) {
+	head, list, bracketed := strings.Cut(text, "(")
+	called, ok := bareName(head)
+	if !ok {
+		return 0, errNameSyntax
+	}
+	missing := pgerr.New(pgerr.UndefinedFunction, `function "%s" does not exist`, text)
+	ambiguous := pgerr.New(pgerr.AmbiguousFunction, `more than one function named "%s"`, text)
+	if isOperatorReg(reg) {
+		missing = pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", text)
+		ambiguous = pgerr.New(pgerr.AmbiguousFunction, "more than one operator named %s", text)
+	}
+	switch found := routinesCalled()[called]; {
+	case hasArguments(reg) && !bracketed:
+		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
+	case len(found) == 0 || (found[0].Op == called) != isOperatorReg(reg) || bracketed && !hasArguments(reg):
+		return 0, missing
+	case !bracketed && len(found) > 1:
+		return 0, ambiguous
+	case !bracketed:
+		return found[0].id, nil
+	}
+	var args []types.Type
+	for arg := range strings.SplitSeq(strings.TrimSuffix(strings.TrimSpace(list), ")"), ",") {
+		if arg = strings.TrimSpace(arg); arg != "" && !strings.EqualFold(arg, "none") {
+			t, err := readType(s, arg)
+			if err != nil {
+				return 0, err
+			}
+			args = append(args, t)
+		}
+	}
+	if id := overload(called, args...); id != 0 {
+		return id, nil
+	}
+	return 0, missing
+}

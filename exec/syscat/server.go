@@ -1,0 +1,85 @@
+package syscat
+
+import (
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	function("pg_cancel_backend(int4) bool volatile", func(c call) (vector.Value, error) {
+		return vector.BoolValue(c.Signal(int32(c.args[0].Word), false)), nil
+	})
+	function("pg_terminate_backend(int4, int8?) bool volatile", func(c call) (vector.Value, error) {
+		return vector.BoolValue(c.Signal(int32(c.args[0].Word), true)), nil
+	})
+	function("pg_my_temp_schema() oid", func(c call) (vector.Value, error) {
+		if schema := c.Names().Schema("pg_temp"); schema != nil {
+			return oidValue(schema.OID), nil
+		}
+		return vector.IntValue(0), nil
+	})
+	function("pg_is_other_temp_schema(oid) bool", func(c call) (vector.Value, error) {
+		schema := object[*catalog.Schema](c)
+		return vector.BoolValue(schema != nil && schema.Temporary && schema.OID != c.Names().TempSchema), nil
+	})
+	function("pg_sequence_last_value(regclass) int8 volatile", func(c call) (vector.Value, error) {
+		if sequence := object[*catalog.Sequence](c); sequence != nil {
+			last, called := c.SequencePosition(sequence)
+			return vector.Value{Word: last, Null: !called}, nil
+		}
+		return vector.Null, nil
+	})
+	function("pg_encoding_to_char(int4) name", func(c call) (vector.Value, error) {
+		return vector.StringValue(encodings[c.args[0].Word]), nil
+	})
+	function("pg_char_to_encoding(name) int4", func(c call) (vector.Value, error) {
+		for number, called := range encodings {
+			if strings.EqualFold(called, strings.ReplaceAll(c.args[0].Text(), "-", "")) {
+				return vector.IntValue(number), nil
+			}
+		}
+		return vector.IntValue(-1), nil
+	})
+	textFunction("pg_client_encoding() name", func(c call) (string, error) { return c.Setting("client_encoding") })
+	constant(vector.StringValue(encodings[utf8Encoding]), "getdatabaseencoding() name")
+	constant(vector.StringValue(""), "pg_tablespace_location(oid) text")
+	constant(vector.BoolValue(false), "pg_is_in_recovery() bool", "pg_relation_is_publishable(regclass) bool")
+	tableFunction("pg_options_to_table(_text) record", "option_name text, option_value text", optionsTable)
+	tableFunction("pg_get_keywords() record", "word text, catcode char, barelabel bool, catdesc text, baredesc text", keywordsTable)
+	tableFunction("_pg_expandarray(anyarray) record", "x anyelement, n int4", func(c call) (values []vector.Value, _ error) {
+		for element := range types.Elements(c.args[0]) {
+			values = append(values, element, vector.IntValue(int64(len(values)/2+1)))
+		}
+		return values, nil
+	})
+}
+
+var encodings = map[int64]string{0: "SQL_ASCII", utf8Encoding: "UTF8", 8: "LATIN1", 16: "LATIN9", 24: "WIN1252"}
+
+func optionsTable(c call) (values []vector.Value, _ error) {
+	for option := range types.Elements(c.args[0]) {
+		called, value, given := strings.Cut(option.Text(), "=")
+		values = append(values, vector.StringValue(called), vector.Value{Bytes: []byte(value), Null: !given})
+	}
+	return values, nil
+}
+
+var keywordCategories = map[byte]string{
+	'U': "unreserved", 'C': "unreserved (cannot be function or type name)", 'T': "reserved (can be function or type name)", 'R': "reserved",
+}
+
+func keywordsTable(call) (values []vector.Value, _ error) {
+	for _, k := range parser.Keywords() {
+		label := "requires AS"
+		if k.BareLabel {
+			label = "can be bare label"
+		}
+		values = append(values, vector.StringValue(k.Word), vector.IntValue(int64(k.Category)), vector.BoolValue(k.BareLabel),
+			vector.StringValue(keywordCategories[k.Category]), vector.StringValue(label))
+	}
+	return values, nil
+}

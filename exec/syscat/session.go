@@ -1,0 +1,73 @@
+package syscat
+
+import (
+	"net/netip"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/deparse"
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Session is the connection that reads a catalog or calls a function, and its window on the server.
+type Session interface {
+	builtin.Session
+	Names() catalog.Resolver
+	Binder() *binder.Binder
+
+	// SettingValues returns the settings as they are, as RESET would make them, and as the server has them.
+	SettingValues() (current, reset, server *settings.Values)
+	PreparedStatements() []PreparedStatement
+	Cursors() []Cursor
+
+	Backends() []Backend
+	LockStates() []txn.LockState
+	PreparedXacts() []PreparedXact
+	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
+	Signal(pid int32, terminate bool) bool
+
+	// LiveRows counts the rows that a table stores itself.
+	LiveRows(*catalog.Table) int64
+	// SequencePosition returns the last value that a sequence gave, if it has given any.
+	SequencePosition(*catalog.Sequence) (int64, bool)
+}
+
+// PreparedStatement is a named statement of a connection. Times here are timestamps.
+type PreparedStatement struct {
+	Name, Text      string
+	Prepared        int64
+	Params, Results []types.Type
+	FromSQL         bool
+}
+
+// Cursor is a named portal of a connection.
+type Cursor struct {
+	Name, Text   string
+	Created      int64
+	Hold, Scroll bool
+}
+
+// Backend is what a connection is doing.
+type Backend struct {
+	PID                             int32
+	Database                        types.OID
+	User, Application, State, Query string
+	Client                          netip.AddrPort
+	// TransactionStart is 0 between transactions.
+	Start, TransactionStart, QueryStart int64
+}
+
+// PreparedXact is a transaction that awaits COMMIT PREPARED.
+type PreparedXact struct {
+	Number   uint32
+	GID      string
+	Prepared int64
+	Database types.OID
+}
+
+func styleOf(s Session, pretty bool) deparse.Style {
+	return deparse.Style{Names: s.Names(), Format: s.Format(), Pretty: pretty}
+}

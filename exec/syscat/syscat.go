@@ -1,0 +1,101 @@
+// Package syscat is pg_catalog and information_schema: relations that are computed from the live catalog
+// when they are read, and the functions that describe its objects. It is not offered as API.
+//   - A relation is a Go struct and a function that lists its rows (see define), a view in views/, or a line of empty.txt.
+//   - Names, OIDs and columns are those of PostgreSQL 16.
+package syscat
+
+import (
+	"embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+var (
+	// emptyCatalogs declares the catalogs of the kinds of object that cannot exist here.
+	//go:embed empty.txt
+	emptyCatalogs string
+	//go:embed views
+	viewFiles embed.FS
+)
+
+// PostgreSQL's catalogs have OIDs below firstViewOID, and its views have the later ones.
+const (
+	firstViewOID    = 12000
+	firstSQLViewOID = catalog.InformationSchema + 1
+)
+
+// Catalog returns the objects that every server has, and that are not stored.
+func Catalog() (*catalog.Catalog, error) { return builtIn() }
+
+var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
+	c := catalog.New().
+		Put(&catalog.Schema{Header: catalog.Header{OID: catalog.SystemSchema, Name: "pg_catalog"}}).
+		Put(&catalog.Schema{Header: catalog.Header{OID: catalog.InformationSchema, Name: "information_schema"}})
+	for _, r := range relations {
+		c = c.Put(r.table)
+	}
+	oid := firstSQLViewOID
+	for _, schema := range []types.OID{catalog.SystemSchema, catalog.InformationSchema} {
+		script, err := viewFiles.ReadFile("views/" + c.Object(schema).Head().Name + ".sql")
+		if err != nil {
+			return nil, err
+		}
+		statements, err := parser.Parse(string(script))
+		if err != nil {
+			return nil, err
+		}
+		for _, statement := range statements {
+			header := catalog.Header{OID: oid, Scope: schema, Name: statement.Node.GetViewStmt().View.Relname}
+			view, err := defineView(c, header, statement)
+			if err != nil {
+				return nil, fmt.Errorf("cannot define the view %s: %w", header.Name, err)
+			}
+			c, oid = c.Put(view), oid+1
+		}
+	}
+	return c, nil
+})
+
+func defineView(c *catalog.Catalog, header catalog.Header, statement parser.Statement) (*catalog.Table, error) {
+	b := &binder.Binder{Resolver: catalog.Resolver{Catalog: c}, Relations: binder.NewRelations(c), Format: &types.Format{}}
+	query, outputs, err := b.DefineView(statement)
+	view := &catalog.Table{Header: header, Kind: catalog.View, View: query}
+	for _, output := range outputs {
+		addColumn(view, output.Name, output.Type)
+	}
+	return view, err
+}
+
+func addColumn(table *catalog.Table, name string, t types.Type) {
+	table.LastColumn++
+	table.Columns = append(table.Columns, catalog.Column{ID: table.LastColumn, Name: name, Type: t})
+}
+
+func init() {
+	for line := range strings.Lines(emptyCatalogs) {
+		head, columns, _ := strings.Cut(line, ":")
+		number, name, _ := strings.Cut(head, " ")
+		id, _ := strconv.Atoi(number)
+		table := newRelation(oid(id), name).table
+		for column := range strings.SplitSeq(columns, ",") {
+			words := strings.Fields(column)
+			addColumn(table, words[0], typeNamed(words[1]))
+		}
+	}
+}
+
+// typeNamed is for the names in this package's declarations, so a wrong one stops every test.
+func typeNamed(name string) types.Type {
+	t, found := types.ByName(name)
+	if !found {
+		panic("syscat: no type " + name)
+	}
+	return t
+}

@@ -1,0 +1,189 @@
+package syscat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/deparse"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	define(pgType, "pg_type", typeRows)
+	define(3501, "pg_enum", enumRows)
+	define(3456, "pg_collation", func(*snapshot) []collationRow { return collations })
+}
+
+// layout is how PostgreSQL would store a type, which clients read and compare.
+type layout struct {
+	length         int16
+	byValue        bool
+	align, storage char
+}
+
+var unusualLayouts = map[string]layout{
+	"name": {64, false, 'c', 'p'}, "uuid": {16, false, 'c', 'p'}, "unknown": {-2, false, 'c', 'p'}, "tid": {6, false, 's', 'p'},
+	"aclitem": {16, false, 'd', 'p'}, "numeric": {-1, false, 'i', 'm'}, "inet": {-1, false, 'i', 'm'}, "cidr": {-1, false, 'i', 'm'},
+	"int2vector": {-1, false, 'i', 'p'}, "oidvector": {-1, false, 'i', 'p'},
+}
+
+func layoutOf(t types.Type) layout {
+	t = t.Base()
+	l, unusual := unusualLayouts[t.Name]
+	switch {
+	case unusual && !t.UserDefined():
+	case t.IsRow() || t.Elem != nil && layoutOf(t.Element()).align == 'd':
+		l = layout{-1, false, 'd', 'x'}
+	case t.Size < 0:
+		l = layout{-1, false, 'i', 'x'}
+	case t.Size > 8:
+		l = layout{t.Size, false, 'd', 'p'}
+	default:
+		l = layout{t.Size, true, char("-cs-i---d"[t.Size]), 'p'}
+	}
+	return l
+}
+
+// The collations. All of them order by bytes.
+const (
+	defaultCollation = 100
+	cCollation       = 950
+)
+
+type collationRow struct {
+	OID                                                              oid
+	Collname                                                         name
+	Collnamespace, Collowner                                         oid
+	Collprovider                                                     char
+	Collisdeterministic                                              bool
+	Collencoding                                                     int32
+	Collcollate, Collctype, Colliculocale, Collicurules, Collversion optional
+}
+
+var collations = []collationRow{
+	collation(defaultCollation, "default", 'd', ""), collation(cCollation, "C", 'c', "C"),
+	collation(951, "POSIX", 'c', "POSIX"), collation(962, "ucs_basic", 'c', "C"),
+}
+
+func collation(id oid, called name, provider char, locale optional) collationRow {
+	return collationRow{id, called, catalog.SystemSchema, superuser, provider, true, -1, locale, locale, "", "", ""}
+}
+
+func collationOf(t types.Type) oid {
+	switch {
+	case t.Elem != nil:
+		return collationOf(t.Element())
+	case t.Is(types.Name):
+		return cCollation
+	case t.Category == types.CategoryString || t.Is(types.NodeTree):
+		return defaultCollation
+	}
+	return 0
+}
+
+type typeRow struct {
+	OID                                                                       oid
+	Typname                                                                   name
+	Typnamespace, Typowner                                                    oid
+	Typlen                                                                    int16
+	Typbyval                                                                  bool
+	Typtype, Typcategory                                                      char
+	Typispreferred, Typisdefined                                              bool
+	Typdelim                                                                  char
+	Typrelid                                                                  oid
+	Typsubscript                                                              regproc
+	Typelem, Typarray                                                         oid
+	Typinput, Typoutput, Typreceive, Typsend, Typmodin, Typmodout, Typanalyze regproc
+	Typalign, Typstorage                                                      char
+	Typnotnull                                                                bool
+	Typbasetype                                                               oid
+	Typtypmod, Typndims                                                       int32
+	Typcollation                                                              oid
+	Typdefaultbin                                                             nodeTree
+	Typdefault                                                                optional
+	Typacl                                                                    []aclitem
+}
+
+// codecPrefix starts the names of the functions that PostgreSQL reads and writes a type with.
+func codecPrefix(t types.Type) string {
+	switch t = t.Base(); {
+	case t.Elem != nil && !t.IsVector():
+		return "array_"
+	case t.Category == types.CategoryEnum:
+		return "enum_"
+	case t.IsRow():
+		return "record_"
+	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
+		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb"}, t.Name):
+		return t.Name + "_"
+	}
+	return t.Name
+}
+
+func typeRowOf(t types.Type, schema, owner oid) typeRow {
+	l, prefix := layoutOf(t), codecPrefix(t)
+	row := typeRow{
+		OID: t.ID(), Typname: name(t.Name), Typnamespace: schema, Typowner: owner, Typtype: 'b', Typcategory: char(t.Category),
+		Typlen: l.length, Typbyval: l.byValue, Typalign: l.align, Typstorage: l.storage, Typispreferred: t.Preferred, Typisdefined: true,
+		Typdelim: ',', Typarray: t.ArrayOID, Typtypmod: types.NoMod, Typcollation: collationOf(t),
+		Typinput: procNamed(prefix + "in"), Typoutput: procNamed(prefix + "out"), Typreceive: procNamed(prefix + "recv"), Typsend: procNamed(prefix + "send"),
+	}
+	switch {
+	case t.Domain != nil:
+		row.Typname, row.Typtype, row.Typnotnull = name(t.Domain.Name), 'd', t.Domain.NotNull
+		row.Typinput, row.Typreceive = procNamed("domain_in"), procNamed("domain_recv")
+		if row.Typbasetype = t.Domain.Base.ID(); t.Domain.Base.Domain == nil {
+			row.Typtypmod = t.Mod
+		}
+	case t.Elem != nil:
+		if row.Typelem, row.Typsubscript = t.Elem.ID(), procNamed("array_subscript_handler"); t.Element().Is(types.Record) {
+			row.Typtype, row.Typcategory = 'p', 'P'
+		}
+	case t.Is(types.Name):
+		row.Typelem = types.Char.OID
+	case t.Category == types.CategoryEnum:
+		row.Typtype = 'e'
+	case t.Category == types.CategoryComposite:
+		row.Typtype = 'c'
+	case t.Category == types.CategoryPseudo || t.Is(types.Unknown):
+		row.Typtype = 'p'
+	}
+	return row
+}
+
+func typeRows(s *snapshot) []typeRow {
+	rows := convert(types.Builtins(), func(t types.Type) typeRow { return typeRowOf(t, catalog.SystemSchema, superuser) })
+	for _, owner := range s.objects() {
+		for i, id := range catalog.TypeOIDs(owner) {
+			t, _ := s.Type(id)
+			row := typeRowOf(t, owner.Head().Scope, ownerOf(owner))
+			switch domain, ok := owner.(*catalog.Type); {
+			case i > 0:
+			case !ok:
+				row.Typrelid = owner.Head().OID
+			case domain.Default != nil:
+				text, _ := deparse.Style{Names: catalog.Resolver{Catalog: s.Catalog}, Format: &types.Format{}}.DomainExpression(domain, domain.Default)
+				row.Typdefaultbin, row.Typdefault = treeOf(treeDefault, id, 0), optional(text)
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+type enumRow struct {
+	OID, Enumtypid oid
+	Enumsortorder  float32
+	Enumlabel      name
+}
+
+func enumRows(s *snapshot) (rows []enumRow) {
+	for _, enum := range every[*catalog.Type](s) {
+		for i, label := range enum.Labels {
+			rows = append(rows, enumRow{label.OID, enum.OID, float32(i + 1), name(label.Name)})
+		}
+	}
+	return rows
+}

@@ -1,0 +1,58 @@
+CREATE VIEW pg_roles AS
+SELECT rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,
+    '********' AS rolpassword, rolvaliduntil, rolbypassrls, NULL::text[] AS rolconfig, oid
+FROM pg_authid;
+
+CREATE VIEW pg_user AS
+SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper AS usesuper, rolreplication AS userepl,
+    rolbypassrls AS usebypassrls, rolpassword AS passwd, rolvaliduntil AS valuntil, rolconfig AS useconfig
+FROM pg_roles WHERE rolcanlogin;
+
+CREATE VIEW pg_tables AS
+SELECT nspname AS schemaname, relname AS tablename, pg_get_userbyid(relowner) AS tableowner, NULL::name AS tablespace,
+    relhasindex AS hasindexes, relhasrules AS hasrules, relhastriggers AS hastriggers, relrowsecurity AS rowsecurity
+FROM pg_class JOIN pg_namespace s ON s.oid = relnamespace
+WHERE relkind IN ('r', 'p');
+
+CREATE VIEW pg_views AS
+SELECT nspname AS schemaname, relname AS viewname, pg_get_userbyid(relowner) AS viewowner, pg_get_viewdef(v.oid) AS definition
+FROM pg_class v JOIN pg_namespace s ON s.oid = relnamespace
+WHERE relkind = 'v';
+
+CREATE VIEW pg_indexes AS
+SELECT nspname AS schemaname, t.relname AS tablename, i.relname AS indexname, NULL::name AS tablespace, pg_get_indexdef(indexrelid) AS indexdef
+FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid JOIN pg_namespace s ON s.oid = t.relnamespace;
+
+CREATE VIEW pg_sequences AS
+SELECT nspname AS schemaname, relname AS sequencename, pg_get_userbyid(relowner) AS sequenceowner, seqtypid::regtype AS data_type,
+    seqstart AS start_value, seqmin AS min_value, seqmax AS max_value, seqincrement AS increment_by, seqcycle AS cycle,
+    seqcache AS cache_size, pg_sequence_last_value(seqrelid) AS last_value
+FROM pg_sequence JOIN pg_class q ON q.oid = seqrelid JOIN pg_namespace s ON s.oid = relnamespace
+WHERE NOT pg_is_other_temp_schema(s.oid);
+
+CREATE VIEW pg_user_mappings AS
+SELECT m.oid AS umid, umserver AS srvid, srvname, umuser,
+    CASE umuser WHEN 0 THEN 'public' ELSE pg_get_userbyid(umuser) END AS usename, umoptions
+FROM pg_user_mapping m JOIN pg_foreign_server v ON v.oid = umserver;
+
+CREATE VIEW pg_available_extensions AS
+SELECT offered AS name, '1.1' AS default_version, extversion AS installed_version, 'tables on other PostgreSQL servers' AS comment
+FROM (VALUES ('postgres_fdw'::name)) v (offered) LEFT JOIN pg_extension ON extname = offered;
+
+-- Only the live rows are counted.
+CREATE VIEW pg_stat_all_tables AS
+SELECT t.oid AS relid, nspname AS schemaname, relname, n AS seq_scan, never AS last_seq_scan, n AS seq_tup_read, n AS idx_scan,
+    never AS last_idx_scan, n AS idx_tup_fetch, n AS n_tup_ins, n AS n_tup_upd, n AS n_tup_del, n AS n_tup_hot_upd, n AS n_tup_newpage_upd,
+    pg_stat_get_live_tuples(t.oid) AS n_live_tup, n AS n_dead_tup, n AS n_mod_since_analyze, n AS n_ins_since_vacuum,
+    never AS last_vacuum, never AS last_autovacuum, never AS last_analyze, never AS last_autoanalyze,
+    n AS vacuum_count, n AS autovacuum_count, n AS analyze_count, n AS autoanalyze_count
+FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace, (SELECT NULL::bigint, NULL::timestamptz) uncounted (n, never)
+WHERE relkind IN ('r', 'p');
+
+CREATE VIEW pg_stat_user_tables AS SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';
+
+CREATE VIEW pg_stat_user_indexes AS
+SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname, NULL::bigint AS idx_scan,
+    NULL::timestamptz AS last_idx_scan, NULL::bigint AS idx_tup_read, NULL::bigint AS idx_tup_fetch
+FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid JOIN pg_namespace s ON s.oid = t.relnamespace
+WHERE t.relkind = 'r';

@@ -1,0 +1,159 @@
+package deparse
+
+import (
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// load returns NULL in place of an expression that cannot be bound, and notes the error.
+func (p *printer) load(stored *catalog.Expression) *expr.Expr {
+	e, err := binder.Load(stored, p.table)
+	if err != nil {
+		p.err = err
+		return expr.NewNull(types.Unknown)
+	}
+	return e
+}
+
+func (p *printer) stored(stored *catalog.Expression) { p.expr(p.load(stored)) }
+
+// Expressions prints a list of a table's expressions.
+func (s Style) Expressions(table *catalog.Table, all ...*catalog.Expression) (string, error) {
+	p := &printer{Style: s, table: table}
+	list(p, all, ", ", p.stored)
+	return p.result()
+}
+
+// DomainExpression prints a domain's default or one of its checks.
+func (s Style) DomainExpression(domain *catalog.Type, stored *catalog.Expression) (string, error) {
+	p := &printer{Style: s, table: domain.AsTable(), domain: true}
+	p.stored(stored)
+	return p.result()
+}
+
+// key prints a key of an index or of a partitioned table, where only a column or a call goes without brackets.
+func (p *printer) key(stored *catalog.Expression) {
+	e := p.load(stored)
+	bare := p.shapeOf(e) == atom && (e.Op == expr.Column || e.Op == expr.Call || listedForms[e.Op] != "" && e.Op != expr.Row)
+	p.bracketed(!bare, func() { p.expr(e) })
+}
+
+func (p *printer) columns(table *catalog.Table, ids []catalog.ColumnID) {
+	p.bracketed(true, func() {
+		list(p, ids, ", ", func(id catalog.ColumnID) { p.name(table.Columns[table.PositionOf(id)].Name) })
+	})
+}
+
+// PartitionKey prints what follows PARTITION BY.
+func (s Style) PartitionKey(table *catalog.Table) (string, error) {
+	p := &printer{Style: s, table: table}
+	p.write(strings.ToUpper(table.Key.Strategy.String()), " (")
+	list(p, table.Key.Parts, ", ", func(part catalog.Expression) { p.key(&part) })
+	p.write(")")
+	return p.result()
+}
+
+func (s Style) over(table types.OID) *printer {
+	return &printer{Style: s, table: catalog.Get[*catalog.Table](s.Names.Catalog, table)}
+}
+
+// Index prints the statement that creates an index.
+func (s Style) Index(index *catalog.Index) (string, error) {
+	p := s.over(index.Table)
+	p.write("CREATE ")
+	p.writeIf(index.Unique, "UNIQUE ")
+	p.write("INDEX ")
+	p.name(index.Name)
+	p.write(" ON ")
+	p.writeIf(index.Storage == 0, "ONLY ")
+	if s.Pretty {
+		p.write(s.Names.ShortName(p.table))
+	} else if p.table.Temporary {
+		p.write("pg_temp.")
+		p.name(p.table.Name)
+	} else {
+		p.write(s.Names.SQLName(p.table))
+	}
+	p.write(" USING ", index.Method(), " (")
+	list(p, index.Keys, ", ", func(key catalog.IndexKey) {
+		p.key(&key.Expression)
+		p.writeIf(key.Class != "", " ", key.Class)
+		p.direction(key.Direction)
+	})
+	p.write(")")
+	p.included(index)
+	p.writeIf(index.NullsNotDistinct, " NULLS NOT DISTINCT")
+	if index.Predicate != nil {
+		p.write(" WHERE ")
+		p.stored(index.Predicate)
+	}
+	return p.result()
+}
+
+func (p *printer) included(index *catalog.Index) {
+	if len(index.Include) > 0 {
+		p.write(" INCLUDE ")
+		p.columns(p.table, index.Include)
+	}
+}
+
+// IndexColumn prints one key or included column of an index, counting from 0. It is empty if there is none.
+func (s Style) IndexColumn(index *catalog.Index, i int) (string, error) {
+	p := s.over(index.Table)
+	switch included := i - len(index.Keys); {
+	case i < 0 || included >= len(index.Include):
+	case included < 0:
+		p.key(&index.Keys[i].Expression)
+	default:
+		p.name(p.table.Columns[p.table.PositionOf(index.Include[included])].Name)
+	}
+	return p.result()
+}
+
+var actionWords = map[catalog.Action]string{
+	catalog.Restrict: "RESTRICT", catalog.Cascade: "CASCADE", catalog.SetNull: "SET NULL", catalog.SetDefault: "SET DEFAULT",
+}
+
+// Constraint prints what follows a constraint's name.
+func (s Style) Constraint(k *catalog.Constraint) (string, error) {
+	p := s.over(k.Scope)
+	switch k.Kind {
+	case catalog.Check:
+		p.write("CHECK (")
+		p.stored(k.Check)
+		p.write(")")
+		p.writeIf(k.NoInherit, " NO INHERIT")
+	case catalog.ForeignKey:
+		p.foreignKey(k)
+	default:
+		index := catalog.Get[*catalog.Index](s.Names.Catalog, k.Index)
+		p.writeIf(k.Kind == catalog.PrimaryKey, "PRIMARY KEY ")
+		p.writeIf(k.Kind == catalog.Unique, "UNIQUE ")
+		p.writeIf(index.NullsNotDistinct, "NULLS NOT DISTINCT ")
+		p.columns(p.table, k.Columns)
+		p.included(index)
+	}
+	p.writeIf(k.Deferrable, " DEFERRABLE")
+	p.writeIf(k.InitiallyDeferred, " INITIALLY DEFERRED")
+	p.writeIf(k.NotValid, " NOT VALID")
+	return p.result()
+}
+
+func (p *printer) foreignKey(k *catalog.Constraint) {
+	target := catalog.Get[*catalog.Table](p.Names.Catalog, k.Target)
+	p.write("FOREIGN KEY ")
+	p.columns(p.table, k.Columns)
+	p.write(" REFERENCES ", p.Names.ShortName(target))
+	p.columns(target, k.TargetColumns)
+	p.writeIf(k.MatchFull, " MATCH FULL")
+	p.writeIf(actionWords[k.OnUpdate] != "", " ON UPDATE ", actionWords[k.OnUpdate])
+	p.writeIf(actionWords[k.OnDelete] != "", " ON DELETE ", actionWords[k.OnDelete])
+	if len(k.DeleteSets) > 0 {
+		p.write(" ")
+		p.columns(p.table, k.DeleteSets)
+	}
+}

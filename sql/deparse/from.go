@@ -1,0 +1,102 @@
+package deparse
+
+import (
+	"cmp"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder"
+)
+
+func (p *printer) fromItem(node *pg.Node) {
+	switch n := node.Node.(type) {
+	case *pg.Node_RangeVar:
+		if table := p.trace.Tables[n.RangeVar]; table != nil {
+			p.writeIf(!n.RangeVar.Inh, "ONLY ")
+			p.write(p.Names.ShortName(table))
+		} else {
+			p.name(n.RangeVar.Relname)
+		}
+		p.alias(n.RangeVar.Alias)
+	case *pg.Node_RangeSubselect:
+		p.writeIf(n.RangeSubselect.Lateral, "LATERAL ")
+		p.bracketed(true, func() { p.subquery(n.RangeSubselect.Subquery, true) })
+		p.alias(n.RangeSubselect.Alias)
+	case *pg.Node_RangeFunction:
+		p.functionItem(n.RangeFunction)
+	case *pg.Node_JoinExpr:
+		p.bracketed(!p.Pretty || n.JoinExpr.Alias != nil, func() { p.join(n.JoinExpr) })
+		p.alias(n.JoinExpr.Alias)
+	default:
+		p.unsupported(node)
+	}
+}
+
+func (p *printer) alias(alias *pg.Alias) {
+	if alias != nil {
+		p.write(" ")
+		p.name(alias.Aliasname)
+		p.nameList(alias.Colnames)
+	}
+}
+
+var joinWords = map[pg.JoinType]string{pg.JoinType_JOIN_LEFT: " LEFT", pg.JoinType_JOIN_RIGHT: " RIGHT", pg.JoinType_JOIN_FULL: " FULL"}
+
+func (p *printer) join(n *pg.JoinExpr) {
+	p.fromItem(n.Larg)
+	p.clause(itemIndent, "")
+	p.writeIf(n.IsNatural, " NATURAL")
+	p.writeIf(!n.IsNatural && n.Quals == nil && len(n.UsingClause) == 0, " CROSS")
+	p.write(joinWords[n.Jointype], " JOIN ")
+	right := n.Rarg.GetJoinExpr()
+	p.bracketed(p.Pretty && right != nil && right.Alias == nil, func() { p.fromItem(n.Rarg) })
+	p.writeIf(len(n.UsingClause) > 0, " USING ")
+	p.nameList(n.UsingClause)
+	p.writeIf(n.JoinUsingAlias != nil, " AS")
+	p.alias(n.JoinUsingAlias)
+	if n.Quals != nil {
+		p.write(" ON ")
+		p.bracketed(!p.Pretty, func() { p.node(n.Quals) })
+	}
+}
+
+func (p *printer) functionItem(n *pg.RangeFunction) {
+	p.writeIf(n.Lateral, "LATERAL ")
+	p.writeIf(n.IsRowsfrom, "ROWS FROM")
+	p.bracketed(n.IsRowsfrom, func() {
+		list(p, n.Functions, ", ", func(function *pg.Node) {
+			parts := function.GetList().Items
+			p.tableFunction(parts[0])
+			p.writeIf(parts[1].GetList() != nil, " AS ")
+			p.columnDefinitions(parts[1].GetList().GetItems())
+		})
+	})
+	p.writeIf(n.Ordinality, " WITH ORDINALITY")
+	p.alias(cmp.Or(n.Alias, &pg.Alias{Aliasname: binder.ColumnName(n.Functions[0].GetList().Items[0])}))
+	p.columnDefinitions(n.Coldeflist)
+}
+
+func (p *printer) tableFunction(node *pg.Node) {
+	switch call := node.GetFuncCall(); {
+	case p.trace.Calls[call] != nil:
+		p.functionName(p.trace.Calls[call].Func)
+		p.bracketed(true, func() { p.arguments(p.trace.Calls[call].Func, p.trace.Calls[call].Args) })
+	case call != nil: // unnest of several arrays was bound as a call for each
+		p.write("unnest")
+		p.bracketed(true, func() { list(p, call.Args, ", ", p.node) })
+	default:
+		p.node(node)
+	}
+}
+
+func (p *printer) columnDefinitions(nodes []*pg.Node) {
+	p.bracketed(len(nodes) > 0, func() {
+		list(p, nodes, ", ", func(node *pg.Node) {
+			p.name(node.GetColumnDef().Colname)
+			t, err := (&binder.Binder{Resolver: p.Names}).Type(node.GetColumnDef().TypeName)
+			if p.err = cmp.Or(p.err, err); err == nil {
+				p.write(" ", p.Type(t))
+			}
+		})
+	})
+}

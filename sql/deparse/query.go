@@ -1,0 +1,325 @@
+package deparse
+
+import (
+	"bytes"
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// View prints a view's query. The clauses come from its parse tree, and the names and casts from what that was bound to.
+func (s Style) View(view *catalog.Table, b *binder.Binder) (string, error) {
+	trace, err := b.TraceView(view)
+	if err != nil {
+		return "", err
+	}
+	p := &printer{Style: s, trace: trace}
+	p.query(trace.Query, heading{columns: trace.Output, named: true})
+	p.write(";")
+	return p.result()
+}
+
+// heading is what a query's reader wants of its select list.
+type heading struct {
+	// columns, if known, override the names of the entries and give the types of bare literals.
+	columns []plan.Output
+	// named is set if the names can be seen from outside.
+	named bool
+	// merged is set if a bare literal takes its type from the other branches of a set operation.
+	merged bool
+}
+
+func (p *printer) node(node *pg.Node) {
+	if e := p.trace.Exprs[node]; e != nil {
+		p.expr(e)
+	} else if row := node.GetRowExpr(); row != nil { // its fields were compared one by one
+		p.bracketed(true, func() { list(p, row.Args, ", ", p.node) })
+	} else {
+		p.unsupported(node)
+	}
+}
+
+func (p *printer) subquery(q *pg.Node, named bool) {
+	nested := p.nested
+	p.nested = true
+	p.query(q.GetSelectStmt(), heading{named: named})
+	p.nested = nested
+}
+
+func (p *printer) query(q *pg.SelectStmt, h heading) {
+	indent, qualify := p.indent, p.qualify
+	p.qualify = p.nested || len(q.FromClause) != 1 || q.FromClause[0].GetJoinExpr() != nil
+	p.with(q.WithClause)
+	switch {
+	case q.Op != pg.SetOperation_SETOP_NONE:
+		nested := p.nested
+		p.nested, h.merged = true, true
+		p.setOperation(q, h)
+		p.nested = nested
+	case len(q.ValuesLists) > 0:
+		p.indent += clauseIndent
+		p.write(" VALUES ")
+		list(p, q.ValuesLists, ", ", func(row *pg.Node) { p.values(row.GetList().Items, p.trace.Targets[q]) })
+	default:
+		p.indent += clauseIndent
+		p.selection(q, h)
+	}
+	p.ending(q)
+	p.indent, p.qualify = indent, qualify
+}
+
+func (p *printer) values(row []*pg.Node, targets []binder.Target) {
+	for i, node := range row {
+		p.writeIf(i == 0, "(")
+		p.writeIf(i > 0, ",")
+		p.typed(p.trace.Exprs[node], targets[i].Value.Type)
+	}
+	p.write(")")
+}
+
+// typed prints an expression whose context gives it a type if it is a bare literal.
+func (p *printer) typed(e *expr.Expr, t types.Type) {
+	p.expr(e)
+	p.writeIf(e.Type.Is(types.Unknown) && !t.Is(types.Unknown), "::", p.Type(t.Plain()))
+}
+
+func (p *printer) with(with *pg.WithClause) {
+	if with == nil {
+		return
+	}
+	p.indent += clauseIndent
+	p.write(" WITH ")
+	p.writeIf(with.Recursive, "RECURSIVE ")
+	list(p, with.Ctes, ", ", func(node *pg.Node) {
+		cte := node.GetCommonTableExpr()
+		if cte.SearchClause != nil || cte.CycleClause != nil || cte.Ctequery.GetSelectStmt() == nil {
+			p.unsupported(node)
+			return
+		}
+		p.name(cte.Ctename)
+		p.nameList(cte.Aliascolnames)
+		p.write(" AS ")
+		p.writeIf(cte.Ctematerialized == pg.CTEMaterialize_CTEMaterializeNever, "NOT ")
+		p.writeIf(cte.Ctematerialized > pg.CTEMaterialize_CTEMaterializeDefault, "MATERIALIZED ")
+		p.write("(")
+		p.line(0, "")
+		p.subquery(cte.Ctequery, true)
+		p.line(0, ")")
+	})
+	p.indent -= clauseIndent
+	p.line(0, "")
+}
+
+func (p *printer) nameList(names []*pg.Node) {
+	p.bracketed(len(names) > 0, func() { list(p, binder.Strings(names), ", ", p.name) })
+}
+
+func (p *printer) setOperation(q *pg.SelectStmt, h heading) {
+	branch := func(side *pg.SelectStmt, chained bool) {
+		own := side.WithClause != nil || len(side.SortClause) > 0 || side.LimitCount != nil || side.LimitOffset != nil || len(side.LockingClause) > 0
+		if own || side.Op == pg.SetOperation_SETOP_NONE || chained {
+			p.bracketed(own, func() { p.query(side, h) })
+			return
+		}
+		p.write("(")
+		p.indent += clauseIndent
+		p.line(0, "")
+		p.query(side, h)
+		p.indent -= clauseIndent
+		p.line(0, ")")
+	}
+	if h.columns == nil {
+		for _, t := range p.trace.Targets[q] {
+			h.columns = append(h.columns, plan.Output{Var: expr.Var{Type: t.Value.Type}, Name: t.Name})
+		}
+	}
+	branch(q.Larg, q.Larg.Op == q.Op && q.Larg.All == q.All)
+	p.line(0, strings.TrimPrefix(q.Op.String(), "SETOP_"))
+	p.writeIf(q.All, " ALL")
+	p.line(0, "")
+	h.named = false
+	branch(q.Rarg, false)
+}
+
+func (p *printer) selection(q *pg.SelectStmt, h heading) {
+	p.write(" SELECT")
+	if distinct := q.DistinctClause; len(distinct) > 0 {
+		if p.write(" DISTINCT"); distinct[0].GetNode() != nil {
+			p.write(" ON ")
+			p.bracketed(true, func() { list(p, distinct, ", ", func(node *pg.Node) { p.outputRef(q, node) }) })
+		}
+	}
+	for i, target := range p.trace.Targets[q] {
+		p.writeIf(i > 0, ",")
+		p.item(i > 0, func() { p.target(target, i, h) })
+	}
+	for i, node := range q.FromClause {
+		if i == 0 {
+			p.clause(2, " FROM")
+		}
+		p.writeIf(i > 0, ",")
+		p.item(i > 0, func() { p.fromItem(node) })
+	}
+	if q.WhereClause != nil {
+		p.clause(1, " WHERE ")
+		p.node(q.WhereClause)
+	}
+	if len(q.GroupClause) > 0 {
+		p.clause(1, " GROUP BY ")
+		p.writeIf(q.GroupDistinct, "DISTINCT ")
+		list(p, q.GroupClause, ", ", func(node *pg.Node) { p.grouping(q, node) })
+	}
+	if q.HavingClause != nil {
+		p.clause(0, " HAVING ")
+		p.node(q.HavingClause)
+	}
+	p.windows(q.WindowClause)
+}
+
+// item prints an entry of a list, on a new line if asked, unless it begins one itself.
+func (p *printer) item(newLine bool, content func()) {
+	before := p.text
+	p.text = nil
+	content()
+	text := p.text
+	switch p.text = before; {
+	case bytes.HasPrefix(text, []byte("\n")):
+	case newLine:
+		p.clause(itemIndent, "")
+	default:
+		p.write(" ")
+	}
+	p.text = append(p.text, text...)
+}
+
+func (p *printer) target(target binder.Target, i int, h heading) {
+	name, t := target.Name, types.Text
+	if i < len(h.columns) {
+		if t = h.columns[i].Type; h.named {
+			name = h.columns[i].Name
+		}
+	} else if h.merged {
+		t = types.Unknown
+	}
+	p.typed(target.Value, t)
+	own := p.trace.Columns[target.Value].Name
+	if own == "" && !h.named {
+		own = "?column?"
+	}
+	if name != own {
+		p.write(" AS ")
+		p.name(name)
+	}
+}
+
+// outputRef prints an item of ORDER BY, GROUP BY or DISTINCT ON, which may name or number an entry of the select list.
+func (p *printer) outputRef(q *pg.SelectStmt, node *pg.Node) {
+	targets, e := p.trace.Targets[q], p.trace.Exprs[node]
+	position := int(node.GetAConst().GetIval().GetIval())
+	for i := len(targets) - 1; i >= 0 && node.GetAConst() == nil; i-- {
+		if e == nil && targets[i].Name == binder.ColumnName(node) || e != nil && targets[i].Value.Equal(e) {
+			position = i + 1
+		}
+	}
+	if position > 0 {
+		e = targets[position-1].Value
+	}
+	column := p.trace.Columns[e]
+	switch {
+	case e == nil:
+		p.unsupported(node)
+	case position > 0 && (q.Op != pg.SetOperation_SETOP_NONE || len(q.ValuesLists) > 0 || e.Op == expr.Const):
+		p.number(position)
+	case column.Name != "":
+		// A bare name would mean the select list's entry of that name.
+		qualify := p.qualify
+		for _, t := range targets {
+			p.qualify = p.qualify || t.Name == column.Name && !t.Value.Equal(e)
+		}
+		p.expr(e)
+		p.qualify = qualify
+	default:
+		p.bracketed(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case, func() { p.expr(e) })
+	}
+}
+
+var groupingWords = map[pg.GroupingSetKind]string{
+	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
+}
+
+func (p *printer) grouping(q *pg.SelectStmt, node *pg.Node) {
+	var members []*pg.Node
+	if set := node.GetGroupingSet(); set != nil {
+		p.write(groupingWords[set.Kind])
+		members = set.Content
+	} else if row := node.GetRowExpr(); row != nil && p.trace.Exprs[node] == nil {
+		members = row.Args
+	} else {
+		p.outputRef(q, node)
+		return
+	}
+	p.bracketed(true, func() { list(p, members, ", ", func(member *pg.Node) { p.grouping(q, member) }) })
+}
+
+func (p *printer) orderBy(nodes []*pg.Node, key func(*pg.Node)) {
+	list(p, nodes, ", ", func(node *pg.Node) {
+		by := node.GetSortBy()
+		key(by.Node)
+		direction := by.SortbyDir
+		if len(by.UseOp) > 0 && by.UseOp[len(by.UseOp)-1].GetString_().GetSval() == ">" {
+			direction = pg.SortByDir_SORTBY_DESC
+		}
+		p.direction(binder.Direction(direction, by.SortbyNulls))
+	})
+}
+
+func (p *printer) direction(d types.Direction) {
+	p.writeIf(d.Descending, " DESC")
+	p.writeIf(d.Descending && !d.NullsFirst, " NULLS LAST")
+	p.writeIf(!d.Descending && d.NullsFirst, " NULLS FIRST")
+}
+
+var (
+	lockWords = map[pg.LockClauseStrength]string{
+		pg.LockClauseStrength_LCS_FORKEYSHARE: "KEY SHARE", pg.LockClauseStrength_LCS_FORSHARE: "SHARE",
+		pg.LockClauseStrength_LCS_FORNOKEYUPDATE: "NO KEY UPDATE", pg.LockClauseStrength_LCS_FORUPDATE: "UPDATE",
+	}
+	waitWords = map[pg.LockWaitPolicy]string{pg.LockWaitPolicy_LockWaitSkip: " SKIP LOCKED", pg.LockWaitPolicy_LockWaitError: " NOWAIT"}
+)
+
+// ending prints the clauses that any kind of query may end with.
+func (p *printer) ending(q *pg.SelectStmt) {
+	if len(q.SortClause) > 0 {
+		p.clause(1, " ORDER BY ")
+		p.orderBy(q.SortClause, func(node *pg.Node) { p.outputRef(q, node) })
+	}
+	if q.LimitOffset != nil {
+		p.clause(0, " OFFSET ")
+		p.node(q.LimitOffset)
+	}
+	switch {
+	case q.LimitCount == nil:
+	case q.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
+		p.clause(0, " FETCH FIRST ")
+		p.bracketed(true, func() { p.node(q.LimitCount) })
+		p.write(" ROWS WITH TIES")
+	case q.LimitCount.GetAConst().GetIsnull():
+		p.clause(0, " LIMIT ALL")
+	default:
+		p.clause(0, " LIMIT ")
+		p.node(q.LimitCount)
+	}
+	for _, node := range q.LockingClause {
+		lock := node.GetLockingClause()
+		p.clause(0, " FOR "+lockWords[lock.Strength])
+		p.writeIf(len(lock.LockedRels) > 0, " OF ")
+		list(p, lock.LockedRels, ", ", func(table *pg.Node) { p.name(table.GetRangeVar().Relname) })
+		p.write(waitWords[lock.WaitPolicy])
+	}
+}

@@ -231,7 +231,7 @@ func (b *shardBench) script(ctx context.Context, bench *pgbench, script shardScr
 				share /= float64(len(b.shards))
 			}
 		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(text+";\n"), 0o600); err != nil {
 			return err
 		}
 		result, err := bench.measure(ctx, p, b.duration, "-f", path)

@@ -22,6 +22,8 @@ type pool struct {
 	slots, pins chan struct{}
 	// epoch changes when a prepared statement may be out of date.
 	epoch atomic.Int64
+	// cannotExport is set once the server has turned out to have no way to share a snapshot.
+	cannotExport atomic.Bool
 
 	mu        sync.Mutex
 	idle      []*conn

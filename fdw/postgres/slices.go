@@ -63,9 +63,12 @@ func (s *slicedResult) next(buffer []byte) ([]byte, []int16, error) {
 
 // pages returns the size of the table, or 0 if it is to be read in one piece.
 func (s *slicedResult) pages(v *view) (int64, error) {
+	if v.pool.cannotExport.Load() {
+		return 0, nil
+	}
 	q := s.whole.query
 	rows, err := ask(s.whole.ctx, v.pool, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
-	if err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
+	if v.pool.noteRefusal(err); err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
 		return 0, err
 	} else if len(rows) != 1 { // a server that cannot tell may still send the table
 		return 0, nil

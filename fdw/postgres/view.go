@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -72,7 +73,7 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	}
-	for retried := false; !v.fixed; retried = true {
+	for retried := false; !v.fixed && !v.pool.cannotExport.Load(); retried = true {
 		c, err := v.pool.pinSpare(ctx)
 		if err != nil {
 			return "", err
@@ -86,6 +87,7 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 			v.fixed, v.holder, v.id = true, c, ids[0]
 			break
 		}
+		v.pool.noteRefusal(err)
 		again := c.diedIdle() && !retried
 		v.fixed = c.lost == nil && !c.busy // it has refused
 		if v.pool.unpin(c); !v.fixed && !again {
@@ -93,6 +95,13 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 		}
 	}
 	return v.id, nil
+}
+
+// noteRefusal takes the error of a query that only a server which can share snapshots would understand.
+func (p *pool) noteRefusal(err error) {
+	if pgerr.Is(err, pgerr.UndefinedFunction) || pgerr.Is(err, pgerr.FeatureNotSupported) {
+		p.cannotExport.Store(true)
+	}
 }
 
 // lend implements lender.

@@ -3,6 +3,7 @@ package syscat
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
@@ -103,6 +104,9 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 		row.Relreplident, row.Relam = 'd', heapMethod
 	case t.Kind == catalog.Partitioned:
 		row.Relreplident = 'd'
+	}
+	if t.View != nil && t.View.Check != "" {
+		row.Reloptions = []string{"check_option=" + strings.ToLower(string(t.View.Check))}
 	}
 	if row.Relispartition = t.Parent != 0; row.Relispartition {
 		row.Relpartbound = treeOf(treeBound, t.OID, 0)

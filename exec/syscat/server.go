@@ -33,6 +33,17 @@ func init() {
 		}
 		return vector.Null, nil
 	})
+	function("pg_relation_is_updatable(regclass, bool) int4", func(c call) (vector.Value, error) {
+		const everyCommand = 28 // a bit each for UPDATE, INSERT and DELETE
+		switch table := object[*catalog.Table](c); {
+		case table == nil || table.BuiltIn() || table.Kind == catalog.Composite:
+			return vector.IntValue(0), nil
+		case table.View != nil:
+			obstacle, err := c.Binder().WriteObstacle(table)
+			return vector.IntValue(everyCommand * vector.BoolWord(obstacle == "")), err
+		}
+		return vector.IntValue(everyCommand), nil
+	})
 	function("pg_encoding_to_char(int4) name", func(c call) (vector.Value, error) {
 		return vector.StringValue(encodings[c.args[0].Word]), nil
 	})

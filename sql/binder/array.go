@@ -71,6 +71,9 @@ func (b *Binder) subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope)
 	if array.Type.Is(types.JSONB) {
 		return b.jsonbSubscripts(array, indices, s)
 	}
+	if array.Type.Is(types.Name) && len(indices) == 1 && !indices[0].IsSlice {
+		return b.nameSubscript(array, indices[0].Uidx, s)
+	}
 	if array.Type.Elem == nil {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", array.Type.Plain())
 	}
@@ -97,4 +100,20 @@ func (b *Binder) subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope)
 		add(index.Uidx, math.MaxInt32)
 	}
 	return e, err
+}
+
+// nameSubscript picks a character of a name, counting from 0.
+func (b *Binder) nameSubscript(name *expr.Expr, index *pg.Node, s *scope) (*expr.Expr, error) {
+	one := expr.NewConst(vector.IntValue(1), types.Int4)
+	e, err := b.typed(index, s, types.Int4, "an array subscript")
+	if err == nil {
+		e, err = b.operator("+", e, one)
+	}
+	if err == nil {
+		e, err = b.call("substr", name, e, one)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.cast(e, types.Char)
 }

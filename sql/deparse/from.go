@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 func (p *printer) fromItem(node *pg.Node) {
@@ -72,7 +73,21 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 		})
 	})
 	p.writeIf(n.Ordinality, " WITH ORDINALITY")
-	p.alias(cmp.Or(n.Alias, &pg.Alias{Aliasname: binder.ColumnName(n.Functions[0].GetList().Items[0])}))
+	first := n.Functions[0].GetList().Items[0]
+	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: binder.ColumnName(first)})
+	p.alias(alias)
+	if call := p.trace.Calls[first.GetFuncCall()]; call != nil && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
+		fields := call.Type.Fields
+		if call.Func.Table != nil && len(call.Func.Table.Columns) > 0 {
+			fields = call.Func.Table.Columns
+		} else if !call.Type.IsRow() {
+			fields = []types.Field{{Name: alias.Aliasname}}
+		}
+		p.write("(")
+		list(p, fields, ", ", func(f types.Field) { p.name(f.Name) })
+		p.writeIf(n.Ordinality, ", ordinality")
+		p.write(")")
+	}
 	p.columnDefinitions(n.Coldeflist)
 }
 

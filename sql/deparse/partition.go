@@ -61,9 +61,9 @@ func (s Style) boundConditions(parent *catalog.Table, keys []*expr.Expr, bound *
 	switch {
 	case bound.Default:
 		return s.defaultConditions(parent, keys)
-	case bound.In != nil:
+	case len(bound.In) > 0:
 		return listConditions(keys[0], bound.In)
-	case bound.From != nil:
+	case len(bound.From) > 0:
 		return append(notNull(keys), rangeConditions(keys, bound)...)
 	}
 	number := func(n int) *expr.Expr { return expr.NewConst(vector.IntValue(int64(n)), types.Int4) }
@@ -74,8 +74,10 @@ func (s Style) boundConditions(parent *catalog.Table, keys []*expr.Expr, bound *
 func (s Style) defaultConditions(parent *catalog.Table, keys []*expr.Expr) []*expr.Expr {
 	var values []vector.Value
 	var ranges, others []*expr.Expr
-	for _, sibling := range s.Names.Partitions(parent.OID) {
-		if values = append(values, sibling.Bound.In...); sibling.Bound.From != nil {
+	siblings := s.Names.Partitions(parent.OID)
+	slices.SortStableFunc(siblings, func(a, b *catalog.Table) int { return compareLimits(keys, a.Bound.From, b.Bound.From) })
+	for _, sibling := range siblings {
+		if values = append(values, sibling.Bound.In...); len(sibling.Bound.From) > 0 {
 			ranges = append(ranges, expr.Join(expr.And, rangeConditions(keys, sibling.Bound)...))
 		}
 	}
@@ -91,6 +93,17 @@ func (s Style) defaultConditions(parent *catalog.Table, keys []*expr.Expr) []*ex
 		return nil
 	}
 	return []*expr.Expr{expr.NewNot(expr.Join(expr.And, others...))}
+}
+
+func compareLimits(keys []*expr.Expr, a, b []partition.Limit) int {
+	for i := range min(len(a), len(b)) {
+		if a[i].Infinite != 0 || b[i].Infinite != 0 {
+			return int(a[i].Infinite - b[i].Infinite)
+		} else if order := keys[i].Type.Order().Compare(a[i].Value, b[i].Value); order != 0 {
+			return order
+		}
+	}
+	return len(a) - len(b)
 }
 
 func isNull(v vector.Value) bool { return v.Null }

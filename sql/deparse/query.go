@@ -20,7 +20,7 @@ func (s Style) View(view *catalog.Table, b *binder.Binder) (string, error) {
 		return "", err
 	}
 	p := &printer{Style: s, trace: trace}
-	p.query(trace.Query, heading{columns: trace.Output, named: true})
+	p.query(trace.Query, heading{columns: trace.Output, named: true, ofView: true})
 	p.write(";")
 	return p.result()
 }
@@ -31,6 +31,8 @@ type heading struct {
 	columns []plan.Output
 	// named is set if the names can be seen from outside.
 	named bool
+	// ofView is set if they are the view's own, which every branch of a set operation repeats.
+	ofView bool
 	// merged is set if a bare literal takes its type from the other branches of a set operation.
 	merged bool
 }
@@ -140,7 +142,12 @@ func (p *printer) setOperation(q *pg.SelectStmt, h heading) {
 		}
 	}
 	branch(q.Larg, q.Larg.Op == q.Op && q.Larg.All == q.All)
-	p.line(0, strings.TrimPrefix(q.Op.String(), "SETOP_"))
+	if bytes.HasSuffix(bytes.TrimRight(bytes.TrimSuffix(p.text, []byte(")")), " "), []byte("\n")) {
+		p.write(" ") // after a bracket that has a line to itself
+	} else {
+		p.line(0, "")
+	}
+	p.write(strings.TrimPrefix(q.Op.String(), "SETOP_"))
 	p.writeIf(q.All, " ALL")
 	p.line(0, "")
 	h.named = false
@@ -201,7 +208,7 @@ func (p *printer) item(newLine bool, content func()) {
 func (p *printer) target(target binder.Target, i int, h heading) {
 	name, t := target.Name, types.Text
 	if i < len(h.columns) {
-		if t = h.columns[i].Type; h.named {
+		if t = h.columns[i].Type; h.named || h.ofView {
 			name = h.columns[i].Name
 		}
 	} else if h.merged {
@@ -245,9 +252,23 @@ func (p *printer) outputRef(q *pg.SelectStmt, node *pg.Node) {
 		p.expr(e)
 		p.qualify = qualify
 	default:
-		p.bracketed(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case, func() { p.expr(e) })
+		p.sortKey(node, e)
 	}
 }
+
+// sortKey brackets anything but a column, so that it is not taken for ROLLUP or the like.
+func (p *printer) sortKey(node *pg.Node, e *expr.Expr) {
+	switch {
+	case e == nil:
+		p.unsupported(node)
+	case p.trace.Columns[e].Name != "" || e.Op == expr.Const:
+		p.expr(e)
+	default:
+		p.bracketed(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case || e.Op == expr.Call && p.shapeOf(e) == cast, func() { p.expr(e) })
+	}
+}
+
+func (p *printer) keyNode(node *pg.Node) { p.sortKey(node, p.trace.Exprs[node]) }
 
 var groupingWords = map[pg.GroupingSetKind]string{
 	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",

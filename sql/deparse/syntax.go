@@ -101,7 +101,7 @@ func (p *printer) groupCall(n *pg.FuncCall, call *expr.Expr) {
 		p.arguments(call.Func, call.Args)
 		p.writeIf(len(n.AggOrder) > 0, " ORDER BY ")
 	}
-	p.orderBy(n.AggOrder, p.node)
+	p.orderBy(n.AggOrder, p.keyNode)
 	p.write(")")
 	if n.AggFilter != nil {
 		p.write(" FILTER (WHERE ")
@@ -176,11 +176,11 @@ func (p *printer) window(def *pg.WindowDef) {
 	}
 	if len(def.PartitionClause) > 0 {
 		part("PARTITION BY ")
-		list(p, def.PartitionClause, ", ", p.node)
+		list(p, def.PartitionClause, ", ", p.keyNode)
 	}
 	if len(def.OrderClause) > 0 {
 		part("ORDER BY ")
-		p.orderBy(def.OrderClause, p.node)
+		p.orderBy(def.OrderClause, p.keyNode)
 	}
 	options := def.FrameOptions
 	bound := func(offset *pg.Node, bits int32) {

@@ -64,9 +64,9 @@ func (b Bound) SQL(keyTypes []types.Type, f *types.Format) string {
 	switch {
 	case b.Default:
 		return "DEFAULT"
-	case b.From != nil:
+	case len(b.From) > 0:
 		return "FOR VALUES FROM " + spellLimits(b.From, keyTypes, f) + " TO " + spellLimits(b.To, keyTypes, f)
-	case b.In != nil:
+	case len(b.In) > 0:
 		values := make([]string, len(b.In))
 		for i, v := range b.In {
 			values[i] = spellValue(v, keyTypes[0], f)

@@ -11,9 +11,9 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
     CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'v' THEN 'VIEW' WHEN relkind = 'f' THEN 'FOREIGN' ELSE 'BASE TABLE' END::varchar AS table_type,
     NULL::name AS self_referencing_column_name, NULL::varchar AS reference_generation, NULL::name AS user_defined_type_catalog,
     NULL::name AS user_defined_type_schema, NULL::name AS user_defined_type_name,
-    CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into, 'NO'::varchar(3) AS is_typed,
+    CASE WHEN pg_relation_is_updatable(r.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into, 'NO'::varchar(3) AS is_typed,
     NULL::varchar AS commit_action
-FROM pg_class JOIN pg_namespace s ON s.oid = relnamespace
+FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace
 WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid);
 
 -- How the standard describes each type: a domain by its base.
@@ -46,7 +46,7 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
     seqmin::varchar AS identity_minimum, CASE WHEN seqcycle THEN 'YES' ELSE 'NO' END::varchar(3) AS identity_cycle,
     CASE attgenerated WHEN '' THEN 'NEVER' ELSE 'ALWAYS' END::varchar AS is_generated,
     CASE attgenerated WHEN 's' THEN pg_get_expr(adbin, adrelid) END::varchar AS generation_expression,
-    CASE WHEN relkind <> 'v' THEN 'YES' ELSE 'NO' END::varchar(3) AS is_updatable
+    CASE WHEN pg_relation_is_updatable(r.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_updatable
 FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_attribute ON attrelid = r.oid
     JOIN information_schema._pg_types ON type_id = atttypid
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
@@ -137,8 +137,11 @@ FROM pg_constraint f JOIN pg_namespace fs ON fs.oid = f.connamespace
 
 CREATE VIEW views AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
-    pg_get_viewdef(v.oid)::varchar AS view_definition, 'NONE'::varchar AS check_option, 'NO'::varchar(3) AS is_updatable,
-    'NO'::varchar(3) AS is_insertable_into, 'NO'::varchar(3) AS is_trigger_updatable, 'NO'::varchar(3) AS is_trigger_deletable,
+    pg_get_viewdef(v.oid)::varchar AS view_definition, coalesce(upper(split_part(reloptions[1], '=', 2)), 'NONE')::varchar AS check_option,
+    CASE WHEN pg_relation_is_updatable(v.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_updatable,
+   
+    CASE WHEN pg_relation_is_updatable(v.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into,
+    'NO'::varchar(3) AS is_trigger_updatable, 'NO'::varchar(3) AS is_trigger_deletable,
     'NO'::varchar(3) AS is_trigger_insertable_into
 FROM pg_class v JOIN pg_namespace s ON s.oid = relnamespace
 WHERE relkind = 'v' AND NOT pg_is_other_temp_schema(s.oid);

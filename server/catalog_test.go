@@ -1,0 +1,136 @@
+package server_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+// tools runs the client programs of one PostgreSQL installation.
+type tools struct {
+	t   *testing.T
+	bin string
+}
+
+func (c tools) run(input, program string, args ...string) string {
+	c.t.Helper()
+	var complaints strings.Builder
+	cmd := exec.CommandContext(c.t.Context(), filepath.Join(c.bin, program), args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaints
+	output, err := cmd.Output()
+	if err != nil || complaints.Len() > 0 {
+		c.t.Fatalf("%s: %v\n%s", program, err, &complaints)
+	}
+	return string(output)
+}
+
+func (c tools) psql(url, script string) string {
+	c.t.Helper()
+	return c.run(script, "psql", "-XqA", "-v", "ON_ERROR_STOP=1", url)
+}
+
+func (c tools) dump(url string) string {
+	c.t.Helper()
+	return c.run("", "pg_dump", url)
+}
+
+// newDatabase makes a database on the server that urlOf connects to, and runs a script in it.
+func (c tools) newDatabase(urlOf func(string) string, name, script string) string {
+	c.t.Helper()
+	c.psql(urlOf("postgres"), "CREATE DATABASE "+name)
+	c.psql(urlOf(name), script)
+	return urlOf(name)
+}
+
+func readScript(t *testing.T, name string) string {
+	t.Helper()
+	script, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(script)
+}
+
+// incidental matches what differs between any two servers: versions, a dump's random key, and OIDs.
+var incidental = regexp.MustCompile(`(?m)^-- Dumped .*|^\\(un)?restrict .*|'\d+'::oid`)
+
+func expectSameText(t *testing.T, what, got, want string) {
+	t.Helper()
+	gotLines, wantLines := strings.Split(incidental.ReplaceAllString(got, ""), "\n"), strings.Split(incidental.ReplaceAllString(want, ""), "\n")
+	for i := range min(len(gotLines), len(wantLines)) {
+		if gotLines[i] != wantLines[i] {
+			t.Fatalf("%s, line %d:\n got: %s\nwant: %s", what, i+1, gotLines[i], wantLines[i])
+		}
+	}
+	if len(gotLines) != len(wantLines) {
+		t.Fatalf("%s has %d lines, not %d", what, len(gotLines), len(wantLines))
+	}
+}
+
+func TestClientToolsSeeWhatTheySeeInPostgres(t *testing.T) {
+	postgres, db, application := pgtest.New(t, pgtest.Config{Major: 16}), openServer(t, nil), readScript(t, "application.sql")
+	setup := tools{t, postgres.Bin}
+	theirs, ours := setup.newDatabase(postgres.URL, "app", application), setup.newDatabase(db.URL, "app", application)
+
+	for _, script := range []string{"describe.psql", "reflect.sql"} {
+		t.Run(script, func(t *testing.T) {
+			c := tools{t, postgres.Bin}
+			expectSameText(t, script, c.psql(ours, readScript(t, script)), c.psql(theirs, readScript(t, script)))
+		})
+	}
+	t.Run("dump and restore", func(t *testing.T) {
+		c := tools{t, postgres.Bin}
+		original := c.dump(theirs)
+		expectSameText(t, "the dump", c.dump(ours), original)
+		// PostgreSQL itself spells some casts differently once it has read its own dump.
+		want := c.dump(c.newDatabase(postgres.URL, "once", original))
+		restored := c.dump(c.newDatabase(db.URL, "restored", original))
+		expectSameText(t, "the dump of what was restored", restored, want)
+		expectSameText(t, "the dump of what came back", c.dump(c.newDatabase(postgres.URL, "back", restored)), want)
+	})
+	t.Run("newest pg_dump", func(t *testing.T) {
+		newest := pgtest.New(t, pgtest.Config{Major: pgtest.Newest()})
+		c := tools{t, newest.Bin}
+		want := c.dump(c.newDatabase(db.URL, "from_ours", c.dump(ours)))
+		got := c.dump(c.newDatabase(db.URL, "from_newest", c.dump(c.newDatabase(newest.URL, "app", application))))
+		expectSameText(t, "the dump of what was restored", got, want)
+	})
+}
+
+func TestActivityLocksAndSignals(t *testing.T) {
+	url := openServer(t, nil).URL("postgres")
+	watcher, holder, waiter := newSQLClient(t, url), newSQLClient(t, url), newSQLClient(t, url)
+	holder.run("CREATE TABLE t (a int); SET application_name = holder")
+	holder.run("BEGIN; LOCK t")
+	watcher.expect("SELECT state, query, host(client_addr), xact_start <= query_start FROM pg_stat_activity WHERE application_name = 'holder'",
+		"idle in transaction,BEGIN; LOCK t,127.0.0.1,t")
+
+	// startWaiting returns once the waiter is blocked, and then gives the error that it ends with.
+	startWaiting := func() <-chan error {
+		done := make(chan error, 1)
+		go func() {
+			_, err := waiter.try("TABLE t")
+			done <- err
+		}()
+		for watcher.run("SELECT state, wait_event FROM pg_stat_activity WHERE wait_event_type = 'Lock'") != "active,relation" {
+			watcher.run("SELECT pg_sleep(0.001)")
+		}
+		return done
+	}
+	done := startWaiting()
+	watcher.expect("SELECT mode, granted FROM pg_locks WHERE relation = 't'::regclass ORDER BY granted", "AccessShareLock,f AccessExclusiveLock,t")
+	watcher.expect(fmt.Sprintf("SELECT pg_cancel_backend(%d), pg_cancel_backend(0)", waiter.PgConn().PID()), "t,f")
+	waiter.expectError(<-done, "57014", "user request")
+
+	done = startWaiting()
+	watcher.expect(fmt.Sprintf("SELECT pg_terminate_backend(%d)", holder.PgConn().PID()), "t")
+	if err := <-done; err != nil {
+		t.Errorf("the lock was not released: %v", err)
+	}
+}

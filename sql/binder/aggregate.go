@@ -15,9 +15,11 @@ import (
 type level struct {
 	aggregates []plan.AggregateCall
 	groupings  []groupingCall
-	declared   []*pg.WindowDef
-	windows    []*plan.Window
-	sets       [][]plan.SetCall // by stage
+	// direct has the direct arguments of ordered-set aggregates, which must be grouped.
+	direct   []*expr.Expr
+	declared []*pg.WindowDef
+	windows  []*plan.Window
+	sets     [][]plan.SetCall // by stage
 }
 
 // computed is the set of the columns that stand for aggregates.
@@ -41,6 +43,11 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	return b.addAggregate(call, s)
+}
+
+// addAggregate registers a call with the query that it belongs to, and returns what stands for it.
+func (b *Binder) addAggregate(call plan.AggregateCall, s *scope) (*expr.Expr, error) {
 	parts := &plan.Aggregate{Calls: []plan.AggregateCall{call}}
 	owner := ownerOf(parts, s)
 	if call = parts.Calls[0]; owner.allows&aggregates == 0 {
@@ -65,6 +72,9 @@ func (b *Binder) aggregateParts(n *pg.FuncCall, s *scope) (call plan.AggregateCa
 	}
 	if err := checkWithinGroup(n, call.Call); err != nil {
 		return call, err
+	}
+	if n.AggWithinGroup && s.level != nil {
+		s.level.direct = append(s.level.direct, call.Call.Args[:len(n.Args)]...)
 	}
 	if len(call.Call.Args) == 0 && !n.AggStar {
 		return call, pgerr.New(pgerr.WrongObjectType, "%s(*) must be used to call a parameterless aggregate function", call.Call.Func.Name)
@@ -98,8 +108,6 @@ func checkWithinGroup(n *pg.FuncCall, call *expr.Expr) error {
 		return pgerr.New(pgerr.WrongObjectType, "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP", f.Name)
 	case n.AggWithinGroup && len(n.AggOrder) != 1:
 		return errNoFunction(f.Name, call.Args)
-	case n.AggWithinGroup && !expr.Columns(call.Args[:len(n.Args)]...).Empty():
-		return pgerr.Unsupported("a column among the direct arguments of an ordered-set aggregate")
 	}
 	return nil
 }

@@ -23,6 +23,8 @@ type cte struct {
 	result  *relation
 	rows    *plan.CTE
 	binding bool
+	// own counts a recursive query's columns, without those of SEARCH and CYCLE.
+	own int
 	// readers has a node for each reference, which passes on the columns of a CTEScan.
 	readers []*plan.Project
 }
@@ -82,13 +84,13 @@ func (b *Binder) bindCTE(c *cte) (err error) {
 		return nil
 	case c.binding:
 		return pgerr.New(pgerr.InvalidRecursion, `recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.def.Ctename)
-	case c.def.SearchClause != nil || c.def.CycleClause != nil:
-		return pgerr.Unsupported("SEARCH or CYCLE in a WITH query")
 	}
 	c.binding = true
 	var r *relation
 	if stmt := c.def.Ctequery.GetSelectStmt(); slices.Contains(c.scope.ctes, c) && stmt.GetOp() == pg.SetOperation_SETOP_UNION && mentions(stmt, c.def.Ctename) {
 		r, err = b.with(stmt.WithClause, c.scope.child(), func(s *scope) (*relation, error) { return b.recursive(c, stmt, s) })
+	} else if hasTraversal(c.def) {
+		return errSyntax("WITH query is not recursive")
 	} else {
 		r, err = b.query(c.def.Ctequery, c.scope.child())
 	}
@@ -120,15 +122,32 @@ func (b *Binder) recursive(c *cte, stmt *pg.SelectStmt, s *scope) (*relation, er
 	if err != nil {
 		return nil, err
 	}
+	if start.columns, err = renamed(start.columns, c.def.Aliascolnames, `WITH query "`+c.def.Ctename+`"`); err != nil {
+		return nil, err
+	}
+	var order *traversal
+	right, own := stmt.Rarg, len(start.columns)
+	if hasTraversal(c.def) {
+		if stmt.Larg.Op != pg.SetOperation_SETOP_NONE {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "with a SEARCH or CYCLE clause, the left side of the UNION must be a SELECT")
+		}
+		if order, err = b.newTraversal(c.def, start.columns); err == nil {
+			right, err = order.withEarlier(right)
+		}
+		if err == nil {
+			start, err = b.extend(order, start)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	working := &relation{}
 	for _, column := range start.columns {
 		working.columns = append(working.columns, b.newColumn(c.def.Ctename, column.Name, column.Type))
 	}
-	if working.columns, err = renamed(working.columns, c.def.Aliascolnames, `WITH query "`+c.def.Ctename+`"`); err != nil {
-		return nil, err
-	}
+	c.own = own
 	c.result, c.rows = working, &plan.CTE{Name: c.def.Ctename, Vars: working.vars(), Working: true}
-	step, err := b.selectStatement(stmt.Rarg, s.child(), true)
+	step, err := b.selectStatement(right, s.child(), true)
 	if err != nil {
 		return nil, err
 	}
@@ -138,6 +157,11 @@ func (b *Binder) recursive(c *cte, stmt *pg.SelectStmt, s *scope) (*relation, er
 	node := &plan.RecursiveUnion{Working: c.rows, Distinct: !stmt.All}
 	if node.Start, err = b.conform(start, c.rows.Vars); err == nil {
 		node.Step, err = b.conform(step, c.rows.Vars)
+	}
+	if err == nil && order != nil {
+		if step, err = b.extend(order, &relation{node: node.Step, columns: working.columns}); err == nil {
+			node.Step, err = b.conform(step, c.rows.Vars)
+		}
 	}
 	if err == nil && node.Distinct {
 		err = checkEquality(expr.Exprs(c.rows.Vars))
@@ -214,8 +238,9 @@ func (b *Binder) readCTE(c *cte, alias string) (*relation, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `WITH query "%s" does not have a RETURNING clause`, c.def.Ctename)
 	}
 	r := &relation{}
-	for _, column := range c.result.columns {
+	for i, column := range c.result.columns {
 		r.columns = append(r.columns, b.newColumn(alias, column.Name, column.Type))
+		r.columns[i].hidden = c.rows.Working && i >= c.own
 	}
 	reader := plan.Extend(&plan.CTEScan{CTE: c.rows, Alias: alias, Vars: r.vars()})
 	r.node, c.readers = reader, append(c.readers, reader)

@@ -22,8 +22,8 @@ func signature(name string, args []*expr.Expr) string {
 }
 
 func errNoFunction(name string, args []*expr.Expr) error {
-	if err := errAbsentJSON(name, expr.Types(args)); err != nil {
-		return err
+	if builtin.Absent(name) {
+		return pgerr.Unsupported("function %s", name)
 	}
 	return pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", signature(name, args)).
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
@@ -72,7 +72,10 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 	if err != nil {
 		return nil, err
 	}
-	args, err := b.exprs(argumentsOf(n), s)
+	if _, tests := inputTests[name.Name]; tests && isBuiltin && len(n.Args) == 2 {
+		return b.inputTest(name.Name, n.Args, s)
+	}
+	args, err := b.arguments(name.Name, argumentsOf(n), s)
 	if err != nil {
 		return nil, err
 	}
@@ -98,6 +101,9 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 		return b.windowCall(n, s)
 	}
 	name := Strings(n.Funcname)[len(n.Funcname)-1]
+	if n.AggWithinGroup && slices.Contains(hypotheticalSets, name) {
+		return b.hypotheticalCall(name, n, s)
+	}
 	if slices.ContainsFunc(builtin.Named(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
 		return b.aggregateCall(n, s)
 	}

@@ -1,8 +1,6 @@
 package binder
 
 import (
-	"strings"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -39,13 +37,4 @@ func assignJSONBPart(part, value *expr.Expr) *expr.Expr {
 	first := part.Args[1]
 	numbered := first.Op == expr.ViaText && first.Args[0].Type.Category == types.CategoryNumeric
 	return expr.NewCall(builtin.SetJSONBPart, append([]*expr.Expr{part.Args[0], value, expr.NewBool(numbered)}, part.Args[1:]...)...)
-}
-
-// errAbsentJSON refuses, as a missing feature, the JSON functions and operators that PostgreSQL has and we lack.
-func errAbsentJSON(name string, args []types.Type) error {
-	switch {
-	case strings.HasPrefix(name, "jsonb_path_"), (name == "@?" || name == "@@") && len(args) == 2 && args[0].Is(types.JSONB):
-		return pgerr.Unsupported("jsonpath")
-	}
-	return nil
 }

@@ -25,9 +25,6 @@ func findOperator(name string, args ...types.Type) (*builtin.Function, error) {
 	if len(candidates) == 1 {
 		return candidates[0], nil
 	}
-	if err := errAbsentJSON(name, args); err != nil {
-		return nil, err
-	}
 	signature := name + " " + args[len(args)-1].Plain().String()
 	if len(args) == 2 {
 		signature = args[0].Plain().String() + " " + signature

@@ -27,6 +27,8 @@ type column struct {
 	plan.Output
 	// literal is set, instead of the column being computed, if its type is left to whoever reads it.
 	literal *expr.Expr
+	// hidden keeps it out of *.
+	hidden bool
 	// computed is set for a column of a relation that has been pulled up.
 	computed *expr.Expr
 }
@@ -288,6 +290,9 @@ func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error)
 	}
 	for _, src := range sources {
 		for _, c := range src.columns {
+			if c.hidden {
+				continue
+			}
 			b.view.noteUse(&c)
 			targets = append(targets, target{Output: c.Output, value: b.bring(c.Expr().At(ref.Location), owner, s)})
 		}

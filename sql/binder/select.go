@@ -85,6 +85,9 @@ func (b *Binder) selectFrom(q *selection, from *fromItem) (err error) {
 	if q.targets, err = b.targetList(q.stmt.TargetList, q.scope.in("SELECT", outputFeatures)); err != nil {
 		return err
 	}
+	if err := b.checkUnusedWindows(q.scope); err != nil {
+		return err
+	}
 	where, err := b.condition(q.stmt.WhereClause, q.scope.in("WHERE", subqueries|lifting))
 	if err != nil {
 		return err
@@ -221,6 +224,9 @@ func (b *Binder) group(q *selection) (err error) {
 		if err == nil && *e != nil {
 			*e, err = b.regroup(*e, g, q.scope, inputs)
 		}
+	}
+	for i := range l.direct {
+		regroup(&l.direct[i])
 	}
 	q.outputExprs(regroup)
 	if regroup(&q.having); err != nil {

@@ -14,7 +14,7 @@ import (
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
 	point line lseg box path polygon circle xml tsvector tsquery money bit varbit macaddr macaddr8
-	jsonpath xid8 cid pg_lsn refcursor cstring
+	xid8 cid pg_lsn refcursor cstring
 	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange
 	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
 

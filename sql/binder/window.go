@@ -129,6 +129,29 @@ func (b *Binder) window(def *pg.WindowDef, s *scope) (*plan.Window, error) {
 	return node, cmp.Or(err, checkEquality(node.Partition))
 }
 
+// checkUnusedWindows binds the definitions of a WINDOW clause for their errors, and forgets what that registers.
+// A view was checked when it was defined.
+func (b *Binder) checkUnusedWindows(s *scope) error {
+	if len(s.level.declared) == 0 || b.view != nil && !b.view.recording {
+		return nil
+	}
+	defer func(view *viewNames) { b.view = view }(b.view)
+	b.view = nil
+	s = s.in("window definitions", aggregates|subqueries)
+	declared := s.level.declared
+	s.level = &level{}
+	for _, def := range declared {
+		node, err := b.window(def, s)
+		if err == nil {
+			_, err = b.frame(def, node.Order, s)
+		}
+		if err != nil {
+			return at(err, def.Location)
+		}
+	}
+	return nil
+}
+
 // addWindow registers a call, with the others that need the same order.
 func (l *level) addWindow(b *Binder, node *plan.Window, call plan.WindowCall) expr.Var {
 	i := slices.IndexFunc(l.windows, func(other *plan.Window) bool {

@@ -106,7 +106,7 @@ func (c *regexCache) allMatches(dst []vector.Value, site *Site, args []vector.Va
 		}
 		err = interruption(site, int64(len(dst)))
 	}
-	return dst, err
+	return dst, cmp.Or(err, c.Err())
 }
 
 func splitByRegex() listFunc {

@@ -20,6 +20,16 @@ func init() {
 			}
 		}), t, types.Text).withVolatility(Stable))
 	}
+	register(scalar("to_number", types.Numeric, perRowWith(func() rowFunc {
+		var last lastParsed[*numformat.Template]
+		return func(_ *Site, args []vector.Value) (vector.Value, error) {
+			template, err := last.get(args[1].Bytes, numformat.Parse)
+			if err != nil || len(args[1].Bytes) == 0 {
+				return vector.Null, err
+			}
+			return template.Read(args[0].Text())
+		}
+	}), types.Text, types.Text).withVolatility(Stable))
 	add(types.Numeric, (*numformat.Template).AppendDecimal)
 	for _, t := range (Types{types.Int4, types.Int8}) {
 		add(t, func(template *numformat.Template, dst []byte, v vector.Value) ([]byte, error) {

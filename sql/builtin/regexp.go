@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"unicode/utf8"
@@ -47,7 +48,10 @@ type regexCache struct {
 func withRegex(f func(*regexCache, *Site, []vector.Value) (vector.Value, error)) Impl {
 	return perRowWith(func() rowFunc {
 		cache := &regexCache{}
-		return func(site *Site, args []vector.Value) (vector.Value, error) { return f(cache, site, args) }
+		return func(site *Site, args []vector.Value) (vector.Value, error) {
+			v, err := f(cache, site, args)
+			return v, cmp.Or(err, cache.Err())
+		}
 	})
 }
 
@@ -238,7 +242,7 @@ func (s *regexSplit) Next(out []*vector.Vector, limit int) (n int, _ error) {
 		out[0].Append(vector.BytesValue(s.text[s.start:end]))
 		s.start = next
 	}
-	return n, nil
+	return n, s.Err()
 }
 
 // similarToRegex rewrites a SIMILAR TO pattern. Escaped double quotes mark the part to capture.

@@ -172,6 +172,8 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 		return c.slice(e)
 	case expr.MapArray:
 		return c.mapArray(e)
+	case expr.Attempt:
+		return c.attempt(e)
 	case expr.MapRow:
 		return c.mapRow(e)
 	case expr.Constrain:

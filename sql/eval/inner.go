@@ -1,7 +1,11 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -27,5 +31,23 @@ func (c Compiler) mapRow(e *expr.Expr) Evaluator {
 			out.CopyRows(converted[0], rows)
 		}
 		return err
+	})
+}
+
+func (c Compiler) attempt(e *expr.Expr) Evaluator {
+	try, only := c.inner(e), []*vector.Vector{vector.New(e.Args[0].Type.Kind)}
+	return c.mapping(e, func(v vector.Value) (vector.Value, error) {
+		_, err := try.Eval(only, load(only[0], []vector.Value{v}))
+		if cause := context.Cause(c.Session.Context()); cause != nil || !e.Type.IsRow() {
+			return vector.BoolValue(err == nil), cause
+		}
+		failure, row := &pgerr.Error{}, []byte(nil)
+		if err != nil {
+			failure = pgerr.From(err)
+		}
+		for i, text := range []string{failure.Message, failure.Detail, failure.Hint, string(failure.Code)} {
+			row = types.AppendField(row, e.Type.Fields[i], vector.Value{Bytes: []byte(text), Null: text == ""})
+		}
+		return vector.BytesValue(row), nil
 	})
 }

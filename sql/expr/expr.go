@@ -25,6 +25,7 @@ const (
 	Fit       // Args[0] fitted to Type.Mod; Explicit if by a cast
 	MapArray  // the array Args[0], with Args[1] computed from each element
 	MapRow    // Inner[0], computed from the row Args[0] unless that is NULL
+	Attempt   // whether Inner[0] can be computed from Args[0], or if the type is a row, the error
 	Constrain // Args[0], unchanged, once the checks of its domains, Inner, have passed
 
 	And

@@ -86,6 +86,8 @@ func (p Printer) SQL(e *Expr) string {
 		return p.call(e)
 	case Relabel, ViaText, Fit, MapArray, MapRow, Constrain:
 		return p.cast(e)
+	case Attempt:
+		return fmt.Sprintf("pg_input_is_valid(%s, %s)", p.SQL(e.Args[0]), quote.QuoteLiteral(TypeName(e.Inner[0].Type)))
 	case Case:
 		return "CASE" + p.branches(e, p.SQL)
 	case CaseOf:

@@ -65,7 +65,7 @@ func (e *Expr) Equal(o *Expr) bool {
 	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func == o.Func && e.Plan == o.Plan &&
 		e.Type.Same(o.Type) && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Type.Fields, o.Type.Fields, func(a, b types.Field) bool { return a.Name == b.Name }) &&
-		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal)
+		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal) && slices.EqualFunc(e.Inner, o.Inner, (*Expr).Equal)
 }
 
 // Bare returns e without the casts that change neither a value nor its order.

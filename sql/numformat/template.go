@@ -1,4 +1,4 @@
-// Package numformat writes numbers by the templates of to_char, in the C locale.
+// Package numformat writes and reads numbers by the templates of to_char and to_number, in the C locale.
 package numformat
 
 import (

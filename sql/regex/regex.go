@@ -1,5 +1,5 @@
 // Package regex runs PostgreSQL's regular expressions, in the C locale, by translating them for
-// package regexp. Back references and lookaround, which that cannot express, are refused.
+// package regexp. Back references and lookaround, which that cannot express, take a slower way.
 package regex
 
 import (
@@ -46,7 +46,7 @@ func (f *Flags) set(letters string) error {
 	return nil
 }
 
-// Regex is a compiled pattern.
+// Regex is a compiled pattern. One goroutine at a time may use it.
 type Regex struct {
 	atStart *regexp.Regexp
 	// inside consumes one character first, so that anchors see what precedes a later start.
@@ -54,11 +54,17 @@ type Regex struct {
 	// A pattern that prefers the shortest match is found with every quantifier lazy.
 	// exact then divides that match among the groups, as each of them prefers.
 	exact *regexp.Regexp
+	// slow is set instead of the others for a pattern that needs it.
+	slow *backtracker
 }
 
 // Compile translates a pattern.
 func Compile(pattern string, flags Flags) (*Regex, error) {
-	whole, err := translate(pattern, flags)
+	whole, backtracks, err := translate(pattern, flags)
+	if backtracks && err == nil {
+		slow, err := newBacktracker(whole)
+		return &Regex{slow: slow}, err
+	}
 	compile := func(source string) *regexp.Regexp {
 		re, failure := regexp.Compile(source)
 		if failure != nil && err == nil {
@@ -76,11 +82,29 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 	return r, err
 }
 
+// Err reports that a search took too many steps. Its result, and all later ones, mean nothing.
+func (r *Regex) Err() error {
+	if r == nil || r.slow == nil {
+		return nil
+	}
+	return r.slow.err
+}
+
 // Groups is the number of capturing groups.
-func (r *Regex) Groups() int { return r.atStart.NumSubexp() - 1 }
+func (r *Regex) Groups() int {
+	if r.slow != nil {
+		return len(r.slow.numbers) - 1
+	}
+	return r.atStart.NumSubexp() - 1
+}
 
 // Matches reports whether text holds a match.
-func (r *Regex) Matches(text []byte) bool { return r.atStart.Match(text) }
+func (r *Regex) Matches(text []byte) bool {
+	if r.slow != nil {
+		return r.slow.find(text, 0, true) != nil
+	}
+	return r.atStart.Match(text)
+}
 
 // Find returns the first match at or after a byte offset, or nil: the start and end of the
 // whole and then of each group, or -1 for a group that took no part.
@@ -88,6 +112,8 @@ func (r *Regex) Find(text []byte, from int) []int {
 	re := r.atStart
 	if from > len(text) {
 		return nil
+	} else if r.slow != nil {
+		return r.slow.find(text, from, false)
 	} else if from > 0 {
 		_, size := utf8.DecodeLastRune(text[:from])
 		re, from = r.inside, from-size

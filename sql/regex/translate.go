@@ -39,12 +39,16 @@ type translator struct {
 	Flags
 	rest string
 	err  error
+	// closed says of each capturing group so far whether it has ended. looking counts the lookarounds around the place at hand.
+	closed     []bool
+	looking    int
+	backtracks bool
 }
 
 var (
 	embeddedOptions = regexp.MustCompile(`^\(\?([a-z]+)\)`)
 	quantifier      = regexp.MustCompile(`^(?:[*+?]|\{(\d+)(,?)(\d*)(\}?))(\??)`)
-	lookaround      = regexp.MustCompile(`^\(\?<?[=!]`)
+	reference       = regexp.MustCompile(`^\\([1-9]\d*)`)
 	ignorable       = regexp.MustCompile(`^(?:[\s\v]|#.*)*`)
 	// An edge of a word is just a boundary where the pattern has a word character on its inner side.
 	wordStart  = regexp.MustCompile(`^\\m(?:\w|\\[wd])(?:[^*?{]|$)`)
@@ -53,10 +57,10 @@ var (
 	namedClass = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
 )
 
-func translate(pattern string, flags Flags) (fragment, error) {
+func translate(pattern string, flags Flags) (whole fragment, backtracks bool, err error) {
 	t := translator{Flags: flags, rest: pattern}
 	if len(pattern) > maxPattern {
-		return fragment{}, errInvalid("regular expression is too complex")
+		return whole, false, errInvalid("regular expression is too complex")
 	}
 	if t.literal = t.literal || t.accept("***="); !t.literal {
 		t.accept("***:")
@@ -68,11 +72,11 @@ func translate(pattern string, flags Flags) (fragment, error) {
 			}
 		}
 	}
-	whole := t.alternatives(0)
+	whole = t.alternatives(0)
 	if t.rest != "" {
 		t.fail("parentheses () not balanced")
 	}
-	return whole, t.err
+	return whole, t.backtracks, t.err
 }
 
 // stop keeps the first error, and ends every loop by dropping the rest of the pattern.
@@ -140,6 +144,9 @@ func (t *translator) piece(depth int) fragment {
 		}
 		return plain(c[1])
 	}
+	if constraint, found := t.lookaround(depth); found {
+		return constraint
+	}
 	atom := t.atom(depth)
 	t.more()
 	m := quantifier.FindStringSubmatch(t.rest)
@@ -180,18 +187,16 @@ func (t *translator) atom(depth int) fragment {
 		t.fail("quantifier operand invalid")
 	case depth > maxDepth:
 		t.fail("regular expression is too complex")
-	case lookaround.MatchString(t.rest):
-		t.stop(pgerr.Unsupported("lookahead or lookbehind in a regular expression"))
+	case reference.MatchString(t.rest):
+		return t.backReference()
+	case t.accept("(?:"), t.looking > 0 && t.accept("("):
+		return t.group("(?:", depth)
 	case t.accept("("):
-		open := "("
-		if t.accept("?:") {
-			open = "(?:"
-		}
-		inner := t.alternatives(depth + 1)
-		if !t.accept(")") {
-			t.fail("parentheses () not balanced")
-		}
-		return fragment{open + inner.source + ")", open + inner.lazy + ")", inner.prefers}
+		number := len(t.closed)
+		t.closed = append(t.closed, false)
+		group := t.group("(", depth)
+		t.closed[number] = true
+		return group
 	case t.accept("["):
 		return plain(t.bracket())
 	case t.dotStops && t.accept("."):
@@ -204,6 +209,54 @@ func (t *translator) atom(depth int) fragment {
 		return plain("[" + class + "]")
 	}
 	return plain(t.character(r))
+}
+
+func (t *translator) group(open string, depth int) fragment {
+	inner := t.alternatives(depth + 1)
+	if !t.accept(")") {
+		t.fail("parentheses () not balanced")
+	}
+	return fragment{open + inner.source + ")", open + inner.lazy + ")", inner.prefers}
+}
+
+// lookaround reads a constraint on the text before or after a place, if one comes next.
+func (t *translator) lookaround(depth int) (_ fragment, found bool) {
+	for _, c := range [...][2]string{{"(?=", lookahead}, {"(?!", notAhead}, {"(?<=", lookbehind}, {"(?<!", notBehind}} {
+		if depth <= maxDepth && t.accept(c[0]) {
+			t.looking++
+			group := t.group("(?P<"+c[1]+">", depth)
+			t.looking, t.backtracks = t.looking-1, true
+			return plain(group.source), true
+		}
+	}
+	const wordAhead = "(?P<" + lookahead + `>\w)`
+	switch {
+	case t.accept(`\m`), t.accept("[[:<:]]"):
+		t.backtracks = true
+		return plain(`\b` + wordAhead), true
+	case t.accept(`\M`), t.accept("[[:>:]]"):
+		t.backtracks = true
+		return plain(`\b(?P<` + notAhead + `>\w)`), true
+	}
+	return fragment{}, false
+}
+
+// backReference reads a backslash and digits. Several that name no group are the octal code of a character.
+func (t *translator) backReference() fragment {
+	digits := reference.FindStringSubmatch(t.rest)[1]
+	n, _ := strconv.Atoi(digits) // too many digits give the greatest int
+	if code, err := strconv.ParseUint(digits[:min(3, len(digits))], 8, 8); len(digits) > 1 && n > len(t.closed) && err == nil {
+		t.rest = t.rest[1+min(3, len(digits)):]
+		return plain(t.character(rune(code)))
+	}
+	if t.accept(`\` + digits); n > len(t.closed) || !t.closed[n-1] || t.looking > 0 {
+		t.fail("invalid backreference number")
+	}
+	name := backReference
+	if t.backtracks = true; t.fold {
+		name = foldedReference
+	}
+	return plain("(?P<" + name + digits + ">)")
 }
 
 func (t *translator) character(r rune) string {
@@ -240,11 +293,7 @@ func (t *translator) element() (r rune, class string) {
 		return 0, classEscapes[r]
 	case r == 'c' && t.rest != "":
 		return t.next() & 0x1f, ""
-	case r >= '1' && r <= '9':
-		t.stop(pgerr.Unsupported("a back reference in a regular expression"))
-	case r == 'm' || r == 'M':
-		t.stop(pgerr.Unsupported(`\%c away from a word character in a regular expression`, r))
-	case ended || uint32(r|0x20-'a') < 26:
+	case ended || r >= '1' && r <= '9' || uint32(r|0x20-'a') < 26:
 		t.fail(`invalid escape \ sequence`)
 	}
 	return r, ""

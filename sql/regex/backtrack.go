@@ -1,0 +1,184 @@
+package regex
+
+import (
+	"bytes"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Package regexp has no back references or lookaround, and the libraries that do take the first match and not the longest.
+// So the translator writes each as a named group, and a pattern that has any is run here, from its syntax tree.
+
+// The names of such groups, which a number follows.
+const (
+	lookahead, notAhead   = "ahead", "notahead"
+	lookbehind, notBehind = "behind", "notbehind"
+	backReference         = "same"
+	foldedReference       = "alike"
+)
+
+// The bounds on one search.
+const (
+	maxSteps = 50_000_000
+	maxCalls = 500_000 // that are in progress
+)
+
+// backtracker tries every way of matching a pattern.
+type backtracker struct {
+	tree *syntax.Regexp
+	// numbers has the number of each group that captures, by its number in the tree.
+	numbers  map[int]int
+	shortest bool
+
+	text         []byte
+	groups       []int
+	steps, calls int
+	err          error
+}
+
+func newBacktracker(whole fragment) (*backtracker, error) {
+	tree, err := syntax.Parse(whole.source, syntax.Perl)
+	if err != nil {
+		return nil, errInvalid("regular expression is too complex")
+	}
+	b := &backtracker{tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest}
+	for i, name := range tree.CapNames() {
+		if name == "" {
+			b.numbers[i] = len(b.numbers)
+		}
+	}
+	return b, nil
+}
+
+// find is Regex.Find. With anyWillDo it takes the first match that it comes to.
+func (b *backtracker) find(text []byte, from int, anyWillDo bool) (best []int) {
+	b.text, b.steps, b.groups = text, 0, slices.Repeat([]int{-1}, 2*len(b.numbers))
+	for start := from; start <= len(text) && best == nil && b.err == nil; start++ {
+		if start < len(text) && !utf8.RuneStart(text[start]) {
+			continue
+		}
+		b.match(b.tree, start, func(end int) bool {
+			if best == nil || end != best[1] && b.shortest == (end < best[1]) {
+				best = append(append(best[:0], start, end), b.groups[2:]...)
+			}
+			return anyWillDo || !b.shortest && end == len(text)
+		})
+	}
+	return best
+}
+
+// match calls then with the end of each way that re matches at a place, until that returns true.
+func (b *backtracker) match(re *syntax.Regexp, at int, then func(int) bool) bool {
+	if b.steps++; b.steps > maxSteps || b.calls > maxCalls {
+		b.err = errInvalid("regular expression is too complex")
+	}
+	b.calls++
+	done := b.err != nil || b.try(re, at, then)
+	b.calls--
+	return done
+}
+
+var assertions = map[syntax.Op]syntax.EmptyOp{
+	syntax.OpBeginLine: syntax.EmptyBeginLine, syntax.OpEndLine: syntax.EmptyEndLine,
+	syntax.OpBeginText: syntax.EmptyBeginText, syntax.OpEndText: syntax.EmptyEndText,
+	syntax.OpWordBoundary: syntax.EmptyWordBoundary, syntax.OpNoWordBoundary: syntax.EmptyNoWordBoundary,
+}
+
+func (b *backtracker) try(re *syntax.Regexp, at int, then func(int) bool) bool {
+	switch re.Op {
+	case syntax.OpNoMatch:
+		return false
+	case syntax.OpLiteral:
+		return b.literal([]byte(string(re.Rune)), re.Flags&syntax.FoldCase != 0, at, then)
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		r, size := utf8.DecodeRune(b.text[at:])
+		return size > 0 && accepts(re, r) && then(at+size)
+	case syntax.OpConcat:
+		return b.sequence(re.Sub, at, then)
+	case syntax.OpAlternate:
+		return slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return b.match(sub, at, then) })
+	case syntax.OpStar:
+		return b.repeat(re, 0, -1, at, then)
+	case syntax.OpPlus:
+		return b.repeat(re, 1, -1, at, then)
+	case syntax.OpQuest:
+		return b.repeat(re, 0, 1, at, then)
+	case syntax.OpRepeat:
+		return b.repeat(re, re.Min, re.Max, at, then)
+	case syntax.OpCapture:
+		return b.group(re, at, then)
+	}
+	before, after := rune(-1), rune(-1)
+	if at > 0 {
+		before = rune(b.text[at-1])
+	}
+	if at < len(b.text) {
+		after = rune(b.text[at])
+	}
+	return assertions[re.Op]&^syntax.EmptyOpContext(before, after) == 0 && then(at)
+}
+
+func accepts(re *syntax.Regexp, r rune) bool {
+	if re.Op != syntax.OpCharClass {
+		return re.Op == syntax.OpAnyChar || r != '\n'
+	}
+	i, found := slices.BinarySearch(re.Rune, r) // the ends of the ranges, in order
+	return found || i%2 == 1
+}
+
+func (b *backtracker) literal(wanted []byte, fold bool, at int, then func(int) bool) bool {
+	found := b.text[at:min(len(b.text), at+len(wanted))]
+	return (bytes.Equal(found, wanted) || fold && bytes.EqualFold(found, wanted)) && then(at+len(found))
+}
+
+func (b *backtracker) sequence(parts []*syntax.Regexp, at int, then func(int) bool) bool {
+	if len(parts) == 0 {
+		return then(at)
+	}
+	return b.match(parts[0], at, func(end int) bool { return b.sequence(parts[1:], end, then) })
+}
+
+// repeat matches at least so many times, and at most so many unless that is negative.
+func (b *backtracker) repeat(re *syntax.Regexp, least, most, at int, then func(int) bool) bool {
+	again := func() bool {
+		return most != 0 && b.match(re.Sub[0], at, func(end int) bool {
+			if end == at && least <= 0 { // another round would change nothing
+				return then(end)
+			}
+			return b.repeat(re, least-1, most-1, end, then)
+		})
+	}
+	if re.Flags&syntax.NonGreedy != 0 {
+		return least <= 0 && then(at) || again()
+	}
+	return again() || least <= 0 && then(at)
+}
+
+func (b *backtracker) group(re *syntax.Regexp, at int, then func(int) bool) bool {
+	name := strings.TrimRight(re.Name, "0123456789")
+	switch name {
+	case lookahead, notAhead:
+		return b.match(re.Sub[0], at, func(int) bool { return true }) == (name == lookahead) && then(at)
+	case lookbehind, notBehind:
+		found := false
+		for start := at; start >= 0 && !found; start-- {
+			found = (start == at || utf8.RuneStart(b.text[start])) && b.match(re.Sub[0], start, func(end int) bool { return end == at })
+		}
+		return found == (name == lookbehind) && then(at)
+	case backReference, foldedReference:
+		n, _ := strconv.Atoi(re.Name[len(name):]) // the translator wrote it
+		span := b.groups[2*n:]
+		return span[0] >= 0 && b.literal(b.text[span[0]:span[1]], name == foldedReference, at, then)
+	}
+	span := b.groups[2*b.numbers[re.Cap]:][:2]
+	return b.match(re.Sub[0], at, func(end int) bool {
+		before := [2]int(span)
+		span[0], span[1] = at, end
+		done := then(end)
+		copy(span, before[:])
+		return done
+	})
+}

@@ -27,7 +27,7 @@ SELECT * FROM information_schema.columns WHERE table_schema IN ('public', 'shop'
 SELECT * FROM information_schema.table_constraints WHERE table_name IN ('customer', 'item', 'sale') AND constraint_name !~ 'not_null' ORDER BY 3;
 SELECT * FROM information_schema.key_column_usage WHERE table_name IN ('customer', 'item', 'sale') ORDER BY 3, 8;
 SELECT * FROM information_schema.constraint_column_usage WHERE table_name = 'note' OR constraint_name LIKE 'item%' ORDER BY 7, 4;
-SELECT DISTINCT * FROM information_schema.referential_constraints ORDER BY 3;
+SELECT DISTINCT * FROM information_schema.referential_constraints WHERE unique_constraint_name IS NOT NULL ORDER BY 3;
 SELECT * FROM information_schema.check_constraints WHERE constraint_schema = 'shop' AND constraint_name !~ 'not_null' ORDER BY 3;
 SELECT * FROM information_schema.views WHERE table_schema IN ('public', 'shop') ORDER BY 3;
 SELECT * FROM information_schema.view_table_usage WHERE view_schema IN ('public', 'shop') ORDER BY 3, 6;

@@ -140,7 +140,11 @@ func setValue(set plan.SetCall) *expr.Expr {
 	if len(set.Vars) == 1 {
 		return set.Vars[0].Expr()
 	}
-	return expr.New(expr.Row, types.RecordOf(set.Call.Func.Table.Columns), expr.Exprs(set.Vars)...)
+	fields := slices.Clone(set.Call.Func.Table.Columns)
+	for i, v := range set.Vars {
+		fields[i].Type = v.Type
+	}
+	return expr.New(expr.Row, types.RecordOf(fields), expr.Exprs(set.Vars)...)
 }
 
 // setVars makes the columns of such a call.
@@ -149,7 +153,8 @@ func (b *Binder) setVars(call *expr.Expr) (vars []expr.Var) {
 		return []expr.Var{b.names.For(call)}
 	}
 	for _, field := range call.Func.Table.Columns {
-		vars = append(vars, b.names.New(field.Type, plan.Label{Name: field.Name}))
+		t, _ := Actual(call, field.Type) // the arguments have been resolved, so it is known
+		vars = append(vars, b.names.New(t, plan.Label{Name: field.Name}))
 	}
 	return vars
 }

@@ -44,6 +44,7 @@ func (s *Sequence) After(last int64) (int64, bool) {
 // AsTable describes the one row that selecting from a sequence gives.
 func (s *Sequence) AsTable() *Table {
 	return &Table{Header: s.Header, Kind: System, Columns: []Column{
-		{ID: 1, Name: "last_value", Type: types.Int8}, {ID: 2, Name: "log_cnt", Type: types.Int8}, {ID: 3, Name: "is_called", Type: types.Bool},
+		{ID: 1, Name: "last_value", Type: types.Int8, NotNull: true}, {ID: 2, Name: "log_cnt", Type: types.Int8, NotNull: true},
+		{ID: 3, Name: "is_called", Type: types.Bool, NotNull: true},
 	}}
 }

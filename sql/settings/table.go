@@ -159,6 +159,8 @@ func serverSettings() []Definition {
 		fact("lc_collate", "C", false, "The order of text."),
 		fact("lc_ctype", "C", false, "The classes of characters."),
 		fact("block_size", "8192", false, "The unit of sizes that are given in blocks."),
+		fact("max_index_keys", "32", false, "The most columns in an index."),
+		fact("max_function_args", "100", false, "The most arguments that clients may count on passing to a function."),
 	}
 }
 

@@ -32,6 +32,20 @@ func TestDefinitionsWaitForEachOther(t *testing.T) {
 			name: "two new columns", setup: "CREATE TABLE t (); INSERT INTO t DEFAULT VALUES",
 			first: "ALTER TABLE t ADD a int DEFAULT 1", second: "ALTER TABLE t ADD b int DEFAULT 2", check: "TABLE t", want: "1,2",
 		},
+		{name: "drop a new column's type", setup: "CREATE TYPE e AS ENUM ()", first: "CREATE TABLE t (a e[])", second: "DROP TYPE e", code: "2BP01"},
+		{name: "column of a dropped type", setup: "CREATE TYPE e AS ENUM ()", first: "DROP TYPE e", second: "CREATE TABLE t (a e)", code: "42704"},
+		{
+			name: "domain check over new rows", setup: "CREATE DOMAIN d AS int; CREATE TABLE t (a d)",
+			first: "INSERT INTO t VALUES (0)", second: "ALTER DOMAIN d ADD CHECK (VALUE > 0)", code: "23514",
+		},
+		{
+			name: "row under a new domain check", setup: "CREATE DOMAIN d AS int; CREATE TABLE t (a d)",
+			first: "ALTER DOMAIN d ADD CHECK (VALUE > 0)", second: "INSERT INTO t VALUES (0)", code: "23514",
+		},
+		{
+			name: "column for a new child", setup: "CREATE TABLE t (a int)", first: "CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (1)",
+			second: "ALTER TABLE t ADD b int DEFAULT 2", check: "TABLE child", want: "1,2",
+		},
 		{name: "key over new rows", setup: "CREATE TABLE t (a int)", first: "INSERT INTO t VALUES (1), (1)", second: "CREATE UNIQUE INDEX ON t (a)", code: "23505"},
 		{
 			name: "check of a partition's new rows", setup: partitioned + "CREATE TABLE p1 PARTITION OF p DEFAULT",

@@ -91,6 +91,7 @@ func viewReads(view *catalog.Table, table types.OID, id catalog.ColumnID) bool {
 }
 
 func (c *command) columnDependents(table *catalog.Table, id catalog.ColumnID, add func(t target, silent bool)) {
+	c.fieldDependents(table, id, add)
 	c.columnHeirs(table, columnOf(table, id).Name, add)
 	for _, column := range table.Columns {
 		if reads(column.Default, id) {

@@ -231,9 +231,16 @@ func (c *command) refuseStoredRows(table *catalog.Table) error {
 	if table.Kind == catalog.Composite {
 		what = "it"
 	}
-	return each(c.storedUses(table), func(use storedUse) error {
-		return errFeature(`cannot alter %s "%s" because column "%s.%s" uses %s`, kindOf(table), table.Name, use.table.Name, use.column.Name, what)
-	})
+	refuse := func(user string) error {
+		return errFeature(`cannot alter %s "%s" because %s uses %s`, kindOf(table), table.Name, user, what)
+	}
+	if uses := c.storedUses(table); len(uses) > 0 {
+		return refuse(`column "` + uses[0].table.Name + "." + uses[0].column.Name + `"`)
+	}
+	if index := first(c.catalog().TypeUsers(table), func(o catalog.Object) bool { return o.Class() == catalog.ClassIndex }); index != nil {
+		return refuse(`index "` + index.Head().Name + `"`)
+	}
+	return nil
 }
 
 // refuseIndexedRows fails if an index or a partition key holds rows of a table's type, whose order dropping a field would change.
@@ -246,6 +253,27 @@ func (c *command) refuseIndexedRows(table *catalog.Table) error {
 		}
 		return nil
 	})
+}
+
+// fieldDependents finds the indexes and checks that read a field of a table's row type.
+func (c *command) fieldDependents(table *catalog.Table, id catalog.ColumnID, add func(t target, silent bool)) {
+	for _, user := range c.catalog().TypeUsers(table) {
+		var all []*catalog.Expression
+		switch u := user.(type) {
+		case *catalog.Constraint:
+			all = append(all, u.Check)
+		case *catalog.Index:
+			all = append(all, u.Predicate)
+			for i := range u.Keys {
+				all = append(all, &u.Keys[i].Expression)
+			}
+		}
+		if slices.ContainsFunc(all, func(e *catalog.Expression) bool {
+			return e != nil && slices.Contains(e.Fields, catalog.FieldRef{Type: table.RowType, ID: id})
+		}) {
+			add(target{oid: user.Head().OID}, false)
+		}
+	}
 }
 
 // typeDependents finds what holds or names the type that an object defines.

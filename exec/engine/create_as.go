@@ -47,6 +47,9 @@ func (s *Session) createTableAs(stmt *pg.CreateTableAsStmt, params binder.Params
 		return "", pgerr.New(pgerr.WrongObjectType, "prepared statement is not a SELECT")
 	}
 	table, err := ddl.CreateTableFor(s, stmt.Into, stmt.IfNotExists, query.Output)
+	if table != nil && stmt.Into.SkipData && stmt.Query.GetExecuteStmt() != nil {
+		return commandTag("SELECT", 0), nil
+	}
 	if table == nil || stmt.Into.SkipData || err != nil {
 		return command, err
 	}

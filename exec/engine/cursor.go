@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -34,14 +35,19 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	case s.portals[stmt.Portalname] != nil:
 		return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, stmt.Portalname)
 	}
-	c, err := s.compile(from.constants(), func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(stmt.Query) })
+	var tables []types.OID
+	c, err := s.compile(from.constants(), func(b *binder.Binder) (query *plan.Statement, err error) {
+		query, tables, err = b.Cursor(stmt.Query)
+		return query, err
+	})
 	if err != nil {
 		return err
 	}
 	if c.Modifies || (scroll || hold) && len(stmt.Query.GetSelectStmt().GetLockingClause()) > 0 {
 		return pgerr.Unsupported("a cursor that writes, or that locks rows and has SCROLL or WITH HOLD,")
 	}
-	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, created: s.statementTime, result: Result{Columns: c.Output, Format: &s.format}}
+	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, created: s.statementTime, tables: tables,
+		result: Result{Columns: c.Output[:len(c.Output)-2*len(tables)], Format: &s.format}}
 	// A cursor that is not declared either way can go back for as long as that is cheap.
 	if scroll {
 		p.keepBytes = all
@@ -53,6 +59,27 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 		s.fixRemoteSnapshots(p.Run.Remote)
 	}
 	return err
+}
+
+// CursorPlace implements builtin.Cursors.
+func (s *Session) CursorPlace(name string, table types.OID) (holder, row vector.Value, err error) {
+	p, err := s.portal(name, "cursor")
+	if err != nil {
+		return holder, row, err
+	}
+	switch i := slices.Index(p.tables, table); {
+	case p.held:
+		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is held from a previous transaction`, name)
+	case i < 0 || slices.Contains(p.tables[i+1:], table):
+		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is not a simply updatable scan of table "%s"`, name, s.Names().Object(table).Head().Name)
+	case p.position <= p.first || p.position > p.read:
+		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is not positioned on a row`, name)
+	default:
+		b := p.storedFrom(p.position - 1)
+		place := b.Cols[len(p.result.Columns)+2*i:]
+		holder, row = place[0].Value(b.Rows[0]), place[1].Value(b.Rows[0])
+	}
+	return holder, row, err
 }
 
 // holdCursors stores the remaining rows of the cursors that outlive the transaction.

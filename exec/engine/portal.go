@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -33,6 +34,9 @@ type portal struct {
 	keepBytes   int64
 	// position is the number of the row last fetched, counting from 1. It is read+1 past the end.
 	position int64
+
+	// tables lists those whose rows a cursor can locate. Its batches have two columns for each, after those of its result.
+	tables []types.OID
 
 	hold, held bool
 	created    int64
@@ -82,13 +86,18 @@ func (p *portal) pull() (bool, error) {
 
 // rowsAt returns the stored rows from a given one to the end of its batch.
 func (p *portal) rowsAt(row int64) *vector.Batch {
+	p.view = p.storedFrom(row)
+	p.view.Cols = p.view.Cols[:len(p.view.Cols)-2*len(p.tables)]
+	return &p.view
+}
+
+func (p *portal) storedFrom(row int64) vector.Batch {
 	i, start := len(p.batches), p.read
 	for start > row {
 		i--
 		start -= int64(p.batches[i].Len())
 	}
-	p.view = vector.Batch{Cols: p.batches[i].Cols, Rows: p.batches[i].Rows[row-start:]}
-	return &p.view
+	return vector.Batch{Cols: p.batches[i].Cols, Rows: p.batches[i].Rows[row-start:]}
 }
 
 // forward passes up to count rows to consume, and returns how many there were.

@@ -36,6 +36,9 @@ type Binder struct {
 	trace                  *Trace
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source
+	// cursor is the query of the cursor that is being declared.
+	cursor       *pg.SelectStmt
+	cursorTables []types.OID
 	// storedTypes are the user-defined types that a stored expression names.
 	storedTypes []types.Type
 	// settledFields has what the fields of ROW(...) that were made text had been before.
@@ -98,6 +101,9 @@ func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
 	case *pg.Node_MergeStmt:
 		if !s.top {
 			return nil, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in WITH query")
+		}
+		if n.MergeStmt.WithClause.GetRecursive() {
+			return nil, errSyntax("WITH RECURSIVE is not supported for MERGE statement")
 		}
 		return b.with(n.MergeStmt.WithClause, s, func(s *scope) (*relation, error) { return b.merge(n.MergeStmt, s) })
 	}

@@ -31,8 +31,8 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (
 	if c.Values, c.Assigned, err = b.assignmentsTo(w, clause.TargetList, s); err == nil {
 		c.Where, err = b.condition(clause.WhereClause, s.in("WHERE", subqueries|lifting))
 	}
-	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Has(target.rows.TableOID.ID) {
-		err = pgerr.Unsupported("tableoid in ON CONFLICT")
+	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Meets(expr.SetOf([]expr.Var{target.rows.TableOID, target.rows.RowID})) {
+		err = pgerr.Unsupported("a system column in ON CONFLICT")
 	}
 	return c, err
 }

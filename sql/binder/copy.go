@@ -52,6 +52,9 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*plan.Statement, []types.Field, er
 		if err != nil {
 			return nil, nil, err
 		}
+		if !expr.Columns(where).Within(expr.SetOf(row.rows.Vars)) {
+			return nil, nil, pgerr.Unsupported("a system column in COPY FROM WHERE")
+		}
 		node.Input = plan.NewFilter(&plan.Project{Input: input, Vars: row.rows.Vars, Exprs: node.Values}, expr.Split(expr.And, where))
 		node.Values = expr.Exprs(row.rows.Vars)
 	}

@@ -135,8 +135,10 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 }
 
 func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.ViewColumn, n *pg.RangeVar) (*fromItem, error) {
-	r.columns = asSeen(r.columns, visible)
+	all := r.columns
+	r.columns = asSeen(all, visible)
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
+	item.sources[0].all = all
 	if item.sources[0].rowType, _ = b.Resolver.Type(view.RowType); n.Alias == nil {
 		item.sources[0].schema = b.Resolver.SchemaName(view)
 	}
@@ -197,7 +199,7 @@ func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n
 func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *pg.RangeVar, only, whole bool) (*fromItem, error) {
 	src := b.tableSource(table, n)
 	node, err := b.scanAll(src, only, whole)
-	if err == nil {
+	if src.all = src.columns; err == nil {
 		src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
 	}
 	return newItem(node, src), err

@@ -145,6 +145,9 @@ func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left
 	item.columns = slices.Concat(merged, leftRest, rightRest)
 	item.sources = append(item.sources, &source{columns: item.columns, kind: kindJoin})
 	if alias := n.JoinUsingAlias; alias != nil {
+		if err := checkDistinctNames(item.sources, []*source{{name: alias.Aliasname}}); err != nil {
+			return err
+		}
 		item.sources = append(item.sources, &source{name: alias.Aliasname, columns: merged, qualifiedOnly: true, kind: kindJoin})
 	}
 	return nil

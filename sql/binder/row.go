@@ -51,9 +51,15 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	targets := make([]target, len(src.columns))
-	for i, c := range src.columns {
-		b.view.noteUse(&c)
+	columns := src.columns
+	if src.all != nil {
+		columns = src.all
+	}
+	targets := make([]target, len(columns))
+	for i, c := range columns {
+		if src.rowType.Def == nil { // a named row type follows its table
+			b.view.noteUse(&c)
+		}
 		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}
 	}
 	row := rowOf(targets)

@@ -69,6 +69,8 @@ type source struct {
 	rows *plan.RowSource
 	// tables lists those within it that a locking clause reaches, if it is not one itself.
 	tables []*source
+	// all, if set, has the columns of a table or a view as it is now. A view that reads it may know fewer.
+	all []column
 	// rowType is set if its rows have a named type.
 	rowType types.Type
 	// nullable is set if an outer join may make up its rows.
@@ -182,7 +184,9 @@ func findColumn(sources []*source, name string, qualified bool) (found *column, 
 		switch name {
 		case "tableoid":
 			return &column{Output: plan.Output{Var: src.rows.TableOID, Name: name}}, nil
-		case "ctid", "xmin", "xmax", "cmin", "cmax":
+		case "ctid":
+			return ctidOf(src.rows)
+		case "xmin", "xmax", "cmin", "cmax":
 			return nil, pgerr.Unsupported(`system column "%s"`, name)
 		}
 	}

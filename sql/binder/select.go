@@ -59,6 +59,9 @@ func (b *Binder) selectStatement(stmt *pg.SelectStmt, s *scope, keepLiterals boo
 		if err != nil {
 			return nil, err
 		}
+		if stmt == b.cursor {
+			b.exposeRows(q)
+		}
 		return b.finishSelect(q, keepLiterals)
 	})
 }
@@ -200,11 +203,31 @@ func (q *selection) grouped() bool {
 	return len(q.stmt.GroupClause) > 0 || q.stmt.HavingClause != nil || !q.scope.level.computed().Empty()
 }
 
+// distinguish makes a key of its own of a target that equals another which GROUP BY has named: grouping sets may hold either alone.
+func (q *selection) distinguish(key *expr.Expr, named []*expr.Expr) *expr.Expr {
+	place := func(e *expr.Expr) int {
+		return slices.IndexFunc(q.targets, func(t target) bool { return t.value == e })
+	}
+	if place(key) < 0 || !slices.ContainsFunc(q.stmt.GroupClause, func(n *pg.Node) bool { return n.GetGroupingSet() != nil }) ||
+		!slices.ContainsFunc(named, func(e *expr.Expr) bool { return e != key && place(e) >= 0 && e.Equal(key) }) {
+		return key
+	}
+	apart := expr.New(expr.Coalesce, key.Type, key)
+	apart.Index = place(key)
+	q.outputExprs(func(e **expr.Expr) {
+		if *e == key {
+			*e = apart
+		}
+	})
+	return apart
+}
+
 func (b *Binder) group(q *selection) (err error) {
 	if !q.grouped() {
 		return nil
 	}
 	l, g, inputs := q.scope.level, &grouping{}, expr.SetOf(q.node.Columns())
+	var named []*expr.Expr
 	g.sets, err = g.product(b, q.stmt.GroupClause, func(node *pg.Node) (*expr.Expr, error) {
 		e, err := b.outputRef(node, q.targets, q.scope.in("GROUP BY", subqueries))
 		switch {
@@ -213,6 +236,9 @@ func (b *Binder) group(q *selection) (err error) {
 			err = errGrouping("aggregate functions are not allowed in GROUP BY").At(Location(node))
 		case !expr.Columns(e).Within(inputs):
 			err = pgerr.Unsupported("a set-returning or window function in GROUP BY").At(Location(node))
+		default:
+			e = q.distinguish(e, named)
+			named = append(named, e)
 		}
 		return e, err
 	})

@@ -64,7 +64,11 @@ func Store(e *expr.Expr) *catalog.Expression {
 		case n.Op == expr.Const && n.Type.UserDefined():
 			return fmt.Sprintf("'%x'::%s", types.AppendItem(nil, n.Value), p.UserType(n.Type))
 		case n.Op == expr.Field && n.Args[0].Type.Category == types.CategoryComposite:
-			return fmt.Sprintf("(%s).%s", p.SQL(n.Args[0]), quote.QuoteIdent(storedName(n.Args[0].Type.Fields[n.Index].ID)))
+			row := n.Args[0].Type.Base()
+			id := row.Fields[n.Index].ID
+			p.UserType(row) // the expression depends on it
+			stored.Fields = append(stored.Fields, catalog.FieldRef{Type: row.OID, ID: catalog.ColumnID(id)})
+			return fmt.Sprintf("(%s).%s", p.SQL(n.Args[0]), quote.QuoteIdent(storedName(id)))
 		}
 		if n.Op == expr.Const && n.Type.Is(types.Regclass) && !n.Value.Null {
 			stored.Objects = append(stored.Objects, types.OID(n.Value.Word))

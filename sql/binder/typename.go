@@ -15,7 +15,7 @@ import (
 var absentTypes = strings.Fields(`
 	point line lseg box path polygon circle xml tsvector tsquery money bit varbit macaddr macaddr8
 	xid8 cid pg_lsn refcursor cstring
-	int4range int8range numrange tsrange tstzrange daterange int4multirange int8multirange nummultirange
+	int4multirange int8multirange nummultirange
 	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
 
 // Type resolves the name of a type, with its modifier.

@@ -13,9 +13,6 @@ import (
 
 // changedRows binds the rows that an UPDATE or a DELETE works on. The first source of the scope is its table.
 func (b *Binder) changedRows(w *written, others []*pg.Node, where *pg.Node, s *scope) (*plan.Modify, *scope, error) {
-	if where.GetCurrentOfExpr() != nil {
-		return nil, nil, pgerr.Unsupported("WHERE CURRENT OF")
-	}
 	target := w.base
 	from, err := b.from(others, w.fromItem, s)
 	if err != nil {
@@ -30,7 +27,12 @@ func (b *Binder) changedRows(w *written, others []*pg.Node, where *pg.Node, s *s
 			WithHint(`There is an entry for table "%s", but it cannot be referenced from this part of the query.`, target.name)
 	}
 	s = s.child(from.sources...)
-	condition, err := b.condition(where, s.in("WHERE", subqueries|lifting))
+	var condition *expr.Expr
+	if cursor := where.GetCurrentOfExpr(); cursor != nil {
+		condition, err = b.currentOf(cursor, w)
+	} else {
+		condition, err = b.condition(where, s.in("WHERE", subqueries|lifting))
+	}
 	if err != nil {
 		return nil, nil, err
 	}

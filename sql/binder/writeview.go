@@ -122,7 +122,7 @@ func (w *written) over(row *source) *source {
 		return row
 	}
 	shown := *w.sources[0]
-	shown.name, shown.columns = row.name, slices.Clone(shown.columns)
+	shown.name, shown.all, shown.columns = row.name, nil, slices.Clone(shown.columns)
 	for i := range shown.columns {
 		shown.columns[i].computed = w.at(row, shown.columns[i].computed)
 	}
@@ -131,7 +131,9 @@ func (w *written) over(row *source) *source {
 
 // at moves an expression over the table to another of its rows.
 func (w *written) at(row *source, e *expr.Expr) *expr.Expr {
-	vars := func(rows *plan.RowSource) []expr.Var { return append(slices.Clone(rows.Vars), rows.TableOID) }
+	vars := func(rows *plan.RowSource) []expr.Var {
+		return append(slices.Clone(rows.Vars), rows.TableOID, rows.RowID)
+	}
 	return e.Substitute(vars(w.base.rows), expr.Exprs(vars(row.rows)))
 }
 

@@ -8,7 +8,7 @@ import (
 // This file has the aggregates whose state is one value of their argument's type.
 
 func init() {
-	for _, t := range (Types{types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text, types.Bpchar, types.OIDType}) {
+	for _, t := range (Types{types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text, types.Bpchar, types.OIDType, types.TID}) {
 		register(extremes(t)...)
 	}
 	fold := func(name string, t types.Type, combine func(a, b int64) int64) {

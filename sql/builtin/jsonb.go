@@ -39,8 +39,42 @@ func init() {
 	}
 	set := scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean)
 	register(set, scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t))
+	registerOptional(scalar("jsonb_set_lax", t, setLeniently, t, texts, t, boolean, text).calledOnNull(), 3)
 	registerOptional(scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean), 3)
 }
+
+// setLeniently is jsonb_set, with a choice of what to do if the new value is NULL.
+func setLeniently(site *Site) Kernel {
+	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+		switch {
+		case args[0].Null || args[1].Null || len(args) > 3 && args[3].Null:
+			return vector.Null, nil
+		case len(args) > 4 && args[4].Null:
+			return vector.Null, errNullTreatment
+		}
+		edit := jsonb.Edit{Action: jsonb.ReplaceOrAdd, Path: types.ReadArray(args[1]).Elements, New: args[2].Bytes}
+		if wordOr(args, 3, 1) == 0 {
+			edit.Action = jsonb.Replace
+		}
+		switch treatment := textOr(args, 4, "use_json_null"); {
+		case !args[2].Null:
+		case treatment == "use_json_null":
+			edit.New = jsonb.NewNull()
+		case treatment == "delete_key":
+			edit.Action = jsonb.Delete
+		case treatment == "return_target":
+			return args[0], nil
+		case treatment == "raise_exception":
+			return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "JSON value must not be null")
+		default:
+			return vector.Null, errNullTreatment
+		}
+		changed, err := edit.Apply(args[0].Bytes)
+		return vector.BytesValue(changed), err
+	})(site)
+}
+
+var errNullTreatment = pgerr.New(pgerr.InvalidParameterValue, `null_value_treatment must be "delete_key", "return_target", "use_json_null", or "raise_exception"`)
 
 // scalarOfJSONB casts to a boolean, or to a number by way of numeric.
 func scalarOfJSONB(site *Site) Kernel {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tributarydb/tributary/sql/decimal"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -166,6 +167,9 @@ func (a *exactMoments) Add(args []*vector.Vector, rows, groups []int32) error {
 		v := args[0].Value(i)
 		if args[0].Kind == vector.Int {
 			v = decimal.FromInt64(v.Word)
+		}
+		if decimal.Finite(v) && 2*decimal.Scale(v) > decimal.MaxScale { // its square would be rounded
+			return pgerr.Unsupported("the variance of numbers with more than %d decimal places", decimal.MaxScale/2)
 		}
 		square, err := decimal.Mul(v, v)
 		if err != nil {

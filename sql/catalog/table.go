@@ -97,6 +97,13 @@ type Expression struct {
 	Columns []ColumnID   `json:",omitempty"` // that it reads
 	Objects []types.OID  `json:",omitempty"` // that its regclass constants name
 	Types   []types.Type `json:",omitempty"` // the user-defined ones that it names
+	Fields  []FieldRef   `json:",omitempty"` // of row types, that it reads
+}
+
+// FieldRef is a field of a named row type.
+type FieldRef struct {
+	Type types.OID
+	ID   ColumnID
 }
 
 // PartitionKey is what a table is partitioned by.

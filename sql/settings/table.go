@@ -9,6 +9,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/tributarydb/tributary/sql/datetime"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 func sessionSettings() []Definition {
@@ -22,8 +23,8 @@ func sessionSettings() []Definition {
 				in(func(v *Values) *datetime.IntervalStyle { return &v.Format.Time.IntervalStyle })},
 		{Name: "extra_float_digits", Default: "1", Description: "Above 0, floats are shown exactly; otherwise it is added to their usual digits.",
 			binding: integer(-15, 3).in(func(v *Values) *int { return &v.Format.ExtraFloatDigits })},
-		{Name: "bytea_output", Default: "hex", Description: "How bytea is shown; only hex is supported.",
-			binding: only("hex").asText(nil)},
+		{Name: "bytea_output", Default: "hex", Description: "How bytea is shown: hex or escape.",
+			binding: enum[types.ByteaOutput]("hex", "escape").in(func(v *Values) *types.ByteaOutput { return &v.Format.ByteaOutput })},
 		{Name: "client_encoding", Default: "UTF8", Reported: true, Description: "The client's encoding: UTF8 or SQL_ASCII.",
 			binding: clientEncoding.asText(nil)},
 		{Name: "standard_conforming_strings", Default: "on", Reported: true, Description: "Backslashes in ordinary strings are literal; only on is supported.",

@@ -23,7 +23,29 @@ func (byteaCodec) ParseText(text []byte, _ Type, _ *Format) (vector.Value, error
 	return vector.BytesValue(data), err
 }
 
-func (byteaCodec) AppendText(dst []byte, v vector.Value, _ Type, _ *Format) []byte {
+// ByteaOutput is how bytea is shown.
+type ByteaOutput uint8
+
+// The ways.
+const (
+	ByteaHex ByteaOutput = iota
+	ByteaEscape
+)
+
+func (byteaCodec) AppendText(dst []byte, v vector.Value, _ Type, f *Format) []byte {
+	if f != nil && f.ByteaOutput == ByteaEscape {
+		for _, c := range v.Bytes {
+			switch {
+			case c == '\\':
+				dst = append(dst, c, c)
+			case c < ' ' || c > '~':
+				dst = append(dst, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+			default:
+				dst = append(dst, c)
+			}
+		}
+		return dst
+	}
 	return hex.AppendEncode(append(dst, `\x`...), v.Bytes)
 }
 

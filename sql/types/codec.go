@@ -10,6 +10,7 @@ import (
 type Format struct {
 	Time             datetime.Format
 	ExtraFloatDigits int
+	ByteaOutput      ByteaOutput
 	// Relations lets a regclass be a name. Without it, it is a number.
 	Relations RelationNames
 }

@@ -61,7 +61,7 @@ func (recordCodec) ParseText(text []byte, t Type, f *Format) (vector.Value, erro
 				return malformed("Too few columns.")
 			}
 		}
-		part, length := unquoteField(rest)
+		part, length := unquoteField(rest, ",)")
 		if length < 0 {
 			return malformed("Unexpected end of input.")
 		}
@@ -83,12 +83,12 @@ func (recordCodec) ParseText(text []byte, t Type, f *Format) (vector.Value, erro
 	return vector.BytesValue(row), nil
 }
 
-// unquoteField reads up to the next comma or parenthesis that is not quoted. length is -1 if there is none.
-func unquoteField(text string) (field []byte, length int) {
+// unquoteField reads up to the next of some delimiters that is not quoted. length is -1 if there is none.
+func unquoteField(text, delimiters string) (field []byte, length int) {
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case !quoted && (c == ',' || c == ')'):
+		case !quoted && strings.IndexByte(delimiters, c) >= 0:
 			return field, i
 		case i+1 < len(text) && (c == '\\' || quoted && c == '"' && text[i+1] == '"'):
 			i++

@@ -25,6 +25,7 @@ const (
 	CategoryEnum      Category = 'E'
 	CategoryNumeric   Category = 'N'
 	CategoryPseudo    Category = 'P'
+	CategoryRange     Category = 'R'
 	CategoryString    Category = 'S'
 	CategoryTimespan  Category = 'T'
 	CategoryUser      Category = 'U'

@@ -21,3 +21,12 @@ rank:int8|percent_rank:float8
 SELECT count(*) FROM score WINDOW unused AS (ORDER BY nothing);
 ----
 ERROR 42703: column "nothing" does not exist
+
+-- Two names for one column are two keys.
+SELECT g AS one, g AS other FROM score GROUP BY one, ROLLUP (other) ORDER BY one, other;
+----
+one:int4|other:int4
+1|1
+1|NULL
+2|2
+2|NULL

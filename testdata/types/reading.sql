@@ -58,3 +58,17 @@ the cat sat|{abc}|f|1,234,567|{a,X,b,Y,c}|a
 SELECT 'a' ~ '\1(a)';
 ----
 ERROR 2201B: invalid regular expression: invalid backreference number
+
+SELECT unistr('a\0062\\\+01F600\uD83D\uDE00'), float4send(1), jsonb_set_lax('{"a": 1}', '{a}', NULL), jsonb_set_lax('{"a": 1}', '{a}', NULL, null_value_treatment => 'delete_key');
+----
+unistr:text|float4send:bytea|jsonb_set_lax:jsonb|jsonb_set_lax:jsonb
+ab\😀😀|\x3f800000|{"a": null}|{}
+
+SET bytea_output = escape;
+----
+SET
+
+SELECT '\x005c41ff'::bytea;
+----
+bytea:bytea
+\000\\A\377

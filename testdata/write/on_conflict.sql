@@ -76,4 +76,4 @@ ERROR 42P10: ASC/DESC is not allowed in ON CONFLICT clause
 -- ours
 INSERT INTO t VALUES (1) ON CONFLICT (k) DO UPDATE SET n = t.tableoid;
 ----
-ERROR 0A000: tableoid in ON CONFLICT is not supported
+ERROR 0A000: a system column in ON CONFLICT is not supported

@@ -19,8 +19,8 @@ type Administration interface {
 	Analyze(ctx context.Context, statement *Statement, table *plan.Relation) (*Statistics, error)
 	// Import returns a CREATE FOREIGN TABLE statement for each table that is asked for.
 	Import(ctx context.Context, statement *Statement, server *catalog.Server, request Import) ([]string, error)
-	// Pools describes the connections.
-	Pools() []Pool
+	// Pools describes the connections to a server.
+	Pools(server types.OID) []Pool
 }
 
 // Statistics describes a foreign table.
@@ -48,8 +48,8 @@ type Import struct {
 
 // Pool describes the connections to a server as one user.
 type Pool struct {
-	Server, User string
-	Size         int
+	User string
+	Size int
 	// Busy connections serve a scan. Pinned ones belong to a transaction or a snapshot.
 	Idle, Busy, Pinned int
 }

@@ -38,7 +38,7 @@ func TestGolden(t *testing.T) {
 // that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
 var shardedFiles = []string{
 	"aggregate/", "coercion/assignment", "index/", "partition/list_hash", "select/", "shard/", "types/array_functions", "types/intervals",
-	"types/json", "types/rows", "write/", "transaction/blocks", "transaction/cursors", "transaction/isolation", "transaction/locks",
+	"types/json.sql", "types/rows", "write/", "transaction/blocks", "transaction/cursors", "transaction/isolation", "transaction/locks",
 	"transaction/visibility",
 }
 

@@ -53,3 +53,19 @@ func testShardAlter(t *testing.T, shards []*pgtest.Server) {
 	c.shards[1].run("SELECT pg_advisory_unlock(1)")
 	c.expect("SELECT count(*) FROM t_1", "1")
 }
+
+func testShardPool(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[1])
+	c.listed()
+	c.run("ALTER SERVER s0 OPTIONS (pool_size '2', connect_timeout '1')")
+	const pool = "SELECT * FROM pg_foreign_pools"
+	other := newSQLClient(t, c.coordinator.URL("postgres"))
+	other.run("BEGIN; INSERT INTO t VALUES (0, 1)")
+	c.expect("SELECT count(*) FROM t a, t b, t_0 c", "0")
+	c.await(pool, "s0,postgres,2,1,0,1")
+	c.fails("INSERT INTO t VALUES (0, 2)", "53300", `"s0"`)
+	other.run("COMMIT")
+	c.expect(pool, "s0,postgres,2,2,0,0")
+	c.expect("SELECT postgres_fdw_disconnect('s0'), postgres_fdw_disconnect_all()", "t,f")
+	c.shards[0].await("SELECT count(*)"+wrapperBackends, "0")
+}

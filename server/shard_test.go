@@ -46,6 +46,7 @@ func TestShards(t *testing.T) {
 		{"slices", testShardSlices},
 		{"a slow client", testShardSlowClient},
 		{"import", testShardImport},
+		{"the pool", testShardPool},
 		{"altering", testShardAlter},
 		{"filled by postgres_fdw", testShardsOfPostgres},
 		{"two-phase commit", testTwoPhaseCommit},
@@ -275,6 +276,11 @@ func testTributaryShard(t *testing.T, _ []*pgtest.Server) {
 	other.expect("SELECT count(*) FROM remote", "2999")
 	c.expect("UPDATE t SET amount = 0 WHERE id = 5 RETURNING word", "w1")
 	c.expect("SELECT amount FROM t WHERE id = 5 FOR UPDATE", "0")
+	c.expect("UPDATE t SET id = id + 5000 WHERE id IN (20, 21) RETURNING id", "5020 5021")
+	c.run("UPDATE t SET amount = -1 FROM generate_series(1, 2) n WHERE id = n")
+	c.expect("SELECT id FROM t WHERE amount < 0 ORDER BY id LIMIT 1 FOR UPDATE", "1")
+	other.run("CREATE UNIQUE INDEX ON remote (id)")
+	c.expect("INSERT INTO t VALUES (2), (20) ON CONFLICT (id) DO UPDATE SET amount = t.amount * 2 RETURNING amount", "-2 NULL")
 	c.run("DELETE FROM t WHERE id > 10")
 	c.expect("SELECT count(*) FROM remote a JOIN (SELECT * FROM remote OFFSET 0) b USING (id)", "10")
 }

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -21,7 +22,19 @@ func (c *command) requireRemoteIndex(index *catalog.Index, table *catalog.Table,
 		return err
 	}
 	parent, server := child.ParentRelation, c.server(table.Server)
-	key := first(parent.Indexes, func(ix *plan.Index) bool { return ix.OID == index.OID }).UniqueKey()
+	key := &plan.UniqueKey{}
+	for i := range index.Keys {
+		e, err := binder.Load(&index.Keys[i].Expression, parent.Table)
+		if err != nil {
+			return err
+		}
+		key.Exprs = append(key.Exprs, e)
+	}
+	if index.Predicate != nil {
+		if key.Predicate, err = binder.Load(index.Predicate, parent.Table); err != nil {
+			return err
+		}
+	}
 	remedy, err := c.Wrapper(server.Wrapper).MissingIndex(c.Context(), c.Remote(), child, key.Translate(parent, child))
 	if remedy == "" {
 		return err

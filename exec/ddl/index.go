@@ -282,12 +282,12 @@ func (c *command) addIndex(spec *indexSpec) error {
 	}
 	if table.Kind == catalog.Heap {
 		return c.BuildIndex(index.OID)
-	} else if spec.only {
-		return nil
 	}
 	return each(c.catalog().Partitions(table.OID), func(child *catalog.Table) error {
 		if child.Kind == catalog.Foreign && index.Unique {
 			return c.requireRemoteIndex(&index, child, errWrongType(`cannot create unique index on partitioned table "%s"`, table.Name))
+		} else if spec.only {
+			return nil
 		}
 		return c.extendIndex(&index, child)
 	})

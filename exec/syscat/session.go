@@ -3,6 +3,7 @@ package syscat
 import (
 	"net/netip"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -28,6 +29,8 @@ type Session interface {
 	PreparedXacts() []PreparedXact
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
 	Signal(pid int32, terminate bool) bool
+
+	Wrapper(name string) fdw.Wrapper
 
 	// LiveRows counts the rows that a table stores itself.
 	LiveRows(*catalog.Table) int64

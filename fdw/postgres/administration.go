@@ -150,15 +150,18 @@ func columnStatistics(t types.Type, rows float64, distinct, nullShare, bounds st
 }
 
 // Pools implements fdw.Administration.
-func (w *wrapper) Pools() (pools []fdw.Pool) {
+func (w *wrapper) Pools(server types.OID) (pools []fdw.Pool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, p := range w.pools {
+		if p.server != server {
+			continue
+		}
 		p.mu.Lock()
 		pinned := len(p.pins)
-		pools = append(pools, fdw.Pool{Server: p.name, User: p.user, Size: p.poolSize, Idle: len(p.idle), Busy: max(0, len(p.slots)-pinned), Pinned: pinned})
+		pools = append(pools, fdw.Pool{User: p.user, Size: p.poolSize, Idle: len(p.idle), Busy: max(0, len(p.slots)-pinned), Pinned: pinned})
 		p.mu.Unlock()
 	}
-	slices.SortFunc(pools, func(a, b fdw.Pool) int { return cmp.Or(cmp.Compare(a.Server, b.Server), cmp.Compare(a.User, b.User)) })
+	slices.SortFunc(pools, func(a, b fdw.Pool) int { return cmp.Compare(a.User, b.User) })
 	return pools
 }

@@ -24,6 +24,8 @@ type deparser struct {
 	collating  *expr.Expr
 	aggregated bool // an aggregate has been written
 	collates   bool // so has a COLLATE
+	// computesRowID is set if it needs a row id as we number it, which the server does not know.
+	computesRowID bool
 }
 
 func newDeparser(s *selection) *deparser {
@@ -128,7 +130,7 @@ func choose(condition bool, yes, no string) string {
 
 // sortKey qualifies a bare column, whose name would otherwise mean an output of the same name.
 func (d *deparser) sortKey(e *expr.Expr) string {
-	if _, isAggregate := d.aggregates[e.ID]; e.Op == expr.Column && !isAggregate && !collatable(e.Type) {
+	if _, isAggregate := d.aggregates[e.ID]; e.Op == expr.Column && !isAggregate && !collatable(e.Type) && !d.isRowID(e.ID) {
 		column := d.column(e.ID)
 		d.columns[column].computed = true
 		return placeholder(column, true)
@@ -198,7 +200,10 @@ func (d *deparser) argument(e *expr.Expr) int {
 // reference spells a column within an expression.
 func (d *deparser) reference(e *expr.Expr) string {
 	a, isAggregate := d.aggregates[e.ID]
-	if !isAggregate {
+	if !isAggregate && d.isRowID(e.ID) {
+		d.computesRowID = true
+		return "ctid"
+	} else if !isAggregate {
 		i := d.column(e.ID)
 		d.columns[i].computed = true
 		return placeholder(i, false)

@@ -58,7 +58,8 @@ func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var)
 	}
 	d := newDeparser(s)
 	q := d.query(columns)
-	if q.findsRows && len(d.scans) > 1 { // its rows could not be locked apart from the others'
+	// In a join, one table's rows could not be locked apart from the others'.
+	if d.computesRowID || q.findsRows && len(d.scans) > 1 {
 		return nil, nil
 	}
 	if len(d.args) > maxParameters {

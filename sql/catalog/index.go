@@ -45,13 +45,13 @@ func (c *Catalog) Indexes(table types.OID) []*Index {
 }
 
 // Complete reports whether an index covers every row of its table. One made on ONLY a partitioned
-// table does not, until an index of each partition has been attached to it.
+// table does not, until an index of each partition has been attached to it. Foreign partitions have theirs on their servers.
 func (c *Catalog) Complete(index *Index) bool {
 	if index.Storage != 0 {
 		return true
 	}
 	return !slices.ContainsFunc(c.Partitions(index.Table), func(t *Table) bool {
-		return (t.Kind != Foreign || index.Unique) &&
+		return t.Kind != Foreign &&
 			!slices.ContainsFunc(c.Indexes(t.OID), func(part *Index) bool { return part.Parent == index.OID && c.Complete(part) })
 	})
 }

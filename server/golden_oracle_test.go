@@ -18,21 +18,21 @@ var (
 
 // forEachGoldenFile runs a subtest named topic/name for each file.
 func forEachGoldenFile(t *testing.T, test func(*testing.T, *golden.File)) {
-	eachGoldenFile(t, []string{""}, test)
+	eachGoldenFile(t, nil, test)
 }
 
-// eachGoldenFile is forEachGoldenFile for the files whose names have one of some prefixes.
-func eachGoldenFile(t *testing.T, prefixes []string, test func(*testing.T, *golden.File)) {
+// eachGoldenFile is forEachGoldenFile for some files, or for all if only is nil.
+func eachGoldenFile(t *testing.T, only []string, test func(*testing.T, *golden.File)) {
 	paths, err := golden.List(*goldenDir)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no golden files in %s: %v", *goldenDir, err)
 	}
 	for _, path := range paths {
-		name := strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/")
-		if !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+		name := strings.TrimSuffix(strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/"), ".sql")
+		if only != nil && !slices.Contains(only, name) {
 			continue
 		}
-		t.Run(strings.TrimSuffix(name, ".sql"), func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			f, err := golden.Load(path)
 			if err != nil {
 				t.Fatal(err)

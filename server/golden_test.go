@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tributarydb/tributary/server/internal/golden"
@@ -34,13 +35,15 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-// shardedFiles are the files, or topics, whose tables can be on shards. The others change tables in ways
+// shardedFiles are the files whose tables can be on shards. The others change tables in ways
 // that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
-var shardedFiles = []string{
-	"aggregate/", "coercion/assignment", "index/", "partition/list_hash", "select/", "shard/", "types/array_functions", "types/intervals",
-	"types/json.sql", "types/rows", "write/", "transaction/blocks", "transaction/cursors", "transaction/isolation", "transaction/locks",
-	"transaction/visibility",
-}
+var shardedFiles = strings.Fields(`
+	aggregate/basic aggregate/group_by aggregate/hypothetical coercion/assignment index/lookups index/order partition/list_hash
+	select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit select/repeated
+	select/set_operations select/spill select/subqueries select/traversal select/where select/window shard/reads shard/writes
+	transaction/blocks transaction/cursors transaction/isolation transaction/locks transaction/visibility types/array_functions
+	types/intervals types/json types/rows write/ctes write/generated write/merge write/on_conflict write/row_movement
+	write/update_delete write/views`)
 
 func TestGoldenOnShards(t *testing.T) {
 	db, shards := openServer(t, nil), unlikeShards(t)

@@ -112,6 +112,14 @@ func TestDefinitionsSurviveRestart(t *testing.T) {
 			CREATE VIEW v AS SELECT note, price FROM p JOIN pk USING (id);
 			ALTER TABLE pk RENAME note TO remark;
 			CREATE TEMP TABLE scratch (a serial PRIMARY KEY)`)
+		// The table is older than its types, and so is read first.
+		c.run(`CREATE TABLE late (); CREATE TABLE later () INHERITS (late);
+			CREATE TYPE level AS ENUM ('low', 'high');
+			CREATE DOMAIN raised AS level CHECK (VALUE > 'low');
+			CREATE TYPE alarm AS (at raised[]);
+			ALTER TABLE late ADD a alarm DEFAULT '({high})';
+			INSERT INTO later DEFAULT VALUES;
+			ALTER TYPE level RENAME VALUE 'high' TO 'top'`)
 	})
 	session(func(c sqlClient) {
 		c.expect("TABLE v", "old,1.50")
@@ -120,6 +128,8 @@ func TestDefinitionsSurviveRestart(t *testing.T) {
 		c.fails("INSERT INTO p VALUES ('2018-01-01', 5)", "23514", "p_id_check")
 		c.fails("INSERT INTO p VALUES ('2019-01-01', 1)", "23505", "p1_day_key")
 		c.fails("INSERT INTO p VALUES ('2018-01-01', 0)", "23503", "p_id_fkey")
+		c.expect("SELECT a::text FROM late", "({top})")
+		c.fails("INSERT INTO late VALUES ('({low})')", "23514", "raised_check")
 		c.fails("TABLE scratch", "42P01", "scratch")
 	})
 }

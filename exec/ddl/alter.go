@@ -67,6 +67,10 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_DetachPartition:           {"DETACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).detach},
 	pg.AlterTableType_AT_AddInherit:                {"INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).addParent},
 	pg.AlterTableType_AT_DropInherit:               {"NO INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).dropParent},
+	pg.AlterTableType_AT_AddOf:                     {"OF", passLast, txn.AccessExclusive, localTables, (*alteration).addType},
+	pg.AlterTableType_AT_DropOf:                    {"NOT OF", passLast, txn.AccessExclusive, localTables, (*alteration).dropType},
+	pg.AlterTableType_AT_SetStorage:                {"ALTER COLUMN ... SET STORAGE", passLast, txn.AccessExclusive, allTables, (*alteration).checkColumnHint},
+	pg.AlterTableType_AT_SetStatistics:             {"ALTER COLUMN ... SET STATISTICS", passLast, txn.ShareUpdateExclusive, allTables, (*alteration).checkColumnHint},
 	pg.AlterTableType_AT_GenericOptions:            {"OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeTableOptions},
 	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{kindForeign}, (*alteration).changeColumnOptions},
 	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},
@@ -157,10 +161,18 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 	if !ok {
 		return nil
 	}
-	if err := c.refuseAlterInUse(table.OID); err != nil {
+	typed, err := c.typedReach(table, stmt.Cmds)
+	if err != nil {
 		return err
 	}
 	c.only = !stmt.Relation.Inh && len(c.catalog().Below(table.OID)) > 0
+	return each(append(typed, table), func(t *catalog.Table) error { return c.runPasses(t, passes[:]) })
+}
+
+func (c *command) runPasses(table *catalog.Table, passes [][]*pg.AlterTableCmd) (err error) {
+	if err := c.refuseAlterInUse(table.OID); err != nil {
+		return err
+	}
 	a := &alteration{command: c, oid: table.OID, before: c.descendants(table.OID)}
 	if a.conversions, err = a.readConversions(passes[passRetype]); err != nil {
 		return err

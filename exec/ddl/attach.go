@@ -28,6 +28,8 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 		return err
 	case table.Parent != 0:
 		return errWrongType(`"%s" is already a partition`, table.Name)
+	case table.OfType != 0:
+		return errWrongType("cannot attach a typed table as partition")
 	case len(table.Inherits) > 0:
 		return errWrongType("cannot attach inheritance child as partition")
 	case len(a.catalog().Children(table.OID)) > 0:

@@ -52,7 +52,7 @@ func (c *command) objectDependents(oid types.OID, add func(t target, silent bool
 		case *catalog.Constraint:
 			add(whole, r.Scope == oid || r.Parent == oid || r.Index == oid && r.Kind != catalog.ForeignKey)
 		case *catalog.Table:
-			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.View != nil || slices.Contains(r.Inherits, oid) {
+			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.OfType == oid || r.View != nil || slices.Contains(r.Inherits, oid) {
 				add(whole, r.Parent == oid)
 				continue
 			}

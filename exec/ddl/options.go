@@ -139,3 +139,23 @@ func checkTableMethod(name string) error {
 func errNoMethod(name string) error {
 	return pgerr.New(pgerr.UndefinedObject, `access method "%s" does not exist`, name)
 }
+
+// checkColumnHint checks SET STORAGE or SET STATISTICS, which are not kept either.
+func (*alteration) checkColumnHint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	if cmd.Name == "" {
+		return errFeature("cannot refer to non-index column by number")
+	}
+	column, err := columnToAlter(table, cmd.Name, "alter")
+	switch storage := strings.ToLower(cmd.Def.GetString_().GetSval()); {
+	case err != nil:
+		return err
+	case cmd.Def.GetInteger().GetIval() < -1:
+		return errParameter("statistics target %d is too low", cmd.Def.GetInteger().Ival)
+	case storage == "" || storage == "plain" || storage == "default":
+	case storage != "external" && storage != "extended" && storage != "main":
+		return errParameter(`invalid storage type "%s"`, storage)
+	case column.Type.Size != -1:
+		return errFeature("column data type %s can only have storage PLAIN", column.Type)
+	}
+	return nil
+}

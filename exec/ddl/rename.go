@@ -61,7 +61,11 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 	}
 	only := !stmt.Relation.Inh && len(c.catalog().Below(table.OID)) > 0
 	if stmt.RenameType != pg.ObjectType_OBJECT_TABCONSTRAINT {
-		return c.renameColumn(table, stmt.Subname, stmt.Newname, only)
+		typed, err := c.typedTables(table, stmt.Behavior)
+		if err != nil {
+			return err
+		}
+		return each(append(typed, table), func(t *catalog.Table) error { return c.renameColumn(t, stmt.Subname, stmt.Newname, only) })
 	}
 	return c.renameConstraint(table, stmt.Subname, stmt.Newname, only)
 }

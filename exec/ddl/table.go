@@ -96,9 +96,6 @@ func appendOutputs(table *catalog.Table, outputs []plan.Output, names []string) 
 }
 
 func (c *command) createTable(stmt *pg.CreateStmt, foreign *pg.CreateForeignTableStmt) error {
-	if stmt.OfTypename != nil {
-		return pgerr.Unsupported("CREATE TABLE OF a type")
-	}
 	table, err := c.newTable(stmt)
 	if table == nil {
 		return err
@@ -114,6 +111,8 @@ func (c *command) createTable(stmt *pg.CreateStmt, foreign *pg.CreateForeignTabl
 	d := &draft{Table: table}
 	if stmt.Partbound != nil {
 		err = c.startPartition(table, stmt.InhRelations[0].GetRangeVar(), stmt.Partbound)
+	} else if stmt.OfTypename != nil {
+		err = c.startTyped(table, stmt.OfTypename)
 	} else {
 		err = each(stmt.InhRelations, func(node *pg.Node) error { return c.inherit(d, node.GetRangeVar()) })
 	}
@@ -147,7 +146,7 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 	if err != nil {
 		return err
 	}
-	if d.Parent != 0 {
+	if d.Parent != 0 || d.OfType != 0 {
 		err = overrideColumn(d, spec)
 	} else if inherited := findColumn(d.Table, spec.Name); inherited != nil && inherited.Inherited {
 		err = c.mergeColumn(d, spec)

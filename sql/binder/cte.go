@@ -183,7 +183,7 @@ func (b *Binder) checkRecursion(c *cte, stmt *pg.SelectStmt, step *relation) err
 		return pgerr.New(pgerr.InvalidRecursion, `recursive reference to query "%s" must not appear more than once`, name)
 	}
 	for i, overall := range columns {
-		if first := c.result.columns[i].Type; !overall.Type.Is(first) || overall.Type.Mod != first.Mod {
+		if first := c.result.columns[i].Type; !overall.Type.Same(first) {
 			return pgerr.New(pgerr.DatatypeMismatch, `recursive query "%s" column %d has type %s in non-recursive term but type %s overall`,
 				name, i+1, first, overall.Type).WithHint("Cast the output of the non-recursive term to the correct type.")
 		}

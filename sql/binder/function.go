@@ -33,7 +33,7 @@ func errNoFunction(name string, args []*expr.Expr) error {
 func (b *Binder) call(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	overloads, argTypes := builtin.Named(name), expr.Types(args)
 	// A type's name is a cast, where no function is an exact match and none is needed.
-	if t, ok := types.ByName(name); ok && len(args) == 1 && exactly(overloads, argTypes...) == nil {
+	if t, ok := types.ByName(name); ok && len(args) == 1 && !args[0].Type.IsRow() && exactly(overloads, argTypes...) == nil {
 		cast := builtin.FindCast(args[0].Type, t)
 		if (cast == nil || cast.Impl == nil || cast.Name == "") && castable(args[0].Type, t, builtin.Explicit) {
 			return b.cast(args[0], t)

@@ -42,8 +42,15 @@ func (b *Binder) join(left *fromItem, n *pg.JoinExpr, s, lateral *scope) (*fromI
 	if err != nil {
 		return nil, err
 	}
-	item.keep(left, node.Kind == plan.Right || node.Kind == plan.Full)
-	item.keep(right, node.Kind == plan.Left || node.Kind == plan.Full)
+	item.keep(left, &node.Left, node.Kind == plan.Right || node.Kind == plan.Full)
+	item.keep(right, &node.Right, node.Kind == plan.Left || node.Kind == plan.Full)
+	if project, ok := item.node.(*plan.Project); ok {
+		for _, src := range item.sources {
+			if src.nullable {
+				src.projects = append(src.projects, project)
+			}
+		}
+	}
 	if node.Kind == plan.Inner {
 		item.conditions = append(item.conditions, node.On...)
 	}
@@ -56,14 +63,32 @@ func (b *Binder) join(left *fromItem, n *pg.JoinExpr, s, lateral *scope) (*fromI
 }
 
 // keep carries over what is known of one side of a join.
-func (item *fromItem) keep(side *fromItem, nullable bool) {
+func (item *fromItem) keep(side *fromItem, input *plan.Node, nullable bool) {
 	if !nullable {
 		item.conditions = append(item.conditions, side.conditions...)
 		return
 	}
 	for _, src := range side.sources {
-		src.nullable = true
+		if !src.nullable {
+			src.nullable, src.side = true, input
+		}
 	}
+}
+
+// presence returns a column that is NULL just where an outer join has made up a source's row.
+func (b *Binder) presence(src *source) *expr.Expr {
+	if src.rows != nil {
+		return src.rows.TableOID.Expr()
+	}
+	if src.present == nil {
+		marked, v := plan.Extend(*src.side), b.names.New(types.Bool, plan.Label{Table: src.name, Name: "*"})
+		marked.Add(v, expr.NewBool(true))
+		*src.side, src.present = marked, v.Expr()
+		for _, project := range src.projects {
+			project.Add(v, src.present)
+		}
+	}
+	return src.present
 }
 
 // correlate makes parameters of the left columns that the right side reads. Values from further out need none.

@@ -73,10 +73,10 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 		return nil, pgerr.Unsupported("a whole-row reference in %s", s.clause)
 	case !src.nullable:
 		return row, nil
-	case src.rows == nil:
-		return nil, pgerr.Unsupported("a whole-row reference to %s on the nullable side of an outer join", src.kind)
-	default: // a row that an outer join made up is NULL itself, and comes from no table
-		found := expr.New(expr.IsNotNull, types.Bool, b.bring(src.rows.TableOID.Expr(), owner, s))
+	case src.rows == nil && src.kind == kindJoin:
+		return nil, pgerr.Unsupported("a whole-row reference to a join on the nullable side of an outer join")
+	default: // a row that an outer join made up is NULL itself
+		found := expr.New(expr.IsNotNull, types.Bool, b.bring(b.presence(src), owner, s))
 		return expr.New(expr.Case, row.Type, found, row, expr.NewNull(row.Type)), nil
 	}
 }

@@ -75,6 +75,11 @@ type source struct {
 	rowType types.Type
 	// nullable is set if an outer join may make up its rows.
 	nullable bool
+	// side is then the input of the innermost such join that it is in, and projects are the nodes above that which list their columns.
+	side     *plan.Node
+	projects []*plan.Project
+	// present is a column that is NULL only in the rows which were made up. It is added when it is first needed.
+	present *expr.Expr
 	// scalar is set if it is a function of one plain value, which its name then stands for.
 	scalar bool
 	// kind says what it is, if not a table.

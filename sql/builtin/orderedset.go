@@ -14,8 +14,11 @@ func init() {
 		f.Aggregate.WithinGroup = true
 		return f
 	}
+	fractions := arrayType(types.Float8)
 	register(
 		row("percentile_cont", types.Float8, continuousPercentile, types.Float8, types.Float8),
+		row("percentile_cont", fractions, continuousPercentile, fractions, types.Float8),
+		row("percentile_disc", types.AnyArray, discretePercentile, fractions, types.AnyElement),
 		row("percentile_disc", types.AnyElement, discretePercentile, types.Float8, types.AnyElement),
 		row("mode", types.AnyElement, commonest, types.AnyElement),
 	)
@@ -26,16 +29,17 @@ type picker func(site *Site, values []vector.Value, fraction float64) vector.Val
 
 // orderedSet keeps each group's values. They arrive sorted, as the last argument.
 type orderedSet struct {
-	site      *Site
-	pick      picker
-	values    [][]vector.Value
-	fractions []float64
+	site   *Site
+	pick   picker
+	values [][]vector.Value
+	// fractions has each group's direct argument: a fraction, or an array of them.
+	fractions []vector.Value
 	size      int
 }
 
 func (o *orderedSet) Grow(n int) {
 	for len(o.values) < n {
-		o.values, o.fractions = append(o.values, nil), append(o.fractions, 0)
+		o.values, o.fractions = append(o.values, nil), append(o.fractions, vector.Value{})
 	}
 }
 
@@ -47,12 +51,8 @@ func (o *orderedSet) Add(args []*vector.Vector, rows, groups []int32) error {
 		}
 		const valueBytes = 40
 		o.values[group], o.size = append(o.values[group], v), o.size+valueBytes+len(v.Bytes)
-		if len(args) == 1 {
-			continue
-		}
-		fraction := args[0].Value(i).Float()
-		if o.fractions[group] = fraction; fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
-			return pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+		if len(args) > 1 && len(o.values[group]) == 1 {
+			o.fractions[group] = args[0].Value(i).Clone()
 		}
 	}
 	return nil
@@ -66,13 +66,34 @@ func (o *orderedSet) Size() int                                    { return o.si
 
 func (o *orderedSet) Result(out *vector.Vector, from, to int) error {
 	for group := from; group < to; group++ {
-		if len(o.values[group]) == 0 {
-			out.Append(vector.Null)
-		} else {
-			out.Append(o.pick(o.site, o.values[group], o.fractions[group]))
+		v, err := o.result(o.values[group], o.fractions[group])
+		if err != nil {
+			return err
 		}
+		out.Append(v)
 	}
 	return nil
+}
+
+func (o *orderedSet) result(values []vector.Value, direct vector.Value) (vector.Value, error) {
+	if len(values) == 0 {
+		return vector.Null, nil
+	}
+	many, results := len(o.site.Args) > 1 && o.site.Args[0].Elem != nil, types.List([]vector.Value{direct})
+	if many {
+		results = types.ReadArray(direct)
+	}
+	for i, v := range results.Elements {
+		if fraction := v.Float(); fraction < 0 || fraction > 1 || math.IsNaN(fraction) {
+			return v, pgerr.New(pgerr.NumericValueOutOfRange, "percentile value %g is not between 0 and 1", fraction)
+		} else if !v.Null {
+			results.Elements[i] = o.pick(o.site, values, fraction)
+		}
+	}
+	if many {
+		return results.Value(), nil
+	}
+	return results.Elements[0], nil
 }
 
 func continuousPercentile(_ *Site, values []vector.Value, fraction float64) vector.Value {

@@ -45,6 +45,8 @@ type Table struct {
 	// RowType and RowArray are the OIDs of its row type, and of arrays of that. System tables have none.
 	RowType, RowArray types.OID `json:",omitempty"`
 
+	// OfType is the composite type, a Table, whose columns it has.
+	OfType types.OID `json:",omitempty"`
 	// Inherits lists the parents that it inherits from, in order.
 	Inherits []types.OID `json:",omitempty"`
 
@@ -170,7 +172,7 @@ func (t *Table) StorageID() uint64 { return t.Storage }
 
 // References implements Object.
 func (t *Table) References() []types.OID {
-	oids := append([]types.OID{t.Parent, t.Server}, t.Inherits...)
+	oids := append([]types.OID{t.Parent, t.Server, t.OfType}, t.Inherits...)
 	for i := range t.Columns {
 		if d := t.Columns[i].Default; d != nil {
 			oids = append(oids, d.Objects...)

@@ -30,3 +30,8 @@ one:int4|other:int4
 1|NULL
 2|2
 2|NULL
+
+SELECT percentile_disc(ARRAY[0, 1]) WITHIN GROUP (ORDER BY t), percentile_cont(ARRAY[0.5, NULL]) WITHIN GROUP (ORDER BY n) FROM score;
+----
+percentile_disc:_text|percentile_cont:_float8
+{a,c}|{1.5,NULL}

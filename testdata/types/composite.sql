@@ -139,3 +139,49 @@ id:int4
 2
 3
 4
+
+-- A row that an outer join makes up is NULL, not a row of NULLs.
+SELECT id, to_json(s) FROM homes LEFT JOIN (SELECT 1::int8 AS id, NULL AS note) s USING (id) ORDER BY id;
+----
+id:int8|to_json:json
+1|{"id":1,"note":null}
+2|NULL
+3|NULL
+4|NULL
+
+CREATE TYPE point2 AS (x int, y int);
+----
+CREATE TYPE
+
+CREATE TABLE dots OF point2 (x PRIMARY KEY, y DEFAULT 3);
+----
+CREATE TABLE
+
+INSERT INTO dots VALUES (1);
+----
+INSERT 0 1
+
+ALTER TYPE point2 ADD ATTRIBUTE z int;
+----
+ERROR 2BP01: cannot alter type "point2" because it is the type of a typed table
+
+ALTER TYPE point2 ADD ATTRIBUTE z int CASCADE;
+----
+ALTER TYPE
+
+ALTER TYPE point2 RENAME ATTRIBUTE x TO w CASCADE;
+----
+ALTER TYPE
+
+ALTER TABLE dots NOT OF, ALTER z SET STATISTICS 10;
+----
+ALTER TABLE
+
+DROP TYPE point2;
+----
+DROP TYPE
+
+SELECT * FROM dots;
+----
+w:int4|y:int4|z:int4
+1|3|NULL

@@ -54,11 +54,11 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
 		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.HashMem(),
-		table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes),
+		file: b.spillFile(n), table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes),
 		groups: newRowStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	if n.Parallel {
-		a.shuffle = shared(b, n, true, func() *shuffle { return &shuffle{} })
+		a.shuffle = shared(b, n, true, func() *shuffle { return &shuffle{file: b.spillFile(n)} })
 	}
 	for i := range n.Calls {
 		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase))

@@ -49,7 +49,9 @@ func (b builder) append(n *plan.Append) Operator {
 	}
 	if n.Parallel {
 		local.first = b.worker
-		local.claims = shared(b, n, true, func() *inputClaims { return &inputClaims{whole: whole, remote: producers{inputs: background}} })
+		local.claims = shared(b, n, true, func() *inputClaims {
+			return &inputClaims{whole: whole, remote: producers{inputs: background, depth: b.run.Settings.PrefetchDepth}}
+		})
 	}
 	switch {
 	case n.Async == nil:
@@ -57,7 +59,11 @@ func (b builder) append(n *plan.Append) Operator {
 	case n.Parallel:
 		return &exchange{producers: &local.claims.remote, local: local, shared: true}
 	}
-	return pruner.over(newExchange(local, background...))
+	x := b.exchange(local, background...)
+	if n.Budgeted {
+		x.budget = b.run.Workers
+	}
+	return pruner.over(x)
 }
 
 func (a *appender) Open(ctx context.Context) error {

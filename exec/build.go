@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,6 +23,8 @@ type builder struct {
 	// team is what the copies of a plan below a Gather share, and worker is this copy's number.
 	team   *team
 	worker int
+	// lane names the goroutine in a timeline, unless that is the leader.
+	lane string
 	// filters has those of the hash joins above.
 	filters map[*plan.KeyFilter]*keyFilter
 	// sparing is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
@@ -90,7 +93,7 @@ func interleaved(exprs []*expr.Expr) bool {
 func (b builder) build(node plan.Node) Operator {
 	op := b.operator(node)
 	if b.run.Measures != nil {
-		op = &measured{Operator: op, measure: b.run.Measures.of(node)}
+		op = &measured{Operator: op, Measures: b.run.Measures, node: node, lane: cmp.Or(b.lane, "leader")}
 	}
 	return op
 }
@@ -135,6 +138,8 @@ func (b builder) operator(node plan.Node) Operator {
 		return b.mergeAppend(n)
 	case *plan.Gather:
 		return b.gather(n)
+	case *plan.Custom:
+		return b.custom(n)
 	case *plan.With:
 		return b.with(n)
 	case *plan.CTEScan:

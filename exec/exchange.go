@@ -21,12 +21,12 @@ type exchange struct {
 	localDone bool
 }
 
-func newExchange(local Operator, background ...Operator) *exchange {
-	return &exchange{producers: &producers{inputs: background}, local: local}
+func (b builder) exchange(local Operator, background ...Operator) *exchange {
+	return &exchange{producers: &producers{inputs: background, depth: b.run.Settings.PrefetchDepth}, local: local}
 }
 
 // prefetch runs an operator in the background, a few batches ahead of its reader.
-func prefetch(op Operator) Operator { return newExchange(&appender{}, op) }
+func (b builder) prefetch(op Operator) Operator { return b.exchange(&appender{}, op) }
 
 func (x *exchange) Open(ctx context.Context) error {
 	if x.localDone, x.lent = false, nil; !x.shared {

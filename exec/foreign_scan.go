@@ -3,9 +3,11 @@ package exec
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -30,6 +32,11 @@ func (b builder) foreignScan(n *plan.ForeignScan) Operator {
 		run: b.run, node: n, scan: b.run.Host.Wrapper(n.Server.Wrapper).NewScan(n),
 		args: b.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)),
 	}
+	if metered, ok := f.scan.(fdw.Metered); ok && b.run.Measures != nil {
+		metered.Meter(func(bytes int, wait time.Duration) {
+			b.run.Measures.update(n, func(a *explain.Actual) { a.RemoteBytes, a.RemoteWait = a.RemoteBytes+int64(bytes), a.RemoteWait+wait })
+		})
+	}
 	b.run.foreignScans = append(b.run.foreignScans, f)
 	return f
 }
@@ -48,7 +55,7 @@ func (f *foreignScan) Open(ctx context.Context) error {
 }
 
 func (f *foreignScan) Next() (*vector.Batch, error) {
-	return f.out, f.scan.Next(f.out, f.run.Settings.BatchSize)
+	return f.out, f.scan.Next(f.out, min(f.run.Settings.BatchSize, f.run.Settings.FetchSize))
 }
 
 func (f *foreignScan) Close() {

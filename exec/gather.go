@@ -2,8 +2,10 @@ package exec
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
@@ -17,6 +19,9 @@ func NewWorkerBudget(n int) *WorkerBudget {
 	budget.free.Store(int64(n))
 	return budget
 }
+
+// Free is how many workers are not in use.
+func (w *WorkerBudget) Free() int { return int(w.free.Load()) }
 
 // take returns as many workers as are free, up to want. It never waits: the leader can do all the work.
 func (w *WorkerBudget) take(want int) int {
@@ -38,6 +43,7 @@ type sharedState interface {
 type team struct {
 	byNode map[plan.Node]sharedState
 	all    []sharedState
+	size   int
 }
 
 // shared returns the state that all copies of a parallel node use, or a serial node's own, which it must prepare itself.
@@ -56,18 +62,23 @@ func shared[T sharedState](b builder, node plan.Node, parallel bool, create func
 type gather struct {
 	// Operator combines the copies of this run.
 	Operator
-	combine func(leader Operator, workers []Operator) Operator
-	budget  *WorkerBudget
-	team    *team
-	copies  []Operator // the leader's is first
-	workers int
-	measure *Measure
+	combine  func(leader Operator, workers []Operator) Operator
+	budget   *WorkerBudget
+	team     *team
+	copies   []Operator // the leader's is first
+	workers  int
+	node     *plan.Gather
+	measures *Measures
 }
 
 func (b builder) gather(n *plan.Gather) Operator {
 	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}}, false
-	g := &gather{budget: b.run.Workers, team: b.team, measure: b.run.Measures.of(n)}
-	for b.worker = 0; b.worker <= min(n.Workers, b.run.Settings.MaxParallelWorkers); b.worker++ {
+	g := &gather{budget: b.run.Workers, team: b.team, node: n, measures: b.run.Measures}
+	b.team.size = 1 + min(n.Workers, b.run.Settings.MaxParallelWorkers)
+	for b.worker = 0; b.worker < b.team.size; b.worker++ {
+		if b.worker > 0 {
+			b.lane = fmt.Sprint("worker ", b.worker)
+		}
 		op := b.build(n.Input)
 		if len(n.Keys) > 0 {
 			op = b.withKeys(op, n.Columns(), n.Keys)
@@ -76,11 +87,11 @@ func (b builder) gather(n *plan.Gather) Operator {
 	}
 	g.combine = func(leader Operator, workers []Operator) Operator {
 		if len(n.Keys) == 0 {
-			return newExchange(leader, workers...)
+			return b.exchange(leader, workers...)
 		}
 		inputs := []Operator{leader}
 		for _, op := range workers {
-			inputs = append(inputs, prefetch(op))
+			inputs = append(inputs, b.prefetch(op))
 		}
 		return newMerger(inputs, expr.Kinds(n.Columns()), b.run.Settings.BatchSize)
 	}
@@ -93,9 +104,8 @@ func (g *gather) Open(ctx context.Context) error {
 			return err
 		}
 	}
-	if g.workers = g.budget.take(len(g.copies) - 1); g.measure != nil {
-		g.measure.Workers.Store(int64(g.workers))
-	}
+	g.workers = g.budget.take(len(g.copies) - 1)
+	g.measures.update(g.node, func(a *explain.Actual) { a.Workers = int64(g.workers) })
 	g.Operator = g.combine(g.copies[0], g.copies[1:1+g.workers])
 	return g.Operator.Open(ctx)
 }

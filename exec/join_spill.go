@@ -29,7 +29,7 @@ func (s *joinSpill) add(side *spillParts, probe *keyProbe, keys *eval.List, b *v
 
 // overflow moves the rows that the table holds to a new joinSpill.
 func (t *joinTable) overflow() error {
-	s, kinds := &joinSpill{}, expr.Kinds(t.node.Right.Columns())
+	s, kinds := &joinSpill{file: t.file}, expr.Kinds(t.node.Right.Columns())
 	s.left, s.right = newSpillParts(&s.file, expr.Kinds(t.node.Left.Columns()), t.depth), newSpillParts(&s.file, kinds, t.depth)
 	held, rows := vector.NewBatch(kinds), []int32(nil)
 	for from := int32(0); from < t.rows.rows; from += vector.MaxRows {

@@ -26,6 +26,7 @@ type joinTable struct {
 	workMem int64
 	depth   int
 	spill   *joinSpill
+	file    spillFile // that of spill is like it
 	dealer  *keyProbe
 
 	// probing counts the workers that may still match a row. The last one out takes the right rows that remain.
@@ -37,7 +38,7 @@ func (b builder) joinTable(n *plan.Join, input Operator, depth int) *joinTable {
 	layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
 	t := &joinTable{
 		chains: newChains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: newKeyProbe(keyTypes),
-		index: joinIndex{types: keyTypes, filters: make([]keyFilter, len(keyTypes)), spare: 1 << 12}, workMem: b.run.Settings.HashMem(), depth: depth,
+		index: joinIndex{types: keyTypes, filters: make([]keyFilter, len(keyTypes)), spare: 1 << 12}, workMem: b.run.Settings.HashMem(), depth: depth, file: b.spillFile(n),
 	}
 	if len(n.Filters) > 0 { // a large scan will repay it
 		t.index.spare = 1 << 23

@@ -25,6 +25,11 @@ func newKeyEncoder(compiler eval.Compiler, keys []plan.SortKey) *keyEncoder {
 	return k
 }
 
+// EncodeKeys returns the evaluator of byte strings that compare as rows do under some sort keys.
+func EncodeKeys(compiler eval.Compiler, keys []plan.SortKey) eval.Evaluator {
+	return newKeyEncoder(compiler, keys).encode
+}
+
 // encode returns a vector that has the key of each given row. It is valid until the next call.
 func (k *keyEncoder) encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector, err error) {
 	if k.values, err = k.exprs.Eval(cols, rows); err != nil {

@@ -2,59 +2,129 @@ package exec
 
 import (
 	"context"
-	"sync/atomic"
+	"fmt"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Measure is what all the runs of one node did, summed.
-type Measure struct {
-	Loops, Rows atomic.Int64
-	// Startup and Total are in nanoseconds. Startup is the part before each run's first row.
-	Startup, Total atomic.Int64
-	// Workers is how many a Gather last got.
-	Workers atomic.Int64
+// Measures receives what each node does. Without one, no operator reads a clock.
+type Measures struct {
+	// Timing reads the clock around each call, and Timeline also keeps each call.
+	Timing, Timeline bool
+
+	mu     sync.Mutex
+	start  time.Time
+	byNode map[plan.Node]*explain.Actual
+	lanes  []explain.Lane
+	spans  int
 }
 
-// Measures has a Measure for each node that was built.
-type Measures map[plan.Node]*Measure
+// maxSpans bounds the memory of a timeline. Past it, only calls that are long enough to be seen are kept.
+const maxSpans = 200_000
 
-func (m Measures) of(node plan.Node) *Measure {
-	if m != nil && m[node] == nil {
-		m[node] = &Measure{}
+// Of returns what a node did.
+func (m *Measures) Of(node plan.Node) explain.Actual {
+	if actual := m.byNode[node]; actual != nil {
+		return *actual
 	}
-	return m[node]
+	return explain.Actual{}
+}
+
+// Lanes returns the timeline.
+func (m *Measures) Lanes() []explain.Lane { return m.lanes }
+
+// update changes a node's figures, if there are Measures.
+func (m *Measures) update(node plan.Node, change func(*explain.Actual)) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.byNode == nil {
+		m.byNode, m.start = map[plan.Node]*explain.Actual{}, time.Now()
+	}
+	if m.byNode[node] == nil {
+		m.byNode[node] = &explain.Actual{}
+	}
+	change(m.byNode[node])
+}
+
+// now is the time, if that is measured.
+func (m *Measures) now() (t time.Time) {
+	if m != nil && m.Timing {
+		t = time.Now()
+	}
+	return t
+}
+
+func (m *Measures) record(lane string, span explain.Span) {
+	const visible = 1000 // parts of the run so far
+	if m.spans >= maxSpans && (m.spans >= 2*maxSpans || span.End-span.Start < span.End/visible) {
+		return
+	}
+	i := slices.IndexFunc(m.lanes, func(l explain.Lane) bool { return l.Name == lane })
+	if i < 0 {
+		i, m.lanes = len(m.lanes), append(m.lanes, explain.Lane{Name: lane})
+	}
+	m.lanes[i].Spans = append(m.lanes[i].Spans, span)
+	m.spans++
+}
+
+// inBackground returns the builder for an input that has a goroutine of its own, and so a lane named for its server.
+func (b builder) inBackground(input plan.Node) builder {
+	if b.run.Measures != nil {
+		plan.Any(input, func(node plan.Node) bool {
+			scan, ok := node.(*plan.ForeignScan)
+			if ok {
+				b.lane = fmt.Sprintf("%s (scan %d)", scan.Server.Name, len(b.run.foreignScans)+1)
+			}
+			return ok
+		})
+	}
+	return b
 }
 
 // measured times an operator. It is in the tree only under EXPLAIN ANALYZE.
 type measured struct {
 	Operator
-	measure  *Measure
+	*Measures
+	node     plan.Node
+	lane     string
 	starting bool
 }
 
-func (m *measured) spend(since time.Time) {
-	spent := int64(time.Since(since))
-	if m.measure.Total.Add(spent); m.starting {
-		m.measure.Startup.Add(spent)
-	}
+func (m *measured) spend(since time.Time, loops, rows int) {
+	now := m.now()
+	m.update(m.node, func(a *explain.Actual) {
+		a.Loops, a.Rows, a.Total = a.Loops+int64(loops), a.Rows+int64(rows), a.Total+now.Sub(since)
+		if m.starting {
+			a.Startup += now.Sub(since)
+		}
+		if m.Timeline {
+			m.record(m.lane, explain.Span{Node: m.node, Start: max(0, since.Sub(m.start)), End: now.Sub(m.start), Rows: rows})
+		}
+	})
 }
 
 func (m *measured) Open(ctx context.Context) error {
 	m.starting = true
-	m.measure.Loops.Add(1)
-	defer m.spend(time.Now())
+	m.update(m.node, func(*explain.Actual) {}) // the first of all starts the clock
+	defer m.spend(m.now(), 1, 0)
 	return m.Operator.Open(ctx)
 }
 
 func (m *measured) Next() (*vector.Batch, error) {
-	start := time.Now()
+	start, rows := m.now(), 0
 	b, err := m.Operator.Next()
-	m.spend(start)
-	if m.starting = false; err == nil {
-		m.measure.Rows.Add(int64(b.Len()))
+	if err == nil {
+		rows = b.Len()
 	}
+	m.spend(start, 0, rows)
+	m.starting = false
 	return b, err
 }

@@ -12,7 +12,7 @@ func (b builder) mergeAppend(n *plan.MergeAppend) Operator {
 	inputs, pruner := b.appendInputs(&n.Append)
 	for i, op := range inputs {
 		if inputs[i] = b.withKeys(op, n.Vars, n.Keys); n.Async != nil && n.Async[i] {
-			inputs[i] = prefetch(inputs[i])
+			inputs[i] = b.prefetch(inputs[i])
 		}
 	}
 	return pruner.over(newMerger(inputs, expr.Kinds(n.Vars), b.run.Settings.BatchSize))

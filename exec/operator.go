@@ -43,13 +43,14 @@ type Host interface {
 
 // Run is what a tree of operators works with. The fields of the last group may change between runs.
 type Run struct {
-	Host      Host
-	Store     *storage.Store
-	Relations plan.Relations
-	Settings  *settings.Values
-	Workers   *WorkerBudget
+	Host         Host
+	Store        *storage.Store
+	Relations    plan.Relations
+	Settings     *settings.Values
+	Workers      *WorkerBudget
+	NewAllocator func(Allocation) PageAllocator
 	// Measures, if not nil, receives what each node did.
-	Measures Measures
+	Measures *Measures
 
 	Snapshot *txn.Snapshot
 	Params   []vector.Value

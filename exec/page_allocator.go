@@ -1,52 +1,79 @@
 package exec
 
 import (
-	"context"
+	"sync"
 	"sync/atomic"
-
-	"github.com/tributarydb/tributary/storage"
 )
 
-// pageAllocator hands out each page of a heap once, to any number of workers, from one atomic counter.
-// The counter runs from 0; the pages start wherever another scan of a large table has got to, and wrap around.
-type pageAllocator struct {
-	run     *Run
-	heap    *storage.Heap
-	columns int
-
-	pages        storage.Pages
-	start        int64
-	synchronized bool
-	next         atomic.Int64
+// PageAllocator shares out the pages of one scan. Over all calls it returns each number from 0 to Pages-1 exactly once.
+// Workers call it at the same time, but each from one goroutine. Any worker but number 0 may never call,
+// and one that does goes on until it gets false.
+type PageAllocator interface {
+	Claim(worker int) (page int, ok bool)
 }
 
-func (a *pageAllocator) prepare(context.Context) error {
-	a.heap.NoteRead(a.run.Snapshot.Txn())
-	a.pages, a.start = a.heap.Pages(), 0
-	a.next.Store(0)
-	if a.synchronized = a.run.Settings.SynchronizeSeqscans && a.pages.Outgrows(a.columns); a.synchronized {
-		a.start = int64(a.pages.ScanPosition())
-	}
-	return nil
+// Allocation describes a scan to the maker of its PageAllocator.
+type Allocation struct {
+	Pages int
+	// Workers is one more than the greatest number that a worker may have.
+	Workers int
+	// Chunk is the setting page_allocator_chunk.
+	Chunk int
 }
 
-// claim returns the index of a page that no one else has had, or false if there is none.
-func (a *pageAllocator) claim() (int, bool) {
-	n, count := a.next.Add(1)-1, int64(a.pages.Len())
-	if n >= count {
-		return 0, false
+// PageAllocators has the maker of each built-in kind, by its name in the setting page_allocator.
+func PageAllocators() map[string]func(Allocation) PageAllocator {
+	return map[string]func(Allocation) PageAllocator{
+		"atomic": func(a Allocation) PageAllocator { return &atomicAllocator{pages: a.Pages} },
+		"mutex":  func(a Allocation) PageAllocator { return &mutexAllocator{pages: a.Pages} },
+		"batched": func(a Allocation) PageAllocator {
+			return &batchedAllocator{Allocation: a, held: make([]pageRun, a.Workers)}
+		},
 	}
-	page := int((a.start + n) % count)
-	const reportEvery = 16
-	if a.synchronized && n%reportEvery == 0 {
-		a.pages.ReportPosition(page)
-	}
-	return page, true
 }
 
-func (a *pageAllocator) release() {
-	if a.synchronized {
-		a.pages.ReportDone()
+// atomicAllocator is one counter.
+type atomicAllocator struct {
+	pages int
+	next  atomic.Int64
+}
+
+func (a *atomicAllocator) Claim(int) (int, bool) {
+	page := int(a.next.Add(1) - 1)
+	return page, page < a.pages
+}
+
+// mutexAllocator is that counter behind a lock.
+type mutexAllocator struct {
+	mu          sync.Mutex
+	pages, next int
+}
+
+func (a *mutexAllocator) Claim(int) (int, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.next++
+	return a.next - 1, a.next <= a.pages
+}
+
+// batchedAllocator takes a chunk of neighbouring pages from the counter at a time.
+type batchedAllocator struct {
+	Allocation
+	next atomic.Int64
+	held []pageRun
+}
+
+type pageRun struct {
+	next, end int
+	_         [48]byte // keeps each worker's on a cache line of its own
+}
+
+func (a *batchedAllocator) Claim(worker int) (int, bool) {
+	run := &a.held[worker]
+	if run.next == run.end {
+		run.end = int(a.next.Add(int64(a.Chunk)))
+		run.next = run.end - a.Chunk
 	}
-	a.pages, a.synchronized = storage.Pages{}, false
+	run.next++
+	return run.next - 1, run.next <= a.Pages
 }

@@ -15,6 +15,11 @@ import (
 // The first error cancels them all, and is what every reader gets.
 type producers struct {
 	inputs []Operator
+	// depth is how many batches each may be ahead.
+	depth int
+	// budget, if set, limits how many run at once to the workers that it can spare, and one more.
+	budget *WorkerBudget
+	hired  int
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -25,11 +30,9 @@ type producers struct {
 	spare chan *vector.Batch
 }
 
-const batchesAhead = 2 // for each producer
-
 func (p *producers) prepare(ctx context.Context) error {
 	p.ctx, p.cancel = context.WithCancelCause(ctx)
-	p.ready = make(chan *vector.Batch, batchesAhead*len(p.inputs))
+	p.ready = make(chan *vector.Batch, p.depth*len(p.inputs))
 	p.spare = make(chan *vector.Batch, cap(p.ready)+len(p.inputs)+1)
 	// Opening may join the transaction, so it happens here. Anything slow is left to Next.
 	for _, op := range p.inputs {
@@ -40,8 +43,18 @@ func (p *producers) prepare(ctx context.Context) error {
 	if p.running.Store(int32(len(p.inputs))); len(p.inputs) == 0 {
 		close(p.ready)
 	}
-	for _, op := range p.inputs {
-		p.workers.Go(func() { p.produce(op) })
+	goroutines := len(p.inputs)
+	if p.budget != nil {
+		p.hired = p.budget.take(goroutines - 1)
+		goroutines = p.hired + 1
+	}
+	var started atomic.Int32
+	for range goroutines {
+		p.workers.Go(func() {
+			for i := int(started.Add(1)); i <= len(p.inputs) && p.ctx.Err() == nil; i = int(started.Add(1)) {
+				p.produce(p.inputs[i-1])
+			}
+		})
 	}
 	return nil
 }
@@ -95,7 +108,10 @@ func (p *producers) release() {
 		return
 	}
 	p.cancel(nil)
-	p.workers.Wait()
+	if p.workers.Wait(); p.hired > 0 {
+		p.budget.free.Add(int64(p.hired))
+		p.hired = 0
+	}
 	for _, op := range p.inputs {
 		op.Close()
 	}

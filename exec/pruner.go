@@ -25,8 +25,12 @@ type prunable struct {
 
 // appendInputs builds the inputs of an Append. The pruner is nil if it has no Prunings.
 func (b builder) appendInputs(n *plan.Append) (inputs []Operator, p *pruner) {
-	for _, input := range n.Inputs {
-		inputs = append(inputs, b.buildAs(input, n.Vars))
+	for i, input := range n.Inputs {
+		own := b
+		if n.Async != nil && n.Async[i] {
+			own = b.inBackground(input)
+		}
+		inputs = append(inputs, own.buildAs(input, n.Vars))
 	}
 	if len(n.Prunings) == 0 {
 		return inputs, nil

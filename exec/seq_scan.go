@@ -1,12 +1,15 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -20,8 +23,12 @@ type seqScan struct {
 	run  *Run
 	node *plan.Scan
 
-	pages  *pageAllocator
-	reader *storage.PageReader
+	pages  *scanPages
+	worker int
+	// claimed and waited are for EXPLAIN ANALYZE.
+	claimed int64
+	waited  time.Duration
+	reader  *storage.PageReader
 	// stored has, for each of the node's columns, its index among the reader's.
 	stored []int
 	// stages ends with one that has no condition, and the columns that are left.
@@ -77,8 +84,12 @@ func (b builder) seqScan(n *plan.Scan) Operator {
 		return b.operator(&plan.Filter{Input: &bare, Conditions: n.Filter})
 	}
 	s := &seqScan{run: b.run, node: n, reader: storage.NewPageReader(columns), stored: stored, out: vector.NewBatch(expr.Kinds(n.Vars))}
-	s.pages = shared(b, n, n.Parallel, func() *pageAllocator {
-		return &pageAllocator{run: b.run, heap: b.run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns)}
+	workers := 1
+	if n.Parallel {
+		s.worker, workers = b.worker, b.team.size
+	}
+	s.pages = shared(b, n, n.Parallel, func() *scanPages {
+		return &scanPages{run: b.run, heap: b.run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns), workers: workers}
 	})
 	compiler := b.over(n.Vars)
 	for _, condition := range n.Filter {
@@ -150,10 +161,12 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 		if err := stopped(s.ctx); err != nil {
 			return nil, err
 		}
-		page, ok := s.pages.claim()
-		if !ok {
-			return nil, io.EOF
+		start := s.run.Measures.now()
+		page, ok, err := s.pages.claim(s.worker)
+		if s.waited += s.run.Measures.now().Sub(start); !ok {
+			return nil, cmp.Or(err, io.EOF)
 		}
+		s.claimed++
 		if err := s.read(page); err != nil {
 			return nil, err
 		}
@@ -191,6 +204,12 @@ func (s *seqScan) read(page int) (err error) {
 }
 
 func (s *seqScan) Close() {
+	s.run.Measures.update(s.node, func(a *explain.Actual) {
+		a.Pages = append(a.Pages, make([]int64, s.pages.workers-len(a.Pages))...)
+		a.Pages[s.worker] += s.claimed
+		a.AllocatorWait, a.CachedChunks, a.LoadedChunks = a.AllocatorWait+s.waited, a.CachedChunks+s.reader.Cached, a.LoadedChunks+s.reader.Loaded
+		s.claimed, s.waited, s.reader.Cached, s.reader.Loaded = 0, 0, 0, 0
+	})
 	if !s.node.Parallel {
 		s.pages.release()
 	}

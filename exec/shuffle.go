@@ -13,6 +13,7 @@ import (
 // shuffle moves rows between the workers of a Gather so that equal keys meet. Each worker deals all of its rows
 // into parts of its own. Once all have, they take turns at claiming one part number, and read it from everyone.
 type shuffle struct {
+	file    spillFile // each worker's is like it
 	mu      sync.Mutex
 	dealing int
 	dealt   []*spillParts
@@ -47,7 +48,7 @@ func (s *shuffle) enter() bool {
 
 // deal reads all the input of a worker that has entered, of which room bytes may stay in memory.
 func (s *shuffle) deal(ctx context.Context, input Operator, kinds []vector.Kind, room int64, add func(*spillParts, *vector.Batch) error) (err error) {
-	parts := newSpillParts(&spillFile{room: room}, kinds, 0)
+	parts := newSpillParts(&spillFile{room: room, note: s.file.note}, kinds, 0)
 	defer func() {
 		if value := recover(); value != nil {
 			err = Recovered(value)

@@ -40,7 +40,7 @@ func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
 	return &sorting{
 		unary: unary{b.eager().build(n.Input)}, keys: newKeyEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
-		batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
 

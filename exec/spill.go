@@ -11,7 +11,9 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -21,6 +23,8 @@ type spillFile struct {
 	size int64
 	// room is how many more bytes of blocks may stay in memory.
 	room int64
+	// note, if set, is told of each write.
+	note func(bytes int64)
 }
 
 var spillBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -51,11 +55,19 @@ func errSpill(err error) error {
 	return pgerr.New(code, "could not use a temporary file: %v", err)
 }
 
+// spillFile returns an empty file for a node.
+func (b builder) spillFile(node plan.Node) (f spillFile) {
+	if measures := b.run.Measures; measures != nil {
+		f.note = func(bytes int64) { measures.update(node, func(a *explain.Actual) { a.SpilledBytes += bytes }) }
+	}
+	return f
+}
+
 func (f *spillFile) close() {
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
 	}
-	*f = spillFile{}
+	*f = spillFile{note: f.note}
 }
 
 func (f *spillFile) newRun(kinds []vector.Kind) *spillRun {
@@ -112,7 +124,9 @@ func (r *spillRun) flush() (err error) {
 		return errSpill(err)
 	}
 	r.blocks = append(r.blocks, spillBlock{offset: f.size, size: int64(len(data)), rows: r.rows.Len()})
-	*buffer, f.size = data, f.size+int64(len(data))
+	if *buffer, f.size = data, f.size+int64(len(data)); f.note != nil {
+		f.note(int64(len(data)))
+	}
 	r.rows.Reset(0)
 	return nil
 }

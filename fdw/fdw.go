@@ -3,6 +3,7 @@ package fdw
 
 import (
 	"context"
+	"time"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -91,6 +92,11 @@ type Scan interface {
 	Next(out *vector.Batch, limit int) error
 	// Close ends the run, finished or not. The scan may then be opened again.
 	Close()
+}
+
+// Metered is a Scan that can tell EXPLAIN ANALYZE of each read from its server.
+type Metered interface {
+	Meter(note func(bytes int, wait time.Duration))
 }
 
 // Writer changes the rows of a foreign table, on the connection's goroutine. Batches have all of the table's

@@ -25,7 +25,9 @@ import (
 	"syscall"
 
 	"github.com/tributarydb/tributary/exec/engine"
+	"github.com/tributarydb/tributary/server/internal/extend"
 	"github.com/tributarydb/tributary/server/internal/wire"
+	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/settings"
 )
@@ -41,12 +43,15 @@ type Config struct {
 	Port int
 	// Settings are run-time parameters by their SQL names, such as "shared_buffers": "1GB".
 	Settings map[string]string
+	// Extensions add to what the server can do.
+	Extensions testbed.Extensions
 }
 
 // Server is a running database.
 type Server struct {
-	addr  net.Addr
-	close func() error
+	addr   net.Addr
+	engine *engine.Engine
+	close  func() error
 }
 
 // Open opens the data directory, and returns once clients can connect.
@@ -57,6 +62,10 @@ func Open(c Config) (*Server, error) {
 	if err := parser.CheckStack(); err != nil {
 		return nil, err
 	}
+	extensions, err := extend.Engine(c.Extensions)
+	if err != nil {
+		return nil, err
+	}
 	listener, err := listen(cmp.Or(c.Host, "127.0.0.1"), c.Port)
 	if err != nil {
 		return nil, err
@@ -65,13 +74,13 @@ func Open(c Config) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	e, err := engine.Open(engine.Config{Settings: values})
+	e, err := engine.Open(engine.Config{Settings: values, Extensions: extensions})
 	if err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	clients := wire.Serve(listener, e, int(values.MaxMessageSize))
 	return &Server{
-		addr:  listener.Addr(),
+		addr: listener.Addr(), engine: e,
 		close: sync.OnceValue(func() error { return errors.Join(clients.Close(), e.Close()) }),
 	}, nil
 }
@@ -83,6 +92,22 @@ func (s *Server) Addr() net.Addr { return s.addr }
 func (s *Server) URL(database string) string {
 	u := url.URL{Scheme: "postgres", User: url.User("postgres"), Host: s.addr.String(), Path: "/" + database, RawQuery: "sslmode=disable"}
 	return u.String()
+}
+
+// Metric is one figure about a server, named as Prometheus would have it.
+type Metric struct {
+	Name, Help string
+	// Counter is set if it only ever grows.
+	Counter bool
+	Value   float64
+}
+
+// Metrics returns the current figures.
+func (s *Server) Metrics() (metrics []Metric) {
+	for _, m := range s.engine.Metrics() {
+		metrics = append(metrics, Metric(m))
+	}
+	return metrics
 }
 
 // Close disconnects every client with SQLSTATE 57P01, rolls back their open transactions,

@@ -15,6 +15,9 @@ type PageReader struct {
 	rows    []int32
 	// patches holds the rows that versions supply, in slot order.
 	patches []patch
+
+	// Cached and Loaded count the chunks that were found in memory, and those that were not.
+	Cached, Loaded int64
 }
 
 type patch struct {
@@ -43,6 +46,11 @@ func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []R
 	}
 	clear(r.chunks)
 	for c := 0; c < len(r.columns) && len(rows) > len(r.patches) && err == nil; c++ {
+		if column := p.image.column(r.columns[c].ID); column != nil && column.chunk.Load() == nil {
+			r.Loaded++
+		} else {
+			r.Cached++
+		}
 		r.chunks[c], err = p.chunk(r.columns[c].ID)
 	}
 	return rows, err

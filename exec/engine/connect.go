@@ -13,7 +13,6 @@ import (
 	"github.com/tributarydb/tributary/exec/ddl"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
-	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/txn"
@@ -26,6 +25,9 @@ func (e *Engine) Connect(params map[string]string, client Client) (*Session, err
 			WithHint(`The only role is "%s".`, Superuser)
 	}
 	values, err := startupSettings(e.settings, params)
+	if err == nil {
+		err = e.extensions.checkSettings(values)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +70,7 @@ func startupSettings(base *settings.Values, params map[string]string) (values *s
 			}
 		}
 	}
-	return values, optimizer.CheckRules(values)
+	return values, nil
 }
 
 // enter joins a database. The lock keeps it from being dropped while the session lasts.
@@ -131,6 +133,7 @@ func (s *Session) Close() {
 	}
 	s.cancel(nil)
 	s.engine.mu.Lock()
+	s.engine.ofClosed.add(s)
 	delete(s.engine.sessions, s.owner.PID)
 	s.engine.mu.Unlock()
 	s.engine.txns.Release(&s.owner, txn.ObjectTag(uint32(s.database.OID)), txn.AccessShare)

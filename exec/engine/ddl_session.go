@@ -26,7 +26,7 @@ func (s *Session) Txn() *txn.Txn { return s.tx.Txn }
 func (s *Session) Store() *storage.Store { return s.engine.store }
 
 // Wrapper implements ddl.Session and exec.Host.
-func (s *Session) Wrapper(name string) fdw.Wrapper { return s.engine.wrappers[name] }
+func (s *Session) Wrapper(name string) fdw.Wrapper { return s.engine.extensions.Wrappers[name] }
 
 // Evaluate implements ddl.Session.
 func (s *Session) Evaluate(e *expr.Expr) (vector.Value, error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,6 @@ import (
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -23,8 +23,9 @@ const Superuser = syscat.Superuser
 
 // Config says how to open an engine.
 type Config struct {
-	Settings *settings.Values
-	FS       storage.FS // nil for the real file system
+	Settings   *settings.Values
+	FS         storage.FS // nil for the real file system
+	Extensions Extensions
 }
 
 // Engine is an open database server, without its network.
@@ -33,7 +34,7 @@ type Engine struct {
 	txns        *txn.Manager
 	store       *storage.Store
 	workers     *exec.WorkerBudget
-	wrappers    map[string]fdw.Wrapper
+	extensions  Extensions
 	coordinator *txn.Coordinator
 	statistics  statisticsCache
 	systemRows  syscat.Cache
@@ -46,20 +47,21 @@ type Engine struct {
 	mu       sync.Mutex
 	sessions map[int32]*Session
 	lastPID  int32
+	ofClosed counts
 	prepared map[string]*preparedTransaction
 }
 
 // Open opens the data directory, creating it if need be, and recovers from any crash.
 func Open(config Config) (*Engine, error) {
 	values := config.Settings
-	if err := optimizer.CheckRules(values); err != nil {
-		return nil, err
-	}
 	e := &Engine{
 		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
-		sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
+		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
-	var err error
+	err := cmp.Or(register("page allocator", &e.extensions.Allocators, exec.PageAllocators()), e.extensions.checkSettings(values))
+	if err != nil {
+		return nil, err
+	}
 	e.store, err = storage.Open(storage.Options{
 		Dir: values.DataDirectory, FS: config.FS, CacheBytes: values.SharedBuffers,
 		PageRows: values.PageRows, TransactionBytes: values.MaxTransactionMemory,
@@ -67,10 +69,14 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.wrappers = map[string]fdw.Wrapper{"postgres_fdw": postgres.New(postgres.Config{
+	shards := postgres.New(postgres.Config{
 		SelfAddress: func() (string, int) { return values.ListenAddresses, values.Port },
-	})}
-	servers := e.wrappers["postgres_fdw"].Servers(func() *catalog.Catalog { return e.committed.Load().Catalog })
+	})
+	if err := register("foreign-data wrapper", &e.extensions.Wrappers, map[string]fdw.Wrapper{"postgres_fdw": shards}); err != nil {
+		shards.Close()
+		return nil, errors.Join(err, e.Close())
+	}
+	servers := shards.Servers(func() *catalog.Catalog { return e.committed.Load().Catalog })
 	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers); err == nil {
 		err = e.recover()
 	}
@@ -117,7 +123,7 @@ func (e *Engine) Close() error {
 	if e.coordinator != nil {
 		e.coordinator.Stop()
 	}
-	for _, wrapper := range e.wrappers {
+	for _, wrapper := range e.extensions.Wrappers {
 		wrapper.Close()
 	}
 	return e.store.Close()

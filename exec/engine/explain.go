@@ -29,7 +29,7 @@ func readSwitches(command string, nodes []*pg.Node, switches map[string]bool, la
 		on, isBool := types.ParseBool(text)
 		_, known := switches[option.Defname]
 		switch lacks := slices.Contains(lacking, option.Defname); {
-		case option.Defname == "format" && text == "text" && lacks, lacks && isBool && !on:
+		case lacks && isBool && !on:
 		case lacks:
 			return pgerr.Unsupported(`%s option "%s %s"`, command, option.Defname, text).At(option.Location)
 		case !known:
@@ -43,9 +43,53 @@ func readSwitches(command string, nodes []*pg.Node, switches map[string]bool, la
 	return nil
 }
 
+// explainFormat returns the FORMAT among EXPLAIN's options, and the other options.
+func explainFormat(stmt *pg.ExplainStmt) (format string, others []*pg.Node) {
+	format = "text"
+	for _, node := range stmt.Options {
+		if option := node.GetDefElem(); option.Defname == "format" {
+			format = option.Arg.GetString_().GetSval()
+		} else {
+			others = append(others, node)
+		}
+	}
+	return format, others
+}
+
+func explainColumns(stmt *pg.ExplainStmt) []plan.Output {
+	columns := textColumns("QUERY PLAN")
+	if format, _ := explainFormat(stmt); format == "json" || format == "trace" {
+		columns[0].Type = types.JSON
+	}
+	return columns
+}
+
+// explainSwitches reads the options of EXPLAIN. TIMING and SUMMARY follow ANALYZE unless they are given.
+func explainSwitches(format string, options []*pg.Node) (map[string]bool, error) {
+	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false}
+	lacking := []string{"wal", "settings", "generic_plan"}
+	if err := readSwitches("EXPLAIN", options, on, lacking...); err != nil {
+		return nil, err
+	}
+	on["timing"], on["summary"] = on["analyze"], on["analyze"]
+	switch err := readSwitches("EXPLAIN", options, on, lacking...); {
+	case format == "xml" || format == "yaml":
+		return nil, pgerr.Unsupported("EXPLAIN in the format %s", format)
+	case !slices.Contains([]string{"text", "json", "trace", "svg"}, format):
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
+	case on["timing"] && !on["analyze"]:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
+	case !on["timing"] && (format == "trace" || format == "svg"):
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN in the format %s requires ANALYZE and TIMING", format)
+	default:
+		return on, err
+	}
+}
+
 func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]string, err error) {
-	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": true, "summary": true}
-	if err := readSwitches("EXPLAIN", stmt.Options, on, "format", "buffers", "wal", "settings", "generic_plan"); err != nil {
+	format, others := explainFormat(stmt)
+	on, err := explainSwitches(format, others)
+	if err != nil {
 		return nil, err
 	}
 	node, params, err := s.resolveQuery(stmt.Query, params)
@@ -60,41 +104,40 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 	if err != nil {
 		return nil, err
 	}
-	planning := time.Since(start)
-	options := explain.Options{Verbose: on["verbose"], Estimates: on["costs"], Timing: on["timing"]}
+	options := explain.Options{Verbose: on["verbose"], Estimates: on["costs"], Timing: on["timing"], Buffers: on["buffers"], Planning: time.Since(start)}
+	measures := &exec.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
 	if on["analyze"] {
-		if options.Actual, err = s.measure(c); err != nil {
+		if err := s.measure(c, measures); err != nil {
 			return nil, err
 		}
+		options.Actual, options.Execution = measures.Of, time.Since(start)-options.Planning
 	}
-	running := time.Since(start) - planning
-	for _, line := range explain.Lines(c.Statement, options) {
+	if !on["summary"] {
+		options.Planning, options.Execution = 0, 0
+	}
+	shown := explain.Describe(c.Statement, options)
+	switch format {
+	case "json":
+		text, err := shown.JSON()
+		return [][]string{{text}}, err
+	case "trace":
+		return [][]string{{shown.Trace(measures.Lanes())}}, nil
+	case "svg":
+		return [][]string{{shown.SVG(measures.Lanes())}}, nil
+	}
+	for _, line := range shown.Lines() {
 		rows = append(rows, []string{line})
-	}
-	if on["analyze"] && on["summary"] {
-		rows = append(rows,
-			[]string{fmt.Sprintf("Planning Time: %.3f ms", explain.Milliseconds(planning))},
-			[]string{fmt.Sprintf("Execution Time: %.3f ms", explain.Milliseconds(running))})
 	}
 	return rows, nil
 }
 
-// measure runs a plan, and returns what each node did.
-func (s *Session) measure(c *compiled) (func(plan.Node) explain.Actual, error) {
+// measure runs a plan, and discards its rows.
+func (s *Session) measure(c *compiled, measures *exec.Measures) error {
 	run := s.newRun(c.relations)
-	run.Measures = exec.Measures{}
+	run.Measures = measures
 	x, err := s.start(c, nil, exec.Build(c.Statement, run, false))
 	if err == nil {
 		_, err = s.finish(&x, discard)
 	}
-	return func(node plan.Node) explain.Actual {
-		m := run.Measures[node]
-		if m == nil {
-			return explain.Actual{}
-		}
-		return explain.Actual{
-			Loops: m.Loops.Load(), Rows: m.Rows.Load(), Workers: m.Workers.Load(),
-			Startup: time.Duration(m.Startup.Load()), Total: time.Duration(m.Total.Load()),
-		}
-	}, err
+	return err
 }

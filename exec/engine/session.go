@@ -44,13 +44,13 @@ type Session struct {
 	random    *rand.PCG
 
 	// ctx serves one statement after another, until one is stopped.
-	ctx         context.Context
-	mu          sync.Mutex
-	cancel      context.CancelCauseFunc
-	running     bool
-	calls       uint64
-	interrupted error
-	activity    activity
+	ctx             context.Context
+	mu              sync.Mutex
+	cancel          context.CancelCauseFunc
+	running         bool
+	calls, failures uint64
+	interrupted     error
+	activity        activity
 }
 
 func (e *Engine) newSession(client Client) *Session {
@@ -116,6 +116,9 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		}
 		s.mu.Lock()
 		s.running = false
+		if err != nil {
+			s.failures++
+		}
 		s.noteEnd(err != nil)
 		s.mu.Unlock()
 		if err != nil {

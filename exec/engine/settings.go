@@ -7,7 +7,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -34,7 +33,7 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 	if next.values, err = change(s.values); err != nil {
 		return err
 	}
-	if err := cmp.Or(s.checkCharacteristics(next.values), optimizer.CheckRules(next.values)); err != nil {
+	if err := cmp.Or(s.checkCharacteristics(next.values), s.engine.extensions.checkSettings(next.values)); err != nil {
 		return err
 	}
 	if !strings.HasPrefix(strings.ToLower(name), "transaction_") {

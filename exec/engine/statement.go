@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -89,7 +90,7 @@ func (s *Session) lockAll(locks []txn.HeldLock) error {
 // Binder implements ddl.Session.
 func (s *Session) Binder() *binder.Binder {
 	relations := s.relations()
-	return &binder.Binder{Resolver: s.namesIn(relations), Relations: relations, Format: &s.format}
+	return &binder.Binder{Resolver: s.namesIn(relations), Relations: relations, Format: &s.format, Added: s.engine.extensions.Functions}
 }
 
 // bind binds a statement and locks its tables. If the catalog changed while it waited for them, it binds again.
@@ -138,8 +139,10 @@ func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, err
 	c := &compiled{bound: b, generation: s.generation, serializable: s.values.Isolation == settings.Serializable}
 	statistics := &statistics{session: s, relations: b.relations}
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{
-		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params,
-		Pushdown: func(server *catalog.Server) plan.Pushdown { return s.Wrapper(server.Wrapper) },
+		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params, Rewrites: s.engine.extensions.Rewrites,
+		Pushdown: func(server *catalog.Server) plan.Pushdown {
+			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper))
+		},
 	})
 	c.sizes = statistics.sizes
 	if err == nil {
@@ -209,7 +212,8 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 func (s *Session) newRun(relations *binder.Relations) exec.Run {
 	return exec.Run{
 		Host: s, Store: s.engine.store, Relations: relations, Settings: s.values, Workers: s.engine.workers,
-		Remote: s.remote(relations),
+		NewAllocator: s.engine.extensions.Allocators[s.values.PageAllocator],
+		Remote:       s.remote(relations),
 	}
 }
 

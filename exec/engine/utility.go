@@ -50,7 +50,7 @@ func (s *Session) columnsOf(st *statement) []plan.Output {
 	case *pg.Node_VariableShowStmt:
 		return textColumns(showColumns(n.VariableShowStmt.Name)...)
 	case *pg.Node_ExplainStmt:
-		return textColumns("QUERY PLAN")
+		return explainColumns(n.ExplainStmt)
 	case *pg.Node_FetchStmt:
 		if cursor := s.portals[n.FetchStmt.Portalname]; cursor != nil && !n.FetchStmt.Ismove {
 			return cursor.result.Columns

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -18,6 +19,7 @@ type scan struct {
 	rows rowStream
 	// unread is the tail of buffer: DataRow messages.
 	buffer, unread []byte
+	note           func(bytes int, wait time.Duration)
 }
 
 // rowStream is a result, or several merged.
@@ -73,10 +75,20 @@ func (s *scan) Close() {
 	s.rows, s.session, s.unread = nil, nil, nil
 }
 
+// Meter implements fdw.Metered.
+func (s *scan) Meter(note func(bytes int, wait time.Duration)) { s.note = note }
+
+func (s *scan) read() (rows []byte, formats []int16, err error) {
+	if s.note != nil {
+		defer func(start time.Time) { s.note(len(rows), time.Since(start)) }(time.Now())
+	}
+	return s.rows.next(s.buffer)
+}
+
 // Next implements fdw.Scan.
 func (s *scan) Next(out *vector.Batch, limit int) error {
 	if len(s.unread) == 0 {
-		rows, formats, err := s.rows.next(s.buffer)
+		rows, formats, err := s.read()
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -21,6 +22,8 @@ type Binder struct {
 	Relations *Relations
 	Format    *types.Format
 	Params    Params
+	// Added has the functions that the program has added to the built-in ones.
+	Added map[string][]*builtin.Function
 
 	// Uses lists the tables that the statement touches, even if binding fails.
 	Uses []Use

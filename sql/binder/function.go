@@ -29,9 +29,16 @@ func errNoFunction(name string, args []*expr.Expr) error {
 		WithHint("No function matches the given name and argument types. You might need to add explicit type casts.")
 }
 
+func (b *Binder) overloads(name string) []*builtin.Function {
+	if added := b.Added[name]; added != nil {
+		return added
+	}
+	return builtin.Named(name)
+}
+
 // call resolves a built-in function of any kind.
 func (b *Binder) call(name string, args ...*expr.Expr) (*expr.Expr, error) {
-	overloads, argTypes := builtin.Named(name), expr.Types(args)
+	overloads, argTypes := b.overloads(name), expr.Types(args)
 	// A type's name is a cast, where no function is an exact match and none is needed.
 	if t, ok := types.ByName(name); ok && len(args) == 1 && !args[0].Type.IsRow() && exactly(overloads, argTypes...) == nil {
 		cast := builtin.FindCast(args[0].Type, t)
@@ -79,7 +86,7 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 	if err != nil {
 		return nil, err
 	}
-	if len(args) == 1 && (!isBuiltin || builtin.Named(name.Name) == nil) { // a field's name, or a type's
+	if len(args) == 1 && (!isBuiltin || b.overloads(name.Name) == nil) { // a field's name, or a type's
 		if i := fieldIndex(args[0].Type, name.Name); i >= 0 && name.Schema == "" {
 			return fieldAt(args[0], i), nil
 		}
@@ -104,7 +111,7 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if n.AggWithinGroup && slices.Contains(hypotheticalSets, name) {
 		return b.hypotheticalCall(name, n, s)
 	}
-	if slices.ContainsFunc(builtin.Named(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
+	if slices.ContainsFunc(b.overloads(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
 		return b.aggregateCall(n, s)
 	}
 	call, err := b.plainCall(n, s)

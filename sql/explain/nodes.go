@@ -10,9 +10,6 @@ import (
 	"github.com/tributarydb/tributary/sql/quote"
 )
 
-// detail is a line below a node's title. It is left out if its text is empty.
-type detail struct{ label, text string }
-
 func prefixed(prefix string, present bool, title string) string {
 	if present {
 		return prefix + " " + title
@@ -20,7 +17,32 @@ func prefixed(prefix string, present bool, title string) string {
 	return title
 }
 
-func (w *writer) describe(node plan.Node) (string, []detail) {
+// newStep returns a step whose title is its type.
+func newStep(nodeType string, details ...property) *step {
+	return &step{title: nodeType, identity: []property{{label: "Node Type", text: nodeType}}, details: details}
+}
+
+// with adds to a step's identity.
+func (s *step) with(label, text string) *step {
+	s.identity = append(s.identity, property{label: label, text: text})
+	return s
+}
+
+// flagged adds a truth to a step's identity, and a prefix to its title if that holds.
+func (s *step) flagged(label, prefix string, holds bool) *step {
+	s.title, s.identity = prefixed(prefix, holds, s.title), append(s.identity, literal(label, fmt.Sprint(holds)))
+	return s
+}
+
+func (s *step) parallel(is bool) *step { return s.flagged("Parallel Aware", "Parallel", is) }
+
+// on names what a step reads.
+func (s *step) on(label, name string) *step {
+	s.title += " on " + quote.QuoteIdent(name)
+	return s.with(label, name)
+}
+
+func (w *writer) describe(node plan.Node) *step {
 	switch n := node.(type) {
 	case *plan.Scan:
 		return w.scan(n)
@@ -28,57 +50,65 @@ func (w *writer) describe(node plan.Node) (string, []detail) {
 		return w.foreignScan(n)
 	case *plan.Values:
 		if len(n.Rows) == 0 {
-			return "Result", []detail{{"One-Time Filter", "false"}}
+			return newStep("Result", property{label: "One-Time Filter", text: "false"})
 		} else if len(n.Rows) == 1 {
-			return "Result", nil
+			return newStep("Result")
 		}
-		return `Values Scan on "*VALUES*"`, nil
+		return newStep("Values Scan").on("Alias", "*VALUES*")
 	case *plan.Filter:
-		return "Result", []detail{{"Filter", w.condition(n.Conditions)}}
+		return newStep("Result", w.condition("Filter", n.Conditions))
 	case *plan.ProjectSet:
 		if n.Alias != "" {
-			return "Function Scan on " + quote.QuoteIdent(n.Alias), nil
+			return newStep("Function Scan").on("Alias", n.Alias)
 		}
-		return "ProjectSet", nil
 	case *plan.Join:
 		return w.join(n)
 	case *plan.Aggregate:
-		title := [...]string{plan.Complete: "", plan.Partial: "Partial ", plan.Final: "Finalize "}[n.Phase]
-		if len(n.Keys) > 0 {
-			title += "Hash"
-		}
-		return prefixed("Parallel", n.Parallel, title+"Aggregate"), []detail{{"Group Key", w.list(n.Keys)}}
+		return w.aggregate(n)
 	case *plan.Sort:
-		return "Sort", []detail{{"Sort Key", w.sortKeys(n.Keys)}, {"Sort Bound", w.printer().List(n.Bound, " + ")}}
+		return newStep("Sort", w.sortKeys(n.Keys), property{label: "Sort Bound", text: w.printer().List(n.Bound, " + ")})
 	case *plan.Window:
-		return "WindowAgg", nil
+		return newStep("WindowAgg")
 	case *plan.Append:
-		return prefixed("Parallel", n.Parallel, "Append"), nil
+		if n.Budgeted {
+			return newStep("Append", property{label: "Mode", text: "a worker for each shard"})
+		}
+		return newStep("Append").parallel(n.Parallel)
 	case *plan.MergeAppend:
-		return "Merge Append", []detail{{"Sort Key", w.sortKeys(n.Keys)}}
+		return newStep("Merge Append", w.sortKeys(n.Keys))
 	case *plan.Gather:
-		details := []detail{{"Workers Planned", fmt.Sprint(n.Workers)}}
-		if w.Actual != nil {
-			details = append(details, detail{"Workers Launched", fmt.Sprint(w.Actual(n).Workers)})
-		}
-		if len(n.Keys) > 0 {
-			return "Gather Merge", details
-		}
-		return "Gather", details
+		return newStep([...]string{"Gather", "Gather Merge"}[min(len(n.Keys), 1)], count("Workers Planned", int64(n.Workers)))
 	case *plan.With:
-		return "CTE " + quote.QuoteIdent(n.CTE.Name), nil
+		s := newStep("CTE").with("CTE Name", n.CTE.Name)
+		s.title += " " + quote.QuoteIdent(n.CTE.Name)
+		return s
 	case *plan.CTEScan:
 		if n.CTE.Working {
-			return "WorkTable Scan on " + quote.QuoteIdent(n.CTE.Name), nil
+			return newStep("WorkTable Scan").on("CTE Name", n.CTE.Name)
 		}
-		return "CTE Scan on " + quote.QuoteIdent(n.CTE.Name), nil
+		return newStep("CTE Scan").on("CTE Name", n.CTE.Name)
 	case *plan.RecursiveUnion:
-		return "Recursive Union", nil
+		return newStep("Recursive Union")
+	case *plan.Custom:
+		s := newStep("Custom Scan").with("Custom Plan Provider", n.Name)
+		s.title += " (" + n.Name + ")"
+		return s
 	case *plan.Modify:
-		word := n.Command.String()
-		return word[:1] + strings.ToLower(word[1:]) + " on " + w.table(n.Target.Relation, n.Alias), nil
+		s := newStep("ModifyTable").with("Operation", operation(n.Command))
+		s.title = operation(n.Command)
+		return w.onTable(s, n.Target.Relation, n.Alias)
 	}
-	return strings.TrimPrefix(fmt.Sprintf("%T", node), "*plan."), nil
+	return newStep(strings.TrimPrefix(fmt.Sprintf("%T", node), "*plan."))
+}
+
+func operation(c plan.Command) string { return c.String()[:1] + strings.ToLower(c.String()[1:]) }
+
+func (w *writer) onTable(s *step, r *plan.Relation, alias string) *step {
+	s.title += " on " + w.table(r, alias)
+	if s.with("Relation Name", r.Name); w.Verbose {
+		s.with("Schema", r.SchemaName)
+	}
+	return s.with("Alias", alias)
 }
 
 func (w *writer) table(r *plan.Relation, alias string) string {
@@ -98,66 +128,63 @@ func (w *writer) table(r *plan.Relation, alias string) string {
 	return name
 }
 
-func (w *writer) scan(n *plan.Scan) (string, []detail) {
-	table := w.table(n.Relation, n.Alias)
+func (w *writer) scan(n *plan.Scan) *step {
 	if n.Index == nil {
 		var sieved []string
 		for _, sieve := range n.Sieves {
 			sieved = append(sieved, w.column(sieve.Column))
 		}
-		return prefixed("Parallel", n.Parallel, "Seq Scan on "+table), []detail{{"Filter", w.condition(n.Filter)}, {"Join Key Filters", strings.Join(sieved, ", ")}}
+		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", sieved)).parallel(n.Parallel), n.Relation, n.Alias)
 	}
 	rest := slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool { return slices.ContainsFunc(n.Index.Conditions, e.Equal) })
-	title := "Index Scan " + prefixed("Backward", n.Index.Backward, "using ") + quote.QuoteIdent(n.Index.Name) + " on " + table
-	return title, []detail{{"Index Cond", w.condition(n.Index.Conditions)}, {"Filter", w.condition(rest)}}
+	s := newStep("Index Scan", w.condition("Index Cond", n.Index.Conditions), w.condition("Filter", rest))
+	s.with("Scan Direction", map[bool]string{false: "Forward", true: "Backward"}[n.Index.Backward]).with("Index Name", n.Index.Name)
+	s.title += " " + prefixed("Backward", n.Index.Backward, "using ") + quote.QuoteIdent(n.Index.Name)
+	return w.onTable(s, n.Relation, n.Alias)
 }
 
-func (w *writer) foreignScan(n *plan.ForeignScan) (string, []detail) {
-	var tables []string
+func (w *writer) foreignScan(n *plan.ForeignScan) *step {
+	var tables, names []string
 	plan.Any(n.Pushed, func(node plan.Node) bool {
 		if scan, ok := node.(*plan.Scan); ok {
-			tables = append(tables, w.table(scan.Relation, scan.Alias))
+			tables, names = append(tables, w.table(scan.Relation, scan.Alias)), append(names, scan.Relation.Name)
 		}
 		return false
 	})
-	async := plan.Any(w.statement.Root, func(node plan.Node) bool {
-		all := plan.AsAppend(node)
-		for i := 0; all != nil && i < len(all.Async); i++ {
-			if all.Async[i] && plan.Any(all.Inputs[i], func(below plan.Node) bool { return below == n }) {
-				return true
-			}
-		}
-		return false
-	})
-	action := "Scan"
+	s := newStep("Foreign Scan")
 	if write, ok := n.Pushed.(*plan.Modify); ok {
-		action = map[plan.Command]string{plan.Update: "Update", plan.Delete: "Delete"}[write.Command]
+		s.with("Operation", operation(write.Command)).title = "Foreign " + operation(write.Command)
 	}
-	title := prefixed("Async", async, "Foreign "+action+" on "+strings.Join(tables, ", "))
-	if !w.Verbose {
-		return title, nil
+	if s.title += " on " + strings.Join(tables, ", "); w.Verbose {
+		s.details = []property{{label: "Remote SQL", text: n.Remote.Query()}}
 	}
-	return title, []detail{{"Remote SQL", n.Remote.Query()}}
+	return s.flagged("Async Capable", "Async", w.async[n]).with("Relation Name", strings.Join(names, ", "))
 }
 
-func (w *writer) join(n *plan.Join) (string, []detail) {
-	title := "Nested Loop"
+func (w *writer) aggregate(n *plan.Aggregate) *step {
+	s, mode := newStep("Aggregate", w.exprs("Group Key", n.Keys)), [...]string{plan.Complete: "Simple", plan.Partial: "Partial", plan.Final: "Finalize"}[n.Phase]
+	if s.with("Strategy", [...]string{"Plain", "Hashed"}[min(len(n.Keys), 1)]); len(n.Keys) > 0 {
+		s.title = "HashAggregate"
+	}
+	s.title = prefixed(mode, n.Phase != plan.Complete, s.title)
+	return s.with("Partial Mode", mode).parallel(n.Parallel)
+}
+
+func (w *writer) join(n *plan.Join) *step {
+	method, suffix := "Nested Loop", ""
 	if n.Merge {
-		title = "Merge"
+		method, suffix = "Merge", " Join"
 	} else if len(n.Keyed) > 0 {
-		title = "Hash"
+		method, suffix = "Hash", " Join"
 	}
-	keyed := detail{title + " Cond", w.condition(n.Keyed)}
+	s := newStep(method+suffix, w.condition(method+" Cond", n.Keyed), w.condition("Join Filter", n.On))
 	if n.Kind != plan.Inner {
-		title += " " + n.Kind.String()
+		s.title = method + " " + n.Kind.String() + " Join"
 	}
-	if n.Kind != plan.Inner || len(n.Keyed) > 0 {
-		title += " Join"
-	}
-	return prefixed("Parallel", n.Parallel, title), []detail{keyed, {"Join Filter", w.condition(n.On)}}
+	return s.parallel(n.Parallel).with("Join Type", n.Kind.String())
 }
 
-func (w *writer) sortKeys(keys []plan.SortKey) string {
+func (w *writer) sortKeys(keys []plan.SortKey) property {
 	texts := make([]string, len(keys))
 	for i, key := range keys {
 		if texts[i] = w.printer().SQL(key.Expr); key.Descending {
@@ -169,5 +196,5 @@ func (w *writer) sortKeys(keys []plan.SortKey) string {
 			texts[i] += " NULLS LAST"
 		}
 	}
-	return strings.Join(texts, ", ")
+	return list("Sort Key", texts)
 }

@@ -4,19 +4,30 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/settings"
 )
+
+func (o *optimizer) appendMode() settings.AppendMode {
+	if !o.Settings.EnableAsyncAppend {
+		return settings.AppendSync
+	}
+	return o.Settings.AppendMode
+}
 
 // markAsync lets an Append run its foreign inputs in the background. With none, it stays a plain loop.
 func (o *optimizer) markAsync(node plan.Node) plan.Node {
-	n, enabled := plan.AsAppend(node), o.Settings.EnableAsyncAppend
-	if _, merges := node.(*plan.MergeAppend); merges {
+	n, enabled := plan.AsAppend(node), o.appendMode() != settings.AppendSync
+	_, merges := node.(*plan.MergeAppend)
+	if merges {
 		enabled = o.Settings.EnableAsyncMergeAppend
 	}
-	if n != nil && enabled && slices.ContainsFunc(n.Inputs, asyncCapable) {
-		for _, input := range n.Inputs {
-			n.Async = append(n.Async, asyncCapable(input))
-		}
+	if n == nil || !enabled || !slices.ContainsFunc(n.Inputs, asyncCapable) {
+		return node
 	}
+	for _, input := range n.Inputs {
+		n.Async = append(n.Async, asyncCapable(input))
+	}
+	n.Budgeted = !merges && o.appendMode() == settings.AppendByWorkers
 	return node
 }
 

@@ -242,6 +242,8 @@ func (o *optimizer) rows(node plan.Node) (rows float64) {
 		rows = o.rows(n.Input) * defaultRows
 	case *plan.With:
 		rows = o.rows(n.Input)
+	case *plan.Custom:
+		rows = n.Rows
 	case *plan.CTEScan, *plan.CopySource:
 		rows = defaultRows
 	default:

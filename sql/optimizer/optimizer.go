@@ -3,14 +3,11 @@
 package optimizer
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -26,7 +23,8 @@ type Config struct {
 	Session  builtin.Session
 	Pushdown func(*catalog.Server) plan.Pushdown
 	// Params, if not nil, are the values of the parameters. What the plan takes from them is in its Assumptions.
-	Params []vector.Value
+	Params   []vector.Value
+	Rewrites []Rewrite
 }
 
 // Rule names one thing that the optimizer may do.
@@ -56,21 +54,29 @@ var Rules = []Rule{
 	PushRemoteJoin, PushRemoteKeys, PushRemoteLocks, PushRemoteWrite,
 }
 
-// CheckRules refuses settings whose disabled_rules has a name that is no rule.
-func CheckRules(values *settings.Values) error {
-	for _, name := range values.DisabledRules {
-		if !slices.Contains(Rules, Rule(name)) {
-			return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "disabled_rules": "%s"`, name).
-				WithHint("Available values: %s.", strings.ReplaceAll(strings.Trim(fmt.Sprint(Rules), "[]"), " ", ", "))
-		}
+// Rewrite is a rule from outside this package. It is shown every node, inputs first, once methods have been
+// chosen and before workers are added. It returns the node, or another with the same rows and columns.
+type Rewrite struct {
+	Name  string
+	Apply func(node plan.Node, statement *plan.Statement) plan.Node
+}
+
+// RuleNames lists what disabled_rules may have.
+func RuleNames(rewrites []Rewrite) (names []string) {
+	for _, rule := range Rules {
+		names = append(names, string(rule))
 	}
-	return nil
+	for _, rewrite := range rewrites {
+		names = append(names, rewrite.Name)
+	}
+	return names
 }
 
 type optimizer struct {
 	Config
-	names   *plan.Names
-	origins map[expr.ColumnID]origin
+	statement *plan.Statement
+	names     *plan.Names
+	origins   map[expr.ColumnID]origin
 	// sampled remembers what sampledShare found, or 0 if nothing.
 	sampled map[*expr.Expr]float64
 	// uses counts the places where each subquery stands. One that has several cannot be taken apart for any of them.
@@ -84,13 +90,14 @@ type optimizer struct {
 
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
-	o := &optimizer{Config: config, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}, sampled: map[*expr.Expr]float64{}}
+	o := &optimizer{Config: config, statement: statement, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}, sampled: map[*expr.Expr]float64{}}
+	statement.Estimate = o.rows
 	var needed expr.Set
 	for _, output := range statement.Output {
 		needed.Add(output.ID)
 	}
 	statement.Root = o.optimize(o.simplifyAll(statement.Root), needed, true)
-	statement.Estimate, statement.Assumptions = o.rows, o.assumptions
+	statement.Assumptions = o.assumptions
 	return !o.sensitive, o.err
 }
 
@@ -117,8 +124,13 @@ func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.No
 	node = o.planRemote(node, once)
 	node = upward(node, o.mergeSorted)
 	node = upward(node, o.orderFilter)
-	node = upward(node, o.pushKeyFilters)
 	node = upward(node, trimScan)
+	for _, rewrite := range o.Rewrites {
+		if o.enabled(Rule(rewrite.Name)) {
+			node = upward(node, func(node plan.Node) plan.Node { return rewrite.Apply(node, o.statement) })
+		}
+	}
+	node = upward(node, o.pushKeyFilters)
 	if once {
 		node = o.parallelize(node, false)
 	}

@@ -65,6 +65,11 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 			gather.Keys = slices.Clone(n.Keys)
 			return gather
 		}
+	case *plan.Append:
+		if o.appendMode() == settings.AppendUnderGather && hasForeign(n) && o.divisibleRows(n) > 0 {
+			o.divide(n)
+			return o.gather(n)
+		}
 	case *plan.Limit:
 		limited = true
 	case *plan.LockRows:
@@ -105,7 +110,7 @@ func filters(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Scan:
 			return len(n.Filter) > 0
-		case *plan.Join, *plan.Filter, *plan.Aggregate:
+		case *plan.Join, *plan.Filter, *plan.Aggregate, *plan.Custom:
 			return true
 		}
 		return false
@@ -143,6 +148,10 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 		}
 	case *plan.Filter, *plan.Project, *plan.ProjectSet:
 		return o.divisibleRows(plan.Inputs(n)[0])
+	case *plan.Custom:
+		if n.Streams {
+			return o.divisibleRows(n.Inputs[0])
+		}
 	case *plan.Aggregate:
 		if o.shuffles(n) {
 			return o.divisibleRows(n.Input)
@@ -166,12 +175,12 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 
 // sharesRemote reports whether an input of a parallel Append would run in the background, for all workers to read.
 func (o *optimizer) sharesRemote(input plan.Node) bool {
-	return o.Settings.EnableAsyncAppend && o.Settings.EnableParallelAsyncAppend && asyncCapable(input)
+	return o.appendMode() >= settings.AppendUnderGather && asyncCapable(input)
 }
 
 func (o *optimizer) worthWorkers(node plan.Node) bool {
 	rows := o.divisibleRows(node)
-	return rows > 0 && o.large(rows)
+	return rows > 0 && (o.large(rows) || o.appendMode() == settings.AppendUnderGather && hasForeign(node))
 }
 
 // large reports whether so many rows repay the setting up of workers, or of anything else that makes each row cheaper.

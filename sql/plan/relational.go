@@ -138,6 +138,8 @@ type Append struct {
 	Vars   []expr.Var
 	// Async is nil, or says which inputs start at once and run in the background.
 	Async []bool
+	// Budgeted gives each of those a parallel worker, and makes them take turns if there are too few.
+	Budgeted bool
 	// Parallel makes the workers of the nearest Gather share the inputs. Those that are
 	// not themselves divided among the workers are marked in Whole, and go to one of them.
 	Parallel bool

@@ -42,7 +42,11 @@ type Values struct {
 	EnableSort, EnableHashagg                             bool
 	EnableAsyncAppend, EnablePartitionPruning             bool
 	EnablePartitionwiseAggregate, EnablePartitionwiseJoin bool
-	EnableAsyncMergeAppend, EnableParallelAsyncAppend     bool
+	AppendMode                                            AppendMode
+	FetchSize, PrefetchDepth                              int
+	PageAllocator                                         string
+	PageAllocatorChunk                                    int
+	EnableAsyncMergeAppend                                bool
 	DisabledRules                                         []string
 
 	Port                    int
@@ -63,6 +67,23 @@ type Values struct {
 
 // HashMem is the memory that a hash table may take before it spills.
 func (v *Values) HashMem() int64 { return int64(float64(v.WorkMem) * v.HashMemMultiplier) }
+
+// AppendMode is how an Append runs its foreign inputs.
+type AppendMode uint8
+
+// The modes. In the last two, the workers of a Gather may share the rows.
+const (
+	// AppendSync reads one after another.
+	AppendSync AppendMode = iota
+	// AppendAsync reads all at once, for one consumer.
+	AppendAsync
+	// AppendByWorkers reads as many at once as there are parallel workers to be had.
+	AppendByWorkers
+	// AppendUnderGather reads all at once, for workers.
+	AppendUnderGather
+	// AppendAuto reads all at once, for workers if there are rows enough.
+	AppendAuto
+)
 
 // Isolation is a transaction isolation level.
 type Isolation uint8

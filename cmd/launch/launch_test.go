@@ -1,4 +1,4 @@
-package main
+package launch
 
 import (
 	"bufio"
@@ -15,16 +15,17 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
+	"github.com/tributarydb/tributary/server/testbed"
 )
 
-// asCommand makes the test binary run main, so that the tests need not build another.
+// asCommand makes the test binary run Main, so that the tests need not build another.
 const asCommand = "TRIBUTARY_TEST_RUN_MAIN"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) == "" {
 		os.Exit(m.Run())
 	}
-	main()
+	Main(testbed.Extensions{})
 }
 
 func tributary(t *testing.T, args ...string) *exec.Cmd {

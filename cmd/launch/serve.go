@@ -1,4 +1,4 @@
-package main
+package launch
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/server"
+	"github.com/tributarydb/tributary/server/testbed"
 )
 
 const serveHelp = `Usage: tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...
@@ -19,14 +20,15 @@ Runs a server in the foreground until SIGINT or SIGTERM.
   -p PORT             the port; 0 picks a free one (default 5440)
   -h HOST             localhost or a loopback address (default 127.0.0.1)
   -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them
+  --http PORT         serve Prometheus metrics and pprof on this loopback port; 0 picks a free one
   --cpuprofile FILE   write a CPU profile of the whole run, for "go tool pprof"
 `
 
 // settingFlags are the settings that have a flag of their own.
 var settingFlags = map[string]string{"data_directory": "D", "port": "p", "listen_addresses": "h"}
 
-func serve(ctx context.Context, args []string) (err error) {
-	config := server.Config{Settings: map[string]string{}}
+func serve(ctx context.Context, args []string, extensions testbed.Extensions) (err error) {
+	config := server.Config{Settings: map[string]string{}, Extensions: extensions}
 	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
 	flags.StringVar(&config.Dir, "D", "./tributary-data", "")
 	flags.IntVar(&config.Port, "p", 5440, "")
@@ -43,6 +45,7 @@ func serve(ctx context.Context, args []string) (err error) {
 		config.Settings[name] = value
 		return nil
 	})
+	httpPort := flags.Int("http", -1, "")
 	profile := flags.String("cpuprofile", "", "")
 	if err := parseFlags(flags, serveHelp, args); err != nil {
 		return err
@@ -57,6 +60,13 @@ func serve(ctx context.Context, args []string) (err error) {
 	db, err := server.Open(config)
 	if err != nil {
 		return err
+	}
+	if *httpPort != -1 {
+		stopMonitor, failure := serveMonitor(db, *httpPort)
+		if failure != nil {
+			return errors.Join(failure, db.Close())
+		}
+		defer func() { err = errors.Join(err, stopMonitor()) }()
 	}
 	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db))
 	<-ctx.Done()

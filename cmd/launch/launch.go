@@ -1,0 +1,96 @@
+// Package launch is the tributary command, for a program that wants to be that command with extensions of its own.
+package launch
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/tributarydb/tributary/server/testbed"
+	"github.com/tributarydb/tributary/sql/settings"
+)
+
+const usage = `Tributary is a PostgreSQL-compatible server whose tables can span local pages and remote PostgreSQL servers.
+
+Usage:
+  tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...   run a server
+  tributary demo [--shard URL]... [--exit]                          query a table that spans several servers
+  tributary version                                                 print the version
+
+Run "tributary COMMAND --help" for a command's options.
+`
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+// Main runs the command that the program's arguments name. It exits if that fails.
+func Main(extensions testbed.Extensions) {
+	forgetPostgresEnvironment()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	err := run(ctx, os.Args[1:], extensions)
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "tributary:", err)
+	if errors.As(err, &usageError{}) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func run(ctx context.Context, args []string, extensions testbed.Extensions) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, usage, "\n")
+		return usageError{errors.New("no command was given")}
+	}
+	switch command := args[0]; command {
+	case "serve":
+		return serve(ctx, args[1:], extensions)
+	case "demo":
+		return demo(ctx, args[1:])
+	case "version", "--version", "-V":
+		return version()
+	case "help", "--help", "-help", "-h", "-?":
+		fmt.Print(usage)
+		return nil
+	default:
+		return usageError{fmt.Errorf(`unknown command %q; try "tributary --help"`, command)}
+	}
+}
+
+// parseFlags prints help only when asked, and otherwise fails with one line.
+func parseFlags(flags *flag.FlagSet, help string, args []string) error {
+	flags.SetOutput(io.Discard)
+	err := flags.Parse(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(help)
+		return err
+	case err == nil && flags.NArg() == 0:
+		return nil
+	case err == nil:
+		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	}
+	return usageError{fmt.Errorf(`%w; try "tributary %s --help"`, err, flags.Name())}
+}
+
+func version() error {
+	compatible, err := settings.Defaults().Show("server_version")
+	if err != nil {
+		return err
+	}
+	release := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		release = build.Main.Version
+	}
+	fmt.Printf("tributary %s, server_version %s, %s %s/%s\n", release, compatible, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return nil
+}

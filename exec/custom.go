@@ -1,0 +1,21 @@
+package exec
+
+import (
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// CustomProvider makes the operator of a plan.Custom from its inputs'. over gives the compiler for a layout.
+type CustomProvider func(inputs []Operator, over func([]expr.Var) eval.Compiler) Operator
+
+// ProvidesOperator implements plan.CustomProvider.
+func (CustomProvider) ProvidesOperator() {}
+
+func (b builder) custom(n *plan.Custom) Operator {
+	var inputs []Operator
+	for _, input := range n.Inputs {
+		inputs = append(inputs, b.build(input))
+	}
+	return n.Provider.(CustomProvider)(inputs, b.over)
+}

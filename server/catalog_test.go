@@ -134,3 +134,33 @@ func TestActivityLocksAndSignals(t *testing.T) {
 		t.Errorf("the lock was not released: %v", err)
 	}
 }
+
+func TestCatalogsHavePostgresColumns(t *testing.T) {
+	theirs := newSQLClient(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"))
+	ours := newSQLClient(t, openServer(t, nil).URL("postgres"))
+	// The types that only empty columns have are text here.
+	const columns = `SELECT attname, regexp_replace(atttypid::regtype::text, 'anyarray|pg_(lsn|ndistinct|dependencies|mcv_list|statistic)', 'text')
+		FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0 ORDER BY attnum`
+	for name := range strings.FieldsSeq(ours.run("SELECT relname FROM pg_class WHERE relnamespace = 'pg_catalog'::regnamespace")) {
+		if got, want := ours.run(columns, name), theirs.run(columns, name); strings.ReplaceAll(got, "text[]", "text") != strings.ReplaceAll(want, "text[]", "text") {
+			t.Errorf("%s\n got: %s\nwant: %s", name, got, want)
+		}
+	}
+}
+
+func TestEveryCatalogAndDefinitionCanBeRead(t *testing.T) {
+	c := newSQLClient(t, openServer(t, nil).URL("postgres"))
+	c.run(readScript(t, "application.sql"))
+	for name := range strings.FieldsSeq(c.run("SELECT oid::regclass FROM pg_class WHERE oid < 16384")) {
+		c.run("TABLE " + name)
+	}
+	// Each function that describes an object must take the OID of any other kind of object too.
+	const oids = `(SELECT oid FROM pg_class UNION SELECT oid FROM pg_type UNION SELECT oid FROM pg_constraint UNION SELECT oid FROM pg_proc
+		UNION SELECT oid FROM pg_namespace UNION SELECT oid FROM pg_user_mapping UNION VALUES (0::oid), (4294967295)) known (id)`
+	for name := range strings.FieldsSeq(c.run(`SELECT DISTINCT proname FROM pg_proc WHERE proargtypes::text IN ('26', '2205') AND proname ~ '^pg_|description$'`)) {
+		c.run(fmt.Sprintf("SELECT %s(id) FROM %s", name, oids))
+	}
+	c.run("SELECT id::regclass, id::regtype, id::regprocedure, id::regoperator, id::regnamespace, id::regrole FROM " + oids)
+	c.run("SELECT format_type(oid, m) FROM pg_type, unnest('{-5,0,1,3,7,70000,2147483647}'::int[]) m")
+	c.expect("SELECT count(*) FROM pg_depend WHERE classid = 'pg_attrdef'::regclass AND objid NOT IN (SELECT oid FROM pg_attrdef)", "0")
+}

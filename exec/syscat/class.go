@@ -1,7 +1,6 @@
 package syscat
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -27,8 +26,6 @@ const (
 
 func init() {
 	define(pgClass, "pg_class", classRows)
-	define(1249, "pg_attribute", attributeRows)
-	define(pgAttrdef, "pg_attrdef", defaultRows)
 	define(2611, "pg_inherits", inheritanceRows)
 	define(3350, "pg_partitioned_table", partitionedRows)
 	define(2224, "pg_sequence", sequenceRows)
@@ -105,6 +102,9 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	case t.Kind == catalog.Partitioned:
 		row.Relreplident = 'd'
 	}
+	if of := s.table(t.OfType); of != nil {
+		row.Reloftype = of.RowType
+	}
 	if t.View != nil && t.View.Check != "" {
 		row.Reloptions = []string{"check_option=" + strings.ToLower(string(t.View.Check))}
 	}
@@ -120,106 +120,6 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	for ; t != nil && !row.Relhastriggers; t = s.table(t.Parent) {
 		row.Relhastriggers = slices.ContainsFunc(catalog.Referrers[*catalog.Constraint](s.Catalog, t.OID), func(k *catalog.Constraint) bool { return k.Target != 0 })
 	}
-}
-
-type attributeRow struct {
-	Attrelid                             oid
-	Attname                              name
-	Atttypid                             oid
-	Attlen, Attnum                       int16
-	Attcacheoff, Atttypmod               int32
-	Attndims                             int16
-	Attbyval                             bool
-	Attalign, Attstorage, Attcompression char
-	Attnotnull, Atthasdef, Atthasmissing bool
-	Attidentity, Attgenerated            char
-	Attisdropped, Attislocal             bool
-	Attinhcount, Attstattarget           int16
-	Attcollation                         oid
-	Attacl                               []aclitem
-	Attoptions, Attfdwoptions            []string
-	Attmissingval                        []string
-}
-
-func attributeOf(relation oid, number int, column string, t types.Type) attributeRow {
-	l := layoutOf(t)
-	row := attributeRow{
-		Attrelid: relation, Attname: name(column), Attnum: int16(number), Atttypid: t.ID(), Atttypmod: t.Mod, Attcollation: collationOf(t),
-		Attlen: l.length, Attbyval: l.byValue, Attalign: l.align, Attstorage: l.storage, Attcacheoff: -1, Attislocal: true, Attstattarget: -1,
-	}
-	if t.Domain != nil {
-		row.Atttypmod = types.NoMod
-	} else if t.Elem != nil {
-		row.Attndims = 1
-	}
-	return row
-}
-
-func attributeRows(s *snapshot) (rows []attributeRow) {
-	for _, object := range s.objects() {
-		switch o := object.(type) {
-		case *catalog.Table:
-			rows = s.appendColumns(rows, o)
-		case *catalog.Sequence:
-			rows = s.appendColumns(rows, o.AsTable())
-		case *catalog.Index:
-			for i, key := range s.indexColumns(o) {
-				rows = append(rows, attributeOf(o.OID, i+1, key.Name, key.Type))
-			}
-		}
-	}
-	return rows
-}
-
-func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []attributeRow {
-	number := 1
-	skipTo := func(id catalog.ColumnID) {
-		for ; number < int(id); number++ {
-			row := attributeOf(table.OID, number, fmt.Sprintf("........pg.dropped.%d........", number), types.Int4)
-			row.Atttypid, row.Attisdropped, row.Attstattarget = 0, true, 0
-			rows = append(rows, row)
-		}
-	}
-	for _, c := range table.Columns {
-		skipTo(c.ID)
-		row := attributeOf(table.OID, int(c.ID), c.Name, c.Type)
-		row.Attnotnull, row.Atthasdef, row.Attidentity, row.Attfdwoptions = c.NotNull, hasDefault(c), char(c.Identity), optionList(c.Options)
-		row.Attislocal, row.Attinhcount = !c.Inherited && table.Parent == 0, int16(len(s.ColumnSources(table, c.Name)))
-		if c.Generated {
-			row.Attgenerated = 's'
-		}
-		if table.Parent != 0 { // a partition draws from its parent's sequence, and has no identity of its own
-			row.Attidentity = 0
-		}
-		rows, number = append(rows, row), number+1
-	}
-	skipTo(table.LastColumn + 1)
-	return rows
-}
-
-func hasDefault(c catalog.Column) bool { return c.Default != nil && c.Identity == catalog.NotIdentity }
-
-// defaultOID makes up an OID for a column's default, which is not an object here.
-func defaultOID(table oid, column catalog.ColumnID) oid {
-	const beyondLastColumn = 1601
-	return table*beyondLastColumn + oid(column)
-}
-
-type defaultRow struct {
-	OID, Adrelid oid
-	Adnum        int16
-	Adbin        nodeTree
-}
-
-func defaultRows(s *snapshot) (rows []defaultRow) {
-	for _, table := range every[*catalog.Table](s) {
-		for _, c := range table.Columns {
-			if hasDefault(c) {
-				rows = append(rows, defaultRow{defaultOID(table.OID, c.ID), table.OID, int16(c.ID), treeOf(treeDefault, table.OID, oid(c.ID))})
-			}
-		}
-	}
-	return rows
 }
 
 type inheritanceRow struct {

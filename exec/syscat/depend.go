@@ -120,6 +120,9 @@ func (d *dependencies) ofTable(t *catalog.Table) {
 		d.onObjects(self, dependsNormally, append([]oid{t.Scope, t.Server}, t.Inherits...)...)
 		d.onObjects(self, dependsAsPart, t.Parent)
 	}
+	if of := d.table(t.OfType); of != nil {
+		d.add(self, address{class: pgType, id: of.RowType}, dependsNormally)
+	}
 	for _, c := range t.Columns {
 		if d.onTypes(address{pgClass, t.OID, c.ID}, c.Type); hasDefault(c) {
 			value := address{class: pgAttrdef, id: defaultOID(t.OID, c.ID)}
@@ -183,6 +186,7 @@ func (d *dependencies) ofConstraint(k *catalog.Constraint) {
 	switch k.Kind {
 	case catalog.Check:
 		d.onColumns(self, dependsAsPart, k.Scope, k.Check.Columns...)
+		d.onColumns(self, dependsNormally, k.Scope, k.Check.Columns...)
 		d.onExpression(self, k.Check)
 	case catalog.ForeignKey:
 		d.onColumns(self, dependsNormally, k.Target, k.TargetColumns...)

@@ -38,6 +38,12 @@ func init() {
 		_, found := types.ByOID(c.oid(0))
 		return trueOrNull(found), nil
 	})
+	function("pg_opclass_is_visible(oid) bool", isOperatorClass)
+	function("pg_opfamily_is_visible(oid) bool", isOperatorClass)
+	// No OID is that of an object of these kinds.
+	for _, kind := range []string{"conversion", "statistics_obj", "ts_config", "ts_dict", "ts_parser", "ts_template"} {
+		constant(vector.Null, "pg_"+kind+"_is_visible(oid) bool")
+	}
 	// These are all in pg_catalog, which is always searched.
 	for kind, reg := range map[string]types.Type{"function": types.Regproc, "operator": types.Regoper, "collation": types.Regcollation} {
 		function("pg_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
@@ -45,6 +51,10 @@ func init() {
 			return trueOrNull(found), nil
 		})
 	}
+}
+
+func isOperatorClass(c call) (vector.Value, error) {
+	return trueOrNull(slices.ContainsFunc(operatorClasses(), func(class operatorClassRow) bool { return class.OID == c.oid(0) })), nil
 }
 
 func trueOrNull(found bool) vector.Value { return vector.Value{Word: 1, Null: !found} }

@@ -37,3 +37,6 @@ SELECT * FROM information_schema.table_privileges WHERE table_name = 'item' ORDE
 SELECT * FROM information_schema.foreign_servers;
 SELECT * FROM information_schema.foreign_table_options;
 SELECT * FROM information_schema.user_mapping_options;
+SELECT pg_describe_object(classid, objid, objsubid), pg_describe_object(refclassid, refobjid, refobjsubid), deptype
+FROM pg_depend WHERE refobjid IN ('ticket'::regclass, 'note'::regclass, 'regular'::regclass, 'mood'::regtype, 'shop'::regnamespace)
+    AND objid NOT IN (SELECT reltoastrelid FROM pg_class) ORDER BY 1, 2, 3;

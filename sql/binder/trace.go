@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -58,7 +59,11 @@ func (b *Binder) traceExpr(node *pg.Node, e *expr.Expr, s *scope) {
 	if ref := node.GetColumnRef(); ref != nil && !isStar(ref) {
 		parts := Strings(ref.Fields)
 		if c, owner, _ := b.lookup(parts, s); c != nil {
-			t.Columns[e] = b.sourceColumn(c.ID, owner.sources, len(parts) > 1)
+			found := b.sourceColumn(c.ID, owner.sources, len(parts) > 1)
+			if found.Name == "" { // a system column
+				found = SourceColumn{strings.Join(parts[max(len(parts)-2, 0):len(parts)-1], ""), c.Name}
+			}
+			t.Columns[e] = found
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -76,7 +77,7 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 	first := n.Functions[0].GetList().Items[0]
 	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: binder.ColumnName(first)})
 	p.alias(alias)
-	if call := p.trace.Calls[first.GetFuncCall()]; call != nil && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
+	if call := p.trace.Calls[first.GetFuncCall()]; call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
 		fields := call.Type.Fields
 		if call.Func.Table != nil && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
@@ -93,12 +94,11 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 
 func (p *printer) tableFunction(node *pg.Node) {
 	switch call := node.GetFuncCall(); {
-	case p.trace.Calls[call] != nil:
+	case p.trace.Calls[call] != nil && p.trace.Calls[call].Op == expr.Call:
 		p.functionName(p.trace.Calls[call].Func)
 		p.bracketed(true, func() { p.arguments(p.trace.Calls[call].Func, p.trace.Calls[call].Args) })
-	case call != nil: // unnest of several arrays was bound as a call for each
-		p.write("unnest")
-		p.bracketed(true, func() { list(p, call.Args, ", ", p.node) })
+	case call != nil: // such as unnest of several arrays
+		p.writtenCall(call)
 	default:
 		p.node(node)
 	}

@@ -20,6 +20,8 @@ const (
 	logic
 )
 
+var rowTests = map[string]string{"record_is_null": " IS NULL", "record_is_not_null": " IS NOT NULL"}
+
 // negated returns what a NOT denies, if the two are written as one test, or else nil.
 func negated(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.Not && slices.Contains([]expr.Op{expr.In, expr.NotDistinct, expr.IsTrue}, e.Args[0].Op) {
@@ -31,6 +33,9 @@ func negated(e *expr.Expr) *expr.Expr {
 func (p *printer) shapeOf(e *expr.Expr) shape {
 	if p.trace != nil && p.trace.Syntax[e].GetSubLink() != nil {
 		return test
+	}
+	if p.trace != nil && p.trace.Syntax[e].GetFuncCall().GetAggWithinGroup() {
+		return atom
 	}
 	if inner := negated(e); inner != nil {
 		if inner.Op == expr.In {
@@ -51,6 +56,8 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 		switch {
 		case e.Func.Cast != builtin.NotACast:
 			return cast
+		case rowTests[e.Func.Name] != "":
+			return test
 		case e.Func.Op != "":
 			return operator
 		}
@@ -129,8 +136,9 @@ func (p *printer) operation(e *expr.Expr) {
 	case expr.AllOf:
 		p.quantified(whole, e.Args[0], e.Func.Op+" ALL", e.Args[1])
 	default:
-		p.writeIf(len(e.Args) == 1, e.Func.Op, " ")
+		p.writeIf(len(e.Args) == 1 && e.Func.Op != "", e.Func.Op, " ")
 		operands(" " + e.Func.Op + " ")
+		p.write(rowTests[e.Func.Name])
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
 )
 
 func (p *printer) unsupported(node *pg.Node) {
@@ -36,6 +37,10 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 	case node.GetGroupingFunc() != nil:
 		p.write("GROUPING")
 		p.bracketed(true, func() { list(p, node.GetGroupingFunc().Args, ", ", p.node) })
+	case node.GetFuncCall() != nil && (call == nil || call.Op == expr.Attempt):
+		p.writtenCall(node.GetFuncCall())
+	case node.GetAIndirection() != nil && (e.Op == expr.Column || e.Op == expr.Outer):
+		p.pickedField(node)
 	case call != nil && call != e:
 		p.groupCall(node.GetFuncCall(), call)
 	case e.Op == expr.Subquery && node.GetAExpr() != nil: // a row compared with a subquery
@@ -88,6 +93,33 @@ func (p *printer) subLink(link *pg.SubLink) {
 	p.write(")")
 }
 
+// pickedField prints a field that binding took straight out of a row.
+func (p *printer) pickedField(node *pg.Node) {
+	p.bracketed(true, func() { p.node(node.GetAIndirection().Arg) })
+	for _, step := range node.GetAIndirection().Indirection {
+		if step.GetString_() == nil {
+			p.unsupported(node)
+			return
+		}
+		p.write(".")
+		p.name(step.GetString_().Sval)
+	}
+}
+
+// writtenCall prints a call that binding turned into something else.
+func (p *printer) writtenCall(n *pg.FuncCall) {
+	list(p, binder.Strings(n.Funcname), ".", p.name)
+	p.write("(")
+	list(p, n.Args, ", ", func(arg *pg.Node) {
+		if text := arg.GetAConst().GetSval(); text != nil {
+			p.write(quote.QuoteLiteral(text.Sval))
+		} else {
+			p.node(arg)
+		}
+	})
+	p.callEnding(n)
+}
+
 // groupCall prints a call of an aggregate, a window function or a set-returning function.
 func (p *printer) groupCall(n *pg.FuncCall, call *expr.Expr) {
 	p.functionName(call.Func)
@@ -96,11 +128,16 @@ func (p *printer) groupCall(n *pg.FuncCall, call *expr.Expr) {
 	p.writeIf(n.AggStar, "*")
 	if n.AggWithinGroup {
 		p.arguments(call.Func, call.Args[:len(n.Args)])
-		p.write(") WITHIN GROUP (ORDER BY ")
 	} else {
 		p.arguments(call.Func, call.Args)
-		p.writeIf(len(n.AggOrder) > 0, " ORDER BY ")
 	}
+	p.callEnding(n)
+}
+
+// callEnding prints what follows a call's arguments.
+func (p *printer) callEnding(n *pg.FuncCall) {
+	p.writeIf(n.AggWithinGroup, ") WITHIN GROUP (ORDER BY ")
+	p.writeIf(!n.AggWithinGroup && len(n.AggOrder) > 0, " ORDER BY ")
 	p.orderBy(n.AggOrder, p.keyNode)
 	p.write(")")
 	if n.AggFilter != nil {
@@ -115,89 +152,4 @@ func (p *printer) groupCall(n *pg.FuncCall, call *expr.Expr) {
 			p.window(n.Over)
 		}
 	}
-}
-
-// windows prints a WINDOW clause. A window that no call uses was never bound, and is left out.
-func (p *printer) windows(nodes []*pg.Node) {
-	first := true
-	for _, node := range nodes {
-		def, attempt := node.GetWindowDef(), *p
-		attempt.text, attempt.err = nil, nil
-		if attempt.window(def); attempt.err != nil {
-			continue
-		}
-		if p.writeIf(!first, ", "); first {
-			p.clause(1, " WINDOW ")
-		}
-		p.name(def.Name)
-		p.write(" AS ", string(attempt.text))
-		first = false
-	}
-}
-
-// The bits of a window's frame options, as the parser sets them.
-const (
-	frameGiven = 1 << iota
-	frameRange
-	frameRows
-	frameGroups
-	frameBetween
-	frameStartUnbounded
-	_
-	_
-	frameEndUnbounded
-	frameStartCurrent
-	frameEndCurrent
-	frameStartPreceding
-	frameEndPreceding
-	frameStartFollowing
-	frameEndFollowing
-	frameExcludeCurrent
-	frameExcludeGroup
-	frameExcludeTies
-)
-
-var frameWords = map[int32]string{
-	frameRange: "RANGE ", frameRows: "ROWS ", frameGroups: "GROUPS ",
-	frameStartUnbounded: "UNBOUNDED PRECEDING", frameStartCurrent: "CURRENT ROW", frameStartPreceding: " PRECEDING", frameStartFollowing: " FOLLOWING",
-	frameEndUnbounded: "UNBOUNDED FOLLOWING", frameEndCurrent: "CURRENT ROW", frameEndPreceding: " PRECEDING", frameEndFollowing: " FOLLOWING",
-	frameExcludeCurrent: " EXCLUDE CURRENT ROW", frameExcludeGroup: " EXCLUDE GROUP", frameExcludeTies: " EXCLUDE TIES",
-}
-
-func (p *printer) window(def *pg.WindowDef) {
-	p.write("(")
-	start := len(p.text)
-	part := func(words string) {
-		p.writeIf(len(p.text) > start, " ")
-		p.write(words)
-	}
-	if def.Refname != "" {
-		p.name(def.Refname)
-	}
-	if len(def.PartitionClause) > 0 {
-		part("PARTITION BY ")
-		list(p, def.PartitionClause, ", ", p.keyNode)
-	}
-	if len(def.OrderClause) > 0 {
-		part("ORDER BY ")
-		p.orderBy(def.OrderClause, p.keyNode)
-	}
-	options := def.FrameOptions
-	bound := func(offset *pg.Node, bits int32) {
-		if offset != nil {
-			p.node(offset)
-		}
-		p.write(frameWords[options&bits])
-	}
-	if options&frameGiven != 0 {
-		part(frameWords[options&(frameRange|frameRows|frameGroups)])
-		p.writeIf(options&frameBetween != 0, "BETWEEN ")
-		bound(def.StartOffset, frameStartUnbounded|frameStartCurrent|frameStartPreceding|frameStartFollowing)
-		if options&frameBetween != 0 {
-			p.write(" AND ")
-			bound(def.EndOffset, frameEndUnbounded|frameEndCurrent|frameEndPreceding|frameEndFollowing)
-		}
-		bound(nil, frameExcludeCurrent|frameExcludeGroup|frameExcludeTies)
-	}
-	p.write(")")
 }

@@ -56,3 +56,11 @@ SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relnam
     NULL::timestamptz AS last_idx_scan, NULL::bigint AS idx_tup_read, NULL::bigint AS idx_tup_fetch
 FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid JOIN pg_namespace s ON s.oid = t.relnamespace
 WHERE t.relkind = 'r';
+
+CREATE VIEW pg_shadow AS
+SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, rolpassword AS passwd, valuntil, useconfig
+FROM pg_user JOIN pg_authid ON oid = usesysid;
+
+CREATE VIEW pg_group AS
+SELECT rolname AS groname, r.oid AS grosysid, ARRAY(SELECT member FROM pg_auth_members WHERE roleid = r.oid) AS grolist
+FROM pg_roles r WHERE NOT rolcanlogin;

@@ -209,12 +209,10 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 		return err
 	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions && slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):
 		return errSyntax("RESET must not include values for parameters")
-	case cmd.Subtype != pg.AlterTableType_AT_SetRelOptions:
-		return nil
-	case kind == kindIndex:
-		return checkHints(cmd.Def.GetList().Items, indexHints)
+	case slices.Equal(action.kinds, hinted):
+		return c.alterHints(object.Head().OID, cmd)
 	}
-	return checkTableHints(object.(*catalog.Table).Kind, cmd.Def.GetList().Items)
+	return nil
 }
 
 func (a *alteration) runPass(p pass, cmds []*pg.AlterTableCmd) error {

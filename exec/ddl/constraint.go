@@ -125,7 +125,7 @@ func (c *command) addKey(table *catalog.Table, key *catalog.Constraint, def *pg.
 	if err := cmp.Or(err, checkHints(def.Options, indexHints), checkTablespace(def.Indexspace)); err != nil {
 		return err
 	}
-	spec.key, spec.only = key, c.only
+	spec.key, spec.only, spec.Hints = key, c.only, changedHints(nil, def.Options, false)
 	if err := c.addIndex(spec); err != nil || key.Kind != catalog.PrimaryKey {
 		return err
 	}

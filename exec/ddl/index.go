@@ -47,7 +47,7 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 	if err != nil {
 		return err
 	}
-	if stmt.IfNotExists {
+	if spec.Hints = changedHints(nil, stmt.Options, false); stmt.IfNotExists {
 		if free, err := c.claimRelation(table.Scope, stmt.Idxname, true); !free {
 			return err
 		}

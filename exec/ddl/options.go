@@ -46,7 +46,7 @@ func optionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
 }
 
 // hint is what a storage parameter accepts. They tune PostgreSQL's heap and vacuum, and change no
-// result, so they are checked and not kept.
+// result, so they are checked, and kept only for dumps.
 type hint struct {
 	kind     string // as messages call it
 	min, max float64
@@ -112,6 +112,36 @@ func checkHints(nodes []*pg.Node, known map[string]hint) error {
 		seen[key] = true
 		return h.check(option.Defname, cmp.Or(optionText(option), "true"))
 	})
+}
+
+// changedHints sets or removes storage parameters that have been checked. Those of a TOAST table have nowhere to go.
+func changedHints(old catalog.Options, nodes []*pg.Node, reset bool) catalog.Options {
+	hints := slices.Clone(old)
+	for _, node := range nodes {
+		if option := node.GetDefElem(); option.Defnamespace == "" && option.Defname != "oids" {
+			if hints = slices.DeleteFunc(hints, func(o catalog.Option) bool { return o.Name == option.Defname }); !reset {
+				hints = append(hints, catalog.Option{Name: option.Defname, Value: cmp.Or(optionText(option), "true")})
+			}
+		}
+	}
+	return hints
+}
+
+// alterHints is SET and RESET of a table's or an index's storage parameters.
+func (c *command) alterHints(oid types.OID, cmd *pg.AlterTableCmd) (err error) {
+	nodes, reset := cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions
+	switch o := c.catalog().Object(oid).(type) {
+	case *catalog.Index:
+		err = checkHints(nodes, indexHints)
+		edit(c, o, func(index *catalog.Index) { index.Hints = changedHints(o.Hints, nodes, reset) })
+	case *catalog.Table:
+		err = checkTableHints(o.Kind, nodes)
+		edit(c, o, func(table *catalog.Table) { table.Hints = changedHints(o.Hints, nodes, reset) })
+	}
+	if reset { // any name may be reset
+		return nil
+	}
+	return err
 }
 
 func checkTableHints(kind catalog.TableKind, nodes []*pg.Node) error {

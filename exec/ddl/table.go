@@ -47,6 +47,7 @@ func (c *command) newTable(stmt *pg.CreateStmt) (*catalog.Table, error) {
 	if stmt.Partspec != nil {
 		table.Kind = catalog.Partitioned
 	}
+	table.Hints = changedHints(nil, stmt.Options, false)
 	if err := cmp.Or(checkTableHints(table.Kind, stmt.Options), checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod)); err != nil {
 		return nil, err
 	}

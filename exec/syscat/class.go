@@ -78,7 +78,7 @@ func classRows(s *snapshot) (rows []classRow) {
 			row.Relkind, row.Relnatts = 'S', int16(len(o.AsTable().Columns))
 		case *catalog.Index:
 			row.Relkind, row.Relam, row.Relnatts, row.Relispartition = 'i', methodOf(o), int16(len(o.Keys)+len(o.Include)), o.Parent != 0
-			if o.Storage == 0 {
+			if row.Reloptions = optionList(o.Hints); o.Storage == 0 {
 				row.Relkind, row.Relhassubclass = 'I', len(catalog.Referrers[*catalog.Index](s.Catalog, o.OID)) > 0
 			}
 		case *catalog.Table:
@@ -105,7 +105,7 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	if of := s.table(t.OfType); of != nil {
 		row.Reloftype = of.RowType
 	}
-	if t.View != nil && t.View.Check != "" {
+	if row.Reloptions = optionList(t.Hints); t.View != nil && t.View.Check != "" {
 		row.Reloptions = []string{"check_option=" + strings.ToLower(string(t.View.Check))}
 	}
 	if row.Relispartition = t.Parent != 0; row.Relispartition {

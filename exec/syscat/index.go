@@ -71,6 +71,8 @@ func defaultClass(t types.Type) string {
 		return "enum_ops"
 	case t.IsRow():
 		return "record_ops"
+	case t.Category == types.CategoryRange:
+		return "range_ops"
 	case t.IsReg():
 		return "oid_ops"
 	case t.Is(types.Varchar):
@@ -92,6 +94,7 @@ var operatorClasses = sync.OnceValue(func() (rows []operatorClassRow) {
 				add(defaultClass(t), t, true)
 			}
 		}
+		add("range_ops", types.Any, true)
 		add("varchar_ops", types.Text, false)
 		add("varchar_pattern_ops", types.Text, false)
 		add("text_pattern_ops", types.Text, false)

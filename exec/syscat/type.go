@@ -13,6 +13,7 @@ import (
 func init() {
 	define(pgType, "pg_type", typeRows)
 	define(3501, "pg_enum", enumRows)
+	define(3541, "pg_range", rangeRows)
 	define(3456, "pg_collation", func(*snapshot) []collationRow { return collations })
 }
 
@@ -115,6 +116,8 @@ func codecPrefix(t types.Type) string {
 		return "enum_"
 	case t.IsRow():
 		return "record_"
+	case t.Category == types.CategoryRange:
+		return "range_"
 	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
 		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb"}, t.Name):
 		return t.Name + "_"
@@ -145,6 +148,8 @@ func typeRowOf(t types.Type, schema, owner oid) typeRow {
 		row.Typelem = types.Char.OID
 	case t.Category == types.CategoryEnum:
 		row.Typtype = 'e'
+	case t.Category == types.CategoryRange:
+		row.Typtype = 'r'
 	case t.Category == types.CategoryComposite:
 		row.Typtype = 'c'
 	case t.Category == types.CategoryPseudo || t.Is(types.Unknown):
@@ -186,4 +191,16 @@ func enumRows(s *snapshot) (rows []enumRow) {
 		}
 	}
 	return rows
+}
+
+type rangeRow struct {
+	Rngtypid, Rngsubtype, Rngmultitypid, Rngcollation, Rngsubopc oid
+	Rngcanonical, Rngsubdiff                                     regproc
+}
+
+func rangeRows(*snapshot) []rangeRow {
+	return convert(types.Ranges, func(t types.Type) rangeRow {
+		subtype := t.Codec.(types.RangeOf).Subtype
+		return rangeRow{Rngtypid: t.OID, Rngsubtype: subtype.OID, Rngsubopc: classOf(subtype, "", btreeMethod)}
+	})
 }

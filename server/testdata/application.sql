@@ -71,7 +71,10 @@ CREATE FOREIGN TABLE visit_east PARTITION OF visit FOR VALUES IN ('east') SERVER
 CREATE FOREIGN TABLE rate (code text OPTIONS (column_name 'iso') NOT NULL, value float8) SERVER east;
 
 CREATE TABLE note (body text NOT NULL CHECK (body NOT LIKE '%!%'));
-CREATE TABLE reminder (due date) INHERITS (note);
+CREATE TABLE reminder (due date, during daterange) INHERITS (note) WITH (fillfactor = 90, parallel_workers = 1);
+ALTER TABLE reminder RESET (parallel_workers), SET (autovacuum_enabled = off);
+CREATE INDEX ON reminder (during) WITH (fillfactor = 70);
+CREATE TABLE shop.box OF shop.size (width DEFAULT 1, UNIQUE (label) WITH (fillfactor = 80));
 
 CREATE VIEW regular AS SELECT id, email AS address, 'x' AS mark FROM customer WHERE active AND status NOT IN ('old', 'gone') WITH CHECK OPTION;
 CREATE VIEW shop.report AS
@@ -97,4 +100,4 @@ INSERT INTO shop.item (code, price, size, grade) VALUES ('A-1', 9.99, (3, 'big, 
 INSERT INTO sale VALUES (1, '2024-03-01', 1, 10, 25), (2, '2024-04-01', 2, 11, 15), (3, '2019-01-01', 1, 11, 12), (4, '2026-01-01', 1, 10, 1);
 INSERT INTO visit VALUES ('West', 1), (NULL, 2);
 INSERT INTO note VALUES ('one');
-INSERT INTO reminder VALUES ('two', '2025-01-01');
+INSERT INTO reminder VALUES ('two', '2025-01-01', '[2025-01-01,2025-02-01)');

@@ -13,7 +13,8 @@ type Index struct {
 	Storage uint64    `json:",omitempty"`
 	Parent  types.OID `json:",omitempty"` // the partitioned index that it is part of
 
-	Hash bool `json:",omitempty"` // recorded only: every index is ordered
+	Hints Options `json:",omitempty"` // storage parameters, recorded only
+	Hash  bool    `json:",omitempty"` // recorded only: every index is ordered
 
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap

@@ -47,6 +47,9 @@ type Table struct {
 
 	// OfType is the composite type, a Table, whose columns it has.
 	OfType types.OID `json:",omitempty"`
+	// Hints are its storage parameters, which are recorded only.
+	Hints Options `json:",omitempty"`
+
 	// Inherits lists the parents that it inherits from, in order.
 	Inherits []types.OID `json:",omitempty"`
 

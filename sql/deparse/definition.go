@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -87,6 +88,17 @@ func (s Style) Index(index *catalog.Index) (string, error) {
 	p.write(")")
 	p.included(index)
 	p.writeIf(index.NullsNotDistinct, " NULLS NOT DISTINCT")
+	if len(index.Hints) > 0 {
+		p.write(" WITH (")
+		list(p, index.Hints, ", ", func(hint catalog.Option) {
+			if p.write(hint.Name, "="); quote.QuoteIdent(hint.Value) == hint.Value {
+				p.write(hint.Value)
+			} else {
+				p.write(quote.QuoteLiteral(hint.Value))
+			}
+		})
+		p.write(")")
+	}
 	if index.Predicate != nil {
 		p.write(" WHERE ")
 		p.stored(index.Predicate)

@@ -7,13 +7,16 @@ SELECT current_database() AS catalog_name, nspname AS schema_name, pg_get_userby
 FROM pg_namespace;
 
 CREATE VIEW tables AS
-SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
-    CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'v' THEN 'VIEW' WHEN relkind = 'f' THEN 'FOREIGN' ELSE 'BASE TABLE' END::varchar AS table_type,
-    NULL::name AS self_referencing_column_name, NULL::varchar AS reference_generation, NULL::name AS user_defined_type_catalog,
-    NULL::name AS user_defined_type_schema, NULL::name AS user_defined_type_name,
-    CASE WHEN pg_relation_is_updatable(r.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into, 'NO'::varchar(3) AS is_typed,
-    NULL::varchar AS commit_action
+SELECT current_database() AS table_catalog, s.nspname AS table_schema, relname AS table_name,
+    CASE WHEN relpersistence = 't' THEN 'LOCAL TEMPORARY' WHEN relkind = 'v' THEN 'VIEW' WHEN relkind = 'f' THEN 'FOREIGN'
+        ELSE 'BASE TABLE' END::varchar AS table_type,
+    NULL::name AS self_referencing_column_name, NULL::varchar AS reference_generation,
+    CASE WHEN reloftype <> 0 THEN current_database() END AS user_defined_type_catalog, ts.nspname AS user_defined_type_schema,
+    typname AS user_defined_type_name,
+    CASE WHEN pg_relation_is_updatable(r.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into,
+    CASE WHEN reloftype <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_typed, NULL::varchar AS commit_action
 FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace
+    LEFT JOIN pg_type t ON t.oid = reloftype LEFT JOIN pg_namespace ts ON ts.oid = typnamespace
 WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid);
 
 -- How the standard describes each type: a domain by its base.

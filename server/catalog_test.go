@@ -142,6 +142,9 @@ func TestCatalogsHavePostgresColumns(t *testing.T) {
 	const columns = `SELECT attname, regexp_replace(atttypid::regtype::text, 'anyarray|pg_(lsn|ndistinct|dependencies|mcv_list|statistic)', 'text')
 		FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0 ORDER BY attnum`
 	for name := range strings.FieldsSeq(ours.run("SELECT relname FROM pg_class WHERE relnamespace = 'pg_catalog'::regnamespace")) {
+		if theirs.run("SELECT to_regclass($1)", name) == "NULL" { // one of Tributary's own
+			continue
+		}
 		if got, want := ours.run(columns, name), theirs.run(columns, name); strings.ReplaceAll(got, "text[]", "text") != strings.ReplaceAll(want, "text[]", "text") {
 			t.Errorf("%s\n got: %s\nwant: %s", name, got, want)
 		}

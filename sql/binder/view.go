@@ -96,14 +96,6 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types}, b.finish(r).Output, nil
 }
 
-func (b *Binder) expandView(view *catalog.Table, visible []catalog.ViewColumn) (*relation, error) {
-	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}, false) })
-	if err == nil {
-		r.columns = asSeen(r.columns, visible)
-	}
-	return r, err
-}
-
 // withinView has bind work on a view's query, with the names as they were when the view was defined.
 func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.SelectStmt) (*relation, error)) (*relation, error) {
 	for v := b.view; v != nil; v = v.outer {

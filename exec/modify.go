@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -174,6 +175,8 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 			return err
 		case m.upsert != nil:
 			return m.upsert.rows(t, m.after, rows)
+		case t.Kind == catalog.Foreign && m.node.Returns && len(t.Columns) > 0 && !m.run.Remote.SharesConnections:
+			return m.insertReturning(t, m.after, rows)
 		}
 		m.wrote(t, m.after, rows)
 		return t.insert(m.after, rows)

@@ -88,6 +88,20 @@ func (t *table) applyRemote(c *change) error {
 	return remote.Update(t.ctx, c.ids, &vector.Batch{Cols: c.after, Rows: c.done}, assigned)
 }
 
+// insertReturning inserts rows into a foreign table, and keeps them for RETURNING as its server has stored them.
+func (m *modify) insertReturning(t *table, cols []*vector.Vector, rows []int32) error {
+	remote, err := t.remote()
+	if err != nil {
+		return err
+	}
+	t.fetched.Reset(vector.Extent(rows))
+	dropped, err := remote.InsertReturning(t.ctx, &vector.Batch{Cols: cols, Rows: rows}, t.fetched.Cols)
+	if err == nil {
+		m.wrote(t, t.fetched.Cols, vector.Without(nil, rows, dropped))
+	}
+	return err
+}
+
 // remoteKey returns the key that the clause names, for a foreign table, or nil if it names none.
 func (u *upsert) remoteKey(t *table) *plan.UniqueKey {
 	key := u.clause.Key
@@ -125,16 +139,14 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 	}
 	ids, both := holders[len(cols)], make([]*vector.Vector, 2*len(cols))
 	for _, row := range inserted {
-		if !ids.IsNull(row) {
-			remote.claim(ids.Words[row])
-		}
+		remote.claim(ids.Words[row])
 	}
 	for c, position := range t.inRoot {
 		both[position], both[len(cols)+position] = holders[c], cols[c]
 	}
 	for i := 0; i < len(refused) && err == nil; i++ {
 		switch row := refused[i]; {
-		case ids.IsNull(row):
+		case ids.Words[row] == fdw.NoRow:
 			err = pgerr.Unsupported(`ON CONFLICT DO UPDATE with a row that foreign table "%s" neither takes nor holds`, t.Name)
 		case remote.wrote(ids.Words[row]):
 			err = errUpsertedTwice()

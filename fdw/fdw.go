@@ -99,6 +99,9 @@ type Metered interface {
 	Meter(note func(bytes int, wait time.Duration))
 }
 
+// NoRow is the id of no row.
+const NoRow = -1
+
 // Writer changes the rows of a foreign table, on the connection's goroutine. Batches have all of the table's
 // columns, and ids come from its scans. Insert, Update and Delete hold their rows back for as long as the
 // statement's scans could meet them. If the statement fails, they are dropped.
@@ -113,9 +116,12 @@ type Writer interface {
 	// Wait returns once the server has accepted all that was sent.
 	Wait(ctx context.Context) error
 
+	// InsertReturning inserts rows at once, and puts each at its place in stored as the server's
+	// triggers have left it. It returns those that they have dropped.
+	InsertReturning(ctx context.Context, rows *vector.Batch, stored []*vector.Vector) (dropped []int32, err error)
 	// Propose inserts at once the rows that repeat no key, and returns the others. A nil key stands for every
 	// unique index. If holders is not nil, it receives at each row's place the row that now has its key,
-	// which is locked, and then that row's id.
+	// which is locked, and then that row's id, or NoRow.
 	Propose(ctx context.Context, key *plan.UniqueKey, rows *vector.Batch, holders []*vector.Vector) (refused []int32, err error)
 	// Lock locks the newest version of a row, and makes that the one row of out. It leaves out
 	// empty if the row is gone or has been skipped.

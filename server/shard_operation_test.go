@@ -1,8 +1,17 @@
 package server_test
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
 	"fmt"
+	"net"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
@@ -68,4 +77,30 @@ func testShardPool(t *testing.T, shards []*pgtest.Server) {
 	c.expect(pool, "s0,postgres,2,2,0,0")
 	c.expect("SELECT postgres_fdw_disconnect('s0'), postgres_fdw_disconnect_all()", "t,f")
 	c.shards[0].await("SELECT count(*)"+wrapperBackends, "0")
+}
+
+func testShardTLS(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[2])
+	c.run(`CREATE FOREIGN TABLE links (pid int, ssl bool) SERVER s0 OPTIONS (schema_name 'pg_catalog', table_name 'pg_stat_ssl');
+		ALTER SERVER s0 OPTIONS (sslmode 'require')`)
+	const ask = "SELECT count(*) FROM links WHERE ssl"
+	c.fails(ask, "08001", "TLS")
+
+	public, private, err := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	key, keyErr := x509.MarshalPKCS8PrivateKey(private)
+	certificatePEM, root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), filepath.Join(t.TempDir(), "root.crt")
+	if err := errors.Join(err, certificateErr, keyErr, os.WriteFile(root, certificatePEM, 0o600),
+		shards[2].WriteFile("server.crt", certificatePEM), shards[2].WriteFile("server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))); err != nil {
+		t.Fatal(err)
+	}
+	c.shards[0].run("ALTER SYSTEM SET ssl = on")
+	c.shards[0].run("SELECT pg_reload_conf()")
+	c.shards[0].await("SHOW ssl", "on")
+	c.expect(ask, "1")
+	c.run("ALTER SERVER s0 OPTIONS (SET sslmode 'verify-full')")
+	c.fails(ask, "08001", "certificate")
+	c.run("ALTER SERVER s0 OPTIONS (sslrootcert '" + root + "')")
+	c.await(ask, "1")
 }

@@ -47,6 +47,7 @@ func TestShards(t *testing.T) {
 		{"a slow client", testShardSlowClient},
 		{"import", testShardImport},
 		{"the pool", testShardPool},
+		{"TLS", testShardTLS},
 		{"altering", testShardAlter},
 		{"filled by postgres_fdw", testShardsOfPostgres},
 		{"two-phase commit", testTwoPhaseCommit},

@@ -61,7 +61,9 @@ func testShardRowLocks(t *testing.T, shards []*pgtest.Server) {
 	c.shards[0].run("UPDATE t_0 SET v = 100 WHERE v = 3; UPDATE t_0 SET v = 101 WHERE v = 100")
 	c.shards[0].run("VACUUM t_0")
 	c.expect("FETCH 2 FROM rows", "101 4")
-	c.run("COMMIT")
+	c.run("UPDATE t SET v = 0; COMMIT")
+	c.expect("SELECT max(v) FROM t", "0")
+	c.fails("BEGIN; UPDATE t SET v = 1; PREPARE TRANSACTION 'x'", "0A000", "")
 }
 
 func testShardKeys(t *testing.T, shards []*pgtest.Server) {
@@ -100,4 +102,9 @@ func testShardBulk(t *testing.T, shards []*pgtest.Server) {
 	c.shards[0].run("ALTER TABLE t_0 ADD CHECK (v > 0)")
 	c.fails("INSERT INTO t SELECT n % 4, 90000 - n FROM generate_series(1, 100000) n", "23514", `"s0"`)
 	c.expect("SELECT count(*) FROM t", "200000")
+
+	c.shards[0].run(`CREATE FUNCTION halve() RETURNS trigger LANGUAGE plpgsql AS
+		'BEGIN IF NEW.v % 2 = 1 THEN RETURN NULL; END IF; NEW.v = NEW.v / 2; RETURN NEW; END';
+		CREATE TRIGGER halve BEFORE INSERT ON t_0 FOR EACH ROW EXECUTE FUNCTION halve()`)
+	c.expect("INSERT INTO t VALUES (0, 8), (1, 8), (0, 7), (3, 8), (0, 6) RETURNING *", "0,4 1,8 3,8 0,3")
 }

@@ -70,6 +70,15 @@ func (s *Server) Log() string {
 	return string(log)
 }
 
+// WriteFile puts a file in the data directory, for only the server to read.
+func (s *Server) WriteFile(name string, content []byte) error {
+	path := filepath.Join(s.dir, "data", name)
+	if err := os.WriteFile(path, content, 0o600); err != nil || s.owner == nil {
+		return err
+	}
+	return os.Chown(path, int(s.owner.Uid), int(s.owner.Gid))
+}
+
 // Stop ends the server and deletes its data. It may be called again.
 func (s *Server) Stop() error { return errors.Join(s.Crash(), os.RemoveAll(s.dir)) }
 

@@ -1,7 +1,7 @@
 package postgres
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,22 +9,26 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// maxAskingBytes bounds a request that is answered with rows. It must fit the socket, since the server stops reading while we do.
-const maxAskingBytes = 16 << 10
+// A request that is answered with rows must fit the socket, since the server stops reading while we do.
+const (
+	maxAskingBytes = 16 << 10
+	maxAskingRows  = 100
+)
 
-// wholeRowReader decodes the rows of statements that yield every column, and the row's id.
+// wholeRowReader decodes the rows of statements that yield every column, and maybe the row's id.
 type wholeRowReader struct {
 	decoder
 	conn *conn
 }
 
-func (w *writer) readerOn(c *conn, remote []remoteType) *wholeRowReader {
-	_, formats := w.wholeRow.adapt(remote)
-	return &wholeRowReader{decoder{query: w.wholeRow, formats: formats, server: w.server.Name, session: w.session}, c}
+func (w *writer) readerOn(c *conn, q *query, remote []remoteType) *wholeRowReader {
+	_, formats := q.adapt(remote)
+	return &wholeRowReader{decoder{query: q, formats: formats, server: w.server.Name, session: w.session}, c}
 }
 
 // read takes any message, and puts a DataRow in the given place.
@@ -60,54 +64,86 @@ func (w *writer) Propose(ctx context.Context, key *plan.UniqueKey, rows *vector.
 		other := slices.IndexFunc(w.stored, func(position int) bool { return !slices.Contains(keyed, position) })
 		insert += " DO UPDATE SET " + w.wholeRow.columns[w.stored[max(0, other)]].name + " = DEFAULT WHERE false"
 	}
+	steps := []step{{sql: insert, positions: w.stored}}
+	if holders != nil {
+		steps = append(steps, step{lookup, keyed, w.wholeRow})
+		for _, row := range rows.Rows { // in case none is found
+			holders[len(holders)-1].Words[row] = fdw.NoRow
+		}
+	}
+	return w.insertEach(ctx, steps, rows, holders)
+}
+
+// InsertReturning implements fdw.Writer.
+func (w *writer) InsertReturning(ctx context.Context, rows *vector.Batch, stored []*vector.Vector) (dropped []int32, err error) {
+	result := *w.wholeRow // without the id, which a view does not have
+	result.outputs = result.outputs[:len(result.columns)]
+	return w.insertEach(ctx, []step{{w.insertText(1) + " RETURNING " + columnList(result.columns), w.stored, &result}}, rows, stored)
+}
+
+// step is a statement that is run for each row, with some of its columns as parameters.
+type step struct {
+	sql       string
+	positions []int
+	result    *query // or nil. Only the last step has one
+}
+
+// insertEach runs an INSERT and maybe more for each row, and puts the result at the row's place in out.
+// It returns the rows that were not inserted.
+func (w *writer) insertEach(ctx context.Context, steps []step, rows *vector.Batch, out []*vector.Vector) (refused []int32, err error) {
 	err = checkUpdatable(w.server, w.relation, plan.Insert)
 	var batch []byte
 	for rest := rows.Rows; len(rest) > 0 && err == nil; {
 		n := 0
-		for batch = batch[:0]; n < min(len(rest), maxPipelined/5); n++ {
-			longer := w.appendRow(batch, w.stored, rows.Cols, rest[n])
-			if holders != nil {
-				longer = w.appendRow(longer, keyed, rows.Cols, rest[n])
+		for batch = batch[:0]; n < min(len(rest), maxAskingRows); n++ {
+			longer := batch
+			for _, s := range steps {
+				longer = w.appendRow(longer, s.positions, rows.Cols, rest[n])
 			}
 			if n > 0 && len(longer) > maxAskingBytes {
 				break
 			}
 			batch = longer
 		}
-		err = w.write(ctx, func(c *conn, remote []remoteType) (err error) {
-			reader, whole, part := w.readerOn(c, remote), w.signatureOf(w.stored, remote), w.signatureOf(keyed, remote)
-			for left := batch; len(left) > 0 && err == nil; {
-				left, err = w.execute(c, pgproto3.Bind{PreparedStatement: whole.prepare(c, insert, 1)}, whole, left, 1)
-				if holders != nil && err == nil {
-					left, err = w.execute(c, pgproto3.Bind{PreparedStatement: part.prepare(c, lookup, 1), ResultFormatCodes: reader.formats}, part, left, 1)
+		err = w.write(ctx, func(c *conn, remote []remoteType) error {
+			reader, err := w.request(c, remote, steps, batch)
+			if err != nil {
+				return err
+			}
+			done := 0 // statements
+			return c.converse(ctx, func(kind byte, body []byte) error {
+				if done/len(steps) == n {
+					return nil
 				}
-			}
-			if err == nil {
-				refused, err = reader.readProposals(ctx, rest[:n], holders, refused)
-			}
-			return err
+				row := rest[done/len(steps)]
+				if kind != commandComplete {
+					return reader.read(kind, body, out, row)
+				}
+				if done++; c.tag == "INSERT 0 0" {
+					refused = append(refused, row)
+				}
+				return nil
+			})
 		})
 		rest = rest[n:]
 	}
 	return refused, err
 }
 
-// readProposals sends the request for some rows, and adds to refused those that were not inserted.
-func (r *wholeRowReader) readProposals(ctx context.Context, rows []int32, holders []*vector.Vector, refused []int32) ([]int32, error) {
-	at := -1
-	err := r.conn.converse(ctx, func(kind byte, body []byte) error {
-		if kind == commandComplete && bytes.HasPrefix(body, []byte("INSERT ")) && at+1 < len(rows) {
-			if at++; r.conn.tag == "INSERT 0 0" {
-				refused = append(refused, rows[at])
-			}
-		} else if kind == commandComplete && r.conn.tag == "SELECT 0" && at >= 0 {
-			holders[len(holders)-1].SetNull(rows[at])
-		} else if at >= 0 && holders != nil {
-			return r.read(kind, body, holders, rows[at])
+// request adds the steps for each row of a batch to the request, and returns the reader of their results.
+func (w *writer) request(c *conn, remote []remoteType, steps []step, batch []byte) (reader *wholeRowReader, err error) {
+	reader = w.readerOn(c, cmp.Or(steps[len(steps)-1].result, w.wholeRow), remote)
+	binds, signatures := make([]pgproto3.Bind, len(steps)), make([]signature, len(steps))
+	for i, s := range steps {
+		signatures[i] = w.signatureOf(s.positions, remote)
+		if binds[i].PreparedStatement = signatures[i].prepare(c, s.sql, 1); s.result != nil {
+			binds[i].ResultFormatCodes = reader.formats
 		}
-		return nil
-	})
-	return refused, err
+	}
+	for i := 0; len(batch) > 0 && err == nil; i = (i + 1) % len(steps) {
+		batch, err = w.execute(c, binds[i], signatures[i], batch, 1)
+	}
+	return reader, err
 }
 
 // lookupText returns the query for the row with a key, and the positions of the columns that are its parameters.

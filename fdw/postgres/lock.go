@@ -25,7 +25,7 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 		moved = false
 		out.Reset(1)
 		err := w.session.perform(ctx, w.probed(ctx, func(c *conn, remote []remoteType) error {
-			reader, s := w.readerOn(c, remote), signature{}.withRowID()
+			reader, s := w.readerOn(c, w.wholeRow, remote), signature{}.withRowID()
 			run := func(sql string, formats ...int16) {
 				c.out.SendBind(&pgproto3.Bind{
 					PreparedStatement: s.prepare(c, sql, 1), ParameterFormatCodes: s.formats, Parameters: [][]byte{table[:], place[:]}, ResultFormatCodes: formats,

@@ -323,3 +323,49 @@ k:int4
 COMMIT;
 ----
 COMMIT
+
+-- A statement that fails on one row undoes its work everywhere, and only its own.
+BEGIN;
+----
+BEGIN
+
+UPDATE t SET v = 50;
+----
+UPDATE 7
+
+SAVEPOINT d;
+----
+SAVEPOINT
+
+UPDATE t SET k = k + 100, v = 100 / (k - 9);
+----
+ERROR 23514: new row for relation "t" violates check constraint "t_v_check"
+
+ROLLBACK TO d;
+----
+ROLLBACK
+
+UPDATE t SET v = v + 100 / (k - 9);
+----
+ERROR 23514: new row for relation "t" violates check constraint "t_v_check"
+
+ROLLBACK TO d;
+----
+ROLLBACK
+
+INSERT INTO t VALUES (40, 1), (41, 1), (42, 1), (9, 1) RETURNING k;
+----
+ERROR 23505: duplicate key value violates unique constraint "t_pkey"
+
+ROLLBACK TO d;
+----
+ROLLBACK
+
+COMMIT;
+----
+COMMIT
+
+SELECT count(*), sum(k), sum(v) FROM t;
+----
+count:int8|sum:int8|sum:int8
+7|124|350

@@ -337,17 +337,17 @@ SAVEPOINT d;
 ----
 SAVEPOINT
 
-UPDATE t SET k = k + 100, v = 100 / (k - 9);
+UPDATE t SET k = k + 100, v = 1 + 0 / (k - 9);
 ----
-ERROR 23514: new row for relation "t" violates check constraint "t_v_check"
+ERROR 22012: division by zero
 
 ROLLBACK TO d;
 ----
 ROLLBACK
 
-UPDATE t SET v = v + 100 / (k - 9);
+UPDATE t SET v = v + 1 + 0 / (k - 9);
 ----
-ERROR 23514: new row for relation "t" violates check constraint "t_v_check"
+ERROR 22012: division by zero
 
 ROLLBACK TO d;
 ----

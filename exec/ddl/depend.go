@@ -85,7 +85,11 @@ func constraintReads(k *catalog.Constraint, id catalog.ColumnID) bool {
 }
 
 func viewReads(view *catalog.Table, table types.OID, id catalog.ColumnID) bool {
-	return view.View != nil && slices.ContainsFunc(view.View.Sources, func(source catalog.ViewSource) bool {
+	return view.View != nil && readsColumn(view.View.Sources, table, id)
+}
+
+func readsColumn(sources []catalog.ViewSource, table types.OID, id catalog.ColumnID) bool {
+	return slices.ContainsFunc(sources, func(source catalog.ViewSource) bool {
 		return source.OID == table && slices.ContainsFunc(source.Columns, func(c catalog.ViewColumn) bool { return c.ID == id && c.Used })
 	})
 }
@@ -140,6 +144,8 @@ func (c *command) describe(t target) string {
 		return "default value for " + c.describe(target{oid: t.oid, column: t.column})
 	case t.check != 0:
 		return "constraint " + first(object.(*catalog.Type).Checks, func(k catalog.DomainCheck) bool { return k.OID == t.check }).Name
+	case t.column != 0 && kindOf(object) == kindType:
+		return fmt.Sprintf("column %s of composite %s", columnOf(c.table(t.oid), t.column).Name, c.describe(target{oid: t.oid}))
 	case t.column != 0:
 		return fmt.Sprintf("column %s of %s", columnOf(c.table(t.oid), t.column).Name, c.describe(target{oid: t.oid}))
 	case object.Class() == catalog.ClassConstraint:

@@ -255,11 +255,15 @@ func (c *command) refuseIndexedRows(table *catalog.Table) error {
 	})
 }
 
-// fieldDependents finds the indexes and checks that read a field of a table's row type.
+// fieldDependents finds the views, indexes and checks that read a field of a table's row type.
 func (c *command) fieldDependents(table *catalog.Table, id catalog.ColumnID, add func(t target, silent bool)) {
 	for _, user := range c.catalog().TypeUsers(table) {
 		var all []*catalog.Expression
 		switch u := user.(type) {
+		case *catalog.Table:
+			if u.View != nil && readsColumn(u.View.Rows, table.RowType, id) {
+				add(target{oid: u.OID}, false)
+			}
 		case *catalog.Constraint:
 			all = append(all, u.Check)
 		case *catalog.Index:

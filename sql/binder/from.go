@@ -233,9 +233,9 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 			if err != nil {
 				return nil, err
 			}
-			for i, field := range call.Type.Fields {
-				c := b.newColumn(name, field.Name, field.Type)
-				expands.Add(c.Var, fieldAt(row, i))
+			for _, field := range b.view.fields(call.Type, "") {
+				c := b.newColumn(name, field.name, call.Type.Fields[field.index].Type)
+				expands.Add(c.Var, fieldAt(row, field.index))
 				r.columns = append(r.columns, c)
 			}
 			r.node, node.Calls = expands, append(node.Calls, plan.SetCall{Call: call, Vars: []expr.Var{whole}})

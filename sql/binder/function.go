@@ -87,8 +87,8 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 		return nil, err
 	}
 	if len(args) == 1 && (!isBuiltin || b.overloads(name.Name) == nil) { // a field's name, or a type's
-		if i := fieldIndex(args[0].Type, name.Name); i >= 0 && name.Schema == "" {
-			return fieldAt(args[0], i), nil
+		if found := b.view.fields(args[0].Type, name.Name); len(found) > 0 && name.Schema == "" {
+			return fieldAt(args[0], found[0].index), nil
 		}
 		if t, found := b.userType(name); found && !t.IsRow() && castable(args[0].Type, t, builtin.Explicit) {
 			return b.cast(args[0], t)

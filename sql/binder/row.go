@@ -97,7 +97,8 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 			return fieldAt(row, i), nil
 		}
 	}
-	if _, isCast := types.ByName(name); fieldIndex(row.Type, name) < 0 && (!isCast || !row.Type.IsRow()) {
+	found := b.view.fields(row.Type, name)
+	if _, isCast := types.ByName(name); len(found) == 0 && (!isCast || !row.Type.IsRow()) {
 		if call, err := b.call(name, row); err == nil && (call.Func == nil || call.Func.Impl != nil) {
 			return call, nil
 		}
@@ -105,17 +106,15 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 	if !row.Type.IsRow() {
 		return nil, pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type.Plain())
 	}
-	named := func(f types.Field) bool { return f.Name == name }
-	i := slices.IndexFunc(row.Type.Fields, named)
 	switch {
-	case i < 0 && row.Type.UserDefined():
+	case len(found) == 0 && row.Type.UserDefined():
 		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" not found in data type %s`, name, row.Type)
-	case i < 0:
+	case len(found) == 0:
 		return nil, pgerr.New(pgerr.UndefinedColumn, `could not identify column "%s" in record data type`, name)
-	case slices.ContainsFunc(row.Type.Fields[i+1:], named):
+	case len(found) > 1:
 		return nil, pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
 	}
-	return fieldAt(row, i), nil
+	return fieldAt(row, found[0].index), nil
 }
 
 // endsInStar reports whether node is (x).*.
@@ -135,8 +134,8 @@ func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err
 	case row.Type.Fields == nil:
 		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
 	}
-	for i, field := range row.Type.Fields {
-		targets = append(targets, target{Output: plan.Output{Name: field.Name}, value: fieldAt(row, i)})
+	for _, field := range b.view.fields(row.Type, "") {
+		targets = append(targets, target{Output: plan.Output{Name: field.name}, value: fieldAt(row, field.index)})
 	}
 	return targets, nil
 }

@@ -251,6 +251,9 @@ func (b *Binder) group(q *selection) (err error) {
 			*e, err = b.regroup(*e, g, q.scope, inputs)
 		}
 	}
+	if len(g.sets) > 1 && !expr.Columns(l.direct...).Empty() { // they are computed before the sets make any key NULL
+		return pgerr.Unsupported("a column among the direct arguments of an ordered-set aggregate, with grouping sets,")
+	}
 	for i := range l.direct {
 		regroup(&l.direct[i])
 	}

@@ -21,6 +21,7 @@ type viewNames struct {
 	keys      []types.OID
 	literals  []catalog.ViewLiteral
 	types     []catalog.ViewType
+	rows      []catalog.ViewSource
 	recording bool
 	outer     *viewNames
 }
@@ -50,6 +51,50 @@ func (v *viewNames) literal(text []byte, t types.Type, f *types.Format) (vector.
 		v.literals = append(v.literals, catalog.ViewLiteral{Text: string(text), Type: t, Value: value})
 	}
 	return value, err
+}
+
+// knownField is a field of a row type, under the name that a query knows it by.
+type knownField struct {
+	name  string
+	index int
+}
+
+// fields lists those fields of a row type that have a name, or all if that is empty. Within a view, they are as the view knew them.
+func (v *viewNames) fields(t types.Type, name string) (found []knownField) {
+	known := v.rowOf(t.Base())
+	for i, field := range t.Fields {
+		k := slices.IndexFunc(known, func(c catalog.ViewColumn) bool { return uint16(c.ID) == field.ID })
+		if k >= 0 {
+			field.Name = known[k].Name
+		}
+		if (known == nil || k >= 0) && (name == "" || name == field.Name) {
+			if found = append(found, knownField{field.Name, i}); k >= 0 && v.recording {
+				known[k].Used = true
+			}
+		}
+	}
+	return found
+}
+
+// rowOf returns what a view knows of the fields of a named row type, or nil.
+func (v *viewNames) rowOf(t types.Type) []catalog.ViewColumn {
+	if v == nil || t.Category != types.CategoryComposite {
+		return nil
+	}
+	if i := slices.IndexFunc(v.rows, func(row catalog.ViewSource) bool { return row.OID == t.OID }); i >= 0 {
+		if v.rows[i].Columns == nil {
+			return []catalog.ViewColumn{}
+		}
+		return v.rows[i].Columns
+	}
+	row := catalog.ViewSource{OID: t.OID}
+	for _, field := range t.Fields {
+		row.Columns = append(row.Columns, catalog.ViewColumn{ID: catalog.ColumnID(field.ID), Name: field.Name})
+	}
+	if v.recording {
+		v.rows, v.types = append(v.rows, row), append(v.types, catalog.ViewType{Type: t})
+	}
+	return row.Columns
 }
 
 // table resolves a name in FROM. Within a view it also returns the columns as the view knows them.
@@ -93,7 +138,7 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	if err != nil {
 		return nil, nil, err
 	}
-	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types}, b.finish(r).Output, nil
+	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types, Rows: b.view.rows}, b.finish(r).Output, nil
 }
 
 // withinView has bind work on a view's query, with the names as they were when the view was defined.
@@ -111,7 +156,7 @@ func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.Se
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, outer: b.view}
+	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, outer: b.view}
 	defer func() { b.view = b.view.outer }()
 	r, err := bind(statements[0].Node.GetViewStmt().Query.GetSelectStmt())
 	if err != nil {

@@ -128,8 +128,10 @@ type ViewQuery struct {
 	// Keys has the primary keys that let it read columns which it does not group by.
 	Keys []types.OID `json:",omitempty"`
 	// Types has the user-defined types that it names.
-	Types []ViewType  `json:",omitempty"`
-	Check CheckOption `json:",omitempty"`
+	Types []ViewType `json:",omitempty"`
+	// Rows has the row types whose fields it reads, each under the OID of the type.
+	Rows  []ViewSource `json:",omitempty"`
+	Check CheckOption  `json:",omitempty"`
 }
 
 // CheckOption says which conditions a row that is written through a view must meet.

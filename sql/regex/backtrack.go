@@ -22,7 +22,7 @@ const (
 
 // The bounds on one search.
 const (
-	maxSteps = 50_000_000
+	maxSteps = 10_000_000
 	maxCalls = 500_000 // that are in progress
 )
 
@@ -157,14 +157,30 @@ func (b *backtracker) repeat(re *syntax.Regexp, least, most, at int, then func(i
 	return again() || least <= 0 && then(at)
 }
 
+// widest bounds the bytes that re can match, and is at most limit.
+func widest(re *syntax.Regexp, limit int) (width int) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		width = utf8.UTFMax * len(re.Rune)
+	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		width = utf8.UTFMax
+	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
+		width = limit
+	}
+	for _, sub := range re.Sub {
+		width += widest(sub, limit)
+	}
+	return min(width, limit)
+}
+
 func (b *backtracker) group(re *syntax.Regexp, at int, then func(int) bool) bool {
 	name := strings.TrimRight(re.Name, "0123456789")
 	switch name {
 	case lookahead, notAhead:
 		return b.match(re.Sub[0], at, func(int) bool { return true }) == (name == lookahead) && then(at)
 	case lookbehind, notBehind:
-		found := false
-		for start := at; start >= 0 && !found; start-- {
+		found, earliest := false, max(0, at-widest(re.Sub[0], at))
+		for start := at; start >= earliest && !found; start-- {
 			found = (start == at || utf8.RuneStart(b.text[start])) && b.match(re.Sub[0], start, func(end int) bool { return end == at })
 		}
 		return found == (name == lookbehind) && then(at)

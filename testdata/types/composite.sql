@@ -185,3 +185,33 @@ SELECT * FROM dots;
 ----
 w:int4|y:int4|z:int4
 1|3|NULL
+
+-- A view keeps the fields that it was defined with.
+CREATE TYPE duo AS (a int, b int);
+----
+CREATE TYPE
+
+CREATE TABLE duos AS SELECT (1, 2)::duo AS d, ARRAY[(3, 4)::duo] AS ds;
+----
+SELECT 1
+
+CREATE VIEW spread(a, b, c, e, f) AS SELECT (d).*, u.*, (d).b FROM duos, unnest(ds) u;
+----
+CREATE VIEW
+
+ALTER TYPE duo ADD ATTRIBUTE c text;
+----
+ALTER TYPE
+
+ALTER TYPE duo RENAME ATTRIBUTE b TO z;
+----
+ALTER TYPE
+
+SELECT * FROM spread;
+----
+a:int4|b:int4|c:int4|e:int4|f:int4
+1|2|3|4|2
+
+ALTER TYPE duo DROP ATTRIBUTE a;
+----
+ERROR 2BP01: cannot drop column a of composite type duo because other objects depend on it

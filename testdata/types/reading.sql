@@ -72,3 +72,13 @@ SELECT '\x005c41ff'::bytea;
 ----
 bytea:bytea
 \000\\A\377
+
+SELECT array_shuffle('{1,2,3}'::int[]) @> '{1,2,3}' AS keeps, array_dims(array_sample('[2:4][1:2]={{1,2},{3,4},{5,6}}'::int[], 2));
+----
+keeps:bool|array_dims:text
+t|[1:2][1:2]
+
+-- ours
+SELECT to_tsvector('a');
+----
+ERROR 0A000: function to_tsvector is not supported

@@ -1,0 +1,37 @@
+package builtin
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	register(
+		scalar("array_shuffle", types.AnyArray, perRow(sampleArray), types.AnyArray).withVolatility(Volatile),
+		scalar("array_sample", types.AnyArray, perRow(sampleArray), types.AnyArray, types.Int4).withVolatility(Volatile),
+	)
+}
+
+// sampleArray picks at random along the first dimension: as many as its second argument says, or else all.
+func sampleArray(site *Site, args []vector.Value) (vector.Value, error) {
+	a, length := types.ReadArray(args[0]), 0
+	if len(a.Dimensions) > 0 {
+		length = int(a.Dimensions[0].Length)
+	}
+	n := int(wordOr(args, 1, int64(length)))
+	if n < 0 || n > length {
+		return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "sample size must be between 0 and %d", length)
+	} else if n == 0 {
+		return types.Array{}.Value(), nil
+	}
+	parts := slices.Collect(slices.Chunk(a.Elements, len(a.Elements)/length))
+	rand.New(site.Session.(Seedable).Random()).Shuffle(length, func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
+	if a.Dimensions[0].Length, a.Elements = int32(n), slices.Concat(parts[:n]...); len(args) > 1 {
+		a.Dimensions[0].Lower = 1
+	}
+	return a.Value(), nil
+}

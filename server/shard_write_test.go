@@ -42,6 +42,7 @@ func testShardRowLocks(t *testing.T, shards []*pgtest.Server) {
 	c := newShardCluster(t, shards[1:]...)
 	c.listed()
 	c.run("INSERT INTO t SELECT n % 3, n FROM generate_series(1, 30) n")
+	c.fails("SELECT ctid FROM t", "0A000", "ctid")
 	const unlocked = "SELECT count(*) FROM (SELECT FROM t_0 FOR UPDATE SKIP LOCKED) free"
 	for sql, want := range map[string]string{
 		"SELECT v FROM t WHERE k = 0 ORDER BY v LIMIT 2 FOR UPDATE":                 "8",

@@ -30,11 +30,28 @@ const (
 
 // planRemote decides what other servers do of one query. once says that it runs once, and to its end.
 func (o *optimizer) planRemote(node plan.Node, once bool) plan.Node {
+	if showsForeignRowID(node) {
+		o.fail(pgerr.Unsupported(`system column "ctid" of a table that is not local`))
+	}
 	if node = upward(node, o.pushRemote); hasForeign(node) {
 		o.remoteLocks(node, !once)
 		o.remoteWrite(node)
 	}
 	return node
+}
+
+// showsForeignRowID reports whether a query computes with the id of a foreign row, which means nothing outside the wrapper.
+func showsForeignRowID(root plan.Node) bool {
+	return plan.Any(root, func(node plan.Node) bool {
+		scan, _ := node.(*plan.Scan)
+		if scan == nil || scan.Relation.Kind != catalog.Foreign {
+			return false
+		}
+		i := slices.Index(scan.Positions, plan.RowIDPosition)
+		return i >= 0 && plan.AnyExpr(root, func(e *expr.Expr) bool {
+			return e.Op != expr.Column && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op == expr.Column && arg.ID == scan.Vars[i].ID })
+		})
+	})
 }
 
 // pushRemote gives other servers the scans of their tables, and then the work above those scans that they will take.

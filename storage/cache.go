@@ -77,6 +77,9 @@ func (p *page) chunk(id ColumnID) (*chunk, error) {
 		}
 		return ch, nil
 	}
+	if ch := column.held.Load(); ch != nil {
+		return ch, nil
+	}
 	store := p.heap.store
 	data, err := store.get(chunkKey(p.heap.id, p.number, id))
 	if err != nil {

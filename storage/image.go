@@ -26,7 +26,9 @@ type columnImage struct {
 	nulls, missing  uint16
 	least, greatest int64 // of the words
 
-	chunk      atomic.Pointer[chunk]
+	chunk atomic.Pointer[chunk]
+	// held has the chunk for as long as Pebble does not.
+	held       atomic.Pointer[chunk]
 	referenced atomic.Bool
 	prev, next *columnImage // in the cache's ring
 }

@@ -118,6 +118,17 @@ func (h *IndexHandle) addUntilClash(t *txn.Txn, e Entries, rows []int32) (writte
 		}
 		defer func() { err = errors.Join(err, errRead(it.Close())) }()
 	}
+	// Keys that ascend, as generated ones do, come where the index has none, and one seek shows that for them all.
+	vacant := false
+	// Hints for a large load would only push each other out.
+	hinted := len(rows) == 1 || h.heap.Rows() < int64(len(h.heap.store.shortcuts))/4
+	if it != nil && len(rows) > 1 {
+		first, last := e.Keys.Bytes(rows[0]), e.Keys.Bytes(rows[len(rows)-1])
+		vacant = !it.SeekGE(h.appendEntry(nil, first, 0)) || bytes.Compare(it.Key(), h.appendEntry(nil, last, NoRow)) > 0
+		if err := it.Error(); err != nil {
+			return 0, c, errRead(err)
+		}
+	}
 	b := h.heap.store.newBatch()
 	defer b.write(pebble.NoSync)
 	for k, i := range rows {
@@ -126,10 +137,14 @@ func (h *IndexHandle) addUntilClash(t *txn.Txn, e Entries, rows []int32) (writte
 			if k > 0 && bytes.Equal(key, e.Keys.Bytes(rows[k-1])) {
 				return k, clash{found: true}, nil
 			}
-			if c, err = h.probe(it, key, id, t); c.found || err != nil {
-				return k, c, err
+			if !vacant {
+				if c, err = h.probe(it, key, id, t); c.found || err != nil {
+					return k, c, err
+				}
 			}
-			h.noteShortcut(key, id)
+			if hinted {
+				h.noteShortcut(key, id)
+			}
 		}
 		h.entry = h.appendEntry(h.entry[:0], key, id)
 		b.set(h.entry, nil)

@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"github.com/cockroachdb/pebble"
-
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -67,7 +65,7 @@ func (s *Store) Room(page *vector.Batch, values []*vector.Vector, rows []int32) 
 }
 
 // InsertPage adds a dense batch as a page of its own, and appends the rows' ids to ids.
-// The chunks are written now, so that a load of any size takes little memory. The commit publishes them.
+// The chunks are written ahead, so that a load of any size takes little memory. The commit publishes them.
 func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *txn.Stamp, ids []RowID) ([]RowID, error) {
 	if w.encoder == nil {
 		w.encoder = &chunkEncoder{}
@@ -83,19 +81,17 @@ func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *t
 	h.mu.Unlock()
 
 	im := &image{slots: int32(b.Len())}
-	ahead := w.store.newBatch()
-	ahead.set(headerKey(h.id, p.number), nil)
-	chunks := make([]*chunk, len(columns))
+	ahead, chunks := heldPage{page: p}, make([]*chunk, len(columns))
 	for c := range columns {
 		column, data := w.encoder.encode(columns[c].ID, b.Cols[c], nil)
-		ahead.set(chunkKey(h.id, p.number, column.id), data)
-		im.columns = append(im.columns, column)
+		im.columns, ahead.data = append(im.columns, column), append(ahead.data, data)
 		var err error
 		if chunks[c], err = parseChunk(data); err != nil {
 			return nil, err
 		}
 	}
-	ahead.write(pebble.NoSync)
+	ahead.columns = im.columns
+	failure := w.bulk.add(w.store, ahead, chunks)
 	for c, column := range im.columns {
 		w.store.cache.add(column, chunks[c])
 	}
@@ -108,5 +104,5 @@ func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *t
 	for slot := range im.slots {
 		ids = append(ids, rowID(p.number, slot))
 	}
-	return ids, nil
+	return ids, failure
 }

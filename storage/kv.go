@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/bloom"
+	"github.com/cockroachdb/pebble/sstable"
 	"github.com/cockroachdb/pebble/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -19,6 +20,10 @@ import (
 // write ends the process, because Pebble shows a write to readers even if its log failed.
 type kv struct {
 	db *pebble.DB
+	fs vfs.FS
+	// tableOptions are those of the files that a bulk load writes, and bulkBytes is their size.
+	tableOptions sstable.WriterOptions
+	bulkBytes    int64
 }
 
 func openKV(o Options) (kv, error) {
@@ -53,7 +58,8 @@ func openKV(o Options) (kv, error) {
 	if errors.Is(err, syscall.EAGAIN) || err != nil && err.Error() == "lock held by current process" {
 		return kv{}, fmt.Errorf("data directory %s is locked by another server", o.Dir)
 	}
-	return kv{db}, err
+	options = options.EnsureDefaults()
+	return kv{db, fs, options.MakeWriterOptions(0, options.FormatMajorVersion.MaxTableFormat()), min(max(o.CacheBytes/16, 64<<10), 32<<20)}, err
 }
 
 // makeDurableDir creates dir and syncs the directories above it, which Pebble does not:
@@ -106,7 +112,7 @@ func errCorrupt(what string) error {
 // batch is a set of writes that land together.
 type batch struct{ *pebble.Batch }
 
-func (k kv) newBatch() batch { return batch{k.db.NewBatch()} }
+func (k *kv) newBatch() batch { return batch{k.db.NewBatch()} }
 
 func (b batch) set(key, value []byte) { mustWrite(b.Set(key, value, nil)) }
 
@@ -121,7 +127,7 @@ func (b batch) write(options *pebble.WriteOptions) {
 }
 
 // get returns a copy of a key's value, or nil if it has none.
-func (k kv) get(key []byte) ([]byte, error) {
+func (k *kv) get(key []byte) ([]byte, error) {
 	value, closer, err := k.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
@@ -133,7 +139,7 @@ func (k kv) get(key []byte) ([]byte, error) {
 }
 
 // scan visits the keys that start with prefix. Key and value last until visit returns.
-func (k kv) scan(prefix []byte, visit func(key, value []byte) error) error {
+func (k *kv) scan(prefix []byte, visit func(key, value []byte) error) error {
 	it, err := k.db.NewIter(&pebble.IterOptions{LowerBound: prefix, UpperBound: PrefixEnd(prefix)})
 	if err != nil {
 		return errRead(err)
@@ -146,7 +152,7 @@ func (k kv) scan(prefix []byte, visit func(key, value []byte) error) error {
 
 // removePrefix deletes the keys that start with prefix. Range deletes slow every read
 // until they are flushed, so a few keys are deleted one by one.
-func (k kv) removePrefix(b batch, prefix []byte) {
+func (k *kv) removePrefix(b batch, prefix []byte) {
 	const few = 64
 	count := 0
 	err := k.scan(prefix, func(key, _ []byte) error {

@@ -35,6 +35,9 @@ type preparedRowLock struct {
 
 // Prepare stores the transaction's writes and locks, and the caller's state, under a global id.
 func (w *Writer) Prepare(gid string, state []byte) error {
+	if err := w.bulk.finish(w.store); err != nil {
+		return err
+	}
 	record := preparedRecord{Locks: w.txn.Locks(), RowLocks: w.rowLocks(), Depends: w.txn.Dependencies(), State: state}
 	writeSet := w.writeSet()
 	defer writeSet.discard()

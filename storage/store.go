@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble"
 	"github.com/cockroachdb/pebble/vfs"
@@ -38,6 +39,7 @@ type Store struct {
 	cache     cache
 	shortcuts shortcuts
 	janitor   janitor
+	bulkFiles atomic.Int64
 
 	mu        sync.Mutex
 	heaps     map[ID]*Heap
@@ -71,7 +73,7 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 	if err := s.readMeta(); err != nil {
 		return nil, errors.Join(err, k.db.Close())
 	}
-	if err := s.loadPages(); err != nil {
+	if err := errors.Join(s.loadPages(), s.removeBulkFiles()); err != nil {
 		return nil, errors.Join(err, k.db.Close())
 	}
 	return s, nil

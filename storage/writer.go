@@ -27,6 +27,7 @@ type Writer struct {
 	syncing     bool
 	row         []byte
 	encoder     *chunkEncoder
+	bulk        bulkLoad
 }
 
 type rowRef struct {
@@ -129,6 +130,9 @@ func (w *Writer) writeSet() batch {
 
 // Stage implements txn.Local.
 func (w *Writer) Stage() (bool, error) {
+	if err := w.bulk.finish(w.store); err != nil {
+		return false, err
+	}
 	w.staged = w.writeSet()
 	if w.preparedKey != nil {
 		w.staged.remove(w.preparedKey)
@@ -156,6 +160,7 @@ func (w *Writer) Sync() {
 
 // End implements txn.Local.
 func (w *Writer) End() {
+	w.bulk.writing.Wait()
 	if w.staged.Batch != nil {
 		w.staged.discard()
 	}

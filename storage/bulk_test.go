@@ -1,0 +1,68 @@
+package storage
+
+import (
+	"testing"
+
+	"github.com/cockroachdb/pebble/vfs"
+
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// fillPages adds pages of keys that do not compress, many times the size of the cache and of one bulk file.
+func (f *fixture) fillPages(tx *testTxn, pages int) (sum int64) {
+	b := vector.NewBatch(Kinds(testColumns))
+	for page := range int64(pages) {
+		b.Reset(0)
+		for i := range int64(500) {
+			word := (page*500 + i) * 0x1e3779b97f4a7c15
+			b.AppendRow(vector.IntValue(word), vector.IntValue(-word))
+			sum += word
+		}
+		snapshot := tx.Snapshot()
+		_, err := f.Writer(tx.Txn).InsertPage(f.heap, testColumns, b, snapshot.Stamp(), nil)
+		snapshot.Release()
+		must(f.t, err)
+	}
+	return sum
+}
+
+func (f *fixture) expectSum(tx *testTxn, want int64) {
+	f.t.Helper()
+	var sum int64
+	for key := range tx.scan() {
+		sum += key
+	}
+	if sum != want {
+		f.t.Fatalf("the keys add up to %d, want %d", sum, want)
+	}
+}
+
+func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
+	fs, f := vfs.NewStrictMem(), &fixture{t: t}
+	f.open(Options{Dir: "data", FS: fs, CacheBytes: 64 << 10, PageRows: 500, TransactionBytes: 64 << 10})
+	tx := f.begin()
+	committed := f.fillPages(tx, 101)
+	f.expectSum(tx, committed) // some pages are only held, and have left the cache
+	tx.commit()
+	if f.bulkFiles.Load() == 0 {
+		t.Fatal("no file was written")
+	}
+
+	tx = f.begin()
+	f.fillPages(tx, 60)
+	must(t, f.Writer(tx.Txn).bulk.finish(f.Store))
+	fs.SetIgnoreSyncs(true)
+	must(t, f.Close())
+	fs.ResetToSyncedState()
+	fs.SetIgnoreSyncs(false)
+	f.open(f.options)
+	must(t, f.Start(func(ID) bool { return true }))
+	tx = f.begin()
+	f.expectSum(tx, committed)
+	tx.commit()
+	chunks := 0
+	must(t, f.scan([]byte{prefixChunk}, func(_, _ []byte) error { chunks++; return nil }))
+	if must(t, f.Close()); chunks != 2*101 {
+		t.Errorf("%d chunks are stored, want those of 101 pages", chunks)
+	}
+}

@@ -50,6 +50,18 @@ func (r *Reader) readBinaryHeader() error {
 	return nil
 }
 
+func (r *Reader) readBinaryRows(out *vector.Batch, limit int) (err error) {
+	out.Reset(limit)
+	r.rowLines = r.rowLines[:0]
+	for full := r.lines.taken + batchBytes; err == nil && len(r.rowLines) < limit && r.lines.taken < full; {
+		if err = r.readBinaryRow(out.Cols, int32(len(r.rowLines))); err == nil {
+			r.rowLines = append(r.rowLines, r.lines.number)
+		}
+	}
+	truncate(out, len(r.rowLines))
+	return err
+}
+
 func (r *Reader) readBinaryRow(cols []*vector.Vector, row int32) error {
 	in := &r.lines.input
 	r.lines.number++
@@ -58,16 +70,16 @@ func (r *Reader) readBinaryRow(cols []*vector.Vector, row int32) error {
 	}
 	switch count := int(int16(binary.BigEndian.Uint16(in.take(2)))); {
 	case count == -1 && in.has(1):
-		return r.locate(errFormat("received copy data after EOF marker"), "")
+		return r.locateUnlessSource(errFormat("received copy data after EOF marker"), &r.lines, "")
 	case count == -1:
 		return in.short(io.EOF)
 	case count != len(cols):
-		return r.locate(errFormat("row field count is %d, expected %d", count, len(cols)), "")
+		return r.locateUnlessSource(errFormat("row field count is %d, expected %d", count, len(cols)), &r.lines, "")
 	}
 	for c, col := range cols {
 		value, err := r.readBinaryValue(c)
 		if err != nil {
-			return r.locate(err, ", column "+r.columns[c].Name)
+			return r.locateUnlessSource(err, &r.lines, ", column "+r.columns[c].Name)
 		}
 		col.Set(row, value)
 	}

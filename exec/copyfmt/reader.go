@@ -1,9 +1,9 @@
 package copyfmt
 
 import (
-	"bytes"
-	"fmt"
 	"io"
+	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -17,19 +17,27 @@ import (
 // batchBytes of input end a batch early, so that wide rows do not take memory by the thousand.
 const batchBytes = 4 << 20
 
-// Reader turns the data of a COPY FROM into batches.
+// Reader turns the data of a COPY FROM into batches. Only its caller's goroutine reads the source.
+// Text is parsed a few blocks ahead, on others.
 type Reader struct {
-	table   string
-	columns []types.Field
-	options *Options
-	format  *types.Format
+	target
+	lines   lineScanner // the binary format uses only its input and number
+	started bool
+	err     error // what the next Read returns
 
-	lines    lineScanner // the binary format uses only its input and number
-	splitter splitter
-	rowLines []int64
-	started  bool
-	err      error // what the next Read returns
+	// ahead holds the blocks that are being parsed, oldest first. current is the one that was last returned.
+	ahead     []*parsing
+	current   *parsing
+	exhausted bool
+	rowLines  []int64
 }
+
+type parsing struct {
+	*block
+	done sync.WaitGroup
+}
+
+const blocksAhead = 4
 
 // NewReader reads values of the given columns from r. The table's name is for errors.
 func NewReader(r io.Reader, table string, columns []types.Field, o *Options, f *types.Format) *Reader {
@@ -38,36 +46,30 @@ func NewReader(r io.Reader, table string, columns []types.Field, o *Options, f *
 	} else if !o.Binary { // PostgreSQL would take a byte-order mark for the start of the first value
 		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	}
-	return &Reader{
-		table: table, columns: columns, options: o, format: f,
-		lines:    newLineScanner(r, o),
-		splitter: splitter{Options: o, fields: make([]field, len(columns))},
+	return &Reader{target: target{table: table, columns: columns, options: o, format: *f}, lines: newLineScanner(r, o)}
+}
+
+// Close waits for the parsing that is under way.
+func (r *Reader) Close() {
+	for _, p := range r.ahead {
+		p.done.Wait()
 	}
 }
 
 // Read resets out and fills it with 1 to limit rows, or fails, or returns io.EOF.
 // The rows before a faulty one come first, so that an error that they cause is reported first.
 func (r *Reader) Read(out *vector.Batch, limit int) error {
-	limit = max(1, min(limit, vector.MaxRows))
-	out.Reset(limit)
-	r.rowLines = r.rowLines[:0]
-	readHeader, readRow := r.readTextHeader, r.readTextRow
+	readHeader, readRows := r.readTextHeader, r.readTextRows
 	if r.options.Binary {
-		readHeader, readRow = r.readBinaryHeader, r.readBinaryRow
+		readHeader, readRows = r.readBinaryHeader, r.readBinaryRows
 	}
 	if !r.started {
 		r.started, r.err = true, readHeader()
 	}
-	for full := r.lines.taken + batchBytes; r.err == nil && len(r.rowLines) < limit && r.lines.taken < full; {
-		if r.err = readRow(out.Cols, int32(len(r.rowLines))); r.err == nil {
-			r.rowLines = append(r.rowLines, r.lines.number)
-		}
+	if out.Reset(0); r.err == nil {
+		r.err = readRows(out, max(1, min(limit, vector.MaxRows)))
 	}
-	n := len(r.rowLines)
-	for _, col := range out.Cols {
-		col.Words, col.Nulls = col.Words[:n], col.Nulls[:min(n, len(col.Nulls))]
-	}
-	if out.Rows = vector.All(n); n > 0 {
+	if out.Len() > 0 {
 		return nil
 	}
 	return r.err
@@ -76,47 +78,70 @@ func (r *Reader) Read(out *vector.Batch, limit int) error {
 // Line is the line of the input on which a row of the last batch ended.
 func (r *Reader) Line(row int32) int64 { return r.rowLines[row] }
 
-// readLine leaves the next line's fields in the splitter, unless it is to be ignored.
-func (r *Reader) readLine(ignored bool) ([]byte, error) {
-	line, err := r.lines.next()
-	if err == nil {
-		err = r.checkEncoding(line)
+func (r *Reader) readTextRows(out *vector.Batch, limit int) error {
+	for !r.exhausted && len(r.ahead) < blocksAhead {
+		next := r.current
+		if r.current = nil; next == nil {
+			next = &parsing{block: newBlock(&r.target)}
+		}
+		next.fill(&r.lines, limit)
+		r.ahead, r.exhausted = append(r.ahead, next), next.err != nil
+		if r.exhausted || slices.ContainsFunc(r.columns, func(c types.Field) bool { return mayNameObjects(c.Type) }) {
+			next.parse()
+		} else {
+			next.done.Go(next.parseInBackground)
+		}
 	}
-	if err != nil || ignored {
-		return nil, r.locate(err, "")
+	r.current = r.ahead[0]
+	r.ahead = slices.Delete(r.ahead, 0, 1)
+	r.current.done.Wait()
+	for c, col := range r.current.rows.Cols {
+		*out.Cols[c], *col = *col, *out.Cols[c]
 	}
-	if err := r.splitter.split(line, r.lines.escaped); err != nil {
-		return nil, r.locateInLine(err, line)
-	}
-	return line, nil
+	out.Rows, r.rowLines = r.current.rows.Rows, r.current.numbers
+	return r.current.err
 }
 
-func (r *Reader) checkEncoding(line []byte) error {
-	if c := r.options.charset; c != nil && bytes.ContainsRune(line, utf8.RuneError) { // the decoder's only sign of failure
-		return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s"`, c.name)
+// mayNameObjects reports whether parsing a type could ask the session, as a regclass does.
+func mayNameObjects(t types.Type) bool {
+	if t.Elem != nil {
+		return mayNameObjects(t.Element())
 	}
-	return types.CheckEncoding(line)
+	return t.IsRow() || t.Base().IsReg()
+}
+
+func (p *parsing) parseInBackground() {
+	defer func() {
+		if value := recover(); value != nil {
+			p.rows.Reset(0)
+			p.err = pgerr.Internal("internal error while parsing COPY data: %v", value)
+		}
+	}()
+	p.parse()
 }
 
 func (r *Reader) readTextHeader() error {
 	if !r.options.Header {
 		return nil
 	}
-	line, err := r.readLine(!r.options.matchHeader)
-	if err == io.EOF && r.options.matchHeader { // no input counts as an empty line
-		err = r.splitter.split(nil, false)
+	line, err := r.lines.next()
+	if err != nil && (err != io.EOF || !r.options.matchHeader) { // no input counts as an empty line
+		return r.locateUnlessSource(err, &r.lines, "")
+	} else if !r.options.matchHeader {
+		return r.locate(r.checkEncoding(line), r.lines.number, "")
 	}
-	if err != nil || !r.options.matchHeader {
+	header := newBlock(&r.target)
+	if err := header.split(line, r.lines.escaped, r.lines.number); err != nil {
 		return err
 	}
-	return r.locateInLine(r.matchHeader(), line)
+	return r.locateInLine(r.matchHeader(&header.splitter), r.lines.number, line)
 }
 
-func (r *Reader) matchHeader() error {
-	if r.splitter.count != len(r.columns) {
-		return errFormat("wrong number of fields in header line: got %d, expected %d", r.splitter.count, len(r.columns))
+func (r *Reader) matchHeader(names *splitter) error {
+	if names.count != len(r.columns) {
+		return errFormat("wrong number of fields in header line: got %d, expected %d", names.count, len(r.columns))
 	}
-	for c, f := range r.splitter.fields {
+	for c, f := range names.fields {
 		switch name := r.columns[c].Name; {
 		case f.null:
 			return errFormat(`column name mismatch in header line field %d: got null value ("%s"), expected "%s"`, c+1, r.options.null, name)
@@ -127,42 +152,27 @@ func (r *Reader) matchHeader() error {
 	return nil
 }
 
-func (r *Reader) readTextRow(cols []*vector.Vector, row int32) error {
-	line, err := r.readLine(false)
-	if err != nil {
-		return err
+// locate adds the context line to an error of the data's.
+func (t *target) locate(err error, line int64, place string) error {
+	if err == nil {
+		return nil
 	}
-	if r.splitter.count > len(cols) {
-		return r.locateInLine(errFormat("extra data after last expected column"), line)
-	}
-	for c, col := range cols {
-		column, f, o := &r.columns[c], &r.splitter.fields[c], r.options
-		switch {
-		case c == r.splitter.count:
-			return r.locateInLine(errFormat(`missing data for column "%s"`, column.Name), line)
-		case f.null && !o.forceNotNull[c], o.forceNull[c] && !f.null && string(f.text) == o.null:
-			col.SetNull(row)
-			continue
-		}
-		value, err := column.Type.ParseText(f.text, r.format)
-		if err != nil {
-			return r.locate(err, fmt.Sprintf(`, column %s: "%s"`, column.Name, excerpt(f.text)))
-		}
-		col.Set(row, value)
-	}
-	return nil
+	return pgerr.From(err).WithWhere("COPY %s, line %d%s", t.table, line, place)
 }
 
-// locate adds the context line to an error of the data's. Any other passes unchanged.
-func (r *Reader) locate(err error, place string) error {
-	if err == nil || err == r.lines.err || err == io.EOF {
+// locateUnlessSource is locate for the line in hand. The source's own error passes unchanged.
+func (t *target) locateUnlessSource(err error, lines *lineScanner, place string) error {
+	if err == lines.err || err == io.EOF {
 		return err
 	}
-	return pgerr.From(err).WithWhere("COPY %s, line %d%s", r.table, r.lines.number, place)
+	return t.locate(err, lines.number, place)
 }
 
-func (r *Reader) locateInLine(err error, line []byte) error {
-	return r.locate(err, `: "`+excerpt(line)+`"`)
+func (t *target) locateInLine(err error, number int64, line []byte) error {
+	if err == nil {
+		return nil
+	}
+	return t.locate(err, number, `: "`+excerpt(line)+`"`)
 }
 
 func excerpt(text []byte) string {

@@ -48,7 +48,9 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	x.Run.Copy = copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
+	reader := copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
+	defer reader.Close()
+	x.Run.Copy = reader
 	count, err := s.finish(&x, discard)
 	if err == nil { // the client may go on after the end marker, or may yet call it all off
 		_, err = io.Copy(io.Discard, data)

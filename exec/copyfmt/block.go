@@ -1,0 +1,117 @@
+package copyfmt
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// block is some lines of text or CSV, and then the rows that they make. It shares nothing that changes,
+// so that it can be parsed while the next is read and the last is stored.
+type block struct {
+	*target
+	text    []byte
+	ends    []int
+	escaped []bool
+	numbers []int64
+	// err is what follows the lines, or the rows, if that is not more of them.
+	err error
+
+	splitter splitter
+	rows     *vector.Batch
+}
+
+// target describes what is loaded.
+type target struct {
+	table   string
+	columns []types.Field
+	options *Options
+	format  types.Format
+}
+
+func newBlock(t *target) *block {
+	kinds := make([]vector.Kind, len(t.columns))
+	for c, column := range t.columns {
+		kinds[c] = column.Type.Kind
+	}
+	return &block{target: t, splitter: splitter{Options: t.options, fields: make([]field, len(t.columns))}, rows: vector.NewBatch(kinds)}
+}
+
+// fill takes up to limit lines.
+func (b *block) fill(lines *lineScanner, limit int) {
+	b.text, b.ends, b.escaped, b.numbers, b.err = b.text[:0], b.ends[:0], b.escaped[:0], b.numbers[:0], nil
+	for len(b.ends) < limit && len(b.text) < batchBytes {
+		line, err := lines.next()
+		if err != nil {
+			b.err = b.locateUnlessSource(err, lines, "")
+			return
+		}
+		b.text = append(b.text, line...)
+		b.ends, b.escaped, b.numbers = append(b.ends, len(b.text)), append(b.escaped, lines.escaped), append(b.numbers, lines.number)
+	}
+}
+
+// parse makes rows of the lines before the first faulty one.
+func (b *block) parse() {
+	b.rows.Reset(len(b.ends))
+	start := 0
+	for row, end := range b.ends {
+		if err := b.parseRow(b.text[start:end:end], row); err != nil {
+			b.err = err
+			truncate(b.rows, row)
+			return
+		}
+		start = end
+	}
+}
+
+func truncate(b *vector.Batch, n int) {
+	for _, col := range b.Cols {
+		col.Words, col.Nulls = col.Words[:n], col.Nulls[:min(n, len(col.Nulls))]
+	}
+	b.Rows = vector.All(n)
+}
+
+// split leaves a line's fields in the splitter.
+func (b *block) split(line []byte, escaped bool, number int64) error {
+	if err := b.checkEncoding(line); err != nil {
+		return b.locate(err, number, "")
+	}
+	return b.locateInLine(b.splitter.split(line, escaped), number, line)
+}
+
+func (t *target) checkEncoding(line []byte) error {
+	if c := t.options.charset; c != nil && bytes.ContainsRune(line, utf8.RuneError) { // the decoder's only sign of failure
+		return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s"`, c.name)
+	}
+	return types.CheckEncoding(line)
+}
+
+func (b *block) parseRow(line []byte, row int) error {
+	number := b.numbers[row]
+	if err := b.split(line, b.escaped[row], number); err != nil {
+		return err
+	} else if b.splitter.count > len(b.columns) {
+		return b.locateInLine(errFormat("extra data after last expected column"), number, line)
+	}
+	for c, col := range b.rows.Cols {
+		column, f, o := &b.columns[c], &b.splitter.fields[c], b.options
+		switch {
+		case c == b.splitter.count:
+			return b.locateInLine(errFormat(`missing data for column "%s"`, column.Name), number, line)
+		case f.null && !o.forceNotNull[c], o.forceNull[c] && !f.null && string(f.text) == o.null:
+			col.SetNull(int32(row))
+			continue
+		}
+		value, err := column.Type.ParseText(f.text, &b.format)
+		if err != nil {
+			return b.locate(err, number, fmt.Sprintf(`, column %s: "%s"`, column.Name, excerpt(f.text)))
+		}
+		col.Set(int32(row), value)
+	}
+	return nil
+}

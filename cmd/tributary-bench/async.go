@@ -25,7 +25,7 @@ func defineAsync(flags *flag.FlagSet) func(context.Context, *lab) error {
 			"CREATE TABLE mixed (shard int, n int) PARTITION BY LIST (shard)"}
 		for i := 1; i <= *shards; i++ {
 			log.Print("starting shard ", i)
-			shard, err := l.startPostgres(ctx, nil)
+			shard, err := l.startShard(ctx, nil)
 			if err != nil {
 				return err
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/exec"
 	"time"
@@ -32,11 +33,25 @@ func (l *lab) startDuckDB(ctx context.Context, program string) (*duckShell, erro
 	return &duckShell{input, bufio.NewScanner(output)}, nil
 }
 
-// run returns the time until the last row of a script, which ends in a semicolon, has arrived.
+// duckRunners loads DuckDB, or returns no runner where it is not installed. Its answers go unchecked, for it divides in floating point.
+func (l *lab) duckRunners(ctx context.Context, program, load string) ([]runner, error) {
+	duck, err := l.startDuckDB(ctx, program)
+	if errors.Is(err, exec.ErrNotFound) {
+		log.Printf("leaving out %s: %v", duckDB, err)
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	log.Print("loading ", duckDB)
+	_, err = duck.run("SET threads = 2;\n" + load)
+	return []runner{{duckDB, duck.run}}, err
+}
+
+// run returns the time until the last row of a script has arrived.
 func (d *duckShell) run(script string) (time.Duration, error) {
 	const end = "--end--"
 	start := time.Now()
-	if _, err := fmt.Fprintf(d.input, "%s\n.print %s\n", script, end); err != nil {
+	if _, err := fmt.Fprintf(d.input, "%s\n;\n.print %s\n", script, end); err != nil {
 		return 0, err
 	}
 	for d.output.Scan() {

@@ -28,6 +28,7 @@ type lab struct {
 	settings      []string
 	profile       string
 	postgresMajor int
+	link          link
 
 	report *report
 	undo   []func() error
@@ -117,7 +118,7 @@ func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*p
 
 // startRivals starts Tributary, and a PostgreSQL with room for all the data and no early checkpoints.
 func (l *lab) startRivals(ctx context.Context) ([]*peer, error) {
-	ours, err := l.startTributary(ctx, "shared_buffers=2GB")
+	ours, err := l.startTributary(ctx)
 	if err != nil {
 		return nil, err
 	}

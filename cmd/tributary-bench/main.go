@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,7 @@ type experiment struct {
 var experiments = []experiment{
 	{"scan", "aggregates over warm local tables", defineScan},
 	{"tpch", "22 queries derived from TPC-H, beside PostgreSQL and DuckDB", defineTPCH},
+	{"transfer", "COPY into a table, and wide rows out of one", defineTransfer},
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
 	{"shards", "reads, lookups and COPY over four shards, beside postgres_fdw and the shards themselves", defineShards},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
@@ -39,20 +41,36 @@ func main() {
 	}
 }
 
-func run(args []string) error {
-	i := slices.IndexFunc(experiments, func(e experiment) bool { return len(args) > 0 && e.name == args[0] })
-	if i < 0 {
-		log.Print("Usage: tributary-bench EXPERIMENT [options]\n\n")
-		for _, e := range experiments {
-			log.Printf("  %-8s %s", e.name, e.summary)
-		}
-		log.Print("\nRun \"tributary-bench EXPERIMENT --help\" for the options.")
-		if len(args) > 0 && slices.Contains([]string{"help", "h"}, strings.TrimLeft(args[0], "-")) {
-			return nil
-		}
-		return errors.New("name one of the experiments")
+// chooseExperiment returns no definition if it has printed the help that was asked for.
+func chooseExperiment(name string) (experiment, error) {
+	if i := slices.IndexFunc(experiments, func(e experiment) bool { return e.name == name }); i >= 0 {
+		return experiments[i], nil
+	} else if strings.HasSuffix(name, ".toml") || slices.Contains(builtInSweeps(), name) {
+		return sweepExperiment(name)
 	}
+	log.Print("Usage: tributary-bench EXPERIMENT [options]\n\n")
+	all := slices.Clone(experiments)
+	for _, name := range builtInSweeps() {
+		e, err := sweepExperiment(name)
+		if all = append(all, e); err != nil {
+			return e, err
+		}
+	}
+	for _, e := range append(all, experiment{name: "FILE.toml", summary: "your own set-up, queries and settings to sweep"}) {
+		log.Printf("  %-10s %s", e.name, e.summary)
+	}
+	log.Print("\nRun \"tributary-bench EXPERIMENT --help\" for the options.")
+	if slices.Contains([]string{"help", "h"}, strings.TrimLeft(name, "-")) {
+		return experiment{}, nil
+	}
+	return experiment{}, errors.New("name one of the experiments")
+}
 
+func run(args []string) error {
+	chosen, err := chooseExperiment(append(args, "")[0])
+	if chosen.define == nil {
+		return err
+	}
 	l := &lab{report: newReport(args)}
 	flags := flag.NewFlagSet(args[0], flag.ExitOnError)
 	flags.StringVar(&l.binary, "tributary", "", "the tributary `program` (default: built from this source tree, or else found on the PATH)")
@@ -63,12 +81,18 @@ func run(args []string) error {
 	})
 	flags.StringVar(&l.profile, "cpuprofile", "", "write Tributary's CPU profile to this `file`")
 	asJSON := flags.Bool("json", false, "print every sample as JSON")
-	measure := experiments[i].define(flags)
+	csvPath := flags.String("csv", "", "write every sample to this `file`")
+	plotPath := flags.String("plot", "", "draw the medians and ranges in this `file`, which ends in .svg, .png or .pdf")
+	flags.DurationVar(&l.link.Latency, "latency", 0, "add this much to each round trip to a shard")
+	flags.Float64Var(&l.link.Bandwidth, "bandwidth", 0, "limit each shard to this many `megabytes` a second")
+	measure := chosen.define(flags)
 	if err := flags.Parse(args[1:]); err != nil {
 		return err
 	}
 	if flags.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
+	} else if *plotPath != "" && !slices.Contains([]string{".svg", ".png", ".pdf"}, filepath.Ext(*plotPath)) {
+		return errors.New("the plot's name must end in .svg, .png or .pdf")
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -76,10 +100,16 @@ func run(args []string) error {
 	if err := errors.Join(measure(ctx, l), l.close()); err != nil || len(l.report.Measures) == 0 {
 		return err
 	}
-	if *asJSON {
-		return l.report.writeJSON(os.Stdout)
+	if *csvPath != "" {
+		err = l.report.writeCSV(*csvPath)
 	}
-	return l.report.writeTable(os.Stdout)
+	if *plotPath != "" {
+		err = errors.Join(err, l.report.writePlot(*plotPath))
+	}
+	if *asJSON {
+		return errors.Join(err, l.report.writeJSON(os.Stdout))
+	}
+	return errors.Join(err, l.report.writeTable(os.Stdout))
 }
 
 // count is a flag whose value is at least 1.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,8 @@ type peer struct {
 	system system
 	port   int
 	conn   *pgconn.PgConn
+	// options are those of its connections, such as "-c work_mem=1GB".
+	options string
 
 	// Only for Tributary.
 	pid int
@@ -29,7 +32,7 @@ type peer struct {
 }
 
 func (p *peer) url() string {
-	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable", p.port)
+	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable&options=%s", p.port, strings.ReplaceAll(url.QueryEscape(p.options), "+", "%20"))
 }
 
 // exec runs each statement in a transaction of its own.

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -34,10 +37,17 @@ const (
 
 // report is an experiment's results.
 type report struct {
-	Command  string     `json:"command"`
-	Machine  string     `json:"machine"`
+	Title   string `json:"title,omitempty"`
+	Command string `json:"command"`
+	Machine string `json:"machine"`
+	// Network is set if it was simulated.
+	Network  string     `json:"network,omitempty"`
 	Postgres string     `json:"postgres,omitempty"`
 	Measures []*measure `json:"measures"`
+
+	// systems are in the order that they first came. swept is set if they are the variants of a sweep.
+	systems []system
+	swept   bool
 }
 
 // measure is one line of a report.
@@ -60,6 +70,9 @@ func (r *report) add(name string, u unit, s system, sample float64) {
 	if i < 0 {
 		i = len(r.Measures)
 		r.Measures = append(r.Measures, &measure{Name: name, Unit: u, Samples: map[system][]float64{}, Medians: map[system]float64{}})
+	}
+	if !slices.Contains(r.systems, s) {
+		r.systems = append(r.systems, s)
 	}
 	m := r.Measures[i]
 	m.Samples[s] = append(m.Samples[s], sample)
@@ -98,8 +111,53 @@ func (r *report) writeJSON(w io.Writer) error {
 	return encoder.Encode(r)
 }
 
+func (r *report) writeCSV(path string) error {
+	records := [][]string{{"measure", "unit", "system", "value", "network"}}
+	for _, m := range r.Measures {
+		for _, s := range r.systems {
+			for _, sample := range m.Samples[s] {
+				records = append(records, []string{m.Name, string(m.Unit), string(s), fmt.Sprint(sample), r.Network})
+			}
+		}
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(csv.NewWriter(file).WriteAll(records), file.Close())
+}
+
 func (r *report) writeTable(w io.Writer) error {
-	text := fmt.Sprintf("%s (%s)\n\nmedian (range)\tunit\t%s", r.Command, r.Machine, tributary)
+	rows := r.rivalRows
+	if r.swept {
+		rows = r.variantRows
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	if _, err := fmt.Fprintf(table, "%s (%s)\n\n%s\n", r.Command, strings.TrimSuffix(r.Machine+"; "+r.Network, "; "), rows()); err != nil {
+		return err
+	}
+	return table.Flush()
+}
+
+// variantRows has a line for each variant of each measure, with its speed beside the first's.
+func (r *report) variantRows() string {
+	text := "query\tvariant\tmedian (range)\tspeedup"
+	for _, m := range r.Measures {
+		name := m.Name
+		for _, s := range r.systems {
+			speedup := m.Medians[r.systems[0]] / m.Medians[s]
+			if m.Unit == perSecond {
+				speedup = 1 / speedup
+			}
+			text, name = text+fmt.Sprintf("\n%s\t%s\t%s %s\t%.2fx", name, s, m.summary(s), m.Unit, speedup), ""
+		}
+	}
+	return text
+}
+
+// rivalRows has a line for each measure, and a column for each system.
+func (r *report) rivalRows() string {
+	text := fmt.Sprintf("median (range)\tunit\t%s", tributary)
 	if r.Postgres != "" {
 		text += fmt.Sprintf("\t%s %s\tspeedup", postgres, r.Postgres)
 	}
@@ -125,11 +183,7 @@ func (r *report) writeTable(w io.Writer) error {
 			text += fmt.Sprintf("\t%s\t%.0f%%", m.summary(direct), 100*share)
 		}
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	if _, err := fmt.Fprintln(table, text); err != nil {
-		return err
-	}
-	return table.Flush()
+	return text
 }
 
 func (m *measure) summary(s system) string {

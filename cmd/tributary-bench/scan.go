@@ -23,6 +23,7 @@ var warmPostgres = []string{"CHECKPOINT", "CREATE EXTENSION pg_prewarm",
 func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
 	rows := countFlag(flags, "rows", 8_000_000, "rows in each table")
 	runs := countFlag(flags, "runs", 9, "timed runs of each query")
+	duckProgram := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
 	return func(ctx context.Context, l *lab) error {
 		peers, err := l.startRivals(ctx)
 		if err != nil {
@@ -34,8 +35,13 @@ func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
 				return err
 			}
 		}
+		duck, err := l.duckRunners(ctx, *duckProgram, fmt.Sprintf(
+			"CREATE TABLE t AS SELECT n::int AS a, (n * 2654435761 %% 4294967291 %% 1000)::int AS b FROM generate_series(1, %d) g(n); CREATE TABLE parted AS FROM t;", *rows))
+		if err != nil {
+			return err
+		}
 		for _, q := range scanQueries {
-			if err := l.race(ctx, q.name, q.sql, *runs, peers); err != nil {
+			if err := l.race(ctx, q.name, q.sql, *runs, peers, duck...); err != nil {
 				return err
 			}
 		}

@@ -55,7 +55,7 @@ func (b *shardBench) start(ctx context.Context, shards int) (err error) {
 	}
 	script := []string{"CREATE EXTENSION postgres_fdw", "CREATE TABLE players " + playerColumns + " PARTITION BY HASH (id)"}
 	for i := range shards {
-		shard, err := b.startPostgres(ctx, map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"})
+		shard, err := b.startShard(ctx, map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"})
 		if err == nil {
 			err = shard.exec(ctx, "CREATE TABLE players "+playerColumns)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 
@@ -80,7 +79,7 @@ func chooseQueries(list string, scale float64) (queries []namedQuery, err error)
 
 // loadRivals gives Tributary the primary keys, and PostgreSQL its other indexes too.
 func (l *lab) loadRivals(ctx context.Context, dir string) ([]*peer, error) {
-	ours, err := l.startTributary(ctx, "shared_buffers=4GB", "work_mem=512MB")
+	ours, err := l.startTributary(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -95,22 +94,12 @@ func (l *lab) loadRivals(ctx context.Context, dir string) ([]*peer, error) {
 	return []*peer{ours, theirs}, copyTPCH(ctx, theirs, dir, append([]string{tpch.Indexes, "VACUUM ANALYZE"}, warmPostgres...)...)
 }
 
-// loadDuckDB returns no runner where DuckDB is not installed. Its answers go unchecked, for it divides in floating point.
 func (l *lab) loadDuckDB(ctx context.Context, program, dir string) ([]runner, error) {
-	duck, err := l.startDuckDB(ctx, program)
-	if errors.Is(err, exec.ErrNotFound) {
-		log.Printf("leaving out %s: %v", duckDB, err)
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	log.Print("loading ", duckDB)
-	script := "SET threads = 2;\n" + tpch.Schema
+	script := tpch.Schema
 	for _, table := range tpch.Tables {
 		script += fmt.Sprintf("COPY %s FROM '%s' (HEADER false);\n", table.Name, strings.ReplaceAll(table.Path(dir), "'", "''"))
 	}
-	_, err = duck.run(script)
-	return []runner{{duckDB, duck.run}}, err
+	return l.duckRunners(ctx, program, script)
 }
 
 func copyTPCH(ctx context.Context, p *peer, dir string, afterwards ...string) error {

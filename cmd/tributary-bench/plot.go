@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/plotutil"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// spreads is one system's medians, with the distance to its least and greatest samples.
+type spreads struct {
+	plotter.XYs
+	plotter.XErrors
+}
+
+var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
+
+// writePlot draws the measures that share the unit of the last one with a speed, a row for each. The path's ending picks the format.
+func (r *report) writePlot(path string) error {
+	measures := slices.Clone(r.Measures)
+	slices.Reverse(measures)
+	u := measures[max(0, slices.IndexFunc(measures, func(m *measure) bool { return m.Unit == milliseconds || m.Unit == perSecond }))].Unit
+	measures = slices.DeleteFunc(measures, func(m *measure) bool { return m.Unit != u })
+
+	p := plot.New()
+	p.Title.Text = strings.TrimSpace(r.Title + "\n" + strings.TrimSuffix(r.Machine+"; "+r.Network, "; "))
+	p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median and range", u)
+	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(roundTicks)
+	grid := plotter.NewGrid()
+	grid.Horizontal.Color, grid.Vertical.Width = nil, 0.2
+	p.Add(grid)
+	for k, s := range r.systems {
+		var points spreads
+		for row, m := range measures {
+			if samples, median := m.Samples[s], m.Medians[s]; len(samples) > 0 && slices.Min(samples) > 0 {
+				offset := 0.7 * (0.5 - (float64(k)+0.5)/float64(len(r.systems)))
+				points.XYs = append(points.XYs, plotter.XY{X: median, Y: float64(row) + offset})
+				points.XErrors = append(points.XErrors, struct{ Low, High float64 }{median - slices.Min(samples), slices.Max(samples) - median})
+			}
+		}
+		if len(points.XYs) == 0 {
+			continue
+		}
+		dots, err := plotter.NewScatter(points)
+		if err != nil {
+			return err
+		}
+		bars, err := plotter.NewXErrorBars(points)
+		if err != nil {
+			return err
+		}
+		dots.GlyphStyle = draw.GlyphStyle{Color: plotutil.DarkColors[k%len(plotutil.DarkColors)], Radius: 3, Shape: shapes[k%len(shapes)]}
+		bars.Color, bars.CapWidth = dots.Color, 3
+		p.Add(bars, dots)
+		p.Legend.Add(string(s), dots)
+	}
+	names := make([]string, len(measures))
+	for row, m := range measures {
+		names[row] = m.Name
+	}
+	p.NominalY(names...)
+	// The legend has the top of the chart to itself.
+	rowHeight, legendHeight := max(24, 9*vg.Length(len(r.systems))), 14*vg.Length(len(r.systems))
+	p.Legend.Top, p.Y.Min, p.Y.Max = true, -0.5, float64(len(measures))-0.5+float64(legendHeight/rowHeight)
+	p.X.Min, p.X.Max = p.X.Min/1.2, p.X.Max*1.2
+	return p.Save(9*vg.Inch, rowHeight*vg.Length(len(measures))+legendHeight+90, path)
+}
+
+// roundTicks marks the numbers with one digit, and labels fewer of them the more decades there are.
+func roundTicks(least, greatest float64) (ticks []plot.Tick) {
+	for decade := math.Floor(math.Log10(least)); decade <= math.Log10(greatest); decade++ {
+		for digit := 1.0; digit < 10; digit++ {
+			if value := digit * math.Pow(10, decade); digit == 1 || digit == 2 || digit == 5 || greatest < 10*least {
+				ticks = append(ticks, plot.Tick{Value: value, Label: rounded(value)})
+			}
+		}
+	}
+	return ticks
+}

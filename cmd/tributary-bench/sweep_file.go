@@ -1,0 +1,159 @@
+package main
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+
+	"github.com/BurntSushi/toml"
+)
+
+//go:embed experiments/*.toml
+var sweepFiles embed.FS
+
+// sweepFile is an experiment that is described rather than programmed. docs/experiments.md has the format.
+type sweepFile struct {
+	Title        string
+	Rows, Shards int
+	Latency      time.Duration
+	Bandwidth    float64
+	Setup        string
+	ShardSetup   string         `toml:"shard_setup"`
+	Queries      []sweepQuery   `toml:"query"`
+	Variants     []sweepVariant `toml:"variant"`
+	// Sweep adds a variant of Tributary for each combination of some settings. Across repeats each query for each of others.
+	Sweep, Across map[string][]setting
+}
+
+// sweepQuery is timed once for each run, or else is a pgbench script, whose rate is measured.
+type sweepQuery struct {
+	Name, SQL string
+	// Before runs first on each coordinator. TributarySet holds settings that PostgreSQL lacks.
+	Before       string
+	TributarySet map[string]setting `toml:"tributary_set"`
+	// With a Script, SQL only checks the answers.
+	Script  string
+	Clients int
+
+	set map[string]setting
+}
+
+type sweepVariant struct {
+	Name     string
+	Postgres bool
+	Set      map[string]setting
+}
+
+// setting is a value, however the file spells it.
+type setting string
+
+// UnmarshalTOML implements toml.Unmarshaler.
+func (s *setting) UnmarshalTOML(value any) error {
+	*s = setting(fmt.Sprint(value))
+	return nil
+}
+
+// builtInSweeps lists the names of the files that are embedded.
+func builtInSweeps() (names []string) {
+	paths, _ := fs.Glob(sweepFiles, "experiments/*.toml") // the pattern is well formed
+	for _, path := range paths {
+		names = append(names, strings.TrimSuffix(strings.TrimPrefix(path, "experiments/"), ".toml"))
+	}
+	return names
+}
+
+// readSweep takes the name of a built-in experiment, or a path.
+func readSweep(name string) (*sweepFile, error) {
+	text, err := os.ReadFile(name)
+	if slices.Contains(builtInSweeps(), name) {
+		text, err = sweepFiles.ReadFile("experiments/" + name + ".toml")
+	}
+	if err != nil {
+		return nil, err
+	}
+	f := &sweepFile{}
+	meta, err := toml.Decode(string(text), f)
+	switch {
+	case err != nil:
+	case len(meta.Undecoded()) > 0:
+		err = fmt.Errorf("unknown key %s", meta.Undecoded()[0])
+	case len(f.Queries) == 0 || slices.ContainsFunc(f.Queries, func(q sweepQuery) bool { return q.Name == "" || q.SQL == "" }):
+		err = errors.New("it needs a [[query]], and each needs a name and sql")
+	case f.Shards < 0 || f.Shards > maxShards:
+		err = fmt.Errorf("shards must be from 0 to %d", maxShards)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	f.expand()
+	return f, nil
+}
+
+const maxShards = 64
+
+// combinations calls visit with each way to give the settings their values, and a name for it.
+func combinations(choices map[string][]setting, visit func(name string, set map[string]setting)) {
+	var choose func(names, labels []string, set map[string]setting)
+	choose = func(names, labels []string, set map[string]setting) {
+		if len(names) == 0 {
+			visit(strings.Join(labels, ", "), maps.Clone(set))
+			return
+		}
+		for _, value := range choices[names[0]] {
+			set[names[0]] = value
+			choose(names[1:], append(slices.Clip(labels), names[0]+" = "+string(value)), set)
+		}
+	}
+	choose(slices.Sorted(maps.Keys(choices)), nil, map[string]setting{})
+}
+
+func (f *sweepFile) expand() {
+	var swept []sweepVariant
+	if len(f.Sweep) > 0 || len(f.Variants) == 0 {
+		combinations(f.Sweep, func(name string, set map[string]setting) { swept = append(swept, sweepVariant{Name: name, Set: set}) })
+	}
+	f.Variants = append(swept, f.Variants...)
+	var queries []sweepQuery
+	for _, q := range f.Queries {
+		combinations(f.Across, func(name string, set map[string]setting) {
+			each := q
+			each.Name, each.set = strings.TrimSuffix(q.Name+", "+name, ", "), set
+			queries = append(queries, each)
+		})
+	}
+	f.Queries = queries
+}
+
+func (v sweepVariant) system() system {
+	base := tributary
+	if v.Postgres {
+		base = postgres
+	}
+	return system(strings.TrimSuffix(string(base)+", "+v.Name, ", "))
+}
+
+// fill expands a script, which is a Go template. shard is 0 for a coordinator.
+func (f *sweepFile) fill(script string, shard int) (string, error) {
+	t, err := template.New("").Funcs(template.FuncMap{"upto": upto}).Parse(script)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = t.Execute(&text, struct{ Rows, Shards, Shard int }{f.Rows, f.Shards, shard})
+	return text.String(), err
+}
+
+// upto lists the numbers from 1 to n.
+func upto(n int) (numbers []int) {
+	for i := range n {
+		numbers = append(numbers, i+1)
+	}
+	return numbers
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"encoding/csv"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+func build(t *testing.T, dir string) string {
+	program := filepath.Join(t.TempDir(), "program")
+	if output, err := exec.CommandContext(t.Context(), "go", "-C", dir, "build", "-o", program, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return program
+}
+
+// runSmall runs an experiment, and returns its samples.
+func runSmall(t *testing.T, program string, args ...string) [][]string {
+	samples, picture := filepath.Join(t.TempDir(), "samples.csv"), filepath.Join(t.TempDir(), "plot.svg")
+	if err := run(append(args, "--tributary", program, "--scale", "0.002", "--runs", "1", "--seconds", "1", "--csv", samples, "--plot", picture)); err != nil {
+		t.Fatal(err)
+	}
+	text, _ := os.ReadFile(samples)
+	records, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+	if svg, _ := os.ReadFile(picture); err != nil || len(records) < 2 || !strings.Contains(string(svg), records[1][2]) {
+		t.Fatalf("got the samples %q (error: %v), and a plot of %d bytes", records, err, len(svg))
+	}
+	return records[1:]
+}
+
+// TestTutorial takes the steps of docs/tutorial.md.
+func TestTutorial(t *testing.T) {
+	if samples := runSmall(t, build(t, "../examples/allocator"), "../examples/allocator/striped.toml"); len(samples) != 3*3 {
+		t.Errorf("got %q", samples)
+	}
+}
+
+func TestBuiltInSweepsRun(t *testing.T) {
+	pgtest.New(t, pgtest.Config{Major: 18}) // skips the test where there is none
+	program := build(t, "../tributary")
+	for _, name := range builtInSweeps() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if samples := runSmall(t, program, name, "--latency", "1ms"); name != "allocators" && !strings.Contains(samples[0][4], "1ms round trips") {
+				t.Errorf("the samples do not say that the network was simulated: %q", samples[0])
+			}
+		})
+	}
+}
+
+func TestFaultySweepFilesAreRefused(t *testing.T) {
+	for text, reason := range map[string]string{
+		"title = 'x'":                         "needs a [[query]]",
+		"[[query]]\nname = 'x'\nsequel = 'y'": "unknown key query.sequel",
+		"rows = \n":                           "line 1",
+	} {
+		path := filepath.Join(t.TempDir(), "mine.toml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if err := run([]string{path}); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%q: got %v, want %q", text, err, reason)
+		}
+	}
+}

@@ -3,35 +3,11 @@ package exec
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
-
-// WorkerBudget bounds the parallel workers of a whole server.
-type WorkerBudget struct{ free atomic.Int64 }
-
-// NewWorkerBudget returns a budget of n workers.
-func NewWorkerBudget(n int) *WorkerBudget {
-	budget := &WorkerBudget{}
-	budget.free.Store(int64(n))
-	return budget
-}
-
-// Free is how many workers are not in use.
-func (w *WorkerBudget) Free() int { return int(w.free.Load()) }
-
-// take returns as many workers as are free, up to want. It never waits: the leader can do all the work.
-func (w *WorkerBudget) take(want int) int {
-	for {
-		free := w.free.Load()
-		if n := min(free, int64(want)); w.free.CompareAndSwap(free, free-n) {
-			return int(n)
-		}
-	}
-}
 
 // sharedState is what the copies of one node have in common. The leader prepares it before any worker starts.
 type sharedState interface {

@@ -156,13 +156,13 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 				return nil, io.EOF
 			}
 			if err := s.scan.Seek(s.run.Snapshot, s.spans[s.next], s.node.Index.Backward); err != nil {
-				return nil, err
+				return nil, inTable(err, s.node.Relation)
 			}
 			s.next++
 		}
 		b, err := s.scan.Next(min(s.limit, s.run.Settings.BatchSize))
 		if err != nil {
-			return nil, err
+			return nil, inTable(err, s.node.Relation)
 		}
 		if s.seeking = b == nil; b != nil && b.Len() > 0 {
 			s.limit = min(4*s.limit, vector.MaxRows)

@@ -3,6 +3,7 @@ package exec
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -23,8 +25,9 @@ type seqScan struct {
 	run  *Run
 	node *plan.Scan
 
-	pages  *scanPages
-	worker int
+	pages    *scanPages
+	worker   int
+	requests uint64
 	// claimed and waited are for EXPLAIN ANALYZE.
 	claimed int64
 	waited  time.Duration
@@ -53,6 +56,16 @@ type scanBound struct {
 	column  storage.ColumnID
 	compare builtin.Comparison
 	limit   eval.Evaluator
+}
+
+// inTable names the table in an error of storage, which knows only numbers.
+func inTable(err error, table *plan.Relation) error {
+	if !pgerr.Is(err, pgerr.DataCorrupted) && !pgerr.Is(err, pgerr.IOError) {
+		return err
+	}
+	named := *pgerr.From(err)
+	named.Message = fmt.Sprintf(`could not read table "%s": %s`, table.Name, named.Message)
+	return named.WithObject(table.SchemaName, table.Name, "", "")
 }
 
 func storageColumn(table *plan.Relation, position int) storage.Column {
@@ -136,7 +149,9 @@ func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
 }
 
 func (s *seqScan) Open(ctx context.Context) error {
-	s.ctx, s.rest, s.ranges = ctx, nil, s.ranges[:0]
+	if s.ctx, s.rest, s.ranges = ctx, nil, s.ranges[:0]; s.worker > 0 {
+		s.requests = s.run.Workers.requests.Load()
+	}
 	for _, bound := range s.bounds {
 		// An error is left to the filter, which raises it if any row gets that far.
 		if limit, err := bound.limit.Value(); err == nil {
@@ -161,6 +176,9 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 		if err := stopped(s.ctx); err != nil {
 			return nil, err
 		}
+		if s.worker > 0 {
+			s.run.Workers.giveWay(&s.requests)
+		}
 		start := s.run.Measures.now()
 		page, ok, err := s.pages.claim(s.worker)
 		if s.waited += s.run.Measures.now().Sub(start); !ok {
@@ -168,7 +186,7 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 		}
 		s.claimed++
 		if err := s.read(page); err != nil {
-			return nil, err
+			return nil, inTable(err, s.node.Relation)
 		}
 	}
 	n := min(len(s.rest), s.run.Settings.BatchSize)

@@ -79,6 +79,9 @@ func (h *IndexHandle) Holder(ctx context.Context, t *txn.Txn, key []byte, except
 // it writes every entry and returns every row in doubt, to be checked later with Holder.
 func (h *IndexHandle) Add(ctx context.Context, w *Writer, e Entries, stamp *txn.Stamp, deferred bool) (duplicates []int32, err error) {
 	h.order = vector.NotNull(h.order[:0], e.Rows, e.Keys.Vector)
+	if err := w.store.space.take(e.Keys.Size() + len(e.Rows)*objectKeyLen); err != nil {
+		return nil, err
+	}
 	w.noteEntries(h.Index, e, h.order, stamp, true)
 	// In key order Pebble's seeks and inserts are several times cheaper, and equal keys are neighbours.
 	byKey := func(a, b int32) int { return bytes.Compare(e.Keys.Bytes(a), e.Keys.Bytes(b)) }

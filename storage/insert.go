@@ -70,6 +70,9 @@ func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *t
 	if w.encoder == nil {
 		w.encoder = &chunkEncoder{}
 	}
+	if err := w.store.space.take(b.Size()); err != nil {
+		return nil, err
+	}
 	h.mu.Lock()
 	p := h.addPage()
 	if tail := h.tail; tail != nil {

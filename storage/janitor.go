@@ -78,7 +78,7 @@ func (j *janitor) start() {
 	// Apart from the rounds, so that a long one does not widen the window that a crash can lose.
 	j.done.Go(func() {
 		every(ctx, func() {
-			if j.unsynced.Swap(false) {
+			if j.store.space.measure(); j.unsynced.Swap(false) {
 				j.store.Sync()
 			}
 		})
@@ -118,7 +118,9 @@ func (j *janitor) round(ctx context.Context) {
 		j.workMu.Unlock()
 	}
 	horizon := j.store.txns.Horizon()
-	pages = j.visitPages(ctx, pages, horizon)
+	if !j.store.space.low.Load() { // a fold writes whole columns
+		pages = j.visitPages(ctx, pages, horizon)
+	}
 	var waiting []*sweep
 	for _, s := range sweeps {
 		if !s.ifAborted && !horizon.Settled(s.stamp) {

@@ -31,11 +31,15 @@ func openKV(o Options) (kv, error) {
 	if fs == nil {
 		fs = paddingFS{vfs.Default}
 	}
+	fs = patientFS{fs}
 	if err := makeDurableDir(fs, o.Dir); err != nil {
 		return kv{}, err
 	}
 	// Chunks have a cache of their own. Pebble's serves indexes, and pays for the memtables.
 	memTable := min(max(o.CacheBytes/16, 4<<20), 64<<20)
+	if usage, err := fs.GetDiskUsage(o.Dir); err == nil { // several logs of this size are kept
+		memTable = min(memTable, max(int64(usage.TotalBytes/64), 1<<20))
+	}
 	blocks := pebble.NewCache(o.CacheBytes/4 + 4*memTable)
 	defer blocks.Unref()
 	options := &pebble.Options{
@@ -101,6 +105,9 @@ func mustWrite(err error) {
 func errRead(err error) error {
 	if err == nil {
 		return nil
+	}
+	if pebble.IsCorruptionError(err) {
+		return pgerr.New(pgerr.DataCorrupted, "invalid block in storage").WithDetail("%v", err)
 	}
 	return pgerr.New(pgerr.IOError, "could not read from storage: %v", err)
 }

@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"errors"
 	"strings"
+	"syscall"
 
 	"github.com/cockroachdb/pebble/vfs"
 )
@@ -48,10 +50,11 @@ func (f *paddedFile) Write(p []byte) (int, error) {
 func (f *paddedFile) SyncData() error {
 	const small = 32 << 10
 	if f.written > f.padded && f.written-f.synced < small {
-		if _, err := f.WriteAt(padding, f.written); err != nil {
+		// On a full disk, the log does without.
+		n, err := f.WriteAt(padding, f.written)
+		if f.padded = f.written + int64(n); err != nil && !errors.Is(err, syscall.ENOSPC) {
 			return err
 		}
-		f.padded = f.written + int64(len(padding))
 	}
 	f.synced = f.written
 	return f.File.SyncData()

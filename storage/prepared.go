@@ -54,6 +54,9 @@ func (w *Writer) Prepare(gid string, state []byte) error {
 	if err := gob.NewEncoder(&encoded).Encode(record); err != nil {
 		return err
 	}
+	if err := w.store.space.take(2 * encoded.Len()); err != nil {
+		return err
+	}
 	w.preparedKey = append([]byte{prefixPrepared}, gid...)
 	mustWrite(w.store.db.Set(w.preparedKey, encoded.Bytes(), pebble.Sync))
 	return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 
@@ -39,6 +40,7 @@ type Store struct {
 	cache     cache
 	shortcuts shortcuts
 	janitor   janitor
+	space     space
 	bulkFiles atomic.Int64
 
 	mu        sync.Mutex
@@ -70,6 +72,7 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 	}
 	s.cache.init(o.CacheBytes)
 	s.janitor.store = s
+	s.space.fs, s.space.dir, s.space.reserve = k.fs, o.Dir, max(8*uint64(k.bulkBytes), 32<<20)
 	if err := s.readMeta(); err != nil {
 		return nil, errors.Join(err, k.db.Close())
 	}
@@ -165,6 +168,12 @@ func (s *Store) drop(id ID) {
 		s.removePrefix(b, objectKey(prefix, id))
 	}
 	b.write(pebble.NoSync)
+	// A deletion frees nothing until it leaves the memtable, which it never would while writes are refused.
+	if s.space.low.Load() {
+		if _, err := s.db.AsyncFlush(); err != nil {
+			slog.Error("storage: could not flush", "error", err)
+		}
+	}
 }
 
 // Stats describes the memory that a store holds.

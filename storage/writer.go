@@ -137,6 +137,12 @@ func (w *Writer) Stage() (bool, error) {
 	if w.preparedKey != nil {
 		w.staged.remove(w.preparedKey)
 	}
+	// A prepared transaction must be able to commit, and one that only changes the catalog may be making room.
+	if w.preparedKey == nil && len(w.rows) > 0 {
+		if err := w.store.space.take(w.staged.Len()); err != nil {
+			return false, err
+		}
+	}
 	return !w.staged.Empty(), nil
 }
 

@@ -99,6 +99,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	s.running, s.statementTime, err = true, datetime.FromTime(time.Now()), s.interrupted
 	s.noteStart(text)
 	s.calls++
+	s.engine.workers.NoteRequest()
 	call := s.calls
 	s.mu.Unlock()
 	if timeout := s.values.StatementTimeout; timeout > 0 {

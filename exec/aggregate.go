@@ -86,20 +86,15 @@ func (a *aggregate) nextRound() (err error) {
 		return nil
 	}
 	if a.dealing {
-		a.dealing, err = false, a.shuffle.deal(a.ctx, a.input, expr.Kinds(a.node.Input.Columns()), a.workMem, a.deal)
+		a.dealing, err = false, a.shuffle.deal(a.input, expr.Kinds(a.node.Input.Columns()), a.workMem, a.probe, a.keys)
 	}
 	if a.source.depth = 1; err == nil {
-		a.source.Operator, err = a.shuffle.claim(a.ctx)
+		_, a.source.Operator, err = a.shuffle.claim(a.ctx)
 	}
-	return err
-}
-
-func (a *aggregate) deal(parts *spillParts, b *vector.Batch) error {
-	keys, err := a.keys.Eval(b.Cols, b.Rows)
 	if err != nil {
 		return err
 	}
-	return parts.add(a.probe, keys, b.Cols, b.Rows)
+	return a.source.Open(a.ctx)
 }
 
 func (a *aggregate) full() bool {

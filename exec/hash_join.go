@@ -22,6 +22,7 @@ type hashJoin struct {
 	probe    *joinProbe
 	// If the table spills, spilled yields the rows instead, from joins that joinRuns makes.
 	spilled  Operator
+	dealing  bool
 	joinRuns func(left, right Operator, depth int) Operator
 }
 
@@ -56,6 +57,11 @@ func (j *hashJoin) Open(ctx context.Context) error {
 			return err
 		}
 	}
+	if spill := j.table.spill; spill != nil {
+		if j.dealing = spill.left.enter(); !j.dealing {
+			return nil
+		}
+	}
 	j.table.probing.Add(1)
 	return j.input.Open(ctx)
 }
@@ -64,10 +70,8 @@ func (j *hashJoin) Next() (out *vector.Batch, err error) {
 	for out == nil && err == nil {
 		switch err = stopped(j.ctx); {
 		case err != nil:
-		case j.spilled != nil:
-			return j.spilled.Next()
 		case j.table.spill != nil:
-			j.spilled, err = j.spillLeft(j.ctx)
+			return j.nextSpilled()
 		case j.rest != absent:
 			return j.rightOver()
 		case j.in == nil:

@@ -58,8 +58,10 @@ func (b builder) joinTable(n *plan.Join, input Operator, depth int) *joinTable {
 func (t *joinTable) prepare(ctx context.Context) error {
 	t.probing.Store(0)
 	t.taken.Store(false)
-	if err := runAll(ctx, t.input, t.consume); err != nil || t.spill != nil {
+	if err := runAll(ctx, t.input, t.consume); err != nil {
 		return err
+	} else if t.spill != nil {
+		return t.spill.right.finish()
 	}
 	// At first, next holds the number of each row's key.
 	keys := int32(1)
@@ -88,7 +90,7 @@ func (t *joinTable) consume(b *vector.Batch) error {
 		}
 	}
 	if t.spill != nil {
-		return t.spill.add(t.spill.right, t.dealer, t.keys, b)
+		return t.spill.right.deal(t.dealer, t.keys, b)
 	}
 	if t.rows.add(b.Cols, b.Rows); len(t.computed.cols) == 0 {
 		return nil
@@ -103,11 +105,12 @@ func (t *joinTable) consume(b *vector.Batch) error {
 }
 
 func (t *joinTable) release() {
-	t.chains.clear()
+	t.clear()
 	t.computed.clear()
 	t.index.clear()
 	if t.spill != nil {
 		t.spill.file.close()
+		t.spill.left.release()
 	}
 	t.first, t.spill = nil, nil
 }

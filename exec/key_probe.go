@@ -2,21 +2,24 @@ package exec
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // keyProbe is one goroutine's means of searching a keyTable.
 type keyProbe struct {
-	types  []types.Type
-	normal []*vector.Vector
-	own    []vector.Vector
-	hashes []uint64
-	codes  keyCodes
+	types   []types.Type
+	normal  []*vector.Vector
+	own     []vector.Vector
+	hashes  []uint64
+	codes   keyCodes
+	touched int64 // keeps the compiler from dropping touch's reads
 	// ids has the result for each row searched. added lists the rows that add found new.
 	ids, added []int32
 }
@@ -44,11 +47,34 @@ func (p *keyProbe) normalise(keys []*vector.Vector, rows []int32) {
 			case padded: // the length is the low part of the word
 				s := key.Bytes(i)
 				out.Words[i] = key.Words[i] - int64(len(s)-len(types.TrimPadding(s)))
+			case t.Kind == vector.Decimal && key.Words[i]&vector.ScaleMask != vector.WideScale:
+				out.SetTail(i, appendDecimalWord(out.Heap, key.Words[i]))
+			case t.Kind == vector.Decimal:
+				out.SetTail(i, appendWideDecimal(out.Heap, key.Value(i)))
 			default:
 				out.SetTail(i, order.AppendKey(out.Heap, key.Value(i)))
 			}
 		}
 	}
+}
+
+// appendDecimalWord appends the word of the least scale that has the same value.
+func appendDecimalWord(dst []byte, word int64) []byte {
+	coefficient, scale := word>>vector.ScaleBits, word&vector.ScaleMask
+	for ; scale > 0 && coefficient%10 == 0; scale-- {
+		coefficient /= 10
+	}
+	return binary.LittleEndian.AppendUint64(dst, uint64(coefficient<<vector.ScaleBits|scale))
+}
+
+// appendWideDecimal does the same if any word has the value. Otherwise it appends more bytes than a word has.
+func appendWideDecimal(dst []byte, v vector.Value) []byte {
+	if decimal.Finite(v) {
+		if least, err := decimal.Round(v, decimal.MinScale(v)); err == nil && least.Word&vector.ScaleMask != vector.WideScale {
+			return appendDecimalWord(dst, least.Word)
+		}
+	}
+	return decimal.AppendKey(binary.LittleEndian.AppendUint64(dst, 0), v)
 }
 
 var hashSeed = maphash.MakeSeed()
@@ -141,6 +167,7 @@ func (p *keyProbe) searchValues(t *keyTable, keys []*vector.Vector, rows []int32
 	}
 	p.normalise(keys, rows)
 	p.hash(rows)
+	p.touch(t, rows)
 	mask := uint64(len(t.slots) - 1)
 	for _, i := range rows {
 		id, tag := absent, p.hashes[i]
@@ -157,6 +184,29 @@ func (p *keyProbe) searchValues(t *keyTable, keys []*vector.Vector, rows []int32
 		}
 		p.ids[i] = id
 	}
+}
+
+// touch reads what searching a large table will. These loops have no branch to wait on, so their cache misses overlap.
+func (p *keyProbe) touch(t *keyTable, rows []int32) {
+	const cached = 1 << 15 // slots
+	if len(t.slots) <= cached || t.count == 0 {
+		return
+	}
+	var sum int64
+	for _, i := range rows {
+		p.ids[i] = max(t.slots[t.home(p.hashes[i])].id-1, 0)
+	}
+	for _, stored := range t.keys.cols {
+		for _, i := range rows {
+			sum += stored.Words[p.ids[i]]
+		}
+		for k := 0; k < len(rows) && len(stored.Heap) > 0 && !stored.HasNulls(); k++ {
+			if text := stored.Bytes(p.ids[rows[k]]); len(text) > 0 {
+				sum += int64(text[0])
+			}
+		}
+	}
+	p.touched = sum
 }
 
 func (p *keyProbe) number(t *keyTable, row int32) int32 {

@@ -35,13 +35,22 @@ func (k *keyEncoder) encode(cols []*vector.Vector, rows []int32) (_ *vector.Vect
 	if k.values, err = k.exprs.Eval(cols, rows); err != nil {
 		return nil, err
 	}
+	return k.encodeValues(rows), nil
+}
+
+// encodeValues is the second half of encode.
+func (k *keyEncoder) encodeValues(rows []int32) *vector.Vector {
 	k.out.Reset(vector.Extent(rows))
 	for _, i := range rows {
 		key := k.out.Heap
 		for c, v := range k.values {
-			key = k.directions[c].AppendKey(key, k.orders[c], v.Value(i))
+			if v.Kind == vector.Int && !v.IsNull(i) {
+				key = k.directions[c].AppendWordKey(key, v.Words[i])
+			} else {
+				key = k.directions[c].AppendKey(key, k.orders[c], v.Value(i))
+			}
 		}
 		k.out.SetTail(i, key)
 	}
-	return &k.out, nil
+	return &k.out
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -14,6 +15,7 @@ import (
 // into parts of its own. Once all have, they take turns at claiming one part number, and read it from everyone.
 type shuffle struct {
 	file    spillFile // each worker's is like it
+	depth   int
 	mu      sync.Mutex
 	dealing int
 	dealt   []*spillParts
@@ -47,19 +49,18 @@ func (s *shuffle) enter() bool {
 }
 
 // deal reads all the input of a worker that has entered, of which room bytes may stay in memory.
-func (s *shuffle) deal(ctx context.Context, input Operator, kinds []vector.Kind, room int64, add func(*spillParts, *vector.Batch) error) (err error) {
-	parts := newSpillParts(&spillFile{room: room, note: s.file.note}, kinds, 0)
+func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *keyProbe, keys *eval.List) (err error) {
+	parts := newSpillParts(&spillFile{room: room, note: s.file.note}, kinds, s.depth)
 	defer func() {
 		if value := recover(); value != nil {
 			err = Recovered(value)
 		}
 		s.leave(parts, err)
 	}()
-	err = Drain(input, func(b *vector.Batch) error { return add(parts, b) })
-	for i := 0; i < spillFanOut && err == nil; i++ {
-		err = parts.runs[i].Open(ctx)
+	if err := Drain(input, func(b *vector.Batch) error { return parts.deal(probe, keys, b) }); err != nil {
+		return err
 	}
-	return err
+	return parts.finish()
 }
 
 // leave ends the dealing if this worker is the last, or the first to fail.
@@ -73,20 +74,20 @@ func (s *shuffle) leave(parts *spillParts, err error) {
 	}
 }
 
-// claim waits for the dealing to end, and opens the rows of a part that no one else has had. It returns io.EOF if there is none.
-func (s *shuffle) claim(ctx context.Context) (Operator, error) {
+// claim waits for the dealing to end, and returns the rows of a part that no one else has had. It returns io.EOF if there is none.
+func (s *shuffle) claim(ctx context.Context) (int32, Operator, error) {
 	select {
 	case <-s.over:
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return 0, nil, context.Cause(ctx)
 	}
 	part := s.claimed.Add(1) - 1
 	if part >= spillFanOut || s.failure != nil {
-		return nil, cmp.Or(s.failure, io.EOF)
+		return 0, nil, cmp.Or(s.failure, io.EOF)
 	}
 	all := &appender{}
 	for _, parts := range s.dealt {
 		all.inputs = append(all.inputs, parts.runs[part])
 	}
-	return all, all.Open(ctx)
+	return part, all, nil
 }

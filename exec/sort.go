@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"io"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -24,12 +26,12 @@ type sorting struct {
 	batchSize int
 	workMem   int64
 
-	rows   *sorter
-	cutoff []byte // if set, no row with this key or a later one is wanted
-	passed []int32
-	sorted bool
-	order  []int32
-	out    *vector.Batch
+	rows         *sorter
+	cutoff       []byte // if set, no row with this key or a later one is wanted
+	near, passed []int32
+	sorted       bool
+	order        []int32
+	out          *vector.Batch
 
 	file   spillFile
 	runs   []Operator
@@ -69,11 +71,13 @@ func (s *sorting) load() error {
 		return err
 	}
 	err = Drain(s.input, func(b *vector.Batch) error {
-		keys, err := s.keys.encode(b.Cols, b.Rows)
-		if err != nil {
+		var err error
+		if s.keys.values, err = s.keys.exprs.Eval(b.Cols, b.Rows); err != nil {
 			return err
 		}
-		s.rows.addKeyed(b.Cols, keys, s.beforeCutoff(keys, b.Rows))
+		rows := s.nearCutoff(b.Rows)
+		keys := s.keys.encodeValues(rows)
+		s.rows.addKeyed(b.Cols, keys, s.beforeCutoff(keys, rows))
 		if s.rows.footprint() > s.workMem {
 			return s.writeRun(wanted)
 		}
@@ -98,6 +102,7 @@ func (s *sorting) load() error {
 	if err := s.writeRun(wanted); err != nil {
 		return err
 	}
+	s.rows.clear()
 	// A merge holds a block of each run, so very many take several passes.
 	const maxMerged = 64
 	kinds := s.rows.kinds()
@@ -125,9 +130,24 @@ func (s *sorting) writeRun(wanted int64) error {
 	if err := run.add(s.rows.cols, order[:min(wanted, int64(len(order)))]); err != nil {
 		return err
 	}
-	s.rows.clear()
+	s.rows.empty()
 	s.runs = append(s.runs, run)
 	return run.finish()
+}
+
+// nearCutoff drops the rows that a first key of kind Int puts past the cutoff, before they are encoded.
+func (s *sorting) nearCutoff(rows []int32) []int32 {
+	if len(s.cutoff) == 0 || s.cutoff[0] != types.KeyValue || s.keys.values[0].Kind != vector.Int || s.keys.values[0].HasNulls() {
+		return rows
+	}
+	flip, last := -vector.BoolWord(s.keys.directions[0].Descending), int64(binary.BigEndian.Uint64(s.cutoff[1:])^1<<63)
+	words, n := s.keys.values[0].Words, 0
+	s.near = slices.Grow(s.near[:0], len(rows))[:len(rows)]
+	for _, i := range rows {
+		s.near[n] = i
+		n += int(vector.BoolWord(words[i]^flip <= last))
+	}
+	return s.near[:n]
 }
 
 func (s *sorting) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {

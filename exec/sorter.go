@@ -14,6 +14,7 @@ import (
 type sorter struct {
 	rowStore // whose last column is the key
 	input    []*vector.Vector
+	entries  []sortEntry
 }
 
 // sortEntry holds the start of a key, which settles most comparisons without following a pointer.
@@ -50,7 +51,8 @@ func (s *sorter) addKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int
 
 // order returns the numbers of the rows, sorted.
 func (s *sorter) order(ctx context.Context) ([]int32, error) {
-	keys, entries := s.keys(), make([]sortEntry, s.rows)
+	s.entries = slices.Grow(s.entries[:0], 2*int(s.rows))
+	keys, entries, spare := s.keys(), s.entries[:s.rows], s.entries[s.rows:2*s.rows]
 	long := false
 	for i := range s.rows {
 		var prefix [sortPrefixLen]byte
@@ -69,7 +71,7 @@ func (s *sorter) order(ctx context.Context) ([]int32, error) {
 		}
 		return int(a.row - b.row)
 	}
-	if err := radixSort(ctx, entries, make([]sortEntry, len(entries)), 0, compare); err != nil {
+	if err := radixSort(ctx, entries, spare, 0, compare); err != nil {
 		return nil, err
 	}
 	rows := make([]int32, len(entries))
@@ -123,6 +125,19 @@ func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare 
 		start = end
 	}
 	return nil
+}
+
+// empty drops the rows but keeps their memory, since fresh memory costs more than sorting does.
+func (s *sorter) empty() {
+	s.rows = 0
+	for _, col := range s.cols {
+		col.Reset(0)
+	}
+}
+
+func (s *sorter) clear() {
+	s.rowStore.clear()
+	s.entries = nil
 }
 
 // keep drops all but the given rows, which then come in that order.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -198,6 +200,22 @@ func newSpillParts(file *spillFile, kinds []vector.Kind, depth int) *spillParts 
 		parts.runs[i] = file.newRun(kinds)
 	}
 	return parts
+}
+
+func (s *spillParts) deal(probe *keyProbe, keys *eval.List, b *vector.Batch) error {
+	values, err := keys.Eval(b.Cols, b.Rows)
+	if err != nil {
+		return err
+	}
+	return s.add(probe, values, b.Cols, b.Rows)
+}
+
+// finish ends the writing, after which each run may be read by a different goroutine.
+func (s *spillParts) finish() (err error) {
+	for _, run := range s.runs {
+		err = cmp.Or(err, run.finish())
+	}
+	return err
 }
 
 func (s *spillParts) add(probe *keyProbe, keys, cols []*vector.Vector, rows []int32) error {

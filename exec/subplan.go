@@ -55,7 +55,7 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	// whose answer is the same for all, or that must not run twice. No worker gets a volatile one.
 	if len(n.Params) == 0 || s.keepsRows && n.Volatility() == builtin.Volatile {
 		if first := b.once[n]; first != nil && slices.Equal(first.spools, s.spools) {
-			return first.compute
+			return eval.Subplan{Compute: first.compute}
 		}
 		b.once[n] = s
 	}
@@ -68,15 +68,17 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	if test := n.Test; s.keepsRows && test != nil && test.Comparison() == builtin.Equal && test.Args[0].Fixed() && !test.Args[1].HasOp(expr.Outer) {
 		s.candidate, s.member = b.over(nil).Compile(test.Args[0]), b.over(layout).Compile(test.Args[1])
 		s.newMembers = func() *eval.ValueSet { return eval.NewValueSet(test.Args[1].Type) }
+		if len(n.Params) == 1 && test.Args[0].Bare().Op == expr.Outer {
+			return eval.Subplan{Compute: s.compute, Members: s.loadedMembers}
+		}
 	} else if s.keepsRows {
 		s.tuples = b.newTupleSet(n.Test, layout)
 	}
-	return s.compute
+	return eval.Subplan{Compute: s.compute}
 }
 
-func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// forgetIfStale drops what was remembered from an earlier run.
+func (s *subplan) forgetIfStale() {
 	version := s.run.epoch
 	for _, spool := range s.spools {
 		version += spool.generation
@@ -84,6 +86,19 @@ func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
 	if version != s.version {
 		s.version, s.known, s.loaded = version, false, false
 	}
+}
+
+func (s *subplan) loadedMembers() (_ *eval.ValueSet, err error) {
+	if s.forgetIfStale(); !s.loaded {
+		err = s.load()
+	}
+	return s.members, err
+}
+
+func (s *subplan) compute(args []vector.Value) (_ vector.Value, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.forgetIfStale()
 	if s.known && slices.EqualFunc(args, s.params, vector.Value.Identical) {
 		return s.answer, nil
 	}

@@ -45,6 +45,8 @@ func NewSelector(c Comparison, t types.Type) Selector {
 	switch {
 	case t.Kind == vector.Int:
 		return c.selectWords
+	case t.Kind == vector.Float:
+		return c.selectFloats
 	case t.Kind == vector.Decimal:
 		return c.decimalSelector(t.Order())
 	case t.Bytewise() && (c == Equal || c == NotEqual):
@@ -73,6 +75,15 @@ func (c Comparison) selectWords(dst []int32, a, b *vector.Vector, rows []int32) 
 	for _, i := range rows {
 		dst[n] = i
 		n += step(c.Accepts(compareWords(x[i], y[i])))
+	}
+	return dst[:n]
+}
+
+func (c Comparison) selectFloats(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
+	n, x, y := 0, a.Words, b.Words
+	for _, i := range rows {
+		dst[n] = i
+		n += step(c.Accepts(compareWords(types.FloatRank(x[i]), types.FloatRank(y[i]))))
 	}
 	return dst[:n]
 }

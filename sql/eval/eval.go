@@ -26,8 +26,13 @@ func (f Evaluator) Value() (vector.Value, error) {
 	return v.Value(0), nil
 }
 
-// Subplan computes a subquery for one set of arguments.
-type Subplan func(args []vector.Value) (vector.Value, error)
+// Subplan is a subquery that is ready to run.
+type Subplan struct {
+	// Compute gives its value for one set of arguments.
+	Compute func(args []vector.Value) (vector.Value, error)
+	// Members is set if that value is whether its one argument is in a set, which Members returns.
+	Members func() (*ValueSet, error)
+}
 
 // Env is what expressions read besides their rows.
 type Env struct {
@@ -159,7 +164,7 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 	case expr.In:
 		return c.in(e)
 	case expr.Subquery:
-		return c.rowwise(e, false, c.Subplan(e))
+		return c.subquery(e)
 	case expr.Row:
 		return c.row(e)
 	case expr.Field:

@@ -5,54 +5,26 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// ValueSet answers "x IN (...)" for values of one order.
-type ValueSet struct {
-	t       types.Type
-	order   types.Ordered
-	words   map[int64]struct{}
-	keys    map[string]struct{}
-	hasNull bool
-	key     []byte
+// member compiles the test of an expression's one argument against a set.
+func (c Compiler) member(e *expr.Expr, members func() (*ValueSet, error)) Evaluator {
+	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		set, err := members()
+		if err == nil {
+			set.Test(out, args[0], rows)
+		}
+		return err
+	})
 }
 
-// NewValueSet returns an empty set.
-func NewValueSet(t types.Type) *ValueSet {
-	return &ValueSet{t: t, order: t.Order(), words: map[int64]struct{}{}, keys: map[string]struct{}{}}
-}
-
-func (s *ValueSet) keyOf(v vector.Value) []byte {
-	s.key = s.order.AppendKey(s.key[:0], v)
-	return s.key
-}
-
-// Add puts a value, which may be NULL, in the set.
-func (s *ValueSet) Add(v vector.Value) {
-	switch {
-	case v.Null:
-		s.hasNull = true
-	case s.t.Kind == vector.Int:
-		s.words[v.Word] = struct{}{}
-	default:
-		s.keys[string(s.keyOf(v))] = struct{}{}
+func (c Compiler) subquery(e *expr.Expr) Evaluator {
+	plan := c.Subplan(e)
+	if plan.Members != nil {
+		return c.member(e, plan.Members)
 	}
-}
-
-// Has returns true, false or NULL, as IN does.
-func (s *ValueSet) Has(v vector.Value) vector.Value {
-	var found bool
-	switch {
-	case v.Null:
-		return vector.Value{Null: s.hasNull || len(s.words)+len(s.keys) > 0}
-	case s.t.Kind == vector.Int:
-		_, found = s.words[v.Word]
-	default:
-		_, found = s.keys[string(s.keyOf(v))]
-	}
-	return vector.Value{Word: vector.BoolWord(found), Null: !found && s.hasNull}
+	return c.rowwise(e, false, plan.Compute)
 }
 
 func (c Compiler) in(e *expr.Expr) Evaluator {
@@ -63,7 +35,7 @@ func (c Compiler) in(e *expr.Expr) Evaluator {
 		for _, item := range items {
 			set.Add(item.Value)
 		}
-		return c.mapping(e.WithArgs(e.Args[0]), func(v vector.Value) (vector.Value, error) { return set.Has(v), nil })
+		return c.member(e.WithArgs(e.Args[0]), func() (*ValueSet, error) { return set, nil })
 	}
 	compare, equal := c.operator(e, e.Args[0].Type, items[0].Type), vector.New(vector.Int)
 	pair := make([]*vector.Vector, 2)

@@ -43,13 +43,14 @@ const (
 	UseIndexOrder    Rule = "use_index_order"
 	OrderFilters     Rule = "order_filters"
 	PushKeyFilters   Rule = "push_key_filters"
+	SplitDistinct    Rule = "split_distinct"
 	MergeSorted      Rule = "merge_sorted"
 )
 
 // Rules lists every rule.
 var Rules = []Rule{
 	FoldConstants, FactorOr, Decorrelate, PushFilters, NarrowOuterJoins, ExcludeChildren, ReorderJoins,
-	BoundSorts, UseIndexOrder, OrderFilters, PushKeyFilters, MergeSorted,
+	BoundSorts, UseIndexOrder, OrderFilters, PushKeyFilters, SplitDistinct, MergeSorted,
 	PushRemoteFilter, PushRemoteWork, PushRemoteAggregate, PushRemoteDistinct, PushRemoteSort, PushRemoteLimit,
 	PushRemoteJoin, PushRemoteKeys, PushRemoteLocks, PushRemoteWrite,
 }
@@ -118,6 +119,7 @@ func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.No
 	node = upward(node, o.expandPartitions)
 	node = o.planJoins(node)
 	node = upward(node, o.aggregatePartitions)
+	node = upward(node, o.splitDistinct)
 	node = upward(node, o.chooseAccess)
 	node = o.pruneColumns(node, needed)
 	o.optimizeSubqueries(node, once)

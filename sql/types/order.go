@@ -77,3 +77,8 @@ func (d Direction) AppendKey(dst []byte, order Ordered, v vector.Value) []byte {
 	}
 	return dst
 }
+
+// AppendWordKey is AppendKey for a value of kind Int that is not NULL.
+func (d Direction) AppendWordKey(dst []byte, word int64) []byte {
+	return AppendWordKey(append(dst, KeyValue), word^-vector.BoolWord(d.Descending))
+}

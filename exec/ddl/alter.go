@@ -205,8 +205,7 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
 		return errDefinition(`cannot change logged status of table "%s" because it is temporary`, object.Head().Name)
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
-		_, err := c.roleName(cmd.Newowner)
-		return err
+		return c.giveRelation(c.catalog().Object(object.Head().OID), cmd.Newowner)
 	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions && slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):
 		return errSyntax("RESET must not include values for parameters")
 	case slices.Equal(action.kinds, hinted):

@@ -46,6 +46,8 @@ func (c *command) lockCommented(kind pg.ObjectType, name *pg.Node) (object catal
 	switch kind {
 	case pg.ObjectType_OBJECT_DATABASE:
 		object, err = lockNamed[*catalog.Database](c, 0, word, commentLock, errNoDatabase(word))
+	case pg.ObjectType_OBJECT_ROLE:
+		object, err = c.lockRole(namedRole(word), commentLock, c.mayManage("comment on"))
 	case pg.ObjectType_OBJECT_SCHEMA:
 		object, err = c.lockSchema(word, commentLock)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:

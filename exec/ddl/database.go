@@ -15,14 +15,20 @@ import (
 
 // CreateDatabase adds a database, with its schema public.
 func CreateDatabase(s Session, name string) error {
-	c := &command{Session: s}
+	return (&command{Session: s}).addDatabase(name, s.Names().Role)
+}
+
+func (c *command) addDatabase(name string, owner types.OID) error {
 	if err := c.claimDatabase(name); err != nil {
 		return err
 	}
 	database := &catalog.Database{Header: c.newHeader(nil, name)}
+	database.Owner = owner
 	c.Put(database)
 	public := &catalog.Schema{Header: c.newHeader(database, "public")}
 	public.Comments = map[types.OID]string{0: "standard public schema"} // pg_dump writes any other
+	public.Owner = catalog.DatabaseOwner
+	public.ACL = catalog.OnSchema.Initial(public.Owner).With(catalog.Grant{Grantee: catalog.Public, Grantor: public.Owner, Privileges: catalog.Usage})
 	c.Put(public)
 	return nil
 }
@@ -58,10 +64,8 @@ func (c *command) checkDatabaseOption(node *pg.Node) error {
 	case !known && name != "owner" && name != "template":
 		return errSyntax(`option "%s" not recognized`, name).At(option.Location)
 	case option.Arg == nil, slices.Contains(accepted, strings.ToLower(value)),
-		name == "owner" && value == c.Names().User, name == "template" && isTemplate(value):
+		name == "owner", name == "template" && isTemplate(value):
 		return nil
-	case name == "owner":
-		return errNoRole(value)
 	case name == "template" && catalog.Find[*catalog.Database](c.catalog(), 0, value) == nil:
 		return pgerr.New(pgerr.InvalidCatalogName, `template database "%s" does not exist`, value)
 	}
@@ -69,11 +73,19 @@ func (c *command) checkDatabaseOption(node *pg.Node) error {
 }
 
 func (c *command) createDatabase(stmt *pg.CreatedbStmt) error {
-	_, repeated := optionsByName(stmt.Options)
-	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, each(stmt.Options, c.checkDatabaseOption)); err != nil {
+	options, repeated := optionsByName(stmt.Options)
+	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, c.mayMakeDatabase("create"), each(stmt.Options, c.checkDatabaseOption)); err != nil {
 		return err
 	}
-	return CreateDatabase(c.Session, stmt.Dbname)
+	spec := &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}
+	if given := options["owner"]; given.GetArg() != nil {
+		spec = namedRole(optionText(given))
+	}
+	owner, err := c.newOwner(spec)
+	if err != nil {
+		return err
+	}
+	return c.addDatabase(stmt.Dbname, owner.OID)
 }
 
 func (c *command) dropDatabase(stmt *pg.DropdbStmt) error {

@@ -172,7 +172,7 @@ func (c *command) dropObjects(stmt *pg.DropStmt) error {
 	var objects []catalog.Object
 	var targets []target
 	for _, node := range stmt.Objects {
-		object, err := c.findToDrop(stmt.RemoveType, node)
+		object, err := c.permitting(c.mayDrop).findToDrop(stmt.RemoveType, node)
 		if err == nil {
 			objects, targets = append(objects, object), append(targets, target{oid: object.Head().OID})
 		} else if err := c.skipIf(stmt.MissingOk && isMissing(err), pgerr.From(err)); err != nil {
@@ -242,6 +242,8 @@ func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object
 		case kindOf(object) != kind:
 			return nil, errWrongType(`"%s" is not %s`, name.Name, withArticle(kind)).
 				WithHint("Use DROP %s to remove %s.", strings.ToUpper(kindOf(object)), withArticle(kindOf(object)))
+		case c.mayDrop(object) != nil:
+			return nil, c.mayDrop(object)
 		default:
 			return object, c.lockToDrop(target{oid: object.Head().OID})
 		}

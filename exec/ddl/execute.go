@@ -21,6 +21,8 @@ type command struct {
 	fresh types.OID
 	// only says that the statement has ONLY, and that its table has partitions or children which are to be left alone.
 	only bool
+	// permit, if set, decides who may lock an object, in place of the rule in mayLock.
+	permit func(catalog.Object) error
 }
 
 // Handles reports whether Execute runs statements of this kind.
@@ -34,6 +36,11 @@ func Execute(s Session, statement parser.Statement) (tag string, err error) {
 	tag, run := (&command{Session: s}).dispatch(statement)
 	if run == nil {
 		return "", pgerr.Unsupported("%s", binder.Describe(statement.Node))
+	}
+	if role := s.Names().Role; role != catalog.FirstRole { // what it comes to own must not outlive it
+		if err := (&command{Session: s}).pinRole(role); err != nil {
+			return "", err
+		}
 	}
 	return tag, run()
 }
@@ -109,7 +116,7 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 	case *pg.Node_DropUserMappingStmt:
 		return "DROP USER MAPPING", with(c.dropUserMapping, n.DropUserMappingStmt)
 	}
-	return "", nil
+	return c.dispatchRights(statement.Node)
 }
 
 // keyword spells a kind of object as statements do.
@@ -166,7 +173,7 @@ func (c *command) newOID() types.OID { return types.OID(c.Store().NewID()) }
 
 // newHeader starts an object within scope, which may be nil.
 func (c *command) newHeader(scope catalog.Object, name string) catalog.Header {
-	h := catalog.Header{OID: c.newOID(), Name: name}
+	h := catalog.Header{OID: c.newOID(), Name: name, Owner: c.Names().Role}
 	if scope != nil {
 		h.Scope, h.Temporary = scope.Head().OID, scope.Head().Temporary
 	}

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -36,7 +37,7 @@ func (c *command) changeOptions(server *catalog.Server, place fdw.Place, old cat
 	if wrapper == nil {
 		return nil, errNoWrapper(server.Wrapper)
 	}
-	return options, wrapper.CheckOptions(place, options)
+	return options, cmp.Or(wrapper.CheckOptions(place, options), c.checkGuardedOptions(old, options))
 }
 
 func errNoWrapper(name string) error {
@@ -61,6 +62,9 @@ func (c *command) server(oid types.OID) *catalog.Server {
 func (c *command) createExtension(stmt *pg.CreateExtensionStmt) error {
 	if c.Wrapper(stmt.Extname) == nil {
 		return errFeature(`extension "%s" is not available`, stmt.Extname)
+	}
+	if !c.Names().IsSuperuser() && catalog.Find[*catalog.Extension](c.catalog(), c.Names().Database, stmt.Extname) == nil {
+		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must be superuser to create this extension.")
 	}
 	options, err := optionsByName(stmt.Options)
 	if err != nil {
@@ -92,7 +96,7 @@ func (c *command) createServer(stmt *pg.CreateForeignServerStmt) error {
 	if free, err := c.claimServer(stmt.Servername, stmt.IfNotExists); !free {
 		return err
 	}
-	extension, err := lockNamed[*catalog.Extension](c, c.Names().Database, stmt.Fdwname, txn.AccessShare, errNoWrapper(stmt.Fdwname))
+	extension, err := lockNamed[*catalog.Extension](c.needing(catalog.Usage), c.Names().Database, stmt.Fdwname, txn.AccessShare, errNoWrapper(stmt.Fdwname))
 	if err != nil {
 		return err
 	}
@@ -125,12 +129,19 @@ func (c *command) alterServer(stmt *pg.AlterForeignServerStmt) error {
 
 // mappingKey resolves the user and the server of a user mapping, and pins the server.
 func (c *command) mappingKey(role *pg.RoleSpec, serverName string) (user string, server *catalog.Server, err error) {
-	if role.Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC {
-		user = catalog.PublicUser
-	} else if user, err = c.roleName(role); err != nil {
+	grantee, err := c.grantee(role)
+	if err != nil {
 		return "", nil, err
 	}
-	server, err = c.lockServer(serverName, txn.AccessShare)
+	if user = catalog.PublicUser; grantee != catalog.Public {
+		user = c.catalog().RoleName(grantee)
+	}
+	server, err = c.permitting(func(server catalog.Object) error {
+		if names := c.Names(); grantee == names.Role && !names.Owns(server) {
+			return names.Check(server, catalog.Usage)
+		}
+		return c.Names().CheckOwner(server)
+	}).lockServer(serverName, txn.AccessShare)
 	return user, server, err
 }
 
@@ -139,7 +150,7 @@ func (c *command) lockUserMapping(role *pg.RoleSpec, serverName string) (*catalo
 	if err != nil {
 		return nil, err
 	}
-	return lockNamed[*catalog.UserMapping](c, server.OID, user, txn.AccessExclusive,
+	return lockNamed[*catalog.UserMapping](c.permitting(anyone), server.OID, user, txn.AccessExclusive,
 		pgerr.New(pgerr.UndefinedObject, `user mapping for "%s" does not exist for server "%s"`, user, serverName))
 }
 
@@ -181,7 +192,7 @@ func (c *command) dropUserMapping(stmt *pg.DropUserMappingStmt) error {
 
 // makeForeign turns a table that is being defined into a foreign table.
 func (c *command) makeForeign(table *catalog.Table, stmt *pg.CreateForeignTableStmt) error {
-	server, err := c.lockServer(stmt.Servername, txn.AccessShare)
+	server, err := c.needing(catalog.Usage).lockServer(stmt.Servername, txn.AccessShare)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func (c *command) importForeignSchema(stmt *pg.ImportForeignSchemaStmt) error {
-	server, err := c.lockServer(stmt.ServerName, txn.AccessShare)
+	server, err := c.needing(catalog.Usage).lockServer(stmt.ServerName, txn.AccessShare)
 	if err != nil {
 		return err
 	}

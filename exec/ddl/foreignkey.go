@@ -35,7 +35,8 @@ func foreignKeyColumns(table *catalog.Table, nodes []*pg.Node) (ids []catalog.Co
 }
 
 func (c *command) addForeignKey(table *catalog.Table, def *pg.Constraint) error {
-	target, err := c.lockTable(def.Pktable, txn.ShareRowExclusive, `referenced relation "%s" is not a table`, catalog.Heap, catalog.Partitioned)
+	mayRefer := func(o catalog.Object) error { return c.Names().CheckColumns(o, catalog.References, nil) }
+	target, err := c.permitting(mayRefer).lockTable(def.Pktable, txn.ShareRowExclusive, `referenced relation "%s" is not a table`, catalog.Heap, catalog.Partitioned)
 	notValid := def.SkipValidation && table.OID != c.fresh
 	switch {
 	case err != nil:
@@ -56,6 +57,9 @@ func (c *command) addForeignKey(table *catalog.Table, def *pg.Constraint) error 
 		return err
 	}
 	if err := c.findTargetKey(key, target, def.PkAttrs); err != nil {
+		return err
+	}
+	if err := c.Names().CheckColumns(target, catalog.References, key.TargetColumns); err != nil {
 		return err
 	}
 	if len(key.Columns) != len(key.TargetColumns) {

@@ -56,6 +56,9 @@ func (c *command) addLike(d *draft, clause *pg.TableLikeClause) error {
 		return errFeature("LIKE is not supported for creating foreign tables")
 	}
 	object, err := LockRelation(c.Session, clause.Relation, txn.AccessShare, true)
+	if err == nil {
+		err = c.Names().Check(object, catalog.Select|catalog.Usage)
+	}
 	if err != nil {
 		return pgerr.From(err).At(clause.Relation.Location)
 	}

@@ -33,6 +33,9 @@ func isMissing(err error) bool {
 func (c *command) lockFound(mode txn.Mode, wait bool, find func() (catalog.Object, error)) (catalog.Object, error) {
 	for locked := types.OID(0); ; {
 		object, err := find()
+		if err == nil {
+			err = c.mayLock(object, mode)
+		}
 		if err != nil || object.Head().OID == locked {
 			return object, err
 		}
@@ -93,7 +96,9 @@ func (c *command) lockToChange(name catalog.QualifiedName, mode txn.Mode) (catal
 	object, err := c.lockFound(mode, true, func() (catalog.Object, error) {
 		object, err := c.findRelation(name)
 		if index, ok := object.(*catalog.Index); ok {
-			err = c.lockFamily(index.Table, mode)
+			if err = c.mayLock(index, mode); err == nil {
+				err = c.lockFamily(index.Table, mode)
+			}
 		}
 		return object, err
 	})
@@ -140,6 +145,9 @@ func (c *command) lockSources(object catalog.Object, mode txn.Mode, wait bool, s
 	if view := c.table(oid); view != nil && view.View != nil {
 		for _, source := range view.View.Sources {
 			if t := c.table(source.OID); t != nil {
+				if err := c.readerOf(view).Check(t, lockPrivileges(mode)); err != nil {
+					return err
+				}
 				below = append(below, t)
 			}
 		}
@@ -151,7 +159,7 @@ func (c *command) lockTables(stmt *pg.LockStmt) error {
 	mode := txn.Mode(stmt.Mode)
 	return each(stmt.Relations, func(node *pg.Node) error {
 		name := node.GetRangeVar()
-		object, err := LockRelation(c.Session, name, mode, !stmt.Nowait)
+		object, err := c.needing(lockPrivileges(mode)).lockFound(mode, !stmt.Nowait, func() (catalog.Object, error) { return c.findRelation(binder.TableName(name)) })
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ const (
 )
 
 var classNames = map[catalog.Class]string{
-	catalog.ClassDatabase: "database", catalog.ClassSchema: "schema", catalog.ClassIndex: kindIndex,
+	catalog.ClassRole: "role", catalog.ClassDatabase: "database", catalog.ClassSchema: "schema", catalog.ClassIndex: kindIndex,
 	catalog.ClassSequence: kindSequence, catalog.ClassConstraint: "constraint", catalog.ClassExtension: "extension",
 	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: kindType,
 }
@@ -172,7 +172,7 @@ func (c *command) defaultSchema() string {
 		if name == "$user" {
 			name = names.User
 		}
-		if name == "pg_temp" || names.Schema(name) != nil {
+		if name == "pg_temp" || names.Schema(name) != nil && names.Check(names.Schema(name), catalog.Usage) == nil {
 			return name
 		}
 	}
@@ -192,6 +192,9 @@ func (c *command) creationSchema(name *pg.RangeVar) (*catalog.Schema, error) {
 	case "":
 		return nil, pgerr.New(pgerr.InvalidSchemaName, "no schema has been selected to create in").At(name.Location)
 	case "pg_temp":
+		if c.Names().Check(c.database(), catalog.MakeTemporary) != nil {
+			return nil, errDenied(`permission denied to create temporary tables in database "%s"`, c.database().Head().Name).At(name.Location)
+		}
 		c.TempSchema()
 	}
 	schema, err := c.lockSchema(wanted, txn.AccessShare)
@@ -204,6 +207,8 @@ func (c *command) creationSchema(name *pg.RangeVar) (*catalog.Schema, error) {
 		return nil, errDefinition("cannot create temporary relation in non-temporary schema").At(name.Location)
 	case name.Relpersistence == "u" && schema.Temporary:
 		return nil, errDefinition("only temporary relations may be created in temporary schemas").At(name.Location)
+	case c.Names().Check(schema, catalog.Create) != nil:
+		return nil, catalog.ErrDenied(schema).At(name.Location)
 	case schema.BuiltIn():
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to create "%s.%s"`, schema.Name, name.Relname).
 			WithDetail("System catalog modifications are currently disallowed.")
@@ -219,20 +224,4 @@ func (c *command) newRelation(name *pg.RangeVar, ifNotExists bool) (catalog.Head
 	}
 	free, err := c.claimRelation(schema.OID, name.Relname, ifNotExists)
 	return c.newHeader(schema, name.Relname), free, err
-}
-
-// roleName resolves a role. The connection's user is the only one there is.
-func (c *command) roleName(role *pg.RoleSpec) (string, error) {
-	user, name := c.Names().User, role.Rolename
-	switch {
-	case role.Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC:
-		name = catalog.PublicUser
-	case role.Roletype != pg.RoleSpecType_ROLESPEC_CSTRING || name == user:
-		return user, nil
-	}
-	return "", errNoRole(name)
-}
-
-func errNoRole(name string) *pgerr.Error {
-	return pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, name)
 }

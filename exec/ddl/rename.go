@@ -30,6 +30,8 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 	switch stmt.RenameType {
 	case pg.ObjectType_OBJECT_DATABASE:
 		return c.renameDatabase(stmt.Subname, stmt.Newname)
+	case pg.ObjectType_OBJECT_ROLE:
+		return c.renameRole(stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_SCHEMA:
 		return c.renameSchema(stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
@@ -72,7 +74,7 @@ func (c *command) rename(stmt *pg.RenameStmt) error {
 
 func (c *command) renameDatabase(from, to string) error {
 	database, err := lockNamed[*catalog.Database](c, 0, from, txn.AccessExclusive, errNoDatabase(from))
-	if err := cmp.Or(err, c.claimDatabase(to)); err != nil {
+	if err := cmp.Or(err, c.mayMakeDatabase("rename"), c.claimDatabase(to)); err != nil {
 		return err
 	}
 	if database.OID == c.Names().Database {
@@ -126,6 +128,9 @@ func (c *command) moveRelation(object catalog.Object, schema types.OID, name str
 // renameRelation also renames the key that an index enforces.
 func (c *command) renameRelation(object catalog.Object, name string) error {
 	head := object.Head()
+	if err := c.Names().Check(c.catalog().Object(head.Scope), catalog.Create); err != nil {
+		return err
+	}
 	if _, err := c.claimRelation(head.Scope, name, false); err != nil {
 		return err
 	}
@@ -236,22 +241,4 @@ func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 		}
 		return err
 	})
-}
-
-// changeOwner runs OWNER TO for what is not a relation. As there is one role, it only checks the names.
-func (c *command) changeOwner(stmt *pg.AlterOwnerStmt) (err error) {
-	switch name := stmt.Object.GetString_().GetSval(); stmt.ObjectType {
-	case pg.ObjectType_OBJECT_DATABASE:
-		_, err = lockNamed[*catalog.Database](c, 0, name, txn.AccessShare, errNoDatabase(name))
-	case pg.ObjectType_OBJECT_SCHEMA:
-		_, err = c.lockSchema(name, txn.AccessShare)
-	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
-		_, err = c.lockServer(name, txn.AccessShare)
-	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
-		_, err = c.lockSaidType(stmt.ObjectType, &pg.TypeName{Names: stmt.Object.GetList().Items, Location: -1})
-	default:
-		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
-	}
-	_, roleErr := c.roleName(stmt.Newowner)
-	return cmp.Or(roleErr, err)
 }

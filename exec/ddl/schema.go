@@ -17,6 +17,9 @@ import (
 )
 
 func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
+	if err := c.Names().Check(c.database(), catalog.Create); err != nil {
+		return false, err
+	}
 	if strings.HasPrefix(name, "pg_") {
 		return false, pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
@@ -27,29 +30,32 @@ func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
 func (c *command) database() catalog.Object { return c.catalog().Object(c.Names().Database) }
 
 func (c *command) createSchema(stmt *pg.CreateSchemaStmt) error {
-	name := stmt.Schemaname
+	name, owner := stmt.Schemaname, c.Names().Role
 	if stmt.Authrole != nil {
-		owner, err := c.roleName(stmt.Authrole)
+		role, err := c.newOwner(stmt.Authrole)
 		if err != nil {
 			return err
 		}
-		name = cmp.Or(name, owner)
+		name, owner = cmp.Or(name, role.Name), role.OID
 	}
 	if free, err := c.claimSchema(name, stmt.IfNotExists); !free {
 		return err
 	}
-	c.Put(&catalog.Schema{Header: c.newHeader(c.database(), name)})
-	return c.createElements(name, stmt.SchemaElts)
+	schema := &catalog.Schema{Header: c.newHeader(c.database(), name)}
+	schema.Owner = owner
+	c.Put(schema)
+	return c.createElements(name, owner, stmt.SchemaElts)
 }
 
-// inSchema is a session whose search path starts with a given schema.
+// inSchema is a session whose search path starts with a given schema, and that acts as its owner.
 type inSchema struct {
 	Session
 	schema string
+	owner  types.OID
 }
 
 func (s inSchema) Names() catalog.Resolver {
-	names := s.Session.Names()
+	names := s.Session.Names().As(s.owner)
 	names.SearchPath = append([]string{s.schema}, names.SearchPath...)
 	return names
 }
@@ -78,7 +84,7 @@ func (n namesInSchema) RelationOID(name string) (types.OID, error) {
 }
 
 // createElements runs the statements within a CREATE SCHEMA: first the sequences, then the tables, then the indexes.
-func (c *command) createElements(schema string, elements []*pg.Node) error {
+func (c *command) createElements(schema string, owner types.OID, elements []*pg.Node) error {
 	var passes [3][]*pg.Node
 	for _, element := range elements {
 		element = proto.Clone(element).(*pg.Node)
@@ -93,7 +99,7 @@ func (c *command) createElements(schema string, elements []*pg.Node) error {
 		names[i].Schemaname, passes[i] = schema, append(passes[i], element)
 	}
 	return each(slices.Concat(passes[:]...), func(element *pg.Node) error {
-		_, err := Execute(inSchema{c.Session, schema}, parser.Statement{Node: element})
+		_, err := Execute(inSchema{c.Session, schema, owner}, parser.Statement{Node: element})
 		return err
 	})
 }

@@ -166,7 +166,7 @@ func (c *command) setOwner(s *catalog.Sequence, path []string) error {
 	if err != nil {
 		return err
 	}
-	object, err := c.lockToChange(name, txn.AccessShare)
+	object, err := c.permitting(c.Names().CheckOwner).lockToChange(name, txn.AccessShare)
 	if err != nil {
 		return err
 	}
@@ -266,6 +266,7 @@ func (c *command) addOwnedSequence(oid types.OID, column string, s *catalog.Sequ
 		return err
 	}
 	s.Header, s.Storage = c.newHeader(c.catalog().Object(table.Scope), name), c.newStorage()
+	s.Owner = table.Owner
 	s.OwnerTable, s.OwnerColumn = oid, findColumn(table, column).ID
 	c.Put(s)
 	next, err := binder.Call("nextval", expr.NewConst(vector.IntValue(int64(s.OID)), types.Regclass))

@@ -4,8 +4,11 @@ package ddl
 import (
 	"context"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -33,6 +36,11 @@ type Session interface {
 	Delete(types.OID)
 	// TempSchema returns the connection's temporary schema, creating it if need be.
 	TempSchema() types.OID
+
+	// SettingValue checks the value that a SET clause gives, and returns its text.
+	SettingValue(*pg.VariableSetStmt) (string, error)
+	// Identity names the session's users.
+	Identity() builtin.Identity
 
 	// Binder binds against Names as it is now.
 	Binder() *binder.Binder

@@ -45,7 +45,7 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 	}
 	for _, node := range stmt.Relations {
 		name := node.GetRangeVar()
-		table, err := c.lockTable(name, txn.AccessExclusive, `"%s" is not a table`, catalog.Heap, catalog.Partitioned, catalog.Foreign)
+		table, err := c.needing(catalog.Truncate).lockTable(name, txn.AccessExclusive, `"%s" is not a table`, catalog.Heap, catalog.Partitioned, catalog.Foreign)
 		if err != nil {
 			return err
 		}
@@ -72,6 +72,9 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 					WithDetail(`Table "%s" references "%s".`, referrer.Name, tables[i].Name).
 					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, referrer.Name)
 			default:
+				if err := c.Names().Check(referrer, catalog.Truncate); err != nil {
+					return err
+				}
 				known := len(tables)
 				include(c.family(referrer.OID))
 				for _, table := range tables[known:] {
@@ -116,6 +119,9 @@ func (c *command) truncate(table *catalog.Table, restart bool) error {
 		return err
 	}
 	for _, sequence := range sequences {
+		if err := c.Names().CheckOwner(sequence); err != nil {
+			return err
+		}
 		edit(c, sequence, func(s *catalog.Sequence) { s.Storage, s.First, s.FirstCalled = c.newStorage(), s.Start, false })
 	}
 	return nil

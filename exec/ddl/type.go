@@ -50,6 +50,9 @@ func (c *command) pinTypes(used ...types.Type) error {
 			return nil
 		}
 		if owner := c.catalog().TypeOwner(t.ID()); owner != nil {
+			if kind, _ := catalog.Guard(owner); kind == catalog.OnType && c.Names().Check(owner, catalog.Usage) != nil {
+				return catalog.ErrDenied(owner)
+			}
 			if err := c.lock(owner.Head().OID, txn.AccessShare); err != nil {
 				return err
 			}

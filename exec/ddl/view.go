@@ -112,13 +112,14 @@ var checkOptions = map[pg.ViewCheckOption]catalog.CheckOption{
 	pg.ViewCheckOption_LOCAL_CHECK_OPTION: catalog.LocalCheck, pg.ViewCheckOption_CASCADED_CHECK_OPTION: catalog.CascadedCheck,
 }
 
-// viewHints are a view's options. Those of security change nothing, since there is one role.
+// viewHints are a view's options, besides check_option.
 var viewHints = map[string]hint{"security_barrier": booleanHint, "security_invoker": booleanHint}
 
 // setViewOptions sets, or resets, options of a view that is not in the catalog in this form yet.
 func (c *command) setViewOptions(view *catalog.Table, nodes []*pg.Node, reset bool) error {
 	query := *view.View
 	view.View = &query
+	view.Hints = changedHints(view.Hints, slices.DeleteFunc(slices.Clone(nodes), func(n *pg.Node) bool { return n.GetDefElem().Defname == "check_option" }), reset)
 	for _, node := range nodes {
 		switch option := node.GetDefElem(); {
 		case option.Defname == "check_option":

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/syscat"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
@@ -40,7 +41,7 @@ func (s *Session) backend() syscat.Backend {
 	defer s.mu.Unlock()
 	a := s.activity
 	b := syscat.Backend{
-		PID: s.owner.PID, Database: s.database.OID, User: Superuser, Application: a.application, State: "idle", Query: a.query,
+		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: a.query,
 		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart,
 	}
 	if remote, ok := s.client.(interface{ Address() netip.AddrPort }); ok {
@@ -74,15 +75,17 @@ var (
 )
 
 // Signal implements syscat.Session.
-func (s *Session) Signal(pid int32, terminate bool) bool {
-	other := s.engine.session(pid)
+func (s *Session) Signal(pid int32, terminate bool) (bool, error) {
+	other, names := s.engine.session(pid), s.Names()
 	switch {
 	case other == nil:
 		s.warn(pgerr.Warning, "PID %d is not a PostgreSQL backend process", pid)
+	case !names.IsSuperuser() && (names.As(other.login).IsSuperuser() || !names.Inherits(other.login) && !names.Inherits(catalog.SignalBackend)):
+		return false, errDenied("permission denied to %s", map[bool]string{true: "terminate process", false: "cancel query"}[terminate])
 	case terminate:
 		other.client.Hangup(errTerminated)
 	default:
 		other.stop(errCanceled)
 	}
-	return other != nil
+	return other != nil, nil
 }

@@ -116,7 +116,7 @@ func (s *Session) Names() catalog.Resolver { return s.namesIn(s.relations()) }
 
 func (s *Session) namesIn(relations *binder.Relations) catalog.Resolver {
 	return catalog.Resolver{
-		Catalog: relations.Catalog, Database: s.database.OID, User: Superuser,
+		Catalog: relations.Catalog, Database: s.database.OID, User: relations.Catalog.RoleName(s.role()), Role: s.role(),
 		SearchPath: s.values.SearchPath, TempSchema: s.tempSchema,
 	}
 }

@@ -18,26 +18,24 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// Connect starts a session, given the parameters of a start-up packet.
+// Connect starts a session, given the parameters of a start-up packet whose user has been authenticated.
 func (e *Engine) Connect(params map[string]string, client Client) (*Session, error) {
-	if user := params["user"]; user != Superuser {
-		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, user).
-			WithHint(`The only role is "%s".`, Superuser)
-	}
-	values, err := startupSettings(e.settings, params)
-	if err == nil {
-		err = e.extensions.checkSettings(values)
-	}
-	if err != nil {
-		return nil, err
+	role := e.Role(params["user"])
+	if role == nil {
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" does not exist`, params["user"])
+	} else if !role.Login {
+		return nil, pgerr.New(pgerr.InvalidAuthorizationSpecification, `role "%s" is not permitted to log in`, role.Name)
 	}
 	s := e.newSession(client)
-	s.resetValues, s.activity = values, activity{application: values.ApplicationName, start: datetime.FromTime(time.Now())}
-	s.adopt(configuration{values: values, lasting: values})
-	if err := s.enter(cmp.Or(params["database"], Superuser)); err != nil {
+	s.login = role.OID
+	if err := s.enter(cmp.Or(params["database"], role.Name)); err != nil {
 		return nil, err
 	}
-	if err := e.register(s); err != nil {
+	err := s.startAs(role, params)
+	if err == nil {
+		err = e.register(s, role)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -45,7 +43,66 @@ func (e *Engine) Connect(params map[string]string, client Client) (*Session, err
 	return s, nil
 }
 
-func startupSettings(base *settings.Values, params map[string]string) (values *settings.Values, err error) {
+// Role returns the role of a name, as it was last committed, or nil.
+func (e *Engine) Role(name string) *catalog.Role {
+	return catalog.Find[*catalog.Role](e.committed.Load().Catalog, 0, name)
+}
+
+// FirstRole returns the superuser that the server started with.
+func (e *Engine) FirstRole() *catalog.Role {
+	return catalog.Get[*catalog.Role](e.committed.Load().Catalog, catalog.FirstRole)
+}
+
+// startAs gives a new session its settings: the database's, then the role's, then the client's.
+func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
+	values := withIdentity(s.engine.settings, role, nil)
+	s.adopt(configuration{values: values, lasting: values})
+	if s.Names().Check(s.database, catalog.Connect) != nil {
+		return errDenied(`permission denied for database "%s"`, s.database.Name).WithDetail("User does not have CONNECT privilege.")
+	}
+	given, err := startupSettings(params)
+	if err != nil {
+		return err
+	}
+	own := slices.SortedStableFunc(slices.Values(role.Settings), func(a, b catalog.Setting) int { return cmp.Compare(a.Database, b.Database) })
+	for _, stored := range slices.Concat(s.database.Settings, own) {
+		if stored.Database != 0 && stored.Database != s.database.OID {
+			continue
+		}
+		// A stored value that has gone bad must not lock the role out.
+		if values, err = s.startWith(values, stored.Name, stored.Value); err != nil {
+			s.Notice(pgerr.From(err).WithSeverity(pgerr.SeverityWarning))
+		}
+	}
+	for name, value := range given {
+		if values, err = s.startWith(values, name, value); err != nil {
+			return err
+		}
+	}
+	s.resetValues, s.activity = values, activity{application: values.ApplicationName, start: datetime.FromTime(time.Now())}
+	s.adopt(configuration{values: values, lasting: values})
+	return nil
+}
+
+// startWith changes one setting. On failure it returns values as they were.
+func (s *Session) startWith(values *settings.Values, name, text string) (changed *settings.Values, err error) {
+	change := func(v *settings.Values) (*settings.Values, error) { return v.Set(name, text, settings.InSession) }
+	if name == "role" {
+		if change, err = s.identityChange(name, text); err != nil {
+			return values, err
+		}
+	}
+	if changed, err = change(values); err == nil {
+		err = s.engine.extensions.checkSettings(changed)
+	}
+	if err != nil {
+		return values, err
+	}
+	return changed, nil
+}
+
+// startupSettings returns the settings that a start-up packet asks for.
+func startupSettings(params map[string]string) (map[string]string, error) {
 	given := map[string]string{}
 	const space = "\x00" // stands for an escaped one while the words are split
 	words := strings.Fields(strings.NewReplacer(`\ `, space, `\\`, `\`).Replace(params["options"]))
@@ -57,20 +114,11 @@ func startupSettings(base *settings.Values, params map[string]string) (values *s
 		given[strings.ReplaceAll(name, "-", "_")] = strings.ReplaceAll(value, space, " ")
 	}
 	maps.Copy(given, params)
-	own := *base
-	own.SessionAuthorization, values = Superuser, &own
-	for name, value := range given {
-		switch name {
-		case "user", "database", "options":
-		case "replication":
-			return nil, pgerr.Unsupported("replication")
-		default:
-			if values, err = values.Set(name, value, settings.InSession); err != nil {
-				return nil, err
-			}
-		}
+	if _, asked := given["replication"]; asked {
+		return nil, pgerr.Unsupported("replication")
 	}
-	return values, nil
+	maps.DeleteFunc(given, func(name, _ string) bool { return name == "user" || name == "database" || name == "options" })
+	return given, nil
 }
 
 // enter joins a database. The lock keeps it from being dropped while the session lasts.
@@ -92,13 +140,23 @@ func (s *Session) enter(name string) error {
 	}
 }
 
-func (e *Engine) register(s *Session) error {
+func (e *Engine) register(s *Session, role *catalog.Role) error {
 	var secret [4]byte
 	rand.Read(secret[:])
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.sessions) >= e.settings.MaxConnections {
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+	}
+	if room := role.ConnectionLimit; room >= 0 && !role.Superuser {
+		for _, other := range e.sessions {
+			if other.login == role.OID {
+				room--
+			}
+		}
+		if room <= 0 {
+			return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
+		}
 	}
 	s.secret, e.sessions[s.owner.PID] = binary.BigEndian.Uint32(secret[:]), s
 	return nil
@@ -143,13 +201,13 @@ func (s *Session) Close() {
 func (s *Session) CloseDatabase(database *catalog.Database, force bool) error {
 	inUse := pgerr.New(pgerr.ObjectInUse, `database "%s" is being accessed by other users`, database.Name)
 	e := s.engine
-	e.mu.Lock()
-	for _, other := range e.sessions {
-		if force && other != s && other.database.OID == database.OID {
-			other.client.Hangup(errTerminated)
+	for _, other := range s.Backends() {
+		if force && other.PID != s.owner.PID && other.Database == database.OID {
+			if _, err := s.Signal(other.PID, true); err != nil {
+				return err
+			}
 		}
 	}
-	e.mu.Unlock()
 	// Connections that have just been closed take a moment to leave.
 	const patience = 5 * time.Second
 	ctx, cancel := context.WithTimeoutCause(s.ctx, patience, inUse)

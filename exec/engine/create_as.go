@@ -43,6 +43,9 @@ func (s *Session) createTableAs(stmt *pg.CreateTableAsStmt, params binder.Params
 	if err != nil {
 		return "", err
 	}
+	if query.denied != nil && !stmt.Into.SkipData {
+		return "", query.denied
+	}
 	if query.Write != nil {
 		return "", pgerr.New(pgerr.WrongObjectType, "prepared statement is not a SELECT")
 	}

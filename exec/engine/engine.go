@@ -18,7 +18,7 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// Superuser is the one role, and the name of the first database.
+// Superuser names the first role and the first database.
 const Superuser = syscat.Superuser
 
 // Config says how to open an engine.

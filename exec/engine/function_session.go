@@ -20,7 +20,8 @@ func (s *Session) Format() *types.Format { return &s.format }
 
 // Identity implements builtin.Session.
 func (s *Session) Identity() builtin.Identity {
-	return builtin.Identity{User: Superuser, Database: s.database.Name, PID: s.owner.PID}
+	names := s.Names()
+	return builtin.Identity{User: names.User, SessionUser: names.RoleName(s.values.SessionUser), Database: s.database.Name, PID: s.owner.PID}
 }
 
 // StatementTime implements builtin.Session.

@@ -20,6 +20,7 @@ type preparedTransaction struct {
 	Number   storage.ID
 	Time     int64
 	Database types.OID
+	Owner    types.OID
 	Edits    []edit
 
 	txn *txn.Txn
@@ -66,7 +67,7 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on temporary objects")
 	}
 	e, t := s.engine, s.tx.Txn
-	p := &preparedTransaction{GID: gid, Number: e.store.NewID(), Time: s.statementTime, Database: s.database.OID, Edits: s.tx.edits.list, txn: t, busy: true}
+	p := &preparedTransaction{GID: gid, Number: e.store.NewID(), Time: s.statementTime, Database: s.database.OID, Owner: s.role(), Edits: s.tx.edits.list, txn: t, busy: true}
 	state, err := json.Marshal(p)
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 	return nil
 }
 
-func (e *Engine) claimPrepared(gid string, database types.OID) (*preparedTransaction, error) {
+func (e *Engine) claimPrepared(gid string, by catalog.Resolver) (*preparedTransaction, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch p := e.prepared[gid]; {
@@ -93,7 +94,9 @@ func (e *Engine) claimPrepared(gid string, database types.OID) (*preparedTransac
 		return nil, pgerr.New(pgerr.UndefinedObject, `prepared transaction with identifier "%s" does not exist`, gid)
 	case p.busy:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `prepared transaction with identifier "%s" is busy`, gid)
-	case p.Database != database:
+	case p.Owner != by.Role && !by.IsSuperuser():
+		return nil, errDenied("permission denied to finish prepared transaction").WithHint("Must be superuser or the user that prepared the transaction.")
+	case p.Database != by.Database:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "prepared transaction belongs to another database").
 			WithHint("Connect to the database where the transaction was prepared to finish it.")
 	default:
@@ -107,7 +110,7 @@ func (s *Session) finishPrepared(gid, command string) error {
 		return err
 	}
 	e := s.engine
-	p, err := e.claimPrepared(gid, s.database.OID)
+	p, err := e.claimPrepared(gid, s.Names())
 	if err != nil {
 		return err
 	}

@@ -52,6 +52,9 @@ func (s *Session) NextValue(oid types.OID) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if err := s.checkSequence(definition, catalog.Usage|catalog.Update); err != nil && !s.fillsIdentity(definition) {
+		return 0, err
+	}
 	value, ok := sequence.Next(definition.After)
 	if !ok {
 		end, limit := "maximum", definition.Max
@@ -68,6 +71,9 @@ func (s *Session) NextValue(oid types.OID) (int64, error) {
 // CurrentValue implements builtin.Sequences.
 func (s *Session) CurrentValue(oid types.OID) (int64, error) {
 	definition, _, err := s.sequence(oid)
+	if err == nil {
+		err = s.checkSequence(definition, catalog.Usage|catalog.Select)
+	}
 	value, ok := s.sequences.current[oid]
 	if err == nil && !ok {
 		err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `currval of sequence "%s" is not yet defined in this session`, definition.Name)
@@ -86,6 +92,9 @@ func (s *Session) LastValue() (int64, error) {
 // SetValue implements builtin.Sequences.
 func (s *Session) SetValue(oid types.OID, value int64, called bool) error {
 	definition, sequence, err := s.writableSequence(oid, "setval()")
+	if err == nil {
+		err = s.checkSequence(definition, catalog.Update)
+	}
 	if err != nil {
 		return err
 	}

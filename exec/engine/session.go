@@ -25,6 +25,8 @@ type Session struct {
 	secret     uint32
 	database   *catalog.Database
 	tempSchema types.OID
+	// login is the role that connected. definer, unless 0, is the one that a routine runs as.
+	login, definer types.OID
 
 	configuration
 	resetValues *settings.Values // what RESET goes back to
@@ -123,7 +125,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		s.noteEnd(err != nil)
 		s.mu.Unlock()
 		if err != nil {
-			err = positioned(s.Fail(err), text)
+			err = positioned(s.Fail(s.discreet(err)), text)
 		}
 	}()
 	if err != nil {

@@ -81,7 +81,12 @@ func (s *Session) Setting(name string) (string, error) { return s.values.Show(na
 
 // SetSetting implements builtin.Session.
 func (s *Session) SetSetting(name, value string, local bool) (string, error) {
-	err := s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Set(name, value, settings.InSession) })
+	var err error
+	if isIdentity(name) {
+		err = s.setIdentity(name, value, local)
+	} else {
+		err = s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Set(name, value, settings.InSession) })
+	}
 	if err != nil {
 		return "", err
 	}
@@ -125,18 +130,23 @@ func settingText(name string, args []*pg.Node) (string, error) {
 	return strings.Join(texts, ", "), nil
 }
 
+// SettingValue implements ddl.Session.
+func (s *Session) SettingValue(stmt *pg.VariableSetStmt) (text string, err error) {
+	if stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT {
+		return s.Setting(stmt.Name)
+	}
+	if text, err = settingText(stmt.Name, stmt.Args); err == nil && stmt.Name != "role" {
+		_, err = s.values.Set(stmt.Name, text, settings.InSession)
+	}
+	return text, err
+}
+
 func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 	name, transaction := stmt.Name, stmt.Name == "TRANSACTION"
 	if alone := !s.tx.explicit && !s.tx.shared; alone && stmt.IsLocal {
 		s.Notice(errNoBlock("SET LOCAL").WithSeverity(pgerr.SeverityWarning))
 	} else if alone && transaction {
 		s.Notice(errNoBlock("SET TRANSACTION").WithSeverity(pgerr.SeverityWarning))
-	}
-	if (name == "session_authorization" || name == "role") && stmt.Kind == pg.VariableSetKind_VAR_SET_VALUE {
-		if role := constantText(stmt.Args[0].GetAConst()); role != Superuser && role != "none" {
-			return "", pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, role)
-		}
-		return "SET", nil
 	}
 	var text string
 	switch stmt.Kind {
@@ -165,8 +175,8 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 }
 
 func (s *Session) reset(name string, local bool) error {
-	if name == "session_authorization" || name == "role" { // there is only one to be
-		return nil
+	if isIdentity(name) {
+		return s.resetIdentity(name, local)
 	}
 	if strings.HasPrefix(name, "transaction_") {
 		return pgerr.New(pgerr.FeatureNotSupported, `parameter "%s" cannot be reset`, name)
@@ -177,6 +187,7 @@ func (s *Session) reset(name string, local bool) error {
 func (s *Session) resetAll() error {
 	return s.configure("all", false, func(v *settings.Values) (*settings.Values, error) {
 		fresh := *s.resetValues
+		fresh.Identity = v.Identity
 		fresh.Isolation, fresh.ReadOnly, fresh.Deferrable = v.Isolation, v.ReadOnly, v.Deferrable
 		return &fresh, nil
 	})

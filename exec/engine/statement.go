@@ -40,6 +40,8 @@ type statement struct {
 	variants planVariants
 	// custom is set if it is planned each time, for the values of its parameters.
 	custom bool
+	// unchecked is set for the server's own statements, which need no privileges.
+	unchecked bool
 }
 
 // planned reports whether a statement is one that the binder turns into a plan.
@@ -63,6 +65,9 @@ type bound struct {
 	fleeting  bool
 	// changesForeign is set if it may write or lock rows of a foreign table.
 	changesForeign bool
+	// denied is the error for a privilege that role lacks. It is raised when a plan is made, and not when a statement is prepared.
+	role   types.OID
+	denied error
 }
 
 // compiled is a finished plan.
@@ -99,7 +104,7 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 		b := s.Binder()
 		b.Params, b.Params.Types = params, slices.Clone(params.Types)
 		statement, err := bind(b)
-		result := bound{Statement: statement, relations: b.Relations, params: b.Params, fleeting: b.Fleeting}
+		result := bound{Statement: statement, relations: b.Relations, params: b.Params, fleeting: b.Fleeting, role: s.role(), denied: b.Denied()}
 		for _, use := range b.Uses {
 			for _, table := range b.Resolver.Descendants(use.Table) {
 				result.locks = append(result.locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
@@ -136,6 +141,9 @@ func (s *Session) bindStatement(node *pg.Node, params binder.Params) (bound, err
 
 // optimize finishes a plan, and reports whether it suits any parameters.
 func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, error) {
+	if b.denied != nil {
+		return nil, false, b.denied
+	}
 	c := &compiled{bound: b, generation: s.generation, serializable: s.values.Isolation == settings.Serializable}
 	statistics := &statistics{session: s, relations: b.relations}
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{
@@ -162,7 +170,7 @@ func (s *Session) compile(params binder.Params, bind func(*binder.Binder) (*plan
 }
 
 func (s *Session) current(c *compiled) bool {
-	return c != nil && c.relations == s.relations() && c.generation == s.generation && !c.fleeting &&
+	return c != nil && c.relations == s.relations() && c.generation == s.generation && c.role == s.role() && !c.fleeting &&
 		c.serializable == (s.values.Isolation == settings.Serializable) && !slices.ContainsFunc(c.sizes, tableSize.outdated)
 }
 
@@ -186,7 +194,12 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 	if st.generic = nil; st.custom {
 		params.Values = values
 	}
-	b, err := s.bindStatement(st.Node, params)
+	b, err := s.bind(params, func(b *binder.Binder) (*plan.Statement, error) {
+		if st.unchecked {
+			b.Resolver.Role = 0
+		}
+		return b.Statement(st.Node)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -218,7 +231,7 @@ func (s *Session) newRun(relations *binder.Relations) exec.Run {
 }
 
 func (s *Session) remote(relations *binder.Relations) *fdw.Statement {
-	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: Superuser}
+	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: relations.Catalog.RoleName(s.role())}
 }
 
 // execution is a plan's run, from its snapshot to its end.

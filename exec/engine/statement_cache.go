@@ -142,7 +142,7 @@ func (s *Session) internalStatement(sql string, paramTypes []types.Type) (*state
 	if err != nil {
 		return nil, err
 	}
-	st := &statement{Statement: parsed[0], source: sql, paramTypes: paramTypes}
+	st := &statement{Statement: parsed[0], source: sql, paramTypes: paramTypes, unchecked: true}
 	put(&s.cache.internal, sql, st)
 	return st, nil
 }

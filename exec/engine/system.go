@@ -79,7 +79,7 @@ func (s *Session) LockStates() []txn.LockState { return s.engine.txns.LockStates
 // PreparedXacts implements syscat.Session.
 func (s *Session) PreparedXacts() (all []syscat.PreparedXact) {
 	for _, p := range s.engine.preparedTransactions() {
-		all = append(all, syscat.PreparedXact{Number: uint32(p.Number), GID: p.GID, Prepared: p.Time, Database: p.Database})
+		all = append(all, syscat.PreparedXact{Number: uint32(p.Number), GID: p.GID, Prepared: p.Time, Database: p.Database, Owner: p.Owner})
 	}
 	return all
 }
@@ -92,7 +92,7 @@ func (s *Session) LiveRows(table *catalog.Table) int64 {
 // SequencePosition implements syscat.Session.
 func (s *Session) SequencePosition(definition *catalog.Sequence) (int64, bool) {
 	_, sequence, err := s.sequence(definition.OID)
-	if err != nil {
+	if err != nil || s.checkSequence(definition, catalog.Usage|catalog.Select) != nil {
 		return 0, false
 	}
 	state := sequence.State()

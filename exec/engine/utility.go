@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -101,7 +102,9 @@ func (s *Session) runUtility(p *portal) (err error) {
 	case *pg.Node_VacuumStmt:
 		p.tag, err = s.vacuum(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:
-		p.tag = "CHECKPOINT"
+		if p.tag = "CHECKPOINT"; !s.Names().IsSuperuser() {
+			return errDenied("permission denied to execute CHECKPOINT command")
+		}
 		s.engine.store.Sync()
 	case *pg.Node_ConstraintsSetStmt:
 		p.tag, err = "SET CONSTRAINTS", s.setConstraints(n.ConstraintsSetStmt)
@@ -151,7 +154,7 @@ func (s *Session) discard(target pg.DiscardMode, self *portal) (tag string, err 
 		s.closePortals(func(p *portal) bool { return p != self })
 		s.ReleaseAllAdvisory()
 		clear(s.statements)
-		err = s.resetAll()
+		err = cmp.Or(s.resetIdentity("session_authorization", false), s.resetIdentity("role", false), s.resetAll())
 	}
 	if all || target == pg.DiscardMode_DISCARD_PLANS {
 		s.cache = statementCache{}

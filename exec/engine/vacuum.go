@@ -75,6 +75,10 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 	if relations.Catalog.Object(oid) == nil {
 		return nil
 	}
+	if names, object := s.Names(), relations.Catalog.Object(oid); !names.Owns(object) && !names.Owns(names.Object(names.Database)) {
+		s.warn(pgerr.Warning, `permission denied to %s "%s", skipping it`, map[bool]string{true: "vacuum", false: "analyze"}[vacuum], object.Head().Name)
+		return nil
+	}
 	table, err := relations.Relation(oid)
 	if err == nil && vacuum && table.Kind == catalog.Heap {
 		err = exec.Vacuum(s.ctx, s.engine.store, table)

@@ -33,7 +33,7 @@ type activityRow struct {
 	ClientPort                                       *int32
 	BackendStart, XactStart, QueryStart, StateChange *timestamptz
 	WaitEventType, WaitEvent                         optional
-	State                                            string
+	State                                            optional
 	BackendXid, BackendXmin                          *xid
 	QueryID                                          *int64
 	Query, BackendType                               string
@@ -47,13 +47,18 @@ func (s *snapshot) nameOf(id oid) name {
 }
 
 func activityRows(s *snapshot, session Session) []activityRow {
-	locks := session.LockStates()
+	locks, names := session.LockStates(), session.Names()
 	return convert(session.Backends(), func(b Backend) activityRow {
-		user, _ := roleNamed(s.Catalog, b.User)
 		row := activityRow{
-			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: user, Usename: name(b.User), ApplicationName: b.Application,
+			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User), ApplicationName: b.Application,
 			ClientPort: orNull(int32(b.Client.Port())), BackendStart: orNull(timestamptz(b.Start)), XactStart: orNull(timestamptz(b.TransactionStart)),
-			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)), State: b.State, Query: b.Query, BackendType: "client backend",
+			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)), State: optional(b.State), Query: b.Query, BackendType: "client backend",
+		}
+		if !names.Inherits(b.User) && !names.Inherits(catalog.ReadAllStats) {
+			return activityRow{
+				Datid: row.Datid, Datname: row.Datname, Pid: row.Pid, Usesysid: row.Usesysid, Usename: row.Usename,
+				ApplicationName: row.ApplicationName, Query: "<insufficient privilege>",
+			}
 		}
 		if address := b.Client.Addr().Unmap(); address.IsValid() {
 			row.ClientAddr = inet(types.NetworkValue(netip.PrefixFrom(address, address.BitLen())).Bytes)
@@ -138,7 +143,7 @@ type preparedXactRow struct {
 
 func preparedXactRows(s *snapshot, session Session) []preparedXactRow {
 	return convert(session.PreparedXacts(), func(p PreparedXact) preparedXactRow {
-		return preparedXactRow{xid(p.Number), p.GID, timestamptz(p.Prepared), Superuser, s.nameOf(p.Database)}
+		return preparedXactRow{xid(p.Number), p.GID, timestamptz(p.Prepared), s.nameOf(p.Owner), s.nameOf(p.Database)}
 	})
 }
 

@@ -75,7 +75,7 @@ func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []at
 		row := attributeOf(table.OID, int(c.ID), c.Name, c.Type)
 		row.Attnotnull, row.Atthasdef, row.Attidentity, row.Attfdwoptions = c.NotNull, hasDefault(c), char(c.Identity), optionList(c.Options)
 		row.Attislocal, row.Attinhcount = !c.Inherited && table.Parent == 0, int16(len(s.ColumnSources(table, c.Name)))
-		if c.Generated {
+		if row.Attacl = aclItems(s.Catalog, table.ColumnACLs[c.ID]); c.Generated {
 			row.Attgenerated = 's'
 		}
 		if table.Parent != 0 { // a partition draws from its parent's sequence, and has no identity of its own

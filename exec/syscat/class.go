@@ -13,6 +13,7 @@ const (
 	pgType          = 1247
 	pgProc          = 1255
 	pgClass         = 1259
+	pgAuthID        = 1260
 	pgDatabase      = 1262
 	pgForeignServer = 1417
 	pgUserMapping   = 1418
@@ -63,7 +64,7 @@ func classRows(s *snapshot) (rows []classRow) {
 		}
 		h, version := object.Head(), s.Catalog
 		row := classRow{
-			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: ownerOf(object), Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
+			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: s.OwnerOf(object), Relacl: s.aclOf(object), Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
 			Relpages:  func(session Session) int32 { return int32(relationSize(session, version, object) / pageSize) },
 			Reltuples: func(session Session) float32 { return float32(liveRows(session, version, object)) },
 		}
@@ -106,7 +107,7 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 		row.Reloftype = of.RowType
 	}
 	if row.Reloptions = optionList(t.Hints); t.View != nil && t.View.Check != "" {
-		row.Reloptions = []string{"check_option=" + strings.ToLower(string(t.View.Check))}
+		row.Reloptions = append(row.Reloptions, "check_option="+strings.ToLower(string(t.View.Check)))
 	}
 	if row.Relispartition = t.Parent != 0; row.Relispartition {
 		row.Relpartbound = treeOf(treeBound, t.OID, 0)

@@ -33,7 +33,7 @@ type address struct {
 }
 
 var catalogsOfClasses = map[catalog.Class]oid{
-	catalog.ClassDatabase: pgDatabase, catalog.ClassSchema: pgNamespace, catalog.ClassTable: pgClass, catalog.ClassIndex: pgClass,
+	catalog.ClassRole: pgAuthID, catalog.ClassDatabase: pgDatabase, catalog.ClassSchema: pgNamespace, catalog.ClassTable: pgClass, catalog.ClassIndex: pgClass,
 	catalog.ClassSequence: pgClass, catalog.ClassConstraint: pgConstraint, catalog.ClassExtension: pgExtension,
 	catalog.ClassServer: pgForeignServer, catalog.ClassUserMapping: pgUserMapping, catalog.ClassType: pgType,
 }

@@ -16,8 +16,8 @@ func init() {
 		return rows
 	})
 	define(2396, "pg_shdescription", func(s *snapshot) (rows []sharedDescriptionRow) {
-		for _, database := range catalog.Referrers[*catalog.Database](s.Catalog, 0) {
-			for _, row := range descriptionsOf(database) {
+		for _, shared := range catalog.Referrers[catalog.Object](s.Catalog, 0) {
+			for _, row := range descriptionsOf(shared) {
 				rows = append(rows, sharedDescriptionRow{row.Objoid, row.Classoid, row.Description})
 			}
 		}

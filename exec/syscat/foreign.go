@@ -31,7 +31,7 @@ func extensionRows(s *snapshot) []extensionRow {
 		schema = public.OID
 	}
 	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) extensionRow {
-		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: ownerOf(e), Extnamespace: schema, Extrelocatable: true, Extversion: "1.1"}
+		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: s.OwnerOf(e), Extnamespace: schema, Extrelocatable: true, Extversion: "1.1"}
 	})
 }
 
@@ -47,7 +47,7 @@ type wrapperRow struct {
 func wrapperRows(s *snapshot) []wrapperRow {
 	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) wrapperRow {
 		return wrapperRow{
-			OID: e.OID, Fdwname: name(e.Name), Fdwowner: ownerOf(e),
+			OID: e.OID, Fdwname: name(e.Name), Fdwowner: s.OwnerOf(e), Fdwacl: s.aclOf(e),
 			Fdwhandler: oid(procNamed(e.Name + "_handler")), Fdwvalidator: oid(procNamed(e.Name + "_validator")),
 		}
 	})
@@ -64,7 +64,7 @@ type serverRow struct {
 
 func serverRows(s *snapshot) []serverRow {
 	return convert(every[*catalog.Server](s), func(v *catalog.Server) serverRow {
-		return serverRow{v.OID, name(v.Name), ownerOf(v), v.Extension, optional(v.Type), optional(v.Version), nil, optionList(v.Options)}
+		return serverRow{v.OID, name(v.Name), s.OwnerOf(v), v.Extension, optional(v.Type), optional(v.Version), s.aclOf(v), optionList(v.Options)}
 	})
 }
 

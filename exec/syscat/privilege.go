@@ -1,6 +1,8 @@
 package syscat
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +13,6 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-var privilegeNames = map[rune]string{
-	'a': "INSERT", 'r': "SELECT", 'w': "UPDATE", 'd': "DELETE", 'D': "TRUNCATE", 'x': "REFERENCES", 't': "TRIGGER",
-	'X': "EXECUTE", 'U': "USAGE", 'C': "CREATE", 'T': "TEMPORARY", 'c': "CONNECT", 's': "SET", 'A': "ALTER SYSTEM",
-}
-
-// defaultPrivileges has, for each of acldefault's kinds of object, what its owner may do and what everyone may.
-var defaultPrivileges = map[byte]struct{ owner, public string }{
-	'c': {}, 'r': {"arwdDxt", ""}, 's': {"rwU", ""}, 'd': {"CTc", "Tc"}, 'f': {"X", "X"}, 'l': {"U", "U"}, 'L': {"rw", ""},
-	'n': {"UC", ""}, 'p': {"sA", ""}, 't': {"C", ""}, 'F': {"U", ""}, 'S': {"U", ""}, 'T': {"U", "U"},
-}
-
 func init() {
 	function("pg_get_userbyid(oid) name", func(c call) (vector.Value, error) {
 		role, _ := roleName(c.Names().Catalog, c.oid(0))
@@ -30,11 +21,14 @@ func init() {
 	function("acldefault(char, oid) _aclitem", defaultACL)
 	tableFunction("aclexplode(_aclitem) record", "grantor oid, grantee oid, privilege_type text, is_grantable bool", explodeACL)
 	for kind, g := range map[string]guarded{
-		"table": {reg: types.Regclass, letters: "arwdDxt"}, "sequence": {reg: types.Regclass, letters: "rwU"},
-		"any_column": {reg: types.Regclass, letters: "arwx"}, "column": {reg: types.Regclass, letters: "arwx", hasColumn: true},
-		"function": {reg: types.Regprocedure, letters: "X"}, "type": {reg: types.Regtype, letters: "U"},
-		"schema": {class: catalog.ClassSchema, word: "schema", letters: "UC"}, "database": {class: catalog.ClassDatabase, word: "database", letters: "CTc"},
-		"server": {class: catalog.ClassServer, word: "server", letters: "U"}, "foreign_data_wrapper": {class: catalog.ClassExtension, word: "foreign-data wrapper", letters: "U"},
+		"table": {reg: types.Regclass, all: catalog.OnTable.All()}, "sequence": {reg: types.Regclass, all: catalog.OnSequence.All()},
+		"any_column": {reg: types.Regclass, all: catalog.ColumnPrivileges, anyColumn: true},
+		"column":     {reg: types.Regclass, all: catalog.ColumnPrivileges, hasColumn: true},
+		"function":   {reg: types.Regprocedure, all: catalog.Execute}, "type": {reg: types.Regtype, all: catalog.Usage},
+		"schema":               {class: catalog.ClassSchema, word: "schema", all: catalog.OnSchema.All()},
+		"database":             {class: catalog.ClassDatabase, word: "database", all: catalog.OnDatabase.All()},
+		"server":               {class: catalog.ClassServer, word: "server", all: catalog.Usage},
+		"foreign_data_wrapper": {class: catalog.ClassExtension, word: "foreign-data wrapper", all: catalog.Usage},
 	} {
 		for _, user := range []string{"", "name, ", "oid, "} {
 			for _, subject := range []string{"text, ", "oid, "} {
@@ -45,46 +39,61 @@ func init() {
 		}
 	}
 	for _, args := range []string{"name", "oid", "name, name", "name, oid", "oid, name", "oid, oid"} {
-		function("pg_has_role("+args+", text) bool", func(c call) (vector.Value, error) {
-			for i := range len(c.args) - 1 {
-				if err := c.checkRole(i); err != nil {
-					return vector.Null, err
-				}
-			}
-			return vector.BoolValue(true), nil
-		})
+		function("pg_has_role("+args+", text) bool", hasRole)
 	}
+}
+
+// aclOf shows an object's grants, or NULL if they are those that it started with.
+func (s *snapshot) aclOf(o catalog.Object) []aclitem { return aclItems(s.Catalog, o.Head().ACL) }
+
+var plainRoleName = regexp.MustCompile(`^\w+$`)
+
+func aclItems(c *catalog.Catalog, acl catalog.ACL) []aclitem {
+	if acl == nil {
+		return nil
+	}
+	spell := func(role oid) string {
+		switch called := c.RoleName(role); {
+		case role == catalog.Public:
+			return ""
+		case plainRoleName.MatchString(called):
+			return called
+		default:
+			return `"` + strings.ReplaceAll(called, `"`, `""`) + `"`
+		}
+	}
+	return append([]aclitem{}, convert(acl, func(g catalog.Grant) aclitem {
+		return aclitem(spell(g.Grantee) + "=" + g.Letters() + "/" + spell(g.Grantor))
+	})...)
 }
 
 func defaultACL(c call) (vector.Value, error) {
-	privileges, known := defaultPrivileges[byte(c.args[0].Word)]
-	if !known {
+	acl := catalog.ACLKind(c.args[0].Word).Initial(c.oid(1))
+	if acl == nil {
 		return vector.Null, pgerr.Internal("unrecognized object type abbreviation: %c", c.args[0].Word)
 	}
-	owner, _ := roleName(c.Names().Catalog, c.oid(1))
-	owner = quote.QuoteIdent(owner)
-	var items []vector.Value
-	if privileges.public != "" {
-		items = append(items, vector.StringValue("="+privileges.public+"/"+owner))
-	}
-	if privileges.owner != "" {
-		items = append(items, vector.StringValue(owner+"="+privileges.owner+"/"+owner))
-	}
-	return types.List(items).Value(), nil
+	return types.List(convert(aclItems(c.Names().Catalog, acl), func(item aclitem) vector.Value { return vector.StringValue(string(item)) })).Value(), nil
 }
+
+var aclItemParts = regexp.MustCompile(`^((?:"[^"]*")+|[^=]*)=([^/]*)/(.*)$`)
 
 func explodeACL(c call) (values []vector.Value, _ error) {
 	role := func(text string) vector.Value {
-		called, _ := bareName(text)
-		id, _ := roleNamed(c.Names().Catalog, called) // PUBLIC is 0
+		if len(text) > 1 && text[0] == '"' {
+			text = strings.ReplaceAll(text[1:len(text)-1], `""`, `"`)
+		}
+		id, _ := roleNamed(c.Names().Catalog, text) // PUBLIC is 0
 		return vector.IntValue(int64(id))
 	}
 	for item := range types.Elements(c.args[0]) {
-		grantee, rest, _ := strings.Cut(item.Text(), "=")
-		letters, grantor, _ := strings.Cut(rest, "/")
-		for i, letter := range letters {
+		parts := aclItemParts.FindStringSubmatch(item.Text())
+		if parts == nil {
+			return nil, pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type aclitem: "%s"`, item.Text())
+		}
+		for i, letter := range parts[2] {
 			if letter != '*' {
-				values = append(values, role(grantor), role(grantee), vector.StringValue(privilegeNames[letter]), vector.BoolValue(strings.HasPrefix(letters[i+1:], "*")))
+				values = append(values, role(parts[3]), role(parts[1]), vector.StringValue(catalog.PrivilegeLettered(letter).String()),
+					vector.BoolValue(strings.HasPrefix(parts[2][i+1:], "*")))
 			}
 		}
 	}
@@ -93,63 +102,141 @@ func explodeACL(c call) (values []vector.Value, _ error) {
 
 // guarded is a kind of object that has privileges. It is found as a reg type, or else by its class.
 type guarded struct {
-	reg       types.Type
-	class     catalog.Class
-	word      string
-	letters   string
-	hasColumn bool
+	reg                  types.Type
+	class                catalog.Class
+	word                 string
+	all                  catalog.Privileges
+	hasColumn, anyColumn bool
 }
 
-func (c call) checkRole(i int) (err error) {
-	if c.site.Args[i].Is(types.Name) && c.args[i].Text() != catalog.PublicUser {
-		_, err = roleNamed(c.Names().Catalog, c.args[i].Text())
+// nobody is no role's OID, and so has only what has been granted to all.
+const nobody = ^oid(0)
+
+// role reads an argument that is a role's name or OID.
+func (c call) role(i int) (oid, error) {
+	switch {
+	case !c.site.Args[i].Is(types.Name):
+		return cmp.Or(c.oid(i), nobody), nil
+	case c.args[i].Text() == catalog.PublicUser:
+		return nobody, nil
 	}
-	return err
+	return roleNamed(c.Names().Catalog, c.args[i].Text())
 }
 
-// check answers has_*_privilege. The one role that can log in is a superuser, so it may do anything to what exists.
-func (g guarded) check(c call, namesUser bool) (vector.Value, error) {
-	subject := 0
-	if namesUser {
-		if err := c.checkRole(0); err != nil {
-			return vector.Null, err
+// asker returns the rights of the role that a call asks about, and the position of its next argument.
+func (c call) asker(namesUser bool) (catalog.Resolver, int, error) {
+	if !namesUser {
+		return c.Names(), 0, nil
+	}
+	role, err := c.role(0)
+	return c.Names().As(role), 1, err
+}
+
+// anyAsked tries each privilege that the last argument lists. has reports whether it is held, and whether it is known.
+func (c call) anyAsked(has func(word string, withOption bool) (held, known bool)) (vector.Value, error) {
+	found := false
+	for asked := range strings.SplitSeq(c.args[len(c.args)-1].Text(), ",") {
+		asked = strings.TrimSpace(asked)
+		word, option, _ := strings.Cut(strings.ToUpper(asked), " WITH ")
+		held, known := has(word, option != "")
+		if !known || option != "" && option != "GRANT OPTION" && option != "ADMIN OPTION" {
+			return vector.Null, pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, asked)
 		}
-		subject++
+		found = found || held
 	}
-	found, err := g.exists(c, subject)
-	if err != nil {
+	return vector.BoolValue(found), nil
+}
+
+func hasRole(c call) (vector.Value, error) {
+	names, next, err := c.asker(len(c.args) == 3)
+	role, roleErr := c.role(next)
+	if err := cmp.Or(err, roleErr); err != nil {
 		return vector.Null, err
 	}
-	for asked := range strings.SplitSeq(c.args[len(c.args)-1].Text(), ",") {
-		word := strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(asked)), " WITH GRANT OPTION")
-		if !slices.ContainsFunc([]rune(g.letters), func(letter rune) bool { return privilegeNames[letter] == word || letter == 'T' && word == "TEMP" }) {
-			return vector.Null, pgerr.New(pgerr.InvalidParameterValue, `unrecognized privilege type: "%s"`, strings.TrimSpace(asked))
+	return c.anyAsked(func(word string, withOption bool) (held, known bool) {
+		held, known = map[string]bool{
+			"USAGE": names.Inherits(role), "SET": names.CanBecome(role), "MEMBER": names.IsSuperuser() || slices.Contains(names.Groups(), role),
+		}[word]
+		if withOption {
+			held = names.Administrator(role) != 0
 		}
-	}
-	if namesUser && c.args[0].Text() != Superuser && c.oid(0) != superuser {
-		return vector.Null, pgerr.Unsupported("asking for the privileges of a role that is not a superuser")
-	}
-	return trueOrNull(found), nil
+		return held, known
+	})
 }
 
-func (g guarded) exists(c call, i int) (bool, error) {
-	names, byName := c.Names(), c.site.Args[i].Is(types.Text)
-	switch called := c.args[i].Text(); {
-	case g.class == 0 && byName:
-		_, err := ObjectOID(c, g.reg, called)
-		return true, err
-	case g.class == 0:
-		_, found := ObjectName(c, g.reg, c.oid(i))
-		return found, nil
-	case !byName:
-		return names.Object(c.oid(i)) != nil, nil
-	case g.class == catalog.ClassSchema:
-		_, err := ObjectOID(c, types.Regnamespace, quote.QuoteIdent(called))
-		return true, err
-	case g.class == catalog.ClassDatabase && catalog.Find[*catalog.Database](names.Catalog, 0, called) == nil:
-		return false, pgerr.New(pgerr.InvalidCatalogName, `%s "%s" does not exist`, g.word, called)
-	case g.class != catalog.ClassDatabase && names.Named(catalog.Name{Scope: names.Database, Namespace: g.class.Namespace(), Name: called}) == nil:
-		return false, pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, g.word, called)
+// check answers has_*_privilege.
+func (g guarded) check(c call, namesUser bool) (vector.Value, error) {
+	names, next, err := c.asker(namesUser)
+	id, findErr := g.find(c, next)
+	if err := cmp.Or(err, findErr); err != nil {
+		return vector.Null, err
 	}
-	return true, nil
+	object := names.Object(id)
+	if g.reg.Def == types.Regtype.Def {
+		object = names.TypeOwner(id)
+	}
+	var column catalog.ColumnID
+	if g.hasColumn && object != nil {
+		if column, err = c.column(object, next+1); column == 0 {
+			return vector.Null, err
+		}
+	}
+	held := catalog.Grant{Privileges: g.all} // all may use what is built in
+	switch kind, _ := catalog.Guard(object); {
+	case object == nil || g.reg.Def == types.Regtype.Def && kind != catalog.OnType:
+		if names.IsSuperuser() {
+			held.Options = g.all
+		}
+	case g.all == catalog.OnSequence.All() && kind != catalog.OnSequence:
+		return vector.Null, pgerr.New(pgerr.WrongObjectType, `"%s" is not a sequence`, object.Head().Name)
+	case g.anyColumn:
+		held = names.HeldOnAnyColumn(object)
+	default:
+		held = names.Held(object, column)
+	}
+	answer, err := c.anyAsked(func(word string, withOption bool) (bool, bool) {
+		privilege := catalog.PrivilegeNamed(word) & g.all
+		return map[bool]catalog.Privileges{false: held.Privileges, true: held.Options}[withOption]&privilege != 0, privilege != 0
+	})
+	answer.Null = id == 0
+	return answer, err
+}
+
+// column reads an argument that is a column's name or number. It returns 0 if there is none.
+func (c call) column(relation catalog.Object, i int) (catalog.ColumnID, error) {
+	table, ok := relation.(*catalog.Table)
+	switch {
+	case !ok:
+	case c.site.Args[i].Is(types.Text) && table.Position(c.args[i].Text()) < 0:
+		return 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, c.args[i].Text(), table.Name)
+	case c.site.Args[i].Is(types.Text):
+		return table.Columns[table.Position(c.args[i].Text())].ID, nil
+	case table.PositionOf(catalog.ColumnID(c.args[i].Word)) >= 0:
+		return catalog.ColumnID(c.args[i].Word), nil
+	}
+	return 0, nil
+}
+
+// find reads an argument that is an object's name or OID. It returns 0 if there is none.
+func (g guarded) find(c call, i int) (oid, error) {
+	names, byName, called := c.Names(), c.site.Args[i].Is(types.Text), c.args[i].Text()
+	scope, missing := names.Database, pgerr.UndefinedObject
+	switch {
+	case !byName:
+		found := names.Object(c.oid(i)) != nil
+		if g.class == 0 {
+			_, found = ObjectName(c, g.reg, c.oid(i))
+		}
+		return c.oid(i) * oid(vector.BoolWord(found)), nil
+	case g.class == 0:
+		return ObjectOID(c, g.reg, called)
+	case g.class == catalog.ClassSchema:
+		return ObjectOID(c, types.Regnamespace, quote.QuoteIdent(called))
+	case g.class == catalog.ClassDatabase:
+		scope, missing = 0, pgerr.InvalidCatalogName
+	}
+	if object := names.Named(catalog.Name{Scope: scope, Namespace: g.class.Namespace(), Name: called}); object != nil {
+		return object.Head().OID, nil
+	}
+	return 0, pgerr.New(missing, `%s "%s" does not exist`, g.word, called)
 }

@@ -1,15 +1,16 @@
 package syscat
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
 func init() {
-	define(1260, "pg_authid", func(s *snapshot) []roleRow { return roles(s.Catalog) })
+	define(pgAuthID, "pg_authid", roleRows)
+	define(1261, "pg_auth_members", memberRows)
+	define(2964, "pg_db_role_setting", roleSettingRows)
+	define(826, "pg_default_acl", defaultACLRows)
 	define(pgDatabase, "pg_database", databaseRows)
 	define(pgNamespace, "pg_namespace", namespaceRows)
 	define(1213, "pg_tablespace", func(*snapshot) []tablespaceRow {
@@ -20,11 +21,7 @@ func init() {
 // Superuser is the name of the role that every server starts with.
 const Superuser = "postgres"
 
-// The OIDs of the built-in roles.
-const (
-	superuser     = 10
-	databaseOwner = 6171
-)
+const superuser = catalog.FirstRole
 
 type roleRow struct {
 	OID                                                                                         oid
@@ -35,36 +32,90 @@ type roleRow struct {
 	Rolvaliduntil                                                                               *timestamptz
 }
 
-// roles is the one source of roles for every catalog and function.
-func roles(*catalog.Catalog) []roleRow {
-	return []roleRow{
-		{superuser, Superuser, true, true, true, true, true, true, true, -1, "", nil},
-		{OID: databaseOwner, Rolname: "pg_database_owner", Rolinherit: true, Rolconnlimit: -1},
-	}
-}
-
-// ownerOf is the one source of ownership.
-func ownerOf(object catalog.Object) oid {
-	if object.Class() == catalog.ClassSchema && object.Head().Name == "public" {
-		return databaseOwner
-	}
-	return superuser
+func roleRows(s *snapshot) []roleRow {
+	return convert(s.Roles(), func(r *catalog.Role) roleRow {
+		return roleRow{
+			r.OID, name(r.Name), r.Superuser, r.Inherit, r.CreateRole, r.CreateDB, r.Login, r.Replication, r.BypassRLS,
+			r.ConnectionLimit, optional(r.Password), (*timestamptz)(r.ValidUntil),
+		}
+	})
 }
 
 func roleName(c *catalog.Catalog, id oid) (string, bool) {
-	all := roles(c)
-	if i := slices.IndexFunc(all, func(r roleRow) bool { return r.OID == id }); i >= 0 {
-		return string(all[i].Rolname), true
-	}
-	return fmt.Sprintf("unknown (OID=%d)", id), false
+	return c.RoleName(id), catalog.Get[*catalog.Role](c, id) != nil
 }
 
 func roleNamed(c *catalog.Catalog, called string) (oid, error) {
-	all := roles(c)
-	if i := slices.IndexFunc(all, func(r roleRow) bool { return string(r.Rolname) == called }); i >= 0 {
-		return all[i].OID, nil
+	role, err := c.RoleNamed(called)
+	if err != nil {
+		return 0, err
 	}
-	return 0, pgerr.New(pgerr.UndefinedObject, `role "%s" does not exist`, called)
+	return role.OID, nil
+}
+
+type memberRow struct {
+	OID, Roleid, Member, Grantor          oid
+	AdminOption, InheritOption, SetOption bool
+}
+
+func memberRows(s *snapshot) (rows []memberRow) {
+	for _, role := range s.Roles() {
+		for _, m := range role.MemberOf {
+			rows = append(rows, memberRow{m.OID, m.Role, role.OID, m.Grantor, m.Admin, m.Inherit, m.Set})
+		}
+	}
+	return rows
+}
+
+type roleSettingRow struct {
+	Setdatabase, Setrole oid
+	Setconfig            []string
+}
+
+func roleSettingRows(s *snapshot) (rows []roleSettingRow) {
+	add := func(role oid, all []catalog.Setting) {
+		for _, setting := range all {
+			if setting.Database != 0 && s.Object(setting.Database) == nil {
+				continue
+			}
+			i := slices.IndexFunc(rows, func(row roleSettingRow) bool { return row.Setrole == role && row.Setdatabase == setting.Database })
+			if i < 0 {
+				i, rows = len(rows), append(rows, roleSettingRow{Setdatabase: setting.Database, Setrole: role})
+			}
+			rows[i].Setconfig = append(rows[i].Setconfig, setting.Name+"="+setting.Value)
+		}
+	}
+	for _, database := range catalog.Referrers[*catalog.Database](s.Catalog, 0) {
+		add(0, database.Settings)
+	}
+	for _, role := range s.Roles() {
+		add(role.OID, role.Settings)
+	}
+	return rows
+}
+
+type defaultACLRow struct {
+	OID, Defaclrole, Defaclnamespace oid
+	Defaclobjtype                    char
+	Defaclacl                        []aclitem
+}
+
+func defaultACLRows(s *snapshot) (rows []defaultACLRow) {
+	for _, role := range s.Roles() {
+		for _, d := range role.Defaults {
+			row := defaultACLRow{OID: d.OID, Defaclrole: role.OID, Defaclobjtype: char(d.Kind), Defaclacl: aclItems(s.Catalog, d.ACL)}
+			if d.Kind == catalog.OnSequence {
+				row.Defaclobjtype = 'S'
+			}
+			if schema := catalog.Get[*catalog.Schema](s.Catalog, d.Scope); schema != nil && schema.Scope == s.database {
+				row.Defaclnamespace = schema.OID
+			} else if d.Scope != s.database {
+				continue
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 const (
@@ -98,8 +149,8 @@ type databaseRow struct {
 func databaseRows(s *snapshot) []databaseRow {
 	return convert(catalog.Referrers[*catalog.Database](s.Catalog, 0), func(d *catalog.Database) databaseRow {
 		return databaseRow{
-			OID: d.OID, Datname: name(d.Name), Datdba: ownerOf(d), Encoding: utf8Encoding, Datlocprovider: 'c', Datallowconn: true,
-			Datconnlimit: -1, Dattablespace: defaultTablespace, Datcollate: "C", Datctype: "C",
+			OID: d.OID, Datname: name(d.Name), Datdba: s.OwnerOf(d), Encoding: utf8Encoding, Datlocprovider: 'c', Datallowconn: true,
+			Datconnlimit: -1, Dattablespace: defaultTablespace, Datcollate: "C", Datctype: "C", Datacl: s.aclOf(d),
 		}
 	})
 }
@@ -113,10 +164,6 @@ type namespaceRow struct {
 
 func namespaceRows(s *snapshot) []namespaceRow {
 	return convert(every[*catalog.Schema](s), func(schema *catalog.Schema) namespaceRow {
-		row := namespaceRow{OID: schema.OID, Nspname: name(schema.Name), Nspowner: ownerOf(schema)}
-		if row.Nspowner == databaseOwner {
-			row.Nspacl = []aclitem{"pg_database_owner=UC/pg_database_owner", "=U/pg_database_owner"}
-		}
-		return row
+		return namespaceRow{schema.OID, name(schema.Name), s.OwnerOf(schema), s.aclOf(schema)}
 	})
 }

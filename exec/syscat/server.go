@@ -11,10 +11,12 @@ import (
 
 func init() {
 	function("pg_cancel_backend(int4) bool volatile", func(c call) (vector.Value, error) {
-		return vector.BoolValue(c.Signal(int32(c.args[0].Word), false)), nil
+		found, err := c.Signal(int32(c.args[0].Word), false)
+		return vector.BoolValue(found), err
 	})
 	function("pg_terminate_backend(int4, int8?) bool volatile", func(c call) (vector.Value, error) {
-		return vector.BoolValue(c.Signal(int32(c.args[0].Word), true)), nil
+		found, err := c.Signal(int32(c.args[0].Word), true)
+		return vector.BoolValue(found), err
 	})
 	function("pg_my_temp_schema() oid", func(c call) (vector.Value, error) {
 		if schema := c.Names().Schema("pg_temp"); schema != nil {

@@ -28,7 +28,7 @@ type Session interface {
 	LockStates() []txn.LockState
 	PreparedXacts() []PreparedXact
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
-	Signal(pid int32, terminate bool) bool
+	Signal(pid int32, terminate bool) (bool, error)
 
 	Wrapper(name string) fdw.Wrapper
 
@@ -55,20 +55,20 @@ type Cursor struct {
 
 // Backend is what a connection is doing.
 type Backend struct {
-	PID                             int32
-	Database                        types.OID
-	User, Application, State, Query string
-	Client                          netip.AddrPort
+	PID                       int32
+	Database, User            types.OID
+	Application, State, Query string
+	Client                    netip.AddrPort
 	// TransactionStart is 0 between transactions.
 	Start, TransactionStart, QueryStart int64
 }
 
 // PreparedXact is a transaction that awaits COMMIT PREPARED.
 type PreparedXact struct {
-	Number   uint32
-	GID      string
-	Prepared int64
-	Database types.OID
+	Number          uint32
+	GID             string
+	Prepared        int64
+	Database, Owner types.OID
 }
 
 func styleOf(s Session, pretty bool) deparse.Style {

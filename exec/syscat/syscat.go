@@ -41,6 +41,9 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	for _, r := range relations {
 		c = c.Put(r.table)
 	}
+	for _, role := range catalog.BuiltInRoles(Superuser) {
+		c = c.Put(role)
+	}
 	oid := firstSQLViewOID
 	for _, schema := range []types.OID{catalog.SystemSchema, catalog.InformationSchema} {
 		script, err := viewFiles.ReadFile("views/" + c.Object(schema).Head().Name + ".sql")
@@ -59,6 +62,11 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 			}
 			c, oid = c.Put(view), oid+1
 		}
+	}
+	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
+		closed := catalog.Find[*catalog.Table](c, catalog.SystemSchema, secret).Clone()
+		closed.ACL = catalog.OnTable.Initial(superuser)
+		c = c.Put(closed)
 	}
 	return c, nil
 })

@@ -163,7 +163,10 @@ func typeRows(s *snapshot) []typeRow {
 	for _, owner := range s.objects() {
 		for i, id := range catalog.TypeOIDs(owner) {
 			t, _ := s.Type(id)
-			row := typeRowOf(t, owner.Head().Scope, ownerOf(owner))
+			row := typeRowOf(t, owner.Head().Scope, s.OwnerOf(owner))
+			if kind, _ := catalog.Guard(owner); kind == catalog.OnType && i == 0 {
+				row.Typacl = s.aclOf(owner)
+			}
 			switch domain, ok := owner.(*catalog.Type); {
 			case i > 0:
 			case !ok:

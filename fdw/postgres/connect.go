@@ -43,6 +43,8 @@ type target struct {
 	keepAlive                       net.KeepAliveConfig
 	keepConnections                 bool
 	poolSize                        int
+	// needsPassword keeps a role from borrowing the trust that a server puts in this machine.
+	needsPassword bool
 }
 
 // findMapping returns a local user's mapping for a server, or nil.
@@ -82,6 +84,11 @@ func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping 
 		},
 		keepConnections: enabled("keep_connections", o), poolSize: intOption("pool_size", defaultPoolSize, o),
 	}
+	if local := catalog.Find[*catalog.Role](c, 0, role); local != nil && !local.Superuser && enabled("password_required", mapping.Options) {
+		if t.needsPassword = true; t.password == "" {
+			return t, errNeedsPassword.WithDetail("Non-superusers must provide a password in the user mapping.")
+		}
+	}
 	t.host = textOption("host", t.address, o)
 	if (t.host == "" || t.port == 0) && w.config.SelfAddress != nil {
 		host, port := w.config.SelfAddress()
@@ -95,6 +102,8 @@ func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping 
 	}
 	return t, nil
 }
+
+var errNeedsPassword = pgerr.New("2F003", "password or GSSAPI delegated credentials required")
 
 func (t *target) errConnect() *pgerr.Error {
 	return pgerr.New(pgerr.SqlclientUnableToEstablishSqlconnection, `could not connect to server "%s"`, t.name)
@@ -111,6 +120,9 @@ func (t *target) config() (*pgconn.Config, error) {
 		"sslcertmode": "disable", "sslcert": "", "sslkey": "", "sslpassword": "", "require_auth": "",
 		"channel_binding": t.channelBinding, "target_session_attrs": t.sessionRequired,
 		"min_protocol_version": "3.0", "max_protocol_version": "3.0",
+	}
+	if t.needsPassword {
+		keys["require_auth"] = "password,md5,scram-sha-256"
 	}
 	if os.Getenv("PGSERVICE") != "" {
 		// Only another service overrides it.
@@ -179,5 +191,8 @@ func (t *target) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	}
 	// There is a line for each attempt, with TLS and without.
 	reason, _, _ := strings.Cut(err.Error(), "\n")
+	if t.needsPassword && strings.Contains(reason, "require_auth") {
+		return nil, errNeedsPassword.WithDetail(`Server "%s" did not ask for the password, so only a superuser may connect to it.`, t.name)
+	}
 	return nil, t.errConnect().WithDetail("%s", reason)
 }

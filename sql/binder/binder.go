@@ -32,6 +32,7 @@ type Binder struct {
 
 	names  plan.Names
 	writes string
+	needs  []*need
 	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
 	nodes, depth, betweens int
 	rechecks               int

@@ -38,6 +38,10 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*plan.Statement, []types.Field, er
 		return nil, nil, err
 	}
 	row, input, node := b.tableSource(table, stmt.Relation), &plan.CopySource{}, b.newInsert(table, table.Name)
+	b.need(b.checkedRole(), table.OID, catalog.Insert, columnIDs(table, positions)...)
+	for i := range row.columns {
+		row.columns[i].need = nil // WHERE reads only what the client sent
+	}
 	var fields []types.Field
 	for _, position := range positions {
 		c := row.columns[position]
@@ -88,6 +92,7 @@ func (b *Binder) CopyTo(stmt *pg.CopyStmt) (*plan.Statement, error) {
 	positions, err := copyColumns(item.sources[0].rows.Relation, stmt.Attlist)
 	r := &relation{node: item.node}
 	for _, position := range positions {
+		b.noteUse(&item.columns[position])
 		r.columns = append(r.columns, item.columns[position])
 	}
 	return b.finish(r), err

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -131,14 +132,22 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.viewItem(table, r, visible, n)
+	if table.Hints.Enabled("security_barrier") && r.pulled == nil { // no condition from outside moves below a limit
+		r.node = &plan.Limit{Input: r.node, Count: expr.NewInt8(math.MaxInt64)}
+	}
+	item, err := b.viewItem(table, r, visible, n)
+	if item.sources[0].need.read(0); len(locks) > 0 {
+		b.needToLock(item.sources[0])
+	}
+	return item, err
 }
 
 func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.ViewColumn, n *pg.RangeVar) (*fromItem, error) {
 	all := r.columns
+	need := b.guard(view.OID, all)
 	r.columns = asSeen(all, visible)
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
-	item.sources[0].all = all
+	item.sources[0].all, item.sources[0].need = all, need
 	if item.sources[0].rowType, _ = b.Resolver.Type(view.RowType); n.Alias == nil {
 		item.sources[0].schema = b.Resolver.SchemaName(view)
 	}
@@ -175,6 +184,7 @@ func (b *Binder) rowSource(table *plan.Relation, alias string) *source {
 		c.Table, c.Column = table.OID, table.Columns[i].ID
 		src.columns, rows.Vars = append(src.columns, c), append(rows.Vars, c.Var)
 	}
+	src.need = b.guard(table.OID, src.columns)
 	rows.RowID, rows.TableOID = b.newColumn(alias, "ctid", types.Int8).Var, b.newColumn(alias, "tableoid", types.OIDType).Var
 	return src
 }
@@ -192,7 +202,9 @@ func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n
 	if err != nil {
 		return nil, err
 	}
-	return b.itemOf(bound, visible, n, !n.Inh, whole)
+	item, err := b.itemOf(bound, visible, n, !n.Inh, whole)
+	item.sources[0].need.read(0)
+	return item, err
 }
 
 // itemOf makes a source of a table. only and whole are as for scanAll.

@@ -78,6 +78,7 @@ type insertion struct {
 	stmt      *pg.InsertStmt
 	table     *plan.Relation
 	positions []int
+	given     int // how many of them have a value
 	// view is the one that the statement names, if any.
 	view  *writtenView
 	node  *plan.Modify
@@ -136,6 +137,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.needToWrite(w, catalog.Insert, in.positions[:in.given])
 	return b.returning(in.node, w, stmt.ReturningList, nil, s)
 }
 
@@ -224,6 +226,7 @@ func (b *Binder) insertValues(in *insertion, lists []*pg.Node, s *scope) error {
 }
 
 func (in *insertion) setValues(row []*expr.Expr) {
+	in.given = len(row)
 	for i, e := range row {
 		in.node.Values[in.positions[i]] = e
 	}

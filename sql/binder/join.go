@@ -180,8 +180,8 @@ func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left
 
 // mergeColumns joins on a pair of columns, and returns the one that stands for both.
 func (b *Binder) mergeColumns(node *plan.Join, project *plan.Project, l, r column) (column, error) {
-	b.view.noteUse(&l)
-	b.view.noteUse(&r)
+	b.noteUse(&l)
+	b.noteUse(&r)
 	pair := []*expr.Expr{l.Expr(), r.Expr()}
 	t, err := b.unify("JOIN/USING", pair)
 	if err != nil {

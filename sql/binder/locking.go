@@ -41,6 +41,7 @@ func (b *Binder) lockRows(q *selection) error {
 			}
 			lock := &node.Locks[i]
 			lock.Strength, lock.Wait = max(lock.Strength, strength), max(lock.Wait, wait)
+			b.needToLock(src)
 			b.Uses = append(b.Uses, Use{src.rows.Relation.Table, LocksRows})
 			b.noteWrite(src.rows.Relation.Table, "SELECT "+strength.String())
 		}

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -49,6 +50,9 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
 		}
 		node.Actions = append(node.Actions, action)
 	}
+	if !slices.ContainsFunc(node.Actions, func(a plan.MergeAction) bool { return a.Write != nil }) {
+		target.need.read(0)
+	}
 	return &relation{node: node, write: node}, nil
 }
 
@@ -57,12 +61,15 @@ func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 	if action.Condition, err = b.condition(clause.Condition, s.in("WHEN", subqueries)); err != nil {
 		return action, err
 	}
-	switch clause.CommandType {
+	switch table := merge.Target.Relation; clause.CommandType {
 	case pg.CmdType_CMD_DELETE:
+		b.need(b.checkedRole(), table.OID, catalog.Delete)
 		action.Write = &plan.Modify{Command: plan.Delete, Target: merge.Target}
 	case pg.CmdType_CMD_UPDATE:
 		action.Write = &plan.Modify{Command: plan.Update, Target: merge.Target}
-		action.Write.Values, _, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
+		var assigned []bool
+		action.Write.Values, assigned, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
+		b.need(b.checkedRole(), table.OID, catalog.Update, columnIDs(table, assignedPositions(assigned))...)
 	case pg.CmdType_CMD_INSERT:
 		action.Write, err = b.mergeInsert(clause, merge, s.in("VALUES", subqueries))
 	}
@@ -86,5 +93,6 @@ func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 		return nil, err
 	}
 	in.setValues(row)
+	b.need(b.checkedRole(), table.OID, catalog.Insert, columnIDs(table, in.positions[:in.given])...)
 	return in.node, nil
 }

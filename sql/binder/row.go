@@ -57,7 +57,7 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 	}
 	targets := make([]target, len(columns))
 	for i, c := range columns {
-		if src.rowType.Def == nil { // a named row type follows its table
+		if c.need.read(c.Column); src.rowType.Def == nil { // a named row type follows its table
 			b.view.noteUse(&c)
 		}
 		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}

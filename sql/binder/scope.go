@@ -31,6 +31,8 @@ type column struct {
 	hidden bool
 	// computed is set for a column of a relation that has been pulled up.
 	computed *expr.Expr
+	// need is set if reading it takes a privilege.
+	need *need
 }
 
 // Expr returns the column's value.
@@ -84,6 +86,8 @@ type source struct {
 	scalar bool
 	// kind says what it is, if not a table.
 	kind string
+	// need is the privilege to read it, if it is a table or a view.
+	need *need
 }
 
 // scope is one link in the chain of names that an expression can see.
@@ -268,7 +272,7 @@ func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 	case err != nil:
 		return nil, err
 	case found != nil:
-		b.view.noteUse(found)
+		b.noteUse(found)
 		return b.bring(found.Expr().At(ref.Location), owner, s), nil
 	case len(parts) > 1:
 		if name := parts[len(parts)-1]; len(builtin.Named(name)) > 0 {
@@ -302,7 +306,7 @@ func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error)
 			if c.hidden {
 				continue
 			}
-			b.view.noteUse(&c)
+			b.noteUse(&c)
 			targets = append(targets, target{Output: c.Output, value: b.bring(c.Expr().At(ref.Location), owner, s)})
 		}
 	}

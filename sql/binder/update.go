@@ -51,6 +51,7 @@ func (b *Binder) delete(stmt *pg.DeleteStmt, s *scope) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.needToWrite(w, catalog.Delete, nil)
 	node, rows, err := b.changedRows(w, stmt.UsingClause, stmt.WhereClause, s)
 	if err != nil {
 		return nil, err

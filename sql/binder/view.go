@@ -17,6 +17,7 @@ import (
 // It records them while the view is defined, and plays them back when it is read.
 type viewNames struct {
 	view      types.OID
+	owner     types.OID // whose rights count within it, or 0 for the current user's
 	sources   []catalog.ViewSource
 	keys      []types.OID
 	literals  []catalog.ViewLiteral
@@ -156,7 +157,7 @@ func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.Se
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, outer: b.view}
+	b.view = &viewNames{view: view.OID, owner: b.viewOwner(view), sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, outer: b.view}
 	defer func() { b.view = b.view.outer }()
 	r, err := bind(statements[0].Node.GetViewStmt().Query.GetSelectStmt())
 	if err != nil {

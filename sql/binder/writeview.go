@@ -26,10 +26,13 @@ type written struct {
 	own  *plan.Relation
 	// views lists the views, innermost first.
 	views []writtenView
+	// role is the one that writes the table.
+	role types.OID
 }
 
 type writtenView struct {
 	*catalog.Table
+	role  types.OID // that writes it
 	where *expr.Expr
 	// positions has, for each column, the position in the table of the one that it shows, or -1.
 	positions []int
@@ -45,7 +48,7 @@ func (b *Binder) written(n *pg.RangeVar, command plan.Command) (*written, error)
 	if table.Kind == catalog.View {
 		return b.writtenView(table, visible, n, command)
 	}
-	w := &written{command: command}
+	w := &written{command: command, role: b.checkedRole()}
 	if w.own, err = b.writableTable(table, command.String()); err != nil {
 		return nil, err
 	}
@@ -90,6 +93,7 @@ func (b *Binder) writtenView(view *catalog.Table, visible []catalog.ViewColumn, 
 	if err != nil {
 		return nil, err
 	}
+	w.top().role = b.checkedRole()
 	for _, c := range r.columns {
 		position := -1
 		if c.computed.Op == expr.Column {
@@ -179,7 +183,9 @@ func (b *Binder) assignmentsTo(w *written, list []*pg.Node, s *scope) (values []
 		table := *target.Relation
 		table.Defaults, target.Relation = defaults.Defaults, &table
 	}
-	return b.assignments(list, &target, s.in("UPDATE", subqueries|lifting))
+	values, assigned, err = b.assignments(list, &target, s.in("UPDATE", subqueries|lifting))
+	b.needToWrite(w, catalog.Update, assignedPositions(assigned))
+	return values, assigned, err
 }
 
 // baseTargets translates a list of columns to write, from the view's names to the table's.

@@ -29,8 +29,8 @@ type Session interface {
 
 // Identity says who is connected to what.
 type Identity struct {
-	User, Database string
-	PID            int32
+	User, SessionUser, Database string
+	PID                         int32
 }
 
 // Sequences gives access to sequences by OID.

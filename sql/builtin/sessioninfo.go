@@ -24,11 +24,10 @@ func init() {
 			return f(site.Session), nil
 		})).withVolatility(Stable))
 	}
-	user := func(s Session) vector.Value { return vector.StringValue(s.Identity().User) }
 	fact("version", text, func(Session) vector.Value { return vector.StringValue(Version) })
 	fact("current_database", name, func(s Session) vector.Value { return vector.StringValue(s.Identity().Database) })
-	fact("current_user", name, user)
-	fact("session_user", name, user)
+	fact("current_user", name, func(s Session) vector.Value { return vector.StringValue(s.Identity().User) })
+	fact("session_user", name, func(s Session) vector.Value { return vector.StringValue(s.Identity().SessionUser) })
 	fact("current_schema", name, currentSchema)
 	fact("pg_backend_pid", types.Int4, func(s Session) vector.Value { return vector.IntValue(int64(s.Identity().PID)) })
 	registerOptional(scalar("current_setting", text, perRow(currentSetting), text, boolean).withVolatility(Stable), 1)

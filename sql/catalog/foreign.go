@@ -18,6 +18,13 @@ func (options Options) Get(name string) (string, bool) {
 	return "", false
 }
 
+// Enabled reports whether an option is there, and true.
+func (options Options) Enabled(name string) bool {
+	text, _ := options.Get(name)
+	on, _ := types.ParseBool(text)
+	return on
+}
+
 // Extension makes the foreign-data wrapper of the same name available in its database.
 type Extension struct{ Header }
 

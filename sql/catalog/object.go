@@ -31,6 +31,10 @@ type Header struct {
 	Name  string
 	// Temporary objects are never stored, and end with their connection.
 	Temporary bool `json:",omitempty"`
+	// Owner is read through OwnerOf, and ACL, which is nil until a GRANT or a REVOKE, through ACLOf.
+	Owner      types.OID        `json:",omitempty"`
+	ACL        ACL              `json:",omitzero"`
+	ColumnACLs map[ColumnID]ACL `json:",omitempty"`
 	// Comments has what COMMENT ON said of the object under 0, of a column under its ID, and of a domain's check under its OID.
 	Comments map[types.OID]string `json:",omitempty"`
 }
@@ -46,6 +50,7 @@ type Class byte
 
 // The classes.
 const (
+	ClassRole        Class = 'R'
 	ClassDatabase    Class = 'd'
 	ClassSchema      Class = 'n'
 	ClassTable       Class = 't'
@@ -73,6 +78,7 @@ func (c Class) Namespace() Namespace {
 }
 
 var constructors = map[Class]func() Object{
+	ClassRole:        func() Object { return &Role{} },
 	ClassDatabase:    func() Object { return &Database{} },
 	ClassSchema:      func() Object { return &Schema{} },
 	ClassTable:       func() Object { return &Table{} },
@@ -104,7 +110,10 @@ func Decode(data []byte) (Object, error) {
 }
 
 // Database is a database.
-type Database struct{ Header }
+type Database struct {
+	Header
+	Settings []Setting `json:",omitempty"`
+}
 
 // Class implements Object.
 func (*Database) Class() Class { return ClassDatabase }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,8 +13,10 @@ import (
 // Resolver looks up names as one connection sees them.
 type Resolver struct {
 	*Catalog
-	Database   types.OID
-	User       string
+	Database types.OID
+	User     string
+	// Role is the OID of User. With 0, no privilege is checked.
+	Role       types.OID
 	SearchPath []string
 	// TempSchema is 0, or no longer in the catalog, until the connection has temporary objects.
 	TempSchema types.OID
@@ -42,10 +45,10 @@ func (r Resolver) Schema(name string) *Schema {
 	return Find[*Schema](r.Catalog, r.Database, name)
 }
 
-// Path lists the schemas of the search path that exist, after those that are searched implicitly if asked.
+// Path lists the schemas of the search path that exist and may be used, after those that are searched implicitly if asked.
 func (r Resolver) Path(implicit bool) (path []*Schema) {
 	add := func(name string) {
-		if s := r.Schema(name); s != nil && !slices.Contains(path, s) {
+		if s := r.Schema(name); s != nil && !slices.Contains(path, s) && r.Check(s, Usage) == nil {
 			path = append(path, s)
 		}
 	}
@@ -109,7 +112,7 @@ func (r Resolver) Lookup(namespace Namespace, name QualifiedName) Object {
 
 // Relation finds a table, an index or a sequence.
 func (r Resolver) Relation(name QualifiedName) (Object, error) {
-	if err := r.CheckDatabase(name); err != nil {
+	if err := cmp.Or(r.CheckDatabase(name), r.CheckSchemaOf(name)); err != nil {
 		return nil, err
 	}
 	o := r.Lookup(Relations, name)

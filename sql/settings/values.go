@@ -17,11 +17,11 @@ import (
 // Values holds every setting. It is immutable once shared; until then, a copy's fields may be assigned.
 // Sizes are in bytes, and a timeout of 0 is none.
 type Values struct {
-	Format               types.Format
-	SearchPath           []string
-	ApplicationName      string
-	SessionAuthorization string
-	ClientMinMessages    MessageLevel
+	Format          types.Format
+	SearchPath      []string
+	ApplicationName string
+	Identity
+	ClientMinMessages MessageLevel
 
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout, DeadlockTimeout time.Duration
 
@@ -49,20 +49,30 @@ type Values struct {
 	EnableAsyncMergeAppend                                bool
 	DisabledRules                                         []string
 
-	Port                    int
-	ListenAddresses         string
-	DataDirectory           string
-	MaxConnections          int
-	MaxParallelWorkers      int
-	MaxPreparedTransactions int
-	SharedBuffers           int64
-	PageRows                int
-	MaxMessageSize          int64
-	MaxTransactionMemory    int64
-	MaxServerMemory         int64
+	Port                                       int
+	ListenAddresses                            string
+	SocketDirectories, SSLCertFile, SSLKeyFile string
+	SSL                                        bool
+	DataDirectory                              string
+	MaxConnections                             int
+	MaxParallelWorkers                         int
+	MaxPreparedTransactions                    int
+	SharedBuffers                              int64
+	PageRows                                   int
+	MaxMessageSize                             int64
+	MaxTransactionMemory                       int64
+	MaxServerMemory                            int64
 
 	// texts holds, by lower-case name, what SHOW gives where no field tells. Copies share it.
 	texts map[string]string
+}
+
+// Identity is who a session is. The engine sets it, having checked that it may.
+type Identity struct {
+	// Role is the one that SET ROLE has taken, or 0.
+	SessionUser, Role              types.OID
+	SessionAuthorization, RoleName string
+	Superuser                      bool
 }
 
 // HashMem is the memory that a hash table may take before it spills.

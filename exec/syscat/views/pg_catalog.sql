@@ -1,7 +1,7 @@
 CREATE VIEW pg_roles AS
 SELECT rolname, rolsuper, rolinherit, rolcreaterole, rolcreatedb, rolcanlogin, rolreplication, rolconnlimit,
-    '********' AS rolpassword, rolvaliduntil, rolbypassrls, NULL::text[] AS rolconfig, oid
-FROM pg_authid;
+    '********' AS rolpassword, rolvaliduntil, rolbypassrls, setconfig AS rolconfig, oid
+FROM pg_authid LEFT JOIN pg_db_role_setting ON setrole = oid AND setdatabase = 0;
 
 CREATE VIEW pg_user AS
 SELECT rolname AS usename, oid AS usesysid, rolcreatedb AS usecreatedb, rolsuper AS usesuper, rolreplication AS userepl,
@@ -32,7 +32,9 @@ WHERE NOT pg_is_other_temp_schema(s.oid);
 
 CREATE VIEW pg_user_mappings AS
 SELECT m.oid AS umid, umserver AS srvid, srvname, umuser,
-    CASE umuser WHEN 0 THEN 'public' ELSE pg_get_userbyid(umuser) END AS usename, umoptions
+    CASE umuser WHEN 0 THEN 'public' ELSE pg_get_userbyid(umuser) END AS usename,
+    CASE WHEN (SELECT rolsuper FROM pg_authid WHERE rolname = current_user) OR umuser = 0 AND pg_has_role(srvowner, 'USAGE')
+        OR pg_get_userbyid(umuser) = current_user AND has_server_privilege(umserver, 'USAGE') THEN umoptions END AS umoptions
 FROM pg_user_mapping m JOIN pg_foreign_server v ON v.oid = umserver;
 
 CREATE VIEW pg_available_extensions AS

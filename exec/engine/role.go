@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// role is the current user.
+func (s *Session) role() types.OID {
+	return cmp.Or(s.definer, s.values.Role, s.values.SessionUser, catalog.FirstRole)
+}
+
+// runAs makes a role the current user, as a SECURITY DEFINER routine does, until restore is called.
+func (s *Session) runAs(role types.OID) (restore func()) {
+	before := s.definer
+	s.definer = role
+	return func() { s.definer = before }
+}
+
+func errDenied(format string, args ...any) *pgerr.Error {
+	return pgerr.New(pgerr.InsufficientPrivilege, format, args...)
+}
+
+func isIdentity(setting string) bool {
+	return strings.EqualFold(setting, "role") || strings.EqualFold(setting, "session_authorization")
+}
+
+// identityChange checks a new value for role or session_authorization, and returns what it does to the settings.
+func (s *Session) identityChange(setting, name string) (func(*settings.Values) (*settings.Values, error), error) {
+	names, ofSession := s.Names(), !strings.EqualFold(setting, "role")
+	role, err := names.RoleNamed(name)
+	switch {
+	case s.definer != 0:
+		return nil, errDenied(`cannot set parameter "%s" within security-definer function`, strings.ToLower(setting))
+	case name == "none" && !ofSession:
+		role = nil
+	case err != nil:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, `role "%s" does not exist`, name)
+	case ofSession && role.OID != s.login && !names.As(s.login).IsSuperuser():
+		return nil, errDenied(`permission denied to set session authorization "%s"`, name)
+	case !ofSession && !names.As(s.values.SessionUser).CanBecome(role.OID):
+		return nil, errDenied(`permission denied to set role "%s"`, name)
+	}
+	return func(v *settings.Values) (*settings.Values, error) {
+		if ofSession {
+			return withIdentity(v, role, nil), nil
+		}
+		user := *names.As(v.SessionUser).Attributes()
+		user.OID = v.SessionUser // even if it has been dropped
+		return withIdentity(v, &user, role), nil
+	}, nil
+}
+
+// withIdentity returns settings with a session user, and the role that it has taken or nil.
+func withIdentity(v *settings.Values, user, taken *catalog.Role) *settings.Values {
+	changed := *v
+	changed.Identity = settings.Identity{SessionUser: user.OID, SessionAuthorization: user.Name, RoleName: "none", Superuser: user.Superuser}
+	if taken != nil {
+		changed.Role, changed.RoleName, changed.Superuser = taken.OID, taken.Name, taken.Superuser
+	}
+	return &changed
+}
+
+func (s *Session) setIdentity(setting, name string, local bool) error {
+	change, err := s.identityChange(setting, name)
+	if err != nil {
+		return err
+	}
+	return s.configure(setting, local, change)
+}
+
+func (s *Session) resetIdentity(setting string, local bool) error {
+	switch {
+	case !strings.EqualFold(setting, "role"):
+		return s.setIdentity(setting, s.Names().RoleName(s.login), local)
+	case s.values.SessionUser != s.resetValues.SessionUser:
+		return s.setIdentity(setting, "none", local)
+	}
+	return s.setIdentity(setting, s.resetValues.RoleName, local)
+}
+
+// checkSequence fails unless the current user has one of some privileges on a sequence.
+func (s *Session) checkSequence(sequence *catalog.Sequence, anyOf catalog.Privileges) error {
+	if s.role() == catalog.FirstRole {
+		return nil
+	}
+	return s.Names().Check(sequence, anyOf)
+}
+
+// fillsIdentity reports whether a sequence is that of an identity column which the current user may write,
+// in its table or through a view or a partition. That takes no privilege on the sequence.
+func (s *Session) fillsIdentity(sequence *catalog.Sequence) bool {
+	names := s.Names()
+	table := catalog.Get[*catalog.Table](names.Catalog, sequence.OwnerTable)
+	if table == nil || table.Columns[table.PositionOf(sequence.OwnerColumn)].Identity == catalog.NotIdentity {
+		return false
+	}
+	for ways := []*catalog.Table{table}; len(ways) > 0; ways = ways[1:] {
+		if names.HeldOnAnyColumn(ways[0]).Privileges&(catalog.Insert|catalog.Update) != 0 {
+			return true
+		}
+		ways = append(ways, slices.DeleteFunc(catalog.Referrers[*catalog.Table](names.Catalog, ways[0].OID), func(t *catalog.Table) bool { return t.OID <= ways[0].OID })...)
+	}
+	return false
+}
+
+// discreet leaves out of a constraint's error the values of a row that the current user may not read.
+func (s *Session) discreet(err error) error {
+	failure := pgerr.From(err)
+	if failure.Table == "" || failure.Detail == "" || !strings.HasPrefix(string(failure.Code), "23") {
+		return err
+	}
+	names := s.Names()
+	table := names.Lookup(catalog.Relations, catalog.QualifiedName{Schema: failure.Schema, Name: failure.Table})
+	for table != nil && names.Check(table, catalog.Select) != nil {
+		partition, ok := table.(*catalog.Table)
+		if !ok || partition.Parent == 0 {
+			hidden := *failure
+			hidden.Detail = ""
+			return &hidden
+		}
+		table = names.Object(partition.Parent)
+	}
+	return err
+}

@@ -8,6 +8,7 @@ require (
 	github.com/jackc/pgproto3/v2 v2.3.3
 	github.com/jackc/pgx/v5 v5.13.0
 	github.com/pganalyze/pg_query_go/v5 v5.1.0
+	golang.org/x/sync v0.22.0
 	golang.org/x/sys v0.18.0
 	golang.org/x/text v0.41.0
 )

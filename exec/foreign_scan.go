@@ -2,6 +2,8 @@ package exec
 
 import (
 	"context"
+	"errors"
+	"io"
 	"slices"
 	"time"
 
@@ -9,9 +11,11 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // foreignScan yields what another server computes. It blocks while it waits; an Append makes it asynchronous.
@@ -25,12 +29,14 @@ type foreignScan struct {
 	// early is set while it has been started, but not yet opened by its reader.
 	early bool
 	epoch uint64 // of the last run that started it
+	// compiler makes what few runs need.
+	compiler func([]expr.Var) eval.Compiler
 }
 
 func (b builder) foreignScan(n *plan.ForeignScan) Operator {
 	f := &foreignScan{
 		run: b.run, node: n, scan: b.run.Host.Wrapper(n.Server.Wrapper).NewScan(n),
-		args: b.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)),
+		args: b.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)), compiler: b.over,
 	}
 	if metered, ok := f.scan.(fdw.Metered); ok && b.run.Measures != nil {
 		metered.Meter(func(bytes int, wait time.Duration) {
@@ -55,7 +61,57 @@ func (f *foreignScan) Open(ctx context.Context) error {
 }
 
 func (f *foreignScan) Next() (*vector.Batch, error) {
-	return f.out, f.scan.Next(f.out, min(f.run.Settings.BatchSize, f.run.Settings.FetchSize))
+	err := f.scan.Next(f.out, min(f.run.Settings.BatchSize, f.run.Settings.FetchSize))
+	if errors.Is(err, io.EOF) && f.node.Remote.Locks() && f.missedMove() {
+		err = errMovedAway
+	}
+	return f.out, err
+}
+
+var errMovedAway = pgerr.New(pgerr.SerializationFailure, "tuple to be locked was already moved to another partition due to concurrent update")
+
+// missedMove reports whether a row that the scan was to lock has gone to another partition since the statement began.
+func (f *foreignScan) missedMove() bool {
+	moves := f.run.Remote.Moves.Moves()
+	if len(moves) == 0 {
+		return false
+	}
+	var filters []*expr.Expr
+	skips := false
+	return plan.Any(f.node.Pushed, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.LockRows:
+			skips = n.Locks[0].Wait == plan.SkipLocked
+		case *plan.Filter:
+			filters = append(filters, n.Conditions...)
+		case *plan.Scan:
+			return !skips && slices.ContainsFunc(moves, func(move txn.Move) bool {
+				return move.Table == uint32(n.Relation.OID) && f.wanted(n, slices.Concat(filters, n.Filter), move.Rows)
+			})
+		}
+		return false
+	})
+}
+
+// wanted reports whether any of some rows of a table, which are nil if unknown, may meet a scan's conditions.
+func (f *foreignScan) wanted(scan *plan.Scan, conditions []*expr.Expr, rows *vector.Batch) bool {
+	if rows == nil || len(rows.Cols) != len(scan.Relation.Columns) {
+		return true
+	}
+	var vars []expr.Var
+	var cols []*vector.Vector
+	for i, position := range scan.Positions {
+		if position >= 0 {
+			vars, cols = append(vars, scan.Vars[i]), append(cols, rows.Cols[position])
+		}
+	}
+	conditions = slices.DeleteFunc(conditions, func(e *expr.Expr) bool {
+		return e.Has(func(e *expr.Expr) bool {
+			return e.Op == expr.Subquery || e.Op == expr.Column && expr.Position(vars, e.ID) < 0
+		})
+	})
+	met, err := f.compiler(vars).Predicate(conditions...)(cols, slices.Clone(rows.Rows))
+	return err != nil || len(met) > 0
 }
 
 func (f *foreignScan) Close() {
@@ -78,8 +134,7 @@ func (r *Run) startScansOf(server types.OID) {
 		return
 	}
 	for _, f := range r.foreignScans {
-		if f.node.Server.OID == server && f.epoch != r.epoch &&
-			!slices.ContainsFunc(f.node.Args, func(e *expr.Expr) bool { return e.HasOp(expr.Outer) || e.HasOp(expr.Subquery) }) {
+		if f.node.Server.OID == server && f.epoch != r.epoch && !slices.ContainsFunc(f.node.Args, knownLate) {
 			f.early = f.Open(r.ctx) == nil
 		}
 	}

@@ -76,6 +76,9 @@ func (t *table) applyRemote(c *change) error {
 			c.done = append(c.done, i)
 		}
 	}
+	if c.moved && len(c.done) > 0 {
+		t.txn().NoteMove(uint32(t.OID), &vector.Batch{Cols: c.before, Rows: c.done})
+	}
 	if c.after == nil || c.moved {
 		return remote.Delete(t.ctx, c.ids, c.done)
 	}

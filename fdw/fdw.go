@@ -22,8 +22,10 @@ type Wrapper interface {
 	NewScan(node *plan.ForeignScan) Scan
 	// NewWriter starts one statement's changes to a foreign table.
 	NewWriter(statement *Statement, table *plan.Relation) (Writer, error)
-	// FixSnapshot makes the statement's scans of a server see what has been committed there by now, where it can.
-	FixSnapshot(ctx context.Context, statement *Statement, server *catalog.Server) error
+	// FixSnapshot returns the work that makes some reads of a server see what has been committed there by then.
+	// It may run beside that for other servers. It reports whether reads are left that will take snapshots later.
+	// A failure is kept for the scan that it concerns.
+	FixSnapshot(ctx context.Context, statement *Statement, server *catalog.Server, reads []Read) (work func() (loose bool))
 	Administration
 	// Forget drops whatever is kept for a server or user mapping that has been changed or dropped.
 	Forget(object types.OID)
@@ -55,6 +57,10 @@ type Statement struct {
 	Footprint
 	// SharesConnections is set if its scans may use the connections that the transaction writes through.
 	SharesConnections bool
+	// Cut is told of each snapshot that its scans take, unless it is nil.
+	Cut *txn.Cut
+	// Moves has watched since before its scans, if they lock rows.
+	Moves txn.MoveWatch
 	// Resources are what wrappers keep for it, until End.
 	Resources []Resource
 }
@@ -67,17 +73,47 @@ type Footprint struct {
 	Servers, Revisited []types.OID
 	// Locks is set if any scan finds rows to lock or to change.
 	Locks bool
+	// Reads counts the scans that do not.
+	Reads int
+	// Local is set if it also reads local storage.
+	Local bool
+}
+
+// Read is a scan that locks nothing, and that a run of a statement may open.
+type Read struct {
+	Node *plan.ForeignScan
+	// Args has the values that it will be opened with, unless it is Late.
+	Args []vector.Value
+	// Late is set if they are not known at the start, or if it may be opened again.
+	Late bool
+	// Eager is set if it may start before it is opened.
+	Eager bool
 }
 
 // Resource is something that lasts as long as a statement.
 type Resource interface{ Release() }
+
+// Tentative is a Resource that outlasts its statement, unless that has to start again.
+type Tentative interface{ Abandon() }
+
+// Abandon undoes FixSnapshot.
+func (s *Statement) Abandon() {
+	for _, r := range s.Resources {
+		if tentative, ok := r.(Tentative); ok {
+			tentative.Abandon()
+		}
+	}
+	s.End()
+}
 
 // End follows the closing of the statement's scans.
 func (s *Statement) End() {
 	for _, r := range s.Resources {
 		r.Release()
 	}
-	s.Resources = nil
+	if s.Resources = nil; s.Cut != nil {
+		s.Cut.Release()
+	}
 }
 
 // Scan reads the result of a ForeignScan. Its calls never overlap, but scans of one statement run

@@ -8,8 +8,15 @@ import (
 // FootprintOf surveys a finished plan.
 func FootprintOf(root plan.Node) (f Footprint) {
 	plan.Any(root, func(node plan.Node) bool {
-		if scan, ok := node.(*plan.ForeignScan); ok {
-			f.Scans, f.Locks = f.Scans+1, f.Locks || scan.Remote.Locks()
+		switch n := node.(type) {
+		case *plan.ForeignScan:
+			if f.Scans++; n.Remote.Locks() {
+				f.Locks = true
+			} else {
+				f.Reads++
+			}
+		case *plan.Scan:
+			f.Local = f.Local || !n.Relation.BuiltIn()
 		}
 		return false
 	})

@@ -38,7 +38,9 @@ func (Inert) NewScan(*plan.ForeignScan) Scan { return nil }
 func (w Inert) NewWriter(*Statement, *plan.Relation) (Writer, error) { return nil, w.Refuse("writing") }
 
 // FixSnapshot implements Wrapper.
-func (Inert) FixSnapshot(context.Context, *Statement, *catalog.Server) error { return nil }
+func (Inert) FixSnapshot(context.Context, *Statement, *catalog.Server, []Read) func() bool {
+	return func() bool { return false }
+}
 
 // Truncate implements Wrapper.
 func (w Inert) Truncate(context.Context, *Statement, []*plan.Relation, bool, bool) error {

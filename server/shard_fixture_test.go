@@ -126,13 +126,14 @@ const wrapperBackends = " FROM pg_stat_activity WHERE application_name = 'tribut
 type shardCluster struct {
 	sqlClient
 	dir         string
+	settings    map[string]string
 	coordinator *server.Server
 	shards      []sqlClient
 }
 
 // newShardCluster starts a coordinator, and empties the shards.
 func newShardCluster(t *testing.T, shards ...*pgtest.Server) *shardCluster {
-	c := &shardCluster{dir: t.TempDir()}
+	c := &shardCluster{dir: t.TempDir(), settings: map[string]string{"shared_buffers": "16MB"}}
 	c.open(t)
 	c.run("CREATE EXTENSION postgres_fdw")
 	for i, pg := range shards {
@@ -145,12 +146,31 @@ func newShardCluster(t *testing.T, shards ...*pgtest.Server) *shardCluster {
 }
 
 func (c *shardCluster) open(t *testing.T) {
-	coordinator, err := server.Open(server.Config{Dir: c.dir, Settings: map[string]string{"shared_buffers": "16MB"}})
+	coordinator, err := server.Open(server.Config{Dir: c.dir, Settings: c.settings})
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = coordinator.Close() })
 	c.coordinator, c.sqlClient = coordinator, newSQLClient(t, coordinator.URL("postgres"))
+}
+
+func (c *shardCluster) reopen() {
+	c.t.Helper()
+	if err := c.coordinator.Close(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.open(c.t)
+}
+
+func (c *shardCluster) connect() sqlClient { return newSQLClient(c.t, c.coordinator.URL("postgres")) }
+
+// holdCommits makes a transaction that has inserted into a shard's part of t wait there for advisory lock 1 as it
+// prepares, and then fail unless v is positive.
+func (c *shardCluster) holdCommits(shard int) sqlClient {
+	c.shards[shard].run(fmt.Sprintf(`CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS
+			$$BEGIN PERFORM pg_advisory_xact_lock_shared(1); ASSERT new.v > 0; RETURN NULL; END$$;
+		CREATE CONSTRAINT TRIGGER hold AFTER INSERT ON t_%d INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION hold()`, shard))
+	return c.shards[shard]
 }
 
 // partition creates a table with a partition on each shard, and a local one for the last bound.

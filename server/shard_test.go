@@ -52,6 +52,13 @@ func TestShards(t *testing.T) {
 		{"filled by postgres_fdw", testShardsOfPostgres},
 		{"two-phase commit", testTwoPhaseCommit},
 		{"recovery of a commit", testCommitRecovery},
+		{"reads wait for a commit", testReadsMeetCommits},
+		{"sums are never torn", testSumsAreWhole},
+		{"late at REPEATABLE READ", testLateServer},
+		{"commit settings", testCommitSettings},
+		{"in doubt", testInDoubt},
+		{"deadlocks", testShardDeadlocks},
+		{"moved rows", testMovedRows},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, shards) })
 	}

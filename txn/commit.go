@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -80,11 +81,41 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 		if err := t.commitLocally(false, sync); err != nil {
 			return err
 		}
+		defer t.manager.gate.leave(t.enterGate(writers, false))
 		return writers[0].Commit(ctx)
+	case t.Protocol.OnePhase:
+		defer t.manager.gate.leave(t.enterGate(writers, wrote))
+		if err := cmp.Or(t.phaseTwo(writers, func(r Remote) error { return r.Commit(ctx) })...); err != nil {
+			return err
+		}
+		return t.commitLocally(wrote, sync)
 	case t.manager.coordinator == nil:
 		return pgerr.Unsupported("writing to several servers in one transaction")
 	}
-	return t.manager.coordinator.commit(ctx, t, writers)
+	return t.manager.coordinator.commit(ctx, t, writers, wrote)
+}
+
+// enterGate comes before the writes can be visible anywhere.
+func (t *Txn) enterGate(writers []Remote, wroteHere bool) *passage {
+	places := make([]Place, 0, len(writers)+1)
+	for _, r := range writers {
+		places = append(places, Place(r.Participant().Server))
+	}
+	if wroteHere {
+		places = append(places, Here)
+	}
+	return t.manager.gate.enter(places, t.moves)
+}
+
+// phaseTwo is atOnce, unless the protocol is serial.
+func (t *Txn) phaseTwo(remotes []Remote, f func(Remote) error) (errs []error) {
+	if !t.Protocol.Serial {
+		return atOnce(remotes, f)
+	}
+	for _, r := range remotes {
+		errs = append(errs, f(r))
+	}
+	return errs
 }
 
 // lockers lists the remotes that locked rows but wrote none.
@@ -182,7 +213,7 @@ func (t *Txn) end() {
 		t.Local.End()
 	}
 	// Versions keep the Txn alive through their stamps.
-	t.Local, t.undo, t.remotes, t.footprint = nil, nil, nil, nil
+	t.Local, t.undo, t.remotes, t.footprint, t.cut, t.moves = nil, nil, nil, nil, nil, nil
 }
 
 func (t *Txn) releaseReadTS() {

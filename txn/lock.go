@@ -13,6 +13,8 @@ type Owner struct {
 	PID int32
 	// LockTimeout ends a wait, unless 0. After DeadlockTimeout a wait is checked for a cycle.
 	LockTimeout, DeadlockTimeout time.Duration
+	// Abort fails its running statement, from another goroutine. Without it, it is never the victim of a deadlock across servers.
+	Abort func(error)
 
 	waiting *waiter // guarded by the lock table's mutex
 }

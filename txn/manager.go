@@ -24,6 +24,7 @@ type Manager struct {
 	pins      []pin // the timestamps of live snapshots, ascending
 
 	locks lockTable
+	gate  gate
 	// coordinator is set before any transaction begins, or never.
 	coordinator *Coordinator
 }
@@ -38,6 +39,7 @@ func NewManager() *Manager {
 	m := &Manager{last: beforeStart, watermark: beforeStart}
 	m.advanced.L = &m.mu
 	m.locks.locks = map[Tag]*lock{}
+	m.gate.landed, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
 	return m
 }
 

@@ -21,8 +21,10 @@ const (
 type Servers interface {
 	// Prepared lists the ids of all transactions that are prepared in a participant's database.
 	Prepared(ctx context.Context, p Participant) ([]string, error)
-	// Resolve commits or rolls back one of them. It returns nil only if id is sure to be prepared no more.
-	Resolve(ctx context.Context, p Participant, id string, commit bool) error
+	// Resolve commits or rolls back some of them, in bulk. An id's error is nil only if it is sure to be prepared no more.
+	Resolve(ctx context.Context, p Participant, ids []string, commit bool) []error
+	// Waits lists the owners that have waited long for a server, with those that they wait for.
+	Waits(ctx context.Context) []Wait
 }
 
 // ErrNoParticipant is what Servers returns for one that is not in the catalog.
@@ -33,17 +35,32 @@ type resolvers struct {
 	ctx     context.Context // nil until Start
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+	// working has an element for each that is at work.
+	working chan struct{}
 }
 
-// Start begins to resolve what earlier runs left, and whatever fails from now on.
+// resolver is a participant's channels.
+type resolver struct {
+	// owed asks for the outcomes to be sent, and failed for a whole visit.
+	owed, failed chan struct{}
+	// turn has an element while someone is sending them: a server refuses to end one transaction twice at once.
+	turn chan struct{}
+}
+
+func newResolver() *resolver {
+	return &resolver{owed: make(chan struct{}, 1), failed: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
+}
+
+// Start begins to resolve what earlier runs left, and whatever fails from now on, and to look for deadlocks.
 func (c *Coordinator) Start() {
 	c.enlisting.Lock()
 	defer c.enlisting.Unlock()
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	for p, wake := range c.enlisted {
+	for p, r := range c.enlisted {
 		c.startResolver(p)
-		signal(wake)
+		signal(r.failed)
 	}
+	c.running.Go(c.watchForDeadlocks)
 }
 
 // Stop undoes Start, and waits. No transaction may be running.
@@ -61,73 +78,123 @@ func signal(wake chan struct{}) {
 	}
 }
 
-func (c *Coordinator) wake(p Participant) {
-	c.enlisting.RLock()
-	defer c.enlisting.RUnlock()
-	signal(c.enlisted[p])
+func (c *Coordinator) resolverOf(p Participant) *resolver {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.enlisted[p]
 }
 
 // startResolver is called with enlisting held.
 func (c *Coordinator) startResolver(p Participant) {
-	if wake := c.enlisted[p]; c.ctx != nil {
-		c.running.Go(func() { c.runResolver(p, wake) })
+	if r := c.enlisted[p]; c.ctx != nil {
+		c.running.Go(func() { c.runResolver(p, r) })
 	}
 }
 
-func (c *Coordinator) runResolver(p Participant, wake <-chan struct{}) {
-	for pause := sweepInterval; ; {
+func (c *Coordinator) runResolver(p Participant, r *resolver) {
+	next := time.NewTimer(sweepInterval)
+	defer next.Stop()
+	for failing := false; ; {
+		work, whole := c.resolve, true
 		select {
 		case <-c.ctx.Done():
 			return
-		case <-wake:
-		case <-time.After(pause):
+		case <-r.owed:
+			work, whole = c.deliver, false
+		case <-r.failed:
+		case <-next.C:
 		}
-		ctx, cancel := context.WithTimeout(c.ctx, visitTimeout)
-		err := c.resolve(ctx, p)
-		cancel()
-		switch {
+		switch err := c.inTurn(p, work); {
+		case err == nil && whole:
+			failing = false
+			next.Reset(sweepInterval)
 		case err == nil:
-			pause = sweepInterval
 		case c.ctx.Err() != nil || errors.Is(err, ErrNoParticipant) && c.discharge(p):
 			return
-		case pause != retryInterval:
-			slog.Warn("cannot look for prepared transactions on a foreign server; will retry", "server", p.Server, "error", err)
-			pause = retryInterval
+		default:
+			if !failing {
+				slog.Warn("cannot resolve prepared transactions on a foreign server; will retry", "server", p.Server, "error", err)
+			}
+			failing = true
+			next.Reset(retryInterval)
 		}
 	}
+}
+
+// inTurn works once fewer resolvers are at work than the limit. One whose server has stalled stops counting.
+func (c *Coordinator) inTurn(p Participant, work func(context.Context, Participant) error) error {
+	c.working <- struct{}{}
+	leave := sync.OnceFunc(func() { <-c.working })
+	defer leave()
+	defer time.AfterFunc(retryInterval, leave).Stop()
+	ctx, cancel := context.WithTimeout(c.ctx, visitTimeout)
+	defer cancel()
+	return work(ctx, p)
 }
 
 // resolve visits a participant once.
 func (c *Coordinator) resolve(ctx context.Context, p Participant) error {
-	var errs []error
-	// A decision was made after its PREPARE, so if the server now lacks the id, it has committed it.
-	for _, id := range c.owedTo(p) {
-		if err := c.servers.Resolve(ctx, p, id+p.suffix(), true); err != nil {
-			errs = append(errs, err)
-		} else {
-			c.delivered(id, p)
-		}
-	}
+	undelivered := cmp.Or(c.deliver(ctx, p), c.tell(ctx, p, false))
 	// The listing comes first. A commit that it shows was live before it, so if that commit is
 	// afterwards neither live nor owed, then it has aborted, or else has left nothing prepared.
 	listed, err := c.servers.Prepared(ctx, p)
-	for _, prepared := range listed {
-		if id, ours := c.globalID(prepared, p); ours && c.abandoned(id) {
-			errs = append(errs, c.servers.Resolve(ctx, p, prepared, false))
-		}
+	listed = slices.DeleteFunc(listed, func(prepared string) bool {
+		id, ours := c.globalID(prepared, p)
+		return !ours || c.find(id) != nil
+	})
+	if len(listed) > 0 {
+		err = cmp.Or(err, cmp.Or(c.servers.Resolve(ctx, p, listed, false)...))
 	}
-	return cmp.Or(append(errs, err)...)
+	return cmp.Or(undelivered, err)
 }
 
-func (c *Coordinator) owedTo(p Participant) []string {
+func (c *Coordinator) find(id string) *globalCommit {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return naming(c.owed, p)
+	return c.commits[id]
 }
 
-func naming(commits map[string][]Participant, p Participant) (ids []string) {
-	for id, participants := range commits {
-		if slices.Contains(participants, p) {
+// deliver sends a participant the commits that it is owed.
+// A decision was made after its PREPARE, so if the server now lacks the id, it has committed it.
+func (c *Coordinator) deliver(ctx context.Context, p Participant) error { return c.tell(ctx, p, true) }
+
+// tell sends a participant the outcomes of one kind that it has not heard.
+func (c *Coordinator) tell(ctx context.Context, p Participant, committed bool) (err error) {
+	r := c.resolverOf(p)
+	if r == nil {
+		return nil
+	}
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	ids := c.unheardBy(p, committed)
+	if len(ids) == 0 {
+		return nil
+	}
+	prepared := make([]string, len(ids))
+	for i, id := range ids {
+		prepared[i] = id + p.suffix()
+	}
+	for i, failure := range c.servers.Resolve(ctx, p, prepared, committed) {
+		if !committed && errors.Is(failure, ErrNoParticipant) { // there is no way left to reach it
+			failure = nil
+		}
+		if g := c.find(ids[i]); g != nil && c.heard(g, p, failure) {
+			c.forget(ids[i], g)
+		}
+		err = cmp.Or(err, failure)
+	}
+	return err
+}
+
+func (c *Coordinator) unheardBy(p Participant, committed bool) (ids []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for id, g := range c.commits {
+		if _, unheard := g.unheard[p]; unheard && !g.live && g.committed == committed {
 			ids = append(ids, id)
 		}
 	}
@@ -135,26 +202,28 @@ func naming(commits map[string][]Participant, p Participant) (ids []string) {
 	return ids
 }
 
-func (c *Coordinator) abandoned(id string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.live[id] == nil && c.owed[id] == nil
-}
-
-func (c *Coordinator) delivered(id string, to Participant) {
-	c.mu.Lock()
-	left := slices.DeleteFunc(c.owed[id], func(p Participant) bool { return p == to })
-	c.owed[id] = left
-	c.mu.Unlock()
-	if len(left) > 0 {
-		return
+// CatchUp delivers the commits that a server is owed, so that a snapshot of it sees all that were acknowledged.
+func (m *Manager) CatchUp(ctx context.Context, server Place) error {
+	c := m.coordinator
+	if c == nil || c.owing.Load() == 0 {
+		return nil
 	}
-	// The record goes first, so that a DROP which this allows cannot be durable before its deletion is.
-	c.log.Forget(id)
+	var owed []Participant
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.owed, id)
-	delete(c.logged, id)
+	for _, g := range c.commits {
+		for p := range g.unheard {
+			if Place(p.Server) == server && g.committed && !g.live && !slices.Contains(owed, p) {
+				owed = append(owed, p)
+			}
+		}
+	}
+	c.mu.Unlock()
+	for _, p := range owed {
+		if err := c.deliver(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // discharge stops visiting a participant that has been dropped, unless a commit needs it.
@@ -162,11 +231,17 @@ func (c *Coordinator) discharge(p Participant) bool {
 	c.enlisting.Lock()
 	defer c.enlisting.Unlock()
 	c.mu.Lock()
-	needed := len(naming(c.live, p))+len(naming(c.owed, p)) > 0
+	needed := false
+	for _, g := range c.commits {
+		_, unheard := g.unheard[p]
+		needed = needed || unheard
+	}
+	if !needed {
+		delete(c.enlisted, p)
+	}
 	c.mu.Unlock()
 	if !needed {
 		c.log.Discharge(p)
-		delete(c.enlisted, p)
 	}
 	return !needed
 }

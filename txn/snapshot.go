@@ -47,6 +47,10 @@ func (t *Txn) Snapshot() *Snapshot {
 		return t.LatestSnapshot()
 	}
 	if t.readTS == 0 {
+		if t.cut == nil {
+			t.cut = &Cut{manager: t.manager}
+			t.cut.Taking(Here)
+		}
 		t.readTS = t.manager.pin()
 	}
 	t.command++

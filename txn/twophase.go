@@ -6,10 +6,15 @@ import (
 	"crypto/rand"
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -43,52 +48,98 @@ type Log interface {
 	Forget(id string)
 }
 
+// Protocol says how a transaction that wrote in several places commits. The zero value is the default.
+type Protocol struct {
+	// OnePhase commits on each server directly, and then here. A failure can leave it committed on only some.
+	OnePhase bool
+	// NoWait acknowledges right after the decision, and leaves the second phase to the resolvers.
+	NoWait bool
+	// Serial tells one server after another to commit.
+	Serial bool
+}
+
+// Limits bounds a coordinator's work. Both are at least 1.
+type Limits struct {
+	// Prepared is how many transactions may be prepared at once, over all servers. Those that a failure has left do not count.
+	Prepared int
+	// Resolvers is how many servers are sent outcomes at once in the background.
+	Resolvers int
+}
+
 // Coordinator commits the transactions that wrote in several places, and resolves those that a failure left prepared.
 type Coordinator struct {
+	manager *Manager
 	log     Log
 	servers Servers
 	// prefix starts every id that this cluster has ever made. With nonce, no two runs make the same.
 	prefix, nonce string
 	resolvers
 
-	// enlisting is held while the log's participants change, and enlisted with them.
-	enlisting sync.RWMutex
-	// enlisted has the channel that wakes each participant's resolver.
-	enlisted map[Participant]chan struct{}
+	limits Limits
+	room   *semaphore.Weighted
+
+	// enlisting is held while the log's participants change, and enlisted with them. Either it or mu allows reading that.
+	enlisting sync.Mutex
+	enlisted  map[Participant]*resolver
+
+	// owing counts the commits that are decided, not live and not yet delivered.
+	owing atomic.Int64
 
 	mu       sync.Mutex
 	sequence uint64
-	// live has the commits under way, which the resolver leaves alone.
-	live map[string][]Participant
-	// owed has, for each decision that is not live, the participants that may not have heard it.
-	owed map[string][]Participant
-	// logged has all the participants of those decisions. A restart owes each of them again.
-	logged map[string][]Participant
+	commits  map[string]*globalCommit
+}
+
+// globalCommit is a two-phase commit, until every participant has heard its outcome.
+type globalCommit struct {
+	// participants are all in its decision, and a restart owes it to each of them again.
+	participants []Participant
+	// live is set while its own transaction drives it, and the resolvers leave it alone.
+	live, committed bool
+	// unheard has the participants that may hold it prepared, with the last failure to tell each, if any.
+	unheard map[Participant]error
+	passage *passage
+	room    int64
+}
+
+func newGlobalCommit(participants []Participant) *globalCommit {
+	g := &globalCommit{participants: participants, unheard: make(map[Participant]error, len(participants))}
+	for _, p := range participants {
+		g.unheard[p] = nil
+	}
+	return g
 }
 
 // Coordinate lets the manager's transactions write in several places. It comes before any of them commits.
-func (m *Manager) Coordinate(log Log, servers Servers) (*Coordinator, error) {
+func (m *Manager) Coordinate(log Log, servers Servers, limits Limits) (*Coordinator, error) {
 	cluster, enlisted, decisions, err := log.Load()
 	if err != nil {
 		return nil, err
 	}
 	c := &Coordinator{
-		log: log, servers: servers, prefix: "tributary_" + cluster + "_", nonce: rand.Text()[:13],
-		enlisted: map[Participant]chan struct{}{}, live: map[string][]Participant{},
-		owed: map[string][]Participant{}, logged: decisions,
+		manager: m, log: log, servers: servers, prefix: "tributary_" + cluster + "_", nonce: rand.Text()[:13],
+		limits: limits, room: semaphore.NewWeighted(int64(limits.Prepared)),
+		enlisted: map[Participant]*resolver{}, commits: map[string]*globalCommit{},
 	}
-	for id, participants := range decisions {
-		c.owed[id] = slices.Clone(participants)
-	}
+	c.working = make(chan struct{}, limits.Resolvers)
 	for _, p := range enlisted {
-		c.enlisted[p] = make(chan struct{}, 1)
+		c.enlisted[p] = newResolver()
+	}
+	// These need no passage: no snapshot is older than they are, and each is delivered before its server is read.
+	for id, participants := range decisions {
+		c.commits[id] = newGlobalCommit(participants)
+		c.commits[id].committed = true
+		c.owing.Add(1)
+		for _, p := range participants {
+			c.enlist(p)
+		}
 	}
 	m.coordinator = c
 	return c, nil
 }
 
 // commit runs both phases. After an error no participant commits.
-func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote) error {
+func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wroteHere bool) error {
 	participants := make([]Participant, len(writers))
 	for i, r := range writers {
 		participants[i] = r.Participant()
@@ -98,68 +149,126 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote) erro
 			}
 		}
 	}
-	id := c.begin(participants)
-	err := cmp.Or(atOnce(writers, func(r Remote) error { return r.Prepare(ctx, id+r.Participant().suffix()) })...)
-	if err == nil {
+	id, g, err := c.begin(ctx, participants)
+	if err != nil {
+		return err
+	}
+	defer c.end(id, g)
+	if err = cmp.Or(atOnce(writers, func(r Remote) error { return r.Prepare(ctx, id+r.Participant().suffix()) })...); err == nil {
+		g.passage = t.enterGate(writers, wroteHere)
 		c.log.Decide(t, id, participants)
 		err = t.commitLocally(true, true)
 	}
-	committed := err == nil
+	c.decided(g, err == nil)
+	if err == nil && t.Protocol.NoWait {
+		for _, r := range writers {
+			r.Rollback()
+		}
+		return nil
+	}
 
 	// The outcome is final, so the client can no longer cancel.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), phaseTwoTimeout)
 	defer cancel()
-	var unheard []Participant
-	for i, err := range atOnce(writers, func(r Remote) error { return r.Resolve(ctx, id+r.Participant().suffix(), committed) }) {
-		if err != nil {
-			unheard = append(unheard, participants[i])
-		}
-	}
-	c.end(id, committed, unheard)
+	t.phaseTwo(writers, func(r Remote) error {
+		c.heard(g, r.Participant(), r.Resolve(ctx, id+r.Participant().suffix(), err == nil))
+		return nil
+	})
 	return err
 }
 
-// begin returns the global id of a commit that is live, and whose participants are enlisted.
-func (c *Coordinator) begin(participants []Participant) string {
+// begin waits for room, and returns a commit that is live, and whose participants are enlisted.
+func (c *Coordinator) begin(ctx context.Context, participants []Participant) (string, *globalCommit, error) {
+	g := newGlobalCommit(participants)
+	g.live, g.room = true, int64(min(len(participants), c.limits.Prepared))
+	if c.room.Acquire(ctx, g.room) != nil {
+		return "", nil, context.Cause(ctx)
+	}
 	c.mu.Lock()
 	c.sequence++
-	id := fmt.Sprintf("%s%s_%d", c.prefix, c.nonce, c.sequence)
-	c.live[id] = participants
+	id := c.prefix + c.nonce + "_" + strconv.FormatUint(c.sequence, 10)
+	c.commits[id] = g
 	c.mu.Unlock()
 	for _, p := range participants {
 		c.enlist(p)
 	}
-	return id
+	return id, g, nil
 }
 
-// end hands what is left of a commit to the resolver. It is owed from the moment that it is not live.
-func (c *Coordinator) end(id string, committed bool, unheard []Participant) {
+func (c *Coordinator) decided(g *globalCommit, committed bool) {
 	c.mu.Lock()
-	if committed && len(unheard) > 0 {
-		c.owed[id], c.logged[id] = slices.Clone(unheard), c.live[id]
-	}
-	delete(c.live, id)
+	g.committed = committed
 	c.mu.Unlock()
-	if committed && len(unheard) == 0 {
+	if committed {
+		c.manager.gate.land(g.passage, Here)
+	} else {
+		c.manager.gate.leave(g.passage)
+	}
+}
+
+// heard notes an attempt to tell a participant the outcome. It reports whether that was the last thing left to do.
+func (c *Coordinator) heard(g *globalCommit, p Participant, failure error) (last bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, unheard := g.unheard[p]; !unheard {
+		return false
+	}
+	if g.unheard[p] = failure; failure == nil {
+		delete(g.unheard, p)
+		c.manager.gate.land(g.passage, Place(p.Server))
+	}
+	// A server that is down must not use up the room of the others.
+	if failure != nil || len(g.unheard) == 0 {
+		c.room.Release(g.room)
+		g.room = 0
+	}
+	return !g.live && len(g.unheard) == 0
+}
+
+// end hands what is left of a commit to the resolvers. It is owed from the moment that it is not live.
+func (c *Coordinator) end(id string, g *globalCommit) {
+	c.mu.Lock()
+	if g.live = false; g.committed {
+		c.owing.Add(1)
+	}
+	unheard := maps.Clone(g.unheard)
+	c.mu.Unlock()
+	if len(unheard) == 0 {
+		c.forget(id, g)
+		return
+	}
+	c.manager.gate.handOver(g.passage)
+	for p, failure := range unheard {
+		if r := c.resolverOf(p); r != nil && failure != nil {
+			signal(r.failed)
+		} else if r != nil {
+			signal(r.owed)
+		}
+	}
+}
+
+func (c *Coordinator) forget(id string, g *globalCommit) {
+	// The record goes first, so that a DROP which this allows cannot be durable before its deletion is.
+	if g.committed {
 		c.log.Forget(id)
+		c.owing.Add(-1)
 	}
-	for _, p := range unheard {
-		c.wake(p)
-	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.commits, id)
 }
 
 func (c *Coordinator) enlist(p Participant) {
-	c.enlisting.RLock()
-	known := c.enlisted[p] != nil
-	c.enlisting.RUnlock()
-	if known {
+	if c.resolverOf(p) != nil {
 		return
 	}
 	c.enlisting.Lock()
 	defer c.enlisting.Unlock()
 	if c.enlisted[p] == nil {
 		c.log.Enlist(p)
-		c.enlisted[p] = make(chan struct{}, 1)
+		c.mu.Lock()
+		c.enlisted[p] = newResolver()
+		c.mu.Unlock()
 		c.startResolver(p)
 	}
 }
@@ -181,8 +290,8 @@ func (t *Txn) DropParticipant(ctx context.Context, oid uint32, description strin
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for id, participants := range c.logged {
-		if slices.ContainsFunc(participants, func(p Participant) bool { return p.Server == oid || p.Mapping == oid }) {
+	for id, g := range c.commits {
+		if g.committed && slices.ContainsFunc(g.participants, func(p Participant) bool { return p.Server == oid || p.Mapping == oid }) {
 			return pgerr.New(pgerr.ObjectInUse, "cannot drop %s because an unfinished commit needs it", description).
 				WithDetail("Transaction %s is committed, and may still be prepared on one of its servers.", id).
 				WithHint("It is delivered within seconds once they can all be reached.")

@@ -75,7 +75,7 @@ func newWorld(shards int, faults map[step]fault) *world {
 
 func (w *world) restart() {
 	w.run, w.forgotten = &run{world: w, manager: NewManager()}, nil
-	w.run.coordinator, _ = w.run.manager.Coordinate(w.run, w.run)
+	w.run.coordinator, _ = w.run.manager.Coordinate(w.run, w.run, Limits{Prepared: 100, Resolvers: 1})
 }
 
 // ask has a party act, subject to the faults. The resolver visits every shard before and after.
@@ -149,7 +149,16 @@ func (r *run) Prepared(_ context.Context, p Participant) ([]string, error) {
 	return ids, nil
 }
 
-func (r *run) Resolve(_ context.Context, p Participant, id string, commit bool) error {
+func (r *run) Waits(context.Context) []Wait { return nil }
+
+func (r *run) Resolve(_ context.Context, p Participant, ids []string, commit bool) (errs []error) {
+	for _, id := range ids {
+		errs = append(errs, r.resolveOne(p, id, commit))
+	}
+	return errs
+}
+
+func (r *run) resolveOne(p Participant, id string, commit bool) error {
 	return r.ask(int(p.Server), func() {
 		if number, ok := r.prepared[p.Server][id]; ok && commit {
 			r.committed[p.Server][number] = true
@@ -194,13 +203,14 @@ func (s remoteShare) Prepare(_ context.Context, id string) error {
 	return s.run.ask(s.party, func() { s.run.prepared[s.party][id] = s.number })
 }
 
-func (s remoteShare) Resolve(ctx context.Context, id string, commit bool) error {
-	return s.run.Resolve(ctx, s.Participant(), id, commit)
+func (s remoteShare) Resolve(_ context.Context, id string, commit bool) error {
+	return s.run.resolveOne(s.Participant(), id, commit)
 }
 
 // commit runs a transaction that has written to some parties.
 func (r *run) commit(number int, parties ...int) error {
 	t := r.manager.Begin(&Owner{})
+	t.Protocol = Protocol{NoWait: number%3 == 1, Serial: number%3 == 2}
 	t.Local = &localShare{run: r, number: number, wrote: parties[0] == 0}
 	for _, party := range parties {
 		if party > 0 {
@@ -253,8 +263,8 @@ func play(shards int, faults map[step]fault, transactions ...[]int) error {
 }
 
 func TestEachPartyFailsAtEachStep(t *testing.T) {
-	const shards, steps = 2, 8 // more steps than any party takes
-	transactions := [][]int{{0, 1, 2}, {1, 2}}
+	const shards, steps = 2, 12 // more steps than any party takes
+	transactions := [][]int{{0, 1, 2}, {1, 2}, {1, 2}}
 	if err := play(shards, nil, transactions...); err != nil {
 		t.Fatal(err)
 	}
@@ -293,9 +303,12 @@ func TestResolverHoldsAnOldListing(t *testing.T) {
 	w := newWorld(1, map[step]fault{{1, 1}: crashBefore})
 	r, p := w.run, participant(1)
 	r.resolving.Lock()
-	id := r.coordinator.begin([]Participant{p})
+	id, g, _ := r.coordinator.begin(t.Context(), []Participant{p})
 	w.prepared[1][id+p.suffix()] = 7
-	r.onListed = func() { r.coordinator.end(id, true, []Participant{p}) }
+	r.onListed = func() {
+		r.coordinator.decided(g, true)
+		r.coordinator.end(id, g)
+	}
 	for visit, wantErr := range []bool{false, true, false} {
 		if err := r.coordinator.resolve(t.Context(), p); (err != nil) != wantErr {
 			t.Fatalf("visit %d: %v", visit, err)

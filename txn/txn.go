@@ -22,6 +22,8 @@ type Txn struct {
 	Isolation Isolation
 	// Local is the transaction's share of local storage, if it has one.
 	Local Local
+	// Protocol may be set until it commits.
+	Protocol Protocol
 
 	manager  *Manager
 	commitTS atomic.Uint64 // 0 until it has a place in the log
@@ -35,6 +37,9 @@ type Txn struct {
 	undo       []undoEntry
 	remotes    []Remote
 	footprint  *footprint
+	cut        *Cut
+	moves      []Move
+	movedBytes int
 }
 
 // undoEntry is one thing that a rollback reverses: a stamp, an action, or else a lock.
@@ -54,6 +59,12 @@ type HeldLock struct {
 func (m *Manager) Begin(owner *Owner) *Txn {
 	return &Txn{manager: m, owner: owner, undo: make([]undoEntry, 0, 2)}
 }
+
+// Manager is the manager that began it.
+func (t *Txn) Manager() *Manager { return t.manager }
+
+// Owner is what its locks belong to.
+func (t *Txn) Owner() *Owner { return t.owner }
 
 func (t *Txn) timestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
 

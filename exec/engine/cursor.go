@@ -56,7 +56,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	}
 	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), true)); err == nil {
 		s.portals[stmt.Portalname] = p
-		s.fixRemoteSnapshots(p.Run.Remote)
+		s.fixRemoteSnapshots(&p.execution)
 	}
 	return err
 }

@@ -77,7 +77,8 @@ func Open(config Config) (*Engine, error) {
 		return nil, errors.Join(err, e.Close())
 	}
 	servers := shards.Servers(func() *catalog.Catalog { return e.committed.Load().Catalog })
-	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers); err == nil {
+	limits := txn.Limits{Prepared: values.MaxPreparedForeignTransactions, Resolvers: values.MaxForeignTransactionResolvers}
+	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers, limits); err == nil {
 		err = e.recover()
 	}
 	if err != nil {

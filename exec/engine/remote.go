@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // Remote implements ddl.Session.
@@ -36,13 +37,17 @@ func (s *Session) readCursorsAhead() error {
 	return nil
 }
 
-// fixRemoteSnapshots has a statement see its servers as they are now, however much later it reads them.
-func (s *Session) fixRemoteSnapshots(statement *fdw.Statement) {
-	for _, oid := range statement.Servers {
-		server := catalog.Get[*catalog.Server](statement.Catalog, oid)
-		// A server that fails now may be pruned away. If not, its scan meets the same failure.
-		_ = s.Wrapper(server.Wrapper).FixSnapshot(s.ctx, statement, server)
+// ForeignXacts implements syscat.Session.
+func (s *Session) ForeignXacts() []txn.ForeignTransaction {
+	return s.engine.coordinator.ForeignTransactions()
+}
+
+// ResolveForeignXact implements syscat.Session.
+func (s *Session) ResolveForeignXact(id string, giveUp bool) error {
+	if giveUp {
+		return s.engine.coordinator.GiveUp(id)
 	}
+	return s.engine.coordinator.ResolveNow(s.ctx, id)
 }
 
 // analyzeForeign keeps what a foreign table's server knows of it.

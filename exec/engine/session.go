@@ -62,6 +62,7 @@ func (e *Engine) newSession(client Client) *Session {
 		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	s.owner.Abort = s.stop
 	s.adopt(configuration{values: e.settings, lasting: e.settings})
 	e.mu.Lock()
 	defer e.mu.Unlock()

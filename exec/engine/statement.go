@@ -259,9 +259,13 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 		}
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
-	x.Run.Remote, x.Run.Params, x.Run.Snapshot = s.remote(c.relations), params, s.snapshot()
-	x.Run.Remote.Command, x.Run.Remote.Footprint = x.Run.Snapshot.Command(), c.footprint
-	x.Run.Remote.SharesConnections = c.footprint.Scans > 0 && (c.footprint.Locks || s.tx.Isolation != txn.ReadCommitted || len(s.tx.Remotes()) > 0)
+	x.Run.Remote, x.Run.Params = s.remote(c.relations), params
+	if x.Run.Remote.Footprint = c.footprint; c.footprint.Scans == 0 {
+		x.Run.Snapshot = s.snapshot()
+		x.Run.Remote.Command = x.Run.Snapshot.Command()
+	} else if err := s.takeSnapshots(&x); err != nil {
+		return execution{}, err
+	}
 	return x, nil
 }
 

@@ -100,6 +100,8 @@ func (s *Session) commit() error {
 		s.rollback()
 		return err
 	}
+	v := s.values
+	s.tx.Protocol = txn.Protocol{OnePhase: v.ForeignTwophaseCommit == settings.TwophaseDisabled, NoWait: !v.ForeignCommitWait, Serial: !v.ForeignCommitParallel}
 	err := s.tx.Commit(s.ctx, s.values.SynchronousCommit)
 	s.detach()
 	return err

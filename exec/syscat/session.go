@@ -27,6 +27,9 @@ type Session interface {
 	Backends() []Backend
 	LockStates() []txn.LockState
 	PreparedXacts() []PreparedXact
+	ForeignXacts() []txn.ForeignTransaction
+	// ResolveForeignXact tells a server the outcome of one now, or gives up doing so.
+	ResolveForeignXact(id string, giveUp bool) error
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
 	Signal(pid int32, terminate bool) (bool, error)
 

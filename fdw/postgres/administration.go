@@ -59,7 +59,7 @@ func (w *wrapper) lenderFor(statement *fdw.Statement, server *catalog.Server) (l
 	if s := findSession(statement.Txn, t.login); s != nil && s.Locked() {
 		return s, nil
 	}
-	return w.poolFor(t), nil
+	return onBehalf{w.poolFor(t), clientOf(statement.Txn)}, nil
 }
 
 // Truncate implements fdw.Administration.

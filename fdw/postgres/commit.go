@@ -36,6 +36,9 @@ func (s *session) Commit(ctx context.Context) error {
 
 // Prepare implements txn.Remote.
 func (s *session) Prepare(ctx context.Context, id string) error {
+	if s.conn != nil {
+		s.conn.client.Store(s.conn.client.Load().preparing(id))
+	}
 	unknown, err := s.conclude(ctx, "PREPARE TRANSACTION", " "+quote.QuoteLiteral(id))
 	s.mayBePrepared = unknown || err == nil
 	if pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) && s.preparingIsOff(ctx) {
@@ -61,7 +64,7 @@ func (s *session) Resolve(ctx context.Context, id string, commit bool) error {
 	if !s.mayBePrepared {
 		return nil
 	}
-	return s.conn.resolve(ctx, id, commit)
+	return s.conn.resolve(ctx, []string{id}, commit)[0]
 }
 
 // conclude ends the remote transaction by a command whose name is also its tag.

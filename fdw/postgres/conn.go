@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -49,6 +50,12 @@ type conn struct {
 	// large collects a message that in cannot hold.
 	large []byte
 	statementCache
+	// portals counts those that it has named.
+	portals int
+
+	// client is whom it works for, and waitingSince when it began to wait for the server, or 0. The deadlock check reads them.
+	client       atomic.Pointer[client]
+	waitingSince atomic.Int64
 
 	reused bool // it has been idle in the pool, and not answered since
 	busy   bool // ReadyForQuery is still to come
@@ -192,6 +199,8 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		return nil, c.lost
 	}
 	if !startsWithMessage(c.buffered()) {
+		c.waitingSince.Store(int64(time.Since(processStart)))
+		defer c.waitingSince.Store(0)
 		defer c.watch(ctx)()
 	}
 	message, err := c.read()

@@ -7,7 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // spoolPatience is how long a full pool is waited for before a scan is made to give its connection up.
@@ -18,22 +20,38 @@ const spoolPatience = 20 * time.Millisecond
 type pool struct {
 	target
 	background *sync.WaitGroup
-	// slots and pins have an element for each connection that is in use, and that is pinned.
-	slots, pins chan struct{}
+	borrowing
+	// pins has an element for each connection that is pinned.
+	pins chan struct{}
 	// epoch changes when a prepared statement may be out of date.
 	epoch atomic.Int64
 	// cannotExport is set once the server has turned out to have no way to share a snapshot.
 	cannotExport atomic.Bool
 
-	mu        sync.Mutex
-	idle      []*conn
-	borrowers []*result // oldest first, without those already told to spool
-	retired   bool
+	mu      sync.Mutex
+	idle    []*conn
+	retired bool
+	// open has all of its connections, and queued the transactions that wait to pin one.
+	open   map[*conn]struct{}
+	queued map[*client]time.Time
+}
+
+// borrowing limits the connections that are in use.
+type borrowing struct {
+	// slots has an element for each.
+	slots chan struct{}
+
+	borrowersMu sync.Mutex
+	borrowers   []*result // oldest first, without those already told to spool
 }
 
 func newPool(t target, background *sync.WaitGroup) *pool {
-	return &pool{target: t, background: background, slots: make(chan struct{}, t.poolSize), pins: make(chan struct{}, t.poolSize-1)}
+	p := &pool{target: t, background: background, pins: make(chan struct{}, t.poolSize-1), open: map[*conn]struct{}{}, queued: map[*client]time.Time{}}
+	p.slots = make(chan struct{}, t.poolSize)
+	return p
 }
+
+func (p *pool) place() txn.Place { return txn.Place(p.server) }
 
 // get returns a connection for put.
 func (p *pool) get(ctx context.Context) (*conn, error) {
@@ -53,10 +71,14 @@ func (p *pool) get(ctx context.Context) (*conn, error) {
 		<-p.slots
 		return nil, err
 	}
-	return newConn(p, pg), nil
+	c := newConn(p, pg)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.open[c] = struct{}{}
+	return c, nil
 }
 
-func (p *pool) takeSlot(ctx context.Context) error {
+func (p *borrowing) takeSlot(ctx context.Context) error {
 	select {
 	case p.slots <- struct{}{}:
 		return nil
@@ -76,9 +98,21 @@ func (p *pool) takeSlot(ctx context.Context) error {
 	}
 }
 
-func (p *pool) spoolOldest() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (p *borrowing) add(r *result) {
+	p.borrowersMu.Lock()
+	defer p.borrowersMu.Unlock()
+	p.borrowers = append(p.borrowers, r)
+}
+
+func (p *borrowing) remove(r *result) {
+	p.borrowersMu.Lock()
+	defer p.borrowersMu.Unlock()
+	p.borrowers = without(p.borrowers, r)
+}
+
+func (p *borrowing) spoolOldest() {
+	p.borrowersMu.Lock()
+	defer p.borrowersMu.Unlock()
 	if len(p.borrowers) > 0 {
 		p.borrowers[0].spoolRest()
 		p.borrowers = slices.Delete(p.borrowers, 0, 1)
@@ -87,6 +121,7 @@ func (p *pool) spoolOldest() {
 
 // put takes a connection back, in any state.
 func (p *pool) put(c *conn) {
+	c.client.Store(nil)
 	if c.busy || c.lost == nil && c.status != 'I' {
 		p.background.Go(func() {
 			c.rollBack("ROLLBACK")
@@ -101,6 +136,8 @@ func (p *pool) put(c *conn) {
 	keep := c.lost == nil && c.status == 'I' && p.keepConnections && !p.retired
 	if keep {
 		c.reused, p.idle = true, append(p.idle, c)
+	} else {
+		delete(p.open, c)
 	}
 	p.mu.Unlock()
 	if !keep {
@@ -109,8 +146,35 @@ func (p *pool) put(c *conn) {
 	<-p.slots
 }
 
-// pin returns a connection for unpin. Its wait has a limit, because transactions may be waiting for each other's.
-func (p *pool) pin(ctx context.Context) (*conn, error) {
+// pin returns a connection for unpin.
+func (p *pool) pin(ctx context.Context, by client) (*conn, error) {
+	by.pins = true
+	select {
+	case p.pins <- struct{}{}:
+	default:
+		if err := p.awaitPin(ctx, &by); err != nil {
+			return nil, err
+		}
+	}
+	c, err := p.get(ctx)
+	if err != nil {
+		<-p.pins
+		return nil, err
+	}
+	c.client.Store(&by)
+	return c, nil
+}
+
+// awaitPin has a limit, since those who hold the connections may be idle.
+func (p *pool) awaitPin(ctx context.Context, by *client) error {
+	p.mu.Lock()
+	p.queued[by] = time.Now()
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.queued, by)
+	}()
 	limit := p.timeout
 	if limit == 0 {
 		limit = defaultConnectTimeout * time.Second
@@ -119,25 +183,21 @@ func (p *pool) pin(ctx context.Context) (*conn, error) {
 	defer timeout.Stop()
 	select {
 	case p.pins <- struct{}{}:
+		return nil
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	case <-timeout.C:
-		return nil, pgerr.New(pgerr.TooManyConnections, `all connections to server "%s" are held by other transactions`, p.name).
+		return pgerr.New(pgerr.TooManyConnections, `all connections to server "%s" are held by other transactions`, p.name).
 			WithHint("Raise the server's pool_size option.")
 	}
-	c, err := p.get(ctx)
-	if err != nil {
-		<-p.pins
-	}
-	return c, err
 }
 
 // pinSpare is pin for what can do without. It returns nil rather than take a pin that a transaction may soon need.
-func (p *pool) pinSpare(ctx context.Context) (*conn, error) {
+func (p *pool) pinSpare(ctx context.Context, statement *fdw.Statement) (*conn, error) {
 	if 2*(len(p.pins)+1) > cap(p.pins) {
 		return nil, nil
 	}
-	return p.pin(ctx)
+	return p.pin(ctx, clientOf(statement.Txn))
 }
 
 func (p *pool) unpin(c *conn) {
@@ -147,22 +207,22 @@ func (p *pool) unpin(c *conn) {
 
 // lend implements lender.
 func (p *pool) lend(ctx context.Context, r *result) (*conn, error) {
+	if err := r.catchUp(p); err != nil {
+		return nil, err
+	}
 	c, err := p.get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p.mu.Lock()
-	p.borrowers = append(p.borrowers, r)
-	p.mu.Unlock()
+	p.add(r)
+	c.client.Store(&r.client)
 	c.tidy()
 	return c, nil
 }
 
 // takeBack implements lender.
 func (p *pool) takeBack(c *conn, r *result) {
-	p.mu.Lock()
-	p.borrowers = without(p.borrowers, r)
-	p.mu.Unlock()
+	p.remove(r)
 	p.put(c)
 }
 
@@ -181,6 +241,7 @@ func (p *pool) retire() {
 func (p *pool) closeIdle() {
 	for _, c := range p.idle {
 		c.close()
+		delete(p.open, c)
 	}
 	p.idle = nil
 }

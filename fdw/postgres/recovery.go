@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -16,10 +17,13 @@ import (
 type servers struct {
 	wrapper *wrapper
 	latest  func() *catalog.Catalog
+	*watchers
 }
 
 // Servers implements fdw.Wrapper.
-func (w *wrapper) Servers(latest func() *catalog.Catalog) txn.Servers { return servers{w, latest} }
+func (w *wrapper) Servers(latest func() *catalog.Catalog) txn.Servers {
+	return servers{w, latest, &watchers{conns: map[string]*conn{}}}
+}
 
 // Prepared implements txn.Servers.
 func (s servers) Prepared(ctx context.Context, p txn.Participant) (ids []string, err error) {
@@ -31,8 +35,19 @@ func (s servers) Prepared(ctx context.Context, p txn.Participant) (ids []string,
 }
 
 // Resolve implements txn.Servers.
-func (s servers) Resolve(ctx context.Context, p txn.Participant, id string, commit bool) error {
-	return s.visit(ctx, p, func(c *conn) error { return c.resolve(ctx, id, commit) })
+func (s servers) Resolve(ctx context.Context, p txn.Participant, ids []string, commit bool) (errs []error) {
+	for bulk := range slices.Chunk(ids, maxPipelined) {
+		var answers []error
+		err := s.visit(ctx, p, func(c *conn) error {
+			answers = c.resolve(ctx, bulk, commit)
+			return nil
+		})
+		if err != nil {
+			answers = slices.Repeat([]error{err}, len(bulk))
+		}
+		errs = append(errs, answers...)
+	}
+	return errs
 }
 
 func (s servers) visit(ctx context.Context, p txn.Participant, work func(*conn) error) error {
@@ -62,19 +77,35 @@ func (s servers) visit(ctx context.Context, p txn.Participant, work func(*conn) 
 	}
 }
 
-// resolve ends a prepared transaction, if there is one. The command must be alone in its request.
-func (c *conn) resolve(ctx context.Context, id string, commit bool) error {
-	name := choose(commit, "COMMIT PREPARED", "ROLLBACK PREPARED")
-	c.command(name + " " + quote.QuoteLiteral(id))
-	switch err := c.roundTrip(ctx); {
-	case c.lost == nil && pgerr.Is(err, pgerr.UndefinedObject):
-		// A replica may not have replayed it yet, but refuses the command with another error.
-		return nil
-	case err == nil && c.tag != name:
-		return c.lose(errMalformed)
-	default:
-		return err
+// resolve ends some prepared transactions, if they exist, with one write. Each command must be alone in its request.
+func (c *conn) resolve(ctx context.Context, ids []string, commit bool) []error {
+	name, errs := choose(commit, "COMMIT PREPARED", "ROLLBACK PREPARED"), make([]error, len(ids))
+	for i, id := range ids {
+		if i > 0 {
+			c.out.SendSync(&pgproto3.Sync{})
+		}
+		c.command(name + " " + quote.QuoteLiteral(id))
 	}
+	err := c.send(ctx)
+	for i := range ids {
+		if err == nil {
+			c.busy, c.tag, c.failure = true, "", nil
+			err = c.finish(ctx)
+		}
+		if c.busy && i < len(ids)-1 { // it could not tell where the later answers end
+			_ = c.lose(err)
+		} else if err == nil && c.tag != name {
+			err = c.lose(errMalformed)
+		}
+		if errs[i] = err; c.lost == nil && !c.busy {
+			// A replica may not have replayed it yet, but refuses the command with another error.
+			if pgerr.Is(err, pgerr.UndefinedObject) {
+				errs[i] = nil
+			}
+			err = nil
+		}
+	}
+	return errs
 }
 
 // column runs a query for one column of text.

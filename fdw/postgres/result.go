@@ -5,11 +5,14 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // lender is where a result gets its connection: a pool or a session.
@@ -28,6 +31,16 @@ type result struct {
 	lender lender
 	query  *query
 	args   [][]byte
+	client client
+	// manager, unless nil, delivers the commits that it must see. cut, unless nil, is told of its snapshot.
+	manager *txn.Manager
+	cut     *txn.Cut
+	// inherits is set if its snapshot was taken earlier: by the transaction, by an exporter or by binding its portal.
+	inherits bool
+	// portal is the name under which it has been bound, if it is to be run later.
+	portal string
+	// urgent asks the server to say that it has its snapshot before it computes any row.
+	urgent bool
 
 	// turn has an element while someone is using conn.
 	turn chan struct{}
@@ -56,6 +69,39 @@ func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMe
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	return r
 }
+
+// on makes it part of a statement.
+func (r *result) on(statement *fdw.Statement) *result {
+	r.manager, r.client = statement.Txn.Manager(), clientOf(statement.Txn)
+	if r.inherits = statement.Txn.Isolation != txn.ReadCommitted; !r.query.Locks() {
+		r.cut = statement.Cut
+	}
+	return r
+}
+
+// catchUp comes before it is lent a connection.
+func (r *result) catchUp(p *pool) error {
+	if r.manager == nil || r.inherits {
+		return nil
+	}
+	return r.manager.CatchUp(r.ctx, p.place())
+}
+
+// begin implements rowStream.
+func (r *result) begin() {
+	r.turn <- struct{}{}
+	defer func() { <-r.turn }()
+	r.urgent = true
+	if err := r.start(); err != nil {
+		r.finish(r.explain(err))
+	} else if r.portal != "" {
+		r.inherits = true
+		r.giveBack()
+	}
+}
+
+// interrupt implements rowStream.
+func (r *result) interrupt(cause error) { r.cancel(cause) }
 
 // next implements rowStream.
 func (r *result) next(buffer []byte) ([]byte, []int16, error) {
@@ -199,6 +245,12 @@ var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
 // send runs the query, and reads as far as its first row.
 func (r *result) send(c *conn) error {
 	q := r.query
+	if r.portal != "" && r.inherits {
+		c.out.SendExecute(&pgproto3.Execute{Portal: r.portal})
+		c.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: r.portal})
+		r.portal = ""
+		return c.send(r.ctx)
+	}
 	probe, err := c.describe(r.ctx, q.probe, len(q.columns))
 	if err != nil {
 		return err
@@ -214,12 +266,21 @@ func (r *result) send(c *conn) error {
 		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})
 	}
 	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
+	if r.portal != "" {
+		c.portals++
+		r.portal = "p" + strconv.Itoa(c.portals)
+	}
 	c.out.SendBind(&pgproto3.Bind{
-		PreparedStatement: statement.name, ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
+		DestinationPortal: r.portal, PreparedStatement: statement.name,
+		ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
 	})
-	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
-	if c.out.SendExecute(&pgproto3.Execute{}); r.commits {
-		c.command("COMMIT")
+	if c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal}); r.portal == "" {
+		if r.urgent {
+			c.out.Send(&pgproto3.Flush{})
+		}
+		if c.out.SendExecute(&pgproto3.Execute{}); r.commits {
+			c.command("COMMIT")
+		}
 	}
 	if err := c.send(r.ctx); err != nil {
 		return err
@@ -238,7 +299,13 @@ func (r *result) send(c *conn) error {
 		return err
 	}
 	r.formats = formats
-	return c.checkTypes(q, formats, sent)
+	if err = c.checkTypes(q, formats, sent); err == nil && r.portal != "" {
+		err = c.finish(r.ctx)
+	}
+	if err != nil || r.inherits {
+		return err
+	}
+	return r.cut.Took(c.pool.place()) // binding a portal takes its snapshot
 }
 
 func (r *result) giveBack() {
@@ -279,4 +346,7 @@ func (r *result) close() {
 	r.cancel(errClosed)
 	r.spooler.Wait()
 	r.spool.close()
+	if s, pinned := r.lender.(*session); pinned {
+		s.withdraw(r)
+	}
 }

@@ -17,6 +17,8 @@ type scan struct {
 	decoder
 
 	rows rowStream
+	// stopWatch is set if rows were started before the scan was opened, and so under another context.
+	stopWatch func() bool
 	// unread is the tail of buffer: DataRow messages.
 	buffer, unread []byte
 	note           func(bytes int, wait time.Duration)
@@ -26,6 +28,10 @@ type scan struct {
 type rowStream interface {
 	// next returns one or more DataRow messages, perhaps in buffer's memory, and the formats of their columns.
 	next(buffer []byte) ([]byte, []int16, error)
+	// begin takes its snapshot now. A failure is kept for next.
+	begin()
+	// interrupt makes next fail promptly. Any goroutine may call it.
+	interrupt(cause error)
 	close()
 }
 
@@ -41,38 +47,52 @@ func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector
 	if err != nil {
 		return err
 	}
-	s.args.reset()
-	for i, arg := range args {
-		s.args.add(arg, s.node.Args[i].Type, binaryFormat)
+	if s.rows, s.session = takeStarted(statement, s.node); s.rows != nil {
+		rows := s.rows
+		s.stopWatch = context.AfterFunc(ctx, func() { rows.interrupt(context.Cause(ctx)) })
+		return nil
 	}
-	if s.session, err = s.wrapper.sessionToRead(statement, t, s.query); err != nil {
-		return err
+	s.args.set(args, s.node)
+	s.rows, s.session, err = s.wrapper.open(ctx, statement, t, s.query, s.args.values)
+	return err
+}
+
+func (p *parameters) set(args []vector.Value, node *plan.ForeignScan) {
+	p.reset()
+	for i, arg := range args {
+		p.add(arg, node.Args[i].Type, binaryFormat)
+	}
+}
+
+// open returns a run of a query, and the session that it uses, if any. It does no I/O.
+func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t target, q *query, args [][]byte) (rowStream, *session, error) {
+	s, err := w.sessionToRead(statement, t, q)
+	if err != nil {
+		return nil, nil, err
 	}
 	start := func(from lender) *result {
-		return newResult(ctx, from, s.query, s.args.values, statement.Settings.WorkMem)
+		return newResult(ctx, from, q, args, statement.Settings.WorkMem).on(statement)
 	}
 	switch {
-	case s.session != nil:
-		s.rows = s.session.enroll(start(s.session))
-	case s.query.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:
-		s.rows = newSlicedResult(start(s.wrapper.viewOf(statement, t).open()), statement.Settings)
+	case s != nil:
+		return s.enroll(start(s)), s, nil
+	case q.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:
+		return newSlicedResult(start(w.viewOf(statement, t).open()), statement.Settings), nil, nil
 	case statement.Scans > 1 || statement.Revisited != nil || statement.Resources != nil:
-		s.rows = start(s.wrapper.viewOf(statement, t).open())
-	default:
-		s.rows = start(s.wrapper.poolFor(t))
+		return start(w.viewOf(statement, t).open()), nil, nil
 	}
-	return nil
+	return start(w.poolFor(t)), nil, nil
 }
 
 // Close implements fdw.Scan.
 func (s *scan) Close() {
-	if s.rows == nil {
-		return
+	if s.rows != nil {
+		s.rows.close()
 	}
-	if s.rows.close(); s.session != nil {
-		s.session.withdraw(s.rows.(*result))
+	if s.stopWatch != nil {
+		s.stopWatch()
 	}
-	s.rows, s.session, s.unread = nil, nil, nil
+	s.rows, s.session, s.unread, s.stopWatch = nil, nil, nil, nil
 }
 
 // Meter implements fdw.Metered.

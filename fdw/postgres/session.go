@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgproto3"
+
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
@@ -49,6 +51,8 @@ type session struct {
 	rowIDs rowIDs
 
 	mu sync.Mutex
+	// portals has those that were bound and never run.
+	portals []string
 	// setup has the commands that the levels need before any other.
 	setup   []string
 	results []*result // that are open
@@ -124,7 +128,9 @@ func (s *session) enroll(r *result) *result {
 func (s *session) withdraw(r *result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.results = without(s.results, r)
+	if s.results = without(s.results, r); r.portal != "" && r.inherits {
+		s.portals = append(s.portals, r.portal)
+	}
 }
 
 func (s *session) openResults() []*result {
@@ -184,19 +190,52 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 		return nil, err
 	}
 	if s.conn == nil {
-		c, err := s.pool.pin(ctx)
-		if err != nil {
+		if err := s.begin(ctx); err != nil {
 			return nil, err
 		}
-		s.conn, s.owed = c, append(s.owed[:0], beginCommands[s.txn.Isolation])
 	}
 	s.mu.Lock()
 	s.owed, s.sent = append(s.owed, s.setup[s.sent:]...), len(s.setup)
+	for _, name := range s.portals {
+		s.conn.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: name})
+	}
+	s.portals = nil
 	s.mu.Unlock()
 	s.conn.tidy()
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil
+}
+
+// begin pins a connection. Above READ COMMITTED it also takes the transaction's snapshot of the server.
+func (s *session) begin(ctx context.Context) (err error) {
+	level := s.txn.Isolation
+	for retried := false; ; retried = true {
+		if level != txn.ReadCommitted {
+			if err := s.txn.Manager().CatchUp(ctx, s.pool.place()); err != nil {
+				return err
+			}
+		}
+		if s.conn, err = s.pool.pin(ctx, clientOf(s.txn)); err != nil {
+			return err
+		} else if level == txn.ReadCommitted {
+			s.owed = append(s.owed[:0], beginCommands[level])
+			return nil
+		}
+		s.txn.Cut().Taking(s.pool.place())
+		s.conn.control([]string{beginCommands[level]})
+		s.conn.command("SELECT")
+		if err = s.conn.roundTrip(ctx); err == nil {
+			err = s.txn.Cut().Took(s.pool.place())
+		}
+		if err == nil {
+			return nil
+		}
+		again := s.conn.diedIdle() && !retried
+		if s.release(); !again {
+			return err
+		}
+	}
 }
 
 // release gives the connection up. If a transaction is open on it, that is rolled back.
@@ -209,6 +248,9 @@ func (s *session) release() {
 
 // lend implements lender.
 func (s *session) lend(ctx context.Context, r *result) (*conn, error) {
+	if err := r.catchUp(s.pool); err != nil {
+		return nil, err
+	}
 	if err := s.takeTurn(ctx, r); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ type slicedResult struct {
 	whole    *result
 	settings *settings.Values
 	started  bool
+	failure  error
 
 	// chunks is nil unless there are slices. It is closed after the last.
 	chunks  chan chunk
@@ -41,13 +42,23 @@ func newSlicedResult(whole *result, values *settings.Values) *slicedResult {
 	return &slicedResult{whole: whole, settings: values}
 }
 
+// begin implements rowStream.
+func (s *slicedResult) begin() {
+	if s.started, s.failure = true, s.start(); s.failure == nil && s.chunks == nil {
+		s.whole.begin()
+	}
+}
+
+// interrupt implements rowStream.
+func (s *slicedResult) interrupt(cause error) { s.whole.cancel(cause) }
+
 // next implements rowStream.
 func (s *slicedResult) next(buffer []byte) ([]byte, []int16, error) {
 	if !s.started {
-		s.started = true
-		if err := s.start(); err != nil {
-			return nil, nil, err
-		}
+		s.started, s.failure = true, s.start()
+	}
+	if s.failure != nil {
+		return nil, nil, s.failure
 	}
 	if s.chunks == nil {
 		return s.whole.next(buffer)
@@ -67,7 +78,7 @@ func (s *slicedResult) pages(v *view) (int64, error) {
 		return 0, nil
 	}
 	q := s.whole.query
-	rows, err := ask(s.whole.ctx, v.pool, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
+	rows, err := ask(s.whole.ctx, onBehalf{v.pool, s.whole.client}, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
 	if v.pool.noteRefusal(err); err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
 		return 0, err
 	} else if len(rows) != 1 { // a server that cannot tell may still send the table
@@ -85,11 +96,14 @@ func (s *slicedResult) start() error {
 	whole, v := s.whole, s.whole.lender.(*view)
 	pages, err := s.pages(v)
 	count := min(int64(s.settings.MaxParallelWorkersPerGather)+1, pages, int64(v.pool.poolSize/2))
+	if v.quota != nil {
+		count = min(count, int64(cap(v.quota.slots)))
+	}
 	if count < 2 {
 		return err
 	}
 	v.shared.Store(true)
-	if id, err := v.fix(whole.ctx); id == "" {
+	if id, err := v.fix(whole.ctx); id == "" || err != nil {
 		return err
 	}
 	q := *whole.query
@@ -107,6 +121,7 @@ func (s *slicedResult) start() error {
 	running.Store(count)
 	for i := range count {
 		slice := newResult(whole.ctx, v, &q, append(slices.Clone(whole.args), pageStart(i), pageStart(i+1)), s.settings.WorkMem)
+		slice.client = whole.client
 		s.readers.Go(func() {
 			if s.read(slice); running.Add(-1) == 0 {
 				close(s.chunks)

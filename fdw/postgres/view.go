@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/fdw"
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -16,7 +16,12 @@ import (
 // one, a connection exports a snapshot and holds it until the statement ends, and each scan imports it.
 // If the pool has no connection to spare or the server cannot export, each scan takes its own.
 type view struct {
-	pool *pool
+	pool      *pool
+	statement *fdw.Statement
+	// started has the scans that were started before they were opened.
+	started map[*plan.ForeignScan]rowStream
+	// quota is nil unless the statement may use only some of the pool's connections.
+	quota *borrowing
 	// shared is set once it is known that several scans will read through it.
 	shared atomic.Bool
 	opened bool
@@ -26,6 +31,7 @@ type view struct {
 	fixed  bool
 	holder *conn
 	id     string
+	torn   error
 }
 
 // viewOf runs on the goroutine of the client's connection.
@@ -35,7 +41,10 @@ func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
 			return v
 		}
 	}
-	v := &view{pool: w.poolFor(t), turn: make(chan struct{}, 1)}
+	v := &view{pool: w.poolFor(t), statement: statement, turn: make(chan struct{}, 1)}
+	if limit := statement.Settings.MaxForeignConnectionsPerServer; limit > 0 {
+		v.quota = &borrowing{slots: make(chan struct{}, limit)}
+	}
 	v.shared.Store(slices.Contains(statement.Revisited, t.server))
 	statement.Resources = append(statement.Resources, v)
 	return v
@@ -50,21 +59,6 @@ func (v *view) open() *view {
 	return v
 }
 
-// FixSnapshot implements fdw.Wrapper. A transaction that keeps a connection reads only through that.
-func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, server *catalog.Server) error {
-	t, err := w.findTarget(statement, server)
-	if err != nil {
-		return err
-	}
-	if s := findSession(statement.Txn, t.login); statement.Txn.Isolation != txn.ReadCommitted || s != nil && s.serves(statement) {
-		return nil
-	}
-	v := w.viewOf(statement, t)
-	v.shared.Store(true)
-	_, err = v.fix(ctx)
-	return err
-}
-
 // fix returns the id of the snapshot, or "" if there can be none.
 func (v *view) fix(ctx context.Context) (id string, err error) {
 	select {
@@ -74,7 +68,10 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 		return "", context.Cause(ctx)
 	}
 	for retried := false; !v.fixed && !v.pool.cannotExport.Load(); retried = true {
-		c, err := v.pool.pinSpare(ctx)
+		if err := v.statement.Txn.Manager().CatchUp(ctx, v.pool.place()); err != nil {
+			return "", err
+		}
+		c, err := v.pool.pinSpare(ctx, v.statement)
 		if err != nil {
 			return "", err
 		}
@@ -85,6 +82,7 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 		ids, err := c.column(ctx, "SELECT pg_export_snapshot()")
 		if err == nil && len(ids) == 1 {
 			v.fixed, v.holder, v.id = true, c, ids[0]
+			v.torn = v.statement.Cut.Took(v.pool.place())
 			break
 		}
 		v.pool.noteRefusal(err)
@@ -94,7 +92,7 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 			return "", err
 		}
 	}
-	return v.id, nil
+	return v.id, v.torn
 }
 
 // noteRefusal takes the error of a query that only a server which can share snapshots would understand.
@@ -112,7 +110,15 @@ func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
 			return nil, err
 		}
 	}
-	if c, err = v.pool.lend(ctx, r); err == nil && id != "" {
+	if r.inherits = id != ""; v.quota != nil {
+		if err := v.quota.takeSlot(ctx); err != nil {
+			return nil, err
+		}
+		v.quota.add(r)
+	}
+	if c, err = v.pool.lend(ctx, r); err != nil {
+		v.leaveQuota(r)
+	} else if id != "" {
 		c.control([]string{beginCommands[txn.RepeatableRead], "SET TRANSACTION SNAPSHOT " + quote.QuoteLiteral(id)})
 		r.commits = true
 	}
@@ -120,10 +126,23 @@ func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
 }
 
 // takeBack implements lender.
-func (v *view) takeBack(c *conn, r *result) { v.pool.takeBack(c, r) }
+func (v *view) takeBack(c *conn, r *result) {
+	v.pool.takeBack(c, r)
+	v.leaveQuota(r)
+}
+
+func (v *view) leaveQuota(r *result) {
+	if v.quota != nil {
+		v.quota.remove(r)
+		<-v.quota.slots
+	}
+}
 
 // Release implements fdw.Resource.
 func (v *view) Release() {
+	for _, rows := range v.started {
+		rows.close()
+	}
 	if v.holder != nil {
 		v.holder.rollBack("ROLLBACK")
 		v.pool.unpin(v.holder)

@@ -23,9 +23,11 @@ type wrapper struct {
 	// background has the goroutines that stop abandoned queries.
 	background sync.WaitGroup
 
-	mu     sync.Mutex
-	pools  map[target]*pool
-	closed bool
+	mu    sync.Mutex
+	pools map[target]*pool
+	// retired has the forgotten pools whose connections may still be in use.
+	retired []*pool
+	closed  bool
 }
 
 // New returns a wrapper with no connections.
@@ -51,6 +53,7 @@ func (w *wrapper) Forget(object types.OID) {
 	for t, p := range w.pools {
 		if t.server == object || t.mapping == object {
 			p.retire()
+			w.retired = append(w.retired, p)
 			delete(w.pools, t)
 		}
 	}

@@ -65,6 +65,14 @@ func sessionSettings() []Definition {
 			binding: boolean.in(func(v *Values) *bool { return &v.Deferrable })},
 		{Name: "synchronous_commit", Default: "on", Description: "Unless off, a commit waits for the disk.",
 			binding: enum[uint8](commitLevels...).asText(setSynchronousCommit)},
+		{Name: "foreign_twophase_commit", Default: "required", Description: "Whether a transaction that wrote in several places commits atomically.",
+			binding: enum[TwophaseCommit]("disabled", "required").in(func(v *Values) *TwophaseCommit { return &v.ForeignTwophaseCommit })},
+		{Name: "foreign_commit_wait", Default: "on", Description: "Whether COMMIT waits for the second phase, or leaves it to the resolvers.",
+			binding: boolean.in(func(v *Values) *bool { return &v.ForeignCommitWait })},
+		{Name: "foreign_commit_parallel", Default: "on", Description: "Whether foreign servers are told to commit all at once, or in turn.",
+			binding: boolean.in(func(v *Values) *bool { return &v.ForeignCommitParallel })},
+		{Name: "max_foreign_connections_per_server", Default: "0", Description: "The most connections that a statement scans one server through; 0 leaves it to the pool.",
+			binding: integer(0, 262143).in(func(v *Values) *int { return &v.MaxForeignConnectionsPerServer })},
 	}
 }
 
@@ -161,6 +169,10 @@ func serverSettings() []Definition {
 			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkers })},
 		{Name: "max_prepared_transactions", Default: "200", Scope: FixedAtStart, Description: "The most transactions prepared at once.",
 			binding: integer(0, 262143).in(func(v *Values) *int { return &v.MaxPreparedTransactions })},
+		{Name: "max_prepared_foreign_transactions", Default: "200", Scope: FixedAtStart, Description: "The most transactions prepared on foreign servers at once; further commits wait.",
+			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxPreparedForeignTransactions })},
+		{Name: "max_foreign_transaction_resolvers", Default: "8", Scope: FixedAtStart, Description: "The most foreign servers that are sent outcomes at once in the background.",
+			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxForeignTransactionResolvers })},
 		{Name: "shared_buffers", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The size of the page cache.",
 			binding: blocks(8, math.MaxInt32/2).in(func(v *Values) *int64 { return &v.SharedBuffers })},
 		{Name: "page_rows", Default: "2048", Scope: FixedAtStart, Description: "The most rows in a heap page.",

@@ -30,6 +30,11 @@ type Values struct {
 	DefaultDeferrable, Deferrable bool
 	SynchronousCommit             bool
 
+	ForeignTwophaseCommit                                          TwophaseCommit
+	ForeignCommitWait, ForeignCommitParallel                       bool
+	MaxForeignConnectionsPerServer                                 int
+	MaxPreparedForeignTransactions, MaxForeignTransactionResolvers int
+
 	WorkMem, MaintenanceWorkMem int64
 	HashMemMultiplier           float64
 	MaxParallelWorkersPerGather int
@@ -93,6 +98,15 @@ const (
 	AppendUnderGather
 	// AppendAuto reads all at once, for workers if there are rows enough.
 	AppendAuto
+)
+
+// TwophaseCommit is whether a transaction that wrote on several servers commits atomically.
+type TwophaseCommit uint8
+
+// The choices.
+const (
+	TwophaseDisabled TwophaseCommit = iota
+	TwophaseRequired
 )
 
 // Isolation is a transaction isolation level.

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// snapshots is the work of taking a statement's snapshots, here and on the servers that it reads.
+type snapshots struct {
+	session *Session
+	x       *execution
+	servers []serverReads
+}
+
+type serverReads struct {
+	*catalog.Server
+	reads []fdw.Read
+}
+
+// takeSnapshots begins the command of a statement that has foreign scans.
+func (s *Session) takeSnapshots(x *execution) error {
+	s.tx.Isolation = isolationLevels[s.values.Isolation]
+	remote, lasting := x.Run.Remote, s.tx.Isolation != txn.ReadCommitted
+	remote.SharesConnections = remote.Locks || lasting || len(s.tx.Remotes()) > 0
+	if remote.Locks && !lasting {
+		remote.Moves = s.tx.WatchMoves()
+	}
+	work := snapshots{session: s, x: x}
+	if lasting || remote.Reads > 1 || remote.Reads == 1 && (remote.Local || remote.Revisited != nil) {
+		work.survey()
+	}
+	var places, several []txn.Place
+	for _, server := range work.servers {
+		if places = append(places, txn.Place(server.OID)); !lasting && (len(server.reads) > 1 || server.reads[0].Late) {
+			several = append(several, txn.Place(server.OID))
+		}
+	}
+	if remote.Local && !lasting {
+		places = append(places, txn.Here)
+	}
+	if len(work.servers) == 0 || len(places) == 1 && several == nil && !lasting { // one snapshot cannot be torn
+		work.takeLocal()
+		return nil
+	}
+	shared := work // so that other statements need not allocate it
+	_, err := s.tx.Fix(s.ctx, places, several, &shared)
+	return err
+}
+
+// survey finds the scans whose snapshots are yet to be taken. At READ COMMITTED, one that locks rows is after their newest versions.
+func (w *snapshots) survey() {
+	tx := w.session.tx
+	for _, read := range w.x.ForeignScans(w.x.plan.Root) {
+		server := read.Node.Server
+		if tx.Isolation == txn.ReadCommitted && read.Node.Remote.Locks() || tx.Cut().Has(txn.Place(server.OID)) {
+			continue
+		}
+		i := slices.IndexFunc(w.servers, func(s serverReads) bool { return s.OID == server.OID })
+		if i < 0 {
+			i, w.servers = len(w.servers), append(w.servers, serverReads{Server: server})
+		}
+		w.servers[i].reads = append(w.servers[i].reads, read)
+	}
+}
+
+func (w *snapshots) takeLocal() {
+	run := &w.x.Run
+	run.Snapshot = w.session.snapshot()
+	run.Remote.Command = run.Snapshot.Command()
+}
+
+// Take implements txn.Snapshots.
+func (w *snapshots) Take(cut *txn.Cut) bool {
+	w.takeLocal()
+	w.x.Run.Remote.Cut = cut
+	return w.takeRemote()
+}
+
+func (w *snapshots) takeRemote() bool {
+	work := make([]func() bool, len(w.servers))
+	for i, server := range w.servers {
+		work[i] = w.session.Wrapper(server.Wrapper).FixSnapshot(w.session.ctx, w.x.Run.Remote, server.Server, server.reads)
+	}
+	var loose atomic.Bool
+	var others sync.WaitGroup
+	for _, fix := range work[1:] {
+		others.Go(func() {
+			if fix() {
+				loose.Store(true)
+			}
+		})
+	}
+	first := work[0]()
+	others.Wait()
+	return first || loose.Load()
+}
+
+// Drop implements txn.Snapshots.
+func (w *snapshots) Drop() {
+	w.x.Run.Remote.Abandon()
+	w.x.Run.Snapshot.Release()
+}
+
+// fixRemoteSnapshots has a cursor see its one server as it is now, however much later it reads it.
+func (s *Session) fixRemoteSnapshots(x *execution) {
+	if x.Run.Remote.Cut != nil || x.Run.Remote.Scans == 0 {
+		return
+	}
+	work := snapshots{session: s, x: x}
+	if work.survey(); len(work.servers) > 0 {
+		for _, server := range work.servers {
+			for i := range server.reads {
+				server.reads[i].Eager = false
+			}
+		}
+		work.takeRemote()
+	}
+}

@@ -1,0 +1,100 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// FixSnapshot implements fdw.Wrapper. A lone scan is simply started, which costs no round trip. Several share an
+// exported snapshot or, on a pinned connection, are each bound to a portal. Higher levels begin the remote transaction.
+func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, server *catalog.Server, reads []fdw.Read) func() bool {
+	t, err := w.findTarget(statement, server)
+	if err != nil {
+		return func() bool { return false }
+	}
+	if statement.Txn.Isolation != txn.ReadCommitted {
+		s := w.joinSession(statement, t)
+		statement.Resources = append(statement.Resources, newSnapshot{s})
+		return func() bool {
+			s.reach(ctx)
+			return false
+		}
+	}
+	s := findSession(statement.Txn, t.login)
+	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, t)
+	lone := len(reads) == 1 && reads[0].Eager && !reads[0].Late
+	v.shared.Store(!lone)
+	v.started = map[*plan.ForeignScan]rowStream{}
+	var ready []rowStream
+	for _, read := range reads {
+		if read.Late {
+			continue
+		}
+		var args parameters
+		args.set(read.Args, read.Node)
+		rows, _, err := w.open(ctx, statement, t, read.Node.Remote.(*query), args.values)
+		if err != nil { // opening it will fail too
+			continue
+		}
+		if r, ok := rows.(*result); ok && pinned && !lone {
+			r.portal = "unnamed as yet"
+		}
+		v.started[read.Node], ready = rows, append(ready, rows)
+	}
+	return func() bool {
+		if !pinned && !lone {
+			// A server that fails now may be pruned away. If not, its scan tries again.
+			if id, err := v.fix(ctx); id != "" || err != nil {
+				return false
+			}
+		}
+		for _, rows := range ready {
+			rows.begin()
+		}
+		return slices.ContainsFunc(reads, func(read fdw.Read) bool { return read.Late })
+	}
+}
+
+// takeStarted returns the run of a scan that FixSnapshot has made, if there is one, and its session.
+func takeStarted(statement *fdw.Statement, node *plan.ForeignScan) (rowStream, *session) {
+	for _, resource := range statement.Resources {
+		if v, ok := resource.(*view); ok && v.started[node] != nil {
+			rows := v.started[node]
+			delete(v.started, node)
+			if r, ok := rows.(*result); ok {
+				s, _ := r.lender.(*session)
+				return rows, s
+			}
+			return rows, nil
+		}
+	}
+	return nil, nil
+}
+
+// reach begins the remote transaction. If that fails, its first use tries again.
+func (s *session) reach(ctx context.Context) {
+	if s.takeTurn(ctx, nil) == nil {
+		defer s.endTurn()
+		if s.conn == nil {
+			_ = s.begin(ctx)
+		}
+	}
+}
+
+// newSnapshot is a session whose snapshot was taken for a statement.
+type newSnapshot struct{ *session }
+
+// Release implements fdw.Resource. The snapshot lasts as long as the transaction.
+func (newSnapshot) Release() {}
+
+// Abandon implements fdw.Tentative.
+func (n newSnapshot) Abandon() {
+	n.seize()
+	defer n.endTurn()
+	n.rollBack()
+}

@@ -1,0 +1,199 @@
+package server_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+var sums = flag.Int("sums", 15, "how many times each reader adds up the balances while transfers run")
+
+// accounts creates t (k, v), with two partitions on shard 0, one on each other shard and a local one. Its v adds up to 0.
+func (c *shardCluster) accounts() (keys []int) {
+	c.listed()
+	c.shards[0].run("CREATE TABLE t_5 (k int, v int)")
+	c.run("CREATE FOREIGN TABLE t_5 PARTITION OF t FOR VALUES IN (5) SERVER s0")
+	c.run("INSERT INTO t VALUES (0, 0), (1, 0), (2, 0), (5, 0), (9, 0)")
+	c.shards[1].run("CREATE TABLE log (n int)")
+	c.shards[0].run("CREATE TABLE log (n int)")
+	c.run("CREATE FOREIGN TABLE log_0 (n int) SERVER s0 OPTIONS (table_name 'log'); CREATE FOREIGN TABLE log_1 (n int) SERVER s1 OPTIONS (table_name 'log')")
+	return []int{0, 1, 2, 5, 9}
+}
+
+// readers are transactions whose last row is the sum of t.
+var readers = []string{
+	"SELECT sum(v) FROM t",
+	"SET LOCAL append_mode = sync; SELECT sum(v) FROM t",
+	"SET LOCAL max_foreign_connections_per_server = 1; SELECT sum(v) FROM t",
+	"SELECT sum((SELECT v FROM t WHERE k = n)) FROM unnest('{0,1,2,5,9}'::int[]) n",
+	"SELECT a.v + b.v + (SELECT sum(v) FROM t WHERE k IN (0, 2, 5)) FROM t_local a, t_1 b",
+	"INSERT INTO log_0 VALUES (1); INSERT INTO log_1 VALUES (1); SELECT sum(v) FROM t",
+	"INSERT INTO log_0 VALUES (1); SELECT sum((SELECT v FROM t WHERE k = n)) FROM unnest('{0,1,2,5,9}'::int[]) n",
+	"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT sum(v) FROM t",
+	"DECLARE total CURSOR FOR SELECT sum(v) FROM t; SELECT count(*) FROM t_1; FETCH total",
+}
+
+func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	keys := c.accounts()
+	var writers sync.WaitGroup
+	var stop atomic.Bool
+	var transfers atomic.Int64
+	for i, setting := range []string{"foreign_commit_wait = on", "foreign_commit_wait = off", "foreign_commit_parallel = off"} {
+		writer, random := c.connect(), rand.New(rand.NewPCG(uint64(i), 0))
+		writer.run("SET " + setting)
+		writers.Go(func() {
+			for ; !stop.Load(); transfers.Add(1) {
+				from := random.IntN(len(keys) - 1)
+				to := from + 1 + random.IntN(len(keys)-1-from)
+				if _, err := writer.try(fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d",
+					1+random.IntN(100), keys[from], keys[to])); err != nil {
+					t.Error(describeError(err))
+					return
+				}
+			}
+		})
+	}
+	for _, sql := range readers {
+		for i, before := 0, transfers.Load(); (i < *sums || transfers.Load() < before+int64(*sums)) && !t.Failed(); i++ {
+			c.expect(sql, "0")
+		}
+	}
+	stop.Store(true)
+	writers.Wait()
+	c.await("SELECT count(*) FROM pg_foreign_xacts", "0")
+}
+
+// A table lock holds each reader back from its snapshot of shard 2, while a transfer commits.
+func testReadsMeetCommits(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	c.accounts()
+	c.shards[2].run("CREATE TABLE gate ()")
+	c.run("CREATE FOREIGN TABLE gate () SERVER s2; ALTER SERVER s2 OPTIONS (pool_size '2')") // too few to export a snapshot
+	reader := c.connect()
+	for _, before := range []string{"", "INSERT INTO log_0 VALUES (1);"} {
+		for _, from := range []int{0, 9} {
+			c.shards[2].run("BEGIN; LOCK gate")
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				reader.expect(before+"SELECT sum(v) FROM (SELECT 0 FROM gate UNION ALL SELECT v FROM t) s (v)", "0")
+			}()
+			c.shards[2].await("SELECT count(*) FROM pg_locks WHERE NOT granted", "1")
+			c.run(fmt.Sprintf("UPDATE t SET v = v - 1 WHERE k = %d; UPDATE t SET v = v + 1 WHERE k = 2", from))
+			c.shards[2].run("COMMIT")
+			<-done
+		}
+	}
+}
+
+func testLateServer(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	c.accounts()
+	reader := c.connect()
+	for _, test := range []struct {
+		changed, late string
+		fails         bool
+	}{
+		{"0, 1", "SELECT v FROM t_1", true},
+		{"1, 9", "SELECT sum(v) FROM t", true},
+		{"0, 1", "INSERT INTO log_1 VALUES (1)", true},
+		{"0, 9", "SELECT sum(v) FROM t", false},
+		{"1, 2", "SELECT sum(v) FROM t", false},
+		{"1", "SELECT v FROM t_1", false},
+	} {
+		reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT v FROM t_0")
+		c.run("UPDATE t SET v = v + 1 WHERE k IN (" + test.changed + ")")
+		if test.fails {
+			reader.run("SAVEPOINT again")
+			reader.fails(test.late, "40001", "concurrent commit")
+			reader.fails("ROLLBACK TO again; "+test.late, "40001", "concurrent commit")
+		} else {
+			reader.run(test.late)
+		}
+		reader.run("ROLLBACK")
+	}
+}
+
+func testMovedRows(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	c.listed()
+	other := c.connect()
+	for sql, fails := range map[string]bool{
+		"UPDATE t SET v = v + 10":                              true,
+		"UPDATE t SET v = v + (random() * 0)::int WHERE v = 1": true,
+		"DELETE FROM t WHERE v = 1":                            true,
+		"SELECT * FROM t WHERE v = 1 FOR UPDATE":               true,
+		"SELECT * FROM t ORDER BY v LIMIT 1 FOR UPDATE":        true,
+		"UPDATE t SET v = v + 10 WHERE v = 2":                  false,
+	} {
+		for _, to := range []string{"0", "9"} {
+			c.run("TRUNCATE t; INSERT INTO t VALUES (1, 1), (1, 2)")
+			c.run("BEGIN; UPDATE t SET k = " + to + " WHERE v = 1; UPDATE t SET v = 2 WHERE v = 2")
+			wait := other.start(sql)
+			c.shards[1].await(awaitingLock, "1")
+			c.run("COMMIT")
+			if err := wait(); fails != strings.HasPrefix(describeError(err), "40001") || !fails && err != nil {
+				t.Errorf("%s, with the row gone to %s: got error %q", sql, to, describeError(err))
+			}
+		}
+	}
+}
+
+func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	c.accounts()
+	c.run("ALTER SERVER s2 OPTIONS (pool_size '2')")
+	c.shards[1].run("ALTER TABLE log ADD UNIQUE (n) INITIALLY DEFERRED")
+	update := func(k int) string { return fmt.Sprint("UPDATE t SET v = v + 1 WHERE k = ", k) }
+	clients := []sqlClient{c.connect(), c.connect(), c.connect()}
+	// Each transaction runs its first step, and then all run their second.
+	for name, steps := range map[string][][2]string{
+		"two shards":     {{update(0), update(1)}, {update(1), update(0)}},
+		"a local row":    {{update(0), update(9)}, {update(9), update(0)}},
+		"three":          {{update(0), update(1)}, {update(1), update(9)}, {update(9), update(0)}},
+		"one shard":      {{update(0), update(5)}, {update(5), update(0)}},
+		"the pool":       {{update(2), update(9)}, {update(9), update(2)}},
+		"a read":         {{"TRUNCATE log_0", update(9)}, {update(9), "SELECT * FROM t_0_log"}},
+		"a prepared one": {{"INSERT INTO log_1 VALUES (1)", update(0) + "; DELETE FROM log_1"}, {update(0) + "; INSERT INTO log_1 VALUES (1)", "SELECT"}},
+	} {
+		c.run("DELETE FROM log_1; CREATE FOREIGN TABLE IF NOT EXISTS t_0_log (n int) SERVER s0 OPTIONS (table_name 'log')")
+		var waits []func() error
+		for i, step := range steps {
+			clients[i].run("SET deadlock_timeout = 10; BEGIN; " + step[0])
+		}
+		for i, step := range steps {
+			waits = append(waits, clients[i].start(step[1]+"; COMMIT"))
+		}
+		var errs []error
+		for i, wait := range waits {
+			errs = append(errs, wait())
+			clients[i].run("ROLLBACK")
+		}
+		if all := errors.Join(errs...); all == nil || strings.Count(all.Error(), "SQLSTATE") != 1 || !strings.Contains(all.Error(), "40P01") {
+			t.Errorf("%s: got %v, want one deadlock", name, all)
+		}
+	}
+
+	// A chain of waits outlasts a deadlock beside it, and so has been looked at.
+	c.run("BEGIN; " + update(0))
+	clients[0].run("BEGIN; " + update(5) + "; LOCK log_0")
+	middle := clients[0].start(update(0) + "; COMMIT")
+	last := c.connect().start("SET deadlock_timeout = 10; SELECT * FROM log_0")
+	c.shards[0].await(awaitingLock, "1")
+	clients[1].run("BEGIN; " + update(1))
+	clients[2].run("BEGIN; " + update(9))
+	one, other := clients[1].start(update(9)+"; COMMIT"), clients[2].start(update(1)+"; COMMIT")
+	c.expectError(errors.Join(one(), other()), "40P01", `on server "s1"`)
+	c.run("COMMIT")
+	if err := errors.Join(middle(), last()); err != nil {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,222 @@
+package txn
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+const (
+	// firstPause is how long a reader may hold commits back. Each pause that runs out is followed by one twice as long.
+	firstPause = 250 * time.Millisecond
+	lastPause  = 2 * time.Second
+	// loosePause is how long a statement may hold them back for the snapshots that it cannot take at its start.
+	loosePause = time.Second
+)
+
+// Cut is a set of snapshots, in several places, that must each see all of a commit or none of it.
+// It is a statement's at READ COMMITTED, and a transaction's at higher levels.
+type Cut struct {
+	manager *Manager
+	// places and torn are guarded by the gate's mutex.
+	places []cutPlace
+	torn   bool
+	held   *pause
+}
+
+type cutPlace struct {
+	Place
+	since     uint64 // a time before its first snapshot
+	snapshots int
+}
+
+// Snapshots is the work of taking a statement's snapshots, which may have to be done again.
+type Snapshots interface {
+	// Take takes them, and tells the cut of those on servers. It reports whether more will be taken while the statement runs.
+	Take(*Cut) (loose bool)
+	// Drop undoes Take.
+	Drop()
+}
+
+var errTorn = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent commit on a foreign server").
+	WithDetail("The server was reached after a commit that the earlier reads do not see.").
+	WithHint("The transaction might succeed if retried.")
+
+// Cut returns the transaction's cut, or nil at READ COMMITTED.
+func (t *Txn) Cut() *Cut { return t.cut }
+
+// Fix takes a statement's snapshots of some places at a moment when no commit is visible in only part of them.
+// several has the servers that it may take more than one of. The cut must be released when the statement ends.
+// It tries without holding anything back, and pauses commits only if one interferes.
+func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) (*Cut, error) {
+	c, fresh := t.cut, t.cut == nil
+	if fresh {
+		if c = (&Cut{manager: t.manager}); t.Isolation != ReadCommitted {
+			t.cut, places = c, append(slices.Clip(places), Here)
+		}
+	}
+	kept := len(c.places)
+	all := slices.Clone(places)
+	for _, p := range c.places {
+		all = append(all, p.Place)
+	}
+	apart := func(a, b Place) bool {
+		return a != b && slices.Contains(all, a) && slices.Contains(all, b) && (slices.Contains(places, a) || slices.Contains(places, b))
+	}
+	pairs := func(a, b Place) bool { return apart(a, b) || a == b && slices.Contains(several, a) }
+
+	var err error
+	for limit, pausing := firstPause, c.manager.gate.splitting(apart); err == nil; pausing = true {
+		if pausing {
+			if err = c.hold(ctx, pairs, limit); err != nil {
+				break
+			}
+		}
+		c.restart(kept, places)
+		loose := work.Take(c)
+		if loose && !pausing && !c.isTorn(nil) {
+			err = c.hold(ctx, pairs, loosePause)
+			c.isTorn(pairs)
+		} else if loose && pausing && c.held.timer.Stop() {
+			c.held.timer.Reset(loosePause)
+		}
+		if err == nil && !c.isTorn(nil) {
+			if !loose {
+				c.Release()
+			}
+			return c, nil
+		}
+		lasted := c.resume()
+		if work.Drop(); fresh {
+			t.releaseReadTS()
+		}
+		if pausing {
+			limit *= 2
+		}
+		// What a whole pause did not prevent had happened before the statement.
+		if err == nil && (lasted && !fresh || limit > lastPause) {
+			err = errTorn
+		}
+	}
+	c.Release()
+	if c.restart(kept, nil); fresh {
+		t.cut = nil
+	}
+	return nil, err
+}
+
+// restart keeps the first places, and adds others whose snapshots are about to be taken.
+func (c *Cut) restart(kept int, places []Place) {
+	g := &c.manager.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c.places, c.torn = c.places[:kept], false
+	for _, place := range places {
+		c.add(place)
+	}
+}
+
+// add is called with the gate's mutex held.
+func (c *Cut) add(place Place) *cutPlace {
+	i := slices.IndexFunc(c.places, func(p cutPlace) bool { return p.Place == place })
+	if i < 0 {
+		i, c.places = len(c.places), append(c.places, cutPlace{Place: place, since: c.manager.gate.clock})
+	}
+	return &c.places[i]
+}
+
+// Has reports whether a place is part of the cut, which may be nil.
+func (c *Cut) Has(place Place) bool {
+	if c == nil {
+		return false
+	}
+	c.manager.gate.mu.Lock()
+	defer c.manager.gate.mu.Unlock()
+	return slices.ContainsFunc(c.places, func(p cutPlace) bool { return p.Place == place })
+}
+
+// hold pauses the commits that involve any of the pairs, and waits for those under way.
+// It does not wait for a server that cannot be told of a commit, since that cannot be read either.
+func (c *Cut) hold(ctx context.Context, pairs func(a, b Place) bool, limit time.Duration) error {
+	g := &c.manager.gate
+	var earlier []*passage
+	var down []Place
+	c.held, earlier = g.pause(pairs, limit)
+	readable := func(a, b Place) bool { return pairs(a, b) && !slices.Contains(down, a) && !slices.Contains(down, b) }
+	for _, p := range earlier {
+		if err := g.await(ctx, p, readable, func() {
+			for _, a := range p.places {
+				if slices.ContainsFunc(p.places, func(b Place) bool { return readable(a, b) }) && c.manager.CatchUp(ctx, a) != nil {
+					down = append(down, a)
+				}
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resume lets commits go on, and reports whether they were still paused.
+func (c *Cut) resume() (lasted bool) {
+	if c.held != nil {
+		lasted, c.held = c.manager.gate.resume(c.held), nil
+	}
+	return lasted
+}
+
+// Release ends any pause of commits.
+func (c *Cut) Release() { c.resume() }
+
+// isTorn reports whether a snapshot has met a commit. It first looks at some pairs of places, unless that is nil.
+func (c *Cut) isTorn(pairs func(a, b Place) bool) bool {
+	g := &c.manager.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i := 0; pairs != nil && i < len(c.places); i++ {
+		for _, b := range c.places {
+			c.torn = c.torn || pairs(c.places[i].Place, b.Place) && g.crossed(c.places[i], b)
+		}
+	}
+	return c.torn
+}
+
+// crossed reports whether a commit that involves two places may have landed in either since their snapshots were begun.
+func (g *gate) crossed(a, b cutPlace) bool {
+	pair := pairOf(a.Place, b.Place)
+	return g.landed[pair] > min(a.since, b.since) || slices.ContainsFunc(g.passages, func(p *passage) bool {
+		return !p.queued && p.splits(func(x, y Place) bool { return pairOf(x, y) == pair })
+	})
+}
+
+// Taking comes before a snapshot of a server is taken for the cut, which may be nil. Any goroutine may call it.
+func (c *Cut) Taking(server Place) {
+	if c != nil {
+		c.manager.gate.mu.Lock()
+		defer c.manager.gate.mu.Unlock()
+		c.add(server)
+	}
+}
+
+// Took follows it. It fails if the snapshot may disagree with another about a commit.
+func (c *Cut) Took(server Place) error {
+	if c == nil {
+		return nil
+	}
+	g := &c.manager.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	own := c.add(server)
+	own.snapshots++
+	for _, other := range c.places {
+		// A server with no snapshot yet makes this check when it has one.
+		taken := other.Place == Here || other.snapshots > 0
+		if taken && (other.Place != server || own.snapshots > 1) && g.crossed(*own, other) {
+			c.torn = true
+			return errTorn
+		}
+	}
+	return nil
+}

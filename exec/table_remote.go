@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // remoteTable is a run's changes to a foreign table. All its writes of that table share it.
@@ -165,6 +166,10 @@ func (s *rowSource) lockRemote(t *table, lock *plan.RowLock, cols []*vector.Vect
 	remote, err := t.remote()
 	if err == nil {
 		err = remote.Lock(t.ctx, cols[s.rowID].Words[row], lock, t.fetched)
+	}
+	if err == nil && t.fetched.Len() == 0 && lock.Wait != plan.SkipLocked &&
+		slices.ContainsFunc(t.run.Remote.Moves.Moves(), func(move txn.Move) bool { return move.Table == uint32(t.OID) }) {
+		err = errMovedAway
 	}
 	if err != nil || t.fetched.Len() == 0 {
 		return nil, err

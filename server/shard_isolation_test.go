@@ -152,6 +152,7 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 	c.accounts()
 	c.run("ALTER SERVER s2 OPTIONS (pool_size '2')")
 	c.shards[1].run("ALTER TABLE log ADD UNIQUE (n) INITIALLY DEFERRED")
+	c.run("CREATE FOREIGN TABLE log_again (n int) SERVER s0 OPTIONS (table_name 'log')")
 	update := func(k int) string { return fmt.Sprint("UPDATE t SET v = v + 1 WHERE k = ", k) }
 	clients := []sqlClient{c.connect(), c.connect(), c.connect()}
 	// Each transaction runs its first step, and then all run their second.
@@ -161,10 +162,10 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 		"three":          {{update(0), update(1)}, {update(1), update(9)}, {update(9), update(0)}},
 		"one shard":      {{update(0), update(5)}, {update(5), update(0)}},
 		"the pool":       {{update(2), update(9)}, {update(9), update(2)}},
-		"a read":         {{"TRUNCATE log_0", update(9)}, {update(9), "SELECT * FROM t_0_log"}},
+		"a read":         {{"TRUNCATE log_0", update(9)}, {update(9), "SELECT * FROM log_again"}},
 		"a prepared one": {{"INSERT INTO log_1 VALUES (1)", update(0) + "; DELETE FROM log_1"}, {update(0) + "; INSERT INTO log_1 VALUES (1)", "SELECT"}},
 	} {
-		c.run("DELETE FROM log_1; CREATE FOREIGN TABLE IF NOT EXISTS t_0_log (n int) SERVER s0 OPTIONS (table_name 'log')")
+		c.run("DELETE FROM log_1")
 		var waits []func() error
 		for i, step := range steps {
 			clients[i].run("SET deadlock_timeout = 10; BEGIN; " + step[0])
@@ -184,13 +185,13 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 
 	// A chain of waits outlasts a deadlock beside it, and so has been looked at.
 	c.run("BEGIN; " + update(0))
-	clients[0].run("BEGIN; " + update(5) + "; LOCK log_0")
+	clients[0].run("BEGIN; " + update(9))
 	middle := clients[0].start(update(0) + "; COMMIT")
-	last := c.connect().start("SET deadlock_timeout = 10; SELECT * FROM log_0")
+	last := c.connect().start("SET deadlock_timeout = 10; " + update(9))
 	c.shards[0].await(awaitingLock, "1")
 	clients[1].run("BEGIN; " + update(1))
-	clients[2].run("BEGIN; " + update(9))
-	one, other := clients[1].start(update(9)+"; COMMIT"), clients[2].start(update(1)+"; COMMIT")
+	clients[2].run("BEGIN; " + update(5))
+	one, other := clients[1].start(update(5)+"; COMMIT"), clients[2].start(update(1)+"; COMMIT")
 	c.expectError(errors.Join(one(), other()), "40P01", `on server "s1"`)
 	c.run("COMMIT")
 	if err := errors.Join(middle(), last()); err != nil {

@@ -13,7 +13,7 @@ require (
 	golang.org/x/text v0.41.0
 )
 
-require github.com/xdg-go/stringprep v1.0.5 // indirect
+require github.com/xdg-go/stringprep v1.0.5
 
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect

@@ -9,20 +9,16 @@
 package server
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"net"
-	"net/netip"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/server/internal/extend"
@@ -36,9 +32,11 @@ import (
 type Config struct {
 	// Dir is the data directory, which is created if need be. Only one server can have it open.
 	Dir string
-	// Host is "localhost" or a loopback address, and by default 127.0.0.1.
-	// There are no passwords yet, so any other is refused.
+	// Host is "localhost", an IP address or "*" for all, and by default 127.0.0.1.
+	// Any but a loopback address is refused while the superuser has no password.
 	Host string
+	// Password becomes the superuser's when the data directory is created. Later, only URL uses it.
+	Password string
 	// Port is the TCP port, or 0 for any free one.
 	Port int
 	// Settings are run-time parameters by their SQL names, such as "shared_buffers": "1GB".
@@ -49,13 +47,14 @@ type Config struct {
 
 // Server is a running database.
 type Server struct {
-	addr   net.Addr
-	engine *engine.Engine
-	close  func() error
+	addr     *net.TCPAddr
+	password string
+	engine   *engine.Engine
+	close    func() error
 }
 
 // Open opens the data directory, and returns once clients can connect.
-func Open(c Config) (*Server, error) {
+func Open(c Config) (_ *Server, err error) {
 	if c.Dir == "" {
 		return nil, errors.New("no data directory was given")
 	}
@@ -66,21 +65,48 @@ func Open(c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := listen(cmp.Or(c.Host, "127.0.0.1"), c.Port)
+	ip, err := parseHost(c.Host)
+	if err != nil {
+		return nil, err
+	} else if !ip.IsLoopback() && c.Password == "" && isNew(c.Dir) {
+		return nil, errNoPassword(c.Host)
+	}
+	tcp, err := listenTCP(ip, c.Port)
 	if err != nil {
 		return nil, err
 	}
-	values, err := c.values(listener.Addr().(*net.TCPAddr))
+	listeners, addr := []net.Listener{tcp}, tcp.Addr().(*net.TCPAddr)
+	defer func() {
+		for i := 0; i < len(listeners) && err != nil; i++ {
+			err = errors.Join(err, listeners[i].Close())
+		}
+	}()
+	values, err := c.values(addr)
 	if err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, err
 	}
-	e, err := engine.Open(engine.Config{Settings: values, Extensions: extensions})
+	certificate, err := loadCertificate(values)
 	if err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, err
 	}
-	clients := wire.Serve(listener, e, int(values.MaxMessageSize))
+	for dir := range strings.SplitSeq(values.SocketDirectories, ",") {
+		if dir = strings.TrimSpace(dir); dir != "" {
+			unix, err := listenUnix(dir, addr.Port)
+			if err != nil {
+				return nil, err
+			}
+			listeners = append(listeners, unix)
+		}
+	}
+	e, err := engine.Open(engine.Config{Settings: values, Extensions: extensions, Password: c.Password})
+	if err != nil {
+		return nil, err
+	} else if !ip.IsLoopback() && e.FirstRole().Password == "" { // no connection has been accepted yet
+		return nil, errors.Join(errNoPassword(c.Host), e.Close())
+	}
+	clients := wire.Serve(listeners, certificate, e, int(values.MaxMessageSize))
 	return &Server{
-		addr: listener.Addr(), engine: e,
+		addr: addr, password: c.Password, engine: e,
 		close: sync.OnceValue(func() error { return errors.Join(clients.Close(), e.Close()) }),
 	}, nil
 }
@@ -90,7 +116,14 @@ func (s *Server) Addr() net.Addr { return s.addr }
 
 // URL connects to a database as the superuser. A new server has the database "postgres".
 func (s *Server) URL(database string) string {
-	u := url.URL{Scheme: "postgres", User: url.User("postgres"), Host: s.addr.String(), Path: "/" + database, RawQuery: "sslmode=disable"}
+	addr, user := *s.addr, s.engine.FirstRole().Name
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	u := url.URL{Scheme: "postgres", User: url.User(user), Host: addr.String(), Path: "/" + database, RawQuery: "sslmode=disable"}
+	if s.password != "" {
+		u.User = url.UserPassword(user, s.password)
+	}
 	return u.String()
 }
 
@@ -114,24 +147,6 @@ func (s *Server) Metrics() (metrics []Metric) {
 // and closes the data directory. It may be called again.
 func (s *Server) Close() error { return s.close() }
 
-func listen(host string, port int) (*net.TCPListener, error) {
-	if host == "localhost" {
-		host = "127.0.0.1"
-	}
-	ip, err := netip.ParseAddr(host)
-	if err != nil || !ip.IsLoopback() {
-		return nil, fmt.Errorf("refusing to listen on %q: there are no passwords yet, so the host must be localhost or a loopback address", host)
-	}
-	if port < 0 || port > math.MaxUint16 {
-		return nil, fmt.Errorf("port %d is outside the range 0 to %d", port, math.MaxUint16)
-	}
-	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(netip.AddrPortFrom(ip, uint16(port))))
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("port %d on %s is already in use; is another server running?", port, host)
-	}
-	return listener, err
-}
-
 // values returns the settings of a server that listens on addr.
 func (c Config) values(addr *net.TCPAddr) (*settings.Values, error) {
 	dir, err := filepath.Abs(c.Dir)
@@ -144,6 +159,9 @@ func (c Config) values(addr *net.TCPAddr) (*settings.Values, error) {
 			return nil, fmt.Errorf("parameter %q is given twice, or has a field of its own in the configuration", name)
 		}
 		all[strings.ToLower(name)] = value
+	}
+	if all["ssl"] == "" && all["ssl_cert_file"] != "" {
+		all["ssl"] = "on"
 	}
 	values := settings.Defaults()
 	for _, name := range slices.Sorted(maps.Keys(all)) {

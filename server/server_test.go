@@ -26,9 +26,9 @@ func TestOpenRefusesWithOneLine(t *testing.T) {
 		reason string
 	}{
 		// The port is impossible, so nothing could be bound even if the host were let through.
-		{server.Config{Dir: unused, Host: "0.0.0.0", Port: -1}, "no passwords"},
-		{server.Config{Dir: unused, Host: "::", Port: -1}, "no passwords"},
-		{server.Config{Dir: unused, Host: "*", Port: -1}, "no passwords"},
+		{server.Config{Dir: unused, Host: "0.0.0.0", Port: -1}, "no password"},
+		{server.Config{Dir: unused, Host: "::", Port: -1}, "no password"},
+		{server.Config{Dir: unused, Host: "*", Port: -1}, "no password"},
 		{server.Config{Dir: unused, Port: 65536}, "outside the range"},
 		{server.Config{Dir: unused, Port: taken}, "already in use"},
 		{server.Config{Dir: unused, Settings: map[string]string{"Listen_Addresses": "localhost"}}, "Listen_Addresses"},

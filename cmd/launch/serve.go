@@ -18,8 +18,13 @@ Runs a server in the foreground until SIGINT or SIGTERM.
 
   -D DIR              the data directory, created at first start (default ./tributary-data)
   -p PORT             the port; 0 picks a free one (default 5440)
-  -h HOST             localhost or a loopback address (default 127.0.0.1)
-  -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them
+  -h HOST             localhost, an IP address, or * for all (default 127.0.0.1);
+                      any but loopback needs the superuser to have a password
+  -k DIR              also listen on a Unix socket in this directory
+  --password-file F   at the first start, the superuser's password is this file's first line;
+                      without it, that of $TRIBUTARY_PASSWORD or $POSTGRES_PASSWORD, if set
+  -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them;
+                      ssl_cert_file and ssl_key_file turn TLS on
   --http PORT         serve Prometheus metrics and pprof on this loopback port; 0 picks a free one
   --cpuprofile FILE   write a CPU profile of the whole run, for "go tool pprof"
 `
@@ -45,9 +50,14 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		config.Settings[name] = value
 		return nil
 	})
+	flags.Func("k", "", func(dir string) error { return flags.Set("c", "unix_socket_directories="+dir) })
+	passwordFile := flags.String("password-file", "", "")
 	httpPort := flags.Int("http", -1, "")
 	profile := flags.String("cpuprofile", "", "")
 	if err := parseFlags(flags, serveHelp, args); err != nil {
+		return err
+	}
+	if config.Password, err = firstPassword(*passwordFile); err != nil {
 		return err
 	}
 
@@ -75,6 +85,9 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 }
 
 func psqlCommand(db *server.Server) string {
-	addr := db.Addr().(*net.TCPAddr)
+	addr := *db.Addr().(*net.TCPAddr)
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
 	return fmt.Sprintf("psql -h %s -p %d -U postgres postgres", addr.IP, addr.Port)
 }

@@ -5,6 +5,7 @@ package engine
 import (
 	"io"
 
+	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -12,11 +13,14 @@ import (
 )
 
 // Client is the far end of a Session. Its methods are called on the goroutine that called the
-// Session, except Hangup. An error from one ends the statement.
+// Session, except Hangup and Notify. An error from one ends the statement.
 type Client interface {
 	Notice(notice *pgerr.Error)
 	// Parameter reports a setting at connection, and whenever it has changed.
 	Parameter(name, value string)
+
+	// Notify sends notifications at once. It may come from any goroutine.
+	Notify(messages []notify.Message)
 
 	// Describe begins a result of Query. Execute does not call it.
 	Describe(result *Result)

@@ -176,7 +176,9 @@ func (e *Engine) Cancel(pid, secret uint32) {
 func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
-	s.ReleaseAllAdvisory()
+	if s.ReleaseAllAdvisory(); s.listener != nil {
+		s.listener.Unlisten("")
+	}
 	s.mu.Lock()
 	s.interrupted = nil
 	s.mu.Unlock()

@@ -7,16 +7,14 @@ import (
 
 	"github.com/tributarydb/tributary/exec/copyfmt"
 	"github.com/tributarydb/tributary/sql/binder"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 func (s *Session) copy(stmt *pg.CopyStmt) (string, error) {
-	if stmt.Filename != "" {
-		return "", pgerr.Unsupported("COPY with a file or a program on the server").
-			WithHint(`Use STDIN or STDOUT, as psql's \copy does.`)
+	if err := s.checkCopyFile(stmt); err != nil {
+		return "", err
 	}
 	run := s.copyTo
 	if stmt.IsFrom {
@@ -44,7 +42,8 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 		return 0, err
 	}
 	defer x.end()
-	data, err := s.client.CopyIn(options.Binary, len(fields))
+	data, file, err := s.copySource(stmt.Filename, options.Binary, len(fields))
+	defer release(file)
 	if err != nil {
 		return 0, err
 	}
@@ -71,7 +70,12 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	encoder, out := copyfmt.NewWriter(fields, options, &s.format), s.client.CopyOut(options.Binary, len(fields))
+	out, file, err := s.copyTarget(stmt.Filename, options.Binary, len(fields))
+	if err != nil {
+		return 0, err
+	}
+	defer release(file)
+	encoder := copyfmt.NewWriter(fields, options, &s.format)
 	send := func(message []byte) (err error) {
 		if len(message) > 0 {
 			_, err = out.Write(message)

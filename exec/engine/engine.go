@@ -3,16 +3,19 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"net/netip"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/scram"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -26,19 +29,22 @@ type Config struct {
 	Settings   *settings.Values
 	FS         storage.FS // nil for the real file system
 	Extensions Extensions
+	// Password is the superuser's, if the data directory is new.
+	Password string
 }
 
 // Engine is an open database server, without its network.
 type Engine struct {
-	settings    *settings.Values
-	txns        *txn.Manager
-	store       *storage.Store
-	workers     *exec.WorkerBudget
-	extensions  Extensions
-	coordinator *txn.Coordinator
-	statistics  statisticsCache
-	systemRows  syscat.Cache
-	stopWatch   func()
+	settings      *settings.Values
+	txns          *txn.Manager
+	store         *storage.Store
+	workers       *exec.WorkerBudget
+	extensions    Extensions
+	coordinator   *txn.Coordinator
+	statistics    statisticsCache
+	systemRows    syscat.Cache
+	notifications notify.Hub
+	stopWatch     func()
 
 	// committed is the latest catalog. It is replaced under catalogMu.
 	committed atomic.Pointer[binder.Relations]
@@ -70,7 +76,12 @@ func Open(config Config) (*Engine, error) {
 		return nil, err
 	}
 	shards := postgres.New(postgres.Config{
-		SelfAddress: func() (string, int) { return values.ListenAddresses, values.Port },
+		SelfAddress: func() (string, int) {
+			if ip, _ := netip.ParseAddr(values.ListenAddresses); ip.IsUnspecified() {
+				return "127.0.0.1", values.Port
+			}
+			return values.ListenAddresses, values.Port
+		},
 	})
 	if err := register("foreign-data wrapper", &e.extensions.Wrappers, map[string]fdw.Wrapper{"postgres_fdw": shards}); err != nil {
 		shards.Close()
@@ -79,7 +90,7 @@ func Open(config Config) (*Engine, error) {
 	servers := shards.Servers(func() *catalog.Catalog { return e.committed.Load().Catalog })
 	limits := txn.Limits{Prepared: values.MaxPreparedForeignTransactions, Resolvers: values.MaxForeignTransactionResolvers}
 	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers, limits); err == nil {
-		err = e.recover()
+		err = e.recover(config.Password)
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -89,7 +100,7 @@ func Open(config Config) (*Engine, error) {
 	return e, nil
 }
 
-func (e *Engine) recover() error {
+func (e *Engine) recover(password string) error {
 	if err := e.loadCatalog(); err != nil {
 		return err
 	}
@@ -109,6 +120,10 @@ func (e *Engine) recover() error {
 	s := e.newSession(nil)
 	return s.guard("", func() error {
 		s.begin()
+		if first := *e.FirstRole(); password != "" {
+			first.Password = scram.NewVerifier(password).String()
+			s.Put(&first)
+		}
 		if err := ddl.CreateDatabase(s, Superuser); err != nil {
 			return err
 		}

@@ -63,6 +63,9 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 	if err := s.conclude(); err != nil {
 		return err
 	}
+	if s.tx.outbox != nil {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has executed LISTEN, UNLISTEN, or NOTIFY")
+	}
 	if s.tx.usedTemporary {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on temporary objects")
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -44,6 +45,7 @@ type Session struct {
 	sequences sequenceMemory
 	advisory  map[txn.HeldLock]int
 	random    *rand.PCG
+	listener  *notify.Listener // nil until the first LISTEN
 
 	// ctx serves one statement after another, until one is stopped.
 	ctx             context.Context
@@ -95,6 +97,9 @@ var errStatementTimeout = pgerr.New(pgerr.QueryCanceled, "canceling statement du
 // guard runs one step of a client's work, which can be cancelled, may time out and may panic.
 // An error fails the transaction, and has its position in text.
 func (s *Session) guard(text string, step func() error) (err error) {
+	if s.listener != nil {
+		s.listener.SetIdle(false)
+	}
 	s.mu.Lock()
 	if s.interrupted == nil && s.ctx.Err() != nil {
 		s.ctx, s.cancel = context.WithCancelCause(context.Background())
@@ -146,7 +151,9 @@ func positioned(err *pgerr.Error, text string) *pgerr.Error {
 
 // Ready ends an exchange with the client. idleLimit, unless 0, is how long the client may now stay silent.
 func (s *Session) Ready() (status Status, idleLimit time.Duration) {
-	s.reportSettings()
+	if s.reportSettings(); s.listener != nil {
+		s.listener.SetIdle(s.tx == nil)
+	}
 	switch {
 	case s.tx == nil:
 		return Idle, 0

@@ -17,6 +17,9 @@ import (
 // SystemColumns implements exec.Host.
 func (s *Session) SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error) {
 	if table.BuiltIn() {
+		if tx := s.tx; tx.Isolation != txn.ReadCommitted && len(tx.edits.list) == 0 && !syscat.IsLive(table.OID) {
+			version = tx.firstCatalog.Catalog
+		}
 		rows, columns := s.engine.systemRows.Read(s, version, table.OID, positions)
 		return rows, columns, nil
 	}

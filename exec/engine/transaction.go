@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -30,6 +31,9 @@ type transaction struct {
 	savepoints []savepoint
 	edits      edits
 	events     eventQueue
+	outbox     *outbox
+	// firstCatalog is the committed one at the first snapshot.
+	firstCatalog *binder.Relations
 }
 
 type savepoint struct {
@@ -64,6 +68,9 @@ var isolationLevels = [...]txn.Isolation{settings.RepeatableRead: txn.Repeatable
 
 // snapshot begins a command.
 func (s *Session) snapshot() *txn.Snapshot {
+	if !s.tx.queried {
+		s.tx.firstCatalog = s.engine.committed.Load()
+	}
 	s.tx.Isolation, s.tx.queried = isolationLevels[s.values.Isolation], true
 	return s.tx.Snapshot()
 }

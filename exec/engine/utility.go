@@ -120,6 +120,14 @@ func (s *Session) runUtility(p *portal) (err error) {
 		err = s.fetch(n.FetchStmt, p)
 	case *pg.Node_ClosePortalStmt:
 		p.tag, err = s.closeCursor(n.ClosePortalStmt.Portalname, p)
+	case *pg.Node_ListenStmt:
+		p.tag = "LISTEN"
+		s.listen(n.ListenStmt.Conditionname)
+	case *pg.Node_UnlistenStmt:
+		p.tag = "UNLISTEN"
+		s.unlisten(n.UnlistenStmt.Conditionname)
+	case *pg.Node_NotifyStmt:
+		p.tag, err = "NOTIFY", s.Notify(n.NotifyStmt.Conditionname, n.NotifyStmt.Payload)
 	case *pg.Node_DiscardStmt:
 		p.tag, err = s.discard(n.DiscardStmt.Target, p)
 	default:
@@ -153,6 +161,7 @@ func (s *Session) discard(target pg.DiscardMode, self *portal) (tag string, err 
 		}
 		s.closePortals(func(p *portal) bool { return p != self })
 		s.ReleaseAllAdvisory()
+		s.unlisten("")
 		clear(s.statements)
 		err = cmp.Or(s.resetIdentity("session_authorization", false), s.resetIdentity("role", false), s.resetAll())
 	}

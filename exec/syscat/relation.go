@@ -133,3 +133,6 @@ func convert[From, To any](items []From, f func(From) To) (converted []To) {
 	}
 	return converted
 }
+
+// IsLive reports whether a system table shows the server as it is now, whatever the snapshot.
+func IsLive(table oid) bool { return relations[table].live }

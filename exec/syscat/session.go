@@ -33,6 +33,10 @@ type Session interface {
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
 	Signal(pid int32, terminate bool) (bool, error)
 
+	// Notify sends a notification at commit, and Channels lists those that are listened to.
+	Notify(channel, payload string) error
+	Channels() []string
+
 	Wrapper(name string) fdw.Wrapper
 
 	// LiveRows counts the rows that a table stores itself.

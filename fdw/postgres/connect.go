@@ -186,13 +186,12 @@ func (t *target) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		err = refusal
+	} else if t.needsPassword && strings.Contains(err.Error(), "require_auth") {
+		return nil, errNeedsPassword.WithDetail(`Server "%s" did not ask for the password, so only a superuser may connect to it.`, t.name)
 	} else if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		err = failure.Unwrap()
 	}
 	// There is a line for each attempt, with TLS and without.
 	reason, _, _ := strings.Cut(err.Error(), "\n")
-	if t.needsPassword && strings.Contains(reason, "require_auth") {
-		return nil, errNeedsPassword.WithDetail(`Server "%s" did not ask for the password, so only a superuser may connect to it.`, t.name)
-	}
 	return nil, t.errConnect().WithDetail("%s", reason)
 }

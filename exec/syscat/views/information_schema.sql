@@ -4,7 +4,7 @@ CREATE VIEW schemata AS
 SELECT current_database() AS catalog_name, nspname AS schema_name, pg_get_userbyid(nspowner) AS schema_owner,
     NULL::name AS default_character_set_catalog, NULL::name AS default_character_set_schema, NULL::name AS default_character_set_name,
     NULL::varchar AS sql_path
-FROM pg_namespace;
+FROM pg_namespace WHERE has_schema_privilege(oid, 'CREATE, USAGE');
 
 CREATE VIEW tables AS
 SELECT current_database() AS table_catalog, s.nspname AS table_schema, relname AS table_name,
@@ -17,7 +17,8 @@ SELECT current_database() AS table_catalog, s.nspname AS table_schema, relname A
     CASE WHEN reloftype <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_typed, NULL::varchar AS commit_action
 FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace
     LEFT JOIN pg_type t ON t.oid = reloftype LEFT JOIN pg_namespace ts ON ts.oid = typnamespace
-WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid);
+WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid) AND (pg_has_role(relowner, 'USAGE')
+    OR has_table_privilege(r.oid, 'DELETE, TRUNCATE, TRIGGER') OR has_any_column_privilege(r.oid, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 -- How the standard describes each type: a domain by its base.
 CREATE VIEW _pg_types AS
@@ -54,7 +55,8 @@ FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_attribute ON
     JOIN information_schema._pg_types ON type_id = atttypid
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     LEFT JOIN (pg_sequence JOIN pg_depend ON objid = seqrelid AND classid = 1259 AND deptype = 'i') ON refobjid = attrelid AND refobjsubid = attnum
-WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid);
+WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid)
+    AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(attrelid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));
 
 CREATE VIEW domains AS
 SELECT current_database() AS domain_catalog, domain_schema, domain_name, data_type,
@@ -171,9 +173,37 @@ SELECT pg_get_userbyid(grantor) AS grantor, CASE grantee WHEN 0 THEN 'PUBLIC' EL
     CASE WHEN is_grantable OR grantee = relowner THEN 'YES' ELSE 'NO' END::varchar(3) AS is_grantable,
     CASE WHEN privilege_type = 'SELECT' THEN 'YES' ELSE 'NO' END::varchar(3) AS with_hierarchy
 FROM pg_class JOIN pg_namespace s ON s.oid = relnamespace, aclexplode(coalesce(relacl, acldefault('r', relowner)))
-WHERE relkind IN ('r', 'p', 'v', 'f');
+WHERE relkind IN ('r', 'p', 'v', 'f') AND (grantee = 0 OR pg_has_role(grantee, 'USAGE') OR pg_has_role(grantor, 'USAGE'));
 
-CREATE VIEW role_table_grants AS SELECT * FROM information_schema.table_privileges;
+CREATE VIEW column_privileges AS
+SELECT DISTINCT pg_get_userbyid(grantor) AS grantor, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(grantee) END AS grantee,
+    current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, attname AS column_name, privilege_type::varchar,
+    CASE WHEN is_grantable OR grantee = relowner THEN 'YES' ELSE 'NO' END::varchar(3) AS is_grantable
+FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_attribute ON attrelid = r.oid AND NOT attisdropped,
+    aclexplode(coalesce(relacl, acldefault('r', relowner)) || attacl)
+WHERE relkind IN ('r', 'p', 'v', 'f') AND privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'REFERENCES')
+    AND (grantee = 0 OR pg_has_role(grantee, 'USAGE') OR pg_has_role(grantor, 'USAGE'));
+
+CREATE VIEW role_column_grants AS SELECT * FROM information_schema.column_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');
+
+CREATE VIEW usage_privileges AS
+SELECT pg_get_userbyid(grantor) AS grantor, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(grantee) END AS grantee,
+    current_database() AS object_catalog, coalesce(nspname, '') AS object_schema, object_name, kind::varchar AS object_type, privilege_type::varchar,
+    CASE WHEN is_grantable OR grantee = holder THEN 'YES' ELSE 'NO' END::varchar(3) AS is_grantable
+FROM (SELECT relnamespace, relname, 'SEQUENCE', relowner, coalesce(relacl, acldefault('s', relowner)) FROM pg_class WHERE relkind = 'S'
+    UNION ALL SELECT typnamespace, typname, 'DOMAIN', typowner, coalesce(typacl, acldefault('T', typowner)) FROM pg_type WHERE typtype = 'd'
+    UNION ALL SELECT NULL, srvname, 'FOREIGN SERVER', srvowner, coalesce(srvacl, acldefault('S', srvowner)) FROM pg_foreign_server
+    UNION ALL SELECT NULL, fdwname, 'FOREIGN DATA WRAPPER', fdwowner, coalesce(fdwacl, acldefault('F', fdwowner)) FROM pg_foreign_data_wrapper
+) usable (place, object_name, kind, holder, acl) LEFT JOIN pg_namespace s ON s.oid = place, aclexplode(acl)
+WHERE privilege_type = 'USAGE' AND (grantee = 0 OR pg_has_role(grantee, 'USAGE') OR pg_has_role(grantor, 'USAGE'));
+
+CREATE VIEW enabled_roles AS SELECT rolname AS role_name FROM pg_roles WHERE pg_has_role(oid, 'USAGE');
+
+CREATE VIEW applicable_roles AS
+SELECT pg_get_userbyid(member) AS grantee, pg_get_userbyid(roleid) AS role_name, CASE WHEN admin_option THEN 'YES' ELSE 'NO' END::varchar(3) AS is_grantable
+FROM pg_auth_members WHERE pg_has_role(member, 'USAGE');
+
+CREATE VIEW role_table_grants AS SELECT * FROM information_schema.table_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');
 
 CREATE VIEW routines AS
 SELECT current_database() AS specific_catalog, nspname AS specific_schema, concat(proname, '_', p.oid)::name AS specific_name,

@@ -2,7 +2,6 @@ package wire
 
 import (
 	"errors"
-	"net"
 	"os"
 	"sync/atomic"
 	"time"
@@ -50,12 +49,12 @@ type conn struct {
 	replies  replies
 }
 
-func newConn(s *Server, tcp *net.TCPConn) (*conn, error) {
-	raw, err := tcp.SyscallConn()
+func newConn(s *Server, client stream) (*conn, error) {
+	raw, err := client.SyscallConn()
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{server: s, socket: socket{tcp: tcp, raw: raw}}
+	c := &conn{server: s, socket: socket{stream: client, raw: raw}}
 	c.in.read, c.out.socket = c.read, &c.socket
 	return c, nil
 }
@@ -70,7 +69,7 @@ func (c *conn) run() {
 	if c.session != nil {
 		c.session.Close() // first, so that a client that hears the end finds its locks and its place free
 	}
-	_ = c.socket.tcp.SetWriteDeadline(time.Now().Add(farewellTimeout))
+	_ = c.socket.stream.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	if err != errFinished {
 		c.send(errorResponse(pgerr.From(err).WithSeverity(pgerr.SeverityFatal)))
 	}
@@ -87,8 +86,8 @@ func (c *conn) Hangup(reason *pgerr.Error) {
 	}
 	now := time.Now()
 	// These fail only if the connection is closed already.
-	_ = c.socket.tcp.SetReadDeadline(now)
-	_ = c.socket.tcp.SetWriteDeadline(now.Add(farewellTimeout))
+	_ = c.socket.stream.SetReadDeadline(now)
+	_ = c.socket.stream.SetWriteDeadline(now.Add(farewellTimeout))
 }
 
 // read is the only place where the client is waited for, so it first sends what the client may be waiting for.
@@ -96,7 +95,12 @@ func (c *conn) Hangup(reason *pgerr.Error) {
 func (c *conn) read(p []byte) (n int, err error) {
 	// Checked after any change of deadline, which may have undone Hangup's.
 	if err = c.out.flush(); err == nil && c.hangup.Load() == nil {
-		if n, err = c.socket.read(p); err == nil {
+		if c.out.cipher != nil {
+			n, err = c.out.cipher.tls.Read(p)
+		} else {
+			n, err = c.socket.read(p)
+		}
+		if n > 0 {
 			return n, nil
 		}
 	}
@@ -110,13 +114,13 @@ func (c *conn) read(p []byte) (n int, err error) {
 // expectWithin ends the connection with late unless stopExpecting is called in time.
 func (c *conn) expectWithin(limit time.Duration, late *pgerr.Error) {
 	c.late = late
-	_ = c.socket.tcp.SetReadDeadline(time.Now().Add(limit))
+	_ = c.socket.stream.SetReadDeadline(time.Now().Add(limit))
 }
 
 func (c *conn) stopExpecting() {
 	if c.late != nil {
 		c.late = nil
-		_ = c.socket.tcp.SetReadDeadline(time.Time{})
+		_ = c.socket.stream.SetReadDeadline(time.Time{})
 	}
 }
 

@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 const (
 	initialInputSize = 16 << 10
 	// keptBufferSize is the largest buffer that outlives the message that needed it.
@@ -40,4 +42,21 @@ func (in *input) makeRoom(n int) {
 		return
 	}
 	in.start, in.end = 0, copy(in.buf, unread)
+}
+
+// peek returns the next byte, and leaves it unread.
+func (in *input) peek() (byte, error) {
+	next, err := in.Next(1)
+	if err != nil {
+		return 0, err
+	}
+	in.start--
+	return next[0], nil
+}
+
+// takeUnread removes the bytes that have arrived and not been read.
+func (in *input) takeUnread() []byte {
+	unread := slices.Clone(in.buf[in.start:in.end])
+	in.start = in.end
+	return unread
 }

@@ -23,13 +23,16 @@ type encoder interface {
 	Encode(dst []byte) ([]byte, error)
 }
 
-// output buffers messages for a client. Only the watcher ever contends for its lock.
+// output buffers messages for a client. Only the watcher and notifications contend for its lock.
 type output struct {
 	socket *socket
 
 	mu  sync.Mutex
 	buf []byte
-	err error // set for good once a message is lost
+	// cipher is set under TLS, and unsent is then what has been encrypted and not yet written.
+	cipher *cipher
+	unsent []byte
+	err    error // set for good once a message is lost
 }
 
 // send queues a message. Callers that cannot act on the error may drop it: the next flush returns it again.
@@ -99,9 +102,29 @@ func (o *output) offer() {
 		return
 	}
 	defer o.mu.Unlock()
-	if len(o.buf) > 0 && o.err == nil {
-		o.buf = o.buf[:copy(o.buf, o.buf[o.socket.tryWrite(o.buf):])]
+	if due := o.due(); len(*due) > 0 && o.err == nil {
+		*due = (*due)[:copy(*due, (*due)[o.socket.tryWrite(*due):])]
 	}
+}
+
+// due returns the bytes that are to go to the socket next.
+func (o *output) due() *[]byte {
+	if o.cipher == nil {
+		return &o.buf
+	}
+	var err error
+	if o.unsent, err = o.cipher.seal(o.unsent, o.buf); err != nil {
+		o.err = errClientLost
+	}
+	o.buf = emptied(o.buf)
+	return &o.unsent
+}
+
+func emptied(buf []byte) []byte {
+	if cap(buf) > keptBufferSize {
+		return nil
+	}
+	return buf[:0]
 }
 
 func (o *output) writeIfFull() error {
@@ -112,13 +135,12 @@ func (o *output) writeIfFull() error {
 }
 
 func (o *output) write() error {
-	if len(o.buf) > 0 && o.err == nil {
-		if _, err := o.socket.tcp.Write(o.buf); err != nil {
+	due := o.due()
+	if len(*due) > 0 && o.err == nil {
+		if _, err := o.socket.stream.Write(*due); err != nil {
 			o.err = errClientLost
 		}
 	}
-	if o.buf = o.buf[:0]; cap(o.buf) > keptBufferSize {
-		o.buf = nil
-	}
+	*due = emptied(*due)
 	return o.err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgproto3/v2"
 
 	"github.com/tributarydb/tributary/exec/engine"
+	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -26,6 +27,14 @@ func (c *conn) send(message encoder) { _ = c.out.send(message) }
 
 // Notice implements engine.Client.
 func (c *conn) Notice(notice *pgerr.Error) { c.send((*pgproto3.NoticeResponse)(errorResponse(notice))) }
+
+// Notify implements engine.Client.
+func (c *conn) Notify(messages []notify.Message) {
+	for _, m := range messages {
+		c.send(&pgproto3.NotificationResponse{PID: uint32(m.Sender), Channel: m.Name, Payload: m.Payload})
+	}
+	_ = c.out.flush() // the next read fails too
+}
 
 // Parameter implements engine.Client.
 func (c *conn) Parameter(name, value string) {

@@ -6,6 +6,7 @@
 package wire
 
 import (
+	"crypto/tls"
 	"errors"
 	"log"
 	"net"
@@ -26,9 +27,12 @@ const (
 
 var errShutdown = fatal(pgerr.AdminShutdown, "terminating connection due to administrator command")
 
-// Server serves the connections of one listener.
+// Server serves the connections of some listeners.
 type Server struct {
-	listener       *net.TCPListener
+	listeners []net.Listener
+	// tls is nil if it is not on offer.
+	tls            *tls.Config
+	binding        []byte
 	engine         *engine.Engine
 	maxMessageSize int
 
@@ -39,19 +43,27 @@ type Server struct {
 	conns map[*conn]struct{} // nil once closing
 }
 
-// Serve accepts connections in the background until Close.
-func Serve(listener *net.TCPListener, e *engine.Engine, maxMessageSize int) *Server {
-	s := &Server{listener: listener, engine: e, maxMessageSize: maxMessageSize,
+// Serve accepts connections in the background until Close. They may use TLS if there is a certificate.
+func Serve(listeners []net.Listener, certificate *tls.Certificate, e *engine.Engine, maxMessageSize int) *Server {
+	s := &Server{listeners: listeners, engine: e, maxMessageSize: maxMessageSize,
 		closing: make(chan struct{}), conns: map[*conn]struct{}{}}
-	s.running.Go(s.accept)
+	if certificate != nil {
+		s.tls = &tls.Config{Certificates: []tls.Certificate{*certificate}, NextProtos: []string{protocolName}, SessionTicketsDisabled: true}
+		s.binding = channelBinding(certificate.Leaf)
+	}
+	for _, listener := range listeners {
+		s.running.Go(func() { s.accept(listener) })
+	}
 	s.running.Go(s.watch)
 	return s
 }
 
-// Close closes the listener, ends every connection with 57P01, and waits for their sessions to close.
-func (s *Server) Close() error {
+// Close closes the listeners, ends every connection with 57P01, and waits for their sessions to close.
+func (s *Server) Close() (err error) {
 	close(s.closing)
-	err := s.listener.Close()
+	for _, listener := range s.listeners {
+		err = errors.Join(err, listener.Close())
+	}
 	s.mu.Lock()
 	for c := range s.conns {
 		c.Hangup(errShutdown)
@@ -62,11 +74,11 @@ func (s *Server) Close() error {
 	return err
 }
 
-func (s *Server) accept() {
+func (s *Server) accept(listener net.Listener) {
 	for {
-		tcp, err := s.listener.AcceptTCP()
+		client, err := listener.Accept()
 		if err == nil {
-			err = s.admit(tcp)
+			err = s.admit(client.(stream))
 		}
 		if errors.Is(err, net.ErrClosed) {
 			return
@@ -78,15 +90,15 @@ func (s *Server) accept() {
 	}
 }
 
-func (s *Server) admit(tcp *net.TCPConn) error {
-	c, err := newConn(s, tcp)
+func (s *Server) admit(client stream) error {
+	c, err := newConn(s, client)
 	if err != nil {
-		return errors.Join(err, tcp.Close())
+		return errors.Join(err, client.Close())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conns == nil {
-		return errors.Join(net.ErrClosed, tcp.Close())
+		return errors.Join(net.ErrClosed, client.Close())
 	}
 	s.conns[c] = struct{}{}
 	s.running.Go(func() {

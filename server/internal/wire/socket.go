@@ -9,12 +9,19 @@ import (
 	"syscall"
 )
 
-// socket reads a TCP connection with one system call for each request. net.Conn takes two: it forgets
+// stream is a TCP or a Unix connection.
+type stream interface {
+	net.Conn
+	syscall.Conn
+	CloseRead() error
+}
+
+// socket reads a connection with one system call for each request. net.Conn takes two: it forgets
 // earlier readiness at each Read, so it has to try, and fail, before it may wait. Here a coroutine stays
 // inside one RawConn.Read for the connection's life, where no readiness is lost and waiting can come first.
 type socket struct {
-	tcp *net.TCPConn
-	raw syscall.RawConn
+	stream stream
+	raw    syscall.RawConn
 	// turn counts the starts and ends of waits, so it is odd while the client is waited for.
 	turn atomic.Uint64
 
@@ -60,7 +67,7 @@ func (s *socket) read(p []byte) (int, error) {
 
 func (s *socket) close() {
 	s.stop()
-	_ = s.tcp.Close() // there is no one left to tell
+	_ = s.stream.Close() // there is no one left to tell
 }
 
 // tryWrite writes what fits without waiting. Errors are left for the next real write to find.
@@ -78,12 +85,12 @@ func (s *socket) peerClosed() (closed bool) {
 // came together with the last bytes raises no readiness of its own.
 func (s *socket) wakeIfPeerClosed() {
 	if s.peerClosed() {
-		_ = s.tcp.CloseRead() // fails only after a reset, which wakes the reader too
+		_ = s.stream.CloseRead() // fails only after a reset, which wakes the reader too
 	}
 }
 
 // Address is the client's, for pg_stat_activity.
 func (c *conn) Address() netip.AddrPort {
-	address, _ := c.socket.tcp.RemoteAddr().(*net.TCPAddr)
+	address, _ := c.socket.stream.RemoteAddr().(*net.TCPAddr)
 	return address.AddrPort()
 }

@@ -26,15 +26,30 @@ var errStartUpTimeout = fatal(pgerr.QueryCanceled, "canceling authentication due
 // startUp takes a connection as far as its first ReadyForQuery.
 func (c *conn) startUp() error {
 	c.expectWithin(startUpTimeout, errStartUpTimeout)
-	refused := map[uint32]bool{}
+	answered := map[uint32]bool{}
+	if first, err := c.in.peek(); err != nil {
+		return err
+	} else if first == tlsHandshake && c.server.tls != nil {
+		// The protocol's name shows that the client did not mean to reach some other service.
+		if c.startTLS() != nil || c.out.cipher.tls.ConnectionState().NegotiatedProtocol != protocolName {
+			return errFinished
+		}
+		answered[codeSSL] = true
+	}
 	for {
 		packet, err := c.receivePacket()
 		if err != nil {
 			return err
 		}
 		switch code := binary.BigEndian.Uint32(packet); {
-		case (code == codeSSL || code == codeGSS) && !refused[code]:
-			refused[code] = true
+		case code == codeSSL && !answered[code] && c.server.tls != nil:
+			answered[code] = true
+			c.send(rawReply("S"))
+			if err := c.startTLS(); err != nil {
+				return err
+			}
+		case (code == codeSSL || code == codeGSS) && !answered[code]:
+			answered[code] = true
 			c.send(rawReply("N"))
 		case code == codeCancel:
 			var request pgproto3.CancelRequest
@@ -43,7 +58,6 @@ func (c *conn) startUp() error {
 			}
 			return errFinished
 		case code>>16 == pgproto3.ProtocolVersionNumber>>16:
-			c.stopExpecting()
 			return c.connect(code, packet[4:])
 		default:
 			return fatal(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xFFFF)
@@ -81,6 +95,10 @@ func (c *conn) connect(version uint32, body []byte) error {
 	if params["user"] == "" {
 		return fatal(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
+	if err := c.authenticate(params["user"]); err != nil {
+		return err
+	}
+	c.stopExpecting()
 	c.send(&pgproto3.AuthenticationOk{})
 	session, err := c.server.engine.Connect(params, c)
 	if err != nil {

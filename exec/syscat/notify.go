@@ -1,0 +1,26 @@
+package syscat
+
+import (
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	declare("pg_notify(text, text) void volatile", func(f *builtin.Function) {
+		f.CalledOnNull = true
+		f.Impl = builtin.PerRow(func(site *builtin.Site, args []vector.Value) (vector.Value, error) {
+			var texts [2]string // NULL counts as empty
+			for i, arg := range args {
+				if !arg.Null {
+					texts[i] = arg.Text()
+				}
+			}
+			return vector.Value{}, newCall(site, args).Notify(texts[0], texts[1])
+		})
+	})
+	declare("pg_listening_channels() text", func(f *builtin.Function) {
+		f.Table = builtin.Listed(func(_ []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
+			return convert(newCall(site, args).Channels(), vector.StringValue), nil
+		})
+	})
+}

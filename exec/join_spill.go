@@ -20,19 +20,34 @@ type joinSpill struct {
 func (t *joinTable) overflow() error {
 	s, kinds := &joinSpill{file: t.file, left: shuffle{file: t.file, depth: t.depth, over: make(chan struct{})}}, expr.Kinds(t.node.Right.Columns())
 	s.right = newSpillParts(&s.file, kinds, t.depth)
+	t.spill = s
+	for _, f := range t.node.Filters {
+		t.index.filters[f.Key].startHashed(int(min(t.workMem/4, 1<<30))) // a sixteenth of the memory, at most
+	}
 	held, rows := vector.NewBatch(kinds), []int32(nil)
 	for from := int32(0); from < t.rows.rows; from += vector.MaxRows {
 		rows = sequence(rows, from, min(from+vector.MaxRows, t.rows.rows))
 		t.rows.gather(held.Cols, rows)
 		held.Rows = vector.All(len(rows))
-		if err := s.right.deal(t.dealer, t.keys, held); err != nil {
-			s.file.close()
+		if err := t.spillRight(held); err != nil {
 			return err
 		}
 	}
-	t.release()
-	t.spill = s
+	t.clear()
+	t.computed.clear()
 	return nil
+}
+
+// spillRight also notes the keys in the filters, which keep most left rows from being spilled in their turn.
+func (t *joinTable) spillRight(b *vector.Batch) error {
+	keys, err := t.keys.Eval(b.Cols, b.Rows)
+	if err != nil {
+		return err
+	}
+	for _, f := range t.node.Filters {
+		t.index.filters[f.Key].add(keys[f.Key].Words, b.Rows)
+	}
+	return t.spill.right.add(t.dealer, keys, b.Cols, b.Rows)
 }
 
 // nextSpilled yields this worker's share of a join that has spilled.

@@ -61,6 +61,9 @@ func (t *joinTable) prepare(ctx context.Context) error {
 	if err := runAll(ctx, t.input, t.consume); err != nil {
 		return err
 	} else if t.spill != nil {
+		for _, f := range t.node.Filters {
+			t.index.filters[f.Key].ready = true
+		}
 		return t.spill.right.finish()
 	}
 	// At first, next holds the number of each row's key.
@@ -90,7 +93,7 @@ func (t *joinTable) consume(b *vector.Batch) error {
 		}
 	}
 	if t.spill != nil {
-		return t.spill.right.deal(t.dealer, t.keys, b)
+		return t.spillRight(b)
 	}
 	if t.rows.add(b.Cols, b.Rows); len(t.computed.cols) == 0 {
 		return nil

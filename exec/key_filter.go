@@ -27,26 +27,43 @@ const bitsPerKey = 256
 // fill takes the words at the given rows. An exact filter may have spare bits, however few the words.
 func (f *keyFilter) fill(words []int64, rows []int32, spare uint64) {
 	*f = keyFilter{ready: true, least: math.MaxInt64, greatest: math.MinInt64}
-	for _, i := range rows {
-		f.least, f.greatest = min(f.least, words[i]), max(f.greatest, words[i])
-	}
-	if f.exact = len(rows) == 0 || f.span() < spare+bitsPerKey*uint64(len(rows)); len(rows) == 0 {
-		f.bits = make([]uint64, 1)
-		return
-	}
-	if f.exact {
-		f.bits = make([]uint64, f.span()/64+2) // the last element stays 0, and stands for all words out of range
-	} else {
-		size := max(bits.Len(uint(16*len(rows))), 12)
-		f.bits, f.shift = make([]uint64, 1<<size/64), uint(64-size)
-	}
-	for _, i := range rows {
-		at := uint64(words[i] - f.least)
-		if !f.exact {
-			at = spread(uint64(words[i])) >> f.shift
+	f.bound(words, rows)
+	switch {
+	case len(rows) == 0:
+		f.exact, f.bits = true, make([]uint64, 1)
+	case f.span() < spare+bitsPerKey*uint64(len(rows)):
+		f.exact, f.bits = true, make([]uint64, f.span()/64+2) // the last element stays 0, and stands for all words out of range
+		for _, i := range rows {
+			at := uint64(words[i] - f.least)
+			f.bits[at/64] |= 1 << (at % 64)
 		}
+	default:
+		f.startHashed(16 * len(rows))
+		f.add(words, rows)
+		f.ready = true
+	}
+}
+
+// startHashed makes an empty filter of about that many bits, to which words can be added as they come.
+func (f *keyFilter) startHashed(size int) {
+	width := max(bits.Len(uint(size)), 12)
+	*f = keyFilter{least: math.MaxInt64, greatest: math.MinInt64, bits: make([]uint64, 1<<width/64), shift: uint(64 - width)}
+}
+
+func (f *keyFilter) add(words []int64, rows []int32) {
+	f.bound(words, rows)
+	for _, i := range rows {
+		at := spread(uint64(words[i])) >> f.shift
 		f.bits[at/64] |= 1 << (at % 64)
 	}
+}
+
+func (f *keyFilter) bound(words []int64, rows []int32) {
+	least, greatest := f.least, f.greatest
+	for _, i := range rows {
+		least, greatest = min(least, words[i]), max(greatest, words[i])
+	}
+	f.least, f.greatest = least, greatest
 }
 
 func (f *keyFilter) span() uint64 { return uint64(f.greatest - f.least) }

@@ -57,7 +57,13 @@ func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *k
 		}
 		s.leave(parts, err)
 	}()
-	if err := Drain(input, func(b *vector.Batch) error { return parts.deal(probe, keys, b) }); err != nil {
+	if err := Drain(input, func(b *vector.Batch) error {
+		values, err := keys.Eval(b.Cols, b.Rows)
+		if err != nil {
+			return err
+		}
+		return parts.add(probe, values, b.Cols, b.Rows)
+	}); err != nil {
 		return err
 	}
 	return parts.finish()

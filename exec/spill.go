@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"unsafe"
 
-	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -200,14 +199,6 @@ func newSpillParts(file *spillFile, kinds []vector.Kind, depth int) *spillParts 
 		parts.runs[i] = file.newRun(kinds)
 	}
 	return parts
-}
-
-func (s *spillParts) deal(probe *keyProbe, keys *eval.List, b *vector.Batch) error {
-	values, err := keys.Eval(b.Cols, b.Rows)
-	if err != nil {
-		return err
-	}
-	return s.add(probe, values, b.Cols, b.Rows)
 }
 
 // finish ends the writing, after which each run may be read by a different goroutine.

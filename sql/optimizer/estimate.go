@@ -265,10 +265,9 @@ func (o *optimizer) joinShare(on []*expr.Expr) float64 {
 	largestKey := 1.0
 	for _, e := range equalities {
 		a, b := o.origins[e.Args[0].Bare().ID], o.origins[e.Args[1].Bare().ID]
-		if a.table == nil || b.table == nil {
-			return share
+		if largestKey = max(largestKey, 1/o.shareOfOne(e)); a.table != nil && b.table != nil {
+			largestKey = max(largestKey, min(o.Statistics.Rows(a.table), o.Statistics.Rows(b.table)))
 		}
-		largestKey = max(largestKey, min(o.Statistics.Rows(a.table), o.Statistics.Rows(b.table)))
 	}
 	return max(share, o.share(rest...)/largestKey)
 }

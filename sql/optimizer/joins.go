@@ -18,6 +18,8 @@ type joinItem struct {
 type joinCondition struct {
 	*expr.Expr
 	columns expr.Set
+	// class is 0, or numbers the columns that are all equal. One condition of a class is enough for a join.
+	class int
 }
 
 // planJoins orders each group of inner joins, and picks the method of every join.
@@ -37,14 +39,16 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 			collect(join.Left)
 			collect(join.Right)
 			for _, e := range join.On {
-				conditions = append(conditions, joinCondition{e, expr.Columns(e)})
+				conditions = append(conditions, joinCondition{Expr: e, columns: expr.Columns(e)})
 			}
 			return
 		}
 		node = o.planJoins(node)
 		items = append(items, joinItem{node, columnsOf(node), o.rows(node)})
 	}
-	collect(join)
+	if collect(join); len(items) > 2 {
+		conditions = addImplied(items, conditions)
+	}
 	for len(items) > 1 {
 		items, conditions = o.joinCheapest(items, conditions)
 	}
@@ -53,13 +57,6 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 
 func reorderable(n *plan.Join) bool {
 	return n.Kind == plan.Inner && len(n.Params) == 0 && !slices.ContainsFunc(n.On, (*expr.Expr).Volatile)
-}
-
-func exprsOf(conditions []joinCondition) (exprs []*expr.Expr) {
-	for _, c := range conditions {
-		exprs = append(exprs, c.Expr)
-	}
-	return exprs
 }
 
 // joinCheapest joins the two items whose join is smallest. It makes a cross join only if no condition links any two.
@@ -77,14 +74,14 @@ func (o *optimizer) joinCheapest(items []joinItem, conditions []joinCondition) (
 			if linked && len(on) == 0 {
 				continue
 			}
-			if size := items[i].rows * items[j].rows * o.joinShare(exprsOf(on)); size < rows || b == 0 || !linked && len(on) > 0 {
+			if size := items[i].rows * items[j].rows * o.joinShare(oneOfEachClass(on)); size < rows || b == 0 || !linked && len(on) > 0 {
 				a, b, rows, linked = i, j, size, len(on) > 0
 			}
 		}
 	}
 	columns := items[a].columns.Union(items[b].columns)
 	on, rest := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Within(columns) })
-	join := &plan.Join{Left: items[a].node, Right: items[b].node, On: exprsOf(on)}
+	join := &plan.Join{Left: items[a].node, Right: items[b].node, On: oneOfEachClass(on)}
 	items[a] = joinItem{o.implementJoin(join, 0), columns, max(1, rows)}
 	return slices.Delete(items, b, b+1), rest
 }

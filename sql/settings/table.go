@@ -85,7 +85,7 @@ func setSynchronousCommit(_ *Definition, v *Values, level uint8) error {
 
 func plannerSettings() []Definition {
 	return []Definition{
-		{Name: "work_mem", Default: "64MB", Description: "The memory that a sort, join or aggregate uses before it spills.",
+		{Name: "work_mem", Default: shareOfMemory(1), Description: "The memory that a sort, join or aggregate uses before it spills.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.WorkMem })},
 		{Name: "hash_mem_multiplier", Default: "2", Description: "How many times work_mem a hash join or aggregate may use.",
 			binding: fraction(1, 1000).in(func(v *Values) *float64 { return &v.HashMemMultiplier })},

@@ -1,0 +1,78 @@
+package clients
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+	"github.com/tributarydb/tributary/server"
+)
+
+const password = "s3cret"
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newServer returns the URL of one that asks for a password.
+func newServer(t *testing.T) string {
+	db, err := server.Open(server.Config{Dir: t.TempDir(), Password: password})
+	check(t, err)
+	t.Cleanup(func() { check(t, db.Close()) })
+	return db.URL("postgres")
+}
+
+// run runs a program of testdata/clients against a new server.
+func run(t *testing.T, command ...string) string {
+	address, err := url.Parse(newServer(t))
+	check(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir = "../../testdata/clients"
+	cmd.Env = append(os.Environ(), "DATABASE_URL="+address.String(), "PGHOST="+address.Hostname(), "PGPORT="+address.Port(),
+		"PGUSER=postgres", "PGDATABASE=postgres", "PGPASSWORD="+password)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v (.ci/run installs the clients)\n%s", err, output)
+	}
+	return string(output)
+}
+
+// Each program checks its own results.
+func TestPrograms(t *testing.T) {
+	const python = "/usr/bin/python3" // the one that sees Debian's packages
+	for name, command := range map[string][]string{
+		"psycopg": {python, "with_psycopg.py"}, "asyncpg": {python, "with_asyncpg.py"},
+		"SQLAlchemy": {python, "with_sqlalchemy.py"}, "Django": {python, "with_django.py"},
+		"JDBC":          {"java", "-cp", "/usr/share/java/postgresql.jar", "WithJdbc.java"},
+		"node-postgres": {"node", "with_pg.js"}, "knex": {"node", "with_knex.js"}, "postgres.js": {"node", "with_postgres.js"},
+	} {
+		t.Run(name, func(t *testing.T) { run(t, command...) })
+	}
+}
+
+func TestPsql(t *testing.T) {
+	postgres, err := pgtest.Find(pgtest.AnyVersion)
+	check(t, err)
+	output := run(t, filepath.Join(postgres.Bin, "psql"), "-XA", "-f", "library.psql")
+	for _, want := range []string{
+		"COPY 2\nDeltas\n", "public|book_id_seq|sequence|postgres", `"book_year_check" CHECK (year > 1400)`, "Partition key: RANGE (due)",
+		"public|book_pkey|index|postgres|book", "public|recent|view|postgres", "public|pg_database_owner", "postgres|postgres|UTF8",
+		"librarian|Create DB", "librarian=r/postgres", "librarian=w/postgres", "branch|postgres|postgres_fdw", "public|branch_book|branch",
+		"public|loan|postgres|partitioned table",
+	} {
+		if !strings.Contains(output, want) {
+			t.Errorf("no %q in:\n%s", want, output)
+		}
+	}
+}

@@ -54,7 +54,7 @@ func testShardLookups(t *testing.T, shards []*pgtest.Server) {
 	c.listed()
 	c.run("INSERT INTO t SELECT 0, generate_series(1, 9)")
 	for v := range 9 {
-		c.expect(fmt.Sprintf("SELECT v FROM t WHERE k = 0 AND v > %d ORDER BY v LIMIT 1", v), fmt.Sprint(v+1))
+		c.expect(fmt.Sprintf("SELECT v FROM t WHERE k = 0 AND v > %d ORDER BY v LIMIT %d OFFSET %d", v, 1+v, 8-v), "9")
 		c.run(fmt.Sprintf("UPDATE t SET v = %d WHERE k = 0 AND v = %d", -v, v))
 	}
 	// The pool has needed only one connection, so this view is read on that.

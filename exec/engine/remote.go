@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -44,6 +45,9 @@ func (s *Session) ForeignXacts() []txn.ForeignTransaction {
 
 // ResolveForeignXact implements syscat.Session.
 func (s *Session) ResolveForeignXact(id string, giveUp bool) error {
+	if !s.Names().IsSuperuser() {
+		return pgerr.New(pgerr.InsufficientPrivilege, "must be superuser to resolve or remove a foreign transaction")
+	}
 	if giveUp {
 		return s.engine.coordinator.GiveUp(id)
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -45,6 +46,7 @@ type conn struct {
 	pool   *pool
 	pg     *pgconn.PgConn // for cancel requests, and the settings reported at the start
 	socket net.Conn
+	raw    syscall.RawConn // nil under TLS
 	in     *bufio.Reader
 	out    *pgproto3.Frontend
 	// large collects a message that in cannot hold.
@@ -62,14 +64,20 @@ type conn struct {
 	status byte // of the transaction, as of the last ReadyForQuery
 	// controls counts the transaction commands at the start of the request that are not yet acknowledged.
 	controls int
-	tag      string       // of the request's last statement
-	failure  *pgerr.Error // of the request
-	lost     error        // why it is closed
+	// onlyBegins is set if they are one BEGIN, which a cancel request may hit, and so is not acknowledged ahead of the rest.
+	onlyBegins bool
+	tag        string       // of the request's last statement
+	failure    *pgerr.Error // of the request
+	lost       error        // why it is closed
 }
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
 	socket := pg.Conn()
-	return &conn{pool: p, pg: pg, socket: socket, in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
+	c := &conn{pool: p, pg: pg, socket: socket, in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
+	if tcp, ok := socket.(*net.TCPConn); ok {
+		c.raw, _ = tcp.SyscallConn() // it can do without
+	}
+	return c
 }
 
 // close says goodbye if the server is listening.
@@ -134,9 +142,45 @@ func (c *conn) send(ctx context.Context) error {
 		return c.lost
 	}
 	defer c.watch(ctx)()
+	return c.sendError(ctx, c.flush())
+}
+
+// exchange is send for a request whose answer is read next. It writes from inside a read of the socket, where the
+// answer can be waited for without first trying, and failing, to read it.
+func (c *conn) exchange(ctx context.Context) (err error) {
+	if c.raw == nil || c.lost != nil || c.in.Buffered() > 0 {
+		return c.send(ctx)
+	}
+	defer c.watch(ctx)()
+	c.waitingSince.Store(int64(time.Since(processStart)))
+	defer c.waitingSince.Store(0)
+	sent := false
+	waitErr := c.raw.Read(func(uintptr) (done bool) {
+		if sent {
+			return true
+		}
+		sent, err = true, c.flush()
+		return err != nil
+	})
+	if !sent {
+		err = c.flush()
+	} else if err == nil && waitErr == nil {
+		_, waitErr = c.in.Peek(1)
+	}
+	if err == nil && ctx.Err() == nil {
+		err = waitErr
+	}
+	return c.sendError(ctx, err)
+}
+
+func (c *conn) flush() error {
 	c.out.SendSync(&pgproto3.Sync{})
 	c.busy, c.tag, c.failure = true, "", nil
-	if err := c.out.Flush(); err != nil {
+	return c.out.Flush()
+}
+
+func (c *conn) sendError(ctx context.Context, err error) error {
+	if err != nil {
 		_ = c.lose(err)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -224,7 +268,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		if len(body) != 1 {
 			return nil, c.lose(errMalformed)
 		}
-		c.busy, c.status = false, body[0]
+		c.busy, c.status, c.onlyBegins = false, body[0], false
 		c.settle(c.failure)
 	case '1', '2', '3', 'n', 't', 'G', dataRow, rowDescription:
 	default:
@@ -273,7 +317,7 @@ func (c *conn) finish(ctx context.Context) error {
 
 // roundTrip sends the request and waits for its end.
 func (c *conn) roundTrip(ctx context.Context) error {
-	if err := c.send(ctx); err != nil {
+	if err := c.exchange(ctx); err != nil {
 		return err
 	}
 	return c.finish(ctx)
@@ -318,7 +362,7 @@ func (c *conn) stop() {
 	defer cancel()
 	for c.finishWithin(drainGrace); c.busy; c.finishWithin(cancelInterval) {
 		err := ctx.Err()
-		if err == nil && c.controls == 0 {
+		if err == nil && (c.controls == 0 || c.onlyBegins) {
 			// It returns once the server has acted on it, or else when ctx ends.
 			err = errors.Join(c.pg.CancelRequest(ctx), ctx.Err())
 		}
@@ -343,7 +387,7 @@ func (c *conn) rollBack(commands ...string) {
 
 // converse sends the request, and passes the rest of its answer to handle, from after the transaction commands.
 func (c *conn) converse(ctx context.Context, handle func(kind byte, body []byte) error) error {
-	err := c.send(ctx)
+	err := c.exchange(ctx)
 	for err == nil && c.busy {
 		var message []byte
 		controlling := c.controls > 0

@@ -18,6 +18,8 @@ type deparser struct {
 	tables  []remoteTable // for each scan
 	columns []remoteColumn
 	args    []*expr.Expr
+	// literals has the clauses that are sent with a parameter, each with its constant form.
+	literals [][2]string
 	// numbers has the place in args of each parameter that is there.
 	numbers map[int]int
 	// collating is the node whose own text is being written, to go before a COLLATE.
@@ -67,6 +69,11 @@ func (d *deparser) query(columns []expr.Var) *query {
 	}
 	q.columns, q.probe = d.columns, probeOf(d.columns, d.tables...)
 	q.sql = q.fill(nil)
+	q.shown = q.sql
+	for _, literal := range d.literals {
+		at := strings.LastIndex(q.shown, literal[0])
+		q.shown = q.shown[:at] + literal[1] + q.shown[at+len(literal[0]):]
+	}
 	q.computes = slices.ContainsFunc(d.columns, func(c remoteColumn) bool { return c.computed })
 	q.collates, q.locks = d.collates, d.lock != nil
 	q.sliceable = d.plain() && !q.Locks() && d.from.scan != nil && len(d.where) == 0
@@ -105,16 +112,24 @@ func (d *deparser) clauses() string {
 		keys = append(keys, d.sortKey(key.Expr)+choose(key.Descending, " DESC", " ASC")+choose(key.NullsFirst, " NULLS FIRST", " NULLS LAST"))
 	}
 	text += clause("HAVING", strings.Join(tests, " AND ")) + clause("ORDER BY", strings.Join(keys, ", "))
-	if d.count != nil {
-		text += " LIMIT " + d.printer.SQL(d.count)
-	}
-	if d.offset != nil {
-		text += " OFFSET " + d.printer.SQL(d.offset)
-	}
+	text += d.bound(" LIMIT ", d.count) + d.bound(" OFFSET ", d.offset)
 	if d.lock != nil {
 		text += lockClause(d.lock)
 	}
 	return text
+}
+
+// bound sends a constant LIMIT or OFFSET as a parameter, so that all the pages of a query share one prepared statement.
+func (d *deparser) bound(keyword string, e *expr.Expr) string {
+	if e == nil {
+		return ""
+	} else if e.Op != expr.Const {
+		return keyword + d.printer.SQL(e)
+	}
+	d.args = append(d.args, e)
+	sent := fmt.Sprintf("%s$%d::%s", keyword, len(d.args), expr.TypeName(e.Type))
+	d.literals = append(d.literals, [2]string{sent, keyword + d.printer.SQL(e)})
+	return sent
 }
 
 func lockClause(lock *plan.RowLock) string {

@@ -14,7 +14,9 @@ import (
 type query struct {
 	// template has a placeholder for each mention of a column. sql has their names.
 	template, sql string
-	async         bool
+	// shown is sql with the values of a constant LIMIT and OFFSET.
+	shown string
+	async bool
 	// writes and locks say what it does to rows. findsRows is set if it yields their ids.
 	writes, locks, findsRows bool
 	// sliceable is set if it reads every row of one table, in any order.
@@ -53,7 +55,7 @@ func newOutput(t types.Type, column int) output {
 }
 
 // Query implements plan.Remote.
-func (q *query) Query() string { return q.sql }
+func (q *query) Query() string { return q.shown }
 
 // Async implements plan.Remote.
 func (q *query) Async() bool { return q.async }

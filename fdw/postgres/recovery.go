@@ -86,7 +86,7 @@ func (c *conn) resolve(ctx context.Context, ids []string, commit bool) []error {
 		}
 		c.command(name + " " + quote.QuoteLiteral(id))
 	}
-	err := c.send(ctx)
+	err := c.exchange(ctx)
 	for i := range ids {
 		if err == nil {
 			c.busy, c.tag, c.failure = true, "", nil
@@ -111,7 +111,7 @@ func (c *conn) resolve(ctx context.Context, ids []string, commit bool) []error {
 // column runs a query for one column of text.
 func (c *conn) column(ctx context.Context, sql string) (values []string, err error) {
 	c.command(sql)
-	if err := c.send(ctx); err != nil {
+	if err := c.exchange(ctx); err != nil {
 		return nil, err
 	}
 	for c.busy {

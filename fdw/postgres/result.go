@@ -249,7 +249,7 @@ func (r *result) send(c *conn) error {
 		c.out.SendExecute(&pgproto3.Execute{Portal: r.portal})
 		c.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: r.portal})
 		r.portal = ""
-		return c.send(r.ctx)
+		return c.exchange(r.ctx)
 	}
 	probe, err := c.describe(r.ctx, q.probe, len(q.columns))
 	if err != nil {
@@ -282,7 +282,7 @@ func (r *result) send(c *conn) error {
 			c.command("COMMIT")
 		}
 	}
-	if err := c.send(r.ctx); err != nil {
+	if err := c.exchange(r.ctx); err != nil {
 		return err
 	}
 	if q.computes {

@@ -202,6 +202,7 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 	s.portals = nil
 	s.mu.Unlock()
 	s.conn.tidy()
+	s.conn.onlyBegins = s.reader != nil && len(more) == 0 && len(s.owed) == 1 && s.owed[0] == beginCommands[txn.ReadCommitted]
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil

@@ -116,7 +116,7 @@ func (c *conn) control(commands []string) {
 	for _, sql := range commands {
 		c.command(sql)
 	}
-	if c.controls += len(commands); len(commands) > 0 {
+	if c.controls += len(commands); len(commands) > 0 && !c.onlyBegins {
 		// The acknowledgements tell when a cancel request can no longer hit them.
 		c.out.Send(&pgproto3.Flush{})
 	}

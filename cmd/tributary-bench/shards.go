@@ -55,7 +55,7 @@ func (b *shardBench) start(ctx context.Context, shards int) (err error) {
 	}
 	script := []string{"CREATE EXTENSION postgres_fdw", "CREATE TABLE players " + playerColumns + " PARTITION BY HASH (id)"}
 	for i := range shards {
-		shard, err := b.startShard(ctx, map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"})
+		shard, err := b.startShard(ctx, shardSettings)
 		if err == nil {
 			err = shard.exec(ctx, "CREATE TABLE players "+playerColumns)
 		}
@@ -63,16 +63,22 @@ func (b *shardBench) start(ctx context.Context, shards int) (err error) {
 			return err
 		}
 		b.shards = append(b.shards, shard)
-		script = append(script, fmt.Sprintf(`CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%[2]d',
-				dbname 'postgres', async_capable 'true', fetch_size '10000', batch_size '1000', parallel_commit 'true');
-			CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d OPTIONS (user 'postgres');
-			CREATE FOREIGN TABLE players%[1]d PARTITION OF players FOR VALUES WITH (MODULUS %[3]d, REMAINDER %[1]d)
-				SERVER s%[1]d OPTIONS (table_name 'players')`, i, shard.port, shards))
+		script = append(script, shard.asServer(i), fmt.Sprintf(`CREATE FOREIGN TABLE players%[1]d PARTITION OF players
+			FOR VALUES WITH (MODULUS %[2]d, REMAINDER %[1]d) SERVER s%[1]d OPTIONS (table_name 'players')`, i, shards))
 	}
 	if err := inTurn(1, b.coordinators, func(p *peer) error { return p.exec(ctx, script...) }); err != nil {
 		return err
 	}
 	return b.coordinators[1].exec(ctx, "ALTER SYSTEM SET enable_partitionwise_aggregate = on", "ALTER SYSTEM SET enable_partitionwise_join = on", "SELECT pg_reload_conf()")
+}
+
+var shardSettings = map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"}
+
+// asServer returns the statements that make a shard the foreign server with a number, with postgres_fdw's fastest options.
+func (p *peer) asServer(number int) string {
+	return fmt.Sprintf(`CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%[2]d',
+			dbname 'postgres', async_capable 'true', fetch_size '10000', batch_size '1000', parallel_commit 'true');
+		CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d OPTIONS (user 'postgres')`, number, p.port)
 }
 
 // onShards runs work on all the shards at once, and returns how long that took.

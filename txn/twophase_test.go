@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -279,9 +280,11 @@ func TestEachPartyFailsAtEachStep(t *testing.T) {
 	}
 }
 
+var seeds = flag.Uint64("seeds", 1000, "how many histories of failures to try")
+
 func TestRandomFailures(t *testing.T) {
 	const shards = 3
-	for seed := range uint64(1000) {
+	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		faults := map[step]fault{}
 		for range random.IntN(12) {

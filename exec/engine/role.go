@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -14,6 +15,21 @@ import (
 // role is the current user.
 func (s *Session) role() types.OID {
 	return cmp.Or(s.definer, s.values.Role, s.values.SessionUser, catalog.FirstRole)
+}
+
+// namedRole is a role's name in one version of the catalog.
+type namedRole struct {
+	relations *binder.Relations
+	role      types.OID
+	name      string
+}
+
+// userName names the current user. Each statement asks, so the last answer is kept.
+func (s *Session) userName(relations *binder.Relations) string {
+	if role := s.role(); s.named.relations != relations || s.named.role != role {
+		s.named = namedRole{relations, role, relations.Catalog.RoleName(role)}
+	}
+	return s.named.name
 }
 
 // runAs makes a role the current user, as a SECURITY DEFINER routine does, until restore is called.

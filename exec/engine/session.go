@@ -28,6 +28,7 @@ type Session struct {
 	tempSchema types.OID
 	// login is the role that connected. definer, unless 0, is the one that a routine runs as.
 	login, definer types.OID
+	named          namedRole
 
 	configuration
 	resetValues *settings.Values // what RESET goes back to

@@ -231,7 +231,7 @@ func (s *Session) newRun(relations *binder.Relations) exec.Run {
 }
 
 func (s *Session) remote(relations *binder.Relations) *fdw.Statement {
-	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: relations.Catalog.RoleName(s.role())}
+	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: s.userName(relations)}
 }
 
 // execution is a plan's run, from its snapshot to its end.

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -133,7 +132,7 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		return nil, err
 	}
 	if table.Hints.Enabled("security_barrier") && r.pulled == nil { // no condition from outside moves below a limit
-		r.node = &plan.Limit{Input: r.node, Count: expr.NewInt8(math.MaxInt64)}
+		r.node = &plan.Limit{Input: r.node, Offset: expr.NewInt8(0)}
 	}
 	item, err := b.viewItem(table, r, visible, n)
 	if item.sources[0].need.read(0); len(locks) > 0 {

@@ -111,9 +111,16 @@ func testCommitSettings(t *testing.T, shards []*pgtest.Server) {
 	c.expect("SELECT k FROM t WHERE v = 100", "0") // which is what "disabled" means
 	c.await("SELECT count(*) FROM pg_foreign_xacts", "0")
 
+	c.run("RESET ALL; SET foreign_commit_wait = off")
+	c.run("INSERT INTO t VALUES (0, 101), (1, 101)")
+	if err := c.coordinator.Close(); err != nil {
+		t.Fatal(err)
+	}
+	c.shards[0].expect(preparedCount, "0")
+
 	// With room for one commit, the second waits for it.
 	c.settings["max_prepared_foreign_transactions"] = "2"
-	c.reopen()
+	c.open(t)
 	gate.run("SELECT pg_advisory_lock(1)")
 	first, second := c.connect().start("INSERT INTO t VALUES (0, 201), (2, 201)"), c.connect()
 	c.shards[0].await(preparedCount, "1")

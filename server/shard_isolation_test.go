@@ -40,9 +40,8 @@ var readers = []string{
 	"DECLARE total CURSOR FOR SELECT sum(v) FROM t; SELECT count(*) FROM t_1; FETCH total",
 }
 
-func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
-	c := newShardCluster(t, shards...)
-	keys := c.accounts()
+// addUp runs readers while three clients, each committing in its own way, run transactions that keep the sum.
+func (c *shardCluster) addUp(readers []string, transfer func(*rand.Rand) string) {
 	var writers sync.WaitGroup
 	var stop atomic.Bool
 	var transfers atomic.Int64
@@ -51,24 +50,40 @@ func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
 		writer.run("SET " + setting)
 		writers.Go(func() {
 			for ; !stop.Load(); transfers.Add(1) {
-				from := random.IntN(len(keys) - 1)
-				to := from + 1 + random.IntN(len(keys)-1-from)
-				if _, err := writer.try(fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d",
-					1+random.IntN(100), keys[from], keys[to])); err != nil {
-					t.Error(describeError(err))
+				if _, err := writer.try(transfer(random)); err != nil {
+					c.t.Error(describeError(err))
 					return
 				}
 			}
 		})
 	}
 	for _, sql := range readers {
-		for i, before := 0, transfers.Load(); (i < *sums || transfers.Load() < before+int64(*sums)) && !t.Failed(); i++ {
+		for i, before := 0, transfers.Load(); (i < *sums || transfers.Load() < before+int64(*sums)) && !c.t.Failed(); i++ {
 			c.expect(sql, "0")
 		}
 	}
 	stop.Store(true)
 	writers.Wait()
 	c.await("SELECT count(*) FROM pg_foreign_xacts", "0")
+}
+
+func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	keys := c.accounts()
+	c.addUp(readers, func(random *rand.Rand) string {
+		from := random.IntN(len(keys) - 1)
+		amount, to := 1+random.IntN(100), keys[from+1+random.IntN(len(keys)-1-from)]
+		if random.IntN(2) == 0 { // two of these take their locks in the same order, whichever way they name them
+			return fmt.Sprintf("UPDATE t SET v = v + CASE k WHEN %d THEN %d ELSE -%[2]d END WHERE k IN (%[1]d, %[3]d)", to, amount, keys[from])
+		}
+		return fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d", amount, keys[from], to)
+	})
+
+	// One shard's table is read in slices, beside a local one.
+	c.run("TRUNCATE t; INSERT INTO t VALUES (9, 0); INSERT INTO t SELECT 2, 0 FROM generate_series(1, 1000)")
+	c.addUp([]string{`SET LOCAL min_parallel_table_scan_size = 0; SET LOCAL max_parallel_workers_per_gather = 2;
+		SELECT sum(a.v + (random() * 0)::int) + min(b.v) FROM t_2 a, t_local b`},
+		func(*rand.Rand) string { return "INSERT INTO t VALUES (2, 1); UPDATE t_local SET v = v - 1" })
 }
 
 // A table lock holds each reader back from its snapshot of shard 2, while a transfer commits.

@@ -66,6 +66,9 @@ func (c *Coordinator) Start() {
 // Stop undoes Start, and waits. No transaction may be running.
 func (c *Coordinator) Stop() {
 	if c.cancel != nil {
+		ctx, cancel := context.WithTimeout(c.ctx, retryInterval)
+		defer cancel()
+		c.flush(ctx)
 		c.cancel()
 		c.running.Wait()
 	}
@@ -200,6 +203,15 @@ func (c *Coordinator) unheardBy(p Participant, committed bool) (ids []string) {
 	}
 	slices.Sort(ids)
 	return ids
+}
+
+// flush delivers the commits that no one has yet tried to, since their transactions did not wait.
+func (c *Coordinator) flush(ctx context.Context) {
+	for _, f := range c.ForeignTransactions() {
+		if f.Committed && !f.Live && f.Failure == nil && ctx.Err() == nil {
+			_ = c.deliver(ctx, f.Participant) // the failure is kept with the commit
+		}
+	}
 }
 
 // CatchUp delivers the commits that a server is owed, so that a snapshot of it sees all that were acknowledged.

@@ -288,6 +288,7 @@ func (t *Txn) DropParticipant(ctx context.Context, oid uint32, description strin
 	if _, err := t.Lock(ctx, participantTag(oid), AccessExclusive, true); err != nil || c == nil {
 		return err
 	}
+	c.flush(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, g := range c.commits {

@@ -310,6 +310,7 @@ func TestResolverHoldsAnOldListing(t *testing.T) {
 	w.prepared[1][id+p.suffix()] = 7
 	r.onListed = func() {
 		r.coordinator.decided(g, true)
+		r.coordinator.heard(g, p, errDown)
 		r.coordinator.end(id, g)
 	}
 	for visit, wantErr := range []bool{false, true, false} {

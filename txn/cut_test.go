@@ -1,0 +1,86 @@
+package txn
+
+import (
+	"testing"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// attempts takes snapshots of servers 1 and 2, and calls between after the first of each attempt.
+type attempts struct {
+	count   int
+	loose   bool
+	between func(attempt int)
+}
+
+func (a *attempts) Take(c *Cut) bool {
+	a.count++
+	_ = c.Took(1)
+	a.between(a.count)
+	_ = c.Took(2)
+	return a.loose
+}
+
+func (*attempts) Drop() {}
+
+func (g *gate) pass(places ...Place) { g.leave(g.enter(places, nil)) }
+
+func (g *gate) paused() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.pauses) > 0
+}
+
+func fix(t *testing.T, m *Manager, a *attempts) *Cut {
+	t.Helper()
+	cut, err := m.Begin(&Owner{}).Fix(t.Context(), []Place{1, 2}, []Place{2}, a)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cut
+}
+
+func TestOtherCommitsCostAReaderNothing(t *testing.T) {
+	m := NewManager()
+	stalled := m.gate.enter([]Place{1, 2, 3}, nil)
+	m.gate.land(stalled, 1)
+	m.gate.land(stalled, 2)
+	a := &attempts{between: func(int) {
+		m.gate.pass(1, 3)
+		if m.gate.pass(2); m.gate.paused() {
+			t.Error("the first attempt paused commits")
+		}
+	}}
+	if fix(t, m, a); a.count != 1 {
+		t.Errorf("it took %d attempts", a.count)
+	}
+}
+
+// The second commit can pass only once the pause has run out.
+func TestReaderPausesCommitsOnRetryAndNotForLong(t *testing.T) {
+	m := NewManager()
+	a := &attempts{between: func(attempt int) {
+		if attempt == 1 && m.gate.paused() {
+			t.Error("the first attempt paused commits")
+		}
+		if attempt <= 2 {
+			m.gate.pass(1, 2)
+		}
+	}}
+	if fix(t, m, a); a.count != 3 || m.gate.paused() {
+		t.Errorf("after %d attempts, paused is %t", a.count, m.gate.paused())
+	}
+}
+
+func TestLateSnapshotFailsRatherThanTear(t *testing.T) {
+	m := NewManager()
+	cut := fix(t, m, &attempts{loose: true, between: func(int) {}})
+	defer cut.Release()
+	if err := cut.Took(2); err != nil {
+		t.Fatal(err)
+	}
+	m.gate.pass(2)
+	if err := cut.Took(2); !pgerr.Is(err, pgerr.SerializationFailure) {
+		t.Fatalf("got %v", err)
+	}
+}

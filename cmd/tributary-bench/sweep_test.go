@@ -2,9 +2,11 @@ package main
 
 import (
 	"encoding/csv"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -33,10 +35,25 @@ func runSmall(t *testing.T, program string, args ...string) [][]string {
 	return records[1:]
 }
 
-// TestTutorial takes the steps of docs/tutorial.md.
+// TestTutorial runs the tutorial's shell commands, in a folder beside a link to this source tree.
 func TestTutorial(t *testing.T) {
-	if samples := runSmall(t, build(t, "../examples/allocator"), "../examples/allocator/striped.toml"); len(samples) != 3*3 {
-		t.Errorf("got %q", samples)
+	dir := t.TempDir()
+	source, pathErr := filepath.Abs("../..")
+	text, readErr := os.ReadFile("../../docs/tutorial.md")
+	if err := errors.Join(pathErr, readErr, os.Symlink(source, filepath.Join(dir, "tributary"))); err != nil {
+		t.Fatal(err)
+	}
+	script := "set -e\n"
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1) {
+		script += string(block[1])
+	}
+	shell := exec.CommandContext(t.Context(), "sh", "-c", script)
+	shell.Dir = dir
+	if output, err := shell.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	if svg, err := os.ReadFile(filepath.Join(dir, "myallocator", "striped.svg")); err != nil || !strings.Contains(string(svg), "page_allocator = striped") {
+		t.Errorf("the plot lacks the new allocator (error: %v)", err)
 	}
 }
 

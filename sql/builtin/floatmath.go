@@ -2,9 +2,9 @@ package builtin
 
 import (
 	"math"
-	"math/big"
 
 	"github.com/tributarydb/tributary/sql/decimal"
+	"github.com/tributarydb/tributary/sql/libm"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -23,14 +23,14 @@ func init() {
 	total("ceiling", math.Ceil)
 	total("floor", math.Floor)
 	total("sign", func(x float64) float64 { return float64(step(x > 0) - step(x < 0)) })
-	total("atan", math.Atan)
-	total("atand", inDegrees(math.Atan))
-	total("sinh", math.Sinh)
-	total("cosh", math.Cosh)
-	total("tanh", math.Tanh)
-	total("asinh", math.Asinh)
-	total("erf", math.Erf)
-	total("erfc", math.Erfc)
+	total("atan", libm.Atan)
+	total("atand", func(x float64) float64 { return inDegrees(libm.Atan(x)) })
+	total("sinh", libm.Sinh)
+	total("cosh", libm.Cosh)
+	total("tanh", libm.Tanh)
+	total("asinh", libm.Asinh)
+	total("erf", libm.Erf)
+	total("erfc", libm.Erfc)
 
 	// These give NaN exactly where their argument is outside their domain.
 	partial := func(name string, f func(float64) float64) {
@@ -41,33 +41,33 @@ func init() {
 			return 0, errInputRange
 		}), t))
 	}
-	partial("sin", math.Sin)
-	partial("cos", math.Cos)
-	partial("tan", math.Tan)
-	partial("cot", func(x float64) float64 { return 1 / math.Tan(x) })
-	partial("asin", math.Asin)
-	partial("acos", math.Acos)
-	partial("acosh", math.Acosh)
-	partial("atanh", math.Atanh)
+	partial("sin", libm.Sin)
+	partial("cos", libm.Cos)
+	partial("tan", libm.Tan)
+	partial("cot", func(x float64) float64 { return 1 / libm.Tan(x) })
+	partial("asin", libm.Asin)
+	partial("acos", libm.Acos)
+	partial("acosh", libm.Acosh)
+	partial("atanh", libm.Atanh)
 	partial("sind", sinDegrees)
 	partial("cosd", cosDegrees)
-	partial("tand", func(x float64) float64 { return plainZero(sinDegrees(x) / cosDegrees(x)) })
-	partial("cotd", func(x float64) float64 { return plainZero(cosDegrees(x) / sinDegrees(x)) })
-	partial("asind", inDegrees(math.Asin))
-	partial("acosd", inDegrees(math.Acos))
+	partial("tand", func(x float64) float64 { return ratioInDegrees(sinDegrees, cosDegrees, x) })
+	partial("cotd", func(x float64) float64 { return ratioInDegrees(cosDegrees, sinDegrees, x) })
+	partial("asind", asinDegrees)
+	partial("acosd", acosDegrees)
 
 	sqrt := scalar("dsqrt", t, tryFloats(floatSqrt), t).withOp("|/")
-	cbrt := scalar("dcbrt", t, mapFloats(math.Cbrt), t).withOp("||/")
+	cbrt := scalar("dcbrt", t, mapFloats(libm.Cbrt), t).withOp("||/")
 	power := scalar("dpow", t, floatPair(floatPower), t, t).withOp("^")
-	log := scalar("log", t, logarithm(commonLog), t)
+	log := scalar("log", t, logarithm(libm.Log10), t)
 	register(
 		sqrt, sqrt.alias("sqrt"), cbrt, cbrt.alias("cbrt"), power, power.alias("power"), power.alias("pow"), log, log.alias("log10"),
-		scalar("ln", t, logarithm(naturalLog), t),
-		scalar("exp", t, inFloatRange(math.Exp), t),
+		scalar("ln", t, logarithm(libm.Log), t),
+		scalar("exp", t, inFloatRange(libm.Exp), t),
 		scalar("degrees", t, inFloatRange(func(x float64) float64 { return x / radiansPerDegree }), t),
 		scalar("radians", t, inFloatRange(func(x float64) float64 { return x * radiansPerDegree }), t),
-		scalar("atan2", t, floatPair(func(y, x float64) (float64, error) { return math.Atan2(y, x), nil }), t, t),
-		scalar("atan2d", t, floatPair(func(y, x float64) (float64, error) { return math.Atan2(y, x) / radiansPerDegree, nil }), t, t),
+		scalar("atan2", t, floatPair(func(y, x float64) (float64, error) { return libm.Atan2(y, x), nil }), t, t),
+		scalar("atan2d", t, floatPair(func(y, x float64) (float64, error) { return inDegrees(libm.Atan2(y, x)), nil }), t, t),
 		scalar("pi", t, perRow(func(*Site, []vector.Value) (vector.Value, error) { return vector.FloatValue(math.Pi), nil })),
 	)
 }
@@ -118,28 +118,9 @@ func floatPower(x, y float64) (float64, error) {
 	case x < 0 && y > math.Floor(y):
 		return 0, decimal.ErrComplexPower
 	case infinite(y):
-		return math.Pow(x, y), nil
-	case y == math.Floor(y) && math.Abs(y) > 2 && math.Abs(y) < 1<<20 && math.Abs(x) > 0 && !infinite(x):
-		return checkFloatRange(integerPower(x, int(y)), x)
+		return libm.Pow(x, y), nil
 	}
-	return checkFloatRange(math.Pow(x, y), x)
-}
-
-// integerPower rounds once, as C does. math.Pow rounds at every squaring, which shows even in 10^-5.
-func integerPower(x float64, n int) float64 {
-	const precision = 128
-	result, square := big.NewFloat(1).SetPrec(precision), big.NewFloat(x).SetPrec(precision)
-	if n < 0 {
-		square, n = square.Quo(result, square), -n
-	}
-	for ; n > 0; n >>= 1 {
-		if n&1 != 0 {
-			result.Mul(result, square)
-		}
-		square.Mul(square, square)
-	}
-	f, _ := result.Float64()
-	return f
+	return checkFloatRange(libm.Pow(x, y), x)
 }
 
 func logarithm(f func(float64) float64) Impl {
@@ -153,53 +134,3 @@ func logarithm(f func(float64) float64) Impl {
 		return f(x), nil
 	})
 }
-
-// naturalLog scales subnormal numbers up, since math.Log mistakes them on some processors.
-func naturalLog(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p64) - 64*math.Ln2
-	}
-	return math.Log(x)
-}
-
-// commonLog is exact for powers of ten, which math.Log10 is not.
-func commonLog(x float64) float64 {
-	y := naturalLog(x) / math.Ln10
-	if whole := math.Round(y); math.Abs(whole) < 400 && math.Pow10(int(whole)) == x {
-		return whole
-	}
-	return y
-}
-
-func plainZero(x float64) float64 {
-	if x == 0 {
-		return 0
-	}
-	return x
-}
-
-// inDegrees converts an inverse function's result, exactly for the angles whose ratios are exact.
-func inDegrees(f func(float64) float64) func(float64) float64 {
-	return func(x float64) float64 {
-		degrees := f(x) / radiansPerDegree
-		if whole := math.Round(degrees); 2*x == math.Round(2*x) && math.Abs(degrees-whole) < 1e-13 {
-			return whole
-		}
-		return degrees
-	}
-}
-
-// sinDegrees reduces the angle before converting it, so that multiples of 30 come out exact.
-func sinDegrees(x float64) float64 {
-	x = math.Mod(x, 360)
-	sign := math.Copysign(1, x)
-	if x = math.Abs(x); x > 180 {
-		x, sign = x-180, -sign
-	}
-	if x = min(x, 180-x); x == 30 {
-		return sign / 2
-	}
-	return sign * math.Sin(x*radiansPerDegree)
-}
-
-func cosDegrees(x float64) float64 { return sinDegrees(90 - math.Abs(math.Remainder(x, 360))) }

@@ -142,9 +142,10 @@ FROM pg_constraint f JOIN pg_namespace fs ON fs.oid = f.connamespace
 
 CREATE VIEW views AS
 SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name,
-    pg_get_viewdef(v.oid)::varchar AS view_definition, coalesce(upper(split_part(reloptions[1], '=', 2)), 'NONE')::varchar AS check_option,
+    pg_get_viewdef(v.oid)::varchar AS view_definition,
+    coalesce((SELECT upper(option_value) FROM pg_options_to_table(reloptions) WHERE option_name = 'check_option'), 'NONE')::varchar AS check_option,
     CASE WHEN pg_relation_is_updatable(v.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_updatable,
-   
+  
     CASE WHEN pg_relation_is_updatable(v.oid, false) <> 0 THEN 'YES' ELSE 'NO' END::varchar(3) AS is_insertable_into,
     'NO'::varchar(3) AS is_trigger_updatable, 'NO'::varchar(3) AS is_trigger_deletable,
     'NO'::varchar(3) AS is_trigger_insertable_into

@@ -63,6 +63,8 @@ func (s *Session) withLatest(work func(*exec.Run) error) error {
 
 // BuildIndex implements ddl.Session.
 func (s *Session) BuildIndex(index types.OID) error {
+	c := s.relations().Catalog
+	defer s.runAs(c.OwnerOf(c.Object(index)))() // its expressions may call the owner's functions
 	return s.withLatest(func(run *exec.Run) error {
 		table, err := run.Relations.Relation(catalog.Get[*catalog.Index](run.Remote.Catalog, index).Table)
 		if err != nil {

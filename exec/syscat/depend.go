@@ -83,6 +83,9 @@ func (d *dependencies) onExpression(from address, e *catalog.Expression) {
 
 func dependRows(s *snapshot) []dependRow {
 	d := &dependencies{snapshot: s}
+	for _, row := range defaultACLRows(s) {
+		d.onObjects(address{class: pgDefaultACL, id: row.OID}, dependsAsPart, row.Defaclnamespace)
+	}
 	for _, object := range s.objects() {
 		self := addressOf(object)
 		if ids := catalog.TypeOIDs(object); ids != nil {

@@ -23,7 +23,7 @@ var (
 		catalog.Foreign: "foreign table", catalog.View: "view", catalog.Composite: "composite type",
 	}
 	catalogWords = map[oid]string{
-		pgDatabase: "database", pgNamespace: "schema", pgExtension: "extension", pgWrapper: "foreign-data wrapper", pgForeignServer: "server",
+		pgAuthID: "role", pgDatabase: "database", pgNamespace: "schema", pgExtension: "extension", pgWrapper: "foreign-data wrapper", pgForeignServer: "server",
 	}
 )
 
@@ -47,6 +47,8 @@ func describe(s Session, a address) string {
 		return spelled("type", types.Regtype)
 	case pgProc:
 		return spelled("function", types.Regprocedure)
+	case pgDefaultACL:
+		return describeDefaultACL(names.Catalog, a.id)
 	case pgRewrite:
 		return within("rule _RETURN on", address{class: pgClass, id: a.id})
 	case pgAttrdef:

@@ -10,7 +10,7 @@ func init() {
 	define(pgAuthID, "pg_authid", roleRows)
 	define(1261, "pg_auth_members", memberRows)
 	define(2964, "pg_db_role_setting", roleSettingRows)
-	define(826, "pg_default_acl", defaultACLRows)
+	define(pgDefaultACL, "pg_default_acl", defaultACLRows)
 	define(pgDatabase, "pg_database", databaseRows)
 	define(pgNamespace, "pg_namespace", namespaceRows)
 	define(1213, "pg_tablespace", func(*snapshot) []tablespaceRow {
@@ -94,10 +94,28 @@ func roleSettingRows(s *snapshot) (rows []roleSettingRow) {
 	return rows
 }
 
+const pgDefaultACL = 826
+
 type defaultACLRow struct {
 	OID, Defaclrole, Defaclnamespace oid
 	Defaclobjtype                    char
 	Defaclacl                        []aclitem
+}
+
+var defaultACLWords = map[catalog.ACLKind]string{
+	catalog.OnTable: "relations", catalog.OnSequence: "sequences", catalog.OnRoutine: "functions", catalog.OnType: "types", catalog.OnSchema: "schemas",
+}
+
+func describeDefaultACL(c *catalog.Catalog, id oid) (text string) {
+	for _, role := range c.Roles() {
+		if i := slices.IndexFunc(role.Defaults, func(d catalog.DefaultACL) bool { return d.OID == id }); i >= 0 {
+			text = "default privileges on new " + defaultACLWords[role.Defaults[i].Kind] + " belonging to role " + role.Name
+			if schema := catalog.Get[*catalog.Schema](c, role.Defaults[i].Scope); schema != nil {
+				text += " in schema " + schema.Name
+			}
+		}
+	}
+	return text
 }
 
 func defaultACLRows(s *snapshot) (rows []defaultACLRow) {

@@ -33,7 +33,7 @@ SELECT * FROM information_schema.views WHERE table_schema IN ('public', 'shop') 
 SELECT * FROM information_schema.view_table_usage WHERE view_schema IN ('public', 'shop') ORDER BY 3, 6;
 SELECT * FROM information_schema.sequences ORDER BY 3;
 SELECT * FROM information_schema.domains WHERE domain_schema = 'shop';
-SELECT * FROM information_schema.table_privileges WHERE table_name = 'item' ORDER BY 6;
+SELECT * FROM information_schema.table_privileges WHERE table_name = 'item' ORDER BY 6, grantee;
 SELECT * FROM information_schema.foreign_servers;
 SELECT * FROM information_schema.foreign_table_options;
 SELECT * FROM information_schema.user_mapping_options;

@@ -27,6 +27,17 @@ func (c *shardCluster) accounts() (keys []int) {
 	return []int{0, 1, 2, 5, 9}
 }
 
+// attachPeer gives t some partitions, of one row each, on another Tributary.
+func (c *shardCluster) attachPeer(keys ...int) {
+	peer := newShardCluster(c.t)
+	c.run(fmt.Sprintf(`CREATE SERVER peer FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%d');
+		CREATE USER MAPPING FOR CURRENT_USER SERVER peer`, peer.Config().Port))
+	for _, k := range keys {
+		peer.run(fmt.Sprintf("CREATE TABLE t_%d AS SELECT %[1]d AS k, 0 AS v", k))
+		c.run(fmt.Sprintf("CREATE FOREIGN TABLE t_%d PARTITION OF t FOR VALUES IN (%[1]d) SERVER peer", k))
+	}
+}
+
 // readers are transactions whose last row is the sum of t.
 var readers = []string{
 	"SELECT sum(v) FROM t",
@@ -77,6 +88,12 @@ func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
 			return fmt.Sprintf("UPDATE t SET v = v + CASE k WHEN %d THEN %d ELSE -%[2]d END WHERE k IN (%[1]d, %[3]d)", to, amount, keys[from])
 		}
 		return fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d", amount, keys[from], to)
+	})
+
+	// Another Tributary, with two of the partitions, cannot share a snapshot.
+	c.attachPeer(3, 4)
+	c.addUp([]string{readers[0], "SELECT sum((SELECT v FROM t WHERE k = n)) FROM generate_series(0, 9) n"}, func(random *rand.Rand) string {
+		return fmt.Sprintf("UPDATE t SET v = v - 1 WHERE k = %d; UPDATE t SET v = v + 1 WHERE k = 4", 2+random.IntN(2))
 	})
 
 	// One shard's table is read in slices, beside a local one.
@@ -168,6 +185,7 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 	c.run("ALTER SERVER s2 OPTIONS (pool_size '2')")
 	c.shards[1].run("ALTER TABLE log ADD UNIQUE (n) INITIALLY DEFERRED")
 	c.run("CREATE FOREIGN TABLE log_again (n int) SERVER s0 OPTIONS (table_name 'log')")
+	c.attachPeer(3)
 	update := func(k int) string { return fmt.Sprint("UPDATE t SET v = v + 1 WHERE k = ", k) }
 	clients := []sqlClient{c.connect(), c.connect(), c.connect()}
 	// Each transaction runs its first step, and then all run their second.
@@ -176,6 +194,7 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 		"a local row":    {{update(0), update(9)}, {update(9), update(0)}},
 		"three":          {{update(0), update(1)}, {update(1), update(9)}, {update(9), update(0)}},
 		"one shard":      {{update(0), update(5)}, {update(5), update(0)}},
+		"a Tributary":    {{update(3), update(1)}, {update(1), update(3)}},
 		"the pool":       {{update(2), update(9)}, {update(9), update(2)}},
 		"a read":         {{"TRUNCATE log_0", update(9)}, {update(9), "SELECT * FROM log_again"}},
 		"a prepared one": {{"INSERT INTO log_1 VALUES (1)", update(0) + "; DELETE FROM log_1"}, {update(0) + "; INSERT INTO log_1 VALUES (1)", "SELECT"}},

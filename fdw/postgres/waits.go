@@ -15,8 +15,10 @@ import (
 )
 
 // blockersQuery gives "waiter blocker" for each wait. A blocker is a process, or else the id of a prepared transaction.
-const blockersQuery = `SELECT l.pid::text || ' ' || CASE WHEN b = 0 THEN coalesce(x.gid, '') ELSE b::text END
-	FROM pg_locks l LEFT JOIN pg_prepared_xacts x ON x.transaction = l.transactionid, unnest(pg_blocking_pids(l.pid)) b WHERE NOT l.granted`
+const blockersQuery = `SELECT a.pid::text || ' ' || CASE WHEN b = 0 THEN coalesce(x.gid, '') ELSE b::text END
+	FROM pg_stat_activity a LEFT JOIN pg_locks l ON l.pid = a.pid AND NOT l.granted
+	LEFT JOIN pg_prepared_xacts x ON x.transaction::text = l.transactionid::text, unnest(pg_blocking_pids(a.pid)) b
+	WHERE coalesce(a.state, '') NOT LIKE 'idle%'`
 
 // blockersTimeout is how long a server gets to answer that, so that one which has stalled hides no deadlock among the others.
 const blockersTimeout = time.Second

@@ -85,6 +85,9 @@ func interleaved(exprs []*expr.Expr) bool {
 			if n.OwnVolatility() == builtin.Volatile && (n.Func == nil || !n.Func.Memoryless) {
 				calls++
 			}
+			if n.Func != nil && n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile {
+				calls++
+			} // it may read what the statement writes
 		})
 	}
 	return calls > 1

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/routine"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -13,7 +14,7 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// Event is work that a constraint leaves for the end of the statement, or of the transaction.
+// Event is work that a constraint or a trigger leaves for the end of the statement, or of the transaction.
 type Event struct {
 	Constraint *catalog.Constraint
 	Table      *plan.Relation
@@ -26,6 +27,7 @@ type Event struct {
 	positions []int
 	// before and after are a referenced key. after is nil if its row was deleted.
 	before, after []vector.Value
+	call          *routine.TriggerCall
 }
 
 type eventKind uint8
@@ -34,6 +36,7 @@ const (
 	checkUnique    eventKind = iota // row may repeat a key of index
 	checkReference                  // row has a new foreign key
 	keyChanged                      // a key that rows may refer to is gone
+	fireTrigger                     // call is due
 )
 
 func (e *Event) action() catalog.Action {
@@ -126,6 +129,10 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 	}
 	if f.Run.Remote.Catalog.Object(e.Constraint.OID) == nil {
 		return nil
+	}
+	if e.kind == fireTrigger {
+		_, err := f.Run.Host.FireTrigger(e.call)
+		return err
 	}
 	t := f.tables[e.Table.OID]
 	if t == nil {

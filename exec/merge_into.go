@@ -39,7 +39,7 @@ func (b builder) mergeInto(n *plan.Modify) Operator {
 		}
 		m.actions = append(m.actions, a)
 	}
-	return m
+	return withTriggers(m, &m.unary, m.tables, n)
 }
 
 func (m *mergeInto) Open(ctx context.Context) error {

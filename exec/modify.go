@@ -41,7 +41,7 @@ func (b builder) modify(n *plan.Modify) Operator {
 	}
 	m := b.writing(n, n.Input.Columns())
 	m.unary = b.eager().input(n, n.Input)
-	return m
+	return withTriggers(m, &m.unary, m.tables, n)
 }
 
 // writing returns a modify that has no input yet, for rows with the given columns.
@@ -162,7 +162,11 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		}
 	}
 	return root.distribute(values, rows, func(t *table, rows []int32) error {
-		m.after = t.own(m.after, values)
+		if m.after = t.own(m.after, values); m.fires {
+			if proceed, err := m.beforeInsert(t, rows); !proceed {
+				return err
+			}
+		}
 		err := t.generate(m.after, rows)
 		if err == nil {
 			err = t.check(m.after, rows)
@@ -175,11 +179,14 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 			return err
 		case m.upsert != nil:
 			return m.upsert.rows(t, m.after, rows)
-		case t.Kind == catalog.Foreign && m.node.Returns && len(t.Columns) > 0 && !m.run.Remote.SharesConnections:
+		case t.Kind == catalog.Foreign && (m.node.Returns || m.fires) && len(t.Columns) > 0 && !m.run.Remote.SharesConnections:
 			return m.insertReturning(t, m.after, rows)
 		}
 		m.wrote(t, m.after, rows)
-		return t.insert(m.after, rows)
+		if err := t.insert(m.after, rows); err != nil {
+			return err
+		}
+		return m.inserted(t, m.after, rows)
 	})
 }
 
@@ -195,12 +202,21 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 		}
 		return nil
 	}
+	if m.fires {
+		if proceed, err := m.lockForTriggers(t, cols, rows[0], snapshot); !proceed {
+			return err
+		}
+	}
 	c := &m.change
+	c.assigned = m.node.Assigned
 	c.ids, c.before, c.after, c.snapshot, c.moved = cols[m.rowID], m.before, nil, snapshot, false
 	var outdated []int32
 	if m.node.Command == plan.Update {
 		outdated, err = m.update(t, cols, rows)
 	} else if c.rows = rows; len(rows) > 0 {
+		if _, proceed, err := m.beforeChange(t, nil, rows); !proceed {
+			return err
+		}
 		err = t.apply(c)
 		m.wrote(t, m.before, c.done)
 		outdated = slices.Clone(c.outdated)
@@ -214,6 +230,10 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated []int32, err error) {
 	values, err := m.values.Eval(cols, rows)
 	if err != nil {
+		return nil, err
+	}
+	values, proceed, err := m.beforeChange(t, values, rows)
+	if !proceed {
 		return nil, err
 	}
 	c := &m.change
@@ -236,6 +256,9 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	}
 	if err != nil || len(moving) == 0 {
 		return outdated, err
+	}
+	if _, proceed, err := m.beforeChange(t, nil, moving); !proceed {
+		return nil, err
 	}
 	c.rows, c.moved = moving, true
 	if err = t.apply(c); err == nil && len(c.done) > 0 {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/tributarydb/tributary/exec/routine"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -39,6 +40,8 @@ type Host interface {
 	SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error)
 	// Queue takes a check or an action that must follow the statement, or the transaction.
 	Queue(Event)
+	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
+	FireTrigger(*routine.TriggerCall) (vector.Value, error)
 }
 
 // Run is what a tree of operators works with. The fields of the last group may change between runs.

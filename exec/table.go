@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tributarydb/tributary/exec/routine"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -27,6 +28,9 @@ type tables struct {
 	inOrder []*table
 	// checksKeys is unset while a table is only being copied.
 	checksKeys bool
+	// fires is set if triggers may fire. transitions has, by command, the rows that they have asked for.
+	fires       bool
+	transitions [plan.Merge]*routine.Transition
 }
 
 // table reads and writes the rows of one table. Its methods take columns in its own order.
@@ -36,12 +40,13 @@ type table struct {
 	// inRoot has the position in the root of each column.
 	inRoot []int
 
-	heap      *storage.Heap
-	columns   []storage.Column
-	generated []eval.Evaluator // nil for a plain column
-	checks    []eval.Evaluator
-	indexes   []*tableIndex
-	router    *router
+	heap       *storage.Heap
+	columns    []storage.Column
+	generated  []eval.Evaluator // nil for a plain column
+	checks     []eval.Evaluator
+	conditions []eval.Predicate // of triggers
+	indexes    []*tableIndex
+	router     *router
 	// ancestors route its rows, from its parent up, to test its partition bound.
 	ancestors []*router
 

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -19,6 +20,8 @@ type change struct {
 	snapshot      *txn.Snapshot
 	// moved marks the delete of rows that go to another partition, where they will be after.
 	moved bool
+	// assigned marks the root's columns that an update names.
+	assigned []bool
 
 	// done lists the rows that were changed. outdated lists those that another transaction had
 	// updated: they are now locked, and have not been changed.
@@ -75,9 +78,22 @@ func (t *table) indexChanges(c *change) (changes []indexChange, err error) {
 }
 
 // apply makes a change whose new rows have passed their checks.
-func (t *table) apply(c *change) error {
+func (t *table) apply(c *change) (err error) {
 	if t.Kind == catalog.Foreign {
-		return t.applyRemote(c)
+		err = t.applyRemote(c)
+	} else {
+		err = t.applyLocal(c)
+	}
+	if err != nil {
+		return err
+	}
+	return t.changed(c)
+}
+
+func (t *table) applyLocal(c *change) error {
+	verb := "updated"
+	if c.after == nil {
+		verb = "deleted"
 	}
 	indexes, err := t.indexChanges(c)
 	if err != nil {
@@ -97,7 +113,7 @@ func (t *table) apply(c *change) error {
 			outcome, err = writer.Update(t.ctx, claim, t.columns, c.after, i)
 		}
 		if err == nil {
-			err = judge(outcome, t.txn())
+			err = cmp.Or(judge(outcome, t.txn()), refuseRetouched(outcome, verb))
 		}
 		switch {
 		case err != nil:

@@ -100,10 +100,12 @@ func (m *modify) insertReturning(t *table, cols []*vector.Vector, rows []int32) 
 	}
 	t.fetched.Reset(vector.Extent(rows))
 	dropped, err := remote.InsertReturning(t.ctx, &vector.Batch{Cols: cols, Rows: rows}, t.fetched.Cols)
-	if err == nil {
-		m.wrote(t, t.fetched.Cols, vector.Without(nil, rows, dropped))
+	if err != nil {
+		return err
 	}
-	return err
+	rows = vector.Without(nil, rows, dropped)
+	m.wrote(t, t.fetched.Cols, rows)
+	return m.inserted(t, t.fetched.Cols, rows)
 }
 
 // remoteKey returns the key that the clause names, for a foreign table, or nil if it names none.
@@ -138,8 +140,9 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 		return err
 	}
 	inserted := vector.Without(nil, rows, refused)
-	if u.wrote(t, cols, inserted); holders == nil {
-		return nil
+	u.wrote(t, cols, inserted)
+	if err := u.inserted(t, cols, inserted); err != nil || holders == nil {
+		return err
 	}
 	ids, both := holders[len(cols)], make([]*vector.Vector, 2*len(cols))
 	for _, row := range inserted {

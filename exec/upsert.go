@@ -154,7 +154,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 	}
 	t.queueReferenceChecks(rows, &t.idWords, nil, cols)
 	u.wrote(t, cols, rows)
-	return true, nil
+	return true, u.inserted(t, cols, rows)
 }
 
 func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector, row int32) (bool, error) {
@@ -202,6 +202,12 @@ func (u *upsert) update(t *table, id storage.RowID, cols []*vector.Vector, row i
 	}
 	c := &change{rows: rows, ids: vector.New(vector.Int), before: t.own(nil, cols), after: t.own(nil, values), snapshot: now}
 	c.ids.Fill(vector.IntValue(int64(id)), int(row)+1)
+	if c.assigned = u.clause.Assigned; u.fires {
+		var proceed bool
+		if c.after, proceed, err = t.fireBefore(&rowEvent{plan.Update, c.before, c.after, row, c.assigned}); !proceed {
+			return true, err
+		}
+	}
 	if err := u.checkUpdate(t, c); err != nil {
 		return true, err
 	}

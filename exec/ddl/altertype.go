@@ -113,6 +113,8 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 				WithDetail(`Column "%s" is used by generated column "%s".`, name, columnOf(table, d.column).Name)
 		case view != nil && view.View != nil:
 			return errFeature("cannot alter type of a column used by a view or rule").WithDetail(`%s depends on column "%s"`, a.describe(d.target), name)
+		case a.catalog().Object(d.oid).Class() == catalog.ClassTrigger:
+			return errFeature("cannot alter type of a column used in a trigger definition").WithDetail(`%s depends on column "%s"`, a.describe(d.target), name)
 		case view == nil:
 			affected[d.oid] = true
 		}
@@ -149,7 +151,7 @@ func (c *command) rebind(oid types.OID) error {
 			if err != nil {
 				return nil, err
 			}
-			return binder.Store(e), cmp.Or(requireImmutable(e, "index expression"), checkOperatorClass(e.Type, nil, "btree"))
+			return binder.Store(e), cmp.Or(a.requireDetachable(e, "index expression"), checkOperatorClass(e.Type, nil, "btree"))
 		})
 		c.Put(&index)
 		return err

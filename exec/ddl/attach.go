@@ -167,6 +167,7 @@ func (a *alteration) detach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 	for _, k := range a.catalog().Constraints(table.OID) {
 		edit(a.command, k, func(k *catalog.Constraint) { k.Parent = 0 })
 	}
+	a.disownTriggers(table.OID)
 	edit(a.command, table, func(t *catalog.Table) { t.Parent, t.Bound = 0, nil })
 	return each(a.foreignKeysFrom(parent.OID), func(key *catalog.Constraint) error { return a.keepForeignKey(key, table) })
 }

@@ -56,6 +56,10 @@ func (c *command) lockCommented(kind pg.ObjectType, name *pg.Node) (object catal
 		object, err = lockNamed[*catalog.Extension](c, c.Names().Database, word, commentLock, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, word))
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		object, err = c.lockCommentedType(name.GetTypeName(), kind == pg.ObjectType_OBJECT_DOMAIN)
+	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE, pg.ObjectType_OBJECT_AGGREGATE:
+		object, err = c.lockRoutine(kind, name.GetObjectWithArgs(), commentLock)
+	case pg.ObjectType_OBJECT_TRIGGER:
+		object, err = c.lockTrigger(name, commentLock)
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return c.lockDomainCheck(parts[0].GetTypeName(), parts[1].GetString_().GetSval())
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:

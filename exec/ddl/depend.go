@@ -43,16 +43,27 @@ func (c *command) objectDependents(oid types.OID, add func(t target, silent bool
 	for _, referrer := range catalog.Referrers[catalog.Object](c.catalog(), oid) {
 		whole := target{oid: referrer.Head().OID}
 		switch r := referrer.(type) {
+		case *catalog.Trigger:
+			add(whole, r.Scope == oid || r.Parent == oid || r.From == oid || r.Parent != 0)
+		case *catalog.Type:
+			if r.Scope == oid || r.Default != nil && slices.Contains(r.Default.Objects, oid) {
+				add(whole, false)
+			}
+			for _, check := range r.Checks {
+				if slices.Contains(check.Check.Objects, oid) {
+					add(target{oid: r.OID, check: check.OID}, false)
+				}
+			}
 		case *catalog.Index:
 			if r.Scope != oid { // in a schema, it is reached through its table
-				add(whole, true)
+				add(whole, c.catalog().Object(oid).Class() != catalog.ClassRoutine)
 			}
 		case *catalog.Sequence:
 			add(whole, r.OwnerTable == oid)
 		case *catalog.Constraint:
 			add(whole, r.Scope == oid || r.Parent == oid || r.Index == oid && r.Kind != catalog.ForeignKey)
 		case *catalog.Table:
-			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.OfType == oid || r.View != nil || slices.Contains(r.Inherits, oid) {
+			if r.Scope == oid || r.Parent == oid || r.Server == oid || r.OfType == oid || r.View != nil || slices.Contains(r.Inherits, oid) || slices.Contains(r.Key.References(), oid) {
 				add(whole, r.Parent == oid)
 				continue
 			}
@@ -105,6 +116,10 @@ func (c *command) columnDependents(table *catalog.Table, id catalog.ColumnID, ad
 	for _, referrer := range catalog.Referrers[catalog.Object](c.catalog(), table.OID) {
 		whole := target{oid: referrer.Head().OID}
 		switch r := referrer.(type) {
+		case *catalog.Trigger:
+			if r.Scope == table.OID && (slices.Contains(r.Columns, id) || r.When != nil && slices.Contains(r.When.Fields, catalog.FieldRef{Type: table.RowType, ID: id})) {
+				add(whole, false)
+			}
 		case *catalog.Index:
 			if indexReads(r, id) {
 				add(whole, true)
@@ -148,8 +163,10 @@ func (c *command) describe(t target) string {
 		return fmt.Sprintf("column %s of composite %s", columnOf(c.table(t.oid), t.column).Name, c.describe(target{oid: t.oid}))
 	case t.column != 0:
 		return fmt.Sprintf("column %s of %s", columnOf(c.table(t.oid), t.column).Name, c.describe(target{oid: t.oid}))
-	case object.Class() == catalog.ClassConstraint:
-		return fmt.Sprintf("constraint %s on %s", head.Name, c.describe(target{oid: head.Scope}))
+	case object.Class() == catalog.ClassRoutine:
+		return "function " + c.Names().RoutineSignature(object.(*catalog.Routine))
+	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger:
+		return fmt.Sprintf("%s %s on %s", kindOf(object), head.Name, c.describe(target{oid: head.Scope}))
 	case object.Class() == catalog.ClassUserMapping:
 		return fmt.Sprintf("user mapping for %s on %s", head.Name, c.describe(target{oid: head.Scope}))
 	case object.Class().Namespace() == catalog.Relations:
@@ -166,6 +183,8 @@ func (c *command) lockToDrop(t target) error {
 		tables = []types.OID{o.Table}
 	case *catalog.Constraint:
 		tables = []types.OID{o.Scope, o.Target}
+	case *catalog.Trigger:
+		tables = []types.OID{o.Scope}
 	case *catalog.Table:
 		if o.Parent != 0 && t.column == 0 {
 			if err := c.lock(o.Parent, txn.AccessExclusive); err != nil {

@@ -196,6 +196,8 @@ func (c *command) wholeOf(object catalog.Object) (target, bool) {
 			return target{oid: key.OID}, true
 		}
 		return target{oid: o.Parent}, o.Parent != 0
+	case *catalog.Trigger:
+		return target{oid: o.Parent}, o.Parent != 0
 	case *catalog.Sequence:
 		return target{oid: o.OwnerTable, column: o.OwnerColumn}, c.identityColumn(o) != nil
 	}
@@ -206,6 +208,10 @@ func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object,
 	switch name := node.GetString_().GetSval(); {
 	case relationKinds[kind] != "":
 		return c.findRelationToDrop(relationKinds[kind], binder.Strings(node.GetList().Items))
+	case namesRoutine(kind):
+		return c.findRoutineToDrop(kind, node.GetObjectWithArgs())
+	case kind == pg.ObjectType_OBJECT_TRIGGER:
+		return c.lockTrigger(node, txn.AccessExclusive)
 	case namesType(kind):
 		return c.findTypeToDrop(kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:

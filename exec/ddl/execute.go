@@ -77,6 +77,16 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "CREATE DOMAIN", with(c.createDomain, n.CreateDomainStmt)
 	case *pg.Node_AlterDomainStmt:
 		return "ALTER DOMAIN", with(c.alterDomain, n.AlterDomainStmt)
+	case *pg.Node_CreateFunctionStmt:
+		return createRoutineTag(n.CreateFunctionStmt), with(c.createRoutine, statement)
+	case *pg.Node_AlterFunctionStmt:
+		return "ALTER " + keyword(n.AlterFunctionStmt.Objtype), with(c.alterRoutine, n.AlterFunctionStmt)
+	case *pg.Node_CreateTrigStmt:
+		return "CREATE TRIGGER", with(c.createTrigger, n.CreateTrigStmt)
+	case *pg.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
+			return "CREATE AGGREGATE", with(c.createAggregate, n.DefineStmt)
+		}
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", with(c.createIndex, n.IndexStmt)
 	case *pg.Node_CreateSeqStmt:

@@ -142,7 +142,15 @@ func (c *command) keyPart(table *catalog.Table, name string, node *pg.Node, clau
 	if err != nil {
 		return nil, err
 	}
-	return e, requireImmutable(e, what)
+	return e, c.requireDetachable(e, what)
+}
+
+// requireDetachable refuses what cannot be computed apart from a session, as keys are.
+func (c *command) requireDetachable(e *expr.Expr, what string) error {
+	if err := requireImmutable(e, what); err != nil || !c.Binder().Relations.Inlined(e).CallsRoutine() {
+		return err
+	}
+	return pgerr.Unsupported("a function that is not one SQL expression, in %s,", what)
 }
 
 func requireImmutable(e *expr.Expr, what string) error {

@@ -151,7 +151,7 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 		return nil, err
 	}
 	spec.Predicate = binder.Store(e)
-	return spec, requireImmutable(e, "index predicate")
+	return spec, c.requireDetachable(e, "index predicate")
 }
 
 func checkIncluded(element *pg.IndexElem) error {

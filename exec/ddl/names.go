@@ -33,6 +33,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassRole: "role", catalog.ClassDatabase: "database", catalog.ClassSchema: "schema", catalog.ClassIndex: kindIndex,
 	catalog.ClassSequence: kindSequence, catalog.ClassConstraint: "constraint", catalog.ClassExtension: "extension",
 	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: kindType,
+	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger",
 }
 
 var tableKindNames = map[catalog.TableKind]string{

@@ -218,6 +218,9 @@ func (c *command) joinParent(table *catalog.Table, refusal string) error {
 			return err
 		}
 	}
+	if err := c.adoptTriggers(table); err != nil {
+		return err
+	}
 	if len(c.foreignKeysFrom(parent.OID)) > 0 {
 		return c.refuseForeignPartitions(table.OID)
 	}

@@ -27,7 +27,12 @@ func renameTag(stmt *pg.RenameStmt) string {
 }
 
 func (c *command) rename(stmt *pg.RenameStmt) error {
+	if namesRoutine(stmt.RenameType) {
+		return c.moveRoutine(stmt.RenameType, stmt.Object, "", stmt.Newname)
+	}
 	switch stmt.RenameType {
+	case pg.ObjectType_OBJECT_TRIGGER:
+		return c.renameTrigger(stmt)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return c.renameDatabase(stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_ROLE:
@@ -193,6 +198,9 @@ func (c *command) renameConstraint(table *catalog.Table, from, to string, only b
 }
 
 func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
+	if namesRoutine(stmt.ObjectType) {
+		return c.moveRoutine(stmt.ObjectType, stmt.Object, stmt.Newschema, "")
+	}
 	if namesType(stmt.ObjectType) {
 		return c.moveType(stmt.ObjectType, stmt.Object, stmt.Newschema, "")
 	}

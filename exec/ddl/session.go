@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/routine"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -59,6 +60,13 @@ type Session interface {
 	FindStray(table, partition types.OID, inside bool) (bool, error)
 	// RefuseIfInUse fails if an open cursor or a pending deferred check of this connection needs the table.
 	RefuseIfInUse(table *catalog.Table, command string) error
+
+	// CompileRoutine parses a routine's body.
+	CompileRoutine(routine.Shape) error
+	// FireTruncate runs a table's BEFORE or AFTER TRUNCATE triggers.
+	FireTruncate(table types.OID, timing catalog.Firing) error
+
+	Setting(name string) (string, error)
 
 	// Wrapper finds a foreign-data wrapper by name, or returns nil.
 	Wrapper(name string) fdw.Wrapper

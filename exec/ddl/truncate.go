@@ -83,10 +83,19 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 			}
 		}
 	}
+	fire := func(timing catalog.Firing) error {
+		return each(tables, func(table *catalog.Table) error { return c.FireTruncate(table.OID, timing) })
+	}
+	if err := fire(catalog.Before); err != nil {
+		return err
+	}
 	if err := each(tables, func(table *catalog.Table) error { return c.truncate(table, stmt.RestartSeqs) }); err != nil {
 		return err
 	}
-	return c.truncateForeign(tables, stmt)
+	if err := c.truncateForeign(tables, stmt); err != nil {
+		return err
+	}
+	return fire(catalog.After)
 }
 
 // truncateForeign empties the foreign tables among some, with one command for each server.

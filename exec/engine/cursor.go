@@ -101,6 +101,9 @@ func (s *Session) holdCursors() error {
 
 // readAhead stores all the remaining rows.
 func (p *portal) readAhead(ctx context.Context) (err error) {
+	if p.pulling {
+		return nil
+	}
 	for i, b := range p.batches {
 		p.batches[i] = b.Clone()
 	}
@@ -173,7 +176,7 @@ func (s *Session) fetch(stmt *pg.FetchStmt, into *portal) error {
 	if err != nil {
 		return err
 	}
-	if cursor == into || cursor.plan == nil || cursor.plan.Modifies {
+	if cursor == into || cursor.pulling || cursor.created == 0 && (cursor.plan == nil || cursor.plan.Modifies) {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, stmt.Portalname)
 	}
 	command, consume := "FETCH", into.storeCopy
@@ -187,8 +190,11 @@ func (s *Session) fetch(stmt *pg.FetchStmt, into *portal) error {
 }
 
 func (s *Session) closeCursor(name string, self *portal) (string, error) {
+	if p := s.portals[name]; p != nil && (p.pulling || p.pinned) {
+		return "", pgerr.New(pgerr.InvalidCursorState, `cannot drop active portal "%s"`, name)
+	}
 	if name == "" {
-		s.closePortals(func(p *portal) bool { return p != self })
+		s.closePortals(func(p *portal) bool { return p != self && !p.pulling && !p.pinned })
 		return "CLOSE CURSOR ALL", nil
 	}
 	_, err := s.portal(name, "cursor")
@@ -198,5 +204,9 @@ func (s *Session) closeCursor(name string, self *portal) (string, error) {
 
 // reads reports whether an open portal has yet to read all it needs of a table.
 func (p *portal) reads(table txn.Tag) bool {
-	return p.Tree != nil && slices.ContainsFunc(p.plan.locks, func(lock txn.HeldLock) bool { return lock.Tag == table })
+	return p.Tree != nil && p.plan.uses(table)
+}
+
+func (c *compiled) uses(table txn.Tag) bool {
+	return slices.ContainsFunc(c.locks, func(lock txn.HeldLock) bool { return lock.Tag == table })
 }

@@ -126,10 +126,13 @@ func (s *Session) FindStray(table, partition types.OID, inside bool) (found bool
 
 // RefuseIfInUse implements ddl.Session.
 func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
+	tag := txn.ObjectTag(uint32(table.OID))
+	active := slices.ContainsFunc(s.routines.frames, func(f routineFrame) bool { return f.caller.plan != nil && f.caller.plan.uses(tag) })
 	for _, p := range s.portals {
-		if p.reads(txn.ObjectTag(uint32(table.OID))) {
-			return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
-		}
+		active = active || p.reads(tag)
+	}
+	if active {
+		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}
 	if slices.ContainsFunc(s.tx.events.deferred, func(e exec.Event) bool { return e.Table.OID == table.OID && !e.Undone() }) {
 		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)

@@ -40,6 +40,9 @@ func (q *eventQueue) defers(e *exec.Event) bool {
 
 // Queue implements exec.Host.
 func (s *Session) Queue(e exec.Event) {
+	if e.Constraint.Kind == catalog.ForeignKey && (s.values.Replica() || e.Table.KeysDisabled) {
+		return
+	}
 	if q := &s.tx.events; q.defers(&e) {
 		q.deferred = append(q.deferred, e)
 	} else {
@@ -146,6 +149,9 @@ func (s *Session) constraintsNamed(name *pg.RangeVar) (found []*catalog.Constrai
 		for _, table := range catalog.Referrers[*catalog.Table](names.Catalog, schemas[i].OID) {
 			if c := catalog.Find[*catalog.Constraint](names.Catalog, table.OID, name.Relname); c != nil {
 				found = append(found, c)
+			}
+			if t := catalog.Find[*catalog.Trigger](names.Catalog, table.OID, name.Relname); t != nil && t.Constraint {
+				found = append(found, t.AsConstraint())
 			}
 		}
 	}

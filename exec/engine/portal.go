@@ -38,9 +38,11 @@ type portal struct {
 	// tables lists those whose rows a cursor can locate. Its batches have two columns for each, after those of its result.
 	tables []types.OID
 
-	hold, held bool
-	created    int64
-	view       vector.Batch
+	// pulling is set while its plan runs, and pinned while a routine's loop reads it. No routine may close it then.
+	pulling, pinned bool
+	hold, held      bool
+	created         int64
+	view            vector.Batch
 }
 
 // all is the count that stands for every row.
@@ -58,9 +60,12 @@ func (p *portal) storeCopy(b *vector.Batch) error {
 // pull reads one more batch, or reports that there is none. Unless the portal keeps
 // its rows, the batch is the operator's own, and replaces those before it.
 func (p *portal) pull() (bool, error) {
-	if p.Tree == nil {
+	if p.Tree == nil || p.pulling {
 		return false, nil
 	}
+	r := &p.Run.Host.(*Session).routines
+	defer func(outer runningPlan) { r.calling, p.pulling = outer, false }(r.calling)
+	r.calling, p.pulling = runningPlan{p.plan, p.Run.Snapshot}, true
 	if !p.opened {
 		p.opened = true
 		if err := p.Open(p.ctx); err != nil {

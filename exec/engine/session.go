@@ -44,6 +44,7 @@ type Session struct {
 	result        Result // of the simple-protocol statement in hand
 
 	sequences sequenceMemory
+	routines  routineState
 	advisory  map[txn.HeldLock]int
 	random    *rand.PCG
 	listener  *notify.Listener // nil until the first LISTEN

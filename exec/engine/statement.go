@@ -28,6 +28,8 @@ type statement struct {
 	source     string
 	paramTypes []types.Type
 	prepared   int64 // when
+	// variables is set within a routine.
+	variables binder.Variables
 	// literals are those of source, if some of them have been made the parameters.
 	literals []parser.Literal
 	// promised is set if a client has been told the columns, and so they may not change.
@@ -190,7 +192,7 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 			return c, err
 		}
 	}
-	params := binder.Params{Types: st.paramTypes, Text: st.source, Literals: st.literals}
+	params := binder.Params{Types: st.paramTypes, Text: st.source, Literals: st.literals, Variables: st.variables}
 	if st.generic = nil; st.custom {
 		params.Values = values
 	}
@@ -284,7 +286,12 @@ func (x *execution) end() {
 
 // finish runs a started plan to its end, and then the checks and actions that it has queued. It returns the count for its tag.
 func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count int64, err error) {
-	defer x.end()
+	outer := s.routines.calling
+	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot}
+	defer func() {
+		x.end()
+		s.routines.calling = outer
+	}()
 	if err = x.Open(s.ctx); err == nil {
 		err = exec.Drain(x.Tree, func(b *vector.Batch) error {
 			count += int64(b.Len())
@@ -295,6 +302,7 @@ func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count
 		count = x.Run.Written
 	}
 	if x.end(); err == nil {
+		s.routines.calling = outer
 		err = s.fireEvents(false)
 	}
 	if err == nil && x.plan.Writes != "" {

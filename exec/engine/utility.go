@@ -26,7 +26,7 @@ func innerQuery(node *pg.Node) *pg.Node {
 	case *pg.Node_CreateTableAsStmt:
 		return innerQuery(n.CreateTableAsStmt.Query)
 	}
-	if planned(node) {
+	if planned(node) || node.GetCallStmt() != nil {
 		return node
 	}
 	return nil
@@ -34,7 +34,7 @@ func innerQuery(node *pg.Node) *pg.Node {
 
 // constants binds a portal's parameters as their values.
 func (p *portal) constants() binder.Params {
-	return binder.Params{Types: p.statement.paramTypes, Values: p.params}
+	return binder.Params{Types: p.statement.paramTypes, Values: p.params, Variables: p.statement.variables}
 }
 
 func textColumns(names ...string) []plan.Output {
@@ -128,6 +128,10 @@ func (s *Session) runUtility(p *portal) (err error) {
 		s.unlisten(n.UnlistenStmt.Conditionname)
 	case *pg.Node_NotifyStmt:
 		p.tag, err = "NOTIFY", s.Notify(n.NotifyStmt.Conditionname, n.NotifyStmt.Payload)
+	case *pg.Node_CallStmt:
+		p.tag, err = "CALL", s.callCommand(n.CallStmt, p)
+	case *pg.Node_DoStmt:
+		p.tag, err = "DO", s.do(n.DoStmt)
 	case *pg.Node_DiscardStmt:
 		p.tag, err = s.discard(n.DiscardStmt.Target, p)
 	default:

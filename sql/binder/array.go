@@ -49,7 +49,14 @@ func (b *Binder) array(n *pg.A_ArrayExpr, castTo types.Type, s *scope) (e *expr.
 // indirection binds the subscripts and field names after an expression.
 func (b *Binder) indirection(n *pg.A_Indirection, s *scope) (*expr.Expr, error) {
 	e, err := b.expr(n.Arg, s)
-	for steps := n.Indirection; len(steps) > 0 && err == nil; {
+	if err != nil {
+		return nil, err
+	}
+	return b.applySteps(e, n.Indirection, s)
+}
+
+func (b *Binder) applySteps(e *expr.Expr, steps []*pg.Node, s *scope) (_ *expr.Expr, err error) {
+	for len(steps) > 0 && err == nil {
 		var indices []*pg.A_Indices
 		for ; len(steps) > 0 && steps[0].GetAIndices() != nil; steps = steps[1:] {
 			indices = append(indices, steps[0].GetAIndices())

@@ -27,6 +27,8 @@ type Binder struct {
 
 	// Uses lists the tables that the statement touches, even if binding fails.
 	Uses []Use
+	// Called lists the users' routines that it calls.
+	Called []types.OID
 	// Fleeting is set if the plan holds the current time, and so must not be used again.
 	Fleeting bool
 
@@ -36,8 +38,12 @@ type Binder struct {
 	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
 	nodes, depth, betweens int
 	rechecks               int
-	view                   *viewNames
-	trace                  *Trace
+	// inlines is set where a function's body may stand for its call. inlining lists those being inlined, and inlined counts all so far.
+	inlines  bool
+	inlining []types.OID
+	inlined  int
+	view     *viewNames
+	trace    *Trace
 	// stored is the table whose column n is meant by $n, in a stored expression.
 	stored *source
 	// cursor is the query of the cursor that is being declared.
@@ -67,6 +73,14 @@ type Use struct {
 
 // Statement binds a SELECT, an INSERT, an UPDATE, a DELETE or a MERGE.
 func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
+	if stmt := node.GetCallStmt(); stmt != nil { // it is only described, and never run as a plan
+		call, err := b.Procedure(stmt.Funccall)
+		if err != nil {
+			return nil, err
+		}
+		return &plan.Statement{Output: OutputsOf(call)}, b.Params.checkResolved()
+	}
+	b.inlines = true
 	r, err := b.query(node, &scope{top: true})
 	if err != nil {
 		return nil, err

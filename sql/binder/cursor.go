@@ -45,6 +45,11 @@ func (b *Binder) currentOf(n *pg.CurrentOfExpr, w *written) (*expr.Expr, error) 
 		return nil, pgerr.Unsupported("WHERE CURRENT OF on a view or a foreign table")
 	}
 	cursor, table := expr.NewConst(vector.StringValue(n.CursorName), types.Text), expr.NewInt8(int64(w.own.OID))
+	if b.variables() != nil {
+		if v, used := b.variables().Named([]string{n.CursorName}); used > 0 && v.Type.Is(types.Refcursor) {
+			cursor = b.read(v, -1).WithType(types.Text)
+		}
+	}
 	f := &formula{Binder: b}
 	return expr.Join(expr.And,
 		f.op("=", w.base.rows.RowID.Expr(), expr.NewCall(builtin.CursorRow, cursor, table)),

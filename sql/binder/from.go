@@ -116,6 +116,9 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		}
 		return b.derivedItem(r, n.Relname, n.Alias, kindCTE)
 	}
+	if rows := b.transitionTable(n); rows != nil {
+		return b.functionItem(rows, s)
+	}
 	table, visible, err := b.table(n)
 	if err != nil {
 		return nil, err
@@ -251,6 +254,8 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 			}
 			r.node, node.Calls = expands, append(node.Calls, plan.SetCall{Call: call, Vars: []expr.Var{whole}})
 			continue
+		} else if output := b.outputName(call); output != "" {
+			fields[0].Name = output
 		} else if len(functions) == 1 {
 			fields[0].Name = name
 		}

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -52,7 +53,11 @@ func (b *Binder) call(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	case 1:
 		return b.apply(candidates[0], args)
 	}
-	return nil, pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
+	return nil, errAmbiguousFunction(name, args)
+}
+
+func errAmbiguousFunction(name string, args []*expr.Expr) error {
+	return pgerr.New(pgerr.AmbiguousFunction, "function %s is not unique", signature(name, args)).
 		WithHint("Could not choose a best candidate function. You might need to add explicit type casts.")
 }
 
@@ -82,8 +87,19 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 	if _, tests := inputTests[name.Name]; tests && isBuiltin && len(n.Args) == 2 {
 		return b.inputTest(name.Name, n.Args, s)
 	}
-	args, err := b.arguments(name.Name, argumentsOf(n), s)
+	if b.stored != nil && name.Name == storedCall {
+		return b.loadStoredCall(n, s)
+	}
+	args, names, err := b.arguments(argumentsOf(n), s)
 	if err != nil {
+		return nil, err
+	}
+	if routines := b.routines(name); routines != nil {
+		if call, err := b.userCall(n, name, routines, isBuiltin, args, names); call != nil || err != nil {
+			return call, err
+		}
+	}
+	if args, err = inPlaces(name.Name, args, names); err != nil {
 		return nil, err
 	}
 	if len(args) == 1 && (!isBuiltin || b.overloads(name.Name) == nil) { // a field's name, or a type's
@@ -111,7 +127,7 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if n.AggWithinGroup && slices.Contains(hypotheticalSets, name) {
 		return b.hypotheticalCall(name, n, s)
 	}
-	if slices.ContainsFunc(b.overloads(name), func(f *builtin.Function) bool { return f.Aggregate != nil }) {
+	if b.isAggregate(n, s) {
 		return b.aggregateCall(n, s)
 	}
 	call, err := b.plainCall(n, s)
@@ -128,6 +144,25 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "set-returning functions are not allowed in %s", s.clause)
 	}
 	return checkedCall(setValue(s.level.addSet(b, call)), call)
+}
+
+// isAggregate reports whether a call is of an aggregate. If a user's routine has its name, only a trial can tell.
+func (b *Binder) isAggregate(n *pg.FuncCall, s *scope) bool {
+	name, _ := DottedName(Strings(n.Funcname)) // resolving the call reports a bad name
+	routines := b.routines(name)
+	aggregate := func(r *catalog.Routine) bool { return r.Kind == catalog.Aggregate }
+	builtIn := slices.ContainsFunc(b.overloads(name.Name), func(f *builtin.Function) bool { return f.Aggregate != nil })
+	switch {
+	case !builtIn && !slices.ContainsFunc(routines, aggregate):
+		return false
+	case !slices.ContainsFunc(routines, func(r *catalog.Routine) bool { return !aggregate(r) }) && (builtIn || b.overloads(name.Name) == nil):
+		return true
+	}
+	trial := *b
+	trial.Params.Types, trial.Params.Lifted, trial.trace = slices.Clone(b.Params.Types), slices.Clone(b.Params.Lifted), nil
+	call, err := trial.resolveCall(n, s.in(s.clause, 0))
+	b.nodes = trial.nodes
+	return err != nil && builtIn || err == nil && call.Op == expr.Call && call.Func.Aggregate != nil
 }
 
 func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table != nil }

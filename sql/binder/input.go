@@ -22,7 +22,7 @@ func (b *Binder) inputTest(function string, args []*pg.Node, s *scope) (*expr.Ex
 	if name == nil || s.allows&subqueries == 0 {
 		return nil, pgerr.Unsupported("%s outside a query, or with a type name that is not a literal,", function)
 	}
-	t, err := b.typeSpelled(name.Sval)
+	t, err := b.TypeSpelled(name.Sval)
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +39,8 @@ func (b *Binder) inputTest(function string, args []*pg.Node, s *scope) (*expr.Ex
 	return e, nil
 }
 
-// typeSpelled resolves the text of a type's name.
-func (b *Binder) typeSpelled(text string) (types.Type, error) {
+// TypeSpelled resolves the text of a type's name.
+func (b *Binder) TypeSpelled(text string) (types.Type, error) {
 	if statements, err := parser.Parse("SELECT NULL::" + text); err == nil && len(statements) == 1 {
 		query := statements[0].Node.GetSelectStmt()
 		if list := query.GetTargetList(); len(list) == 1 && query.FromClause == nil && list[0].GetResTarget().Val.GetTypeCast().GetArg().GetAConst() != nil {

@@ -67,9 +67,8 @@ func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 		action.Write = &plan.Modify{Command: plan.Delete, Target: merge.Target}
 	case pg.CmdType_CMD_UPDATE:
 		action.Write = &plan.Modify{Command: plan.Update, Target: merge.Target}
-		var assigned []bool
-		action.Write.Values, assigned, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
-		b.need(b.checkedRole(), table.OID, catalog.Update, columnIDs(table, assignedPositions(assigned))...)
+		action.Write.Values, action.Write.Assigned, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
+		b.need(b.checkedRole(), table.OID, catalog.Update, columnIDs(table, assignedPositions(action.Write.Assigned))...)
 	case pg.CmdType_CMD_INSERT:
 		action.Write, err = b.mergeInsert(clause, merge, s.in("VALUES", subqueries))
 	}

@@ -12,41 +12,44 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// arguments binds a call's arguments. Those that are given by name are put in their places, with defaults between them.
-func (b *Binder) arguments(function string, nodes []*pg.Node, s *scope) ([]*expr.Expr, error) {
-	first := slices.IndexFunc(nodes, func(n *pg.Node) bool { return n.GetNamedArgExpr() != nil })
-	if first < 0 {
-		return b.exprs(nodes, s)
-	}
-	args, err := b.exprs(nodes[:first], s)
-	if err != nil {
-		return nil, err
-	}
-	parameters, named, given := builtin.Parameters(function), map[string]*expr.Expr{}, slices.Clone(args)
-	for _, node := range nodes[first:] {
-		arg := node.GetNamedArgExpr()
-		switch {
+// arguments binds a call's arguments. names are those of the last ones, if they are given by name.
+func (b *Binder) arguments(nodes []*pg.Node, s *scope) (args []*expr.Expr, names []string, err error) {
+	args = make([]*expr.Expr, len(nodes))
+	for i, node := range nodes {
+		switch arg := node.GetNamedArgExpr(); {
+		case arg == nil && names != nil:
+			return nil, nil, errSyntax("positional argument cannot follow named argument").At(Location(node))
 		case arg == nil:
-			return nil, errSyntax("positional argument cannot follow named argument").At(Location(node))
-		case named[arg.Name] != nil:
-			return nil, errSyntax(`argument name "%s" used more than once`, arg.Name).At(arg.Location)
+		case slices.Contains(names, arg.Name):
+			return nil, nil, errSyntax(`argument name "%s" used more than once`, arg.Name).At(arg.Location)
+		default:
+			node, names = arg.Arg, append(names, arg.Name)
 		}
-		if named[arg.Name], err = b.expr(arg.Arg, s); err != nil {
-			return nil, err
+		if args[i], err = b.expr(node, s); err != nil {
+			return nil, nil, err
 		}
-		given = append(given, named[arg.Name])
 	}
-	for len(named) > 0 && len(args) < len(parameters) {
+	return args, names, nil
+}
+
+// inPlaces puts the named arguments of a built-in function in their places, with defaults between them.
+func inPlaces(function string, given []*expr.Expr, names []string) ([]*expr.Expr, error) {
+	if names == nil {
+		return given, nil
+	}
+	positional := len(given) - len(names)
+	args, parameters, left := slices.Clone(given[:positional]), builtin.Parameters(function), len(names)
+	for left > 0 && len(args) < len(parameters) {
 		name, fallback, optional := strings.Cut(parameters[len(args)], "=")
-		value := named[name]
-		if delete(named, name); value == nil && !optional {
+		if i := slices.Index(names, name); i >= 0 {
+			args, left = append(args, given[positional+i]), left-1
+		} else if optional {
+			args = append(args, expr.NewConst(vector.StringValue(fallback), types.Unknown))
+		} else {
 			break
-		} else if value == nil {
-			value = expr.NewConst(vector.StringValue(fallback), types.Unknown)
 		}
-		args = append(args, value)
 	}
-	if len(named) > 0 {
+	if left > 0 {
 		return nil, errNoFunction(function, given)
 	}
 	return args, nil

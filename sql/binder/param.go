@@ -25,6 +25,8 @@ type Params struct {
 	Open bool
 	// Values, if set, are bound as constants, for a plan that suits just them.
 	Values []vector.Value
+	// Variables, if set, take the place of Types.
+	Variables Variables
 
 	// Literals, if set, are those of the statement's Text. The binder turns some into parameters, and lists them in Lifted.
 	Text     string
@@ -59,6 +61,11 @@ func (b *Binder) param(ref *pg.ParamRef) (*expr.Expr, error) {
 	if b.stored != nil {
 		if i := slices.IndexFunc(b.stored.columns, func(c column) bool { return int(c.Column) == n }); i >= 0 {
 			return b.stored.columns[i].Expr(), nil
+		}
+	}
+	if b.variables() != nil {
+		if v, found := b.variables().Numbered(n); found {
+			return b.read(v, ref.Location), nil
 		}
 	}
 	for p.Open && n <= maxParams && len(p.Types) < n {

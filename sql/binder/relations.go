@@ -51,7 +51,7 @@ func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	}
 	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: TableVars(table)}
-	for _, step := range []func(*plan.Relation) error{rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes} {
+	for _, step := range []func(*plan.Relation) error{rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers} {
 		if err := step(r); err != nil {
 			return nil, err
 		}
@@ -92,7 +92,7 @@ func (rs *Relations) bindPartitions(r *plan.Relation) error {
 		if err != nil {
 			return err
 		}
-		r.KeyExprs = append(r.KeyExprs, key)
+		r.KeyExprs = append(r.KeyExprs, rs.Inlined(key))
 	}
 	var bounds []partition.Bound
 	for _, child := range rs.Catalog.Partitions(r.OID) {
@@ -164,12 +164,13 @@ func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
 			if err != nil {
 				return err
 			}
-			ix.Keys = append(ix.Keys, plan.SortKey{Expr: e, Direction: index.Keys[i].Direction})
+			ix.Keys = append(ix.Keys, plan.SortKey{Expr: rs.Inlined(e), Direction: index.Keys[i].Direction})
 		}
 		if index.Predicate != nil {
 			if ix.Predicate, err = Load(index.Predicate, r.Table); err != nil {
 				return err
 			}
+			ix.Predicate = rs.Inlined(ix.Predicate)
 		}
 		for _, constraint := range catalog.Referrers[*catalog.Constraint](rs.Catalog, index.OID) {
 			if constraint.Kind != catalog.ForeignKey {

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -99,6 +100,10 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 	}
 	found := b.view.fields(row.Type, name)
 	if _, isCast := types.ByName(name); len(found) == 0 && (!isCast || !row.Type.IsRow()) {
+		qualified := catalog.QualifiedName{Name: name}
+		if call, r, err := b.routineCall(qualified, b.routines(qualified), nil, []*expr.Expr{row}, nil, false); call != nil && r.Kind == catalog.Function && !r.ReturnsSet {
+			return call, err
+		}
 		if call, err := b.call(name, row); err == nil && (call.Func == nil || call.Func.Impl != nil) {
 			return call, nil
 		}
@@ -126,9 +131,14 @@ func endsInStar(node *pg.Node) bool {
 // allFields expands (x).*.
 func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err error) {
 	row, err := b.indirection(&pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]}, s)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	return b.fieldsOf(row)
+}
+
+func (b *Binder) fieldsOf(row *expr.Expr) (targets []target, err error) {
+	switch {
 	case !row.Type.IsRow():
 		return nil, pgerr.New(pgerr.WrongObjectType, "type %s is not composite", row.Type.Plain())
 	case row.Type.Fields == nil:
@@ -191,7 +201,7 @@ func checkComparable(a, b types.Type) error {
 
 // withDefinedColumns applies a column definition list, which may be empty, to a function in FROM.
 func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*expr.Expr, error) {
-	hasColumns := returnsSet(call) && len(call.Func.Table.Columns) > 0
+	hasColumns := returnsSet(call) && len(call.Func.Table.Columns) > 0 || call.Op == expr.Call && call.Func.Routine != 0 && call.Type.Is(types.Record) && call.Type.Fields != nil
 	switch open := call.Type.Is(types.Record) && !hasColumns; {
 	case len(definitions) == 0 && !open:
 		return call, nil

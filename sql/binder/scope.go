@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -263,6 +264,9 @@ func isStar(ref *pg.ColumnRef) bool {
 }
 
 func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
+	if e, err := b.variableRef(ref, s); e != nil || err != nil {
+		return e, err
+	}
 	parts := Strings(ref.Fields)
 	if isStar(ref) {
 		return b.wholeRow(parts[:len(parts)-1], s)
@@ -275,7 +279,7 @@ func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 		b.noteUse(found)
 		return b.bring(found.Expr().At(ref.Location), owner, s), nil
 	case len(parts) > 1:
-		if name := parts[len(parts)-1]; len(builtin.Named(name)) > 0 {
+		if name := parts[len(parts)-1]; len(builtin.Named(name)) > 0 || b.routines(catalog.QualifiedName{Name: name}) != nil {
 			if row, err := b.wholeRow(parts[:len(parts)-1], s); err == nil {
 				if call, err := b.fieldNamed(row, name); err == nil {
 					return call, nil
@@ -292,6 +296,9 @@ func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 
 // star expands * or table.* into its columns, and an expression for each.
 func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error) {
+	if row, _ := b.variableRef(ref, s); row != nil {
+		return b.fieldsOf(row)
+	}
 	sources, owner := s.sources, s
 	if qualifier := Strings(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
 		sources = make([]*source, 1)

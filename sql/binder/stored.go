@@ -61,6 +61,9 @@ func Store(e *expr.Expr) *catalog.Expression {
 	}
 	p.Custom = func(n *expr.Expr) string {
 		switch {
+		case n.Op == expr.Call && n.Func.Routine != 0:
+			stored.Objects = append(stored.Objects, n.Func.Routine)
+			return spellStoredCall(p, n)
 		case n.Op == expr.Const && n.Type.UserDefined():
 			return fmt.Sprintf("'%x'::%s", types.AppendItem(nil, n.Value), p.UserType(n.Type))
 		case n.Op == expr.Field && n.Args[0].Type.Category == types.CategoryComposite:

@@ -14,7 +14,7 @@ import (
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
 	point line lseg box path polygon circle xml tsvector tsquery money bit varbit macaddr macaddr8
-	xid8 cid pg_lsn refcursor cstring
+	xid8 cid pg_lsn cstring
 	int4multirange int8multirange nummultirange
 	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
 
@@ -109,4 +109,33 @@ func CheckCollation(nodes []*pg.Node) error {
 	default:
 		return pgerr.Unsupported(`collation "%s"`, name)
 	}
+}
+
+// TableNamed finds the table, the view or the composite type of a dotted name.
+func (b *Binder) TableNamed(parts []string) (*catalog.Table, error) {
+	name, err := DottedName(parts)
+	if err != nil {
+		return nil, err
+	}
+	object, err := b.Resolver.Relation(name)
+	if table := tableOf(object); err != nil || table != nil {
+		return table, err
+	}
+	return nil, pgerr.New(pgerr.WrongObjectType, `relation "%s" does not have a composite type`, name)
+}
+
+// ColumnType resolves table.column%TYPE.
+func (b *Binder) ColumnType(parts []string) (types.Type, *catalog.Table, error) {
+	last := len(parts) - 1
+	if last == 0 {
+		return types.Type{}, nil, errSyntax("improper %%TYPE reference (too few dotted names): %s", parts[0])
+	}
+	table, err := b.TableNamed(parts[:last])
+	if err != nil {
+		return types.Type{}, nil, err
+	}
+	if i := table.Position(parts[last]); i >= 0 {
+		return table.Columns[i].Type, table, nil
+	}
+	return types.Type{}, nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, parts[last], table.Name)
 }

@@ -68,7 +68,7 @@ func (b *Binder) update(stmt *pg.UpdateStmt, s *scope) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if node.Values, _, err = b.assignmentsTo(w, stmt.TargetList, rows); err != nil {
+	if node.Values, node.Assigned, err = b.assignmentsTo(w, stmt.TargetList, rows); err != nil {
 		return nil, err
 	}
 	return b.returning(node, w, stmt.ReturningList, rows.sources[1:], s)

@@ -23,6 +23,7 @@ type viewNames struct {
 	literals  []catalog.ViewLiteral
 	types     []catalog.ViewType
 	rows      []catalog.ViewSource
+	routines  []catalog.ViewRoutine
 	recording bool
 	outer     *viewNames
 }
@@ -139,7 +140,7 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	if err != nil {
 		return nil, nil, err
 	}
-	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types, Rows: b.view.rows}, b.finish(r).Output, nil
+	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types, Rows: b.view.rows, Routines: b.view.routines}, b.finish(r).Output, nil
 }
 
 // withinView has bind work on a view's query, with the names as they were when the view was defined.
@@ -157,7 +158,7 @@ func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.Se
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, owner: b.viewOwner(view), sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, outer: b.view}
+	b.view = &viewNames{view: view.OID, owner: b.viewOwner(view), sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, routines: view.View.Routines, outer: b.view}
 	defer func() { b.view = b.view.outer }()
 	r, err := bind(statements[0].Node.GetViewStmt().Query.GetSelectStmt())
 	if err != nil {

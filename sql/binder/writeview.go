@@ -45,6 +45,9 @@ func (b *Binder) written(n *pg.RangeVar, command plan.Command) (*written, error)
 	if err != nil {
 		return nil, err
 	}
+	if table.Kind == catalog.View && b.hasInsteadTrigger(table, command) {
+		return b.writtenByTriggers(table, visible, n, command)
+	}
 	if table.Kind == catalog.View {
 		return b.writtenView(table, visible, n, command)
 	}

@@ -54,6 +54,9 @@ type Function struct {
 	// Indexes, hash joins, pruning and page skipping rely on that.
 	Compare Comparison
 
+	// Routine is set for a user's function, which only the session's own goroutine can run.
+	Routine types.OID
+
 	Impl      Impl
 	Aggregate *Aggregate
 	Table     *Table

@@ -31,7 +31,13 @@ type Name struct {
 }
 
 // NameOf returns an object's unique name.
-func NameOf(o Object) Name { return Name{o.Head().Scope, o.Class().Namespace(), o.Head().Name} }
+func NameOf(o Object) Name {
+	name := Name{o.Head().Scope, o.Class().Namespace(), o.Head().Name}
+	if r, ok := o.(*Routine); ok {
+		name.Name = r.uniqueName()
+	}
+	return name
+}
 
 type link struct{ to, from types.OID }
 

@@ -38,7 +38,16 @@ func (*Index) Class() Class { return ClassIndex }
 func (ix *Index) StorageID() uint64 { return ix.Storage }
 
 // References implements Object.
-func (ix *Index) References() []types.OID { return []types.OID{ix.Table, ix.Parent} }
+func (ix *Index) References() []types.OID {
+	oids := []types.OID{ix.Table, ix.Parent}
+	for i := range ix.Keys {
+		oids = append(oids, ix.Keys[i].Objects...)
+	}
+	if ix.Predicate != nil {
+		oids = append(oids, ix.Predicate.Objects...)
+	}
+	return oids
+}
 
 // Indexes lists a table's indexes, oldest first.
 func (c *Catalog) Indexes(table types.OID) []*Index {

@@ -51,6 +51,12 @@ func (m typeMap) object(o Object) Object {
 	switch o := o.(type) {
 	case *Table:
 		return m.table(*o)
+	case *Routine:
+		return m.routine(*o)
+	case *Trigger:
+		t := *o
+		t.When = m.expression(t.When)
+		return &t
 	case *Index:
 		ix := *o
 		ix.Keys = mapEach(ix.Keys, func(k *IndexKey) { k.Expression = *m.expression(&k.Expression) })

@@ -61,6 +61,8 @@ const (
 	ClassServer      Class = 's'
 	ClassUserMapping Class = 'u'
 	ClassType        Class = 'y'
+	ClassRoutine     Class = 'f'
+	ClassTrigger     Class = 'g'
 )
 
 // Namespace is a set of classes whose names must differ within a scope.
@@ -83,6 +85,8 @@ var constructors = map[Class]func() Object{
 	ClassSchema:      func() Object { return &Schema{} },
 	ClassTable:       func() Object { return &Table{} },
 	ClassType:        func() Object { return &Type{} },
+	ClassRoutine:     func() Object { return &Routine{} },
+	ClassTrigger:     func() Object { return &Trigger{} },
 	ClassIndex:       func() Object { return &Index{} },
 	ClassSequence:    func() Object { return &Sequence{} },
 	ClassConstraint:  func() Object { return &Constraint{} },

@@ -50,6 +50,9 @@ type Table struct {
 	// Hints are its storage parameters, which are recorded only.
 	Hints Options `json:",omitempty"`
 
+	// KeysDisabled is set by DISABLE TRIGGER ALL: changes to its rows are not held to foreign keys.
+	KeysDisabled bool `json:",omitempty"`
+
 	// Inherits lists the parents that it inherits from, in order.
 	Inherits []types.OID `json:",omitempty"`
 
@@ -100,7 +103,7 @@ type Expression struct {
 	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
 	SQL     string
 	Columns []ColumnID   `json:",omitempty"` // that it reads
-	Objects []types.OID  `json:",omitempty"` // that its regclass constants name
+	Objects []types.OID  `json:",omitempty"` // the routines that it calls, and what its regclass constants name
 	Types   []types.Type `json:",omitempty"` // the user-defined ones that it names
 	Fields  []FieldRef   `json:",omitempty"` // of row types, that it reads
 }
@@ -118,6 +121,14 @@ type PartitionKey struct {
 	Types    []types.Type
 }
 
+// References lists the objects that the key, which may be nil, needs.
+func (k *PartitionKey) References() (oids []types.OID) {
+	for i := 0; k != nil && i < len(k.Parts); i++ {
+		oids = append(oids, k.Parts[i].Objects...)
+	}
+	return oids
+}
+
 // ViewQuery is a view's query, with what its names meant when it was created.
 type ViewQuery struct {
 	SQL string
@@ -130,8 +141,10 @@ type ViewQuery struct {
 	// Types has the user-defined types that it names.
 	Types []ViewType `json:",omitempty"`
 	// Rows has the row types whose fields it reads, each under the OID of the type.
-	Rows  []ViewSource `json:",omitempty"`
-	Check CheckOption  `json:",omitempty"`
+	Rows []ViewSource `json:",omitempty"`
+	// Routines has the users' functions that it calls.
+	Routines []ViewRoutine `json:",omitempty"`
+	Check    CheckOption   `json:",omitempty"`
 }
 
 // CheckOption says which conditions a row that is written through a view must meet.
@@ -147,6 +160,12 @@ const (
 type ViewType struct {
 	Name string
 	Type types.Type
+}
+
+// ViewRoutine is a function that a view's query calls, under the name that it had.
+type ViewRoutine struct {
+	Name string
+	OID  types.OID
 }
 
 // ViewLiteral is a quoted literal in a view's query.
@@ -177,7 +196,7 @@ func (t *Table) StorageID() uint64 { return t.Storage }
 
 // References implements Object.
 func (t *Table) References() []types.OID {
-	oids := append([]types.OID{t.Parent, t.Server, t.OfType}, t.Inherits...)
+	oids := slices.Concat([]types.OID{t.Parent, t.Server, t.OfType}, t.Inherits, t.Key.References())
 	for i := range t.Columns {
 		if d := t.Columns[i].Default; d != nil {
 			oids = append(oids, d.Objects...)
@@ -192,6 +211,9 @@ func (t *Table) References() []types.OID {
 // References lists the objects that the query needs.
 func (q *ViewQuery) References() []types.OID {
 	oids := slices.Clone(q.Keys)
+	for _, routine := range q.Routines {
+		oids = append(oids, routine.OID)
+	}
 	for _, literal := range q.Literals {
 		if literal.Type.Is(types.Regclass) {
 			oids = append(oids, types.OID(literal.Value.Word))

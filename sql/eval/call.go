@@ -94,3 +94,13 @@ func (c Compiler) fit(e *expr.Expr) Evaluator {
 	codec := e.Type.Codec.(types.Modifiable)
 	return c.mapping(e, func(v vector.Value) (vector.Value, error) { return codec.Fit(v, e.Type.Mod, e.Explicit) })
 }
+
+// Function compiles an expression that reads only parameters. A result is valid until the next call.
+func Function(session builtin.Session, e *expr.Expr) func(params []vector.Value) (vector.Value, error) {
+	var current []vector.Value
+	compute := Env{Session: session, Params: &current}.Over(nil).Compile(e)
+	return func(params []vector.Value) (vector.Value, error) {
+		current = params
+		return compute.Value()
+	}
+}

@@ -62,7 +62,7 @@ func (e *Expr) Equal(o *Expr) bool {
 	if e == o || e == nil || o == nil {
 		return e == o
 	}
-	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func == o.Func && e.Plan == o.Plan &&
+	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func.Same(o.Func) && e.Plan == o.Plan &&
 		e.Type.Same(o.Type) && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Type.Fields, o.Type.Fields, func(a, b types.Field) bool { return a.Name == b.Name }) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal) && slices.EqualFunc(e.Inner, o.Inner, (*Expr).Equal)
@@ -116,6 +116,16 @@ func (e *Expr) Volatility() (v builtin.Volatility) {
 
 // Volatile reports whether e may differ between two evaluations for one row.
 func (e *Expr) Volatile() bool { return e.Volatility() == builtin.Volatile }
+
+// CallsRoutine reports whether e calls a user's function. It does not enter subplans.
+func (e *Expr) CallsRoutine() bool {
+	return e.Has(func(n *Expr) bool {
+		return n.Func != nil && n.Func.Routine != 0 || slices.ContainsFunc(n.Inner, (*Expr).CallsRoutine)
+	})
+}
+
+// NeedsSession reports whether only the session's own goroutine may compute e.
+func (e *Expr) NeedsSession() bool { return e.Volatile() || e.CallsRoutine() }
 
 // Fixed reports whether e has one value for a whole run of its plan.
 func (e *Expr) Fixed() bool { return e.fixed(false) }

@@ -119,7 +119,7 @@ func filters(node plan.Node) bool {
 
 // localOnly reports whether a tree can run away from the connection's goroutine.
 func localOnly(node plan.Node) bool {
-	return plan.Volatility(node) != builtin.Volatile && !plan.Any(node, func(node plan.Node) bool {
+	return plan.Volatility(node) != builtin.Volatile && !plan.AnyExpr(node, (*expr.Expr).CallsRoutine) && !plan.Any(node, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan, *plan.CTEScan, *plan.CopySource:
 			return true
@@ -132,7 +132,7 @@ func localOnly(node plan.Node) bool {
 
 // workerSafe reports whether a node's own expressions can be computed in a worker.
 func workerSafe(node plan.Node) bool {
-	return !slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile) &&
+	return !slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).NeedsSession) &&
 		!slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return !localOnly(s.Input) })
 }
 

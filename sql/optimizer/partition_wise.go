@@ -66,7 +66,7 @@ func (d division) part(i int) plan.Node {
 
 // repeatable reports whether a node's own expressions can be planned, and computed, once for each partition.
 func repeatable(node plan.Node) bool {
-	return !slices.ContainsFunc(plan.Exprs(node), func(e *expr.Expr) bool { return e.Volatile() || hasSubquery(e) })
+	return !slices.ContainsFunc(plan.Exprs(node), func(e *expr.Expr) bool { return e.NeedsSession() || hasSubquery(e) })
 }
 
 // coPartitioned finds divisions of two inputs that have the same bounds, and keys which the conditions equate.

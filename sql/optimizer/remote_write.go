@@ -140,7 +140,7 @@ func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Nod
 		return nil
 	}
 	scan, _ := locked.Input.(*plan.Scan)
-	if scan == nil {
+	if scan == nil || n.Target.Relation.Triggered && (scan.Relation.Triggered || n.Target.Relation.Captures()) {
 		return nil
 	}
 	assigns := func(table *plan.Relation, e *expr.Expr) bool {

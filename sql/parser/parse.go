@@ -5,6 +5,7 @@ package parser
 
 import (
 	"runtime"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -66,3 +67,17 @@ func Parse(text string) ([]Statement, error) {
 }
 
 func wellEncoded(text string) bool { return utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 }
+
+// Scan splits text into tokens, and leaves out the comments.
+func Scan(text string) ([]*pg_query.ScanToken, error) {
+	if !wellEncoded(text) {
+		return nil, types.CheckEncoding([]byte(text))
+	}
+	scan, err := pg_query.Scan(text)
+	if err != nil {
+		return nil, translate(err, text)
+	}
+	return slices.DeleteFunc(scan.Tokens, func(t *pg_query.ScanToken) bool {
+		return t.Token == pg_query.Token_SQL_COMMENT || t.Token == pg_query.Token_C_COMMENT
+	}), nil
+}

@@ -195,6 +195,8 @@ const (
 	FDWInvalidDataType                              Code = "HV004"
 	FDWInvalidOptionName                            Code = "HV00D"
 	FDWSchemaNotFound                               Code = "HV00Q"
+	TriggeredDataChangeViolation                    Code = "27000"
+	StackedDiagnosticsAccessedWithoutActiveHandler  Code = "0Z002"
 	PlpgsqlError                                    Code = "P0000"
 	RaiseException                                  Code = "P0001"
 	NoDataFound                                     Code = "P0002"

@@ -32,7 +32,7 @@ type Error struct {
 	// Position is the same place in characters. It is set last, by whoever has the text.
 	Position int
 
-	Schema, Table, Column, Constraint string
+	Schema, Table, Column, Constraint, DataType string
 	// Routine names PostgreSQL's source function, for the few errors that drivers tell apart by it.
 	Routine string
 }

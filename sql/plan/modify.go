@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -28,6 +29,11 @@ const (
 
 func (c Command) String() string { return [...]string{"INSERT", "UPDATE", "DELETE", "MERGE"}[c] }
 
+// Event returns the event of the triggers that the command fires. A Merge has none of its own.
+func (c Command) Event() catalog.Firing {
+	return [...]catalog.Firing{catalog.OnInsert, catalog.OnUpdate, catalog.OnDelete, 0}[c]
+}
+
 // Modify writes a table, and yields the rows that it wrote if Returns.
 //
 // At READ COMMITTED, a row that another transaction has just updated is locked and read again.
@@ -41,6 +47,8 @@ type Modify struct {
 	// Values has the new value of each column. That of a generated column is ignored.
 	Values  []*expr.Expr
 	Recheck *expr.Expr
+	// Assigned marks the columns that an Update's SET names.
+	Assigned []bool
 
 	Conflict *Conflict
 	// Actions are those of a Merge, whose Recheck is its join condition.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/partition"
@@ -20,6 +22,11 @@ type Relation struct {
 	Indexes  []*Index
 	// Outgoing and Incoming are the foreign keys that bind its rows, its ancestors' included.
 	Outgoing, Incoming []ForeignKey
+
+	// Triggers are in firing order, and Row is the type of the rows that they get. Triggered is set if it or a table below it has any.
+	Triggers  []*Trigger
+	Row       types.Type
+	Triggered bool
 
 	// ParentRelation is set for a partition, and PositionInParent is its number in the parent's Scheme.
 	ParentRelation   *Relation
@@ -90,4 +97,20 @@ func (r *Relation) Match(column *catalog.Column) int {
 // Within reports whether r is the given table, or a partition somewhere below it.
 func (r *Relation) Within(table types.OID) bool {
 	return r.OID == table || r.ParentRelation != nil && r.ParentRelation.Within(table)
+}
+
+// Trigger is a trigger of a Relation.
+type Trigger struct {
+	*catalog.Trigger
+	// Positions are those of the columns of UPDATE OF.
+	Positions []int
+	// Condition is WHEN, or nil. It reads the old row's columns and then the new row's, numbered from 1.
+	Condition *expr.Expr
+	// Deferral is what SET CONSTRAINTS sees of it.
+	Deferral *catalog.Constraint
+}
+
+// Captures reports whether a trigger of r has transition tables.
+func (r *Relation) Captures() bool {
+	return slices.ContainsFunc(r.Triggers, func(t *Trigger) bool { return t.OldTable != "" || t.NewTable != "" })
 }

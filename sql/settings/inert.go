@@ -18,7 +18,7 @@ func inertSettings() []Definition {
 	add(flag, "on", `enable_bitmapscan enable_gathermerge enable_incremental_sort enable_indexonlyscan enable_material
 		enable_memoize enable_parallel_append enable_parallel_hash enable_presorted_aggregate enable_tidscan
 		geqo jit_expressions jit_tuple_deforming parallel_leader_participation row_security
-		check_function_bodies escape_string_warning`)
+		 escape_string_warning`)
 	add(flag, "off", "jit jit_debugging_support jit_dump_bitcode jit_profiling_support")
 
 	cost, threshold := fraction(0, math.MaxFloat64).asText(nil), fraction(-1, math.MaxFloat64).asText(nil)

@@ -21,7 +21,9 @@ type Values struct {
 	SearchPath      []string
 	ApplicationName string
 	Identity
-	ClientMinMessages MessageLevel
+	ClientMinMessages   MessageLevel
+	CheckFunctionBodies bool
+	replicationRole     uint8
 
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout, DeadlockTimeout time.Duration
 
@@ -222,3 +224,6 @@ var customName = regexp.MustCompile(`^` + identifier + `(\.` + identifier + `)+$
 func errUnknown(name string) error {
 	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
 }
+
+// Replica reports whether session_replication_role is replica.
+func (v *Values) Replica() bool { return v.replicationRole == 1 }

@@ -11,6 +11,9 @@ var Unknown = define(Def{OID: 705, Name: "unknown", Kind: vector.Bytes, Category
 // Void is the result of a function that returns nothing. Its value is empty.
 var Void = define(Def{OID: 2278, Name: "void", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
 
+// Trigger is the declared result of a function that triggers call.
+var Trigger = define(Def{OID: 2279, Name: "trigger", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
+
 // The polymorphic types appear only in function signatures; the binder replaces them.
 var (
 	Any                = polymorphic(2276, "any")

@@ -96,6 +96,7 @@ func errorResponse(e *pgerr.Error) *pgproto3.ErrorResponse {
 		SchemaName:          printable(e.Schema),
 		TableName:           printable(e.Table),
 		ColumnName:          printable(e.Column),
+		DataTypeName:        printable(e.DataType),
 		ConstraintName:      printable(e.Constraint),
 		Routine:             printable(e.Routine),
 	}

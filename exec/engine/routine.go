@@ -1,0 +1,327 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/plpgsql"
+	"github.com/tributarydb/tributary/exec/routine"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// routineState is what a session knows of the routines that it runs.
+type routineState struct {
+	// calling is the plan that is running, apart from any that the innermost routine was called from.
+	calling runningPlan
+	frames  []routineFrame
+	idle    map[types.OID]*idleRoutine
+	// cursors counts those that have been given a name.
+	cursors int
+}
+
+type runningPlan struct {
+	plan     *compiled
+	snapshot *txn.Snapshot
+}
+
+// routineFrame is a call in progress.
+type routineFrame struct {
+	routine.Instance
+	caller runningPlan
+	// readOnly is set unless it is volatile. Its statements then see what its caller sees.
+	readOnly        bool
+	mayCommit       bool
+	subtransactions int
+}
+
+// idleRoutine keeps the instances of one definition of a routine between calls.
+type idleRoutine struct {
+	*catalog.Routine
+	instances []shapedInstance
+	// Its settings made generation out of outerGeneration, so its plans outlast a call.
+	outerGeneration, generation uint64
+}
+
+type shapedInstance struct {
+	routine.Instance
+	shape routine.Shape
+}
+
+const (
+	maxRoutineDepth  = 2000
+	maxIdleInstances = 32
+)
+
+func (s *Session) frame() *routineFrame { return &s.routines.frames[len(s.routines.frames)-1] }
+
+func (s *Session) instantiate(shape routine.Shape) (routine.Instance, error) {
+	if shape.Language == catalog.LanguageSQL {
+		return routine.NewSQL(s, shape)
+	}
+	return plpgsql.Compile(s, shape)
+}
+
+// CompileRoutine implements ddl.Session.
+func (s *Session) CompileRoutine(shape routine.Shape) error {
+	_, err := s.instantiate(shape)
+	return err
+}
+
+// CallRoutine implements builtin.Routines.
+func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.Value, set *[]vector.Value) (vector.Value, error) {
+	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, routine.Call{Args: args, Set: set}, false)
+}
+
+// FireTrigger implements exec.Host.
+func (s *Session) FireTrigger(call *routine.TriggerCall) (vector.Value, error) {
+	return s.invoke(call.Function, routine.Shape{Returns: call.Table.Row, Trigger: call.Trigger.Trigger}, routine.Call{Trigger: call}, false)
+}
+
+// FireTruncate implements ddl.Session.
+func (s *Session) FireTruncate(oid types.OID, timing catalog.Firing) error {
+	table, err := s.relations().Relation(oid)
+	if err != nil {
+		return err
+	}
+	for _, trigger := range table.Triggers {
+		if err == nil && trigger.Firing.Includes(timing|catalog.OnTruncate) && trigger.Fires(s.values.Replica()) {
+			fires := vector.BoolValue(true)
+			if trigger.Condition != nil {
+				fires, err = s.Evaluate(trigger.Condition)
+			}
+			if fires.True() {
+				_, err = s.FireTrigger(&routine.TriggerCall{Trigger: trigger, Table: table, Event: catalog.OnTruncate, Old: vector.Null, New: vector.Null})
+			}
+		}
+	}
+	return err
+}
+
+func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, mayCommit bool) (_ vector.Value, err error) {
+	switch shape.Routine = catalog.Get[*catalog.Routine](s.relations().Catalog, oid); {
+	case shape.Routine == nil:
+		return vector.Null, pgerr.New(pgerr.UndefinedFunction, "function with OID %d does not exist", oid)
+	case shape.Result.Is(types.Trigger) && call.Trigger == nil:
+		return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
+	case shape.Strict && slices.ContainsFunc(call.Args, func(v vector.Value) bool { return v.Null }):
+		return vector.Null, nil
+	}
+	idle := s.routines.idle[oid]
+	if idle == nil || idle.Routine != shape.Routine {
+		if idle = (&idleRoutine{Routine: shape.Routine}); s.routines.idle == nil || len(s.routines.idle) > 4*maxCachedStatements {
+			s.routines.idle = map[types.OID]*idleRoutine{}
+		}
+		s.routines.idle[oid] = idle
+	}
+	if shape.Settings != nil {
+		restore, err := s.applySettings(idle)
+		defer restore()
+		if mayCommit = false; err != nil {
+			return vector.Null, err
+		}
+	}
+	instance := idle.take(shape)
+	if instance == nil {
+		if instance, err = s.instantiate(shape); err != nil {
+			return vector.Null, err
+		}
+	}
+	result, err := s.runInstance(routineFrame{
+		Instance: instance, readOnly: shape.Volatility != 'v', mayCommit: mayCommit && shape.Language != catalog.LanguageSQL && !shape.SecurityDefiner,
+	}, call)
+	if idle.instances = append(idle.instances, shapedInstance{instance, shape}); len(idle.instances) > maxIdleInstances {
+		idle.instances = slices.Delete(idle.instances, 0, 1)
+	}
+	return result, err
+}
+
+func (idle *idleRoutine) take(shape routine.Shape) routine.Instance {
+	for i, kept := range slices.Backward(idle.instances) {
+		if kept.shape.Trigger == shape.Trigger && routine.SameType(kept.shape.Returns, shape.Returns) && slices.EqualFunc(kept.shape.Args, shape.Args, routine.SameType) {
+			if idle.instances = slices.Delete(idle.instances, i, i+1); kept.Current() {
+				return kept.Instance
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// applySettings puts a routine's SET clauses in force until restore is called.
+func (s *Session) applySettings(idle *idleRoutine) (restore func(), err error) {
+	before := s.configuration
+	for i := 0; i < len(idle.Settings) && err == nil; i++ {
+		name, value, _ := strings.Cut(idle.Settings[i], "=")
+		_, err = s.SetSetting(name, value, true)
+	}
+	if err == nil && (idle.generation == 0 || idle.outerGeneration != before.generation) {
+		idle.outerGeneration, idle.generation = before.generation, s.generation
+	} else if err == nil {
+		s.generation = idle.generation
+	}
+	own := s.configuration
+	return func() {
+		if s.configuration == own {
+			s.adopt(before)
+			return
+		}
+		for _, setting := range idle.Settings { // what it has SET for the session stays
+			name, _, _ := strings.Cut(setting, "=")
+			was, _ := before.lasting.Show(name)
+			if is, _ := s.lasting.Show(name); is == was {
+				_ = s.configure(name, true, func(v *settings.Values) (*settings.Values, error) { return v.Reset(name, before.values) }) // it has held that value
+			}
+		}
+	}, err
+}
+
+// runInstance keeps a routine's statements apart from the one that called it, whose events wait for its own end.
+func (s *Session) runInstance(frame routineFrame, call routine.Call) (vector.Value, error) {
+	r, tx := &s.routines, s.tx
+	if len(r.frames) >= maxRoutineDepth {
+		return vector.Null, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
+	} else if s.ctx.Err() != nil {
+		return vector.Null, context.Cause(s.ctx)
+	}
+	shared, waiting, firing := tx.shared, tx.events.immediate, tx.events.firing
+	if frame.caller = r.calling; !frame.readOnly {
+		r.calling = runningPlan{}
+	}
+	r.frames, tx.shared, tx.events.immediate, tx.events.firing = append(r.frames, frame), true, nil, false
+	defer func() {
+		r.frames, r.calling = r.frames[:len(r.frames)-1], frame.caller
+		s.tx.shared, tx.events.immediate, tx.events.firing = shared, waiting, firing
+	}()
+	return frame.Run(call)
+}
+
+// mayCommit reports whether a CALL or a DO that starts now may end the transaction.
+func (s *Session) mayCommit() bool {
+	if len(s.routines.frames) == 0 {
+		return !s.tx.explicit && !s.tx.shared
+	}
+	return s.frame().mayCommit && s.frame().subtransactions == 0
+}
+
+// CallProcedure implements routine.Session.
+func (s *Session) CallProcedure(call *expr.Expr, params []vector.Value) (vector.Value, error) {
+	args, err := eval.Env{Session: s, Params: &params}.Over(nil).CompileList(call.Args).Values(nil)
+	if err != nil {
+		return vector.Null, err
+	}
+	if len(s.routines.frames) > 0 && s.frame().readOnly {
+		return vector.Null, errNotVolatile("CALL")
+	}
+	for i, p := range catalog.Get[*catalog.Routine](s.relations().Catalog, call.Func.Routine).Params {
+		if !p.IsInput() {
+			args[i] = vector.Null
+		}
+	}
+	return s.invoke(call.Func.Routine, routine.Shape{Args: expr.Types(call.Args), Returns: call.Type}, routine.Call{Args: args}, s.mayCommit())
+}
+
+func (s *Session) callCommand(stmt *pg.CallStmt, p *portal) error {
+	b := s.Binder()
+	b.Params = p.constants()
+	call, err := b.Procedure(stmt.Funccall)
+	if err != nil {
+		return err
+	}
+	columns := binder.OutputsOf(call)
+	row, err := s.CallProcedure(call, nil)
+	if p.result.Columns = columns; err == nil && columns != nil {
+		b := &vector.Batch{}
+		for _, column := range columns {
+			b.Cols = append(b.Cols, vector.New(column.Type.Kind))
+		}
+		b.AppendRow(routine.Fields(nil, call.Type, row)...)
+		p.store(b)
+	}
+	return err
+}
+
+func (s *Session) do(stmt *pg.DoStmt) error {
+	block, err := ddl.InlineBlock(stmt)
+	if err != nil {
+		return err
+	}
+	instance, err := s.instantiate(routine.Shape{Routine: block, Returns: types.Void})
+	if err == nil {
+		_, err = s.runInstance(routineFrame{Instance: instance, mayCommit: s.mayCommit()}, routine.Call{})
+	}
+	return err
+}
+
+// Version implements routine.Session.
+func (s *Session) Version() routine.Version {
+	return routine.Version{Relations: s.relations(), Settings: s.generation}
+}
+
+// Stack implements routine.Session.
+func (s *Session) Stack() string {
+	var lines []string
+	for _, frame := range slices.Backward(s.routines.frames) {
+		lines = append(lines, frame.Where())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Atomically implements routine.Session.
+func (s *Session) Atomically(work func() error) error {
+	position := s.tx.Savepoint()
+	s.frame().subtransactions++
+	err := work()
+	if s.frame().subtransactions--; err != nil {
+		s.closePortals(func(p *portal) bool { return !p.held && p.since >= position })
+		s.tx.RollbackTo(position)
+		s.tx.events.immediate = nil
+	}
+	return err
+}
+
+// EndTransaction implements routine.Session.
+func (s *Session) EndTransaction(commit, chain bool) (err error) {
+	switch frame := s.frame(); {
+	case !frame.mayCommit:
+		return pgerr.New(pgerr.InvalidTransactionTermination, "invalid transaction termination")
+	case frame.subtransactions > 0 && commit:
+		return pgerr.New(pgerr.InvalidTransactionTermination, "cannot commit while a subtransaction is active")
+	case frame.subtransactions > 0:
+		return pgerr.New(pgerr.InvalidTransactionTermination, "cannot roll back while a subtransaction is active")
+	}
+	for _, p := range s.portals {
+		if p.pinned && !p.held {
+			if err := p.readAhead(s.ctx); err != nil {
+				return err
+			}
+			p.held = true
+		}
+	}
+	was := s.values
+	if commit {
+		err = s.commit()
+	} else {
+		s.rollback()
+	}
+	if s.statementTime = datetime.FromTime(time.Now()); chain {
+		s.beginLike(was)
+	}
+	s.begin()
+	s.tx.explicit, s.tx.shared = false, true
+	return err
+}

@@ -1,0 +1,86 @@
+package plpgsql
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/exec/routine"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// triggerVariables are those that a trigger's function starts with.
+type triggerVariables struct {
+	old, new, operation *variable
+	// fixed are those that say which trigger it is, and fixedValues are theirs for the trigger last.
+	fixed       []*variable
+	fixedValues []vector.Value
+	last        *plan.Trigger
+	// tables are arrays of the old and the new transition rows.
+	tables [2]*variable
+}
+
+func (c *compiler) declareTrigger() {
+	if len(c.Params) > 0 {
+		c.fail(pgerr.New(pgerr.InvalidFunctionDefinition, "trigger functions cannot have declared arguments").
+			WithHint("The arguments of the trigger can be accessed through TG_NARGS and TG_ARGV instead."))
+	}
+	t := &triggerVariables{old: c.declare("old", types.Record), new: c.declare("new", types.Record), operation: c.declare("tg_op", types.Text)}
+	texts, _ := types.ArrayOf(types.Text)
+	rows, _ := types.ArrayOf(c.Returns)
+	t.fixed = []*variable{
+		c.declare("tg_name", types.Name), c.declare("tg_when", types.Text), c.declare("tg_level", types.Text), c.declare("tg_relid", types.OIDType),
+		c.declare("tg_relname", types.Name), c.declare("tg_table_name", types.Name), c.declare("tg_table_schema", types.Name),
+		c.declare("tg_nargs", types.Int4), c.declare("tg_argv", texts),
+	}
+	t.tables, c.trigger = [2]*variable{c.declare("", rows), c.declare("", rows)}, t
+}
+
+func fixedValues(call *routine.TriggerCall) []vector.Value {
+	text, arguments := vector.StringValue, vector.Null
+	if len(call.Args) > 0 {
+		array := types.Array{Dimensions: []types.Dimension{{Length: int32(len(call.Args))}}}
+		for _, arg := range call.Args {
+			array.Elements = append(array.Elements, text(arg))
+		}
+		arguments = array.Value()
+	}
+	return []vector.Value{
+		text(call.Name), text(call.Firing.Timing()), text(call.Firing.Level()), vector.IntValue(int64(call.Table.OID)),
+		text(call.Table.Name), text(call.Table.Name), text(call.Table.SchemaName), vector.IntValue(int64(len(call.Args))), arguments,
+	}
+}
+
+func (f *function) enterTrigger(call *routine.TriggerCall) {
+	t := f.trigger
+	if t.last != call.Trigger {
+		t.last, t.fixedValues = call.Trigger, fixedValues(call)
+	}
+	for i, v := range t.fixed {
+		f.values[v.index] = t.fixedValues[i]
+	}
+	f.values[t.old.index], f.values[t.new.index], f.values[t.operation.index] = call.Old, call.New, vector.StringValue(call.Event.Events()[0])
+	f.kinds[t.old.index], f.kinds[t.new.index] = f.Returns, f.Returns
+	if call.Transition != nil {
+		f.values[t.tables[0].index], f.values[t.tables[1].index] = call.Transition.Arrays()
+	}
+}
+
+// Table implements binder.Variables. The numbers are negative, so that no $n can reach them.
+func (f *function) Table(name string) (int, bool) {
+	if f.call.Trigger == nil {
+		return 0, false
+	}
+	i := slices.Index([]string{f.call.Trigger.OldTable, f.call.Trigger.NewTable}, name)
+	return -1 - i, i >= 0
+}
+
+func (f *function) transitionRows(n int) (binder.Variable, bool) {
+	if f.trigger == nil || n != -1 && n != -2 {
+		return binder.Variable{}, false
+	}
+	rows := f.trigger.tables[-1-n]
+	return binder.Variable{Index: rows.index, Type: rows.declared}, true
+}

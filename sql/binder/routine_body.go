@@ -1,0 +1,149 @@
+package binder
+
+import (
+	"slices"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Arguments are the Variables of a function written in SQL.
+type Arguments struct {
+	Routine *catalog.Routine
+	// Types are those of a call's arguments.
+	Types []types.Type
+}
+
+// Named implements Variables.
+func (a Arguments) Named(parts []string) (Variable, int) {
+	params := a.Routine.Arguments()
+	find := func(name string) int {
+		return slices.IndexFunc(params, func(p catalog.Parameter) bool { return p.IsInput() && p.Name == name && name != "" })
+	}
+	if len(parts) > 1 && parts[0] == a.Routine.Name && find(parts[1]) >= 0 {
+		return Variable{find(parts[1]), a.Types[find(parts[1])]}, 2
+	}
+	if i := find(parts[0]); i >= 0 && (len(parts) == 1 || a.Types[i].IsRow()) {
+		return Variable{i, a.Types[i]}, 1
+	}
+	return Variable{}, 0
+}
+
+// Numbered implements Variables.
+func (a Arguments) Numbered(n int) (Variable, bool) {
+	for i, p := range a.Routine.Arguments() {
+		if !p.IsInput() {
+			continue
+		}
+		if n--; n == 0 {
+			return Variable{i, a.Types[i]}, true
+		}
+	}
+	return Variable{}, false
+}
+
+// Table implements Variables.
+func (Arguments) Table(string) (int, bool) { return 0, false }
+
+// Precedence implements Variables.
+func (Arguments) Precedence() Precedence { return ColumnWins }
+
+// StandardPrefix makes a statement of a body that starts with RETURN or BEGIN ATOMIC.
+const StandardPrefix = "CREATE FUNCTION f() "
+
+// Body parses a routine written in SQL. A RETURN becomes a SELECT.
+func Body(r *catalog.Routine) ([]parser.Statement, error) {
+	if !r.Standard {
+		return parser.Parse(r.Body)
+	}
+	parsed, err := parser.Parse(StandardPrefix + r.Body)
+	if err != nil {
+		return nil, err
+	}
+	nodes := []*pg.Node{parsed[0].Node.GetCreateFunctionStmt().SqlBody}
+	if list := nodes[0].GetList(); list != nil {
+		nodes = list.Items[0].GetList().GetItems()
+	}
+	statements := make([]parser.Statement, len(nodes))
+	for i, node := range nodes {
+		if value := node.GetReturnStmt().GetReturnval(); value != nil {
+			node = &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: &pg.SelectStmt{Op: pg.SetOperation_SETOP_NONE, TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(value, -1)}}}}
+		}
+		statements[i].Node = node
+	}
+	return statements, nil
+}
+
+// Inline returns the body of the function that a call is of in place of the call, if it is one SQL expression
+// that computes the same. Otherwise it returns the call.
+func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
+	const maxInlined = 200
+	r := catalog.Get[*catalog.Routine](b.Resolver.Catalog, call.Func.Routine)
+	if r == nil || r.Language != catalog.LanguageSQL || r.ReturnsSet || r.SecurityDefiner || r.Settings != nil || len(r.Outputs()) > 0 ||
+		call.Type.IsRow() || call.Type.Is(types.Void) || slices.Contains(b.inlining, r.OID) || b.inlined >= maxInlined {
+		return call
+	}
+	statements, err := Body(r)
+	if err != nil || len(statements) != 1 {
+		return call
+	}
+	inner := &Binder{Resolver: b.Resolver, Relations: b.Relations, Format: b.Format, Added: b.Added, inlining: append(slices.Clip(b.inlining), r.OID), inlined: b.inlined + 1}
+	inner.Params.Variables = Arguments{r, expr.Types(call.Args)}
+	body := inner.Simple(statements[0].Node)
+	if b.inlined = inner.inlined; body == nil || inner.Fleeting || !castable(body.Type, call.Type, builtin.Assignment) {
+		return call
+	}
+	if body, err = inner.coerce(body, call.Type, builtin.Assignment); err != nil || body.Volatility() > VolatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
+		return call
+	}
+	b.Called = append(b.Called, inner.Called...)
+	body = body.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op == expr.Param {
+			return call.Args[e.Index]
+		}
+		return nil
+	})
+	if !body.Type.Same(call.Type) {
+		return expr.New(expr.Relabel, call.Type, body)
+	}
+	return body
+}
+
+// substitutable reports whether a body may read a call's arguments in place of its parameters.
+func substitutable(body *expr.Expr, args []*expr.Expr, strict bool) bool {
+	uses, passesNull := make([]int, len(args)), true
+	body.Walk(func(e *expr.Expr) {
+		switch e.Op {
+		case expr.Param:
+			uses[e.Index]++
+		case expr.Const, expr.Relabel, expr.ViaText, expr.Fit, expr.Not, expr.Field:
+		default:
+			passesNull = passesNull && e.Op == expr.Call && !e.Func.CalledOnNull
+		}
+	})
+	for i, arg := range args {
+		const cheap = 10
+		size := 0
+		arg.Walk(func(*expr.Expr) { size++ })
+		if uses[i] == 0 && strict || arg.Volatile() || arg.HasOp(expr.Subject) || uses[i] > 1 && (size > cheap || arg.CallsRoutine() || arg.HasOp(expr.Subquery)) {
+			return false
+		}
+	}
+	return passesNull || !strict
+}
+
+// Inlined inlines the functions that a stored expression calls. As no setting may matter, their bodies
+// find names in their own schema, and then in public.
+func (rs *Relations) Inlined(e *expr.Expr) *expr.Expr {
+	if e = e.MapArgs(rs.Inlined); e.Op != expr.Call || e.Func.Routine == 0 || rs.Catalog.Object(e.Func.Routine) == nil {
+		return e
+	}
+	schema := rs.Catalog.Object(rs.Catalog.Object(e.Func.Routine).Head().Scope).Head()
+	names := catalog.Resolver{Catalog: rs.Catalog, Database: schema.Scope, SearchPath: []string{schema.Name, "public"}}
+	return (&Binder{Resolver: names, Format: &types.Format{}}).Inline(e)
+}

@@ -1,0 +1,207 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// RoutineKind is the kind of a Routine.
+type RoutineKind byte
+
+// The kinds, under PostgreSQL's letters.
+const (
+	Function  RoutineKind = 'f'
+	Procedure RoutineKind = 'p'
+	Aggregate RoutineKind = 'a'
+)
+
+// The languages that routines are written in.
+const (
+	LanguageSQL     = "sql"
+	LanguagePLpgSQL = "plpgsql"
+)
+
+// Routine is a user's function, procedure or aggregate. Those of one name differ in their Signature.
+type Routine struct {
+	Header
+	Kind     RoutineKind
+	Language string `json:",omitempty"`
+	Params   []Parameter
+	// Result is the type of the one output parameter, or record if there are several.
+	Result     types.Type
+	ReturnsSet bool   `json:",omitempty"`
+	Body       string `json:",omitempty"`
+	// Standard marks a Body that starts with RETURN or BEGIN ATOMIC. Needs has the objects that it names.
+	Standard bool        `json:",omitempty"`
+	Needs    []types.OID `json:",omitempty"`
+
+	// Volatility and Parallel are PostgreSQL's letters.
+	Volatility, Parallel               byte
+	Strict, SecurityDefiner, Leakproof bool `json:",omitempty"`
+	Cost, Rows                         float32
+	// Settings hold while it runs. Each is "name=value".
+	Settings []string `json:",omitempty"`
+
+	Steps *AggregateSteps `json:",omitempty"`
+}
+
+// AggregateSteps says how an aggregate is computed.
+type AggregateSteps struct {
+	State   types.Type
+	Initial *string `json:",omitempty"`
+	// Transition takes the state and a row to the next state. Final, if it has a name, takes the last to the result.
+	Transition, Final StepFunction
+}
+
+// StepFunction is a user's function, or else the built-in one of a name.
+type StepFunction struct {
+	OID  types.OID `json:",omitempty"`
+	Name string    `json:",omitempty"`
+}
+
+// Mode says which way a parameter passes its value.
+type Mode byte
+
+// The modes, under PostgreSQL's letters.
+const (
+	In          Mode = 'i'
+	Out         Mode = 'o'
+	InOut       Mode = 'b'
+	Variadic    Mode = 'v'
+	TableColumn Mode = 't'
+)
+
+// Parameter is a parameter of a routine.
+type Parameter struct {
+	Name    string `json:",omitempty"`
+	Type    types.Type
+	Mode    Mode
+	Default *Expression `json:",omitempty"`
+}
+
+// IsInput reports whether the caller gives it a value.
+func (p Parameter) IsInput() bool { return p.Mode != Out && p.Mode != TableColumn }
+
+// IsOutput reports whether it is a part of the result.
+func (p Parameter) IsOutput() bool { return p.Mode != In && p.Mode != Variadic }
+
+// Class implements Object.
+func (*Routine) Class() Class { return ClassRoutine }
+
+// References implements Object.
+func (r *Routine) References() []types.OID {
+	oids := slices.Clone(r.Needs)
+	for _, p := range r.Params {
+		if p.Default != nil {
+			oids = append(oids, p.Default.Objects...)
+		}
+	}
+	if r.Steps != nil {
+		oids = append(oids, r.Steps.Transition.OID, r.Steps.Final.OID)
+	}
+	return oids
+}
+
+// Arguments lists the parameters that a call has a place for. A procedure's call has one for its outputs too.
+func (r *Routine) Arguments() []Parameter {
+	return slices.DeleteFunc(slices.Clone(r.Params), func(p Parameter) bool { return !p.IsInput() && r.Kind != Procedure })
+}
+
+// Signature lists the types of the input parameters.
+func (r *Routine) Signature() (inputs []types.Type) {
+	for _, p := range r.Params {
+		if p.IsInput() {
+			inputs = append(inputs, p.Type)
+		}
+	}
+	return inputs
+}
+
+// Outputs lists the output parameters, as the columns of a result.
+func (r *Routine) Outputs() (fields []types.Field) {
+	for _, p := range r.Params {
+		if p.IsOutput() {
+			fields = append(fields, types.Field{Name: cmp.Or(p.Name, fmt.Sprint("column", len(fields)+1)), Type: p.Type})
+		}
+	}
+	return fields
+}
+
+// ReturnsOutputRow reports whether the result is a row of the output parameters.
+func (r *Routine) ReturnsOutputRow() bool {
+	n := len(r.Outputs())
+	return n > 1 || n == 1 && r.Kind == Procedure
+}
+
+// Polymorphic reports whether the types of its parameters depend on the call.
+func (r *Routine) Polymorphic() bool {
+	return slices.ContainsFunc(r.Signature(), types.Type.Polymorphic)
+}
+
+// uniqueName sorts the routines of one name together.
+func (r *Routine) uniqueName() string {
+	name := r.Name + "\x00"
+	for _, t := range r.Signature() {
+		name += fmt.Sprint(t.ID(), ",")
+	}
+	return name
+}
+
+// RoutinesIn lists the routines of a name in one schema.
+func (c *Catalog) RoutinesIn(schema types.OID, name string) (found []*Routine) {
+	it := c.names.Iterator()
+	for it.Seek(Name{schema, ClassRoutine.Namespace(), name}); !it.Done(); {
+		_, o, _ := it.Next()
+		r, ok := o.(*Routine)
+		if !ok || r.Scope != schema || r.Name != name {
+			break
+		}
+		found = append(found, r)
+	}
+	return found
+}
+
+// Routines lists the routines that a name may mean, in the order of the path. A temporary one must be named with its schema.
+func (r Resolver) Routines(name QualifiedName) (found []*Routine) {
+	for _, s := range r.schemasFor(name) {
+		if !s.BuiltIn() && (!s.Temporary || name.Schema != "") {
+			found = append(found, r.RoutinesIn(s.OID, name.Name)...)
+		}
+	}
+	return found
+}
+
+// RoutineName spells a routine's name, with its schema only if the path does not lead to it.
+func (r Resolver) RoutineName(routine *Routine) string {
+	for _, other := range r.Routines(QualifiedName{Name: routine.Name}) {
+		if other.OID == routine.OID {
+			return quote.QuoteIdent(routine.Name)
+		} else if other.uniqueName() == routine.uniqueName() {
+			break
+		}
+	}
+	return r.SQLName(routine)
+}
+
+// RoutineSignature spells a routine for a message, as in f(integer,text).
+func (r Resolver) RoutineSignature(routine *Routine) string {
+	var names []string
+	for _, t := range routine.Signature() {
+		names = append(names, t.String())
+	}
+	return r.RoutineName(routine) + "(" + strings.Join(names, ",") + ")"
+}
+
+func (m typeMap) routine(r Routine) *Routine {
+	r.Params = mapEach(r.Params, func(p *Parameter) { p.Type, p.Default = m(p.Type), m.expression(p.Default) })
+	if r.Result = m(r.Result); r.Steps != nil {
+		steps := *r.Steps
+		steps.State, r.Steps = m(steps.State), &steps
+	}
+	return &r
+}

@@ -151,7 +151,7 @@ func (c *command) rebind(oid types.OID) error {
 			if err != nil {
 				return nil, err
 			}
-			return binder.Store(e), cmp.Or(a.requireDetachable(e, "index expression"), checkOperatorClass(e.Type, nil, "btree"))
+			return binder.Store(e), cmp.Or(c.requireDetachable(e, "index expression"), checkOperatorClass(e.Type, nil, "btree"))
 		})
 		c.Put(&index)
 		return err

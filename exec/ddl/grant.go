@@ -94,6 +94,8 @@ func (c *command) lockGuarded(kind pg.ObjectType, node *pg.Node) (catalog.Object
 	switch name := node.GetString_().GetSval(); {
 	case node.GetRangeVar() != nil:
 		return c.lockFound(mode, true, func() (catalog.Object, error) { return c.findRelation(binder.TableName(node.GetRangeVar())) })
+	case namesRoutine(kind):
+		return c.lockRoutine(kind, node.GetObjectWithArgs(), mode)
 	case kind == pg.ObjectType_OBJECT_DATABASE:
 		return lockNamed[*catalog.Database](c, 0, name, mode, errNoDatabase(name))
 	case kind == pg.ObjectType_OBJECT_SCHEMA:

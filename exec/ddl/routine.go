@@ -23,8 +23,6 @@ func errFunction(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidFunctionDefinition, format, args...)
 }
 
-var routineKinds = map[catalog.RoutineKind]string{catalog.Function: "function", catalog.Procedure: "procedure", catalog.Aggregate: "aggregate"}
-
 func createRoutineTag(stmt *pg.CreateFunctionStmt) string {
 	if stmt.IsProcedure {
 		return "CREATE PROCEDURE"
@@ -79,7 +77,7 @@ func (c *command) addParameter(r *catalog.Routine, def *pg.FunctionParameter) (e
 	case len(earlier) == maxParameters && passed:
 		return pgerr.New(pgerr.TooManyArguments, "functions cannot have more than %d arguments", maxParameters)
 	case def.ArgType.Setof:
-		return errFunction("%ss cannot accept set arguments", routineKinds[r.Kind])
+		return errFunction("%ss cannot accept set arguments", r.Kind)
 	case passed && len(earlier) > 0 && earlier[len(earlier)-1].Mode == catalog.Variadic && !p.IsInput():
 		return errFunction("VARIADIC parameter must be the last parameter")
 	case passed && len(earlier) > 0 && earlier[len(earlier)-1].Mode == catalog.Variadic:
@@ -249,7 +247,9 @@ func (c *command) readAttribute(r *catalog.Routine, option *pg.DefElem) (err err
 	case "security":
 		r.SecurityDefiner = flag
 	case "leakproof":
-		r.Leakproof = flag
+		if r.Leakproof = flag; flag && !c.Names().IsSuperuser() {
+			return errDenied("only superuser can define a leakproof function")
+		}
 	case "parallel":
 		if r.Parallel = word[0]; !slices.Contains([]string{"safe", "restricted", "unsafe"}, word) {
 			return errSyntax(`parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
@@ -307,7 +307,7 @@ func (c *command) putRoutine(r *catalog.Routine, replace bool) error {
 			return err
 		}
 		if refusal := checkRedefinition(old, r); refusal != nil {
-			return refusal.WithHint("Use DROP %s %s first.", strings.ToUpper(routineKinds[old.Kind]), c.Names().RoutineSignature(old))
+			return refusal.WithHint("Use DROP %s %s first.", strings.ToUpper(old.Kind.String()), c.Names().RoutineSignature(old))
 		}
 		r.Header = old.Header
 	}

@@ -126,18 +126,28 @@ func (c *command) moveRoutine(said pg.ObjectType, node *pg.Node, schemaName, nam
 
 // createAggregate runs CREATE AGGREGATE. The options for moving and partial aggregation only make one faster, and are not kept.
 func (c *command) createAggregate(stmt *pg.DefineStmt) error {
-	if stmt.Oldstyle || stmt.Args[1].GetInteger().GetIval() >= 0 {
-		return pgerr.Unsupported("an ordered-set aggregate, or one with BASETYPE,")
-	}
-	r, err := c.newRoutine(catalog.Aggregate, stmt.Defnames, stmt.Args[0].GetList().GetItems())
-	if err != nil {
-		return err
-	}
+
 	options := map[string]*pg.Node{}
 	for _, node := range stmt.Definition {
 		options[strings.TrimSuffix(node.GetDefElem().Defname, "1")] = cmp.Or(node.GetDefElem().Arg, &pg.Node{})
 	}
+	var parameters []*pg.Node
+	switch base := options["basetype"]; {
+	case !stmt.Oldstyle && stmt.Args[1].GetInteger().GetIval() >= 0:
+		return pgerr.Unsupported("an ordered-set aggregate")
+	case !stmt.Oldstyle:
+		parameters = stmt.Args[0].GetList().GetItems()
+	case base == nil:
+		return errFunction("aggregate input type must be specified")
+	case base.GetTypeName() != nil:
+		parameters = []*pg.Node{{Node: &pg.Node_FunctionParameter{FunctionParameter: &pg.FunctionParameter{ArgType: base.GetTypeName()}}}}
+	case !strings.EqualFold(base.GetString_().GetSval(), "any"):
+		return pgerr.Unsupported("a quoted BASETYPE")
+	}
+	r, err := c.newRoutine(catalog.Aggregate, stmt.Defnames, parameters)
 	switch {
+	case err != nil:
+		return err
 	case options["stype"].GetTypeName() == nil:
 		return errFunction("aggregate stype must be specified")
 	case options["sfunc"].GetTypeName() == nil:

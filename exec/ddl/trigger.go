@@ -27,7 +27,7 @@ func (c *command) lockTriggerTable(name *pg.RangeVar, mode txn.Mode) (*catalog.T
 }
 
 func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
-	table, err := c.lockTriggerTable(stmt.Relation, txn.ShareRowExclusive)
+	table, err := c.needing(catalog.MakeTrigger).lockTriggerTable(stmt.Relation, txn.ShareRowExclusive)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 		}
 		t.From = from.OID
 	}
-	function, err := c.lockRoutine(pg.ObjectType_OBJECT_FUNCTION, &pg.ObjectWithArgs{Objname: stmt.Funcname}, txn.AccessShare)
+	function, err := c.needing(catalog.Execute).lockRoutine(pg.ObjectType_OBJECT_FUNCTION, &pg.ObjectWithArgs{Objname: stmt.Funcname}, txn.AccessShare)
 	if err != nil {
 		return err
 	} else if !function.(*catalog.Routine).Result.Is(types.Trigger) {
@@ -284,6 +284,11 @@ func (a *alteration) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd)
 		}
 	}
 	if cmd.Subtype == pg.AlterTableType_AT_EnableTrigAll || cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll { // PostgreSQL's foreign keys are triggers
+		if len(a.foreignKeysFrom(table.OID))+len(a.foreignKeysTo(table.OID)) == 0 && state == 'D' {
+			return nil
+		} else if state == 'D' && !a.Names().IsSuperuser() {
+			return errDenied(`permission denied: table "%s" has system triggers`, table.Name)
+		}
 		for _, member := range a.family(table.OID) {
 			if member.OID == table.OID || !a.only {
 				edit(a.command, member, func(t *catalog.Table) { t.KeysDisabled = state == 'D' })

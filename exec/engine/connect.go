@@ -79,6 +79,9 @@ func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
 			return err
 		}
 	}
+	if values.Replica() && !role.Superuser {
+		return errReplica
+	}
 	s.resetValues, s.activity = values, activity{application: values.ApplicationName, start: datetime.FromTime(time.Now())}
 	s.adopt(configuration{values: values, lasting: values})
 	return nil

@@ -31,7 +31,8 @@ type routineState struct {
 	frames  []routineFrame
 	idle    map[types.OID]*idleRoutine
 	// cursors counts those that have been given a name.
-	cursors int
+	cursors      int
+	triggerDepth int
 }
 
 type runningPlan struct {
@@ -89,8 +90,13 @@ func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.V
 
 // FireTrigger implements exec.Host.
 func (s *Session) FireTrigger(call *routine.TriggerCall) (vector.Value, error) {
+	s.routines.triggerDepth++
+	defer func() { s.routines.triggerDepth-- }()
 	return s.invoke(call.Function, routine.Shape{Returns: call.Table.Row, Trigger: call.Trigger.Trigger}, routine.Call{Trigger: call}, false)
 }
+
+// TriggerDepth implements syscat.Session.
+func (s *Session) TriggerDepth() int { return s.routines.triggerDepth }
 
 // FireTruncate implements ddl.Session.
 func (s *Session) FireTruncate(oid types.OID, timing catalog.Firing) error {
@@ -118,8 +124,13 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 		return vector.Null, pgerr.New(pgerr.UndefinedFunction, "function with OID %d does not exist", oid)
 	case shape.Result.Is(types.Trigger) && call.Trigger == nil:
 		return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
+	case s.role() != catalog.FirstRole && call.Trigger == nil && s.Names().Check(shape.Routine, catalog.Execute) != nil:
+		return vector.Null, catalog.ErrDenied(shape.Routine)
 	case shape.Strict && slices.ContainsFunc(call.Args, func(v vector.Value) bool { return v.Null }):
 		return vector.Null, nil
+	}
+	if shape.SecurityDefiner {
+		defer s.runAs(s.relations().Catalog.OwnerOf(shape.Routine))()
 	}
 	idle := s.routines.idle[oid]
 	if idle == nil || idle.Routine != shape.Routine {
@@ -269,7 +280,7 @@ func (s *Session) do(stmt *pg.DoStmt) error {
 
 // Version implements routine.Session.
 func (s *Session) Version() routine.Version {
-	return routine.Version{Relations: s.relations(), Settings: s.generation}
+	return routine.Version{Relations: s.relations(), Settings: s.generation, Role: s.role()}
 }
 
 // Stack implements routine.Session.

@@ -36,6 +36,9 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 	if err := cmp.Or(s.checkCharacteristics(next.values), s.engine.extensions.checkSettings(next.values)); err != nil {
 		return err
 	}
+	if next.values.Replica() && !s.values.Replica() && !s.Names().IsSuperuser() {
+		return errReplica
+	}
 	if !strings.HasPrefix(strings.ToLower(name), "transaction_") {
 		s.generations += 2
 		if next.generation = s.generations; !local {
@@ -241,3 +244,5 @@ func (s *Session) reportSettings() {
 		}
 	}
 }
+
+var errReplica = errDenied(`permission denied to set parameter "session_replication_role"`)

@@ -40,10 +40,11 @@ type Session interface {
 	Stack() string
 }
 
-// Version is a state of the catalog and the settings.
+// Version is a state of the catalog, the settings and the current user.
 type Version struct {
 	Relations *binder.Relations
 	Settings  uint64
+	Role      types.OID
 }
 
 // Consumer takes rows, which last until it returns.

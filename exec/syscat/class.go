@@ -117,6 +117,7 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 			row.Relchecks++
 		}
 	}
+	row.Relhastriggers = len(s.Triggers(t.OID)) > 0
 	// PostgreSQL enforces foreign keys by triggers, so psql looks for keys only where this is set.
 	for ; t != nil && !row.Relhastriggers; t = s.table(t.Parent) {
 		row.Relhastriggers = slices.ContainsFunc(catalog.Referrers[*catalog.Constraint](s.Catalog, t.OID), func(k *catalog.Constraint) bool { return k.Target != 0 })

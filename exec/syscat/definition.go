@@ -36,16 +36,16 @@ func init() {
 		}
 		return "", nil
 	})
-	for _, called := range []string{"pg_get_function_arguments", "pg_get_function_identity_arguments"} {
-		routineFunction(called, printArguments)
+	for called, defaults := range map[string]bool{"pg_get_function_arguments": true, "pg_get_function_identity_arguments": false} {
+		routineFunction(called, func(s deparse.Style, r *catalog.Routine) (string, error) { return s.Parameters(r, defaults) }, printArguments)
 	}
-	routineFunction("pg_get_function_result", printResult)
-	routineFunction("pg_get_functiondef", func(s deparse.Style, r routine) string {
+	routineFunction("pg_get_function_result", func(s deparse.Style, r *catalog.Routine) (string, error) { return s.Result(r), nil }, printResult)
+	routineFunction("pg_get_functiondef", deparse.Style.Routine, func(s deparse.Style, r routine) string {
 		return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\nAS $function$%s$function$\n",
 			quote.QuoteIdent(r.Name), printArguments(s, r), printResult(s, r), r.Name)
 	})
-	// No OID is that of a trigger, of extended statistics or of a function written in SQL.
-	constant(vector.Null, "pg_get_triggerdef(oid, bool?) text", "pg_get_function_sqlbody(oid) text", "pg_get_function_arg_default(oid, int4) text",
+	// No OID is that of extended statistics.
+	constant(vector.Null,
 		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_replica_identity_index(regclass) regclass")
 }
 
@@ -90,6 +90,10 @@ func printTree(c call) (string, error) {
 	style := styleOf(c, c.flag())
 	table := func(id oid) *catalog.Table { return catalog.Get[*catalog.Table](style.Names.Catalog, id) }
 	switch o := style.Names.Object(holder).(type) {
+	case *catalog.Routine:
+		return style.Expressions(nil, defaultsOf(o)...)
+	case *catalog.Trigger:
+		return style.When(o)
 	case *catalog.Constraint:
 		return style.Expressions(table(o.Scope), o.Check)
 	case *catalog.Index:
@@ -200,8 +204,12 @@ func printRule(c call) (string, error) {
 	return fmt.Sprintf("CREATE RULE \"_RETURN\" AS\n    ON SELECT TO %s DO INSTEAD %s", c.Names().SQLName(view), query), err
 }
 
-func routineFunction(called string, spell func(deparse.Style, routine) string) {
+func routineFunction(called string, spellOwn func(deparse.Style, *catalog.Routine) (string, error), spell func(deparse.Style, routine) string) {
 	function(called+"(oid) text", func(c call) (vector.Value, error) {
+		if r := object[*catalog.Routine](c); r != nil {
+			text, err := spellOwn(styleOf(c, false), r)
+			return vector.Value{Bytes: []byte(text), Null: text == "" && called == "pg_get_function_result"}, err
+		}
 		if r, found := routineAt(c.oid(0)); found && isNamed(r) {
 			return vector.StringValue(spell(styleOf(c, false), r)), nil
 		}

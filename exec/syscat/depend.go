@@ -36,6 +36,7 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassRole: pgAuthID, catalog.ClassDatabase: pgDatabase, catalog.ClassSchema: pgNamespace, catalog.ClassTable: pgClass, catalog.ClassIndex: pgClass,
 	catalog.ClassSequence: pgClass, catalog.ClassConstraint: pgConstraint, catalog.ClassExtension: pgExtension,
 	catalog.ClassServer: pgForeignServer, catalog.ClassUserMapping: pgUserMapping, catalog.ClassType: pgType,
+	catalog.ClassRoutine: pgProc, catalog.ClassTrigger: pgTrigger,
 }
 
 func addressOf(o catalog.Object) address {
@@ -102,6 +103,10 @@ func dependRows(s *snapshot) []dependRow {
 			d.ofSequence(o)
 		case *catalog.Type:
 			d.ofType(o)
+		case *catalog.Routine:
+			d.ofRoutine(o)
+		case *catalog.Trigger:
+			d.ofTrigger(o)
 		case *catalog.Extension:
 			d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
 		case *catalog.Server:
@@ -120,7 +125,7 @@ func (d *dependencies) ofTable(t *catalog.Table) {
 		d.onObjects(rowType, dependsNormally, t.Scope)
 	} else {
 		d.add(rowType, self, dependsInternally)
-		d.onObjects(self, dependsNormally, append([]oid{t.Scope, t.Server}, t.Inherits...)...)
+		d.onObjects(self, dependsNormally, slices.Concat([]oid{t.Scope, t.Server}, t.Inherits, t.Key.References())...)
 		d.onObjects(self, dependsAsPart, t.Parent)
 	}
 	if of := d.table(t.OfType); of != nil {

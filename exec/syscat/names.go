@@ -45,7 +45,7 @@ func init() {
 		constant(vector.Null, "pg_"+kind+"_is_visible(oid) bool")
 	}
 	// These are all in pg_catalog, which is always searched.
-	for kind, reg := range map[string]types.Type{"function": types.Regproc, "operator": types.Regoper, "collation": types.Regcollation} {
+	for kind, reg := range map[string]types.Type{"operator": types.Regoper, "collation": types.Regcollation} {
 		function("pg_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
 			_, found := ObjectName(c, reg, c.oid(0))
 			return trueOrNull(found), nil
@@ -84,6 +84,9 @@ func ObjectName(s Session, reg types.Type, id types.OID) (string, bool) {
 			return quote.QuoteIdent(string(collations[i].Collname)), true
 		}
 	default:
+		if r := catalog.Get[*catalog.Routine](names.Catalog, id); r != nil {
+			return userRoutineName(styleOf(s, false), reg, r), true
+		}
 		if r, found := routineAt(id); found {
 			return routineName(reg, r)
 		}
@@ -185,7 +188,12 @@ func readRoutine(s Session, reg types.Type, text string) (oid, error) {
 		missing = pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", text)
 		ambiguous = pgerr.New(pgerr.AmbiguousFunction, "more than one operator named %s", text)
 	}
+	own := readUserRoutine(s, reg, text)
 	switch found := routinesCalled()[called]; {
+	case len(own) > 1 && !bracketed:
+		return 0, ambiguous
+	case len(own) > 0:
+		return own[0].OID, nil
 	case hasArguments(reg) && !bracketed:
 		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
 	case len(found) == 0 || (found[0].Op == called) != isOperatorReg(reg) || bracketed && !hasArguments(reg):

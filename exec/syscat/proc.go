@@ -10,16 +10,22 @@ import (
 )
 
 func init() {
-	define(pgProc, "pg_proc", func(*snapshot) []procRow { return routineRows(isNamed, procRowOf) })
+	define(pgProc, "pg_proc", func(s *snapshot) []procRow {
+		return append(routineRows(isNamed, procRowOf), convert(every[*catalog.Routine](s), s.userProcRow)...)
+	})
 	define(2617, "pg_operator", func(*snapshot) []operatorRow { return routineRows(isOperator, operatorRowOf) })
 	define(2605, "pg_cast", func(*snapshot) []castRow {
 		return routineRows(func(r routine) bool { return r.Cast != builtin.NotACast }, castRowOf)
 	})
-	define(2600, "pg_aggregate", func(*snapshot) []aggregateRow {
-		return routineRows(func(r routine) bool { return r.Aggregate != nil }, aggregateRowOf)
+	define(2600, "pg_aggregate", func(s *snapshot) []aggregateRow {
+		return append(routineRows(func(r routine) bool { return r.Aggregate != nil }, aggregateRowOf), userAggregateRows(s)...)
 	})
 	define(2612, "pg_language", func(*snapshot) []languageRow {
-		return []languageRow{{OID: internalLanguage, Lanname: "internal", Lanowner: superuser}}
+		return []languageRow{
+			{OID: internalLanguage, Lanname: "internal", Lanowner: superuser},
+			{OID: sqlLanguage, Lanname: "sql", Lanowner: superuser, Lanpltrusted: true},
+			{OID: plpgsqlLanguage, Lanname: "plpgsql", Lanowner: superuser, Lanispl: true, Lanpltrusted: true},
+		}
 	})
 }
 
@@ -227,7 +233,7 @@ type aggregateRow struct {
 	Aggtransspace                                                    int32
 	Aggmtranstype                                                    oid
 	Aggmtransspace                                                   int32
-	Agginitval, Aggminitval                                          optional
+	Agginitval, Aggminitval                                          *string
 }
 
 func aggregateRowOf(r routine) aggregateRow {

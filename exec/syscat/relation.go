@@ -3,6 +3,7 @@ package syscat
 import (
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -55,6 +56,7 @@ type (
 	regtype     uint32
 	timestamptz int64
 	aclitem     string
+	bytea       string
 	int2vector  []int16
 	oidvector   []oid
 	// For these, "" is NULL.
@@ -70,6 +72,7 @@ var sqlTypes = map[reflect.Type]types.Type{
 	reflect.TypeFor[xid](): types.XID, reflect.TypeFor[regproc](): types.Regproc, reflect.TypeFor[regtype](): types.Regtype,
 	reflect.TypeFor[timestamptz](): types.Timestamptz, reflect.TypeFor[aclitem](): types.ACLItem,
 	reflect.TypeFor[int2vector](): types.Int2Vector, reflect.TypeFor[oidvector](): types.OIDVector,
+	reflect.TypeFor[bytea]():    types.Bytea,
 	reflect.TypeFor[optional](): types.Text, reflect.TypeFor[nodeTree](): types.NodeTree, reflect.TypeFor[inet](): types.Inet,
 }
 
@@ -98,7 +101,7 @@ func sqlValue(v reflect.Value, session Session) vector.Value {
 	case reflect.Float32:
 		return vector.FloatValue(v.Float())
 	case reflect.String:
-		return vector.Value{Bytes: vector.ViewString(v.String()), Null: v.Len() == 0 && v.Type() != reflect.TypeFor[string]() && v.Type() != reflect.TypeFor[name]()}
+		return vector.Value{Bytes: vector.ViewString(v.String()), Null: v.Len() == 0 && !slices.Contains([]string{"string", "name", "bytea"}, v.Type().Name())}
 	}
 	switch isVector := v.Kind() == reflect.Slice && v.Type().Name() != ""; {
 	case v.IsNil() && !isVector:

@@ -18,6 +18,8 @@ type Session interface {
 	builtin.Session
 	Names() catalog.Resolver
 	Binder() *binder.Binder
+	// TriggerDepth counts the triggers that are running.
+	TriggerDepth() int
 
 	// SettingValues returns the settings as they are, as RESET would make them, and as the server has them.
 	SettingValues() (current, reset, server *settings.Values)

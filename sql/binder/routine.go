@@ -45,7 +45,8 @@ func (b *Binder) routines(name catalog.QualifiedName) (found []*catalog.Routine)
 	return found
 }
 
-func elementOf(variadic types.Type) types.Type {
+// VariadicElement is the type of each argument that a VARIADIC parameter takes.
+func VariadicElement(variadic types.Type) types.Type {
 	switch {
 	case variadic.Is(types.AnyArray):
 		return types.AnyElement
@@ -70,7 +71,7 @@ func fit(r *catalog.Routine, count int, names []string, spread bool) (c *candida
 		}
 		switch last := len(params) - 1; {
 		case variadic && place >= last:
-			c.places, c.packs, wanted = append(c.places, last), true, append(wanted, elementOf(params[last].Type))
+			c.places, c.packs, wanted = append(c.places, last), true, append(wanted, VariadicElement(params[last].Type))
 		case place > last:
 			return nil, nil
 		default:
@@ -124,6 +125,14 @@ func (b *Binder) routineCall(name catalog.QualifiedName, routines []*catalog.Rou
 	}
 	if b.view != nil && b.view.recording {
 		b.view.routines = append(b.view.routines, catalog.ViewRoutine{Name: name.String(), OID: c.OID})
+	}
+	if b.view == nil || b.view.recording {
+		if err := b.Resolver.CheckSchemaOf(name); err != nil {
+			return nil, nil, err
+		}
+	}
+	if c.Kind == catalog.Aggregate {
+		b.need(b.Resolver.Role, c.OID, catalog.Execute)
 	}
 	b.Called = append(b.Called, c.OID)
 	call, err := b.applyRoutine(c, chosen[0], args)
@@ -216,6 +225,8 @@ func (b *Binder) userCall(n *pg.FuncCall, name catalog.QualifiedName, routines [
 	switch {
 	case call == nil || err != nil:
 		return nil, err
+	case r.Kind == catalog.Procedure && len(r.Signature()) < len(r.Params): // only CALL has a place for an output
+		return nil, nil
 	case r.Kind == catalog.Procedure:
 		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), args)).WithHint("To call a procedure, use CALL.")
 	case b.inlines:

@@ -89,7 +89,7 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 		return call
 	}
 	statements, err := Body(r)
-	if err != nil || len(statements) != 1 {
+	if err != nil || len(statements) != 1 || b.Resolver.Check(r, catalog.Execute) != nil {
 		return call
 	}
 	inner := &Binder{Resolver: b.Resolver, Relations: b.Relations, Format: b.Format, Added: b.Added, inlining: append(slices.Clip(b.inlining), r.OID), inlined: b.inlined + 1}

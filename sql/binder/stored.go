@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -106,7 +107,7 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := tableScope(table)
+	s := tableScope(cmp.Or(table, &catalog.Table{}))
 	b := &Binder{Format: &types.Format{}, stored: s.sources[0], storedTypes: stored.Types}
 	return b.expr(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val, s)
 }

@@ -93,7 +93,7 @@ func (b *Binder) hasInsteadTrigger(view *catalog.Table, command plan.Command) bo
 
 // writtenByTriggers makes the view itself the table that a statement writes.
 func (b *Binder) writtenByTriggers(view *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, command plan.Command) (_ *written, err error) {
-	w := &written{command: command}
+	w := &written{command: command, role: b.checkedRole()}
 	if w.own, err = b.use(view, Writes); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,8 @@ func Guard(o Object) (kind ACLKind, word string) {
 		return OnWrapper, "foreign-data wrapper"
 	case *Type:
 		return OnType, "type"
+	case *Routine:
+		return OnRoutine, o.Kind.String()
 	case *Index:
 		return 0, "index"
 	}

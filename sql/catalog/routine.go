@@ -20,6 +20,10 @@ const (
 	Aggregate RoutineKind = 'a'
 )
 
+func (k RoutineKind) String() string {
+	return map[RoutineKind]string{Function: "function", Procedure: "procedure", Aggregate: "aggregate"}[k]
+}
+
 // The languages that routines are written in.
 const (
 	LanguageSQL     = "sql"

@@ -52,6 +52,7 @@ func (p *printer) atom(e *expr.Expr) {
 			p.write("VALUE")
 		} else {
 			p.name(p.table.Columns[p.table.PositionOf(catalog.ColumnID(e.ID))].Name)
+			p.writeIf(p.rows, ".*")
 		}
 	case expr.Call:
 		p.call(e)
@@ -67,7 +68,11 @@ func (p *printer) atom(e *expr.Expr) {
 	case expr.Subscript, expr.Slice:
 		p.subscripts(e)
 	case expr.Field:
-		p.bracketed(e.Args[0].Op != expr.Field && e.Args[0].Op != expr.Subscript, func() { p.expr(e.Args[0]) })
+		if row := e.Args[0]; p.rows && row.Op == expr.Column {
+			p.write(p.table.Columns[row.ID-1].Name)
+		} else {
+			p.bracketed(row.Op != expr.Field && row.Op != expr.Subscript, func() { p.expr(row) })
+		}
 		p.write(".")
 		p.name(e.Args[0].Type.Fields[e.Index].Name)
 	default:
@@ -145,14 +150,22 @@ func isWord(text string) bool {
 }
 
 func (p *printer) functionName(f *builtin.Function) {
+	if r := catalog.Get[*catalog.Routine](p.Names.Catalog, f.Routine); r != nil {
+		p.write(p.Names.RoutineName(r))
+		return
+	}
 	p.writeIf(strings.HasPrefix(f.Name, "_pg_"), "information_schema.")
 	p.name(f.Name)
 }
 
 func (p *printer) arguments(f *builtin.Function, args []*expr.Expr) {
+	spreads := f.Spreads
+	if r := catalog.Get[*catalog.Routine](p.Names.Catalog, f.Routine); r != nil && len(args) > 0 {
+		spreads = r.Arguments()[len(args)-1].Mode == catalog.Variadic
+	}
 	for i, arg := range args {
 		p.writeIf(i > 0, ", ")
-		p.writeIf(f.Spreads && i == len(args)-1, "VARIADIC ")
+		p.writeIf(spreads && i == len(args)-1, "VARIADIC ")
 		p.expr(arg)
 	}
 }

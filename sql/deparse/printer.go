@@ -33,6 +33,8 @@ type printer struct {
 	trace *binder.Trace
 	// domain says that the table's one column is a domain's VALUE.
 	domain bool
+	// rows says that the table's columns are a trigger's OLD and NEW.
+	rows bool
 	// qualify puts each column's table before it. nested says that the query in hand is within another.
 	qualify, nested bool
 }

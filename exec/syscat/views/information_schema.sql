@@ -217,6 +217,16 @@ SELECT current_database() AS specific_catalog, nspname AS specific_schema, conca
 FROM pg_proc p JOIN pg_namespace s ON s.oid = pronamespace JOIN pg_language l ON l.oid = prolang
     JOIN information_schema._pg_types ON type_id = prorettype;
 
+CREATE VIEW parameters AS
+SELECT current_database() AS specific_catalog, nspname AS specific_schema, concat(proname, '_', p.oid)::name AS specific_name,
+    place::int AS ordinal_position,
+    CASE proargmodes[place] WHEN 'o' THEN 'OUT' WHEN 't' THEN 'OUT' WHEN 'b' THEN 'INOUT' ELSE 'IN' END::varchar AS parameter_mode,
+    nullif(proargnames[place], '')::name AS parameter_name, data_type, NULL::int AS character_maximum_length,
+    current_database() AS udt_catalog, udt_schema, udt_name, pg_get_function_arg_default(p.oid, place::int)::varchar AS parameter_default
+FROM pg_proc p JOIN pg_namespace s ON s.oid = pronamespace
+    CROSS JOIN unnest(coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY a (argument_type, place)
+    JOIN information_schema._pg_types ON type_id = argument_type;
+
 CREATE VIEW triggers AS
 SELECT current_database() AS trigger_catalog, nspname AS trigger_schema, tgname AS trigger_name, event::varchar AS event_manipulation,
     current_database() AS event_object_catalog, nspname AS event_object_schema, relname AS event_object_table,

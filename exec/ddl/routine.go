@@ -12,8 +12,10 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -186,9 +188,9 @@ func (c *command) readResult(r *catalog.Routine, name *pg.TypeName) (err error) 
 }
 
 func checkPseudoTypes(r *catalog.Routine) error {
-	compatible := func(t types.Type) bool { return t.Is(types.AnyCompatible) || t.Is(types.AnyCompatibleArray) }
+
 	for _, out := range append(r.Outputs(), types.Field{Type: r.Result}) {
-		if out.Type.Polymorphic() && !slices.ContainsFunc(r.Signature(), func(t types.Type) bool { return t.Polymorphic() && compatible(t) == compatible(out.Type) }) {
+		if out.Type.Polymorphic() && !binder.Deducible(out.Type, r.Signature()) {
 			return errFunction("cannot determine result data type").WithDetail("A result of type %s requires at least one input of its family.", out.Type)
 		}
 	}
@@ -311,10 +313,35 @@ func (c *command) putRoutine(r *catalog.Routine, replace bool) error {
 		}
 		r.Header = old.Header
 	}
-	if err == nil {
-		c.Put(r)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.redefine(r)
+}
+
+// redefine stores a routine. One that an index or a partition key computes must still be possible to inline.
+func (c *command) redefine(r *catalog.Routine) error {
+	c.Put(r)
+	return each(catalog.Referrers[catalog.Object](c.catalog(), r.OID), func(user catalog.Object) error {
+		oid := user.Head().OID
+		if index, ok := user.(*catalog.Index); ok {
+			oid = index.Table
+		} else if user.Class() != catalog.ClassTable {
+			return nil
+		}
+		table, err := c.Binder().Relations.Relation(oid)
+		if err != nil {
+			return err
+		}
+		keys := slices.Clone(table.KeyExprs)
+		for _, index := range table.Indexes {
+			keys = slices.Concat(keys, plan.KeyExprs(index.Keys), expr.Split(expr.And, index.Predicate))
+		}
+		if slices.ContainsFunc(keys, (*expr.Expr).CallsRoutine) {
+			return pgerr.Unsupported("a function that is not one SQL expression, in a key of table %s,", table.Name)
+		}
+		return nil
+	})
 }
 
 var errConcurrentChange = pgerr.New(pgerr.ObjectInUse, "routine was dropped concurrently")

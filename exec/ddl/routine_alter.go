@@ -94,10 +94,10 @@ func (c *command) alterRoutine(stmt *pg.AlterFunctionStmt) error {
 	if changed.Kind == catalog.Aggregate {
 		return errWrongType(`"%s" is an aggregate function`, changed.Name)
 	}
-	if err = c.readAttributes(&changed, stmt.Actions); err == nil {
-		c.Put(&changed)
+	if err = c.readAttributes(&changed, stmt.Actions); err != nil {
+		return err
 	}
-	return err
+	return c.redefine(&changed)
 }
 
 // moveRoutine gives a routine another schema or another name.

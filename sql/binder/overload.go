@@ -22,6 +22,7 @@ func match(f *builtin.Function, args []types.Type) (bindings, bool) {
 		return bound, false
 	}
 	var compatible []types.Type
+	subtype := types.Unknown // of an anycompatiblerange, which cannot be cast
 	for i, arg := range args {
 		want := declared(f, i)
 		wantsArray := want.Is(types.AnyArray) || want.Is(types.AnyCompatibleArray)
@@ -38,9 +39,20 @@ func match(f *builtin.Function, args []types.Type) (bindings, bool) {
 			return bound, false
 		case wantsArray:
 			arg = arg.Element()
+		case isAnyRange(want):
+			i := slices.IndexFunc(types.Ranges, arg.Is)
+			if i < 0 {
+				return bound, false
+			}
+			if arg = subtypeOf(types.Ranges[i]); want.Is(types.AnyCompatibleRange) {
+				if !unknown(subtype) && !subtype.Is(arg) {
+					return bound, false
+				}
+				subtype = arg
+			}
 		}
 		switch {
-		case want.Is(types.AnyCompatible) || want.Is(types.AnyCompatibleArray):
+		case isAnyCompatible(want):
 			compatible = append(compatible, arg)
 		case unknown(bound.element):
 			bound.element = arg.Plain()
@@ -56,7 +68,22 @@ func match(f *builtin.Function, args []types.Type) (bindings, bool) {
 	}
 	common, err := commonType("", compatible)
 	bound.compatible = common.Plain()
-	return bound, err == nil
+	return bound, err == nil && (unknown(subtype) || subtype.Is(common))
+}
+
+func isAnyRange(t types.Type) bool { return t.Is(types.AnyRange) || t.Is(types.AnyCompatibleRange) }
+
+func isAnyCompatible(t types.Type) bool {
+	return t.Is(types.AnyCompatible) || t.Is(types.AnyCompatibleArray) || t.Is(types.AnyCompatibleRange)
+}
+
+func subtypeOf(r types.Type) types.Type { return r.Codec.(types.RangeOf).Subtype }
+
+// Deducible reports whether arguments of some declared types tell what a polymorphic type stands for.
+func Deducible(t types.Type, from []types.Type) bool {
+	return slices.ContainsFunc(from, func(input types.Type) bool {
+		return input.Polymorphic() && isAnyCompatible(input) == isAnyCompatible(t) && (!isAnyRange(t) || isAnyRange(input))
+	})
 }
 
 // actual replaces a polymorphic type by what it stands for.
@@ -68,6 +95,15 @@ func (bound bindings) actual(t types.Type) (types.Type, error) {
 		return bound.compatible, nil
 	case t.Is(types.AnyCompatibleArray):
 		return arrayOf(bound.compatible)
+	case isAnyRange(t):
+		element := bound.element
+		if isAnyCompatible(t) {
+			element = bound.compatible
+		}
+		if i := slices.IndexFunc(types.Ranges, func(r types.Type) bool { return subtypeOf(r).Is(element) }); i >= 0 {
+			return types.Ranges[i], nil
+		}
+		return t, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type %s because input has type unknown", t)
 	case unknown(bound.element):
 		return t, pgerr.New(pgerr.DatatypeMismatch, "could not determine polymorphic type because input has type unknown")
 	case t.Is(types.AnyArray):

@@ -145,7 +145,7 @@ func countDomains(f *builtin.Function) int {
 
 // applyRoutine makes a call that has one argument for each parameter, in order.
 func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*expr.Expr) (*expr.Expr, error) {
-	params, args := c.Arguments(), slices.Clone(args)
+	params, args, written := c.Arguments(), slices.Clone(args), slices.Max(append([]int{-1}, c.places...))+1
 	for place, p := range params {
 		if slices.Contains(c.places, place) {
 			continue
@@ -165,6 +165,7 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 		return nil, err
 	}
 	call := expr.NewCall(b.functionFor(c.Routine), make([]*expr.Expr, len(params))...)
+	call.Func.Omitted = len(params) - written
 	for i, arg := range given.Args {
 		switch place := c.places[i]; {
 		case !c.packs || place < len(params)-1:
@@ -279,14 +280,15 @@ func (b *Binder) outputName(e *expr.Expr) string {
 }
 
 // storedCall is what a stored expression calls in place of a user's function. Its arguments are the function's
-// OID, name and volatility, a NULL of the result's type, and then the function's own.
+// OID, name, volatility and Omitted, a NULL of the result's type, and then the function's own.
 const storedCall = "$call"
 
 func spellStoredCall(p expr.Printer, call *expr.Expr) string {
 	f := call.Func
 	return fmt.Sprintf("%s(%s)", quote.QuoteIdent(storedCall), p.List(append([]*expr.Expr{
 		expr.NewConst(vector.StringValue(fmt.Sprint(f.Routine)), types.Unknown), expr.NewConst(vector.StringValue(f.Name), types.Unknown),
-		expr.NewConst(vector.IntValue(int64(f.Volatility)), types.Int4), expr.New(expr.Coalesce, call.Type, expr.NewNull(call.Type.Base())),
+		expr.NewConst(vector.IntValue(int64(f.Volatility)), types.Int4), expr.NewConst(vector.IntValue(int64(f.Omitted)), types.Int4),
+		expr.New(expr.Coalesce, call.Type, expr.NewNull(call.Type.Base())),
 	}, call.Args...), ", "))
 }
 
@@ -297,6 +299,6 @@ func (b *Binder) loadStoredCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	}
 	oid, err := strconv.ParseUint(args[0].Value.Text(), 10, 32)
 	f := builtin.UserFunction(types.OID(oid), args[1].Value.Text(), builtin.Volatility(args[2].Value.Word), false)
-	f.Args, f.Result = expr.Types(args[4:]), args[3].Type
-	return expr.NewCall(f, args[4:]...), err
+	f.Omitted, f.Result, f.Args = int(args[3].Value.Word), args[4].Type, expr.Types(args[5:])
+	return expr.NewCall(f, args[5:]...), err
 }

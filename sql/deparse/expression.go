@@ -163,7 +163,7 @@ func (p *printer) arguments(f *builtin.Function, args []*expr.Expr) {
 	if r := catalog.Get[*catalog.Routine](p.Names.Catalog, f.Routine); r != nil && len(args) > 0 {
 		spreads = r.Arguments()[len(args)-1].Mode == catalog.Variadic
 	}
-	for i, arg := range args {
+	for i, arg := range args[:len(args)-f.Omitted] {
 		p.writeIf(i > 0, ", ")
 		p.writeIf(spreads && i == len(args)-1, "VARIADIC ")
 		p.expr(arg)

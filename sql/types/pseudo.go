@@ -21,6 +21,8 @@ var (
 	AnyElement         = polymorphic(2283, "anyelement")
 	AnyNonArray        = polymorphic(2776, "anynonarray")
 	AnyEnum            = polymorphic(3500, "anyenum")
+	AnyRange           = polymorphic(3831, "anyrange")
+	AnyCompatibleRange = polymorphic(5080, "anycompatiblerange")
 	AnyCompatible      = polymorphic(5077, "anycompatible")
 	AnyCompatibleArray = polymorphic(5078, "anycompatiblearray")
 )

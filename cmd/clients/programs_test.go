@@ -69,7 +69,7 @@ func TestPsql(t *testing.T) {
 		"COPY 2\nDeltas\n", "public|book_id_seq|sequence|postgres", `"book_year_check" CHECK (year > 1400)`, "Partition key: RANGE (due)",
 		"public|book_pkey|index|postgres|book", "public|recent|view|postgres", "public|pg_database_owner", "postgres|postgres|UTF8",
 		"librarian|Create DB", "librarian=r/postgres", "librarian=w/postgres", "branch|postgres|postgres_fdw", "public|branch_book|branch",
-		"public|loan|postgres|partitioned table",
+		"public|loan|postgres|partitioned table", "public|age_of|integer|year integer|func",
 	} {
 		if !strings.Contains(output, want) {
 			t.Errorf("no %q in:\n%s", want, output)

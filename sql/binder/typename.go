@@ -29,6 +29,11 @@ func (b *Binder) typeName(node *pg.TypeName) (types.Type, error) {
 	if err != nil {
 		return types.Type{}, err
 	}
+	if b.Resolver.Catalog != nil && (b.view == nil || b.view.recording) {
+		if err := b.Resolver.CheckSchemaOf(name); err != nil {
+			return types.Type{}, err
+		}
+	}
 	t, found := b.userType(name)
 	if !found && builtin {
 		t, found = types.ByName(name.Name)

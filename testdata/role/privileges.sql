@@ -70,6 +70,10 @@ SET ROLE g_clerk;
 ----
 SET
 
+SELECT NULL::shop.staff;
+----
+ERROR 42501: permission denied for schema shop
+
 SELECT * FROM shop.names;
 ----
 ERROR 42501: permission denied for schema shop
@@ -290,6 +294,60 @@ RESET ROLE;
 ----
 RESET
 
+CREATE FUNCTION payroll() RETURNS text SECURITY DEFINER LANGUAGE sql AS 'SELECT current_user || sum(pay) FROM shop.staff';
+----
+CREATE FUNCTION
+
+CREATE FUNCTION escape() RETURNS text SECURITY DEFINER LANGUAGE sql AS $$ SELECT set_config('role', 'none', false) $$;
+----
+CREATE FUNCTION
+
+ALTER FUNCTION payroll OWNER TO g_owner;
+----
+ALTER FUNCTION
+
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA shop FROM PUBLIC;
+----
+REVOKE
+
+GRANT EXECUTE ON FUNCTION payroll, escape TO g_clerk;
+----
+GRANT
+
+SET ROLE g_clerk;
+----
+SET
+
+SELECT payroll(), current_user;
+----
+payroll:text|current_user:name
+g_owner1|g_clerk
+
+SELECT escape();
+----
+ERROR 42501: cannot set parameter "role" within security-definer function
+
+DROP FUNCTION payroll;
+----
+ERROR 42501: must be owner of function payroll
+
+SET ROLE g_team;
+----
+SET
+
+SELECT payroll();
+----
+ERROR 42501: permission denied for function payroll
+
+RESET ROLE;
+----
+RESET
+
+SELECT proname, proacl::text, has_function_privilege('g_team', oid, 'execute') FROM pg_proc WHERE proname = 'payroll';
+----
+proname:name|proacl:text|has_function_privilege:bool
+payroll|{g_owner=X/g_owner,g_clerk=X/g_owner}|f
+
 SELECT relname, relacl::text FROM pg_class WHERE relnamespace = 'shop'::regnamespace ORDER BY 1;
 ----
 relname:name|relacl:text
@@ -400,6 +458,7 @@ DROP ROLE
 
 DROP OWNED BY g_boss, g_team CASCADE;
 ----
+NOTICE 00000: drop cascades to function escape()
 DROP OWNED
 
 DROP ROLE g_boss, g_team;

@@ -30,6 +30,8 @@ type query struct {
 	bound   *expr.Expr
 	compute eval.Evaluator
 	version routine.Version
+	// integer is set if its meaning cannot change: it reads only variables of fixed types, with built-in operators.
+	integer integer
 
 	columns []plan.Output
 	row     types.Type
@@ -131,6 +133,9 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 	if q.bound, err = bind(b); err != nil {
 		return err
 	}
+	if q.integer = nil; q.bound != nil && q.relies == nil && b.Called == nil {
+		q.integer = q.integerOf(q.bound)
+	}
 	if q.compute = (eval.Env{Session: q.Session, Params: &q.values}).Over(nil).Compile(q.bound); !b.Fleeting {
 		q.version = now
 	}
@@ -201,6 +206,9 @@ func (q *query) value() (vector.Value, types.Type, error) {
 
 // as computes an expression as a value of one type.
 func (q *query) as(t types.Type) (vector.Value, error) {
+	if n, ok := q.asInteger(t); ok {
+		return vector.IntValue(n), nil
+	}
 	v, from, err := q.value()
 	if err != nil {
 		return v, err

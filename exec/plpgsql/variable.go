@@ -225,6 +225,10 @@ func (c *compiler) assignment() step {
 		c.assignmentSign()
 		value := c.expression(";")
 		return c.simple(func() error {
+			if n, ok := value.asInteger(t.declared); ok {
+				f.values[t.index] = vector.IntValue(n)
+				return nil
+			}
 			v, from, err := value.value()
 			if err != nil {
 				return err

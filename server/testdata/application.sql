@@ -118,3 +118,27 @@ REVOKE USAGE ON TYPE mood FROM PUBLIC;
 GRANT CREATE ON SCHEMA public TO keeper;
 ALTER DEFAULT PRIVILEGES FOR ROLE keeper IN SCHEMA shop GRANT SELECT ON SEQUENCES TO "Night Shift";
 ALTER DEFAULT PRIVILEGES FOR ROLE keeper REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC;
+
+-- Routines and triggers.
+CREATE SCHEMA logic;
+CREATE FUNCTION logic.slug(title text, separator text DEFAULT '-') RETURNS text LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+    AS $$SELECT replace(lower(title), ' ', separator)$$;
+COMMENT ON FUNCTION logic.slug IS 'A title as a part of a URL';
+CREATE TABLE logic.page (id int PRIMARY KEY, title text CHECK (logic.slug(title) <> ''), edits int DEFAULT 0);
+CREATE INDEX page_slug ON logic.page (logic.slug(title));
+CREATE FUNCTION logic.pages(VARIADIC ids int[]) RETURNS TABLE (id int, title text) LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 5
+    SET search_path = logic, pg_temp AS $$BEGIN RETURN QUERY SELECT p.id, p.title FROM page p WHERE p.id = ANY (ids); END$$;
+REVOKE ALL ON FUNCTION logic.pages FROM PUBLIC;
+CREATE PROCEDURE logic.forget(page logic.page, OUT gone boolean) LANGUAGE plpgsql AS $$BEGIN gone := true; END$$;
+CREATE AGGREGATE logic.slugs(text) (SFUNC = logic.slug, STYPE = text, INITCOND = 'a b');
+CREATE VIEW logic.link AS SELECT logic.slug(title, '_') AS path FROM logic.page;
+CREATE FUNCTION logic.count_edit() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN NEW.edits := OLD.edits + 1; RETURN NEW; END$$;
+CREATE TRIGGER edited BEFORE UPDATE OF title ON logic.page FOR EACH ROW WHEN (OLD.title <> NEW.title) EXECUTE FUNCTION logic.count_edit('a', 1);
+COMMENT ON TRIGGER edited ON logic.page IS 'Counts edits';
+CREATE TRIGGER added AFTER INSERT ON logic.page REFERENCING NEW TABLE AS fresh EXECUTE FUNCTION logic.count_edit();
+ALTER TABLE logic.page DISABLE TRIGGER added;
+CREATE TRIGGER unlinked INSTEAD OF DELETE ON logic.link FOR EACH ROW EXECUTE FUNCTION logic.count_edit();
+CREATE TABLE logic.draft (id int, edits int) PARTITION BY RANGE (id);
+CREATE TABLE logic.draft_rest PARTITION OF logic.draft DEFAULT;
+CREATE TRIGGER edited BEFORE UPDATE ON logic.draft FOR EACH ROW EXECUTE FUNCTION logic.count_edit();
+INSERT INTO logic.page VALUES (1, 'First Page');

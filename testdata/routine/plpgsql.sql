@@ -205,3 +205,20 @@ CREATE FUNCTION
 SELECT vandal() FROM stock;
 ----
 ERROR 55006: cannot DROP TABLE "stock" because it is being used by active queries in this session
+
+-- A loop's later passes count without vectors, and must still notice overflow, zero and NULL.
+DO $$ DECLARE n int := 1; BEGIN LOOP n := n * 3 + 1; END LOOP; END $$;
+----
+ERROR 22003: integer out of range
+
+DO $$ DECLARE n bigint := 1; BEGIN LOOP n := n + n; END LOOP; END $$;
+----
+ERROR 22003: bigint out of range
+
+DO $$ DECLARE n int := 1; BEGIN FOR i IN -2..2 LOOP n := 100 / i; END LOOP; END $$;
+----
+ERROR 22012: division by zero
+
+DO $$ DECLARE n int := 0; k int; BEGIN FOREACH k IN ARRAY ARRAY[1, 2, NULL] LOOP n := n - k % 5; END LOOP; RAISE 'n is %', n; END $$;
+----
+ERROR P0001: n is <NULL>

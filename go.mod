@@ -15,6 +15,8 @@ require (
 
 require github.com/xdg-go/stringprep v1.0.5
 
+require github.com/google/renameio/v2 v2.0.2
+
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect
 	github.com/benbjohnson/immutable v0.4.3

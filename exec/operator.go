@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec/routine"
 	"github.com/tributarydb/tributary/fdw"
@@ -62,6 +63,8 @@ type Run struct {
 	// Written counts the rows that the statement's own write has changed.
 	Written int64
 
+	// spilled is the size of its temporary files.
+	spilled *atomic.Int64
 	// epoch numbers the runs, so that what is kept within one is not used in the next.
 	epoch uint64
 	// remotes are the foreign tables that this run writes, and foreignScans all the operators that read any.

@@ -24,8 +24,9 @@ type spillFile struct {
 	size int64
 	// room is how many more bytes of blocks may stay in memory.
 	room int64
-	// note, if set, is told of each write.
-	note func(bytes int64)
+	// run and node are told of its size.
+	run  *Run
+	node plan.Node
 }
 
 var spillBuffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -57,18 +58,24 @@ func errSpill(err error) error {
 }
 
 // spillFile returns an empty file for a node.
-func (b builder) spillFile(node plan.Node) (f spillFile) {
-	if measures := b.run.Measures; measures != nil {
-		f.note = func(bytes int64) { measures.update(node, func(a *explain.Actual) { a.SpilledBytes += bytes }) }
+func (b builder) spillFile(node plan.Node) spillFile { return spillFile{run: b.run, node: node} }
+
+// grow accounts for more bytes, or refuses them.
+func (f *spillFile) grow(bytes int64) error {
+	f.size += bytes
+	f.run.Measures.update(f.node, func(a *explain.Actual) { a.SpilledBytes += bytes })
+	if limit := f.run.Settings.TempFileLimit; f.run.spilled.Add(bytes) > limit && limit >= 0 {
+		return pgerr.New(pgerr.ConfigurationLimitExceeded, "temporary file size exceeds temp_file_limit (%dkB)", limit>>10)
 	}
-	return f
+	return nil
 }
 
 func (f *spillFile) close() {
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
 	}
-	*f = spillFile{note: f.note}
+	f.run.spilled.Add(-f.size)
+	*f = spillFile{run: f.run, node: f.node}
 }
 
 func (f *spillFile) newRun(kinds []vector.Kind) *spillRun {
@@ -125,11 +132,9 @@ func (r *spillRun) flush() (err error) {
 		return errSpill(err)
 	}
 	r.blocks = append(r.blocks, spillBlock{offset: f.size, size: int64(len(data)), rows: r.rows.Len()})
-	if *buffer, f.size = data, f.size+int64(len(data)); f.note != nil {
-		f.note(int64(len(data)))
-	}
+	*buffer = data
 	r.rows.Reset(0)
-	return nil
+	return f.grow(int64(len(data)))
 }
 
 func (r *spillRun) Open(ctx context.Context) error {

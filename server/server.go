@@ -11,11 +11,9 @@ package server
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,7 +23,6 @@ import (
 	"github.com/tributarydb/tributary/server/internal/wire"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/parser"
-	"github.com/tributarydb/tributary/sql/settings"
 )
 
 // Config says where a server keeps its data and listens.
@@ -40,6 +37,7 @@ type Config struct {
 	// Port is the TCP port, or 0 for any free one.
 	Port int
 	// Settings are run-time parameters by their SQL names, such as "shared_buffers": "1GB".
+	// They override those in the data directory's tributary.conf.
 	Settings map[string]string
 	// Extensions add to what the server can do.
 	Extensions testbed.Extensions
@@ -81,7 +79,11 @@ func Open(c Config) (_ *Server, err error) {
 			err = errors.Join(err, listeners[i].Close())
 		}
 	}()
-	values, err := c.values(addr)
+	given, err := c.settings(addr)
+	if err != nil {
+		return nil, err
+	}
+	values, err := engine.ReadSettings(c.Dir, given)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func Open(c Config) (_ *Server, err error) {
 			listeners = append(listeners, unix)
 		}
 	}
-	e, err := engine.Open(engine.Config{Settings: values, Extensions: extensions, Password: c.Password})
+	e, err := engine.Open(engine.Config{Settings: values, Given: given, Extensions: extensions, Password: c.Password})
 	if err != nil {
 		return nil, err
 	} else if !ip.IsLoopback() && e.FirstRole().Password == "" { // no connection has been accepted yet
@@ -147,8 +149,8 @@ func (s *Server) Metrics() (metrics []Metric) {
 // and closes the data directory. It may be called again.
 func (s *Server) Close() error { return s.close() }
 
-// values returns the settings of a server that listens on addr.
-func (c Config) values(addr *net.TCPAddr) (*settings.Values, error) {
+// settings returns those that are given for a server that listens on addr.
+func (c Config) settings(addr *net.TCPAddr) (map[string]string, error) {
 	dir, err := filepath.Abs(c.Dir)
 	if err != nil {
 		return nil, err
@@ -160,14 +162,5 @@ func (c Config) values(addr *net.TCPAddr) (*settings.Values, error) {
 		}
 		all[strings.ToLower(name)] = value
 	}
-	if all["ssl"] == "" && all["ssl_cert_file"] != "" {
-		all["ssl"] = "on"
-	}
-	values := settings.Defaults()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if values, err = values.Set(name, all[name], settings.AtStart); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+	return all, nil
 }

@@ -104,7 +104,9 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 		}
 	}
 	if err == nil {
+		s.backupMu.RLock()
 		err = s.db.Ingest(paths)
+		s.backupMu.RUnlock()
 	}
 	if err != nil {
 		for _, path := range paths {

@@ -42,6 +42,8 @@ type Store struct {
 	janitor   janitor
 	space     space
 	bulkFiles atomic.Int64
+	// backupMu is held for reading while files are added.
+	backupMu sync.RWMutex
 
 	mu        sync.Mutex
 	heaps     map[ID]*Heap

@@ -22,6 +22,7 @@ const usage = `Tributary is a PostgreSQL-compatible server whose tables can span
 Usage:
   tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...   run a server
   tributary demo [--shard URL]... [--exit]                          query a table that spans several servers
+  tributary backup [-p PORT] DIR                                    copy a running server's data
   tributary version                                                 print the version
 
 Run "tributary COMMAND --help" for a command's options.
@@ -54,6 +55,8 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 	switch command := args[0]; command {
 	case "serve":
 		return serve(ctx, args[1:], extensions)
+	case "backup":
+		return backup(ctx, args[1:])
 	case "demo":
 		return demo(ctx, args[1:])
 	case "version", "--version", "-V":
@@ -67,17 +70,19 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 }
 
 // parseFlags prints help only when asked, and otherwise fails with one line.
-func parseFlags(flags *flag.FlagSet, help string, args []string) error {
+func parseFlags(flags *flag.FlagSet, help string, args []string, operands ...string) error {
 	flags.SetOutput(io.Discard)
 	err := flags.Parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(help)
 		return err
-	case err == nil && flags.NArg() == 0:
+	case err == nil && flags.NArg() == len(operands):
 		return nil
+	case err == nil && flags.NArg() < len(operands):
+		err = fmt.Errorf("%s is missing", operands[flags.NArg()])
 	case err == nil:
-		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+		err = fmt.Errorf("unexpected argument %q", flags.Arg(len(operands)))
 	}
 	return usageError{fmt.Errorf(`%w; try "tributary %s --help"`, err, flags.Name())}
 }

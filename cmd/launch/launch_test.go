@@ -124,7 +124,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 	}{
 		{[]string{"serve", "-p", "0", "-D", locked}, 1, "locked by another server"},
 		{[]string{"serve", "-c", "port=" + taken, "-D", t.TempDir()}, 1, "port " + taken},
-		{[]string{"serve", "-c", "listen_addresses=*", "-p", "-1", "-D", t.TempDir()}, 1, "no passwords"},
+		{[]string{"serve", "-c", "listen_addresses=*", "-p", "-1", "-D", t.TempDir()}, 1, "no password"},
 		{[]string{"serve", "-c", "work_mem"}, 2, "name=value"},
 		{[]string{"serve", "data"}, 2, "unexpected argument"},
 		{[]string{"start"}, 2, "unknown command"},

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"runtime/debug"
 	"runtime/pprof"
@@ -47,4 +48,15 @@ func profileCPU(path string) (stop func() error, err error) {
 		pprof.StopCPUProfile()
 		return file.Close()
 	}, nil
+}
+
+func setLogFormat(format string) error {
+	switch format {
+	case "text":
+	case "json":
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
+	default:
+		return errors.New("expected text or json")
+	}
+	return nil
 }

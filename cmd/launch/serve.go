@@ -25,6 +25,7 @@ Runs a server in the foreground until SIGINT or SIGTERM.
                       without it, that of $TRIBUTARY_PASSWORD or $POSTGRES_PASSWORD, if set
   -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them;
                       ssl_cert_file and ssl_key_file turn TLS on
+  --log-format F      text (default) or json, on standard error
   --http PORT         serve Prometheus metrics and pprof on this loopback port; 0 picks a free one
   --cpuprofile FILE   write a CPU profile of the whole run, for "go tool pprof"
 `
@@ -52,6 +53,7 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 	})
 	flags.Func("k", "", func(dir string) error { return flags.Set("c", "unix_socket_directories="+dir) })
 	passwordFile := flags.String("password-file", "", "")
+	flags.Func("log-format", "", setLogFormat)
 	httpPort := flags.Int("http", -1, "")
 	profile := flags.String("cpuprofile", "", "")
 	if err := parseFlags(flags, serveHelp, args); err != nil {

@@ -27,9 +27,9 @@ var confined = map[string]string{
 }
 
 // listPairs returns (package, item) for each item in a list that go list keeps for every package.
-func listPairs(t *testing.T, list, item string) (pairs [][2]string) {
+func listPairs(t *testing.T, list, item string, flags ...string) (pairs [][2]string) {
 	format := "{{range " + list + "}}{{$.ImportPath}} " + item + "\n{{end}}"
-	output, err := exec.Command("go", "list", "-f", format, module+"...").Output()
+	output, err := exec.Command("go", slices.Concat([]string{"list"}, flags, []string{"-f", format, module + "..."})...).Output()
 	for line := range strings.Lines(string(output)) {
 		if pkg, item, ok := strings.Cut(strings.TrimSpace(line), " "); ok {
 			pairs = append(pairs, [2]string{strings.TrimPrefix(pkg, module), item})

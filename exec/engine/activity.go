@@ -1,12 +1,16 @@
 package engine
 
 import (
+	"log/slog"
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
@@ -88,4 +92,19 @@ func (s *Session) Signal(pid int32, terminate bool) (bool, error) {
 		other.stop(errCanceled)
 	}
 	return other != nil, nil
+}
+
+// logIfSlow follows a step of work. It shows no statement that may hold a password.
+func (s *Session) logIfSlow() {
+	took := time.Duration(datetime.FromTime(time.Now())-s.statementTime) * time.Microsecond
+	if took < s.values.LogMinDuration {
+		return
+	}
+	const shown = 4096
+	text := s.activity.query
+	if strings.Contains(strings.ToLower(text), "password") {
+		text = "(withheld: it mentions a password)"
+	}
+	slog.Info("slow statement", "duration", took, "pid", s.owner.PID, "database", s.database.Name,
+		"application", s.values.ApplicationName, "statement", text[:min(len(text), shown)])
 }

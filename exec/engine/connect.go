@@ -55,7 +55,7 @@ func (e *Engine) FirstRole() *catalog.Role {
 
 // startAs gives a new session its settings: the database's, then the role's, then the client's.
 func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
-	values := withIdentity(s.engine.settings, role, nil)
+	values := withIdentity(s.defaults, role, nil)
 	s.adopt(configuration{values: values, lasting: values})
 	if s.Names().Check(s.database, catalog.Connect) != nil {
 		return errDenied(`permission denied for database "%s"`, s.database.Name).WithDetail("User does not have CONNECT privilege.")

@@ -26,6 +26,8 @@ const Superuser = syscat.Superuser
 
 // Config says how to open an engine.
 type Config struct {
+	// Given has those of Settings that override the settings files.
+	Given      map[string]string
 	Settings   *settings.Values
 	FS         storage.FS // nil for the real file system
 	Extensions Extensions
@@ -46,6 +48,11 @@ type Engine struct {
 	notifications notify.Hub
 	stopWatch     func()
 
+	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
+	defaults   atomic.Pointer[settings.Values]
+	given      map[string]string
+	settingsMu sync.Mutex
+
 	// committed is the latest catalog. It is replaced under catalogMu.
 	committed atomic.Pointer[binder.Relations]
 	catalogMu sync.Mutex
@@ -64,6 +71,8 @@ func Open(config Config) (*Engine, error) {
 		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
+	e.given = config.Given
+	e.defaults.Store(values)
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, exec.PageAllocators()), e.extensions.checkSettings(values))
 	if err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type Session struct {
 	named          namedRole
 
 	configuration
+	defaults    *settings.Values // the server's, when they were last looked at
 	resetValues *settings.Values // what RESET goes back to
 	generations uint64
 	reported    reportedSettings
@@ -67,7 +68,8 @@ func (e *Engine) newSession(client Client) *Session {
 	}
 	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	s.owner.Abort = s.stop
-	s.adopt(configuration{values: e.settings, lasting: e.settings})
+	s.defaults = e.defaults.Load()
+	s.adopt(configuration{values: s.defaults, lasting: s.defaults})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for s.owner.PID <= 0 || e.sessions[s.owner.PID] != nil {
@@ -124,6 +126,9 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = exec.Recovered(value)
+		}
+		if s.values.LogMinDuration >= 0 {
+			s.logIfSlow()
 		}
 		s.mu.Lock()
 		s.running = false

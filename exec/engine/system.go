@@ -48,7 +48,7 @@ func (s *Session) ObjectName(reg types.Type, oid types.OID) (string, bool) {
 
 // SettingValues implements syscat.Session.
 func (s *Session) SettingValues() (current, reset, server *settings.Values) {
-	return s.values, s.resetValues, s.engine.settings
+	return s.values, s.resetValues, s.defaults
 }
 
 // PreparedStatements implements syscat.Session.

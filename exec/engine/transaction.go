@@ -47,6 +47,7 @@ func (s *Session) begin() {
 	if s.tx != nil {
 		return
 	}
+	s.followDefaults()
 	s.tx = &transaction{Txn: s.engine.txns.Begin(&s.owner)}
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {

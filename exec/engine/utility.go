@@ -99,6 +99,8 @@ func (s *Session) runUtility(p *portal) (err error) {
 		p.tag, err = s.createTableAs(n.CreateTableAsStmt, p.constants())
 	case *pg.Node_SelectStmt:
 		p.tag, err = s.createTableAs(selectInto(n.SelectStmt), p.constants())
+	case *pg.Node_AlterSystemStmt:
+		p.tag, err = "ALTER SYSTEM", s.alterSystem(n.AlterSystemStmt.Setstmt)
 	case *pg.Node_VacuumStmt:
 		p.tag, err = s.vacuum(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:

@@ -32,6 +32,10 @@ type Session interface {
 	ForeignXacts() []txn.ForeignTransaction
 	// ResolveForeignXact tells a server the outcome of one now, or gives up doing so.
 	ResolveForeignXact(id string, giveUp bool) error
+	// Reload reads the settings files again.
+	Reload() error
+	// Backup copies the data directory to a new one.
+	Backup(dir string) error
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
 	Signal(pid int32, terminate bool) (bool, error)
 

@@ -132,12 +132,13 @@ func (p *Plan) SVG(lanes []Lane) string {
 func (p *Plan) pixels(lane Lane, end time.Duration) (titles [chartWidth]string) {
 	var own [chartWidth]map[string]time.Duration
 	width := end/chartWidth + 1
-	credit := func(s Span, title string, sign time.Duration) {
-		for x := s.Start / width; x*width < s.End; x++ {
+	credit := func(s Span, title string, sign int) {
+		for from := s.Start.Truncate(width); from < s.End; from += width {
+			x := from / width
 			if own[x] == nil {
 				own[x] = map[string]time.Duration{"": width}
 			}
-			own[x][title] += sign * (min(s.End, (x+1)*width) - max(s.Start, x*width))
+			own[x][title] += time.Duration(sign) * (min(s.End, from+width) - max(s.Start, from))
 		}
 	}
 	var open []Span

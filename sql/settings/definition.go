@@ -23,6 +23,7 @@ type Definition struct {
 	Default     string
 	Description string
 	Scope       Scope
+	Privileged  bool // only a superuser may change it
 	Reported    bool // sent to the client whenever it changes
 	List        bool // SET takes several values, to be joined by ", "
 	QuoteList   bool // each of them is first quoted as an identifier

@@ -113,7 +113,12 @@ func quantity[T ~int | ~int64](m measure, base unit, low, high int64) syntax[T] 
 		}
 		return T(n * base.size), nil
 	}
-	return syntax[T]{name: "integer", unit: base.name, parse: parse, format: func(n T) string { return m.format(int64(n)) }}
+	return syntax[T]{name: "integer", unit: base.name, parse: parse, format: func(n T) string {
+		if n < 0 { // it means "none", and has no unit
+			n /= T(base.size)
+		}
+		return m.format(int64(n))
+	}}
 }
 
 func (m measure) parse(d *Definition, text string, base unit) (int64, error) {

@@ -91,6 +91,10 @@ func plannerSettings() []Definition {
 	return []Definition{
 		{Name: "work_mem", Default: shareOfMemory(1), Description: "The memory that a sort, join or aggregate uses before it spills.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.WorkMem })},
+		{Name: "temp_file_limit", Default: "256GB", Privileged: true, Description: "The most that one statement may have in temporary files, or -1.",
+			binding: kilobytes(-1, math.MaxInt32).in(func(v *Values) *int64 { return &v.TempFileLimit })},
+		{Name: "log_min_duration_statement", Default: "-1", Privileged: true, Description: "Logs the statements that take this long, unless it is -1.",
+			binding: milliseconds(-1).in(func(v *Values) *time.Duration { return &v.LogMinDuration })},
 		{Name: "hash_mem_multiplier", Default: "2", Description: "How many times work_mem a hash join or aggregate may use.",
 			binding: fraction(1, 1000).in(func(v *Values) *float64 { return &v.HashMemMultiplier })},
 		{Name: "maintenance_work_mem", Default: "64MB", Description: "Has no effect: an index is built a page at a time.",

@@ -38,6 +38,9 @@ type Values struct {
 	MaxPreparedForeignTransactions, MaxForeignTransactionResolvers int
 
 	WorkMem, MaintenanceWorkMem int64
+	TempFileLimit               int64
+	// LogMinDuration is negative if nothing is logged.
+	LogMinDuration              time.Duration
 	HashMemMultiplier           float64
 	MaxParallelWorkersPerGather int
 	MinParallelTableScanSize    int64
@@ -176,6 +179,8 @@ func (v *Values) Set(name, text string, when Phase) (*Values, error) {
 			WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
 	case !ok:
 		return nil, errUnknown(name)
+	case d.Privileged && when == InSession && !v.Superuser:
+		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, d.Name)
 	case d.Scope == ReadOnly:
 		return nil, pgerr.New(pgerr.CantChangeRuntimeParam, `parameter "%s" cannot be changed`, d.Name)
 	case d.Scope == FixedAtStart && when != AtStart:

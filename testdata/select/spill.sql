@@ -52,3 +52,9 @@ SELECT count(*), max(b.s) FROM big a JOIN big b ON a.id = b.id / 20000 + 1;
 ----
 count:int8|max:text
 12000|key 999
+
+SET work_mem = '64kB'; SET temp_file_limit = '100kB'; SELECT count(*) FROM (SELECT md5(g::text) FROM generate_series(1, 20000) g ORDER BY 1 OFFSET 1) sorted;
+----
+SET
+SET
+ERROR 53400: temporary file size exceeds temp_file_limit (100kB)

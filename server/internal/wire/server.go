@@ -8,7 +8,7 @@ package wire
 import (
 	"crypto/tls"
 	"errors"
-	"log"
+	"log/slog"
 	"net"
 	"sync"
 	"time"
@@ -84,7 +84,7 @@ func (s *Server) accept(listener net.Listener) {
 			return
 		}
 		if err != nil { // most likely out of file descriptors, which passes
-			log.Printf("could not accept a connection: %v", err)
+			slog.Error("could not accept a connection", "error", err)
 			time.Sleep(acceptBackoff)
 		}
 	}

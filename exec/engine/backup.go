@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// Backup implements syscat.Session. The copy gets its name only once it is whole.
+func (s *Session) Backup(dir string) error {
+	if err := s.requireSuperuser("take a backup"); err != nil {
+		return err
+	} else if !filepath.IsAbs(dir) {
+		return pgerr.New(pgerr.InvalidName, "the path of a backup must be absolute")
+	} else if _, err := os.Lstat(dir); err == nil {
+		return pgerr.New(pgerr.DuplicateFile, `"%s" already exists`, dir)
+	}
+	if err := s.engine.backup(filepath.Clean(dir)); err != nil {
+		return pgerr.New(pgerr.IOError, "could not take a backup: %v", err)
+	}
+	return nil
+}
+
+func (e *Engine) backup(dir string) (err error) {
+	scratch, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+".partial-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	partial := filepath.Join(scratch, "data")
+	if err := e.store.Backup(partial); err != nil {
+		return err
+	}
+	for _, name := range []string{settingsFile, autoSettingsFile} {
+		text, err := os.ReadFile(filepath.Join(e.settings.DataDirectory, name))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(partial, name), text, 0o600)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := errors.Join(os.Chmod(partial, 0o700), os.Rename(partial, dir)); err != nil {
+		return err
+	}
+	parent, err := os.Open(filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	return errors.Join(parent.Sync(), parent.Close())
+}

@@ -33,6 +33,7 @@ func testShardWriterWaits(t *testing.T, shards []*pgtest.Server) {
 		c.expect("SELECT * FROM t ORDER BY k -- after "+sql, want)
 	}
 
+	c.run("TRUNCATE t; INSERT INTO t VALUES (0, 1), (1, 1), (2, 1)")
 	other.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM t")
 	c.run("UPDATE t SET v = 5")
 	other.fails("SELECT * FROM t ORDER BY k LIMIT 1 FOR UPDATE", "40001", `"s0"`)

@@ -2,10 +2,12 @@ package wire
 
 import (
 	"encoding/binary"
+	"strconv"
 	"sync"
 
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -73,11 +75,17 @@ func appendDataRow(buf []byte, result *engine.Result, cols []*vector.Vector, row
 		if col.IsNull(row) {
 			continue
 		}
-		t, at := result.Columns[i].Type, len(buf)
-		if isBinary(result, i) {
+		// The commonest types go without a call to their codec.
+		t, at := &result.Columns[i].Type, len(buf)
+		switch {
+		case t.Def == types.Text.Def || t.Def == types.Varchar.Def || t.Def == types.Bpchar.Def:
+			buf = append(buf, col.Bytes(row)...)
+		case isBinary(result, i):
 			buf = t.AppendBinary(buf, col.Value(row))
-		} else {
-			buf = t.AppendText(buf, col.Value(row), result.Format)
+		case t.Def == types.Int4.Def || t.Def == types.Int8.Def:
+			buf = strconv.AppendInt(buf, col.Words[row], 10)
+		default:
+			buf = t.Codec.AppendText(buf, col.Value(row), *t, result.Format)
 		}
 		binary.BigEndian.PutUint32(buf[at-4:], uint32(len(buf)-at))
 	}
@@ -137,7 +145,7 @@ func (o *output) writeIfFull() error {
 func (o *output) write() error {
 	due := o.due()
 	if len(*due) > 0 && o.err == nil {
-		if _, err := o.socket.stream.Write(*due); err != nil {
+		if err := o.socket.write(*due); err != nil {
 			o.err = errClientLost
 		}
 	}

@@ -51,7 +51,7 @@ func (s *socket) read(p []byte) (int, error) {
 				break
 			}
 		}
-		n, err := syscall.Read(s.fd, p)
+		n, err := receiveNow(s.fd, p)
 		s.drained = n < len(p) && err != syscall.EINTR
 		switch {
 		case n > 0:
@@ -68,6 +68,14 @@ func (s *socket) read(p []byte) (int, error) {
 func (s *socket) close() {
 	s.stop()
 	_ = s.stream.Close() // there is no one left to tell
+}
+
+// write is for the connection's own goroutine. It waits only if the client is behind.
+func (s *socket) write(p []byte) (err error) {
+	if n, _ := sendNow(s.fd, p); n < len(p) {
+		_, err = s.stream.Write(p[max(n, 0):])
+	}
+	return err
 }
 
 // tryWrite writes what fits without waiting. Errors are left for the next real write to find.

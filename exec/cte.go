@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,30 +16,34 @@ type spool struct {
 	ctx     context.Context
 	source  Operator // nil if the batches are put there by someone else
 	opened  bool
-	ended   bool
+	end     error // io.EOF, or the failure that every reader gets after the last batch
 	batches []*vector.Batch
 	// generation changes whenever the rows may have.
 	generation uint64
 }
 
 func (s *spool) batch(i int) (*vector.Batch, error) {
-	if i == len(s.batches) && s.source != nil && !s.ended {
-		if !s.opened {
-			s.opened = true
-			if err := s.source.Open(s.ctx); err != nil {
-				return nil, err
-			}
-		}
-		b, err := s.source.Next()
-		if s.ended = errors.Is(err, io.EOF); err != nil {
-			return nil, err
-		}
-		s.batches = append(s.batches, b.Clone())
+	if i == len(s.batches) && s.source != nil && s.end == nil {
+		s.end = s.extend()
 	}
 	if i >= len(s.batches) {
-		return nil, io.EOF
+		return nil, cmp.Or(s.end, io.EOF)
 	}
 	return s.batches[i], nil
+}
+
+func (s *spool) extend() error {
+	if !s.opened {
+		s.opened = true
+		if err := s.source.Open(s.ctx); err != nil {
+			return err
+		}
+	}
+	b, err := s.source.Next()
+	if err == nil {
+		s.batches = append(s.batches, b.Clone())
+	}
+	return err
 }
 
 // spoolScan reads a spool from its start.
@@ -81,9 +86,9 @@ func (w *with) Open(ctx context.Context) error {
 
 func (w *with) Next() (*vector.Batch, error) {
 	b, err := w.input.Next()
-	for errors.Is(err, io.EOF) && w.writes && !w.spool.ended {
-		if _, err := w.spool.batch(len(w.spool.batches)); err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+	if errors.Is(err, io.EOF) && w.writes {
+		for err = nil; err == nil; {
+			_, err = w.spool.batch(len(w.spool.batches))
 		}
 	}
 	return b, err

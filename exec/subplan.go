@@ -154,8 +154,10 @@ func (s *subplan) array() (vector.Value, error) {
 	return eval.ArrayOf(values, s.node.Result.Type)
 }
 
-func (s *subplan) load() error {
-	if s.loaded, s.rows = true, nil; s.member == nil {
+// load keeps nothing of a run that fails. Pruning ignores the error, and so the next reader must meet it too.
+func (s *subplan) load() (err error) {
+	defer func() { s.loaded = err == nil }()
+	if s.rows = nil; s.member == nil {
 		err := s.each(func(b *vector.Batch) error { s.rows = append(s.rows, b.Clone()); return nil })
 		if err == nil && s.tuples != nil {
 			err = s.tuples.fill(s.rows)

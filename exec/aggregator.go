@@ -41,8 +41,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 	rowTypes, order := append(expr.Types(call.Call.Args), types.Int4), call.Order
 	if call.Distinct {
 		a.seen, a.probe = newKeyTable(rowTypes), newKeyProbe(rowTypes)
-		// PostgreSQL finds distinct values by sorting, and that shows in a result that lists them.
-		if result := call.Call.Type; result.Kind == vector.Bytes {
+		if call.ShowsOrder() {
 			order = slices.Concat(order, plan.Ascending(call.Call.Args))
 		}
 	}

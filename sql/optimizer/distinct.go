@@ -5,7 +5,6 @@ import (
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // splitDistinct makes "count(DISTINCT x) GROUP BY k" count the groups of "GROUP BY k, x". Those can be found
@@ -16,9 +15,8 @@ func (o *optimizer) splitDistinct(node plan.Node) plan.Node {
 		return node
 	}
 	args := n.Calls[0].Call.Args
-	// A result that lists the values shows the order in which PostgreSQL finds them.
 	if slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
-		return !call.Distinct || call.Filter != nil || len(call.Order) > 0 || call.Call.Type.Kind == vector.Bytes ||
+		return !call.Distinct || call.Filter != nil || len(call.Order) > 0 || call.ShowsOrder() ||
 			!slices.EqualFunc(call.Call.Args, args, (*expr.Expr).Equal)
 	}) || !o.large(o.rows(n.Input)) {
 		return node

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Phase is an Aggregate's share of the work.
@@ -40,6 +41,13 @@ type AggregateCall struct {
 	Filter   *expr.Expr
 	// State is set if the aggregate is split into phases.
 	State []expr.Var
+}
+
+// ShowsOrder reports whether the result may depend on the order of distinct arguments, which PostgreSQL finds by sorting.
+// A list shows it, as does the rounding of a float, and a user's aggregate may.
+func (c *AggregateCall) ShowsOrder() bool {
+	kind := c.Call.Type.Kind
+	return kind == vector.Bytes || kind == vector.Float || c.Call.Func.Routine != 0
 }
 
 // Columns implements Node.

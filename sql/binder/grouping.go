@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -133,13 +134,19 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		if n.Op != expr.Column || !inputs.Has(n.ID) {
 			return nil
 		}
-		key := g.determiningKey(n.ID, s.sources)
+		table, key := g.determiningKey(n.ID, s.sources)
 		if key == nil {
 			err = b.errUngrouped(n, e)
 			return n
 		}
 		if b.view != nil && !slices.Contains(b.view.keys, key.OID) {
 			b.view.keys = append(b.view.keys, key.OID)
+		}
+		// The column can join the keys only if it has equality, and no child table can repeat the primary key.
+		if n.Type.Order() == nil || table.Kind != catalog.Partitioned && len(b.Resolver.Descendants(table.Table)) > 1 {
+			value, failure := b.anyValue(n, s.level)
+			err = cmp.Or(err, failure)
+			return value
 		}
 		i := g.add(b, n)
 		for k := range g.sets {
@@ -148,6 +155,17 @@ func (b *Binder) regroup(e *expr.Expr, g *grouping, s *scope, inputs expr.Set) (
 		return g.vars[i].Expr()
 	})
 	return e, err
+}
+
+// anyValue returns what stands for a column's value in some row of each group.
+func (b *Binder) anyValue(column *expr.Expr, l *level) (*expr.Expr, error) {
+	call, err := Call("any_value", column)
+	if err != nil {
+		return column, err
+	}
+	v := b.names.For(column)
+	l.aggregates = append(l.aggregates, plan.AggregateCall{Var: v, Call: call})
+	return v.Expr(), nil
 }
 
 func (b *Binder) errUngrouped(column, within *expr.Expr) error {
@@ -162,8 +180,8 @@ func (b *Binder) errUngrouped(column, within *expr.Expr) error {
 	return errGrouping(format, strings.TrimPrefix(label.Table+"."+label.Name, ".")).At(column.Location)
 }
 
-// determiningKey returns the primary key of the table that a column is of, if every set holds all of it.
-func (g *grouping) determiningKey(id expr.ColumnID, sources []*source) *catalog.Constraint {
+// determiningKey returns the table that a column is of and its primary key, if every set holds all of that.
+func (g *grouping) determiningKey(id expr.ColumnID, sources []*source) (*plan.Relation, *catalog.Constraint) {
 	grouped := func(key *expr.Expr) bool {
 		i := slices.IndexFunc(g.keys, key.Equal)
 		return !slices.ContainsFunc(g.sets, func(set []int) bool { return !slices.Contains(set, i) })
@@ -178,11 +196,11 @@ func (g *grouping) determiningKey(id expr.ColumnID, sources []*source) *catalog.
 				!slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
 					return !grouped(key.Expr.Substitute(table.Vars, expr.Exprs(src.rows.Vars)))
 				}) {
-				return ix.Constraint
+				return table, ix.Constraint
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // aggregate returns the node that groups input. Several grouping sets each read a stored copy of it.

@@ -42,6 +42,9 @@ func (b *Binder) join(left *fromItem, n *pg.JoinExpr, s, lateral *scope) (*fromI
 	if err != nil {
 		return nil, err
 	}
+	for _, src := range item.sources {
+		src.joined = src.joined || n.Larg != nil // a comma has none
+	}
 	item.keep(left, &node.Left, node.Kind == plan.Right || node.Kind == plan.Full)
 	item.keep(right, &node.Right, node.Kind == plan.Left || node.Kind == plan.Full)
 	if project, ok := item.node.(*plan.Project); ok {

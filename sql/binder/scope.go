@@ -68,6 +68,8 @@ type source struct {
 	columns []column
 	// qualifiedOnly hides its columns from names without a table, since a join above it shows them.
 	qualifiedOnly bool
+	// joined does the same for its system columns alone.
+	joined bool
 	// rows is set if it is a table.
 	rows *plan.RowSource
 	// tables lists those within it that a locking clause reaches, if it is not one itself.
@@ -179,7 +181,7 @@ func findColumn(sources []*source, name string, qualified bool) (found *column, 
 				continue
 			}
 			if found != nil {
-				return nil, pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+				return nil, errAmbiguousColumn(name)
 			}
 			found = &src.columns[i]
 		}
@@ -188,17 +190,33 @@ func findColumn(sources []*source, name string, qualified bool) (found *column, 
 		return found, nil
 	}
 	for _, src := range sources {
-		if src.rows == nil || src.qualifiedOnly && !qualified {
+		if src.rows == nil || (src.qualifiedOnly || src.joined) && !qualified {
 			continue
 		}
-		switch name {
-		case "tableoid":
-			return &column{Output: plan.Output{Var: src.rows.TableOID, Name: name}}, nil
-		case "ctid":
-			return ctidOf(src.rows)
-		case "xmin", "xmax", "cmin", "cmax":
-			return nil, pgerr.Unsupported(`system column "%s"`, name)
+		if other, err := systemColumn(src.rows, name); other == nil {
+			return nil, err
+		} else if found == nil {
+			found = other
+		} else {
+			return nil, errAmbiguousColumn(name)
 		}
+	}
+	return found, nil
+}
+
+func errAmbiguousColumn(name string) error {
+	return pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
+}
+
+// systemColumn returns nil if the name is not that of one.
+func systemColumn(rows *plan.RowSource, name string) (*column, error) {
+	switch name {
+	case "tableoid":
+		return &column{Output: plan.Output{Var: rows.TableOID, Name: name}}, nil
+	case "ctid":
+		return ctidOf(rows)
+	case "xmin", "xmax", "cmin", "cmax":
+		return nil, pgerr.Unsupported(`system column "%s"`, name)
 	}
 	return nil, nil
 }

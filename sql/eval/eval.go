@@ -6,6 +6,8 @@
 package eval
 
 import (
+	"slices"
+
 	"maps"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -85,21 +87,30 @@ func (c Compiler) Compile(e *expr.Expr) Evaluator {
 type List struct {
 	evaluators []Evaluator
 	results    []*vector.Vector
+	// order is that in which Eval computes them.
+	order []int
 }
 
 // CompileList compiles several expressions.
 func (c Compiler) CompileList(exprs []*expr.Expr) *List {
-	l := &List{make([]Evaluator, len(exprs)), make([]*vector.Vector, len(exprs))}
+	l := &List{make([]Evaluator, len(exprs)), make([]*vector.Vector, len(exprs)), make([]int, 0, len(exprs))}
+	// A constant that fails must do so before a neighbour has any effect, such as using up a sequence's value.
+	effects, constants := slices.ContainsFunc(exprs, (*expr.Expr).Volatile), 0
 	for i, e := range exprs {
-		l.evaluators[i] = c.Compile(e)
+		if l.evaluators[i] = c.Compile(e); effects && e.Fixed() && e.Volatility() == builtin.Immutable && !e.HasOp(expr.Subquery) {
+			l.order = slices.Insert(l.order, constants, i)
+			constants++
+		} else {
+			l.order = append(l.order, i)
+		}
 	}
 	return l
 }
 
 // Eval returns a vector for each expression.
 func (l *List) Eval(cols []*vector.Vector, rows []int32) (_ []*vector.Vector, err error) {
-	for i, f := range l.evaluators {
-		if l.results[i], err = f(cols, rows); err != nil {
+	for _, i := range l.order {
+		if l.results[i], err = l.evaluators[i](cols, rows); err != nil {
 			return nil, err
 		}
 	}

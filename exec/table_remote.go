@@ -21,6 +21,9 @@ type remoteTable struct {
 	oid types.OID
 	// changed has the ids of the rows that the run has written, which it must not write again.
 	changed map[int64]struct{}
+	server  types.OID
+	// pending is set while it may hold changes back. undone is set if a routine has rolled back some that were sent for it.
+	pending, undone bool
 }
 
 // claim reports whether the run has yet to write a row, and notes that it now does.
@@ -42,6 +45,7 @@ func (r *remoteTable) wrote(id int64) bool {
 func (t *table) remote() (*remoteTable, error) {
 	for _, r := range t.run.remotes {
 		if r.oid == t.OID {
+			r.pending = true
 			return r, nil
 		}
 	}
@@ -50,7 +54,7 @@ func (t *table) remote() (*remoteTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &remoteTable{Writer: writer, oid: t.OID}
+	r := &remoteTable{Writer: writer, oid: t.OID, server: t.Server, pending: true}
 	t.run.remotes = append(t.run.remotes, r)
 	return r, nil
 }
@@ -59,10 +63,29 @@ func (t *table) remote() (*remoteTable, error) {
 func (r *Run) flushRemote(ctx context.Context) error {
 	writers := make([]fdw.Writer, len(r.remotes))
 	for i, table := range r.remotes {
-		writers[i] = table
+		if writers[i] = table; table.undone {
+			return pgerr.Unsupported("catching an error in a block that uses a foreign table which the calling statement is changing")
+		}
 	}
 	r.remotes = nil
 	return fdw.Flush(ctx, writers...)
+}
+
+// SendWrites completes the changes so far to some foreign tables, for a routine that the run has called.
+func (r *Run) SendWrites(wanted func(table types.OID) bool) error {
+	for _, table := range r.remotes {
+		if !table.pending || !wanted(table.oid) {
+			continue
+		}
+		// They now fall under the routine's savepoints, if it has any.
+		r.Remote.Txn.OnRollback(func() { table.undone = true })
+		table.pending = false
+		r.startScansOf(table.server)
+		if err := fdw.Flush(r.ctx, table); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // applyRemote is apply for a foreign table. Its rows were locked as they were read, so none is outdated.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/routine"
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -276,8 +277,7 @@ func refuseRetouched(outcome storage.Outcome, verb string) error {
 	if outcome != storage.ChangedByLaterCommand {
 		return nil
 	}
-	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
-		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
+	return fdw.ErrRetouched(verb)
 }
 
 // beforeChange runs the triggers for the update of a row to values, which are the root's columns, or for its delete if

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
@@ -162,6 +163,12 @@ type Writer interface {
 	// Lock locks the newest version of a row, and makes that the one row of out. It leaves out
 	// empty if the row is gone or has been skipped.
 	Lock(ctx context.Context, id int64, lock *plan.RowLock, out *vector.Batch) error
+}
+
+// ErrRetouched says that a routine which a statement called has changed a row that was yet to be "updated" or "deleted".
+func ErrRetouched(verb string) error {
+	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
+		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
 }
 
 // Flush completes the changes of some writers. Their servers all work at once.

@@ -59,6 +59,7 @@ func TestShards(t *testing.T) {
 		{"in doubt", testInDoubt},
 		{"deadlocks", testShardDeadlocks},
 		{"moved rows", testMovedRows},
+		{"routines", testShardRoutines},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, shards) })
 	}

@@ -99,5 +99,8 @@ func (s *Snapshot) Stamp() *Stamp {
 // Owns reports whether a write was made by this very command.
 func (s *Snapshot) Owns(write *Stamp) bool { return write.txn == s.txn && write.command == s.command }
 
+// Rewind hides the transaction's own commands from a given one on. It is for a read that writes nothing.
+func (s *Snapshot) Rewind(command uint32) { s.command = command }
+
 // Shared returns the same view for a read that ends before s is released.
 func (s *Snapshot) Shared() *Snapshot { return &Snapshot{txn: s.txn, ts: s.ts, command: s.command} }

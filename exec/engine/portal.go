@@ -65,7 +65,7 @@ func (p *portal) pull() (bool, error) {
 	}
 	r := &p.Run.Host.(*Session).routines
 	defer func(outer runningPlan) { r.calling, p.pulling = outer, false }(r.calling)
-	r.calling, p.pulling = runningPlan{p.plan, p.Run.Snapshot}, true
+	r.calling, p.pulling = runningPlan{p.plan, p.Run.Snapshot, p.Tree}, true
 	if !p.opened {
 		p.opened = true
 		if err := p.Open(p.ctx); err != nil {

@@ -71,6 +71,10 @@ func (w *snapshots) survey() {
 func (w *snapshots) takeLocal() {
 	run := &w.x.Run
 	run.Snapshot = w.session.snapshot()
+	// A server cannot be read as the caller saw it, and the caller's local snapshot beside a new one there could be torn.
+	if caller := w.session.stableCaller(); caller != nil {
+		run.Snapshot.Rewind(caller.Command())
+	}
 	run.Remote.Command = run.Snapshot.Command()
 }
 

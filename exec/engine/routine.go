@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/ddl"
 	"github.com/tributarydb/tributary/exec/plpgsql"
 	"github.com/tributarydb/tributary/exec/routine"
@@ -38,6 +39,7 @@ type routineState struct {
 type runningPlan struct {
 	plan     *compiled
 	snapshot *txn.Snapshot
+	tree     *exec.Tree
 }
 
 // routineFrame is a call in progress.

@@ -41,14 +41,13 @@ func (st *routineStatement) start(values []vector.Value) (execution, error) {
 	if err != nil {
 		return execution{}, err
 	}
-	readOnly := s.frame().readOnly
-	if readOnly && (c.Modifies || c.Writes != "") {
+	if s.frame().readOnly && (c.Modifies || c.Writes != "") {
 		return execution{}, errNotVolatile(cmp.Or(c.Writes, c.Command))
 	}
 	x, err := s.start(c, values, nil)
-	if err == nil && readOnly && s.routines.calling.snapshot != nil {
+	if caller := s.stableCaller(); err == nil && caller != nil && c.footprint.Scans == 0 {
 		x.Run.Snapshot.Release()
-		x.Run.Snapshot = s.routines.calling.snapshot.Shared()
+		x.Run.Snapshot = caller.Shared()
 	}
 	return x, err
 }

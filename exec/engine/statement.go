@@ -254,6 +254,11 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 			return execution{}, err
 		}
 	}
+	if len(s.routines.frames) > 0 && (c.changesForeign || c.footprint.Scans > 0) {
+		if err := s.sendCallersWrites(c); err != nil {
+			return execution{}, err
+		}
+	}
 	x := execution{plan: c, Tree: tree, reusable: tree == nil}
 	if x.reusable {
 		if x.Tree, c.tree = c.tree, nil; x.Tree == nil {
@@ -287,7 +292,7 @@ func (x *execution) end() {
 // finish runs a started plan to its end, and then the checks and actions that it has queued. It returns the count for its tag.
 func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count int64, err error) {
 	outer := s.routines.calling
-	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot}
+	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot, x.Tree}
 	defer func() {
 		x.end()
 		s.routines.calling = outer

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -102,6 +103,15 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 		}
 		if err != nil {
 			return err
+		}
+		if q.command != plan.Insert && w.session.writtenSince(w.statement.Command+1, w.table.qualified) {
+			return c.converse(ctx, func(kind byte, _ []byte) error {
+				// The rows are locked, so only a routine that the statement called can have taken one from its place.
+				if kind == commandComplete && strings.HasSuffix(c.tag, " 0") {
+					return fdw.ErrRetouched(choose(q.command == plan.Delete, "deleted", "updated"))
+				}
+				return nil
+			})
 		}
 		return c.send(ctx)
 	})

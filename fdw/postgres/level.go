@@ -34,7 +34,12 @@ func (s *session) noteWrite(command uint32, table string) {
 	if l.written == nil {
 		l.written = map[string]uint32{}
 	}
-	l.written[table] = command
+	l.written[table] = max(l.written[table], command)
+}
+
+// writtenSince reports whether a command, or a later one, has written a table.
+func (s *session) writtenSince(command uint32, table string) bool {
+	return slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table] >= command })
 }
 
 // keepVersions stops the server from removing the row versions that a scan is about to name, and their links

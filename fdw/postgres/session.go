@@ -100,7 +100,7 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, q *query) (*
 		return s, nil
 	}
 	for _, table := range q.tables {
-		if slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table.qualified] >= statement.Command }) {
+		if s.writtenSince(statement.Command, table.qualified) {
 			return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.localName)
 		}
 	}

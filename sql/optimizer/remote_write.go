@@ -110,7 +110,7 @@ func (o *optimizer) pushLock(n *plan.LockRows, count *expr.Expr) {
 }
 
 // remoteWrite gives an UPDATE or a DELETE whole to each server that can do it. The statement
-// must write nothing else, and read no other foreign table, which might then show it its own changes.
+// must write nothing else, and read no other foreign table, as a routine may, which might then show it its own changes.
 func (o *optimizer) remoteWrite(root plan.Node) {
 	node := root
 	if project, ok := node.(*plan.Project); ok {
@@ -119,7 +119,8 @@ func (o *optimizer) remoteWrite(root plan.Node) {
 	n, _ := node.(*plan.Modify)
 	if n == nil || n.Command != plan.Update && n.Command != plan.Delete || !o.enabled(PushRemoteWork) || !o.enabled(PushRemoteWrite) ||
 		plan.Any(root, func(node plan.Node) bool {
-			return slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return hasForeign(s.Input) || s.Volatility() == builtin.Volatile })
+			return slices.ContainsFunc(plan.Exprs(node), mayReadTables) ||
+				slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return hasForeign(s.Input) || s.Volatility() == builtin.Volatile })
 		}) || len(n.Passed) > 0 {
 		return
 	}
@@ -132,6 +133,8 @@ func (o *optimizer) remoteWrite(root plan.Node) {
 		return input
 	})
 }
+
+func mayReadTables(e *expr.Expr) bool { return e.CallsRoutine() && e.Volatility() != builtin.Immutable }
 
 // pushWrite returns the node that does a write's work on one foreign table, or nil.
 func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Node {

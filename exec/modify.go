@@ -24,6 +24,7 @@ type modify struct {
 	values  *eval.List
 	recheck eval.Predicate
 	upsert  *upsert
+	changes txn.Changes
 
 	// The columns of the table in hand.
 	before, after []*vector.Vector
@@ -52,6 +53,11 @@ func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 		values: compiler.CompileList(n.Values), recheck: compiler.Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	m.checksKeys = !n.Rewrites
+	for position, column := range n.Target.Relation.Columns {
+		if n.Command == plan.Update && (column.Generated || n.Target.Relation.Triggered || n.Assigns(position)) {
+			m.changes |= txn.ChangesTo(column.Name)
+		}
+	}
 	for _, v := range n.Passed {
 		m.passed = append(m.passed, expr.Position(layout, v.ID))
 	}
@@ -156,7 +162,7 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 	if err != nil {
 		return err
 	}
-	if root.router != nil {
+	if m.txn().Changes |= txn.NewRows; root.router != nil {
 		if err := root.checkBound(values, rows); err != nil {
 			return err
 		}
@@ -192,6 +198,7 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 
 // alter updates or deletes input rows that are all of one table, and that snapshot has read.
 func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *txn.Snapshot) (err error) {
+	m.txn().Changes |= m.changes
 	m.before = m.before[:0]
 	for _, position := range t.inRoot {
 		m.before = append(m.before, cols[m.columns[position]])

@@ -74,13 +74,15 @@ type Footprint struct {
 	Servers, Revisited []types.OID
 	// Locks is set if any scan finds rows to lock or to change.
 	Locks bool
+	// Writes is set if any is a write that is sent whole.
+	Writes bool
 	// Reads counts the scans that do not.
 	Reads int
 	// Local is set if it also reads local storage.
 	Local bool
 }
 
-// Read is a scan that locks nothing, and that a run of a statement may open.
+// Read is a scan that a run of a statement may open.
 type Read struct {
 	Node *plan.ForeignScan
 	// Args has the values that it will be opened with, unless it is Late.

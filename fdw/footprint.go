@@ -11,7 +11,8 @@ func FootprintOf(root plan.Node) (f Footprint) {
 		switch n := node.(type) {
 		case *plan.ForeignScan:
 			if f.Scans++; n.Remote.Locks() {
-				f.Locks = true
+				_, writes := n.Pushed.(*plan.Modify)
+				f.Locks, f.Writes = true, f.Writes || writes
 			} else {
 				f.Reads++
 			}

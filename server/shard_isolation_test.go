@@ -232,3 +232,35 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 		t.Error(err)
 	}
 }
+
+// A row lock holds each writer back on shard 0, while a commit gives it more rows to find in every partition.
+func testWritesMeetCommits(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	c.accounts()
+	writer := c.connect()
+	for _, before := range []string{"", "INSERT INTO log_0 VALUES (1); INSERT INTO log_1 VALUES (1);"} {
+		for _, commit := range []string{"INSERT INTO t SELECT k, 1 FROM t WHERE v = 0", "UPDATE t SET v = 1 WHERE v = 0"} {
+			for _, sql := range []string{
+				"UPDATE t SET v = 2 WHERE v = 1 RETURNING 1",
+				"UPDATE t SET v = 2 + (random() * 0)::int WHERE v = 1 RETURNING 1",
+				"DELETE FROM t WHERE v = 1 RETURNING 1",
+				"MERGE INTO t USING (SELECT) s ON v = 1 WHEN MATCHED THEN UPDATE SET v = 2; SELECT 1 FROM t WHERE v = 2",
+				"SELECT 1 FROM t WHERE v = 1 FOR UPDATE",
+			} {
+				c.run("TRUNCATE t; INSERT INTO t VALUES (0, 1), (0, 0), (1, 0), (2, 0), (5, 0), (9, 0)")
+				c.shards[0].run("BEGIN; SELECT FROM t_0 WHERE v = 1 FOR UPDATE")
+				done := make(chan string)
+				go func() {
+					rows, err := writer.try(before + sql)
+					done <- rows + describeError(err)
+				}()
+				c.shards[0].await("SELECT count(*) FROM pg_locks WHERE NOT granted", "1")
+				c.run(commit)
+				c.shards[0].run("COMMIT")
+				if got := <-done; got != "1" && got != "1 1 1 1 1 1" {
+					t.Errorf("%s%s, beside %s: got %q, want 1 row or 6", before, sql, commit, got)
+				}
+			}
+		}
+	}
+}

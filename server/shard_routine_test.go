@@ -53,3 +53,19 @@ func testShardRoutines(t *testing.T, shards []*pgtest.Server) {
 	c.run("SELECT pg_advisory_unlock(1)")
 	<-done
 }
+
+// Each savepoint that a shard keeps open holds a lock there, and it has room for only some thousands.
+func testReleasedSavepoints(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[0])
+	c.listed()
+	c.run(`BEGIN; INSERT INTO t VALUES (0, 0); SAVEPOINT a;
+		DO $$BEGIN FOR i IN 1..100 LOOP
+			BEGIN INSERT INTO t VALUES (0, i); PERFORM 1 / (i % 10); EXCEPTION WHEN division_by_zero THEN END;
+		END LOOP; END$$`)
+	c.shards[0].expect("SELECT count(*) < 5 FROM pg_locks WHERE locktype = 'transactionid'", "t")
+	const total = "; SELECT sum(v) FROM t"
+	c.expect("SAVEPOINT b; INSERT INTO t VALUES (0, 1); SAVEPOINT c; INSERT INTO t VALUES (0, 2); RELEASE c; INSERT INTO t VALUES (0, 4)"+total, "4507")
+	c.expect("ROLLBACK TO b"+total, "4500")
+	c.expect("INSERT INTO t VALUES (0, 8); RELEASE b; SAVEPOINT d; INSERT INTO t VALUES (0, 16); ROLLBACK TO d"+total, "4508")
+	c.expect("ROLLBACK TO a; INSERT INTO t VALUES (0, 32); COMMIT"+total, "32")
+}

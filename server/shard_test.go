@@ -59,6 +59,8 @@ func TestShards(t *testing.T) {
 		{"in doubt", testInDoubt},
 		{"deadlocks", testShardDeadlocks},
 		{"moved rows", testMovedRows},
+		{"writes find all of a commit or none", testWritesMeetCommits},
+		{"released savepoints", testReleasedSavepoints},
 		{"routines", testShardRoutines},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, shards) })

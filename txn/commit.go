@@ -104,7 +104,7 @@ func (t *Txn) enterGate(writers []Remote, wroteHere bool) *passage {
 	if wroteHere {
 		places = append(places, Here)
 	}
-	return t.manager.gate.enter(places, t.moves)
+	return t.manager.gate.enter(places, t.moves, t.Changes)
 }
 
 // phaseTwo is atOnce, unless the protocol is serial.

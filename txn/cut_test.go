@@ -23,7 +23,7 @@ func (a *attempts) Take(c *Cut) bool {
 
 func (*attempts) Drop() {}
 
-func (g *gate) pass(places ...Place) { g.leave(g.enter(places, nil)) }
+func (g *gate) pass(places ...Place) { g.leave(g.enter(places, nil, 0)) }
 
 func (g *gate) paused() bool {
 	g.mu.Lock()
@@ -42,7 +42,7 @@ func fix(t *testing.T, m *Manager, a *attempts) *Cut {
 
 func TestOtherCommitsCostAReaderNothing(t *testing.T) {
 	m := NewManager()
-	stalled := m.gate.enter([]Place{1, 2, 3}, nil)
+	stalled := m.gate.enter([]Place{1, 2, 3}, nil, 0)
 	m.gate.land(stalled, 1)
 	m.gate.land(stalled, 2)
 	a := &attempts{between: func(int) {

@@ -20,6 +20,7 @@ type gate struct {
 	clock    uint64
 	passages []*passage
 	pauses   []*pause
+	watches  []*ChangeWatch
 	// landed has the last time at which a commit that involves two places became visible in either.
 	// A place paired with itself stands for all of its commits.
 	landed map[[2]Place]uint64
@@ -35,6 +36,7 @@ type passage struct {
 	pending []Place
 	queued  bool
 	moves   []Move
+	changes Changes
 	// changed is closed, and replaced, when it lands somewhere or is left to the resolver. It is made on demand.
 	changed chan struct{}
 }
@@ -76,11 +78,14 @@ func (g *gate) splitting(pairs func(a, b Place) bool) bool {
 }
 
 // enter comes before a commit can be visible anywhere. Its wait is bounded, as pauses are.
-func (g *gate) enter(places []Place, moves []Move) *passage {
-	p := &passage{places: places, pending: slices.Clone(places), moves: moves}
+func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
+	p := &passage{places: places, pending: slices.Clone(places), moves: moves, changes: changes}
 	var earlier []*pause
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	for _, w := range g.watches {
+		w.consider(p)
+	}
 	for _, pause := range g.pauses {
 		if p.splits(pause.pairs) {
 			earlier = append(earlier, pause)

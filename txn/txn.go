@@ -24,6 +24,8 @@ type Txn struct {
 	Local Local
 	// Protocol may be set until it commits.
 	Protocol Protocol
+	// Changes is added to by its writes.
+	Changes Changes
 
 	manager  *Manager
 	commitTS atomic.Uint64 // 0 until it has a place in the log
@@ -35,6 +37,7 @@ type Txn struct {
 	savepoints int
 	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
 	undo       []undoEntry
+	open       []Savepoint // that it can still roll back to
 	remotes    []Remote
 	footprint  *footprint
 	cut        *Cut
@@ -111,7 +114,22 @@ type Savepoint int
 func (t *Txn) Savepoint() Savepoint {
 	t.savepoints++
 	t.undo = append(t.undo, undoEntry{})
+	t.open = append(t.open, t.Position())
 	return t.Position()
+}
+
+// Release says that there will be no rollback to a savepoint, or to any later one.
+func (t *Txn) Release(savepoint Savepoint) {
+	i, _ := slices.BinarySearch(t.open, savepoint)
+	t.open = t.open[:i]
+}
+
+// Enclosing returns the last savepoint at or before a position that has not been released, or 0.
+func (t *Txn) Enclosing(position Savepoint) Savepoint {
+	if i, _ := slices.BinarySearch(t.open, position+1); i > 0 {
+		return t.open[i-1]
+	}
+	return 0
 }
 
 // Position is at or after every savepoint so far, and before every later one.
@@ -123,6 +141,7 @@ func (t *Txn) Savepoints() int { return t.savepoints }
 // RollbackTo undoes the writes, locks and actions since a savepoint.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
 	undone := t.undo[savepoint:]
+	defer t.Release(savepoint + 1)
 	for _, entry := range slices.Backward(undone) {
 		if entry.stamp != nil {
 			entry.stamp.aborted.Store(true)

@@ -31,7 +31,9 @@ func (s *Session) takeSnapshots(x *execution) error {
 		remote.Moves = s.tx.WatchMoves()
 	}
 	work := snapshots{session: s, x: x}
-	if lasting || remote.Reads > 1 || remote.Reads == 1 && (remote.Local || remote.Revisited != nil) {
+	if remote.Writes && !lasting {
+		s.watchWrite(x)
+	} else if lasting || remote.Scans > 1 || remote.Local || remote.Reads == 1 && remote.Revisited != nil {
 		work.survey()
 	}
 	var places, several []txn.Place
@@ -52,12 +54,15 @@ func (s *Session) takeSnapshots(x *execution) error {
 	return err
 }
 
-// survey finds the scans whose snapshots are yet to be taken. At READ COMMITTED, one that locks rows is after their newest versions.
+// survey finds the scans whose snapshots are yet to be taken. At READ COMMITTED, one that locks rows is after
+// their newest versions, but must not find them in only part of a commit. It never holds commits back, as it may wait for one.
 func (w *snapshots) survey() {
 	tx := w.session.tx
-	for _, read := range w.x.ForeignScans(w.x.plan.Root) {
+	reads := w.x.ForeignScans(w.x.plan.Root)
+	alone := len(reads) == 1 && !w.x.plan.footprint.Local
+	for _, read := range reads {
 		server := read.Node.Server
-		if tx.Isolation == txn.ReadCommitted && read.Node.Remote.Locks() || tx.Cut().Has(txn.Place(server.OID)) {
+		if tx.Isolation == txn.ReadCommitted && read.Node.Remote.Locks() && (alone || read.Late) || tx.Cut().Has(txn.Place(server.OID)) {
 			continue
 		}
 		i := slices.IndexFunc(w.servers, func(s serverReads) bool { return s.OID == server.OID })

@@ -297,6 +297,7 @@ func (s *Session) Stack() string {
 // Atomically implements routine.Session.
 func (s *Session) Atomically(work func() error) error {
 	position := s.tx.Savepoint()
+	defer s.tx.Release(position)
 	s.frame().subtransactions++
 	err := work()
 	if s.frame().subtransactions--; err != nil {

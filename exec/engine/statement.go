@@ -79,6 +79,8 @@ type compiled struct {
 	serializable bool
 	sizes        []tableSize
 	footprint    fdw.Footprint
+	// source is set if it can be planned again.
+	source *statement
 	// tree is kept from the last run, unless it is in use.
 	tree *exec.Tree
 }
@@ -210,6 +212,9 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 		return nil, errResultChanged
 	}
 	c, generic, err := s.optimize(b, values)
+	if err == nil {
+		c.source = st
+	}
 	switch {
 	case err != nil || st.custom:
 	case generic && len(c.Assumptions) > 0:
@@ -242,6 +247,8 @@ type execution struct {
 	*exec.Tree
 	// reusable is set if the tree can serve the plan's next run.
 	reusable bool
+	// watch is set if it may have to be run again.
+	watch *txn.ChangeWatch
 }
 
 // start takes the snapshot for a run of a plan whose tables are locked. The caller opens and ends it.
@@ -282,7 +289,9 @@ func (x *execution) end() {
 		return
 	}
 	x.Close()
-	x.Run.Remote.End()
+	if x.Run.Remote.End(); x.watch != nil {
+		x.watch.End()
+	}
 	if x.Run.Snapshot.Release(); x.reusable {
 		x.plan.tree = x.Tree
 	}
@@ -292,11 +301,27 @@ func (x *execution) end() {
 // finish runs a started plan to its end, and then the checks and actions that it has queued. It returns the count for its tag.
 func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count int64, err error) {
 	outer := s.routines.calling
-	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot, x.Tree}
 	defer func() {
 		x.end()
 		s.routines.calling = outer
 	}()
+	if x.watch != nil {
+		count, err = s.drainWatched(x, consume)
+	} else {
+		count, err = s.drain(x, consume)
+	}
+	if x.end(); err == nil {
+		s.routines.calling = outer
+		err = s.fireEvents(false)
+	}
+	if err == nil && x.plan.Writes != "" {
+		err = s.tx.CheckSerializable()
+	}
+	return count, err
+}
+
+func (s *Session) drain(x *execution, consume func(*vector.Batch) error) (count int64, err error) {
+	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot, x.Tree}
 	if err = x.Open(s.ctx); err == nil {
 		err = exec.Drain(x.Tree, func(b *vector.Batch) error {
 			count += int64(b.Len())
@@ -305,13 +330,6 @@ func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count
 	}
 	if x.plan.Write != nil {
 		count = x.Run.Written
-	}
-	if x.end(); err == nil {
-		s.routines.calling = outer
-		err = s.fireEvents(false)
-	}
-	if err == nil && x.plan.Writes != "" {
-		err = s.tx.CheckSerializable()
 	}
 	return count, err
 }

@@ -266,7 +266,7 @@ func (s *Session) savepointCommand(stmt *pg.TransactionStmt) (string, error) {
 		if tx.savepoints = tx.savepoints[:i]; tag == "ROLLBACK" {
 			s.undoTo(point.position)
 			tx.savepoints, tx.failed = append(tx.savepoints, point), false
-		} else if s.values.ReadOnly != point.readOnly {
+		} else if tx.Release(point.position); s.values.ReadOnly != point.readOnly {
 			restored := *s.values
 			restored.ReadOnly, s.values = point.readOnly, &restored
 		}

@@ -13,14 +13,27 @@ func levelName(depth int) string { return "level" + strconv.Itoa(depth) }
 // enterLevel makes sure that a rollback to the latest local savepoint can undo the next write or row lock.
 // Like all that changes the levels, it runs on the goroutine of the client's connection.
 func (s *session) enterLevel(command uint32) *level {
-	depth, savepoints := len(s.levels), s.txn.Savepoints()
-	if depth == 0 || s.levels[depth-1].savepoints != savepoints {
-		s.levels = append(s.levels, level{savepoints: savepoints, first: command, setup: len(s.setup)})
-		if s.txn.OnRollback(s.leaveLevel); savepoints > 0 {
+	s.mergeReleased()
+	depth, now := len(s.levels), s.txn.Position()
+	if savepoint := s.txn.Enclosing(now); depth == 0 || s.levels[depth-1].since < savepoint {
+		s.levels = append(s.levels, level{since: now, first: command, setup: len(s.setup)})
+		if s.txn.OnRollback(func() { s.leaveLevel(now) }); savepoint > 0 {
 			s.addSetup("SAVEPOINT " + levelName(depth))
 		}
 	}
 	return &s.levels[len(s.levels)-1]
+}
+
+// mergeReleased joins the levels that no rollback can now part. A server has room for only so many savepoints.
+func (s *session) mergeReleased() {
+	for depth := len(s.levels) - 1; depth > 0 && s.txn.Enclosing(s.levels[depth].since) <= s.levels[depth-1].since; depth-- {
+		inner, outer := s.levels[depth], &s.levels[depth-1]
+		for table, command := range inner.written {
+			outer.noteWrite(command, table)
+		}
+		outer.keepsVersions, s.levels = outer.keepsVersions || inner.keepsVersions, s.levels[:depth]
+		s.addSetup("RELEASE SAVEPOINT " + levelName(depth))
+	}
 }
 
 func (s *session) addSetup(command string) {
@@ -30,7 +43,10 @@ func (s *session) addSetup(command string) {
 }
 
 func (s *session) noteWrite(command uint32, table string) {
-	l := s.enterLevel(command)
+	s.enterLevel(command).noteWrite(command, table)
+}
+
+func (l *level) noteWrite(command uint32, table string) {
 	if l.written == nil {
 		l.written = map[string]uint32{}
 	}
@@ -52,8 +68,8 @@ func (s *session) keepVersions() {
 }
 
 // leaveLevel undoes the innermost level's work. If it cannot, the connection is closed, and stays so to fail the transaction.
-func (s *session) leaveLevel() {
-	if s.ended {
+func (s *session) leaveLevel(since txn.Savepoint) {
+	if s.ended || s.levels[len(s.levels)-1].since != since { // or it has been merged
 		return
 	}
 	s.seize()
@@ -61,7 +77,7 @@ func (s *session) leaveLevel() {
 	depth := len(s.levels) - 1
 	left, sent := s.levels[depth], s.sent
 	s.levels, s.setup, s.sent = s.levels[:depth], s.setup[:left.setup], min(sent, left.setup)
-	if left.savepoints == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted {
+	if s.txn.Enclosing(since) == 0 || depth == 0 && s.txn.Isolation == txn.ReadCommitted {
 		s.rollBack()
 	} else if sent > left.setup {
 		s.undo("ROLLBACK TO SAVEPOINT "+levelName(depth), "RELEASE SAVEPOINT "+levelName(depth))

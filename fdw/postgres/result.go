@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -39,6 +40,8 @@ type result struct {
 	inherits bool
 	// portal is the name under which it has been bound, if it is to be run later.
 	portal string
+	// dormant is set for one that locks rows, from when it is bound until its scan is opened. Writes and rollbacks leave it be.
+	dormant atomic.Bool
 	// urgent asks the server to say that it has its snapshot before it computes any row.
 	urgent bool
 

@@ -62,8 +62,8 @@ type session struct {
 
 // level stands for the writes and row locks since a local savepoint, or since the start of the transaction.
 type level struct {
-	savepoints int    // that the transaction had taken
-	first      uint32 // the command that began it
+	since txn.Savepoint // the place in the transaction's log just before it began
+	first uint32        // the command that began it
 	// written has the last command that wrote each remote table.
 	written map[string]uint32
 	setup   int // where its commands start in the session's
@@ -136,7 +136,7 @@ func (s *session) withdraw(r *result) {
 func (s *session) openResults() []*result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.results)
+	return slices.DeleteFunc(slices.Clone(s.results), func(r *result) bool { return r.dormant.Load() })
 }
 
 // takeTurn waits for the connection, and has the scan that holds it spool its rows. reader is nil for a write.

@@ -10,8 +10,12 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
+// unnamedPortal asks for a result to be bound now, and run later.
+const unnamedPortal = "unnamed as yet"
+
 // FixSnapshot implements fdw.Wrapper. A lone scan is simply started, which costs no round trip. Several share an
-// exported snapshot or, on a pinned connection, are each bound to a portal. Higher levels begin the remote transaction.
+// exported snapshot or, on a pinned connection, are each bound to a portal, as are those that lock rows.
+// Higher levels begin the remote transaction.
 func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, server *catalog.Server, reads []fdw.Read) func() bool {
 	t, err := w.findTarget(statement, server)
 	if err != nil {
@@ -27,10 +31,11 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 	}
 	s := findSession(statement.Txn, t.login)
 	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, t)
-	lone := len(reads) == 1 && reads[0].Eager && !reads[0].Late
+	plain := slices.DeleteFunc(slices.Clone(reads), func(read fdw.Read) bool { return read.Node.Remote.Locks() })
+	lone := len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)
 	v.shared.Store(!lone)
 	v.started = map[*plan.ForeignScan]rowStream{}
-	var ready []rowStream
+	var ready, locking []rowStream
 	for _, read := range reads {
 		if read.Late {
 			continue
@@ -41,13 +46,22 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		if err != nil { // opening it will fail too
 			continue
 		}
-		if r, ok := rows.(*result); ok && pinned && !lone {
-			r.portal = "unnamed as yet"
+		v.started[read.Node] = rows
+		r, ok := rows.(*result)
+		if ok && r.query.Locks() {
+			r.portal, r.cut, locking = unnamedPortal, statement.Cut, append(locking, r)
+			r.dormant.Store(true)
+			continue
+		} else if ok && pinned && !lone {
+			r.portal = unnamedPortal
 		}
-		v.started[read.Node], ready = rows, append(ready, rows)
+		ready = append(ready, rows)
 	}
 	return func() bool {
-		if !pinned && !lone {
+		for _, rows := range locking {
+			rows.begin()
+		}
+		if !pinned && !lone && len(plain) > 0 {
 			// A server that fails now may be pruned away. If not, its scan tries again.
 			if id, err := v.fix(ctx); id != "" || err != nil {
 				return false
@@ -67,6 +81,7 @@ func takeStarted(statement *fdw.Statement, node *plan.ForeignScan) (rowStream, *
 			rows := v.started[node]
 			delete(v.started, node)
 			if r, ok := rows.(*result); ok {
+				r.dormant.Store(false)
 				s, _ := r.lender.(*session)
 				return rows, s
 			}

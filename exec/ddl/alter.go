@@ -41,11 +41,11 @@ type action struct {
 
 var (
 	localTables = []string{kindTable}
+	stored      = []string{kindTable, kindMaterialized}
 	allTables   = []string{kindTable, kindForeign}
 	rowTypes    = []string{kindTable, kindForeign, kindType}
-	// UNLOGGED permits the loss of rows in a crash, and does not demand it: all permanent relations are logged.
-	logged = []string{kindTable, kindSequence}
-	hinted = []string{kindTable, kindIndex}
+	logged      = []string{kindTable, kindSequence}
+	hinted      = []string{kindTable, kindIndex, kindMaterialized}
 )
 
 var actions = map[pg.AlterTableType]action{
@@ -77,8 +77,11 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_ResetRelOptions:           {"RESET", passLast, txn.ShareUpdateExclusive, hinted, nil},
 	pg.AlterTableType_AT_SetLogged:                 {"SET LOGGED", passLast, txn.AccessExclusive, logged, nil},
 	pg.AlterTableType_AT_SetUnLogged:               {"SET UNLOGGED", passLast, txn.AccessExclusive, logged, nil},
+	pg.AlterTableType_AT_ReplicaIdentity:           {"REPLICA IDENTITY", passLast, txn.AccessExclusive, stored, (*alteration).setReplicaIdentity},
+	pg.AlterTableType_AT_ClusterOn:                 {"CLUSTER ON", passLast, txn.AccessExclusive, stored, (*alteration).setClustered},
+	pg.AlterTableType_AT_DropCluster:               {"SET WITHOUT CLUSTER", passLast, txn.AccessExclusive, stored, (*alteration).setClustered},
 	pg.AlterTableType_AT_DropOids:                  {"SET WITHOUT OIDS", passLast, txn.AccessExclusive, allTables, nil},
-	pg.AlterTableType_AT_ChangeOwner:               {"OWNER TO", passLast, txn.AccessExclusive, []string{kindTable, kindForeign, kindView, kindIndex, kindSequence}, nil},
+	pg.AlterTableType_AT_ChangeOwner:               {"OWNER TO", passLast, txn.AccessExclusive, []string{kindTable, kindForeign, kindView, kindMaterialized, kindIndex, kindSequence}, nil},
 }
 
 // actionOf also accounts for the actions whose pass or lock depends on their details.
@@ -204,6 +207,8 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 		return errNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
 	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
 		return errDefinition(`cannot change logged status of table "%s" because it is temporary`, object.Head().Name)
+	case slices.Equal(action.kinds, logged) && kind == kindTable:
+		edit(c, c.table(object.Head().OID), func(t *catalog.Table) { t.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged })
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		return c.giveRelation(c.catalog().Object(object.Head().OID), cmd.Newowner)
 	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions && slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):

@@ -51,7 +51,7 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 	if spec.Identity != catalog.NotIdentity && len(a.catalog().Below(table.OID)) > 0 {
 		return errDefinition("cannot recursively add identity column to table that has child tables")
 	}
-	family, err := a.spreadColumn(table, catalog.Column{Name: spec.Name, Type: spec.Type, Generated: spec.Generated, Options: spec.Options})
+	family, err := a.spreadColumn(table, catalog.Column{Name: spec.Name, Type: spec.Type, Collation: spec.Collation, Generated: spec.Generated, Options: spec.Options})
 	if err == nil {
 		err = a.finishColumn(table.OID, spec)
 	}

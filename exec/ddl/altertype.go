@@ -103,7 +103,7 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 	if _, err := columnToAlter(a.table(oid), name, "alter"); err != nil { // the statement has dropped it
 		return err
 	}
-	a.editColumn(oid, name, func(column *catalog.Column) { column.Type = t })
+	a.editColumn(oid, name, func(column *catalog.Column) { column.Type, column.Collation = t, "" })
 	table := a.table(oid)
 	column := findColumn(table, name)
 	for _, d := range a.dependents(target{oid: oid, column: column.ID}) {
@@ -151,7 +151,7 @@ func (c *command) rebind(oid types.OID) error {
 			if err != nil {
 				return nil, err
 			}
-			return binder.Store(e), cmp.Or(c.requireDetachable(e, "index expression"), checkOperatorClass(e.Type, nil, "btree"))
+			return binder.Store(e), cmp.Or(c.requireDetachable(e, "index expression"), checkOperatorClass(e.Type, nil, o.Method()))
 		})
 		c.Put(&index)
 		return err

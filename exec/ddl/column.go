@@ -76,6 +76,14 @@ func (c *command) columnType(def *pg.ColumnDef) (types.Type, error) {
 	return t, cmp.Or(checkCollation(t, def.CollClause.GetCollname()), c.pinTypes(t))
 }
 
+// collationName returns what a column's COLLATE clause names, or "".
+func collationName(def *pg.ColumnDef) string {
+	if parts := binder.Strings(def.CollClause.GetCollname()); len(parts) > 0 {
+		return parts[len(parts)-1]
+	}
+	return ""
+}
+
 func checkCollation(t types.Type, name []*pg.Node) error {
 	element := t
 	if t.Elem != nil {
@@ -91,7 +99,7 @@ func (c *command) readColumn(table *catalog.Table, def *pg.ColumnDef) (spec *col
 	if def.Compression != "" || def.StorageName != "" {
 		return nil, pgerr.Unsupported("STORAGE or COMPRESSION of a column")
 	}
-	spec = &columnSpec{Column: catalog.Column{Name: def.Colname}}
+	spec = &columnSpec{Column: catalog.Column{Name: def.Colname, Collation: collationName(def)}}
 	if def.TypeName != nil { // a partition's columns have none
 		spec.Type, spec.serial = serialTypes[strings.Join(binder.Strings(def.TypeName.Names), ".")]
 		switch {

@@ -58,6 +58,8 @@ func (c *command) objectDependents(oid types.OID, add func(t target, silent bool
 			if r.Scope != oid { // in a schema, it is reached through its table
 				add(whole, c.catalog().Object(oid).Class() != catalog.ClassRoutine)
 			}
+		case *catalog.Routine:
+			add(whole, r.Extension == oid)
 		case *catalog.Sequence:
 			add(whole, r.OwnerTable == oid)
 		case *catalog.Constraint:

@@ -155,7 +155,7 @@ func listDependents(all []dependent, line func(dependent) string) string {
 // relationKinds has the kinds of relation that statements name.
 var relationKinds = map[pg.ObjectType]string{
 	pg.ObjectType_OBJECT_TABLE: kindTable, pg.ObjectType_OBJECT_FOREIGN_TABLE: kindForeign, pg.ObjectType_OBJECT_VIEW: kindView,
-	pg.ObjectType_OBJECT_INDEX: kindIndex, pg.ObjectType_OBJECT_SEQUENCE: kindSequence,
+	pg.ObjectType_OBJECT_INDEX: kindIndex, pg.ObjectType_OBJECT_SEQUENCE: kindSequence, pg.ObjectType_OBJECT_MATVIEW: kindMaterialized,
 }
 
 func (c *command) dropObjects(stmt *pg.DropStmt) error {
@@ -196,6 +196,8 @@ func (c *command) wholeOf(object catalog.Object) (target, bool) {
 			return target{oid: key.OID}, true
 		}
 		return target{oid: o.Parent}, o.Parent != 0
+	case *catalog.Routine:
+		return target{oid: o.Extension}, o.Extension != 0
 	case *catalog.Trigger:
 		return target{oid: o.Parent}, o.Parent != 0
 	case *catalog.Sequence:

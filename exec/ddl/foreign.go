@@ -59,31 +59,6 @@ func (c *command) server(oid types.OID) *catalog.Server {
 	return catalog.Get[*catalog.Server](c.catalog(), oid)
 }
 
-func (c *command) createExtension(stmt *pg.CreateExtensionStmt) error {
-	if c.Wrapper(stmt.Extname) == nil {
-		return errFeature(`extension "%s" is not available`, stmt.Extname)
-	}
-	if !c.Names().IsSuperuser() && catalog.Find[*catalog.Extension](c.catalog(), c.Names().Database, stmt.Extname) == nil {
-		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must be superuser to create this extension.")
-	}
-	options, err := optionsByName(stmt.Options)
-	if err != nil {
-		return err
-	}
-	if options["new_version"] != nil {
-		return pgerr.Unsupported("CREATE EXTENSION with VERSION")
-	}
-	if schema := options["schema"]; schema != nil && c.Names().Schema(optionText(schema)) == nil {
-		return errNoSchema(optionText(schema))
-	}
-	free, err := c.claimOr(c.Names().Database, catalog.ClassExtension, stmt.Extname, stmt.IfNotExists,
-		pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, stmt.Extname))
-	if free {
-		c.Put(&catalog.Extension{Header: c.newHeader(c.database(), stmt.Extname)})
-	}
-	return err
-}
-
 func (c *command) lockServer(name string, mode txn.Mode) (*catalog.Server, error) {
 	return lockNamed[*catalog.Server](c, c.Names().Database, name, mode, pgerr.New(pgerr.UndefinedObject, `server "%s" does not exist`, name))
 }
@@ -99,6 +74,9 @@ func (c *command) createServer(stmt *pg.CreateForeignServerStmt) error {
 	extension, err := lockNamed[*catalog.Extension](c.needing(catalog.Usage), c.Names().Database, stmt.Fdwname, txn.AccessShare, errNoWrapper(stmt.Fdwname))
 	if err != nil {
 		return err
+	}
+	if !extension.IsWrapper() {
+		return errNoWrapper(stmt.Fdwname)
 	}
 	server := &catalog.Server{
 		Header: c.newHeader(c.database(), stmt.Servername), Wrapper: stmt.Fdwname, Extension: extension.OID, Type: stmt.Servertype, Version: stmt.Version,

@@ -33,7 +33,7 @@ func copyColumns(table, source *catalog.Table, keep func(catalog.Column) bool) (
 		if own := findColumn(table, column.Name); own != nil && own.Inherited {
 			own.Inherited, own.NotNull, err = false, own.NotNull || column.NotNull, checkSameType("column", *own, column)
 		} else {
-			err = appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, NotNull: column.NotNull})
+			err = appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation, NotNull: column.NotNull})
 		}
 		if err != nil {
 			return err

@@ -125,7 +125,7 @@ func (c *command) lockTable(name *pg.RangeVar, mode txn.Mode, refusal string, ki
 	if err != nil {
 		return nil, err
 	}
-	if table, ok := object.(*catalog.Table); ok && slices.Contains(kinds, table.Kind) {
+	if table, ok := object.(*catalog.Table); ok && slices.Contains(kinds, table.Relkind()) {
 		return table, nil
 	}
 	return nil, errNotFor(object, refusal, name.Relname)
@@ -142,7 +142,7 @@ func (c *command) lockSources(object catalog.Object, mode txn.Mode, wait bool, s
 		return err
 	}
 	below := c.catalog().Below(oid)
-	if view := c.table(oid); view != nil && view.View != nil {
+	if view := c.table(oid); view != nil && view.Kind == catalog.View {
 		for _, source := range view.View.Sources {
 			if t := c.table(source.OID); t != nil {
 				if err := c.readerOf(view).Check(t, lockPrivileges(mode)); err != nil {

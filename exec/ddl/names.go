@@ -20,13 +20,14 @@ const maxNameLength = 63
 
 // The kinds of relation, as messages call them.
 const (
-	kindTable    = "table"
-	kindForeign  = "foreign table"
-	kindView     = "view"
-	kindIndex    = "index"
-	kindSequence = "sequence"
-	kindType     = "type"
-	kindSystem   = "system table"
+	kindTable        = "table"
+	kindForeign      = "foreign table"
+	kindView         = "view"
+	kindMaterialized = "materialized view"
+	kindIndex        = "index"
+	kindSequence     = "sequence"
+	kindType         = "type"
+	kindSystem       = "system table"
 )
 
 var classNames = map[catalog.Class]string{
@@ -38,12 +39,12 @@ var classNames = map[catalog.Class]string{
 
 var tableKindNames = map[catalog.TableKind]string{
 	catalog.Heap: kindTable, catalog.Partitioned: kindTable, catalog.Foreign: kindForeign, catalog.View: kindView, catalog.System: kindSystem,
-	catalog.Composite: kindType,
+	catalog.Composite: kindType, catalog.Materialized: kindMaterialized,
 }
 
 func kindOf(object catalog.Object) string {
 	if table, ok := object.(*catalog.Table); ok {
-		return tableKindNames[table.Kind]
+		return tableKindNames[table.Relkind()]
 	}
 	return classNames[object.Class()]
 }

@@ -59,7 +59,10 @@ var (
 	fillHint    = hint{"integer", 10, 100}
 )
 
-var indexHints = map[string]hint{"fillfactor": fillHint, "deduplicate_items": booleanHint}
+var indexHints = map[string]hint{
+	"fillfactor": fillHint, "deduplicate_items": booleanHint,
+	"fastupdate": booleanHint, "gin_pending_list_limit": countHint, "autosummarize": booleanHint, "pages_per_range": countHint,
+}
 
 var tableHints = map[string]hint{
 	"fillfactor": fillHint, "parallel_workers": {"integer", 0, 1024}, "toast_tuple_target": {"integer", 128, 8160},

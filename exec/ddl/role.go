@@ -201,8 +201,11 @@ func (c *command) changedSettings(old []catalog.Setting, database types.OID, stm
 	if definition, known := settings.Lookup(name); known {
 		name = definition.Name
 	}
+	if err := c.MaySet(name); err != nil {
+		return nil, err
+	}
 	kept := slices.DeleteFunc(slices.Clone(old), func(s catalog.Setting) bool {
-		return s.Database == database && (s.Name == name || stmt.Kind == pg.VariableSetKind_VAR_RESET_ALL)
+		return c.MaySet(s.Name) == nil && s.Database == database && (s.Name == name || stmt.Kind == pg.VariableSetKind_VAR_RESET_ALL)
 	})
 	switch stmt.Kind {
 	case pg.VariableSetKind_VAR_SET_VALUE, pg.VariableSetKind_VAR_SET_CURRENT:

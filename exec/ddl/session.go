@@ -38,6 +38,8 @@ type Session interface {
 	// TempSchema returns the connection's temporary schema, creating it if need be.
 	TempSchema() types.OID
 
+	// MaySet fails if a setting is for superusers to change, and the current user is not one.
+	MaySet(name string) error
 	// SettingValue checks the value that a SET clause gives, and returns its text.
 	SettingValue(*pg.VariableSetStmt) (string, error)
 	// Identity names the session's users.

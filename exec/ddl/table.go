@@ -42,7 +42,7 @@ func (c *command) newTable(stmt *pg.CreateStmt) (*catalog.Table, error) {
 	if given && !header.Temporary {
 		return nil, errDefinition("ON COMMIT can only be used on temporary tables")
 	}
-	table := &catalog.Table{Header: header, Kind: catalog.Heap, OnCommit: action}
+	table := &catalog.Table{Header: header, Kind: catalog.Heap, OnCommit: action, Unlogged: stmt.Relation.Relpersistence == "u"}
 	table.RowType, table.RowArray = c.newOID(), c.newOID()
 	if stmt.Partspec != nil {
 		table.Kind = catalog.Partitioned

@@ -62,11 +62,7 @@ func (c *command) createView(statement parser.Statement) error {
 		return err
 	}
 	name := proto.Clone(stmt.View).(*pg.RangeVar)
-	readsTemporary := slices.ContainsFunc(query.References(), func(oid types.OID) bool {
-		object := c.catalog().Object(oid) // a regclass literal may be any number
-		return object != nil && object.Head().Temporary
-	})
-	if readsTemporary && name.Relpersistence != "t" {
+	if c.readsTemporary(query) && name.Relpersistence != "t" {
 		c.Notice(pgerr.Notice(`view "%s" will be a temporary view`, name.Relname))
 		name.Relpersistence = "t"
 	}

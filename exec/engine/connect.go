@@ -70,17 +70,14 @@ func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
 			continue
 		}
 		// A stored value that has gone bad must not lock the role out.
-		if values, err = s.startWith(values, stored.Name, stored.Value); err != nil {
+		if values, err = s.startWith(values, stored.Name, stored.Value, settings.Authorized); err != nil {
 			s.Notice(pgerr.From(err).WithSeverity(pgerr.SeverityWarning))
 		}
 	}
 	for name, value := range given {
-		if values, err = s.startWith(values, name, value); err != nil {
+		if values, err = s.startWith(values, name, value, settings.InSession); err != nil {
 			return err
 		}
-	}
-	if values.Replica() && !role.Superuser {
-		return errReplica
 	}
 	s.resetValues, s.activity = values, activity{application: values.ApplicationName, start: datetime.FromTime(time.Now())}
 	s.adopt(configuration{values: values, lasting: values})
@@ -88,8 +85,8 @@ func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
 }
 
 // startWith changes one setting. On failure it returns values as they were.
-func (s *Session) startWith(values *settings.Values, name, text string) (changed *settings.Values, err error) {
-	change := func(v *settings.Values) (*settings.Values, error) { return v.Set(name, text, settings.InSession) }
+func (s *Session) startWith(values *settings.Values, name, text string, when settings.Phase) (changed *settings.Values, err error) {
+	change := func(v *settings.Values) (*settings.Values, error) { return v.Set(name, text, when) }
 	if name == "role" {
 		if change, err = s.identityChange(name, text); err != nil {
 			return values, err

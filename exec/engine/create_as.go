@@ -29,9 +29,6 @@ func selectInto(stmt *pg.SelectStmt) *pg.CreateTableAsStmt {
 
 func (s *Session) createTableAs(stmt *pg.CreateTableAsStmt, params binder.Params) (string, error) {
 	const command = "CREATE TABLE AS"
-	if stmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
-		return "", pgerr.Unsupported("a materialized view")
-	}
 	if err := s.refuseIfReadOnly(command); err != nil {
 		return "", err
 	}

@@ -72,12 +72,23 @@ func (s *Session) fireEvents(committing bool) error {
 			if events[i].Undone() {
 				continue
 			}
-			if err := cmp.Or(context.Cause(s.ctx), enforcer.Fire(s.ctx, &events[i])); err != nil {
+			if err := cmp.Or(context.Cause(s.ctx), s.fire(&enforcer, &events[i])); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// fire carries out an event. A foreign key acts as the owner of the referring table,
+// whose triggers and defaults must not run with the rights of whoever changed the key.
+func (s *Session) fire(enforcer *exec.Enforcer, e *exec.Event) error {
+	if c := enforcer.Run.Remote.Catalog; e.Constraint.Kind == catalog.ForeignKey {
+		if referrer := c.Object(e.Constraint.Scope); referrer != nil && c.OwnerOf(referrer) != s.role() {
+			defer s.runAs(c.OwnerOf(referrer))()
+		}
+	}
+	return enforcer.Fire(s.ctx, e)
 }
 
 // enforce runs one of a foreign key's statements.

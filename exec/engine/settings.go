@@ -36,9 +36,6 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 	if err := cmp.Or(s.checkCharacteristics(next.values), s.engine.extensions.checkSettings(next.values)); err != nil {
 		return err
 	}
-	if next.values.Replica() && !s.values.Replica() && !s.Names().IsSuperuser() {
-		return errReplica
-	}
 	if !strings.HasPrefix(strings.ToLower(name), "transaction_") {
 		s.generations += 2
 		if next.generation = s.generations; !local {
@@ -87,8 +84,8 @@ func (s *Session) SetSetting(name, value string, local bool) (string, error) {
 	var err error
 	if isIdentity(name) {
 		err = s.setIdentity(name, value, local)
-	} else {
-		err = s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Set(name, value, settings.InSession) })
+	} else if err = s.MaySet(name); err == nil {
+		err = s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Set(name, value, settings.Authorized) })
 	}
 	if err != nil {
 		return "", err
@@ -135,11 +132,14 @@ func settingText(name string, args []*pg.Node) (string, error) {
 
 // SettingValue implements ddl.Session.
 func (s *Session) SettingValue(stmt *pg.VariableSetStmt) (text string, err error) {
+	if err := s.MaySet(stmt.Name); err != nil {
+		return "", err
+	}
 	if stmt.Kind == pg.VariableSetKind_VAR_SET_CURRENT {
 		return s.Setting(stmt.Name)
 	}
 	if text, err = settingText(stmt.Name, stmt.Args); err == nil && stmt.Name != "role" {
-		_, err = s.values.Set(stmt.Name, text, settings.InSession)
+		_, err = s.values.Set(stmt.Name, text, settings.Authorized)
 	}
 	return text, err
 }
@@ -178,6 +178,9 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 }
 
 func (s *Session) reset(name string, local bool) error {
+	if err := s.MaySet(name); err != nil {
+		return err
+	}
 	if isIdentity(name) {
 		return s.resetIdentity(name, local)
 	}
@@ -245,4 +248,10 @@ func (s *Session) reportSettings() {
 	}
 }
 
-var errReplica = errDenied(`permission denied to set parameter "session_replication_role"`)
+// MaySet implements ddl.Session. It goes by the current user, who within a SECURITY DEFINER routine is its owner.
+func (s *Session) MaySet(name string) error {
+	if d, known := settings.Lookup(name); known && d.Privileged && !s.Names().IsSuperuser() {
+		return errDenied(`permission denied to set parameter "%s"`, d.Name)
+	}
+	return nil
+}

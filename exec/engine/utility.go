@@ -96,7 +96,13 @@ func (s *Session) runUtility(p *portal) (err error) {
 	case *pg.Node_CopyStmt:
 		p.tag, err = s.copy(n.CopyStmt)
 	case *pg.Node_CreateTableAsStmt:
-		p.tag, err = s.createTableAs(n.CreateTableAsStmt, p.constants())
+		if n.CreateTableAsStmt.Objtype == pg.ObjectType_OBJECT_MATVIEW {
+			p.tag, err = s.createMaterialized(p.statement.Statement)
+		} else {
+			p.tag, err = s.createTableAs(n.CreateTableAsStmt, p.constants())
+		}
+	case *pg.Node_RefreshMatViewStmt:
+		p.tag, err = "REFRESH MATERIALIZED VIEW", s.refresh(n.RefreshMatViewStmt)
 	case *pg.Node_SelectStmt:
 		p.tag, err = s.createTableAs(selectInto(n.SelectStmt), p.constants())
 	case *pg.Node_AlterSystemStmt:

@@ -78,6 +78,11 @@ func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []at
 		if row.Attacl = aclItems(s.Catalog, table.ColumnACLs[c.ID]); c.Generated {
 			row.Attgenerated = 's'
 		}
+		for _, known := range collations {
+			if string(known.Collname) == c.Collation {
+				row.Attcollation = known.OID
+			}
+		}
 		if table.Parent != 0 { // a partition draws from its parent's sequence, and has no identity of its own
 			row.Attidentity = 0
 		}

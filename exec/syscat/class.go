@@ -91,7 +91,10 @@ func classRows(s *snapshot) (rows []classRow) {
 }
 
 func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
-	row.Relkind, row.Reltype, row.Relnatts = char(t.Kind), t.RowType, int16(t.LastColumn)
+	row.Relkind, row.Reltype, row.Relnatts = char(t.Relkind()), t.RowType, int16(t.LastColumn)
+	if row.Relispopulated = !t.Unpopulated; t.Unlogged {
+		row.Relpersistence = 'u'
+	}
 	row.Relhasindex, row.Relhassubclass, row.Relhasrules = len(s.Indexes(t.OID)) > 0, len(s.Below(t.OID)) > 0, t.View != nil
 	switch {
 	case t.Kind == catalog.System && t.OID >= firstViewOID:
@@ -102,6 +105,9 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 		row.Relreplident, row.Relam = 'd', heapMethod
 	case t.Kind == catalog.Partitioned:
 		row.Relreplident = 'd'
+	}
+	if t.ReplicaIdentity != 0 {
+		row.Relreplident = char(t.ReplicaIdentity)
 	}
 	if of := s.table(t.OfType); of != nil {
 		row.Reloftype = of.RowType

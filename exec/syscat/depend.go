@@ -104,11 +104,15 @@ func dependRows(s *snapshot) []dependRow {
 		case *catalog.Type:
 			d.ofType(o)
 		case *catalog.Routine:
-			d.ofRoutine(o)
+			if d.ofRoutine(o); o.Extension != 0 {
+				d.add(self, address{class: pgExtension, id: o.Extension}, dependsAsMember)
+			}
 		case *catalog.Trigger:
 			d.ofTrigger(o)
 		case *catalog.Extension:
-			d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
+			if d.onObjects(self, dependsNormally, o.Schema); o.IsWrapper() {
+				d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
+			}
 		case *catalog.Server:
 			d.add(self, address{class: pgWrapper, id: o.Extension}, dependsNormally)
 		case *catalog.UserMapping:

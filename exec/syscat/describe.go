@@ -20,7 +20,7 @@ func init() {
 var (
 	tableWords = map[catalog.TableKind]string{
 		catalog.Heap: "table", catalog.Partitioned: "table", catalog.System: "table",
-		catalog.Foreign: "foreign table", catalog.View: "view", catalog.Composite: "composite type",
+		catalog.Foreign: "foreign table", catalog.View: "view", catalog.Materialized: "materialized view", catalog.Composite: "composite type",
 	}
 	catalogWords = map[oid]string{
 		pgAuthID: "role", pgDatabase: "database", pgNamespace: "schema", pgExtension: "extension", pgWrapper: "foreign-data wrapper", pgForeignServer: "server",
@@ -66,7 +66,7 @@ func describe(s Session, a address) string {
 	switch o := found.(type) {
 	case *catalog.Table:
 		if a.column == 0 {
-			return spelled(tableWords[o.Kind], types.Regclass)
+			return spelled(tableWords[o.Relkind()], types.Regclass)
 		} else if position := o.PositionOf(a.column); position >= 0 {
 			return within("column "+o.Columns[position].Name+" of", addressOf(o))
 		}

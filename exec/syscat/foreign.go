@@ -1,6 +1,11 @@
 package syscat
 
-import "github.com/tributarydb/tributary/sql/catalog"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+)
 
 func init() {
 	define(pgExtension, "pg_extension", extensionRows)
@@ -24,14 +29,14 @@ type extensionRow struct {
 	Extcondition           []string
 }
 
-// An extension has nothing in any schema. It is shown in public, where PostgreSQL would have put it.
+// A wrapper has nothing in any schema. It is shown in public, where PostgreSQL would have put it.
 func extensionRows(s *snapshot) []extensionRow {
 	schema := catalog.SystemSchema
 	if public := catalog.Find[*catalog.Schema](s.Catalog, s.database, "public"); public != nil {
 		schema = public.OID
 	}
 	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) extensionRow {
-		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: s.OwnerOf(e), Extnamespace: schema, Extrelocatable: true, Extversion: "1.1"}
+		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: s.OwnerOf(e), Extnamespace: cmp.Or(e.Schema, schema), Extrelocatable: true, Extversion: "1.1"}
 	})
 }
 
@@ -45,7 +50,8 @@ type wrapperRow struct {
 
 // wrapperRows gives each extension's wrapper the extension's OID.
 func wrapperRows(s *snapshot) []wrapperRow {
-	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) wrapperRow {
+	wrappers := slices.DeleteFunc(slices.Clone(every[*catalog.Extension](s)), func(e *catalog.Extension) bool { return !e.IsWrapper() })
+	return convert(wrappers, func(e *catalog.Extension) wrapperRow {
 		return wrapperRow{
 			OID: e.OID, Fdwname: name(e.Name), Fdwowner: s.OwnerOf(e), Fdwacl: s.aclOf(e),
 			Fdwhandler: oid(procNamed(e.Name + "_handler")), Fdwvalidator: oid(procNamed(e.Name + "_validator")),

@@ -17,7 +17,7 @@ func init() {
 	define(2610, "pg_index", indexRows)
 	define(pgConstraint, "pg_constraint", constraintRows)
 	define(2601, "pg_am", func(*snapshot) []methodRow {
-		return []methodRow{{heapMethod, "heap", 0, 't'}, {btreeMethod, "btree", 0, 'i'}, {hashMethod, "hash", 0, 'i'}}
+		return methods
 	})
 	define(2616, "pg_opclass", func(*snapshot) []operatorClassRow { return operatorClasses() })
 	define(2753, "pg_opfamily", func(*snapshot) []familyRow {
@@ -41,11 +41,13 @@ type methodRow struct {
 	Amtype    char
 }
 
+var methods = []methodRow{
+	{heapMethod, "heap", 0, 't'}, {btreeMethod, "btree", 0, 'i'}, {hashMethod, "hash", 0, 'i'},
+	{783, "gist", 0, 'i'}, {2742, "gin", 0, 'i'}, {3580, "brin", 0, 'i'}, {4000, "spgist", 0, 'i'},
+}
+
 func methodOf(index *catalog.Index) oid {
-	if index.Hash {
-		return hashMethod
-	}
-	return btreeMethod
+	return methods[slices.IndexFunc(methods, func(m methodRow) bool { return string(m.Amname) == index.Method() })].OID
 }
 
 type operatorClassRow struct {
@@ -171,7 +173,7 @@ func indexRows(s *snapshot) []indexRow {
 		columns, key := s.indexColumns(index), s.keyOf(index)
 		row := indexRow{
 			Indexrelid: index.OID, Indrelid: index.Table, Indnatts: int16(len(columns)), Indnkeyatts: int16(len(index.Keys)),
-			Indisunique: index.Unique, Indnullsnotdistinct: index.NullsNotDistinct, Indisvalid: s.Complete(index), Indisready: true, Indislive: true,
+			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct, Indisvalid: s.Complete(index), Indisready: true, Indislive: true,
 			Indisprimary: key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,
 			Indkey: convert(columns, func(c catalog.Column) int16 { return int16(c.ID) }),
 		}

@@ -57,6 +57,7 @@ type (
 	timestamptz int64
 	aclitem     string
 	bytea       string
+	interval    string // in its binary form
 	int2vector  []int16
 	oidvector   []oid
 	// For these, "" is NULL.
@@ -66,7 +67,8 @@ type (
 )
 
 var sqlTypes = map[reflect.Type]types.Type{
-	reflect.TypeFor[bool](): types.Bool, reflect.TypeFor[string](): types.Text, reflect.TypeFor[float32](): types.Float4,
+	reflect.TypeFor[interval](): types.Interval,
+	reflect.TypeFor[bool]():     types.Bool, reflect.TypeFor[string](): types.Text, reflect.TypeFor[float32](): types.Float4,
 	reflect.TypeFor[int16](): types.Int2, reflect.TypeFor[int32](): types.Int4, reflect.TypeFor[int64](): types.Int8,
 	reflect.TypeFor[oid](): types.OIDType, reflect.TypeFor[name](): types.Name, reflect.TypeFor[char](): types.Char,
 	reflect.TypeFor[xid](): types.XID, reflect.TypeFor[regproc](): types.Regproc, reflect.TypeFor[regtype](): types.Regtype,

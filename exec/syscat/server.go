@@ -38,7 +38,7 @@ func init() {
 	function("pg_relation_is_updatable(regclass, bool) int4", func(c call) (vector.Value, error) {
 		const everyCommand = 28 // a bit each for UPDATE, INSERT and DELETE
 		switch table := object[*catalog.Table](c); {
-		case table == nil || table.BuiltIn() || table.Kind == catalog.Composite:
+		case table == nil || table.BuiltIn() || table.Kind == catalog.Composite || table.Relkind() == catalog.Materialized:
 			return vector.IntValue(0), nil
 		case table.View != nil:
 			obstacle, err := c.Binder().WriteObstacle(table)

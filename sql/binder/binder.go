@@ -27,6 +27,8 @@ type Binder struct {
 
 	// Uses lists the tables that the statement touches, even if binding fails.
 	Uses []Use
+	// unpopulated is a materialized view that the statement reads, and that has no rows to give.
+	unpopulated *catalog.Table
 	// Called lists the users' routines that it calls.
 	Called []types.OID
 	// Fleeting is set if the plan holds the current time, and so must not be used again.

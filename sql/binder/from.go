@@ -29,6 +29,31 @@ type fromItem struct {
 	columns []column
 	// conditions are those of its inner joins.
 	conditions []*expr.Expr
+	// barrier has the conditions of the security_barrier views that a written row is seen through.
+	barrier []*expr.Expr
+}
+
+// behindBarrier keeps a condition that could give a row away from running on those that the barrier hides.
+// Comparisons of plain values are left free, to use indexes.
+func (item *fromItem) behindBarrier(condition *expr.Expr) *expr.Expr {
+	if len(item.barrier) == 0 || condition == nil {
+		return condition
+	}
+	parts := expr.Split(expr.And, condition)
+	for i, part := range parts {
+		if !leakproof(part) {
+			parts[i] = expr.New(expr.Case, types.Bool, expr.Join(expr.And, item.barrier...), part, expr.NewNull(types.Bool))
+		}
+	}
+	return expr.Join(expr.And, parts...)
+}
+
+// leakproof reports whether a condition only compares numbers or strings in columns with each other or with given values.
+func leakproof(e *expr.Expr) bool {
+	return e.Op == expr.Call && slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Func.Name) && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool {
+		plain := arg.Op == expr.Column || arg.Op == expr.Const || arg.Op == expr.Param
+		return !plain || arg.Type.Category != types.CategoryNumeric && arg.Type.Category != types.CategoryString
+	})
 }
 
 func newItem(node plan.Node, src *source) *fromItem {
@@ -127,14 +152,23 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		b.trace.Tables[n] = table
 	}
 	locks := s.locksFor(cmp.Or(n.Alias.GetAliasname(), n.Relname))
+	if table.Relkind() == catalog.Materialized && b.Resolver.Role != 0 {
+		if len(locks) > 0 {
+			return nil, pgerr.New(pgerr.WrongObjectType, `cannot lock rows in materialized view "%s"`, table.Name)
+		}
+		if table.Unpopulated {
+			b.unpopulated = table
+		}
+	}
 	if table.Kind != catalog.View {
 		return b.tableItem(table, visible, n, len(s.locking) > 0)
 	}
-	r, err := b.withinView(table, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.lockedQuery(stmt, &scope{}, locks, false) })
+	barrier := table.Hints.Enabled("security_barrier")
+	r, err := b.withinView(table, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.lockedQuery(stmt, &scope{}, locks, barrier) })
 	if err != nil {
 		return nil, err
 	}
-	if table.Hints.Enabled("security_barrier") && r.pulled == nil { // no condition from outside moves below a limit
+	if barrier { // no condition from outside moves below a limit
 		r.node = &plan.Limit{Input: r.node, Offset: expr.NewInt8(0)}
 	}
 	item, err := b.viewItem(table, r, visible, n)

@@ -21,7 +21,11 @@ func (b *Binder) writable(n *pg.RangeVar, what string) (*plan.Relation, error) {
 }
 
 func (b *Binder) writableTable(table *catalog.Table, what string) (*plan.Relation, error) {
-	switch table.Kind {
+	switch table.Relkind() {
+	case catalog.Materialized:
+		if b.Resolver.Role != 0 { // only the server's own statements may
+			return nil, pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, table.Name)
+		}
 	case catalog.View:
 		if what == "COPY FROM" {
 			return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, table.Name)

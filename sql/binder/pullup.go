@@ -52,12 +52,12 @@ func obstacleIn(stmt *pg.SelectStmt) string {
 }
 
 // lockedQuery binds a subquery or a view in FROM, which the given locking clauses reach.
-// One that is not pulled up locks its own rows.
-func (b *Binder) lockedQuery(stmt *pg.SelectStmt, s *scope, locks []*pg.Node, lateral bool) (*relation, error) {
+// One that must stay apart, or cannot be pulled up, locks its own rows.
+func (b *Binder) lockedQuery(stmt *pg.SelectStmt, s *scope, locks []*pg.Node, apart bool) (*relation, error) {
 	if len(locks) == 0 || len(stmt.ValuesLists) > 0 {
 		return b.selectStatement(stmt, s, false)
 	}
-	plain := !lateral && obstacleIn(stmt) == "" && len(stmt.SortClause)+len(stmt.LockingClause) == 0
+	plain := !apart && obstacleIn(stmt) == "" && len(stmt.SortClause)+len(stmt.LockingClause) == 0
 	stmt = proto.Clone(stmt).(*pg.SelectStmt)
 	if stmt.LockingClause = append(stmt.LockingClause, locks...); !plain {
 		return b.selectStatement(stmt, s, false)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -109,7 +110,8 @@ func (b *Binder) needToWrite(w *written, privilege catalog.Privileges, positions
 	b.need(w.role, w.own.OID, privilege, columnIDs(w.own, positions)...)
 }
 
-// Denied returns the error for the first privilege that the bound statement needs and lacks.
+// Denied returns the error for the first privilege that the bound statement needs and lacks,
+// or for a materialized view that cannot be read yet.
 func (b *Binder) Denied() error {
 	for _, n := range b.needs {
 		if object := b.Resolver.Object(n.object); object != nil && !n.idle {
@@ -117,6 +119,10 @@ func (b *Binder) Denied() error {
 				return err
 			}
 		}
+	}
+	if b.unpopulated != nil {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, b.unpopulated.Name).
+			WithHint("Use the REFRESH MATERIALIZED VIEW command.")
 	}
 	return nil
 }

@@ -95,6 +95,7 @@ func (b *Binder) selectFrom(q *selection, from *fromItem) (err error) {
 	if err != nil {
 		return err
 	}
+	where = from.behindBarrier(where)
 	q.node = plan.NewFilter(from.node, expr.Split(expr.And, where))
 	if len(q.stmt.LockingClause) > 0 {
 		if where, err = b.recheck(where, q.stmt.WhereClause, q.scope); err != nil {

@@ -50,7 +50,7 @@ func at(err error, location int32) error {
 var spellings = map[string]string{
 	"CreateTrig": "CREATE TRIGGER", "CreateEventTrig": "CREATE EVENT TRIGGER", "Rule": "CREATE RULE", "CompositeType": "CREATE TYPE",
 	"CreateEnum": "CREATE TYPE", "CreateRange": "CREATE TYPE", "CreateStats": "CREATE STATISTICS", "CreateFdw": "CREATE FOREIGN DATA WRAPPER",
-	"RefreshMatView": "REFRESH MATERIALIZED VIEW", "NamedArgExpr": "a named argument",
+	"NamedArgExpr":     "a named argument",
 	"RangeTableSample": "TABLESAMPLE", "RangeTableFunc": "XMLTABLE", "Grant": "GRANT or REVOKE",
 }
 

@@ -37,7 +37,7 @@ func (b *Binder) changedRows(w *written, others []*pg.Node, where *pg.Node, s *s
 		return nil, nil, err
 	}
 	recheck, err := b.recheck(condition, where, s)
-	if len(w.conditions) > 0 {
+	if condition, recheck = w.behindBarrier(condition), w.behindBarrier(recheck); len(w.conditions) > 0 {
 		recheck = expr.Join(expr.And, slices.Concat(w.conditions, expr.Split(expr.And, recheck))...)
 	}
 	return &plan.Modify{

@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -132,11 +133,25 @@ func asSeen(columns []column, visible []catalog.ViewColumn) (seen []column) {
 	return seen
 }
 
-// DefineView binds the query of a CREATE VIEW statement, and returns what to store and its columns.
+// viewSelect returns the query of a CREATE VIEW or a CREATE MATERIALIZED VIEW.
+func viewSelect(statement parser.Statement) *pg.SelectStmt {
+	return cmp.Or(statement.Node.GetViewStmt().GetQuery(), statement.Node.GetCreateTableAsStmt().GetQuery()).GetSelectStmt()
+}
+
+// Populate binds the storing of the rows of a materialized view's query.
+func (b *Binder) Populate(view *catalog.Table) (*plan.Statement, error) {
+	r, err := b.withinView(view, Writes, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}, false) })
+	if err != nil {
+		return nil, err
+	}
+	return b.Fill(view, b.finish(r))
+}
+
+// DefineView binds the query of a CREATE [MATERIALIZED] VIEW statement, and returns what to store and its columns.
 func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
 	b.view = &viewNames{recording: true}
 	defer func() { b.view = nil }()
-	r, err := b.selectStatement(statement.Node.GetViewStmt().Query.GetSelectStmt(), &scope{}, false)
+	r, err := b.selectStatement(viewSelect(statement), &scope{}, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -160,7 +175,7 @@ func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.Se
 	}
 	b.view = &viewNames{view: view.OID, owner: b.viewOwner(view), sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, routines: view.View.Routines, outer: b.view}
 	defer func() { b.view = b.view.outer }()
-	r, err := bind(statements[0].Node.GetViewStmt().Query.GetSelectStmt())
+	r, err := bind(viewSelect(statements[0]))
 	if err != nil {
 		return nil, err
 	}

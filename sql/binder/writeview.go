@@ -107,7 +107,12 @@ func (b *Binder) writtenView(view *catalog.Table, visible []catalog.ViewColumn, 
 	if command != plan.Delete && !slices.ContainsFunc(w.top().positions, func(p int) bool { return p >= 0 }) {
 		return nil, refuse("Views that have no updatable columns are not automatically updatable.")
 	}
+	barrier := w.barrier
+	if view.Hints.Enabled("security_barrier") {
+		barrier = r.pulled.conditions
+	}
 	w.fromItem, err = b.viewItem(view, r, visible, n)
+	w.barrier = barrier
 	return w, err
 }
 

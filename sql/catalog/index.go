@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/types"
@@ -13,8 +14,11 @@ type Index struct {
 	Storage uint64    `json:",omitempty"`
 	Parent  types.OID `json:",omitempty"` // the partitioned index that it is part of
 
-	Hints Options `json:",omitempty"` // storage parameters, recorded only
-	Hash  bool    `json:",omitempty"` // recorded only: every index is ordered
+	Hints     Options `json:",omitempty"` // storage parameters, recorded only
+	Hash      bool    `json:",omitempty"` // recorded only: every index is ordered
+	Clustered bool    `json:",omitempty"` // recorded only
+	// Unbuilt names the method, such as gin, of an index that has a definition and no entries. No plan reads it.
+	Unbuilt string `json:",omitempty"`
 
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap
@@ -71,5 +75,5 @@ func (ix *Index) Method() string {
 	if ix.Hash {
 		return "hash"
 	}
-	return "btree"
+	return cmp.Or(ix.Unbuilt, "btree")
 }

@@ -15,7 +15,7 @@ func Guard(o Object) (kind ACLKind, word string) {
 		if o.Kind == Composite {
 			return OnType, "type"
 		}
-		return OnTable, cmp.Or(map[TableKind]string{View: "view", Foreign: "foreign table"}[o.Kind], "table")
+		return OnTable, cmp.Or(map[TableKind]string{View: "view", Materialized: "materialized view", Foreign: "foreign table"}[o.Relkind()], "table")
 	case *Sequence:
 		return OnSequence, "sequence"
 	case *Database:

@@ -52,6 +52,8 @@ type Routine struct {
 	Settings []string `json:",omitempty"`
 
 	Steps *AggregateSteps `json:",omitempty"`
+	// Extension is the one that it is a member of, if any.
+	Extension types.OID `json:",omitempty"`
 }
 
 // AggregateSteps says how an aggregate is computed.
@@ -99,7 +101,7 @@ func (*Routine) Class() Class { return ClassRoutine }
 
 // References implements Object.
 func (r *Routine) References() []types.OID {
-	oids := slices.Clone(r.Needs)
+	oids := append(slices.Clone(r.Needs), r.Extension)
 	for _, p := range r.Params {
 		if p.Default != nil {
 			oids = append(oids, p.Default.Objects...)

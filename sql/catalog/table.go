@@ -17,6 +17,8 @@ const (
 	Partitioned TableKind = 'p'
 	Foreign     TableKind = 'f'
 	View        TableKind = 'v'
+	// Materialized is what Relkind calls a Heap that has a View: the query that fills it.
+	Materialized TableKind = 'm'
 	// Composite is a type made by CREATE TYPE AS, which has no rows.
 	Composite TableKind = 'c'
 	// System tables are computed from the server's state when they are read.
@@ -49,6 +51,10 @@ type Table struct {
 	OfType types.OID `json:",omitempty"`
 	// Hints are its storage parameters, which are recorded only.
 	Hints Options `json:",omitempty"`
+	// Unlogged is recorded only, too: it permits the loss of rows in a crash, and does not demand it.
+	Unlogged bool `json:",omitempty"`
+	// ReplicaIdentity is PostgreSQL's letter for it, or 0 if it was never set. It is recorded only.
+	ReplicaIdentity byte `json:",omitempty"`
 
 	// KeysDisabled is set by DISABLE TRIGGER ALL: changes to its rows are not held to foreign keys.
 	KeysDisabled bool `json:",omitempty"`
@@ -65,6 +71,16 @@ type Table struct {
 	Options Options   `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
+	// Unpopulated keeps a materialized view from being read until it is refreshed.
+	Unpopulated bool `json:",omitempty"`
+}
+
+// Relkind is the kind as users see it. It tells materialized views from the tables that they are stored like.
+func (t *Table) Relkind() TableKind {
+	if t.Kind == Heap && t.View != nil {
+		return Materialized
+	}
+	return t.Kind
 }
 
 // ColumnID is a column's attnum. It starts at 1, and is never reused within a table.
@@ -86,6 +102,8 @@ type Column struct {
 	Name    string
 	Type    types.Type
 	NotNull bool `json:",omitempty"`
+	// Collation is the one that its definition names. It is recorded only, since all order by bytes.
+	Collation string `json:",omitempty"`
 	// Default is also an identity column's call of nextval, or a generated column's expression.
 	// It is kept without the cast to the column's type.
 	Default   *Expression `json:",omitempty"`

@@ -45,7 +45,7 @@ func sessionSettings() []Definition {
 			binding: enum[MessageLevel](messageLevels...).in(func(v *Values) *MessageLevel { return &v.ClientMinMessages })},
 		{Name: "check_function_bodies", Default: "on", Description: "Checks a routine's body when it is created.",
 			binding: boolean.in(func(v *Values) *bool { return &v.CheckFunctionBodies })},
-		{Name: "session_replication_role", Default: "origin", Description: "As replica, fires only replica triggers and enforces no foreign key.",
+		{Name: "session_replication_role", Default: "origin", Privileged: true, Description: "As replica, fires only replica triggers and enforces no foreign key.",
 			binding: enum[uint8]("origin", "replica", "local").in(func(v *Values) *uint8 { return &v.replicationRole })},
 		{Name: "statement_timeout", Default: "0", Description: "Cancels a statement that runs longer; 0 never does.",
 			binding: milliseconds(0).in(func(v *Values) *time.Duration { return &v.StatementTimeout })},

@@ -151,6 +151,8 @@ type Phase uint8
 const (
 	AtStart Phase = iota
 	InSession
+	// Authorized is InSession, for a change whose right has been checked.
+	Authorized
 )
 
 // Defaults returns the built-in values, which are shared.
@@ -171,6 +173,8 @@ func (v *Values) Set(name, text string, when Phase) (*Values, error) {
 	changed := *v
 	d, ok := Lookup(name)
 	switch {
+	case strings.EqualFold(name, "plpgsql.extra_errors") && text != "" && !strings.EqualFold(text, "none"):
+		return nil, pgerr.Unsupported("plpgsql.extra_errors")
 	case !ok && customName.MatchString(name):
 		changed.setText(name, text)
 		return &changed, nil
@@ -201,7 +205,7 @@ func (v *Values) Reset(name string, from *Values) (*Values, error) {
 			return v, nil
 		}
 	}
-	return v.Set(name, text, InSession)
+	return v.Set(name, text, Authorized)
 }
 
 // Show returns a setting's value as text.

@@ -38,8 +38,9 @@ SELECT m.oid AS umid, umserver AS srvid, srvname, umuser,
 FROM pg_user_mapping m JOIN pg_foreign_server v ON v.oid = umserver;
 
 CREATE VIEW pg_available_extensions AS
-SELECT offered AS name, '1.1' AS default_version, extversion AS installed_version, 'tables on other PostgreSQL servers' AS comment
-FROM (VALUES ('postgres_fdw'::name)) v (offered) LEFT JOIN pg_extension ON extname = offered;
+SELECT offered AS name, '1.1' AS default_version, extversion AS installed_version, comment
+FROM (VALUES ('postgres_fdw'::name, 'tables on other PostgreSQL servers'), ('pgcrypto', 'digests and random UUIDs'), ('uuid-ossp', 'random UUIDs')) v (offered, comment)
+    LEFT JOIN pg_extension ON extname = offered;
 
 -- Only the live rows are counted.
 CREATE VIEW pg_stat_all_tables AS
@@ -66,3 +67,9 @@ FROM pg_user JOIN pg_authid ON oid = usesysid;
 CREATE VIEW pg_group AS
 SELECT rolname AS groname, r.oid AS grosysid, ARRAY(SELECT member FROM pg_auth_members WHERE roleid = r.oid) AS grolist
 FROM pg_roles r WHERE NOT rolcanlogin;
+
+CREATE VIEW pg_matviews AS
+SELECT nspname AS schemaname, relname AS matviewname, pg_get_userbyid(relowner) AS matviewowner, NULL::name AS tablespace,
+    relhasindex AS hasindexes, relispopulated AS ispopulated, pg_get_viewdef(v.oid) AS definition
+FROM pg_class v JOIN pg_namespace s ON s.oid = relnamespace
+WHERE relkind = 'm';

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+func (s *Session) createMaterialized(statement parser.Statement) (string, error) {
+	const command = "CREATE MATERIALIZED VIEW"
+	if err := s.refuseIfReadOnly(command); err != nil {
+		return "", err
+	}
+	view, err := ddl.CreateMaterialized(s, statement)
+	if view == nil || view.Unpopulated {
+		return command, err
+	}
+	count, err := s.populate(view)
+	return commandTag("SELECT", count), err
+}
+
+// refresh deletes the old rows, where TRUNCATE would hide them from earlier snapshots.
+func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
+	if err := s.refuseIfReadOnly("REFRESH MATERIALIZED VIEW"); err != nil {
+		return err
+	}
+	view, err := ddl.StartRefresh(s, stmt)
+	if err != nil {
+		return err
+	}
+	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), nil, nil, true, discard); err != nil || view.Unpopulated {
+		return err
+	}
+	_, err = s.populate(view)
+	return err
+}
+
+// populate runs a materialized view's query as its owner, and stores the rows.
+func (s *Session) populate(view *catalog.Table) (int64, error) {
+	defer s.runAs(s.Names().OwnerOf(view))()
+	fill, err := s.compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Populate(view) })
+	if err != nil {
+		return 0, err
+	}
+	return s.run(fill, nil, discard)
+}

@@ -38,6 +38,7 @@ func TestShards(t *testing.T) {
 		{"failures", testShardFailures},
 		{"a writer waits", testShardWriterWaits},
 		{"row locks", testShardRowLocks},
+		{"the clock", testShardClock},
 		{"keys", testShardKeys},
 		{"bulk inserts", testShardBulk},
 		{"what is pushed down", testShardPushdown},

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
@@ -37,6 +38,37 @@ func testShardWriterWaits(t *testing.T, shards []*pgtest.Server) {
 	other.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM t")
 	c.run("UPDATE t SET v = 5")
 	other.fails("SELECT * FROM t ORDER BY k LIMIT 1 FOR UPDATE", "40001", `"s0"`)
+}
+
+func testShardClock(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[1:]...)
+	c.partition("stamped", "k int, at timestamptz, shown text", "LIST (k)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "FOR VALUES IN (2)", "DEFAULT")
+	c.run("INSERT INTO stamped VALUES (0), (0)")
+	const stamp = "UPDATE stamped SET at = clock_timestamp()"
+	if plan := c.run("EXPLAIN (VERBOSE) " + stamp); !strings.Contains(plan, "SET at = ") {
+		t.Errorf("not sent whole: %s", plan)
+	}
+
+	// The clock goes on while the statement waits.
+	c.run("BEGIN; UPDATE stamped SET shown = ''")
+	wait := c.connect().start(stamp)
+	c.shards[0].await(awaitingLock, "1")
+	waiting := c.run("SELECT clock_timestamp()")
+	c.run("SELECT pg_sleep(0.25); COMMIT")
+	if err := wait(); err != nil {
+		t.Fatal(describeError(err))
+	}
+	c.expect("SELECT count(*) FROM stamped WHERE at BETWEEN $1 AND clock_timestamp()", "2", waiting)
+
+	c.run("UPDATE stamped SET at = '2020-01-02 03:04:05.5Z'; PREPARE spell AS UPDATE stamped SET shown = at::text")
+	for _, step := range [][2]string{
+		{"SET TimeZone = 'UTC'", "2020-01-02 03:04:05.5+00"},
+		{"SET TimeZone = 'Asia/Tokyo'", "2020-01-02 12:04:05.5+09"},
+		{"SET TimeZone = 'UTC'; SET DateStyle = German", "02.01.2020 03:04:05.5 UTC"},
+	} {
+		c.run(step[0] + "; EXECUTE spell")
+		c.expect("SELECT DISTINCT shown FROM stamped", step[1])
+	}
 }
 
 func testShardRowLocks(t *testing.T, shards []*pgtest.Server) {

@@ -182,6 +182,8 @@ func (d *deparser) spell(e *expr.Expr) string {
 		return ""
 	case e.Fixed():
 		return fmt.Sprintf("$%d::%s", d.argument(e)+1, expr.TypeName(e.Type.Plain()))
+	case e.Func == &builtin.ClockSince:
+		return "(" + d.printer.SQL(e.Args[0]) + " + (clock_timestamp() - statement_timestamp()))"
 	case collatable(e.Type) && e != d.collating && !inheritsCollation(e):
 		d.collating, d.collates = e, true
 		return "(" + d.printer.SQL(e) + ` COLLATE "C")`

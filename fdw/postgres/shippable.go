@@ -47,7 +47,7 @@ func shippable(e *expr.Expr) bool {
 
 func shippableNode(e *expr.Expr) bool {
 	if e.OwnVolatility() != builtin.Immutable {
-		return false
+		return e.Func == &builtin.ClockSince
 	}
 	// Casts from jsonb differ between versions on a JSON null.
 	if len(e.Args) > 0 && ordersByLocale(e.Args[0].Type) &&

@@ -1,8 +1,6 @@
 package builtin
 
 import (
-	"time"
-
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -21,7 +19,7 @@ func init() {
 	register(
 		now, now.alias("transaction_timestamp"),
 		clock("statement_timestamp", Stable, func(r *timeRow) int64 { return r.site.Session.StatementTime() }),
-		clock("clock_timestamp", Volatile, func(*timeRow) int64 { return datetime.FromTime(time.Now()) }),
+		readClock("clock_timestamp", Volatile),
 		isFinite(types.Date, datetime.FiniteDate),
 		isFinite(types.Timestamp, datetime.Finite),
 		isFinite(types.Timestamptz, datetime.Finite),

@@ -170,7 +170,10 @@ func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Nod
 	for i, v := range table.Vars {
 		needsRows = needsRows || table.Columns[i].NotNull && assigns(table, v.Expr())
 	}
-	write := &plan.Modify{Command: n.Command, Input: scan, Alias: n.Alias, Target: n.Target, Values: n.Values}
+	write := &plan.Modify{Command: n.Command, Input: scan, Alias: n.Alias, Target: n.Target}
+	for _, value := range n.Values {
+		write.Values = append(write.Values, o.forServer(value))
+	}
 	pushed := o.askOnly(remote.Server, write, remote.Vars, func(v expr.Var) bool { return needsRows && v.ID != n.Target.RowID.ID })
 	if pushed != nil {
 		if n.Pushed == nil {

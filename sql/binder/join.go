@@ -143,6 +143,9 @@ func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left
 			names = append(names, l.Name)
 		}
 	}
+	if b.trace != nil {
+		b.trace.Using[n] = names
+	}
 	leftRest, rightRest := slices.Clone(left.columns), slices.Clone(right.columns)
 	project := plan.Extend(node)
 	var merged []column

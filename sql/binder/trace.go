@@ -23,6 +23,8 @@ type Trace struct {
 	Calls   map[*pg.FuncCall]*expr.Expr
 	Tables  map[*pg.RangeVar]*catalog.Table
 	Targets map[*pg.SelectStmt][]Target
+	// Using has the columns that a join merges, those of a NATURAL one included.
+	Using map[*pg.JoinExpr][]string
 }
 
 // SourceColumn is what a reference to a column is called now. Source is empty if it cannot be qualified.
@@ -39,6 +41,7 @@ func (b *Binder) TraceView(view *catalog.Table) (*Trace, error) {
 	b.trace = &Trace{
 		Exprs: map[*pg.Node]*expr.Expr{}, Syntax: map[*expr.Expr]*pg.Node{}, Columns: map[*expr.Expr]SourceColumn{},
 		Calls: map[*pg.FuncCall]*expr.Expr{}, Tables: map[*pg.RangeVar]*catalog.Table{}, Targets: map[*pg.SelectStmt][]Target{},
+		Using: map[*pg.JoinExpr][]string{},
 	}
 	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) {
 		b.trace.Query = stmt

@@ -47,13 +47,18 @@ var joinWords = map[pg.JoinType]string{pg.JoinType_JOIN_LEFT: " LEFT", pg.JoinTy
 func (p *printer) join(n *pg.JoinExpr) {
 	p.fromItem(n.Larg)
 	p.clause(itemIndent, "")
-	p.writeIf(n.IsNatural, " NATURAL")
-	p.writeIf(!n.IsNatural && n.Quals == nil && len(n.UsingClause) == 0, " CROSS")
+	// NATURAL would come to mean other columns as the tables gain them.
+	using := p.trace.Using[n]
+	unconditional := n.Quals == nil && len(using) == 0
+	p.writeIf(unconditional && n.Jointype == pg.JoinType_JOIN_INNER, " CROSS")
 	p.write(joinWords[n.Jointype], " JOIN ")
 	right := n.Rarg.GetJoinExpr()
 	p.bracketed(p.Pretty && right != nil && right.Alias == nil, func() { p.fromItem(n.Rarg) })
-	p.writeIf(len(n.UsingClause) > 0, " USING ")
-	p.nameList(n.UsingClause)
+	if len(using) > 0 {
+		p.write(" USING ")
+		p.bracketed(true, func() { list(p, using, ", ", p.name) })
+	}
+	p.writeIf(unconditional && n.Jointype != pg.JoinType_JOIN_INNER, " ON TRUE")
 	p.writeIf(n.JoinUsingAlias != nil, " AS")
 	p.alias(n.JoinUsingAlias)
 	if n.Quals != nil {

@@ -134,6 +134,20 @@ func testCommitSettings(t *testing.T, shards []*pgtest.Server) {
 		t.Fatal(err)
 	}
 	c.expect("SELECT count(*) FROM t WHERE v > 200", "4")
+
+	// It does not wait for ever behind commits that a shard has stalled.
+	gate.run("SELECT pg_advisory_lock(1)")
+	var stalled []func() error
+	for v := 301; v <= 303; v++ {
+		stalled = append(stalled, c.connect().start(fmt.Sprintf("INSERT INTO t VALUES (0, %d), (2, %[1]d)", v)))
+	}
+	c.shards[0].await(preparedCount, "3")
+	second.run("INSERT INTO t VALUES (0, 304), (1, 304)")
+	gate.run("SELECT pg_advisory_unlock(1)")
+	if err := errors.Join(stalled[0](), stalled[1](), stalled[2]()); err != nil {
+		t.Fatal(err)
+	}
+	c.expect("SELECT count(*) FROM t WHERE v > 300", "8")
 }
 
 // Shard 0 is down when it should hear of a commit.
@@ -162,6 +176,10 @@ func testInDoubt(t *testing.T, shards []*pgtest.Server) {
 	}
 	id := missCommit()
 	c.fails("SELECT pg_resolve_foreign_xact('"+id+"')", "08001", `"s0"`)
+	c.run("CREATE ROLE plain; SET ROLE plain")
+	c.fails("SELECT pg_resolve_foreign_xact('"+id+"')", "42501", "")
+	c.fails("SELECT pg_remove_foreign_xact('"+id+"')", "42501", "")
+	c.run("RESET ROLE")
 	c.fails("SELECT pg_resolve_foreign_xact('other')", "42704", "does not exist")
 	c.fails("SELECT count(*) FROM t", "08001", `"s0"`)
 	c.run("UPDATE t SET v = 2 WHERE k > 0")

@@ -60,7 +60,7 @@ type Protocol struct {
 
 // Limits bounds a coordinator's work. Both are at least 1.
 type Limits struct {
-	// Prepared is how many transactions may be prepared at once, over all servers. Those that a failure has left do not count.
+	// Prepared is how many transactions may be prepared at once, over all servers. Those that a failure or a stall has left do not count.
 	Prepared int
 	// Resolvers is how many servers are sent outcomes at once in the background.
 	Resolvers int
@@ -88,6 +88,8 @@ type Coordinator struct {
 	mu       sync.Mutex
 	sequence uint64
 	commits  map[string]*globalCommit
+	// overdue has those that have given up their room to wait for a server.
+	overdue []*globalCommit
 }
 
 // globalCommit is a two-phase commit, until every participant has heard its outcome.
@@ -100,6 +102,9 @@ type globalCommit struct {
 	unheard map[Participant]error
 	passage *passage
 	room    int64
+	// prepared has the participants that have answered the first phase. patience runs while it has room.
+	prepared []Participant
+	patience *time.Timer
 }
 
 func newGlobalCommit(participants []Participant) *globalCommit {
@@ -154,7 +159,10 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wrot
 		return err
 	}
 	defer c.end(id, g)
-	if err = cmp.Or(atOnce(writers, func(r Remote) error { return r.Prepare(ctx, id+r.Participant().suffix()) })...); err == nil {
+	if err = cmp.Or(atOnce(writers, func(r Remote) error {
+		defer c.answered(g, r.Participant())
+		return r.Prepare(ctx, id+r.Participant().suffix())
+	})...); err == nil {
 		g.passage = t.enterGate(writers, wroteHere)
 		c.log.Decide(t, id, participants)
 		err = t.commitLocally(true, true)
@@ -188,6 +196,7 @@ func (c *Coordinator) begin(ctx context.Context, participants []Participant) (st
 	c.sequence++
 	id := c.prefix + c.nonce + "_" + strconv.FormatUint(c.sequence, 10)
 	c.commits[id] = g
+	c.limitRoom(g)
 	c.mu.Unlock()
 	for _, p := range participants {
 		c.enlist(p)
@@ -219,8 +228,7 @@ func (c *Coordinator) heard(g *globalCommit, p Participant, failure error) (last
 	}
 	// A server that is down must not use up the room of the others.
 	if failure != nil || len(g.unheard) == 0 {
-		c.room.Release(g.room)
-		g.room = 0
+		c.vacate(g)
 	}
 	return !g.live && len(g.unheard) == 0
 }
@@ -256,6 +264,7 @@ func (c *Coordinator) forget(id string, g *globalCommit) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.commits, id)
+	c.overdue = slices.DeleteFunc(c.overdue, func(other *globalCommit) bool { return other == g })
 }
 
 func (c *Coordinator) enlist(p Participant) {

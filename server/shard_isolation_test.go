@@ -48,6 +48,7 @@ var readers = []string{
 	"INSERT INTO log_0 VALUES (1); INSERT INTO log_1 VALUES (1); SELECT sum(v) FROM t",
 	"INSERT INTO log_0 VALUES (1); SELECT sum((SELECT v FROM t WHERE k = n)) FROM unnest('{0,1,2,5,9}'::int[]) n",
 	"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT sum(v) FROM t",
+	"WITH w AS (UPDATE t SET v = v + (SELECT sum(v) FROM t x WHERE x.k > t.k - 10) RETURNING v) SELECT sum(v) FROM w",
 	"DECLARE total CURSOR FOR SELECT sum(v) FROM t; SELECT count(*) FROM t_1; FETCH total",
 }
 

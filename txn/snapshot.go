@@ -99,7 +99,7 @@ func (s *Snapshot) Stamp() *Stamp {
 // Owns reports whether a write was made by this very command.
 func (s *Snapshot) Owns(write *Stamp) bool { return write.txn == s.txn && write.command == s.command }
 
-// Rewind hides the transaction's own commands from a given one on. It is for a read that writes nothing.
+// Rewind hides the transaction's own commands from a given one on. It may write only if none of those has.
 func (s *Snapshot) Rewind(command uint32) { s.command = command }
 
 // Shared returns the same view for a read that ends before s is released.

@@ -79,6 +79,8 @@ func (w *snapshots) takeLocal() {
 	// A server cannot be read as the caller saw it, and the caller's local snapshot beside a new one there could be torn.
 	if caller := w.session.stableCaller(); caller != nil {
 		run.Snapshot.Rewind(caller.Command())
+	} else if run.Remote.Command != 0 { // what an earlier try began on a server must not pass for an earlier command's
+		run.Snapshot.Rewind(run.Remote.Command)
 	}
 	run.Remote.Command = run.Snapshot.Command()
 }

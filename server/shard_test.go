@@ -48,6 +48,7 @@ func TestShards(t *testing.T) {
 		{"a slow client", testShardSlowClient},
 		{"import", testShardImport},
 		{"the pool", testShardPool},
+		{"connections for a server", testConnectionsPerServer},
 		{"TLS", testShardTLS},
 		{"altering", testShardAlter},
 		{"filled by postgres_fdw", testShardsOfPostgres},

@@ -164,3 +164,13 @@ func TestRepeatableReadKeepsItsCatalogs(t *testing.T) {
 	reader.gets(count, "0")
 	reader.gets("COMMIT; "+count, "1")
 }
+
+func TestOnlySuperusersStorePrivilegedSettings(t *testing.T) {
+	db := openServer(t, nil)
+	admin := logIn(t, db.URL("postgres"))
+	admin.gets("CREATE USER ann; ALTER ROLE ann SET temp_file_limit = '1MB'; ALTER DATABASE postgres OWNER TO ann", "")
+	ann := logIn(t, strings.Replace(db.URL("postgres"), "postgres@", "ann@", 1))
+	ann.gets("SHOW temp_file_limit", "1MB")
+	ann.gets("ALTER DATABASE postgres SET session_replication_role = replica", "42501")
+	ann.gets("SET plpgsql.extra_errors = 'all'", "0A000")
+}

@@ -55,35 +55,16 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 	return c.addIndex(spec)
 }
 
-// unbuiltMethods are those whose indexes are recorded and not built. They enforce nothing, so no answer depends on them.
-var unbuiltMethods = []string{"gin", "gist", "spgist", "brin"}
-
-// checkUnbuiltClass accepts the commonest operator classes of the unbuiltMethods.
-func checkUnbuiltClass(t types.Type, class []*pg.Node, method string) error {
-	suits := map[string]bool{
-		"gin": t.Elem != nil || t.Is(types.JSONB), "gist": t.Category == types.CategoryRange,
-		"spgist": t.Category == types.CategoryRange || t.Is(types.Text), "brin": t.Elem == nil && !t.Is(types.JSONB) && t.Order() != nil,
-	}
-	if !suits[method] || len(class) > 0 && (!t.Is(types.JSONB) || unusualClass(class) != "jsonb_path_ops") {
-		return pgerr.Unsupported(`this operator class of access method "%s" for type %s`, method, t.Plain())
-	}
-	return nil
-}
-
-// checkIndexMethod accepts the unbuiltMethods, and btree and hash, which are both built as ordered indexes.
+// checkIndexMethod accepts btree and hash. Both are built as ordered indexes.
 func checkIndexMethod(stmt *pg.IndexStmt) error {
 	switch stmt.AccessMethod {
 	case "btree":
 		return nil
+	case "gin", "gist", "spgist", "brin":
+		return pgerr.Unsupported(`index access method "%s"`, stmt.AccessMethod)
 	case "hash":
 	default:
-		if !slices.Contains(unbuiltMethods, stmt.AccessMethod) {
-			return errNoMethod(stmt.AccessMethod)
-		}
-		if stmt.Unique {
-			return errFeature(`access method "%s" does not support unique indexes`, stmt.AccessMethod)
-		}
-		return nil
+		return errNoMethod(stmt.AccessMethod)
 	}
 	var lacks string
 	switch key := stmt.IndexParams[0].GetIndexElem(); {
@@ -105,9 +86,6 @@ func checkIndexMethod(stmt *pg.IndexStmt) error {
 
 // checkOperatorClass accepts the classes that order a type as its default does. With the C collation the pattern classes do.
 func checkOperatorClass(t types.Type, class []*pg.Node, method string) error {
-	if slices.Contains(unbuiltMethods, method) {
-		return checkUnbuiltClass(t, class, method)
-	}
 	if len(class) == 0 {
 		if t.Order() == nil || t.Is(types.Unknown) {
 			return pgerr.New(pgerr.UndefinedObject, `data type %s has no default operator class for access method "%s"`, t.Plain(), method).
@@ -133,7 +111,7 @@ func checkOperatorClass(t types.Type, class []*pg.Node, method string) error {
 // unusualClass returns the name of an accepted operator class, unless that is a type's default one.
 func unusualClass(class []*pg.Node) string {
 	if len(class) > 0 {
-		if name := binder.Strings(class)[len(class)-1]; name == "varchar_ops" || name == "jsonb_path_ops" || strings.HasSuffix(name, "_pattern_ops") {
+		if name := binder.Strings(class)[len(class)-1]; name == "varchar_ops" || strings.HasSuffix(name, "_pattern_ops") {
 			return name
 		}
 	}
@@ -146,10 +124,6 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 	}
 	spec := &indexSpec{Index: catalog.Index{Table: table.OID, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}}
 	spec.Name, spec.Hash, spec.only = stmt.Idxname, stmt.AccessMethod == "hash", stmt.Relation != nil && !stmt.Relation.Inh
-	if slices.Contains(unbuiltMethods, stmt.AccessMethod) {
-		spec.Unbuilt = stmt.AccessMethod
-		c.Notice(pgerr.Notice("a %s index is recorded but not built, and will make no query faster", spec.Unbuilt))
-	}
 	for i, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
 		element := node.GetIndexElem()
 		if slices.Contains(systemColumns, element.Name) {

@@ -64,9 +64,6 @@ func (s *Session) withLatest(work func(*exec.Run) error) error {
 // BuildIndex implements ddl.Session.
 func (s *Session) BuildIndex(index types.OID) error {
 	c := s.relations().Catalog
-	if catalog.Get[*catalog.Index](c, index).Unbuilt != "" {
-		return nil
-	}
 	defer s.runAs(c.OwnerOf(c.Object(index)))() // its expressions may call the owner's functions
 	return s.withLatest(func(run *exec.Run) error {
 		table, err := run.Relations.Relation(catalog.Get[*catalog.Index](run.Remote.Catalog, index).Table)

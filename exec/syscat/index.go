@@ -43,7 +43,6 @@ type methodRow struct {
 
 var methods = []methodRow{
 	{heapMethod, "heap", 0, 't'}, {btreeMethod, "btree", 0, 'i'}, {hashMethod, "hash", 0, 'i'},
-	{783, "gist", 0, 'i'}, {2742, "gin", 0, 'i'}, {3580, "brin", 0, 'i'}, {4000, "spgist", 0, 'i'},
 }
 
 func methodOf(index *catalog.Index) oid {

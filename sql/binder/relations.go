@@ -155,7 +155,7 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 
 func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
 	for _, index := range rs.Catalog.Indexes(r.OID) {
-		if index.Unbuilt != "" || !rs.Catalog.Complete(index) {
+		if !rs.Catalog.Complete(index) {
 			continue
 		}
 		ix := &plan.Index{Index: index}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/types"
@@ -17,8 +16,6 @@ type Index struct {
 	Hints     Options `json:",omitempty"` // storage parameters, recorded only
 	Hash      bool    `json:",omitempty"` // recorded only: every index is ordered
 	Clustered bool    `json:",omitempty"` // recorded only
-	// Unbuilt names the method, such as gin, of an index that has a definition and no entries. No plan reads it.
-	Unbuilt string `json:",omitempty"`
 
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap
@@ -75,5 +72,5 @@ func (ix *Index) Method() string {
 	if ix.Hash {
 		return "hash"
 	}
-	return cmp.Or(ix.Unbuilt, "btree")
+	return "btree"
 }

@@ -193,22 +193,6 @@ CREATE UNLOGGED TABLE notes (id int, tags text[], body jsonb, code text COLLATE 
 ----
 CREATE TABLE
 
-CREATE INDEX ON notes USING gin (tags);
-----
-CREATE INDEX
-
-CREATE INDEX ON notes USING gin (body jsonb_path_ops);
-----
-CREATE INDEX
-
-CREATE INDEX ON notes USING brin (id);
-----
-CREATE INDEX
-
-CREATE UNIQUE INDEX ON notes USING gin (tags);
-----
-ERROR 0A000: access method "gin" does not support unique indexes
-
 INSERT INTO notes VALUES (1, '{a,b}', '{"k": 1}', 'x');
 ----
 INSERT 0 1
@@ -221,13 +205,6 @@ SELECT id FROM notes WHERE id = 1 AND tags @> '{a}' AND body @> '{"k": 1}';
 ----
 id:int8
 1
-
-SELECT indexdef FROM pg_indexes WHERE tablename = 'notes' ORDER BY 1;
-----
-indexdef:text
-CREATE INDEX notes_body_idx ON public.notes USING gin (body jsonb_path_ops)
-CREATE INDEX notes_id_idx ON public.notes USING brin (id)
-CREATE INDEX notes_tags_idx ON public.notes USING gin (tags)
 
 SELECT relpersistence, attcollation FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'notes' AND attname = 'code';
 ----

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -24,9 +25,9 @@ type aggregate struct {
 	batchSize int
 	workMem   int64
 
-	table  *keyTable
-	probe  *keyProbe
-	groups rowStore // each group's keys, as first seen
+	table  *keyed.Table
+	probe  *keyed.Probe
+	groups keyed.Store // each group's keys, as first seen
 
 	// source is what this round reads: the input, or a run of rows that an earlier round had no room for.
 	source   round
@@ -54,8 +55,8 @@ func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
 		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.HashMem(),
-		file: b.spillFile(n), table: newKeyTable(keyTypes), probe: newKeyProbe(keyTypes),
-		groups: newRowStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
+		file: b.spillFile(n), table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
+		groups: keyed.NewStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	if n.Parallel {
 		a.shuffle = shared(b, n, true, func() *shuffle { return &shuffle{file: b.spillFile(n)} })
@@ -98,7 +99,7 @@ func (a *aggregate) nextRound() (err error) {
 }
 
 func (a *aggregate) full() bool {
-	size := a.table.size() + a.groups.size()
+	size := a.table.Size() + a.groups.Size()
 	for _, call := range a.calls {
 		size += call.size()
 	}
@@ -112,15 +113,15 @@ func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
 		return nil, err
 	}
 	if a.overflow != nil {
-		a.probe.find(a.table, keys, b.Rows)
-		a.known = slices.DeleteFunc(append(a.known[:0], b.Rows...), func(i int32) bool { return a.probe.ids[i] == absent })
+		a.probe.Find(a.table, keys, b.Rows)
+		a.known = slices.DeleteFunc(append(a.known[:0], b.Rows...), func(i int32) bool { return a.probe.IDs[i] == keyed.Absent })
 		a.rows = vector.Without(a.rows[:0], b.Rows, a.known)
 		return a.known, a.overflow.add(a.probe, keys, b.Cols, a.rows)
 	}
-	if a.probe.add(a.table, keys, b.Rows); len(a.probe.added) > 0 {
-		a.groups.add(keys, a.probe.added)
+	if a.probe.Add(a.table, keys, b.Rows); len(a.probe.Added) > 0 {
+		a.groups.Add(keys, a.probe.Added)
 		for _, call := range a.calls {
-			call.state.Grow(int(a.groups.rows))
+			call.state.Grow(int(a.groups.Rows))
 		}
 	}
 	return b.Rows, nil
@@ -133,7 +134,7 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 	rows, ids := b.Rows, []int32(nil)
 	if len(a.node.Keys) > 0 {
 		rows, err = a.group(b)
-		ids = a.probe.ids
+		ids = a.probe.IDs
 	}
 	for i := 0; i < len(a.calls) && len(rows) > 0 && err == nil; i++ {
 		err = a.calls[i].add(b.Cols, rows, ids)
@@ -149,8 +150,8 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 }
 
 func (a *aggregate) forget() {
-	a.table.clear()
-	a.groups.clear()
+	a.table.Clear()
+	a.groups.Clear()
 	for _, call := range a.calls {
 		call.clear()
 	}
@@ -160,10 +161,10 @@ func (a *aggregate) forget() {
 func (a *aggregate) load() error {
 	a.forget()
 	if a.loaded, a.next = true, 0; len(a.node.Keys) == 0 {
-		a.groups.rows = 1
+		a.groups.Rows = 1
 	}
 	for _, call := range a.calls {
-		call.start(int(a.groups.rows))
+		call.start(int(a.groups.Rows))
 	}
 	err := Drain(a.source, a.consume)
 	if errors.Is(err, errPaused) {
@@ -180,7 +181,7 @@ func (a *aggregate) load() error {
 }
 
 func (a *aggregate) Next() (_ *vector.Batch, err error) {
-	for !a.loaded || a.next == a.groups.rows {
+	for !a.loaded || a.next == a.groups.Rows {
 		if err := a.nextRound(); err != nil {
 			return nil, err
 		}
@@ -188,10 +189,10 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 			return nil, err
 		}
 	}
-	from, to := a.next, min(a.next+int32(a.batchSize), a.groups.rows)
-	a.next, a.rows = to, sequence(a.rows, from, to)
+	from, to := a.next, min(a.next+int32(a.batchSize), a.groups.Rows)
+	a.next, a.rows = to, vector.Sequence(a.rows, from, to)
 	a.out.Reset(0)
-	a.groups.gather(a.out.Cols, a.rows)
+	a.groups.Gather(a.out.Cols, a.rows)
 	out := a.out.Cols[len(a.node.Keys):]
 	for i := 0; i < len(a.calls) && err == nil; i++ {
 		width := 1

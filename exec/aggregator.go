@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -25,10 +26,10 @@ type aggregator struct {
 	// For DISTINCT and ORDER BY, a row is its arguments and then its group.
 	withGroup []*vector.Vector
 	group     vector.Vector
-	seen      *keyTable
-	probe     *keyProbe
-	order     *keyEncoder
-	held      *sorter
+	seen      *keyed.Table
+	probe     *keyed.Probe
+	order     *keyed.Encoder
+	held      *keyed.Sorter
 }
 
 func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase) *aggregator {
@@ -40,13 +41,13 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
 	rowTypes, order := append(expr.Types(call.Call.Args), types.Int4), call.Order
 	if call.Distinct {
-		a.seen, a.probe = newKeyTable(rowTypes), newKeyProbe(rowTypes)
+		a.seen, a.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
 		if call.ShowsOrder() {
 			order = slices.Concat(order, plan.Ascending(call.Call.Args))
 		}
 	}
 	if len(order) > 0 {
-		a.order, a.held = newKeyEncoder(compiler, order), newSorter(types.Kinds(rowTypes))
+		a.order, a.held = keyed.NewEncoder(compiler, order), keyed.NewSorter(types.Kinds(rowTypes))
 	}
 	return a
 }
@@ -59,20 +60,20 @@ func (a *aggregator) start(groups int) {
 func (a *aggregator) size() int64 {
 	size := int64(a.state.Size())
 	if a.seen != nil {
-		size += a.seen.size()
+		size += a.seen.Size()
 	}
 	if a.held != nil {
-		size += a.held.footprint()
+		size += a.held.Footprint()
 	}
 	return size
 }
 
 func (a *aggregator) clear() {
 	if a.state = nil; a.seen != nil {
-		a.seen.clear()
+		a.seen.Clear()
 	}
 	if a.held != nil {
-		a.held.clear()
+		a.held.Clear()
 	}
 }
 
@@ -100,8 +101,8 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 		a.withGroup = append(append(a.withGroup[:0], args...), &a.group)
 	}
 	if a.seen != nil {
-		a.probe.add(a.seen, a.withGroup, rows)
-		rows = a.probe.added
+		a.probe.Add(a.seen, a.withGroup, rows)
+		rows = a.probe.Added
 	}
 	switch {
 	case len(rows) == 0:
@@ -109,9 +110,9 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 	case a.held == nil:
 		return a.state.Add(args, rows, groups)
 	}
-	keys, err := a.order.encode(cols, rows)
+	keys, err := a.order.Encode(cols, rows)
 	if err == nil {
-		a.held.addKeyed(a.withGroup, keys, rows)
+		a.held.AddKeyed(a.withGroup, keys, rows)
 	}
 	return err
 }
@@ -121,15 +122,15 @@ func (a *aggregator) finish(ctx context.Context) error {
 	if a.held == nil {
 		return nil
 	}
-	order, err := a.held.order(ctx)
+	order, err := a.held.Order(ctx)
 	width := len(a.site.Args)
 	args, groups := vector.NewBatch(types.Kinds(a.site.Args)).Cols, make([]int32, min(len(order), vector.MaxRows))
 	for rows := range slices.Chunk(order, vector.MaxRows) {
 		for c, arg := range args {
-			arg.Gather(a.held.cols[c], rows)
+			arg.Gather(a.held.Cols[c], rows)
 		}
 		for k, i := range rows {
-			groups[k] = int32(a.held.cols[width].Words[i])
+			groups[k] = int32(a.held.Cols[width].Words[i])
 		}
 		if err := a.state.Add(args, vector.All(len(rows)), groups); err != nil {
 			return err

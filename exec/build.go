@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -27,7 +28,7 @@ type builder struct {
 	// lane names the goroutine in a timeline, unless that is the leader.
 	lane string
 	// filters has those of the hash joins above.
-	filters map[*plan.KeyFilter]*keyFilter
+	filters map[*plan.KeyFilter]*keyed.Filter
 	// sparing is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
 	sparing bool
 }

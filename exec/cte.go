@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -107,8 +108,8 @@ type recursiveUnion struct {
 	current     Operator
 	working     *spool
 	round       []*vector.Batch
-	seen        *keyTable // nil for UNION ALL
-	probe       *keyProbe
+	seen        *keyed.Table // nil for UNION ALL
+	probe       *keyed.Probe
 }
 
 func (b builder) recursiveUnion(n *plan.RecursiveUnion) Operator {
@@ -117,7 +118,7 @@ func (b builder) recursiveUnion(n *plan.RecursiveUnion) Operator {
 	b.ctes[n.Working] = r.working
 	r.start, r.step = b.buildAs(n.Start, vars), b.buildAs(n.Step, vars)
 	if rowTypes := expr.Types(expr.Exprs(vars)); n.Distinct {
-		r.seen, r.probe = newKeyTable(rowTypes), newKeyProbe(rowTypes)
+		r.seen, r.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
 	}
 	return r
 }
@@ -142,8 +143,8 @@ func (r *recursiveUnion) Next() (*vector.Batch, error) {
 			return nil, err
 		}
 		if r.seen != nil {
-			r.probe.add(r.seen, b.Cols, b.Rows)
-			b = &vector.Batch{Cols: b.Cols, Rows: r.probe.added}
+			r.probe.Add(r.seen, b.Cols, b.Rows)
+			b = &vector.Batch{Cols: b.Cols, Rows: r.probe.Added}
 		}
 		if b.Len() > 0 {
 			r.round = append(r.round, b.Clone())
@@ -156,6 +157,6 @@ func (r *recursiveUnion) Close() {
 	r.start.Close()
 	r.step.Close()
 	if r.working.batches, r.round = nil, nil; r.seen != nil {
-		r.seen.clear()
+		r.seen.Clear()
 	}
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -18,4 +19,9 @@ func (b builder) custom(n *plan.Custom) Operator {
 		inputs = append(inputs, b.build(input))
 	}
 	return n.Provider.(CustomProvider)(inputs, b.over)
+}
+
+// EncodeKeys returns the evaluator of byte strings that compare as rows do under some sort keys.
+func EncodeKeys(compiler eval.Compiler, keys []plan.SortKey) eval.Evaluator {
+	return keyed.NewEncoder(compiler, keys).Encode
 }

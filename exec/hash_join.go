@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -19,7 +20,7 @@ type hashJoin struct {
 	table    *joinTable
 	parallel bool
 	keys     *eval.List
-	probe    *joinProbe
+	probe    *keyed.JoinProbe
 	// If the table spills, spilled yields the rows instead, from joins that joinRuns makes.
 	spilled  Operator
 	dealing  bool
@@ -30,10 +31,10 @@ func (b builder) hashJoin(n *plan.Join) Operator {
 	// The table is made first, and so a Gather prepares it first: the left input may use its filters.
 	table := shared(b, n, n.Parallel, func() *joinTable { return b.joinTable(n, b.eager().build(n.Right), 0) })
 	if len(n.Filters) > 0 {
-		filters := map[*plan.KeyFilter]*keyFilter{}
+		filters := map[*plan.KeyFilter]*keyed.Filter{}
 		maps.Copy(filters, b.filters)
 		for _, f := range n.Filters {
-			filters[f] = &table.index.filters[f.Key]
+			filters[f] = &table.index.Filters[f.Key]
 		}
 		b.filters = filters
 	}
@@ -43,7 +44,7 @@ func (b builder) hashJoin(n *plan.Join) Operator {
 func (b builder) probing(n *plan.Join, left Operator, table *joinTable) Operator {
 	return &hashJoin{
 		matcher: b.newMatcher(n, &table.chains), unary: unary{left}, table: table, parallel: n.Parallel && table.depth == 0,
-		keys: b.over(n.Left.Columns()).CompileList(n.LeftKeys), probe: newJoinProbe(expr.Types(n.LeftKeys)),
+		keys: b.over(n.Left.Columns()).CompileList(n.LeftKeys), probe: keyed.NewJoinProbe(expr.Types(n.LeftKeys)),
 		joinRuns: func(left, right Operator, depth int) Operator {
 			return b.probing(n, left, b.joinTable(n, right, depth))
 		},
@@ -51,7 +52,7 @@ func (b builder) probing(n *plan.Join, left Operator, table *joinTable) Operator
 }
 
 func (j *hashJoin) Open(ctx context.Context) error {
-	j.ctx, j.in, j.rest = ctx, nil, absent
+	j.ctx, j.in, j.rest = ctx, nil, keyed.Absent
 	if !j.parallel {
 		if err := j.table.prepare(ctx); err != nil {
 			return err
@@ -72,7 +73,7 @@ func (j *hashJoin) Next() (out *vector.Batch, err error) {
 		case err != nil:
 		case j.table.spill != nil:
 			return j.nextSpilled()
-		case j.rest != absent:
+		case j.rest != keyed.Absent:
 			return j.rightOver()
 		case j.in == nil:
 			err = j.readLeft()
@@ -85,7 +86,7 @@ func (j *hashJoin) Next() (out *vector.Batch, err error) {
 
 func (j *hashJoin) readLeft() error {
 	t := j.table
-	if t.rows.rows == 0 && !j.kind.KeepsUnmatchedLeft() {
+	if t.rows.Rows == 0 && !j.kind.KeepsUnmatchedLeft() {
 		return io.EOF
 	}
 	in, err := j.input.Next()
@@ -95,7 +96,7 @@ func (j *hashJoin) readLeft() error {
 	} else if err != nil {
 		return err
 	}
-	if j.begin(in); t.rows.rows == 0 {
+	if j.begin(in); t.rows.Rows == 0 {
 		j.pending = nil
 		return nil
 	} else if j.pending = in.Rows; len(t.keyColumns) == 0 {
@@ -104,7 +105,7 @@ func (j *hashJoin) readLeft() error {
 	}
 	keys, err := j.keys.Eval(in.Cols, in.Rows)
 	if err == nil {
-		j.pending = t.index.find(j.probe, keys, in.Rows, t.first, j.heads)
+		j.pending = t.index.Find(j.probe, keys, in.Rows, t.first, j.heads)
 	}
 	return err
 }

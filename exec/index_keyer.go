@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -16,7 +17,7 @@ type indexKeyer struct {
 	// positions are those in the table of the columns that it reads.
 	positions []int
 	columns   []storage.Column
-	encoder   *keyEncoder
+	encoder   *keyed.Encoder
 	covers    eval.Predicate
 	unique    []bool
 	none      vector.Vector
@@ -30,7 +31,7 @@ func newIndexKeyer(table *plan.Relation, index *plan.Index) *indexKeyer {
 		k.positions, k.columns = append(k.positions, position), append(k.columns, storageColumn(table, position))
 	}
 	compiler := eval.Env{Session: eval.Detached}.Over(layout)
-	k.encoder, k.covers = newKeyEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
+	k.encoder, k.covers = keyed.NewEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
 	return k
 }
 
@@ -46,7 +47,7 @@ func (k *indexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 		return keys, err
 	}
 	if keys.Vector = &k.none; len(rows) > 0 {
-		if keys.Vector, err = k.encoder.encode(b.Cols, rows); err != nil {
+		if keys.Vector, err = k.encoder.Encode(b.Cols, rows); err != nil {
 			return keys, err
 		}
 	}
@@ -59,7 +60,7 @@ func (k *indexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 	if k.index.Unique {
 		k.unique = slices.Grow(k.unique[:0], keys.Len())[:keys.Len()]
 		for _, i := range rows {
-			k.unique[i] = k.index.NullsNotDistinct || !slices.ContainsFunc(k.encoder.values, func(v *vector.Vector) bool { return v.IsNull(i) })
+			k.unique[i] = k.index.NullsNotDistinct || !slices.ContainsFunc(k.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) })
 		}
 		keys.Unique = k.unique
 	}

@@ -22,19 +22,19 @@ func (t *joinTable) overflow() error {
 	s.right = newSpillParts(&s.file, kinds, t.depth)
 	t.spill = s
 	for _, f := range t.node.Filters {
-		t.index.filters[f.Key].startHashed(int(min(t.workMem/4, 1<<30))) // a sixteenth of the memory, at most
+		t.index.Filters[f.Key].StartHashed(int(min(t.workMem/4, 1<<30))) // a sixteenth of the memory, at most
 	}
 	held, rows := vector.NewBatch(kinds), []int32(nil)
-	for from := int32(0); from < t.rows.rows; from += vector.MaxRows {
-		rows = sequence(rows, from, min(from+vector.MaxRows, t.rows.rows))
-		t.rows.gather(held.Cols, rows)
+	for from := int32(0); from < t.rows.Rows; from += vector.MaxRows {
+		rows = vector.Sequence(rows, from, min(from+vector.MaxRows, t.rows.Rows))
+		t.rows.Gather(held.Cols, rows)
 		held.Rows = vector.All(len(rows))
 		if err := t.spillRight(held); err != nil {
 			return err
 		}
 	}
 	t.clear()
-	t.computed.clear()
+	t.computed.Clear()
 	return nil
 }
 
@@ -45,7 +45,7 @@ func (t *joinTable) spillRight(b *vector.Batch) error {
 		return err
 	}
 	for _, f := range t.node.Filters {
-		t.index.filters[f.Key].add(keys[f.Key].Words, b.Rows)
+		t.index.Filters[f.Key].Add(keys[f.Key].Words, b.Rows)
 	}
 	return t.spill.right.add(t.dealer, keys, b.Cols, b.Rows)
 }
@@ -55,7 +55,7 @@ func (j *hashJoin) nextSpilled() (*vector.Batch, error) {
 	t := j.table
 	if j.dealing {
 		j.dealing = false
-		if err := t.spill.left.deal(j.input, expr.Kinds(t.node.Left.Columns()), 0, j.probe.general, j.keys); err != nil {
+		if err := t.spill.left.deal(j.input, expr.Kinds(t.node.Left.Columns()), 0, j.probe.General, j.keys); err != nil {
 			return nil, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -18,16 +19,16 @@ type joinTable struct {
 	input Operator
 	keys  *eval.List
 	// computed holds the keys that are not simply columns. keyColumns has every key, from there or from the rows.
-	computed   rowStore
+	computed   keyed.Store
 	keyColumns []*vector.Vector
-	index      joinIndex
+	index      keyed.JoinIndex
 	first      []int32 // row, for each key
 	// Past workMem, its rows go to spill instead. depth counts how often they have spilled before.
 	workMem int64
 	depth   int
 	spill   *joinSpill
 	file    spillFile // that of spill is like it
-	dealer  *keyProbe
+	dealer  *keyed.Probe
 
 	// probing counts the workers that may still match a row. The last one out takes the right rows that remain.
 	probing atomic.Int32
@@ -37,18 +38,15 @@ type joinTable struct {
 func (b builder) joinTable(n *plan.Join, input Operator, depth int) *joinTable {
 	layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
 	t := &joinTable{
-		chains: newChains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: newKeyProbe(keyTypes),
-		index: joinIndex{types: keyTypes, filters: make([]keyFilter, len(keyTypes)), spare: 1 << 12}, workMem: b.run.Settings.HashMem(), depth: depth, file: b.spillFile(n),
-	}
-	if len(n.Filters) > 0 { // a large scan will repay it
-		t.index.spare = 1 << 23
+		chains: newChains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: keyed.NewProbe(keyTypes),
+		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.run.Settings.HashMem(), depth: depth, file: b.spillFile(n),
 	}
 	for _, key := range n.RightKeys {
 		column := vector.New(key.Type.Kind)
 		if bare := key.Bare(); bare.Op == expr.Column {
-			column = t.rows.cols[expr.Position(layout, bare.ID)]
+			column = t.rows.Cols[expr.Position(layout, bare.ID)]
 		} else {
-			t.computed.cols = append(t.computed.cols, column)
+			t.computed.Cols = append(t.computed.Cols, column)
 		}
 		t.keyColumns = append(t.keyColumns, column)
 	}
@@ -62,21 +60,21 @@ func (t *joinTable) prepare(ctx context.Context) error {
 		return err
 	} else if t.spill != nil {
 		for _, f := range t.node.Filters {
-			t.index.filters[f.Key].ready = true
+			t.index.Filters[f.Key].Ready = true
 		}
 		return t.spill.right.finish()
 	}
 	// At first, next holds the number of each row's key.
 	keys := int32(1)
-	if t.next = make([]int32, t.rows.rows); len(t.keyColumns) > 0 {
-		t.next = slices.Repeat([]int32{absent}, len(t.next))
-		keys = t.index.build(t.keyColumns, t.next)
+	if t.next = make([]int32, t.rows.Rows); len(t.keyColumns) > 0 {
+		t.next = slices.Repeat([]int32{keyed.Absent}, len(t.next))
+		keys = t.index.Build(t.keyColumns, t.next)
 	}
 	// Chaining from the end keeps the rows in order.
-	t.first, t.unique = slices.Repeat([]int32{absent}, int(keys)), true
+	t.first, t.unique = slices.Repeat([]int32{keyed.Absent}, int(keys)), true
 	for row, key := range slices.Backward(t.next) {
-		if key != absent {
-			t.unique = t.unique && t.first[key] == absent
+		if key != keyed.Absent {
+			t.unique = t.unique && t.first[key] == keyed.Absent
 			t.next[row], t.first[key] = t.first[key], int32(row)
 		}
 	}
@@ -86,7 +84,7 @@ func (t *joinTable) prepare(ctx context.Context) error {
 
 func (t *joinTable) consume(b *vector.Batch) error {
 	const indexBytesPerRow = 40
-	size := t.rows.size() + t.computed.size() + indexBytesPerRow*int64(t.rows.rows)
+	size := t.rows.Size() + t.computed.Size() + indexBytesPerRow*int64(t.rows.Rows)
 	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < maxSpillDepth && size > t.workMem {
 		if err := t.overflow(); err != nil {
 			return err
@@ -95,12 +93,12 @@ func (t *joinTable) consume(b *vector.Batch) error {
 	if t.spill != nil {
 		return t.spillRight(b)
 	}
-	if t.rows.add(b.Cols, b.Rows); len(t.computed.cols) == 0 {
+	if t.rows.Add(b.Cols, b.Rows); len(t.computed.Cols) == 0 {
 		return nil
 	}
 	keys, err := t.keys.Eval(b.Cols, b.Rows)
 	for c := 0; c < len(keys) && err == nil; c++ {
-		if slices.Contains(t.computed.cols, t.keyColumns[c]) {
+		if slices.Contains(t.computed.Cols, t.keyColumns[c]) {
 			t.keyColumns[c].AppendRows(keys[c], b.Rows)
 		}
 	}
@@ -109,8 +107,8 @@ func (t *joinTable) consume(b *vector.Batch) error {
 
 func (t *joinTable) release() {
 	t.clear()
-	t.computed.clear()
-	t.index.clear()
+	t.computed.Clear()
+	t.index.Clear()
 	if t.spill != nil {
 		t.spill.file.close()
 		t.spill.left.release()

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -16,7 +17,7 @@ import (
 type limit struct {
 	unary
 	count, offset eval.Evaluator
-	ties          *keyEncoder
+	ties          *keyed.Encoder
 
 	skip, left int64
 	last       []byte // the key of the last row within the count
@@ -27,7 +28,7 @@ func (b builder) limit(n *plan.Limit) Operator {
 	b.sparing = b.sparing || n.Count != nil
 	l := &limit{unary: unary{b.build(n.Input)}, count: b.over(nil).Compile(n.Count), offset: b.over(nil).Compile(n.Offset)}
 	if n.Ties != nil {
-		l.ties = newKeyEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Ties))
+		l.ties = keyed.NewEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Ties))
 	}
 	return l
 }
@@ -86,7 +87,7 @@ func (l *limit) Next() (*vector.Batch, error) {
 
 // withTies extends the first n rows by those that tie with the last.
 func (l *limit) withTies(cols []*vector.Vector, rows []int32, n int) (int, error) {
-	keys, err := l.ties.encode(cols, rows)
+	keys, err := l.ties.Encode(cols, rows)
 	if err != nil {
 		return 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -12,7 +13,7 @@ import (
 
 // chains is the right rows that a join has at hand, with those of each key linked in their order.
 type chains struct {
-	rows rowStore
+	rows keyed.Store
 	next []int32
 	// unique is set if no chain has two rows.
 	unique bool
@@ -22,17 +23,17 @@ type chains struct {
 }
 
 func newChains(n *plan.Join) chains {
-	return chains{rows: newRowStore(expr.Kinds(n.Right.Columns())), tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi}
+	return chains{rows: keyed.NewStore(expr.Kinds(n.Right.Columns())), tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi}
 }
 
 func (c *chains) resetMatches() {
 	if c.tracks {
-		c.matched = make([]atomic.Bool, c.rows.rows)
+		c.matched = make([]atomic.Bool, c.rows.Rows)
 	}
 }
 
 func (c *chains) clear() {
-	c.rows.clear()
+	c.rows.Clear()
 	c.next, c.matched = nil, nil
 }
 
@@ -82,7 +83,7 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 		m.shareLeft(m.in.Cols)
 		for c, v := range m.right {
 			if v != nil {
-				v.Lookup(m.chains.rows.cols[c], m.heads, m.pending)
+				v.Lookup(m.chains.rows.Cols[c], m.heads, m.pending)
 			}
 		}
 		passed, err = m.holds(m.cols, m.pending)
@@ -95,7 +96,7 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 			break
 		}
 		m.gatherLeft(m.in.Cols, m.lefts)
-		gatherSide(m.right, m.chains.rows.cols, m.rights)
+		gatherSide(m.right, m.chains.rows.Cols, m.rights)
 		passed, err = m.holds(m.cols, vector.All(len(m.lefts)))
 		for k := 0; k < len(passed) && m.kind != plan.Inner; k++ {
 			m.note(m.lefts[passed[k]], m.rights[passed[k]])
@@ -123,12 +124,12 @@ func (m *matcher) candidates() {
 		i := m.pending[0]
 		at := m.heads[i]
 		if settles && m.matched[i] || wholeChains && !m.matched[i] && m.chains.matched[at].Load() {
-			at = absent
+			at = keyed.Absent
 		}
-		for ; at != absent && len(lefts) < vector.MaxRows; at = next[at] {
+		for ; at != keyed.Absent && len(lefts) < vector.MaxRows; at = next[at] {
 			lefts, rights = append(lefts, i), append(rights, at)
 		}
-		if m.heads[i] = at; at == absent {
+		if m.heads[i] = at; at == keyed.Absent {
 			m.pending = m.pending[1:]
 		}
 	}
@@ -138,7 +139,7 @@ func (m *matcher) candidates() {
 // rightOver yields the right rows that the join wants once all their matching is over, and then io.EOF.
 func (m *matcher) rightOver() (*vector.Batch, error) {
 	m.rights = m.rights[:0]
-	for ; m.rest < m.chains.rows.rows && len(m.rights) < vector.MaxRows; m.rest++ {
+	for ; m.rest < m.chains.rows.Rows && len(m.rights) < vector.MaxRows; m.rest++ {
 		if m.chains.matched[m.rest].Load() == (m.kind == plan.RightSemi) {
 			m.rights = append(m.rights, m.rest)
 		}
@@ -148,6 +149,6 @@ func (m *matcher) rightOver() (*vector.Batch, error) {
 	}
 	m.shareLeft(m.left)
 	nullSide(m.left, len(m.rights))
-	gatherSide(m.right, m.chains.rows.cols, m.rights)
+	gatherSide(m.right, m.chains.rows.Cols, m.rights)
 	return m.yield(vector.All(len(m.rights))), nil
 }

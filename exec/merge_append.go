@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -18,23 +19,23 @@ func (b builder) mergeAppend(n *plan.MergeAppend) Operator {
 	return pruner.over(newMerger(inputs, expr.Kinds(n.Vars), b.run.Settings.BatchSize))
 }
 
-// keyed adds a last column to its input's: each row's encoded sort key.
-type keyed struct {
+// keyAppender adds a last column to its input's: each row's encoded sort key.
+type keyAppender struct {
 	unary
-	keys *keyEncoder
+	keys *keyed.Encoder
 	out  vector.Batch
 }
 
 func (b builder) withKeys(input Operator, layout []expr.Var, keys []plan.SortKey) Operator {
-	return &keyed{unary: unary{input}, keys: newKeyEncoder(b.over(layout), keys)}
+	return &keyAppender{unary: unary{input}, keys: keyed.NewEncoder(b.over(layout), keys)}
 }
 
-func (k *keyed) Next() (*vector.Batch, error) {
+func (k *keyAppender) Next() (*vector.Batch, error) {
 	b, err := k.input.Next()
 	if err != nil {
 		return nil, err
 	}
-	keys, err := k.keys.encode(b.Cols, b.Rows)
+	keys, err := k.keys.Encode(b.Cols, b.Rows)
 	k.out.Cols, k.out.Rows = append(append(k.out.Cols[:0], b.Cols...), keys), b.Rows
 	return &k.out, err
 }

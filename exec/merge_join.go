@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -27,7 +28,7 @@ type mergeJoin struct {
 // sortedSide reads an input a few rows at a time, with their encoded keys.
 type sortedSide struct {
 	input   Operator
-	encoder *keyEncoder
+	encoder *keyed.Encoder
 	cols    []*vector.Vector
 	keys    *vector.Vector
 	rows    []int32 // not yet taken
@@ -46,7 +47,7 @@ func (s *sortedSide) fill() error {
 		return err
 	}
 	s.cols, s.rows = b.Cols, b.Rows
-	s.keys, err = s.encoder.encode(b.Cols, b.Rows)
+	s.keys, err = s.encoder.Encode(b.Cols, b.Rows)
 	return err
 }
 
@@ -62,8 +63,8 @@ func (s *sortedSide) takeThrough(last []byte) (taken []int32) {
 
 func (b builder) mergeJoin(n *plan.Join) Operator {
 	j := &mergeJoin{
-		leftSide:  sortedSide{input: b.build(n.Left), encoder: newKeyEncoder(b.over(n.Left.Columns()), plan.Ascending(n.LeftKeys))},
-		rightSide: sortedSide{input: b.build(n.Right), encoder: newKeyEncoder(b.over(n.Right.Columns()), plan.Ascending(n.RightKeys))},
+		leftSide:  sortedSide{input: b.build(n.Left), encoder: keyed.NewEncoder(b.over(n.Left.Columns()), plan.Ascending(n.LeftKeys))},
+		rightSide: sortedSide{input: b.build(n.Right), encoder: keyed.NewEncoder(b.over(n.Right.Columns()), plan.Ascending(n.RightKeys))},
 		block:     newChains(n), blockKeys: vector.Vector{Kind: vector.Bytes},
 	}
 	j.matcher = b.newMatcher(n, &j.block)
@@ -71,7 +72,7 @@ func (b builder) mergeJoin(n *plan.Join) Operator {
 }
 
 func (j *mergeJoin) Open(ctx context.Context) error {
-	j.ctx, j.in, j.rest = ctx, nil, absent
+	j.ctx, j.in, j.rest = ctx, nil, keyed.Absent
 	for _, side := range []*sortedSide{&j.leftSide, &j.rightSide} {
 		side.rows, side.ended = nil, false
 		if err := side.input.Open(ctx); err != nil {
@@ -87,9 +88,9 @@ func (j *mergeJoin) Next() (out *vector.Batch, err error) {
 		case err != nil:
 		case j.in != nil:
 			out, err = j.step()
-		case j.rest != absent:
+		case j.rest != keyed.Absent:
 			if out, err = j.rightOver(); errors.Is(err, io.EOF) {
-				j.rest, err = absent, nil
+				j.rest, err = keyed.Absent, nil
 				j.block.clear()
 			}
 		default:
@@ -101,10 +102,10 @@ func (j *mergeJoin) Next() (out *vector.Batch, err error) {
 
 // lastKey is that of the block, or nil if it is empty.
 func (j *mergeJoin) lastKey() []byte {
-	if j.block.rows.rows == 0 {
+	if j.block.rows.Rows == 0 {
 		return nil
 	}
-	return j.blockKeys.Bytes(j.block.rows.rows - 1)
+	return j.blockKeys.Bytes(j.block.rows.Rows - 1)
 }
 
 // advance takes the left rows that the block settles. If there are none, it retires the block.
@@ -115,10 +116,10 @@ func (j *mergeJoin) advance() error {
 	} else if left.ended && !j.block.tracks {
 		return io.EOF
 	}
-	if j.block.rows.rows == 0 {
+	if j.block.rows.Rows == 0 {
 		if err := j.loadBlock(); err != nil {
 			return err
-		} else if j.block.rows.rows == 0 && (left.ended || !j.kind.KeepsUnmatchedLeft()) {
+		} else if j.block.rows.Rows == 0 && (left.ended || !j.kind.KeepsUnmatchedLeft()) {
 			return io.EOF
 		}
 	}
@@ -135,18 +136,18 @@ func (j *mergeJoin) advance() error {
 
 func (j *mergeJoin) loadBlock() error {
 	right := &j.rightSide
-	for j.blockKeys.Reset(0); len(right.rows) == 0 || j.block.rows.rows == 0; {
+	for j.blockKeys.Reset(0); len(right.rows) == 0 || j.block.rows.Rows == 0; {
 		if err := right.fill(); err != nil {
 			return err
 		} else if right.ended {
 			break
 		}
 		rows := right.takeThrough(j.lastKey())
-		j.block.rows.add(right.cols, rows)
+		j.block.rows.Add(right.cols, rows)
 		j.blockKeys.AppendRows(right.keys, rows)
 	}
-	j.at, j.block.next, j.block.unique = 0, slices.Repeat([]int32{absent}, int(j.block.rows.rows)), true
-	for row := int32(1); row < j.block.rows.rows; row++ {
+	j.at, j.block.next, j.block.unique = 0, slices.Repeat([]int32{keyed.Absent}, int(j.block.rows.Rows)), true
+	for row := int32(1); row < j.block.rows.Rows; row++ {
 		if bytes.Equal(j.blockKeys.Bytes(row-1), j.blockKeys.Bytes(row)) {
 			j.block.next[row-1], j.block.unique = row, false
 		}
@@ -159,12 +160,12 @@ func (j *mergeJoin) findChains(rows []int32) {
 	left := &j.leftSide
 	j.portion, j.found = vector.Batch{Cols: left.cols, Rows: rows}, j.found[:0]
 	j.begin(&j.portion)
-	for k := 0; k < len(rows) && j.block.rows.rows > 0; k++ {
+	for k := 0; k < len(rows) && j.block.rows.Rows > 0; k++ {
 		i := rows[k]
 		for bytes.Compare(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) < 0 {
 			j.at++
 		}
-		if bytes.Equal(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) && !slices.ContainsFunc(left.encoder.values, func(v *vector.Vector) bool { return v.IsNull(i) }) {
+		if bytes.Equal(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) && !slices.ContainsFunc(left.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) }) {
 			j.found, j.heads[i] = append(j.found, i), j.at
 		}
 	}

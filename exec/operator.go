@@ -153,3 +153,6 @@ func (u unary) Close()                         { u.input.Close() }
 type leaf struct{ ctx context.Context }
 
 func (*leaf) Close() {}
+
+// letGo ends a batch's borrowing, so that it does not keep a large heap alive after its run.
+func letGo(b *vector.Batch) { b.Reset(0) }

@@ -87,7 +87,7 @@ func describe(sample *vector.Vector, sizes []int, within repeats, order types.Or
 	if sample.Len() == 0 || order == nil {
 		return nil
 	}
-	all := sequence(nil, 0, int32(sample.Len()))
+	all := vector.Sequence(nil, 0, int32(sample.Len()))
 	values := valuesOf(sample, all)
 	stats := &optimizer.ColumnStatistics{NullShare: 1 - float64(len(values))/float64(len(all))}
 	if len(values) == 0 {

@@ -160,9 +160,9 @@ func (s *seqScan) Open(ctx context.Context) error {
 		}
 	}
 	for _, stage := range s.stages {
-		if use := stage.sieve; use != nil && use.filter.ready && s.node.Positions[use.column] >= 0 {
+		if use := stage.sieve; use != nil && use.filter.Ready && s.node.Positions[use.column] >= 0 {
 			column := storageColumn(s.node.Relation, s.node.Positions[use.column]).ID
-			s.ranges = append(s.ranges, storage.Range{Column: column, Least: use.filter.least, Greatest: use.filter.greatest, Meets: use.filter.meets})
+			s.ranges = append(s.ranges, storage.Range{Column: column, Least: use.filter.Least, Greatest: use.filter.Greatest, Meets: use.filter.Meets})
 		}
 	}
 	if s.node.Parallel {

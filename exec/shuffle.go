@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -49,7 +50,7 @@ func (s *shuffle) enter() bool {
 }
 
 // deal reads all the input of a worker that has entered, of which room bytes may stay in memory.
-func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *keyProbe, keys *eval.List) (err error) {
+func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *keyed.Probe, keys *eval.List) (err error) {
 	parts := newSpillParts(&spillFile{room: room, run: s.file.run, node: s.file.node}, kinds, s.depth)
 	defer func() {
 		if value := recover(); value != nil {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -21,12 +22,12 @@ import (
 type sorting struct {
 	unary
 	ctx       context.Context
-	keys      *keyEncoder
+	keys      *keyed.Encoder
 	bound     *eval.List
 	batchSize int
 	workMem   int64
 
-	rows         *sorter
+	rows         *keyed.Sorter
 	cutoff       []byte // if set, no row with this key or a later one is wanted
 	near, passed []int32
 	sorted       bool
@@ -41,8 +42,8 @@ type sorting struct {
 func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
 	return &sorting{
-		unary: unary{b.eager().build(n.Input)}, keys: newKeyEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
-		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: newSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+		unary: unary{b.eager().build(n.Input)}, keys: keyed.NewEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
+		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
 
@@ -72,22 +73,22 @@ func (s *sorting) load() error {
 	}
 	err = Drain(s.input, func(b *vector.Batch) error {
 		var err error
-		if s.keys.values, err = s.keys.exprs.Eval(b.Cols, b.Rows); err != nil {
+		if s.keys.Values, err = s.keys.Exprs.Eval(b.Cols, b.Rows); err != nil {
 			return err
 		}
 		rows := s.nearCutoff(b.Rows)
-		keys := s.keys.encodeValues(rows)
-		s.rows.addKeyed(b.Cols, keys, s.beforeCutoff(keys, rows))
-		if s.rows.footprint() > s.workMem {
+		keys := s.keys.EncodeValues(rows)
+		s.rows.AddKeyed(b.Cols, keys, s.beforeCutoff(keys, rows))
+		if s.rows.Footprint() > s.workMem {
 			return s.writeRun(wanted)
 		}
-		if int64(s.rows.rows) < 2*wanted+vector.MaxRows || wanted == 0 {
+		if int64(s.rows.Rows) < 2*wanted+vector.MaxRows || wanted == 0 {
 			return nil
 		}
-		order, err := s.rows.order(s.ctx)
+		order, err := s.rows.Order(s.ctx)
 		if err == nil {
-			s.rows.keep(order[:wanted])
-			s.cutoff = bytes.Clone(s.rows.keys().Bytes(int32(wanted - 1)))
+			s.rows.Keep(order[:wanted])
+			s.cutoff = bytes.Clone(s.rows.Keys().Bytes(int32(wanted - 1)))
 		}
 		return err
 	})
@@ -95,17 +96,17 @@ func (s *sorting) load() error {
 		return err
 	}
 	if s.runs == nil {
-		s.order, err = s.rows.order(s.ctx)
+		s.order, err = s.rows.Order(s.ctx)
 		s.order = s.order[:min(wanted, int64(len(s.order)))]
 		return err
 	}
 	if err := s.writeRun(wanted); err != nil {
 		return err
 	}
-	s.rows.clear()
+	s.rows.Clear()
 	// A merge holds a block of each run, so very many take several passes.
 	const maxMerged = 64
-	kinds := s.rows.kinds()
+	kinds := s.rows.Kinds()
 	for len(s.runs) > maxMerged {
 		var longer []Operator
 		for runs := range slices.Chunk(s.runs, maxMerged) {
@@ -122,26 +123,26 @@ func (s *sorting) load() error {
 }
 
 func (s *sorting) writeRun(wanted int64) error {
-	order, err := s.rows.order(s.ctx)
+	order, err := s.rows.Order(s.ctx)
 	if err != nil {
 		return err
 	}
-	run := s.file.newRun(s.rows.kinds())
-	if err := run.add(s.rows.cols, order[:min(wanted, int64(len(order)))]); err != nil {
+	run := s.file.newRun(s.rows.Kinds())
+	if err := run.add(s.rows.Cols, order[:min(wanted, int64(len(order)))]); err != nil {
 		return err
 	}
-	s.rows.empty()
+	s.rows.Empty()
 	s.runs = append(s.runs, run)
 	return run.finish()
 }
 
 // nearCutoff drops the rows that a first key of kind Int puts past the cutoff, before they are encoded.
 func (s *sorting) nearCutoff(rows []int32) []int32 {
-	if len(s.cutoff) == 0 || s.cutoff[0] != types.KeyValue || s.keys.values[0].Kind != vector.Int || s.keys.values[0].HasNulls() {
+	if len(s.cutoff) == 0 || s.cutoff[0] != types.KeyValue || s.keys.Values[0].Kind != vector.Int || s.keys.Values[0].HasNulls() {
 		return rows
 	}
-	flip, last := -vector.BoolWord(s.keys.directions[0].Descending), int64(binary.BigEndian.Uint64(s.cutoff[1:])^1<<63)
-	words, n := s.keys.values[0].Words, 0
+	flip, last := -vector.BoolWord(s.keys.Directions[0].Descending), int64(binary.BigEndian.Uint64(s.cutoff[1:])^1<<63)
+	words, n := s.keys.Values[0].Words, 0
 	s.near = slices.Grow(s.near[:0], len(rows))[:len(rows)]
 	for _, i := range rows {
 		s.near[n] = i
@@ -178,7 +179,7 @@ func (s *sorting) Next() (*vector.Batch, error) {
 		return nil, io.EOF
 	}
 	for c, col := range s.out.Cols {
-		col.Gather(s.rows.cols[c], s.order[:n])
+		col.Gather(s.rows.Cols[c], s.order[:n])
 	}
 	s.out.Rows, s.order = vector.All(n), s.order[n:]
 	return s.out, stopped(s.ctx)
@@ -186,7 +187,7 @@ func (s *sorting) Next() (*vector.Batch, error) {
 
 func (s *sorting) Close() {
 	s.input.Close()
-	s.rows.clear()
+	s.rows.Clear()
 	letGo(s.out)
 	s.file.close()
 	s.order, s.runs, s.merger = nil, nil, nil

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"unsafe"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -214,11 +215,10 @@ func (s *spillParts) finish() (err error) {
 	return err
 }
 
-func (s *spillParts) add(probe *keyProbe, keys, cols []*vector.Vector, rows []int32) error {
-	probe.normalise(keys, rows)
-	probe.hash(rows)
+func (s *spillParts) add(probe *keyed.Probe, keys, cols []*vector.Vector, rows []int32) error {
+	hashes := probe.Hash(keys, rows)
 	for _, i := range rows {
-		part := probe.hashes[i] >> (spillFanOutBits * s.depth) % spillFanOut
+		part := hashes[i] >> (spillFanOutBits * s.depth) % spillFanOut
 		s.rows[part] = append(s.rows[part], i)
 	}
 	for part, run := range s.runs {

@@ -66,7 +66,7 @@ func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
 // spellKey shows the key that ix.after last computed for a row.
 func (ix *tableIndex) spellKey(row int32) string {
 	keys := plan.KeyExprs(ix.Keys)
-	return "(" + spellKeys(ix.table.Relation, keys) + ")=(" + ix.table.spell(expr.Types(keys), ix.after.encoder.values, row) + ")"
+	return "(" + spellKeys(ix.table.Relation, keys) + ")=(" + ix.table.spell(expr.Types(keys), ix.after.encoder.Values, row) + ")"
 }
 
 func (ix *tableIndex) errDuplicate(row int32) *pgerr.Error {

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -12,8 +13,8 @@ import (
 // tupleSet spares "(a, b) IN (SELECT ...)" from testing every row of the subquery.
 type tupleSet struct {
 	candidate, member *eval.List
-	table             *keyTable
-	probe             *keyProbe
+	table             *keyed.Table
+	probe             *keyed.Probe
 	// first has a row for each key of the table. partial has the rows with a NULL, which are not in it.
 	first   []batchRow
 	partial []*vector.Batch
@@ -38,12 +39,12 @@ func (b builder) newTupleSet(test *expr.Expr, layout []expr.Var) *tupleSet {
 	}
 	return &tupleSet{
 		candidate: b.over(nil).CompileList(outer), member: b.over(layout).CompileList(inner),
-		table: newKeyTable(expr.Types(inner)), probe: newKeyProbe(expr.Types(inner)), match: [1]*vector.Batch{{}},
+		table: keyed.NewTable(expr.Types(inner)), probe: keyed.NewProbe(expr.Types(inner)), match: [1]*vector.Batch{{}},
 	}
 }
 
 func (t *tupleSet) fill(all []*vector.Batch) error {
-	t.table.clear()
+	t.table.Clear()
 	t.first, t.partial = nil, nil
 	for i, b := range all {
 		keys, err := t.member.Eval(b.Cols, b.Rows)
@@ -54,8 +55,8 @@ func (t *tupleSet) fill(all []*vector.Batch) error {
 		if len(whole) < b.Len() {
 			t.partial = append(t.partial, &vector.Batch{Cols: b.Cols, Rows: vector.Without(nil, b.Rows, whole)})
 		}
-		t.probe.add(t.table, keys, whole)
-		for _, row := range t.probe.added {
+		t.probe.Add(t.table, keys, whole)
+		for _, row := range t.probe.Added {
 			t.first = append(t.first, batchRow{int32(i), row})
 		}
 	}
@@ -68,10 +69,10 @@ func (t *tupleSet) narrow(all []*vector.Batch) ([]*vector.Batch, error) {
 	if err != nil || slices.ContainsFunc(keys, func(key *vector.Vector) bool { return key.IsNull(0) }) {
 		return all, err
 	}
-	if t.probe.find(t.table, keys, vector.All(1)); t.probe.ids[0] == absent {
+	if t.probe.Find(t.table, keys, vector.All(1)); t.probe.IDs[0] == keyed.Absent {
 		return t.partial, nil
 	}
-	at := t.first[t.probe.ids[0]]
+	at := t.first[t.probe.IDs[0]]
 	t.match[0].Cols, t.match[0].Rows = all[at.batch].Cols, vector.Only(at.row)
 	return t.match[:], nil
 }

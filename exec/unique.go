@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -11,13 +12,13 @@ import (
 // unique keeps the first of each run of rows with equal keys.
 type unique struct {
 	unary
-	keys *keyEncoder
+	keys *keyed.Encoder
 	last []byte // empty before the first row, which no key is
 	out  vector.Batch
 }
 
 func (b builder) unique(n *plan.Unique) Operator {
-	return &unique{unary: unary{b.build(n.Input)}, keys: newKeyEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Keys))}
+	return &unique{unary: unary{b.build(n.Input)}, keys: keyed.NewEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Keys))}
 }
 
 func (u *unique) Open(ctx context.Context) error {
@@ -31,7 +32,7 @@ func (u *unique) Next() (*vector.Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys, err := u.keys.encode(b.Cols, b.Rows)
+		keys, err := u.keys.Encode(b.Cols, b.Rows)
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -17,12 +18,12 @@ import (
 type window struct {
 	unary
 	ctx              context.Context
-	partition, order *keyEncoder
+	partition, order *keyed.Encoder
 	inputs           *eval.List // the input's columns, and then all that the calls read
 	calls            []*windowCall
 	batchSize        int
 
-	rows rowStore
+	rows keyed.Store
 	// partitions and groups list the rows at which a partition, or a group of peers, starts.
 	partitions, groups       []int32
 	lastPartition, lastOrder []byte
@@ -39,17 +40,17 @@ func (b builder) window(n *plan.Window) Operator {
 	layout := n.Input.Columns()
 	compiler, exprs := b.over(layout), expr.Exprs(layout)
 	w := &window{
-		unary: unary{b.eager().build(n.Input)}, partition: newKeyEncoder(compiler, plan.Ascending(n.Partition)), order: newKeyEncoder(compiler, n.Order),
+		unary: unary{b.eager().build(n.Input)}, partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)), order: keyed.NewEncoder(compiler, n.Order),
 		batchSize: b.run.Settings.BatchSize, out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	stored := func(e *expr.Expr) *vector.Vector {
 		if e == nil {
 			return nil
 		}
-		exprs, w.rows.cols = append(exprs, e), append(w.rows.cols, vector.New(e.Type.Kind))
-		return w.rows.cols[len(w.rows.cols)-1]
+		exprs, w.rows.Cols = append(exprs, e), append(w.rows.Cols, vector.New(e.Type.Kind))
+		return w.rows.Cols[len(w.rows.Cols)-1]
 	}
-	w.rows = newRowStore(expr.Kinds(layout))
+	w.rows = keyed.NewStore(expr.Kinds(layout))
 	for i := range n.Calls {
 		w.calls = append(w.calls, newWindowCall(b.over(nil), &n.Calls[i], n.Order, stored))
 	}
@@ -70,17 +71,17 @@ func (w *window) Open(ctx context.Context) error {
 // take stores pending rows, and reports whether it stopped at the start of a partition with enough in hand.
 func (w *window) take() (enough bool, err error) {
 	cols, rows := w.pending.Cols, w.pending.Rows
-	partitionKeys, err := w.partition.encode(cols, rows)
+	partitionKeys, err := w.partition.Encode(cols, rows)
 	if err != nil {
 		return false, err
 	}
-	orderKeys, err := w.order.encode(cols, rows)
+	orderKeys, err := w.order.Encode(cols, rows)
 	if err != nil {
 		return false, err
 	}
 	n := 0
 	for ; n < len(rows); n++ {
-		number, partition, order := w.rows.rows+int32(n), partitionKeys.Bytes(rows[n]), orderKeys.Bytes(rows[n])
+		number, partition, order := w.rows.Rows+int32(n), partitionKeys.Bytes(rows[n]), orderKeys.Bytes(rows[n])
 		starts := number == 0 || !bytes.Equal(partition, w.lastPartition)
 		if starts && int(number) >= w.batchSize {
 			break
@@ -96,13 +97,13 @@ func (w *window) take() (enough bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		w.rows.add(values, rows[:n])
+		w.rows.Add(values, rows[:n])
 	}
 	return n < len(rows), nil
 }
 
 func (w *window) load() (err error) {
-	w.rows.clear()
+	w.rows.Clear()
 	w.partitions, w.groups, w.next = w.partitions[:0], w.groups[:0], 0
 	for enough := false; !enough && !w.ended && err == nil; {
 		if w.pending.Len() > 0 {
@@ -113,7 +114,7 @@ func (w *window) load() (err error) {
 			err = readErr
 		}
 	}
-	w.partitions, w.groups = append(w.partitions, w.rows.rows), append(w.groups, w.rows.rows)
+	w.partitions, w.groups = append(w.partitions, w.rows.Rows), append(w.groups, w.rows.Rows)
 	for i := 0; i < len(w.calls) && err == nil; i++ {
 		err = w.compute(w.calls[i])
 	}
@@ -137,18 +138,18 @@ func (w *window) compute(call *windowCall) error {
 }
 
 func (w *window) Next() (*vector.Batch, error) {
-	if w.next == w.rows.rows {
+	if w.next == w.rows.Rows {
 		if err := w.load(); err != nil {
 			return nil, err
-		} else if w.rows.rows == 0 {
+		} else if w.rows.Rows == 0 {
 			return nil, io.EOF
 		}
 	}
-	w.numbers = sequence(w.numbers, w.next, min(w.next+int32(w.batchSize), w.rows.rows))
+	w.numbers = vector.Sequence(w.numbers, w.next, min(w.next+int32(w.batchSize), w.rows.Rows))
 	width := len(w.out.Cols) - len(w.calls)
 	for c, col := range w.out.Cols {
 		if c < width {
-			col.Gather(w.rows.cols[c], w.numbers)
+			col.Gather(w.rows.Cols[c], w.numbers)
 		} else {
 			col.Gather(w.calls[c-width].results, w.numbers)
 		}
@@ -159,7 +160,7 @@ func (w *window) Next() (*vector.Batch, error) {
 
 func (w *window) Close() {
 	w.input.Close()
-	w.rows.clear()
+	w.rows.Clear()
 	letGo(w.out)
 	for _, call := range w.calls {
 		call.results = vector.New(call.results.Kind)

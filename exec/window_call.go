@@ -88,7 +88,7 @@ func (c *windowCall) aggregate() error {
 }
 
 func (c *windowCall) add(from, to int32) error {
-	rows := sequence(c.rows, from, to)
+	rows := vector.Sequence(c.rows, from, to)
 	if c.rows = rows; c.filter != nil {
 		rows = slices.DeleteFunc(rows, func(i int32) bool { return !c.filter.Value(i).True() })
 	}

@@ -13,6 +13,14 @@ var identity = func() (rows [MaxRows]int32) {
 // All returns the rows 0 to n-1. The list is shared and must not be written.
 func All(n int) []int32 { return identity[:n:n] }
 
+// Sequence makes rows hold the numbers from to to-1.
+func Sequence(rows []int32, from, to int32) []int32 {
+	for rows = rows[:0]; from < to; from++ {
+		rows = append(rows, from)
+	}
+	return rows
+}
+
 // Only returns the list that holds just the given row. It is shared and must not be written.
 func Only(row int32) []int32 { return identity[row : row+1 : row+1] }
 

@@ -1,4 +1,4 @@
-package exec
+package keyed
 
 import (
 	"slices"
@@ -34,10 +34,10 @@ func (k *keyCodes) samples(keys []*vector.Vector, rows []int32) []int32 {
 	}
 	k.first, k.rows = slices.Grow(k.first[:0], combinations)[:combinations], k.rows[:0]
 	for c := range k.first {
-		k.first[c] = absent
+		k.first[c] = Absent
 	}
 	for _, i := range rows {
-		if k.first[combined[i]] == absent {
+		if k.first[combined[i]] == Absent {
 			if k.first[combined[i]], k.rows = i, append(k.rows, i); len(k.rows) == combinations {
 				break
 			}

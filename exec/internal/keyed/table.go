@@ -1,4 +1,4 @@
-package exec
+package keyed
 
 import (
 	"math"
@@ -9,12 +9,12 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// keyTable numbers distinct keys from 0, in the order that they are added. NULL equals NULL.
-// Once it is filled, any number of keyProbes may search it at once.
-type keyTable struct {
+// Table numbers distinct keys from 0, in the order that they are added. NULL equals NULL.
+// Once it is filled, any number of Probes may search it at once.
+type Table struct {
 	// oneWord is set for a single key of kind Int, which is its own tag and needs no further comparing.
 	oneWord bool
-	keys    rowStore // normalised
+	keys    Store // normalised
 	count   int32
 	slots   []keySlot
 	shift   uint
@@ -33,37 +33,37 @@ type keySlot struct {
 }
 
 const (
-	absent    int32 = -1
+	Absent    int32 = -1
 	maxDirect       = 1 << 18
 )
 
-func newKeyTable(keyTypes []types.Type) *keyTable {
+func NewTable(keyTypes []types.Type) *Table {
 	kinds := make([]vector.Kind, len(keyTypes))
 	for i, t := range keyTypes {
 		if kinds[i] = vector.Bytes; t.Kind == vector.Int {
 			kinds[i] = vector.Int
 		}
 	}
-	return &keyTable{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: newRowStore(kinds), nullID: absent}
+	return &Table{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: NewStore(kinds), nullID: Absent}
 }
 
-func (t *keyTable) clear() {
-	t.keys.clear()
-	t.count, t.nullID, t.slots, t.direct = 0, absent, nil, nil
+func (t *Table) Clear() {
+	t.keys.Clear()
+	t.count, t.nullID, t.slots, t.direct = 0, Absent, nil, nil
 }
 
-func (t *keyTable) size() int64 {
+func (t *Table) Size() int64 {
 	const slotBytes = 16
-	return t.keys.size() + int64(slotBytes*len(t.slots)+4*len(t.direct))
+	return t.keys.Size() + int64(slotBytes*len(t.slots)+4*len(t.direct))
 }
 
 // home is where the search for a tag starts.
-func (t *keyTable) home(tag uint64) uint64 { return spread(tag) >> (t.shift & 63) }
+func (t *Table) home(tag uint64) uint64 { return spread(tag) >> (t.shift & 63) }
 
 // spread is a hash whose upper bits are good.
 func spread(word uint64) uint64 { return word * 0x9e3779b97f4a7c15 }
 
-func (t *keyTable) place(slot keySlot) {
+func (t *Table) place(slot keySlot) {
 	at := t.home(slot.tag)
 	for t.slots[at].id != 0 {
 		at = (at + 1) & uint64(len(t.slots)-1)
@@ -72,7 +72,7 @@ func (t *keyTable) place(slot keySlot) {
 }
 
 // reserve keeps the slots at most half full after that many more keys.
-func (t *keyTable) reserve(more int) {
+func (t *Table) reserve(more int) {
 	need := 2 * (int(t.count) + more)
 	if need <= len(t.slots) {
 		return
@@ -85,7 +85,7 @@ func (t *keyTable) reserve(more int) {
 		}
 	}
 	for i, id := range t.direct {
-		if id != absent {
+		if id != Absent {
 			t.place(keySlot{uint64(t.base + int64(i)), id + 1})
 		}
 	}
@@ -93,7 +93,7 @@ func (t *keyTable) reserve(more int) {
 }
 
 // makeRoom lets the table take some more words without growing, in whichever form suits all its keys.
-func (t *keyTable) makeRoom(words []int64, rows []int32) {
+func (t *Table) makeRoom(words []int64, rows []int32) {
 	if t.slots == nil && t.direct == nil {
 		t.least, t.greatest = math.MaxInt64, math.MinInt64
 	}
@@ -108,7 +108,7 @@ func (t *keyTable) makeRoom(words []int64, rows []int32) {
 	case t.least < -far || t.greatest >= far || span < 0 || span > min(maxDirect, 128*keys)+10*keys:
 		t.reserve(len(rows))
 	default:
-		base, direct := t.least-span/4, slices.Repeat([]int32{absent}, int(2*span))
+		base, direct := t.least-span/4, slices.Repeat([]int32{Absent}, int(2*span))
 		if from := max(base, t.base); t.direct != nil {
 			copy(direct[from-base:], t.direct[from-t.base:])
 		}
@@ -122,15 +122,15 @@ func (t *keyTable) makeRoom(words []int64, rows []int32) {
 }
 
 // findWords sets the ids of some rows. If it may stop at a word that the table lacks, it returns the rows from there on.
-func (t *keyTable) findWords(ids []int32, words []int64, rows []int32, stop bool) []int32 {
+func (t *Table) findWords(ids []int32, words []int64, rows []int32, stop bool) []int32 {
 	if t.slots == nil {
 		direct, base := t.direct, t.base
 		for k, i := range rows {
-			id := absent
+			id := Absent
 			if at := uint64(words[i] - base); at < uint64(len(direct)) {
 				id = direct[at]
 			}
-			if ids[i] = id; id == absent && stop {
+			if ids[i] = id; id == Absent && stop {
 				return rows[k:]
 			}
 		}
@@ -151,7 +151,7 @@ func (t *keyTable) findWords(ids []int32, words []int64, rows []int32, stop bool
 }
 
 // addWords sets the ids of some rows, and appends to added those whose words were new.
-func (t *keyTable) addWords(ids []int32, words []int64, rows, added []int32) []int32 {
+func (t *Table) addWords(ids []int32, words []int64, rows, added []int32) []int32 {
 	if rows = t.findWords(ids, words, rows, true); len(rows) == 0 {
 		return added
 	}
@@ -160,7 +160,7 @@ func (t *keyTable) addWords(ids []int32, words []int64, rows, added []int32) []i
 	for _, i := range rows {
 		if slots == nil {
 			id := &direct[words[i]-t.base]
-			if *id == absent {
+			if *id == Absent {
 				*id, count, added = count, count+1, append(added, i)
 			}
 			ids[i] = *id

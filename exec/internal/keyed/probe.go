@@ -1,4 +1,4 @@
-package exec
+package keyed
 
 import (
 	"bytes"
@@ -12,24 +12,24 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// keyProbe is one goroutine's means of searching a keyTable.
-type keyProbe struct {
+// Probe is one goroutine's means of searching a Table.
+type Probe struct {
 	types   []types.Type
 	normal  []*vector.Vector
 	own     []vector.Vector
 	hashes  []uint64
 	codes   keyCodes
 	touched int64 // keeps the compiler from dropping touch's reads
-	// ids has the result for each row searched. added lists the rows that add found new.
-	ids, added []int32
+	// IDs has the result for each row searched. Added lists the rows that Add found new.
+	IDs, Added []int32
 }
 
-func newKeyProbe(keyTypes []types.Type) *keyProbe {
-	return &keyProbe{types: keyTypes, normal: make([]*vector.Vector, len(keyTypes)), own: make([]vector.Vector, len(keyTypes))}
+func NewProbe(keyTypes []types.Type) *Probe {
+	return &Probe{types: keyTypes, normal: make([]*vector.Vector, len(keyTypes)), own: make([]vector.Vector, len(keyTypes))}
 }
 
 // normalise gives keys a form in which equal values are identical.
-func (p *keyProbe) normalise(keys []*vector.Vector, rows []int32) {
+func (p *Probe) normalise(keys []*vector.Vector, rows []int32) {
 	for c, t := range p.types {
 		key := keys[c]
 		if p.normal[c] = key; t.Kind == vector.Int || t.Bytewise() {
@@ -94,7 +94,9 @@ func hashBytes(s []byte) (word uint64) {
 	return word
 }
 
-func (p *keyProbe) hash(rows []int32) {
+// Hash returns a hash for each row, by its number. Equal keys hash alike within one process.
+func (p *Probe) Hash(keys []*vector.Vector, rows []int32) []uint64 {
+	p.normalise(keys, rows)
 	n := vector.Extent(rows)
 	p.hashes = slices.Grow(p.hashes[:0], n)[:n]
 	hashes := p.hashes
@@ -116,11 +118,12 @@ func (p *keyProbe) hash(rows []int32) {
 			hashes[i] = mix(hashes[i], word)
 		}
 	}
+	return hashes
 }
 
-func (p *keyProbe) equal(t *keyTable, id, i int32) bool {
+func (p *Probe) equal(t *Table, id, i int32) bool {
 	for c, key := range p.normal {
-		switch stored := t.keys.cols[c]; {
+		switch stored := t.keys.Cols[c]; {
 		case key.IsNull(i) || stored.IsNull(id):
 			if key.IsNull(i) != stored.IsNull(id) {
 				return false
@@ -136,72 +139,71 @@ func (p *keyProbe) equal(t *keyTable, id, i int32) bool {
 	return true
 }
 
-// add numbers the keys of some rows, adding those that are new.
-func (p *keyProbe) add(t *keyTable, keys []*vector.Vector, rows []int32) {
+// Add numbers the keys of some rows, adding those that are new.
+func (p *Probe) Add(t *Table, keys []*vector.Vector, rows []int32) {
 	p.search(t, keys, rows, true)
 }
 
-// find numbers the keys of some rows, giving absent for those that the table lacks.
-func (p *keyProbe) find(t *keyTable, keys []*vector.Vector, rows []int32) {
+// Find numbers the keys of some rows, giving absent for those that the table lacks.
+func (p *Probe) Find(t *Table, keys []*vector.Vector, rows []int32) {
 	p.search(t, keys, rows, false)
 }
 
-func (p *keyProbe) search(t *keyTable, keys []*vector.Vector, rows []int32, add bool) {
+func (p *Probe) search(t *Table, keys []*vector.Vector, rows []int32, add bool) {
 	n := vector.Extent(rows)
-	p.ids, p.added = slices.Grow(p.ids[:0], n)[:n], p.added[:0]
+	p.IDs, p.Added = slices.Grow(p.IDs[:0], n)[:n], p.Added[:0]
 	if t.oneWord {
 		p.searchWords(t, keys[0], rows, add)
 		return
 	}
 	if samples := p.codes.samples(keys, rows); samples != nil {
 		p.searchValues(t, keys, samples, add)
-		p.codes.spread(p.ids, rows)
+		p.codes.spread(p.IDs, rows)
 	} else {
 		p.searchValues(t, keys, rows, add)
 	}
 }
 
-func (p *keyProbe) searchValues(t *keyTable, keys []*vector.Vector, rows []int32, add bool) {
+func (p *Probe) searchValues(t *Table, keys []*vector.Vector, rows []int32, add bool) {
 	if add {
 		t.reserve(len(rows))
 	}
-	p.normalise(keys, rows)
-	p.hash(rows)
+	p.Hash(keys, rows)
 	p.touch(t, rows)
 	mask := uint64(len(t.slots) - 1)
 	for _, i := range rows {
-		id, tag := absent, p.hashes[i]
+		id, tag := Absent, p.hashes[i]
 		for at := t.home(tag); len(t.slots) > 0 && t.slots[at].id != 0; at = (at + 1) & mask {
 			if slot := t.slots[at]; slot.tag == tag && p.equal(t, slot.id-1, i) {
 				id = slot.id - 1
 				break
 			}
 		}
-		if id == absent && add {
+		if id == Absent && add {
 			id = p.number(t, i)
 			t.place(keySlot{tag, id + 1})
-			t.keys.add(p.normal, vector.Only(i))
+			t.keys.Add(p.normal, vector.Only(i))
 		}
-		p.ids[i] = id
+		p.IDs[i] = id
 	}
 }
 
 // touch reads what searching a large table will. These loops have no branch to wait on, so their cache misses overlap.
-func (p *keyProbe) touch(t *keyTable, rows []int32) {
+func (p *Probe) touch(t *Table, rows []int32) {
 	const cached = 1 << 15 // slots
 	if len(t.slots) <= cached || t.count == 0 {
 		return
 	}
 	var sum int64
 	for _, i := range rows {
-		p.ids[i] = max(t.slots[t.home(p.hashes[i])].id-1, 0)
+		p.IDs[i] = max(t.slots[t.home(p.hashes[i])].id-1, 0)
 	}
-	for _, stored := range t.keys.cols {
+	for _, stored := range t.keys.Cols {
 		for _, i := range rows {
-			sum += stored.Words[p.ids[i]]
+			sum += stored.Words[p.IDs[i]]
 		}
 		for k := 0; k < len(rows) && len(stored.Heap) > 0 && !stored.HasNulls(); k++ {
-			if text := stored.Bytes(p.ids[rows[k]]); len(text) > 0 {
+			if text := stored.Bytes(p.IDs[rows[k]]); len(text) > 0 {
 				sum += int64(text[0])
 			}
 		}
@@ -209,13 +211,13 @@ func (p *keyProbe) touch(t *keyTable, rows []int32) {
 	p.touched = sum
 }
 
-func (p *keyProbe) number(t *keyTable, row int32) int32 {
-	p.added = append(p.added, row)
+func (p *Probe) number(t *Table, row int32) int32 {
+	p.Added = append(p.Added, row)
 	t.count++
 	return t.count - 1
 }
 
-func (p *keyProbe) searchWords(t *keyTable, key *vector.Vector, rows []int32, add bool) {
+func (p *Probe) searchWords(t *Table, key *vector.Vector, rows []int32, add bool) {
 	for len(rows) > 0 {
 		values := len(rows) // up to the next NULL
 		if key.HasNulls() {
@@ -224,15 +226,15 @@ func (p *keyProbe) searchWords(t *keyTable, key *vector.Vector, rows []int32, ad
 			}
 		}
 		if add {
-			p.added = t.addWords(p.ids, key.Words, rows[:values], p.added)
+			p.Added = t.addWords(p.IDs, key.Words, rows[:values], p.Added)
 		} else {
-			t.findWords(p.ids, key.Words, rows[:values], false)
+			t.findWords(p.IDs, key.Words, rows[:values], false)
 		}
 		for rows = rows[values:]; len(rows) > 0 && key.Nulls[rows[0]]; rows = rows[1:] {
-			if t.nullID == absent && add {
+			if t.nullID == Absent && add {
 				t.nullID = p.number(t, rows[0])
 			}
-			p.ids[rows[0]] = t.nullID
+			p.IDs[rows[0]] = t.nullID
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package exec
+package keyed
 
 import (
 	"bytes"
@@ -10,11 +10,11 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// sorter orders rows by their encoded keys, and keeps ties in the order they came.
-type sorter struct {
-	rowStore // whose last column is the key
-	input    []*vector.Vector
-	entries  []sortEntry
+// Sorter orders rows by their encoded keys, and keeps ties in the order they came.
+type Sorter struct {
+	Store   // whose last column is the key
+	input   []*vector.Vector
+	entries []sortEntry
 }
 
 // sortEntry holds the start of a key, which settles most comparisons without following a pointer.
@@ -25,36 +25,36 @@ type sortEntry struct {
 
 const sortPrefixLen = 16
 
-func newSorter(kinds []vector.Kind) *sorter {
-	return &sorter{rowStore: newRowStore(append(slices.Clone(kinds), vector.Bytes))}
+func NewSorter(kinds []vector.Kind) *Sorter {
+	return &Sorter{Store: NewStore(append(slices.Clone(kinds), vector.Bytes))}
 }
 
-func (s *sorter) keys() *vector.Vector { return s.cols[len(s.cols)-1] }
+func (s *Sorter) Keys() *vector.Vector { return s.Cols[len(s.Cols)-1] }
 
-// footprint is the memory that sorting the rows will take.
-func (s *sorter) footprint() int64 {
+// Footprint is the memory that sorting the rows will take.
+func (s *Sorter) Footprint() int64 {
 	const bytesPerEntry = 2*24 + 4
-	return s.size() + bytesPerEntry*int64(s.rows)
+	return s.Size() + bytesPerEntry*int64(s.Rows)
 }
 
-func (s *sorter) kinds() (kinds []vector.Kind) {
-	for _, col := range s.cols {
+func (s *Sorter) Kinds() (kinds []vector.Kind) {
+	for _, col := range s.Cols {
 		kinds = append(kinds, col.Kind)
 	}
 	return kinds
 }
 
-func (s *sorter) addKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int32) {
+func (s *Sorter) AddKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int32) {
 	s.input = append(append(s.input[:0], cols...), keys)
-	s.add(s.input, rows)
+	s.Add(s.input, rows)
 }
 
-// order returns the numbers of the rows, sorted.
-func (s *sorter) order(ctx context.Context) ([]int32, error) {
-	s.entries = slices.Grow(s.entries[:0], 2*int(s.rows))
-	keys, entries, spare := s.keys(), s.entries[:s.rows], s.entries[s.rows:2*s.rows]
+// Order returns the numbers of the rows, sorted.
+func (s *Sorter) Order(ctx context.Context) ([]int32, error) {
+	s.entries = slices.Grow(s.entries[:0], 2*int(s.Rows))
+	keys, entries, spare := s.Keys(), s.entries[:s.Rows], s.entries[s.Rows:2*s.Rows]
 	long := false
-	for i := range s.rows {
+	for i := range s.Rows {
 		var prefix [sortPrefixLen]byte
 		copy(prefix[:], keys.Bytes(i))
 		long = long || len(keys.Bytes(i)) > sortPrefixLen
@@ -95,8 +95,8 @@ func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare 
 		slices.SortFunc(entries, compare)
 		return nil
 	}
-	if err := stopped(ctx); err != nil {
-		return err
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
 	var ends [256]int
 	for i := range entries {
@@ -127,24 +127,24 @@ func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare 
 	return nil
 }
 
-// empty drops the rows but keeps their memory, since fresh memory costs more than sorting does.
-func (s *sorter) empty() {
-	s.rows = 0
-	for _, col := range s.cols {
+// Empty drops the rows but keeps their memory, since fresh memory costs more than sorting does.
+func (s *Sorter) Empty() {
+	s.Rows = 0
+	for _, col := range s.Cols {
 		col.Reset(0)
 	}
 }
 
-func (s *sorter) clear() {
-	s.rowStore.clear()
+func (s *Sorter) Clear() {
+	s.Store.Clear()
 	s.entries = nil
 }
 
-// keep drops all but the given rows, which then come in that order.
-func (s *sorter) keep(rows []int32) {
-	for c, col := range s.cols {
-		s.cols[c] = vector.New(col.Kind)
-		s.cols[c].AppendRows(col, rows)
+// Keep drops all but the given rows, which then come in that order.
+func (s *Sorter) Keep(rows []int32) {
+	for c, col := range s.Cols {
+		s.Cols[c] = vector.New(col.Kind)
+		s.Cols[c].AppendRows(col, rows)
 	}
-	s.rows = int32(len(rows))
+	s.Rows = int32(len(rows))
 }

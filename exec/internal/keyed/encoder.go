@@ -1,0 +1,51 @@
+package keyed
+
+import (
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Encoder turns rows into bytes that compare as the rows do under some sort keys.
+type Encoder struct {
+	Exprs      *eval.List
+	Directions []types.Direction
+	orders     []types.Ordered
+	// Values are the keys' own values, for the rows last encoded.
+	Values []*vector.Vector
+	out    vector.Vector
+}
+
+func NewEncoder(compiler eval.Compiler, keys []plan.SortKey) *Encoder {
+	k := &Encoder{Exprs: compiler.CompileList(plan.KeyExprs(keys)), out: vector.Vector{Kind: vector.Bytes}}
+	for _, key := range keys {
+		k.Directions, k.orders = append(k.Directions, key.Direction), append(k.orders, key.Expr.Type.Order())
+	}
+	return k
+}
+
+// Encode returns a vector that has the key of each given row. It is valid until the next call.
+func (k *Encoder) Encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector, err error) {
+	if k.Values, err = k.Exprs.Eval(cols, rows); err != nil {
+		return nil, err
+	}
+	return k.EncodeValues(rows), nil
+}
+
+// EncodeValues is the second half of Encode.
+func (k *Encoder) EncodeValues(rows []int32) *vector.Vector {
+	k.out.Reset(vector.Extent(rows))
+	for _, i := range rows {
+		key := k.out.Heap
+		for c, v := range k.Values {
+			if v.Kind == vector.Int && !v.IsNull(i) {
+				key = k.Directions[c].AppendWordKey(key, v.Words[i])
+			} else {
+				key = k.Directions[c].AppendKey(key, k.orders[c], v.Value(i))
+			}
+		}
+		k.out.SetTail(i, key)
+	}
+	return &k.out
+}

@@ -78,7 +78,8 @@ func (e *Expr) Bare() *Expr {
 
 // SameOrder reports whether values of two types with one representation also compare alike.
 func SameOrder(a, b types.Type) bool {
-	return a.Is(b) || a.Kind == b.Kind && (a.Bytewise() && b.Bytewise() || a.Category == types.CategoryNumeric && b.Category == a.Category)
+	akin := a.Category == b.Category && (a.Category == types.CategoryNumeric || a.Category == types.CategoryNetwork)
+	return a.Is(b) || a.Kind == b.Kind && (a.Bytewise() && b.Bytewise() || akin)
 }
 
 // Comparison returns what a call of a comparison operator tests, or 0 for any other node.

@@ -93,10 +93,12 @@ func (c RangeOf) CompareBounds(a, b Bound) int {
 func (c RangeOf) canonical(b Bound) (Bound, error) {
 	t := c.Subtype
 	switch {
-	case !b.After || b.Value.Null || !t.Is(Int4) && !t.Is(Int8) && (!t.Is(Date) || !datetime.Finite(b.Value.Word)):
+	case !b.After || b.Value.Null || !t.Is(Int4) && !t.Is(Int8) && (!t.Is(Date) || !datetime.FiniteDate(b.Value.Word)):
 		return b, nil
 	case b.Value.Word == math.MaxInt64 || t.Is(Int4) && b.Value.Word == math.MaxInt32:
 		return b, pgerr.New(pgerr.NumericValueOutOfRange, "%s out of range", t)
+	case t.Is(Date) && !datetime.ValidDate(b.Value.Word+1):
+		return b, pgerr.New(pgerr.DatetimeFieldOverflow, "date out of range")
 	}
 	return Bound{Value: vector.IntValue(b.Value.Word + 1)}, nil
 }

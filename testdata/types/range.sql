@@ -43,3 +43,13 @@ joined:int4range|rest:int4range|nothing:int4range|has:bool
 SELECT int4range(1, 9) - '[3,4)';
 ----
 ERROR 22000: result of range difference would not be contiguous
+
+-- An infinite date has no next day, and the last date has none that is valid.
+SELECT '[-infinity,infinity]'::daterange AS closed, '(-infinity,infinity)'::daterange AS open, daterange('2020-01-01', 'infinity', '(]') AS made;
+----
+closed:daterange|open:daterange|made:daterange
+[-infinity,infinity]|(-infinity,infinity)|[2020-01-02,infinity]
+
+SELECT '[2020-01-01,5874897-12-31]'::daterange;
+----
+ERROR 22008: date out of range

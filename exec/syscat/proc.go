@@ -1,7 +1,9 @@
 package syscat
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -29,7 +31,7 @@ func init() {
 	})
 }
 
-// routine is a function, an operator or a cast. Its OID is its place in the list, which may change between releases.
+// routine is a function, an operator or a cast.
 type routine struct {
 	*builtin.Function
 	id oid
@@ -40,7 +42,8 @@ func isOperator(r routine) bool { return r.Op != "" }
 
 // routines has the table of built-in functions, and the names that pg_type gives to the codecs. Those cannot be called.
 var routines = sync.OnceValue(func() (all []routine) {
-	add := func(f *builtin.Function) { all = append(all, routine{f, oid(len(all) + 1)}) }
+	numbers := newNumbering(routineOIDs, 0)
+	add := func(f *builtin.Function) { all = append(all, routine{f, numbers.take(routineKey(f))}) }
 	for _, f := range builtin.All() {
 		if !f.Spreads {
 			add(f)
@@ -57,8 +60,18 @@ var routines = sync.OnceValue(func() (all []routine) {
 	for _, handler := range []string{"array_subscript_handler", "postgres_fdw_handler", "postgres_fdw_validator"} {
 		add(&builtin.Function{Name: handler, Result: types.Void})
 	}
+	slices.SortFunc(all, func(a, b routine) int { return cmp.Compare(a.id, b.id) })
 	return all
 })
+
+// routineKey is what a routine is listed under. An operator or a cast keeps it if its function gains a name.
+func routineKey(f *builtin.Function) string {
+	args := strings.Join(convert(f.Args, func(t types.Type) string { return t.Name }), ",")
+	if f.Cast != builtin.NotACast {
+		return args + "::" + f.Result.Name
+	}
+	return cmp.Or(f.Op, f.Name) + "(" + args + ")"
+}
 
 // routinesCalled indexes them by name and by operator.
 var routinesCalled = sync.OnceValue(func() map[string][]routine {
@@ -79,8 +92,8 @@ func procNamed(called string) regproc {
 }
 
 func routineAt(id oid) (routine, bool) {
-	if all := routines(); id > 0 && int(id) <= len(all) {
-		return all[id-1], true
+	if i, found := slices.BinarySearchFunc(routines(), id, func(r routine, id oid) int { return cmp.Compare(r.id, id) }); found {
+		return routines()[i], true
 	}
 	return routine{}, false
 }

@@ -26,10 +26,7 @@ var (
 )
 
 // PostgreSQL's catalogs have OIDs below firstViewOID, and its views have the later ones.
-const (
-	firstViewOID    = 12000
-	firstSQLViewOID = catalog.InformationSchema + 1
-)
+const firstViewOID = 12000
 
 // Catalog returns the objects that every server has, and that are not stored.
 func Catalog() (*catalog.Catalog, error) { return builtIn() }
@@ -44,7 +41,7 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	for _, role := range catalog.BuiltInRoles(Superuser) {
 		c = c.Put(role)
 	}
-	oid := firstSQLViewOID
+	numbers := newNumbering(viewOIDs, catalog.InformationSchema)
 	for _, schema := range []types.OID{catalog.SystemSchema, catalog.InformationSchema} {
 		script, err := viewFiles.ReadFile("views/" + c.Object(schema).Head().Name + ".sql")
 		if err != nil {
@@ -55,12 +52,13 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 			return nil, err
 		}
 		for _, statement := range statements {
-			header := catalog.Header{OID: oid, Scope: schema, Name: statement.Node.GetViewStmt().View.Relname}
+			header := catalog.Header{Scope: schema, Name: statement.Node.GetViewStmt().View.Relname}
+			header.OID = numbers.take(viewKey(c, header))
 			view, err := defineView(c, header, statement)
 			if err != nil {
 				return nil, fmt.Errorf("cannot define the view %s: %w", header.Name, err)
 			}
-			c, oid = c.Put(view), oid+1
+			c = c.Put(view)
 		}
 	}
 	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
@@ -70,6 +68,10 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	}
 	return c, nil
 })
+
+func viewKey(c *catalog.Catalog, view catalog.Header) string {
+	return c.Object(view.Scope).Head().Name + "." + view.Name
+}
 
 func defineView(c *catalog.Catalog, header catalog.Header, statement parser.Statement) (*catalog.Table, error) {
 	b := &binder.Binder{Resolver: catalog.Resolver{Catalog: c}, Relations: binder.NewRelations(c), Format: &types.Format{}}

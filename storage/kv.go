@@ -35,6 +35,9 @@ func openKV(o Options) (kv, error) {
 	if err := makeDurableDir(fs, o.Dir); err != nil {
 		return kv{}, err
 	}
+	if err := checkFormat(fs, o.Dir); err != nil {
+		return kv{}, err
+	}
 	// Chunks have a cache of their own. Pebble's serves indexes, and pays for the memtables.
 	memTable := min(max(o.CacheBytes/16, 4<<20), 64<<20)
 	if usage, err := fs.GetDiskUsage(o.Dir); err == nil { // several logs of this size are kept
@@ -81,7 +84,11 @@ func makeDurableDir(fs vfs.FS, dir string) error {
 	if err := fs.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	f, err := fs.OpenDir(parent)
+	return syncDir(fs, parent)
+}
+
+func syncDir(fs vfs.FS, dir string) error {
+	f, err := fs.OpenDir(dir)
 	if err != nil {
 		return err
 	}

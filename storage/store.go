@@ -3,7 +3,6 @@ package storage
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/tributarydb/tributary/txn"
 )
-
-// formatVersion is that of the data directories that this build reads and writes.
-const formatVersion = 1
 
 // FS is a file system. Tests supply one that can lose power.
 type FS = vfs.FS
@@ -54,10 +50,7 @@ type Store struct {
 	nextID, reserved uint64
 }
 
-var (
-	formatKey = []byte{prefixMeta, 'f'}
-	idKey     = []byte{prefixMeta, 'i'}
-)
+var idKey = []byte{prefixMeta, 'i'}
 
 // firstID leaves room below it for PostgreSQL's built-in OIDs, since OIDs come from the same counter.
 const firstID = 16384
@@ -75,28 +68,14 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 	s.cache.init(o.CacheBytes)
 	s.janitor.store = s
 	s.space.fs, s.space.dir, s.space.reserve = k.fs, o.Dir, max(8*uint64(k.bulkBytes), 32<<20)
-	if err := s.readMeta(); err != nil {
+	if s.nextID, err = s.number(idKey, firstID); err != nil {
 		return nil, errors.Join(err, k.db.Close())
 	}
+	s.reserved = s.nextID
 	if err := errors.Join(s.loadPages(), s.removeBulkFiles()); err != nil {
 		return nil, errors.Join(err, k.db.Close())
 	}
 	return s, nil
-}
-
-func (s *Store) readMeta() error {
-	version, err := s.number(formatKey, 0)
-	switch {
-	case err != nil:
-		return err
-	case version == 0:
-		s.setNumber(formatKey, formatVersion)
-	case version != formatVersion:
-		return fmt.Errorf("data directory %s has format %d, and this build reads format %d", s.options.Dir, version, formatVersion)
-	}
-	s.nextID, err = s.number(idKey, firstID)
-	s.reserved = s.nextID
-	return err
 }
 
 func (s *Store) number(key []byte, otherwise uint64) (uint64, error) {

@@ -1,27 +1,11 @@
 package storage
 
 import (
-	"strings"
 	"testing"
-
-	"github.com/cockroachdb/pebble/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
-
-func TestNewerFormatIsRefused(t *testing.T) {
-	options := Options{Dir: "data", FS: vfs.NewMem()}
-	s, err := Open(options, txn.NewManager())
-	must(t, err)
-	s.setNumber(formatKey, formatVersion+1)
-	must(t, s.Close())
-	for range 2 { // the first refusal must let go of the directory
-		if _, err := Open(options, txn.NewManager()); err == nil || !strings.Contains(err.Error(), "has format") {
-			t.Fatalf("got %v", err)
-		}
-	}
-}
 
 func TestTransactionBudget(t *testing.T) {
 	f := newFixture(t, 4)

@@ -2,8 +2,6 @@ package exec
 
 import (
 	"context"
-	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -59,19 +57,8 @@ func (p *producers) prepare(ctx context.Context) error {
 	return nil
 }
 
-// Recovered logs a panic, and returns it as an error.
-func Recovered(value any) error {
-	slog.Error("internal error", "panic", value, "stack", string(debug.Stack()))
-	return pgerr.Internal("internal error: %v", value)
-}
-
 func (p *producers) produce(op Operator) {
-	defer func() {
-		if value := recover(); value != nil {
-			p.cancel(Recovered(value))
-		}
-	}()
-	if err := Drain(op, p.send); err != nil {
+	if err := pgerr.Contain(func() error { return Drain(op, p.send) }); err != nil {
 		p.cancel(err)
 	} else if p.running.Add(-1) == 0 {
 		close(p.ready)

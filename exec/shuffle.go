@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -54,7 +55,7 @@ func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *k
 	parts := newSpillParts(&spillFile{room: room, run: s.file.run, node: s.file.node}, kinds, s.depth)
 	defer func() {
 		if value := recover(); value != nil {
-			err = Recovered(value)
+			err = pgerr.Recovered(value)
 		}
 		s.leave(parts, err)
 	}()

@@ -77,7 +77,7 @@ func (l *bulkLoad) send(s *Store) error {
 	}
 	pages := l.held
 	l.held, l.size = nil, 0
-	l.writing.Go(func() { l.err = s.ingest(pages) })
+	l.writing.Go(func() { l.err = pgerr.Contain(func() error { return s.ingest(pages) }) })
 	return nil
 }
 

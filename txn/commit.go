@@ -113,7 +113,7 @@ func (t *Txn) phaseTwo(remotes []Remote, f func(Remote) error) (errs []error) {
 		return atOnce(remotes, f)
 	}
 	for _, r := range remotes {
-		errs = append(errs, f(r))
+		errs = append(errs, atOnce([]Remote{r}, f)...)
 	}
 	return errs
 }
@@ -155,11 +155,12 @@ func atOnce(remotes []Remote, f func(Remote) error) []error {
 		return nil
 	}
 	errs := make([]error, len(remotes))
+	call := func(i int) { errs[i] = pgerr.Contain(func() error { return f(remotes[i]) }) }
 	var others sync.WaitGroup
 	for i := 1; i < len(remotes); i++ {
-		others.Go(func() { errs[i] = f(remotes[i]) })
+		others.Go(func() { call(i) })
 	}
-	errs[0] = f(remotes[0])
+	call(0)
 	others.Wait()
 	return errs
 }

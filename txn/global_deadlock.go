@@ -33,7 +33,7 @@ func (c *Coordinator) watchForDeadlocks() {
 			c.servers.Waits(c.ctx) // it closes its connections
 			return
 		case <-ticker.C:
-			c.breakDeadlocks()
+			_ = pgerr.Contain(func() error { c.breakDeadlocks(); return nil }) // the next tick starts afresh
 		}
 	}
 }

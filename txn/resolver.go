@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
 const (
@@ -132,7 +134,7 @@ func (c *Coordinator) inTurn(p Participant, work func(context.Context, Participa
 	defer time.AfterFunc(retryInterval, leave).Stop()
 	ctx, cancel := context.WithTimeout(c.ctx, visitTimeout)
 	defer cancel()
-	return work(ctx, p)
+	return pgerr.Contain(func() error { return work(ctx, p) })
 }
 
 // resolve visits a participant once.

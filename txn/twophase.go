@@ -179,7 +179,7 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wrot
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), phaseTwoTimeout)
 	defer cancel()
 	t.phaseTwo(writers, func(r Remote) error {
-		c.heard(g, r.Participant(), r.Resolve(ctx, id+r.Participant().suffix(), err == nil))
+		c.heard(g, r.Participant(), pgerr.Contain(func() error { return r.Resolve(ctx, id+r.Participant().suffix(), err == nil) }))
 		return nil
 	})
 	return err

@@ -114,7 +114,7 @@ func (p *parsing) parseInBackground() {
 	defer func() {
 		if value := recover(); value != nil {
 			p.rows.Reset(0)
-			p.err = pgerr.Internal("internal error while parsing COPY data: %v", value)
+			p.err = pgerr.Recovered(value)
 		}
 	}()
 	p.parse()

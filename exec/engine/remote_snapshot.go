@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -98,17 +99,24 @@ func (w *snapshots) takeRemote() bool {
 		work[i] = w.session.Wrapper(server.Wrapper).FixSnapshot(w.session.ctx, w.x.Run.Remote, server.Server, server.reads)
 	}
 	var loose atomic.Bool
-	var others sync.WaitGroup
-	for _, fix := range work[1:] {
-		others.Go(func() {
+	run := func(fix func() bool) {
+		err := pgerr.Contain(func() error {
 			if fix() {
 				loose.Store(true)
 			}
+			return nil
 		})
+		if err != nil {
+			w.session.stop(err)
+		}
 	}
-	first := work[0]()
+	var others sync.WaitGroup
+	for _, fix := range work[1:] {
+		others.Go(func() { run(fix) })
+	}
+	run(work[0])
 	others.Wait()
-	return first || loose.Load()
+	return loose.Load()
 }
 
 // Drop implements txn.Snapshots.

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
@@ -125,7 +124,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	}
 	defer func() {
 		if value := recover(); value != nil {
-			err = exec.Recovered(value)
+			err = pgerr.Recovered(value)
 		}
 		if s.values.LogMinDuration >= 0 {
 			s.logIfSlow()

@@ -113,6 +113,13 @@ func (c *conn) lose(cause error) error {
 	return c.lost
 }
 
+// contain closes the connection if work panics, as its place in the protocol is then unknown.
+func (c *conn) contain(work func()) {
+	if err := pgerr.Contain(func() error { work(); return nil }); err != nil {
+		_ = c.lose(err)
+	}
+}
+
 // diedIdle reports whether the connection ended before the request, which can then be tried on another.
 func (c *conn) diedIdle() bool { return c.lost != nil && c.reused }
 

@@ -124,7 +124,7 @@ func (p *pool) put(c *conn) {
 	c.client.Store(nil)
 	if c.busy || c.lost == nil && c.status != 'I' {
 		p.background.Go(func() {
-			c.rollBack("ROLLBACK")
+			c.contain(func() { c.rollBack("ROLLBACK") })
 			p.put(c)
 		})
 		return

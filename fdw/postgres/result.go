@@ -197,6 +197,13 @@ func (r *result) spoolSome(buffer []byte) (_ []byte, more bool) {
 
 // fetch returns rows, or the end, or both. The caller has the turn.
 func (r *result) fetch(buffer []byte) (rows []byte, end error) {
+	defer func() { // the caller may be a goroutine of the wrapper's own, and has to give up the turn
+		if value := recover(); value != nil {
+			if rows, end = nil, pgerr.Recovered(value); r.conn != nil {
+				r.conn.close()
+			}
+		}
+	}()
 	if r.ctx.Err() != nil {
 		return nil, context.Cause(r.ctx)
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -151,8 +152,8 @@ func (in *instance) askBlockers(ctx context.Context, c *conn) (*conn, map[string
 		}
 		c = newConn(in.pool, pg)
 	}
-	lines, err := c.column(ctx, blockersQuery)
-	if err != nil {
+	var lines []string
+	if pgerr.Contain(func() (err error) { lines, err = c.column(ctx, blockersQuery); return err }) != nil {
 		c.close()
 		return nil, nil
 	}

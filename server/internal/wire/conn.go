@@ -62,18 +62,24 @@ func newConn(s *Server, client stream) (*conn, error) {
 func (c *conn) run() {
 	c.socket.open()
 	defer c.socket.close()
-	err := c.startUp()
-	for err == nil {
-		err = c.serveMessage()
-	}
-	if c.session != nil {
-		c.session.Close() // first, so that a client that hears the end finds its locks and its place free
+	err := pgerr.Contain(c.converse)
+	if c.session != nil { // first, so that a client that hears the end finds its locks and its place free
+		_ = pgerr.Contain(func() error { c.session.Close(); return nil })
 	}
 	_ = c.socket.stream.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	if err != errFinished {
 		c.send(errorResponse(pgerr.From(err).WithSeverity(pgerr.SeverityFatal)))
 	}
 	_ = c.out.flush()
+}
+
+// converse returns why the connection has to end.
+func (c *conn) converse() error {
+	err := c.startUp()
+	for err == nil {
+		err = c.serveMessage()
+	}
+	return err
 }
 
 // Hangup implements engine.Client.

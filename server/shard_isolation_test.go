@@ -265,3 +265,41 @@ func testWritesMeetCommits(t *testing.T, shards []*pgtest.Server) {
 		}
 	}
 }
+
+// A server that has restarted gives out the ids of its exported snapshots again.
+func testLostSnapshot(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[0])
+	c.listed()
+	c.run("INSERT INTO t VALUES (0, 1); SELECT pg_advisory_lock(1)")
+	const holders = wrapperBackends + " AND query LIKE '%pg_export_snapshot%' AND state = 'idle in transaction'"
+	startReader := func() (wait func() error) {
+		wait = c.connect().start(`SELECT (SELECT v FROM t_0 WHERE v > n ORDER BY v LIMIT 1)
+			FROM (SELECT length(pg_advisory_xact_lock_shared(1)::text) AS n OFFSET 0) late`)
+		c.shards[0].await("SELECT count(*)"+holders, "1")
+		return wait
+	}
+	restart := func() {
+		if err := shards[0].Restart(); err != nil {
+			t.Fatal(err)
+		}
+		c.shards[0] = newSQLClient(t, shards[0].URL("postgres"))
+	}
+	restart()
+	stale := startReader()
+	restart()
+	fresh := startReader()
+	c.run("SELECT pg_advisory_unlock(1)")
+	if err := stale(); !strings.Contains(describeError(err), `connection to server "s0" was lost`) || !excusable(describeError(err)[:5]) {
+		t.Errorf("across a restart: got %q", describeError(err))
+	}
+	if err := fresh(); err != nil {
+		t.Errorf("after it: %v", err)
+	}
+
+	c.run("SELECT pg_advisory_lock(1)")
+	orphan := startReader()
+	c.shards[0].run("SELECT pg_terminate_backend(pid)" + holders)
+	c.shards[0].await("SELECT count(*)"+holders, "0")
+	c.run("SELECT pg_advisory_unlock(1)")
+	c.expectError(orphan(), "08006", `connection to server "s0" was lost`)
+}

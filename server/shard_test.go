@@ -44,6 +44,7 @@ func TestShards(t *testing.T) {
 		{"what is pushed down", testShardPushdown},
 		{"lookups are prepared once", testShardLookups},
 		{"one snapshot for a server", testShardSnapshot},
+		{"a lost snapshot", testLostSnapshot},
 		{"slices", testShardSlices},
 		{"a slow client", testShardSlowClient},
 		{"import", testShardImport},

@@ -46,6 +46,7 @@ type conn struct {
 	pool   *pool
 	pg     *pgconn.PgConn // for cancel requests, and the settings reported at the start
 	socket net.Conn
+	opened time.Time
 	raw    syscall.RawConn // nil under TLS
 	in     *bufio.Reader
 	out    *pgproto3.Frontend
@@ -73,7 +74,7 @@ type conn struct {
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
 	socket := pg.Conn()
-	c := &conn{pool: p, pg: pg, socket: socket, in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
+	c := &conn{pool: p, pg: pg, socket: socket, opened: time.Now(), in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
 	if tcp, ok := socket.(*net.TCPConn); ok {
 		c.raw, _ = tcp.SyscallConn() // it can do without
 	}

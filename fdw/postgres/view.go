@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -32,6 +33,8 @@ type view struct {
 	holder *conn
 	id     string
 	torn   error
+	// asked is when holder was sent the last request that it answered.
+	asked time.Time
 }
 
 // viewOf runs on the goroutine of the client's connection.
@@ -59,14 +62,23 @@ func (v *view) open() *view {
 	return v
 }
 
-// fix returns the id of the snapshot, or "" if there can be none.
-func (v *view) fix(ctx context.Context) (id string, err error) {
+func (v *view) takeTurn(ctx context.Context) error {
 	select {
 	case v.turn <- struct{}{}:
-		defer func() { <-v.turn }()
+		return nil
 	case <-ctx.Done():
-		return "", context.Cause(ctx)
+		return context.Cause(ctx)
 	}
+}
+
+func (v *view) endTurn() { <-v.turn }
+
+// fix returns the id of the snapshot, or "" if there can be none.
+func (v *view) fix(ctx context.Context) (id string, err error) {
+	if err := v.takeTurn(ctx); err != nil {
+		return "", err
+	}
+	defer v.endTurn()
 	for retried := false; !v.fixed && !v.pool.cannotExport.Load(); retried = true {
 		if err := v.statement.Txn.Manager().CatchUp(ctx, v.pool.place()); err != nil {
 			return "", err
@@ -79,6 +91,7 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 			break
 		}
 		c.control([]string{beginCommands[txn.RepeatableRead]})
+		v.asked = time.Now()
 		ids, err := c.column(ctx, "SELECT pg_export_snapshot()")
 		if err == nil && len(ids) == 1 {
 			v.fixed, v.holder, v.id = true, c, ids[0]
@@ -118,11 +131,43 @@ func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
 	}
 	if c, err = v.pool.lend(ctx, r); err != nil {
 		v.leaveQuota(r)
-	} else if id != "" {
-		c.control([]string{beginCommands[txn.RepeatableRead], "SET TRANSACTION SNAPSHOT " + quote.QuoteLiteral(id)})
-		r.commits = true
+		return nil, err
+	} else if id == "" {
+		return c, nil
 	}
-	return c, err
+	if err := v.confirmHeld(ctx, c); err != nil {
+		v.takeBack(c, r)
+		return nil, err
+	}
+	c.control([]string{beginCommands[txn.RepeatableRead], "SET TRANSACTION SNAPSHOT " + quote.QuoteLiteral(id)})
+	r.commits = true
+	return c, nil
+}
+
+// confirmHeld makes sure that the server has not restarted between the export and the opening of importer.
+// It would then hand out the same ids again, and importer could be given another statement's snapshot.
+func (v *view) confirmHeld(ctx context.Context, importer *conn) error {
+	if err := v.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer v.endTurn()
+	if importer.opened.Before(v.asked) {
+		return nil
+	}
+	asked := time.Now()
+	err := v.holder.finish(ctx) // a scan that was ended may have left its question
+	if err == nil {
+		err = v.holder.roundTrip(ctx)
+	}
+	if err == nil {
+		v.asked = asked
+	}
+	return err
+}
+
+// importFailed reports whether an error of SET TRANSACTION SNAPSHOT means that the holder has gone.
+func importFailed(err error) bool {
+	return pgerr.Is(err, pgerr.UndefinedObject) || pgerr.Is(err, pgerr.InvalidParameterValue) || pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState)
 }
 
 // takeBack implements lender.

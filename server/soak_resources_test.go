@@ -1,0 +1,70 @@
+package server_test
+
+import (
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// heapSlack allows for bounded caches, and for tables that Go never shrinks, such as its list of goroutines.
+const heapSlack = 8 << 20
+
+// resources are what this process holds.
+type resources struct {
+	Goroutines, Sockets, TempFiles, Workers int
+	// Heap leaves out the page cache.
+	Heap int
+}
+
+func (r resources) within(baseline resources) bool {
+	return r.Goroutines <= baseline.Goroutines && r.Sockets <= baseline.Sockets && r.TempFiles == 0 && r.Workers == 0 &&
+		r.Heap <= baseline.Heap+heapSlack
+}
+
+func (c *shardCluster) resources() (r resources) {
+	c.run("SELECT postgres_fdw_disconnect_all()")
+	r.Goroutines = runtime.NumGoroutine()
+	descriptors, err := os.ReadDir("/dev/fd")
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	for _, descriptor := range descriptors {
+		var stat syscall.Stat_t
+		if fd, err := strconv.Atoi(descriptor.Name()); err != nil || syscall.Fstat(fd, &stat) != nil {
+			continue // the listing's own
+		} else if kind := stat.Mode & syscall.S_IFMT; kind == syscall.S_IFSOCK {
+			r.Sockets++
+		} else if kind == syscall.S_IFREG && stat.Nlink == 0 && fd > syscall.Stderr { // they are unlinked as they are made
+			r.TempFiles++
+		}
+	}
+	runtime.GC()
+	runtime.GC() // a sync.Pool outlives one
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	r.Heap = int(memory.HeapAlloc)
+	for _, metric := range c.coordinator.Metrics() {
+		switch metric.Name {
+		case "cache_bytes":
+			r.Heap -= int(metric.Value)
+		case "parallel_workers":
+			r.Workers = int(metric.Value)
+		}
+	}
+	return r
+}
+
+func (c *shardCluster) awaitResources(baseline resources) {
+	now := c.resources()
+	for deadline := time.Now().Add(patience); !now.within(baseline); now = c.resources() {
+		if time.Sleep(100 * time.Millisecond); time.Now().After(deadline) {
+			_ = pprof.Lookup("goroutine").WriteTo(c.t.Output(), 1)
+			c.t.Fail()
+			break
+		}
+	}
+	c.t.Logf("held at first: %+v; at the end: %+v", baseline, now)
+}

@@ -1,0 +1,194 @@
+package server_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+var soakLength = flag.Duration("soak", 3*time.Second, "how long TestSoak runs its clients")
+
+const soakClients = 200
+
+// soak is a cluster under load, and what has become of its clients' work.
+type soak struct {
+	*shardCluster
+	servers []*pgtest.Server
+
+	mu sync.Mutex
+	// outcomes counts the jobs that succeeded by their name, and the others by their SQLSTATE.
+	outcomes map[string]int
+}
+
+func TestSoak(t *testing.T) {
+	s := &soak{outcomes: map[string]int{}}
+	for _, major := range []int{pgtest.Oldest(), pgtest.Newest()} {
+		s.servers = append(s.servers, pgtest.New(t, pgtest.Config{Major: major}))
+	}
+	s.shardCluster = newShardCluster(t, s.servers...)
+	s.createSoakTables()
+	clients := make([]*soakClient, soakClients)
+	for i := range clients {
+		clients[i] = &soakClient{id: i}
+	}
+	s.warmUp(clients[0])
+	s.awaitRest()
+	baseline := s.resources()
+
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer func() { stop(); running.Wait() }()
+	for _, client := range clients {
+		running.Go(func() { s.keepBusy(ctx, client) })
+	}
+	restarts := s.restartShardsUntil(time.Now().Add(*soakLength))
+	stop()
+	running.Wait()
+	t.Logf("%d restarts of shards; outcomes: %v", restarts, s.outcomes)
+
+	s.checkTotals(clients)
+	s.awaitRest()
+	s.awaitResources(baseline)
+}
+
+// warmUp does each job undisturbed, so that what the server sets up on first use is part of the baseline.
+func (s *soak) warmUp(client *soakClient) {
+	client.sqlClient = s.connect()
+	for name, job := range soakJobs {
+		if err := job(client); err != nil {
+			s.t.Fatalf("%s: %s", name, describeError(err))
+		}
+	}
+	_ = client.Close(s.t.Context())
+}
+
+// keepBusy runs random jobs on one connection after another.
+func (s *soak) keepBusy(ctx context.Context, client *soakClient) {
+	names := slices.Collect(maps.Keys(soakJobs))
+	for ctx.Err() == nil {
+		conn, err := pgx.Connect(s.t.Context(), s.coordinator.URL("postgres")+"&work_mem=64kB&min_parallel_table_scan_size=0")
+		if err != nil {
+			s.t.Errorf("connecting: %v", err)
+			return
+		}
+		client.sqlClient = sqlClient{s.t, conn}
+		for connected := true; connected && ctx.Err() == nil; {
+			connected = s.attempt(client, names[rand.IntN(len(names))])
+		}
+		_ = conn.Close(s.t.Context())
+	}
+}
+
+// attempt runs a job, and may cancel it or drop its connection on the way. It reports whether the connection is left.
+func (s *soak) attempt(client *soakClient, name string) (connected bool) {
+	conn, dice := client.PgConn(), rand.IntN(20)
+	cancels, drops := dice < 2, dice == 2
+	var fault sync.WaitGroup
+	if cancels || drops {
+		fault.Go(func() {
+			// Every scale is as likely, so that a fault meets each stage of a job however slow the machine is.
+			if time.Sleep(rand.N(time.Millisecond << rand.IntN(11))); drops {
+				_ = conn.Conn().Close()
+			} else {
+				_ = conn.CancelRequest(s.t.Context())
+			}
+		})
+	}
+	outcome, err := name, soakJobs[name](client)
+	fault.Wait()
+	failure, answered := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case answered && excusable(failure.Code):
+		outcome = failure.Code
+	case err != nil && !answered && drops && !errors.Is(err, errWrongAnswer):
+		outcome = "dropped"
+	case err != nil:
+		s.t.Errorf("%s: %s", name, describeError(err))
+	}
+	s.mu.Lock()
+	s.outcomes[outcome]++
+	s.mu.Unlock()
+	if drops {
+		return false
+	} else if err != nil {
+		_, err = client.try("ROLLBACK")
+	}
+	return err == nil
+}
+
+// excusable reports whether a cancel, a shard's restart or contention explains an error.
+func excusable(code string) bool {
+	return strings.HasPrefix(code, "08") && code != "08P01" || strings.HasPrefix(code, "57") ||
+		code == "40001" || code == "40P01" || code == "53300"
+}
+
+// restartShardsUntil crashes or restarts a shard now and then. Between two restarts, every kind of job has to succeed.
+func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
+	for ; !s.t.Failed() && (restarts == 0 || time.Now().Before(end)); restarts++ {
+		time.Sleep(rand.N(min(*soakLength/2, 20*time.Second) + 1))
+		i := rand.IntN(len(s.servers))
+		var err error
+		if restarts%2 == 0 {
+			err = s.servers[i].Crash()
+		}
+		if err = errors.Join(err, s.servers[i].Restart()); err != nil {
+			s.t.Fatal(err)
+		}
+		_ = s.shards[i].Close(s.t.Context())
+		s.shards[i] = newSQLClient(s.t, s.servers[i].URL("postgres"))
+		s.awaitEveryJob()
+	}
+	return restarts
+}
+
+func (s *soak) awaitEveryJob() {
+	counts := func() map[string]int {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return maps.Clone(s.outcomes)
+	}
+	before := counts()
+	for name := range soakJobs {
+		pollUntil(s.t, "a job to succeed: "+name, func() bool { return counts()[name] > before[name] || s.t.Failed() })
+	}
+}
+
+func (s *soak) checkTotals(clients []*soakClient) {
+	s.await("SELECT count(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid()", "0")
+	// A pooled connection that a restart has broken is replaced unseen, so these may not fail.
+	s.expect("SELECT count(*), sum(balance) FROM accounts", fmt.Sprintf("%d,0", soakAccounts))
+	s.expect("SELECT count(*) FROM (SELECT FROM entries GROUP BY client HAVING sum(amount) <> 0) halves", "0")
+	s.expect("SELECT (SELECT sum(moves) FROM accounts) - 2 * sum(transfers) FROM tallies", "0")
+	for _, c := range clients {
+		s.expect(fmt.Sprintf("SELECT transfers BETWEEN %d AND %d FROM tallies WHERE client = %d", c.acknowledged, c.commitsSent, c.id), "t")
+	}
+}
+
+// awaitRest waits until nothing is left of any client, here or on a shard.
+func (s *soak) awaitRest() {
+	s.await("SELECT count(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid()", "0")
+	s.await("SELECT count(*) FROM pg_foreign_xacts", "0")
+	s.await("SELECT count(*) FROM pg_locks WHERE pid IS DISTINCT FROM pg_backend_pid()", "0")
+	s.await("SELECT count(*) FROM pg_class WHERE relpersistence = 't'", "0")
+	s.await("SELECT coalesce(sum(busy + pinned), 0) FROM pg_foreign_pools", "0")
+	for _, shard := range s.shards {
+		shard.await("SELECT count(*) FROM pg_prepared_xacts", "0")
+		pollUntil(s.t, "a shard's connections to close", func() bool {
+			s.run("SELECT postgres_fdw_disconnect_all()") // each time, as a resolver may have made another
+			return shard.run("SELECT count(*)"+wrapperBackends) == "0"
+		})
+	}
+}

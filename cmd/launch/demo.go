@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tributarydb/tributary/exec/heap"
 )
 
 const demoHelp = `Usage: tributary demo [--shard URL]... [--exit]
@@ -38,7 +40,7 @@ func demo(ctx context.Context, args []string) (err error) {
 		return err
 	}
 
-	tuneGarbageCollector()
+	heap.TuneCollector()
 	var c cluster
 	defer func() { err = errors.Join(err, c.close()) }()
 	if err := c.start(ctx, urls); err != nil {

@@ -86,3 +86,11 @@ func TestSettingsFiles(t *testing.T) {
 	_, conn = startServer(t, "-D", dir)
 	expectRow(t, conn, show("work_mem", "max_connections"), "6MB\t50")
 }
+
+// The collector's ballast is larger than this limit, which is the default in a container of 256 MB.
+func TestSmallMemoryLimitLeavesRoomForStatements(t *testing.T) {
+	_, conn := startServer(t, "-D", t.TempDir(), "-c", "max_server_memory=100MB")
+	if _, err := lastValue(t, conn, "SELECT pg_sleep(0.5)"); err != nil {
+		t.Error(err)
+	}
+}

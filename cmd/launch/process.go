@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"runtime/debug"
 	"runtime/pprof"
 	"strings"
 )
@@ -17,19 +16,6 @@ func forgetPostgresEnvironment() {
 			_ = os.Unsetenv(name) // cannot fail on Unix
 		}
 	}
-}
-
-// ballast counts as live heap, but is never touched, and so takes no memory.
-var ballast []byte
-
-// tuneGarbageCollector lets garbage reach 64 MB plus half the live heap. Go's default, as much as the
-// live heap, collects all the time while that is tiny, and doubles the page cache once it is full.
-func tuneGarbageCollector() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" || ballast != nil {
-		return
-	}
-	ballast = make([]byte, 128<<20)
-	debug.SetGCPercent(50)
 }
 
 // profileCPU writes a profile to path, unless that is empty, until stop is called.

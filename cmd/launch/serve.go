@@ -8,6 +8,7 @@ import (
 	"net"
 	"strings"
 
+	"github.com/tributarydb/tributary/exec/heap"
 	"github.com/tributarydb/tributary/server"
 	"github.com/tributarydb/tributary/server/testbed"
 )
@@ -63,7 +64,7 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		return err
 	}
 
-	tuneGarbageCollector()
+	heap.TuneCollector()
 	stopProfile, err := profileCPU(*profile)
 	if err != nil {
 		return err

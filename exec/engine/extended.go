@@ -23,6 +23,9 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 				return err
 			}
 		}
+		if err := s.Reserve(parser.Cost(text)); err != nil {
+			return err
+		}
 		parsed, err := parser.Parse(text)
 		if err != nil {
 			return err

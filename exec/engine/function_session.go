@@ -13,7 +13,7 @@ import (
 )
 
 // Context implements builtin.Session.
-func (s *Session) Context() context.Context { return s.ctx }
+func (s *Session) Context() context.Context { return *s.sharedCtx.Load() }
 
 // Format implements builtin.Session.
 func (s *Session) Format() *types.Format { return &s.format }

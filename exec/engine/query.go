@@ -12,6 +12,9 @@ func (s *Session) Query(text string) error {
 	var rest []parser.Statement
 	err := s.guard(text, func() (err error) {
 		s.begin()
+		if err := s.Reserve(parser.Cost(text)); err != nil {
+			return err
+		}
 		cacheable := !s.tx.failed && s.cache.lift(text)
 		if cacheable {
 			if st, values := s.cached(text); st != nil {

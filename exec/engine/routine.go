@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"weak"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -30,7 +31,8 @@ type routineState struct {
 	// calling is the plan that is running, apart from any that the innermost routine was called from.
 	calling runningPlan
 	frames  []routineFrame
-	idle    map[types.OID]*idleRoutine
+	// idle is weak, as an instance keeps the largest values that it has held.
+	idle weak.Pointer[idleRoutines]
 	// cursors counts those that have been given a name.
 	cursors      int
 	triggerDepth int
@@ -58,6 +60,22 @@ type idleRoutine struct {
 	instances []shapedInstance
 	// Its settings made generation out of outerGeneration, so its plans outlast a call.
 	outerGeneration, generation uint64
+}
+
+type idleRoutines struct{ byOID map[types.OID]*idleRoutine }
+
+func (r *routineState) idleFor(definition *catalog.Routine) *idleRoutine {
+	all := r.idle.Value()
+	if all == nil || len(all.byOID) > 4*maxCachedStatements {
+		all = &idleRoutines{map[types.OID]*idleRoutine{}}
+		r.idle = weak.Make(all)
+	}
+	idle := all.byOID[definition.OID]
+	if idle == nil || idle.Routine != definition {
+		idle = &idleRoutine{Routine: definition}
+		all.byOID[definition.OID] = idle
+	}
+	return idle
 }
 
 type shapedInstance struct {
@@ -134,13 +152,7 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 	if shape.SecurityDefiner {
 		defer s.runAs(s.relations().Catalog.OwnerOf(shape.Routine))()
 	}
-	idle := s.routines.idle[oid]
-	if idle == nil || idle.Routine != shape.Routine {
-		if idle = (&idleRoutine{Routine: shape.Routine}); s.routines.idle == nil || len(s.routines.idle) > 4*maxCachedStatements {
-			s.routines.idle = map[types.OID]*idleRoutine{}
-		}
-		s.routines.idle[oid] = idle
-	}
+	idle := s.routines.idleFor(shape.Routine)
 	if shape.Settings != nil {
 		restore, err := s.applySettings(idle)
 		defer restore()

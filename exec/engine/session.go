@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -49,8 +50,9 @@ type Session struct {
 	random    *rand.PCG
 	listener  *notify.Listener // nil until the first LISTEN
 
-	// ctx serves one statement after another, until one is stopped.
+	// ctx serves one statement after another, until one is stopped. sharedCtx is the same, for a cursor's workers, which outlive a statement.
 	ctx             context.Context
+	sharedCtx       atomic.Pointer[context.Context]
 	mu              sync.Mutex
 	cancel          context.CancelCauseFunc
 	running         bool
@@ -65,7 +67,7 @@ func (e *Engine) newSession(client Client) *Session {
 		statements: map[string]*statement{}, portals: map[string]*portal{}, advisory: map[txn.HeldLock]int{},
 		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
-	s.ctx, s.cancel = context.WithCancelCause(context.Background())
+	s.renewContext()
 	s.owner.Abort = s.stop
 	s.defaults = e.defaults.Load()
 	s.adopt(configuration{values: s.defaults, lasting: s.defaults})
@@ -76,6 +78,12 @@ func (e *Engine) newSession(client Client) *Session {
 		s.owner.PID = e.lastPID
 	}
 	return s
+}
+
+func (s *Session) renewContext() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	s.ctx, s.cancel = ctx, cancel
+	s.sharedCtx.Store(&ctx)
 }
 
 // stop ends the running statement, if there is one.
@@ -105,7 +113,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	}
 	s.mu.Lock()
 	if s.interrupted == nil && s.ctx.Err() != nil {
-		s.ctx, s.cancel = context.WithCancelCause(context.Background())
+		s.renewContext()
 	}
 	s.running, s.statementTime, err = true, datetime.FromTime(time.Now()), s.interrupted
 	s.noteStart(text)

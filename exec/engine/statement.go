@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"weak"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -81,8 +82,8 @@ type compiled struct {
 	footprint    fdw.Footprint
 	// source is set if it can be planned again.
 	source *statement
-	// tree is kept from the last run, unless it is in use.
-	tree *exec.Tree
+	// tree is kept from the last run, unless it is in use. Its buffers may have grown to any size, so the collector may take it.
+	tree weak.Pointer[exec.Tree]
 }
 
 var accessModes = [...]txn.Mode{binder.Reads: txn.AccessShare, binder.LocksRows: txn.RowShare, binder.Writes: txn.RowExclusive}
@@ -245,8 +246,9 @@ func (s *Session) remote(relations *binder.Relations) *fdw.Statement {
 type execution struct {
 	plan *compiled
 	*exec.Tree
-	// reusable is set if the tree can serve the plan's next run.
+	// reusable is set if the tree can serve the plan's next run. self is then what the plan keeps of it.
 	reusable bool
+	self     weak.Pointer[exec.Tree]
 	// watch is set if it may have to be run again.
 	watch *txn.ChangeWatch
 }
@@ -268,8 +270,10 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	}
 	x := execution{plan: c, Tree: tree, reusable: tree == nil}
 	if x.reusable {
-		if x.Tree, c.tree = c.tree, nil; x.Tree == nil {
+		x.self, c.tree = c.tree, weak.Pointer[exec.Tree]{}
+		if x.Tree = x.self.Value(); x.Tree == nil {
 			x.Tree = exec.Build(c.Statement, s.newRun(c.relations), false)
+			x.self = weak.Make(x.Tree)
 		}
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
@@ -293,7 +297,7 @@ func (x *execution) end() {
 		x.watch.End()
 	}
 	if x.Run.Snapshot.Release(); x.reusable {
-		x.plan.tree = x.Tree
+		x.plan.tree = x.self
 	}
 	x.Tree = nil
 }

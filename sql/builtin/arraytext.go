@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/types"
@@ -95,23 +94,24 @@ func (c *regexCache) firstMatch(_ *Site, args []vector.Value) (vector.Value, err
 	return vector.Null, nil
 }
 
-func (c *regexCache) allMatches(dst []vector.Value, site *Site, args []vector.Value) (_ []vector.Value, err error) {
+func (c *regexCache) allMatches(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
+	c.site = site
 	if err := c.compile("", args[1].Text(), textOr(args, 2, "")); err != nil {
 		return nil, err
 	}
 	text := args[0].Bytes
-	for match := c.Find(text, 0); match != nil && err == nil; match = c.Next(text, match) {
+	for match := c.Find(text, 0); match != nil; match = c.Next(text, match) {
 		if dst = append(dst, capturedGroups(text, match)); !c.global {
 			break
 		}
-		err = interruption(site, int64(len(dst)))
 	}
-	return dst, cmp.Or(err, c.Err())
+	return dst, c.Err()
 }
 
 func splitByRegex() listFunc {
 	split, fields := &regexSplit{}, []*vector.Vector{vector.New(vector.Bytes)}
 	return func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
+		split.site = site
 		err := split.compile("regexp_split_to_array", args[1].Text(), textOr(args, 2, ""))
 		if err == nil {
 			err = split.Start(args)
@@ -119,7 +119,6 @@ func splitByRegex() listFunc {
 		for fields[0].Reset(0); err == nil && split.start >= 0; {
 			_, err = split.Next(fields, 1)
 			dst = append(dst, fields[0].Value(int32(len(dst))))
-			err = cmp.Or(err, interruption(site, int64(len(dst))))
 		}
 		return dst, err
 	}

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"context"
+
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -20,7 +22,11 @@ func perRowWith(newFunc func() rowFunc) Impl {
 	return func(site *Site) Kernel {
 		f, values := newFunc(), make([]vector.Value, len(site.Args))
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			ctx := site.Session.Context()
 			for _, i := range rows {
+				if ctx.Err() != nil { // one row can take long, or much memory
+					return context.Cause(ctx)
+				}
 				for a, arg := range args {
 					values[a] = arg.Value(i)
 				}
@@ -39,3 +45,11 @@ func perRowWith(newFunc func() rowFunc) Impl {
 }
 
 var errTooLong = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
+
+// allow comes before a function builds a value that may be far larger than its arguments.
+func (s *Site) allow(bytes int64) error {
+	if bytes > vector.MaxBytes {
+		return errTooLong
+	}
+	return s.Session.Reserve(bytes)
+}

@@ -110,7 +110,7 @@ func (p *likePattern) cutThrough(site *Site, text []byte, segment likeSegment) (
 		_, rest, ok = bytes.Cut(text, first.literal)
 		return rest, ok
 	}
-	for tries := 1; len(text) > 0 && (tries%longLike != 0 || site.Session.Context().Err() == nil); tries++ {
+	for heeds := len(text) >= longLike; len(text) > 0 && (!heeds || site.Session.Context().Err() == nil); {
 		if rest, ok = p.cutPrefix(text, segment); ok {
 			return rest, true
 		}

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"math/bits"
 
 	"github.com/tributarydb/tributary/sql/decimal"
@@ -15,9 +16,9 @@ func init() {
 	register(comparisons("numeric_", t, t)...)
 	register(
 		mod, mod.alias("mod"), abs, abs.alias("abs"),
-		scalar("numeric_add", t, stateless(addNumerics(1, decimal.Add)), t, t).withOp("+"),
-		scalar("numeric_sub", t, stateless(addNumerics(-1, decimal.Sub)), t, t).withOp("-"),
-		scalar("numeric_mul", t, stateless(mulNumerics), t, t).withOp("*"),
+		scalar("numeric_add", t, addNumerics(1, decimal.Add), t, t).withOp("+"),
+		scalar("numeric_sub", t, addNumerics(-1, decimal.Sub), t, t).withOp("-"),
+		scalar("numeric_mul", t, mulNumerics, t, t).withOp("*"),
 		scalar("numeric_div", t, numericPair(decimal.Div), t, t).withOp("/"),
 		scalar("numeric_uminus", t, mapValues(decimal.Neg), t).withOp("-"),
 		scalar("numeric_uplus", t, stateless(copyArgument), t).withOp("+"),
@@ -27,7 +28,10 @@ func init() {
 // combiner is a function of two values.
 type combiner func(a, b vector.Value) (vector.Value, error)
 
-func (f combiner) setRow(out *vector.Vector, args []*vector.Vector, i int32) error {
+func (f combiner) setRow(site *Site, out *vector.Vector, args []*vector.Vector, i int32) error {
+	if ctx := site.Session.Context(); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	v, err := f(args[0].Value(i), args[1].Value(i))
 	if err == nil {
 		out.Set(i, v)
@@ -83,22 +87,24 @@ func addSmall(sums, a, b []int64, rows []int32, sign int64) bool {
 	return seen&vector.ScaleMask == 0 && uint64(seen) < uint64(2*limit)
 }
 
-func addNumerics(sign int64, general combiner) Kernel {
-	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-		sums, a, b := out.Words, args[0].Words, args[1].Words
-		if addSmall(sums, a, b, rows, sign) {
+func addNumerics(sign int64, general combiner) Impl {
+	return func(site *Site) Kernel {
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			sums, a, b := out.Words, args[0].Words, args[1].Words
+			if addSmall(sums, a, b, rows, sign) {
+				return nil
+			}
+			for _, i := range rows {
+				x, y := a[i], b[i]
+				word, ok := packDecimal(x>>vector.ScaleBits+sign*(y>>vector.ScaleBits), x&vector.ScaleMask)
+				if ok && (x^y)&vector.ScaleMask == 0 {
+					sums[i] = word
+				} else if err := general.setRow(site, out, args, i); err != nil {
+					return err
+				}
+			}
 			return nil
 		}
-		for _, i := range rows {
-			x, y := a[i], b[i]
-			word, ok := packDecimal(x>>vector.ScaleBits+sign*(y>>vector.ScaleBits), x&vector.ScaleMask)
-			if ok && (x^y)&vector.ScaleMask == 0 {
-				sums[i] = word
-			} else if err := general.setRow(out, args, i); err != nil {
-				return err
-			}
-		}
-		return nil
 	}
 }
 
@@ -116,19 +122,21 @@ func mulSmall(products, a, b []int64, rows []int32) bool {
 		bits.Len64(uint64(xBits|vector.ScaleMask))+bits.Len64(uint64(yBits|vector.ScaleMask))-vector.ScaleBits < 62
 }
 
-func mulNumerics(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-	products, a, b := out.Words, args[0].Words, args[1].Words
-	if mulSmall(products, a, b, rows) {
+func mulNumerics(site *Site) Kernel {
+	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		products, a, b := out.Words, args[0].Words, args[1].Words
+		if mulSmall(products, a, b, rows) {
+			return nil
+		}
+		for _, i := range rows {
+			x, y := a[i], b[i]
+			product, lost := wideProduct(x>>vector.ScaleBits, y>>vector.ScaleBits)
+			if word, ok := packDecimal(product, x&vector.ScaleMask+y&vector.ScaleMask); ok && lost == 0 {
+				products[i] = word
+			} else if err := combiner(decimal.Mul).setRow(site, out, args, i); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	for _, i := range rows {
-		x, y := a[i], b[i]
-		product, lost := wideProduct(x>>vector.ScaleBits, y>>vector.ScaleBits)
-		if word, ok := packDecimal(product, x&vector.ScaleMask+y&vector.ScaleMask); ok && lost == 0 {
-			products[i] = word
-		} else if err := combiner(decimal.Mul).setRow(out, args, i); err != nil {
-			return err
-		}
-	}
-	return nil
 }

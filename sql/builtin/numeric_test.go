@@ -9,6 +9,7 @@ import (
 )
 
 func TestNumericKernelsAgreeWithDecimal(t *testing.T) {
+	site := &Site{Session: unlimited{}}
 	random := rand.New(rand.NewPCG(1, 2))
 	column := func(rows int) *vector.Vector {
 		v, width, scale := vector.New(vector.Decimal), random.IntN(63), random.IntN(12)*random.IntN(5)
@@ -25,7 +26,7 @@ func TestNumericKernelsAgreeWithDecimal(t *testing.T) {
 		name   string
 		kernel Kernel
 		want   combiner
-	}{{"+", addNumerics(1, decimal.Add), decimal.Add}, {"-", addNumerics(-1, decimal.Sub), decimal.Sub}, {"*", mulNumerics, decimal.Mul}} {
+	}{{"+", addNumerics(1, decimal.Add)(site), decimal.Add}, {"-", addNumerics(-1, decimal.Sub)(site), decimal.Sub}, {"*", mulNumerics(site), decimal.Mul}} {
 		for range 50000 {
 			rows, out := vector.All(1+random.IntN(3)), vector.New(vector.Decimal)
 			args := []*vector.Vector{column(len(rows)), column(len(rows))}

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"cmp"
-	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -28,7 +27,7 @@ func init() {
 	registerOptional(scalar("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4), 2)
 	registerOptional(scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text), 3)
 	registerOptional(scalar("similar_to_escape", text, textInto(similarToRegex), text, text), 1)
-	split := &Table{New: func(*Site) RowSource { return &regexSplit{} }}
+	split := &Table{New: func(site *Site) RowSource { return &regexSplit{regexCache: regexCache{site: site}} }}
 	registerOptional(Function{Name: "regexp_split_to_table", Args: Types{text, text, text}, Result: text, Table: split}, 2)
 	register(
 		scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text),
@@ -43,12 +42,14 @@ type regexCache struct {
 	pattern, letters string
 	global           bool
 	buffer           []byte
+	site             *Site
 }
 
 func withRegex(f func(*regexCache, *Site, []vector.Value) (vector.Value, error)) Impl {
 	return perRowWith(func() rowFunc {
 		cache := &regexCache{}
 		return func(site *Site, args []vector.Value) (vector.Value, error) {
+			cache.site = site
 			v, err := f(cache, site, args)
 			return v, cmp.Or(err, cache.Err())
 		}
@@ -58,6 +59,7 @@ func withRegex(f func(*regexCache, *Site, []vector.Value) (vector.Value, error))
 // compile refuses the option g in the name of function, unless that is empty.
 func (c *regexCache) compile(function, pattern, letters string) error {
 	if c.Regex != nil && pattern == c.pattern && letters == c.letters {
+		c.Heed(c.site.Session.Context())
 		return nil
 	}
 	flags, err := regex.ParseFlags(letters)
@@ -69,6 +71,7 @@ func (c *regexCache) compile(function, pattern, letters string) error {
 	}
 	re, err := regex.Compile(pattern, flags)
 	if err == nil {
+		re.Heed(c.site.Session.Context())
 		c.Regex, c.pattern, c.letters, c.global = re, strings.Clone(pattern), strings.Clone(letters), flags.Global
 	}
 	return err
@@ -124,19 +127,10 @@ func textSpan(text []byte, span []int) vector.Value {
 	return vector.BytesValue(text[span[0]:span[1]])
 }
 
-// interruption checks for cancellation once in many rounds of a loop.
-func interruption(site *Site, round int64) error {
-	if round%1024 != 0 {
-		return nil
-	}
-	return context.Cause(site.Session.Context())
-}
-
-func (c *regexCache) count(site *Site, args []vector.Value) (n vector.Value, _ error) {
+func (c *regexCache) count(_ *Site, args []vector.Value) (n vector.Value, _ error) {
 	match, err := c.search("regexp_count", args, textOr(args, 3, ""), regexParameter{"start", 2, 1})
 	for ; match != nil && err == nil; match = c.Next(args[0].Bytes, match) {
 		n.Word++
-		err = interruption(site, n.Word)
 	}
 	return n, err
 }
@@ -188,7 +182,7 @@ func (c *regexCache) replace(site *Site, args []vector.Value) (vector.Value, err
 		if only == 0 || n == only {
 			dst, copied = appendReplacement(append(dst, text[copied:match[0]]...), args[2].Bytes, text, match), match[1]
 		}
-		if err = interruption(site, n); n == only || len(dst) > vector.MaxBytes {
+		if n == only || len(dst) > vector.MaxBytes {
 			break
 		}
 	}

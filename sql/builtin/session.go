@@ -7,10 +7,12 @@ import (
 )
 
 // Session is what functions may ask of the connection that calls them.
-// Immutable functions use only Context. Only volatile ones change anything, and they never run in workers.
+// Immutable functions use only Context and Reserve. Only volatile ones change anything, and they never run in workers.
 type Session interface {
 	// Context ends when the statement must stop; context.Cause is the error to return.
 	Context() context.Context
+	// Reserve comes before a large allocation, and fails if the server has no room for it.
+	Reserve(bytes int64) error
 	// Format holds the time zone, the styles and the time that the transaction began.
 	Format() *types.Format
 	Identity() Identity

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -68,7 +69,11 @@ func textIntoWith(newFunc func() appendFunc) Impl {
 	return func(site *Site) Kernel {
 		f, values := newFunc(), make([]vector.Value, len(site.Args))
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			ctx := site.Session.Context()
 			for _, i := range rows {
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
 				for a, arg := range args {
 					values[a] = arg.Value(i)
 				}

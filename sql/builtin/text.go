@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"unicode/utf8"
 
@@ -74,9 +75,9 @@ func mapText(f func(dst, src []byte) []byte) Impl {
 	return textInto(func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) { return f(dst, args[0].Bytes), nil })
 }
 
-func appendAll(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
-	if len(args[0].Bytes)+len(args[1].Bytes) > vector.MaxBytes {
-		return nil, errTooLong
+func appendAll(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+	if err := site.allow(int64(len(args[0].Bytes) + len(args[1].Bytes))); err != nil {
+		return nil, err
 	}
 	return append(append(dst, args[0].Bytes...), args[1].Bytes...), nil
 }
@@ -193,9 +194,12 @@ func appendRepeated(dst, b []byte, n int64) []byte {
 	return dst
 }
 
-func repeatText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
-	if int64(len(args[0].Bytes))*args[1].Word > vector.MaxBytes-4 {
-		return nil, errTooLong
+// lengthWord counts toward the size of a value in PostgreSQL.
+const lengthWord = 4
+
+func repeatText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+	if err := site.allow(int64(len(args[0].Bytes))*args[1].Word + lengthWord); err != nil {
+		return nil, err
 	}
 	return appendRepeated(dst, args[0].Bytes, args[1].Word), nil
 }
@@ -203,7 +207,7 @@ func repeatText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
 var oneSpace = []byte{' '}
 
 func padText(left bool) Impl {
-	return textInto(func(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+	return textInto(func(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 		width, fill := args[1].Word, oneSpace
 		if len(args) > 2 {
 			fill = args[2].Bytes
@@ -213,8 +217,11 @@ func padText(left bool) Impl {
 		switch {
 		case missing <= 0 || period == 0:
 			return append(dst, text...), nil
-		case width*utf8.UTFMax > vector.MaxBytes-4:
+		case width*utf8.UTFMax > vector.MaxBytes-lengthWord:
 			return nil, errTooLong
+		}
+		if err := site.allow(missing / period * int64(len(fill))); err != nil {
+			return nil, err
 		}
 		part, _ := inCharacters.split(fill, missing%period)
 		if left {
@@ -262,13 +269,15 @@ func appendReversed(dst, src []byte) []byte {
 	return dst
 }
 
-func replaceText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
+func replaceText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 	text, from, to := args[0].Bytes, args[1].Bytes, args[2].Bytes
 	if len(from) == 0 {
 		return append(dst, text...), nil
 	}
-	if growth := len(to) - len(from); growth > 0 && len(text)+growth*bytes.Count(text, from) > vector.MaxBytes {
-		return nil, errTooLong
+	if growth := len(to) - len(from); growth > 0 {
+		if err := site.allow(int64(len(text) + growth*bytes.Count(text, from))); err != nil {
+			return nil, err
+		}
 	}
 	for {
 		before, after, found := bytes.Cut(text, from)
@@ -279,9 +288,12 @@ func replaceText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
 	}
 }
 
-func translateText(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
-	from, to := args[1].Bytes, args[2].Bytes
+func translateText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+	from, to, ctx := args[1].Bytes, args[2].Bytes, site.Session.Context()
 	for _, r := range args[0].Text() {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		at := bytes.IndexRune(from, r)
 		if at < 0 {
 			dst = utf8.AppendRune(dst, r)

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"testing"
 
@@ -28,7 +29,7 @@ func timeCall(t *testing.T, name string, args Types, columns ...[]string) (*Func
 		}
 	}
 	f := Named(name)[i]
-	return f, &Site{Args: args, Result: f.Result}, vectors
+	return f, &Site{Args: args, Result: f.Result, Session: unlimited{}}, vectors
 }
 
 func wantTimeResults(t *testing.T, result types.Type, out *vector.Vector, err error, want ...string) {
@@ -76,3 +77,8 @@ func TestIntervalAverageMergesPartialStates(t *testing.T) {
 		final.Merge(state, rows, nil), final.Result(out, 0, 2))
 	wantTimeResults(t, f.Result, out, err, "10 days 09:00:00", "")
 }
+
+// unlimited is the session of a kernel that needs only not to be stopped.
+type unlimited struct{ Session }
+
+func (unlimited) Context() context.Context { return context.Background() }

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -70,7 +72,11 @@ func (c Compiler) call(e *expr.Expr) Evaluator {
 // mapping applies a conversion to each value of e's one argument that is not NULL.
 func (c Compiler) mapping(e *expr.Expr, convert func(vector.Value) (vector.Value, error)) Evaluator {
 	return c.apply(e, true, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		ctx := c.Session.Context()
 		for _, i := range rows {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			v, err := convert(args[0].Value(i))
 			if err != nil {
 				return err

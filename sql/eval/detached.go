@@ -15,4 +15,5 @@ type detached struct{ builtin.Session }
 var fixedFormat = &types.Format{ExtraFloatDigits: 1}
 
 func (detached) Context() context.Context { return context.Background() }
+func (detached) Reserve(int64) error      { return nil }
 func (detached) Format() *types.Format    { return fixedFormat }

@@ -79,6 +79,9 @@ func (r *run) testPairs(n *node, at place) (truth, error) {
 	if err != nil {
 		return undecided(err)
 	}
+	if n.pattern != nil {
+		n.pattern.Heed(r.ctx)
+	}
 	result := no
 	for _, a := range left {
 		for _, b := range right {

@@ -15,7 +15,7 @@ func (o *optimizer) decorrelate(input plan.Node, conditions []*expr.Expr) (plan.
 	}
 	var rest []*expr.Expr
 	for _, e := range conditions {
-		if !hasSubquery(e) || e.Volatile() {
+		if !hasSubquery(e) || e.Volatile() || o.stopped() {
 			rest = append(rest, e)
 		} else if join := o.semiJoin(input, e); join != nil {
 			input = join

@@ -24,7 +24,9 @@ func (o *optimizer) substitute(conditions []*expr.Expr, vars []expr.Var, values 
 
 // pushFilters returns node filtered by conditions, with every filter as far down as it can go.
 func (o *optimizer) pushFilters(node plan.Node, conditions []*expr.Expr) plan.Node {
-	if slices.ContainsFunc(conditions, never) && !plan.Any(node, writes) {
+	if o.stopped() {
+		return node
+	} else if slices.ContainsFunc(conditions, never) && !plan.Any(node, writes) {
 		return &plan.Values{Vars: node.Columns()}
 	}
 	var above []*expr.Expr

@@ -24,9 +24,12 @@ type joinCondition struct {
 
 // planJoins orders each group of inner joins, and picks the method of every join.
 func (o *optimizer) planJoins(node plan.Node) plan.Node {
+	if o.stopped() {
+		return node
+	}
 	join, _ := node.(*plan.Join)
 	if join == nil || !reorderable(join) || !o.enabled(ReorderJoins) {
-		if mapInputs(node, o.planJoins); join != nil {
+		if mapInputs(node, o.planJoins); join != nil && !o.stopped() {
 			return o.implementJoin(join, 0)
 		}
 		return node
@@ -49,7 +52,7 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 	if collect(join); len(items) > 2 {
 		conditions = addImplied(items, conditions)
 	}
-	for len(items) > 1 {
+	for len(items) > 1 && !o.stopped() {
 		items, conditions = o.joinCheapest(items, conditions)
 	}
 	return items[0].node

@@ -3,6 +3,7 @@
 package optimizer
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -112,32 +113,56 @@ func (o *optimizer) fail(err error) {
 	}
 }
 
+// stopped reports whether the statement has been cancelled. A pass may then return any node, as no other will run.
+func (o *optimizer) stopped() bool {
+	ctx := o.Session.Context()
+	if ctx.Err() == nil {
+		return false
+	}
+	o.fail(context.Cause(ctx))
+	return true
+}
+
 // optimize runs the passes over one query. once says that it runs once for the statement, and so may start workers.
 func (o *optimizer) optimize(node plan.Node, needed expr.Set, once bool) plan.Node {
-	node = o.pushFilters(node, nil)
-	node = o.pruneColumns(node, needed)
-	node = upward(node, o.expandPartitions)
-	node = o.planJoins(node)
-	node = upward(node, o.aggregatePartitions)
-	node = upward(node, o.splitDistinct)
-	node = upward(node, o.chooseAccess)
-	node = o.pruneColumns(node, needed)
-	o.optimizeSubqueries(node, once)
-	node = o.planRemote(node, once)
-	node = upward(node, o.mergeSorted)
-	node = upward(node, o.orderFilter)
-	node = upward(node, trimScan)
-	for _, rewrite := range o.Rewrites {
-		if o.enabled(Rule(rewrite.Name)) {
-			node = upward(node, func(node plan.Node) plan.Node { return rewrite.Apply(node, o.statement) })
+	whole := func(pass func() plan.Node) {
+		if !o.stopped() {
+			node = pass()
 		}
 	}
-	node = upward(node, o.pushKeyFilters)
-	if once {
-		node = o.parallelize(node, false)
+	eachNode := func(rewrite func(plan.Node) plan.Node) {
+		node = upward(node, func(node plan.Node) plan.Node {
+			if o.stopped() {
+				return node
+			}
+			return rewrite(node)
+		})
 	}
-	node = upward(node, o.pruneAtRunTime)
-	return upward(node, o.markAsync)
+	whole(func() plan.Node { return o.pushFilters(node, nil) })
+	whole(func() plan.Node { return o.pruneColumns(node, needed) })
+	eachNode(o.expandPartitions)
+	whole(func() plan.Node { return o.planJoins(node) })
+	eachNode(o.aggregatePartitions)
+	eachNode(o.splitDistinct)
+	eachNode(o.chooseAccess)
+	whole(func() plan.Node { return o.pruneColumns(node, needed) })
+	o.optimizeSubqueries(node, once)
+	whole(func() plan.Node { return o.planRemote(node, once) })
+	eachNode(o.mergeSorted)
+	eachNode(o.orderFilter)
+	eachNode(trimScan)
+	for _, rewrite := range o.Rewrites {
+		if o.enabled(Rule(rewrite.Name)) {
+			eachNode(func(node plan.Node) plan.Node { return rewrite.Apply(node, o.statement) })
+		}
+	}
+	eachNode(o.pushKeyFilters)
+	if once {
+		whole(func() plan.Node { return o.parallelize(node, false) })
+	}
+	eachNode(o.pruneAtRunTime)
+	eachNode(o.markAsync)
+	return node
 }
 
 func (o *optimizer) optimizeSubqueries(node plan.Node, once bool) {

@@ -49,6 +49,8 @@ func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 	if err != nil {
 		return e
 	}
+	const largestKept = 1 << 20 // a plan that suits any parameters is kept for the session
+	o.sensitive = o.sensitive || len(v.Bytes) > largestKept
 	return expr.NewConst(v.Clone(), e.Type)
 }
 

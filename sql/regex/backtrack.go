@@ -2,6 +2,7 @@ package regex
 
 import (
 	"bytes"
+	"context"
 	"regexp/syntax"
 	"slices"
 	"strconv"
@@ -33,6 +34,7 @@ type backtracker struct {
 	numbers  map[int]int
 	shortest bool
 
+	ctx          context.Context
 	text         []byte
 	groups       []int
 	steps, calls int
@@ -44,7 +46,7 @@ func newBacktracker(whole fragment) (*backtracker, error) {
 	if err != nil {
 		return nil, errInvalid("regular expression is too complex")
 	}
-	b := &backtracker{tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest}
+	b := &backtracker{ctx: context.Background(), tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest}
 	for i, name := range tree.CapNames() {
 		if name == "" {
 			b.numbers[i] = len(b.numbers)
@@ -56,7 +58,7 @@ func newBacktracker(whole fragment) (*backtracker, error) {
 // find is Regex.Find. With anyWillDo it takes the first match that it comes to.
 func (b *backtracker) find(text []byte, from int, anyWillDo bool) (best []int) {
 	b.text, b.steps, b.groups = text, 0, slices.Repeat([]int{-1}, 2*len(b.numbers))
-	for start := from; start <= len(text) && best == nil && b.err == nil; start++ {
+	for start := from; start <= len(text) && best == nil && b.err == nil && b.ctx.Err() == nil; start++ {
 		if start < len(text) && !utf8.RuneStart(text[start]) {
 			continue
 		}
@@ -76,7 +78,7 @@ func (b *backtracker) match(re *syntax.Regexp, at int, then func(int) bool) bool
 		b.err = errInvalid("regular expression is too complex")
 	}
 	b.calls++
-	done := b.err != nil || b.try(re, at, then)
+	done := b.err != nil || b.ctx.Err() != nil || b.try(re, at, then)
 	b.calls--
 	return done
 }

@@ -3,6 +3,7 @@
 package regex
 
 import (
+	"context"
 	"regexp"
 	"unicode/utf8"
 
@@ -56,6 +57,9 @@ type Regex struct {
 	exact *regexp.Regexp
 	// slow is set instead of the others for a pattern that needs it.
 	slow *backtracker
+
+	ctx    context.Context
+	weight int
 }
 
 // Compile translates a pattern.
@@ -63,7 +67,7 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 	whole, backtracks, err := translate(pattern, flags)
 	if backtracks && err == nil {
 		slow, err := newBacktracker(whole)
-		return &Regex{slow: slow}, err
+		return &Regex{slow: slow, ctx: context.Background()}, err
 	}
 	compile := func(source string) *regexp.Regexp {
 		re, failure := regexp.Compile(source)
@@ -74,7 +78,7 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 		}
 		return re
 	}
-	r, source := &Regex{}, whole.source
+	r, source := &Regex{ctx: context.Background(), weight: weight(whole.source)}, whole.source
 	if whole.prefers == shortest {
 		r.exact, source = compile(`\A(`+source+`)\z`), whole.lazy
 	}
@@ -82,12 +86,17 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 	return r, err
 }
 
-// Err reports that a search took too many steps. Its result, and all later ones, mean nothing.
+// Err reports that a search took too many steps, or may have been interrupted. Its result, and all later ones, mean nothing.
 func (r *Regex) Err() error {
-	if r == nil || r.slow == nil {
+	switch {
+	case r == nil:
 		return nil
+	case r.ctx.Err() != nil:
+		return context.Cause(r.ctx)
+	case r.slow != nil:
+		return r.slow.err
 	}
-	return r.slow.err
+	return nil
 }
 
 // Groups is the number of capturing groups.
@@ -102,6 +111,8 @@ func (r *Regex) Groups() int {
 func (r *Regex) Matches(text []byte) bool {
 	if r.slow != nil {
 		return r.slow.find(text, 0, true) != nil
+	} else if reader := r.interruptible(text); reader != nil {
+		return r.atStart.MatchReader(reader)
 	}
 	return r.atStart.Match(text)
 }
@@ -118,9 +129,9 @@ func (r *Regex) Find(text []byte, from int) []int {
 		_, size := utf8.DecodeLastRune(text[:from])
 		re, from = r.inside, from-size
 	}
-	match := find(re, text, from)
+	match := r.search(re, text, from)
 	if match != nil && r.exact != nil {
-		if divided := find(r.exact, text[:match[1]], match[0]); divided != nil {
+		if divided := r.search(r.exact, text[:match[1]], match[0]); divided != nil {
 			return divided
 		}
 	}
@@ -137,9 +148,13 @@ func (r *Regex) Next(text []byte, match []int) []int {
 	return r.Find(text, from)
 }
 
-func find(re *regexp.Regexp, text []byte, from int) []int {
-	match := re.FindSubmatchIndex(text[from:])
-	if match == nil {
+func (r *Regex) search(re *regexp.Regexp, text []byte, from int) (match []int) {
+	if reader := r.interruptible(text[from:]); reader != nil {
+		match = re.FindReaderSubmatchIndex(reader)
+	} else {
+		match = re.FindSubmatchIndex(text[from:])
+	}
+	if match == nil || r.ctx.Err() != nil {
 		return nil
 	}
 	for i, offset := range match {

@@ -1,0 +1,32 @@
+// Package heap tunes and measures the process's Go heap.
+package heap
+
+import (
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+)
+
+// ballast counts as live heap, but is never touched, and so takes no memory.
+var ballast atomic.Pointer[[128 << 20]byte]
+
+// TuneCollector lets garbage reach 64 MB plus half the live heap. Go's default, as much as the
+// live heap, collects all the time while that is tiny, and doubles the page cache once it is full.
+func TuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && ballast.Load() == nil {
+		ballast.Store(new([128 << 20]byte))
+		debug.SetGCPercent(50)
+	}
+}
+
+// Used is the memory that objects take, garbage included.
+func Used() int64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	used := int64(sample[0].Value.Uint64())
+	if unused := ballast.Load(); unused != nil {
+		used -= int64(len(unused))
+	}
+	return used
+}

@@ -85,9 +85,12 @@ func (p *page) chunk(id ColumnID) (*chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	ch, err := parseChunk(data)
-	if err == nil {
-		store.cache.add(column, ch)
+	ch, err := loadChunk(data)
+	if err != nil {
+		return nil, err
+	} else if ch.kind != column.kind || ch.slots > p.image.slots {
+		return nil, errCorrupt("page")
 	}
-	return ch, err
+	store.cache.add(column, ch)
+	return ch, nil
 }

@@ -66,7 +66,7 @@ func TestChunksRoundTrip(t *testing.T) {
 			missing = append(missing, r.IntN(4) == 0)
 		}
 		described, data := encoder.encode(column.ID, v, missing)
-		ch, err := parseChunk(data)
+		ch, err := loadChunk(data)
 		must(t, err)
 		slots, sparseness := min(maxSlots, stored+r.IntN(2)*r.IntN(9)), 1+r.IntN(2)*r.IntN(20)
 		rows := slices.DeleteFunc(slices.Clone(vector.All(slots)), func(int32) bool { return r.IntN(sparseness) > 0 })
@@ -85,7 +85,7 @@ func TestChunksRoundTrip(t *testing.T) {
 				return
 			}
 		}
-		if _, err := parseChunk(data[:r.IntN(len(data)-len(ch.heap))]); err == nil {
+		if _, err := loadChunk(data[:r.IntN(len(data))]); err == nil {
 			t.Error("a truncated chunk was accepted")
 		}
 	})

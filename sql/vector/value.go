@@ -44,6 +44,13 @@ func WideSpan(offset, length int) int64 {
 	return (int64(offset)<<wideLengthBits|int64(length))<<ScaleBits | WideScale
 }
 
+// WideBounds is the place in the heap that a WideSpan names.
+func WideBounds(word int64) (start, end uint64) {
+	span := uint64(word) >> ScaleBits
+	start = span >> wideLengthBits
+	return start, start + span&(1<<wideLengthBits-1)
+}
+
 // Value is one value outside a vector. Its type is known from context.
 // Word is unused for Bytes values, and is WideScale for a Decimal held in Bytes.
 // A Value read from a vector shares the vector's heap: Clone it to keep it.

@@ -112,9 +112,7 @@ func (v *Vector) Value(i int32) Value {
 	case v.Kind == Bytes:
 		return Value{Bytes: v.Bytes(i)}
 	case v.Kind == Decimal && word&ScaleMask == WideScale:
-		span := uint64(word) >> ScaleBits
-		start := span >> wideLengthBits
-		end := start + span&(1<<wideLengthBits-1)
+		start, end := WideBounds(word)
 		return Value{Word: WideScale, Bytes: v.Heap[start:end:end]}
 	}
 	return Value{Word: word}

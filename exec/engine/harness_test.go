@@ -27,13 +27,13 @@ func forSeeds(t *testing.T, run func(t *testing.T, seed uint64)) {
 // testServer is an engine with tiny pages and a tiny cache, so that a few rows reach every path.
 type testServer struct {
 	*Engine
-	t        *testing.T
+	t        testing.TB
 	fs       vfs.FS
 	pageRows string
 	sessions []*testSession
 }
 
-func startServer(t *testing.T, fs vfs.FS) *testServer {
+func startServer(t testing.TB, fs vfs.FS) *testServer {
 	s := &testServer{t: t, fs: fs, pageRows: "4"}
 	s.start()
 	t.Cleanup(func() {
@@ -79,7 +79,7 @@ func (s *testServer) connect() *testSession {
 // testSession is a Client that keeps the last result as lines, with | between columns.
 type testSession struct {
 	Client   // nil: the tests need no other method
-	t        *testing.T
+	t        testing.TB
 	session  *Session
 	lines    []string
 	copyData string

@@ -35,10 +35,8 @@ func TestLiftGivesUpWhenUnsure(t *testing.T) {
 	}
 }
 
-// Lifted literals must be exactly the scanner's, and other values must leave the tokens as they were.
 func TestLiftAgreesWithScanner(t *testing.T) {
 	pieces := strings.Split(`a|e|E|u|x|é|_|$|&|'|'|''|'s'|"|"q"|0|12|2147483647|3000000000|99999999999999999999|.|.|+|-|--|/|*|/*|*/| | |`+"\n|\r"+`|;|,|(|\|:|=|in`, "|")
-	others := [...]string{Int4Literal: "5", Int8Literal: "5000000000", NumericLiteral: ".25", StringLiteral: `'--''/*\'`}
 	random := rand.New(rand.NewPCG(1, 2))
 	lifted := 0
 	for range 50000 {
@@ -46,31 +44,45 @@ func TestLiftAgreesWithScanner(t *testing.T) {
 		for range 1 + random.IntN(8) {
 			text += pieces[random.IntN(len(pieces))]
 		}
-		key, literals, ok := Lift(nil, nil, text)
-		if !ok {
-			continue
-		}
-		tokens, want, err := scanLiterals(text)
-		if err != nil && strings.Contains(text, `""`) { // an empty name: no text with this key parses
-			continue
-		}
-		if err != nil || !slices.Equal(literals, want) {
-			t.Fatalf("%q: got %v, want %v, %v", text, literals, want, err)
-		}
-		other := text
-		for _, l := range slices.Backward(literals) {
-			other = other[:l.Start] + others[l.Class] + other[l.End:]
-			lifted++
-		}
-		if otherKey, _, _ := Lift(nil, nil, other); string(otherKey) == string(key) {
-			if otherTokens, _, err := scanLiterals(other); err != nil || !slices.Equal(tokens, otherTokens) {
-				t.Fatalf("%q and %q share a key: %v", text, other, err)
-			}
-		}
+		lifted += checkLift(t, text)
 	}
 	if lifted < 1000 {
 		t.Errorf("only %d literals were lifted", lifted)
 	}
+}
+
+func FuzzLift(f *testing.F) {
+	f.Add(`select a1, "b'2", -7, 2147483648, .5e-3 /* 1 /* '2 */ */, 'it''s'; -- 3`)
+	f.Add("select E'a', u&'b', $$c$$, $1, 'd'\n'e', 0x1f, 1_0, 1..2")
+	f.Fuzz(func(t *testing.T, text string) { checkLift(t, text) })
+}
+
+// checkLift holds that lifted literals are exactly the scanner's, and that other values leave the tokens as they were.
+// It returns their number.
+func checkLift(t *testing.T, text string) int {
+	key, literals, ok := Lift(nil, nil, text)
+	if !ok {
+		return 0
+	}
+	tokens, want, err := scanLiterals(text)
+	// No text with such a key parses.
+	if err != nil && (strings.Contains(err.Error(), "zero-length delimited identifier") || strings.Contains(err.Error(), "operator too long")) {
+		return 0
+	}
+	if err != nil || !slices.Equal(literals, want) {
+		t.Fatalf("%q: got %v, want %v, %v", text, literals, want, err)
+	}
+	others := [...]string{Int4Literal: "5", Int8Literal: "5000000000", NumericLiteral: ".25", StringLiteral: `'--''/*\'`}
+	other := text
+	for _, l := range slices.Backward(literals) {
+		other = other[:l.Start] + others[l.Class] + other[l.End:]
+	}
+	if otherKey, _, _ := Lift(nil, nil, other); string(otherKey) == string(key) {
+		if otherTokens, _, err := scanLiterals(other); err != nil || !slices.Equal(tokens, otherTokens) {
+			t.Fatalf("%q and %q share a key: %v", text, other, err)
+		}
+	}
+	return len(literals)
 }
 
 func scanLiterals(text string) (tokens []pg_query.Token, literals []Literal, err error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,10 +10,10 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
-// FuzzCompilePLpgSQL holds that any body compiles or gets a fitting error. No body is ever run.
-func FuzzCompilePLpgSQL(f *testing.F) {
-	heads := []string{"(a int) RETURNS void", "(a int) RETURNS SETOF int", "(a int, OUT b text, OUT d t)", "() RETURNS trigger"}
-	for _, body := range []string{
+var (
+	routineHeads = []string{"(a int) RETURNS void", "(a int) RETURNS SETOF int", "(a int, OUT b text, OUT d t)", "() RETURNS trigger"}
+	// routineBodies have each kind of statement.
+	routineBodies = []string{
 		`#variable_conflict use_column
 		<<top>> DECLARE n CONSTANT int NOT NULL := 1; r t%ROWTYPE; v t.a%TYPE; x ALIAS FOR $1; s text COLLATE "C" DEFAULT 'a'; l int[]; BEGIN l[1] := top.n; r.a = 2; END top`,
 		`BEGIN IF a > 1 THEN NULL; ELSIF a < 0 THEN RETURN; ELSE CASE a WHEN 1, 2 THEN NULL; ELSE NULL; END CASE; END IF; CASE WHEN true THEN END CASE; END`,
@@ -26,18 +27,47 @@ func FuzzCompilePLpgSQL(f *testing.F) {
 		GET DIAGNOSTICS a := ROW_COUNT; COMMIT AND NO CHAIN; ROLLBACK; END`,
 		`BEGIN RETURN NEXT 1; RETURN QUERY SELECT 1; RETURN QUERY EXECUTE 'x' USING 1; END`,
 		`BEGIN new.a := old.a; RAISE INFO U&'\0061' UESCAPE '\'; RETURN new; END;`,
-	} {
-		for choice := range heads {
+	}
+)
+
+// newBodyChecker returns a check that a body compiles or gets a fitting error. No body is ever run.
+func newBodyChecker(tb testing.TB) func(t *testing.T, head, body string) {
+	c := startServer(tb, vfs.NewMem()).connect()
+	c.run("CREATE TABLE t (a int, b text)")
+	return func(t *testing.T, head, body string) {
+		_, err := c.query("BEGIN; CREATE FUNCTION f" + head + " LANGUAGE plpgsql AS '" + strings.ReplaceAll(body, "'", "''") + "'")
+		if _, rollbackErr := c.query("ROLLBACK"); rollbackErr != nil || pgerr.Is(err, pgerr.InternalError) {
+			t.Errorf("f%s AS %s: %v, %v", head, body, err, rollbackErr)
+		}
+	}
+}
+
+func FuzzCompilePLpgSQL(f *testing.F) {
+	for _, body := range routineBodies {
+		for choice := range routineHeads {
 			f.Add(uint8(choice), body)
 		}
 	}
-	c := startServer(f, vfs.NewMem()).connect()
-	c.run("CREATE TABLE t (a int, b text)")
+	check := newBodyChecker(f)
 	f.Fuzz(func(t *testing.T, choice uint8, body string) {
-		head := heads[int(choice)%len(heads)]
-		_, err := c.query("BEGIN; CREATE FUNCTION f" + head + " LANGUAGE plpgsql AS '" + strings.ReplaceAll(body, "'", "''") + "'")
-		if _, rollbackErr := c.query("ROLLBACK"); rollbackErr != nil || pgerr.Is(err, pgerr.InternalError) {
-			t.Fatalf("f%s: %v, %v", head, err, rollbackErr)
-		}
+		check(t, routineHeads[int(choice)%len(routineHeads)], body)
 	})
+}
+
+// A fuzzer that changes bytes is slow to make the mistakes that people do.
+func TestBodiesWithOneTokenWrongFailCleanly(t *testing.T) {
+	check, token := newBodyChecker(t), regexp.MustCompile(`'[^']*'|[\w$]+|\S`)
+	strays := []string{"", ";", "(", ")", ".", "[", "INTO", "$9", `U&"a"`, "'s'"}
+	for _, body := range routineBodies {
+		head := routineHeads[1]
+		if strings.Contains(body, "RETURN new") {
+			head = routineHeads[3]
+		}
+		for _, at := range token.FindAllStringIndex(body, -1) {
+			check(t, head, body[:at[0]])
+			for _, stray := range strays {
+				check(t, head, body[:at[0]]+stray+" "+body[at[1]:])
+			}
+		}
+	}
 }

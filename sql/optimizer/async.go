@@ -19,7 +19,7 @@ func (o *optimizer) markAsync(node plan.Node) plan.Node {
 	n, enabled := plan.AsAppend(node), o.appendMode() != settings.AppendSync
 	_, merges := node.(*plan.MergeAppend)
 	if merges {
-		enabled = o.Settings.EnableAsyncMergeAppend
+		enabled = o.Settings.EnableAsyncAppend && o.Settings.EnableAsyncMergeAppend
 	}
 	if n == nil || !enabled || !slices.ContainsFunc(n.Inputs, asyncCapable) {
 		return node

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -38,7 +39,9 @@ func backup(ctx context.Context, args []string) error {
 	}
 	address := url.URL{Scheme: "postgres", User: url.UserPassword(*user, password), Host: net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)), Path: "postgres", RawQuery: "sslmode=disable"}
 	conn, err := pgconn.Connect(ctx, address.String())
-	if err != nil {
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return fmt.Errorf("no server is running at %s; start it, or give its port with -p", address.Host)
+	} else if err != nil {
 		return err
 	}
 	err = conn.ExecParams(ctx, "SELECT tributary_backup($1)", [][]byte{[]byte(dir)}, nil, nil, nil).Read().Err

@@ -60,8 +60,11 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 	case "demo":
 		return demo(ctx, args[1:])
 	case "version", "--version", "-V":
-		return version()
+		return version(args[1:])
 	case "help", "--help", "-help", "-h", "-?":
+		if command == "help" && len(args) > 1 {
+			return run(ctx, []string{args[1], "--help"}, extensions)
+		}
 		fmt.Print(usage)
 		return nil
 	default:
@@ -69,10 +72,18 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 	}
 }
 
-// parseFlags prints help only when asked, and otherwise fails with one line.
+// parseFlags prints help only when asked, and otherwise fails with one line. Flags may follow the operands, as in psql.
 func parseFlags(flags *flag.FlagSet, help string, args []string, operands ...string) error {
 	flags.SetOutput(io.Discard)
+	given := []string{"--"}
 	err := flags.Parse(args)
+	for err == nil && flags.NArg() > 0 {
+		given = append(given, flags.Arg(0))
+		err = flags.Parse(flags.Args()[1:])
+	}
+	if err == nil {
+		err = flags.Parse(given)
+	}
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(help)
@@ -87,7 +98,15 @@ func parseFlags(flags *flag.FlagSet, help string, args []string, operands ...str
 	return usageError{fmt.Errorf(`%w; try "tributary %s --help"`, err, flags.Name())}
 }
 
-func version() error {
+const versionHelp = `Usage: tributary version
+
+Prints the release, the version of PostgreSQL that the server reports, and what it was built with.
+`
+
+func version(args []string) error {
+	if err := parseFlags(flag.NewFlagSet("version", flag.ContinueOnError), versionHelp, args); err != nil {
+		return err
+	}
 	compatible, err := settings.Defaults().Show("server_version")
 	if err != nil {
 		return err

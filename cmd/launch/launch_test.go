@@ -128,11 +128,25 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{[]string{"serve", "-c", "work_mem"}, 2, "name=value"},
 		{[]string{"serve", "data"}, 2, "unexpected argument"},
 		{[]string{"start"}, 2, "unknown command"},
+		{[]string{"help", "start"}, 2, "unknown command"},
+		{[]string{"backup"}, 2, "DIR is missing"},
+		{[]string{"backup", "copy", "-p", "x"}, 2, "for flag -p"},
+		{[]string{"version", "x"}, 2, "unexpected argument"},
 	} {
 		cmd := tributary(t, c.args...)
 		output, _ := cmd.CombinedOutput()
 		if status := cmd.ProcessState.ExitCode(); status != c.status || strings.Count(string(output), "\n") != 1 || !strings.Contains(string(output), c.reason) {
 			t.Errorf("%v: status %d, output %q", c.args, status, output)
+		}
+	}
+}
+
+func TestEveryCommandHasHelp(t *testing.T) {
+	for _, command := range []string{"serve", "demo", "backup", "version"} {
+		for _, args := range [][]string{{command, "--help"}, {"help", command}} {
+			if output, err := tributary(t, args...).Output(); err != nil || !strings.HasPrefix(string(output), "Usage: tributary "+command) {
+				t.Errorf("%v: %v, output %q", args, err, output)
+			}
 		}
 	}
 }
@@ -150,7 +164,9 @@ func runDemo(t *testing.T, partitions int, args ...string) {
 	cmd := tributary(t, append([]string{"demo", "--exit"}, args...)...)
 	cmd.Env = append(cmd.Env, "TMPDIR="+temp)
 	output, err := cmd.CombinedOutput()
-	if err != nil || !strings.Contains(string(output), "Async Foreign Scan") || strings.Count(string(output), fmt.Sprintf(" %d ", rowsPerPartition)) != 1+partitions {
+	off, on, _ := strings.Cut(string(output), "enable_async_append = on")
+	if err != nil || strings.Contains(off, "Async Foreign Scan") || !strings.Contains(on, "Async Foreign Scan") ||
+		strings.Count(string(output), fmt.Sprintf(" %d ", rowsPerPartition)) != 1+partitions {
 		t.Errorf("%v:\n%s", err, output)
 	}
 	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {

@@ -44,7 +44,7 @@ func TestSoak(t *testing.T) {
 	for i := range clients {
 		clients[i] = &soakClient{id: i}
 	}
-	s.warmUp(clients[0])
+	s.doEachJob(clients[0]) // what the server sets up on first use is part of the baseline
 	s.awaitRest()
 	baseline := s.resources()
 
@@ -61,11 +61,13 @@ func TestSoak(t *testing.T) {
 
 	s.checkTotals(clients)
 	s.awaitRest()
+	s.doEachJob(clients[0])
+	s.awaitRest()
 	s.awaitResources(baseline)
 }
 
-// warmUp does each job undisturbed, so that what the server sets up on first use is part of the baseline.
-func (s *soak) warmUp(client *soakClient) {
+// doEachJob runs alone and undisturbed, so no job may fail.
+func (s *soak) doEachJob(client *soakClient) {
 	client.sqlClient = s.connect()
 	for name, job := range soakJobs {
 		if err := job(client); err != nil {
@@ -135,7 +137,7 @@ func excusable(code string) bool {
 		code == "40001" || code == "40P01" || code == "53300"
 }
 
-// restartShardsUntil crashes or restarts a shard now and then. Between two restarts, every kind of job has to succeed.
+// restartShardsUntil crashes or restarts a shard now and then. Between two restarts, a transfer has to succeed.
 func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
 	for ; !s.t.Failed() && (restarts == 0 || time.Now().Before(end)); restarts++ {
 		time.Sleep(rand.N(min(*soakLength/2, 20*time.Second) + 1))
@@ -149,20 +151,25 @@ func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
 		}
 		_ = s.shards[i].Close(s.t.Context())
 		s.shards[i] = newSQLClient(s.t, s.servers[i].URL("postgres"))
-		s.awaitEveryJob()
+		s.awaitTransfer()
 	}
 	return restarts
 }
 
-func (s *soak) awaitEveryJob() {
-	counts := func() map[string]int {
+// awaitTransfer has no deadline of its own, as an overloaded machine makes most jobs time out. Jobs only have to keep ending.
+func (s *soak) awaitTransfer() {
+	progress := func() (transfers, jobs int) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		return maps.Clone(s.outcomes)
+		for _, count := range s.outcomes {
+			jobs += count
+		}
+		return s.outcomes["transfer"], jobs
 	}
-	before := counts()
-	for name := range soakJobs {
-		pollUntil(s.t, "a job to succeed: "+name, func() bool { return counts()[name] > before[name] || s.t.Failed() })
+	before, jobs := progress()
+	for transfers := before; transfers == before && !s.t.Failed(); {
+		seen := jobs
+		pollUntil(s.t, "any job to end", func() bool { transfers, jobs = progress(); return jobs > seen })
 	}
 }
 

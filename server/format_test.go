@@ -30,7 +30,7 @@ func (f formatFixture) unpack(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, archive); err != nil {
 		t.Fatal(err)

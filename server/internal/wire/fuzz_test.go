@@ -40,7 +40,7 @@ func exchange(t *testing.T, socket string, request []byte) []byte {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	_ = client.SetDeadline(time.Now().Add(time.Minute))
 	go func() {
 		_, _ = client.Write(request) // the server may hang up first

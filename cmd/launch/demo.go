@@ -58,6 +58,10 @@ func demo(ctx context.Context, args []string) (err error) {
 }
 
 func compareAsync(ctx context.Context, conn *pgconn.PgConn) error {
+	// An embedded shard cannot export a snapshot, so at READ COMMITTED its scan starts with the statement, to take one.
+	if _, err := query(ctx, conn, "SET default_transaction_isolation = 'repeatable read'"); err != nil {
+		return err
+	}
 	var answers [2][]string
 	var times [2]time.Duration
 	for i, setting := range []string{"off", "on"} {

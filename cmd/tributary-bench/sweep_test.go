@@ -35,20 +35,20 @@ func runSmall(t *testing.T, program string, args ...string) [][]string {
 	return records[1:]
 }
 
-// TestTutorial runs the tutorial's shell commands, in a folder beside a link to this source tree.
+// TestTutorial runs the tutorial's shell commands. They name this source tree by its own path, for which its packages are already compiled.
 func TestTutorial(t *testing.T) {
 	dir := t.TempDir()
 	source, pathErr := filepath.Abs("../..")
 	text, readErr := os.ReadFile("../../docs/tutorial.md")
-	if err := errors.Join(pathErr, readErr, os.Symlink(source, filepath.Join(dir, "tributary"))); err != nil {
+	if err := errors.Join(pathErr, readErr); err != nil {
 		t.Fatal(err)
 	}
 	script := "set -e\n"
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1) {
-		script += string(block[1])
+		script += strings.ReplaceAll(string(block[1]), "../tributary", `"$SOURCE"`)
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-c", script)
-	shell.Dir = dir
+	shell.Dir, shell.Env = dir, append(os.Environ(), "SOURCE="+source)
 	if output, err := shell.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -8,7 +8,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tributarydb/tributary/exec/routine"
+	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"

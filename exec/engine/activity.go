@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tributarydb/tributary/exec/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"

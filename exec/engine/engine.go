@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec"
-	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/exec/notify"
-	"github.com/tributarydb/tributary/exec/syscat"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"

@@ -3,7 +3,7 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec/ddl"
+	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"

@@ -10,8 +10,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec/ddl"
-	"github.com/tributarydb/tributary/exec/routine"
+	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"

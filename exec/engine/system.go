@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tributarydb/tributary/exec/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"

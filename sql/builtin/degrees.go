@@ -3,7 +3,7 @@ package builtin
 import (
 	"math"
 
-	"github.com/tributarydb/tributary/sql/libm"
+	"github.com/tributarydb/tributary/sql/internal/libm"
 )
 
 // Each function of degrees is scaled by its own value at an angle where that should be exact, and so is.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tributarydb/tributary/sql/decimal"
-	"github.com/tributarydb/tributary/sql/libm"
+	"github.com/tributarydb/tributary/sql/internal/libm"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"

@@ -3,8 +3,8 @@ package builtin
 import (
 	"context"
 
-	"github.com/tributarydb/tributary/sql/jsonb"
-	"github.com/tributarydb/tributary/sql/jsonpath"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/jsonpath"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"

@@ -2,7 +2,7 @@ package builtin
 
 import (
 	"github.com/tributarydb/tributary/sql/decimal"
-	"github.com/tributarydb/tributary/sql/numformat"
+	"github.com/tributarydb/tributary/sql/internal/numformat"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )

@@ -1,7 +1,7 @@
 package types
 
 import (
-	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )

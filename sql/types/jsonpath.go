@@ -1,7 +1,7 @@
 package types
 
 import (
-	"github.com/tributarydb/tributary/sql/jsonpath"
+	"github.com/tributarydb/tributary/sql/internal/jsonpath"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tributarydb/tributary/sql/jsonb"
-	"github.com/tributarydb/tributary/sql/regex"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/regex"
 )
 
 // Path is a parsed path. One goroutine at a time may run it.

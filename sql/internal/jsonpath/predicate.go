@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/decimal"
-	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
 )
 
 // truth is the value of a predicate. In this order, && is the least of two and || the greatest.

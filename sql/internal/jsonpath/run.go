@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/decimal"
-	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/decimal"
-	"github.com/tributarydb/tributary/sql/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/jsonb"
+	"github.com/tributarydb/tributary/sql/internal/regex"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/regex"
 )
 
 // maxNodes bounds the recursion of all that works on a path.

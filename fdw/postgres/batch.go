@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -135,7 +136,9 @@ func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature
 		if err != nil {
 			return err
 		}
-		w.copies = &copies
+		if w.copies = &copies; copies { // each COPY costs the server about 2 ms, however few its rows
+			q.limit = math.MaxUint16
+		}
 	}
 	var bind pgproto3.Bind
 	switch {

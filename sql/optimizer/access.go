@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -28,9 +29,9 @@ func (o *optimizer) chooseAccess(node plan.Node) plan.Node {
 		if access != nil && (access.Exact() || !o.Settings.EnableSeqscan || cost < o.Statistics.Rows(n.Relation)) {
 			n.Index = access
 		}
-		// Beside a long scan, planning again with the values costs nothing.
+		// Beside a long scan, planning again with the values costs nothing. A shard may have an index, and does that for itself.
 		const longScan = 20000
-		o.sensitive = o.sensitive || n.Index == nil && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
+		o.sensitive = o.sensitive || n.Index == nil && n.Relation.Kind != catalog.Foreign && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
 	case *plan.Limit:
 		o.limitSort(n)
 	case *plan.Aggregate:

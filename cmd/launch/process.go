@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"strings"
 )
@@ -15,6 +16,14 @@ func forgetPostgresEnvironment() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "PG") {
 			_ = os.Unsetenv(name) // cannot fail on Unix
 		}
+	}
+}
+
+// addThreadForLog makes up for the one that waits for the disk, which Go counts as running until it notices otherwise.
+func addThreadForLog() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.SetDefaultGOMAXPROCS()
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	}
 }
 

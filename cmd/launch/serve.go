@@ -65,6 +65,7 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 	}
 
 	heap.TuneCollector()
+	addThreadForLog()
 	stopProfile, err := profileCPU(*profile)
 	if err != nil {
 		return err

@@ -63,12 +63,8 @@ func (s *IndexScan) Seek(snapshot *txn.Snapshot, span Span, reverse bool) (err e
 		}
 	}
 	if span.Exact {
-		if len(s.upper) > 0 {
-			s.upper = s.upper[:0]
-			s.it.SetBounds(nil, nil)
-		}
 		s.lower = ix.appendEntry(s.lower[:0], span.Lower, 0)
-		s.valid = s.it.SeekPrefixGE(s.lower)
+		s.valid = ix.heap.store.seekKey(s.it, s.lower)
 		return nil
 	}
 	s.lower = append(appendObjectKey(s.lower[:0], prefixIndex, ix.id), span.Lower...)
@@ -188,6 +184,6 @@ func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
 func (s *IndexScan) Close() {
 	if s.it != nil {
 		_ = s.it.Close() // it only repeats the error that Next has returned
-		s.it, s.valid, s.upper = nil, false, s.upper[:0]
+		s.it, s.valid = nil, false
 	}
 }

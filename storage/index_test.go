@@ -95,3 +95,21 @@ func TestOneOfRacingInsertersWins(t *testing.T) {
 		}
 	}
 }
+
+func TestKeysAreFoundWithAndWithoutFilters(t *testing.T) {
+	f := newFixture(t, 4)
+	f.load(1, 2, 4)
+	must(t, f.db.Flush())
+	for _, skips := range []bool{true, false} {
+		f.skipsFilters.Store(skips)
+		f.expectLasting(contents{1: 0, 2: 0, 4: 0})
+		for key, want := range map[int64]bool{0: false, 1: true, 3: false, 4: true, 5: false} {
+			f.skipsFilters.Store(skips)
+			x := f.begin()
+			if duplicate, err := x.index(x.insert(key)[0], key); duplicate != want || err != nil {
+				t.Errorf("key %d, skipping filters %v: duplicate is %v (error: %v)", key, skips, duplicate, err)
+			}
+			x.Rollback()
+		}
+	}
+}

@@ -29,7 +29,7 @@ type clash struct {
 // probe looks for a row other than except that has the key in its newest state.
 func (h *IndexHandle) probe(it *pebble.Iterator, key []byte, except RowID, t *txn.Txn) (clash, error) {
 	h.entry = h.appendEntry(h.entry[:0], key, 0)
-	for valid := it.SeekPrefixGE(h.entry); valid; valid = it.Next() {
+	for valid := h.heap.store.seekKey(it, h.entry); valid; valid = it.Next() {
 		_, id := splitEntry(it.Key())
 		if id == except {
 			continue

@@ -78,6 +78,7 @@ func (j *janitor) start() {
 	// Apart from the rounds, so that a long one does not widen the window that a crash can lose.
 	j.done.Go(func() {
 		every(ctx, func() {
+			j.store.weighFilters()
 			if j.store.space.measure(); j.unsynced.Swap(false) {
 				j.store.Sync()
 			}

@@ -38,6 +38,8 @@ type Store struct {
 	janitor   janitor
 	space     space
 	bulkFiles atomic.Int64
+	// skipsFilters is set while the Bloom filters of the indexes are too large to stay cached.
+	skipsFilters atomic.Bool
 	// backupMu is held for reading while files are added.
 	backupMu sync.RWMutex
 

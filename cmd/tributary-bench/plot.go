@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,7 +72,20 @@ func (r *report) writePlot(path string) error {
 	rowHeight, legendHeight := max(24, 9*vg.Length(len(r.systems))), 14*vg.Length(len(r.systems))
 	p.Legend.Top, p.Y.Min, p.Y.Max = true, -0.5, float64(len(measures))-0.5+float64(legendHeight/rowHeight)
 	p.X.Min, p.X.Max = p.X.Min/1.2, p.X.Max*1.2
-	return p.Save(9*vg.Inch, rowHeight*vg.Length(len(measures))+legendHeight+90, path)
+	format := strings.TrimPrefix(filepath.Ext(path), ".")
+	drawn, err := p.WriterTo(9*vg.Inch, rowHeight*vg.Length(len(measures))+legendHeight+90, format)
+	if err != nil {
+		return err
+	}
+	var picture bytes.Buffer
+	if _, err := drawn.WriteTo(&picture); err != nil {
+		return err
+	}
+	data := picture.Bytes()
+	if format == "svg" { // a viewer that lacks the font needs one of the same widths
+		data = bytes.ReplaceAll(data, []byte("font-family:Liberation Serif"), []byte("font-family:Liberation Serif,Times New Roman,Times"))
+	}
+	return os.WriteFile(path, data, 0o644)
 }
 
 // roundTicks marks the numbers with one digit, and labels fewer of them the more decades there are.

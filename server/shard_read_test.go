@@ -61,6 +61,14 @@ func testShardLookups(t *testing.T, shards []*pgtest.Server) {
 	c.run(`CREATE FOREIGN TABLE prepared (statement text, generic_plans bigint, custom_plans bigint) SERVER s0
 		OPTIONS (schema_name 'pg_catalog', table_name 'pg_prepared_statements')`)
 	c.expect("SELECT generic_plans + custom_plans FROM prepared WHERE statement LIKE '%t_0%WHERE%'", "9 9")
+
+	// Nor does a table that is known to be large get a statement for each key.
+	c.shards[0].run("INSERT INTO t_0 (k, v) SELECT 0, generate_series(100, 30000); ANALYZE t_0")
+	c.run("ANALYZE t")
+	for v := 100; v < 105; v++ {
+		c.expect(fmt.Sprint("SELECT v + 0 FROM t_0 WHERE v = ", v), fmt.Sprint(v))
+	}
+	c.expect("SELECT generic_plans + custom_plans FROM prepared WHERE statement LIKE 'SELECT%t_0 WHERE (v = %'", "5")
 }
 
 func testShardSnapshot(t *testing.T, shards []*pgtest.Server) {

@@ -32,7 +32,8 @@ type statement struct {
 	// variables is set within a routine.
 	variables binder.Variables
 	// literals are those of source, if some of them have been made the parameters.
-	literals []parser.Literal
+	literals    []parser.Literal
+	liftsLimits bool
 	// promised is set if a client has been told the columns, and so they may not change.
 	promised bool
 	columns  []plan.Output
@@ -195,7 +196,7 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 			return c, err
 		}
 	}
-	params := binder.Params{Types: st.paramTypes, Text: st.source, Literals: st.literals, Variables: st.variables}
+	params := binder.Params{Types: st.paramTypes, Text: st.source, Literals: st.literals, LiftsLimits: st.liftsLimits, Variables: st.variables}
 	if st.generic = nil; st.custom {
 		params.Values = values
 	}

@@ -77,6 +77,14 @@ func (c *statementCache) lift(text string) (ok bool) {
 	return ok && len(c.literals) <= maxLiftedLiterals
 }
 
+// pinsOthers reports whether a text with the entry's key differs in a literal that is not a parameter.
+func (e *cachedStatement) pinsOthers(text string, literals []parser.Literal) bool {
+	return slices.ContainsFunc(e.pinned, func(i int) bool {
+		was, is := e.literals[i], literals[i]
+		return e.source[was.Start:was.End] != text[is.Start:is.End]
+	})
+}
+
 // cached finds the statement for the text that was last lifted, and the values of its parameters.
 func (s *Session) cached(text string) (*statement, []vector.Value) {
 	c := &s.cache
@@ -84,10 +92,8 @@ func (s *Session) cached(text string) (*statement, []vector.Value) {
 	if entry == nil || len(entry.lifted) > 0 && (entry.relations != s.relations() || entry.generation != s.generation) {
 		return nil, nil
 	}
-	for _, i := range entry.pinned {
-		if was, is := entry.literals[i], c.literals[i]; entry.source[was.Start:was.End] != text[is.Start:is.End] {
-			return nil, nil
-		}
+	if entry.pinsOthers(text, c.literals) {
+		return nil, nil
 	}
 	c.values = c.values[:0]
 	for i, lifted := range entry.lifted {
@@ -107,8 +113,12 @@ func (s *Session) cached(text string) (*statement, []vector.Value) {
 // remember caches the statement whose text was last lifted.
 func (s *Session) remember(parsed parser.Statement, text string) error {
 	entry := &cachedStatement{statement: statement{Statement: parsed, source: text, literals: slices.Clone(s.cache.literals)}}
+	// A limit that never changes makes for a better plan. One that does, as in paging, would make for a plan each time.
+	if old := s.cache.entries[string(s.cache.key)]; old != nil {
+		entry.liftsLimits = old.liftsLimits || old.pinsOthers(text, entry.literals)
+	}
 	if planned(parsed.Node) && len(entry.literals) > 0 {
-		b, err := s.bindStatement(parsed.Node, binder.Params{Text: text, Literals: entry.literals})
+		b, err := s.bindStatement(parsed.Node, binder.Params{Text: text, Literals: entry.literals, LiftsLimits: entry.liftsLimits})
 		if err != nil { // it may bind with its literals as they are, and if not, that gives the right error
 			return s.waitError(err)
 		}

@@ -32,6 +32,8 @@ type Params struct {
 	Text     string
 	Literals []parser.Literal
 	Lifted   []Lifted
+	// LiftsLimits adds those of LIMIT and OFFSET, which are otherwise left for the optimizer to see.
+	LiftsLimits bool
 }
 
 // Lifted says which literal a parameter stands for.

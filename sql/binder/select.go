@@ -336,11 +336,15 @@ func (b *Binder) computeKeys(q *selection) {
 }
 
 func (b *Binder) limit(q *selection) (err error) {
+	allows := subqueries
+	if b.Params.LiftsLimits {
+		allows |= lifting
+	}
 	bind := func(node *pg.Node, clause string) (e *expr.Expr) {
 		if node == nil || err != nil {
 			return nil
 		}
-		if e, err = b.typed(node, q.scope.in(clause, subqueries), types.Int8, clause); err == nil && e.HasOp(expr.Column) {
+		if e, err = b.typed(node, q.scope.in(clause, allows), types.Int8, clause); err == nil && e.HasOp(expr.Column) {
 			err = pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", clause).At(Location(node))
 		}
 		return e

@@ -223,7 +223,7 @@ func (o *optimizer) limitSort(n *plan.Limit) {
 	if sort == nil || n.Count == nil {
 		return
 	}
-	o.sensitive = o.sensitive || len(plan.Inputs(sort.Input)) == 0 && hasParam(plan.Exprs(n))
+	o.sensitive = o.sensitive || len(plan.Inputs(sort.Input)) == 0 && !scansForeignTable(sort) && hasParam(plan.Exprs(n))
 	if o.scanInOrder(sort.Input, sort.Keys, rowsWanted(n.Count, n.Offset)) {
 		*input = sort.Input
 	} else if !locks && n.Ties == nil && o.enabled(BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {

@@ -238,6 +238,7 @@ func (o *optimizer) rows(node plan.Node) (rows float64) {
 		if rows = o.rows(n.Input); n.Count != nil && isConst(n.Count) && !n.Count.Value.Null {
 			rows = min(rows, float64(n.Count.Value.Word))
 		}
+		o.sensitive = o.sensitive || n.Count != nil && n.Count.HasOp(expr.Param) && !hasForeign(n)
 	case *plan.ProjectSet:
 		rows = o.rows(n.Input) * defaultRows
 	case *plan.With:

@@ -55,6 +55,7 @@ func (o *optimizer) inOrder(input plan.Node, sort *plan.Sort, wanted float64) pl
 	if remote, ok := input.(*plan.ForeignScan); ok && sortedBy(remote.Pushed, sort.Keys) {
 		return input
 	}
+	o.sensitive = o.sensitive || !hasForeign(input) && hasParam(sort.Bound)
 	if len(sort.Bound) > 0 && o.scanInOrder(input, sort.Keys, wanted) {
 		return input
 	}

@@ -1,4 +1,5 @@
 // Package fdw is the interface between the executor and foreign-data wrappers.
+// It is not offered as API.
 package fdw
 
 import (

@@ -10,4 +10,5 @@
 //   - An index entry is a hint. It counts only if the version in view has exactly its key.
 //
 // Storage knows a column only by its id and kind, so no change to the catalog can race with a fold.
+// It is not offered as API.
 package storage

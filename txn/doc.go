@@ -8,4 +8,5 @@
 //     The decision is synced before any server hears COMMIT PREPARED, and kept until all have.
 //
 // Storage and shards take part through interfaces; this package does no I/O.
+// It is not offered as API.
 package txn

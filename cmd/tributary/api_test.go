@@ -108,3 +108,19 @@ func TestOfferedAPIOnlyGrows(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryOtherPackageSaysThatItIsNotOffered(t *testing.T) {
+	marked := map[string]bool{}
+	for _, pair := range listPairs(t, ".GoFiles", "{{$.Dir}}/{{.}}") {
+		source, err := os.ReadFile(pair[1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		marked[pair[0]] = marked[pair[0]] || strings.Contains(string(source), "not offered as API")
+	}
+	for pkg, says := range marked {
+		if !says && !slices.Contains(offeredPackages, pkg) && !strings.Contains(pkg, "/internal/") && pkg != "cmd/tributary" {
+			t.Errorf("%s can be imported, and its doc comment does not say that it is not offered as API", pkg)
+		}
+	}
+}

@@ -1,6 +1,8 @@
 // Package crashtest is a workload for tests that crash a server, and the checks that follow its recovery.
 //   - Each worker owns its rows, so after a crash they are in one of two states: with or without the transaction under way.
 //   - A statement counts as acknowledged only if it returned no error.
+//
+// It is not offered as API.
 package crashtest
 
 import (

@@ -1,5 +1,6 @@
 // Package engine runs SQL for connections: it owns their transactions, settings, prepared
 // statements and portals, takes each statement from text to rows, and keeps the catalog.
+// It is not offered as API.
 package engine
 
 import (

@@ -1,4 +1,5 @@
 // Package heap tunes and measures the process's Go heap.
+// It is not offered as API.
 package heap
 
 import (

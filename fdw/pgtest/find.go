@@ -1,5 +1,6 @@
 // Package pgtest runs throwaway PostgreSQL servers for tests and benchmarks.
 // They listen on loopback only, and on Linux die with the process that started them.
+// It is not offered as API.
 package pgtest
 
 import (

@@ -3,6 +3,8 @@
 //   - Work is pushed down only where the server must give the answer that we would.
 //   - A result counts as whole only once the server has said so.
 //   - A connection goes back to its pool only when idle, with no cancel request on its way.
+//
+// It is not offered as API.
 package postgres
 
 import (

@@ -1,6 +1,7 @@
 // Package binder turns parse trees into plans: it resolves names, picks functions and operators,
 // and adds the coercions, all by PostgreSQL's rules. It takes no locks, but lists those that the
 // statement needs; the caller takes them, and binds again if the catalog has changed meanwhile.
+// It is not offered as API.
 package binder
 
 import (

@@ -3,6 +3,8 @@
 //   - Objects refer to each other only by OID, and only upward: an index names its table, never the reverse.
 //     So two transactions whose locks do not conflict never change the same object.
 //   - An object's JSON form is its stored form, so field names are part of the data format.
+//
+// It is not offered as API.
 package catalog
 
 import (

@@ -2,6 +2,8 @@
 //   - A date counts days, and a timestamp microseconds, from 2000-01-01. A time counts microseconds from midnight.
 //   - The calendar is the proleptic Gregorian one, and year 0 is 1 BC.
 //   - An offset is in seconds east of Greenwich.
+//
+// It is not offered as API.
 package datetime
 
 // Format holds the settings that reading and writing depend on. The zero Format is UTC, ISO and MDY.

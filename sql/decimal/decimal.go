@@ -3,6 +3,8 @@
 //   - A number that fits a Decimal word is always held in one, so each has one representation.
 //   - Any other is held in Bytes: its class and then, if finite, a 16-bit scale and the
 //     magnitude, both big-endian. That form is stored on disk.
+//
+// It is not offered as API.
 package decimal
 
 import (

@@ -3,6 +3,8 @@
 //   - Only the given rows are computed, and CASE, COALESCE, AND and OR pass on only the rows that
 //     reach each branch. So a row that is not asked for cannot raise an error.
 //   - A result is valid until the next call, and must not be written.
+//
+// It is not offered as API.
 package eval
 
 import (

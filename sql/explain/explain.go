@@ -1,4 +1,5 @@
 // Package explain writes plans as EXPLAIN shows them, under PostgreSQL's node names, and the timelines of their runs.
+// It is not offered as API.
 package explain
 
 import (

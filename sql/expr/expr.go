@@ -1,5 +1,6 @@
 // Package expr is the tree of a scalar expression after binding: names are resolved, and every
 // coercion is a node. Trees are immutable, and share their parts.
+// It is not offered as API.
 package expr
 
 import (

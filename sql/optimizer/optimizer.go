@@ -1,5 +1,6 @@
 // Package optimizer turns what a statement computes into how. It changes the tree in place,
 // by rules that each have a name and can be switched off with disabled_rules. No rule changes an answer.
+// It is not offered as API.
 package optimizer
 
 import (

@@ -1,6 +1,7 @@
 // Package parser turns SQL text into PostgreSQL's parse trees. It is the only caller of
 // pg_query's functions, because they need guards: a NUL silently ends the text, and a
 // long chain of operators overflows the C stack, which kills the process.
+// It is not offered as API.
 package parser
 
 import (

@@ -1,5 +1,6 @@
 // Package partition decides which partition of a table a row belongs to, and which
 // partitions a condition can reach. It knows bounds and types, and nothing of the catalog.
+// It is not offered as API.
 package partition
 
 import (

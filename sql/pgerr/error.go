@@ -1,5 +1,6 @@
 // Package pgerr holds errors and notices as a PostgreSQL client sees them.
 // An error gets its SQLSTATE where it arises; any other error reaches the client as XX000.
+// It is not offered as API.
 package pgerr
 
 import (

@@ -3,6 +3,8 @@
 //     in place until it says how. From then on it is immutable: all run state is in operators.
 //   - Columns are known by ID, never by position, so moving a node changes no expression.
 //   - The inputs of an Append all yield the same column IDs, so a filter fits any of them as it is.
+//
+// It is not offered as API.
 package plan
 
 import (

@@ -1,4 +1,5 @@
 // Package quote writes names and strings so that PostgreSQL reads them back unchanged.
+// It is not offered as API.
 package quote
 
 import (

@@ -1,5 +1,6 @@
 // Package settings holds the run-time parameters of SET and SHOW.
 // Adding one is a field in Values and a row in the table of definitions.
+// It is not offered as API.
 package settings
 
 import (

@@ -1,5 +1,6 @@
 // Package storedtest holds structs that are stored in JSON or gob to their fields' names.
 // Both decoders pass over a name that they do not know, so a renamed field would lose its data in silence.
+// It is not offered as API.
 package storedtest
 
 import (

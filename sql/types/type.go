@@ -1,5 +1,6 @@
 // Package types describes the SQL types: their OIDs, their text and binary forms, and their order.
 // Each family of types has a file, and a Codec.
+// It is not offered as API.
 package types
 
 import (

@@ -3,6 +3,8 @@
 //     So copying, gathering and storing work alike for all types, and hold no pointer per row.
 //   - A list of rows is strictly ascending unless a function says otherwise.
 //   - The word of a NULL or unselected row means nothing, and must not be followed into the heap.
+//
+// It is not offered as API.
 package vector
 
 import (

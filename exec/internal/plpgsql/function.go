@@ -1,4 +1,4 @@
-// Package plpgsql compiles and runs PL/pgSQL. It is not offered as API.
+// Package plpgsql compiles and runs PL/pgSQL.
 //   - The compiler turns each statement into a closure over one function, which holds the variables of one call at a time.
 //   - The variables are the parameters of every embedded statement, so running one copies nothing.
 package plpgsql

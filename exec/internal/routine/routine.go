@@ -1,5 +1,4 @@
 // Package routine runs functions written in SQL, and says what routines of any language need of their session.
-// It is not offered as API.
 //   - An Instance serves one call at a time. A recursive call gets another.
 //   - A value that is kept is never written again, so a copy of a list of values is a snapshot of it.
 package routine

@@ -1,5 +1,5 @@
 // Package syscat is pg_catalog and information_schema: relations that are computed from the live catalog
-// when they are read, and the functions that describe its objects. It is not offered as API.
+// when they are read, and the functions that describe its objects.
 //   - A relation is a Go struct and a function that lists its rows (see define), a view in views/, or a line of empty.txt.
 //   - Names, OIDs and columns are those of PostgreSQL 16.
 package syscat

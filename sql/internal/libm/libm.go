@@ -1,5 +1,4 @@
 // Package libm calls the C library's mathematics. PostgreSQL does, and Go's own differs from it in the last digit.
-// It is not offered as API.
 package libm
 
 // #cgo LDFLAGS: -lm

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"errors"
 	"os"
 	"runtime"
 	"runtime/pprof"
@@ -62,9 +63,21 @@ func (c *shardCluster) awaitResources(baseline resources) {
 	for deadline := time.Now().Add(patience); !now.within(baseline); now = c.resources() {
 		if time.Sleep(100 * time.Millisecond); time.Now().After(deadline) {
 			_ = pprof.Lookup("goroutine").WriteTo(c.t.Output(), 1)
-			c.t.Fail()
+			c.t.Errorf("resources are still held; the heap's profile is in %s", c.saveHeapProfile())
 			break
 		}
 	}
 	c.t.Logf("held at first: %+v; at the end: %+v", baseline, now)
+}
+
+// saveHeapProfile writes a file that outlasts the test.
+func (c *shardCluster) saveHeapProfile() string {
+	file, err := os.CreateTemp("", "soak-heap-*.pprof")
+	if err == nil {
+		err = errors.Join(pprof.WriteHeapProfile(file), file.Close())
+	}
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return file.Name()
 }

@@ -23,7 +23,7 @@ func (s *Session) AcquireAdvisory(lock builtin.AdvisoryLock, wait bool) (bool, e
 	if lock.Transaction {
 		return s.tx.Lock(s.ctx, held.Tag, held.Mode, wait)
 	}
-	granted, err := s.engine.txns.Acquire(s.ctx, &s.owner, held.Tag, held.Mode, wait)
+	granted, err := s.engine.txns.Acquire(s.ctx, s.owner, held.Tag, held.Mode, wait)
 	if granted {
 		s.advisory[held]++
 	}
@@ -44,7 +44,7 @@ func (s *Session) ReleaseAdvisory(lock builtin.AdvisoryLock) bool {
 	if s.advisory[held]--; s.advisory[held] == 0 {
 		delete(s.advisory, held)
 	}
-	s.engine.txns.Release(&s.owner, held.Tag, held.Mode)
+	s.engine.txns.Release(s.owner, held.Tag, held.Mode)
 	return true
 }
 
@@ -52,7 +52,7 @@ func (s *Session) ReleaseAdvisory(lock builtin.AdvisoryLock) bool {
 func (s *Session) ReleaseAllAdvisory() {
 	for held, count := range s.advisory {
 		for range count {
-			s.engine.txns.Release(&s.owner, held.Tag, held.Mode)
+			s.engine.txns.Release(s.owner, held.Tag, held.Mode)
 		}
 	}
 	clear(s.advisory)
@@ -61,7 +61,7 @@ func (s *Session) ReleaseAllAdvisory() {
 // Blockers implements builtin.Locks.
 func (s *Session) Blockers(pid int32) []int32 {
 	if other := s.engine.session(pid); other != nil {
-		return s.engine.txns.Blockers(&other.owner)
+		return s.engine.txns.Blockers(other.owner)
 	}
 	return nil
 }

@@ -129,14 +129,14 @@ func (s *Session) enter(name string) error {
 			return pgerr.New(pgerr.InvalidCatalogName, `database "%s" does not exist`, name)
 		}
 		tag := txn.ObjectTag(uint32(database.OID))
-		if _, err := s.engine.txns.Acquire(s.ctx, &s.owner, tag, txn.AccessShare, true); err != nil {
+		if _, err := s.engine.txns.Acquire(s.ctx, s.owner, tag, txn.AccessShare, true); err != nil {
 			return err
 		}
 		if s.engine.committed.Load().Catalog.Object(database.OID) != nil {
 			s.database = database
 			return nil
 		}
-		s.engine.txns.Release(&s.owner, tag, txn.AccessShare)
+		s.engine.txns.Release(s.owner, tag, txn.AccessShare)
 	}
 }
 
@@ -196,7 +196,7 @@ func (s *Session) Close() {
 	s.engine.ofClosed.add(s)
 	delete(s.engine.sessions, s.owner.PID)
 	s.engine.mu.Unlock()
-	s.engine.txns.Release(&s.owner, txn.ObjectTag(uint32(s.database.OID)), txn.AccessShare)
+	s.engine.txns.Release(s.owner, txn.ObjectTag(uint32(s.database.OID)), txn.AccessShare)
 }
 
 // CloseDatabase implements ddl.Session.

@@ -147,7 +147,7 @@ func (c *testSession) block(sql string) (finish func() error) {
 		_, err := c.query(sql)
 		done <- err
 	}()
-	for len(c.session.engine.txns.Blockers(&c.session.owner)) == 0 {
+	for len(c.session.engine.txns.Blockers(c.session.owner)) == 0 {
 		if runtime.Gosched(); len(done) > 0 {
 			c.t.Fatalf("%s: ended with %v, and did not wait", sql, <-done)
 		}

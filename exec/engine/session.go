@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
+	"weak"
 
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -22,7 +23,7 @@ import (
 type Session struct {
 	engine     *Engine
 	client     Client
-	owner      txn.Owner
+	owner      *txn.Owner
 	secret     uint32
 	database   *catalog.Database
 	tempSchema types.OID
@@ -68,7 +69,13 @@ func (e *Engine) newSession(client Client) *Session {
 		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
 	s.renewContext()
-	s.owner.Abort = s.stop
+	// Stored pages can keep the owner for good, through their stamps, and must not keep the session with it.
+	self := weak.Make(s)
+	s.owner = &txn.Owner{Abort: func(reason error) {
+		if s := self.Value(); s != nil {
+			s.stop(reason)
+		}
+	}}
 	s.defaults = e.defaults.Load()
 	s.adopt(configuration{values: s.defaults, lasting: s.defaults})
 	e.mu.Lock()

@@ -48,7 +48,7 @@ func (s *Session) begin() {
 		return
 	}
 	s.followDefaults()
-	s.tx = &transaction{Txn: s.engine.txns.Begin(&s.owner)}
+	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner)}
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v

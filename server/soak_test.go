@@ -149,9 +149,12 @@ func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
 		if err = errors.Join(err, s.servers[i].Restart()); err != nil {
 			s.t.Fatal(err)
 		}
-		_ = s.shards[i].Close(s.t.Context())
-		s.shards[i] = newSQLClient(s.t, s.servers[i].URL("postgres"))
 		s.awaitTransfer()
+	}
+	// Only now: the test keeps each of these clients to its end, and they would count as a leak.
+	for i, shard := range s.servers {
+		_ = s.shards[i].Close(s.t.Context())
+		s.shards[i] = newSQLClient(s.t, shard.URL("postgres"))
 	}
 	return restarts
 }

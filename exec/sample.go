@@ -39,6 +39,7 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 	chance := sampleRows * float64(stride) / totalRows
 	var sizes []int // of each page's share of the sample
 	var within repeats
+	var seen, long float64 // rows
 	for _, t := range tables {
 		pages := store.Heap(storage.ID(t.Storage)).Pages()
 		reader := storage.NewPageReader([]storage.Column{storageColumn(t, t.Position(name))})
@@ -47,17 +48,30 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 			if err != nil {
 				return nil, err
 			}
+			all := len(rows)
+			rows = slices.DeleteFunc(slices.Clone(rows), reader.Long)
+			seen, long = seen+float64(all), long+float64(all-len(rows))
 			if len(sizes) < wholePages && columnType.Order() != nil {
-				reader.Decode(page, 0, rows)
+				if err := reader.Decode(page, 0, rows); err != nil {
+					return nil, err
+				}
 				within.count(valuesOf(page, rows), columnType.Order())
 			}
-			rows = slices.DeleteFunc(slices.Clone(rows), func(int32) bool { return random.Float64() >= chance })
-			reader.Decode(page, 0, rows)
+			rows = slices.DeleteFunc(rows, func(int32) bool { return random.Float64() >= chance })
+			if err := reader.Decode(page, 0, rows); err != nil {
+				return nil, err
+			}
 			sample.AppendRows(page, rows)
 			sizes = append(sizes, len(rows))
 		}
 	}
-	return describe(sample, sizes, within, columnType.Order(), totalRows), nil
+	// As in PostgreSQL, long values are not read, and are taken to be distinct.
+	longShare := long / max(seen, 1)
+	stats := describe(sample, sizes, within, columnType.Order(), totalRows*(1-longShare))
+	if stats != nil && long > 0 {
+		stats.NullShare, stats.Distinct, stats.Sample = stats.NullShare*(1-longShare), stats.Distinct+totalRows*longShare, nil
+	}
+	return stats, nil
 }
 
 // valuesOf lists those of some rows that are not NULL.

@@ -38,11 +38,12 @@ type seqScan struct {
 	stages []scanStage
 	bounds []scanBound
 	ranges []storage.Range
-	// decoded marks the columns of the page in hand.
+	// decoded marks the columns of the portion in hand.
 	decoded []bool
 
-	rest []int32
-	out  *vector.Batch
+	// unread is the rows of the page that have yet to be decoded, and rest those that have passed and are yet to be returned.
+	unread, rest []int32
+	out          *vector.Batch
 }
 
 type scanStage struct {
@@ -149,7 +150,7 @@ func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
 }
 
 func (s *seqScan) Open(ctx context.Context) error {
-	if s.ctx, s.rest, s.ranges = ctx, nil, s.ranges[:0]; s.worker > 0 {
+	if s.ctx, s.unread, s.rest, s.ranges = ctx, nil, nil, s.ranges[:0]; s.worker > 0 {
 		s.requests = s.run.Workers.requests.Load()
 	}
 	for _, bound := range s.bounds {
@@ -176,16 +177,14 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 		if err := stopped(s.ctx); err != nil {
 			return nil, err
 		}
-		if s.worker > 0 {
-			s.run.Workers.giveWay(&s.requests)
+		var err error
+		if len(s.unread) == 0 {
+			err = s.turnPage()
 		}
-		start := s.run.Measures.now()
-		page, ok, err := s.pages.claim(s.worker)
-		if s.waited += s.run.Measures.now().Sub(start); !ok {
-			return nil, cmp.Or(err, io.EOF)
+		if err == nil {
+			err = s.filterPortion()
 		}
-		s.claimed++
-		if err := s.read(page); err != nil {
+		if err != nil {
 			return nil, inTable(err, s.node.Relation)
 		}
 	}
@@ -194,8 +193,25 @@ func (s *seqScan) Next() (*vector.Batch, error) {
 	return s.out, nil
 }
 
-func (s *seqScan) read(page int) (err error) {
-	rows, err := s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
+// turnPage claims a page and reads it, or returns io.EOF.
+func (s *seqScan) turnPage() error {
+	if s.worker > 0 {
+		s.run.Workers.giveWay(&s.requests)
+	}
+	start := s.run.Measures.now()
+	page, ok, err := s.pages.claim(s.worker)
+	if s.waited += s.run.Measures.now().Sub(start); !ok {
+		return cmp.Or(err, io.EOF)
+	}
+	s.claimed++
+	s.unread, err = s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
+	return err
+}
+
+// filterPortion takes the unread rows through the stages: all of them, unless they have long values.
+func (s *seqScan) filterPortion() (err error) {
+	var rows []int32
+	rows, s.unread = s.reader.Portion(s.unread)
 	clear(s.decoded)
 	for i := 0; i < len(s.stages) && len(rows) > 0 && err == nil; i++ {
 		if use := s.stages[i].sieve; use != nil && !use.active() {
@@ -212,7 +228,9 @@ func (s *seqScan) read(page int) (err error) {
 			case plan.TableOIDPosition:
 				out.Fill(vector.IntValue(int64(s.node.Relation.OID)), vector.Extent(rows))
 			default:
-				s.reader.Decode(out, s.stored[c], rows)
+				if err := s.reader.Decode(out, s.stored[c], rows); err != nil {
+					return err
+				}
 			}
 		}
 		rows, err = s.stages[i].holds(s.out.Cols, rows)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
@@ -86,6 +87,22 @@ func TestAnUnknownFormatIsRefusedAndLeftAlone(t *testing.T) {
 		}
 		if !maps.Equal(before, readFiles(t, dir)) {
 			t.Errorf("a directory that %s was changed", complaint)
+		}
+	}
+}
+
+func TestADirectoryOfOtherFilesIsRefusedAndLeftAlone(t *testing.T) {
+	for name, refused := range map[string]bool{"2024.log": true, "PG_VERSION": true, "tributary.conf": false, ".keep": false} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		db, err := server.Open(server.Config{Dir: dir})
+		if err == nil {
+			err = db.Close()
+		}
+		if refused && (!strings.Contains(fmt.Sprint(err), name) || len(readFiles(t, dir)) != 1) || !refused && err != nil {
+			t.Errorf("with %s: %v", name, err)
 		}
 	}
 }

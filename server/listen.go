@@ -35,12 +35,6 @@ func errNoPassword(host string) error {
 	return fmt.Errorf("refusing to listen on %q, as the superuser has no password; give one at the first start, or set one with ALTER ROLE", host)
 }
 
-// isNew reports whether a data directory has yet to be made.
-func isNew(dir string) bool {
-	entries, _ := os.ReadDir(dir) // opening it reports any other failure
-	return len(entries) == 0
-}
-
 func listenTCP(ip netip.Addr, port int) (*net.TCPListener, error) {
 	if port < 0 || port > math.MaxUint16 {
 		return nil, fmt.Errorf("port %d is outside the range 0 to %d", port, math.MaxUint16)

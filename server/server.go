@@ -21,6 +21,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/server/internal/extend"
 	"github.com/tributarydb/tributary/server/internal/wire"
+	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/parser"
 )
@@ -66,7 +67,7 @@ func Open(c Config) (_ *Server, err error) {
 	ip, err := parseHost(c.Host)
 	if err != nil {
 		return nil, err
-	} else if !ip.IsLoopback() && c.Password == "" && isNew(c.Dir) {
+	} else if !ip.IsLoopback() && c.Password == "" && storage.IsNew(c.Dir) {
 		return nil, errNoPassword(c.Host)
 	}
 	tcp, err := listenTCP(ip, c.Port)

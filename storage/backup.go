@@ -18,6 +18,9 @@ func (s *Store) Backup(dir string) error {
 	if s.backupMu.Unlock(); err != nil {
 		return err
 	}
+	if err := writeFormat(s.fs, dir); err != nil {
+		return err
+	}
 	copied, err := openKV(Options{Dir: dir, FS: s.options.FS})
 	if err != nil {
 		return err

@@ -30,28 +30,31 @@ type bulkLoad struct {
 // heldPage is one that is not yet in Pebble. Its columns hold their chunks meanwhile.
 type heldPage struct {
 	*page
-	columns []*columnImage
-	data    [][]byte
+	columns []*encodedChunk
 }
 
 const bulkFilePrefix = "bulk-"
 
-func (l *bulkLoad) add(s *Store, p heldPage, chunks []*chunk) error {
+func (l *bulkLoad) add(s *Store, p heldPage) error {
 	var size int64
-	for _, data := range p.data {
-		size += int64(len(data))
+	entries := p.entries()
+	for _, entry := range entries {
+		size += int64(len(entry.value))
 	}
 	if l.logged < s.bulkBytes/4 {
 		l.logged += size
 		b := s.newBatch()
-		for _, entry := range slices.Concat(p.marker(), p.chunks()) {
+		for _, entry := range entries {
 			b.set(entry.key, entry.value)
 		}
 		b.write(pebble.NoSync)
 		return nil
 	}
-	for c, column := range p.columns {
-		column.held.Store(chunks[c])
+	for _, encoded := range p.columns {
+		for i := range encoded.long {
+			encoded.long[i].value = slices.Clone(encoded.long[i].value) // the caller's batch is about to be reused
+		}
+		encoded.column.held.Store(encoded)
 	}
 	if l.held, l.size = append(l.held, p), l.size+size; l.size < s.bulkBytes {
 		return nil
@@ -61,11 +64,20 @@ func (l *bulkLoad) add(s *Store, p heldPage, chunks []*chunk) error {
 
 type keyValue struct{ key, value []byte }
 
-func (p heldPage) marker() []keyValue { return []keyValue{{key: headerKey(p.heap.id, p.number)}} }
+// entries are the page's empty header, and its columns.
+func (p heldPage) entries() []keyValue {
+	entries := []keyValue{{key: headerKey(p.heap.id, p.number)}}
+	for _, encoded := range p.columns {
+		entries = p.appendEntries(entries, encoded)
+	}
+	return entries
+}
 
-func (p heldPage) chunks() (entries []keyValue) {
-	for c, column := range p.columns {
-		entries = append(entries, keyValue{chunkKey(p.heap.id, p.number, column.id), p.data[c]})
+// appendEntries appends what is stored of one of the page's columns.
+func (p *page) appendEntries(entries []keyValue, encoded *encodedChunk) []keyValue {
+	entries = append(entries, keyValue{chunkKey(p.heap.id, p.number, encoded.column.id), encoded.data})
+	for _, long := range encoded.long {
+		entries = append(entries, keyValue{longKey(p.heap.id, p.number, encoded.column.id, long.slot), long.value})
 	}
 	return entries
 }
@@ -90,15 +102,17 @@ func (l *bulkLoad) finish(s *Store) error {
 	return l.err
 }
 
-// ingest adds the markers and the chunks in one step, and durably. They are two files, so that neither spans other keys.
+// ingest adds pages in one step, and durably. Each kind of key has a file, so that none spans other keys.
 func (s *Store) ingest(pages []heldPage) (err error) {
-	var markers, chunks []keyValue
+	byPrefix := map[byte][]keyValue{}
 	for _, p := range pages {
-		markers, chunks = append(markers, p.marker()...), append(chunks, p.chunks()...)
+		for _, entry := range p.entries() {
+			byPrefix[entry.key[0]] = append(byPrefix[entry.key[0]], entry)
+		}
 	}
 	var paths []string
-	for _, entries := range [][]keyValue{markers, chunks} {
-		if len(entries) > 0 && err == nil {
+	for _, entries := range byPrefix {
+		if err == nil {
 			paths = append(paths, s.fs.PathJoin(s.options.Dir, fmt.Sprint(bulkFilePrefix, s.bulkFiles.Add(1))))
 			err = s.writeTable(paths[len(paths)-1], entries)
 		}
@@ -118,8 +132,8 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 		return pgerr.New(pgerr.IOError, "could not write pages: %v", err)
 	}
 	for _, p := range pages {
-		for _, column := range p.columns {
-			column.held.Store(nil)
+		for _, encoded := range p.columns {
+			encoded.column.held.Store(nil)
 		}
 	}
 	return nil

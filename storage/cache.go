@@ -77,8 +77,8 @@ func (p *page) chunk(id ColumnID) (*chunk, error) {
 		}
 		return ch, nil
 	}
-	if ch := column.held.Load(); ch != nil {
-		return ch, nil
+	if held := column.held.Load(); held != nil {
+		return held.chunk, nil
 	}
 	store := p.heap.store
 	data, err := store.get(chunkKey(p.heap.id, p.number, id))

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"encoding/binary"
 	"unsafe"
 
@@ -27,15 +28,18 @@ type chunk struct {
 	marks        []byte // empty if every slot has a value
 	heap         []byte
 	size         int
+	anyLong      bool // some slot is marked long
 }
 
 const chunkHeaderLen = 16
 
 // The marks. A slot is missing if its row was written before the column was added.
+// A long one has a string out of line, and here only a stub: that string's length.
 const (
 	markValue byte = iota
 	markNull
 	markMissing
+	markLong
 )
 
 // view reinterprets bytes as numbers. Every platform that the server builds on is little-endian.
@@ -63,6 +67,7 @@ func parseChunk(data []byte) (*chunk, error) {
 		return nil, errCorrupt("page")
 	}
 	c.codes, c.ends, c.marks, c.heap = data[chunkHeaderLen:ends], view[uint32](data[ends:marks]), data[marks:heap], data[heap:]
+	c.anyLong = bytes.IndexByte(c.marks, markLong) >= 0
 	return c, nil
 }
 
@@ -107,7 +112,11 @@ func (c *chunk) mark(slot int32) byte {
 	return c.marks[slot]
 }
 
-// value returns one slot. c may be nil.
+func (c *chunk) hasValue(slot int32) bool { return markHasValue(c.mark(slot)) }
+
+func markHasValue(mark byte) bool { return mark == markValue || mark == markLong }
+
+// value returns one slot, or its stub. c may be nil.
 func (c *chunk) value(slot int32, column *Column) vector.Value {
 	switch c.mark(slot) {
 	case markNull:
@@ -120,7 +129,7 @@ func (c *chunk) value(slot int32, column *Column) vector.Value {
 	return one.Value(0)
 }
 
-// decode makes out hold the given rows of a page with the given number of slots. c may be nil.
+// decode makes out hold the given rows, or their stubs, of a page with the given number of slots. c may be nil.
 func (c *chunk) decode(out *vector.Vector, column *Column, slots int32, rows []int32) {
 	if c == nil {
 		out.Fill(column.Missing, int(slots))
@@ -144,7 +153,7 @@ func (c *chunk) decode(out *vector.Vector, column *Column, slots int32, rows []i
 	missing := int32(-1) // a row that already holds the missing value
 	for _, i := range rows {
 		switch mark := c.mark(i); {
-		case mark == markValue:
+		case markHasValue(mark):
 		case mark == markNull || column.Missing.Null:
 			out.SetNull(i)
 		case missing >= 0:

@@ -17,14 +17,14 @@ func loadChunk(data []byte) (*chunk, error) {
 }
 
 func (c *chunk) sound() bool {
-	if c.shift >= 64 || len(c.marks) > 0 && (len(c.marks) != int(c.slots) || slices.Max(c.marks) > markMissing) {
+	if c.shift >= 64 || len(c.marks) > 0 && (len(c.marks) != int(c.slots) || slices.Max(c.marks) > markLong) || c.anyLong && c.kind != vector.Bytes {
 		return false
 	}
 	switch c.kind {
 	case vector.Int, vector.Float:
 		return len(c.ends) == 0 && len(c.heap) == 0
 	case vector.Bytes:
-		return c.stringsSound()
+		return c.stringsSound() && c.stubsSound()
 	case vector.Decimal:
 		return len(c.ends) == 0 && c.decimalsSound()
 	}
@@ -42,6 +42,15 @@ func (c *chunk) stringsSound() bool {
 		return false
 	}
 	return len(c.codes) == 0 || c.base+int64(slices.Max(c.codes))<<c.shift < int64(count)
+}
+
+func (c *chunk) stubsSound() bool {
+	for slot := int32(0); c.anyLong && slot < c.slots; slot++ {
+		if c.marks[slot] == markLong && len(c.value(slot, nil).Bytes) != stubLen {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *chunk) decimalsSound() bool {

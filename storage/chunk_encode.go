@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/binary"
+	"maps"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -18,18 +21,32 @@ type chunkEncoder struct {
 	ends       []uint32
 	heap       []byte
 	dictionary map[string]int64
+	// stubs has, by slot, what stands for each string that is going out of line.
+	stubs map[int32][]byte
 }
 
-// encode stores every row of v. The rows where missing is set, if it is not nil, have no value.
-func (e *chunkEncoder) encode(id ColumnID, v *vector.Vector, missing []bool) (*columnImage, []byte) {
+// encodedChunk is a column as it is stored.
+type encodedChunk struct {
+	column *columnImage
+	chunk  *chunk
+	data   []byte
+	long   []longValue // in slot order. The values are the encoded vector's, and not copies
+}
+
+func (e *encodedChunk) longValue(slot int32) []byte {
+	i, _ := slices.BinarySearchFunc(e.long, slot, func(v longValue, slot int32) int { return cmp.Compare(v.slot, slot) })
+	return e.long[i].value
+}
+
+// encode stores every row of v. marks, if it is not nil, says which rows are missing, and which hold stubs.
+func (e *chunkEncoder) encode(id ColumnID, v *vector.Vector, marks []byte) (*encodedChunk, error) {
 	column := &columnImage{id: id, kind: v.Kind}
-	e.markRows(column, v, missing)
+	encoded := &encodedChunk{column: column}
+	e.markRows(column, v, marks)
 	e.words, e.ends, e.heap = append(e.words[:0], v.Words...), e.ends[:0], e.heap[:0]
 	switch {
 	case v.Kind == vector.Bytes:
-		if !e.shareStrings(v) {
-			e.listStrings(v)
-		}
+		encoded.long = e.storeStrings(v)
 	case len(v.Heap) > 0:
 		e.moveWideDecimals(v)
 	}
@@ -55,33 +72,72 @@ func (e *chunkEncoder) encode(id ColumnID, v *vector.Vector, missing []bool) (*c
 	for _, end := range e.ends {
 		data = binary.LittleEndian.AppendUint32(data, end)
 	}
-	return column, append(append(data, e.marks...), e.heap...)
+	var err error
+	encoded.data = append(append(data, e.marks...), e.heap...)
+	encoded.chunk, err = parseChunk(encoded.data)
+	return encoded, err
 }
 
-func (e *chunkEncoder) markRows(column *columnImage, v *vector.Vector, missing []bool) {
+func (e *chunkEncoder) markRows(column *columnImage, v *vector.Vector, marks []byte) {
 	e.marks = e.marks[:0]
-	if !v.HasNulls() && missing == nil {
+	if !v.HasNulls() && marks == nil {
 		return
 	}
 	for i := range int32(v.Len()) {
 		mark := markValue
-		if missing != nil && missing[i] {
-			mark, column.missing = markMissing, column.missing+1
+		if marks != nil {
+			mark = marks[i]
+		}
+		if mark == markMissing {
+			column.missing++
 		} else if v.IsNull(i) {
 			mark, column.nulls = markNull, column.nulls+1
 		}
 		e.marks = append(e.marks, mark)
 	}
-	if column.missing+column.nulls == 0 {
+	if !slices.ContainsFunc(e.marks, func(mark byte) bool { return mark != markValue }) {
 		e.marks = e.marks[:0]
 	}
 }
 
-func (e *chunkEncoder) hasValue(i int) bool { return len(e.marks) == 0 || e.marks[i] == markValue }
+func (e *chunkEncoder) hasValue(i int) bool { return len(e.marks) == 0 || markHasValue(e.marks[i]) }
+
+// storeStrings puts the strings that stay in the chunk in its heap, and returns the others.
+func (e *chunkEncoder) storeStrings(v *vector.Vector) (long []longValue) {
+	e.stubs = nil
+	for _, least := range []int{longBytes, maxInlineBytes / maxSlots} {
+		e.moveOut(v, least)
+		if !e.shareStrings(v) {
+			e.listStrings(v)
+		}
+		if len(e.heap) <= maxInlineBytes {
+			break
+		}
+	}
+	for _, slot := range slices.Sorted(maps.Keys(e.stubs)) {
+		long = append(long, longValue{slot, v.Bytes(slot)})
+	}
+	return long
+}
+
+// moveOut gives stubs to the strings of at least the given length.
+func (e *chunkEncoder) moveOut(v *vector.Vector, least int) {
+	for i := range int32(v.Len()) {
+		if !e.hasValue(int(i)) || len(v.Bytes(i)) < least {
+			continue
+		}
+		if e.stubs == nil {
+			e.stubs, e.marks = map[int32][]byte{}, append(e.marks, make([]byte, v.Len()-len(e.marks))...)
+		}
+		e.marks[i], e.stubs[i] = markLong, appendStub(nil, v.Bytes(i))
+	}
+}
 
 func (e *chunkEncoder) stringAt(v *vector.Vector, i int) []byte {
-	if !e.hasValue(i) {
-		return nil
+	if len(e.marks) > 0 && e.marks[i] != markValue {
+		if stub, moved := e.stubs[int32(i)]; moved || e.marks[i] != markLong {
+			return stub
+		}
 	}
 	return v.Bytes(int32(i))
 }
@@ -97,6 +153,7 @@ func (e *chunkEncoder) shareStrings(v *vector.Vector) bool {
 		e.dictionary = map[string]int64{}
 	}
 	defer clear(e.dictionary)
+	e.ends, e.heap = e.ends[:0], e.heap[:0]
 	for i := range e.words {
 		s := e.stringAt(v, i)
 		n, found := e.dictionary[string(s)]

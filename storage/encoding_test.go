@@ -61,11 +61,13 @@ func TestChunksRoundTrip(t *testing.T) {
 	forSeeds(t, func(r *rand.Rand) {
 		stored := 1 + r.IntN(maxSlots>>r.IntN(10))
 		column, v := randomColumn(r, 1, stored)
-		var missing []bool
+		var marks []byte
 		for i, some := 0, r.IntN(3) == 0; some && i < stored; i++ {
-			missing = append(missing, r.IntN(4) == 0)
+			marks = append(marks, markMissing*byte(r.IntN(4)/3))
 		}
-		described, data := encoder.encode(column.ID, v, missing)
+		encoded, err := encoder.encode(column.ID, v, marks)
+		must(t, err)
+		described, data := encoded.column, encoded.data
 		ch, err := loadChunk(data)
 		must(t, err)
 		slots, sparseness := min(maxSlots, stored+r.IntN(2)*r.IntN(9)), 1+r.IntN(2)*r.IntN(20)
@@ -74,7 +76,7 @@ func TestChunksRoundTrip(t *testing.T) {
 		ch.decode(out, &column, int32(slots), rows)
 		for _, i := range rows {
 			want := column.Missing
-			if int(i) < stored && (missing == nil || !missing[i]) {
+			if int(i) < stored && (marks == nil || marks[i] != markMissing) {
 				want = v.Value(i)
 				if column.Kind == vector.Int && !want.Null && (want.Word < described.least || want.Word > described.greatest) {
 					t.Errorf("%d is outside the range of %+v", want.Word, described)
@@ -100,7 +102,7 @@ func TestRowsRoundTrip(t *testing.T) {
 			columns, values = append(columns, column), append(values, v)
 		}
 		written := r.IntN(len(columns) + 1)
-		row := appendRow(nil, columns[:written], values, 0)
+		row := appendRow(nil, columns[:written], values, 0, nil)
 		if !validRow(row) || len(row) == 0 || written > 0 && validRow(row[:len(row)-1]) && !values[written-1].IsNull(0) {
 			t.Errorf("row %x, or its truncation, is misjudged", row)
 		}
@@ -109,7 +111,7 @@ func TestRowsRoundTrip(t *testing.T) {
 			if c < written {
 				want = values[c].Value(0)
 			}
-			if got := rowValue(row, &columns[c]); !got.Identical(want) {
+			if got, _ := rowValue(row, &columns[c]); !got.Identical(want) {
 				t.Errorf("column %d: got %v, want %v", c, got, want)
 			}
 		}

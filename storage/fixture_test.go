@@ -195,8 +195,8 @@ func (x *testTxn) scan() contents {
 		var err error
 		b.Rows, err = reader.Read(pages, i, snapshot, nil)
 		must(x.f.t, err)
-		reader.Decode(b.Cols[0], 0, b.Rows)
-		reader.Decode(b.Cols[1], 1, b.Rows)
+		must(x.f.t, reader.Decode(b.Cols[0], 0, b.Rows))
+		must(x.f.t, reader.Decode(b.Cols[1], 1, b.Rows))
 		got.add(b)
 	}
 	return got

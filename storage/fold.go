@@ -9,8 +9,8 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// maxFoldBytes bounds what one page's image can hold. Rows that updates have grown past it stay as records.
-const maxFoldBytes = 256 << 20
+// maxFoldBytes bounds the rows that one fold takes. The others wait for the next.
+const maxFoldBytes = 16 << 20
 
 // fold is the making of one page's next image. The work is done without the latch, which is safe
 // because folds run one at a time and nothing else replaces an image.
@@ -21,9 +21,12 @@ type fold struct {
 	// rows lists the slots whose newest version every snapshot sees, in order, and stamps those versions'.
 	rows   []patch
 	stamps []*txn.Stamp
+	more   bool // some were left for the next fold
 
 	next    *image
-	changed map[*columnImage][]byte
+	changed []*encodedChunk
+	// obsolete lists the keys of the long values that the rows replace.
+	obsolete [][]byte
 }
 
 // beginFold prunes the page, and returns what there is to fold, or nil.
@@ -38,24 +41,25 @@ func (p *page) beginFold(horizon txn.Horizon) (*fold, error) {
 	if !horizon.Settled(p.born) || !slices.ContainsFunc(p.versions, func(v version) bool { return horizon.Settled(v.stamp) }) {
 		return nil, nil
 	}
-	f := &fold{page: p, old: p.image, changed: map[*columnImage][]byte{}}
-	bytes := 0
+	f := &fold{page: p, old: p.image}
 	for _, column := range f.old.columns {
 		ch, err := p.chunk(column.id)
 		if err != nil {
 			return nil, err
 		}
-		f.chunks, bytes = append(f.chunks, ch), bytes+ch.size
+		f.chunks = append(f.chunks, ch)
 	}
+	bytes := 0
 	for slot := range int32(len(p.newest)) {
 		at := p.newestVersion(slot)
 		if at == none || !horizon.Settled(p.versions[at].stamp) {
 			continue
 		}
-		if row := p.row(&p.versions[at]); len(row) == 0 || bytes < maxFoldBytes {
-			f.rows, f.stamps = append(f.rows, patch{slot, row}), append(f.stamps, p.versions[at].stamp)
-			bytes += len(row)
+		if f.more = bytes >= maxFoldBytes; f.more {
+			break
 		}
+		row := p.row(&p.versions[at])
+		f.rows, f.stamps, bytes = append(f.rows, patch{slot, row}), append(f.stamps, p.versions[at].stamp), bytes+len(row)
 	}
 	if len(f.rows) == 0 {
 		return nil, nil
@@ -68,11 +72,11 @@ type foldColumn struct {
 	old     *columnImage // nil if the column is new to the page
 	id      ColumnID
 	values  vector.Vector
-	missing []bool
+	marks   []byte // which slots are missing, and which hold stubs
 	changed bool
 }
 
-func (f *fold) build(encoder *chunkEncoder) {
+func (f *fold) build(encoder *chunkEncoder) error {
 	slots := max(f.old.slots, f.rows[len(f.rows)-1].slot+1)
 	f.next = &image{slots: slots}
 	present := make([]bool, slots)
@@ -81,11 +85,13 @@ func (f *fold) build(encoder *chunkEncoder) {
 	}
 	var columns []*foldColumn
 	addColumn := func(old *columnImage, ch *chunk, id ColumnID, kind vector.Kind) *foldColumn {
-		c := &foldColumn{old: old, id: id, values: vector.Vector{Kind: kind}, missing: make([]bool, slots), changed: slots > f.old.slots || old == nil}
+		c := &foldColumn{old: old, id: id, values: vector.Vector{Kind: kind}, marks: make([]byte, slots), changed: slots > f.old.slots || old == nil}
 		ch.decode(&c.values, &Column{Missing: vector.Null}, slots, vector.All(int(slots)))
 		for slot := range slots {
 			// A column that first turns up in one row is missing from those folded before it too.
-			c.missing[slot] = ch.mark(slot) == markMissing && present[slot]
+			if mark := ch.mark(slot); mark == markMissing && present[slot] || mark == markLong {
+				c.marks[slot] = mark
+			}
 		}
 		columns = append(columns, c)
 		return c
@@ -106,29 +112,34 @@ func (f *fold) build(encoder *chunkEncoder) {
 						addColumn(nil, nil, field.id, field.kind)
 					}
 				}
-				columns[position].set(r.slot, field.value, false)
+				f.set(columns[position], r.slot, field.value, markValue)
 				written[field.id] = true
 				position++
 			}
 		}
 		for _, c := range columns {
-			// A deleted row's words cost nothing where they are; its strings are worth a rewrite.
-			if present[r.slot] && !written[c.id] || !present[r.slot] && len(c.values.Heap) > 0 {
-				c.set(r.slot, vector.Null, present[r.slot])
+			switch {
+			case present[r.slot] && r.row[0] == rowWhole && !written[c.id]:
+				f.set(c, r.slot, vector.Null, markMissing)
+			case !present[r.slot] && len(c.values.Heap) > 0: // a deleted row's words cost nothing where they are; its strings are worth a rewrite
+				f.set(c, r.slot, vector.Null, markValue)
 			}
 		}
 	}
-	f.finish(encoder, columns, present)
+	return f.finish(encoder, columns, present)
 }
 
-func (c *foldColumn) set(slot int32, v vector.Value, missing bool) {
-	if c.missing[slot] != missing || !c.values.Value(slot).Identical(v) {
+func (f *fold) set(c *foldColumn, slot int32, v vector.Value, mark byte) {
+	if c.marks[slot] == markLong {
+		f.obsolete = append(f.obsolete, longKey(f.page.heap.id, f.page.number, c.id, slot))
+	}
+	if c.marks[slot] != mark || !c.values.Value(slot).Identical(v) {
 		c.values.Set(slot, v)
-		c.missing[slot], c.changed = missing, true
+		c.marks[slot], c.changed = mark, true
 	}
 }
 
-func (f *fold) finish(encoder *chunkEncoder, columns []*foldColumn, present []bool) {
+func (f *fold) finish(encoder *chunkEncoder, columns []*foldColumn, present []bool) error {
 	if slices.Contains(present, false) {
 		f.next.absent = make([]byte, (len(present)+7)/8)
 		for slot, has := range present {
@@ -138,33 +149,35 @@ func (f *fold) finish(encoder *chunkEncoder, columns []*foldColumn, present []bo
 		}
 	}
 	if !slices.Contains(present, true) {
-		return
+		return nil
 	}
 	for _, c := range columns {
 		column := c.old
 		if c.changed {
-			var data []byte
-			column, data = encoder.encode(c.id, &c.values, c.missing)
-			f.changed[column] = data
+			encoded, err := encoder.encode(c.id, &c.values, c.marks)
+			if err != nil {
+				return err
+			}
+			column, f.changed = encoded.column, append(f.changed, encoded)
 		}
 		f.next.columns = append(f.next.columns, column)
 	}
+	return nil
 }
 
 // apply writes the next image. A slot that was written meanwhile keeps its versions and its
 // record, because a commit under way may already have replaced that record.
-func (f *fold) apply(horizon txn.Horizon) error {
+func (f *fold) apply(horizon txn.Horizon) {
 	p, store := f.page, f.page.heap.store
 	b := store.newBatch()
 	b.set(headerKey(p.heap.id, p.number), f.next.header())
-	chunks := make(map[*columnImage]*chunk, len(f.changed))
-	for column, data := range f.changed {
-		b.set(chunkKey(p.heap.id, p.number, column.id), data)
-		ch, err := parseChunk(data)
-		if err != nil {
-			return err
+	for _, key := range f.obsolete {
+		b.remove(key)
+	}
+	for _, encoded := range f.changed {
+		for _, entry := range p.appendEntries(nil, encoded) {
+			b.set(entry.key, entry.value)
 		}
-		chunks[column] = ch
 	}
 	for _, column := range f.old.columns {
 		if f.next.column(column.id) == nil {
@@ -189,12 +202,11 @@ func (f *fold) apply(horizon txn.Horizon) error {
 			store.cache.forget(column)
 		}
 	}
-	for column, ch := range chunks {
-		store.cache.add(column, ch)
+	for _, encoded := range f.changed {
+		store.cache.add(encoded.column, encoded.chunk)
 	}
 	p.image, p.born = f.next, txn.Recovered
 	p.prune(horizon, func(slot int32) bool { return folded[slot] })
-	return nil
 }
 
 // removeIfEmpty deletes a page that has no row for anyone and can get no more.
@@ -211,6 +223,9 @@ func (p *page) removeIfEmpty() bool {
 	b.remove(headerKey(h.id, p.number))
 	for _, column := range p.image.columns {
 		b.remove(chunkKey(h.id, p.number, column.id))
+	}
+	if p.born.Aborted() { // otherwise folds have deleted them, with their rows
+		h.store.removePrefix(b, pageLongKey(h.id, p.number))
 	}
 	b.write(pebble.NoSync)
 	p.clear()

@@ -88,7 +88,7 @@ func (f *fixture) expectValues(columns []Column, want map[RowID]map[ColumnID]vec
 		count += len(rows)
 		for c, column := range columns {
 			got := vector.New(column.Kind)
-			reader.Decode(got, c, rows)
+			must(f.t, reader.Decode(got, c, rows))
 			for _, i := range rows {
 				row, exists := want[RowID(ids.Words[i])]
 				value, written := row[column.ID]

@@ -53,8 +53,8 @@ func TestWritesBetweenAFoldsPhasesSurvive(t *testing.T) {
 			horizon := f.txns.Horizon()
 			fold, err := f.heap.page(0).beginFold(horizon)
 			must(t, err)
-			fold.build(&chunkEncoder{})
-			c.around(f.begin(), id, func() { must(t, fold.apply(horizon)) })
+			must(t, fold.build(&chunkEncoder{}))
+			c.around(f.begin(), id, func() { fold.apply(horizon) })
 			f.expectLasting(c.want)
 		})
 	}
@@ -68,11 +68,11 @@ func TestReaderKeepsOneStateAcrossFolds(t *testing.T) {
 	var err error
 	b.Rows, err = reader.Read(f.heap.Pages(), 0, snapshot, nil)
 	must(t, err)
-	reader.Decode(b.Cols[0], 0, b.Rows)
+	must(t, reader.Decode(b.Cols[0], 0, b.Rows))
 	snapshot.Release() // so that the fold is free to take all that the reader holds
 	f.begin().set(ids[0], 11, 99).set(ids[1], 12, 99).remove(ids[2]).commit()
 	f.fold()
-	reader.Decode(b.Cols[1], 1, b.Rows)
+	must(t, reader.Decode(b.Cols[1], 1, b.Rows))
 	got := contents{}
 	if got.add(b); !maps.Equal(got, contents{1: 10, 2: 0, 3: 0, 4: 0}) {
 		t.Errorf("got %v", got)

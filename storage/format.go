@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,12 +19,24 @@ const Format = 1
 
 // formatFile has a directory's format number. It is outside Pebble, which rewrites
 // files as it opens them, and whose own format may be what has changed.
-const formatFile = "FORMAT"
+const (
+	formatFile    = "FORMAT"
+	newFormatFile = formatFile + ".new"
+)
+
+// IsNew reports whether a data directory has yet to be made. Opening it reports any other failure.
+func IsNew(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, formatFile))
+	return errors.Is(err, os.ErrNotExist)
+}
 
 // checkFormat refuses a directory of another format without writing to it, and marks a new one as ours.
 func checkFormat(fs vfs.FS, dir string) error {
 	f, err := fs.Open(fs.PathJoin(dir, formatFile))
 	if errors.Is(err, os.ErrNotExist) {
+		if err := checkUnused(fs, dir); err != nil {
+			return err
+		}
 		return writeFormat(fs, dir)
 	} else if err != nil {
 		return err
@@ -40,10 +54,23 @@ func checkFormat(fs vfs.FS, dir string) error {
 	return nil
 }
 
+// checkUnused refuses to make a store among other files: Pebble would delete those that are named like its own.
+func checkUnused(fs vfs.FS, dir string) error {
+	names, err := fs.List(dir)
+	slices.Sort(names)
+	for _, name := range names {
+		prepared := slices.Contains([]string{".conf", ".crt", ".key", ".pem"}, filepath.Ext(name))
+		if !prepared && name[0] != '.' && name != "lost+found" && name != newFormatFile {
+			return fmt.Errorf("directory %s is not a data directory, and is not empty: it has %q, and no file %s", dir, name, formatFile)
+		}
+	}
+	return err
+}
+
 // writeFormat renames the file into place, so that a crash cannot leave it empty.
 func writeFormat(fs vfs.FS, dir string) error {
-	path := fs.PathJoin(dir, formatFile)
-	f, err := fs.Create(path + ".new")
+	scratch := fs.PathJoin(dir, newFormatFile)
+	f, err := fs.Create(scratch)
 	if err != nil {
 		return err
 	}
@@ -51,7 +78,7 @@ func writeFormat(fs vfs.FS, dir string) error {
 	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := fs.Rename(path+".new", path); err != nil {
+	if err := fs.Rename(scratch, fs.PathJoin(dir, formatFile)); err != nil {
 		return err
 	}
 	return syncDir(fs, dir)

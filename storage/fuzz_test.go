@@ -22,8 +22,14 @@ func FuzzChunk(f *testing.F) {
 	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		column, v := randomColumn(r, 1, 1+r.IntN(20))
-		_, data := (&chunkEncoder{}).encode(column.ID, v, nil)
-		f.Add(data)
+		if seed%2 == 0 && column.Kind == vector.Bytes {
+			v.Set(0, vector.BytesValue(make([]byte, longBytes)))
+		}
+		encoded, err := (&chunkEncoder{}).encode(column.ID, v, nil)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(encoded.data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ch, err := loadChunk(data)
@@ -39,6 +45,9 @@ func FuzzChunk(f *testing.F) {
 				if got, want := out.Value(i), ch.value(i, column); !got.Identical(want) {
 					t.Fatalf("slot %d: decoded %v, read %v", i, got, want)
 				}
+				if ch.mark(i) == markLong && len(out.Bytes(i)) != stubLen {
+					t.Fatalf("slot %d has no stub", i)
+				}
 				if len(out.Codes) > 0 && out.Entries[out.Codes[i]] != out.Words[i] {
 					t.Fatalf("slot %d has the code of another string", i)
 				}
@@ -50,7 +59,7 @@ func FuzzChunk(f *testing.F) {
 // FuzzRecords gives the same bytes to the decoders of headers, rows and decisions. What one accepts must encode as it was.
 func FuzzRecords(f *testing.F) {
 	column, v := randomColumn(rand.New(rand.NewPCG(1, 0)), 1, 1)
-	f.Add(appendRow(nil, []Column{column}, []*vector.Vector{v}, 0))
+	f.Add(appendRow(nil, []Column{column}, []*vector.Vector{v}, 0, nil))
 	f.Add((&image{slots: 9, absent: []byte{1, 1}, columns: []*columnImage{{id: 1, greatest: 7}}}).header())
 	f.Add([]byte("\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x03ann"))
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -71,7 +80,7 @@ func FuzzRecords(f *testing.F) {
 		}
 		var seen []ColumnID
 		for field := range fields(data) {
-			if got := rowValue(data, &Column{ID: field.id}); !slices.Contains(seen, field.id) && !got.Identical(field.value) {
+			if got, _ := rowValue(data, &Column{ID: field.id}); !slices.Contains(seen, field.id) && !got.Identical(field.value) {
 				t.Errorf("column %d is %v, and %v", field.id, got, field.value)
 			}
 			seen = append(seen, field.id)

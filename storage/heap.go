@@ -26,9 +26,6 @@ type Heap struct {
 	dropped bool // guarded by the janitor's work mutex
 }
 
-// targetChunkBytes ends a page of wide rows early, so that reading one row never costs much more.
-const targetChunkBytes = 32 << 10
-
 // Heap returns the heap with the given ID. One that was never written is empty.
 func (s *Store) Heap(id ID) *Heap {
 	s.mu.Lock()

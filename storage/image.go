@@ -27,8 +27,8 @@ type columnImage struct {
 	least, greatest int64 // of the words
 
 	chunk atomic.Pointer[chunk]
-	// held has the chunk for as long as Pebble does not.
-	held       atomic.Pointer[chunk]
+	// held has the chunk and its long values for as long as Pebble does not.
+	held       atomic.Pointer[encodedChunk]
 	referenced atomic.Bool
 	prev, next *columnImage // in the cache's ring
 }

@@ -150,7 +150,7 @@ func (s *IndexScan) verify() error {
 	return nil
 }
 
-// Next follows up to limit entries, and returns their rows: maybe none, and nil at the end of the span.
+// Next follows up to limit entries, or fewer if the rows are large, and returns their rows: maybe none, and nil at the end of the span.
 // The batch is valid until the next call.
 func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
 	switch {
@@ -162,7 +162,7 @@ func (s *IndexScan) Next(limit int) (*vector.Batch, error) {
 	case !s.valid:
 		return nil, errRead(s.it.Error())
 	}
-	for s.begin(); s.valid && limit > 0; limit-- {
+	for s.begin(); s.valid && limit > 0 && s.fetched.Size() < portionBytes; limit-- {
 		if err := s.fetch(splitEntry(s.it.Key())); err != nil {
 			return nil, err
 		}

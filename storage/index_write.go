@@ -182,12 +182,16 @@ func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, er
 		if ctx.Err() != nil {
 			return NoRow, context.Cause(ctx)
 		}
-		if b.Rows, err = reader.Read(pages, i, snapshot, nil); err != nil {
+		rest, err := reader.Read(pages, i, snapshot, nil)
+		if err != nil {
 			return NoRow, err
 		}
-		if b.Len() > 0 {
+		for len(rest) > 0 {
+			b.Rows, rest = reader.Portion(rest)
 			for c := range columns {
-				reader.Decode(b.Cols[c], c, b.Rows)
+				if err := reader.Decode(b.Cols[c], c, b.Rows); err != nil {
+					return NoRow, err
+				}
 			}
 			reader.RowIDs(ids, b.Rows)
 			keys, err := h.Keyer.Keys(b)

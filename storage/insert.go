@@ -10,7 +10,7 @@ func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp *txn.S
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, i := range b.Rows {
-		w.row = appendRow(w.row[:0], columns, b.Cols, i)
+		w.row = appendRow(w.row[:0], columns, b.Cols, i, nil)
 		if err := w.charge(w.row); err != nil {
 			return nil, err
 		}
@@ -24,7 +24,7 @@ func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp *txn.S
 		p.install(slot, version{stamp: stamp, mode: txn.ForUpdate}, w.row)
 		p.mu.Unlock()
 		w.rows, ids = append(w.rows, rowRef{p, slot}), append(ids, rowID(p.number, slot))
-		if h.growTail(b.Cols[:len(columns)], i) || int(slot)+1 >= w.store.options.PageRows {
+		if h.growTail(b.Cols[:len(columns)], i, int(slot)+1) || int(slot)+1 >= w.store.options.PageRows {
 			h.tail = nil
 		}
 	}
@@ -32,14 +32,21 @@ func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp *txn.S
 	return ids, nil
 }
 
-// growTail counts a row's strings against the tail page, and reports whether that fills it.
-func (h *Heap) growTail(values []*vector.Vector, i int32) (full bool) {
+// fillsPage ends a page of wide rows early, given the strings in one column, so that reading one row never costs much more.
+// Long ones will be out of line, and bound only what a writer holds back.
+func fillsPage(bytes, rows int) bool {
+	const targetChunkBytes = 32 << 10
+	return bytes >= targetChunkBytes && (bytes < rows*longBytes || bytes >= portionBytes)
+}
+
+// growTail counts a row's strings against the tail page, which now has the given number of rows, and reports whether that fills it.
+func (h *Heap) growTail(values []*vector.Vector, i int32, rows int) (full bool) {
 	for len(h.tailBytes) < len(values) {
 		h.tailBytes = append(h.tailBytes, 0)
 	}
 	for c, v := range values {
 		h.tailBytes[c] += len(v.Value(i).Bytes)
-		full = full || h.tailBytes[c] >= targetChunkBytes
+		full = full || fillsPage(h.tailBytes[c], rows)
 	}
 	return full
 }
@@ -55,7 +62,7 @@ func (s *Store) Room(page *vector.Batch, values []*vector.Vector, rows []int32) 
 		}
 		bytes := len(column.Heap)
 		for k, i := range rows[:n] {
-			if bytes += len(values[c].Value(i).Bytes); bytes >= targetChunkBytes {
+			if bytes += len(values[c].Value(i).Bytes); fillsPage(bytes, page.Len()+k+1) {
 				n, full = k+1, true
 				break
 			}
@@ -84,19 +91,17 @@ func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *t
 	h.mu.Unlock()
 
 	im := &image{slots: int32(b.Len())}
-	ahead, chunks := heldPage{page: p}, make([]*chunk, len(columns))
+	ahead := heldPage{page: p}
 	for c := range columns {
-		column, data := w.encoder.encode(columns[c].ID, b.Cols[c], nil)
-		im.columns, ahead.data = append(im.columns, column), append(ahead.data, data)
-		var err error
-		if chunks[c], err = parseChunk(data); err != nil {
+		encoded, err := w.encoder.encode(columns[c].ID, b.Cols[c], nil)
+		if err != nil {
 			return nil, err
 		}
+		im.columns, ahead.columns = append(im.columns, encoded.column), append(ahead.columns, encoded)
 	}
-	ahead.columns = im.columns
-	failure := w.bulk.add(w.store, ahead, chunks)
-	for c, column := range im.columns {
-		w.store.cache.add(column, chunks[c])
+	failure := w.bulk.add(w.store, ahead)
+	for _, encoded := range ahead.columns {
+		w.store.cache.add(encoded.column, encoded.chunk)
 	}
 	p.mu.Lock()
 	p.image, p.born, p.slots = im, stamp, im.slots

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -126,7 +127,7 @@ func (j *janitor) round(ctx context.Context) {
 	for _, s := range sweeps {
 		if !s.ifAborted && !horizon.Settled(s.stamp) {
 			waiting = append(waiting, s)
-		} else if err := s.run(ctx); err != nil && ctx.Err() == nil {
+		} else if err := pgerr.Contain(func() error { return s.run(ctx) }); err != nil && ctx.Err() == nil {
 			slog.Error("storage: could not sweep an index", "index", s.index.id, "error", err)
 		}
 	}
@@ -199,15 +200,24 @@ func (j *janitor) tidy(p *page, horizon txn.Horizon, removed removedPages) error
 	if p.heap.dropped {
 		return nil
 	}
-	f, err := p.beginFold(horizon)
-	if f != nil {
-		f.build(&j.encoder)
-		err = f.apply(horizon)
+	for more := true; more; {
+		f, err := p.beginFold(horizon)
+		if err != nil {
+			return err
+		} else if f == nil {
+			break
+		}
+		// Building changes nothing shared, so a page that makes it panic can stay as it is.
+		if err := pgerr.Contain(func() error { return f.build(&j.encoder) }); err != nil {
+			return err
+		}
+		f.apply(horizon)
+		more = f.more
 	}
-	if err == nil && p.removeIfEmpty() {
+	if p.removeIfEmpty() {
 		removed[p] = true
 	}
-	return err
+	return nil
 }
 
 // Fold folds every page of the heap now, as far as running transactions allow.

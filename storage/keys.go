@@ -18,10 +18,12 @@ const (
 	prefixRecord   = 'r' // heap, row id → row, or nothing for a deleted one
 	prefixSequence = 's' // sequence → state
 	prefixPrepared = 't' // global id → prepared transaction
+	// It is last, so that no key that is often read shares a block with a long value.
+	prefixLong = 'v' // heap, page, column, slot → string
 )
 
 // objectPrefixes are those that an ID follows.
-var objectPrefixes = []byte{prefixHeader, prefixIndex, prefixChunk, prefixRecord, prefixSequence}
+var objectPrefixes = []byte{prefixHeader, prefixIndex, prefixChunk, prefixRecord, prefixSequence, prefixLong}
 
 const (
 	objectKeyLen = 1 + 8
@@ -62,13 +64,24 @@ func chunkKey(heap ID, page uint64, column ColumnID) []byte {
 	return binary.BigEndian.AppendUint16(pageChunksKey(heap, page), uint16(column))
 }
 
+func pageLongKey(heap ID, page uint64) []byte {
+	return binary.BigEndian.AppendUint64(objectKey(prefixLong, heap), page)
+}
+
+func longKey(heap ID, page uint64, column ColumnID, slot int32) []byte {
+	return binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(pageLongKey(heap, page), uint16(column)), uint16(slot))
+}
+
 func appendRecordKey(dst []byte, heap ID, id RowID) []byte {
 	return binary.BigEndian.AppendUint64(appendObjectKey(dst, prefixRecord, heap), uint64(id))
 }
 
 // splitObjectKey reads a header's or a record's key.
-func splitObjectKey(key []byte) (ID, uint64) {
-	return ID(binary.BigEndian.Uint64(key[1:])), binary.BigEndian.Uint64(key[objectKeyLen:])
+func splitObjectKey(key []byte) (ID, uint64, error) {
+	if len(key) != objectKeyLen+8 {
+		return 0, 0, errCorrupt("key")
+	}
+	return ID(binary.BigEndian.Uint64(key[1:])), binary.BigEndian.Uint64(key[objectKeyLen:]), nil
 }
 
 // PrefixEnd returns the least key that is greater than all that start with prefix, or nil if there is none.

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -140,16 +141,21 @@ func (b batch) write(options *pebble.WriteOptions) {
 	b.discard()
 }
 
-// get returns a copy of a key's value, or nil if it has none.
-func (k *kv) get(key []byte) ([]byte, error) {
+// view calls use with a key's value, which lasts until it returns, or with nil if the key has none.
+func (k *kv) view(key []byte, use func(value []byte) error) error {
 	value, closer, err := k.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
-		return nil, nil
+		return use(nil)
 	} else if err != nil {
-		return nil, errRead(err)
+		return errRead(err)
 	}
-	value = slices.Clone(value)
-	return value, errRead(closer.Close())
+	return cmp.Or(use(value), errRead(closer.Close()))
+}
+
+// get returns a copy of a key's value, or nil if it has none.
+func (k *kv) get(key []byte) (value []byte, err error) {
+	err = k.view(key, func(stored []byte) error { value = slices.Clone(stored); return nil })
+	return value, err
 }
 
 // scan visits the keys that start with prefix. Key and value last until visit returns.

@@ -112,7 +112,7 @@ func (p *page) touch() {
 func (p *page) prune(horizon txn.Horizon, folded func(slot int32) bool) {
 	before := p.versionMemory()
 	var versions []version
-	var data []byte
+	size := 0
 	for slot := range int32(len(p.newest)) {
 		at := p.newestVersion(slot)
 		p.newest[slot] = none
@@ -127,22 +127,35 @@ func (p *page) prune(horizon txn.Horizon, folded func(slot int32) bool) {
 				versions[newer].mode = max(versions[newer].mode, v.mode)
 				continue
 			}
-			row := p.row(&v)
-			v.start, v.end, v.older = len(data), len(data)+len(row), none
+			v.older = none
 			if newer == none {
 				p.newest[slot] = int32(len(versions))
 			} else {
 				versions[newer].older = int32(len(versions))
 			}
 			newer = int32(len(versions))
-			versions, data = append(versions, v), append(data, row...)
+			versions, size = append(versions, v), size+v.end-v.start
 		}
 	}
-	p.versions, p.data, p.pruneAt = versions, data, 2*len(versions)+64
+	p.versions, p.pruneAt = versions, 2*len(versions)+64
+	if size <= len(p.data)/2 { // no sooner, or a page of large rows would be copied by each of its folds
+		p.compact(size)
+	}
 	if len(versions) == 0 {
 		p.newest = nil
 	}
 	p.heap.store.janitor.versionBytes.Add(p.versionMemory() - before)
+}
+
+// compact copies the versions' rows, which have the given size, and leaves the others' behind.
+func (p *page) compact(size int) {
+	data := make([]byte, 0, size)
+	for i := range p.versions {
+		v, start := &p.versions[i], len(data)
+		data = append(data, p.row(v)...)
+		v.start, v.end = start, len(data)
+	}
+	p.data = data
 }
 
 // clear empties the page in memory.

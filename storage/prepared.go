@@ -127,9 +127,13 @@ func (w *Writer) restore(record *preparedRecord) error {
 	defer snapshot.Release()
 	stamp := snapshot.Stamp()
 	for _, write := range record.Writes {
-		heap, number := ID(0), uint64(0)
-		if write.Key[0] != prefixCatalog {
-			heap, number = splitObjectKey(write.Key)
+		if bytes.HasPrefix(write.Key, []byte{prefixCatalog}) {
+			w.catalog = append(w.catalog, catalogWrite{write.Key, write.Value})
+			continue
+		}
+		heap, number, err := splitObjectKey(write.Key)
+		if err != nil {
+			return err
 		}
 		switch write.Key[0] {
 		case prefixRecord:
@@ -145,7 +149,7 @@ func (w *Writer) restore(record *preparedRecord) error {
 			}
 			w.pages = append(w.pages, p)
 		default:
-			w.catalog = append(w.catalog, catalogWrite{write.Key, write.Value})
+			return errCorrupt("prepared transaction")
 		}
 	}
 	for _, lock := range record.RowLocks {

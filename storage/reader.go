@@ -1,6 +1,9 @@
 package storage
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -9,12 +12,15 @@ import (
 // Columns are decoded only when asked for, so a scan can filter on some before it pays for the rest.
 type PageReader struct {
 	columns []Column
+	page    *page
+	image   *image
 	chunks  []*chunk
-	number  uint64
 	slots   int32
 	rows    []int32
 	// patches holds the rows that versions supply, in slot order.
 	patches []patch
+	// weights has each slot's bytes in strings that are costly to decode. It is empty if there are none.
+	weights []int
 
 	// Cached and Loaded count the chunks that were found in memory, and those that were not.
 	Cached, Loaded int64
@@ -37,7 +43,7 @@ func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []R
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	useImage := snapshot.Sees(p.born) && !p.image.excludes(ranges)
-	r.number, r.slots, r.patches = p.number, p.slots, r.patches[:0]
+	r.page, r.image, r.slots, r.patches = p, p.image, p.slots, r.patches[:0]
 	switch {
 	case len(p.versions) > 0 || useImage && p.image.absent != nil:
 		rows = r.overlay(p, snapshot, useImage)
@@ -45,7 +51,8 @@ func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []R
 		rows, r.slots = vector.All(int(p.image.slots)), p.image.slots
 	}
 	clear(r.chunks)
-	for c := 0; c < len(r.columns) && len(rows) > len(r.patches) && err == nil; c++ {
+	needsChunks := len(rows) > len(r.patches) || slices.ContainsFunc(r.patches, func(p patch) bool { return p.row[0] == rowPartial })
+	for c := 0; c < len(r.columns) && needsChunks && err == nil; c++ {
 		if column := p.image.column(r.columns[c].ID); column != nil && column.chunk.Load() == nil {
 			r.Loaded++
 		} else {
@@ -53,6 +60,7 @@ func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []R
 		}
 		r.chunks[c], err = p.chunk(r.columns[c].ID)
 	}
+	r.weigh()
 	return rows, err
 }
 
@@ -74,38 +82,101 @@ func (r *PageReader) overlay(p *page, snapshot *txn.Snapshot, useImage bool) []i
 	return rows
 }
 
-// Decode makes out hold column c of the given rows, which are among those that Read returned.
-func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) {
-	column := &r.columns[c]
-	r.chunks[c].decode(out, column, r.slots, rows)
+func (r *PageReader) weigh() {
+	r.weights = r.weights[:0]
+	add := func(slot int32, bytes int) {
+		r.weights = append(r.weights, make([]int, int(r.slots)-len(r.weights))...)
+		r.weights[slot] += bytes
+	}
+	for c, ch := range r.chunks {
+		for slot := int32(0); ch != nil && ch.anyLong && slot < ch.slots; slot++ {
+			if ch.mark(slot) == markLong {
+				add(slot, ch.length(slot))
+			}
+		}
+		for k := 0; k < len(r.patches) && r.columns[c].Kind == vector.Bytes; k++ {
+			if p := r.patches[k]; len(p.row) > portionBytes/maxSlots {
+				value, _ := rowValue(p.row, &r.columns[c])
+				add(p.slot, len(value.Bytes))
+			}
+		}
+	}
+}
+
+// Long reports whether a row of the page has long strings in the reader's columns.
+func (r *PageReader) Long(row int32) bool { return len(r.weights) > 0 && r.weights[row] >= longBytes }
+
+// Portion splits rows of the page into as many as should be decoded at once, which is at least one, and the rest.
+func (r *PageReader) Portion(rows []int32) (portion, rest []int32) {
+	bytes := 0
+	for k := 0; k < len(rows) && len(r.weights) > 0; k++ {
+		if bytes += r.weights[rows[k]]; bytes >= portionBytes {
+			return rows[:k+1], rows[k+1:]
+		}
+	}
+	return rows, nil
+}
+
+// Decode makes out hold column c of the given rows, which are among those that Read returned. Its snapshot must still be held.
+func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) error {
+	column, ch := &r.columns[c], r.chunks[c]
+	ch.decode(out, column, r.slots, rows)
 	if len(r.patches) == 0 {
-		r.chunks[c].offerCodes(out)
+		ch.offerCodes(out)
+	}
+	if len(r.weights) > 0 && column.Kind == vector.Bytes {
+		return r.decodeCostly(out, c, rows)
 	}
 	for _, p := range r.patches {
-		out.Set(p.slot, rowValue(p.row, column))
+		if value, inRow := rowValue(p.row, column); inRow {
+			out.Set(p.slot, value)
+		}
 	}
+	return nil
+}
+
+// decodeCostly fetches the strings that the chunk does not have, for no more than the given rows.
+func (r *PageReader) decodeCostly(out *vector.Vector, c int, rows []int32) error {
+	column, ch, stored := &r.columns[c], r.chunks[c], r.image.column(r.columns[c].ID)
+	for _, slot := range rows {
+		var row []byte
+		if k, found := slices.BinarySearchFunc(r.patches, slot, func(p patch, slot int32) int { return cmp.Compare(p.slot, slot) }); found {
+			row = r.patches[k].row
+		}
+		if value, inRow := rowValue(row, column); inRow {
+			out.Set(slot, value)
+		} else if ch.mark(slot) == markLong {
+			if err := r.page.withValue(column, stored, ch, slot, func(v vector.Value) { out.Set(slot, v) }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // RowIDs makes out hold the ids of the given rows.
 func (r *PageReader) RowIDs(out *vector.Vector, rows []int32) {
 	out.Reset(int(r.slots))
 	for _, slot := range rows {
-		out.Words[slot] = int64(rowID(r.number, slot))
+		out.Words[slot] = int64(rowID(r.page.number, slot))
 	}
 }
 
 // appendRow adds a version's row to out, or with none the image's. The caller holds the latch.
 func (p *page) appendRow(out *vector.Batch, columns []Column, slot int32, row []byte) error {
 	for c := range columns {
-		if len(row) > 0 {
-			out.Cols[c].Append(rowValue(row, &columns[c]))
+		column := &columns[c]
+		if value, inRow := rowValue(row, column); inRow {
+			out.Cols[c].Append(value)
 			continue
 		}
-		ch, err := p.chunk(columns[c].ID)
+		ch, err := p.chunk(column.ID)
+		if err == nil {
+			err = p.withValue(column, p.image.column(column.ID), ch, slot, out.Cols[c].Append)
+		}
 		if err != nil {
 			return err
 		}
-		out.Cols[c].Append(ch.value(slot, &columns[c]))
 	}
 	out.Rows = vector.All(out.Len() + 1)
 	return nil

@@ -13,7 +13,10 @@ import (
 // loadPages reads every page's header, and every record as a version.
 func (s *Store) loadPages() error {
 	err := s.scan([]byte{prefixHeader}, func(key, value []byte) error {
-		heap, number := splitObjectKey(key)
+		heap, number, err := splitObjectKey(key)
+		if err != nil {
+			return err
+		}
 		p := s.Heap(heap).recoverPage(number)
 		if len(value) == 0 {
 			p.unpublished = true
@@ -52,9 +55,9 @@ func (p *page) recoverImage(header []byte, born *txn.Stamp) (err error) {
 }
 
 func (s *Store) recoverRecord(key, row []byte, stamp *txn.Stamp) (*page, error) {
-	heap, number := splitObjectKey(key)
+	heap, number, err := splitObjectKey(key)
 	id := RowID(number)
-	if id.Slot() >= maxSlots || !validRow(row) {
+	if err != nil || id.Slot() >= maxSlots || !validRow(row) {
 		return nil, errCorrupt("row record")
 	}
 	p := s.Heap(heap).recoverPage(id.Page())
@@ -89,6 +92,7 @@ func (s *Store) Start(live func(ID) bool) error {
 				b := s.newBatch()
 				b.remove(headerKey(heap.id, p.number))
 				s.removePrefix(b, pageChunksKey(heap.id, p.number))
+				s.removePrefix(b, pageLongKey(heap.id, p.number))
 				b.write(pebble.NoSync)
 			}
 		}

@@ -18,18 +18,31 @@ type Column struct {
 	Missing vector.Value
 }
 
-// A row is the byte rowMark, then for each column the varint id<<3 | kind<<1 | null, and,
+// A row is a mark, then for each column the varint id<<3 | kind<<1 | null, and,
 // unless it is NULL, the word as a varint, or a length and bytes, or for a wide decimal both.
 // The mark keeps a row with no columns apart from a deleted one, which is empty.
-const rowMark = 1
+const (
+	// rowWhole lacks only the columns that were added after it was written.
+	rowWhole = 1
+	// rowPartial takes the columns that it lacks from the page's image.
+	rowPartial = 2
+)
 
 func hasBytes(kind vector.Kind, word int64) bool {
 	return kind == vector.Bytes || kind == vector.Decimal && word&vector.ScaleMask == vector.WideScale
 }
 
-func appendRow(dst []byte, columns []Column, values []*vector.Vector, i int32) []byte {
-	dst = append(dst, rowMark)
+// appendRow leaves out the columns that kept marks, if it is not nil.
+func appendRow(dst []byte, columns []Column, values []*vector.Vector, i int32, kept []bool) []byte {
+	if kept == nil {
+		dst = append(dst, rowWhole)
+	} else {
+		dst = append(dst, rowPartial)
+	}
 	for c := range columns {
+		if kept != nil && kept[c] {
+			continue
+		}
 		kind, v := columns[c].Kind, values[c].Value(i)
 		dst = binary.AppendUvarint(dst, uint64(columns[c].ID)<<3|uint64(kind)<<1|uint64(vector.BoolWord(v.Null)))
 		if v.Null {
@@ -103,16 +116,19 @@ func validRow(row []byte) bool {
 		}
 		at += n
 	}
-	return len(row) == 0 || row[0] == rowMark
+	return len(row) == 0 || row[0] == rowWhole || row[0] == rowPartial
 }
 
-// rowValue returns one column of a valid row.
-func rowValue(row []byte, column *Column) vector.Value {
+// rowValue returns one column of a valid row, or false if the image has it. An empty row stands for the image's.
+func rowValue(row []byte, column *Column) (value vector.Value, inRow bool) {
+	if len(row) == 0 {
+		return vector.Null, false
+	}
 	var f field
 	for data := row[1:]; len(data) > 0; {
 		if data = data[f.read(data):]; f.id == column.ID {
-			return f.value
+			return f.value, true
 		}
 	}
-	return column.Missing
+	return column.Missing, row[0] == rowWhole
 }

@@ -56,7 +56,11 @@ func (w *Writer) Lock(ctx context.Context, c Claim) (Outcome, error) {
 
 // Update gives a row the values of row i.
 func (w *Writer) Update(ctx context.Context, c Claim, columns []Column, values []*vector.Vector, i int32) (Outcome, error) {
-	w.row = appendRow(w.row[:0], columns, values, i)
+	kept, err := c.keptColumns(columns, values, i)
+	if err != nil {
+		return 0, err
+	}
+	w.row = appendRow(w.row[:0], columns, values, i, kept)
 	return w.replace(ctx, c, w.row, false)
 }
 

@@ -7,6 +7,11 @@ INSERT INTO long_values SELECT 2, t, b, a FROM long_values;
 ----
 INSERT 0 1
 
+-- Its record leaves out the long values.
+UPDATE long_values SET id = 0 WHERE id = 1;
+----
+UPDATE 1
+
 UPDATE bulk SET each = 'changed', empty = 1 WHERE id IN (2, 2299);
 ----
 UPDATE 2

@@ -21,7 +21,7 @@ count:int8
 SELECT id, md5(t), md5(b), cardinality(a), a[5000] FROM long_values ORDER BY id;
 ----
 id:int4|md5:text|md5:text|cardinality:int4|a:int4
-1|5cd5a6c2b8a79b55f426fca0a4f8086d|d3e2fee4fde3c052336bc333e0460871|5000|7
+0|5cd5a6c2b8a79b55f426fca0a4f8086d|d3e2fee4fde3c052336bc333e0460871|5000|7
 2|5cd5a6c2b8a79b55f426fca0a4f8086d|d3e2fee4fde3c052336bc333e0460871|5000|7
 
 SELECT count(*), md5(string_agg(b::text, '' ORDER BY id)) FROM bulk b;
@@ -449,8 +449,8 @@ kept|t
 SELECT server_name, user_name, status, in_doubt, identifier FROM pg_foreign_xacts ORDER BY 1;
 ----
 server_name:name|user_name:name|status:text|in_doubt:bool|identifier:text
-s0|postgres|committing|t|tributary_7OFU5COFGDYCN4UW_AIEGE4BSORWJP_1_16387_16388_d0d4074e
-s1|postgres|committing|t|tributary_7OFU5COFGDYCN4UW_AIEGE4BSORWJP_1_16389_16390_d0d4074e
+s0|postgres|committing|t|tributary_X6UNFEJRSMJQSF5B_2ISYT4RW34JU2_1_16387_16388_d0d4074e
+s1|postgres|committing|t|tributary_X6UNFEJRSMJQSF5B_2ISYT4RW34JU2_1_16389_16390_d0d4074e
 
 -- ours
 SELECT * FROM t WHERE k = 9;
@@ -463,8 +463,8 @@ SELECT relname, pg_get_expr(relpartbound, c.oid), srvname, srvoptions, usename
 FROM pg_foreign_table JOIN pg_class c ON c.oid = ftrelid JOIN pg_foreign_server s ON s.oid = ftserver JOIN pg_user_mappings USING (srvname) ORDER BY 1;
 ----
 relname:name|pg_get_expr:text|srvname:name|srvoptions:_text|usename:name
-t_0|FOR VALUES IN (0)|s0|{host=127.0.0.1,port=44067,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
-t_1|FOR VALUES IN (1)|s1|{host=127.0.0.1,port=33693,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
+t_0|FOR VALUES IN (0)|s0|{host=127.0.0.1,port=42627,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
+t_1|FOR VALUES IN (1)|s1|{host=127.0.0.1,port=42947,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
 
 -- ours
 DROP SERVER s0 CASCADE;

@@ -120,12 +120,12 @@ func (r *PageReader) Portion(rows []int32) (portion, rest []int32) {
 // Decode makes out hold column c of the given rows, which are among those that Read returned. Its snapshot must still be held.
 func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) error {
 	column, ch := &r.columns[c], r.chunks[c]
+	if len(r.weights) > 0 && column.Kind == vector.Bytes {
+		return r.copyStrings(out, c, rows)
+	}
 	ch.decode(out, column, r.slots, rows)
 	if len(r.patches) == 0 {
 		ch.offerCodes(out)
-	}
-	if len(r.weights) > 0 && column.Kind == vector.Bytes {
-		return r.decodeCostly(out, c, rows)
 	}
 	for _, p := range r.patches {
 		if value, inRow := rowValue(p.row, column); inRow {
@@ -135,9 +135,10 @@ func (r *PageReader) Decode(out *vector.Vector, c int, rows []int32) error {
 	return nil
 }
 
-// decodeCostly fetches the strings that the chunk does not have, for no more than the given rows.
-func (r *PageReader) decodeCostly(out *vector.Vector, c int, rows []int32) error {
+// copyStrings is Decode for a page with long strings. It touches those of no other rows.
+func (r *PageReader) copyStrings(out *vector.Vector, c int, rows []int32) error {
 	column, ch, stored := &r.columns[c], r.chunks[c], r.image.column(r.columns[c].ID)
+	out.Reset(int(r.slots))
 	for _, slot := range rows {
 		var row []byte
 		if k, found := slices.BinarySearchFunc(r.patches, slot, func(p patch, slot int32) int { return cmp.Compare(p.slot, slot) }); found {
@@ -145,10 +146,8 @@ func (r *PageReader) decodeCostly(out *vector.Vector, c int, rows []int32) error
 		}
 		if value, inRow := rowValue(row, column); inRow {
 			out.Set(slot, value)
-		} else if ch.mark(slot) == markLong {
-			if err := r.page.withValue(column, stored, ch, slot, func(v vector.Value) { out.Set(slot, v) }); err != nil {
-				return err
-			}
+		} else if err := r.page.withValue(column, stored, ch, slot, func(v vector.Value) { out.Set(slot, v) }); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -21,9 +21,9 @@ import (
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/server/internal/extend"
 	"github.com/tributarydb/tributary/server/internal/wire"
-	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/storage"
 )
 
 // Config says where a server keeps its data and listens.

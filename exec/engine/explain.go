@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -97,7 +98,7 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		return nil, err
 	}
 	if !planned(node) {
-		return nil, pgerr.Unsupported("EXPLAIN of %s", binder.Describe(node))
+		return nil, pgerr.Unsupported("EXPLAIN of %s", syntax.Describe(node))
 	}
 	start := time.Now()
 	c, err := s.compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })

@@ -4,11 +4,11 @@ import (
 	"context"
 	"math/rand/v2"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -44,7 +44,7 @@ func (s *Session) RelationOID(text string) (types.OID, error) {
 	if !ok {
 		return 0, pgerr.New(pgerr.InvalidName, "invalid name syntax")
 	}
-	name, err := binder.DottedName(parts)
+	name, err := syntax.DottedName(parts)
 	if err != nil {
 		return 0, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -59,7 +60,7 @@ func (st *routineStatement) utility(values []vector.Value) (*portal, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a routine")
 	}
 	if s.frame().readOnly && node.GetVariableShowStmt() == nil {
-		return nil, errNotVolatile(cmp.Or(ddl.Tag(node), binder.Describe(node)))
+		return nil, errNotVolatile(cmp.Or(ddl.Tag(node), syntax.Describe(node)))
 	}
 	p := &portal{statement: &st.statement, params: values, keepBytes: all}
 	return p, s.runUtility(p)
@@ -104,7 +105,7 @@ func (st *routineStatement) stored(name string, values []vector.Value) (routine.
 	p := &portal{statement: &st.statement, keepBytes: all, ran: true}
 	outcome, err := st.Run(values, func(_ []plan.Output, b *vector.Batch) error { return p.storeCopy(b) })
 	if p.result.Columns = outcome.Columns; err != nil || outcome.Columns == nil {
-		return nil, cmp.Or[error](err, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open %s query as cursor", binder.Describe(st.Node)))
+		return nil, cmp.Or[error](err, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open %s query as cursor", syntax.Describe(st.Node)))
 	}
 	return st.session.addCursor(name, p), nil
 }

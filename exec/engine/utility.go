@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -153,7 +154,7 @@ func (s *Session) runUtility(p *portal) (err error) {
 
 func (s *Session) define(st *statement) (string, error) {
 	if !ddl.Handles(st.Node) {
-		return "", pgerr.Unsupported("%s", binder.Describe(st.Node))
+		return "", pgerr.Unsupported("%s", syntax.Describe(st.Node))
 	}
 	if st.Node.GetLockStmt() == nil {
 		if err := s.refuseIfReadOnly(ddl.Tag(st.Node)); err != nil {

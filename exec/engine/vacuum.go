@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -46,7 +47,7 @@ func (s *Session) vacuumTargets(named []*pg.Node) (tables []types.OID, err error
 		}
 		relation, err := s.relations().Relation(table.OID)
 		if err == nil {
-			_, err = binder.ColumnList(relation, binder.Strings(node.GetVacuumRelation().VaCols))
+			_, err = binder.ColumnList(relation, syntax.Strings(node.GetVacuumRelation().VaCols))
 		}
 		if err != nil {
 			return nil, err

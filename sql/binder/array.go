@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -41,7 +42,7 @@ func (b *Binder) array(n *pg.A_ArrayExpr, castTo types.Type, s *scope) (e *expr.
 			WithHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].")
 	}
 	if e.Type, err = b.unify("ARRAY", e.Args); err == nil && !nested {
-		e.Type, err = arrayOf(e.Type)
+		e.Type, err = typing.ArrayOf(e.Type)
 	}
 	return e, err
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // variadicCall resolves a call whose last argument is marked VARIADIC.
@@ -25,7 +27,7 @@ func (b *Binder) variadicCall(name string, args []*expr.Expr) (*expr.Expr, error
 		} else if args[last].Type.Elem == nil {
 			return nil, pgerr.New(pgerr.DatatypeMismatch, "VARIADIC argument must be an array")
 		}
-		if _, ok := match(&signature, expr.Types(args)); ok {
+		if _, ok := typing.Match(&signature, expr.Types(args)); ok {
 			call, err := b.apply(&signature, args)
 			if err != nil {
 				return nil, err
@@ -41,7 +43,7 @@ func splitUnnests(functions []*pg.Node) (split []*pg.Node) {
 	for _, function := range functions {
 		parts := function.GetList().Items
 		n := parts[0].GetFuncCall()
-		if len(n.GetArgs()) < 2 || !slices.Equal(Strings(n.Funcname), []string{"unnest"}) ||
+		if len(n.GetArgs()) < 2 || !slices.Equal(syntax.Strings(n.Funcname), []string{"unnest"}) ||
 			n.FuncVariadic || n.AggDistinct || n.AggOrder != nil || n.AggFilter != nil || n.Over != nil {
 			split = append(split, function)
 			continue
@@ -72,7 +74,7 @@ func (b *Binder) partValue(part *expr.Expr, name string, steps []*pg.Node, value
 		return b.assignPart(part, &pg.ResTarget{Name: name, Indirection: steps}, value, s)
 	case value == nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot set an array element or a subfield to DEFAULT")
-	case !castable(value.Type, part.Type, builtin.Assignment):
+	case !typing.Castable(value.Type, part.Type, builtin.Assignment):
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `subscripted assignment to "%s" requires type %s but expression is of type %s`,
 			name, part.Type.Plain(), value.Type.Plain()).WithHint("You will need to rewrite or cast the expression.")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -128,7 +129,7 @@ func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
 		}
 		return b.with(n.MergeStmt.WithClause, s, func(s *scope) (*relation, error) { return b.merge(n.MergeStmt, s) })
 	}
-	return nil, pgerr.Unsupported("%s", Describe(node))
+	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
 }
 
 func (b *Binder) use(table *catalog.Table, access Access) (*plan.Relation, error) {
@@ -144,4 +145,12 @@ func (b *Binder) noteWrite(table *catalog.Table, what string) {
 
 func errSyntax(format string, args ...any) *pgerr.Error {
 	return pgerr.New(pgerr.SyntaxError, format, args...)
+}
+
+// at points err at a location, unless it has one.
+func at(err error, location int32) error {
+	if err == nil {
+		return nil
+	}
+	return pgerr.From(err).At(location)
 }

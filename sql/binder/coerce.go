@@ -2,33 +2,15 @@ package binder
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 func unknown(t types.Type) bool { return t.Is(types.Unknown) }
-
-// castable reports whether there is a cast between two types in a context.
-func castable(from, to types.Type, context builtin.CastContext) bool {
-	if from.Is(to) || unknown(from) {
-		return true
-	}
-	if cast := builtin.FindCast(from, to); cast != nil {
-		return cast.Cast <= context
-	}
-	if from.IsRow() && to.IsRow() {
-		return from.Is(types.Record) || to.Is(types.Record)
-	}
-	if from.Elem != nil && to.Elem != nil {
-		return castable(from.Element(), to.Element(), context)
-	}
-	return to.Category == types.CategoryString && context >= builtin.Assignment ||
-		from.Category == types.CategoryString && context == builtin.Explicit
-}
 
 var namesThePresent = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
 
@@ -51,7 +33,7 @@ func (b *Binder) coerce(e *expr.Expr, to types.Type, context builtin.CastContext
 		// A parameter is read without the fields. The caller binds again, with the literals as they are.
 		return nil, pgerr.Unsupported("lifting the literal of an interval with fields")
 	case unknown(from) && e.Op == expr.Param && !unknown(to):
-		if e = b.Params.resolve(e, to); !castable(e.Type, to, context) {
+		if e = b.Params.resolve(e, to); !typing.Castable(e.Type, to, context) {
 			return nil, pgerr.New(pgerr.AmbiguousParameter, "inconsistent types deduced for parameter $%d", e.Index+1).
 				WithDetail("%s versus %s", e.Type, to.Plain()).At(e.Location)
 		}
@@ -109,7 +91,7 @@ func (b *Binder) literal(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 
 // cast is an explicit cast.
 func (b *Binder) cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
-	if !castable(e.Type, to, builtin.Explicit) {
+	if !typing.Castable(e.Type, to, builtin.Explicit) {
 		row := b.asAncestor(e, to)
 		if row == nil {
 			return nil, errCannotCast(e.Type, to)
@@ -125,7 +107,7 @@ func (b *Binder) cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 
 // Assign casts e for storing in a column. what is "expression" or "default expression".
 func (b *Binder) Assign(e *expr.Expr, name string, to types.Type, what string) (*expr.Expr, error) {
-	if !castable(e.Type, to, builtin.Assignment) {
+	if !typing.Castable(e.Type, to, builtin.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, name, to.Plain(), what, e.Type.Plain()).
 			WithHint("You will need to rewrite or cast the expression.")
 	}
@@ -134,7 +116,7 @@ func (b *Binder) Assign(e *expr.Expr, name string, to types.Type, what string) (
 
 // require casts the argument of a construct that takes only one type.
 func (b *Binder) require(e *expr.Expr, to types.Type, construct string) (*expr.Expr, error) {
-	if !castable(e.Type, to, builtin.Assignment) {
+	if !typing.Castable(e.Type, to, builtin.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, e.Type.Plain())
 	}
 	return b.coerce(e, to, builtin.Assignment)
@@ -151,43 +133,9 @@ func (b *Binder) settle(e *expr.Expr) (*expr.Expr, error) {
 	return b.coerce(e, types.Text, builtin.Implicit)
 }
 
-// commonType picks the type for the branches of a construct, such as CASE or UNION.
-func commonType(construct string, ts []types.Type) (types.Type, error) {
-	if len(ts) > 0 && ts[0].Domain != nil && !slices.ContainsFunc(ts, func(t types.Type) bool { return t.ID() != ts[0].ID() }) {
-		return ts[0], nil
-	}
-	best := types.Unknown
-	for _, t := range ts {
-		switch t = t.Base(); {
-		case unknown(t) || t.Is(best):
-		case unknown(best):
-			best = t
-		case t.Category != best.Category:
-			return best, pgerr.New(pgerr.DatatypeMismatch, "%s types %s and %s cannot be matched", construct, best.Plain(), t.Plain())
-		case !best.Preferred && castable(best, t, builtin.Implicit) && !castable(t, best, builtin.Implicit):
-			best = t
-		}
-	}
-	if unknown(best) {
-		return types.Text, nil
-	}
-	for _, t := range ts {
-		if !castable(t, best, builtin.Implicit) {
-			return best, pgerr.New(pgerr.CannotCoerce, "%s could not convert type %s to %s", construct, t.Plain(), best.Plain())
-		}
-		if err := checkSameFields(best, t); err != nil {
-			return best, err
-		}
-		if !t.Same(best) {
-			best = best.Plain()
-		}
-	}
-	return best, nil
-}
-
 // unify casts exprs, in place, to their common type.
 func (b *Binder) unify(construct string, exprs []*expr.Expr) (types.Type, error) {
-	t, err := commonType(construct, expr.Types(exprs))
+	t, err := typing.Common(construct, expr.Types(exprs))
 	for i := 0; i < len(exprs) && err == nil; i++ {
 		exprs[i], err = b.coerce(exprs[i], t, builtin.Implicit)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // mapRow makes a row of type t from another, unless that is NULL. fields read the other as the InnerValue.
@@ -38,7 +39,7 @@ func (b *Binder) coerceRow(row *expr.Expr, to types.Type, context builtin.CastCo
 	fields := make([]*expr.Expr, len(to.Fields))
 	for i, field := range to.Fields {
 		value := b.unsettle(fieldAt(source, i))
-		if !castable(value.Type, field.Type, context) {
+		if !typing.Castable(value.Type, field.Type, context) {
 			return nil, errCannotCast(row.Type, to).WithDetail("Cannot cast type %s to %s in column %d.", value.Type.Plain(), field.Type.Plain(), i+1)
 		}
 		if fields[i], err = b.coerce(value, field.Type, context); err != nil {
@@ -87,32 +88,13 @@ func fieldIndex(t types.Type, name string) int {
 func (b *Binder) alignRows(args []*expr.Expr) (err error) {
 	switch left, right := args[0].Type, args[1].Type; {
 	case left.Is(right):
-		return checkSameFields(left, right)
+		return typing.CheckSameFields(left, right)
 	case left.Category == types.CategoryComposite:
 		args[1], err = b.coerceRow(args[1], left.Base(), builtin.Implicit)
 	case right.Category == types.CategoryComposite:
 		args[0], err = b.coerceRow(args[0], right.Base(), builtin.Implicit)
 	}
 	return err
-}
-
-// checkSameFields refuses to take anonymous rows of type other for rows of type t, if t would not explain
-// their fields of user-defined types.
-func checkSameFields(t, other types.Type) error {
-	if t.Elem != nil && other.Elem != nil {
-		return checkSameFields(t.Element(), other.Element())
-	}
-	for i := 0; i < len(other.Fields) && other.Is(types.Record); i++ {
-		field := other.Fields[i].Type
-		if i < len(t.Fields) && t.Fields[i].Type.Is(field) {
-			if err := checkSameFields(t.Fields[i].Type, field); err != nil {
-				return err
-			}
-		} else if field.Has(func(t types.Type) bool { return t.Base().UserDefined() }) {
-			return pgerr.Unsupported("mixing anonymous rows whose fields are of different user-defined types")
-		}
-	}
-	return nil
 }
 
 // withField returns a row, which may be NULL, with one field replaced.

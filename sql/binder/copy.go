@@ -7,12 +7,13 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
 // copyColumns finds the columns of a COPY. Generated ones are never copied.
 func copyColumns(table *plan.Relation, list []*pg.Node) ([]int, error) {
-	positions, err := ColumnList(table, Strings(list))
+	positions, err := ColumnList(table, syntax.Strings(list))
 	for _, position := range positions {
 		if c := table.Columns[position]; c.Generated {
 			return nil, pgerr.New(pgerr.InvalidColumnReference, `column "%s" is a generated column`, c.Name).

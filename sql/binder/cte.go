@@ -4,14 +4,12 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // cte is a WITH query.
@@ -87,7 +85,7 @@ func (b *Binder) bindCTE(c *cte) (err error) {
 	}
 	c.binding = true
 	var r *relation
-	if stmt := c.def.Ctequery.GetSelectStmt(); slices.Contains(c.scope.ctes, c) && stmt.GetOp() == pg.SetOperation_SETOP_UNION && mentions(stmt, c.def.Ctename) {
+	if stmt := c.def.Ctequery.GetSelectStmt(); slices.Contains(c.scope.ctes, c) && stmt.GetOp() == pg.SetOperation_SETOP_UNION && syntax.Mentions(stmt, c.def.Ctename) {
 		r, err = b.with(stmt.WithClause, c.scope.child(), func(s *scope) (*relation, error) { return b.recursive(c, stmt, s) })
 	} else if hasTraversal(c.def) {
 		return errSyntax("WITH query is not recursive")
@@ -103,18 +101,6 @@ func (b *Binder) bindCTE(c *cte) (err error) {
 	c.result, c.rows, c.readers = r, &plan.CTE{Name: c.def.Ctename, Vars: r.vars()}, nil
 	c.owner.bound = append(c.owner.bound, c)
 	return nil
-}
-
-// mentions reports whether a statement names a table, or something else, without a schema.
-func mentions(stmt *pg.SelectStmt, name string) (found bool) {
-	_ = protorange.Range(stmt.ProtoReflect(), func(path protopath.Values) error { // the visitor never fails
-		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			r, _ := m.Interface().(*pg.RangeVar)
-			found = found || r.GetRelname() == name && r.GetSchemaname() == ""
-		}
-		return nil
-	})
-	return found
 }
 
 func (b *Binder) recursive(c *cte, stmt *pg.SelectStmt, s *scope) (*relation, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -25,7 +26,7 @@ func (b *Binder) expr(node *pg.Node, s *scope) (*expr.Expr, error) {
 	e, err := b.dispatch(node, s)
 	b.depth--
 	if err != nil {
-		return nil, at(err, Location(node))
+		return nil, at(err, syntax.Location(node))
 	}
 	if b.trace != nil {
 		b.traceExpr(node, e, s)
@@ -77,7 +78,7 @@ func (b *Binder) dispatch(node *pg.Node, s *scope) (*expr.Expr, error) {
 	case *pg.Node_SetToDefault:
 		return nil, errSyntax("DEFAULT is not allowed in this context")
 	}
-	return nil, pgerr.Unsupported("%s", Describe(node))
+	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
 }
 
 func (b *Binder) exprs(nodes []*pg.Node, s *scope) (exprs []*expr.Expr, err error) {
@@ -95,7 +96,7 @@ func (b *Binder) typed(node *pg.Node, s *scope, t types.Type, construct string) 
 		return nil, err
 	}
 	if e, err = b.require(e, t, construct); err != nil {
-		return nil, at(err, Location(node))
+		return nil, at(err, syntax.Location(node))
 	}
 	return e, nil
 }
@@ -281,7 +282,7 @@ var keywordFunctions = map[string]struct {
 }
 
 func (b *Binder) keywordFunction(n *pg.SQLValueFunction) (*expr.Expr, error) {
-	f := keywordFunctions[keywordFunctionName(n)]
+	f := keywordFunctions[syntax.KeywordFunctionName(n)]
 	e, err := b.call(f.function)
 	if err != nil {
 		return nil, err

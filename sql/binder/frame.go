@@ -7,7 +7,9 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -80,7 +82,7 @@ func (b *Binder) frameOffset(bound *plan.FrameBound, isEnd bool, node *pg.Node, 
 		return err
 	}
 	if bound.Offset.HasOp(expr.Column) {
-		return pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", s.clause).At(Location(node))
+		return pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", s.clause).At(syntax.Location(node))
 	}
 	if bound.Negative, err = b.operator("<", bound.Offset, quoted("0")); err != nil || bound.Offset.Type.Kind == vector.Int || bound.Offset.Type.Is(types.Interval) {
 		return err
@@ -116,7 +118,7 @@ func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.Sor
 		return err
 	}
 	t, ok := rangeTypes[key.Expr.Type.OID]
-	if !ok || !castable(offset.Type, t.offset, builtin.Implicit) {
+	if !ok || !typing.Castable(offset.Type, t.offset, builtin.Implicit) {
 		return pgerr.Unsupported("RANGE with offset PRECEDING/FOLLOWING for column type %s and offset type %s", key.Expr.Type.Plain(), offset.Type.Plain())
 	}
 	if bound.Offset, err = b.coerce(offset, t.offset, builtin.Implicit); err != nil {

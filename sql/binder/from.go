@@ -10,7 +10,9 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // The kinds of source other than tables.
@@ -104,7 +106,7 @@ func (b *Binder) fromItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
 		}
 		return b.join(left, n.JoinExpr, s, lateral)
 	}
-	return nil, pgerr.Unsupported("%s", Describe(node))
+	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
 }
 
 // renamed applies a list of column aliases.
@@ -113,7 +115,7 @@ func renamed(columns []column, aliases []*pg.Node, owner string) ([]column, erro
 		return nil, pgerr.New(pgerr.InvalidColumnReference, "%s has %d columns available but %d columns specified", owner, len(columns), len(aliases))
 	}
 	columns = slices.Clone(columns)
-	for i, name := range Strings(aliases) {
+	for i, name := range syntax.Strings(aliases) {
 		columns[i].Name = name
 	}
 	return columns, nil
@@ -192,7 +194,7 @@ func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.Vi
 
 // Table finds the table, or the view, that a statement names.
 func (b *Binder) Table(n *pg.RangeVar) (*catalog.Table, error) {
-	object, err := b.Resolver.Relation(TableName(n))
+	object, err := b.Resolver.Relation(syntax.TableName(n))
 	if err != nil {
 		return nil, at(err, n.Location)
 	}
@@ -254,7 +256,7 @@ func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *p
 }
 
 func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) {
-	name := cmp.Or(n.Alias.GetAliasname(), ColumnName(n.Functions[0].GetList().Items[0]))
+	name := cmp.Or(n.Alias.GetAliasname(), syntax.ColumnName(n.Functions[0].GetList().Items[0]))
 	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
 	r := &relation{node: node}
 	functions := splitUnnests(n.Functions)
@@ -272,7 +274,7 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		if err != nil {
 			return nil, err
 		}
-		fields := []types.Field{{Name: ColumnName(parts[0]), Type: call.Type}}
+		fields := []types.Field{{Name: syntax.ColumnName(parts[0]), Type: call.Type}}
 		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
 		} else if call.Type.IsRow() {
@@ -296,7 +298,7 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) 
 		set := plan.SetCall{Call: call}
 		for _, field := range fields {
 			if field.Type.Polymorphic() {
-				if field.Type, err = Actual(call, field.Type); err != nil {
+				if field.Type, err = typing.ActualIn(call, field.Type); err != nil {
 					return nil, err
 				}
 			}

@@ -11,7 +11,9 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 func signature(name string, args []*expr.Expr) string {
@@ -41,13 +43,13 @@ func (b *Binder) overloads(name string) []*builtin.Function {
 func (b *Binder) call(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	overloads, argTypes := b.overloads(name), expr.Types(args)
 	// A type's name is a cast, where no function is an exact match and none is needed.
-	if t, ok := types.ByName(name); ok && len(args) == 1 && !args[0].Type.IsRow() && exactly(overloads, argTypes...) == nil {
+	if t, ok := types.ByName(name); ok && len(args) == 1 && !args[0].Type.IsRow() && typing.Exactly(overloads, argTypes...) == nil {
 		cast := builtin.FindCast(args[0].Type, t)
-		if (cast == nil || cast.Impl == nil || cast.Name == "") && castable(args[0].Type, t, builtin.Explicit) {
+		if (cast == nil || cast.Impl == nil || cast.Name == "") && typing.Castable(args[0].Type, t, builtin.Explicit) {
 			return b.cast(args[0], t)
 		}
 	}
-	switch candidates := choose(overloads, argTypes); len(candidates) {
+	switch candidates := typing.Choose(overloads, argTypes); len(candidates) {
 	case 0:
 		return nil, errNoFunction(name, args)
 	case 1:
@@ -106,7 +108,7 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 		if found := b.view.fields(args[0].Type, name.Name); len(found) > 0 && name.Schema == "" {
 			return fieldAt(args[0], found[0].index), nil
 		}
-		if t, found := b.userType(name); found && !t.IsRow() && castable(args[0].Type, t, builtin.Explicit) {
+		if t, found := b.userType(name); found && !t.IsRow() && typing.Castable(args[0].Type, t, builtin.Explicit) {
 			return b.cast(args[0], t)
 		}
 	}
@@ -123,7 +125,7 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 	if n.Over != nil {
 		return b.windowCall(n, s)
 	}
-	name := Strings(n.Funcname)[len(n.Funcname)-1]
+	name := syntax.Strings(n.Funcname)[len(n.Funcname)-1]
 	if n.AggWithinGroup && slices.Contains(hypotheticalSets, name) {
 		return b.hypotheticalCall(name, n, s)
 	}
@@ -148,7 +150,7 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 
 // isAggregate reports whether a call is of an aggregate. If a user's routine has its name, only a trial can tell.
 func (b *Binder) isAggregate(n *pg.FuncCall, s *scope) bool {
-	name, _ := DottedName(Strings(n.Funcname)) // resolving the call reports a bad name
+	name, _ := syntax.DottedName(syntax.Strings(n.Funcname)) // resolving the call reports a bad name
 	routines := b.routines(name)
 	aggregate := func(r *catalog.Routine) bool { return r.Kind == catalog.Aggregate }
 	builtIn := slices.ContainsFunc(b.overloads(name.Name), func(f *builtin.Function) bool { return f.Aggregate != nil })
@@ -169,7 +171,7 @@ func returnsSet(e *expr.Expr) bool { return e.Op == expr.Call && e.Func.Table !=
 
 // plainCall binds a call that is not of an aggregate.
 func (b *Binder) plainCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
-	name, misplaced := strings.Join(Strings(n.Funcname), "."), ""
+	name, misplaced := strings.Join(syntax.Strings(n.Funcname), "."), ""
 	if n.AggWithinGroup {
 		return nil, pgerr.Unsupported("%s with WITHIN GROUP", name)
 	}
@@ -220,4 +222,34 @@ func (l *level) expandSets(node plan.Node) plan.Node {
 		node = &plan.ProjectSet{Input: node, Calls: calls}
 	}
 	return node
+}
+
+// apply calls f, which matches args, casting each to the type that it declares.
+func (b *Binder) apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, error) {
+	bound, _ := typing.Match(f, expr.Types(args))
+	call := expr.NewCall(f, slices.Clone(args)...)
+	for i, arg := range args {
+		want, err := bound.Actual(typing.Declared(f, i))
+		if err != nil {
+			return nil, err
+		}
+		if !want.Is(types.Any) {
+			if call.Args[i], err = b.coerce(arg, want, builtin.Implicit); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if f.Compare != 0 || f.Aggregate != nil && (f.Name == "min" || f.Name == "max") {
+		if err := typing.CheckComparable(call.Args[0].Type, call.Args[len(args)-1].Type); err != nil {
+			return nil, err
+		}
+	}
+	if f.Compare != 0 && f.Args[0].Is(types.Record) {
+		if err := b.alignRows(call.Args); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	call.Type, err = bound.Actual(f.Result)
+	return call, err
 }

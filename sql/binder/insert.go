@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // writable finds the table that a statement writes.
@@ -107,7 +108,7 @@ func (b *Binder) newInsertion(stmt *pg.InsertStmt, table *plan.Relation, alias s
 			err = errColumnTwice(name)
 		}
 		if err != nil {
-			return nil, at(err, Location(node))
+			return nil, at(err, syntax.Location(node))
 		}
 		in.positions = append(in.positions, position)
 	}
@@ -151,7 +152,7 @@ func (b *Binder) assignRow(in *insertion, row []*expr.Expr) (err error) {
 		return errSyntax("INSERT has more expressions than target columns")
 	}
 	if len(row) < len(in.stmt.Cols) {
-		return errSyntax("INSERT has more target columns than expressions").At(Location(in.stmt.Cols[len(row)]))
+		return errSyntax("INSERT has more target columns than expressions").At(syntax.Location(in.stmt.Cols[len(row)]))
 	}
 	for i := 0; i < len(row) && in.view != nil && len(in.stmt.Cols) == 0; i++ {
 		if _, err := in.view.position(i, plan.Insert); err != nil {
@@ -212,7 +213,7 @@ func (b *Binder) insertValues(in *insertion, lists []*pg.Node, s *scope) error {
 			return err
 		}
 		if values.Rows = append(values.Rows, row); len(row) != len(values.Rows[0]) {
-			return errRaggedValues.At(Location(items[0]))
+			return errRaggedValues.At(syntax.Location(items[0]))
 		}
 		if err := b.assignRow(in, row); err != nil {
 			return err

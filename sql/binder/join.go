@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -137,7 +138,7 @@ func takeUsing(columns *[]column, name, side string) (column, error) {
 }
 
 func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left, right *fromItem) error {
-	names := Strings(n.UsingClause)
+	names := syntax.Strings(n.UsingClause)
 	for _, l := range left.columns {
 		if n.IsNatural && slices.ContainsFunc(right.columns, func(r column) bool { return r.Name == l.Name }) {
 			names = append(names, l.Name)

@@ -6,7 +6,9 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // jsonbSubscripts binds subscripts of a jsonb value, which are a path.
@@ -20,9 +22,9 @@ func (b *Binder) jsonbSubscripts(document *expr.Expr, indices []*pg.A_Indices, s
 		if err != nil {
 			return nil, err
 		}
-		if !castable(step.Type, types.Int4, builtin.Implicit) && !castable(step.Type, types.Text, builtin.Implicit) {
+		if !typing.Castable(step.Type, types.Int4, builtin.Implicit) && !typing.Castable(step.Type, types.Text, builtin.Implicit) {
 			return nil, pgerr.New(pgerr.DatatypeMismatch, "subscript type %s is not supported", step.Type.Plain()).
-				WithHint("jsonb subscript must be coercible to either integer or text.").At(Location(index.Uidx))
+				WithHint("jsonb subscript must be coercible to either integer or text.").At(syntax.Location(index.Uidx))
 		}
 		if step, err = b.cast(step, types.Text); err != nil {
 			return nil, err

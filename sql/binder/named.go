@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -18,7 +19,7 @@ func (b *Binder) arguments(nodes []*pg.Node, s *scope) (args []*expr.Expr, names
 	for i, node := range nodes {
 		switch arg := node.GetNamedArgExpr(); {
 		case arg == nil && names != nil:
-			return nil, nil, errSyntax("positional argument cannot follow named argument").At(Location(node))
+			return nil, nil, errSyntax("positional argument cannot follow named argument").At(syntax.Location(node))
 		case arg == nil:
 		case slices.Contains(names, arg.Name):
 			return nil, nil, errSyntax(`argument name "%s" used more than once`, arg.Name).At(arg.Location)

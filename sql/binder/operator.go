@@ -10,35 +10,11 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
-// findOperator resolves a prefix or a binary operator.
-func findOperator(name string, args ...types.Type) (*builtin.Function, error) {
-	overloads := builtin.Operators(name)
-	if len(args) == 2 && unknown(args[0]) != unknown(args[1]) {
-		known := args[1-slices.IndexFunc(args, unknown)]
-		if f := exactly(overloads, known, known); f != nil {
-			return f, nil
-		}
-	}
-	candidates := choose(overloads, args)
-	if len(candidates) == 1 {
-		return candidates[0], nil
-	}
-	signature := name + " " + args[len(args)-1].Plain().String()
-	if len(args) == 2 {
-		signature = args[0].Plain().String() + " " + signature
-	}
-	if len(candidates) > 1 {
-		return nil, pgerr.New(pgerr.AmbiguousFunction, "operator is not unique: %s", signature).
-			WithHint("Could not choose a best candidate operator. You might need to add explicit type casts.")
-	}
-	return nil, pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", signature).
-		WithHint("No operator matches the given name and argument types. You might need to add explicit type casts.")
-}
-
 func (b *Binder) operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
-	f, err := findOperator(name, expr.Types(args)...)
+	f, err := typing.FindOperator(name, expr.Types(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -253,7 +229,7 @@ func (b *Binder) inList(leftNode *pg.Node, nodes []*pg.Node, s *scope) (*expr.Ex
 	left, items := all[0], all[1:]
 	readsColumn := func(e *expr.Expr) bool { return e.HasOp(expr.Column) }
 	fixed := slices.DeleteFunc(slices.Clone(items), readsColumn)
-	if t, err := commonType("IN", append(expr.Types(all[:1]), expr.Types(fixed)...)); err == nil && len(fixed) > 1 {
+	if t, err := typing.Common("IN", append(expr.Types(all[:1]), expr.Types(fixed)...)); err == nil && len(fixed) > 1 {
 		in, err := b.inValues(left, fixed, t.Plain())
 		if err != nil {
 			return nil, err
@@ -307,7 +283,7 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope) (*expr.Expr, er
 	if !test.Type.Is(types.Bool) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires operator to yield boolean")
 	}
-	arrayType, err := arrayOf(test.Args[1].Type.Base().Plain())
+	arrayType, err := typing.ArrayOf(test.Args[1].Type.Base().Plain())
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package binder
 
 import (
 	"slices"
-	"strconv"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -10,7 +9,9 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -145,25 +146,15 @@ func number(text string) (*expr.Expr, error) {
 	return expr.NewConst(v, types.Numeric), err
 }
 
-// integerLiteral returns the value of a node that is a plain integer.
-func integerLiteral(node *pg.Node) (int64, bool) {
-	c := node.GetAConst()
-	if c.GetIval() != nil {
-		return int64(c.GetIval().Ival), true
-	}
-	n, err := strconv.ParseInt(c.GetSval().GetSval(), 10, 32)
-	return n, err == nil
-}
-
 // Argument binds what an EXECUTE gives for the parameter with the given index.
 func (b *Binder) Argument(node *pg.Node, index int, t types.Type) (*expr.Expr, error) {
 	e, err := b.Expression(node, nil, "EXECUTE parameter")
 	if err != nil {
 		return nil, err
 	}
-	if !castable(e.Type, t, builtin.Assignment) {
+	if !typing.Castable(e.Type, t, builtin.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, e.Type, t).
-			WithHint("You will need to rewrite or cast the expression.").At(Location(node))
+			WithHint("You will need to rewrite or cast the expression.").At(syntax.Location(node))
 	}
 	return b.coerce(e, t, builtin.Assignment)
 }

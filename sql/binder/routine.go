@@ -16,6 +16,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -114,7 +115,7 @@ func (b *Binder) routineCall(name catalog.QualifiedName, routines []*catalog.Rou
 	})
 	if len(chosen) == 0 {
 		slices.SortStableFunc(overloads, func(f, g *builtin.Function) int { return cmp.Compare(countDomains(f), countDomains(g)) })
-		chosen = choose(overloads, argTypes)
+		chosen = typing.Choose(overloads, argTypes)
 	}
 	if len(chosen) == 0 || len(chosen) == 1 && candidates[chosen[0]] == nil {
 		return nil, nil, nil
@@ -156,7 +157,7 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 		}
 		args, shape.Args, c.places = append(args, value), append(shape.Args, p.Type), append(c.places, place)
 	}
-	bound, ok := match(shape, expr.Types(args))
+	bound, ok := typing.Match(shape, expr.Types(args))
 	if !ok {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `arguments declared "anyelement" are not all alike`)
 	}
@@ -173,7 +174,7 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 		case call.Args[place] != nil:
 			call.Args[place].Args = append(call.Args[place].Args, arg)
 		default:
-			array, err := bound.actual(params[place].Type)
+			array, err := bound.Actual(params[place].Type)
 			if err != nil {
 				return nil, err
 			}
@@ -186,13 +187,13 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 	return call, err
 }
 
-func resultOf(r *catalog.Routine, bound bindings) (_ types.Type, err error) {
+func resultOf(r *catalog.Routine, bound typing.Bindings) (_ types.Type, err error) {
 	if !r.ReturnsOutputRow() {
-		return bound.actual(r.Result)
+		return bound.Actual(r.Result)
 	}
 	fields := r.Outputs()
 	for i := 0; i < len(fields) && err == nil; i++ {
-		fields[i].Type, err = bound.actual(fields[i].Type)
+		fields[i].Type, err = bound.Actual(fields[i].Type)
 	}
 	return types.RecordOf(fields), err
 }
@@ -250,7 +251,7 @@ func (b *Binder) Procedure(n *pg.FuncCall) (*expr.Expr, error) {
 	switch spelled := signature(name.String(), args); {
 	case err != nil:
 		return nil, at(err, n.Location)
-	case call == nil && len(choose(b.overloads(name.Name), expr.Types(args))) == 0:
+	case call == nil && len(typing.Choose(b.overloads(name.Name), expr.Types(args))) == 0:
 		return nil, pgerr.New(pgerr.UndefinedFunction, "procedure %s does not exist", spelled).At(n.Location).
 			WithHint("No procedure matches the given name and argument types. You might need to add explicit type casts.")
 	case call == nil || r.Kind != catalog.Procedure:

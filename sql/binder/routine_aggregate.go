@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -38,8 +39,8 @@ func (b *Binder) storedStep(f catalog.StepFunction, inputs ...types.Type) (*expr
 }
 
 // defineAggregate gives the call of a user's aggregate its implementation.
-func (b *Binder) defineAggregate(call *expr.Expr, r *catalog.Routine, bound bindings) error {
-	state, err := bound.actual(r.Steps.State)
+func (b *Binder) defineAggregate(call *expr.Expr, r *catalog.Routine, bound typing.Bindings) error {
+	state, err := bound.Actual(r.Steps.State)
 	if err != nil {
 		return err
 	}

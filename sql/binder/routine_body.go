@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // Arguments are the Variables of a function written in SQL.
@@ -95,7 +96,7 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 	inner := &Binder{Resolver: b.Resolver, Relations: b.Relations, Format: b.Format, Added: b.Added, inlining: append(slices.Clip(b.inlining), r.OID), inlined: b.inlined + 1}
 	inner.Params.Variables = Arguments{r, expr.Types(call.Args)}
 	body := inner.Simple(statements[0].Node)
-	if b.inlined = inner.inlined; body == nil || inner.Fleeting || !castable(body.Type, call.Type, builtin.Assignment) {
+	if b.inlined = inner.inlined; body == nil || inner.Fleeting || !typing.Castable(body.Type, call.Type, builtin.Assignment) {
 		return call
 	}
 	if body, err = inner.coerce(body, call.Type, builtin.Assignment); err != nil || body.Volatility() > VolatilityOf(r) || !substitutable(body, call.Args, r.Strict) {

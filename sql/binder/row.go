@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // rowOf makes a row of some targets, whose types are settled.
@@ -122,12 +123,6 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 	return fieldAt(row, found[0].index), nil
 }
 
-// endsInStar reports whether node is (x).*.
-func endsInStar(node *pg.Node) bool {
-	steps := node.GetAIndirection().GetIndirection()
-	return len(steps) > 0 && steps[len(steps)-1].GetAStar() != nil
-}
-
 // allFields expands (x).*.
 func (b *Binder) allFields(n *pg.A_Indirection, s *scope) (targets []target, err error) {
 	row, err := b.indirection(&pg.A_Indirection{Arg: n.Arg, Indirection: n.Indirection[:len(n.Indirection)-1]}, s)
@@ -168,35 +163,10 @@ func (b *Binder) setVars(call *expr.Expr) (vars []expr.Var) {
 		return []expr.Var{b.names.For(call)}
 	}
 	for _, field := range call.Func.Table.Columns {
-		t, _ := Actual(call, field.Type) // the arguments have been resolved, so it is known
+		t, _ := typing.ActualIn(call, field.Type) // the arguments have been resolved, so it is known
 		vars = append(vars, b.names.New(t, plan.Label{Name: field.Name}))
 	}
 	return vars
-}
-
-// checkComparable refuses to compare arrays or rows whose parts cannot be compared.
-func checkComparable(a, b types.Type) error {
-	switch {
-	case a.Elem != nil && b.Elem != nil:
-		return checkComparable(a.Element(), b.Element())
-	case a.Fields == nil || b.Fields == nil:
-		if a.Order() == nil {
-			return pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", a.Plain())
-		}
-		return nil
-	case len(a.Fields) != len(b.Fields):
-		return pgerr.New(pgerr.DatatypeMismatch, "cannot compare record types with different numbers of columns")
-	}
-	for i, field := range a.Fields {
-		other := b.Fields[i].Type
-		if !field.Type.Is(other) {
-			return pgerr.New(pgerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", field.Type.Plain(), other.Plain(), i+1)
-		}
-		if err := checkComparable(field.Type, other); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // withDefinedColumns applies a column definition list, which may be empty, to a function in FROM.

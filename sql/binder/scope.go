@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -223,7 +224,7 @@ func systemColumn(rows *plan.RowSource, name string) (*column, error) {
 
 // findSource resolves the table part of a column's name.
 func (b *Binder) findSource(parts []string, s *scope) (found *source, owner *scope, err error) {
-	name, err := DottedName(parts)
+	name, err := syntax.DottedName(parts)
 	if err == nil {
 		err = b.Resolver.CheckDatabase(name)
 	}
@@ -277,16 +278,12 @@ func (b *Binder) lookup(parts []string, s *scope) (found *column, owner *scope, 
 	return found, owner, err
 }
 
-func isStar(ref *pg.ColumnRef) bool {
-	return ref != nil && ref.Fields[len(ref.Fields)-1].GetAStar() != nil
-}
-
 func (b *Binder) columnRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 	if e, err := b.variableRef(ref, s); e != nil || err != nil {
 		return e, err
 	}
-	parts := Strings(ref.Fields)
-	if isStar(ref) {
+	parts := syntax.Strings(ref.Fields)
+	if syntax.IsStar(ref) {
 		return b.wholeRow(parts[:len(parts)-1], s)
 	}
 	found, owner, err := b.lookup(parts, s)
@@ -318,7 +315,7 @@ func (b *Binder) star(ref *pg.ColumnRef, s *scope) (targets []target, err error)
 		return b.fieldsOf(row)
 	}
 	sources, owner := s.sources, s
-	if qualifier := Strings(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
+	if qualifier := syntax.Strings(ref.Fields[:len(ref.Fields)-1]); len(qualifier) > 0 {
 		sources = make([]*source, 1)
 		if sources[0], owner, err = b.findSource(qualifier, s); err != nil {
 			return nil, at(err, ref.Location)

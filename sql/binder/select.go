@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -132,7 +133,7 @@ func (b *Binder) orderAndDistinct(q *selection) (err error) {
 		e, err := b.outputRef(node, q.targets, q.scope.in("ORDER BY", outputFeatures))
 		if err == nil && q.stmt.Op != pg.SetOperation_SETOP_NONE && !q.isTarget(e) {
 			err = pgerr.New(pgerr.FeatureNotSupported, "invalid UNION/INTERSECT/EXCEPT ORDER BY clause").
-				WithDetail("Only result column names can be used, not expressions or functions.").At(Location(node))
+				WithDetail("Only result column names can be used, not expressions or functions.").At(syntax.Location(node))
 		}
 		return e, err
 	})
@@ -234,9 +235,9 @@ func (b *Binder) group(q *selection) (err error) {
 		switch {
 		case err != nil:
 		case expr.Columns(e).Meets(l.computed()):
-			err = errGrouping("aggregate functions are not allowed in GROUP BY").At(Location(node))
+			err = errGrouping("aggregate functions are not allowed in GROUP BY").At(syntax.Location(node))
 		case !expr.Columns(e).Within(inputs):
-			err = pgerr.Unsupported("a set-returning or window function in GROUP BY").At(Location(node))
+			err = pgerr.Unsupported("a set-returning or window function in GROUP BY").At(syntax.Location(node))
 		default:
 			e = q.distinguish(e, named)
 			named = append(named, e)
@@ -345,7 +346,7 @@ func (b *Binder) limit(q *selection) (err error) {
 			return nil
 		}
 		if e, err = b.typed(node, q.scope.in(clause, allows), types.Int8, clause); err == nil && e.HasOp(expr.Column) {
-			err = pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", clause).At(Location(node))
+			err = pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", clause).At(syntax.Location(node))
 		}
 		return e
 	}

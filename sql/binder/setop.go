@@ -10,7 +10,9 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // conform returns a node that yields r's columns as vars, cast to their types.
@@ -33,7 +35,7 @@ func (b *Binder) commonColumns(word string, left, right *relation) ([]column, er
 	}
 	columns := make([]column, len(left.columns))
 	for i, c := range left.columns {
-		t, err := commonType(word, []types.Type{c.expr().Type, right.columns[i].expr().Type})
+		t, err := typing.Common(word, []types.Type{c.expr().Type, right.columns[i].expr().Type})
 		if err != nil {
 			return nil, err
 		}
@@ -173,7 +175,7 @@ func (b *Binder) values(stmt *pg.SelectStmt, s *scope) (*relation, error) {
 			return nil, err
 		}
 		if node.Rows = append(node.Rows, row); len(row) != len(node.Rows[0]) {
-			return nil, errRaggedValues.At(Location(list.GetList().Items[0]))
+			return nil, errRaggedValues.At(syntax.Location(list.GetList().Items[0]))
 		}
 	}
 	r := &relation{node: node}

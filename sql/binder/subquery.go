@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // subquery binds a query within an expression.
@@ -52,7 +53,7 @@ func (b *Binder) subLink(link *pg.SubLink, s *scope) (*expr.Expr, error) {
 	kind, t := plan.Scalar, r.columns[0].Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
 		if kind = plan.ArrayOfRows; t.Elem == nil {
-			t, err = arrayOf(t)
+			t, err = typing.ArrayOf(t)
 		}
 	}
 	return newSubquery(kind, t, r.only(), captured, nil), err

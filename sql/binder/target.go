@@ -5,13 +5,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -27,21 +25,21 @@ const maxTargets = 1664
 
 // target binds one entry, which may be a star.
 func (b *Binder) target(node *pg.Node, s *scope) ([]target, error) {
-	if endsInStar(node) {
+	if syntax.EndsInStar(node) {
 		return b.allFields(node.GetAIndirection(), s)
 	}
 	ref := node.GetColumnRef()
-	if isStar(ref) {
+	if syntax.IsStar(ref) {
 		return b.star(ref, s)
 	}
 	e, err := b.expr(node, s)
 	t := target{value: e, syntax: node}
 	if err == nil && ref != nil {
-		if c, _, _ := b.lookup(Strings(ref.Fields), s); c != nil {
+		if c, _, _ := b.lookup(syntax.Strings(ref.Fields), s); c != nil {
 			t.Output = c.Output
 		}
 	}
-	t.Name = ColumnName(node)
+	t.Name = syntax.ColumnName(node)
 	return []target{t}, err
 }
 
@@ -52,7 +50,7 @@ func (b *Binder) targetList(nodes []*pg.Node, s *scope) (all []target, err error
 		if err != nil {
 			return nil, err
 		}
-		if entry.Name != "" && !isStar(entry.Val.GetColumnRef()) && !endsInStar(entry.Val) {
+		if entry.Name != "" && !syntax.IsStar(entry.Val.GetColumnRef()) && !syntax.EndsInStar(entry.Val) {
 			targets[0].Name = entry.Name
 		}
 		if all = append(all, targets...); len(all) > maxTargets {
@@ -88,8 +86,8 @@ func (b *Binder) project(input plan.Node, targets []target, keepLiterals bool) (
 // outputRef resolves an item of ORDER BY, GROUP BY or DISTINCT ON, which may name or number a target.
 func (b *Binder) outputRef(node *pg.Node, targets []target, s *scope) (*expr.Expr, error) {
 	found := -1
-	if ref := node.GetColumnRef(); ref != nil && len(ref.Fields) == 1 && !isStar(ref) {
-		name := Strings(ref.Fields)[0]
+	if ref := node.GetColumnRef(); ref != nil && len(ref.Fields) == 1 && !syntax.IsStar(ref) {
+		name := syntax.Strings(ref.Fields)[0]
 		// GROUP BY prefers the columns of FROM.
 		input, err := findColumn(s.sources, name, false)
 		for i := 0; i < len(targets) && (s.clause != "GROUP BY" || input == nil && err == nil); i++ {
@@ -111,7 +109,7 @@ func (b *Binder) outputRef(node *pg.Node, targets []target, s *scope) (*expr.Exp
 	}
 	if found < 0 { // two subqueries are never Equal, however alike
 		found = slices.IndexFunc(targets, func(t target) bool {
-			return t.syntax != nil && t.value.HasOp(expr.Subquery) && proto.Equal(unlocated(t.syntax), unlocated(node))
+			return t.syntax != nil && t.value.HasOp(expr.Subquery) && proto.Equal(syntax.Unlocated(t.syntax), syntax.Unlocated(node))
 		})
 	}
 	if found < 0 {
@@ -120,20 +118,6 @@ func (b *Binder) outputRef(node *pg.Node, targets []target, s *scope) (*expr.Exp
 	var err error
 	targets[found].value, err = b.settle(targets[found].value)
 	return targets[found].value, err
-}
-
-// unlocated returns a copy of a tree without its places in the text.
-func unlocated(node *pg.Node) proto.Message {
-	copied := proto.Clone(node)
-	_ = protorange.Range(copied.ProtoReflect(), func(path protopath.Values) error { // the visitor never fails
-		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if field := m.Descriptor().Fields().ByName("location"); field != nil {
-				m.Clear(field)
-			}
-		}
-		return nil
-	})
-	return copied
 }
 
 // sortKeys binds an ORDER BY list.
@@ -146,11 +130,11 @@ func (b *Binder) sortKeys(nodes []*pg.Node, bind func(*pg.Node) (*expr.Expr, err
 		}
 		if e.Type.Order() == nil {
 			return nil, pgerr.New(pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type.Plain()).
-				WithHint("Use an explicit ordering operator or modify the query.").At(Location(by.Node))
+				WithHint("Use an explicit ordering operator or modify the query.").At(syntax.Location(by.Node))
 		}
 		dir := by.SortbyDir
 		if dir == pg.SortByDir_SORTBY_USING {
-			switch name := Strings(by.UseOp)[len(by.UseOp)-1]; name {
+			switch name := syntax.Strings(by.UseOp)[len(by.UseOp)-1]; name {
 			case ">":
 				dir = pg.SortByDir_SORTBY_DESC
 			case "<":

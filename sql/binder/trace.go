@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // Trace ties the parts of a view's parse tree to what they were bound to, so that the view can be printed.
@@ -59,8 +60,8 @@ func (b *Binder) traceExpr(node *pg.Node, e *expr.Expr, s *scope) {
 	if t.Exprs[node] = e; t.Syntax[e] == nil {
 		t.Syntax[e] = node
 	}
-	if ref := node.GetColumnRef(); ref != nil && !isStar(ref) {
-		parts := Strings(ref.Fields)
+	if ref := node.GetColumnRef(); ref != nil && !syntax.IsStar(ref) {
+		parts := syntax.Strings(ref.Fields)
 		if c, owner, _ := b.lookup(parts, s); c != nil {
 			found := b.sourceColumn(c.ID, owner.sources, len(parts) > 1)
 			if found.Name == "" { // a system column

@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -55,11 +56,11 @@ func (b *Binder) newTraversal(def *pg.CommonTableExpr, columns []column) (t *tra
 }
 
 func (t *traversal) checkList(clause string, nodes []*pg.Node) error {
-	for i, name := range Strings(nodes) {
+	for i, name := range syntax.Strings(nodes) {
 		if !slices.Contains(t.names, name) {
 			return errSyntax(`%s column "%s" not in WITH query column list`, clause, name)
 		}
-		if slices.Contains(Strings(nodes[:i]), name) {
+		if slices.Contains(syntax.Strings(nodes[:i]), name) {
 			return pgerr.New(pgerr.DuplicateColumn, `%s column "%s" specified more than once`, clause, name)
 		}
 	}
@@ -95,7 +96,7 @@ func (b *Binder) extend(t *traversal, r *relation) (*relation, error) {
 		targets = append(targets, target{Output: plan.Output{Name: name}, value: r.columns[i].Expr()})
 	}
 	row := func(list []*pg.Node, first ...target) *expr.Expr {
-		for _, name := range Strings(list) {
+		for _, name := range syntax.Strings(list) {
 			first = append(first, targets[slices.Index(t.names, name)])
 		}
 		return rowOf(first)

@@ -8,7 +8,9 @@ import (
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
@@ -54,7 +56,7 @@ func (b *Binder) typeName(node *pg.TypeName) (types.Type, error) {
 	if len(node.ArrayBounds) == 0 || t.Elem != nil && t.Domain == nil {
 		return t, nil
 	}
-	return arrayOf(t)
+	return typing.ArrayOf(t)
 }
 
 // userType finds the user-defined type that a name means, unless that is a built-in one.
@@ -81,14 +83,6 @@ func (b *Binder) userType(name catalog.QualifiedName) (types.Type, bool) {
 	return t, found
 }
 
-func arrayOf(t types.Type) (types.Type, error) {
-	array, found := types.ArrayOf(t)
-	if !found {
-		return t, pgerr.Unsupported("an array of type %s", t.Plain())
-	}
-	return array, nil
-}
-
 func modifier(t types.Type, nodes []*pg.Node) (int32, error) {
 	modifiable, ok := t.Codec.(types.Modifiable)
 	if !ok || t.UserDefined() {
@@ -96,7 +90,7 @@ func modifier(t types.Type, nodes []*pg.Node) (int32, error) {
 	}
 	args := make([]int64, len(nodes))
 	for i, node := range nodes {
-		if args[i], ok = integerLiteral(node); !ok {
+		if args[i], ok = syntax.IntegerLiteral(node); !ok {
 			return 0, errSyntax("type modifiers must be simple constants or identifiers")
 		}
 	}
@@ -108,7 +102,7 @@ func CheckCollation(nodes []*pg.Node) error {
 	if len(nodes) == 0 {
 		return nil
 	}
-	switch name := Strings(nodes)[len(nodes)-1]; name {
+	switch name := syntax.Strings(nodes)[len(nodes)-1]; name {
 	case "C", "POSIX", "default", "ucs_basic":
 		return nil
 	default:
@@ -118,7 +112,7 @@ func CheckCollation(nodes []*pg.Node) error {
 
 // TableNamed finds the table, the view or the composite type of a dotted name.
 func (b *Binder) TableNamed(parts []string) (*catalog.Table, error) {
-	name, err := DottedName(parts)
+	name, err := syntax.DottedName(parts)
 	if err != nil {
 		return nil, err
 	}
@@ -143,4 +137,18 @@ func (b *Binder) ColumnType(parts []string) (types.Type, *catalog.Table, error) 
 		return table.Columns[i].Type, table, nil
 	}
 	return types.Type{}, nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, parts[last], table.Name)
+}
+
+// builtinName reads the name of a type, a function or an operator. It reports false if the name is outside pg_catalog.
+func (b *Binder) builtinName(nodes []*pg.Node) (name catalog.QualifiedName, builtin bool, err error) {
+	if name, err = syntax.DottedName(syntax.Strings(nodes)); err != nil {
+		return name, false, err
+	}
+	if name.Schema == "" || name.Schema == "pg_catalog" || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
+		return name, true, b.Resolver.CheckDatabase(name)
+	}
+	if b.Resolver.Schema(name.Schema) == nil {
+		err = pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
+	}
+	return name, false, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // changedRows binds the rows that an UPDATE or a DELETE works on. The first source of the scope is its table.
@@ -105,7 +106,7 @@ func (b *Binder) assignments(list []*pg.Node, target *plan.RowSource, s *scope) 
 			values[position], err = b.Assign(value, c.Name, c.Type, "expression")
 		}
 		if err != nil {
-			return nil, nil, at(err, Location(item.Val))
+			return nil, nil, at(err, syntax.Location(item.Val))
 		}
 	}
 	return values, assigned, nil

@@ -10,7 +10,9 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // Variables are the names that a routine adds to those of its statements. Each is read as a parameter.
@@ -72,14 +74,14 @@ func (b *Binder) variableRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 	if variables == nil {
 		return nil, nil
 	}
-	parts := Strings(ref.Fields)
+	parts := syntax.Strings(ref.Fields)
 	v, used := variables.Named(parts)
 	if used == 0 || used < len(parts)-1 {
 		return nil, nil
 	}
-	name, last, whole := parts[used-1], parts[len(parts)-1], used == len(parts) || isStar(ref)
+	name, last, whole := parts[used-1], parts[len(parts)-1], used == len(parts) || syntax.IsStar(ref)
 	field, isColumn := fieldIndex(v.Type, last), false
-	if isStar(ref) {
+	if syntax.IsStar(ref) {
 		_, _, err := b.findSource(parts[:len(parts)-1], s)
 		isColumn = err == nil
 	} else {
@@ -122,7 +124,7 @@ func loneExpression(node *pg.Node) *pg.Node {
 		return nil
 	}
 	value := query.TargetList[0].GetResTarget().Val
-	if isStar(value.GetColumnRef()) || endsInStar(value) {
+	if syntax.IsStar(value.GetColumnRef()) || syntax.EndsInStar(value) {
 		return nil
 	}
 	return value
@@ -144,7 +146,7 @@ func (b *Binder) Simple(node *pg.Node) *expr.Expr {
 
 // Convert casts as PL/pgSQL assigns: by the assignment cast if there is one, and otherwise through text.
 func (b *Binder) Convert(e *expr.Expr, to types.Type) (_ *expr.Expr, err error) {
-	if unknown(e.Type) && e.Op != expr.Const || !castable(e.Type, to, builtin.Assignment) {
+	if unknown(e.Type) && e.Op != expr.Const || !typing.Castable(e.Type, to, builtin.Assignment) {
 		read := to.Base().Plain()
 		if e, err = constrain(expr.New(expr.ViaText, read, e), read); err != nil {
 			return nil, err
@@ -154,7 +156,7 @@ func (b *Binder) Convert(e *expr.Expr, to types.Type) (_ *expr.Expr, err error) 
 }
 
 // Assignable reports whether there is an assignment cast between two types.
-func Assignable(from, to types.Type) bool { return castable(from, to, builtin.Assignment) }
+func Assignable(from, to types.Type) bool { return typing.Castable(from, to, builtin.Assignment) }
 
 // WithPart returns a variable's value with one element, slice or field replaced by another variable's.
 func (b *Binder) WithPart(whole Variable, name string, steps []*pg.Node, value Variable) (*expr.Expr, error) {

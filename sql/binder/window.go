@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 func errWindowing(format string, args ...any) *pgerr.Error {
@@ -96,7 +97,7 @@ func (b *Binder) windowFunction(n *pg.FuncCall, s *scope) (call plan.WindowCall,
 	}
 	switch f := cmp.Or(call.Call.Func, plainFunction); {
 	case f.Window == nil && f.Aggregate == nil:
-		return call, pgerr.New(pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", ColumnName(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: n}}))
+		return call, pgerr.New(pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", syntax.ColumnName(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: n}}))
 	case f.Aggregate != nil && f.Aggregate.WithinGroup:
 		return call, pgerr.New(pgerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", f.Name)
 	case n.AggDistinct:

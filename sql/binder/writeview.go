@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -268,7 +269,7 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 	}
 	targets, err := b.targetList(list, s.child(append([]*source{w.over(row)}, others...)...).in("RETURNING", subqueries))
 	if err == nil && len(targets) == 0 {
-		err = errSyntax("RETURNING must have at least one column").At(Location(list[0]))
+		err = errSyntax("RETURNING must have at least one column").At(syntax.Location(list[0]))
 	}
 	if err == nil {
 		r, err = b.project(r.node, targets, false)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -80,7 +81,7 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 	})
 	p.writeIf(n.Ordinality, " WITH ORDINALITY")
 	first := n.Functions[0].GetList().Items[0]
-	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: binder.ColumnName(first)})
+	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: syntax.ColumnName(first)})
 	p.alias(alias)
 	if call := p.trace.Calls[first.GetFuncCall()]; call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
 		fields := call.Type.Fields

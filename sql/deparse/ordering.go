@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -13,7 +14,7 @@ func (p *printer) outputRef(q *pg.SelectStmt, node *pg.Node) {
 	targets, e := p.trace.Targets[q], p.trace.Exprs[node]
 	position := int(node.GetAConst().GetIval().GetIval())
 	for i := len(targets) - 1; i >= 0 && node.GetAConst() == nil; i-- {
-		if e == nil && targets[i].Name == binder.ColumnName(node) || e != nil && targets[i].Value.Equal(e) {
+		if e == nil && targets[i].Name == syntax.ColumnName(node) || e != nil && targets[i].Value.Equal(e) {
 			position = i + 1
 		}
 	}

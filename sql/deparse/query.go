@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -122,7 +123,7 @@ func (p *printer) with(with *pg.WithClause) {
 func (p *printer) traversal(search *pg.CTESearchClause, cycle *pg.CTECycleClause) {
 	if search != nil {
 		p.write(" SEARCH ", map[bool]string{true: "BREADTH", false: "DEPTH"}[search.SearchBreadthFirst], " FIRST BY ")
-		list(p, binder.Strings(search.SearchColList), ", ", p.name)
+		list(p, syntax.Strings(search.SearchColList), ", ", p.name)
 		p.write(" SET ")
 		p.name(search.SearchSeqColumn)
 	}
@@ -130,7 +131,7 @@ func (p *printer) traversal(search *pg.CTESearchClause, cycle *pg.CTECycleClause
 		return
 	}
 	p.write(" CYCLE ")
-	list(p, binder.Strings(cycle.CycleColList), ", ", p.name)
+	list(p, syntax.Strings(cycle.CycleColList), ", ", p.name)
 	p.write(" SET ")
 	p.name(cycle.CycleMarkColumn)
 	if !cycle.CycleMarkValue.GetAConst().GetBoolval().GetBoolval() || cycle.CycleMarkDefault.GetAConst().GetBoolval() == nil {
@@ -144,7 +145,7 @@ func (p *printer) traversal(search *pg.CTESearchClause, cycle *pg.CTECycleClause
 }
 
 func (p *printer) nameList(names []*pg.Node) {
-	p.bracketed(len(names) > 0, func() { list(p, binder.Strings(names), ", ", p.name) })
+	p.bracketed(len(names) > 0, func() { list(p, syntax.Strings(names), ", ", p.name) })
 }
 
 func (p *printer) setOperation(q *pg.SelectStmt, h heading) {

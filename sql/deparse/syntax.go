@@ -5,14 +5,14 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 func (p *printer) unsupported(node *pg.Node) {
-	p.err = pgerr.Unsupported("printing a view with %s", binder.Describe(node))
+	p.err = pgerr.Unsupported("printing a view with %s", syntax.Describe(node))
 }
 
 func (p *printer) number(n int) { p.write(strconv.Itoa(n)) }
@@ -47,7 +47,7 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 		comparison := node.GetAExpr()
 		p.bracketed(true, func() {
 			p.node(comparison.Lexpr)
-			p.write(" ", binder.Strings(comparison.Name)[len(comparison.Name)-1], " ")
+			p.write(" ", syntax.Strings(comparison.Name)[len(comparison.Name)-1], " ")
 			p.subLink(comparison.Rexpr.GetSubLink())
 		})
 	case e.Op == expr.Column || e.Op == expr.Outer || e.Op == expr.Subquery:
@@ -77,7 +77,7 @@ func (p *printer) subLink(link *pg.SubLink) {
 		left, op := p.trace.Exprs[link.Testexpr], "="
 		p.bracketed(p.Pretty && left != nil && p.shapeOf(left) > cast, func() { p.node(link.Testexpr) })
 		if len(link.OperName) > 0 {
-			op = binder.Strings(link.OperName)[len(link.OperName)-1]
+			op = syntax.Strings(link.OperName)[len(link.OperName)-1]
 		}
 		switch {
 		case link.SubLinkType == pg.SubLinkType_ALL_SUBLINK:
@@ -108,7 +108,7 @@ func (p *printer) pickedField(node *pg.Node) {
 
 // writtenCall prints a call that binding turned into something else.
 func (p *printer) writtenCall(n *pg.FuncCall) {
-	list(p, binder.Strings(n.Funcname), ".", p.name)
+	list(p, syntax.Strings(n.Funcname), ".", p.name)
 	p.write("(")
 	list(p, n.Args, ", ", func(arg *pg.Node) {
 		if text := arg.GetAConst().GetSval(); text != nil {

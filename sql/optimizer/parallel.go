@@ -3,12 +3,12 @@ package optimizer
 import (
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
 func (o *optimizer) splittable(n *plan.Aggregate) bool {
@@ -23,7 +23,7 @@ func (o *optimizer) split(n *plan.Aggregate) (partial func(plan.Node) plan.Node)
 	for i := range n.Calls {
 		call := &n.Calls[i]
 		for _, t := range call.Call.Func.Aggregate.State {
-			t, err := binder.Actual(call.Call, t)
+			t, err := typing.ActualIn(call.Call, t)
 			o.fail(err)
 			call.State = append(call.State, o.names.New(t, plan.Label{Expr: call.Call}))
 		}

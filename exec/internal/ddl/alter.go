@@ -8,9 +8,9 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/fdw"
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -118,7 +118,7 @@ type alteration struct {
 
 // lockToAlter locks the relation that an ALTER statement names, and checks that it is of the kind that the statement is for.
 func (c *command) lockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mode) (catalog.Object, error) {
-	object, err := c.lockToChange(binder.TableName(name), mode)
+	object, err := c.lockToChange(syntax.TableName(name), mode)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (c *command) lockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mo
 
 func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 	if relationKinds[stmt.Objtype] == "" && stmt.Objtype != pg.ObjectType_OBJECT_TYPE {
-		return pgerr.Unsupported("ALTER %s", keyword(stmt.Objtype))
+		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.Objtype))
 	}
 	var mode txn.Mode
 	var passes [passLast + 1][]*pg.AlterTableCmd
@@ -146,7 +146,7 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 		cmd := node.GetAlterTableCmd()
 		action := actionOf(cmd)
 		if action.words == "" {
-			return pgerr.Unsupported("ALTER %s action %s", keyword(stmt.Objtype), actionWords(cmd.Subtype))
+			return pgerr.Unsupported("ALTER %s action %s", syntax.Keyword(stmt.Objtype), actionWords(cmd.Subtype))
 		}
 		mode, passes[action.pass] = max(mode, action.mode), append(passes[action.pass], cmd)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -287,7 +288,7 @@ func (a *alteration) changeIdentity(table *catalog.Table, cmd *pg.AlterTableCmd)
 	if err != nil {
 		return err
 	}
-	options, err := optionsByName(cmd.Def.GetList().Items)
+	options, err := syntax.OptionsByName(cmd.Def.GetList().Items)
 	if err != nil {
 		return err
 	}

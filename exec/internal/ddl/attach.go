@@ -6,9 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -150,7 +150,7 @@ func (a *alteration) detach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 	if def.Concurrent {
 		return pgerr.Unsupported("DETACH PARTITION CONCURRENTLY")
 	}
-	object, err := a.findRelation(binder.TableName(def.Name))
+	object, err := a.findRelation(syntax.TableName(def.Name))
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -78,7 +79,7 @@ func (c *command) columnType(def *pg.ColumnDef) (types.Type, error) {
 
 // collationName returns what a column's COLLATE clause names, or "".
 func collationName(def *pg.ColumnDef) string {
-	if parts := binder.Strings(def.CollClause.GetCollname()); len(parts) > 0 {
+	if parts := syntax.Strings(def.CollClause.GetCollname()); len(parts) > 0 {
 		return parts[len(parts)-1]
 	}
 	return ""
@@ -101,7 +102,7 @@ func (c *command) readColumn(table *catalog.Table, def *pg.ColumnDef) (spec *col
 	}
 	spec = &columnSpec{Column: catalog.Column{Name: def.Colname, Collation: collationName(def)}}
 	if def.TypeName != nil { // a partition's columns have none
-		spec.Type, spec.serial = serialTypes[strings.Join(binder.Strings(def.TypeName.Names), ".")]
+		spec.Type, spec.serial = serialTypes[strings.Join(syntax.Strings(def.TypeName.Names), ".")]
 		switch {
 		case !spec.serial:
 			spec.Type, err = c.columnType(def)

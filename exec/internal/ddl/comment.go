@@ -6,9 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -63,12 +63,12 @@ func (c *command) lockCommented(kind pg.ObjectType, name *pg.Node) (object catal
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return c.lockDomainCheck(parts[0].GetTypeName(), parts[1].GetString_().GetSval())
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:
-		return c.lockTablePart(binder.Strings(parts), kind == pg.ObjectType_OBJECT_COLUMN)
+		return c.lockTablePart(syntax.Strings(parts), kind == pg.ObjectType_OBJECT_COLUMN)
 	default:
 		if relationKinds[kind] == "" {
-			return nil, 0, pgerr.Unsupported("COMMENT ON %s", keyword(kind))
+			return nil, 0, pgerr.Unsupported("COMMENT ON %s", syntax.Keyword(kind))
 		}
-		if object, err = c.lockDotted(binder.Strings(parts)); err == nil && kindOf(object) != relationKinds[kind] {
+		if object, err = c.lockDotted(syntax.Strings(parts)); err == nil && kindOf(object) != relationKinds[kind] {
 			err = errWrongType(`"%s" is not %s`, object.Head().Name, withArticle(relationKinds[kind]))
 		}
 	}
@@ -76,7 +76,7 @@ func (c *command) lockCommented(kind pg.ObjectType, name *pg.Node) (object catal
 }
 
 func (c *command) lockDotted(parts []string) (catalog.Object, error) {
-	name, err := binder.DottedName(parts)
+	name, err := syntax.DottedName(parts)
 	if err != nil {
 		return nil, err
 	}

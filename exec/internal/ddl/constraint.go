@@ -8,10 +8,10 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -50,7 +50,7 @@ func splitForeignKeys(defs []*pg.Constraint) (foreignKeys, others []*pg.Constrai
 }
 
 func sameKey(a, b *pg.Constraint) bool {
-	same := func(x, y []*pg.Node) bool { return slices.Equal(binder.Strings(x), binder.Strings(y)) }
+	same := func(x, y []*pg.Node) bool { return slices.Equal(syntax.Strings(x), syntax.Strings(y)) }
 	return isKey(a) && isKey(b) && same(a.Keys, b.Keys) && same(a.Including, b.Including) &&
 		a.NullsNotDistinct == b.NullsNotDistinct && a.Deferrable == b.Deferrable && a.Initdeferred == b.Initdeferred
 }
@@ -103,8 +103,8 @@ func (c *command) addConstraint(table *catalog.Table, def *pg.Constraint) error 
 
 func (c *command) addKey(table *catalog.Table, key *catalog.Constraint, def *pg.Constraint, kind string) error {
 	stmt := &pg.IndexStmt{Idxname: def.Conname, AccessMethod: "btree", Unique: true, NullsNotDistinct: def.NullsNotDistinct}
-	keys := binder.Strings(def.Keys)
-	for i, name := range slices.Concat(keys, binder.Strings(def.Including)) {
+	keys := syntax.Strings(def.Keys)
+	for i, name := range slices.Concat(keys, syntax.Strings(def.Including)) {
 		element := &pg.Node{Node: &pg.Node_IndexElem{IndexElem: &pg.IndexElem{
 			Name: name, Ordering: pg.SortByDir_SORTBY_DEFAULT, NullsOrdering: pg.SortByNulls_SORTBY_NULLS_DEFAULT,
 		}}}

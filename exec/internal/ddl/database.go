@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -58,7 +59,7 @@ var databaseOptions = map[string][]string{
 
 func (c *command) checkDatabaseOption(node *pg.Node) error {
 	option := node.GetDefElem()
-	name, value := option.Defname, optionText(option)
+	name, value := option.Defname, syntax.OptionText(option)
 	accepted, known := databaseOptions[name]
 	switch {
 	case !known && name != "owner" && name != "template":
@@ -73,13 +74,13 @@ func (c *command) checkDatabaseOption(node *pg.Node) error {
 }
 
 func (c *command) createDatabase(stmt *pg.CreatedbStmt) error {
-	options, repeated := optionsByName(stmt.Options)
+	options, repeated := syntax.OptionsByName(stmt.Options)
 	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, c.mayMakeDatabase("create"), each(stmt.Options, c.checkDatabaseOption)); err != nil {
 		return err
 	}
 	spec := &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}
 	if given := options["owner"]; given.GetArg() != nil {
-		spec = namedRole(optionText(given))
+		spec = namedRole(syntax.OptionText(given))
 	}
 	owner, err := c.newOwner(spec)
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -209,7 +209,7 @@ func (c *command) wholeOf(object catalog.Object) (target, bool) {
 func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object, error) {
 	switch name := node.GetString_().GetSval(); {
 	case relationKinds[kind] != "":
-		return c.findRelationToDrop(relationKinds[kind], binder.Strings(node.GetList().Items))
+		return c.findRelationToDrop(relationKinds[kind], syntax.Strings(node.GetList().Items))
 	case namesRoutine(kind):
 		return c.findRoutineToDrop(kind, node.GetObjectWithArgs())
 	case kind == pg.ObjectType_OBJECT_TRIGGER:
@@ -222,7 +222,7 @@ func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object,
 		return lockNamed[*catalog.Extension](c, c.Names().Database, name, txn.AccessExclusive,
 			pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name))
 	case kind != pg.ObjectType_OBJECT_SCHEMA:
-		return nil, pgerr.Unsupported("DROP %s", keyword(kind))
+		return nil, pgerr.Unsupported("DROP %s", syntax.Keyword(kind))
 	case name == "pg_catalog":
 		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop schema pg_catalog because it is required by the database system")
 	case strings.HasPrefix(name, "pg_temp_"):
@@ -233,7 +233,7 @@ func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object,
 }
 
 func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object, error) {
-	name, err := binder.DottedName(path)
+	name, err := syntax.DottedName(path)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -54,7 +54,7 @@ func (c *command) createEnum(stmt *pg.CreateEnumStmt) error {
 		return err
 	}
 	seen := map[string]bool{}
-	for _, name := range binder.Strings(stmt.Vals) {
+	for _, name := range syntax.Strings(stmt.Vals) {
 		if seen[name] {
 			return pgerr.New(pgerr.UniqueViolation, `enum label "%s" used more than once`, name)
 		}

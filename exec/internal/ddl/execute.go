@@ -6,10 +6,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -35,7 +35,7 @@ func Handles(node *pg.Node) bool {
 func Execute(s Session, statement parser.Statement) (tag string, err error) {
 	tag, run := (&command{Session: s}).dispatch(statement)
 	if run == nil {
-		return "", pgerr.Unsupported("%s", binder.Describe(statement.Node))
+		return "", pgerr.Unsupported("%s", syntax.Describe(statement.Node))
 	}
 	if role := s.Names().Role; role != catalog.FirstRole { // what it comes to own must not outlive it
 		if err := (&command{Session: s}).pinRole(role); err != nil {
@@ -80,7 +80,7 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 	case *pg.Node_CreateFunctionStmt:
 		return createRoutineTag(n.CreateFunctionStmt), with(c.createRoutine, statement)
 	case *pg.Node_AlterFunctionStmt:
-		return "ALTER " + keyword(n.AlterFunctionStmt.Objtype), with(c.alterRoutine, n.AlterFunctionStmt)
+		return "ALTER " + syntax.Keyword(n.AlterFunctionStmt.Objtype), with(c.alterRoutine, n.AlterFunctionStmt)
 	case *pg.Node_CreateTrigStmt:
 		return "CREATE TRIGGER", with(c.createTrigger, n.CreateTrigStmt)
 	case *pg.Node_DefineStmt:
@@ -96,13 +96,13 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 	case *pg.Node_ViewStmt:
 		return "CREATE VIEW", with(c.createView, statement)
 	case *pg.Node_AlterTableStmt:
-		return "ALTER " + keyword(n.AlterTableStmt.Objtype), with(c.alterTable, n.AlterTableStmt)
+		return "ALTER " + syntax.Keyword(n.AlterTableStmt.Objtype), with(c.alterTable, n.AlterTableStmt)
 	case *pg.Node_RenameStmt:
 		return renameTag(n.RenameStmt), with(c.rename, n.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
-		return "ALTER " + keyword(n.AlterObjectSchemaStmt.ObjectType), with(c.setSchema, n.AlterObjectSchemaStmt)
+		return "ALTER " + syntax.Keyword(n.AlterObjectSchemaStmt.ObjectType), with(c.setSchema, n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
-		return "ALTER " + keyword(n.AlterOwnerStmt.ObjectType), with(c.changeOwner, n.AlterOwnerStmt)
+		return "ALTER " + syntax.Keyword(n.AlterOwnerStmt.ObjectType), with(c.changeOwner, n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
 		return "COMMENT", with(c.comment, n.CommentStmt)
 	case *pg.Node_TruncateStmt:
@@ -110,7 +110,7 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 	case *pg.Node_LockStmt:
 		return "LOCK TABLE", with(c.lockTables, n.LockStmt)
 	case *pg.Node_DropStmt:
-		return "DROP " + keyword(n.DropStmt.RemoveType), with(c.dropObjects, n.DropStmt)
+		return "DROP " + syntax.Keyword(n.DropStmt.RemoveType), with(c.dropObjects, n.DropStmt)
 	case *pg.Node_CreateExtensionStmt:
 		return "CREATE EXTENSION", with(c.createExtension, n.CreateExtensionStmt)
 	case *pg.Node_CreateForeignServerStmt:
@@ -127,19 +127,6 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		return "DROP USER MAPPING", with(c.dropUserMapping, n.DropUserMappingStmt)
 	}
 	return c.dispatchRights(statement.Node)
-}
-
-// keyword spells a kind of object as statements do.
-func keyword(kind pg.ObjectType) string {
-	switch kind {
-	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
-		return "SERVER"
-	case pg.ObjectType_OBJECT_FDW:
-		return "FOREIGN DATA WRAPPER"
-	case pg.ObjectType_OBJECT_MATVIEW:
-		return "MATERIALIZED VIEW"
-	}
-	return strings.ReplaceAll(strings.TrimPrefix(kind.String(), "OBJECT_"), "_", " ")
 }
 
 func (c *command) catalog() *catalog.Catalog { return c.Names().Catalog }

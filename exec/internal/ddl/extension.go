@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // extensionScripts define the functions of the extensions that are not wrappers. In a body, @schema@ is where they are installed.
@@ -31,7 +32,7 @@ func (c *command) createExtension(stmt *pg.CreateExtensionStmt) error {
 	case c.Names().Check(c.database(), catalog.Create) != nil:
 		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
-	options, err := optionsByName(stmt.Options)
+	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (c *command) createExtension(stmt *pg.CreateExtensionStmt) error {
 	}
 	var schemaName string
 	if option := options["schema"]; option != nil {
-		if schemaName = optionText(option); c.Names().Schema(schemaName) == nil {
+		if schemaName = syntax.OptionText(option); c.Names().Schema(schemaName) == nil {
 			return errNoSchema(schemaName)
 		}
 	}

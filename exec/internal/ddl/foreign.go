@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -18,7 +19,7 @@ func (c *command) changeOptions(server *catalog.Server, place fdw.Place, old cat
 	options := slices.Clone(old)
 	for _, node := range changes {
 		change := node.GetDefElem()
-		option := catalog.Option{Name: change.Defname, Value: optionText(change)}
+		option := catalog.Option{Name: change.Defname, Value: syntax.OptionText(change)}
 		i := slices.IndexFunc(options, func(o catalog.Option) bool { return o.Name == option.Name })
 		switch adds := change.Defaction != pg.DefElemAction_DEFELEM_SET && change.Defaction != pg.DefElemAction_DEFELEM_DROP; {
 		case adds && i >= 0:

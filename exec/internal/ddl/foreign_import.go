@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -27,7 +28,7 @@ func (c *command) importForeignSchema(stmt *pg.ImportForeignSchemaStmt) error {
 		*listed = append(*listed, node.GetRangeVar().Relname)
 	}
 	for _, node := range stmt.Options {
-		request.Options = append(request.Options, catalog.Option{Name: node.GetDefElem().Defname, Value: optionText(node.GetDefElem())})
+		request.Options = append(request.Options, catalog.Option{Name: node.GetDefElem().Defname, Value: syntax.OptionText(node.GetDefElem())})
 	}
 	commands, err := c.Wrapper(server.Wrapper).Import(c.Context(), c.Remote(), server, request)
 	if err != nil {

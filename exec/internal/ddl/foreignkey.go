@@ -8,18 +8,18 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
 func foreignKeyColumns(table *catalog.Table, nodes []*pg.Node) (ids []catalog.ColumnID, err error) {
-	for _, name := range binder.Strings(nodes) {
+	for _, name := range syntax.Strings(nodes) {
 		switch column := findColumn(table, name); {
 		case slices.Contains(systemColumns, name):
 			return nil, errFeature("system columns cannot be used in foreign keys")

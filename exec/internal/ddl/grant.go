@@ -7,9 +7,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -44,7 +44,7 @@ func errGrant(format string, args ...any) *pgerr.Error {
 func (c *command) readGrant(stmt *pg.GrantStmt) (*granting, error) {
 	said, known := grantKinds[stmt.Objtype]
 	if !known {
-		return nil, pgerr.Unsupported("a privilege on a %s", keyword(stmt.Objtype))
+		return nil, pgerr.Unsupported("a privilege on a %s", syntax.Keyword(stmt.Objtype))
 	}
 	g := &granting{GrantStmt: stmt, kind: said.kind}
 	for _, node := range stmt.Grantees {
@@ -93,7 +93,7 @@ func (c *command) lockGuarded(kind pg.ObjectType, node *pg.Node) (catalog.Object
 	const mode = txn.ShareUpdateExclusive
 	switch name := node.GetString_().GetSval(); {
 	case node.GetRangeVar() != nil:
-		return c.lockFound(mode, true, func() (catalog.Object, error) { return c.findRelation(binder.TableName(node.GetRangeVar())) })
+		return c.lockFound(mode, true, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(node.GetRangeVar())) })
 	case namesRoutine(kind):
 		return c.lockRoutine(kind, node.GetObjectWithArgs(), mode)
 	case kind == pg.ObjectType_OBJECT_DATABASE:
@@ -109,7 +109,7 @@ func (c *command) lockGuarded(kind pg.ObjectType, node *pg.Node) (catalog.Object
 	case kind == pg.ObjectType_OBJECT_TYPE:
 		return c.lockType(&pg.TypeName{Names: node.GetList().Items, Location: -1}, mode)
 	}
-	return nil, pgerr.Unsupported("an owner or a privilege of a %s", keyword(kind))
+	return nil, pgerr.Unsupported("an owner or a privilege of a %s", syntax.Keyword(kind))
 }
 
 // mayGrantOn refuses those who have nothing at all to do with an object.
@@ -181,7 +181,7 @@ func (c *command) grantOn(object catalog.Object, g *granting) (err error) {
 func (c *command) grantOnColumns(table *catalog.Table, whole catalog.Privileges, g *granting) error {
 	wanted := map[catalog.ColumnID]catalog.Privileges{}
 	for _, asked := range g.onColumns {
-		for _, name := range binder.Strings(asked.Cols) {
+		for _, name := range syntax.Strings(asked.Cols) {
 			column := findColumn(table, name)
 			if column == nil {
 				return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)

@@ -6,8 +6,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -46,7 +46,7 @@ func sortedGrants(acl catalog.ACL) catalog.ACL {
 func sameGrants(a, b catalog.ACL) bool { return slices.Equal(sortedGrants(a), sortedGrants(b)) }
 
 func (c *command) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStmt) error {
-	options, repeated := optionsByName(stmt.Options)
+	options, repeated := syntax.OptionsByName(stmt.Options)
 	g, err := c.readGrant(stmt.Action)
 	switch err = cmp.Or(repeated, err); {
 	case err != nil:
@@ -57,7 +57,7 @@ func (c *command) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStmt) er
 		return errGrant("cannot use IN SCHEMA clause when using GRANT/REVOKE ON SCHEMAS")
 	}
 	scopes := []types.OID{c.Names().Database}
-	for i, name := range binder.Strings(options["schemas"].GetArg().GetList().GetItems()) {
+	for i, name := range syntax.Strings(options["schemas"].GetArg().GetList().GetItems()) {
 		schema, err := c.lockSchema(name, txn.AccessShare)
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -93,7 +94,7 @@ func checkOperatorClass(t types.Type, class []*pg.Node, method string) error {
 		}
 		return nil
 	}
-	name := binder.Strings(class)[len(class)-1]
+	name := syntax.Strings(class)[len(class)-1]
 	stem, isClass := strings.CutSuffix(name, "_ops")
 	stem, isPattern := strings.CutSuffix(stem, "_pattern")
 	of, found := types.ByName(stem)
@@ -111,7 +112,7 @@ func checkOperatorClass(t types.Type, class []*pg.Node, method string) error {
 // unusualClass returns the name of an accepted operator class, unless that is a type's default one.
 func unusualClass(class []*pg.Node) string {
 	if len(class) > 0 {
-		if name := binder.Strings(class)[len(class)-1]; name == "varchar_ops" || strings.HasSuffix(name, "_pattern_ops") {
+		if name := syntax.Strings(class)[len(class)-1]; name == "varchar_ops" || strings.HasSuffix(name, "_pattern_ops") {
 			return name
 		}
 	}
@@ -200,7 +201,7 @@ func (c *command) keyName(key catalog.Expression, table *catalog.Table) (string,
 	if err != nil {
 		return "", err
 	}
-	name := binder.ColumnName(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val)
+	name := syntax.ColumnName(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val)
 	return strings.Replace(name, "?column?", "expr", 1), nil
 }
 

@@ -5,9 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -71,7 +71,7 @@ func (c *command) attachIndex(parent *catalog.Index, name *pg.RangeVar) error {
 	if parent.Storage != 0 {
 		return errNotFor(parent, `ALTER action ATTACH PARTITION cannot be performed on relation "%s"`, parent.Name)
 	}
-	object, err := c.lockToChange(binder.TableName(name), txn.AccessExclusive)
+	object, err := c.lockToChange(syntax.TableName(name), txn.AccessExclusive)
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -15,7 +15,7 @@ import (
 // LockRelation finds a table, an index or a sequence and locks it. Without wait it fails where it would have waited.
 func LockRelation(s Session, name *pg.RangeVar, mode txn.Mode, wait bool) (catalog.Object, error) {
 	c := &command{Session: s}
-	return c.lockFound(mode, wait, func() (catalog.Object, error) { return c.findRelation(binder.TableName(name)) })
+	return c.lockFound(mode, wait, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(name)) })
 }
 
 func (c *command) findRelation(name catalog.QualifiedName) (catalog.Object, error) {
@@ -121,7 +121,7 @@ func errSystemCatalog(name string) error {
 
 // lockTable is lockToChange for a table of one of the given kinds. refusal is the message for any other relation.
 func (c *command) lockTable(name *pg.RangeVar, mode txn.Mode, refusal string, kinds ...catalog.TableKind) (*catalog.Table, error) {
-	object, err := c.lockToChange(binder.TableName(name), mode)
+	object, err := c.lockToChange(syntax.TableName(name), mode)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ func (c *command) lockTables(stmt *pg.LockStmt) error {
 	mode := txn.Mode(stmt.Mode)
 	return each(stmt.Relations, func(node *pg.Node) error {
 		name := node.GetRangeVar()
-		object, err := c.needing(lockPrivileges(mode)).lockFound(mode, !stmt.Nowait, func() (catalog.Object, error) { return c.findRelation(binder.TableName(name)) })
+		object, err := c.needing(lockPrivileges(mode)).lockFound(mode, !stmt.Nowait, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(name)) })
 		if err != nil {
 			return err
 		}

@@ -5,10 +5,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -48,7 +48,7 @@ func StartRefresh(s Session, stmt *pg.RefreshMatViewStmt) (*catalog.Table, error
 	if stmt.Concurrent {
 		mode = txn.Exclusive
 	}
-	object, err := c.permitting(c.Names().CheckOwner).lockToChange(binder.TableName(stmt.Relation), mode)
+	object, err := c.permitting(c.Names().CheckOwner).lockToChange(syntax.TableName(stmt.Relation), mode)
 	if err != nil {
 		return nil, err
 	}

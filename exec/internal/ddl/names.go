@@ -9,9 +9,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -183,7 +183,7 @@ func (c *command) defaultSchema() string {
 
 // creationSchema finds and pins the schema that a new relation goes into.
 func (c *command) creationSchema(name *pg.RangeVar) (*catalog.Schema, error) {
-	if err := c.Names().CheckDatabase(binder.TableName(name)); err != nil {
+	if err := c.Names().CheckDatabase(syntax.TableName(name)); err != nil {
 		return nil, err
 	}
 	temporary, wanted := name.Relpersistence == "t", name.Schemaname

@@ -9,41 +9,11 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
-
-// optionText returns the value of an option as text, or "" if it has none.
-func optionText(option *pg.DefElem) string {
-	switch n := option.Arg.GetNode().(type) {
-	case *pg.Node_String_:
-		return n.String_.Sval
-	case *pg.Node_Integer:
-		return strconv.Itoa(int(n.Integer.Ival))
-	case *pg.Node_Float:
-		return n.Float.Fval
-	case *pg.Node_Boolean:
-		return strconv.FormatBool(n.Boolean.Boolval)
-	case *pg.Node_TypeName:
-		return strings.Join(binder.Strings(n.TypeName.Names), ".")
-	}
-	return ""
-}
-
-// optionsByName indexes a list in which no option may repeat.
-func optionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
-	options := map[string]*pg.DefElem{}
-	for _, node := range nodes {
-		option := node.GetDefElem()
-		if options[option.Defname] != nil {
-			return nil, errSyntax("conflicting or redundant options").At(option.Location)
-		}
-		options[option.Defname] = option
-	}
-	return options, nil
-}
 
 // hint is what a storage parameter accepts. They tune PostgreSQL's heap and vacuum, and change no
 // result, so they are checked, and kept only for dumps.
@@ -113,7 +83,7 @@ func checkHints(nodes []*pg.Node, known map[string]hint) error {
 			return errParameter(`parameter "%s" specified more than once`, option.Defname)
 		}
 		seen[key] = true
-		return h.check(option.Defname, cmp.Or(optionText(option), "true"))
+		return h.check(option.Defname, cmp.Or(syntax.OptionText(option), "true"))
 	})
 }
 
@@ -123,7 +93,7 @@ func changedHints(old catalog.Options, nodes []*pg.Node, reset bool) catalog.Opt
 	for _, node := range nodes {
 		if option := node.GetDefElem(); option.Defnamespace == "" && option.Defname != "oids" {
 			if hints = slices.DeleteFunc(hints, func(o catalog.Option) bool { return o.Name == option.Defname }); !reset {
-				hints = append(hints, catalog.Option{Name: option.Defname, Value: cmp.Or(optionText(option), "true")})
+				hints = append(hints, catalog.Option{Name: option.Defname, Value: cmp.Or(syntax.OptionText(option), "true")})
 			}
 		}
 	}

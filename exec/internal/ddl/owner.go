@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -34,7 +35,7 @@ func (c *command) changeOwner(stmt *pg.AlterOwnerStmt) error {
 	case object.Class() == catalog.ClassTable && kindOf(object) != kindType:
 		return errWrongType("%s is a table's row type", object.Head().Name).WithHint("Use ALTER TABLE instead.")
 	case object.Class() == catalog.ClassExtension:
-		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
+		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.ObjectType))
 	}
 	return c.give(object, stmt.Newowner)
 }

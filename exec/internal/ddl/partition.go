@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -80,7 +81,7 @@ func (c *command) boundValue(parent *catalog.Table, column int, node *pg.Node) (
 	t := parent.Key.Types[column]
 	if e, err = c.Binder().Assign(e, "", t, "expression"); pgerr.Is(err, pgerr.DatatypeMismatch) {
 		name, _ := c.keyName(parent.Key.Parts[column], parent) // the key has been bound before
-		err = pgerr.New(pgerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, t.Plain(), name).At(binder.Location(node))
+		err = pgerr.New(pgerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, t.Plain(), name).At(syntax.Location(node))
 	}
 	if err != nil {
 		return vector.Null, err
@@ -94,7 +95,7 @@ var infinities = map[string]partition.Infinity{"minvalue": partition.MinValue, "
 func (c *command) rangeLimits(parent *catalog.Table, nodes []*pg.Node) (_ []partition.Limit, err error) {
 	limits := make([]partition.Limit, len(nodes))
 	for i, node := range nodes {
-		limits[i].Infinite = infinities[strings.Join(binder.Strings(node.GetColumnRef().GetFields()), ".")]
+		limits[i].Infinite = infinities[strings.Join(syntax.Strings(node.GetColumnRef().GetFields()), ".")]
 		if limits[i].Infinite == 0 {
 			if limits[i].Value, err = c.boundValue(parent, i, node); err != nil {
 				return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -19,11 +20,11 @@ func renameTag(stmt *pg.RenameStmt) string {
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return "ALTER DOMAIN"
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_ATTRIBUTE:
-		return "ALTER " + keyword(stmt.RelationType)
+		return "ALTER " + syntax.Keyword(stmt.RelationType)
 	case pg.ObjectType_OBJECT_TABCONSTRAINT:
 		return "ALTER TABLE"
 	}
-	return "ALTER " + keyword(stmt.RenameType)
+	return "ALTER " + syntax.Keyword(stmt.RenameType)
 }
 
 func (c *command) rename(stmt *pg.RenameStmt) error {
@@ -205,7 +206,7 @@ func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 		return c.moveType(stmt.ObjectType, stmt.Object, stmt.Newschema, "")
 	}
 	if relationKinds[stmt.ObjectType] == "" {
-		return pgerr.Unsupported("ALTER %s", keyword(stmt.ObjectType))
+		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.ObjectType))
 	}
 	object, err := c.lockToAlter(stmt.Relation, stmt.ObjectType, txn.AccessExclusive)
 	if err != nil {

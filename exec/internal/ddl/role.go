@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/scram"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -84,7 +85,7 @@ func (c *command) setAttributes(role *catalog.Role, options map[string]*pg.DefEl
 		}
 	}
 	if option := options["validUntil"]; option != nil {
-		until, err := types.Timestamptz.ParseText([]byte(optionText(option)), c.Format())
+		until, err := types.Timestamptz.ParseText([]byte(syntax.OptionText(option)), c.Format())
 		if err != nil {
 			return err
 		}
@@ -99,7 +100,7 @@ func (c *command) setAttributes(role *catalog.Role, options map[string]*pg.DefEl
 var md5Hash = regexp.MustCompile(`^md5[0-9a-f]{32}$`)
 
 func (c *command) setPassword(role *catalog.Role, option *pg.DefElem) error {
-	password := optionText(option)
+	password := syntax.OptionText(option)
 	switch _, hashed := scram.ParseVerifier(password); {
 	case md5Hash.MatchString(password):
 		return pgerr.Unsupported("a password that is an MD5 hash")
@@ -113,7 +114,7 @@ func (c *command) setPassword(role *catalog.Role, option *pg.DefElem) error {
 }
 
 func (c *command) createRole(stmt *pg.CreateRoleStmt) error {
-	options, err := optionsByName(stmt.Options)
+	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {
 		return err
 	}
@@ -144,7 +145,7 @@ func (c *command) createRole(stmt *pg.CreateRoleStmt) error {
 }
 
 func (c *command) alterRole(stmt *pg.AlterRoleStmt) error {
-	options, err := optionsByName(stmt.Options)
+	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {
 		return err
 	}

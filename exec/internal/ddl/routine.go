@@ -17,7 +17,9 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -34,7 +36,7 @@ func createRoutineTag(stmt *pg.CreateFunctionStmt) string {
 
 // newRoutine starts a routine in the schema that its name says.
 func (c *command) newRoutine(kind catalog.RoutineKind, nameParts, parameters []*pg.Node) (*catalog.Routine, error) {
-	name, err := binder.DottedName(binder.Strings(nameParts))
+	name, err := syntax.DottedName(syntax.Strings(nameParts))
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +51,8 @@ func (c *command) newRoutine(kind catalog.RoutineKind, nameParts, parameters []*
 // routineType reads the type of a parameter or a result, which has no modifier.
 func (c *command) routineType(name *pg.TypeName) (t types.Type, err error) {
 	if name.PctType {
-		if t, _, err = c.Binder().ColumnType(binder.Strings(name.Names)); err == nil {
-			c.Notice(pgerr.Notice("type reference %s%%TYPE converted to %s", strings.Join(binder.Strings(name.Names), "."), t.Plain()))
+		if t, _, err = c.Binder().ColumnType(syntax.Strings(name.Names)); err == nil {
+			c.Notice(pgerr.Notice("type reference %s%%TYPE converted to %s", strings.Join(syntax.Strings(name.Names), "."), t.Plain()))
 		}
 	} else {
 		t, err = c.Binder().Type(&pg.TypeName{Names: name.Names, Typmods: name.Typmods, ArrayBounds: name.ArrayBounds, Location: -1})
@@ -70,7 +72,7 @@ func (c *command) addParameter(r *catalog.Routine, def *pg.FunctionParameter) (e
 	const maxParameters = 100
 	p := catalog.Parameter{Name: def.Name, Mode: cmp.Or(parameterModes[def.Mode], catalog.In)}
 	if p.Type, err = c.routineType(def.ArgType); pgerr.Is(err, pgerr.UndefinedObject) {
-		return pgerr.New(pgerr.UndefinedObject, "type %s does not exist", strings.Join(binder.Strings(def.ArgType.Names), "."))
+		return pgerr.New(pgerr.UndefinedObject, "type %s does not exist", strings.Join(syntax.Strings(def.ArgType.Names), "."))
 	}
 	earlier, passed := r.Arguments(), p.IsInput() || r.Kind == catalog.Procedure
 	switch {
@@ -140,9 +142,9 @@ func (c *command) createRoutine(statement parser.Statement) error {
 	switch r.Standard = stmt.SqlBody != nil; {
 	case r.Language == "" && !r.Standard:
 		return errFunction("no language specified")
-	case hasOption(stmt.Options, "as") && r.Standard:
+	case syntax.HasOption(stmt.Options, "as") && r.Standard:
 		return errFunction("duplicate function body specified")
-	case !hasOption(stmt.Options, "as") && !r.Standard:
+	case !syntax.HasOption(stmt.Options, "as") && !r.Standard:
 		return errFunction("no function body specified")
 	case r.Standard && r.Language == catalog.LanguagePLpgSQL:
 		return errFunction("inline SQL function body only valid for language SQL")
@@ -159,10 +161,6 @@ func (c *command) createRoutine(statement parser.Statement) error {
 		return err
 	}
 	return c.checkBody(r)
-}
-
-func hasOption(options []*pg.Node, name string) bool {
-	return slices.ContainsFunc(options, func(n *pg.Node) bool { return n.GetDefElem().Defname == name })
 }
 
 func (c *command) readResult(r *catalog.Routine, name *pg.TypeName) (err error) {
@@ -190,7 +188,7 @@ func (c *command) readResult(r *catalog.Routine, name *pg.TypeName) (err error) 
 func checkPseudoTypes(r *catalog.Routine) error {
 
 	for _, out := range append(r.Outputs(), types.Field{Type: r.Result}) {
-		if out.Type.Polymorphic() && !binder.Deducible(out.Type, r.Signature()) {
+		if out.Type.Polymorphic() && !typing.Deducible(out.Type, r.Signature()) {
 			return errFunction("cannot determine result data type").WithDetail("A result of type %s requires at least one input of its family.", out.Type)
 		}
 	}
@@ -223,7 +221,7 @@ func (c *command) readAttributes(r *catalog.Routine, options []*pg.Node) error {
 	for i, node := range options {
 		option := node.GetDefElem()
 		switch name := option.Defname; {
-		case name != "set" && hasOption(options[:i], name):
+		case name != "set" && syntax.HasOption(options[:i], name):
 			return errSyntax("conflicting or redundant options").At(option.Location)
 		case r.Kind == catalog.Procedure && !slices.Contains([]string{"as", "language", "security", "set"}, name):
 			return errFunction("invalid attribute in procedure definition").At(option.Location)
@@ -371,7 +369,7 @@ func InlineBlock(stmt *pg.DoStmt) (*catalog.Routine, error) {
 	r := &catalog.Routine{Kind: catalog.Function, Language: catalog.LanguagePLpgSQL, Result: types.Void}
 	for i, node := range stmt.Args {
 		option := node.GetDefElem()
-		if hasOption(stmt.Args[:i], option.Defname) {
+		if syntax.HasOption(stmt.Args[:i], option.Defname) {
 			return nil, errSyntax("conflicting or redundant options")
 		}
 		if text := option.Arg.GetString_().Sval; option.Defname == "as" {
@@ -382,7 +380,7 @@ func InlineBlock(stmt *pg.DoStmt) (*catalog.Routine, error) {
 			return nil, errFeature(`language "%s" does not support inline code execution`, text)
 		}
 	}
-	if !hasOption(stmt.Args, "as") {
+	if !syntax.HasOption(stmt.Args, "as") {
 		return nil, errSyntax("no inline code specified")
 	}
 	return r, nil

@@ -8,10 +8,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -30,7 +30,7 @@ func spellSignature(name string, inputs []types.Type) string {
 
 // findRoutine finds the routine that a statement names, with or without its arguments.
 func (c *command) findRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs) (*catalog.Routine, error) {
-	name, err := binder.DottedName(binder.Strings(spec.Objname))
+	name, err := syntax.DottedName(syntax.Strings(spec.Objname))
 	if err != nil {
 		return nil, err
 	} else if name.Schema != "" && name.Schema != "pg_temp" && c.Names().Schema(name.Schema) == nil {
@@ -43,7 +43,7 @@ func (c *command) findRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs) (*cat
 			return nil, err
 		}
 	}
-	word := strings.Replace(strings.ToLower(keyword(said)), "routine", "function", 1)
+	word := strings.Replace(strings.ToLower(syntax.Keyword(said)), "routine", "function", 1)
 	found := slices.DeleteFunc(c.Names().Routines(name), func(r *catalog.Routine) bool {
 		return !spec.ArgsUnspecified && !slices.EqualFunc(r.Signature(), inputs, types.Type.Same) &&
 			!slices.EqualFunc(r.Arguments(), inputs, func(p catalog.Parameter, t types.Type) bool { return p.Type.Same(t) })
@@ -57,7 +57,7 @@ func (c *command) findRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs) (*cat
 	case spec.ArgsUnspecified && slices.ContainsFunc(found, func(r *catalog.Routine) bool {
 		return !slices.EqualFunc(r.Signature(), found[0].Signature(), types.Type.Same)
 	}):
-		return nil, pgerr.New(pgerr.AmbiguousFunction, `%s name "%s" is not unique`, strings.ToLower(keyword(said)), name).
+		return nil, pgerr.New(pgerr.AmbiguousFunction, `%s name "%s" is not unique`, strings.ToLower(syntax.Keyword(said)), name).
 			WithHint("Specify the argument list to select the %s unambiguously.", word)
 	case said == pg.ObjectType_OBJECT_AGGREGATE && found[0].Kind != catalog.Aggregate:
 		return nil, errWrongType("function %s is not an aggregate", spelled)
@@ -184,7 +184,7 @@ func (c *command) createAggregate(stmt *pg.DefineStmt) error {
 
 // stepFunction finds a function of an aggregate, and its result type.
 func (c *command) stepFunction(node *pg.Node, inputs []types.Type) (catalog.StepFunction, types.Type, error) {
-	name, err := binder.DottedName(binder.Strings(node.GetTypeName().Names))
+	name, err := syntax.DottedName(syntax.Strings(node.GetTypeName().Names))
 	if err != nil {
 		return catalog.StepFunction{}, types.Void, err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -81,7 +82,7 @@ func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int
 				rel.GetRangeVar().Location = -1
 			} // these are aliases
 		case *pg.FuncCall:
-			name, _ := binder.DottedName(binder.Strings(n.Funcname))
+			name, _ := syntax.DottedName(syntax.Strings(n.Funcname))
 			if found := names.Routines(name); found != nil && builtin.Named(name.Name) == nil && found[0].Scope == found[len(found)-1].Scope {
 				note(n.Location, len(n.Funcname), found[0])
 			}
@@ -95,7 +96,7 @@ func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int
 	})
 	for _, table := range tables {
 		if table.Schemaname == "" && !slices.Contains(local, table.Relname) {
-			note(table.Location, 1, names.Lookup(catalog.Relations, binder.TableName(table)))
+			note(table.Location, 1, names.Lookup(catalog.Relations, syntax.TableName(table)))
 		}
 	}
 }
@@ -129,7 +130,7 @@ func (c *command) checkBody(r *catalog.Routine) error {
 				columns = bound.Output
 			}
 		} else if r.Standard {
-			return errFeature("%s is not yet supported in unquoted SQL function body", cmp.Or(Tag(node), binder.Describe(node)))
+			return errFeature("%s is not yet supported in unquoted SQL function body", cmp.Or(Tag(node), syntax.Describe(node)))
 		}
 		for _, use := range b.Uses {
 			needs = append(needs, use.Table.OID)

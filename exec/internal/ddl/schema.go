@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -91,7 +92,7 @@ func (c *command) createElements(schema string, owner types.OID, elements []*pg.
 		names := []*pg.RangeVar{element.GetCreateSeqStmt().GetSequence(), element.GetCreateStmt().GetRelation(), element.GetIndexStmt().GetRelation()}
 		i := slices.IndexFunc(names, func(name *pg.RangeVar) bool { return name != nil })
 		if i < 0 {
-			return pgerr.Unsupported("%s within CREATE SCHEMA", binder.Describe(element))
+			return pgerr.Unsupported("%s within CREATE SCHEMA", syntax.Describe(element))
 		}
 		if given := names[i].Schemaname; given != "" && given != schema {
 			return pgerr.New(pgerr.InvalidSchemaDefinition, "CREATE specifies a schema (%s) different from the one being created (%s)", given, schema)

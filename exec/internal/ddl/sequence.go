@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -42,7 +43,7 @@ type sequenceOptions map[string]*pg.DefElem
 func (options sequenceOptions) number(name string, value *int64, needed bool, fallback int64) error {
 	switch option := options[name]; {
 	case option != nil && option.Arg != nil:
-		v, err := types.Int8.ParseText([]byte(optionText(option)), &types.Format{})
+		v, err := types.Int8.ParseText([]byte(syntax.OptionText(option)), &types.Format{})
 		*value = v.Word
 		return err
 	case option != nil || needed:
@@ -70,7 +71,7 @@ func (options sequenceOptions) configure(s *catalog.Sequence, t types.Type) erro
 	}
 	s.Type = t
 	if cycle := options["cycle"]; cycle != nil {
-		s.Cycle = optionText(cycle) == "true"
+		s.Cycle = syntax.OptionText(cycle) == "true"
 	}
 	if err := options.number("increment", &s.Increment, isNew, 1); err != nil {
 		return err
@@ -142,7 +143,7 @@ func (c *command) putSequence(s catalog.Sequence, t types.Type, options sequence
 		}
 	}
 	if owner := options["owned_by"]; owner != nil {
-		if err := c.setOwner(&s, binder.Strings(owner.Arg.GetList().Items)); err != nil {
+		if err := c.setOwner(&s, syntax.Strings(owner.Arg.GetList().Items)); err != nil {
 			return err
 		}
 	}
@@ -162,7 +163,7 @@ func (c *command) setOwner(s *catalog.Sequence, path []string) error {
 		s.OwnerTable, s.OwnerColumn = 0, 0
 		return nil
 	}
-	name, err := binder.DottedName(path[:last])
+	name, err := syntax.DottedName(path[:last])
 	if err != nil {
 		return err
 	}
@@ -192,7 +193,7 @@ func (c *command) linkDetail(s *catalog.Sequence) string {
 }
 
 func (c *command) createSequence(stmt *pg.CreateSeqStmt) error {
-	options, err := optionsByName(stmt.Options)
+	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {
 		return err
 	}
@@ -213,7 +214,7 @@ func (c *command) skipMissing(ifExists bool, name *pg.RangeVar, err error) error
 }
 
 func (c *command) alterSequence(stmt *pg.AlterSeqStmt) error {
-	object, err := c.lockToChange(binder.TableName(stmt.Sequence), txn.ShareRowExclusive)
+	object, err := c.lockToChange(syntax.TableName(stmt.Sequence), txn.ShareRowExclusive)
 	if err != nil {
 		return c.skipMissing(stmt.MissingOk, stmt.Sequence, err)
 	}
@@ -221,7 +222,7 @@ func (c *command) alterSequence(stmt *pg.AlterSeqStmt) error {
 	if !ok {
 		return errWrongType(`"%s" is not a sequence`, stmt.Sequence.Relname)
 	}
-	options, err := optionsByName(stmt.Options)
+	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {
 		return err
 	}
@@ -231,7 +232,7 @@ func (c *command) alterSequence(stmt *pg.AlterSeqStmt) error {
 // addColumnSequence makes the sequence of a serial or an identity column.
 func (c *command) addColumnSequence(oid types.OID, column string, nodes []*pg.Node, identity catalog.Identity) error {
 	t := findColumn(c.table(oid), column).Type
-	options, err := optionsByName(nodes)
+	options, err := syntax.OptionsByName(nodes)
 	if err := cmp.Or(err, checkIdentityType(t)); err != nil {
 		return err
 	}
@@ -240,7 +241,7 @@ func (c *command) addColumnSequence(oid types.OID, column string, nodes []*pg.No
 	}
 	var name catalog.QualifiedName
 	if option := options["sequence_name"]; option != nil {
-		if name, err = binder.DottedName(binder.Strings(option.Arg.GetList().Items)); err != nil {
+		if name, err = syntax.DottedName(syntax.Strings(option.Arg.GetList().Items)); err != nil {
 			return err
 		}
 		if name.Schema != "" && name.Schema != c.catalog().SchemaName(c.table(oid)) {

@@ -6,10 +6,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -68,7 +68,7 @@ func CreateTableFor(s Session, into *pg.IntoClause, ifNotExists bool, columns []
 	if len(into.ColNames) > len(columns) {
 		return nil, errSyntax("too many column names were specified")
 	}
-	if err := appendOutputs(table, columns, binder.Strings(into.ColNames)); err != nil {
+	if err := appendOutputs(table, columns, syntax.Strings(into.ColNames)); err != nil {
 		return nil, err
 	}
 	if err := c.pinColumnTypes(table); err != nil {

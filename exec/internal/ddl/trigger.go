@@ -6,10 +6,10 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -32,7 +32,7 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 		return err
 	}
 	t := &catalog.Trigger{
-		Header: c.newHeader(table, stmt.Trigname), Args: binder.Strings(stmt.Args), Firing: catalog.Firing(stmt.Timing | stmt.Events), Enabled: 'O',
+		Header: c.newHeader(table, stmt.Trigname), Args: syntax.Strings(stmt.Args), Firing: catalog.Firing(stmt.Timing | stmt.Events), Enabled: 'O',
 		Constraint: stmt.Isconstraint, Deferrable: stmt.Deferrable, InitiallyDeferred: stmt.Initdeferred,
 	}
 	if stmt.Row {
@@ -41,7 +41,7 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 	if err := checkFiring(table, t, stmt); err != nil {
 		return err
 	}
-	for _, name := range binder.Strings(stmt.Columns) {
+	for _, name := range syntax.Strings(stmt.Columns) {
 		column := findColumn(table, name)
 		if column == nil {
 			return errColumnIs(pgerr.UndefinedColumn, table, name, "does not exist")
@@ -224,9 +224,9 @@ func (c *command) disownTriggers(table types.OID) {
 
 // lockTrigger finds a trigger, whose name follows its table's.
 func (c *command) lockTrigger(node *pg.Node, mode txn.Mode) (catalog.Object, error) {
-	parts := binder.Strings(node.GetList().Items)
+	parts := syntax.Strings(node.GetList().Items)
 	last := len(parts) - 1
-	name, err := binder.DottedName(parts[:last])
+	name, err := syntax.DottedName(parts[:last])
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -27,7 +27,7 @@ func (c *command) claimType(schema types.OID, name string) error {
 }
 
 func rangeVarOf(path []*pg.Node) (*pg.RangeVar, error) {
-	name, err := binder.DottedName(binder.Strings(path))
+	name, err := syntax.DottedName(syntax.Strings(path))
 	return &pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: -1}, err
 }
 

@@ -8,11 +8,11 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -54,7 +54,7 @@ func (c *command) createView(statement parser.Statement) error {
 		return errSyntax("CREATE VIEW specifies more column names than columns")
 	}
 	view := &catalog.Table{Kind: catalog.View, View: query}
-	if err := appendOutputs(view, outputs, binder.Strings(stmt.Aliases)); err != nil {
+	if err := appendOutputs(view, outputs, syntax.Strings(stmt.Aliases)); err != nil {
 		return err
 	}
 	query.Check = checkOptions[stmt.WithCheckOption]
@@ -119,9 +119,9 @@ func (c *command) setViewOptions(view *catalog.Table, nodes []*pg.Node, reset bo
 	for _, node := range nodes {
 		switch option := node.GetDefElem(); {
 		case option.Defname == "check_option":
-			query.Check = catalog.CheckOption(strings.ToUpper(optionText(option)))
+			query.Check = catalog.CheckOption(strings.ToUpper(syntax.OptionText(option)))
 			if !reset && query.Check != catalog.LocalCheck && query.Check != catalog.CascadedCheck {
-				return errParameter(`invalid value for enum option "check_option": %s`, cmp.Or(optionText(option), "true"))
+				return errParameter(`invalid value for enum option "check_option": %s`, cmp.Or(syntax.OptionText(option), "true"))
 			}
 		case !reset:
 			if err := checkHints([]*pg.Node{node}, viewHints); err != nil {

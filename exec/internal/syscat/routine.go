@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/deparse"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -123,7 +124,7 @@ func readUserRoutine(s Session, reg types.Type, text string) []*catalog.Routine 
 		return nil
 	}
 	spec := statements[0].Node.GetDropStmt().Objects[0].GetObjectWithArgs()
-	called, err := binder.DottedName(binder.Strings(spec.Objname))
+	called, err := syntax.DottedName(syntax.Strings(spec.Objname))
 	if err != nil || spec.ArgsUnspecified == hasArguments(reg) {
 		return nil
 	}

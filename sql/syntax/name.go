@@ -1,71 +1,13 @@
-package binder
+package syntax
 
 import (
-	"regexp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
-
-func content(node *pg.Node) protoreflect.Message {
-	m := node.ProtoReflect()
-	return m.Get(m.WhichOneof(m.Descriptor().Oneofs().Get(0))).Message()
-}
-
-// Location is where a node starts in the statement's text, or -1.
-func Location(node *pg.Node) int32 {
-	if node.GetNode() == nil {
-		return -1
-	}
-	var first *pg.Node
-	switch n := node.Node.(type) {
-	case *pg.Node_AExpr:
-		first = n.AExpr.Lexpr
-	case *pg.Node_TypeCast:
-		first = n.TypeCast.Arg
-	}
-	at, m := int32(-1), content(node)
-	if field := m.Descriptor().Fields().ByName("location"); field != nil {
-		at = int32(m.Get(field).Int())
-	}
-	if inner := Location(first); inner >= 0 && (at < 0 || inner < at) {
-		return inner
-	}
-	return at
-}
-
-// at points err at a location, unless it has one.
-func at(err error, location int32) error {
-	if err == nil {
-		return nil
-	}
-	return pgerr.From(err).At(location)
-}
-
-// spellings has the nodes whose own names would not tell a user what is meant.
-var spellings = map[string]string{
-	"CreateTrig": "CREATE TRIGGER", "CreateEventTrig": "CREATE EVENT TRIGGER", "Rule": "CREATE RULE", "CompositeType": "CREATE TYPE",
-	"CreateEnum": "CREATE TYPE", "CreateRange": "CREATE TYPE", "CreateStats": "CREATE STATISTICS", "CreateFdw": "CREATE FOREIGN DATA WRAPPER",
-	"NamedArgExpr":     "a named argument",
-	"RangeTableSample": "TABLESAMPLE", "RangeTableFunc": "XMLTABLE", "Grant": "GRANT or REVOKE",
-}
-
-var wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
-
-// Describe names the kind of a statement or an expression, for a message that it is not supported.
-func Describe(node *pg.Node) string {
-	name := strings.TrimSuffix(string(content(node).Descriptor().Name()), "Stmt")
-	if kind := node.GetDefineStmt().GetKind(); kind != 0 {
-		return "CREATE " + strings.TrimPrefix(kind.String(), "OBJECT_")
-	} else if words, ok := spellings[name]; ok {
-		return words
-	}
-	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(name, "A_"), "$1 $2"))
-}
 
 // Strings returns the text of a list of String nodes.
 func Strings(nodes []*pg.Node) []string {
@@ -84,25 +26,11 @@ func TableName(r *pg.RangeVar) catalog.QualifiedName {
 // DottedName reads a name of one to three parts.
 func DottedName(parts []string) (catalog.QualifiedName, error) {
 	if len(parts) > 3 {
-		return catalog.QualifiedName{}, errSyntax("improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
+		return catalog.QualifiedName{}, pgerr.New(pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
 	}
 	var padded [3]string
 	copy(padded[3-len(parts):], parts)
 	return catalog.QualifiedName{Database: padded[0], Schema: padded[1], Name: padded[2]}, nil
-}
-
-// builtinName reads the name of a type, a function or an operator. It reports false if the name is outside pg_catalog.
-func (b *Binder) builtinName(nodes []*pg.Node) (name catalog.QualifiedName, builtin bool, err error) {
-	if name, err = DottedName(Strings(nodes)); err != nil {
-		return name, false, err
-	}
-	if name.Schema == "" || name.Schema == "pg_catalog" || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
-		return name, true, b.Resolver.CheckDatabase(name)
-	}
-	if b.Resolver.Schema(name.Schema) == nil {
-		err = pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
-	}
-	return name, false, err
 }
 
 // ColumnName is the name that PostgreSQL gives to a result column that has no alias.
@@ -160,7 +88,7 @@ func nameOf(node *pg.Node) (name string, firm bool) {
 	case *pg.Node_MinMaxExpr:
 		return strings.ToLower(strings.TrimPrefix(n.MinMaxExpr.Op.String(), "IS_")), true
 	case *pg.Node_SqlvalueFunction:
-		return keywordFunctionName(n.SqlvalueFunction), true
+		return KeywordFunctionName(n.SqlvalueFunction), true
 	}
 	return name, firm
 }
@@ -188,6 +116,7 @@ func subqueryName(link *pg.SubLink) (string, bool) {
 	return "", false
 }
 
-func keywordFunctionName(f *pg.SQLValueFunction) string {
+// KeywordFunctionName names a function that is written without parentheses, such as current_date.
+func KeywordFunctionName(f *pg.SQLValueFunction) string {
 	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(f.Op.String(), "SVFOP_"), "_N"))
 }

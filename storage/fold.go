@@ -5,7 +5,6 @@ import (
 
 	"github.com/cockroachdb/pebble"
 
-	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -65,104 +64,6 @@ func (p *page) beginFold(horizon txn.Horizon) (*fold, error) {
 		return nil, nil
 	}
 	return f, nil
-}
-
-// foldColumn is one column of the next image while it is put together.
-type foldColumn struct {
-	old     *columnImage // nil if the column is new to the page
-	id      ColumnID
-	values  vector.Vector
-	marks   []byte // which slots are missing, and which hold stubs
-	changed bool
-}
-
-func (f *fold) build(encoder *chunkEncoder) error {
-	slots := max(f.old.slots, f.rows[len(f.rows)-1].slot+1)
-	f.next = &image{slots: slots}
-	present := make([]bool, slots)
-	for slot := range slots {
-		present[slot] = f.old.has(slot)
-	}
-	var columns []*foldColumn
-	addColumn := func(old *columnImage, ch *chunk, id ColumnID, kind vector.Kind) *foldColumn {
-		c := &foldColumn{old: old, id: id, values: vector.Vector{Kind: kind}, marks: make([]byte, slots), changed: slots > f.old.slots || old == nil}
-		ch.decode(&c.values, &Column{Missing: vector.Null}, slots, vector.All(int(slots)))
-		for slot := range slots {
-			// A column that first turns up in one row is missing from those folded before it too.
-			if mark := ch.mark(slot); mark == markMissing && present[slot] || mark == markLong {
-				c.marks[slot] = mark
-			}
-		}
-		columns = append(columns, c)
-		return c
-	}
-	for i, column := range f.old.columns {
-		addColumn(column, f.chunks[i], column.id, column.kind)
-	}
-	written := map[ColumnID]bool{}
-	for _, r := range f.rows {
-		present[r.slot] = len(r.row) > 0
-		clear(written)
-		if present[r.slot] {
-			position := 0
-			for field := range fields(r.row) {
-				if position >= len(columns) || columns[position].id != field.id {
-					if position = slices.IndexFunc(columns, func(c *foldColumn) bool { return c.id == field.id }); position < 0 {
-						position = len(columns)
-						addColumn(nil, nil, field.id, field.kind)
-					}
-				}
-				f.set(columns[position], r.slot, field.value, markValue)
-				written[field.id] = true
-				position++
-			}
-		}
-		for _, c := range columns {
-			switch {
-			case present[r.slot] && r.row[0] == rowWhole && !written[c.id]:
-				f.set(c, r.slot, vector.Null, markMissing)
-			case !present[r.slot] && len(c.values.Heap) > 0: // a deleted row's words cost nothing where they are; its strings are worth a rewrite
-				f.set(c, r.slot, vector.Null, markValue)
-			}
-		}
-	}
-	return f.finish(encoder, columns, present)
-}
-
-func (f *fold) set(c *foldColumn, slot int32, v vector.Value, mark byte) {
-	if c.marks[slot] == markLong {
-		f.obsolete = append(f.obsolete, longKey(f.page.heap.id, f.page.number, c.id, slot))
-	}
-	if c.marks[slot] != mark || !c.values.Value(slot).Identical(v) {
-		c.values.Set(slot, v)
-		c.marks[slot], c.changed = mark, true
-	}
-}
-
-func (f *fold) finish(encoder *chunkEncoder, columns []*foldColumn, present []bool) error {
-	if slices.Contains(present, false) {
-		f.next.absent = make([]byte, (len(present)+7)/8)
-		for slot, has := range present {
-			if !has {
-				f.next.absent[slot/8] |= 1 << (slot % 8)
-			}
-		}
-	}
-	if !slices.Contains(present, true) {
-		return nil
-	}
-	for _, c := range columns {
-		column := c.old
-		if c.changed {
-			encoded, err := encoder.encode(c.id, &c.values, c.marks)
-			if err != nil {
-				return err
-			}
-			column, f.changed = encoded.column, append(f.changed, encoded)
-		}
-		f.next.columns = append(f.next.columns, column)
-	}
-	return nil
 }
 
 // apply writes the next image. A slot that was written meanwhile keeps its versions and its

@@ -50,7 +50,7 @@ func (rs *Relations) bindTriggers(r *plan.Relation) (err error) {
 		table := catalog.Get[*catalog.Table](rs.Catalog, original.Scope)
 		t := &plan.Trigger{Trigger: trigger, Deferral: original.AsConstraint()}
 		for _, id := range original.Columns {
-			t.Positions = append(t.Positions, r.Position(table.Columns[table.PositionOf(id)].Name))
+			t.Positions = append(t.Positions, r.Position(table.ColumnOf(id).Name))
 		}
 		if original.When != nil {
 			row, _ := rs.Catalog.Type(table.RowType)

@@ -77,3 +77,11 @@ func (c *Catalog) Constraints(table types.OID) []*Constraint {
 func (c *Catalog) ForeignKeysTo(table types.OID) []*Constraint {
 	return slices.DeleteFunc(Referrers[*Constraint](c, table), func(k *Constraint) bool { return k.Target != table })
 }
+
+// ForeignKeysReaching lists the foreign keys that may refer to a table's rows: those to it, and to the tables above it.
+func (c *Catalog) ForeignKeysReaching(table types.OID) (keys []*Constraint) {
+	for _, t := range c.Lineage(table) {
+		keys = append(keys, c.ForeignKeysTo(t.OID)...)
+	}
+	return keys
+}

@@ -126,6 +126,9 @@ type Expression struct {
 	Fields  []FieldRef   `json:",omitempty"` // of row types, that it reads
 }
 
+// Reads reports whether an expression, which may be nil, reads a column.
+func (e *Expression) Reads(id ColumnID) bool { return e != nil && slices.Contains(e.Columns, id) }
+
 // FieldRef is a field of a named row type.
 type FieldRef struct {
 	Type types.OID
@@ -274,4 +277,23 @@ func (c *Catalog) Family(table *Table) []*Table {
 		}
 	}
 	return family
+}
+
+// ColumnOf returns a column that the table is known to have.
+func (t *Table) ColumnOf(id ColumnID) *Column { return &t.Columns[t.PositionOf(id)] }
+
+// ColumnNamed returns the column with a name, or nil.
+func (t *Table) ColumnNamed(name string) *Column {
+	if i := t.Position(name); i >= 0 {
+		return &t.Columns[i]
+	}
+	return nil
+}
+
+// Lineage lists a table, if there is one, and then the partitioned tables above it.
+func (c *Catalog) Lineage(table types.OID) (tables []*Table) {
+	for t := Get[*Table](c, table); t != nil; t = Get[*Table](c, t.Parent) {
+		tables = append(tables, t)
+	}
+	return tables
 }

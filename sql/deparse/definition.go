@@ -45,7 +45,7 @@ func (p *printer) key(stored *catalog.Expression) {
 
 func (p *printer) columns(table *catalog.Table, ids []catalog.ColumnID) {
 	p.bracketed(true, func() {
-		list(p, ids, ", ", func(id catalog.ColumnID) { p.name(table.Columns[table.PositionOf(id)].Name) })
+		list(p, ids, ", ", func(id catalog.ColumnID) { p.name(table.ColumnOf(id).Name) })
 	})
 }
 
@@ -121,7 +121,7 @@ func (s Style) IndexColumn(index *catalog.Index, i int) (string, error) {
 	case included < 0:
 		p.key(&index.Keys[i].Expression)
 	default:
-		p.name(p.table.Columns[p.table.PositionOf(index.Include[included])].Name)
+		p.name(p.table.ColumnOf(index.Include[included]).Name)
 	}
 	return p.result()
 }

@@ -51,7 +51,7 @@ func (p *printer) atom(e *expr.Expr) {
 		if p.domain {
 			p.write("VALUE")
 		} else {
-			p.name(p.table.Columns[p.table.PositionOf(catalog.ColumnID(e.ID))].Name)
+			p.name(p.table.ColumnOf(catalog.ColumnID(e.ID)).Name)
 			p.writeIf(p.rows, ".*")
 		}
 	case expr.Call:

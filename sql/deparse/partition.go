@@ -23,7 +23,7 @@ func (s Style) PartitionConstraint(table *catalog.Table) (string, error) {
 				if e.Op != expr.Column {
 					return nil
 				}
-				own := table.Columns[table.Position(parent.table.Columns[parent.table.PositionOf(catalog.ColumnID(e.ID))].Name)]
+				own := table.Columns[table.Position(parent.table.ColumnOf(catalog.ColumnID(e.ID)).Name)]
 				return expr.Var{ID: expr.ColumnID(own.ID), Type: own.Type}.Expr()
 			}))
 		}

@@ -125,7 +125,7 @@ func (s Style) Trigger(t *catalog.Trigger) (string, error) {
 		if p.write(event); event == "UPDATE" && original.Columns != nil {
 			table := s.over(original.Scope).table
 			p.write(" OF ")
-			list(p, original.Columns, ", ", func(id catalog.ColumnID) { p.name(table.Columns[table.PositionOf(id)].Name) })
+			list(p, original.Columns, ", ", func(id catalog.ColumnID) { p.name(table.ColumnOf(id).Name) })
 		}
 	})
 	if s.Pretty {

@@ -96,8 +96,8 @@ func IntegerLiteral(node *pg.Node) (int64, bool) {
 	return n, err == nil
 }
 
-// walk visits every message of a tree.
-func walk(root proto.Message, visit func(protoreflect.Message)) {
+// Walk visits every message of a tree.
+func Walk(root proto.Message, visit func(protoreflect.Message)) {
 	_ = protorange.Range(root.ProtoReflect(), func(path protopath.Values) error { // the visitor never fails
 		if m, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
 			visit(m)
@@ -108,7 +108,7 @@ func walk(root proto.Message, visit func(protoreflect.Message)) {
 
 // Mentions reports whether a statement names a table, or something else, without a schema.
 func Mentions(stmt *pg.SelectStmt, name string) (found bool) {
-	walk(stmt, func(m protoreflect.Message) {
+	Walk(stmt, func(m protoreflect.Message) {
 		r, _ := m.Interface().(*pg.RangeVar)
 		found = found || r.GetRelname() == name && r.GetSchemaname() == ""
 	})
@@ -118,7 +118,7 @@ func Mentions(stmt *pg.SelectStmt, name string) (found bool) {
 // Unlocated returns a copy of a tree without its places in the text.
 func Unlocated(node *pg.Node) proto.Message {
 	copied := proto.Clone(node)
-	walk(copied, func(m protoreflect.Message) {
+	Walk(copied, func(m protoreflect.Message) {
 		if field := m.Descriptor().Fields().ByName("location"); field != nil {
 			m.Clear(field)
 		}

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -284,7 +285,7 @@ func (a *alteration) dropConstraint(table *catalog.Table, cmd *pg.AlterTableCmd)
 			return err
 		}
 	}
-	return a.drop(cmd.Behavior, target{oid: k.OID})
+	return a.drop(cmd.Behavior, depend.Target{OID: k.OID})
 }
 
 func (a *alteration) alterConstraint(table *catalog.Table, cmd *pg.AlterTableCmd) error {

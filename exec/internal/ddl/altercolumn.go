@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -17,7 +18,7 @@ import (
 
 // columnToAlter finds the column that an action names. verb says what is to be done to it.
 func columnToAlter(table *catalog.Table, name, verb string) (*catalog.Column, error) {
-	switch column := findColumn(table, name); {
+	switch column := table.ColumnNamed(name); {
 	case column != nil:
 		return column, nil
 	case slices.Contains(systemColumns, name):
@@ -72,7 +73,7 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 func (a *alteration) spreadDefault(name string, tables []*catalog.Table) error {
 	root := a.table(a.oid)
 	return each(tables, func(member *catalog.Table) error {
-		stored, err := mapping{root, a.table(member.OID)}.stored(findColumn(root, name).Default)
+		stored, err := mapping{root, a.table(member.OID)}.stored(root.ColumnNamed(name).Default)
 		a.editColumn(member.OID, name, func(column *catalog.Column) { column.Default = stored })
 		return err
 	})
@@ -93,7 +94,7 @@ func (c *command) defaultValue(table *catalog.Table, column *catalog.Column) (*e
 // fillColumn gives the existing rows of a family, listed as it was before, their value of a new column.
 func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	root := a.table(a.oid)
-	column := findColumn(root, name)
+	column := root.ColumnNamed(name)
 	if column.Default == nil && column.Type.Domain == nil {
 		return nil
 	}
@@ -141,7 +142,7 @@ func (c *command) rewrite(old *catalog.Table, values []*expr.Expr) error {
 // refuseInPartitionKey fails if a table, or a partition below it, is partitioned by a column.
 func (a *alteration) refuseInPartitionKey(name, verb string) error {
 	return each(a.family(a.oid), func(t *catalog.Table) error {
-		if t.Key != nil && slices.ContainsFunc(t.Key.Parts, func(part catalog.Expression) bool { return reads(&part, findColumn(t, name).ID) }) {
+		if t.Key != nil && slices.ContainsFunc(t.Key.Parts, func(part catalog.Expression) bool { return part.Reads(t.ColumnNamed(name).ID) }) {
 			return errDefinition(`cannot %s column "%s" because it is part of the partition key of relation "%s"`, verb, name, t.Name)
 		}
 		return nil
@@ -165,7 +166,7 @@ func (a *alteration) dropColumn(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "drop"), a.refuseIndexedRows(table)); err != nil {
 		return err
 	}
-	return a.drop(cmd.Behavior, target{oid: table.OID, column: column.ID})
+	return a.drop(cmd.Behavior, depend.Target{OID: table.OID, Column: column.ID})
 }
 
 func (a *alteration) changeDefault(table *catalog.Table, cmd *pg.AlterTableCmd) error {
@@ -191,7 +192,7 @@ func (a *alteration) changeDefault(table *catalog.Table, cmd *pg.AlterTableCmd) 
 		}
 	}
 	for _, member := range a.reach(a.oid) {
-		if findColumn(member, cmd.Name).Identity != catalog.NotIdentity {
+		if member.ColumnNamed(cmd.Name).Identity != catalog.NotIdentity {
 			return errColumnIs(pgerr.SyntaxError, member, cmd.Name, "is an identity column")
 		}
 		a.editColumn(member.OID, cmd.Name, func(column *catalog.Column) { column.Default = stored })
@@ -204,7 +205,7 @@ func (a *alteration) addNotNull(table *catalog.Table, cmd *pg.AlterTableCmd) err
 		return err
 	}
 	for _, child := range a.family(table.OID)[1:] {
-		if a.only && !findColumn(child, cmd.Name).NotNull {
+		if a.only && !child.ColumnNamed(cmd.Name).NotNull {
 			return errDefinition("constraint must be added to child tables too").
 				WithDetail(`Column "%s" of relation "%s" is not already NOT NULL.`, cmd.Name, child.Name).WithHint("Do not specify the ONLY keyword.")
 		}
@@ -225,7 +226,7 @@ func (a *alteration) dropNotNull(table *catalog.Table, cmd *pg.AlterTableCmd) er
 			return errColumnIs(pgerr.SyntaxError, member, cmd.Name, "is an identity column")
 		case primary != nil && slices.Contains(primary.Columns, column.ID):
 			return errDefinition(`column "%s" is in a primary key`, cmd.Name)
-		case member.Parent != 0 && findColumn(a.table(member.Parent), cmd.Name).NotNull:
+		case member.Parent != 0 && a.table(member.Parent).ColumnNamed(cmd.Name).NotNull:
 			return errDefinition(`column "%s" is marked NOT NULL in parent table`, cmd.Name)
 		}
 		a.editColumn(member.OID, cmd.Name, func(column *catalog.Column) { column.NotNull = false })
@@ -307,7 +308,7 @@ func (a *alteration) dropIdentity(table *catalog.Table, cmd *pg.AlterTableCmd) e
 		return a.skipIf(cmd.MissingOk && pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState), pgerr.From(err))
 	}
 	a.editColumn(table.OID, cmd.Name, func(column *catalog.Column) { column.Default, column.Identity = nil, catalog.NotIdentity })
-	return a.drop(pg.DropBehavior_DROP_RESTRICT, target{oid: sequence.OID})
+	return a.drop(pg.DropBehavior_DROP_RESTRICT, depend.Target{OID: sequence.OID})
 }
 
 func (a *alteration) changeColumnOptions(table *catalog.Table, cmd *pg.AlterTableCmd) error {

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -105,18 +106,18 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 	}
 	a.editColumn(oid, name, func(column *catalog.Column) { column.Type, column.Collation = t, "" })
 	table := a.table(oid)
-	column := findColumn(table, name)
-	for _, d := range a.dependents(target{oid: oid, column: column.ID}) {
-		switch view := a.table(d.oid); {
-		case d.oid == oid:
+	column := table.ColumnNamed(name)
+	for _, d := range depend.On(a.catalog(), depend.Target{OID: oid, Column: column.ID}) {
+		switch view := a.table(d.OID); {
+		case d.OID == oid:
 			return errFeature("cannot alter type of a column used by a generated column").
-				WithDetail(`Column "%s" is used by generated column "%s".`, name, columnOf(table, d.column).Name)
+				WithDetail(`Column "%s" is used by generated column "%s".`, name, table.ColumnOf(d.Column).Name)
 		case view != nil && view.View != nil:
-			return errFeature("cannot alter type of a column used by a view or rule").WithDetail(`%s depends on column "%s"`, a.describe(d.target), name)
-		case a.catalog().Object(d.oid).Class() == catalog.ClassTrigger:
-			return errFeature("cannot alter type of a column used in a trigger definition").WithDetail(`%s depends on column "%s"`, a.describe(d.target), name)
+			return errFeature("cannot alter type of a column used by a view or rule").WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
+		case a.catalog().Object(d.OID).Class() == catalog.ClassTrigger:
+			return errFeature("cannot alter type of a column used in a trigger definition").WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
 		case view == nil:
-			affected[d.oid] = true
+			affected[d.OID] = true
 		}
 	}
 	if column.Identity != catalog.NotIdentity {
@@ -157,7 +158,7 @@ func (c *command) rebind(oid types.OID) error {
 		return err
 	case *catalog.Constraint:
 		if o.Kind == catalog.ForeignKey {
-			if err := c.lockToDrop(target{oid: oid}); err != nil || c.catalog().Object(oid) == nil {
+			if err := c.lockToDrop(depend.Target{OID: oid}); err != nil || c.catalog().Object(oid) == nil {
 				return err
 			}
 			return c.checkKeyTypes(o)
@@ -194,7 +195,7 @@ func (a *alteration) convertRows(old *catalog.Table) error {
 	table := a.table(old.OID)
 	values := make([]*expr.Expr, len(table.Columns))
 	for i, column := range table.Columns {
-		values[i] = reference(columnOf(old, column.ID))
+		values[i] = reference(old.ColumnOf(column.ID))
 	}
 	for _, c := range a.conversions {
 		values[table.Position(c.column)] = mapping{a.before[0], old}.bound(c.value)

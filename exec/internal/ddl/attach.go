@@ -34,7 +34,7 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 		return errWrongType("cannot attach inheritance child as partition")
 	case len(a.catalog().Children(table.OID)) > 0:
 		return errWrongType("cannot attach inheritance parent as partition")
-	case slices.ContainsFunc(a.lineage(parent.OID), func(t *catalog.Table) bool { return t.OID == table.OID }):
+	case slices.ContainsFunc(a.catalog().Lineage(parent.OID), func(t *catalog.Table) bool { return t.OID == table.OID }):
 		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
 	}
 	table = table.Clone()
@@ -46,7 +46,7 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 		return err
 	}
 	a.Put(table)
-	for _, level := range a.lineage(table.OID) {
+	for _, level := range a.catalog().Lineage(table.OID) {
 		if level.Parent != 0 {
 			if err := a.refuseStrays(table.OID, level, false, `partition constraint of relation "%s" is violated by some row`); err != nil {
 				return err
@@ -72,7 +72,7 @@ func checkNoExtraColumn(table, parent *catalog.Table) error {
 func matchColumns(table, parent *catalog.Table) error {
 	return each(parent.Columns, func(wanted catalog.Column) error {
 		var must string
-		switch column := findColumn(table, wanted.Name); {
+		switch column := table.ColumnNamed(wanted.Name); {
 		case column == nil:
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing column "%s"`, wanted.Name)
 		case !column.Type.Same(wanted.Type):
@@ -158,7 +158,7 @@ func (a *alteration) detach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 	if !ok || table.Parent != parent.OID {
 		return pgerr.New(pgerr.UndefinedTable, `relation "%s" is not a partition of relation "%s"`, def.Name.Relname, parent.Name)
 	}
-	if err := each(a.foreignKeysTo(parent.OID), func(key *catalog.Constraint) error { return a.refuseReferences(key, table) }); err != nil {
+	if err := each(a.catalog().ForeignKeysReaching(parent.OID), func(key *catalog.Constraint) error { return a.refuseReferences(key, table) }); err != nil {
 		return err
 	}
 	for _, index := range a.catalog().Indexes(table.OID) {

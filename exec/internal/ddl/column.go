@@ -224,7 +224,7 @@ func (c *command) finishColumn(oid types.OID, spec *columnSpec) error {
 		return nil
 	}
 	table := c.table(oid)
-	stored, err := c.bindDefault(table, findColumn(table, spec.Name), spec.value)
+	stored, err := c.bindDefault(table, table.ColumnNamed(spec.Name), spec.value)
 	if err == nil {
 		c.editColumn(oid, spec.Name, func(column *catalog.Column) { column.Default = stored })
 	}
@@ -275,7 +275,7 @@ func (c *command) bindGeneration(table *catalog.Table, node *pg.Node) (*expr.Exp
 // generatedColumnIn returns a generated column that e reads, or nil.
 func generatedColumnIn(e *expr.Expr, table *catalog.Table) *catalog.Column {
 	for _, id := range binder.Store(e).Columns {
-		if column := columnOf(table, id); column.Generated {
+		if column := table.ColumnOf(id); column.Generated {
 			return column
 		}
 	}

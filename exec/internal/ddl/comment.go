@@ -100,10 +100,10 @@ func (c *command) lockTablePart(parts []string, isColumn bool) (catalog.Object, 
 		object, err = lockNamed[*catalog.Constraint](c, table.OID, parts[last], commentLock,
 			pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, parts[last], table.Name))
 		return object, 0, err
-	case findColumn(table, parts[last]) == nil:
+	case table.ColumnNamed(parts[last]) == nil:
 		return nil, 0, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, parts[last], table.Name)
 	}
-	return table, types.OID(findColumn(table, parts[last]).ID), nil
+	return table, types.OID(table.ColumnNamed(parts[last]).ID), nil
 }
 
 func (c *command) lockCommentedType(name *pg.TypeName, wantsDomain bool) (catalog.Object, error) {

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -122,10 +123,10 @@ func (c *command) addKey(table *catalog.Table, key *catalog.Constraint, def *pg.
 		}
 	}
 	spec, err := c.readIndex(table, stmt)
-	if err := cmp.Or(err, checkHints(def.Options, indexHints), checkTablespace(def.Indexspace)); err != nil {
+	if err := cmp.Or(err, hint.Index.Check(def.Options), checkTablespace(def.Indexspace)); err != nil {
 		return err
 	}
-	spec.key, spec.only, spec.Hints = key, c.only, changedHints(nil, def.Options, false)
+	spec.key, spec.only, spec.Hints = key, c.only, hint.With(nil, def.Options)
 	if err := c.addIndex(spec); err != nil || key.Kind != catalog.PrimaryKey {
 		return err
 	}
@@ -216,7 +217,7 @@ func (c *command) setNotNull(oid types.OID, names ...string) error {
 
 // requireValues makes a column of one table NOT NULL, and checks its rows.
 func (c *command) requireValues(table *catalog.Table, name string) error {
-	if findColumn(table, name).NotNull {
+	if table.ColumnNamed(name).NotNull {
 		return nil
 	}
 	// The rows are read first: a query may take the catalog's word for it that there are no NULLs.

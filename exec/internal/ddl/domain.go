@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -173,11 +174,11 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 		if t.ID() != domain.OID {
 			return errFeature(`cannot alter type "%s" because column "%s.%s" uses it`, domain.Name, use.table.Name, use.column.Name)
 		}
-		if err := c.lock(use.table.OID, txn.Share); err != nil || !c.exists(target{oid: use.table.OID, column: use.column.ID}) {
+		if err := c.lock(use.table.OID, txn.Share); err != nil || !(depend.Target{OID: use.table.OID, Column: use.column.ID}).ExistsIn(c.catalog()) {
 			return err
 		}
 		table := c.table(use.table.OID)
-		column := columnOf(table, use.column.ID)
+		column := table.ColumnOf(use.column.ID)
 		condition := isNull(column.Name)
 		violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
 		if check != nil {

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -17,7 +18,7 @@ import (
 // DropCascade drops an object and all that depends on it, without notices.
 func DropCascade(s Session, oid types.OID) error {
 	c := &command{Session: s}
-	r, err := c.planRemoval([]target{{oid: oid}})
+	r, err := c.planRemoval([]depend.Target{{OID: oid}})
 	if err != nil {
 		return err
 	}
@@ -26,26 +27,26 @@ func DropCascade(s Session, oid types.OID) error {
 
 // removal is everything that goes when some targets are dropped. All of it is locked.
 type removal struct {
-	targets []target
+	targets []depend.Target
 	// cascades are those of the targets that were not asked for, and are no part of another.
-	cascades []dependent
+	cascades []depend.Dependent
 }
 
-func (c *command) planRemoval(named []target) (*removal, error) {
+func (c *command) planRemoval(named []depend.Target) (*removal, error) {
 	r := &removal{}
-	seen, expected := map[target]bool{}, map[target]bool{}
-	var visit func(d dependent) error
-	visit = func(d dependent) error {
-		expected[d.target] = expected[d.target] || d.silent
-		if seen[d.target] {
+	seen, expected := map[depend.Target]bool{}, map[depend.Target]bool{}
+	var visit func(d depend.Dependent) error
+	visit = func(d depend.Dependent) error {
+		expected[d.Target] = expected[d.Target] || d.Part
+		if seen[d.Target] {
 			return nil
 		}
-		if err := c.lockToDrop(d.target); err != nil || !c.exists(d.target) {
+		if err := c.lockToDrop(d.Target); err != nil || !d.Target.ExistsIn(c.catalog()) {
 			return err
 		}
-		seen[d.target] = true
-		r.targets, r.cascades = append(r.targets, d.target), append(r.cascades, d)
-		return each(c.dependents(d.target), visit)
+		seen[d.Target] = true
+		r.targets, r.cascades = append(r.targets, d.Target), append(r.cascades, d)
+		return each(depend.On(c.catalog(), d.Target), visit)
 	}
 	// What has ceased to depend while its lock was awaited must stay, so the walk is repeated until it is stable.
 	for {
@@ -53,24 +54,24 @@ func (c *command) planRemoval(named []target) (*removal, error) {
 		*r = removal{}
 		clear(seen)
 		clear(expected)
-		if err := each(named, func(t target) error { return visit(dependent{target: t, silent: true}) }); err != nil {
+		if err := each(named, func(t depend.Target) error { return visit(depend.Dependent{Target: t, Part: true}) }); err != nil {
 			return nil, err
 		}
 		if slices.Equal(previous, r.targets) {
 			break
 		}
 	}
-	r.cascades = slices.DeleteFunc(r.cascades, func(d dependent) bool {
-		return expected[d.target] || (d.column != 0 || d.check != 0) && seen[target{oid: d.oid}] || d.isDefault && seen[target{oid: d.oid, column: d.column}]
+	r.cascades = slices.DeleteFunc(r.cascades, func(d depend.Dependent) bool {
+		return expected[d.Target] || (d.Column != 0 || d.Check != 0) && seen[depend.Target{OID: d.OID}] || d.Default && seen[depend.Target{OID: d.OID, Column: d.Column}]
 	})
 	return r, nil
 }
 
 // remove deletes targets, dependents first.
-func (c *command) remove(targets []target) error {
+func (c *command) remove(targets []depend.Target) error {
 	for _, t := range targets {
-		if o := c.catalog().Object(t.oid); o.Class() == catalog.ClassServer || o.Class() == catalog.ClassUserMapping {
-			if err := c.Txn().DropParticipant(c.Context(), uint32(t.oid), c.describe(t)); err != nil {
+		if o := c.catalog().Object(t.OID); o.Class() == catalog.ClassServer || o.Class() == catalog.ClassUserMapping {
+			if err := c.Txn().DropParticipant(c.Context(), uint32(t.OID), c.describe(t)); err != nil {
 				return err
 			}
 			c.forget(o)
@@ -78,16 +79,16 @@ func (c *command) remove(targets []target) error {
 	}
 	for _, t := range slices.Backward(targets) {
 		switch {
-		case !c.exists(t):
-		case t.check != 0:
-			edit(c, catalog.Get[*catalog.Type](c.catalog(), t.oid), func(domain *catalog.Type) {
-				domain.Checks = slices.DeleteFunc(slices.Clone(domain.Checks), func(k catalog.DomainCheck) bool { return k.OID == t.check })
+		case !t.ExistsIn(c.catalog()):
+		case t.Check != 0:
+			edit(c, catalog.Get[*catalog.Type](c.catalog(), t.OID), func(domain *catalog.Type) {
+				domain.Checks = slices.DeleteFunc(slices.Clone(domain.Checks), func(k catalog.DomainCheck) bool { return k.OID == t.Check })
 			})
-		case t.column == 0:
-			c.Delete(t.oid)
+		case t.Column == 0:
+			c.Delete(t.OID)
 		default:
-			table := c.table(t.oid).Clone()
-			if i := table.PositionOf(t.column); t.isDefault {
+			table := c.table(t.OID).Clone()
+			if i := table.PositionOf(t.Column); t.Default {
 				table.Columns[i].Default, table.Columns[i].Identity = nil, catalog.NotIdentity
 			} else {
 				table.Columns = slices.Delete(table.Columns, i, i+1)
@@ -99,7 +100,7 @@ func (c *command) remove(targets []target) error {
 }
 
 // drop removes targets. What else depends on them is an error, or with CASCADE goes too.
-func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
+func (c *command) drop(behavior pg.DropBehavior, named ...depend.Target) error {
 	r, err := c.planRemoval(named)
 	if err != nil {
 		return err
@@ -110,7 +111,7 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 			what = c.describe(named[0]) + " because other objects depend on it"
 		}
 		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s", what).
-			WithDetail("%s", listDependents(r.cascades, func(d dependent) string { return c.describe(d.target) + " depends on " + c.describe(d.on) })).
+			WithDetail("%s", listDependents(r.cascades, func(d depend.Dependent) string { return c.describe(d.Target) + " depends on " + c.describe(d.On) })).
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
 	for _, t := range r.targets {
@@ -118,7 +119,7 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 			return err
 		}
 	}
-	switch lines := listDependents(r.cascades, func(d dependent) string { return "drop cascades to " + c.describe(d.target) }); {
+	switch lines := listDependents(r.cascades, func(d depend.Dependent) string { return "drop cascades to " + c.describe(d.Target) }); {
 	case len(r.cascades) == 1:
 		c.Notice(pgerr.Notice("%s", lines))
 	case len(r.cascades) > 1:
@@ -128,10 +129,10 @@ func (c *command) drop(behavior pg.DropBehavior, named ...target) error {
 }
 
 // refuseDropInUse fails if a cursor or a deferred check of this connection still needs a target.
-func (c *command) refuseDropInUse(t target) error {
-	switch o := c.catalog().Object(t.oid).(type) {
+func (c *command) refuseDropInUse(t depend.Target) error {
+	switch o := c.catalog().Object(t.OID).(type) {
 	case *catalog.Table:
-		if t.column == 0 {
+		if t.Column == 0 {
 			return c.RefuseIfInUse(o, "DROP TABLE")
 		}
 	case *catalog.Index:
@@ -140,7 +141,7 @@ func (c *command) refuseDropInUse(t target) error {
 	return nil
 }
 
-func listDependents(all []dependent, line func(dependent) string) string {
+func listDependents(all []depend.Dependent, line func(depend.Dependent) string) string {
 	const most = 100
 	var lines []string
 	for _, d := range all[:min(len(all), most)] {
@@ -170,18 +171,18 @@ func (c *command) dropObjects(stmt *pg.DropStmt) error {
 		}
 	}
 	var objects []catalog.Object
-	var targets []target
+	var targets []depend.Target
 	for _, node := range stmt.Objects {
 		object, err := c.permitting(c.mayDrop).findToDrop(stmt.RemoveType, node)
 		if err == nil {
-			objects, targets = append(objects, object), append(targets, target{oid: object.Head().OID})
+			objects, targets = append(objects, object), append(targets, depend.Whole(object))
 		} else if err := c.skipIf(stmt.MissingOk && isMissing(err), pgerr.From(err)); err != nil {
 			return err
 		}
 	}
 	for _, object := range objects {
 		if whole, ok := c.wholeOf(object); ok && !slices.Contains(targets, whole) {
-			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describe(target{oid: object.Head().OID}), c.describe(whole)).
+			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.describe(depend.Whole(object)), c.describe(whole)).
 				WithHint("You can drop %s instead.", c.describe(whole))
 		}
 	}
@@ -189,21 +190,21 @@ func (c *command) dropObjects(stmt *pg.DropStmt) error {
 }
 
 // wholeOf returns what an object is an inseparable part of, if anything.
-func (c *command) wholeOf(object catalog.Object) (target, bool) {
+func (c *command) wholeOf(object catalog.Object) (depend.Target, bool) {
 	switch o := object.(type) {
 	case *catalog.Index:
 		if key := c.keyOf(o.OID); key != nil && o.Parent == 0 {
-			return target{oid: key.OID}, true
+			return depend.Target{OID: key.OID}, true
 		}
-		return target{oid: o.Parent}, o.Parent != 0
+		return depend.Target{OID: o.Parent}, o.Parent != 0
 	case *catalog.Routine:
-		return target{oid: o.Extension}, o.Extension != 0
+		return depend.Target{OID: o.Extension}, o.Extension != 0
 	case *catalog.Trigger:
-		return target{oid: o.Parent}, o.Parent != 0
+		return depend.Target{OID: o.Parent}, o.Parent != 0
 	case *catalog.Sequence:
-		return target{oid: o.OwnerTable, column: o.OwnerColumn}, c.identityColumn(o) != nil
+		return depend.Target{OID: o.OwnerTable, Column: o.OwnerColumn}, c.identityColumn(o) != nil
 	}
-	return target{}, false
+	return depend.Target{}, false
 }
 
 func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object, error) {
@@ -253,7 +254,34 @@ func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object
 		case c.mayDrop(object) != nil:
 			return nil, c.mayDrop(object)
 		default:
-			return object, c.lockToDrop(target{oid: object.Head().OID})
+			return object, c.lockToDrop(depend.Whole(object))
 		}
 	})
+}
+
+// lockToDrop locks a target, after the tables whose behaviour it is a part of.
+func (c *command) lockToDrop(t depend.Target) error {
+	var tables []types.OID
+	switch o := c.catalog().Object(t.OID).(type) {
+	case *catalog.Index:
+		tables = []types.OID{o.Table}
+	case *catalog.Constraint:
+		tables = []types.OID{o.Scope, o.Target}
+	case *catalog.Trigger:
+		tables = []types.OID{o.Scope}
+	case *catalog.Table:
+		if o.Parent != 0 && t.Column == 0 {
+			if err := c.lock(o.Parent, txn.AccessExclusive); err != nil {
+				return err
+			}
+		}
+	}
+	for _, table := range tables {
+		if table != 0 {
+			if err := c.lockFamily(table, txn.AccessExclusive); err != nil {
+				return err
+			}
+		}
+	}
+	return c.lock(t.OID, txn.AccessExclusive)
 }

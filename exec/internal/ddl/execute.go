@@ -151,14 +151,6 @@ func (c *command) reach(oid types.OID) []*catalog.Table {
 	return c.descendants(oid)
 }
 
-// lineage lists a table and then its ancestors.
-func (c *command) lineage(oid types.OID) (tables []*catalog.Table) {
-	for t := c.table(oid); t != nil; t = c.table(t.Parent) {
-		tables = append(tables, t)
-	}
-	return tables
-}
-
 // heaps lists the members of a table's family that may have local rows.
 func (c *command) heaps(oid types.OID) []*catalog.Table {
 	return slices.DeleteFunc(c.family(oid), func(t *catalog.Table) bool { return t.Kind != catalog.Heap || t.OID == c.fresh })

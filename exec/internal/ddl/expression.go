@@ -17,23 +17,10 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// columnOf returns a column that a table is known to have.
-func columnOf(table *catalog.Table, id catalog.ColumnID) *catalog.Column {
-	return &table.Columns[table.PositionOf(id)]
-}
-
-// findColumn returns the column with a name, or nil.
-func findColumn(table *catalog.Table, name string) *catalog.Column {
-	if i := table.Position(name); i >= 0 {
-		return &table.Columns[i]
-	}
-	return nil
-}
-
 func columnNames(table *catalog.Table, ids []catalog.ColumnID) []string {
 	names := make([]string, len(ids))
 	for i, id := range ids {
-		names[i] = columnOf(table, id).Name
+		names[i] = table.ColumnOf(id).Name
 	}
 	return names
 }
@@ -50,10 +37,6 @@ func plainColumn(e catalog.Expression) catalog.ColumnID {
 	return 0
 }
 
-func reads(e *catalog.Expression, id catalog.ColumnID) bool {
-	return e != nil && slices.Contains(e.Columns, id)
-}
-
 func sameExpression(a, b *catalog.Expression) bool {
 	return a == b || a != nil && b != nil && a.SQL == b.SQL
 }
@@ -62,7 +45,7 @@ func sameExpression(a, b *catalog.Expression) bool {
 type mapping struct{ from, to *catalog.Table }
 
 func (m mapping) column(id catalog.ColumnID) *catalog.Column {
-	return findColumn(m.to, columnOf(m.from, id).Name)
+	return m.to.ColumnNamed(m.from.ColumnOf(id).Name)
 }
 
 func (m mapping) columns(ids []catalog.ColumnID) (mapped []catalog.ColumnID) {
@@ -102,7 +85,7 @@ func (c *command) spell(stored *catalog.Expression, table *catalog.Table) (strin
 		if n.Op != expr.Column {
 			return ""
 		}
-		return quote.QuoteIdent(columnOf(table, catalog.ColumnID(n.ID)).Name)
+		return quote.QuoteIdent(table.ColumnOf(catalog.ColumnID(n.ID)).Name)
 	}}.SQL(e), nil
 }
 
@@ -133,7 +116,7 @@ func (c *command) columnless(node *pg.Node, clause, what string) (*expr.Expr, er
 // keyPart binds one column or expression of an index or a partition key.
 func (c *command) keyPart(table *catalog.Table, name string, node *pg.Node, clause, what string) (*expr.Expr, error) {
 	if node == nil {
-		if column := findColumn(table, name); column != nil {
+		if column := table.ColumnNamed(name); column != nil {
 			return reference(column), nil
 		}
 		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, name)

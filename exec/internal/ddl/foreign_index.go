@@ -13,7 +13,7 @@ func (c *command) requireRemoteIndex(index *catalog.Index, table *catalog.Table,
 	if key := c.keyOf(index.OID); index.NullsNotDistinct || key != nil && key.Deferrable {
 		return refusal.WithDetail("A key of a foreign partition can be neither DEFERRABLE nor NULLS NOT DISTINCT.")
 	}
-	if len(c.foreignKeysTo(index.Table)) > 0 {
+	if len(c.catalog().ForeignKeysReaching(index.Table)) > 0 {
 		return c.refuseForeignPartitions(table.OID)
 	}
 	relations := c.Binder().Relations

@@ -20,7 +20,7 @@ import (
 
 func foreignKeyColumns(table *catalog.Table, nodes []*pg.Node) (ids []catalog.ColumnID, err error) {
 	for _, name := range syntax.Strings(nodes) {
-		switch column := findColumn(table, name); {
+		switch column := table.ColumnNamed(name); {
 		case slices.Contains(systemColumns, name):
 			return nil, errFeature("system columns cannot be used in foreign keys")
 		case column == nil:
@@ -95,12 +95,12 @@ func readReferringColumns(key *catalog.Constraint, table *catalog.Table, def *pg
 		return err
 	}
 	if id := first(key.DeleteSets, func(id catalog.ColumnID) bool { return !slices.Contains(key.Columns, id) }); id != 0 {
-		return pgerr.New(pgerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, columnOf(table, id).Name)
+		return pgerr.New(pgerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, table.ColumnOf(id).Name)
 	}
 	sets := func(action catalog.Action) bool { return action == catalog.SetNull || action == catalog.SetDefault }
 	const invalid = "invalid %s action for foreign key constraint containing generated column"
 	switch {
-	case !slices.ContainsFunc(key.Columns, func(id catalog.ColumnID) bool { return columnOf(table, id).Generated }):
+	case !slices.ContainsFunc(key.Columns, func(id catalog.ColumnID) bool { return table.ColumnOf(id).Generated }):
 	case sets(key.OnUpdate) || key.OnUpdate == catalog.Cascade:
 		return errSyntax(invalid, "ON UPDATE")
 	case sets(key.OnDelete):
@@ -155,7 +155,7 @@ func canRefer(from, to types.Type) bool {
 
 func (c *command) checkKeyTypes(key *catalog.Constraint) error {
 	for i, id := range key.Columns {
-		if from, to := columnOf(c.table(key.Scope), id), columnOf(c.table(key.Target), key.TargetColumns[i]); !canRefer(from.Type, to.Type) {
+		if from, to := c.table(key.Scope).ColumnOf(id), c.table(key.Target).ColumnOf(key.TargetColumns[i]); !canRefer(from.Type, to.Type) {
 			return pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, key.Name).
 				WithDetail(`Key columns "%s" and "%s" are of incompatible types: %s and %s.`, from.Name, to.Name, from.Type.Plain(), to.Type.Plain())
 		}
@@ -169,7 +169,7 @@ func (c *command) firstReference(key *catalog.Constraint, from, to *catalog.Tabl
 	names, target := columnNames(c.table(key.Scope), key.Columns), c.table(key.Target)
 	var values, present, equal []string
 	for i, name := range names {
-		value, other := "f."+quote.QuoteIdent(name), columnOf(target, key.TargetColumns[i])
+		value, other := "f."+quote.QuoteIdent(name), target.ColumnOf(key.TargetColumns[i])
 		values, present = append(values, value), append(present, value+" IS NOT NULL")
 		if other.Type.Category == types.CategoryString { // the target's type decides whether trailing spaces count
 			value += "::" + expr.TypeName(other.Type.Base().Plain())
@@ -214,16 +214,8 @@ func (c *command) checkReferences(key *catalog.Constraint, oid types.OID) error 
 
 // foreignKeysFrom lists the foreign keys of a table and of its ancestors, all of which bind its rows.
 func (c *command) foreignKeysFrom(oid types.OID) (keys []*catalog.Constraint) {
-	for _, table := range c.lineage(oid) {
+	for _, table := range c.catalog().Lineage(oid) {
 		keys = append(keys, c.catalog().Constraints(table.OID)...)
 	}
 	return slices.DeleteFunc(keys, func(k *catalog.Constraint) bool { return k.Kind != catalog.ForeignKey })
-}
-
-// foreignKeysTo lists the foreign keys that refer to a table or to its ancestors, and so to its rows.
-func (c *command) foreignKeysTo(oid types.OID) (keys []*catalog.Constraint) {
-	for _, table := range c.lineage(oid) {
-		keys = append(keys, c.catalog().ForeignKeysTo(table.OID)...)
-	}
-	return keys
 }

@@ -182,7 +182,7 @@ func (c *command) grantOnColumns(table *catalog.Table, whole catalog.Privileges,
 	wanted := map[catalog.ColumnID]catalog.Privileges{}
 	for _, asked := range g.onColumns {
 		for _, name := range syntax.Strings(asked.Cols) {
-			column := findColumn(table, name)
+			column := table.ColumnNamed(name)
 			if column == nil {
 				return pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, name, table.Name)
 			}

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -41,14 +42,14 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 	case stmt.Concurrent && table.Kind == catalog.Partitioned:
 		return errFeature(`cannot create index on partitioned table "%s" concurrently`, table.Name)
 	}
-	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt), checkTablespace(stmt.TableSpace), checkHints(stmt.Options, indexHints)); err != nil {
+	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt), checkTablespace(stmt.TableSpace), hint.Index.Check(stmt.Options)); err != nil {
 		return err
 	}
 	spec, err := c.readIndex(table, stmt)
 	if err != nil {
 		return err
 	}
-	if spec.Hints = changedHints(nil, stmt.Options, false); stmt.IfNotExists {
+	if spec.Hints = hint.With(nil, stmt.Options); stmt.IfNotExists {
 		if free, err := c.claimRelation(table.Scope, stmt.Idxname, true); !free {
 			return err
 		}
@@ -138,7 +139,7 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 			spec.Include, err = append(spec.Include, catalog.ColumnID(e.ID)), checkIncluded(element)
 		} else {
 			spec.Keys = append(spec.Keys, catalog.IndexKey{Expression: *binder.Store(e), Direction: binder.Direction(element.Ordering, element.NullsOrdering), Class: unusualClass(element.Opclass)})
-			err = cmp.Or(checkCollation(e.Type, element.Collation), checkOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), checkHints(element.Opclassopts, nil))
+			err = cmp.Or(checkCollation(e.Type, element.Collation), checkOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), hint.Set{}.Check(element.Opclassopts))
 		}
 		if err != nil {
 			return nil, err
@@ -183,15 +184,10 @@ func keyColumns(index *catalog.Index) []catalog.ColumnID {
 	return ids
 }
 
-func indexReads(index *catalog.Index, id catalog.ColumnID) bool {
-	return reads(index.Predicate, id) || slices.Contains(index.Include, id) ||
-		slices.ContainsFunc(index.Keys, func(key catalog.IndexKey) bool { return reads(&key.Expression, id) })
-}
-
 // keyName is what an index's default name calls one of its keys.
 func (c *command) keyName(key catalog.Expression, table *catalog.Table) (string, error) {
 	if id := plainColumn(key); id != 0 {
-		return columnOf(table, id).Name, nil
+		return table.ColumnOf(id).Name, nil
 	}
 	text, err := c.spell(&key, table)
 	if err != nil {
@@ -256,7 +252,7 @@ func checkCoversPartitionKey(spec *indexSpec, table *catalog.Table) error {
 				WithDetail("%s constraints cannot be used when partition keys include expressions.", kind)
 		case !slices.Contains(keyColumns(&spec.Index), id):
 			return errFeature("unique constraint on partitioned table must include all partitioning columns").
-				WithDetail(`%s constraint on table "%s" lacks column "%s" which is part of the partition key.`, kind, table.Name, columnOf(table, id).Name)
+				WithDetail(`%s constraint on table "%s" lacks column "%s" which is part of the partition key.`, kind, table.Name, table.ColumnOf(id).Name)
 		}
 		return nil
 	})

@@ -52,7 +52,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 	}
 	d.Inherits = append(d.Inherits, parent.OID)
 	for _, column := range parent.Columns {
-		if own := findColumn(d.Table, column.Name); own == nil {
+		if own := d.Table.ColumnNamed(column.Name); own == nil {
 			err = appendColumn(d.Table, catalog.Column{Name: column.Name, Type: column.Type, Generated: column.Generated, Inherited: true})
 		} else if err = checkSameType("inherited column", *own, column); own.Generated != column.Generated {
 			err = pgerr.New(pgerr.DatatypeMismatch, `inherited column "%s" has a generation conflict`, column.Name)
@@ -64,7 +64,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 		}
 	}
 	return each(parent.Columns, func(column catalog.Column) error {
-		own := findColumn(d.Table, column.Name)
+		own := d.Table.ColumnNamed(column.Name)
 		if own.NotNull = own.NotNull || column.NotNull; column.Default == nil || column.Identity != catalog.NotIdentity {
 			return nil
 		}
@@ -79,7 +79,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 
 // mergeColumn applies a child's own definition of a column that it inherits.
 func (c *command) mergeColumn(d *draft, spec *columnSpec) error {
-	column := findColumn(d.Table, spec.Name)
+	column := d.Table.ColumnNamed(spec.Name)
 	if d.Position(spec.Name) == len(d.specs) {
 		c.Notice(pgerr.Notice(`merging column "%s" with inherited definition`, spec.Name))
 	} else {
@@ -198,53 +198,6 @@ func (a *alteration) dropParent(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	return nil
 }
 
-// heirs lists the tables below root that have something only because root has it. inherited reports whether a table
-// has it only from its parents, and sources lists the parents that it has it from.
-func (c *command) heirs(root *catalog.Table, inherited func(*catalog.Table) bool, sources func(*catalog.Table) []types.OID) (found []*catalog.Table) {
-	losing := map[types.OID]bool{root.OID: true}
-	below := c.descendants(root.OID)[1:]
-	for grown := true; grown; {
-		grown = false
-		for _, t := range below {
-			if !losing[t.OID] && inherited(t) && !slices.ContainsFunc(sources(t), func(oid types.OID) bool { return !losing[oid] }) {
-				losing[t.OID], found, grown = true, append(found, t), true
-			}
-		}
-	}
-	return found
-}
-
-// columnHeirs finds the children's columns that go when a table's column does.
-func (c *command) columnHeirs(table *catalog.Table, name string, add func(t target, silent bool)) {
-	inherited := func(t *catalog.Table) bool { return findColumn(t, name) != nil && findColumn(t, name).Inherited }
-	sources := func(t *catalog.Table) (oids []types.OID) {
-		for _, parent := range c.catalog().ColumnSources(t, name) {
-			oids = append(oids, parent.OID)
-		}
-		return oids
-	}
-	for _, heir := range c.heirs(table, inherited, sources) {
-		add(target{oid: heir.OID, column: findColumn(heir, name).ID}, true)
-	}
-}
-
-// checkHeirs finds the children's checks that go when a table's check does.
-func (c *command) checkHeirs(check *catalog.Constraint, add func(t target, silent bool)) {
-	inherited := func(t *catalog.Table) bool {
-		own := c.constraint(t.OID, check.Name)
-		return own != nil && own.Inherited
-	}
-	sources := func(t *catalog.Table) (oids []types.OID) {
-		for _, source := range c.catalog().CheckSources(c.constraint(t.OID, check.Name)) {
-			oids = append(oids, source.Scope)
-		}
-		return oids
-	}
-	for _, heir := range c.heirs(c.table(check.Scope), inherited, sources) {
-		add(target{oid: c.constraint(heir.OID, check.Name).OID}, true)
-	}
-}
-
 // inheritsFromOutside reports whether a table, or one below it, has a column from a parent that a change of the table would not reach.
 func (c *command) inheritsFromOutside(table *catalog.Table, column string) bool {
 	all := c.descendants(table.OID)
@@ -255,7 +208,7 @@ func (c *command) inheritsFromOutside(table *catalog.Table, column string) bool 
 
 // spreadColumn adds a column to a table and those below it. It lists, as they were, those that did not have it.
 func (c *command) spreadColumn(table *catalog.Table, column catalog.Column) (added []*catalog.Table, err error) {
-	if own := findColumn(table, column.Name); own != nil {
+	if own := table.ColumnNamed(column.Name); own != nil {
 		if !own.Type.Same(column.Type) {
 			return nil, pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, table.Name, column.Name)
 		}

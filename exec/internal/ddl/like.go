@@ -30,7 +30,7 @@ func (l like) includes(bit uint32) bool { return l.including&bit != 0 }
 // copyColumns appends the columns of source to a table, with the defaults that keep accepts.
 func copyColumns(table, source *catalog.Table, keep func(catalog.Column) bool) (err error) {
 	for _, column := range source.Columns {
-		if own := findColumn(table, column.Name); own != nil && own.Inherited {
+		if own := table.ColumnNamed(column.Name); own != nil && own.Inherited {
 			own.Inherited, own.NotNull, err = false, own.NotNull || column.NotNull, checkSameType("column", *own, column)
 		} else {
 			err = appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation, NotNull: column.NotNull})
@@ -41,7 +41,7 @@ func copyColumns(table, source *catalog.Table, keep func(catalog.Column) bool) (
 	}
 	for _, column := range source.Columns {
 		if column.Identity == catalog.NotIdentity && keep(column) {
-			copied := findColumn(table, column.Name)
+			copied := table.ColumnNamed(column.Name)
 			copied.Generated = column.Generated
 			if copied.Default, err = (mapping{source, table}).stored(column.Default); err != nil {
 				return err
@@ -76,7 +76,7 @@ func (c *command) addLike(d *draft, clause *pg.TableLikeClause) error {
 func (c *command) finishLike(oid types.OID, l like) error {
 	for _, column := range l.source.Columns {
 		if text := l.source.Comments[types.OID(column.ID)]; text != "" && l.includes(likeComments) {
-			c.setComment(c.table(oid), types.OID(findColumn(c.table(oid), column.Name).ID), text)
+			c.setComment(c.table(oid), types.OID(c.table(oid).ColumnNamed(column.Name).ID), text)
 		}
 		if column.Identity != catalog.NotIdentity && l.includes(likeIdentity) {
 			sequence := *c.identitySequence(&column)

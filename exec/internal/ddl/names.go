@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"fmt"
 	"hash/fnv"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -226,4 +228,29 @@ func (c *command) newRelation(name *pg.RangeVar, ifNotExists bool) (catalog.Head
 	}
 	free, err := c.claimRelation(schema.OID, name.Relname, ifNotExists)
 	return c.newHeader(schema, name.Relname), free, err
+}
+
+// describe names a target for a message.
+func (c *command) describe(t depend.Target) string {
+	object := c.catalog().Object(t.OID)
+	head := object.Head()
+	switch {
+	case t.Default:
+		return "default value for " + c.describe(depend.Target{OID: t.OID, Column: t.Column})
+	case t.Check != 0:
+		return "constraint " + first(object.(*catalog.Type).Checks, func(k catalog.DomainCheck) bool { return k.OID == t.Check }).Name
+	case t.Column != 0 && kindOf(object) == kindType:
+		return fmt.Sprintf("column %s of composite %s", c.table(t.OID).ColumnOf(t.Column).Name, c.describe(depend.Target{OID: t.OID}))
+	case t.Column != 0:
+		return fmt.Sprintf("column %s of %s", c.table(t.OID).ColumnOf(t.Column).Name, c.describe(depend.Target{OID: t.OID}))
+	case object.Class() == catalog.ClassRoutine:
+		return "function " + c.Names().RoutineSignature(object.(*catalog.Routine))
+	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger:
+		return fmt.Sprintf("%s %s on %s", kindOf(object), head.Name, c.describe(depend.Target{OID: head.Scope}))
+	case object.Class() == catalog.ClassUserMapping:
+		return fmt.Sprintf("user mapping for %s on %s", head.Name, c.describe(depend.Target{OID: head.Scope}))
+	case object.Class().Namespace() == catalog.Relations:
+		return kindOf(object) + " " + c.Names().ShortName(object)
+	}
+	return kindOf(object) + " " + head.Name
 }

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -191,7 +192,7 @@ func (c *command) reassignOwned(stmt *pg.ReassignOwnedStmt) error {
 }
 
 func (c *command) dropOwned(stmt *pg.DropOwnedStmt) error {
-	var targets []target
+	var targets []depend.Target
 	err := c.eachRole(stmt.Roles, func(role *catalog.Role) error {
 		if err := c.mayActFor(role, "drop"); err != nil {
 			return err
@@ -204,7 +205,7 @@ func (c *command) dropOwned(stmt *pg.DropOwnedStmt) error {
 				changeACLs(changed, func(acl catalog.ACL) catalog.ACL { return withoutRole(acl, role.OID) })
 				c.Put(changed)
 			} else if o.Class() != catalog.ClassDatabase {
-				targets = append(targets, target{oid: o.Head().OID})
+				targets = append(targets, depend.Whole(o))
 			}
 			return nil
 		})

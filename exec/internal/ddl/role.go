@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/scram"
@@ -278,7 +279,7 @@ func (c *command) dropRoles(stmt *pg.DropRoleStmt) error {
 func (c *command) tiesTo(role *catalog.Role) (ties []string) {
 	for _, o := range c.allObjects() {
 		var tie string
-		switch described := func() string { return c.describe(target{oid: o.Head().OID}) }; {
+		switch described := func() string { return c.describe(depend.Whole(o)) }; {
 		case c.belongsTo(o, role):
 			tie = "owner of " + described()
 		case grantsMention(o, role.OID):

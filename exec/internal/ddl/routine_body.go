@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
@@ -67,20 +65,16 @@ func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int
 			schemas[location] = names.SchemaName(object)
 		}
 	}
-	_ = protorange.Range(node.ProtoReflect(), func(path protopath.Values) error { // the visitor never fails
-		m, ok := path.Index(-1).Value.Interface().(protoreflect.Message)
-		if !ok {
-			return nil
-		}
+	syntax.Walk(node, func(m protoreflect.Message) {
 		switch n := m.Interface().(type) {
 		case *pg.RangeVar:
 			tables = append(tables, n)
 		case *pg.CommonTableExpr:
 			local = append(local, n.Ctename)
 		case *pg.LockingClause:
-			for _, rel := range n.LockedRels {
+			for _, rel := range n.LockedRels { // these are aliases
 				rel.GetRangeVar().Location = -1
-			} // these are aliases
+			}
 		case *pg.FuncCall:
 			name, _ := syntax.DottedName(syntax.Strings(n.Funcname))
 			if found := names.Routines(name); found != nil && builtin.Named(name.Name) == nil && found[0].Scope == found[len(found)-1].Scope {
@@ -92,7 +86,6 @@ func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int
 				r.Needs = append(r.Needs, names.TypeOwner(t.ID()).Head().OID)
 			}
 		}
-		return nil
 	})
 	for _, table := range tables {
 		if table.Schemaname == "" && !slices.Contains(local, table.Relname) {

@@ -180,7 +180,7 @@ func (c *command) setOwner(s *catalog.Sequence, path []string) error {
 	case table.Position(path[last]) < 0:
 		return errNoColumn(table, path[last])
 	}
-	s.OwnerTable, s.OwnerColumn = table.OID, findColumn(table, path[last]).ID
+	s.OwnerTable, s.OwnerColumn = table.OID, table.ColumnNamed(path[last]).ID
 	return nil
 }
 
@@ -231,7 +231,7 @@ func (c *command) alterSequence(stmt *pg.AlterSeqStmt) error {
 
 // addColumnSequence makes the sequence of a serial or an identity column.
 func (c *command) addColumnSequence(oid types.OID, column string, nodes []*pg.Node, identity catalog.Identity) error {
-	t := findColumn(c.table(oid), column).Type
+	t := c.table(oid).ColumnNamed(column).Type
 	options, err := syntax.OptionsByName(nodes)
 	if err := cmp.Or(err, checkIdentityType(t)); err != nil {
 		return err
@@ -268,7 +268,7 @@ func (c *command) addOwnedSequence(oid types.OID, column string, s *catalog.Sequ
 	}
 	s.Header, s.Storage = c.newHeader(c.catalog().Object(table.Scope), name), c.newStorage()
 	s.Owner = table.Owner
-	s.OwnerTable, s.OwnerColumn = oid, findColumn(table, column).ID
+	s.OwnerTable, s.OwnerColumn = oid, table.ColumnNamed(column).ID
 	c.Put(s)
 	next, err := binder.Call("nextval", expr.NewConst(vector.IntValue(int64(s.OID)), types.Regclass))
 	if err == nil {
@@ -284,7 +284,7 @@ func (c *command) identitySequence(column *catalog.Column) *catalog.Sequence {
 // identityColumn returns the identity column that a sequence is part of, or nil.
 func (c *command) identityColumn(s *catalog.Sequence) *catalog.Column {
 	if table := c.table(s.OwnerTable); table != nil {
-		if column := columnOf(table, s.OwnerColumn); column.Identity != catalog.NotIdentity && column.Default.Objects[0] == s.OID {
+		if column := table.ColumnOf(s.OwnerColumn); column.Identity != catalog.NotIdentity && column.Default.Objects[0] == s.OID {
 			return column
 		}
 	}

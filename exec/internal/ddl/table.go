@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -47,8 +48,8 @@ func (c *command) newTable(stmt *pg.CreateStmt) (*catalog.Table, error) {
 	if stmt.Partspec != nil {
 		table.Kind = catalog.Partitioned
 	}
-	table.Hints = changedHints(nil, stmt.Options, false)
-	if err := cmp.Or(checkTableHints(table.Kind, stmt.Options), checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod)); err != nil {
+	table.Hints = hint.With(nil, stmt.Options)
+	if err := cmp.Or(hint.CheckTable(table.Kind, stmt.Options), checkTablespace(stmt.Tablespacename), checkTableMethod(stmt.AccessMethod)); err != nil {
 		return nil, err
 	}
 	c.fresh = table.OID
@@ -149,7 +150,7 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 	}
 	if d.Parent != 0 || d.OfType != 0 {
 		err = overrideColumn(d, spec)
-	} else if inherited := findColumn(d.Table, spec.Name); inherited != nil && inherited.Inherited {
+	} else if inherited := d.Table.ColumnNamed(spec.Name); inherited != nil && inherited.Inherited {
 		err = c.mergeColumn(d, spec)
 	} else {
 		err = appendColumn(d.Table, spec.Column)
@@ -160,7 +161,7 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 
 // overrideColumn applies what CREATE TABLE PARTITION OF says of one of the parent's columns.
 func overrideColumn(d *draft, spec *columnSpec) error {
-	column := findColumn(d.Table, spec.Name)
+	column := d.Table.ColumnNamed(spec.Name)
 	switch {
 	case column == nil:
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, spec.Name)

@@ -42,7 +42,7 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 		return err
 	}
 	for _, name := range syntax.Strings(stmt.Columns) {
-		column := findColumn(table, name)
+		column := table.ColumnNamed(name)
 		if column == nil {
 			return errColumnIs(pgerr.UndefinedColumn, table, name, "does not exist")
 		} else if slices.Contains(t.Columns, column.ID) {
@@ -150,9 +150,9 @@ func (c *command) triggerCondition(table *catalog.Table, firing catalog.Firing, 
 	switch {
 	case firing&catalog.EachRow == 0 && when.Columns != nil:
 		err = errTriggerDefinition("statement trigger's WHEN condition cannot reference column values")
-	case firing&catalog.OnInsert != 0 && reads(when, 1):
+	case firing&catalog.OnInsert != 0 && when.Reads(1):
 		err = errTriggerDefinition("INSERT trigger's WHEN condition cannot reference OLD values")
-	case firing&catalog.OnDelete != 0 && reads(when, 2):
+	case firing&catalog.OnDelete != 0 && when.Reads(2):
 		err = errTriggerDefinition("DELETE trigger's WHEN condition cannot reference NEW values")
 	case firing&catalog.Before != 0 && readsGenerated:
 		err = errTriggerDefinition("BEFORE trigger's WHEN condition cannot reference NEW generated columns")
@@ -284,7 +284,7 @@ func (a *alteration) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd)
 		}
 	}
 	if cmd.Subtype == pg.AlterTableType_AT_EnableTrigAll || cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll { // PostgreSQL's foreign keys are triggers
-		if len(a.foreignKeysFrom(table.OID))+len(a.foreignKeysTo(table.OID)) == 0 && state == 'D' {
+		if len(a.foreignKeysFrom(table.OID))+len(a.catalog().ForeignKeysReaching(table.OID)) == 0 && state == 'D' {
 			return nil
 		} else if state == 'D' && !a.Names().IsSuperuser() {
 			return errDenied(`permission denied: table "%s" has system triggers`, table.Name)

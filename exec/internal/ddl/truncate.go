@@ -58,7 +58,7 @@ func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
 		}
 	}
 	for i := 0; i < len(tables); i++ {
-		for _, key := range c.foreignKeysTo(tables[i].OID) {
+		for _, key := range c.catalog().ForeignKeysReaching(tables[i].OID) {
 			if included[key.Scope] {
 				continue
 			}

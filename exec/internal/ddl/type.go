@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -117,7 +118,7 @@ func namesType(kind pg.ObjectType) bool {
 func (c *command) findTypeToDrop(said pg.ObjectType, name *pg.TypeName) (catalog.Object, error) {
 	object, err := c.lockSaidType(said, name)
 	if err == nil && kindOf(object) != kindType {
-		owner := c.describe(target{oid: object.Head().OID})
+		owner := c.describe(depend.Whole(object))
 		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop type %s because %s requires it", object.Head().Name, owner).
 			WithHint("You can drop %s instead.", owner)
 	}
@@ -256,62 +257,4 @@ func (c *command) refuseIndexedRows(table *catalog.Table) error {
 		}
 		return nil
 	})
-}
-
-// fieldDependents finds the views, indexes and checks that read a field of a table's row type.
-func (c *command) fieldDependents(table *catalog.Table, id catalog.ColumnID, add func(t target, silent bool)) {
-	for _, user := range c.catalog().TypeUsers(table) {
-		var all []*catalog.Expression
-		switch u := user.(type) {
-		case *catalog.Table:
-			if u.View != nil && readsColumn(u.View.Rows, table.RowType, id) {
-				add(target{oid: u.OID}, false)
-			}
-		case *catalog.Constraint:
-			all = append(all, u.Check)
-		case *catalog.Index:
-			all = append(all, u.Predicate)
-			for i := range u.Keys {
-				all = append(all, &u.Keys[i].Expression)
-			}
-		}
-		if slices.ContainsFunc(all, func(e *catalog.Expression) bool {
-			return e != nil && slices.Contains(e.Fields, catalog.FieldRef{Type: table.RowType, ID: id})
-		}) {
-			add(target{oid: user.Head().OID}, false)
-		}
-	}
-}
-
-// typeDependents finds what holds or names the type that an object defines.
-func (c *command) typeDependents(owner catalog.Object, add func(t target, silent bool)) {
-	oids := catalog.TypeOIDs(owner)
-	isIt := func(t types.Type) bool { return slices.Contains(oids, t.ID()) }
-	names := func(e *catalog.Expression) bool { return e != nil && slices.ContainsFunc(e.Types, isIt) }
-	for _, user := range c.catalog().TypeUsers(owner) {
-		whole := target{oid: user.Head().OID}
-		switch u := user.(type) {
-		case *catalog.Table:
-			if u.View != nil || u.Key != nil && (slices.ContainsFunc(u.Key.Types, isIt) || slices.ContainsFunc(u.Key.Parts, func(e catalog.Expression) bool { return names(&e) })) {
-				add(whole, false)
-				continue
-			}
-			for _, column := range u.Columns {
-				if isIt(column.Type) || names(column.Default) {
-					add(target{oid: u.OID, column: column.ID, isDefault: !isIt(column.Type) && !column.Generated}, false)
-				}
-			}
-		case *catalog.Type:
-			if isIt(*u.Base) || names(u.Default) {
-				add(whole, false)
-			}
-			for _, check := range u.Checks {
-				if names(check.Check) {
-					add(target{oid: u.OID, check: check.OID}, false)
-				}
-			}
-		default:
-			add(whole, false)
-		}
-	}
 }

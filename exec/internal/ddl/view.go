@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -108,14 +109,16 @@ var checkOptions = map[pg.ViewCheckOption]catalog.CheckOption{
 	pg.ViewCheckOption_LOCAL_CHECK_OPTION: catalog.LocalCheck, pg.ViewCheckOption_CASCADED_CHECK_OPTION: catalog.CascadedCheck,
 }
 
-// viewHints are a view's options, besides check_option.
-var viewHints = map[string]hint{"security_barrier": booleanHint, "security_invoker": booleanHint}
-
 // setViewOptions sets, or resets, options of a view that is not in the catalog in this form yet.
 func (c *command) setViewOptions(view *catalog.Table, nodes []*pg.Node, reset bool) error {
 	query := *view.View
 	view.View = &query
-	view.Hints = changedHints(view.Hints, slices.DeleteFunc(slices.Clone(nodes), func(n *pg.Node) bool { return n.GetDefElem().Defname == "check_option" }), reset)
+	hints := slices.DeleteFunc(slices.Clone(nodes), func(n *pg.Node) bool { return n.GetDefElem().Defname == "check_option" })
+	if reset {
+		view.Hints = hint.Without(view.Hints, hints)
+	} else {
+		view.Hints = hint.With(view.Hints, hints)
+	}
 	for _, node := range nodes {
 		switch option := node.GetDefElem(); {
 		case option.Defname == "check_option":
@@ -124,7 +127,7 @@ func (c *command) setViewOptions(view *catalog.Table, nodes []*pg.Node, reset bo
 				return errParameter(`invalid value for enum option "check_option": %s`, cmp.Or(syntax.OptionText(option), "true"))
 			}
 		case !reset:
-			if err := checkHints([]*pg.Node{node}, viewHints); err != nil {
+			if err := hint.View.Check([]*pg.Node{node}); err != nil {
 				return err
 			}
 		}

@@ -76,13 +76,13 @@ func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) 
 		}
 		c.restart(kept, places)
 		loose := work.Take(c)
-		if loose && !pausing && !c.isTorn(nil) {
+		if loose && pausing {
+			c.held.extend(loosePause)
+		} else if loose && !c.isTorn() {
 			err = c.hold(ctx, pairs, loosePause)
-			c.isTorn(pairs)
-		} else if loose && pausing && c.held.timer.Stop() {
-			c.held.timer.Reset(loosePause)
+			c.noteCrossings(pairs)
 		}
-		if err == nil && !c.isTorn(nil) {
+		if err == nil && !c.isTorn() {
 			if !loose {
 				c.Release()
 			}
@@ -170,17 +170,23 @@ func (c *Cut) resume() (lasted bool) {
 // Release ends any pause of commits.
 func (c *Cut) Release() { c.resume() }
 
-// isTorn reports whether a snapshot has met a commit. It first looks at some pairs of places, unless that is nil.
-func (c *Cut) isTorn(pairs func(a, b Place) bool) bool {
+// isTorn reports whether a snapshot has met a commit.
+func (c *Cut) isTorn() bool {
+	c.manager.gate.mu.Lock()
+	defer c.manager.gate.mu.Unlock()
+	return c.torn
+}
+
+// noteCrossings marks the cut as torn if a commit may have landed between the snapshots of any of the pairs.
+func (c *Cut) noteCrossings(pairs func(a, b Place) bool) {
 	g := &c.manager.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for i := 0; pairs != nil && i < len(c.places); i++ {
+	for _, a := range c.places {
 		for _, b := range c.places {
-			c.torn = c.torn || pairs(c.places[i].Place, b.Place) && g.crossed(c.places[i], b)
+			c.torn = c.torn || pairs(a.Place, b.Place) && g.crossed(a, b)
 		}
 	}
-	return c.torn
 }
 
 // crossed reports whether a commit that involves two places may have landed in either since their snapshots were begun.

@@ -49,6 +49,13 @@ type pause struct {
 	timer *time.Timer
 }
 
+// extend gives a pause a new limit, unless it has run out.
+func (p *pause) extend(limit time.Duration) {
+	if p.timer.Stop() {
+		p.timer.Reset(limit)
+	}
+}
+
 func pairOf(a, b Place) [2]Place { return [2]Place{min(a, b), max(a, b)} }
 
 // splits reports whether the commit has yet to land in one of some pair of its places.

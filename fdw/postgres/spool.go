@@ -1,10 +1,8 @@
 package postgres
 
 import (
-	"errors"
 	"os"
 	"slices"
-	"syscall"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -35,12 +33,12 @@ func (s *spool) push(data []byte) (err error) {
 	}
 	if s.file == nil {
 		if s.file, err = os.CreateTemp("", "tributary-spool"); err != nil {
-			return errSpool(err)
+			return pgerr.TempFile(err)
 		}
 		_ = os.Remove(s.file.Name()) // so that no crash leaves it behind
 	}
 	if _, err := s.file.WriteAt(data, s.written); err != nil {
-		return errSpool(err)
+		return pgerr.TempFile(err)
 	}
 	s.pieces = append(s.pieces, piece{offset: s.written, size: len(data)})
 	s.written += int64(len(data))
@@ -57,7 +55,7 @@ func (s *spool) pop(buffer []byte) ([]byte, error) {
 	}
 	buffer = slices.Grow(buffer[:0], p.size)[:p.size]
 	if _, err := s.file.ReadAt(buffer, p.offset); err != nil {
-		return nil, errSpool(err)
+		return nil, pgerr.TempFile(err)
 	}
 	return buffer, nil
 }
@@ -67,12 +65,4 @@ func (s *spool) close() {
 		_ = s.file.Close()
 	}
 	*s = spool{}
-}
-
-func errSpool(err error) error {
-	code := pgerr.IOError
-	if errors.Is(err, syscall.ENOSPC) {
-		code = pgerr.DiskFull
-	}
-	return pgerr.New(code, "could not use a temporary file: %v", err)
 }

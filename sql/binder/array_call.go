@@ -8,7 +8,6 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/typing"
 )
@@ -36,23 +35,6 @@ func (b *Binder) variadicCall(name string, args []*expr.Expr) (*expr.Expr, error
 		}
 	}
 	return nil, errNoFunction(name, args)
-}
-
-// splitUnnests turns unnest(a, b) among the functions of a FROM item into unnest(a), unnest(b).
-func splitUnnests(functions []*pg.Node) (split []*pg.Node) {
-	for _, function := range functions {
-		parts := function.GetList().Items
-		n := parts[0].GetFuncCall()
-		if len(n.GetArgs()) < 2 || !slices.Equal(syntax.Strings(n.Funcname), []string{"unnest"}) ||
-			n.FuncVariadic || n.AggDistinct || n.AggOrder != nil || n.AggFilter != nil || n.Over != nil {
-			split = append(split, function)
-			continue
-		}
-		for _, arg := range n.Args {
-			split = append(split, pg.MakeListNode([]*pg.Node{pg.MakeFuncCallNode(n.Funcname, []*pg.Node{arg}, n.Location), parts[1]}))
-		}
-	}
-	return split
 }
 
 // assignPart returns old with the element, the slice or the field that item names replaced. A nil value is DEFAULT.

@@ -36,12 +36,15 @@ type Binder struct {
 	// Fleeting is set if the plan holds the current time, and so must not be used again.
 	Fleeting bool
 
-	names  plan.Names
+	names plan.Names
+	// writes names the first command that a read-only transaction would refuse.
 	writes string
-	needs  []*need
+	// needs are the privileges that the statement takes.
+	needs []*need
 	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
 	nodes, depth, betweens int
-	rechecks               int
+	// rechecks counts the conditions bound a second time, for locked rows.
+	rechecks int
 	// inlines is set where a function's body may stand for its call. inlining lists those being inlined, and inlined counts all so far.
 	inlines  bool
 	inlining []types.OID
@@ -113,7 +116,7 @@ func (b *Binder) finish(r *relation) *plan.Statement {
 func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_SelectStmt:
-		return b.selectStatement(n.SelectStmt, s, false)
+		return b.selectStatement(n.SelectStmt, s)
 	case *pg.Node_InsertStmt:
 		return b.with(n.InsertStmt.WithClause, s, func(s *scope) (*relation, error) { return b.insert(n.InsertStmt, s) })
 	case *pg.Node_UpdateStmt:

@@ -104,7 +104,7 @@ func (b *Binder) bindCTE(c *cte) (err error) {
 }
 
 func (b *Binder) recursive(c *cte, stmt *pg.SelectStmt, s *scope) (*relation, error) {
-	start, err := b.selectStatement(stmt.Larg, s.child(), false)
+	start, err := b.selectStatement(stmt.Larg, s.child())
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (b *Binder) recursive(c *cte, stmt *pg.SelectStmt, s *scope) (*relation, er
 	}
 	c.own = own
 	c.result, c.rows = working, &plan.CTE{Name: c.def.Ctename, Vars: working.vars(), Working: true}
-	step, err := b.selectStatement(right, s.child(), true)
+	step, err := b.openSelect(right, s.child())
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
-	"github.com/tributarydb/tributary/sql/typing"
 )
 
 // The kinds of source other than tables.
@@ -52,10 +51,12 @@ func (item *fromItem) behindBarrier(condition *expr.Expr) *expr.Expr {
 
 // leakproof reports whether a condition only compares numbers or strings in columns with each other or with given values.
 func leakproof(e *expr.Expr) bool {
-	return e.Op == expr.Call && slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Func.Name) && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool {
+	mayLeak := func(arg *expr.Expr) bool {
 		plain := arg.Op == expr.Column || arg.Op == expr.Const || arg.Op == expr.Param
 		return !plain || arg.Type.Category != types.CategoryNumeric && arg.Type.Category != types.CategoryString
-	})
+	}
+	compares := e.Op == expr.Call && slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Func.Name)
+	return compares && !slices.ContainsFunc(e.Args, mayLeak)
 }
 
 func newItem(node plan.Node, src *source) *fromItem {
@@ -253,84 +254,4 @@ func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *p
 		src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
 	}
 	return newItem(node, src), err
-}
-
-func (b *Binder) functionItem(n *pg.RangeFunction, s *scope) (*fromItem, error) {
-	name := cmp.Or(n.Alias.GetAliasname(), syntax.ColumnName(n.Functions[0].GetList().Items[0]))
-	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
-	r := &relation{node: node}
-	functions := splitUnnests(n.Functions)
-	// A function that returns rows has one column, which expands takes apart.
-	expands := &plan.Project{Input: node}
-	for _, function := range functions {
-		parts := function.GetList().Items
-		if len(n.Coldeflist) > 0 && (len(functions) > 1 || n.Ordinality || parts[1].GetList() != nil) {
-			return nil, errSyntax("this column definition list must be inside ROWS FROM()")
-		}
-		call, err := b.fromCall(parts[0], s.child().in("functions in FROM", subqueries))
-		if err == nil {
-			call, err = b.withDefinedColumns(call, slices.Concat(n.Coldeflist, parts[1].GetList().GetItems()))
-		}
-		if err != nil {
-			return nil, err
-		}
-		fields := []types.Field{{Name: syntax.ColumnName(parts[0]), Type: call.Type}}
-		if returnsSet(call) && len(call.Func.Table.Columns) > 0 {
-			fields = call.Func.Table.Columns
-		} else if call.Type.IsRow() {
-			whole := b.names.For(call)
-			row, err := checkedCall(whole.Expr(), call)
-			if err != nil {
-				return nil, err
-			}
-			for _, field := range b.view.fields(call.Type, "") {
-				c := b.newColumn(name, field.name, call.Type.Fields[field.index].Type)
-				expands.Add(c.Var, fieldAt(row, field.index))
-				r.columns = append(r.columns, c)
-			}
-			r.node, node.Calls = expands, append(node.Calls, plan.SetCall{Call: call, Vars: []expr.Var{whole}})
-			continue
-		} else if output := b.outputName(call); output != "" {
-			fields[0].Name = output
-		} else if len(functions) == 1 {
-			fields[0].Name = name
-		}
-		set := plan.SetCall{Call: call}
-		for _, field := range fields {
-			if field.Type.Polymorphic() {
-				if field.Type, err = typing.ActualIn(call, field.Type); err != nil {
-					return nil, err
-				}
-			}
-			c := b.newColumn(name, field.Name, field.Type)
-			r.columns, set.Vars = append(r.columns, c), append(set.Vars, c.Var)
-		}
-		node.Calls = append(node.Calls, set)
-	}
-	if n.Ordinality {
-		c := b.newColumn(name, "ordinality", types.Int8)
-		r.columns, node.Ordinality = append(r.columns, c), c.Var
-	}
-	for _, v := range node.Columns() {
-		expands.Add(v, v.Expr())
-	}
-	item, err := b.derivedItem(r, name, n.Alias, kindFunction)
-	result := node.Calls[0].Call.Type
-	if item.sources[0].scalar = len(r.columns) == 1 && !result.IsRow(); result.Category == types.CategoryComposite {
-		item.sources[0].rowType = result
-	}
-	return item, err
-}
-
-// fromCall binds a function in FROM, which alone may return a set.
-func (b *Binder) fromCall(node *pg.Node, s *scope) (*expr.Expr, error) {
-	n := node.GetFuncCall()
-	if n == nil || n.Over != nil {
-		return b.settled(node, s)
-	}
-	call, err := b.plainCall(n, s)
-	if err == nil && call.Op == expr.Call && call.Func.Aggregate != nil {
-		err = errGrouping("aggregate functions are not allowed in %s", s.clause)
-	}
-	return call, at(err, n.Location)
 }

@@ -238,13 +238,13 @@ func (in *insertion) setValues(row []*expr.Expr) {
 }
 
 func (b *Binder) insertQuery(in *insertion, query *pg.SelectStmt, s *scope) error {
-	r, err := b.selectStatement(query, s.child(), true)
+	r, err := b.openSelect(query, s.child())
 	if err != nil {
 		return err
 	}
 	row := make([]*expr.Expr, len(r.columns))
 	for i, c := range r.columns {
-		row[i] = c.expr()
+		row[i] = c.exprOrLiteral()
 	}
 	if err := b.assignRow(in, row); err != nil {
 		return err

@@ -55,12 +55,12 @@ func obstacleIn(stmt *pg.SelectStmt) string {
 // One that must stay apart, or cannot be pulled up, locks its own rows.
 func (b *Binder) lockedQuery(stmt *pg.SelectStmt, s *scope, locks []*pg.Node, apart bool) (*relation, error) {
 	if len(locks) == 0 || len(stmt.ValuesLists) > 0 {
-		return b.selectStatement(stmt, s, false)
+		return b.selectStatement(stmt, s)
 	}
 	plain := !apart && obstacleIn(stmt) == "" && len(stmt.SortClause)+len(stmt.LockingClause) == 0
 	stmt = proto.Clone(stmt).(*pg.SelectStmt)
 	if stmt.LockingClause = append(stmt.LockingClause, locks...); !plain {
-		return b.selectStatement(stmt, s, false)
+		return b.selectStatement(stmt, s)
 	}
 	q := newSelection(stmt, s)
 	if err := b.fromAndWhere(q); err != nil {

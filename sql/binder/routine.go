@@ -198,8 +198,8 @@ func resultOf(r *catalog.Routine, bound typing.Bindings) (_ types.Type, err erro
 	return types.RecordOf(fields), err
 }
 
-// VolatilityOf returns what a routine was declared to be.
-func VolatilityOf(r *catalog.Routine) builtin.Volatility {
+// volatilityOf returns what a routine was declared to be.
+func volatilityOf(r *catalog.Routine) builtin.Volatility {
 	return builtin.Volatility(strings.IndexByte("isv", r.Volatility))
 }
 
@@ -209,7 +209,7 @@ func (b *Binder) functionFor(r *catalog.Routine) *builtin.Function {
 	if b.overloads(name) != nil {
 		name = b.Resolver.SchemaName(r) + "." + name
 	}
-	f := builtin.UserFunction(r.OID, name, VolatilityOf(r), r.ReturnsSet)
+	f := builtin.UserFunction(r.OID, name, volatilityOf(r), r.ReturnsSet)
 	for _, p := range r.Arguments() {
 		f.Args = append(f.Args, p.Type)
 	}
@@ -232,7 +232,7 @@ func (b *Binder) userCall(n *pg.FuncCall, name catalog.QualifiedName, routines [
 	case r.Kind == catalog.Procedure:
 		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), args)).WithHint("To call a procedure, use CALL.")
 	case b.inlines:
-		return b.Inline(call), nil
+		return b.inline(call), nil
 	}
 	return call, nil
 }

@@ -80,9 +80,9 @@ func Body(r *catalog.Routine) ([]parser.Statement, error) {
 	return statements, nil
 }
 
-// Inline returns the body of the function that a call is of in place of the call, if it is one SQL expression
+// inline returns the body of the function that a call is of in place of the call, if it is one SQL expression
 // that computes the same. Otherwise it returns the call.
-func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
+func (b *Binder) inline(call *expr.Expr) *expr.Expr {
 	const maxInlined = 200
 	r := catalog.Get[*catalog.Routine](b.Resolver.Catalog, call.Func.Routine)
 	if r == nil || r.Language != catalog.LanguageSQL || r.ReturnsSet || r.SecurityDefiner || r.Settings != nil || len(r.Outputs()) > 0 ||
@@ -99,7 +99,7 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 	if b.inlined = inner.inlined; body == nil || inner.Fleeting || !typing.Castable(body.Type, call.Type, builtin.Assignment) {
 		return call
 	}
-	if body, err = inner.coerce(body, call.Type, builtin.Assignment); err != nil || body.Volatility() > VolatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
+	if body, err = inner.coerce(body, call.Type, builtin.Assignment); err != nil || body.Volatility() > volatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
 		return call
 	}
 	b.Called = append(b.Called, inner.Called...)
@@ -146,5 +146,5 @@ func (rs *Relations) Inlined(e *expr.Expr) *expr.Expr {
 	}
 	schema := rs.Catalog.Object(rs.Catalog.Object(e.Func.Routine).Head().Scope).Head()
 	names := catalog.Resolver{Catalog: rs.Catalog, Database: schema.Scope, SearchPath: []string{schema.Name, "public"}}
-	return (&Binder{Resolver: names, Format: &types.Format{}}).Inline(e)
+	return (&Binder{Resolver: names, Format: &types.Format{}}).inline(e)
 }

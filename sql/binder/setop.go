@@ -19,7 +19,7 @@ import (
 func (b *Binder) conform(r *relation, vars []expr.Var) (*plan.Project, error) {
 	node := &plan.Project{Input: r.node}
 	for i, v := range vars {
-		e, err := b.coerce(r.columns[i].expr(), v.Type, builtin.Implicit)
+		e, err := b.coerce(r.columns[i].exprOrLiteral(), v.Type, builtin.Implicit)
 		if err != nil {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func (b *Binder) commonColumns(word string, left, right *relation) ([]column, er
 	}
 	columns := make([]column, len(left.columns))
 	for i, c := range left.columns {
-		t, err := typing.Common(word, []types.Type{c.expr().Type, right.columns[i].expr().Type})
+		t, err := typing.Common(word, []types.Type{c.exprOrLiteral().Type, right.columns[i].exprOrLiteral().Type})
 		if err != nil {
 			return nil, err
 		}
@@ -45,11 +45,11 @@ func (b *Binder) commonColumns(word string, left, right *relation) ([]column, er
 }
 
 func (b *Binder) setOperation(stmt *pg.SelectStmt, s *scope) (*relation, error) {
-	left, err := b.selectStatement(stmt.Larg, s.child(), true)
+	left, err := b.openSelect(stmt.Larg, s.child())
 	if err != nil {
 		return nil, err
 	}
-	right, err := b.selectStatement(stmt.Rarg, s.child(), true)
+	right, err := b.openSelect(stmt.Rarg, s.child())
 	if err != nil {
 		return nil, err
 	}

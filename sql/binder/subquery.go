@@ -19,7 +19,7 @@ func (b *Binder) subquery(link *pg.SubLink, s *scope) (*relation, *capture, erro
 		return nil, nil, pgerr.New(pgerr.FeatureNotSupported, "cannot use subquery in %s", strings.TrimSuffix(s.clause, "s"))
 	}
 	inner := s.subplan()
-	r, err := b.selectStatement(link.Subselect.GetSelectStmt(), inner, false)
+	r, err := b.selectStatement(link.Subselect.GetSelectStmt(), inner)
 	if err != nil {
 		return nil, nil, err
 	}

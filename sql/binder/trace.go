@@ -46,7 +46,7 @@ func (b *Binder) TraceView(view *catalog.Table) (*Trace, error) {
 	}
 	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) {
 		b.trace.Query = stmt
-		return b.selectStatement(stmt, &scope{}, false)
+		return b.selectStatement(stmt, &scope{})
 	})
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func (b *Binder) writtenByTriggers(view *catalog.Table, visible []catalog.ViewCo
 		return nil, err
 	}
 	b.noteWrite(view, command.String())
-	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}, false) })
+	r, err := b.withinView(view, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}) })
 	if err != nil {
 		return nil, err
 	}

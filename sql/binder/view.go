@@ -140,7 +140,7 @@ func viewSelect(statement parser.Statement) *pg.SelectStmt {
 
 // Populate binds the storing of the rows of a materialized view's query.
 func (b *Binder) Populate(view *catalog.Table) (*plan.Statement, error) {
-	r, err := b.withinView(view, Writes, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}, false) })
+	r, err := b.withinView(view, Writes, func(stmt *pg.SelectStmt) (*relation, error) { return b.selectStatement(stmt, &scope{}) })
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (b *Binder) Populate(view *catalog.Table) (*plan.Statement, error) {
 func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
 	b.view = &viewNames{recording: true}
 	defer func() { b.view = nil }()
-	r, err := b.selectStatement(viewSelect(statement), &scope{}, false)
+	r, err := b.selectStatement(viewSelect(statement), &scope{})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -72,7 +72,7 @@ func New() *Catalog {
 
 func links(o Object) []link {
 	all := []link{{o.Head().Scope, o.Head().OID}}
-	for _, to := range append(UserTypes(o), o.References()...) {
+	for _, to := range append(userTypes(o), o.References()...) {
 		if to != 0 {
 			all = append(all, link{to, o.Head().OID})
 		}

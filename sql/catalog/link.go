@@ -77,8 +77,8 @@ func (m typeMap) object(o Object) Object {
 	return o
 }
 
-// UserTypes lists the OIDs of the user-defined types that an object holds or names.
-func UserTypes(o Object) (oids []types.OID) {
+// userTypes lists the OIDs of the user-defined types that an object holds or names.
+func userTypes(o Object) (oids []types.OID) {
 	typeMap(func(t types.Type) types.Type {
 		if t.UserDefined() {
 			oids = append(oids, t.ID())

@@ -135,4 +135,6 @@ const (
 )
 
 // BuiltIn reports whether an object is one of those that every server has.
-func (h *Header) BuiltIn() bool { return h.OID < 16384 }
+func (h *Header) BuiltIn() bool { return h.OID < firstUserOID }
+
+const firstUserOID = 16384

@@ -158,8 +158,8 @@ func (r *Routine) uniqueName() string {
 	return name
 }
 
-// RoutinesIn lists the routines of a name in one schema.
-func (c *Catalog) RoutinesIn(schema types.OID, name string) (found []*Routine) {
+// routinesIn lists the routines of a name in one schema.
+func (c *Catalog) routinesIn(schema types.OID, name string) (found []*Routine) {
 	it := c.names.Iterator()
 	for it.Seek(Name{schema, ClassRoutine.Namespace(), name}); !it.Done(); {
 		_, o, _ := it.Next()
@@ -176,7 +176,7 @@ func (c *Catalog) RoutinesIn(schema types.OID, name string) (found []*Routine) {
 func (r Resolver) Routines(name QualifiedName) (found []*Routine) {
 	for _, s := range r.schemasFor(name) {
 		if !s.BuiltIn() && (!s.Temporary || name.Schema != "") {
-			found = append(found, r.RoutinesIn(s.OID, name.Name)...)
+			found = append(found, r.routinesIn(s.OID, name.Name)...)
 		}
 	}
 	return found

@@ -153,13 +153,13 @@ func Bin(stride Interval, ts, origin int64) (int64, error) {
 	case stride.Months != 0:
 		return 0, pgerr.New(pgerr.FeatureNotSupported, "timestamps cannot be binned into intervals containing months or years")
 	case c.overflow:
-		return 0, ErrIntervalRange
+		return 0, errIntervalRange
 	case width <= 0:
 		return 0, errRange("stride must be greater than zero")
 	}
 	_, into := floorDivide(c.subtract(ts, origin), width)
 	if c.overflow {
-		return 0, ErrIntervalRange
+		return 0, errIntervalRange
 	}
 	if ts = c.subtract(ts, into); c.overflow || !ValidTimestamp(ts) {
 		return 0, ErrTimestampRange

@@ -36,7 +36,7 @@ const (
 var (
 	ErrDateRange      = errRange("date out of range")
 	ErrTimestampRange = errRange("timestamp out of range")
-	ErrIntervalRange  = errRange("interval out of range")
+	errIntervalRange  = errRange("interval out of range")
 )
 
 func errRange(format string, args ...any) *pgerr.Error {

@@ -48,7 +48,7 @@ func (iv Interval) Sign() int {
 func (c *checked) interval(months, days, micros int64) (Interval, error) {
 	iv := Interval{micros, c.narrow(days), c.narrow(months)}
 	if c.overflow {
-		return Interval{}, ErrIntervalRange
+		return Interval{}, errIntervalRange
 	}
 	return iv, nil
 }
@@ -163,7 +163,7 @@ func (iv Interval) Fit(r Range, precision int) (Interval, error) {
 	}
 	rounded := RoundMicros(iv.Micros, precision)
 	if rounded != 0 && (rounded < 0) != (iv.Micros < 0) {
-		return Interval{}, ErrIntervalRange
+		return Interval{}, errIntervalRange
 	}
 	iv.Micros = rounded
 	return iv, nil

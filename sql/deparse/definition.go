@@ -40,11 +40,11 @@ func (s Style) DomainExpression(domain *catalog.Type, stored *catalog.Expression
 func (p *printer) key(stored *catalog.Expression) {
 	e := p.load(stored)
 	bare := p.shapeOf(e) == atom && (e.Op == expr.Column || e.Op == expr.Call || listedForms[e.Op] != "" && e.Op != expr.Row)
-	p.bracketed(!bare, func() { p.expr(e) })
+	p.bracketedIf(!bare, func() { p.expr(e) })
 }
 
 func (p *printer) columns(table *catalog.Table, ids []catalog.ColumnID) {
-	p.bracketed(true, func() {
+	p.bracketed(func() {
 		list(p, ids, ", ", func(id catalog.ColumnID) { p.name(table.ColumnOf(id).Name) })
 	})
 }

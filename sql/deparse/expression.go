@@ -39,7 +39,7 @@ func (p *printer) expr(e *expr.Expr) {
 	case shape == atom:
 		p.atom(e)
 	default:
-		p.bracketed(!p.Pretty, func() { p.operation(e) })
+		p.bracketedIf(!p.Pretty, func() { p.operation(e) })
 	}
 }
 
@@ -71,7 +71,7 @@ func (p *printer) atom(e *expr.Expr) {
 		if row := e.Args[0]; p.rows && row.Op == expr.Column {
 			p.write(p.table.Columns[row.ID-1].Name)
 		} else {
-			p.bracketed(row.Op != expr.Field && row.Op != expr.Subscript, func() { p.expr(row) })
+			p.bracketedIf(row.Op != expr.Field && row.Op != expr.Subscript, func() { p.expr(row) })
 		}
 		p.write(".")
 		p.name(e.Args[0].Type.Fields[e.Index].Name)
@@ -125,7 +125,7 @@ func (p *printer) cast(e *expr.Expr) {
 	case from.Op == expr.Const && !from.Value.Null && from.Type.Same(e.Type.Plain()) && !from.Type.Is(types.Numeric):
 		p.write(p.literal(from))
 	default:
-		p.bracketed(!p.Pretty, func() { p.operand(from, e) })
+		p.bracketedIf(!p.Pretty, func() { p.operand(from, e) })
 	}
 	p.write("::", p.Type(e.Type))
 }
@@ -141,7 +141,7 @@ func (p *printer) call(e *expr.Expr) {
 		p.write(")")
 	default:
 		p.functionName(e.Func)
-		p.bracketed(true, func() { p.arguments(e.Func, e.Args) })
+		p.bracketed(func() { p.arguments(e.Func, e.Args) })
 	}
 }
 
@@ -193,7 +193,7 @@ func (p *printer) branches(subject *expr.Expr, args []*expr.Expr) {
 
 func (p *printer) subscripts(e *expr.Expr) {
 	array := e.Args[0]
-	p.bracketed(array.Op != expr.Field && (array.Op != expr.Column || p.trace != nil && p.trace.Columns[array].Name == ""), func() { p.expr(array) })
+	p.bracketedIf(array.Op != expr.Field && (array.Op != expr.Column || p.trace != nil && p.trace.Columns[array].Name == ""), func() { p.expr(array) })
 	width := 1
 	if e.Op == expr.Slice {
 		width = 2

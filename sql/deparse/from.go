@@ -23,12 +23,12 @@ func (p *printer) fromItem(node *pg.Node) {
 		p.alias(n.RangeVar.Alias)
 	case *pg.Node_RangeSubselect:
 		p.writeIf(n.RangeSubselect.Lateral, "LATERAL ")
-		p.bracketed(true, func() { p.subquery(n.RangeSubselect.Subquery, true) })
+		p.bracketed(func() { p.subquery(n.RangeSubselect.Subquery, true) })
 		p.alias(n.RangeSubselect.Alias)
 	case *pg.Node_RangeFunction:
 		p.functionItem(n.RangeFunction)
 	case *pg.Node_JoinExpr:
-		p.bracketed(!p.Pretty || n.JoinExpr.Alias != nil, func() { p.join(n.JoinExpr) })
+		p.bracketedIf(!p.Pretty || n.JoinExpr.Alias != nil, func() { p.join(n.JoinExpr) })
 		p.alias(n.JoinExpr.Alias)
 	default:
 		p.unsupported(node)
@@ -54,24 +54,24 @@ func (p *printer) join(n *pg.JoinExpr) {
 	p.writeIf(unconditional && n.Jointype == pg.JoinType_JOIN_INNER, " CROSS")
 	p.write(joinWords[n.Jointype], " JOIN ")
 	right := n.Rarg.GetJoinExpr()
-	p.bracketed(p.Pretty && right != nil && right.Alias == nil, func() { p.fromItem(n.Rarg) })
+	p.bracketedIf(p.Pretty && right != nil && right.Alias == nil, func() { p.fromItem(n.Rarg) })
 	if len(using) > 0 {
 		p.write(" USING ")
-		p.bracketed(true, func() { list(p, using, ", ", p.name) })
+		p.bracketed(func() { list(p, using, ", ", p.name) })
 	}
 	p.writeIf(unconditional && n.Jointype != pg.JoinType_JOIN_INNER, " ON TRUE")
 	p.writeIf(n.JoinUsingAlias != nil, " AS")
 	p.alias(n.JoinUsingAlias)
 	if n.Quals != nil {
 		p.write(" ON ")
-		p.bracketed(!p.Pretty, func() { p.node(n.Quals) })
+		p.bracketedIf(!p.Pretty, func() { p.node(n.Quals) })
 	}
 }
 
 func (p *printer) functionItem(n *pg.RangeFunction) {
 	p.writeIf(n.Lateral, "LATERAL ")
 	p.writeIf(n.IsRowsfrom, "ROWS FROM")
-	p.bracketed(n.IsRowsfrom, func() {
+	p.bracketedIf(n.IsRowsfrom, func() {
 		list(p, n.Functions, ", ", func(function *pg.Node) {
 			parts := function.GetList().Items
 			p.tableFunction(parts[0])
@@ -102,7 +102,7 @@ func (p *printer) tableFunction(node *pg.Node) {
 	switch call := node.GetFuncCall(); {
 	case p.trace.Calls[call] != nil && p.trace.Calls[call].Op == expr.Call:
 		p.functionName(p.trace.Calls[call].Func)
-		p.bracketed(true, func() { p.arguments(p.trace.Calls[call].Func, p.trace.Calls[call].Args) })
+		p.bracketed(func() { p.arguments(p.trace.Calls[call].Func, p.trace.Calls[call].Args) })
 	case call != nil: // such as unnest of several arrays
 		p.writtenCall(call)
 	default:
@@ -111,7 +111,7 @@ func (p *printer) tableFunction(node *pg.Node) {
 }
 
 func (p *printer) columnDefinitions(nodes []*pg.Node) {
-	p.bracketed(len(nodes) > 0, func() {
+	p.bracketedIf(len(nodes) > 0, func() {
 		list(p, nodes, ", ", func(node *pg.Node) {
 			p.name(node.GetColumnDef().Colname)
 			t, err := (&binder.Binder{Resolver: p.Names}).Type(node.GetColumnDef().TypeName)

@@ -95,7 +95,7 @@ func (p *printer) standsAlone(e, parent *expr.Expr) bool {
 }
 
 func (p *printer) operand(e, parent *expr.Expr) {
-	p.bracketed(p.Pretty && !p.standsAlone(e, parent), func() { p.expr(e) })
+	p.bracketedIf(p.Pretty && !p.standsAlone(e, parent), func() { p.expr(e) })
 }
 
 func (p *printer) operation(e *expr.Expr) {
@@ -114,7 +114,7 @@ func (p *printer) operation(e *expr.Expr) {
 		operands("")
 	case expr.NotDistinct:
 		p.writeIf(!not, "NOT ")
-		p.bracketed(!not && !p.Pretty, func() { operands(" IS DISTINCT FROM ") })
+		p.bracketedIf(!not && !p.Pretty, func() { operands(" IS DISTINCT FROM ") })
 	case expr.IsNull, expr.IsNotNull:
 		operands("")
 		p.is(e.Op == expr.IsNotNull, "NULL")

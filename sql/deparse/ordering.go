@@ -48,7 +48,7 @@ func (p *printer) sortKey(node *pg.Node, e *expr.Expr) {
 	case p.trace.Columns[e].Name != "" || e.Op == expr.Const:
 		p.expr(e)
 	default:
-		p.bracketed(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case || e.Op == expr.Call && p.shapeOf(e) == cast, func() { p.expr(e) })
+		p.bracketedIf(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case || e.Op == expr.Call && p.shapeOf(e) == cast, func() { p.expr(e) })
 	}
 }
 
@@ -69,7 +69,7 @@ func (p *printer) grouping(q *pg.SelectStmt, node *pg.Node) {
 		p.outputRef(q, node)
 		return
 	}
-	p.bracketed(true, func() { list(p, members, ", ", func(member *pg.Node) { p.grouping(q, member) }) })
+	p.bracketed(func() { list(p, members, ", ", func(member *pg.Node) { p.grouping(q, member) }) })
 }
 
 func (p *printer) orderBy(nodes []*pg.Node, key func(*pg.Node)) {
@@ -112,7 +112,7 @@ func (p *printer) ending(q *pg.SelectStmt) {
 	case q.LimitCount == nil:
 	case q.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES:
 		p.clause(0, " FETCH FIRST ")
-		p.bracketed(true, func() { p.node(q.LimitCount) })
+		p.bracketed(func() { p.node(q.LimitCount) })
 		p.write(" ROWS WITH TIES")
 	case q.LimitCount.GetAConst().GetIsnull():
 		p.clause(0, " LIMIT ALL")

@@ -68,8 +68,10 @@ func (p *printer) clause(shift int, text string) {
 	p.line(max(-clauseIndent, -p.indent)+shift, text)
 }
 
-// bracketed prints something, within brackets if they are needed.
-func (p *printer) bracketed(needed bool, inside func()) {
+func (p *printer) bracketed(inside func()) { p.bracketedIf(true, inside) }
+
+// bracketedIf prints something, within brackets if they are needed.
+func (p *printer) bracketedIf(needed bool, inside func()) {
 	p.writeIf(needed, "(")
 	inside()
 	p.writeIf(needed, ")")

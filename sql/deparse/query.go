@@ -42,7 +42,7 @@ func (p *printer) node(node *pg.Node) {
 	if e := p.trace.Exprs[node]; e != nil {
 		p.expr(e)
 	} else if row := node.GetRowExpr(); row != nil { // its fields were compared one by one
-		p.bracketed(true, func() { list(p, row.Args, ", ", p.node) })
+		p.bracketed(func() { list(p, row.Args, ", ", p.node) })
 	} else {
 		p.unsupported(node)
 	}
@@ -145,14 +145,14 @@ func (p *printer) traversal(search *pg.CTESearchClause, cycle *pg.CTECycleClause
 }
 
 func (p *printer) nameList(names []*pg.Node) {
-	p.bracketed(len(names) > 0, func() { list(p, syntax.Strings(names), ", ", p.name) })
+	p.bracketedIf(len(names) > 0, func() { list(p, syntax.Strings(names), ", ", p.name) })
 }
 
 func (p *printer) setOperation(q *pg.SelectStmt, h heading) {
 	branch := func(side *pg.SelectStmt, chained bool) {
 		own := side.WithClause != nil || len(side.SortClause) > 0 || side.LimitCount != nil || side.LimitOffset != nil || len(side.LockingClause) > 0
 		if own || side.Op == pg.SetOperation_SETOP_NONE || chained {
-			p.bracketed(own, func() { p.query(side, h) })
+			p.bracketedIf(own, func() { p.query(side, h) })
 			return
 		}
 		p.write("(")
@@ -185,7 +185,7 @@ func (p *printer) selection(q *pg.SelectStmt, h heading) {
 	if distinct := q.DistinctClause; len(distinct) > 0 {
 		if p.write(" DISTINCT"); distinct[0].GetNode() != nil {
 			p.write(" ON ")
-			p.bracketed(true, func() { list(p, distinct, ", ", func(node *pg.Node) { p.outputRef(q, node) }) })
+			p.bracketed(func() { list(p, distinct, ", ", func(node *pg.Node) { p.outputRef(q, node) }) })
 		}
 	}
 	for i, target := range p.trace.Targets[q] {

@@ -47,7 +47,7 @@ func (s Style) Result(r *catalog.Routine) string {
 	case r.Kind == catalog.Procedure:
 	case len(r.Params) > 0 && r.Params[len(r.Params)-1].Mode == catalog.TableColumn:
 		p.write("TABLE")
-		p.bracketed(true, func() { p.parameters(r, true, false) })
+		p.bracketed(func() { p.parameters(r, true, false) })
 	default:
 		p.writeIf(r.ReturnsSet, "SETOF ")
 		p.write(s.parameterType(r.Result))
@@ -59,7 +59,7 @@ func (s Style) Result(r *catalog.Routine) string {
 func (s Style) Routine(r *catalog.Routine) (string, error) {
 	p, kind := &printer{Style: s}, r.Kind.String()
 	p.write("CREATE OR REPLACE ", strings.ToUpper(kind), " ", s.Names.SQLName(r))
-	p.bracketed(true, func() { p.parameters(r, false, true) })
+	p.bracketed(func() { p.parameters(r, false, true) })
 	p.writeIf(r.Kind != catalog.Procedure, "\n RETURNS ", s.Result(r))
 	p.write("\n LANGUAGE ", r.Language, "\n")
 	before := len(p.text)
@@ -147,7 +147,7 @@ func (s Style) Trigger(t *catalog.Trigger) (string, error) {
 	when, err := s.When(t)
 	p.writeIf(when != "", " WHEN (", when, ")")
 	p.write(" EXECUTE FUNCTION ", s.Names.RoutineName(catalog.Get[*catalog.Routine](s.Names.Catalog, t.Function)))
-	p.bracketed(true, func() {
+	p.bracketed(func() {
 		list(p, t.Args, ", ", func(arg string) { p.write("'", strings.ReplaceAll(arg, "'", "''"), "'") })
 	})
 	return string(p.text), err

@@ -36,7 +36,7 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 		p.subLink(node.GetSubLink())
 	case node.GetGroupingFunc() != nil:
 		p.write("GROUPING")
-		p.bracketed(true, func() { list(p, node.GetGroupingFunc().Args, ", ", p.node) })
+		p.bracketed(func() { list(p, node.GetGroupingFunc().Args, ", ", p.node) })
 	case node.GetFuncCall() != nil && (call == nil || call.Op == expr.Attempt):
 		p.writtenCall(node.GetFuncCall())
 	case node.GetAIndirection() != nil && (e.Op == expr.Column || e.Op == expr.Outer):
@@ -45,7 +45,7 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 		p.groupCall(node.GetFuncCall(), call)
 	case e.Op == expr.Subquery && node.GetAExpr() != nil: // a row compared with a subquery
 		comparison := node.GetAExpr()
-		p.bracketed(true, func() {
+		p.bracketed(func() {
 			p.node(comparison.Lexpr)
 			p.write(" ", syntax.Strings(comparison.Name)[len(comparison.Name)-1], " ")
 			p.subLink(comparison.Rexpr.GetSubLink())
@@ -75,7 +75,7 @@ func (p *printer) subLink(link *pg.SubLink) {
 		p.write("EXISTS ")
 	case pg.SubLinkType_ANY_SUBLINK, pg.SubLinkType_ALL_SUBLINK:
 		left, op := p.trace.Exprs[link.Testexpr], "="
-		p.bracketed(p.Pretty && left != nil && p.shapeOf(left) > cast, func() { p.node(link.Testexpr) })
+		p.bracketedIf(p.Pretty && left != nil && p.shapeOf(left) > cast, func() { p.node(link.Testexpr) })
 		if len(link.OperName) > 0 {
 			op = syntax.Strings(link.OperName)[len(link.OperName)-1]
 		}
@@ -89,13 +89,13 @@ func (p *printer) subLink(link *pg.SubLink) {
 		}
 	}
 	tested := link.SubLinkType != pg.SubLinkType_ARRAY_SUBLINK && link.SubLinkType != pg.SubLinkType_EXPR_SUBLINK
-	p.bracketed(tested, func() { p.subquery(link.Subselect, false) })
+	p.bracketedIf(tested, func() { p.subquery(link.Subselect, false) })
 	p.write(")")
 }
 
 // pickedField prints a field that binding took straight out of a row.
 func (p *printer) pickedField(node *pg.Node) {
-	p.bracketed(true, func() { p.node(node.GetAIndirection().Arg) })
+	p.bracketed(func() { p.node(node.GetAIndirection().Arg) })
 	for _, step := range node.GetAIndirection().Indirection {
 		if step.GetString_() == nil {
 			p.unsupported(node)

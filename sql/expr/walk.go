@@ -70,14 +70,14 @@ func (e *Expr) Equal(o *Expr) bool {
 
 // Bare returns e without the casts that change neither a value nor its order.
 func (e *Expr) Bare() *Expr {
-	for e.Op == Relabel && SameOrder(e.Type, e.Args[0].Type) {
+	for e.Op == Relabel && sameOrder(e.Type, e.Args[0].Type) {
 		e = e.Args[0]
 	}
 	return e
 }
 
-// SameOrder reports whether values of two types with one representation also compare alike.
-func SameOrder(a, b types.Type) bool {
+// sameOrder reports whether values of two types with one representation also compare alike.
+func sameOrder(a, b types.Type) bool {
 	akin := a.Category == b.Category && (a.Category == types.CategoryNumeric || a.Category == types.CategoryNetwork)
 	return a.Is(b) || a.Kind == b.Kind && (a.Bytewise() && b.Bytewise() || akin)
 }

@@ -13,6 +13,57 @@ const maxClass = 8
 // addImplied numbers the classes of columns that join conditions make equal, and adds the equalities that follow:
 // from a = b and b = c, a = c. They open orders that would otherwise be cross joins.
 func addImplied(items []joinItem, conditions []joinCondition) []joinCondition {
+	for _, class := range findClasses(conditions) {
+		if !class.spelledOut(items) {
+			for i := range conditions {
+				if conditions[i].class == class.first.class {
+					conditions[i].class = 0
+				}
+			}
+			continue
+		}
+		for i, column := range class.columns {
+			for _, other := range class.columns[:i] {
+				e := class.first.WithArgs(other, column)
+				conditions = append(conditions, joinCondition{Expr: e, columns: expr.Columns(e), class: class.first.class})
+			}
+		}
+	}
+	return conditions
+}
+
+// equalColumns is one class, with the first condition that speaks of it.
+type equalColumns struct {
+	first   joinCondition
+	columns []*expr.Expr
+}
+
+// findClasses sets the class of each condition that equates columns, and lists the classes in the order met.
+func findClasses(conditions []joinCondition) (classes []*equalColumns) {
+	classOf, byNumber := numberColumns(conditions), map[int]*equalColumns{}
+	for i, c := range conditions {
+		if !equatesColumns(c.Expr) {
+			continue
+		}
+		number := classOf[c.Args[0].ID]
+		conditions[i].class = number
+		class := byNumber[number]
+		if class == nil {
+			class = &equalColumns{first: conditions[i]}
+			byNumber[number] = class
+			classes = append(classes, class)
+		}
+		for _, column := range c.Args {
+			if !slices.ContainsFunc(class.columns, column.Equal) {
+				class.columns = append(class.columns, column)
+			}
+		}
+	}
+	return classes
+}
+
+// numberColumns gives equal columns the same number, which is never 0.
+func numberColumns(conditions []joinCondition) map[expr.ColumnID]int {
 	classOf := map[expr.ColumnID]int{}
 	for i, c := range conditions {
 		if !equatesColumns(c.Expr) {
@@ -26,44 +77,17 @@ func addImplied(items []joinItem, conditions []joinCondition) []joinCondition {
 		}
 		classOf[a], classOf[b] = i+1, i+1
 	}
-	members := map[int][]*expr.Expr{}
-	var firsts []joinCondition
-	for i, c := range conditions {
-		if !equatesColumns(c.Expr) {
-			continue
-		}
-		class := classOf[c.Args[0].ID]
-		if conditions[i].class = class; members[class] == nil {
-			firsts = append(firsts, conditions[i])
-		}
-		for _, column := range c.Args {
-			if !slices.ContainsFunc(members[class], column.Equal) {
-				members[class] = append(members[class], column)
-			}
-		}
+	return classOf
+}
+
+// spelledOut reports whether a class has equalities to add. Each column must be in a different item,
+// so that any one equality between two joined sets makes all their columns equal.
+func (class *equalColumns) spelledOut(items []joinItem) bool {
+	hasTwo := func(item joinItem) bool {
+		own, _ := partitionBy(class.columns, func(column *expr.Expr) bool { return item.columns.Has(column.ID) })
+		return len(own) > 1
 	}
-	for _, first := range firsts {
-		columns := members[first.class]
-		// With each column in a different item, any one equality between two joined sets makes all their columns equal.
-		if len(columns) == 2 || len(columns) > maxClass || slices.ContainsFunc(items, func(item joinItem) bool {
-			own, _ := partitionBy(columns, func(column *expr.Expr) bool { return item.columns.Has(column.ID) })
-			return len(own) > 1
-		}) {
-			for i := range conditions {
-				if conditions[i].class == first.class {
-					conditions[i].class = 0
-				}
-			}
-			continue
-		}
-		for i := range columns {
-			for _, other := range columns[:i] {
-				e := first.WithArgs(other, columns[i])
-				conditions = append(conditions, joinCondition{Expr: e, columns: expr.Columns(e), class: first.class})
-			}
-		}
-	}
-	return conditions
+	return len(class.columns) != 2 && len(class.columns) <= maxClass && !slices.ContainsFunc(items, hasTwo)
 }
 
 func equatesColumns(e *expr.Expr) bool {

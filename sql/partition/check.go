@@ -25,7 +25,7 @@ func (s *Scheme) Check(b Bound, name string, names []string, f *types.Format) er
 	if err != nil {
 		return err
 	}
-	switch p, overlaps := s.Overlap(b); {
+	switch p, overlaps := s.overlap(b); {
 	case overlaps && b.Default:
 		return pgerr.New(pgerr.InvalidObjectDefinition, `partition "%s" conflicts with existing default partition "%s"`, name, names[p])
 	case overlaps:
@@ -88,9 +88,9 @@ func (s *Scheme) checkModulus(b Bound, names []string) error {
 	return nil
 }
 
-// Overlap finds the first partition that claims some of the keys of a well-formed bound.
+// overlap finds the first partition that claims some of the keys of a well-formed bound.
 // The default partition overlaps only another default.
-func (s *Scheme) Overlap(b Bound) (int, bool) {
+func (s *Scheme) overlap(b Bound) (int, bool) {
 	var claimants []int32
 	switch {
 	case b.Default:

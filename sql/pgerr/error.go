@@ -6,6 +6,7 @@ package pgerr
 import (
 	"errors"
 	"fmt"
+	"syscall"
 )
 
 // Severity is the level that a message is reported at.
@@ -124,4 +125,13 @@ func (e *Error) At(location int32) *Error {
 	c := e.clone()
 	c.Offset = int(location) + 1
 	return c
+}
+
+// TempFile reports a failure to use a temporary file.
+func TempFile(err error) error {
+	code := IOError
+	if errors.Is(err, syscall.ENOSPC) {
+		code = DiskFull
+	}
+	return New(code, "could not use a temporary file: %v", err)
 }

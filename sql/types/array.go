@@ -117,10 +117,10 @@ func (c arrayCodec) AppendKey(dst []byte, v vector.Value) []byte {
 	}
 	dst = append(dst, KeyNullFirst, byte(len(a.Dimensions)))
 	for _, d := range a.Dimensions {
-		dst = AppendWordKey(dst, int64(d.Length))
+		dst = appendWordKey(dst, int64(d.Length))
 	}
 	for _, d := range a.Dimensions {
-		dst = AppendWordKey(dst, int64(d.Lower))
+		dst = appendWordKey(dst, int64(d.Lower))
 	}
 	return dst
 }

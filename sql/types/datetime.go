@@ -206,5 +206,5 @@ func (timetzCodec) Compare(a, b vector.Value) int {
 
 func (timetzCodec) AppendKey(dst []byte, v vector.Value) []byte {
 	t := datetime.DecodeTimetz(v.Bytes)
-	return AppendWordKey(AppendWordKey(dst, t.UTC()), -int64(t.Offset))
+	return appendWordKey(appendWordKey(dst, t.UTC()), -int64(t.Offset))
 }

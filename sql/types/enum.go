@@ -54,8 +54,8 @@ func (c *enumCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 	return c.ParseText(data, t, nil)
 }
 
-// LabelOf returns the place of an enum's value among its labels.
-func (t Type) LabelOf(v vector.Value) (int, bool) {
+// labelOf returns the place of an enum's value among its labels.
+func (t Type) labelOf(v vector.Value) (int, bool) {
 	return slices.BinarySearchFunc(t.Labels, v.Word, func(l Label, rank int64) int { return cmp.Compare(l.Rank, rank) })
 }
 
@@ -64,7 +64,7 @@ func (c *enumCodec) AppendText(dst []byte, v vector.Value, t Type, _ *Format) []
 }
 
 func (c *enumCodec) AppendBinary(dst []byte, v vector.Value, t Type) []byte {
-	if i, found := t.LabelOf(v); found {
+	if i, found := t.labelOf(v); found {
 		dst = append(dst, t.Labels[i].Name...)
 	} else if name, found := c.latest.Load(v.Word); found {
 		dst = append(dst, name.(string)...)

@@ -45,7 +45,7 @@ func (floatCodec) Compare(a, b vector.Value) int {
 }
 
 func (floatCodec) AppendKey(dst []byte, v vector.Value) []byte {
-	return AppendWordKey(dst, FloatRank(v.Word))
+	return appendWordKey(dst, FloatRank(v.Word))
 }
 
 func (c floatCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {

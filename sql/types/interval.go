@@ -118,5 +118,5 @@ func (intervalCodec) Compare(a, b vector.Value) int {
 
 func (intervalCodec) AppendKey(dst []byte, v vector.Value) []byte {
 	days, micros := datetime.DecodeInterval(v.Bytes).Span()
-	return AppendWordKey(AppendWordKey(dst, days), micros)
+	return appendWordKey(appendWordKey(dst, days), micros)
 }

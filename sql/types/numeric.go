@@ -51,14 +51,14 @@ func (numericCodec) Modifier(args []int64) (int32, error) {
 	return int32(args[0]<<16|scale&0x7ff) + modifierBias, nil
 }
 
-// NumericModifier decodes the modifier of numeric(precision, scale).
-func NumericModifier(mod int32) (precision, scale int) {
+// numericModifier decodes the modifier of numeric(precision, scale).
+func numericModifier(mod int32) (precision, scale int) {
 	mod -= modifierBias
 	return int(mod >> 16), int(mod << 21 >> 21)
 }
 
 func (numericCodec) Spell(mod int32) string {
-	precision, scale := NumericModifier(mod)
+	precision, scale := numericModifier(mod)
 	return fmt.Sprintf("numeric(%d,%d)", precision, scale)
 }
 
@@ -66,7 +66,7 @@ func (numericCodec) Fit(v vector.Value, mod int32, _ bool) (vector.Value, error)
 	if mod < modifierBias {
 		return v, nil
 	}
-	precision, scale := NumericModifier(mod)
+	precision, scale := numericModifier(mod)
 	return decimal.Fit(v, precision, scale)
 }
 

@@ -13,10 +13,10 @@ type wordOrder struct{}
 
 func (wordOrder) Compare(a, b vector.Value) int { return cmp.Compare(a.Word, b.Word) }
 
-func (wordOrder) AppendKey(dst []byte, v vector.Value) []byte { return AppendWordKey(dst, v.Word) }
+func (wordOrder) AppendKey(dst []byte, v vector.Value) []byte { return appendWordKey(dst, v.Word) }
 
-// AppendWordKey appends the key of a value of kind Int.
-func AppendWordKey(dst []byte, word int64) []byte {
+// appendWordKey appends the key of a value of kind Int.
+func appendWordKey(dst []byte, word int64) []byte {
 	return binary.BigEndian.AppendUint64(dst, uint64(word)^1<<63)
 }
 
@@ -80,5 +80,5 @@ func (d Direction) AppendKey(dst []byte, order Ordered, v vector.Value) []byte {
 
 // AppendWordKey is AppendKey for a value of kind Int that is not NULL.
 func (d Direction) AppendWordKey(dst []byte, word int64) []byte {
-	return AppendWordKey(append(dst, KeyValue), word^-vector.BoolWord(d.Descending))
+	return appendWordKey(append(dst, KeyValue), word^-vector.BoolWord(d.Descending))
 }

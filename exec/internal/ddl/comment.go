@@ -107,7 +107,7 @@ func (c *command) lockTablePart(parts []string, isColumn bool) (catalog.Object, 
 }
 
 func (c *command) lockCommentedType(name *pg.TypeName, wantsDomain bool) (catalog.Object, error) {
-	return c.lockFound(commentLock, true, func() (catalog.Object, error) {
+	return c.lockFound(commentLock, func() (catalog.Object, error) {
 		t, err := c.Binder().Type(name)
 		if err != nil {
 			return nil, err

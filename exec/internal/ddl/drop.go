@@ -238,7 +238,7 @@ func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object
 	if err != nil {
 		return nil, err
 	}
-	return c.lockFound(txn.AccessExclusive, true, func() (catalog.Object, error) {
+	return c.lockFound(txn.AccessExclusive, func() (catalog.Object, error) {
 		switch object, err := c.findRelation(name); {
 		case pgerr.Is(err, pgerr.UndefinedTable) && kind == kindIndex, pgerr.Is(err, pgerr.UndefinedTable) && kind == kindForeign:
 			return nil, pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, kind, name.Name)
@@ -246,7 +246,7 @@ func (c *command) findRelationToDrop(kind string, path []string) (catalog.Object
 			return nil, pgerr.New(pgerr.UndefinedTable, `%s "%s" does not exist`, kind, name.Name)
 		case err != nil:
 			return nil, err
-		case isSystem(object):
+		case object.Head().BuiltIn():
 			return nil, errSystemCatalog(name.Name)
 		case kindOf(object) != kind:
 			return nil, errWrongType(`"%s" is not %s`, name.Name, withArticle(kind)).

@@ -93,7 +93,7 @@ func (c *command) lockGuarded(kind pg.ObjectType, node *pg.Node) (catalog.Object
 	const mode = txn.ShareUpdateExclusive
 	switch name := node.GetString_().GetSval(); {
 	case node.GetRangeVar() != nil:
-		return c.lockFound(mode, true, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(node.GetRangeVar())) })
+		return c.lockFound(mode, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(node.GetRangeVar())) })
 	case namesRoutine(kind):
 		return c.lockRoutine(kind, node.GetObjectWithArgs(), mode)
 	case kind == pg.ObjectType_OBJECT_DATABASE:
@@ -148,7 +148,7 @@ func (c *command) grant(stmt *pg.GrantStmt) error {
 func (c *command) grantOn(object catalog.Object, g *granting) (err error) {
 	kind, _ := catalog.Guard(object)
 	switch name := object.Head().Name; {
-	case isSystem(object):
+	case object.Head().BuiltIn():
 		return pgerr.Unsupported("changing the privileges on a built-in object")
 	case kind == 0:
 		return errWrongType(`"%s" is an index`, name)

@@ -14,8 +14,7 @@ import (
 
 // LockRelation finds a table, an index or a sequence and locks it. Without wait it fails where it would have waited.
 func LockRelation(s Session, name *pg.RangeVar, mode txn.Mode, wait bool) (catalog.Object, error) {
-	c := &command{Session: s}
-	return c.lockFound(mode, wait, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(name)) })
+	return (&command{Session: s}).lockRelation(name, mode, wait)
 }
 
 func (c *command) findRelation(name catalog.QualifiedName) (catalog.Object, error) {
@@ -30,7 +29,16 @@ func isMissing(err error) bool {
 }
 
 // lockFound locks what find returns, until that is an object which is already locked.
-func (c *command) lockFound(mode txn.Mode, wait bool, find func() (catalog.Object, error)) (catalog.Object, error) {
+func (c *command) lockFound(mode txn.Mode, find func() (catalog.Object, error)) (catalog.Object, error) {
+	return c.tryLockFound(mode, true, find)
+}
+
+// lockRelation is lockFound for a name. Without wait it fails where it would have waited.
+func (c *command) lockRelation(name *pg.RangeVar, mode txn.Mode, wait bool) (catalog.Object, error) {
+	return c.tryLockFound(mode, wait, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(name)) })
+}
+
+func (c *command) tryLockFound(mode txn.Mode, wait bool, find func() (catalog.Object, error)) (catalog.Object, error) {
 	for locked := types.OID(0); ; {
 		object, err := find()
 		if err == nil {
@@ -72,7 +80,7 @@ func (c *command) pin(oids ...types.OID) error {
 
 // lockNamed finds and locks an object by its name within a scope, or fails with missing.
 func lockNamed[T catalog.Object](c *command, scope types.OID, name string, mode txn.Mode, missing error) (found T, err error) {
-	object, err := c.lockFound(mode, true, func() (catalog.Object, error) {
+	object, err := c.lockFound(mode, func() (catalog.Object, error) {
 		if o := c.catalog().Named(catalog.Name{Scope: scope, Namespace: found.Class().Namespace(), Name: name}); o != nil {
 			return o, nil
 		}
@@ -93,7 +101,7 @@ func (c *command) lockFamily(oid types.OID, mode txn.Mode) error {
 
 // lockToChange locks a relation that the command changes, with its partitions. An index's table is locked first.
 func (c *command) lockToChange(name catalog.QualifiedName, mode txn.Mode) (catalog.Object, error) {
-	object, err := c.lockFound(mode, true, func() (catalog.Object, error) {
+	object, err := c.lockFound(mode, func() (catalog.Object, error) {
 		object, err := c.findRelation(name)
 		if index, ok := object.(*catalog.Index); ok {
 			if err = c.mayLock(index, mode); err == nil {
@@ -105,14 +113,10 @@ func (c *command) lockToChange(name catalog.QualifiedName, mode txn.Mode) (catal
 	if err != nil {
 		return nil, err
 	}
-	if isSystem(object) {
+	if object.Head().BuiltIn() {
 		return nil, errSystemCatalog(name.Name)
 	}
 	return object, c.lockFamily(object.Head().OID, mode)
-}
-
-func isSystem(object catalog.Object) bool {
-	return object.Head().BuiltIn()
 }
 
 func errSystemCatalog(name string) error {
@@ -159,7 +163,7 @@ func (c *command) lockTables(stmt *pg.LockStmt) error {
 	mode := txn.Mode(stmt.Mode)
 	return each(stmt.Relations, func(node *pg.Node) error {
 		name := node.GetRangeVar()
-		object, err := c.needing(lockPrivileges(mode)).lockFound(mode, !stmt.Nowait, func() (catalog.Object, error) { return c.findRelation(syntax.TableName(name)) })
+		object, err := c.needing(lockPrivileges(mode)).lockRelation(name, mode, !stmt.Nowait)
 		if err != nil {
 			return err
 		}

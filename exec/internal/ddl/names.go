@@ -18,8 +18,6 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-const maxNameLength = 63
-
 // The kinds of relation, as messages call them.
 const (
 	kindTable        = "table"
@@ -108,7 +106,7 @@ func (c *command) claimRelation(schema types.OID, name string, ifNotExists bool)
 
 // derivedName joins the parts of a default name, shortening the longer of the first two until it fits.
 func derivedName(table, columns, label string) string {
-	room := maxNameLength - len(label) - 1
+	room := types.MaxNameLength - len(label) - 1
 	if columns != "" {
 		room--
 	}
@@ -159,7 +157,7 @@ func (c *command) chooseConstraintName(table *catalog.Table, columns []string, l
 
 // lockSchema finds a schema of the current database and locks it.
 func (c *command) lockSchema(name string, mode txn.Mode) (*catalog.Schema, error) {
-	object, err := c.lockFound(mode, true, func() (catalog.Object, error) {
+	object, err := c.lockFound(mode, func() (catalog.Object, error) {
 		if schema := c.Names().Schema(name); schema != nil {
 			return schema, nil
 		}

@@ -82,7 +82,7 @@ func (c *command) give(object catalog.Object, spec *pg.RoleSpec) error {
 
 // handOver also passes on the old owner's grants, and a table's sequences.
 func (c *command) handOver(object catalog.Object, owner types.OID) error {
-	if isSystem(object) {
+	if object.Head().BuiltIn() {
 		return errSystemCatalog(object.Head().Name)
 	}
 	old := c.catalog().OwnerOf(object)

@@ -9,39 +9,6 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-func (c *command) dispatchRights(node *pg.Node) (tag string, run func() error) {
-	verb := map[bool]string{true: "GRANT", false: "REVOKE"}
-	switch n := node.GetNode().(type) {
-	case *pg.Node_CreateRoleStmt:
-		return "CREATE ROLE", with(c.createRole, n.CreateRoleStmt)
-	case *pg.Node_AlterRoleStmt:
-		return "ALTER ROLE", with(c.alterRole, n.AlterRoleStmt)
-	case *pg.Node_AlterRoleSetStmt:
-		return "ALTER ROLE", with(c.alterRoleSetting, n.AlterRoleSetStmt)
-	case *pg.Node_AlterDatabaseSetStmt:
-		return "ALTER DATABASE", func() error {
-			return c.alterDatabaseSetting(n.AlterDatabaseSetStmt.Dbname, n.AlterDatabaseSetStmt.Setstmt)
-		}
-	case *pg.Node_DropRoleStmt:
-		return "DROP ROLE", with(c.dropRoles, n.DropRoleStmt)
-	case *pg.Node_GrantRoleStmt:
-		return verb[n.GrantRoleStmt.IsGrant] + " ROLE", with(c.grantRoles, n.GrantRoleStmt)
-	case *pg.Node_GrantStmt:
-		return verb[n.GrantStmt.IsGrant], with(c.grant, n.GrantStmt)
-	case *pg.Node_AlterDefaultPrivilegesStmt:
-		return "ALTER DEFAULT PRIVILEGES", with(c.alterDefaultPrivileges, n.AlterDefaultPrivilegesStmt)
-	case *pg.Node_ReassignOwnedStmt:
-		return "REASSIGN OWNED", with(c.reassignOwned, n.ReassignOwnedStmt)
-	case *pg.Node_DropOwnedStmt:
-		return "DROP OWNED", with(c.dropOwned, n.DropOwnedStmt)
-	}
-	return "", nil
-}
-
-func errDenied(format string, args ...any) *pgerr.Error {
-	return pgerr.New(pgerr.InsufficientPrivilege, format, args...)
-}
-
 // mayLock guards every object that a statement names. A lock that is strong enough to change
 // an object is for its owner, so a command is closed to others unless it says otherwise.
 func (c *command) mayLock(object catalog.Object, mode txn.Mode) error {
@@ -137,7 +104,7 @@ func (c *command) findRole(spec *pg.RoleSpec) (*catalog.Role, error) {
 }
 
 func (c *command) lockRole(spec *pg.RoleSpec, mode txn.Mode, permit func(catalog.Object) error) (*catalog.Role, error) {
-	object, err := c.permitting(permit).lockFound(mode, true, func() (catalog.Object, error) { return c.findRole(spec) })
+	object, err := c.permitting(permit).lockFound(mode, func() (catalog.Object, error) { return c.findRole(spec) })
 	role, _ := object.(*catalog.Role)
 	return role, err
 }

@@ -68,7 +68,7 @@ func (c *command) findRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs) (*cat
 }
 
 func (c *command) lockRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs, mode txn.Mode) (catalog.Object, error) {
-	return c.lockFound(mode, true, func() (catalog.Object, error) {
+	return c.lockFound(mode, func() (catalog.Object, error) {
 		r, err := c.findRoutine(said, spec)
 		if err != nil {
 			return nil, err

@@ -29,13 +29,6 @@ func integerRange(t types.Type) (low, high int64, ok bool) {
 	return math.MinInt64, math.MaxInt64, t.Is(types.Int8)
 }
 
-func checkIdentityType(t types.Type) error {
-	if _, _, ok := integerRange(t); !ok {
-		return errParameter("identity column type must be smallint, integer, or bigint")
-	}
-	return nil
-}
-
 // sequenceOptions are the options of a sequence, by the parser's names.
 type sequenceOptions map[string]*pg.DefElem
 

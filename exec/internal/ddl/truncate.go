@@ -33,69 +33,93 @@ func (c *command) renewStorage(oid types.OID) {
 	}
 }
 
+// truncation is the tables that a TRUNCATE empties, each once and in the order met. All are locked.
+type truncation struct {
+	tables   []*catalog.Table
+	included map[types.OID]bool
+}
+
+// include adds tables, and returns those that are new.
+func (t *truncation) include(tables []*catalog.Table) []*catalog.Table {
+	known := len(t.tables)
+	for _, table := range tables {
+		if !t.included[table.OID] {
+			t.included[table.OID] = true
+			t.tables = append(t.tables, table)
+		}
+	}
+	return t.tables[known:]
+}
+
 func (c *command) truncateTables(stmt *pg.TruncateStmt) error {
-	var tables []*catalog.Table
-	included := map[types.OID]bool{}
-	include := func(members []*catalog.Table) {
-		for _, table := range members {
-			if !included[table.OID] {
-				tables, included[table.OID] = append(tables, table), true
-			}
-		}
+	t := &truncation{included: map[types.OID]bool{}}
+	if err := each(stmt.Relations, func(node *pg.Node) error { return c.truncateNamed(t, node.GetRangeVar()) }); err != nil {
+		return err
 	}
-	for _, node := range stmt.Relations {
-		name := node.GetRangeVar()
-		table, err := c.needing(catalog.Truncate).lockTable(name, txn.AccessExclusive, `"%s" is not a table`, catalog.Heap, catalog.Partitioned, catalog.Foreign)
-		if err != nil {
+	for i := 0; i < len(t.tables); i++ { // the list grows
+		if err := c.truncateReferrers(t, t.tables[i], stmt.Behavior); err != nil {
 			return err
-		}
-		if table.Kind == catalog.Partitioned && !name.Inh {
-			return errWrongType("cannot truncate only a partitioned table").
-				WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
-		}
-		if include(c.family(table.OID)); name.Inh {
-			include(c.descendants(table.OID))
-		}
-	}
-	for i := 0; i < len(tables); i++ {
-		for _, key := range c.catalog().ForeignKeysReaching(tables[i].OID) {
-			if included[key.Scope] {
-				continue
-			}
-			if err := c.lockFamily(key.Scope, txn.AccessExclusive); err != nil {
-				return err
-			}
-			switch referrer := c.table(key.Scope); {
-			case c.catalog().Object(key.OID) == nil:
-			case stmt.Behavior != pg.DropBehavior_DROP_CASCADE:
-				return errFeature("cannot truncate a table referenced in a foreign key constraint").
-					WithDetail(`Table "%s" references "%s".`, referrer.Name, tables[i].Name).
-					WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, referrer.Name)
-			default:
-				if err := c.Names().Check(referrer, catalog.Truncate); err != nil {
-					return err
-				}
-				known := len(tables)
-				include(c.family(referrer.OID))
-				for _, table := range tables[known:] {
-					c.Notice(pgerr.Notice(`truncate cascades to table "%s"`, table.Name))
-				}
-			}
 		}
 	}
 	fire := func(timing catalog.Firing) error {
-		return each(tables, func(table *catalog.Table) error { return c.FireTruncate(table.OID, timing) })
+		return each(t.tables, func(table *catalog.Table) error { return c.FireTruncate(table.OID, timing) })
 	}
 	if err := fire(catalog.Before); err != nil {
 		return err
 	}
-	if err := each(tables, func(table *catalog.Table) error { return c.truncate(table, stmt.RestartSeqs) }); err != nil {
+	if err := each(t.tables, func(table *catalog.Table) error { return c.truncate(table, stmt.RestartSeqs) }); err != nil {
 		return err
 	}
-	if err := c.truncateForeign(tables, stmt); err != nil {
+	if err := c.truncateForeign(t.tables, stmt); err != nil {
 		return err
 	}
 	return fire(catalog.After)
+}
+
+// truncateNamed includes a table that the statement names, and those below it.
+func (c *command) truncateNamed(t *truncation, name *pg.RangeVar) error {
+	table, err := c.needing(catalog.Truncate).
+		lockTable(name, txn.AccessExclusive, `"%s" is not a table`, catalog.Heap, catalog.Partitioned, catalog.Foreign)
+	if err != nil {
+		return err
+	}
+	if table.Kind == catalog.Partitioned && !name.Inh {
+		return errWrongType("cannot truncate only a partitioned table").
+			WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
+	}
+	t.include(c.family(table.OID))
+	if name.Inh {
+		t.include(c.descendants(table.OID))
+	}
+	return nil
+}
+
+// truncateReferrers includes the tables with a foreign key to a table, if CASCADE allows it.
+func (c *command) truncateReferrers(t *truncation, table *catalog.Table, behavior pg.DropBehavior) error {
+	for _, key := range c.catalog().ForeignKeysReaching(table.OID) {
+		if t.included[key.Scope] {
+			continue
+		}
+		if err := c.lockFamily(key.Scope, txn.AccessExclusive); err != nil {
+			return err
+		}
+		if c.catalog().Object(key.OID) == nil { // dropped during the wait
+			continue
+		}
+		referrer := c.table(key.Scope)
+		if behavior != pg.DropBehavior_DROP_CASCADE {
+			return errFeature("cannot truncate a table referenced in a foreign key constraint").
+				WithDetail(`Table "%s" references "%s".`, referrer.Name, table.Name).
+				WithHint(`Truncate table "%s" at the same time, or use TRUNCATE ... CASCADE.`, referrer.Name)
+		}
+		if err := c.Names().Check(referrer, catalog.Truncate); err != nil {
+			return err
+		}
+		for _, added := range t.include(c.family(referrer.OID)) {
+			c.Notice(pgerr.Notice(`truncate cascades to table "%s"`, added.Name))
+		}
+	}
+	return nil
 }
 
 // truncateForeign empties the foreign tables among some, with one command for each server.

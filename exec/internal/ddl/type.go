@@ -74,7 +74,7 @@ func (c *command) pinColumnTypes(table *catalog.Table) error {
 
 // lockType finds and locks the *Type or the *Table that defines a type.
 func (c *command) lockType(name *pg.TypeName, mode txn.Mode) (catalog.Object, error) {
-	return c.lockFound(mode, true, func() (catalog.Object, error) {
+	return c.lockFound(mode, func() (catalog.Object, error) {
 		t, err := c.Binder().Type(name)
 		if err != nil {
 			return nil, err

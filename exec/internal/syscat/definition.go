@@ -26,13 +26,13 @@ func init() {
 	textFunction("pg_get_ruledef(oid, bool?) text", printRule)
 	textFunction("pg_get_partkeydef(oid) text", func(c call) (string, error) {
 		if table := object[*catalog.Table](c); table != nil && table.Key != nil {
-			return styleOf(c, false).PartitionKey(table)
+			return styleOf(c).PartitionKey(table)
 		}
 		return "", nil
 	})
 	textFunction("pg_get_partition_constraintdef(oid) text", func(c call) (string, error) {
 		if table := object[*catalog.Table](c); table != nil {
-			return styleOf(c, false).PartitionConstraint(table)
+			return styleOf(c).PartitionConstraint(table)
 		}
 		return "", nil
 	})
@@ -65,7 +65,7 @@ func formatType(c call) (vector.Value, error) {
 	default:
 		t = t.WithMod(int32(modifier.Word))
 	}
-	return vector.StringValue(styleOf(c, false).Type(t)), nil
+	return vector.StringValue(styleOf(c).Type(t)), nil
 }
 
 // A pg_node_tree holds no expression, but says where in the catalog one is.
@@ -87,7 +87,7 @@ func printTree(c call) (string, error) {
 	if _, err := fmt.Sscanf(c.args[0].Text(), "{%s %d %d}", &kind, &holder, &part); err != nil || kind == treeQuery {
 		return "", pgerr.New(pgerr.InvalidParameterValue, "input is a query rather than an expression")
 	}
-	style := styleOf(c, c.flag())
+	style := prettyIf(c, c.flag())
 	table := func(id oid) *catalog.Table { return catalog.Get[*catalog.Table](style.Names.Catalog, id) }
 	switch o := style.Names.Object(holder).(type) {
 	case *catalog.Routine:
@@ -151,7 +151,7 @@ func domainWithCheck(c *catalog.Catalog, id oid) *catalog.Type {
 }
 
 func printConstraint(c call) (string, error) {
-	style := styleOf(c, c.flag())
+	style := prettyIf(c, c.flag())
 	if k := catalog.Get[*catalog.Constraint](style.Names.Catalog, c.oid(0)); k != nil {
 		return style.Constraint(k)
 	}
@@ -168,7 +168,7 @@ func printConstraint(c call) (string, error) {
 }
 
 func printIndex(c call) (_ vector.Value, err error) {
-	style, text := styleOf(c, c.flag()), ""
+	style, text := prettyIf(c, c.flag()), ""
 	switch index := catalog.Get[*catalog.Index](style.Names.Catalog, c.oid(0)); {
 	case index == nil:
 		return vector.Null, nil
@@ -187,7 +187,7 @@ func printView(c call) (_ string, err error) {
 			return "", err
 		}
 	}
-	b, style := c.Binder(), styleOf(c, c.flag() || len(c.args) == 2 && c.site.Args[1].Is(types.Int4))
+	b, style := c.Binder(), prettyIf(c, c.flag() || len(c.args) == 2 && c.site.Args[1].Is(types.Int4))
 	style.Names = b.Resolver
 	if view := catalog.Get[*catalog.Table](b.Resolver.Catalog, id); view != nil && view.View != nil {
 		return style.View(view, b)
@@ -207,11 +207,11 @@ func printRule(c call) (string, error) {
 func routineFunction(called string, spellOwn func(deparse.Style, *catalog.Routine) (string, error), spell func(deparse.Style, routine) string) {
 	function(called+"(oid) text", func(c call) (vector.Value, error) {
 		if r := object[*catalog.Routine](c); r != nil {
-			text, err := spellOwn(styleOf(c, false), r)
+			text, err := spellOwn(styleOf(c), r)
 			return vector.Value{Bytes: []byte(text), Null: text == "" && called == "pg_get_function_result"}, err
 		}
 		if r, found := routineAt(c.oid(0)); found && isNamed(r) {
-			return vector.StringValue(spell(styleOf(c, false), r)), nil
+			return vector.StringValue(spell(styleOf(c), r)), nil
 		}
 		return vector.Null, nil
 	})

@@ -31,7 +31,7 @@ func init() {
 		return vector.Null, nil
 	})
 	function("pg_type_is_visible(oid) bool", func(c call) (vector.Value, error) {
-		style := styleOf(c, false)
+		style := styleOf(c)
 		if owner := style.Names.TypeOwner(c.oid(0)); owner != nil {
 			return vector.BoolValue(style.TypeVisible(owner)), nil
 		}
@@ -68,7 +68,7 @@ func ObjectName(s Session, reg types.Type, id types.OID) (string, bool) {
 	case types.Regtype.OID:
 		switch t, found := names.Type(id); {
 		case found && t.UserDefined():
-			return styleOf(s, false).Type(t.Plain()), true
+			return styleOf(s).Type(t.Plain()), true
 		case found:
 			return t.String(), true
 		}
@@ -85,7 +85,7 @@ func ObjectName(s Session, reg types.Type, id types.OID) (string, bool) {
 		}
 	default:
 		if r := catalog.Get[*catalog.Routine](names.Catalog, id); r != nil {
-			return userRoutineName(styleOf(s, false), reg, r), true
+			return userRoutineName(styleOf(s), reg, r), true
 		}
 		if r, found := routineAt(id); found {
 			return routineName(reg, r)

@@ -27,7 +27,7 @@ func init() {
 	define(pgTrigger, "pg_trigger", func(s *snapshot) []triggerRow { return convert(every[*catalog.Trigger](s), s.triggerRow) })
 	textFunction("pg_get_triggerdef(oid, bool?) text", func(c call) (string, error) {
 		if t := object[*catalog.Trigger](c); t != nil {
-			return styleOf(c, c.flag()).Trigger(t)
+			return prettyIf(c, c.flag()).Trigger(t)
 		}
 		return "", nil
 	})
@@ -39,7 +39,7 @@ func init() {
 	})
 	textFunction("pg_get_function_arg_default(oid, int4) text", func(c call) (string, error) {
 		if r, i := object[*catalog.Routine](c), c.args[1].Word-1; r != nil && i >= 0 && i < int64(len(r.Params)) && r.Params[i].Default != nil {
-			return styleOf(c, false).Expressions(nil, r.Params[i].Default)
+			return styleOf(c).Expressions(nil, r.Params[i].Default)
 		}
 		return "", nil
 	})

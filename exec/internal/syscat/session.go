@@ -84,6 +84,9 @@ type PreparedXact struct {
 	Database, Owner types.OID
 }
 
-func styleOf(s Session, pretty bool) deparse.Style {
+func styleOf(s Session) deparse.Style { return prettyIf(s, false) }
+
+// prettyIf is the style of a function that takes PostgreSQL's pretty flag.
+func prettyIf(s Session, pretty bool) deparse.Style {
 	return deparse.Style{Names: s.Names(), Format: s.Format(), Pretty: pretty}
 }

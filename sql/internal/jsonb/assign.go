@@ -17,7 +17,7 @@ var nullValue = Value{byte(Null)}
 func Assign(v Value, subscripts []vector.Value, part Value) (_ Value, err error) {
 	switch {
 	case len(subscripts) > MaxDepth:
-		return nil, ErrTooDeep
+		return nil, errTooDeep
 	case part == nil:
 		part = nullValue
 	}

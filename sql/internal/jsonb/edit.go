@@ -75,7 +75,7 @@ func (e Edit) Apply(v Value) (Value, error) {
 	case len(e.Path) == 0 || v.Len() == 0 && e.Action <= Replace:
 		return v, nil
 	case len(e.Path) > MaxDepth:
-		return nil, ErrTooDeep
+		return nil, errTooDeep
 	}
 	return e.applyAt(v, 0)
 }

@@ -14,8 +14,8 @@ import (
 // MaxDepth is how deeply the containers of a text may nest.
 const MaxDepth = 4096
 
-// ErrTooDeep refuses what nests deeper.
-var ErrTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("JSON may nest at most %d levels deep.", MaxDepth)
+// errTooDeep refuses what nests deeper.
+var errTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("JSON may nest at most %d levels deep.", MaxDepth)
 
 // Validate checks the syntax of a text, as json input does.
 func Validate(text []byte) error { return (&parser{rest: text}).document() }
@@ -98,9 +98,9 @@ func appendScalar(dst []byte, kind Kind, token []byte) ([]byte, error) {
 
 func (p *parser) container(kind Kind, depth int) error {
 	if depth > MaxDepth {
-		return ErrTooDeep
+		return errTooDeep
 	}
-	_, closing := kind.Brackets()
+	_, closing := kind.brackets()
 	start, first := len(p.out), len(p.ends)
 	err := p.advance()
 	for more := !p.at(closing); more && err == nil; {

@@ -37,8 +37,8 @@ func (v Value) AppendUnquoted(dst []byte) ([]byte, error) {
 	return v.AppendText(dst), nil
 }
 
-// Brackets returns the bytes that open and close a container.
-func (k Kind) Brackets() (opening, closing byte) {
+// brackets returns the bytes that open and close a container.
+func (k Kind) brackets() (opening, closing byte) {
 	if k == Object {
 		return '{', '}'
 	}
@@ -61,7 +61,7 @@ func (v Value) appendIndented(dst []byte, depth int) []byte {
 	if depth >= 0 {
 		inner++
 	}
-	opening, closing := v.Kind().Brackets()
+	opening, closing := v.Kind().brackets()
 	dst = append(dst, opening)
 	for i := range v.Len() {
 		if i > 0 && depth < 0 {

@@ -123,7 +123,7 @@ func (t Text) AppendWithoutNulls(dst []byte) []byte {
 	} else if t.Kind().Scalar() {
 		return append(dst, t...)
 	}
-	opening, closing := t.Kind().Brackets()
+	opening, closing := t.Kind().brackets()
 	dst, separator := append(dst, opening), ""
 	for m := range t.Members() {
 		switch {

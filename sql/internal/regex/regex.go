@@ -99,14 +99,6 @@ func (r *Regex) Err() error {
 	return nil
 }
 
-// Groups is the number of capturing groups.
-func (r *Regex) Groups() int {
-	if r.slow != nil {
-		return len(r.slow.numbers) - 1
-	}
-	return r.atStart.NumSubexp() - 1
-}
-
 // Matches reports whether text holds a match.
 func (r *Regex) Matches(text []byte) bool {
 	if r.slow != nil {

@@ -115,7 +115,8 @@ func (s *Statement) End() {
 	for _, r := range s.Resources {
 		r.Release()
 	}
-	if s.Resources = nil; s.Cut != nil {
+	s.Resources = nil
+	if s.Cut != nil {
 		s.Cut.Release()
 	}
 }

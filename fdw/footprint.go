@@ -10,7 +10,8 @@ func FootprintOf(root plan.Node) (f Footprint) {
 	plan.Any(root, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan:
-			if f.Scans++; n.Remote.Locks() {
+			f.Scans++
+			if n.Remote.Locks() {
 				_, writes := n.Pushed.(*plan.Modify)
 				f.Locks, f.Writes = true, f.Writes || writes
 			} else {
@@ -25,7 +26,8 @@ func FootprintOf(root plan.Node) (f Footprint) {
 		return f
 	}
 	for server, n := range visits(root) {
-		if f.Servers = append(f.Servers, server); n > 1 {
+		f.Servers = append(f.Servers, server)
+		if n > 1 {
 			f.Revisited = append(f.Revisited, server)
 		}
 	}

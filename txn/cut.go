@@ -53,7 +53,8 @@ func (t *Txn) Cut() *Cut { return t.cut }
 func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) (*Cut, error) {
 	c, fresh := t.cut, t.cut == nil
 	if fresh {
-		if c = (&Cut{manager: t.manager}); t.Isolation != ReadCommitted {
+		c = (&Cut{manager: t.manager})
+		if t.Isolation != ReadCommitted {
 			t.cut, places = c, append(slices.Clip(places), Here)
 		}
 	}
@@ -89,7 +90,8 @@ func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) 
 			return c, nil
 		}
 		lasted := c.resume()
-		if work.Drop(); fresh {
+		work.Drop()
+		if fresh {
 			t.releaseReadTS()
 		}
 		if pausing {
@@ -101,7 +103,8 @@ func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) 
 		}
 	}
 	c.Release()
-	if c.restart(kept, nil); fresh {
+	c.restart(kept, nil)
+	if fresh {
 		t.cut = nil
 	}
 	return nil, err
@@ -122,7 +125,8 @@ func (c *Cut) restart(kept int, places []Place) {
 func (c *Cut) add(place Place) *cutPlace {
 	i := slices.IndexFunc(c.places, func(p cutPlace) bool { return p.Place == place })
 	if i < 0 {
-		i, c.places = len(c.places), append(c.places, cutPlace{Place: place, since: c.manager.gate.clock})
+		i = len(c.places)
+		c.places = append(c.places, cutPlace{Place: place, since: c.manager.gate.clock})
 	}
 	return &c.places[i]
 }

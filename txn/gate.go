@@ -98,7 +98,8 @@ func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
 			earlier = append(earlier, pause)
 		}
 	}
-	if g.passages, p.queued = append(g.passages, p), earlier != nil; p.queued {
+	g.passages, p.queued = append(g.passages, p), earlier != nil
+	if p.queued {
 		g.mu.Unlock()
 		for _, pause := range earlier {
 			<-pause.ended

@@ -25,7 +25,13 @@ func (c *Coordinator) ForeignTransactions() (all []ForeignTransaction) {
 	defer c.mu.Unlock()
 	for id, g := range c.commits {
 		for p, failure := range g.unheard {
-			all = append(all, ForeignTransaction{Participant: p, ID: id + p.suffix(), Live: g.live, Committed: g.committed, Failure: failure})
+			all = append(all, ForeignTransaction{
+				Participant: p,
+				ID:          id + p.suffix(),
+				Live:        g.live,
+				Committed:   g.committed,
+				Failure:     failure,
+			})
 		}
 	}
 	slices.SortFunc(all, func(a, b ForeignTransaction) int { return cmp.Compare(a.ID, b.ID) })

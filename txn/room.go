@@ -27,7 +27,8 @@ func (c *Coordinator) limitRoom(g *globalCommit) {
 
 // vacate is called with the mutex held. It may be called again.
 func (c *Coordinator) vacate(g *globalCommit) {
-	if c.room.Release(g.room); g.patience != nil {
+	c.room.Release(g.room)
+	if g.patience != nil {
 		g.patience.Stop()
 	}
 	g.room = 0

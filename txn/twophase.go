@@ -222,7 +222,8 @@ func (c *Coordinator) heard(g *globalCommit, p Participant, failure error) (last
 	if _, unheard := g.unheard[p]; !unheard {
 		return false
 	}
-	if g.unheard[p] = failure; failure == nil {
+	g.unheard[p] = failure
+	if failure == nil {
 		delete(g.unheard, p)
 		c.manager.gate.land(g.passage, Place(p.Server))
 	}
@@ -236,7 +237,8 @@ func (c *Coordinator) heard(g *globalCommit, p Participant, failure error) (last
 // end hands what is left of a commit to the resolvers. It is owed from the moment that it is not live.
 func (c *Coordinator) end(id string, g *globalCommit) {
 	c.mu.Lock()
-	if g.live = false; g.committed {
+	g.live = false
+	if g.committed {
 		c.owing.Add(1)
 	}
 	unheard := maps.Clone(g.unheard)

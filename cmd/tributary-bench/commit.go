@@ -48,7 +48,8 @@ func defineCommit(flags *flag.FlagSet) func(context.Context, *lab) error {
 		if err := os.WriteFile(script, fmt.Appendf(nil, twoServerUpdate, *rows), 0o600); err != nil {
 			return err
 		}
-		bench, committed := &pgbench{clients: clients, program: filepath.Join(installation.Bin, "pgbench")}, 0
+		bench := &pgbench{clients: clients, program: filepath.Join(installation.Bin, "pgbench")}
+		committed := 0
 		return inTurn(*runs, []commitMode{
 			{"atomic", "-c foreign_twophase_commit=required", coordinators[0]},
 			{"atomic, no wait", "-c foreign_commit_wait=off", coordinators[0]},
@@ -87,14 +88,16 @@ func (l *lab) startParts(ctx context.Context, rows int) (coordinators, shards []
 			return nil, nil, err
 		}
 		shards = append(shards, shard)
-		script = append(script, shard.asServer(i), fmt.Sprintf("CREATE FOREIGN TABLE part%d %s SERVER s%[1]d OPTIONS (table_name 'part')", i, columns))
+		script = append(script, shard.asServer(i),
+			fmt.Sprintf("CREATE FOREIGN TABLE part%d %s SERVER s%[1]d OPTIONS (table_name 'part')", i, columns))
 	}
 	return coordinators, shards, inTurn(1, coordinators, func(p *peer) error { return p.exec(ctx, script...) })
 }
 
 // checkChanges checks that every acknowledged transaction, and no other, changed two rows, and that none is left prepared.
 func checkChanges(ctx context.Context, p *peer, shards []*peer, want int) error {
-	got, _, err := p.query(ctx, "SELECT (SELECT sum(changes) FROM part1) + (SELECT sum(changes) FROM part2) + (SELECT sum(changes) FROM part3)")
+	got, _, err := p.query(ctx,
+		"SELECT (SELECT sum(changes) FROM part1) + (SELECT sum(changes) FROM part2) + (SELECT sum(changes) FROM part3)")
 	if err == nil && got != strconv.Itoa(want) {
 		err = fmt.Errorf("%s: the servers have had %s changes, not %d", p.system, got, want)
 	}

@@ -122,7 +122,11 @@ func (l *lab) startRivals(ctx context.Context) ([]*peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := l.startPostgres(ctx, map[string]string{"shared_buffers": "2GB", "max_wal_size": "8GB", "max_parallel_workers_per_gather": "2"})
+	theirs, err := l.startPostgres(ctx, map[string]string{
+		"shared_buffers":                  "2GB",
+		"max_wal_size":                    "8GB",
+		"max_parallel_workers_per_gather": "2",
+	})
 	return []*peer{ours, theirs}, err
 }
 

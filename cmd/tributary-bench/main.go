@@ -53,7 +53,8 @@ func chooseExperiment(name string) (experiment, error) {
 	all := slices.Clone(experiments)
 	for _, name := range builtInSweeps() {
 		e, err := sweepExperiment(name)
-		if all = append(all, e); err != nil {
+		all = append(all, e)
+		if err != nil {
 			return e, err
 		}
 	}
@@ -75,7 +76,8 @@ func run(args []string) error {
 	l := &lab{report: newReport(args)}
 	flags := flag.NewFlagSet(args[0], flag.ExitOnError)
 	flags.StringVar(&l.binary, "tributary", "", "the tributary `program` (default: built from this source tree, or else found on the PATH)")
-	flags.IntVar(&l.postgresMajor, "postgres", 18, "PostgreSQL's major `version`; TRIBUTARY_PG_PREFIX may name a folder that holds <version>/bin")
+	flags.IntVar(&l.postgresMajor, "postgres", 18,
+		"PostgreSQL's major `version`; TRIBUTARY_PG_PREFIX may name a folder that holds <version>/bin")
 	flags.Func("c", "a `name=value` setting for Tributary; may be repeated", func(setting string) error {
 		l.settings = append(l.settings, setting)
 		return nil

@@ -32,7 +32,8 @@ type peer struct {
 }
 
 func (p *peer) url() string {
-	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable&options=%s", p.port, strings.ReplaceAll(url.QueryEscape(p.options), "+", "%20"))
+	return fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres?sslmode=disable&options=%s",
+		p.port, strings.ReplaceAll(url.QueryEscape(p.options), "+", "%20"))
 }
 
 // exec runs each statement in a transaction of its own.

@@ -44,7 +44,8 @@ func (r *report) writePlot(path string) error {
 			if samples, median := m.Samples[s], m.Medians[s]; len(samples) > 0 && slices.Min(samples) > 0 {
 				offset := 0.7 * (0.5 - (float64(k)+0.5)/float64(len(r.systems)))
 				points.XYs = append(points.XYs, plotter.XY{X: median, Y: float64(row) + offset})
-				points.XErrors = append(points.XErrors, struct{ Low, High float64 }{median - slices.Min(samples), slices.Max(samples) - median})
+				points.XErrors = append(points.XErrors,
+					struct{ Low, High float64 }{median - slices.Min(samples), slices.Max(samples) - median})
 			}
 		}
 		if len(points.XYs) == 0 {

@@ -149,7 +149,8 @@ func (r *report) variantRows() string {
 			if m.Unit == perSecond {
 				speedup = 1 / speedup
 			}
-			text, name = text+fmt.Sprintf("\n%s\t%s\t%s %s\t%.2fx", name, s, m.summary(s), m.Unit, speedup), ""
+			text = text + fmt.Sprintf("\n%s\t%s\t%s %s\t%.2fx", name, s, m.summary(s), m.Unit, speedup)
+			name = ""
 		}
 	}
 	return text

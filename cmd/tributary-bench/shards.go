@@ -69,7 +69,8 @@ func (b *shardBench) start(ctx context.Context, shards int) (err error) {
 	if err := inTurn(1, b.coordinators, func(p *peer) error { return p.exec(ctx, script...) }); err != nil {
 		return err
 	}
-	return b.coordinators[1].exec(ctx, "ALTER SYSTEM SET enable_partitionwise_aggregate = on", "ALTER SYSTEM SET enable_partitionwise_join = on", "SELECT pg_reload_conf()")
+	return b.coordinators[1].exec(ctx, "ALTER SYSTEM SET enable_partitionwise_aggregate = on",
+		"ALTER SYSTEM SET enable_partitionwise_join = on", "SELECT pg_reload_conf()")
 }
 
 var shardSettings = map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"}
@@ -117,7 +118,8 @@ func (b *shardBench) load(ctx context.Context) error {
 		} else if err == nil {
 			err = copyIn(p, data)
 		}
-		if b.report.add("COPY", milliseconds, p.system, time.Since(start).Seconds()*1000); err != nil {
+		b.report.add("COPY", milliseconds, p.system, time.Since(start).Seconds()*1000)
+		if err != nil {
 			return err
 		}
 		_, err = b.onShards(func(i int, shard *peer) error {
@@ -133,7 +135,8 @@ func (b *shardBench) load(ctx context.Context) error {
 		return err
 	})
 	if err == nil {
-		err = b.execOnShards(ctx, "CREATE UNIQUE INDEX ON players (id)", "CREATE INDEX ON players (score)", "VACUUM ANALYZE players", "CHECKPOINT")
+		err = b.execOnShards(ctx, "CREATE UNIQUE INDEX ON players (id)",
+			"CREATE INDEX ON players (score)", "VACUUM ANALYZE players", "CHECKPOINT")
 	}
 	if err != nil {
 		return err
@@ -233,7 +236,8 @@ func (b *shardBench) script(ctx context.Context, bench *pgbench, script shardScr
 	return inTurn(b.runs, append(slices.Clone(b.coordinators), oneShard), func(p *peer) error {
 		path, text, share := filepath.Join(dir, "script"), script.text, 1.0
 		if p == oneShard {
-			if text = script.direct; script.asksAll { // the shards share this machine's cores
+			text = script.direct
+			if script.asksAll { // the shards share this machine's cores
 				share /= float64(len(b.shards))
 			}
 		}

@@ -33,7 +33,8 @@ func defineSteady(flags *flag.FlagSet) func(context.Context, *lab) error {
 			if err := errors.Join(err, stopScanning()); err != nil {
 				return err
 			}
-			rates, failed = append(rates, result.rate), failed+result.failed
+			rates = append(rates, result.rate)
+			failed = failed + result.failed
 			l.report.add(prefix+"TPC-B", perSecond, p.system, result.rate)
 			if err := l.recordFootprint(p, prefix, residentNow); err != nil {
 				return err

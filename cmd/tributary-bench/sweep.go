@@ -101,7 +101,8 @@ func (s *sweep) prepare(ctx context.Context, p *peer, script string, shard int) 
 // contenders connects each variant, with its settings and the query's.
 func (s *sweep) contenders(ctx context.Context, q sweepQuery) (peers []*peer, err error) {
 	for _, v := range s.Variants {
-		p, sets := &peer{system: v.system(), port: s.coordinators[0].port}, []map[string]setting{q.set, v.Set, q.TributarySet}
+		p := &peer{system: v.system(), port: s.coordinators[0].port}
+		sets := []map[string]setting{q.set, v.Set, q.TributarySet}
 		if v.Postgres {
 			p.port, sets = s.coordinators[1].port, sets[:2]
 		}

@@ -19,7 +19,8 @@ func defineTransfer(flags *flag.FlagSet) func(context.Context, *lab) error {
 		}
 		var data []byte
 		for id := 1; id <= *rows; id++ {
-			data = fmt.Appendf(data, "%d,%d,%d.%02d,2024-%02d-%02d,customer %x\n", id, id*7919%100000, id%1000, id%97, 1+id%12, 1+id%28, uint32(id)*2654435761)
+			data = fmt.Appendf(data, "%d,%d,%d.%02d,2024-%02d-%02d,customer %x\n",
+				id, id*7919%100000, id%1000, id%97, 1+id%12, 1+id%28, uint32(id)*2654435761)
 		}
 		for _, load := range [][2]string{{"COPY", ""}, {"COPY with a primary key", "PRIMARY KEY"}} {
 			if err := l.timeLoads(ctx, load[0], load[1], data, *runs, peers); err != nil {
@@ -42,12 +43,14 @@ func (l *lab) timeLoads(ctx context.Context, name, key string, data []byte, runs
 	var want string
 	return inTurn(runs, peers, func(p *peer) error {
 		log.Printf("timing %s: %s", name, p.system)
-		err := p.exec(ctx, "DROP TABLE IF EXISTS sales", "CREATE TABLE sales (id bigint "+key+", item int, amount numeric(10, 2), day date, name text)", "CHECKPOINT")
+		err := p.exec(ctx, "DROP TABLE IF EXISTS sales",
+			"CREATE TABLE sales (id bigint "+key+", item int, amount numeric(10, 2), day date, name text)", "CHECKPOINT")
 		start := time.Now()
 		if err == nil {
 			_, err = p.conn.CopyFrom(ctx, bytes.NewReader(data), "COPY sales FROM STDIN (FORMAT csv)")
 		}
-		if l.report.add(name, milliseconds, p.system, time.Since(start).Seconds()*1000); err != nil {
+		l.report.add(name, milliseconds, p.system, time.Since(start).Seconds()*1000)
+		if err != nil {
 			return err
 		}
 		got, _, err := p.query(ctx, "CHECKPOINT; SELECT count(*), sum(id), sum(item), sum(amount), max(day), sum(length(name)) FROM sales")

@@ -46,7 +46,8 @@ func Find(major int) (Installation, error) {
 	if major != AnyVersion {
 		wanted = fmt.Sprint("version ", major)
 	}
-	return Installation{}, fmt.Errorf("%w (%s): put it on the PATH, or set TRIBUTARY_PG_PREFIX to a folder that holds <version>/bin", ErrNotInstalled, wanted)
+	return Installation{}, fmt.Errorf("%w (%s): put it on the PATH, or set TRIBUTARY_PG_PREFIX to a folder that holds <version>/bin",
+		ErrNotInstalled, wanted)
 }
 
 func candidates() (bins []string) {
@@ -68,7 +69,8 @@ func candidates() (bins []string) {
 	if bin, err := exec.Command("pg_config", "--bindir").Output(); err == nil {
 		bins = append(bins, strings.TrimSpace(string(bin)))
 	}
-	glob("/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin", "/usr/local/pgsql/bin")
+	glob("/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin",
+		"/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin", "/usr/local/pgsql/bin")
 	return bins
 }
 

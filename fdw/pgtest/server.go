@@ -168,7 +168,8 @@ func (s *Server) start() error {
 		runtime.LockOSThread() // the parent whose death counts is the thread, not the process
 		defer close(exited)
 		err := cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = cmd.Wait() // the log says more than the exit status
 		}
 	}()

@@ -25,7 +25,8 @@ func ask(ctx context.Context, from lender, about remoteTable, sql string, column
 	q := &query{sql: sql, tables: []remoteTable{about}, outputs: slices.Repeat([]output{newOutput(types.Text, -1)}, columns)}
 	var values [][]byte
 	for _, arg := range args {
-		q.parameterTypes, values = append(q.parameterTypes, uint32(types.Text.OID)), append(values, append([]byte{}, arg...))
+		q.parameterTypes = append(q.parameterTypes, uint32(types.Text.OID))
+		values = append(values, append([]byte{}, arg...))
 	}
 	r := newResult(ctx, from, q, values, math.MaxInt64)
 	defer r.close()
@@ -108,7 +109,8 @@ func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relatio
 	if err != nil {
 		return nil, err
 	}
-	table, result := newRemoteTable(relation), &fdw.Statistics{Columns: map[string]fdw.ColumnStatistics{}}
+	table := newRemoteTable(relation)
+	result := &fdw.Statistics{Columns: map[string]fdw.ColumnStatistics{}}
 	lines, err := ask(ctx, from, table, "EXPLAIN SELECT FROM "+table.qualified, 1)
 	if err != nil || len(lines) == 0 {
 		return nil, cmp.Or[error](err, errMalformed)
@@ -159,7 +161,13 @@ func (w *wrapper) Pools(server types.OID) (pools []fdw.Pool) {
 		}
 		p.mu.Lock()
 		pinned := len(p.pins)
-		pools = append(pools, fdw.Pool{User: p.user, Size: p.poolSize, Idle: len(p.idle), Busy: max(0, len(p.slots)-pinned), Pinned: pinned})
+		pools = append(pools, fdw.Pool{
+			User:   p.user,
+			Size:   p.poolSize,
+			Idle:   len(p.idle),
+			Busy:   max(0, len(p.slots)-pinned),
+			Pinned: pinned,
+		})
 		p.mu.Unlock()
 	}
 	slices.SortFunc(pools, func(a, b fdw.Pool) int { return cmp.Compare(a.User, b.User) })

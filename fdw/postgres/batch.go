@@ -42,13 +42,16 @@ func (w *writer) signatureOf(positions []int, remote []remoteType) (s signature)
 		if remote[position].sendsBinary(local) {
 			format, oid = binaryFormat, local.OID
 		}
-		s.local, s.formats, s.oids = append(s.local, local), append(s.formats, format), append(s.oids, uint32(oid))
+		s.local = append(s.local, local)
+		s.formats = append(s.formats, format)
+		s.oids = append(s.oids, uint32(oid))
 	}
 	return s
 }
 
 func (s signature) withRowID() signature {
-	s.formats, s.oids = append(s.formats, binaryFormat, binaryFormat), append(s.oids, uint32(types.OIDType.OID), tidOID)
+	s.formats = append(s.formats, binaryFormat, binaryFormat)
+	s.oids = append(s.oids, uint32(types.OIDType.OID), tidOID)
 	return s
 }
 
@@ -65,7 +68,8 @@ func (w *writer) execute(c *conn, bind pgproto3.Bind, s signature, batch []byte,
 		for i, format := range s.formats {
 			var data []byte
 			size := int32(binary.BigEndian.Uint32(batch))
-			if batch = batch[4:]; size >= 0 {
+			batch = batch[4:]
+			if size >= 0 {
 				data, batch = batch[:size:size], batch[size:]
 			}
 			if data == nil || format == binaryFormat {
@@ -79,10 +83,12 @@ func (w *writer) execute(c *conn, bind pgproto3.Bind, s signature, batch []byte,
 			w.values.add(v, s.local[i], textFormat)
 		}
 	}
-	if bind.ParameterFormatCodes, bind.Parameters = []int16{binaryFormat}, w.values.values; slices.Contains(s.formats, textFormat) {
+	bind.ParameterFormatCodes, bind.Parameters = []int16{binaryFormat}, w.values.values
+	if slices.Contains(s.formats, textFormat) {
 		bind.ParameterFormatCodes = slices.Repeat(s.formats, rows)
 	}
-	if c.out.SendBind(&bind); bind.ResultFormatCodes != nil {
+	c.out.SendBind(&bind)
+	if bind.ResultFormatCodes != nil {
 		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
 	}
 	c.out.SendExecute(&pgproto3.Execute{})
@@ -136,7 +142,8 @@ func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature
 		if err != nil {
 			return err
 		}
-		if w.copies = &copies; copies { // each COPY costs the server about 2 ms, however few its rows
+		w.copies = &copies
+		if copies { // each COPY costs the server about 2 ms, however few its rows
 			q.limit = math.MaxUint16
 		}
 	}
@@ -169,7 +176,8 @@ func (w *writer) takesCopy(ctx context.Context, c *conn) (takes bool, err error)
 	c.out.SendBind(&pgproto3.Bind{Parameters: [][]byte{[]byte(w.table.qualified)}})
 	c.out.SendExecute(&pgproto3.Execute{})
 	err = c.converse(ctx, func(kind byte, body []byte) error {
-		if takes = takes || kind == dataRow; kind != rowDescription {
+		takes = takes || kind == dataRow
+		if kind != rowDescription {
 			return nil
 		}
 		remote, err := c.decodeDescription(body, len(columns))

@@ -83,9 +83,11 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 		return false, err
 	}
 	c.command(name + argument)
-	if err = c.roundTrip(ctx); c.busy {
+	err = c.roundTrip(ctx)
+	if c.busy {
 		// The client has given up, but only the server's answer tells what became of the transaction.
-		if c.stop(); !pgerr.Is(c.outcome(), pgerr.QueryCanceled) {
+		c.stop()
+		if !pgerr.Is(c.outcome(), pgerr.QueryCanceled) {
 			err = c.outcome()
 		}
 	}

@@ -119,7 +119,8 @@ func (w *writer) insertEach(ctx context.Context, steps []step, rows *vector.Batc
 				if kind != commandComplete {
 					return reader.read(kind, body, out, row)
 				}
-				if done++; c.tag == "INSERT 0 0" {
+				done++
+				if c.tag == "INSERT 0 0" {
 					refused = append(refused, row)
 				}
 				return nil
@@ -136,7 +137,8 @@ func (w *writer) request(c *conn, remote []remoteType, steps []step, batch []byt
 	binds, signatures := make([]pgproto3.Bind, len(steps)), make([]signature, len(steps))
 	for i, s := range steps {
 		signatures[i] = w.signatureOf(s.positions, remote)
-		if binds[i].PreparedStatement = signatures[i].prepare(c, s.sql, 1); s.result != nil {
+		binds[i].PreparedStatement = signatures[i].prepare(c, s.sql, 1)
+		if s.result != nil {
 			binds[i].ResultFormatCodes = reader.formats
 		}
 	}

@@ -74,7 +74,15 @@ type conn struct {
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
 	socket := pg.Conn()
-	c := &conn{pool: p, pg: pg, socket: socket, opened: time.Now(), in: bufio.NewReaderSize(socket, readBufferSize), out: pg.Frontend(), status: 'I'}
+	c := &conn{
+		pool:   p,
+		pg:     pg,
+		socket: socket,
+		opened: time.Now(),
+		in:     bufio.NewReaderSize(socket, readBufferSize),
+		out:    pg.Frontend(),
+		status: 'I',
+	}
 	if tcp, ok := socket.(*net.TCPConn); ok {
 		c.raw, _ = tcp.SyscallConn() // it can do without
 	}
@@ -309,7 +317,8 @@ func (c *conn) stop() {
 
 // rollBack stops the request under way, and runs commands that undo the transaction's work, or else closes the connection.
 func (c *conn) rollBack(commands ...string) {
-	if c.stop(); c.lost != nil || c.status == 'I' {
+	c.stop()
+	if c.lost != nil || c.status == 'I' {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)

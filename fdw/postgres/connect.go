@@ -85,7 +85,8 @@ func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping 
 		keepConnections: enabled("keep_connections", o), poolSize: intOption("pool_size", defaultPoolSize, o),
 	}
 	if local := catalog.Find[*catalog.Role](c, 0, role); local != nil && !local.Superuser && enabled("password_required", mapping.Options) {
-		if t.needsPassword = true; t.password == "" {
+		t.needsPassword = true
+		if t.password == "" {
 			return t, errNeedsPassword.WithDetail("Non-superusers must provide a password in the user mapping.")
 		}
 	}

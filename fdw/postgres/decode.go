@@ -27,7 +27,8 @@ func (d *decoder) decodeRow(cols []*vector.Vector, row int32, body []byte) error
 			return d.errMalformed()
 		}
 		size := int(int32(binary.BigEndian.Uint32(body)))
-		if body = body[4:]; size == -1 {
+		body = body[4:]
+		if size == -1 {
 			col.SetNull(row)
 			continue
 		}
@@ -92,5 +93,6 @@ func (c *conn) checkTypes(q *query, formats []int16, sent []remoteType) error {
 
 func (c *conn) errChanged(q *query) error {
 	c.pool.epoch.Add(1)
-	return pgerr.New(pgerr.FeatureNotSupported, `server "%s" sent other types than expected for foreign table "%s"`, c.pool.name, q.tables[0].localName)
+	return pgerr.New(pgerr.FeatureNotSupported,
+		`server "%s" sent other types than expected for foreign table "%s"`, c.pool.name, q.tables[0].localName)
 }

@@ -33,7 +33,8 @@ type deparser struct {
 func newDeparser(s *selection) *deparser {
 	d := &deparser{selection: s, scans: scansOf(s.from, s.where), numbers: map[int]int{}}
 	for i, scan := range d.scans {
-		if d.tables = append(d.tables, newRemoteTable(scan.Relation)); len(d.scans) > 1 {
+		d.tables = append(d.tables, newRemoteTable(scan.Relation))
+		if len(d.scans) > 1 {
 			d.tables[i].alias = fmt.Sprint("r", i+1)
 		}
 	}
@@ -49,7 +50,9 @@ func (d *deparser) query(columns []expr.Var) *query {
 		case e.Op != expr.Column || d.grouped:
 			list, q.outputs = append(list, d.printer.SQL(e)), append(q.outputs, newOutput(v.Type, -1))
 		case d.isRowID(e.ID):
-			list, q.outputs, q.findsRows = append(list, rowIDExpression), append(q.outputs, rowIDOutput), true
+			list = append(list, rowIDExpression)
+			q.outputs = append(q.outputs, rowIDOutput)
+			q.findsRows = true
 		default:
 			column := d.column(e.ID)
 			list, q.outputs = append(list, placeholder(column, false)), append(q.outputs, newOutput(v.Type, column))
@@ -188,7 +191,8 @@ func (d *deparser) spell(e *expr.Expr) string {
 		d.collating, d.collates = e, true
 		return "(" + d.printer.SQL(e) + ` COLLATE "C")`
 	}
-	if d.collating = nil; e.Op == expr.Column {
+	d.collating = nil
+	if e.Op == expr.Column {
 		return d.reference(e)
 	}
 	return ""
@@ -207,7 +211,8 @@ func (d *deparser) argument(e *expr.Expr) int {
 		known = i >= 0
 	}
 	if !known {
-		if i, d.args = len(d.args), append(d.args, e); e.Op == expr.Param {
+		i, d.args = len(d.args), append(d.args, e)
+		if e.Op == expr.Param {
 			d.numbers[e.Index] = i
 		}
 	}
@@ -258,7 +263,9 @@ func (d *deparser) isRowID(id expr.ColumnID) bool {
 func (d *deparser) column(id expr.ColumnID) int {
 	scan, position := d.locate(id)
 	column := d.tables[scan].column(&d.scans[scan].Relation.Columns[position])
-	i := slices.IndexFunc(d.columns, func(c remoteColumn) bool { return c.localName == column.localName && c.qualified == column.qualified })
+	i := slices.IndexFunc(d.columns, func(c remoteColumn) bool {
+		return c.localName == column.localName && c.qualified == column.qualified
+	})
 	if i < 0 {
 		i, d.columns = len(d.columns), append(d.columns, column)
 	}

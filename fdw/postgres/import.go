@@ -51,7 +51,8 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 	if err != nil {
 		return nil, err
 	} else if len(rows) == 0 {
-		return nil, pgerr.New(pgerr.FDWSchemaNotFound, `schema "%s" is not present on foreign server "%s"`, request.RemoteSchema, server.Name)
+		return nil, pgerr.New(pgerr.FDWSchemaNotFound,
+			`schema "%s" is not present on foreign server "%s"`, request.RemoteSchema, server.Name)
 	}
 	var columns []string
 	for i, row := range rows {
@@ -63,7 +64,8 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 			continue
 		}
 		// A partition's rows come with its parent's, so it is left out unless it is named.
-		if slices.Contains(request.Only, name) || request.Only == nil && row[importIsPartition] == "false" && !slices.Contains(request.Except, name) {
+		if slices.Contains(request.Only, name) ||
+			request.Only == nil && row[importIsPartition] == "false" && !slices.Contains(request.Except, name) {
 			commands = append(commands, fmt.Sprintf("CREATE FOREIGN TABLE %s.%s (%s) SERVER %s OPTIONS (schema_name %s, table_name %s)",
 				quote.QuoteIdent(request.LocalSchema), quote.QuoteIdent(name), strings.Join(columns, ", "),
 				quote.QuoteIdent(server.Name), quote.QuoteLiteral(request.RemoteSchema), quote.QuoteLiteral(name)))
@@ -74,7 +76,8 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 }
 
 func columnDefinition(row []string, wanted map[string]bool) string {
-	text := fmt.Sprintf("%s %s OPTIONS (column_name %s)", quote.QuoteIdent(row[importColumn]), row[importType], quote.QuoteLiteral(row[importColumn]))
+	text := fmt.Sprintf("%s %s OPTIONS (column_name %s)",
+		quote.QuoteIdent(row[importColumn]), row[importType], quote.QuoteLiteral(row[importColumn]))
 	switch generated := row[importGenerated] != ""; {
 	case generated && wanted["import_generated"]:
 		text += " GENERATED ALWAYS AS (" + row[importExpression] + ") STORED"

@@ -41,7 +41,9 @@ func (s *selection) join(n *plan.Join) bool {
 	if !s.restrict(&on, n.Conditions()) {
 		return false
 	}
-	s.from, s.where, s.extended = &source{kind: kind, left: left.from, right: right.from, on: on}, left.where, left.extended || right.extended
+	s.from = &source{kind: kind, left: left.from, right: right.from, on: on}
+	s.where = left.where
+	s.extended = left.extended || right.extended
 	switch kind {
 	case plan.Inner:
 		s.where = slices.Concat(left.where, right.where)
@@ -53,14 +55,19 @@ func (s *selection) join(n *plan.Join) bool {
 			return e.Op == expr.Call && e.Args[0].Type.Is(e.Args[1].Type) && s.expand(e).Args[0].Bare().Op == expr.Column
 		})
 	default:
-		s.from, s.where = left.from, append(s.where, condition{from: right.from, where: append(on, right.where...), negated: kind == plan.Anti})
+		s.from, s.where = left.from, append(s.where, condition{
+			from:    right.from,
+			where:   append(on, right.where...),
+			negated: kind == plan.Anti,
+		})
 	}
 	return true
 }
 
 // scansOf lists the tables of a FROM item and of some conditions.
 func scansOf(from *source, where []condition) (scans []*plan.Scan) {
-	if scans = []*plan.Scan{from.scan}; from.scan == nil {
+	scans = []*plan.Scan{from.scan}
+	if from.scan == nil {
 		scans = append(scansOf(from.left, nil), scansOf(from.right, from.on)...)
 	}
 	for _, c := range where {

@@ -17,7 +17,8 @@ func (s *session) enterLevel(command uint32) *level {
 	depth, now := len(s.levels), s.txn.Position()
 	if savepoint := s.txn.Enclosing(now); depth == 0 || s.levels[depth-1].since < savepoint {
 		s.levels = append(s.levels, level{since: now, first: command, setup: len(s.setup)})
-		if s.txn.OnRollback(func() { s.leaveLevel(now) }); savepoint > 0 {
+		s.txn.OnRollback(func() { s.leaveLevel(now) })
+		if savepoint > 0 {
 			s.addSetup("SAVEPOINT " + levelName(depth))
 		}
 	}

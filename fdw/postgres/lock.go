@@ -33,7 +33,8 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 				c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
 				c.out.SendExecute(&pgproto3.Execute{})
 			}
-			if run(sql, reader.formats...); follows {
+			run(sql, reader.formats...)
+			if follows {
 				run("SELECT "+newestVersion, binaryFormat)
 			}
 			return c.converse(ctx, func(kind byte, body []byte) error {

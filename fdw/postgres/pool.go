@@ -46,7 +46,13 @@ type borrowing struct {
 }
 
 func newPool(t target, background *sync.WaitGroup) *pool {
-	p := &pool{target: t, background: background, pins: make(chan struct{}, t.poolSize-1), open: map[*conn]struct{}{}, queued: map[*client]time.Time{}}
+	p := &pool{
+		target:     t,
+		background: background,
+		pins:       make(chan struct{}, t.poolSize-1),
+		open:       map[*conn]struct{}{},
+		queued:     map[*client]time.Time{},
+	}
 	p.slots = make(chan struct{}, t.poolSize)
 	return p
 }

@@ -205,7 +205,8 @@ func (s *selection) group(n *plan.Aggregate) bool {
 		if !ok || e.Fixed() || e.Op == expr.And || e.Op == expr.Or {
 			return false
 		}
-		if s.groupBy = append(s.groupBy, e); e.Op != expr.Column || e.ID != n.KeyVars[i].ID {
+		s.groupBy = append(s.groupBy, e)
+		if e.Op != expr.Column || e.ID != n.KeyVars[i].ID {
 			s.computed[n.KeyVars[i].ID] = e
 		}
 	}

@@ -71,7 +71,8 @@ func (s servers) visit(ctx context.Context, p txn.Participant, work func(*conn) 
 		}
 		err = work(conn)
 		again := conn.diedIdle() && !retried
-		if pool.put(conn); !again {
+		pool.put(conn)
+		if !again {
 			return err
 		}
 	}
@@ -97,7 +98,8 @@ func (c *conn) resolve(ctx context.Context, ids []string, commit bool) []error {
 		} else if err == nil && c.tag != name {
 			err = c.lose(errMalformed)
 		}
-		if errs[i] = err; c.lost == nil && !c.busy {
+		errs[i] = err
+		if c.lost == nil && !c.busy {
 			// A replica may not have replayed it yet, but refuses the command with another error.
 			if pgerr.Is(err, pgerr.UndefinedObject) {
 				errs[i] = nil

@@ -68,7 +68,9 @@ type result struct {
 
 func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMem int64) *result {
 	r := &result{lender: from, query: q, args: args, spool: spool{budget: workMem}}
-	r.turn, r.arrived, r.ended = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{})
+	r.turn = make(chan struct{}, 1)
+	r.arrived = make(chan struct{}, 1)
+	r.ended = make(chan struct{})
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	return r
 }
@@ -76,7 +78,8 @@ func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMe
 // on makes it part of a statement.
 func (r *result) on(statement *fdw.Statement) *result {
 	r.manager, r.client = statement.Txn.Manager(), clientOf(statement.Txn)
-	if r.inherits = statement.Txn.Isolation != txn.ReadCommitted; !r.query.Locks() {
+	r.inherits = statement.Txn.Isolation != txn.ReadCommitted
+	if !r.query.Locks() {
 		r.cut = statement.Cut
 	}
 	return r
@@ -199,7 +202,8 @@ func (r *result) spoolSome(buffer []byte) (_ []byte, more bool) {
 func (r *result) fetch(buffer []byte) (rows []byte, end error) {
 	defer func() { // the caller may be a goroutine of the wrapper's own, and has to give up the turn
 		if value := recover(); value != nil {
-			if rows, end = nil, pgerr.Recovered(value); r.conn != nil {
+			rows, end = nil, pgerr.Recovered(value)
+			if r.conn != nil {
 				r.conn.close()
 			}
 		}
@@ -240,7 +244,8 @@ func (r *result) start() (err error) {
 		if r.conn, err = r.lender.lend(r.ctx, r); err != nil {
 			return err
 		}
-		switch r.repeating, err = false, r.send(r.conn); {
+		r.repeating, err = false, r.send(r.conn)
+		switch {
 		case mayReconnect && r.conn.diedIdle():
 			mayReconnect = false
 		case mayPrepare && !r.final && r.conn.lost == nil && pgerr.Is(err, pgerr.FeatureNotSupported):
@@ -286,11 +291,13 @@ func (r *result) send(c *conn) error {
 		DestinationPortal: r.portal, PreparedStatement: statement.name,
 		ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
 	})
-	if c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal}); r.portal == "" {
+	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal})
+	if r.portal == "" {
 		if r.urgent {
 			c.out.Send(&pgproto3.Flush{})
 		}
-		if c.out.SendExecute(&pgproto3.Execute{}); r.commits {
+		c.out.SendExecute(&pgproto3.Execute{})
+		if r.commits {
 			c.command("COMMIT")
 		}
 	}

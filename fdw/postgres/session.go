@@ -128,7 +128,8 @@ func (s *session) enroll(r *result) *result {
 func (s *session) withdraw(r *result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.results = without(s.results, r); r.portal != "" && r.inherits {
+	s.results = without(s.results, r)
+	if r.portal != "" && r.inherits {
 		s.portals = append(s.portals, r.portal)
 	}
 }
@@ -142,7 +143,8 @@ func (s *session) openResults() []*result {
 // takeTurn waits for the connection, and has the scan that holds it spool its rows. reader is nil for a write.
 func (s *session) takeTurn(ctx context.Context, reader *result) (err error) {
 	s.mu.Lock()
-	if s.waiting++; s.reader != nil {
+	s.waiting++
+	if s.reader != nil {
 		s.reader.spoolRest()
 	}
 	s.mu.Unlock()
@@ -153,8 +155,10 @@ func (s *session) takeTurn(ctx context.Context, reader *result) (err error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.waiting--; err == nil && reader != nil {
-		if s.reader = reader; s.waiting > 0 {
+	s.waiting--
+	if err == nil && reader != nil {
+		s.reader = reader
+		if s.waiting > 0 {
 			reader.spoolRest()
 		}
 	}
@@ -195,7 +199,8 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 		}
 	}
 	s.mu.Lock()
-	s.owed, s.sent = append(s.owed, s.setup[s.sent:]...), len(s.setup)
+	s.owed = append(s.owed, s.setup[s.sent:]...)
+	s.sent = len(s.setup)
 	for _, name := range s.portals {
 		s.conn.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: name})
 	}
@@ -233,7 +238,8 @@ func (s *session) begin(ctx context.Context) (err error) {
 			return nil
 		}
 		again := s.conn.diedIdle() && !retried
-		if s.release(); !again {
+		s.release()
+		if !again {
 			return err
 		}
 	}

@@ -75,7 +75,8 @@ func shippableNode(e *expr.Expr) bool {
 		return e.Func.Op == "="
 	case expr.Call, expr.AnyOf, expr.AllOf:
 		f := e.Func
-		return f.Cast != builtin.NotACast || slices.Contains(shippedOperators, f.Op) || f.Op == "" && slices.Contains(shippedFunctions, f.Name)
+		return f.Cast != builtin.NotACast || slices.Contains(shippedOperators, f.Op) ||
+			f.Op == "" && slices.Contains(shippedFunctions, f.Name)
 	}
 	return false
 }

@@ -44,7 +44,8 @@ func newSlicedResult(whole *result, values *settings.Values) *slicedResult {
 
 // begin implements rowStream.
 func (s *slicedResult) begin() {
-	if s.started, s.failure = true, s.start(); s.failure == nil && s.chunks == nil {
+	s.started, s.failure = true, s.start()
+	if s.failure == nil && s.chunks == nil {
 		s.whole.begin()
 	}
 }
@@ -79,7 +80,8 @@ func (s *slicedResult) pages(v *view) (int64, error) {
 	}
 	q := s.whole.query
 	rows, err := ask(s.whole.ctx, onBehalf{v.pool, s.whole.client}, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
-	if v.pool.noteRefusal(err); err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
+	v.pool.noteRefusal(err)
+	if err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
 		return 0, err
 	} else if len(rows) != 1 { // a server that cannot tell may still send the table
 		return 0, nil
@@ -123,7 +125,8 @@ func (s *slicedResult) start() error {
 		slice := newResult(whole.ctx, v, &q, append(slices.Clone(whole.args), pageStart(i), pageStart(i+1)), s.settings.WorkMem)
 		slice.client = whole.client
 		s.readers.Go(func() {
-			if s.read(slice); running.Add(-1) == 0 {
+			s.read(slice)
+			if running.Add(-1) == 0 {
 				close(s.chunks)
 			}
 		})

@@ -49,7 +49,9 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		v.started[read.Node] = rows
 		r, ok := rows.(*result)
 		if ok && r.query.Locks() {
-			r.portal, r.cut, locking = unnamedPortal, statement.Cut, append(locking, r)
+			r.portal = unnamedPortal
+			r.cut = statement.Cut
+			locking = append(locking, r)
 			r.dormant.Store(true)
 			continue
 		} else if ok && pinned && !lone {

@@ -96,7 +96,8 @@ func (c *conn) prepare(key statementKey, parameterTypes func() []uint32) *prepar
 		}
 		c.named++
 		p = &prepared{name: "s" + strconv.Itoa(c.named)}
-		c.statements[key], c.unconfirmed = p, append(c.unconfirmed, key)
+		c.statements[key] = p
+		c.unconfirmed = append(c.unconfirmed, key)
 		c.out.SendParse(&pgproto3.Parse{Name: p.name, Query: key.sql, ParameterOIDs: parameterTypes()})
 	}
 	return p
@@ -116,7 +117,8 @@ func (c *conn) control(commands []string) {
 	for _, sql := range commands {
 		c.command(sql)
 	}
-	if c.controls += len(commands); len(commands) > 0 && !c.onlyBegins {
+	c.controls += len(commands)
+	if len(commands) > 0 && !c.onlyBegins {
 		// The acknowledgements tell when a cancel request can no longer hit them.
 		c.out.Send(&pgproto3.Flush{})
 	}

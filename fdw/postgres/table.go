@@ -43,7 +43,13 @@ func remoteName(c *catalog.Column) string { return textOption("column_name", c.N
 
 func (t remoteTable) column(c *catalog.Column) remoteColumn {
 	name := quote.QuoteIdent(remoteName(c))
-	column := remoteColumn{localName: c.Name, localTable: t.localName, name: name, qualified: cmp.Or(t.alias, t.name) + "." + name, local: c.Type}
+	column := remoteColumn{
+		localName:  c.Name,
+		localTable: t.localName,
+		name:       name,
+		qualified:  cmp.Or(t.alias, t.name) + "." + name,
+		local:      c.Type,
+	}
 	if t.alias != "" {
 		column.name = column.qualified
 	}
@@ -74,7 +80,8 @@ func checkUpdatable(server *catalog.Server, table *plan.Relation, command plan.C
 	if enabled("updatable", table.Options, server.Options) {
 		return nil
 	}
-	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow %ss`, table.Name, strings.ToLower(command.String()))
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+		`foreign table "%s" does not allow %ss`, table.Name, strings.ToLower(command.String()))
 }
 
 // spellOver spells an expression of a table's Vars, given the text for the column at each position.
@@ -92,7 +99,8 @@ func spellKey(table *plan.Relation, key *plan.UniqueKey) string {
 	name := func(position int) string { return quote.QuoteIdent(remoteName(&table.Columns[position])) }
 	parts := make([]string, len(key.Exprs))
 	for i, e := range key.Exprs {
-		if parts[i] = spellOver(table, e, name); e.Op != expr.Column {
+		parts[i] = spellOver(table, e, name)
+		if e.Op != expr.Column {
 			parts[i] = "(" + parts[i] + ")"
 		}
 	}

@@ -101,7 +101,8 @@ func (v *view) fix(ctx context.Context) (id string, err error) {
 		v.pool.noteRefusal(err)
 		again := c.diedIdle() && !retried
 		v.fixed = c.lost == nil && !c.busy // it has refused
-		if v.pool.unpin(c); !v.fixed && !again {
+		v.pool.unpin(c)
+		if !v.fixed && !again {
 			return "", err
 		}
 	}
@@ -123,7 +124,8 @@ func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
 			return nil, err
 		}
 	}
-	if r.inherits = id != ""; v.quota != nil {
+	r.inherits = id != ""
+	if v.quota != nil {
 		if err := v.quota.takeSlot(ctx); err != nil {
 			return nil, err
 		}
@@ -167,7 +169,8 @@ func (v *view) confirmHeld(ctx context.Context, importer *conn) error {
 
 // importFailed reports whether an error of SET TRANSACTION SNAPSHOT means that the holder has gone.
 func importFailed(err error) bool {
-	return pgerr.Is(err, pgerr.UndefinedObject) || pgerr.Is(err, pgerr.InvalidParameterValue) || pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState)
+	return pgerr.Is(err, pgerr.UndefinedObject) ||
+		pgerr.Is(err, pgerr.InvalidParameterValue) || pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState)
 }
 
 // takeBack implements lender.

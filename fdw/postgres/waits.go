@@ -98,7 +98,8 @@ func (s servers) Waits(ctx context.Context) (waits []txn.Wait) {
 			c, blockers := in.askBlockers(ctx, c)
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			if waits = append(waits, in.waits(blockers)...); c != nil {
+			waits = append(waits, in.waits(blockers)...)
+			if c != nil {
 				s.conns[address] = c
 			}
 		})
@@ -121,7 +122,8 @@ func (p *pool) survey(in *instance) (waits []txn.Wait) {
 			continue
 		}
 		pid := strconv.FormatUint(uint64(c.pg.PID()), 10)
-		if in.owners[pid] = by.owner; by.prepared != "" {
+		in.owners[pid] = by.owner
+		if by.prepared != "" {
 			in.owners[by.prepared] = by.owner
 		}
 		if by.pins {
@@ -173,7 +175,8 @@ func (in *instance) waits(blockers map[string][]string) (waits []txn.Wait) {
 		seen := map[string]bool{}
 		for next := slices.Clone(blockers[pid]); len(next) > 0; next = next[1:] {
 			if blocker := next[0]; !seen[blocker] {
-				seen[blocker], next = true, append(next, blockers[blocker]...)
+				seen[blocker] = true
+				next = append(next, blockers[blocker]...)
 				if owner := in.owners[blocker]; owner != nil {
 					wait.For = append(wait.For, owner)
 				}

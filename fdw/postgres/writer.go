@@ -59,10 +59,18 @@ func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (
 	}
 	table := newRemoteTable(relation)
 	q := &query{tables: []remoteTable{table}}
-	out := &writer{session: w.joinSession(statement, t), statement: statement, server: server, relation: relation, table: table, wholeRow: q}
+	out := &writer{
+		session:   w.joinSession(statement, t),
+		statement: statement,
+		server:    server,
+		relation:  relation,
+		table:     table,
+		wholeRow:  q,
+	}
 	for i := range relation.Columns {
 		c := &relation.Columns[i]
-		if q.columns, q.outputs = append(q.columns, table.column(c)), append(q.outputs, newOutput(c.Type, i)); !c.Generated {
+		q.columns, q.outputs = append(q.columns, table.column(c)), append(q.outputs, newOutput(c.Type, i))
+		if !c.Generated {
 			out.stored = append(out.stored, i)
 		}
 	}

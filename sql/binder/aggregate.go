@@ -50,7 +50,8 @@ func (b *Binder) aggregateCall(n *pg.FuncCall, s *scope) (*expr.Expr, error) {
 func (b *Binder) addAggregate(call plan.AggregateCall, s *scope) (*expr.Expr, error) {
 	parts := &plan.Aggregate{Calls: []plan.AggregateCall{call}}
 	owner := ownerOf(parts, s)
-	if call = parts.Calls[0]; owner.allows&aggregates == 0 {
+	call = parts.Calls[0]
+	if owner.allows&aggregates == 0 {
 		return nil, errGrouping("aggregate functions are not allowed in %s", owner.clause)
 	}
 	if expr.Columns(plan.Exprs(parts)...).Meets(owner.level.computed()) {
@@ -88,7 +89,8 @@ func (b *Binder) aggregateParts(n *pg.FuncCall, s *scope) (call plan.AggregateCa
 	}
 	for _, key := range call.Order {
 		if !slices.ContainsFunc(call.Call.Args, func(arg *expr.Expr) bool { return arg.Bare().Equal(key.Expr.Bare()) }) {
-			return call, pgerr.New(pgerr.InvalidColumnReference, "in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
+			return call, pgerr.New(pgerr.InvalidColumnReference,
+				"in an aggregate with DISTINCT, ORDER BY expressions must appear in argument list")
 		}
 	}
 	for i := 0; i < len(call.Call.Args) && err == nil; i++ {

@@ -83,7 +83,8 @@ func (b *Binder) subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope)
 		return b.nameSubscript(array, indices[0].Uidx, s)
 	}
 	if array.Type.Elem == nil {
-		return nil, pgerr.New(pgerr.DatatypeMismatch, "cannot subscript type %s because it does not support subscripting", array.Type.Plain())
+		return nil, pgerr.New(pgerr.DatatypeMismatch,
+			"cannot subscript type %s because it does not support subscripting", array.Type.Plain())
 	}
 	if len(indices) > types.MaxDimensions {
 		return nil, types.ErrDimensions(len(indices))

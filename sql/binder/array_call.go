@@ -70,9 +70,11 @@ func (b *Binder) replaceField(old *expr.Expr, column string, steps []*pg.Node, v
 	case steps[0].GetAStar() != nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
 	case !old.Type.IsRow():
-		return nil, pgerr.New(pgerr.DatatypeMismatch, `cannot assign to field "%s" of column "%s" because its type %s is not a composite type`, name, column, old.Type.Plain())
+		return nil, pgerr.New(pgerr.DatatypeMismatch,
+			`cannot assign to field "%s" of column "%s" because its type %s is not a composite type`, name, column, old.Type.Plain())
 	case i < 0:
-		return nil, pgerr.New(pgerr.UndefinedColumn, `cannot assign to field "%s" of column "%s" because there is no such column in data type %s`, name, column, old.Type)
+		return nil, pgerr.New(pgerr.UndefinedColumn,
+			`cannot assign to field "%s" of column "%s" because there is no such column in data type %s`, name, column, old.Type)
 	}
 	value, err := b.partValue(fieldAt(old, i), name, steps[1:], value, s)
 	return withField(old, i, value), err
@@ -98,7 +100,8 @@ func (b *Binder) replacePart(old *expr.Expr, name string, steps []*pg.Node, valu
 	}
 	f, bounds := builtin.SetElement, slices.Clone(part.Args[1:])
 	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
-		if f = builtin.SetSlice; indices[i].IsSlice && indices[i].Lidx == nil {
+		f = builtin.SetSlice
+		if indices[i].IsSlice && indices[i].Lidx == nil {
 			bounds[2*i] = expr.NewInt8(builtin.OmittedBound)
 		}
 		if indices[i].Uidx == nil {

@@ -40,7 +40,8 @@ func (b *Binder) coerceRow(row *expr.Expr, to types.Type, context builtin.CastCo
 	for i, field := range to.Fields {
 		value := b.unsettle(fieldAt(source, i))
 		if !typing.Castable(value.Type, field.Type, context) {
-			return nil, errCannotCast(row.Type, to).WithDetail("Cannot cast type %s to %s in column %d.", value.Type.Plain(), field.Type.Plain(), i+1)
+			return nil, errCannotCast(row.Type, to).
+				WithDetail("Cannot cast type %s to %s in column %d.", value.Type.Plain(), field.Type.Plain(), i+1)
 		}
 		if fields[i], err = b.coerce(value, field.Type, context); err != nil {
 			return nil, err

@@ -38,7 +38,9 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*plan.Statement, []types.Field, er
 	if err != nil {
 		return nil, nil, err
 	}
-	row, input, node := b.tableSource(table, stmt.Relation), &plan.CopySource{}, b.newInsert(table, table.Name)
+	row := b.tableSource(table, stmt.Relation)
+	input := &plan.CopySource{}
+	node := b.newInsert(table, table.Name)
 	b.need(b.checkedRole(), table.OID, catalog.Insert, columnIDs(table, positions)...)
 	for i := range row.columns {
 		row.columns[i].need = nil // WHERE reads only what the client sent
@@ -46,7 +48,8 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*plan.Statement, []types.Field, er
 	var fields []types.Field
 	for _, position := range positions {
 		c := row.columns[position]
-		input.Vars, fields = append(input.Vars, c.Var), append(fields, types.Field{Name: c.Name, Type: c.Type})
+		input.Vars = append(input.Vars, c.Var)
+		fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
 		if node.Values[position], err = constrain(c.Expr(), c.Type); err != nil {
 			return nil, nil, err
 		}
@@ -84,7 +87,8 @@ func (b *Binder) CopyTo(stmt *pg.CopyStmt) (*plan.Statement, error) {
 	if kind := map[catalog.TableKind]string{
 		catalog.View: "view", catalog.Materialized: "materialized view", catalog.System: "view", catalog.Foreign: "foreign table", catalog.Partitioned: "partitioned table",
 	}[table.Relkind()]; kind != "" {
-		return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, kind, table.Name).WithHint("Try the COPY (SELECT ...) TO variant.")
+		return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, kind, table.Name).
+			WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
 	item, err := b.tableItem(table, nil, &pg.RangeVar{Relname: table.Name}, false)
 	if err != nil {

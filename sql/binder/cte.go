@@ -81,11 +81,13 @@ func (b *Binder) bindCTE(c *cte) (err error) {
 	case c.result != nil:
 		return nil
 	case c.binding:
-		return pgerr.New(pgerr.InvalidRecursion, `recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.def.Ctename)
+		return pgerr.New(pgerr.InvalidRecursion,
+			`recursive query "%s" does not have the form non-recursive-term UNION [ALL] recursive-term`, c.def.Ctename)
 	}
 	c.binding = true
 	var r *relation
-	if stmt := c.def.Ctequery.GetSelectStmt(); slices.Contains(c.scope.ctes, c) && stmt.GetOp() == pg.SetOperation_SETOP_UNION && syntax.Mentions(stmt, c.def.Ctename) {
+	stmt := c.def.Ctequery.GetSelectStmt()
+	if slices.Contains(c.scope.ctes, c) && stmt.GetOp() == pg.SetOperation_SETOP_UNION && syntax.Mentions(stmt, c.def.Ctename) {
 		r, err = b.with(stmt.WithClause, c.scope.child(), func(s *scope) (*relation, error) { return b.recursive(c, stmt, s) })
 	} else if hasTraversal(c.def) {
 		return errSyntax("WITH query is not recursive")

@@ -23,7 +23,9 @@ func (b *Binder) Cursor(node *pg.Node) (*plan.Statement, []types.OID, error) {
 }
 
 func (b *Binder) isLocal(table *plan.Relation) bool {
-	return !slices.ContainsFunc(b.Resolver.Descendants(table.Table), func(t *catalog.Table) bool { return t.Kind != catalog.Heap && t.Kind != catalog.Partitioned })
+	return !slices.ContainsFunc(b.Resolver.Descendants(table.Table), func(t *catalog.Table) bool {
+		return t.Kind != catalog.Heap && t.Kind != catalog.Partitioned
+	})
 }
 
 // exposeRows adds those columns to a cursor's query, if each of its rows comes from one row of each table.
@@ -32,7 +34,8 @@ func (b *Binder) exposeRows(q *selection) {
 		return
 	}
 	for _, src := range q.scope.sources {
-		if src.rows != nil && b.isLocal(src.rows.Relation) && (len(q.stmt.LockingClause) == 0 || len((&scope{locking: q.stmt.LockingClause}).locksFor(src.name)) > 0) {
+		if src.rows != nil && b.isLocal(src.rows.Relation) &&
+			(len(q.stmt.LockingClause) == 0 || len((&scope{locking: q.stmt.LockingClause}).locksFor(src.name)) > 0) {
 			b.cursorTables = append(b.cursorTables, src.rows.Relation.OID)
 			q.targets = append(q.targets, target{value: src.rows.TableOID.Expr()}, target{value: src.rows.RowID.Expr()})
 		}
@@ -44,7 +47,8 @@ func (b *Binder) currentOf(n *pg.CurrentOfExpr, w *written) (*expr.Expr, error) 
 	if len(w.views) > 0 || !b.isLocal(w.own) {
 		return nil, pgerr.Unsupported("WHERE CURRENT OF on a view or a foreign table")
 	}
-	cursor, table := expr.NewConst(vector.StringValue(n.CursorName), types.Text), expr.NewInt8(int64(w.own.OID))
+	cursor := expr.NewConst(vector.StringValue(n.CursorName), types.Text)
+	table := expr.NewInt8(int64(w.own.OID))
 	if b.variables() != nil {
 		if v, used := b.variables().Named([]string{n.CursorName}); used > 0 && v.Type.Is(types.Refcursor) {
 			cursor = b.read(v, -1).WithType(types.Text)

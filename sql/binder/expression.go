@@ -241,7 +241,8 @@ func (b *Binder) caseExpr(n *pg.CaseExpr, s *scope) (e *expr.Expr, err error) {
 	for i, test := range tests {
 		e.Args = append(e.Args, test, results[i+1])
 	}
-	if e.Args = append(e.Args, results[0]); subject != nil {
+	e.Args = append(e.Args, results[0])
+	if subject != nil {
 		e = expr.New(expr.CaseOf, t, subject, e)
 	}
 	return e, err

@@ -84,7 +84,8 @@ func (b *Binder) frameOffset(bound *plan.FrameBound, isEnd bool, node *pg.Node, 
 	if bound.Offset.HasOp(expr.Column) {
 		return pgerr.New(pgerr.InvalidColumnReference, "argument of %s must not contain variables", s.clause).At(syntax.Location(node))
 	}
-	if bound.Negative, err = b.operator("<", bound.Offset, quoted("0")); err != nil || bound.Offset.Type.Kind == vector.Int || bound.Offset.Type.Is(types.Interval) {
+	bound.Negative, err = b.operator("<", bound.Offset, quoted("0"))
+	if err != nil || bound.Offset.Type.Kind == vector.Int || bound.Offset.Type.Is(types.Interval) {
 		return err
 	}
 	return b.allowForNaN(bound, isEnd != order[0].Descending)
@@ -101,7 +102,8 @@ func (b *Binder) allowForNaN(bound *plan.FrameBound, upper bool) (err error) {
 		return test
 	}
 	bound.Negative = expr.Join(expr.Or, bound.Negative, isNaN(bound.Offset))
-	undefined, widest := expr.Join(expr.And, isNaN(bound.Limit), expr.NewNot(isNaN(bound.Key))), quoted("-Infinity")
+	undefined := expr.Join(expr.And, isNaN(bound.Limit), expr.NewNot(isNaN(bound.Key)))
+	widest := quoted("-Infinity")
 	if upper {
 		widest = quoted("Infinity")
 	}
@@ -119,7 +121,8 @@ func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.Sor
 	}
 	t, ok := rangeTypes[key.Expr.Type.OID]
 	if !ok || !typing.Castable(offset.Type, t.offset, builtin.Implicit) {
-		return pgerr.Unsupported("RANGE with offset PRECEDING/FOLLOWING for column type %s and offset type %s", key.Expr.Type.Plain(), offset.Type.Plain())
+		return pgerr.Unsupported("RANGE with offset PRECEDING/FOLLOWING for column type %s and offset type %s",
+			key.Expr.Type.Plain(), offset.Type.Plain())
 	}
 	if bound.Offset, err = b.coerce(offset, t.offset, builtin.Implicit); err != nil {
 		return err

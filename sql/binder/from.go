@@ -113,7 +113,8 @@ func (b *Binder) fromItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
 // renamed applies a list of column aliases.
 func renamed(columns []column, aliases []*pg.Node, owner string) ([]column, error) {
 	if len(aliases) > len(columns) {
-		return nil, pgerr.New(pgerr.InvalidColumnReference, "%s has %d columns available but %d columns specified", owner, len(columns), len(aliases))
+		return nil, pgerr.New(pgerr.InvalidColumnReference,
+			"%s has %d columns available but %d columns specified", owner, len(columns), len(aliases))
 	}
 	columns = slices.Clone(columns)
 	for i, name := range syntax.Strings(aliases) {
@@ -167,7 +168,9 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		return b.tableItem(table, visible, n, len(s.locking) > 0)
 	}
 	barrier := table.Hints.Enabled("security_barrier")
-	r, err := b.withinView(table, Reads, func(stmt *pg.SelectStmt) (*relation, error) { return b.lockedQuery(stmt, &scope{}, locks, barrier) })
+	r, err := b.withinView(table, Reads, func(stmt *pg.SelectStmt) (*relation, error) {
+		return b.lockedQuery(stmt, &scope{}, locks, barrier)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -175,7 +178,8 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 		r.node = &plan.Limit{Input: r.node, Offset: expr.NewInt8(0)}
 	}
 	item, err := b.viewItem(table, r, visible, n)
-	if item.sources[0].need.read(0); len(locks) > 0 {
+	item.sources[0].need.read(0)
+	if len(locks) > 0 {
 		b.needToLock(item.sources[0])
 	}
 	return item, err
@@ -187,7 +191,8 @@ func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.Vi
 	r.columns = asSeen(all, visible)
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
 	item.sources[0].all, item.sources[0].need = all, need
-	if item.sources[0].rowType, _ = b.Resolver.Type(view.RowType); n.Alias == nil {
+	item.sources[0].rowType, _ = b.Resolver.Type(view.RowType)
+	if n.Alias == nil {
 		item.sources[0].schema = b.Resolver.SchemaName(view)
 	}
 	return item, err
@@ -221,7 +226,8 @@ func (b *Binder) rowSource(table *plan.Relation, alias string) *source {
 	for i := range table.Columns {
 		c := b.newColumn(alias, table.Columns[i].Name, table.Columns[i].Type)
 		c.Table, c.Column = table.OID, table.Columns[i].ID
-		src.columns, rows.Vars = append(src.columns, c), append(rows.Vars, c.Var)
+		src.columns = append(src.columns, c)
+		rows.Vars = append(rows.Vars, c.Var)
 	}
 	src.need = b.guard(table.OID, src.columns)
 	rows.RowID, rows.TableOID = b.newColumn(alias, "ctid", types.Int8).Var, b.newColumn(alias, "tableoid", types.OIDType).Var
@@ -250,7 +256,8 @@ func (b *Binder) tableItem(table *catalog.Table, visible []catalog.ViewColumn, n
 func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *pg.RangeVar, only, whole bool) (*fromItem, error) {
 	src := b.tableSource(table, n)
 	node, err := b.scanAll(src, only, whole)
-	if src.all = src.columns; err == nil {
+	src.all = src.columns
+	if err == nil {
 		src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
 	}
 	return newItem(node, src), err

@@ -157,7 +157,8 @@ func (b *Binder) isAggregate(n *pg.FuncCall, s *scope) bool {
 	switch {
 	case !builtIn && !slices.ContainsFunc(routines, aggregate):
 		return false
-	case !slices.ContainsFunc(routines, func(r *catalog.Routine) bool { return !aggregate(r) }) && (builtIn || b.overloads(name.Name) == nil):
+	case !slices.ContainsFunc(routines, func(r *catalog.Routine) bool { return !aggregate(r) }) &&
+		(builtIn || b.overloads(name.Name) == nil):
 		return true
 	}
 	trial := *b

@@ -169,7 +169,8 @@ func (b *Binder) anyValue(column *expr.Expr, l *level) (*expr.Expr, error) {
 }
 
 func (b *Binder) errUngrouped(column, within *expr.Expr) error {
-	label, format := b.names.Label(column.ID), `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`
+	label := b.names.Label(column.ID)
+	format := `column "%s" must appear in the GROUP BY clause or be used in an aggregate function`
 	within.Walk(func(e *expr.Expr) {
 		if s, ok := e.Plan.(*plan.Subquery); ok {
 			if i := slices.Index(e.Args, column); i >= 0 && plan.AnyExpr(s.Input, plan.ReadsOuter(s.Params[i:i+1])) {
@@ -251,7 +252,8 @@ func (b *Binder) computeVolatile(input plan.Node, g *grouping, l *level) plan.No
 func (b *Binder) groupBy(input plan.Node, g *grouping, set []int, l *level) (plan.Node, error) {
 	node := &plan.Aggregate{Input: input, Calls: slices.Clone(l.aggregates)}
 	for _, i := range set {
-		node.Keys, node.KeyVars = append(node.Keys, g.keys[i]), append(node.KeyVars, g.vars[i])
+		node.Keys = append(node.Keys, g.keys[i])
+		node.KeyVars = append(node.KeyVars, g.vars[i])
 	}
 	if len(set) == len(g.keys) && len(l.groupings) == 0 {
 		return node, nil

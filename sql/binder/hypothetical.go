@@ -79,7 +79,8 @@ func (b *Binder) hypotheticalCall(name string, n *pg.FuncCall, s *scope) (*expr.
 	filter := f.keep(b.condition(n.AggFilter, s.in("FILTER", inner.allows&^aggregates)))
 	count := func(conditions []*expr.Expr, distinct ...*expr.Expr) *expr.Expr {
 		call := plan.AggregateCall{Call: f.keep(b.call("count", distinct...)), Distinct: len(distinct) > 0}
-		if call.Filter = expr.Join(expr.And, append(conditions, expr.Split(expr.And, filter)...)...); f.err != nil {
+		call.Filter = expr.Join(expr.And, append(conditions, expr.Split(expr.And, filter)...)...)
+		if f.err != nil {
 			return f.keep(nil, nil)
 		}
 		return f.keep(b.addAggregate(call, s))

@@ -22,10 +22,12 @@ func scanMember(src *source, member *plan.Relation) (scan *plan.Scan, lacking []
 		if position < 0 {
 			lacking = append(lacking, rows.Vars[i])
 		} else {
-			scan.Vars, scan.Positions = append(scan.Vars, rows.Vars[i]), append(scan.Positions, position)
+			scan.Vars = append(scan.Vars, rows.Vars[i])
+			scan.Positions = append(scan.Positions, position)
 		}
 	}
-	scan.Vars, scan.Positions = append(scan.Vars, rows.RowID, rows.TableOID), append(scan.Positions, plan.RowIDPosition, plan.TableOIDPosition)
+	scan.Vars = append(scan.Vars, rows.RowID, rows.TableOID)
+	scan.Positions = append(scan.Positions, plan.RowIDPosition, plan.TableOIDPosition)
 	return scan, lacking
 }
 

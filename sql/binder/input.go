@@ -43,7 +43,8 @@ func (b *Binder) inputTest(function string, args []*pg.Node, s *scope) (*expr.Ex
 func (b *Binder) TypeSpelled(text string) (types.Type, error) {
 	if statements, err := parser.Parse("SELECT NULL::" + text); err == nil && len(statements) == 1 {
 		query := statements[0].Node.GetSelectStmt()
-		if list := query.GetTargetList(); len(list) == 1 && query.FromClause == nil && list[0].GetResTarget().Val.GetTypeCast().GetArg().GetAConst() != nil {
+		list := query.GetTargetList()
+		if len(list) == 1 && query.FromClause == nil && list[0].GetResTarget().Val.GetTypeCast().GetArg().GetAConst() != nil {
 			return b.typeName(list[0].GetResTarget().Val.GetTypeCast().TypeName)
 		}
 	}

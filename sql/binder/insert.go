@@ -202,7 +202,8 @@ func (b *Binder) valuesOrDefaults(nodes []*pg.Node, s *scope) (row []*expr.Expr,
 
 func (b *Binder) insertValues(in *insertion, lists []*pg.Node, s *scope) error {
 	s = s.child().in("VALUES", subqueries|lifting)
-	if s.level = (&level{}); len(lists) == 1 {
+	s.level = (&level{})
+	if len(lists) == 1 {
 		s.allows |= setFunctions
 	}
 	values := &plan.Values{}
@@ -220,7 +221,8 @@ func (b *Binder) insertValues(in *insertion, lists []*pg.Node, s *scope) error {
 		}
 	}
 	row := values.Rows[0]
-	if in.node.Input = s.level.expandSets(in.node.Input); len(lists) > 1 {
+	in.node.Input = s.level.expandSets(in.node.Input)
+	if len(lists) > 1 {
 		for _, position := range in.positions[:len(row)] {
 			values.Vars = append(values.Vars, b.newColumn("*VALUES*", in.table.Columns[position].Name, in.table.Columns[position].Type).Var)
 		}

@@ -85,7 +85,8 @@ func (b *Binder) presence(src *source) *expr.Expr {
 		return src.rows.TableOID.Expr()
 	}
 	if src.present == nil {
-		marked, v := plan.Extend(*src.side), b.names.New(types.Bool, plan.Label{Table: src.name, Name: "*"})
+		marked := plan.Extend(*src.side)
+		v := b.names.New(types.Bool, plan.Label{Table: src.name, Name: "*"})
 		marked.Add(v, expr.NewBool(true))
 		*src.side, src.present = marked, v.Expr()
 		for _, project := range src.projects {
@@ -100,7 +101,8 @@ func correlate(node *plan.Join, c *capture) error {
 	c.dropUnused(node.Right)
 	for i, arg := range c.args {
 		if arg.Op == expr.Column {
-			node.Params, node.Args = append(node.Params, c.params[i]), append(node.Args, arg)
+			node.Params = append(node.Params, c.params[i])
+			node.Args = append(node.Args, arg)
 		} else {
 			plan.Substitute(node.Right, c.params[i:i+1], c.args[i:i+1])
 		}

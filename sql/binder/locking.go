@@ -18,7 +18,8 @@ func lockStrength(clause *pg.LockingClause) plan.LockStrength {
 // recheck returns a WHERE condition as it is to be computed again, for a row that has changed. It gets subqueries
 // of its own, which leaves the first ones free to become joins. Volatile ones are shared, since they must not run twice.
 func (b *Binder) recheck(condition *expr.Expr, where *pg.Node, s *scope) (*expr.Expr, error) {
-	if condition == nil || !condition.HasOp(expr.Subquery) || condition.Volatile() || b.view != nil { // a view's names can be read only once
+	if condition == nil || !condition.HasOp(expr.Subquery) ||
+		condition.Volatile() || b.view != nil { // a view's names can be read only once
 		return condition, nil
 	}
 	return b.condition(where, s.in("WHERE", subqueries|lifting))
@@ -29,7 +30,8 @@ func (b *Binder) lockRows(q *selection) error {
 	node := &plan.LockRows{Input: q.node, Recheck: expr.Join(expr.And, q.conditions...)}
 	for _, item := range q.stmt.LockingClause {
 		clause := item.GetLockingClause()
-		strength, wait := lockStrength(clause), plan.WaitPolicy(clause.WaitPolicy-pg.LockWaitPolicy_LockWaitBlock)
+		strength := lockStrength(clause)
+		wait := plan.WaitPolicy(clause.WaitPolicy - pg.LockWaitPolicy_LockWaitBlock)
 		sources, err := q.lockedSources(clause)
 		if err != nil {
 			return err

@@ -39,7 +39,9 @@ func inPlaces(function string, given []*expr.Expr, names []string) ([]*expr.Expr
 		return given, nil
 	}
 	positional := len(given) - len(names)
-	args, parameters, left := slices.Clone(given[:positional]), builtin.Parameters(function), len(names)
+	args := slices.Clone(given[:positional])
+	parameters := builtin.Parameters(function)
+	left := len(names)
 	for left > 0 && len(args) < len(parameters) {
 		name, fallback, optional := strings.Cut(parameters[len(args)], "=")
 		if i := slices.Index(names, name); i >= 0 {

@@ -31,7 +31,8 @@ func (b *Binder) orderAndDistinct(q *selection) (err error) {
 	case clause[0].GetNode() != nil:
 		return b.bindDistinctOn(q)
 	}
-	if q.distinct = true; len(q.targets) == 0 {
+	q.distinct = true
+	if len(q.targets) == 0 {
 		return errSyntax("SELECT DISTINCT must have at least one column")
 	}
 	for i := range q.targets {

@@ -22,7 +22,8 @@ type pulledUp struct {
 func (s *scope) locksFor(name string) (clauses []*pg.Node) {
 	for _, node := range s.locking {
 		clause := node.GetLockingClause()
-		if len(clause.LockedRels) == 0 || slices.ContainsFunc(clause.LockedRels, func(n *pg.Node) bool { return n.GetRangeVar().Relname == name }) {
+		if len(clause.LockedRels) == 0 ||
+			slices.ContainsFunc(clause.LockedRels, func(n *pg.Node) bool { return n.GetRangeVar().Relname == name }) {
 			all := &pg.LockingClause{Strength: clause.Strength, WaitPolicy: clause.WaitPolicy}
 			clauses = append(clauses, &pg.Node{Node: &pg.Node_LockingClause{LockingClause: all}})
 		}
@@ -59,7 +60,8 @@ func (b *Binder) lockedQuery(stmt *pg.SelectStmt, s *scope, locks []*pg.Node, ap
 	}
 	plain := !apart && obstacleIn(stmt) == "" && len(stmt.SortClause)+len(stmt.LockingClause) == 0
 	stmt = proto.Clone(stmt).(*pg.SelectStmt)
-	if stmt.LockingClause = append(stmt.LockingClause, locks...); !plain {
+	stmt.LockingClause = append(stmt.LockingClause, locks...)
+	if !plain {
 		return b.selectStatement(stmt, s)
 	}
 	q := newSelection(stmt, s)

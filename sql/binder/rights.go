@@ -62,7 +62,8 @@ func (n *need) read(id catalog.ColumnID) {
 	if n == nil {
 		return
 	}
-	if n.idle = false; id != 0 && !slices.Contains(n.columns, id) {
+	n.idle = false
+	if id != 0 && !slices.Contains(n.columns, id) {
 		n.columns = append(n.columns, id)
 	}
 }

@@ -76,7 +76,8 @@ func fit(r *catalog.Routine, count int, names []string, spread bool) (c *candida
 		case place > last:
 			return nil, nil
 		default:
-			c.places, wanted = append(c.places, place), append(wanted, params[place].Type)
+			c.places = append(c.places, place)
+			wanted = append(wanted, params[place].Type)
 		}
 	}
 	for place, p := range params {
@@ -155,7 +156,9 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 		if err != nil {
 			return nil, err
 		}
-		args, shape.Args, c.places = append(args, value), append(shape.Args, p.Type), append(c.places, place)
+		args = append(args, value)
+		shape.Args = append(shape.Args, p.Type)
+		c.places = append(c.places, place)
 	}
 	bound, ok := typing.Match(shape, expr.Types(args))
 	if !ok {
@@ -230,7 +233,8 @@ func (b *Binder) userCall(n *pg.FuncCall, name catalog.QualifiedName, routines [
 	case r.Kind == catalog.Procedure && len(r.Signature()) < len(r.Params): // only CALL has a place for an output
 		return nil, nil
 	case r.Kind == catalog.Procedure:
-		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), args)).WithHint("To call a procedure, use CALL.")
+		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), args)).
+			WithHint("To call a procedure, use CALL.")
 	case b.inlines:
 		return b.inline(call), nil
 	}
@@ -255,7 +259,8 @@ func (b *Binder) Procedure(n *pg.FuncCall) (*expr.Expr, error) {
 		return nil, pgerr.New(pgerr.UndefinedFunction, "procedure %s does not exist", spelled).At(n.Location).
 			WithHint("No procedure matches the given name and argument types. You might need to add explicit type casts.")
 	case call == nil || r.Kind != catalog.Procedure:
-		return nil, pgerr.New(pgerr.WrongObjectType, "%s is not a procedure", spelled).WithHint("To call a function, use SELECT.").At(n.Location)
+		return nil, pgerr.New(pgerr.WrongObjectType, "%s is not a procedure", spelled).
+			WithHint("To call a function, use SELECT.").At(n.Location)
 	}
 	return call, nil
 }

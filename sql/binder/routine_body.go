@@ -93,13 +93,22 @@ func (b *Binder) inline(call *expr.Expr) *expr.Expr {
 	if err != nil || len(statements) != 1 || b.Resolver.Check(r, catalog.Execute) != nil {
 		return call
 	}
-	inner := &Binder{Resolver: b.Resolver, Relations: b.Relations, Format: b.Format, Added: b.Added, inlining: append(slices.Clip(b.inlining), r.OID), inlined: b.inlined + 1}
+	inner := &Binder{
+		Resolver:  b.Resolver,
+		Relations: b.Relations,
+		Format:    b.Format,
+		Added:     b.Added,
+		inlining:  append(slices.Clip(b.inlining), r.OID),
+		inlined:   b.inlined + 1,
+	}
 	inner.Params.Variables = Arguments{r, expr.Types(call.Args)}
 	body := inner.Simple(statements[0].Node)
-	if b.inlined = inner.inlined; body == nil || inner.Fleeting || !typing.Castable(body.Type, call.Type, builtin.Assignment) {
+	b.inlined = inner.inlined
+	if body == nil || inner.Fleeting || !typing.Castable(body.Type, call.Type, builtin.Assignment) {
 		return call
 	}
-	if body, err = inner.coerce(body, call.Type, builtin.Assignment); err != nil || body.Volatility() > volatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
+	body, err = inner.coerce(body, call.Type, builtin.Assignment)
+	if err != nil || body.Volatility() > volatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
 		return call
 	}
 	b.Called = append(b.Called, inner.Called...)
@@ -131,7 +140,8 @@ func substitutable(body *expr.Expr, args []*expr.Expr, strict bool) bool {
 		const cheap = 10
 		size := 0
 		arg.Walk(func(*expr.Expr) { size++ })
-		if uses[i] == 0 && strict || arg.Volatile() || arg.HasOp(expr.Subject) || uses[i] > 1 && (size > cheap || arg.CallsRoutine() || arg.HasOp(expr.Subquery)) {
+		if uses[i] == 0 && strict || arg.Volatile() || arg.HasOp(expr.Subject) ||
+			uses[i] > 1 && (size > cheap || arg.CallsRoutine() || arg.HasOp(expr.Subquery)) {
 			return false
 		}
 	}

@@ -34,7 +34,8 @@ func (b *Binder) row(n *pg.RowExpr, s *scope) (*expr.Expr, error) {
 	for i := 0; i < len(values) && err == nil; i++ {
 		targets[i].Name = fmt.Sprint("f", i+1)
 		open := unknown(values[i].Type) && (values[i].Op != expr.Param || unknown(b.Params.Types[values[i].Index]))
-		if targets[i].value, err = b.settle(values[i]); open {
+		targets[i].value, err = b.settle(values[i])
+		if open {
 			if b.settledFields == nil {
 				b.settledFields = map[*expr.Expr]*expr.Expr{}
 			}
@@ -59,7 +60,8 @@ func (b *Binder) wholeRow(parts []string, s *scope) (*expr.Expr, error) {
 	}
 	targets := make([]target, len(columns))
 	for i, c := range columns {
-		if c.need.read(c.Column); src.rowType.Def == nil { // a named row type follows its table
+		c.need.read(c.Column)
+		if src.rowType.Def == nil { // a named row type follows its table
 			b.view.noteUse(&c)
 		}
 		targets[i] = target{Output: c.Output, value: b.bring(c.Expr(), owner, s)}
@@ -110,7 +112,8 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 		}
 	}
 	if !row.Type.IsRow() {
-		return nil, pgerr.New(pgerr.WrongObjectType, "column notation .%s applied to type %s, which is not a composite type", name, row.Type.Plain())
+		return nil, pgerr.New(pgerr.WrongObjectType,
+			"column notation .%s applied to type %s, which is not a composite type", name, row.Type.Plain())
 	}
 	switch {
 	case len(found) == 0 && row.Type.UserDefined():
@@ -171,7 +174,8 @@ func (b *Binder) setVars(call *expr.Expr) (vars []expr.Var) {
 
 // withDefinedColumns applies a column definition list, which may be empty, to a function in FROM.
 func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*expr.Expr, error) {
-	hasColumns := returnsSet(call) && len(call.Func.Table.Columns) > 0 || call.Op == expr.Call && call.Func.Routine != 0 && call.Type.Is(types.Record) && call.Type.Fields != nil
+	hasColumns := returnsSet(call) && len(call.Func.Table.Columns) > 0 ||
+		call.Op == expr.Call && call.Func.Routine != 0 && call.Type.Is(types.Record) && call.Type.Fields != nil
 	switch open := call.Type.Is(types.Record) && !hasColumns; {
 	case len(definitions) == 0 && !open:
 		return call, nil
@@ -202,7 +206,8 @@ func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*e
 		fields = append(fields, types.Field{Name: def.Colname, Type: t})
 	}
 	defined := types.RecordOf(fields)
-	if known := call.Type.Fields; known != nil && !slices.EqualFunc(known, fields, func(a, b types.Field) bool { return a.Type.Is(b.Type) }) {
+	known := call.Type.Fields
+	if known != nil && !slices.EqualFunc(known, fields, func(a, b types.Field) bool { return a.Type.Is(b.Type) }) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "function return row and query-specified return row do not match")
 	}
 	return call.WithType(defined), nil

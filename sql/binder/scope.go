@@ -143,7 +143,8 @@ func (b *Binder) captured(c *capture, e *expr.Expr) *expr.Expr {
 	i := slices.IndexFunc(c.args, e.Equal)
 	if i < 0 {
 		i = len(c.args)
-		c.params, c.args = append(c.params, b.names.For(e)), append(c.args, e)
+		c.params = append(c.params, b.names.For(e))
+		c.args = append(c.args, e)
 	}
 	return c.params[i].OuterExpr()
 }
@@ -165,7 +166,8 @@ func (b *Binder) bring(e *expr.Expr, owner, s *scope) *expr.Expr {
 	if e.Op != expr.Column && e.Op != expr.Outer {
 		return e.MapArgs(func(arg *expr.Expr) *expr.Expr { return b.bring(arg, owner, s) })
 	}
-	if e = b.bring(e, owner, s.parent); s.capture != nil {
+	e = b.bring(e, owner, s.parent)
+	if s.capture != nil {
 		return b.captured(s.capture, e)
 	}
 	return e

@@ -119,7 +119,8 @@ func (b *Binder) selectFrom(q *selection, from *fromItem) (err error) {
 // fromResult treats a set operation or a VALUES list as "SELECT * FROM" it.
 func (b *Binder) fromResult(q *selection, kind string, bind func(*pg.SelectStmt, *scope) (*relation, error)) error {
 	if len(q.stmt.LockingClause) > 0 {
-		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s", lockStrength(q.stmt.LockingClause[0].GetLockingClause()), kind)
+		return pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed with %s",
+			lockStrength(q.stmt.LockingClause[0].GetLockingClause()), kind)
 	}
 	r, err := bind(q.stmt, q.scope.parent)
 	if err != nil {
@@ -212,7 +213,8 @@ func (b *Binder) group(q *selection) (err error) {
 		regroup(&l.direct[i])
 	}
 	q.outputExprs(regroup)
-	if regroup(&q.having); err != nil {
+	regroup(&q.having)
+	if err != nil {
 		return err
 	}
 	q.node, err = b.aggregate(q.node, g, l)

@@ -97,7 +97,8 @@ func (b *Binder) combine(stmt *pg.SelectStmt, left, right *relation) (*relation,
 		if !union {
 			node.Add(fromLeft, expr.NewBool(side == left))
 		}
-		both.Inputs, both.Vars = append(both.Inputs, node), node.Vars
+		both.Inputs = append(both.Inputs, node)
+		both.Vars = node.Vars
 	}
 	if union && stmt.All {
 		return &relation{node: both, columns: columns}, nil
@@ -145,7 +146,8 @@ func (b *Binder) byCounts(stmt *pg.SelectStmt, groups *plan.Aggregate, fromLeft 
 		if !stmt.All {
 			count = expr.New(expr.Least, types.Int8, count, expr.NewInt8(1))
 		}
-		groups.Calls, counts = append(groups.Calls, call), append(counts, count)
+		groups.Calls = append(groups.Calls, call)
+		counts = append(counts, count)
 	}
 	times := expr.New(expr.Least, types.Int8, counts...)
 	if stmt.Op == pg.SetOperation_SETOP_EXCEPT {

@@ -30,7 +30,8 @@ func (b *Binder) subquery(link *pg.SubLink, s *scope) (*relation, *capture, erro
 func newSubquery(kind plan.SubqueryKind, t types.Type, node plan.Node, c *capture, test *expr.Expr) *expr.Expr {
 	e := expr.New(expr.Subquery, t, c.args...)
 	s := &plan.Subquery{Kind: kind, Input: node, Params: c.params, Test: test}
-	if e.Plan = s; kind == plan.Scalar || kind == plan.ArrayOfRows {
+	e.Plan = s
+	if kind == plan.Scalar || kind == plan.ArrayOfRows {
 		s.Result = node.Columns()[0]
 	}
 	return e
@@ -52,7 +53,8 @@ func (b *Binder) subLink(link *pg.SubLink, s *scope) (*expr.Expr, error) {
 	}
 	kind, t := plan.Scalar, r.columns[0].Type
 	if link.SubLinkType == pg.SubLinkType_ARRAY_SUBLINK {
-		if kind = plan.ArrayOfRows; t.Elem == nil {
+		kind = plan.ArrayOfRows
+		if t.Elem == nil {
 			t, err = typing.ArrayOf(t)
 		}
 	}

@@ -74,7 +74,8 @@ func (b *Binder) project(input plan.Node, targets []target, keepLiterals bool) (
 			return nil, err
 		}
 		// Each column gets an ID of its own only if it needs one.
-		if c.Var = value.Var(); value.Op != expr.Column || expr.Position(node.Vars, value.ID) >= 0 {
+		c.Var = value.Var()
+		if value.Op != expr.Column || expr.Position(node.Vars, value.ID) >= 0 {
 			c.Var = b.names.For(value)
 		}
 		node.Add(c.Var, value)

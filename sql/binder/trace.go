@@ -57,7 +57,8 @@ func (b *Binder) TraceView(view *catalog.Table) (*Trace, error) {
 
 func (b *Binder) traceExpr(node *pg.Node, e *expr.Expr, s *scope) {
 	t := b.trace
-	if t.Exprs[node] = e; t.Syntax[e] == nil {
+	t.Exprs[node] = e
+	if t.Syntax[e] == nil {
 		t.Syntax[e] = node
 	}
 	if ref := node.GetColumnRef(); ref != nil && !syntax.IsStar(ref) {
@@ -107,7 +108,8 @@ func (t *Trace) aliasesColumns(alias string) bool {
 func (b *Binder) traceTargets(q *selection) {
 	targets := make([]Target, len(q.targets))
 	for i, t := range q.targets {
-		if targets[i] = (Target{t.Name, t.value}); b.trace.Syntax[t.value] == nil && t.value.Op == expr.Column {
+		targets[i] = (Target{t.Name, t.value})
+		if b.trace.Syntax[t.value] == nil && t.value.Op == expr.Column {
 			b.trace.Columns[t.value] = b.sourceColumn(t.value.ID, q.scope.sources, false)
 		}
 	}

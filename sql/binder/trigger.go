@@ -44,7 +44,9 @@ func (b *Binder) When(node *pg.Node, row types.Type) (*expr.Expr, error) {
 
 func (rs *Relations) bindTriggers(r *plan.Relation) (err error) {
 	r.Row, _ = rs.Catalog.Type(r.RowType)
-	r.Triggered = slices.ContainsFunc(rs.Catalog.Descendants(r.Table), func(t *catalog.Table) bool { return len(rs.Catalog.Triggers(t.OID)) > 0 })
+	r.Triggered = slices.ContainsFunc(rs.Catalog.Descendants(r.Table), func(t *catalog.Table) bool {
+		return len(rs.Catalog.Triggers(t.OID)) > 0
+	})
 	for _, trigger := range rs.Catalog.Triggers(r.OID) {
 		original := rs.Catalog.Original(trigger)
 		table := catalog.Get[*catalog.Table](rs.Catalog, original.Scope)

@@ -38,7 +38,8 @@ func (b *Binder) changedRows(w *written, others []*pg.Node, where *pg.Node, s *s
 		return nil, nil, err
 	}
 	recheck, err := b.recheck(condition, where, s)
-	if condition, recheck = w.behindBarrier(condition), w.behindBarrier(recheck); len(w.conditions) > 0 {
+	condition, recheck = w.behindBarrier(condition), w.behindBarrier(recheck)
+	if len(w.conditions) > 0 {
 		recheck = expr.Join(expr.And, slices.Concat(w.conditions, expr.Split(expr.And, recheck))...)
 	}
 	return &plan.Modify{
@@ -134,7 +135,8 @@ func (b *Binder) assignedValue(item *pg.ResTarget, s *scope) (*expr.Expr, error)
 	}
 	link := multiple.Source.GetSubLink()
 	if link.GetSubLinkType() != pg.SubLinkType_EXPR_SUBLINK {
-		return nil, pgerr.New(pgerr.FeatureNotSupported, "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
+		return nil, pgerr.New(pgerr.FeatureNotSupported,
+			"source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
 	}
 	// Each column runs the subquery for itself, which is the same as running it once unless it is volatile.
 	r, captured, err := b.subquery(link, s)

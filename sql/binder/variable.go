@@ -79,7 +79,9 @@ func (b *Binder) variableRef(ref *pg.ColumnRef, s *scope) (*expr.Expr, error) {
 	if used == 0 || used < len(parts)-1 {
 		return nil, nil
 	}
-	name, last, whole := parts[used-1], parts[len(parts)-1], used == len(parts) || syntax.IsStar(ref)
+	name := parts[used-1]
+	last := parts[len(parts)-1]
+	whole := used == len(parts) || syntax.IsStar(ref)
 	field, isColumn := fieldIndex(v.Type, last), false
 	if syntax.IsStar(ref) {
 		_, _, err := b.findSource(parts[:len(parts)-1], s)
@@ -113,14 +115,16 @@ func (b *Binder) transitionTable(n *pg.RangeVar) *pg.RangeFunction {
 	if !found {
 		return nil
 	}
-	rows := pg.MakeFuncCallNode([]*pg.Node{pg.MakeStrNode("pg_catalog"), pg.MakeStrNode("unnest")}, []*pg.Node{pg.MakeParamRefNode(int32(number), -1)}, -1)
+	rows := pg.MakeFuncCallNode([]*pg.Node{pg.MakeStrNode("pg_catalog"), pg.MakeStrNode("unnest")},
+		[]*pg.Node{pg.MakeParamRefNode(int32(number), -1)}, -1)
 	return &pg.RangeFunction{Functions: []*pg.Node{pg.MakeListNode([]*pg.Node{rows, {}})}, Alias: cmp.Or(n.Alias, &pg.Alias{Aliasname: n.Relname})}
 }
 
 // loneExpression returns what a query selects if it is one expression, with no clause.
 func loneExpression(node *pg.Node) *pg.Node {
 	query := node.GetSelectStmt()
-	if len(query.GetTargetList()) != 1 || !proto.Equal(query, &pg.SelectStmt{TargetList: query.TargetList, Op: query.Op, LimitOption: query.LimitOption}) {
+	if len(query.GetTargetList()) != 1 ||
+		!proto.Equal(query, &pg.SelectStmt{TargetList: query.TargetList, Op: query.Op, LimitOption: query.LimitOption}) {
 		return nil
 	}
 	value := query.TargetList[0].GetResTarget().Val

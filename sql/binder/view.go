@@ -71,7 +71,8 @@ func (v *viewNames) fields(t types.Type, name string) (found []knownField) {
 			field.Name = known[k].Name
 		}
 		if (known == nil || k >= 0) && (name == "" || name == field.Name) {
-			if found = append(found, knownField{field.Name, i}); k >= 0 && v.recording {
+			found = append(found, knownField{field.Name, i})
+			if k >= 0 && v.recording {
 				known[k].Used = true
 			}
 		}
@@ -95,7 +96,8 @@ func (v *viewNames) rowOf(t types.Type) []catalog.ViewColumn {
 		row.Columns = append(row.Columns, catalog.ViewColumn{ID: catalog.ColumnID(field.ID), Name: field.Name})
 	}
 	if v.recording {
-		v.rows, v.types = append(v.rows, row), append(v.types, catalog.ViewType{Type: t})
+		v.rows = append(v.rows, row)
+		v.types = append(v.types, catalog.ViewType{Type: t})
 	}
 	return row.Columns
 }
@@ -155,7 +157,15 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	if err != nil {
 		return nil, nil, err
 	}
-	return &catalog.ViewQuery{SQL: statement.Text, Sources: b.view.sources, Literals: b.view.literals, Keys: b.view.keys, Types: b.view.types, Rows: b.view.rows, Routines: b.view.routines}, b.finish(r).Output, nil
+	return &catalog.ViewQuery{
+		SQL:      statement.Text,
+		Sources:  b.view.sources,
+		Literals: b.view.literals,
+		Keys:     b.view.keys,
+		Types:    b.view.types,
+		Rows:     b.view.rows,
+		Routines: b.view.routines,
+	}, b.finish(r).Output, nil
 }
 
 // withinView has bind work on a view's query, with the names as they were when the view was defined.
@@ -173,7 +183,16 @@ func (b *Binder) withinView(view *catalog.Table, access Access, bind func(*pg.Se
 	if err != nil {
 		return nil, err
 	}
-	b.view = &viewNames{view: view.OID, owner: b.viewOwner(view), sources: view.View.Sources, literals: view.View.Literals, types: view.View.Types, rows: view.View.Rows, routines: view.View.Routines, outer: b.view}
+	b.view = &viewNames{
+		view:     view.OID,
+		owner:    b.viewOwner(view),
+		sources:  view.View.Sources,
+		literals: view.View.Literals,
+		types:    view.View.Types,
+		rows:     view.View.Rows,
+		routines: view.View.Routines,
+		outer:    b.view,
+	}
 	defer func() { b.view = b.view.outer }()
 	r, err := bind(viewSelect(statements[0]))
 	if err != nil {

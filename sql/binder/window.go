@@ -97,7 +97,8 @@ func (b *Binder) windowFunction(n *pg.FuncCall, s *scope) (call plan.WindowCall,
 	}
 	switch f := cmp.Or(call.Call.Func, plainFunction); {
 	case f.Window == nil && f.Aggregate == nil:
-		return call, pgerr.New(pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function", syntax.ColumnName(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: n}}))
+		return call, pgerr.New(pgerr.WrongObjectType, "OVER specified, but %s is not a window function nor an aggregate function",
+			syntax.ColumnName(&pg.Node{Node: &pg.Node_FuncCall{FuncCall: n}}))
 	case f.Aggregate != nil && f.Aggregate.WithinGroup:
 		return call, pgerr.New(pgerr.FeatureNotSupported, "OVER is not supported for ordered-set aggregate %s", f.Name)
 	case n.AggDistinct:

@@ -75,7 +75,8 @@ func viewObstacle(stmt *pg.SelectStmt) string {
 
 func (b *Binder) writtenView(view *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, command plan.Command) (w *written, err error) {
 	refuse := func(obstacle string) error {
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, writeVerbs[command], view.Name).WithDetail("%s", obstacle)
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot %s view "%s"`, writeVerbs[command], view.Name).
+			WithDetail("%s", obstacle)
 	}
 	r, err := b.withinView(view, Writes, func(stmt *pg.SelectStmt) (*relation, error) {
 		if obstacle := viewObstacle(stmt); obstacle != "" {
@@ -172,7 +173,8 @@ func (b *Binder) insertionInto(w *written, stmt *pg.InsertStmt) (*insertion, err
 	if err != nil {
 		return nil, err
 	}
-	if in.view, in.node.Target.Relation = w.top(), w.own; len(columns) == 0 {
+	in.view, in.node.Target.Relation = w.top(), w.own
+	if len(columns) == 0 {
 		in.positions = in.view.positions
 	}
 	return in, nil
@@ -214,7 +216,8 @@ func (w *written) baseTargets(list []*pg.Node) (translated []*pg.Node, err error
 		if err != nil {
 			return nil, err
 		}
-		target.Name, translated = w.own.Columns[position].Name, append(translated, item)
+		target.Name = w.own.Columns[position].Name
+		translated = append(translated, item)
 	}
 	return translated, nil
 }
@@ -263,7 +266,8 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 		return r, nil
 	}
 	node.Returns, node.Result = true, append(slices.Clone(row.rows.Vars), row.rows.TableOID)
-	if r.node = plan.NewFilter(node, checks); len(list) == 0 { // the checks are all true, and no row is wanted
+	r.node = plan.NewFilter(node, checks)
+	if len(list) == 0 { // the checks are all true, and no row is wanted
 		r.node = &plan.Filter{Input: node, Conditions: []*expr.Expr{expr.NewNot(expr.Join(expr.And, checks...))}}
 		return r, nil
 	}

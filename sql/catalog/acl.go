@@ -84,7 +84,8 @@ type Grant struct {
 func (g Grant) Letters() string {
 	var letters []byte
 	for i := range g.Privileges.positions() {
-		if letters = append(letters, privilegeLetters[i]); g.Options&(1<<i) != 0 {
+		letters = append(letters, privilegeLetters[i])
+		if g.Options&(1<<i) != 0 {
 			letters = append(letters, '*')
 		}
 	}
@@ -182,5 +183,6 @@ func (k ACLKind) Initial(owner types.OID) ACL {
 	if !known {
 		return nil
 	}
-	return ACL{}.With(Grant{Grantee: Public, Grantor: owner, Privileges: kind.public}).With(Grant{Grantee: owner, Grantor: owner, Privileges: kind.all})
+	return ACL{}.With(Grant{Grantee: Public, Grantor: owner, Privileges: kind.public}).
+		With(Grant{Grantee: owner, Grantor: owner, Privileges: kind.all})
 }

@@ -16,7 +16,9 @@ func (c *Catalog) Children(table types.OID) []*Table {
 
 // Below lists a table's partitions, or its children.
 func (c *Catalog) Below(table types.OID) []*Table {
-	return slices.DeleteFunc(Referrers[*Table](c, table), func(t *Table) bool { return t.Parent != table && !slices.Contains(t.Inherits, table) })
+	return slices.DeleteFunc(Referrers[*Table](c, table), func(t *Table) bool {
+		return t.Parent != table && !slices.Contains(t.Inherits, table)
+	})
 }
 
 // Descendants lists a table and then, level by level and once each, the partitions or the children below it.

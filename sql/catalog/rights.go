@@ -77,7 +77,8 @@ func (r Resolver) Held(o Object, column ColumnID) Grant {
 	var few [8]types.OID
 	roles := r.reach(few[:0], inherits)
 	held, ofColumn := r.ACLOf(o).HeldBy(roles...), o.Head().ColumnACLs[column].HeldBy(roles...)
-	held.Privileges, held.Options = held.Privileges|ofColumn.Privileges, held.Options|ofColumn.Options
+	held.Privileges = held.Privileges | ofColumn.Privileges
+	held.Options = held.Options | ofColumn.Options
 	if slices.Contains(roles, r.OwnerOf(o)) {
 		held.Options = everything
 	}

@@ -67,7 +67,12 @@ func BuiltInRoles(superuser string) []*Role {
 		return &Role{Header: Header{OID: oid, Name: name}, Inherit: true, ConnectionLimit: -1}
 	}
 	first := group(FirstRole, superuser)
-	first.Superuser, first.CreateRole, first.CreateDB, first.Login, first.Replication, first.BypassRLS = true, true, true, true, true, true
+	first.Superuser = true
+	first.CreateRole = true
+	first.CreateDB = true
+	first.Login = true
+	first.Replication = true
+	first.BypassRLS = true
 	return []*Role{
 		first, group(ReadAllStats, "pg_read_all_stats"), group(SignalBackend, "pg_signal_backend"),
 		group(DatabaseOwner, "pg_database_owner"), group(ReadAllData, "pg_read_all_data"), group(WriteAllData, "pg_write_all_data"),

@@ -205,7 +205,8 @@ func (r Resolver) RoutineSignature(routine *Routine) string {
 
 func (m typeMap) routine(r Routine) *Routine {
 	r.Params = mapEach(r.Params, func(p *Parameter) { p.Type, p.Default = m(p.Type), m.expression(p.Default) })
-	if r.Result = m(r.Result); r.Steps != nil {
+	r.Result = m(r.Result)
+	if r.Steps != nil {
 		steps := *r.Steps
 		steps.State, r.Steps = m(steps.State), &steps
 	}

@@ -305,7 +305,8 @@ func (d *decoder) word(text string) (fields, error) {
 		return 0, nil
 	case nowWord:
 		now, offset := wallOf(d.format.Now, d.format.Zone)
-		if d.clock = clockOf(now.time); d.timeOnly {
+		d.clock = clockOf(now.time)
+		if d.timeOnly {
 			return hasTime, nil
 		}
 		d.civil, d.zone = civilOf(now.date), &Zone{offset: offset}

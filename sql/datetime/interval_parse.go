@@ -139,7 +139,8 @@ func (s *intervalSum) readClock(text string, negative bool, r Range) error {
 	var c checked
 	micros := c.scale(t.hour, Hour)
 	t.hour = 0
-	if micros = c.add(micros, t.time()); c.overflow {
+	micros = c.add(micros, t.time())
+	if c.overflow {
 		return errField
 	}
 	if negative {

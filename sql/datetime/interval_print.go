@@ -80,7 +80,8 @@ func (f intervalFields) appendVerbose(dst []byte) []byte {
 	}
 	if seconds := f.micros % Minute; seconds != 0 {
 		dst = appendSign(append(dst, ' '), relative(seconds) < 0, false)
-		if dst = append(f.appendSeconds(dst, 1), " sec"...); abs(seconds) != Second {
+		dst = append(f.appendSeconds(dst, 1), " sec"...)
+		if abs(seconds) != Second {
 			dst = append(dst, 's')
 		}
 	}

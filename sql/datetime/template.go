@@ -136,7 +136,8 @@ func CompileTemplate(format string) (Template, error) {
 	var t Template
 	literal := func(quoted bool) {
 		_, size := utf8.DecodeRuneInString(format)
-		t, format = append(t, element{pattern: pattern{name: format[:size]}, quoted: quoted}), format[size:]
+		t = append(t, element{pattern: pattern{name: format[:size]}, quoted: quoted})
+		format = format[size:]
 	}
 	modifier := func(name string) (spelled string) {
 		if strings.HasPrefix(format, name) || strings.HasPrefix(format, strings.ToLower(name)) {

@@ -36,7 +36,8 @@ func (s *scanner) read(t Template) (w wall, err error) {
 	if w.date, err = s.date(); err != nil {
 		return w, err
 	}
-	if hours, minutes := s.slots[offsetHourSlot], s.slots[offsetMinuteSlot]; min(hours, minutes) < 0 || hours > maxOffsetHours || minutes > 59 {
+	hours, minutes := s.slots[offsetHourSlot], s.slots[offsetMinuteSlot]
+	if min(hours, minutes) < 0 || hours > maxOffsetHours || minutes > 59 {
 		return w, errOffset
 	}
 	return w, nil

@@ -32,7 +32,8 @@ func isSeparator(c byte) bool {
 func (s *scanner) scan(t Template) error {
 	for i := 0; i < len(t) && s.rest != ""; i++ {
 		e := &t[i]
-		if s.fixed = s.fixed || e.slot == fixedSlot; e.slot != literalSlot || i == 0 {
+		s.fixed = s.fixed || e.slot == fixedSlot
+		if e.slot != literalSlot || i == 0 {
 			s.skipSpaces()
 		}
 		if e.slot == literalSlot {
@@ -133,7 +134,8 @@ func (s *scanner) word(e *element) (int64, error) {
 		return 0, errTemplate(`invalid value "%s" for "%s"`, s.rest[:span(s.rest, func(c byte) bool { return !isSpace(c) })], e.name).
 			WithDetail("The given value did not match any of the allowed values for this field.")
 	}
-	if s.rest = s.rest[length:]; e.slot == monthSlot || e.slot == weekdaySlot {
+	s.rest = s.rest[length:]
+	if e.slot == monthSlot || e.slot == weekdaySlot {
 		best++
 	}
 	return int64(best), nil
@@ -162,7 +164,8 @@ func (s *scanner) quantity(e *element, greedy bool) (int64, error) {
 	case e.slot == milliSlot:
 		n *= powersOfTen[max(3-length, 0)]
 	case e.slot == microSlot:
-		if n *= powersOfTen[max(MaxPrecision-length, 0)]; !e.is("US") {
+		n *= powersOfTen[max(MaxPrecision-length, 0)]
+		if !e.is("US") {
 			s.precision = e.digits
 		}
 	case e.slot == weekdaySlot && e.convention == isoWeeks:
@@ -206,7 +209,8 @@ func (s *scanner) number(e *element, greedy bool) (int64, error) {
 	}
 	n, rest, err := cutInteger(source, 32)
 	used := len(source) - len(rest)
-	switch own = strings.ToValidUTF8(own, ""); {
+	own = strings.ToValidUTF8(own, "")
+	switch {
 	case !greedy && len(text) < e.digits:
 		return 0, errTemplate(`source string too short for "%s" formatting field`, e.name).
 			WithDetail("Field requires %d characters, but only %d remain.", e.digits, len(text)).WithHint(hint)

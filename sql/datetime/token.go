@@ -71,7 +71,8 @@ func tokenize(text string, tokens []token) ([]token, error) {
 			t = token{numberToken, s[:1+span(s[1:], isDigit)]}
 		case c == '+' || c == '-':
 			s = s[1+span(s[1:], isSpace):]
-			if t = (token{wordToken, s[:span(s, isLetter)]}); s != "" && isDigit(s[0]) {
+			t = (token{wordToken, s[:span(s, isLetter)]})
+			if s != "" && isDigit(s[0]) {
 				t = token{signedToken, s[:spanDigitsAnd(s, ":.-")]}
 			}
 			if t.text == "" {

@@ -91,7 +91,8 @@ func (s Style) Index(index *catalog.Index) (string, error) {
 	if len(index.Hints) > 0 {
 		p.write(" WITH (")
 		list(p, index.Hints, ", ", func(hint catalog.Option) {
-			if p.write(hint.Name, "="); quote.QuoteIdent(hint.Value) == hint.Value {
+			p.write(hint.Name, "=")
+			if quote.QuoteIdent(hint.Value) == hint.Value {
 				p.write(hint.Value)
 			} else {
 				p.write(quote.QuoteLiteral(hint.Value))

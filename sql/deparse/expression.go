@@ -172,12 +172,14 @@ func (p *printer) arguments(f *builtin.Function, args []*expr.Expr) {
 
 func (p *printer) branches(subject *expr.Expr, args []*expr.Expr) {
 	p.line(0, "CASE")
-	if p.indent += itemIndent; subject != nil {
+	p.indent += itemIndent
+	if subject != nil {
 		p.write(" ")
 		p.expr(subject)
 	}
 	for ; len(args) > 1; args = args[2:] {
-		if p.line(0, "WHEN "); subject != nil {
+		p.line(0, "WHEN ")
+		if subject != nil {
 			p.expr(args[0].Args[1])
 		} else {
 			p.expr(args[0])
@@ -193,7 +195,8 @@ func (p *printer) branches(subject *expr.Expr, args []*expr.Expr) {
 
 func (p *printer) subscripts(e *expr.Expr) {
 	array := e.Args[0]
-	p.bracketedIf(array.Op != expr.Field && (array.Op != expr.Column || p.trace != nil && p.trace.Columns[array].Name == ""), func() { p.expr(array) })
+	p.bracketedIf(array.Op != expr.Field && (array.Op != expr.Column || p.trace != nil && p.trace.Columns[array].Name == ""),
+		func() { p.expr(array) })
 	width := 1
 	if e.Op == expr.Slice {
 		width = 2
@@ -201,7 +204,8 @@ func (p *printer) subscripts(e *expr.Expr) {
 	for bounds := range slices.Chunk(e.Args[1:], width) {
 		p.write("[")
 		list(p, bounds, ":", func(bound *expr.Expr) {
-			if omitted := width == 2 && bound.Op == expr.Const && (bound.Value.Word == math.MinInt32 || bound.Value.Word == math.MaxInt32); !omitted {
+			omitted := width == 2 && bound.Op == expr.Const && (bound.Value.Word == math.MinInt32 || bound.Value.Word == math.MaxInt32)
+			if !omitted {
 				p.expr(bound)
 			}
 		})

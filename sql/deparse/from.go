@@ -83,7 +83,8 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 	first := n.Functions[0].GetList().Items[0]
 	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: syntax.ColumnName(first)})
 	p.alias(alias)
-	if call := p.trace.Calls[first.GetFuncCall()]; call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
+	call := p.trace.Calls[first.GetFuncCall()]
+	if call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
 		fields := call.Type.Fields
 		if call.Func.Table != nil && len(call.Func.Table.Columns) > 0 {
 			fields = call.Func.Table.Columns
@@ -115,7 +116,8 @@ func (p *printer) columnDefinitions(nodes []*pg.Node) {
 		list(p, nodes, ", ", func(node *pg.Node) {
 			p.name(node.GetColumnDef().Colname)
 			t, err := (&binder.Binder{Resolver: p.Names}).Type(node.GetColumnDef().TypeName)
-			if p.err = cmp.Or(p.err, err); err == nil {
+			p.err = cmp.Or(p.err, err)
+			if err == nil {
 				p.write(" ", p.Type(t))
 			}
 		})

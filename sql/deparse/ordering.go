@@ -48,7 +48,8 @@ func (p *printer) sortKey(node *pg.Node, e *expr.Expr) {
 	case p.trace.Columns[e].Name != "" || e.Op == expr.Const:
 		p.expr(e)
 	default:
-		p.bracketedIf(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case || e.Op == expr.Call && p.shapeOf(e) == cast, func() { p.expr(e) })
+		p.bracketedIf(p.Pretty || p.shapeOf(e) == atom && e.Op != expr.Case || e.Op == expr.Call && p.shapeOf(e) == cast,
+			func() { p.expr(e) })
 	}
 }
 

@@ -30,7 +30,8 @@ func (s Style) PartitionConstraint(table *catalog.Table) (string, error) {
 		if parent.err != nil {
 			return "", parent.err
 		}
-		conditions, child = append(s.boundConditions(parent.table, keys, child.Bound), conditions...), parent.table
+		conditions = append(s.boundConditions(parent.table, keys, child.Bound), conditions...)
+		child = parent.table
 	}
 	if len(conditions) > 0 {
 		p.expr(expr.Join(expr.And, conditions...))
@@ -77,7 +78,8 @@ func (s Style) defaultConditions(parent *catalog.Table, keys []*expr.Expr) []*ex
 	siblings := s.Names.Partitions(parent.OID)
 	slices.SortStableFunc(siblings, func(a, b *catalog.Table) int { return compareLimits(keys, a.Bound.From, b.Bound.From) })
 	for _, sibling := range siblings {
-		if values = append(values, sibling.Bound.In...); len(sibling.Bound.From) > 0 {
+		values = append(values, sibling.Bound.In...)
+		if len(sibling.Bound.From) > 0 {
 			ranges = append(ranges, expr.Join(expr.And, rangeConditions(keys, sibling.Bound)...))
 		}
 	}
@@ -140,7 +142,8 @@ func beyond(keys []*expr.Expr, limits []partition.Limit, side string) []*expr.Ex
 	var equal, alternatives []*expr.Expr
 	for i := 0; i < len(keys) && limits[i].Infinite == 0; i++ {
 		op, last := side, i == len(keys)-1
-		if side == ">" && (last || limits[i+1].Infinite == partition.MinValue) || side == "<" && !last && limits[i+1].Infinite == partition.MaxValue {
+		if side == ">" && (last || limits[i+1].Infinite == partition.MinValue) ||
+			side == "<" && !last && limits[i+1].Infinite == partition.MaxValue {
 			op += "="
 		}
 		alternatives = append(alternatives, expr.Join(expr.And, append(slices.Clone(equal), compare(keys[i], op, limits[i].Value))...))

@@ -150,7 +150,8 @@ func (p *printer) nameList(names []*pg.Node) {
 
 func (p *printer) setOperation(q *pg.SelectStmt, h heading) {
 	branch := func(side *pg.SelectStmt, chained bool) {
-		own := side.WithClause != nil || len(side.SortClause) > 0 || side.LimitCount != nil || side.LimitOffset != nil || len(side.LockingClause) > 0
+		own := side.WithClause != nil || len(side.SortClause) > 0 ||
+			side.LimitCount != nil || side.LimitOffset != nil || len(side.LockingClause) > 0
 		if own || side.Op == pg.SetOperation_SETOP_NONE || chained {
 			p.bracketedIf(own, func() { p.query(side, h) })
 			return
@@ -183,7 +184,8 @@ func (p *printer) setOperation(q *pg.SelectStmt, h heading) {
 func (p *printer) selection(q *pg.SelectStmt, h heading) {
 	p.write(" SELECT")
 	if distinct := q.DistinctClause; len(distinct) > 0 {
-		if p.write(" DISTINCT"); distinct[0].GetNode() != nil {
+		p.write(" DISTINCT")
+		if distinct[0].GetNode() != nil {
 			p.write(" ON ")
 			p.bracketed(func() { list(p, distinct, ", ", func(node *pg.Node) { p.outputRef(q, node) }) })
 		}
@@ -221,7 +223,8 @@ func (p *printer) item(newLine bool, content func()) {
 	p.text = nil
 	content()
 	text := p.text
-	switch p.text = before; {
+	p.text = before
+	switch {
 	case bytes.HasPrefix(text, []byte("\n")):
 	case newLine:
 		p.clause(itemIndent, "")
@@ -234,7 +237,8 @@ func (p *printer) item(newLine bool, content func()) {
 func (p *printer) target(target binder.Target, i int, h heading) {
 	name, t := target.Name, types.Text
 	if i < len(h.columns) {
-		if t = h.columns[i].Type; h.named || h.ofView {
+		t = h.columns[i].Type
+		if h.named || h.ofView {
 			name = h.columns[i].Name
 		}
 	} else if h.merged {

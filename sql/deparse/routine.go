@@ -22,11 +22,14 @@ func (s Style) parameterType(t types.Type) string {
 }
 
 func (p *printer) parameters(r *catalog.Routine, ofTable, defaults bool) {
-	listed := slices.DeleteFunc(slices.Clone(r.Params), func(param catalog.Parameter) bool { return (param.Mode == catalog.TableColumn) != ofTable })
+	listed := slices.DeleteFunc(slices.Clone(r.Params), func(param catalog.Parameter) bool {
+		return (param.Mode == catalog.TableColumn) != ofTable
+	})
 	list(p, listed, ", ", func(param catalog.Parameter) {
 		p.writeIf(param.Mode != catalog.In || r.Kind == catalog.Procedure, modeWords[param.Mode])
 		p.writeIf(param.Name != "", quote.QuoteIdent(param.Name), " ")
-		if p.write(p.parameterType(param.Type)); defaults && param.Default != nil {
+		p.write(p.parameterType(param.Type))
+		if defaults && param.Default != nil {
 			p.write(" DEFAULT ")
 			p.stored(param.Default)
 		}
@@ -63,7 +66,8 @@ func (s Style) Routine(r *catalog.Routine) (string, error) {
 	p.writeIf(r.Kind != catalog.Procedure, "\n RETURNS ", s.Result(r))
 	p.write("\n LANGUAGE ", r.Language, "\n")
 	before := len(p.text)
-	p.write(map[byte]string{'i': " IMMUTABLE", 's': " STABLE"}[r.Volatility], map[byte]string{'s': " PARALLEL SAFE", 'r': " PARALLEL RESTRICTED"}[r.Parallel])
+	p.write(map[byte]string{'i': " IMMUTABLE", 's': " STABLE"}[r.Volatility],
+		map[byte]string{'s': " PARALLEL SAFE", 'r': " PARALLEL RESTRICTED"}[r.Parallel])
 	p.writeIf(r.Strict, " STRICT")
 	p.writeIf(r.SecurityDefiner, " SECURITY DEFINER")
 	p.writeIf(r.Leakproof, " LEAKPROOF")
@@ -122,7 +126,8 @@ func (s Style) Trigger(t *catalog.Trigger) (string, error) {
 	p.writeIf(t.Constraint, "CONSTRAINT ")
 	p.write("TRIGGER ", quote.QuoteIdent(t.Name), " ", t.Firing.Timing(), " ")
 	list(p, t.Firing.Events(), " OR ", func(event string) {
-		if p.write(event); event == "UPDATE" && original.Columns != nil {
+		p.write(event)
+		if event == "UPDATE" && original.Columns != nil {
 			table := s.over(original.Scope).table
 			p.write(" OF ")
 			list(p, original.Columns, ", ", func(id catalog.ColumnID) { p.name(table.ColumnOf(id).Name) })

@@ -146,7 +146,8 @@ func (p *printer) callEnding(n *pg.FuncCall) {
 		p.write(")")
 	}
 	if n.Over != nil {
-		if p.write(" OVER "); n.Over.Name != "" {
+		p.write(" OVER ")
+		if n.Over.Name != "" {
 			p.name(n.Over.Name)
 		} else {
 			p.window(n.Over)

@@ -8,10 +8,12 @@ func (p *printer) windows(nodes []*pg.Node) {
 	for _, node := range nodes {
 		def, attempt := node.GetWindowDef(), *p
 		attempt.text, attempt.err = nil, nil
-		if attempt.window(def); attempt.err != nil {
+		attempt.window(def)
+		if attempt.err != nil {
 			continue
 		}
-		if p.writeIf(!first, ", "); first {
+		p.writeIf(!first, ", ")
+		if first {
 			p.clause(1, " WINDOW ")
 		}
 		p.name(def.Name)

@@ -76,7 +76,12 @@ type writer struct {
 
 // Describe gathers what is to be shown of a plan.
 func Describe(statement *plan.Statement, o Options) *Plan {
-	w := &writer{Plan: &Plan{Options: o, titles: map[plan.Node]string{}}, statement: statement, subqueries: map[expr.Subplan]int{}, async: map[plan.Node]bool{}}
+	w := &writer{
+		Plan:       &Plan{Options: o, titles: map[plan.Node]string{}},
+		statement:  statement,
+		subqueries: map[expr.Subplan]int{},
+		async:      map[plan.Node]bool{},
+	}
 	w.qualify = o.Verbose || plan.Any(statement.Root, func(n plan.Node) bool {
 		_, joins := n.(*plan.Join)
 		return joins || len(plan.Subqueries(n)) > 0
@@ -146,7 +151,8 @@ func (w *writer) step(node plan.Node) *step {
 		node, subqueries = project.Input, append(subqueries, plan.Subqueries(project)...)
 	}
 	s := w.describe(node)
-	if w.titles[node] = s.title; w.Verbose {
+	w.titles[node] = s.title
+	if w.Verbose {
 		s.details = append([]property{w.exprs("Output", expr.Exprs(columns))}, s.details...)
 	}
 	if w.Actual != nil {
@@ -163,7 +169,9 @@ func (w *writer) step(node plan.Node) *step {
 		if !shown[subquery] {
 			name := fmt.Sprint("SubPlan ", w.number(subquery))
 			top := w.step(subquery.Input)
-			shown[subquery], top.subplan, s.inputs = true, name, append(s.inputs, top)
+			shown[subquery] = true
+			top.subplan = name
+			s.inputs = append(s.inputs, top)
 		}
 	}
 	if w.Estimates {
@@ -181,7 +189,8 @@ func (w *writer) estimate(s *step, node plan.Node, columns []expr.Var) {
 	}
 	const wordWidth, typicalString = 8, 32
 	for _, v := range columns {
-		if s.width += wordWidth; v.Type.Kind == vector.Bytes {
+		s.width += wordWidth
+		if v.Type.Kind == vector.Bytes {
 			s.width += typicalString
 		}
 	}

@@ -62,7 +62,8 @@ func (p *Plan) stepJSON(s *step, relationship string) string {
 		}
 		inputs = append(inputs, p.stepJSON(input, relationship))
 	}
-	if properties = append(properties, s.details...); inputs != nil {
+	properties = append(properties, s.details...)
+	if inputs != nil {
 		properties = append(properties, literal("Plans", "["+strings.Join(inputs, ",")+"]"))
 	}
 	return object(properties)

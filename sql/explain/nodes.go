@@ -105,7 +105,8 @@ func operation(c plan.Command) string { return c.String()[:1] + strings.ToLower(
 
 func (w *writer) onTable(s *step, r *plan.Relation, alias string) *step {
 	s.title += " on " + w.table(r, alias)
-	if s.with("Relation Name", r.Name); w.Verbose {
+	s.with("Relation Name", r.Name)
+	if w.Verbose {
 		s.with("Schema", r.SchemaName)
 	}
 	return s.with("Alias", alias)
@@ -134,7 +135,8 @@ func (w *writer) scan(n *plan.Scan) *step {
 		for _, sieve := range n.Sieves {
 			sieved = append(sieved, w.column(sieve.Column))
 		}
-		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", sieved)).parallel(n.Parallel), n.Relation, n.Alias)
+		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", sieved)).parallel(n.Parallel),
+			n.Relation, n.Alias)
 	}
 	rest := slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool { return slices.ContainsFunc(n.Index.Conditions, e.Equal) })
 	s := newStep("Index Scan", w.condition("Index Cond", n.Index.Conditions), w.condition("Filter", rest))
@@ -147,7 +149,8 @@ func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 	var tables, names []string
 	plan.Any(n.Pushed, func(node plan.Node) bool {
 		if scan, ok := node.(*plan.Scan); ok {
-			tables, names = append(tables, w.table(scan.Relation, scan.Alias)), append(names, scan.Relation.Name)
+			tables = append(tables, w.table(scan.Relation, scan.Alias))
+			names = append(names, scan.Relation.Name)
 		}
 		return false
 	})
@@ -155,15 +158,18 @@ func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 	if write, ok := n.Pushed.(*plan.Modify); ok {
 		s.with("Operation", operation(write.Command)).title = "Foreign " + operation(write.Command)
 	}
-	if s.title += " on " + strings.Join(tables, ", "); w.Verbose {
+	s.title += " on " + strings.Join(tables, ", ")
+	if w.Verbose {
 		s.details = []property{{label: "Remote SQL", text: n.Remote.Query()}}
 	}
 	return s.flagged("Async Capable", "Async", w.async[n]).with("Relation Name", strings.Join(names, ", "))
 }
 
 func (w *writer) aggregate(n *plan.Aggregate) *step {
-	s, mode := newStep("Aggregate", w.exprs("Group Key", n.Keys)), [...]string{plan.Complete: "Simple", plan.Partial: "Partial", plan.Final: "Finalize"}[n.Phase]
-	if s.with("Strategy", [...]string{"Plain", "Hashed"}[min(len(n.Keys), 1)]); len(n.Keys) > 0 {
+	s := newStep("Aggregate", w.exprs("Group Key", n.Keys))
+	mode := [...]string{plan.Complete: "Simple", plan.Partial: "Partial", plan.Final: "Finalize"}[n.Phase]
+	s.with("Strategy", [...]string{"Plain", "Hashed"}[min(len(n.Keys), 1)])
+	if len(n.Keys) > 0 {
 		s.title = "HashAggregate"
 	}
 	s.title = prefixed(mode, n.Phase != plan.Complete, s.title)
@@ -187,7 +193,8 @@ func (w *writer) join(n *plan.Join) *step {
 func (w *writer) sortKeys(keys []plan.SortKey) property {
 	texts := make([]string, len(keys))
 	for i, key := range keys {
-		if texts[i] = w.printer().SQL(key.Expr); key.Descending {
+		texts[i] = w.printer().SQL(key.Expr)
+		if key.Descending {
 			texts[i] += " DESC"
 		}
 		if key.NullsFirst && !key.Descending {

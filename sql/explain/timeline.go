@@ -59,7 +59,14 @@ func (p *Plan) Trace(lanes []Lane) string {
 		name.Args.Name = lane.Name
 		trace.Events = append(trace.Events, name)
 		for _, s := range p.shown(lane) {
-			event := chromeEvent{Name: p.titles[s.Node], Phase: "X", Process: 1, Thread: i + 1, Start: microseconds(s.Start), Duration: microseconds(s.End - s.Start)}
+			event := chromeEvent{
+				Name:     p.titles[s.Node],
+				Phase:    "X",
+				Process:  1,
+				Thread:   i + 1,
+				Start:    microseconds(s.Start),
+				Duration: microseconds(s.End - s.Start),
+			}
 			event.Args.Rows = s.Rows
 			trace.Events = append(trace.Events, event)
 		}

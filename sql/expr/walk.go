@@ -106,7 +106,8 @@ func (e *Expr) OwnVolatility() builtin.Volatility {
 }
 
 func dependsOnFormat(t types.Type) bool {
-	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil || t.IsRow() || t.Category == types.CategoryEnum || t.Category == types.CategoryRange || t.IsReg()
+	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil ||
+		t.IsRow() || t.Category == types.CategoryEnum || t.Category == types.CategoryRange || t.IsReg()
 }
 
 // Volatility is that of the most volatile node.

@@ -31,7 +31,8 @@ func (o *optimizer) chooseAccess(node plan.Node) plan.Node {
 		}
 		// Beside a long scan, planning again with the values costs nothing. A shard may have an index, and does that for itself.
 		const longScan = 20000
-		o.sensitive = o.sensitive || n.Index == nil && n.Relation.Kind != catalog.Foreign && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
+		o.sensitive = o.sensitive ||
+			n.Index == nil && n.Relation.Kind != catalog.Foreign && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
 	case *plan.Limit:
 		o.limitSort(n)
 	case *plan.Aggregate:
@@ -138,13 +139,15 @@ nextKey:
 				if !values.Single() {
 					lists++
 				}
-				access.Equal, access.Conditions = append(access.Equal, values), append(access.Conditions, e)
+				access.Equal = append(access.Equal, values)
+				access.Conditions = append(access.Conditions, e)
 				continue nextKey
 			}
 		}
 		for _, e := range scan.Filter {
 			if compare, value := e.Versus(key.Equal); compare != 0 && compare != builtin.NotEqual && value.Fixed() {
-				access.Range, access.Conditions = append(access.Range, plan.KeyBound{Compare: compare, Value: value}), append(access.Conditions, e)
+				access.Range = append(access.Range, plan.KeyBound{Compare: compare, Value: value})
+				access.Conditions = append(access.Conditions, e)
 			}
 		}
 		break
@@ -163,7 +166,8 @@ func (o *optimizer) orderedBy(scan *plan.Scan, access *plan.IndexAccess, keys []
 			}
 			return false
 		}
-		if keys = keys[1:]; fixed {
+		keys = keys[1:]
+		if fixed {
 			continue
 		}
 		backward := want.Descending != key.Descending
@@ -176,7 +180,8 @@ func (o *optimizer) orderedBy(scan *plan.Scan, access *plan.IndexAccess, keys []
 }
 
 func notNull(scan *plan.Scan, e *expr.Expr) bool {
-	if i := expr.Position(scan.Vars, e.ID); e.Op == expr.Column && scan.Positions[i] >= 0 && scan.Relation.Columns[scan.Positions[i]].NotNull {
+	i := expr.Position(scan.Vars, e.ID)
+	if e.Op == expr.Column && scan.Positions[i] >= 0 && scan.Relation.Columns[scan.Positions[i]].NotNull {
 		return true
 	}
 	return expr.Implies(scan.Filter, expr.New(expr.IsNotNull, types.Bool, e))
@@ -203,7 +208,8 @@ func (o *optimizer) scanInOrder(node plan.Node, keys []plan.SortKey, wanted floa
 			if scan.Index != nil {
 				other = o.indexCost(scan, scan.Index)
 			}
-			if o.indexCost(scan, access)*min(1, wanted/rows) <= other+rows*sortCostPerRow || !o.Settings.EnableSeqscan || !o.Settings.EnableSort {
+			if o.indexCost(scan, access)*min(1, wanted/rows) <= other+rows*sortCostPerRow ||
+				!o.Settings.EnableSeqscan || !o.Settings.EnableSort {
 				scan.Index = access
 				return true
 			}

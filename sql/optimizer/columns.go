@@ -11,7 +11,8 @@ import (
 func keepNeeded[T any](vars []expr.Var, beside []T, needed expr.Set) (keptVars []expr.Var, kept []T) {
 	for i, v := range vars {
 		if needed.Has(v.ID) {
-			keptVars, kept = append(keptVars, v), append(kept, beside[i])
+			keptVars = append(keptVars, v)
+			kept = append(kept, beside[i])
 		}
 	}
 	return keptVars, kept
@@ -59,7 +60,8 @@ func (o *optimizer) pruneColumns(node plan.Node, needed expr.Set) plan.Node {
 			needed = needed.Union(expr.SetOf([]expr.Var{lock.RowID, lock.TableOID}))
 		}
 	case *plan.Modify:
-		if needed = expr.SetOf(n.Passed); n.Command != plan.Insert {
+		needed = expr.SetOf(n.Passed)
+		if n.Command != plan.Insert {
 			needed = needed.Union(expr.SetOf(append(slices.Clone(n.Target.Vars), n.Target.RowID, n.Target.TableOID)))
 		}
 	}

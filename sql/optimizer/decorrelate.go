@@ -59,7 +59,8 @@ func (o *optimizer) semiJoin(input plan.Node, e *expr.Expr) plan.Node {
 	}
 	body, test := s.Input, s.Test
 	if project, ok := body.(*plan.Project); ok {
-		if body = project.Input; test != nil {
+		body = project.Input
+		if test != nil {
 			if !cheapToRepeat(test, project.Vars, project.Exprs) {
 				return nil
 			}
@@ -112,7 +113,8 @@ func (o *optimizer) joinAggregate(input *plan.Node, e, n *expr.Expr) *expr.Expr 
 			return nil
 		}
 		key := o.names.For(inner)
-		grouped.Keys, grouped.KeyVars = append(grouped.Keys, inner), append(grouped.KeyVars, key)
+		grouped.Keys = append(grouped.Keys, inner)
+		grouped.KeyVars = append(grouped.KeyVars, key)
 		join.On = append(join.On, condition.Replace(func(e *expr.Expr) *expr.Expr {
 			if e == inner {
 				return key.Expr()

@@ -29,7 +29,8 @@ func (o *optimizer) splitDistinct(node plan.Node) plan.Node {
 	values := expr.Exprs(inner.KeyVars)
 	n.Input, n.Keys = inner, slices.Clip(values[:len(n.Keys)])
 	for i := range n.Calls {
-		n.Calls[i].Call, n.Calls[i].Distinct = n.Calls[i].Call.WithArgs(values[len(n.Keys):]...), false
+		n.Calls[i].Call = n.Calls[i].Call.WithArgs(values[len(n.Keys):]...)
+		n.Calls[i].Distinct = false
 	}
 	return n
 }

@@ -91,7 +91,8 @@ func (class *equalColumns) spelledOut(items []joinItem) bool {
 }
 
 func equatesColumns(e *expr.Expr) bool {
-	return e.Comparison() == builtin.Equal && e.Args[0].Op == expr.Column && e.Args[1].Op == expr.Column && e.Args[0].Type.Is(e.Args[1].Type)
+	return e.Comparison() == builtin.Equal && e.Args[0].Op == expr.Column &&
+		e.Args[1].Op == expr.Column && e.Args[0].Type.Is(e.Args[1].Type)
 }
 
 // oneOfEachClass drops the conditions that say again what an earlier one does.

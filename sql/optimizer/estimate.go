@@ -117,7 +117,8 @@ func (o *optimizer) sampledShare(e *expr.Expr) (float64, bool) {
 		return 0, false
 	}
 	from, known := o.origins[column.ID]
-	if o.sampled[e] = 0; !known || !o.large(4*o.Statistics.Rows(from.table)) {
+	o.sampled[e] = 0
+	if !known || !o.large(4*o.Statistics.Rows(from.table)) {
 		return 0, false
 	}
 	stats := o.statisticsOf(column)
@@ -208,7 +209,8 @@ func shareBelow(quantiles []vector.Value, limit *expr.Expr) float64 {
 	}[limit.Type.Kind]
 	part := 0.5
 	if number != nil {
-		if exact := (number(limit.Value) - number(quantiles[i-1])) / (number(quantiles[i]) - number(quantiles[i-1])); exact >= 0 && exact <= 1 {
+		exact := (number(limit.Value) - number(quantiles[i-1])) / (number(quantiles[i]) - number(quantiles[i-1]))
+		if exact >= 0 && exact <= 1 {
 			part = exact
 		}
 	}
@@ -235,7 +237,8 @@ func (o *optimizer) rows(node plan.Node) (rows float64) {
 		}
 		rows = min(rows, o.rows(n.Input))
 	case *plan.Limit:
-		if rows = o.rows(n.Input); n.Count != nil && isConst(n.Count) && !n.Count.Value.Null {
+		rows = o.rows(n.Input)
+		if n.Count != nil && isConst(n.Count) && !n.Count.Value.Null {
 			rows = min(rows, float64(n.Count.Value.Word))
 		}
 		o.sensitive = o.sensitive || n.Count != nil && n.Count.HasOp(expr.Param) && !hasForeign(n)
@@ -266,7 +269,8 @@ func (o *optimizer) joinShare(on []*expr.Expr) float64 {
 	largestKey := 1.0
 	for _, e := range equalities {
 		a, b := o.origins[e.Args[0].Bare().ID], o.origins[e.Args[1].Bare().ID]
-		if largestKey = max(largestKey, 1/o.shareOfOne(e)); a.table != nil && b.table != nil {
+		largestKey = max(largestKey, 1/o.shareOfOne(e))
+		if a.table != nil && b.table != nil {
 			largestKey = max(largestKey, min(o.Statistics.Rows(a.table), o.Statistics.Rows(b.table)))
 		}
 	}

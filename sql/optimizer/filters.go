@@ -57,7 +57,8 @@ func (o *optimizer) pushFilters(node plan.Node, conditions []*expr.Expr) plan.No
 		// With no keys there is a row even if the input has none.
 		var below []*expr.Expr
 		below, conditions = partitionBy(conditions, func(e *expr.Expr) bool {
-			return len(n.Keys) > 0 && expr.Columns(e).Within(expr.SetOf(n.KeyVars)) && allExact(n.Keys) && cheapToRepeat(e, n.KeyVars, n.Keys)
+			return len(n.Keys) > 0 && expr.Columns(e).
+				Within(expr.SetOf(n.KeyVars)) && allExact(n.Keys) && cheapToRepeat(e, n.KeyVars, n.Keys)
 		})
 		n.Input = o.pushFilters(n.Input, o.substitute(below, n.KeyVars, n.Keys))
 	case *plan.ProjectSet:

@@ -29,7 +29,8 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 	}
 	join, _ := node.(*plan.Join)
 	if join == nil || !reorderable(join) || !o.enabled(ReorderJoins) {
-		if mapInputs(node, o.planJoins); join != nil && !o.stopped() {
+		mapInputs(node, o.planJoins)
+		if join != nil && !o.stopped() {
 			return o.implementJoin(join, 0)
 		}
 		return node
@@ -49,7 +50,8 @@ func (o *optimizer) planJoins(node plan.Node) plan.Node {
 		node = o.planJoins(node)
 		items = append(items, joinItem{node, columnsOf(node), o.rows(node)})
 	}
-	if collect(join); len(items) > 2 {
+	collect(join)
+	if len(items) > 2 {
 		conditions = addImplied(items, conditions)
 	}
 	for len(items) > 1 && !o.stopped() {
@@ -120,7 +122,8 @@ func (o *optimizer) chooseMethod(n *plan.Join, leftRows, rightRows float64) {
 		if leftKey == nil || !o.Settings.EnableHashjoin && !o.Settings.EnableMergejoin && o.Settings.EnableNestloop {
 			return false
 		}
-		n.LeftKeys, n.RightKeys = append(n.LeftKeys, leftKey), append(n.RightKeys, rightKey)
+		n.LeftKeys = append(n.LeftKeys, leftKey)
+		n.RightKeys = append(n.RightKeys, rightKey)
 		return true
 	})
 	// A hash join is the faster, even where indexes give the order.
@@ -187,7 +190,8 @@ func (o *optimizer) parameterize(n *plan.Join) (conditions []*expr.Expr) {
 			return false
 		}
 		param := o.names.For(leftKey)
-		n.Params, n.Args = append(n.Params, param), append(n.Args, leftKey)
+		n.Params = append(n.Params, param)
+		n.Args = append(n.Args, leftKey)
 		conditions = append(conditions, e.MapArgs(func(arg *expr.Expr) *expr.Expr {
 			if arg == leftKey {
 				return param.OuterExpr()

@@ -93,7 +93,14 @@ type optimizer struct {
 
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
-	o := &optimizer{Config: config, statement: statement, names: statement.Names, origins: map[expr.ColumnID]origin{}, uses: map[*plan.Subquery]int{}, sampled: map[*expr.Expr]float64{}}
+	o := &optimizer{
+		Config:    config,
+		statement: statement,
+		names:     statement.Names,
+		origins:   map[expr.ColumnID]origin{},
+		uses:      map[*plan.Subquery]int{},
+		sampled:   map[*expr.Expr]float64{},
+	}
 	statement.Estimate = o.rows
 	var needed expr.Set
 	for _, output := range statement.Output {

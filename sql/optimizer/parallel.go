@@ -31,7 +31,13 @@ func (o *optimizer) split(n *plan.Aggregate) (partial func(plan.Node) plan.Node)
 	keys := n.Keys
 	n.Phase, n.Keys = plan.Final, expr.Exprs(n.KeyVars)
 	return func(input plan.Node) plan.Node {
-		return &plan.Aggregate{Input: input, Keys: slices.Clone(keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls), Phase: plan.Partial}
+		return &plan.Aggregate{
+			Input:   input,
+			Keys:    slices.Clone(keys),
+			KeyVars: n.KeyVars,
+			Calls:   slices.Clone(n.Calls),
+			Phase:   plan.Partial,
+		}
 	}
 }
 
@@ -44,7 +50,8 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 	}
 	switch n := node.(type) {
 	case *plan.Aggregate:
-		if limited = false; !workerSafe(n) || !o.worthWorkers(n.Input) {
+		limited = false
+		if !workerSafe(n) || !o.worthWorkers(n.Input) {
 			break
 		}
 		if n.Phase == plan.Partial {
@@ -59,7 +66,8 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 			return n
 		}
 	case *plan.Sort:
-		if limited = false; workerSafe(n) && o.worthWorkers(n.Input) {
+		limited = false
+		if workerSafe(n) && o.worthWorkers(n.Input) {
 			o.divide(n.Input)
 			gather := o.gather(n)
 			gather.Keys = slices.Clone(n.Keys)
@@ -119,7 +127,8 @@ func filters(node plan.Node) bool {
 
 // localOnly reports whether a tree can run away from the connection's goroutine.
 func localOnly(node plan.Node) bool {
-	return plan.Volatility(node) != builtin.Volatile && !plan.AnyExpr(node, (*expr.Expr).CallsRoutine) && !plan.Any(node, func(node plan.Node) bool {
+	return plan.Volatility(node) != builtin.Volatile &&
+		!plan.AnyExpr(node, (*expr.Expr).CallsRoutine) && !plan.Any(node, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan, *plan.CTEScan, *plan.CopySource:
 			return true
@@ -197,12 +206,14 @@ func (o *optimizer) divide(node plan.Node) {
 	case *plan.Aggregate:
 		// Partial aggregation is wasted unless it makes fewer rows.
 		reduces := o.splittable(n) && o.rows(n) < o.rows(n.Input)/2
-		if o.divide(n.Input); reduces {
+		o.divide(n.Input)
+		if reduces {
 			n.Input = o.split(n)(n.Input)
 		}
 		n.Parallel = true
 	case *plan.Join:
-		if o.divide(n.Left); len(n.Params) == 0 {
+		o.divide(n.Left)
+		if len(n.Params) == 0 {
 			n.Parallel, n.Right = true, o.parallelize(n.Right, false)
 		}
 	case *plan.Append:

@@ -130,7 +130,8 @@ func (o *optimizer) aggregatePartitions(node plan.Node) plan.Node {
 		all := &plan.Append{Vars: n.Columns()}
 		for _, i := range d.table.Scheme.Order() {
 			if d.parts[i] != nil {
-				all.Inputs = append(all.Inputs, &plan.Aggregate{Input: d.part(i), Keys: slices.Clone(n.Keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls)})
+				all.Inputs = append(all.Inputs,
+					&plan.Aggregate{Input: d.part(i), Keys: slices.Clone(n.Keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls)})
 			}
 		}
 		return flatten(all)

@@ -47,7 +47,8 @@ func flatten(n *plan.Append) plan.Node {
 			inputs = append(inputs, input)
 		}
 	}
-	switch n.Inputs = inputs; len(inputs) {
+	n.Inputs = inputs
+	switch len(inputs) {
 	case 0:
 		return &plan.Values{Vars: n.Vars}
 	case 1:

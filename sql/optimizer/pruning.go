@@ -21,7 +21,8 @@ func keyTest(p *plan.Pruning, keys, conditions []*expr.Expr) (test plan.KeyTest)
 	for _, e := range conditions {
 		if constraint, value, ok := constraintOn(keys, e); ok {
 			if value != nil {
-				constraint.Index, p.Values = len(p.Values), append(p.Values, value)
+				constraint.Index = len(p.Values)
+				p.Values = append(p.Values, value)
 			}
 			test.Constraints = append(test.Constraints, constraint)
 		} else if alternatives := alternativesOf(e, keys); alternatives != nil {
@@ -50,7 +51,8 @@ func alternativesOf(e *expr.Expr, keys []*expr.Expr) (alternatives []*expr.Expr)
 
 func constraintOn(keys []*expr.Expr, e *expr.Expr) (c plan.KeyConstraint, value *expr.Expr, ok bool) {
 	for column, key := range keys {
-		if c.Column = column; key == nil {
+		c.Column = column
+		if key == nil {
 			continue
 		}
 		c.Compare, value = e.Versus(key.Equal)
@@ -119,7 +121,8 @@ func (o *optimizer) pruneAtRunTime(node plan.Node) plan.Node {
 			place := scan.Path[depth]
 			at := slices.IndexFunc(sources, func(s source) bool { return s.table == place.Table && slices.Equal(s.filter, scan.Filter) })
 			if at < 0 {
-				at, sources = len(sources), append(sources, source{table: place.Table, filter: scan.Filter})
+				at = len(sources)
+				sources = append(sources, source{table: place.Table, filter: scan.Filter})
 				if p := newPruning(place.Table, place.Keys, scan.Filter); slices.ContainsFunc(p.Values, o.knownOnlyToRun) {
 					sources[at].found = slices.Repeat([]int{-1}, len(n.Inputs))
 					n.Prunings = append(n.Prunings, plan.RunPruning{Pruning: p, Partitions: sources[at].found})

@@ -49,7 +49,8 @@ func showsForeignRowID(root plan.Node) bool {
 		}
 		i := slices.Index(scan.Positions, plan.RowIDPosition)
 		return i >= 0 && plan.AnyExpr(root, func(e *expr.Expr) bool {
-			return e.Op != expr.Column && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op == expr.Column && arg.ID == scan.Vars[i].ID })
+			return e.Op != expr.Column &&
+				slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return arg.Op == expr.Column && arg.ID == scan.Vars[i].ID })
 		})
 	})
 }
@@ -143,7 +144,8 @@ func remoteTree(node plan.Node) (*catalog.Server, plan.Node) {
 // ask returns the foreign scan that yields some columns of a tree, or nil if the server declines.
 func (o *optimizer) ask(server *catalog.Server, tree plan.Node, columns []expr.Var) plan.Node {
 	remote, err := o.Pushdown(server).Plan(server, tree, columns)
-	if o.fail(err); remote == nil {
+	o.fail(err)
+	if remote == nil {
 		return nil
 	}
 	return remote
@@ -252,7 +254,8 @@ func (o *optimizer) rowsReached(n *plan.Limit) *expr.Expr {
 	}
 	offset := expr.New(expr.Coalesce, types.Int8, n.Offset, expr.NewInt8(0))
 	sum, err := binder.Operator("+", within(n.Count), within(offset))
-	if o.fail(err); err != nil {
+	o.fail(err)
+	if err != nil {
 		return n.Count
 	}
 	return o.simplify(sum)

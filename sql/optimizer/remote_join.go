@@ -18,7 +18,8 @@ func (o *optimizer) remoteJoin(n *plan.Join) plan.Node {
 	server, left := remoteTree(n.Left)
 	other, right := remoteTree(n.Right)
 	// A cross join would multiply the rows that travel.
-	if left != nil && right != nil && server.OID == other.OID && len(n.Conditions()) > 0 && o.enabled(PushRemoteWork) && o.enabled(PushRemoteJoin) {
+	if left != nil && right != nil && server.OID == other.OID &&
+		len(n.Conditions()) > 0 && o.enabled(PushRemoteWork) && o.enabled(PushRemoteJoin) {
 		pushed := *n
 		pushed.Left, pushed.Right = left, right
 		if remote := o.ask(server, &pushed, n.Columns()); remote != nil {
@@ -94,7 +95,8 @@ func copySource(node plan.Node) plan.Node {
 	default:
 		return nil
 	}
-	if mapInputs(copied, copySource); slices.Contains(plan.Inputs(copied), nil) {
+	mapInputs(copied, copySource)
+	if slices.Contains(plan.Inputs(copied), nil) {
 		return nil
 	}
 	return copied

@@ -120,7 +120,9 @@ func (o *optimizer) remoteWrite(root plan.Node) {
 	if n == nil || n.Command != plan.Update && n.Command != plan.Delete || !o.enabled(PushRemoteWork) || !o.enabled(PushRemoteWrite) ||
 		plan.Any(root, func(node plan.Node) bool {
 			return slices.ContainsFunc(plan.Exprs(node), mayReadTables) ||
-				slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return hasForeign(s.Input) || s.Volatility() == builtin.Volatile })
+				slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool {
+					return hasForeign(s.Input) || s.Volatility() == builtin.Volatile
+				})
 		}) || len(n.Passed) > 0 {
 		return
 	}

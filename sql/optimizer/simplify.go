@@ -38,7 +38,8 @@ func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 		return e.Args[0].Args[0]
 	case e.Func != nil && (e.Func.Aggregate != nil || e.Func.Table != nil || e.Func.Window != nil):
 		return e
-	case e.Op == expr.Call && !e.Func.CalledOnNull && slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return isConst(arg) && arg.Value.Null }):
+	case e.Op == expr.Call && !e.Func.CalledOnNull &&
+		slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return isConst(arg) && arg.Value.Null }):
 		return expr.NewNull(e.Type)
 	case e.Op == expr.MapArray && isConst(e.Args[0]) && e.Volatility() == builtin.Immutable:
 	case e.OwnVolatility() != builtin.Immutable || slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isConst(arg) }):
@@ -78,7 +79,9 @@ func factorOr(alternatives []*expr.Expr) *expr.Expr {
 	}
 	rest := make([]*expr.Expr, len(alternatives))
 	for i, alternative := range alternatives {
-		parts := slices.DeleteFunc(expr.Split(expr.And, alternative), func(p *expr.Expr) bool { return slices.ContainsFunc(common, p.Equal) })
+		parts := slices.DeleteFunc(expr.Split(expr.And, alternative), func(p *expr.Expr) bool {
+			return slices.ContainsFunc(common, p.Equal)
+		})
 		if len(parts) == 0 {
 			return expr.Join(expr.And, common...)
 		}

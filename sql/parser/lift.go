@@ -218,7 +218,8 @@ func skipBlockComment(text string, i int) int {
 		case "/*":
 			depth, i = depth+1, i+2
 		case "*/":
-			if depth, i = depth-1, i+2; depth == 0 {
+			depth, i = depth-1, i+2
+			if depth == 0 {
 				return i
 			}
 		default:

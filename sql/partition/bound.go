@@ -80,7 +80,8 @@ func (b Bound) SQL(keyTypes []types.Type, f *types.Format) string {
 func spellLimits(limits []Limit, keyTypes []types.Type, f *types.Format) string {
 	words := make([]string, len(limits))
 	for c, limit := range limits {
-		if words[c] = limit.Infinite.String(); limit.Infinite == 0 {
+		words[c] = limit.Infinite.String()
+		if limit.Infinite == 0 {
 			words[c] = spellValue(limit.Value, keyTypes[c], f)
 		}
 	}

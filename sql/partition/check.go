@@ -77,7 +77,8 @@ func (s *Scheme) checkModulus(b Bound, names []string) error {
 	next, _ := slices.BinarySearchFunc(s.order, b.Modulus+1, func(p, modulus int) int { return s.bounds[p].Modulus - modulus })
 	misfit := func(relation string, p int) error {
 		return pgerr.New(pgerr.InvalidObjectDefinition, "every hash partition modulus must be a factor of the next larger modulus").
-			WithDetail(`The new modulus %d is not %s %d, the modulus of existing partition "%s".`, b.Modulus, relation, s.bounds[p].Modulus, names[p])
+			WithDetail(`The new modulus %d is not %s %d, the modulus of existing partition "%s".`,
+				b.Modulus, relation, s.bounds[p].Modulus, names[p])
 	}
 	switch {
 	case next > 0 && b.Modulus%s.bounds[s.order[next-1]].Modulus != 0:

@@ -102,7 +102,8 @@ func hashNumeric(wire []byte) uint64 {
 // hashInterval hashes the low 64 bits of the length in microseconds, at 30 days a month.
 func hashInterval(wire []byte) uint64 {
 	const microsPerDay = 86400e6
-	days, months := int32(binary.BigEndian.Uint32(wire[8:])), int32(binary.BigEndian.Uint32(wire[12:]))
+	days := int32(binary.BigEndian.Uint32(wire[8:]))
+	months := int32(binary.BigEndian.Uint32(wire[12:]))
 	return hashWord(int64(binary.BigEndian.Uint64(wire)) + (int64(months)*30+int64(days))*microsPerDay)
 }
 

@@ -75,7 +75,9 @@ func (s *Scheme) indexRanges() {
 	reached := cut{side: MinValue}
 	extend := func(to cut, owner int32) {
 		if s.compareCuts(reached, to) < 0 {
-			s.cuts, s.owners, reached = append(s.cuts, to), append(s.owners, owner), to
+			s.cuts = append(s.cuts, to)
+			s.owners = append(s.owners, owner)
+			reached = to
 		}
 	}
 	for _, p := range s.order {
@@ -109,7 +111,8 @@ func (s *Scheme) indexLists() {
 	slices.SortFunc(entries, func(a, b entry) int { return s.orders[0].Compare(a.value, b.value) })
 	entries = slices.CompactFunc(entries, func(a, b entry) bool { return s.orders[0].Compare(a.value, b.value) == 0 })
 	for _, e := range entries {
-		s.values, s.owners = append(s.values, e.value), append(s.owners, e.owner)
+		s.values = append(s.values, e.value)
+		s.owners = append(s.owners, e.owner)
 		if s.keyIsWord() {
 			s.words = append(s.words, e.value.Word)
 		}

@@ -81,7 +81,8 @@ func (n *Join) Columns() (vars []expr.Var) {
 	case RightSemi, RightAnti:
 		return n.Right.Columns()
 	}
-	if vars = slices.Concat(n.Left.Columns(), n.Right.Columns()); n.Needed != nil {
+	vars = slices.Concat(n.Left.Columns(), n.Right.Columns())
+	if n.Needed != nil {
 		return n.Needed.Filter(vars)
 	}
 	return vars

@@ -151,7 +151,8 @@ func (n *Modify) Visit(v Visitor) {
 	v.exprs(n.Values)
 	v.expr(&n.Recheck)
 	for i := range n.Actions {
-		if v.expr(&n.Actions[i].Condition); n.Actions[i].Write != nil {
+		v.expr(&n.Actions[i].Condition)
+		if n.Actions[i].Write != nil {
 			v.exprs(n.Actions[i].Write.Values)
 		}
 	}

@@ -74,7 +74,8 @@ type Relations interface {
 func (r *Relation) PositionsIn(other *Relation) []int {
 	positions := make([]int, len(r.Columns))
 	for i := range r.Columns {
-		if positions[i] = i; i >= len(other.Columns) || !sameColumn(&r.Columns[i], &other.Columns[i]) {
+		positions[i] = i
+		if i >= len(other.Columns) || !sameColumn(&r.Columns[i], &other.Columns[i]) {
 			positions[i] = other.Match(&r.Columns[i])
 		}
 	}

@@ -62,7 +62,8 @@ func (v KeyValues) Single() bool { return !v.Array && len(v.Values) <= 1 }
 
 // Exact reports whether it reads one key of a unique index.
 func (a *IndexAccess) Exact() bool {
-	return a.Unique && len(a.Equal) == len(a.Keys) && !slices.ContainsFunc(a.Equal, func(v KeyValues) bool { return v.IsNull || !v.Single() })
+	return a.Unique && len(a.Equal) == len(a.Keys) &&
+		!slices.ContainsFunc(a.Equal, func(v KeyValues) bool { return v.IsNull || !v.Single() })
 }
 
 // KeyBound is the condition "key column Compare Value".

@@ -20,7 +20,8 @@ func SplitName(text string) (parts []string, ok bool) {
 			}
 			return r
 		}, match[2])
-		if parts = append(parts, strings.ReplaceAll(match[1], `""`, `"`)+folded); match[3] == "" {
+		parts = append(parts, strings.ReplaceAll(match[1], `""`, `"`)+folded)
+		if match[3] == "" {
 			return parts, true
 		}
 		text = text[len(match[0]):]

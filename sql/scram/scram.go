@@ -116,7 +116,8 @@ func (x *Exchange) Challenge(mechanism, message string) (string, error) {
 	case parts[2] == "y" && x.Binding != nil: // the client would have bound, so someone has hidden the offer
 		return "", ErrBinding
 	}
-	if x.channel, x.nonce = parts[1], parts[4]+rand.Text(); bound {
+	x.channel, x.nonce = parts[1], parts[4]+rand.Text()
+	if bound {
 		x.channel += string(x.Binding)
 	}
 	challenge := fmt.Sprintf("r=%s,s=%s,i=%d", x.nonce, encode(x.Verifier.salt), x.Verifier.iterations)

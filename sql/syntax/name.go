@@ -26,7 +26,8 @@ func TableName(r *pg.RangeVar) catalog.QualifiedName {
 // DottedName reads a name of one to three parts.
 func DottedName(parts []string) (catalog.QualifiedName, error) {
 	if len(parts) > 3 {
-		return catalog.QualifiedName{}, pgerr.New(pgerr.SyntaxError, "improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
+		return catalog.QualifiedName{}, pgerr.New(pgerr.SyntaxError,
+			"improper qualified name (too many dotted names): %s", strings.Join(parts, "."))
 	}
 	var padded [3]string
 	copy(padded[3-len(parts):], parts)

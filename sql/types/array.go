@@ -14,7 +14,16 @@ import (
 func init() {
 	for _, t := range Builtins() {
 		if t.ArrayOID != 0 {
-			define(Def{OID: t.ArrayOID, Name: "_" + t.Name, SQLName: t.SQLName + "[]", Kind: vector.Bytes, Category: CategoryArray, Size: -1, Elem: t.Def, Codec: arrayCodec{t}})
+			define(Def{
+				OID:      t.ArrayOID,
+				Name:     "_" + t.Name,
+				SQLName:  t.SQLName + "[]",
+				Kind:     vector.Bytes,
+				Category: CategoryArray,
+				Size:     -1,
+				Elem:     t.Def,
+				Codec:    arrayCodec{t},
+			})
 		}
 	}
 }
@@ -38,7 +47,8 @@ func appendNested(dst []byte, a Array, t Type, f *Format) []byte {
 	}
 	separator := byte('{')
 	for part := range slices.Chunk(a.Elements, len(a.Elements)/int(a.Dimensions[0].Length)) {
-		dst, separator = appendNested(append(dst, separator), Array{a.Dimensions[1:], part}, t, f), ','
+		dst = appendNested(append(dst, separator), Array{a.Dimensions[1:], part}, t, f)
+		separator = ','
 	}
 	return append(dst, '}')
 }
@@ -76,7 +86,8 @@ func (arrayCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 	case err != nil || header.Dimensions > MaxDimensions || header.Flags > 1:
 		return vector.Null, errFormat
 	case OID(header.Element) != t.Elem.OID && !t.user: // the OID of a user-defined type differs from server to server
-		return vector.Null, pgerr.New(pgerr.DatatypeMismatch, "binary data has array element type %d instead of expected %d (%s)", header.Element, t.Elem.OID, t.Elem.SQLName)
+		return vector.Null, pgerr.New(pgerr.DatatypeMismatch,
+			"binary data has array element type %d instead of expected %d (%s)", header.Element, t.Elem.OID, t.Elem.SQLName)
 	}
 	a := Array{Dimensions: make([]Dimension, header.Dimensions)}
 	m, err := binary.Decode(data[n:], binary.BigEndian, a.Dimensions)
@@ -93,7 +104,8 @@ func (arrayCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 			return vector.Null, errFormat
 		}
 		element := vector.Null
-		if data = data[4:]; length >= 0 {
+		data = data[4:]
+		if length >= 0 {
 			if element, err = t.Element().ParseBinary(data[:length]); err != nil {
 				return vector.Null, err
 			}

@@ -80,7 +80,8 @@ func (p *arrayParser) bounds() (dimensions []Dimension, err error) {
 		case len(dimensions) == MaxDimensions:
 			return nil, errTooManyDimensions
 		}
-		dimensions, p.rest = append(dimensions, Dimension{int32(upper - lower + 1), int32(lower)}), p.rest[len(match[0]):]
+		dimensions = append(dimensions, Dimension{int32(upper - lower + 1), int32(lower)})
+		p.rest = p.rest[len(match[0]):]
 	}
 	return dimensions, nil
 }
@@ -105,7 +106,8 @@ func (p *arrayParser) take(c byte) bool {
 func (p *arrayParser) nested(depth int) bool {
 	first := depth == len(p.lengths)
 	if first {
-		if p.lengths = append(p.lengths, 0); p.deepest || depth == MaxDimensions {
+		p.lengths = append(p.lengths, 0)
+		if p.deepest || depth == MaxDimensions {
 			return false
 		}
 	}

@@ -74,7 +74,8 @@ func Items(data []byte) iter.Seq[vector.Value] {
 	return func(yield func(vector.Value) bool) {
 		for len(data) > 0 {
 			form, v := data[0], vector.Null
-			if data = data[1:]; form != itemNull {
+			data = data[1:]
+			if form != itemNull {
 				word, n := binary.Varint(data)
 				v, data = vector.IntValue(word), data[n:]
 			}
@@ -123,7 +124,8 @@ func ReadShape(v vector.Value) (dimensions []Dimension, items []byte) {
 	for range v.Bytes[0] {
 		length, n := binary.Varint(data)
 		lower, m := binary.Varint(data[n:])
-		dimensions, data = append(dimensions, Dimension{int32(length), int32(lower)}), data[n+m:]
+		dimensions = append(dimensions, Dimension{int32(length), int32(lower)})
+		data = data[n+m:]
 	}
 	return dimensions, data
 }
@@ -137,14 +139,18 @@ func Stack(parts []vector.Value) (stacked Array, err error) {
 			part = ReadArray(v)
 		}
 		if i > 0 && !slices.Equal(inner, part.Dimensions) {
-			return stacked, pgerr.New(pgerr.ArraySubscriptError, "multidimensional arrays must have array expressions with matching dimensions")
+			return stacked, pgerr.New(pgerr.ArraySubscriptError,
+				"multidimensional arrays must have array expressions with matching dimensions")
 		}
-		inner, stacked.Elements = part.Dimensions, append(stacked.Elements, part.Elements...)
+		inner = part.Dimensions
+		stacked.Elements = append(stacked.Elements, part.Elements...)
 	}
-	if stacked.Dimensions = append([]Dimension{{int32(len(parts)), 1}}, inner...); len(inner) == MaxDimensions {
+	stacked.Dimensions = append([]Dimension{{int32(len(parts)), 1}}, inner...)
+	if len(inner) == MaxDimensions {
 		err = errTooManyDimensions
 	}
 	return stacked, err
 }
 
-var errTooManyDimensions = pgerr.New(pgerr.ProgramLimitExceeded, "number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)
+var errTooManyDimensions = pgerr.New(pgerr.ProgramLimitExceeded,
+	"number of array dimensions exceeds the maximum allowed (%d)", MaxDimensions)

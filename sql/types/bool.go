@@ -7,7 +7,16 @@ import (
 )
 
 // Bool is the boolean type. Its words are 0 and 1.
-var Bool = define(Def{OID: 16, ArrayOID: 1000, Name: "bool", SQLName: "boolean", Category: CategoryBool, Preferred: true, Size: 1, Codec: boolCodec{}})
+var Bool = define(Def{
+	OID:       16,
+	ArrayOID:  1000,
+	Name:      "bool",
+	SQLName:   "boolean",
+	Category:  CategoryBool,
+	Preferred: true,
+	Size:      1,
+	Codec:     boolCodec{},
+})
 
 type boolCodec struct{ wordOrder }
 

@@ -13,9 +13,27 @@ import (
 
 var (
 	// Varchar is text with an optional limit on its characters.
-	Varchar = define(Def{OID: 1043, ArrayOID: 1015, Name: "varchar", SQLName: "character varying", Kind: vector.Bytes, Category: CategoryString, Size: -1, Codec: varcharCodec{}})
+	Varchar = define(Def{
+		OID:      1043,
+		ArrayOID: 1015,
+		Name:     "varchar",
+		SQLName:  "character varying",
+		Kind:     vector.Bytes,
+		Category: CategoryString,
+		Size:     -1,
+		Codec:    varcharCodec{},
+	})
 	// Bpchar is char(n). It is stored padded, and compares without its trailing spaces.
-	Bpchar = define(Def{OID: 1042, ArrayOID: 1014, Name: "bpchar", SQLName: "character", Kind: vector.Bytes, Category: CategoryString, Size: -1, Codec: bpcharCodec{}})
+	Bpchar = define(Def{
+		OID:      1042,
+		ArrayOID: 1014,
+		Name:     "bpchar",
+		SQLName:  "character",
+		Kind:     vector.Bytes,
+		Category: CategoryString,
+		Size:     -1,
+		Codec:    bpcharCodec{},
+	})
 	// Name is an identifier, cut to MaxNameLength.
 	Name = define(Def{OID: 19, ArrayOID: 1003, Name: "name", Kind: vector.Bytes, Category: CategoryString, Size: 64, Codec: nameCodec{}})
 	// Char is the one-byte "char". Its words are 0 to 255.

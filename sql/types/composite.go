@@ -13,7 +13,8 @@ import (
 // Its rows hold each field's ID and not its name, so stored ones outlive the adding, dropping and renaming of fields.
 func NewComposite(oid, arrayOID OID, name string, fields []Field) Type {
 	def := &Def{OID: oid, Name: name, SQLName: quote.QuoteIdent(name), Kind: vector.Bytes, Category: CategoryComposite, Size: -1}
-	def.Fields, def.Codec = append([]Field{}, fields...), recordCodec{def}
+	def.Fields = append([]Field{}, fields...)
+	def.Codec = recordCodec{def}
 	return defineUser(def, name, arrayOID)
 }
 
@@ -66,7 +67,8 @@ func (recordCodec) ParseText(text []byte, t Type, f *Format) (vector.Value, erro
 			return malformed("Unexpected end of input.")
 		}
 		v := vector.Null
-		if rest = rest[length:]; length > 0 {
+		rest = rest[length:]
+		if length > 0 {
 			var err error
 			if v, err = field.Type.ParseText(part, f); err != nil {
 				return vector.Null, err

@@ -16,8 +16,27 @@ import (
 
 // The floating-point types. NaN equals itself and sorts last, and -0 equals 0.
 var (
-	Float4 = define(Def{OID: 700, ArrayOID: 1021, Name: "float4", SQLName: "real", Kind: vector.Float, Category: CategoryNumeric, Size: 4, Codec: floatCodec{bits: 32, digits: 6, mantissa: 24}})
-	Float8 = define(Def{OID: 701, ArrayOID: 1022, Name: "float8", SQLName: "double precision", Kind: vector.Float, Category: CategoryNumeric, Preferred: true, Size: 8, Codec: floatCodec{bits: 64, digits: 15, mantissa: 53}})
+	Float4 = define(Def{
+		OID:      700,
+		ArrayOID: 1021,
+		Name:     "float4",
+		SQLName:  "real",
+		Kind:     vector.Float,
+		Category: CategoryNumeric,
+		Size:     4,
+		Codec:    floatCodec{bits: 32, digits: 6, mantissa: 24},
+	})
+	Float8 = define(Def{
+		OID:       701,
+		ArrayOID:  1022,
+		Name:      "float8",
+		SQLName:   "double precision",
+		Kind:      vector.Float,
+		Category:  CategoryNumeric,
+		Preferred: true,
+		Size:      8,
+		Codec:     floatCodec{bits: 64, digits: 15, mantissa: 53},
+	})
 )
 
 type floatCodec struct {

@@ -7,7 +7,15 @@ import (
 )
 
 // JSONPath is an SQL/JSON path, held as its canonical text.
-var JSONPath = define(Def{OID: 4072, ArrayOID: 4073, Name: "jsonpath", Kind: vector.Bytes, Category: CategoryUser, Size: -1, Codec: jsonPathCodec{}})
+var JSONPath = define(Def{
+	OID:      4072,
+	ArrayOID: 4073,
+	Name:     "jsonpath",
+	Kind:     vector.Bytes,
+	Category: CategoryUser,
+	Size:     -1,
+	Codec:    jsonPathCodec{},
+})
 
 // jsonPathCodec's binary form is a version number and the text, as that of jsonb is.
 type jsonPathCodec struct{ jsonCodec }

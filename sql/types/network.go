@@ -14,8 +14,25 @@ const CategoryNetwork Category = 'I'
 
 // The network types. A value is the bytes of the address, and then the length of the mask.
 var (
-	Inet = define(Def{OID: 869, ArrayOID: 1041, Name: "inet", Kind: vector.Bytes, Category: CategoryNetwork, Preferred: true, Size: -1, Codec: networkCodec{}})
-	CIDR = define(Def{OID: 650, ArrayOID: 651, Name: "cidr", Kind: vector.Bytes, Category: CategoryNetwork, Size: -1, Codec: networkCodec{cidr: true}})
+	Inet = define(Def{
+		OID:       869,
+		ArrayOID:  1041,
+		Name:      "inet",
+		Kind:      vector.Bytes,
+		Category:  CategoryNetwork,
+		Preferred: true,
+		Size:      -1,
+		Codec:     networkCodec{},
+	})
+	CIDR = define(Def{
+		OID:      650,
+		ArrayOID: 651,
+		Name:     "cidr",
+		Kind:     vector.Bytes,
+		Category: CategoryNetwork,
+		Size:     -1,
+		Codec:    networkCodec{cidr: true},
+	})
 )
 
 // NetworkValue returns an inet or a cidr.
@@ -52,7 +69,8 @@ func (c networkCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, e
 	case err != nil || !p.IsValid() || address.Zone() != "":
 		return vector.Null, errInvalidText(t, text)
 	case c.cidr && p != p.Masked():
-		return vector.Null, pgerr.New(pgerr.InvalidTextRepresentation, `invalid cidr value: "%s"`, text).WithDetail("Value has bits set to right of mask.")
+		return vector.Null, pgerr.New(pgerr.InvalidTextRepresentation, `invalid cidr value: "%s"`, text).
+			WithDetail("Value has bits set to right of mask.")
 	}
 	return NetworkValue(p), nil
 }

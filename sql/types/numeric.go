@@ -10,7 +10,15 @@ import (
 )
 
 // Numeric is the exact decimal type. Package decimal computes with its values.
-var Numeric = define(Def{OID: 1700, ArrayOID: 1231, Name: "numeric", Kind: vector.Decimal, Category: CategoryNumeric, Size: -1, Codec: numericCodec{}})
+var Numeric = define(Def{
+	OID:      1700,
+	ArrayOID: 1231,
+	Name:     "numeric",
+	Kind:     vector.Decimal,
+	Category: CategoryNumeric,
+	Size:     -1,
+	Codec:    numericCodec{},
+})
 
 type numericCodec struct{}
 
@@ -127,7 +135,8 @@ func (numericCodec) AppendBinary(dst []byte, v vector.Value, _ Type) []byte {
 	groups, weight, sign := make([]int16, 0, 8), 0, signPositive
 	switch {
 	case decimal.Finite(v):
-		if groups, weight = decimal.Digits(groups, v); decimal.Sign(v) < 0 {
+		groups, weight = decimal.Digits(groups, v)
+		if decimal.Sign(v) < 0 {
 			sign = signNegative
 		}
 	case decimal.IsNaN(v):

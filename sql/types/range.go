@@ -20,7 +20,15 @@ var Ranges = []Type{
 }
 
 func defineRange(oid OID, name string, subtype Type) Type {
-	return define(Def{OID: oid, ArrayOID: oid + 1, Name: name, Kind: vector.Bytes, Category: CategoryRange, Size: -1, Codec: RangeOf{subtype}})
+	return define(Def{
+		OID:      oid,
+		ArrayOID: oid + 1,
+		Name:     name,
+		Kind:     vector.Bytes,
+		Category: CategoryRange,
+		Size:     -1,
+		Codec:    RangeOf{subtype},
+	})
 }
 
 // Bound is one end of a range: a place just before a value, or just after it.
@@ -226,7 +234,8 @@ func (c RangeOf) Compare(a, b vector.Value) int { return compareByKeys(c, a, b) 
 // AppendKey orders by the bounds, after the empty range.
 func (c RangeOf) AppendKey(dst []byte, v vector.Value) []byte {
 	r := ReadRange(v)
-	if dst = append(dst, byte(vector.BoolWord(!r.Empty))); r.Empty {
+	dst = append(dst, byte(vector.BoolWord(!r.Empty)))
+	if r.Empty {
 		return dst
 	}
 	for _, b := range []Bound{r.Lower, r.Upper} {

@@ -13,7 +13,15 @@ import (
 
 // Record is the type of rows. A row describes itself, since the branches of a UNION or a CASE may have
 // different fields: each field is two items, one of its type's OID and its name, and one of its value.
-var Record = define(Def{OID: 2249, ArrayOID: 2287, Name: "record", Kind: vector.Bytes, Category: CategoryPseudo, Size: -1, Codec: recordCodec{}})
+var Record = define(Def{
+	OID:      2249,
+	ArrayOID: 2287,
+	Name:     "record",
+	Kind:     vector.Bytes,
+	Category: CategoryPseudo,
+	Size:     -1,
+	Codec:    recordCodec{},
+})
 
 // RecordOf returns the type of the rows that have the given fields.
 func RecordOf(fields []Field) Type {
@@ -71,7 +79,8 @@ type recordCodec struct{ def *Def }
 func (recordCodec) AppendText(dst []byte, row vector.Value, t Type, f *Format) []byte {
 	dst, separator := append(dst, '('), ""
 	for field, v := range t.FieldsOf(row) {
-		if dst, separator = append(dst, separator...), ","; v.Null {
+		dst, separator = append(dst, separator...), ","
+		if v.Null {
 			continue
 		}
 		start := len(dst)
@@ -101,7 +110,8 @@ func (recordCodec) AppendBinary(dst []byte, row vector.Value, t Type) []byte {
 	start, count := len(dst), uint32(0)
 	dst = append(dst, 0, 0, 0, 0)
 	for field, v := range t.FieldsOf(row) {
-		dst, count = appendCounted(binary.BigEndian.AppendUint32(dst, uint32(field.Type.ID())), v, field.Type), count+1
+		dst = appendCounted(binary.BigEndian.AppendUint32(dst, uint32(field.Type.ID())), v, field.Type)
+		count = count + 1
 	}
 	binary.BigEndian.PutUint32(dst[start:], count)
 	return dst
@@ -110,7 +120,8 @@ func (recordCodec) AppendBinary(dst []byte, row vector.Value, t Type) []byte {
 // appendCounted appends the length of a value's binary form, which for NULL is -1, and that form.
 func appendCounted(dst []byte, v vector.Value, t Type) []byte {
 	start := len(dst)
-	if dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32); !v.Null {
+	dst = binary.BigEndian.AppendUint32(dst, math.MaxUint32)
+	if !v.Null {
 		dst = t.AppendBinary(dst, v)
 		binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	}
@@ -128,7 +139,8 @@ func (c recordCodec) AppendKey(dst []byte, row vector.Value) []byte {
 		if order == nil {
 			order = byteOrder{}
 		}
-		if dst = (Direction{}).AppendKey(dst, order, v); !v.Null {
+		dst = (Direction{}).AppendKey(dst, order, v)
+		if !v.Null {
 			end = len(dst)
 		}
 	}

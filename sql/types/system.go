@@ -17,14 +17,30 @@ var (
 	// NodeTree stands for an expression in the catalog, for pg_get_expr to print.
 	NodeTree = define(Def{OID: 194, Name: "pg_node_tree", Kind: vector.Bytes, Category: CategoryInternal, Size: -1, Codec: nodeTreeCodec{}})
 	// ACLItem is one grant, held as its text.
-	ACLItem = define(Def{OID: 1033, ArrayOID: 1034, Name: "aclitem", Kind: vector.Bytes, Category: CategoryUser, Size: -1, Codec: aclCodec{}})
-	XID     = define(Def{OID: 28, ArrayOID: 1011, Name: "xid", Category: CategoryUser, Size: 4, Codec: oidCodec{}})
+	ACLItem = define(Def{
+		OID:      1033,
+		ArrayOID: 1034,
+		Name:     "aclitem",
+		Kind:     vector.Bytes,
+		Category: CategoryUser,
+		Size:     -1,
+		Codec:    aclCodec{},
+	})
+	XID = define(Def{OID: 28, ArrayOID: 1011, Name: "xid", Category: CategoryUser, Size: 4, Codec: oidCodec{}})
 	// TID words are block<<16 | offset.
 	TID = define(Def{OID: 27, ArrayOID: 1010, Name: "tid", Category: CategoryUser, Size: 6, Codec: tidCodec{}})
 )
 
 func defineVector(oid OID, name string, element Type) Type {
-	return define(Def{OID: oid, Name: name, Kind: vector.Bytes, Category: CategoryArray, Size: -1, Elem: element.Def, Codec: vectorCodec{arrayCodec{element}}})
+	return define(Def{
+		OID:      oid,
+		Name:     name,
+		Kind:     vector.Bytes,
+		Category: CategoryArray,
+		Size:     -1,
+		Elem:     element.Def,
+		Codec:    vectorCodec{arrayCodec{element}},
+	})
 }
 
 // IsVector reports whether t is int2vector or oidvector.

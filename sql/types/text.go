@@ -9,10 +9,27 @@ import (
 )
 
 // Text is a string of any length. Strings order by their bytes, as in the C collation.
-var Text = define(Def{OID: 25, ArrayOID: 1009, Name: "text", Kind: vector.Bytes, Category: CategoryString, Preferred: true, Size: -1, Codec: textCodec{}})
+var Text = define(Def{
+	OID:       25,
+	ArrayOID:  1009,
+	Name:      "text",
+	Kind:      vector.Bytes,
+	Category:  CategoryString,
+	Preferred: true,
+	Size:      -1,
+	Codec:     textCodec{},
+})
 
 // Refcursor is the name of a cursor.
-var Refcursor = define(Def{OID: 1790, ArrayOID: 2201, Name: "refcursor", Kind: vector.Bytes, Category: CategoryUser, Size: -1, Codec: textCodec{}})
+var Refcursor = define(Def{
+	OID:      1790,
+	ArrayOID: 2201,
+	Name:     "refcursor",
+	Kind:     vector.Bytes,
+	Category: CategoryUser,
+	Size:     -1,
+	Codec:    textCodec{},
+})
 
 type textCodec struct{ byteOrder }
 

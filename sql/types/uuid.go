@@ -9,7 +9,15 @@ import (
 const uuidSize = 16
 
 // UUID is held as its 16 bytes.
-var UUID = define(Def{OID: 2950, ArrayOID: 2951, Name: "uuid", Kind: vector.Bytes, Category: CategoryUser, Size: uuidSize, Codec: uuidCodec{}})
+var UUID = define(Def{
+	OID:      2950,
+	ArrayOID: 2951,
+	Name:     "uuid",
+	Kind:     vector.Bytes,
+	Category: CategoryUser,
+	Size:     uuidSize,
+	Codec:    uuidCodec{},
+})
 
 type uuidCodec struct{ textCodec }
 
@@ -20,7 +28,8 @@ func (uuidCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error)
 		rest = rest[1 : n-1]
 	}
 	for len(id) < uuidSize && len(rest) >= 2 && hexDigit(rest[0])|hexDigit(rest[1]) < 16 {
-		id, rest = append(id, hexDigit(rest[0])<<4|hexDigit(rest[1])), rest[2:]
+		id = append(id, hexDigit(rest[0])<<4|hexDigit(rest[1]))
+		rest = rest[2:]
 		if len(id)%2 == 0 && len(id) < uuidSize && len(rest) > 0 && rest[0] == '-' {
 			rest = rest[1:]
 		}
@@ -34,7 +43,8 @@ func (uuidCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error)
 func (uuidCodec) AppendText(dst []byte, v vector.Value, _ Type, _ *Format) []byte {
 	start := 0
 	for _, end := range [...]int{4, 6, 8, 10} {
-		dst, start = append(hex.AppendEncode(dst, v.Bytes[start:end]), '-'), end
+		dst = append(hex.AppendEncode(dst, v.Bytes[start:end]), '-')
+		start = end
 	}
 	return hex.AppendEncode(dst, v.Bytes[start:])
 }

@@ -100,7 +100,8 @@ func CheckComparable(a, b types.Type) error {
 	for i, field := range a.Fields {
 		other := b.Fields[i].Type
 		if !field.Type.Is(other) {
-			return pgerr.New(pgerr.DatatypeMismatch, "cannot compare dissimilar column types %s and %s at record column %d", field.Type.Plain(), other.Plain(), i+1)
+			return pgerr.New(pgerr.DatatypeMismatch,
+				"cannot compare dissimilar column types %s and %s at record column %d", field.Type.Plain(), other.Plain(), i+1)
 		}
 		if err := CheckComparable(field.Type, other); err != nil {
 			return err

@@ -74,7 +74,8 @@ func (g *generator) writePart(key int) {
 	}
 	maker := g.between(1, 5)
 	g.integers(key)
-	g.texts(strings.Join(name, " "), fmt.Sprintf("Manufacturer#%d", maker), fmt.Sprintf("Brand#%d%d", maker, g.between(1, 5)), g.pick(partTypes))
+	g.texts(strings.Join(name, " "), fmt.Sprintf("Manufacturer#%d", maker),
+		fmt.Sprintf("Brand#%d%d", maker, g.between(1, 5)), g.pick(partTypes))
 	g.integers(g.between(1, 50))
 	g.texts(g.pick(containers))
 	g.hundredths(retailPrice(key))
@@ -150,7 +151,8 @@ func (g *generator) writeLines(n int) {
 		}
 		g.integers(orderKey(n), l.part, g.supplierOf(l.part, g.between(0, suppliersPerPart-1)), i+1)
 		g.hundredths(l.quantity*100, l.price, l.discount, l.tax)
-		g.texts(returned, l.status(), g.dates[l.shipped], g.dates[day+g.between(30, 90)], g.dates[received], g.pick(instructions), g.pick(shipModes))
+		g.texts(returned, l.status(), g.dates[l.shipped], g.dates[day+g.between(30, 90)],
+			g.dates[received], g.pick(instructions), g.pick(shipModes))
 		g.endRow(g.comment(10, 43))
 	}
 }

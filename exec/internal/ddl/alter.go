@@ -148,7 +148,8 @@ func (c *command) alterTable(stmt *pg.AlterTableStmt) error {
 		if action.words == "" {
 			return pgerr.Unsupported("ALTER %s action %s", syntax.Keyword(stmt.Objtype), actionWords(cmd.Subtype))
 		}
-		mode, passes[action.pass] = max(mode, action.mode), append(passes[action.pass], cmd)
+		mode = max(mode, action.mode)
+		passes[action.pass] = append(passes[action.pass], cmd)
 	}
 	object, err := c.lockToAlter(stmt.Relation, stmt.Objtype, mode)
 	if err != nil {
@@ -211,7 +212,8 @@ func (c *command) checkAction(object catalog.Object, cmd *pg.AlterTableCmd) erro
 		edit(c, c.table(object.Head().OID), func(t *catalog.Table) { t.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged })
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		return c.giveRelation(c.catalog().Object(object.Head().OID), cmd.Newowner)
-	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions && slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):
+	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions &&
+		slices.ContainsFunc(cmd.Def.GetList().Items, func(n *pg.Node) bool { return n.GetDefElem().Arg != nil }):
 		return errSyntax("RESET must not include values for parameters")
 	case slices.Equal(action.kinds, hinted):
 		return c.alterHints(object.Head().OID, cmd)
@@ -246,5 +248,6 @@ func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTable
 }
 
 func errOnlyParent() error {
-	return errDefinition("cannot remove constraint from only the partitioned table when partitions exist").WithHint("Do not specify the ONLY keyword.")
+	return errDefinition("cannot remove constraint from only the partitioned table when partitions exist").
+		WithHint("Do not specify the ONLY keyword.")
 }

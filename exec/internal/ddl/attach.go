@@ -35,7 +35,8 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 	case len(a.catalog().Children(table.OID)) > 0:
 		return errWrongType("cannot attach inheritance parent as partition")
 	case slices.ContainsFunc(a.catalog().Lineage(parent.OID), func(t *catalog.Table) bool { return t.OID == table.OID }):
-		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
+		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").
+			WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
 	}
 	table = table.Clone()
 	if err := cmp.Or(checkSamePersistence("attach", table, parent), a.RefuseIfInUse(table, "ALTER TABLE"),
@@ -103,11 +104,13 @@ func (c *command) adoptChecks(table, parent *catalog.Table) error {
 		case own == nil || own.Kind != catalog.Check:
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing constraint "%s"`, check.Name)
 		case !sameExpression(own.Check, wanted):
-			return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different definition for check constraint "%s"`, table.Name, check.Name)
+			return pgerr.New(pgerr.DatatypeMismatch,
+				`child table "%s" has different definition for check constraint "%s"`, table.Name, check.Name)
 		case own.NoInherit:
 			return errNotInheritable(own, table)
 		case own.NotValid && !check.NotValid:
-			return pgerr.New(pgerr.InvalidObjectDefinition, `constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, check.Name, table.Name)
+			return pgerr.New(pgerr.InvalidObjectDefinition,
+				`constraint "%s" conflicts with NOT VALID constraint on child table "%s"`, check.Name, table.Name)
 		case parent.Kind == catalog.Partitioned:
 			edit(c, own, func(own *catalog.Constraint) { own.Parent = check.OID })
 		}

@@ -128,7 +128,8 @@ func (c *command) readColumn(table *catalog.Table, def *pg.ColumnDef) (spec *col
 		return nil, err
 	}
 	if spec.serial {
-		clauses = append(clauses, &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, Location: -1}, &pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL, Location: -1})
+		clauses = append(clauses, &pg.Constraint{Contype: pg.ConstrType_CONSTR_DEFAULT, Location: -1},
+			&pg.Constraint{Contype: pg.ConstrType_CONSTR_NOTNULL, Location: -1})
 	}
 	return spec, spec.readClauses(table.Name, clauses)
 }
@@ -151,7 +152,10 @@ func foldAttributes(nodes []*pg.Node) (clauses []*pg.Constraint, err error) {
 		case pg.ConstrType_CONSTR_ATTR_IMMEDIATE:
 			words, said = "INITIALLY IMMEDIATE", &saidInitially
 		default:
-			clauses, last, saidDeferrable, saidInitially = append(clauses, clause), clause, false, false
+			clauses = append(clauses, clause)
+			last = clause
+			saidDeferrable = false
+			saidInitially = false
 			continue
 		}
 		switch {
@@ -182,7 +186,9 @@ func (spec *columnSpec) readClauses(table string, clauses []*pg.Constraint) erro
 			spec.value = clause.RawExpr
 			defaults++
 		case pg.ConstrType_CONSTR_IDENTITY:
-			spec.Identity, spec.sequenceOptions, spec.NotNull = catalog.Identity(clause.GeneratedWhen[0]), clause.Options, true
+			spec.Identity = catalog.Identity(clause.GeneratedWhen[0])
+			spec.sequenceOptions = clause.Options
+			spec.NotNull = true
 			identities++
 		case pg.ConstrType_CONSTR_GENERATED:
 			spec.value, spec.Generated = clause.RawExpr, true

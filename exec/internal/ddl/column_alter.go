@@ -51,7 +51,13 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 	if spec.Identity != catalog.NotIdentity && len(a.catalog().Below(table.OID)) > 0 {
 		return errDefinition("cannot recursively add identity column to table that has child tables")
 	}
-	family, err := a.spreadColumn(table, catalog.Column{Name: spec.Name, Type: spec.Type, Collation: spec.Collation, Generated: spec.Generated, Options: spec.Options})
+	family, err := a.spreadColumn(table, catalog.Column{
+		Name:      spec.Name,
+		Type:      spec.Type,
+		Collation: spec.Collation,
+		Generated: spec.Generated,
+		Options:   spec.Options,
+	})
 	if err == nil {
 		err = a.finishColumn(table.OID, spec)
 	}
@@ -61,7 +67,8 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 	if err == nil {
 		err = a.fillColumn(spec.Name, slices.Clone(family))
 	}
-	if a.pending = append(a.pending, spec.constraints...); err != nil || !spec.NotNull {
+	a.pending = append(a.pending, spec.constraints...)
+	if err != nil || !spec.NotNull {
 		return err
 	}
 	return each(family, func(member *catalog.Table) error { return a.requireValues(a.table(member.OID), spec.Name) })
@@ -159,7 +166,8 @@ func (a *alteration) dropColumn(table *catalog.Table, cmd *pg.AlterTableCmd) err
 			a.editColumn(child.OID, cmd.Name, func(column *catalog.Column) { column.Inherited = false })
 		}
 	case a.only:
-		return errDefinition("cannot drop column from only the partitioned table when partitions exist").WithHint("Do not specify the ONLY keyword.")
+		return errDefinition("cannot drop column from only the partitioned table when partitions exist").
+			WithHint("Do not specify the ONLY keyword.")
 	}
 	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "drop"), a.refuseIndexedRows(table)); err != nil {
 		return err
@@ -205,7 +213,8 @@ func (a *alteration) addNotNull(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	for _, child := range a.family(table.OID)[1:] {
 		if a.only && !child.ColumnNamed(cmd.Name).NotNull {
 			return errDefinition("constraint must be added to child tables too").
-				WithDetail(`Column "%s" of relation "%s" is not already NOT NULL.`, cmd.Name, child.Name).WithHint("Do not specify the ONLY keyword.")
+				WithDetail(`Column "%s" of relation "%s" is not already NOT NULL.`, cmd.Name, child.Name).
+				WithHint("Do not specify the ONLY keyword.")
 		}
 	}
 	return a.setNotNull(table.OID, cmd.Name)

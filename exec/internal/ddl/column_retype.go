@@ -53,7 +53,8 @@ func (a *alteration) changeTypes() error {
 		return err
 	}
 	return each(oids, func(oid types.OID) error {
-		if k := catalog.Get[*catalog.Constraint](a.catalog(), oid); k != nil && !k.NotValid && (k.Kind == catalog.Check || k.Kind == catalog.ForeignKey) {
+		k := catalog.Get[*catalog.Constraint](a.catalog(), oid)
+		if k != nil && !k.NotValid && (k.Kind == catalog.Check || k.Kind == catalog.ForeignKey) {
 			return a.validate(k)
 		}
 		return nil
@@ -86,7 +87,8 @@ func (a *alteration) readConversion(table *catalog.Table, cmd *pg.AlterTableCmd)
 	}
 	refusal := pgerr.New(pgerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, cmd.Name, t.Plain()).
 		WithHint(`You might need to specify "USING %s::%s".`, quote.QuoteIdent(cmd.Name), t)
-	if value = reference(column); def.RawDefault != nil {
+	value = reference(column)
+	if def.RawDefault != nil {
 		refusal = pgerr.New(pgerr.DatatypeMismatch, `result of USING clause for column "%s" cannot be cast automatically to type %s`, cmd.Name, t.Plain()).
 			WithHint("You might need to add an explicit cast.")
 		if value, err = a.Binder().Expression(def.RawDefault, table, "transform expressions"); err != nil {
@@ -113,9 +115,11 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 			return errFeature("cannot alter type of a column used by a generated column").
 				WithDetail(`Column "%s" is used by generated column "%s".`, name, table.ColumnOf(d.Column).Name)
 		case view != nil && view.View != nil:
-			return errFeature("cannot alter type of a column used by a view or rule").WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
+			return errFeature("cannot alter type of a column used by a view or rule").
+				WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
 		case a.catalog().Object(d.OID).Class() == catalog.ClassTrigger:
-			return errFeature("cannot alter type of a column used in a trigger definition").WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
+			return errFeature("cannot alter type of a column used in a trigger definition").
+				WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
 		case view == nil:
 			affected[d.OID] = true
 		}

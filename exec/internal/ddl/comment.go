@@ -32,7 +32,8 @@ func (c *command) comment(stmt *pg.CommentStmt) error {
 func (c *command) setComment(object catalog.Object, part types.OID, text string) {
 	comments := map[types.OID]string{}
 	maps.Copy(comments, object.Head().Comments)
-	if comments[part] = text; text == "" {
+	comments[part] = text
+	if text == "" {
 		delete(comments, part)
 	}
 	changed := catalog.Copy(object)
@@ -53,7 +54,8 @@ func (c *command) lockCommented(kind pg.ObjectType, name *pg.Node) (object catal
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		object, err = c.lockServer(word, commentLock)
 	case pg.ObjectType_OBJECT_EXTENSION:
-		object, err = lockNamed[*catalog.Extension](c, c.Names().Database, word, commentLock, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, word))
+		object, err = lockNamed[*catalog.Extension](c, c.Names().Database, word,
+			commentLock, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, word))
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		object, err = c.lockCommentedType(name.GetTypeName(), kind == pg.ObjectType_OBJECT_DOMAIN)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE, pg.ObjectType_OBJECT_AGGREGATE:

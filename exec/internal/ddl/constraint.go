@@ -161,7 +161,8 @@ func (c *command) addKeyUsingIndex(table *catalog.Table, key *catalog.Constraint
 		}
 		index = edit(c, index, func(index *catalog.Index) { index.Name = name })
 	}
-	if c.putKey(*key, index); key.Kind != catalog.PrimaryKey {
+	c.putKey(*key, index)
+	if key.Kind != catalog.PrimaryKey {
 		return nil
 	}
 	return c.setNotNull(table.OID, columnNames(table, keyColumns(index))...)

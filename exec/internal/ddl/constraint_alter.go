@@ -18,7 +18,8 @@ func (a *alteration) addTableConstraint(table *catalog.Table, cmd *pg.AlterTable
 	case def.Contype == pg.ConstrType_CONSTR_CHECK:
 		return errDefinition("constraint must be added to child tables too")
 	case def.Contype == pg.ConstrType_CONSTR_FOREIGN:
-		return errWrongType(`cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`, table.Name, def.Pktable.Relname)
+		return errWrongType(`cannot use ONLY for foreign key on partitioned table "%s" referencing relation "%s"`,
+			table.Name, def.Pktable.Relname)
 	}
 	return a.addConstraint(table, cmd.Def.GetConstraint())
 }
@@ -31,7 +32,8 @@ func (a *alteration) dropConstraint(table *catalog.Table, cmd *pg.AlterTableCmd)
 	named := func(k *catalog.Constraint) bool { return k.Name == cmd.Name }
 	k := a.constraint(table.OID, cmd.Name)
 	switch {
-	case k != nil && (k.Parent != 0 || len(a.catalog().CheckSources(k)) > 0), k == nil && slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
+	case k != nil && (k.Parent != 0 || len(a.catalog().CheckSources(k)) > 0), k == nil &&
+		slices.ContainsFunc(a.foreignKeysFrom(table.Parent), named):
 		return errDefinition(`cannot drop inherited constraint "%s" of relation "%s"`, cmd.Name, table.Name)
 	case k == nil:
 		return a.skipIf(cmd.MissingOk, errNoConstraint(table, cmd.Name))

@@ -93,7 +93,8 @@ func (c *command) copyCheck(check *catalog.Constraint, oid, parent types.OID) er
 }
 
 func errNotValidInChild(check *catalog.Constraint, table *catalog.Table) error {
-	return pgerr.New(pgerr.InvalidObjectDefinition, `constraint "%s" conflicts with NOT VALID constraint on relation "%s"`, check.Name, table.Name)
+	return pgerr.New(pgerr.InvalidObjectDefinition,
+		`constraint "%s" conflicts with NOT VALID constraint on relation "%s"`, check.Name, table.Name)
 }
 
 // checkRows fails if a row of a check's own table violates it.

@@ -36,7 +36,8 @@ func foreignKeyColumns(table *catalog.Table, nodes []*pg.Node) (ids []catalog.Co
 
 func (c *command) addForeignKey(table *catalog.Table, def *pg.Constraint) error {
 	mayRefer := func(o catalog.Object) error { return c.Names().CheckColumns(o, catalog.References, nil) }
-	target, err := c.permitting(mayRefer).lockTable(def.Pktable, txn.ShareRowExclusive, `referenced relation "%s" is not a table`, catalog.Heap, catalog.Partitioned)
+	target, err := c.permitting(mayRefer).lockTable(def.Pktable, txn.ShareRowExclusive,
+		`referenced relation "%s" is not a table`, catalog.Heap, catalog.Partitioned)
 	notValid := def.SkipValidation && table.OID != c.fresh
 	switch {
 	case err != nil:
@@ -73,7 +74,8 @@ func (c *command) addForeignKey(table *catalog.Table, def *pg.Constraint) error 
 	if err := cmp.Or(c.checkKeyTypes(key), c.refuseForeignPartitions(table.OID), c.refuseForeignPartitions(target.OID)); err != nil {
 		return err
 	}
-	if c.Put(key); notValid {
+	c.Put(key)
+	if notValid {
 		return nil
 	}
 	return c.checkReferences(key, table.OID)
@@ -95,7 +97,8 @@ func readReferringColumns(key *catalog.Constraint, table *catalog.Table, def *pg
 		return err
 	}
 	if id := first(key.DeleteSets, func(id catalog.ColumnID) bool { return !slices.Contains(key.Columns, id) }); id != 0 {
-		return pgerr.New(pgerr.InvalidColumnReference, `column "%s" referenced in ON DELETE SET action must be part of foreign key`, table.ColumnOf(id).Name)
+		return pgerr.New(pgerr.InvalidColumnReference,
+			`column "%s" referenced in ON DELETE SET action must be part of foreign key`, table.ColumnOf(id).Name)
 	}
 	sets := func(action catalog.Action) bool { return action == catalog.SetNull || action == catalog.SetDefault }
 	const invalid = "invalid %s action for foreign key constraint containing generated column"
@@ -116,7 +119,8 @@ func (c *command) findTargetKey(key *catalog.Constraint, target *catalog.Table, 
 		case primary == nil || !c.catalog().Complete(catalog.Get[*catalog.Index](c.catalog(), primary.Index)):
 			return pgerr.New(pgerr.UndefinedObject, `there is no primary key for referenced table "%s"`, target.Name)
 		case primary.Deferrable:
-			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot use a deferrable primary key for referenced table "%s"`, target.Name)
+			return pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+				`cannot use a deferrable primary key for referenced table "%s"`, target.Name)
 		default:
 			key.TargetColumns, key.Index = primary.Columns, primary.Index
 			return nil
@@ -131,14 +135,16 @@ func (c *command) findTargetKey(key *catalog.Constraint, target *catalog.Table, 
 	}
 	err = pgerr.New(pgerr.InvalidForeignKey, `there is no unique constraint matching given keys for referenced table "%s"`, target.Name)
 	for _, index := range c.catalog().Indexes(target.OID) {
-		if !index.Unique || index.Predicate != nil || !c.catalog().Complete(index) || !slices.Equal(wanted, slices.Sorted(slices.Values(keyColumns(index)))) {
+		if !index.Unique || index.Predicate != nil || !c.catalog().Complete(index) ||
+			!slices.Equal(wanted, slices.Sorted(slices.Values(keyColumns(index)))) {
 			continue
 		}
 		if unique := c.keyOf(index.OID); unique == nil || !unique.Deferrable {
 			key.Index = index.OID
 			return nil
 		}
-		err = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot use a deferrable unique constraint for referenced table "%s"`, target.Name)
+		err = pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+			`cannot use a deferrable unique constraint for referenced table "%s"`, target.Name)
 	}
 	return err
 }
@@ -150,14 +156,17 @@ var comparableTypes = [][]string{{"int2", "int4", "int8"}, {"float4", "float8"},
 func canRefer(from, to types.Type) bool {
 	cast := builtin.FindCast(from, to)
 	return from.Is(to) || cast != nil && cast.Cast == builtin.Implicit ||
-		slices.ContainsFunc(comparableTypes, func(group []string) bool { return slices.Contains(group, from.Name) && slices.Contains(group, to.Name) })
+		slices.ContainsFunc(comparableTypes, func(group []string) bool {
+			return slices.Contains(group, from.Name) && slices.Contains(group, to.Name)
+		})
 }
 
 func (c *command) checkKeyTypes(key *catalog.Constraint) error {
 	for i, id := range key.Columns {
 		if from, to := c.table(key.Scope).ColumnOf(id), c.table(key.Target).ColumnOf(key.TargetColumns[i]); !canRefer(from.Type, to.Type) {
 			return pgerr.New(pgerr.DatatypeMismatch, `foreign key constraint "%s" cannot be implemented`, key.Name).
-				WithDetail(`Key columns "%s" and "%s" are of incompatible types: %s and %s.`, from.Name, to.Name, from.Type.Plain(), to.Type.Plain())
+				WithDetail(`Key columns "%s" and "%s" are of incompatible types: %s and %s.`,
+					from.Name, to.Name, from.Type.Plain(), to.Type.Plain())
 		}
 	}
 	return nil
@@ -170,7 +179,8 @@ func (c *command) firstReference(key *catalog.Constraint, from, to *catalog.Tabl
 	var values, present, equal []string
 	for i, name := range names {
 		value, other := "f."+quote.QuoteIdent(name), target.ColumnOf(key.TargetColumns[i])
-		values, present = append(values, value), append(present, value+" IS NOT NULL")
+		values = append(values, value)
+		present = append(present, value+" IS NOT NULL")
 		if other.Type.Category == types.CategoryString { // the target's type decides whether trailing spaces count
 			value += "::" + expr.TypeName(other.Type.Base().Plain())
 		}

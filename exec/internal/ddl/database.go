@@ -29,7 +29,8 @@ func (c *command) addDatabase(name string, owner types.OID) error {
 	public := &catalog.Schema{Header: c.newHeader(database, "public")}
 	public.Comments = map[types.OID]string{0: "standard public schema"} // pg_dump writes any other
 	public.Owner = catalog.DatabaseOwner
-	public.ACL = catalog.OnSchema.Initial(public.Owner).With(catalog.Grant{Grantee: catalog.Public, Grantor: public.Owner, Privileges: catalog.Usage})
+	public.ACL = catalog.OnSchema.Initial(public.Owner).
+		With(catalog.Grant{Grantee: catalog.Public, Grantor: public.Owner, Privileges: catalog.Usage})
 	c.Put(public)
 	return nil
 }

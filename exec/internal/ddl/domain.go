@@ -26,7 +26,8 @@ func (c *command) createDomain(stmt *pg.CreateDomainStmt) error {
 	if checkColumnType("", base) != nil {
 		return pgerr.New(pgerr.DatatypeMismatch, `"%s" is not a valid base type for a domain`, base)
 	}
-	if domain.Base = &base; base.Domain != nil {
+	domain.Base = &base
+	if base.Domain != nil {
 		domain.Default = catalog.Get[*catalog.Type](c.catalog(), base.ID()).Default
 	}
 	var nullable, hasDefault bool
@@ -63,7 +64,8 @@ func refuseSelfReference(domain *catalog.Type, e *catalog.Expression) error {
 }
 
 func (c *command) setDomainDefault(domain *catalog.Type, node *pg.Node) (err error) {
-	if domain.Default = nil; node != nil {
+	domain.Default = nil
+	if node != nil {
 		domain.Default, err = c.bindDefault(nil, &catalog.Column{Name: domain.Name, Type: *domain.Base}, node)
 	}
 	return cmp.Or(err, refuseSelfReference(domain, domain.Default))
@@ -187,7 +189,8 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 				return err
 			}
 			condition = "NOT " + spelled
-			violation = pgerr.New(pgerr.CheckViolation, `column "%s" of table "%s" contains values that violate the new constraint`, column.Name, table.Name)
+			violation = pgerr.New(pgerr.CheckViolation,
+				`column "%s" of table "%s" contains values that violate the new constraint`, column.Name, table.Name)
 		}
 		if found, err := c.anyRow(table, condition); err != nil || !found {
 			return err

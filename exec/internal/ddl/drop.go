@@ -45,7 +45,8 @@ func (c *command) planRemoval(named []depend.Target) (*removal, error) {
 			return err
 		}
 		seen[d.Target] = true
-		r.targets, r.cascades = append(r.targets, d.Target), append(r.cascades, d)
+		r.targets = append(r.targets, d.Target)
+		r.cascades = append(r.cascades, d)
 		return each(depend.On(c.catalog(), d.Target), visit)
 	}
 	// What has ceased to depend while its lock was awaited must stay, so the walk is repeated until it is stable.
@@ -62,7 +63,8 @@ func (c *command) planRemoval(named []depend.Target) (*removal, error) {
 		}
 	}
 	r.cascades = slices.DeleteFunc(r.cascades, func(d depend.Dependent) bool {
-		return expected[d.Target] || (d.Column != 0 || d.Check != 0) && seen[depend.Target{OID: d.OID}] || d.Default && seen[depend.Target{OID: d.OID, Column: d.Column}]
+		return expected[d.Target] || (d.Column != 0 || d.Check != 0) && seen[depend.Target{OID: d.OID}] ||
+			d.Default && seen[depend.Target{OID: d.OID, Column: d.Column}]
 	})
 	return r, nil
 }
@@ -111,7 +113,9 @@ func (c *command) drop(behavior pg.DropBehavior, named ...depend.Target) error {
 			what = c.describe(named[0]) + " because other objects depend on it"
 		}
 		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s", what).
-			WithDetail("%s", listDependents(r.cascades, func(d depend.Dependent) string { return c.describe(d.Target) + " depends on " + c.describe(d.On) })).
+			WithDetail("%s", listDependents(r.cascades, func(d depend.Dependent) string {
+				return c.describe(d.Target) + " depends on " + c.describe(d.On)
+			})).
 			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 	}
 	for _, t := range r.targets {
@@ -225,7 +229,8 @@ func (c *command) findToDrop(kind pg.ObjectType, node *pg.Node) (catalog.Object,
 	case kind != pg.ObjectType_OBJECT_SCHEMA:
 		return nil, pgerr.Unsupported("DROP %s", syntax.Keyword(kind))
 	case name == "pg_catalog":
-		return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop schema pg_catalog because it is required by the database system")
+		return nil, pgerr.New(pgerr.DependentObjectsStillExist,
+			"cannot drop schema pg_catalog because it is required by the database system")
 	case strings.HasPrefix(name, "pg_temp_"):
 		return nil, pgerr.Unsupported("dropping a temporary schema")
 	default:

@@ -24,7 +24,8 @@ func labelIndex(labels []types.Label, name string) int {
 
 func checkLabel(name string) error {
 	if len(name) > types.MaxNameLength {
-		return pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, name).WithDetail("Labels must be %d bytes or less.", types.MaxNameLength)
+		return pgerr.New(pgerr.InvalidName, `invalid enum label "%s"`, name).
+			WithDetail("Labels must be %d bytes or less.", types.MaxNameLength)
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ func (c *command) createExtension(stmt *pg.CreateExtensionStmt) error {
 	case script == nil && !c.Names().IsSuperuser():
 		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must be superuser to create this extension.")
 	case c.Names().Check(c.database(), catalog.Create) != nil:
-		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must have CREATE privilege on current database to create this extension.")
+		return errDenied(`permission denied to create extension "%s"`, stmt.Extname).
+			WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
 	options, err := syntax.OptionsByName(stmt.Options)
 	if err != nil {

@@ -61,18 +61,21 @@ func (c *command) server(oid types.OID) *catalog.Server {
 }
 
 func (c *command) lockServer(name string, mode txn.Mode) (*catalog.Server, error) {
-	return lockNamed[*catalog.Server](c, c.Names().Database, name, mode, pgerr.New(pgerr.UndefinedObject, `server "%s" does not exist`, name))
+	return lockNamed[*catalog.Server](c, c.Names().Database, name, mode,
+		pgerr.New(pgerr.UndefinedObject, `server "%s" does not exist`, name))
 }
 
 func (c *command) claimServer(name string, ifNotExists bool) (bool, error) {
-	return c.claimOr(c.Names().Database, catalog.ClassServer, name, ifNotExists, pgerr.New(pgerr.DuplicateObject, `server "%s" already exists`, name))
+	return c.claimOr(c.Names().Database, catalog.ClassServer, name,
+		ifNotExists, pgerr.New(pgerr.DuplicateObject, `server "%s" already exists`, name))
 }
 
 func (c *command) createServer(stmt *pg.CreateForeignServerStmt) error {
 	if free, err := c.claimServer(stmt.Servername, stmt.IfNotExists); !free {
 		return err
 	}
-	extension, err := lockNamed[*catalog.Extension](c.needing(catalog.Usage), c.Names().Database, stmt.Fdwname, txn.AccessShare, errNoWrapper(stmt.Fdwname))
+	extension, err := lockNamed[*catalog.Extension](c.needing(catalog.Usage),
+		c.Names().Database, stmt.Fdwname, txn.AccessShare, errNoWrapper(stmt.Fdwname))
 	if err != nil {
 		return err
 	}
@@ -99,7 +102,8 @@ func (c *command) alterServer(stmt *pg.AlterForeignServerStmt) error {
 		return err
 	}
 	c.forget(edit(c, server, func(s *catalog.Server) {
-		if s.Options = options; stmt.HasVersion {
+		s.Options = options
+		if stmt.HasVersion {
 			s.Version = stmt.Version
 		}
 	}))
@@ -112,7 +116,8 @@ func (c *command) mappingKey(role *pg.RoleSpec, serverName string) (user string,
 	if err != nil {
 		return "", nil, err
 	}
-	if user = catalog.PublicUser; grantee != catalog.Public {
+	user = catalog.PublicUser
+	if grantee != catalog.Public {
 		user = c.catalog().RoleName(grantee)
 	}
 	server, err = c.permitting(func(server catalog.Object) error {

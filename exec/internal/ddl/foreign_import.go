@@ -28,7 +28,8 @@ func (c *command) importForeignSchema(stmt *pg.ImportForeignSchemaStmt) error {
 		*listed = append(*listed, node.GetRangeVar().Relname)
 	}
 	for _, node := range stmt.Options {
-		request.Options = append(request.Options, catalog.Option{Name: node.GetDefElem().Defname, Value: syntax.OptionText(node.GetDefElem())})
+		request.Options = append(request.Options,
+			catalog.Option{Name: node.GetDefElem().Defname, Value: syntax.OptionText(node.GetDefElem())})
 	}
 	commands, err := c.Wrapper(server.Wrapper).Import(c.Context(), c.Remote(), server, request)
 	if err != nil {

@@ -251,7 +251,8 @@ func (c *command) changeGrants(object catalog.Object, column *catalog.Column, wa
 		grown = !slices.Equal(before, founded)
 	}
 	for _, grant := range acl {
-		if i := slices.IndexFunc(founded, func(f catalog.Grant) bool { return f.Grantee == grant.Grantee && f.Grantor == grant.Grantor }); i >= 0 {
+		i := slices.IndexFunc(founded, func(f catalog.Grant) bool { return f.Grantee == grant.Grantee && f.Grantor == grant.Grantor })
+		if i >= 0 {
 			grant.Privileges, grant.Options = grant.Privileges&^founded[i].Privileges, 0
 		}
 		if grant.Privileges != 0 && !g.IsGrant {

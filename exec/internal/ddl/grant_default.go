@@ -73,7 +73,9 @@ func (c *command) alterDefaultPrivileges(stmt *pg.AlterDefaultPrivilegesStmt) er
 			return errDenied("permission denied to change default privileges")
 		}
 		return each(scopes, func(scope types.OID) error {
-			return c.editDefaults(role.OID, scope, g.kind, func(acl catalog.ACL) catalog.ACL { return g.applyTo(acl, role.OID, g.whole&g.kind.All()) })
+			return c.editDefaults(role.OID, scope, g.kind, func(acl catalog.ACL) catalog.ACL {
+				return g.applyTo(acl, role.OID, g.whole&g.kind.All())
+			})
 		})
 	})
 }
@@ -90,7 +92,9 @@ func (c *command) editDefaults(owner, scope types.OID, kind catalog.ACLKind, cha
 	if role := catalog.Get[*catalog.Role](c.catalog(), owner); role != nil {
 		edit(c, role, func(r *catalog.Role) {
 			acl := change(defaultsIn(r, scope, kind, initial))
-			r.Defaults = slices.DeleteFunc(slices.Clone(r.Defaults), func(d catalog.DefaultACL) bool { return d.Scope == scope && d.Kind == kind })
+			r.Defaults = slices.DeleteFunc(slices.Clone(r.Defaults), func(d catalog.DefaultACL) bool {
+				return d.Scope == scope && d.Kind == kind
+			})
 			if acl != nil && !sameGrants(acl, initial) {
 				r.Defaults = append(r.Defaults, catalog.DefaultACL{OID: c.newOID(), Scope: scope, Kind: kind, ACL: sortedGrants(acl)})
 			}
@@ -104,7 +108,8 @@ func (c *command) dropDefaults(role types.OID) error {
 	return each(c.catalog().Roles(), func(owner *catalog.Role) error {
 		return each(owner.Defaults, func(d catalog.DefaultACL) error {
 			scope := c.catalog().Object(d.Scope)
-			if here := d.Scope == c.Names().Database || scope != nil && scope.Head().Scope == c.Names().Database; !here || owner.OID != role && !d.ACL.Mentions(role) {
+			here := d.Scope == c.Names().Database || scope != nil && scope.Head().Scope == c.Names().Database
+			if !here || owner.OID != role && !d.ACL.Mentions(role) {
 				return nil
 			}
 			return c.editDefaults(owner.OID, d.Scope, d.Kind, func(acl catalog.ACL) catalog.ACL {

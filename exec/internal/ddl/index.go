@@ -35,7 +35,8 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 			return err
 		}
 	}
-	table, err := c.lockTable(stmt.Relation, txn.Share, `cannot create index on relation "%s"`, catalog.Heap, catalog.Partitioned, catalog.Materialized)
+	table, err := c.lockTable(stmt.Relation, txn.Share,
+		`cannot create index on relation "%s"`, catalog.Heap, catalog.Partitioned, catalog.Materialized)
 	switch {
 	case err != nil:
 		return err
@@ -49,7 +50,8 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 	if err != nil {
 		return err
 	}
-	if spec.Hints = hint.With(nil, stmt.Options); stmt.IfNotExists {
+	spec.Hints = hint.With(nil, stmt.Options)
+	if stmt.IfNotExists {
 		if free, err := c.claimRelation(table.Scope, stmt.Idxname, true); !free {
 			return err
 		}
@@ -125,7 +127,9 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 		return nil, pgerr.New(pgerr.TooManyColumns, "cannot use more than %d columns in an index", maxKeyColumns)
 	}
 	spec := &indexSpec{Index: catalog.Index{Table: table.OID, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}}
-	spec.Name, spec.Hash, spec.only = stmt.Idxname, stmt.AccessMethod == "hash", stmt.Relation != nil && !stmt.Relation.Inh
+	spec.Name = stmt.Idxname
+	spec.Hash = stmt.AccessMethod == "hash"
+	spec.only = stmt.Relation != nil && !stmt.Relation.Inh
 	for i, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
 		element := node.GetIndexElem()
 		if slices.Contains(systemColumns, element.Name) {
@@ -138,8 +142,13 @@ func (c *command) readIndex(table *catalog.Table, stmt *pg.IndexStmt) (*indexSpe
 		if i >= len(stmt.IndexParams) {
 			spec.Include, err = append(spec.Include, catalog.ColumnID(e.ID)), checkIncluded(element)
 		} else {
-			spec.Keys = append(spec.Keys, catalog.IndexKey{Expression: *binder.Store(e), Direction: binder.Direction(element.Ordering, element.NullsOrdering), Class: unusualClass(element.Opclass)})
-			err = cmp.Or(checkCollation(e.Type, element.Collation), checkOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), hint.Set{}.Check(element.Opclassopts))
+			spec.Keys = append(spec.Keys, catalog.IndexKey{
+				Expression: *binder.Store(e),
+				Direction:  binder.Direction(element.Ordering, element.NullsOrdering),
+				Class:      unusualClass(element.Opclass),
+			})
+			err = cmp.Or(checkCollation(e.Type, element.Collation),
+				checkOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), hint.Set{}.Check(element.Opclassopts))
 		}
 		if err != nil {
 			return nil, err
@@ -211,7 +220,8 @@ func (c *command) nameIndex(spec *indexSpec, table *catalog.Table) (string, erro
 	}
 	label := "idx"
 	if spec.key != nil {
-		if label = "key"; spec.key.Kind == catalog.PrimaryKey {
+		label = "key"
+		if spec.key.Kind == catalog.PrimaryKey {
 			return c.chooseRelationName(table, nil, "pkey")
 		}
 	}
@@ -252,7 +262,8 @@ func checkCoversPartitionKey(spec *indexSpec, table *catalog.Table) error {
 				WithDetail("%s constraints cannot be used when partition keys include expressions.", kind)
 		case !slices.Contains(keyColumns(&spec.Index), id):
 			return errFeature("unique constraint on partitioned table must include all partitioning columns").
-				WithDetail(`%s constraint on table "%s" lacks column "%s" which is part of the partition key.`, kind, table.Name, table.ColumnOf(id).Name)
+				WithDetail(`%s constraint on table "%s" lacks column "%s" which is part of the partition key.`,
+					kind, table.Name, table.ColumnOf(id).Name)
 		}
 		return nil
 	})

@@ -12,7 +12,8 @@ import (
 )
 
 func sameIndex(a, b *catalog.Index) bool {
-	return a.Unique == b.Unique && a.NullsNotDistinct == b.NullsNotDistinct && a.Method() == b.Method() && sameExpression(a.Predicate, b.Predicate) &&
+	return a.Unique == b.Unique && a.NullsNotDistinct == b.NullsNotDistinct &&
+		a.Method() == b.Method() && sameExpression(a.Predicate, b.Predicate) &&
 		slices.Equal(a.Include, b.Include) &&
 		slices.EqualFunc(a.Keys, b.Keys, func(x, y catalog.IndexKey) bool { return x.SQL == y.SQL && x.Direction == y.Direction })
 }

@@ -65,7 +65,8 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 	}
 	return each(parent.Columns, func(column catalog.Column) error {
 		own := d.Table.ColumnNamed(column.Name)
-		if own.NotNull = own.NotNull || column.NotNull; column.Default == nil || column.Identity != catalog.NotIdentity {
+		own.NotNull = own.NotNull || column.NotNull
+		if column.Default == nil || column.Identity != catalog.NotIdentity {
 			return nil
 		}
 		stored, err := mapping{parent, d.Table}.stored(column.Default)
@@ -89,7 +90,9 @@ func (c *command) mergeColumn(d *draft, spec *columnSpec) error {
 	if err := cmp.Or(checkSameType("column", *column, spec.Column), checkGeneration(column, spec)); err != nil {
 		return err
 	}
-	column.Inherited, column.NotNull, column.Options = false, column.NotNull || spec.NotNull, spec.Options
+	column.Inherited = false
+	column.NotNull = column.NotNull || spec.NotNull
+	column.Options = spec.Options
 	if spec.value != nil || spec.serial || spec.Identity != catalog.NotIdentity {
 		d.conflicts = slices.DeleteFunc(d.conflicts, func(name string) bool { return name == spec.Name })
 	}
@@ -135,14 +138,16 @@ func (c *command) inheritCheck(check *catalog.Constraint, oid types.OID) error {
 }
 
 func errNotInheritable(check *catalog.Constraint, table *catalog.Table) error {
-	return pgerr.New(pgerr.InvalidObjectDefinition, `constraint "%s" conflicts with non-inherited constraint on relation "%s"`, check.Name, table.Name)
+	return pgerr.New(pgerr.InvalidObjectDefinition,
+		`constraint "%s" conflicts with non-inherited constraint on relation "%s"`, check.Name, table.Name)
 }
 
 // mergeCheck makes a check that a table only inherits its own as well.
 func (c *command) mergeCheck(old, check *catalog.Constraint, table *catalog.Table) error {
 	switch {
 	case check.NoInherit:
-		return pgerr.New(pgerr.InvalidObjectDefinition, `constraint "%s" conflicts with inherited constraint on relation "%s"`, old.Name, table.Name)
+		return pgerr.New(pgerr.InvalidObjectDefinition,
+			`constraint "%s" conflicts with inherited constraint on relation "%s"`, old.Name, table.Name)
 	case old.NotValid && !check.NotValid:
 		return errNotValidInChild(old, table)
 	}
@@ -162,7 +167,8 @@ func (a *alteration) addParent(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 		return err
 	}
 	if slices.ContainsFunc(a.descendants(table.OID), func(t *catalog.Table) bool { return t.OID == parent.OID }) {
-		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
+		return pgerr.New(pgerr.DuplicateTable, "circular inheritance not allowed").
+			WithDetail(`"%s" is already a child of "%s".`, parent.Name, table.Name)
 	}
 	if err := matchColumns(table, parent); err != nil {
 		return err
@@ -202,7 +208,9 @@ func (a *alteration) dropParent(table *catalog.Table, cmd *pg.AlterTableCmd) err
 func (c *command) inheritsFromOutside(table *catalog.Table, column string) bool {
 	all := c.descendants(table.OID)
 	return slices.ContainsFunc(all, func(t *catalog.Table) bool {
-		return slices.ContainsFunc(c.catalog().ColumnSources(t, column), func(parent *catalog.Table) bool { return !slices.Contains(all, parent) })
+		return slices.ContainsFunc(c.catalog().ColumnSources(t, column), func(parent *catalog.Table) bool {
+			return !slices.Contains(all, parent)
+		})
 	})
 }
 
@@ -223,7 +231,8 @@ func (c *command) spreadColumn(table *catalog.Table, column catalog.Column) (add
 	for _, child := range c.catalog().Below(table.OID) {
 		column.Inherited = child.Parent == 0
 		more, err := c.spreadColumn(c.table(child.OID), column)
-		if added = append(added, more...); err != nil {
+		added = append(added, more...)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -33,7 +33,12 @@ func copyColumns(table, source *catalog.Table, keep func(catalog.Column) bool) (
 		if own := table.ColumnNamed(column.Name); own != nil && own.Inherited {
 			own.Inherited, own.NotNull, err = false, own.NotNull || column.NotNull, checkSameType("column", *own, column)
 		} else {
-			err = appendColumn(table, catalog.Column{Name: column.Name, Type: column.Type, Collation: column.Collation, NotNull: column.NotNull})
+			err = appendColumn(table, catalog.Column{
+				Name:      column.Name,
+				Type:      column.Type,
+				Collation: column.Collation,
+				NotNull:   column.NotNull,
+			})
 		}
 		if err != nil {
 			return err

@@ -25,7 +25,8 @@ func (c *command) findRelation(name catalog.QualifiedName) (catalog.Object, erro
 }
 
 func isMissing(err error) bool {
-	return pgerr.Is(err, pgerr.UndefinedTable) || pgerr.Is(err, pgerr.InvalidSchemaName) || pgerr.Is(err, pgerr.UndefinedObject) || pgerr.Is(err, pgerr.UndefinedFunction)
+	return pgerr.Is(err, pgerr.UndefinedTable) || pgerr.Is(err, pgerr.InvalidSchemaName) ||
+		pgerr.Is(err, pgerr.UndefinedObject) || pgerr.Is(err, pgerr.UndefinedFunction)
 }
 
 // lockFound locks what find returns, until that is an object which is already locked.

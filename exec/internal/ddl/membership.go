@@ -59,7 +59,8 @@ func (c *command) membershipGrantor(group *catalog.Role, how membershipChange, v
 	names := c.Names()
 	grantor := names.Administrator(group.OID)
 	if grantor == 0 || group.Superuser && !names.IsSuperuser() {
-		return 0, errDenied(`permission denied to %s role "%s"`, verb, group.Name).WithDetail("That takes the ADMIN option on it, or for a superuser the SUPERUSER attribute.")
+		return 0, errDenied(`permission denied to %s role "%s"`, verb, group.Name).
+			WithDetail("That takes the ADMIN option on it, or for a superuser the SUPERUSER attribute.")
 	}
 	if how.grantor != nil {
 		named, err := c.role(how.grantor)
@@ -119,7 +120,8 @@ func (c *command) addMember(group, member *catalog.Role, how membershipChange) e
 			return append(all, m)
 		}
 		before := all[i]
-		if how.applyTo(&all[i]); all[i] == before {
+		how.applyTo(&all[i])
+		if all[i] == before {
 			c.Notice(pgerr.Notice(`role "%s" has already been granted membership in role "%s" by role "%s"`, member.Name, group.Name, c.catalog().RoleName(grantor)))
 		}
 		return all
@@ -134,7 +136,8 @@ func (c *command) removeMember(group, member *catalog.Role, how membershipChange
 	err = c.editMemberships(member.OID, func(all []catalog.Membership) []catalog.Membership {
 		switch i := slices.IndexFunc(all, grantOf(group, grantor)); {
 		case i < 0:
-			c.warn(pgerr.Warning, `role "%s" has not been granted membership in role "%s" by role "%s"`, member.Name, group.Name, c.catalog().RoleName(grantor))
+			c.warn(pgerr.Warning, `role "%s" has not been granted membership in role "%s" by role "%s"`,
+				member.Name, group.Name, c.catalog().RoleName(grantor))
 		case len(how.options) > 0:
 			how.applyTo(&all[i])
 		default:
@@ -155,7 +158,8 @@ func (c *command) removeMember(group, member *catalog.Role, how membershipChange
 	return err
 }
 
-var errDependentPrivileges = pgerr.New(pgerr.DependentObjectsStillExist, "dependent privileges exist").WithHint("Use CASCADE to revoke them too.")
+var errDependentPrivileges = pgerr.New(pgerr.DependentObjectsStillExist, "dependent privileges exist").
+	WithHint("Use CASCADE to revoke them too.")
 
 func (c *command) warn(code pgerr.Code, format string, args ...any) {
 	c.Notice(pgerr.New(code, format, args...).WithSeverity(pgerr.SeverityWarning))

@@ -170,7 +170,8 @@ func (c *command) mayActFor(role *catalog.Role, verb string) error {
 	case !c.Names().Inherits(role.OID):
 		return errDenied("permission denied to %s objects", verb).WithDetail(`That takes the privileges of role "%s".`, role.Name)
 	case role.BuiltIn():
-		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot %s objects owned by role %s because they are required by the database system", verb, role.Name)
+		return pgerr.New(pgerr.DependentObjectsStillExist,
+			"cannot %s objects owned by role %s because they are required by the database system", verb, role.Name)
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func (c *command) partitionKey(table *catalog.Table, spec *pg.PartitionSpec) (*c
 		if err != nil {
 			return nil, err
 		}
-		key.Parts, key.Types = append(key.Parts, *binder.Store(e)), append(key.Types, e.Type)
+		key.Parts = append(key.Parts, *binder.Store(e))
+		key.Types = append(key.Types, e.Type)
 	}
 	return key, nil
 }
@@ -45,7 +46,8 @@ func (c *command) partitionKey(table *catalog.Table, spec *pg.PartitionSpec) (*c
 func (c *command) partitionKeyPart(table *catalog.Table, strategy partition.Strategy, element *pg.PartitionElem) (*expr.Expr, error) {
 	switch {
 	case slices.Contains(systemColumns, element.Name):
-		return nil, pgerr.New(pgerr.InvalidObjectDefinition, `cannot use system column "%s" in partition key`, element.Name).At(element.Location)
+		return nil, pgerr.New(pgerr.InvalidObjectDefinition, `cannot use system column "%s" in partition key`, element.Name).
+			At(element.Location)
 	case element.Expr == nil && table.Position(element.Name) < 0:
 		return nil, pgerr.New(pgerr.UndefinedColumn, `column "%s" named in partition key does not exist`, element.Name).At(element.Location)
 	}
@@ -65,7 +67,8 @@ func (c *command) partitionKeyPart(table *catalog.Table, strategy partition.Stra
 	}
 	method := "btree"
 	if strategy == partition.Hash {
-		if method = "hash"; e.Type.Order() != nil && !partition.CanHash(e.Type) {
+		method = "hash"
+		if e.Type.Order() != nil && !partition.CanHash(e.Type) {
 			return nil, pgerr.Unsupported("hash partitioning by type %s", e.Type.Plain())
 		}
 	}
@@ -81,7 +84,8 @@ func (c *command) boundValue(parent *catalog.Table, column int, node *pg.Node) (
 	t := parent.Key.Types[column]
 	if e, err = c.Binder().Assign(e, "", t, "expression"); pgerr.Is(err, pgerr.DatatypeMismatch) {
 		name, _ := c.keyName(parent.Key.Parts[column], parent) // the key has been bound before
-		err = pgerr.New(pgerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, t.Plain(), name).At(syntax.Location(node))
+		err = pgerr.New(pgerr.DatatypeMismatch, `specified value cannot be cast to type %s for column "%s"`, t.Plain(), name).
+			At(syntax.Location(node))
 	}
 	if err != nil {
 		return vector.Null, err
@@ -121,7 +125,8 @@ func (c *command) readBound(parent *catalog.Table, spec *pg.PartitionBoundSpec) 
 	}
 	if width := len(parent.Key.Parts); len(spec.Lowerdatums) != width || len(spec.Upperdatums) != width {
 		// It is no range, or one that the scheme refuses for its shape, whatever its values.
-		bound.From, bound.To = make([]partition.Limit, len(spec.Lowerdatums)), make([]partition.Limit, len(spec.Upperdatums))
+		bound.From = make([]partition.Limit, len(spec.Lowerdatums))
+		bound.To = make([]partition.Limit, len(spec.Upperdatums))
 	} else if bound.From, err = c.rangeLimits(parent, spec.Lowerdatums); err == nil {
 		bound.To, err = c.rangeLimits(parent, spec.Upperdatums)
 	}
@@ -137,7 +142,8 @@ func (c *command) placePartition(table, parent *catalog.Table, spec *pg.Partitio
 	var bounds []partition.Bound
 	var names []string
 	for _, sibling := range c.catalog().Partitions(parent.OID) {
-		bounds, names = append(bounds, *sibling.Bound), append(names, sibling.Name)
+		bounds = append(bounds, *sibling.Bound)
+		names = append(names, sibling.Name)
 	}
 	if err := partition.NewScheme(parent.Key.Strategy, parent.Key.Types, bounds).Check(*bound, table.Name, names, c.Format()); err != nil {
 		return pgerr.From(err).At(spec.Location)
@@ -161,7 +167,8 @@ func (c *command) lockDefaultPartition(parent types.OID) error {
 func checkSamePersistence(verb string, table, parent *catalog.Table) error {
 	word := map[bool]string{true: "temporary", false: "permanent"}
 	if table.Temporary != parent.Temporary {
-		return errWrongType(`cannot %s a %s relation as partition of %s relation "%s"`, verb, word[table.Temporary], word[parent.Temporary], parent.Name)
+		return errWrongType(`cannot %s a %s relation as partition of %s relation "%s"`,
+			verb, word[table.Temporary], word[parent.Temporary], parent.Name)
 	}
 	return nil
 }

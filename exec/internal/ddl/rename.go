@@ -183,7 +183,9 @@ func (c *command) renameConstraint(table *catalog.Table, from, to string, only b
 	case k.Kind == catalog.PrimaryKey || k.Kind == catalog.Unique:
 		return c.renameRelation(c.catalog().Object(k.Index), to)
 	case k.Parent != 0, slices.ContainsFunc(c.withCopies(k), func(copied *catalog.Constraint) bool {
-		return slices.ContainsFunc(c.catalog().CheckSources(copied), func(source *catalog.Constraint) bool { return !slices.Contains(c.withCopies(k), source) })
+		return slices.ContainsFunc(c.catalog().CheckSources(copied), func(source *catalog.Constraint) bool {
+			return !slices.Contains(c.withCopies(k), source)
+		})
 	}):
 		return errDefinition(`cannot rename inherited constraint "%s"`, from)
 	case only && k.Kind == catalog.Check && !k.NoInherit:
@@ -241,7 +243,8 @@ func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	return each(moved, func(o catalog.Object) error {
 		name := o.Head().Name
-		free, err := c.claimOr(schema.OID, o.Class(), name, false, pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, name, schema.Name))
+		free, err := c.claimOr(schema.OID, o.Class(), name, false,
+			pgerr.New(pgerr.DuplicateTable, `relation "%s" already exists in schema "%s"`, name, schema.Name))
 		if free && o.Class() == catalog.ClassTable {
 			err = c.claimType(schema.OID, name)
 		}

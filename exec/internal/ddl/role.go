@@ -51,7 +51,8 @@ func (c *command) mayManage(verb string) func(catalog.Object) error {
 		case role.Superuser:
 			return errDenied("permission denied to %s role", verb).WithDetail("That takes the SUPERUSER attribute, as the role has it.")
 		case !names.Attributes().CreateRole || names.Administrator(role.OID) == 0:
-			return errDenied("permission denied to %s role", verb).WithDetail(`That takes the CREATEROLE attribute and the ADMIN option on role "%s".`, role.Name)
+			return errDenied("permission denied to %s role", verb).
+				WithDetail(`That takes the CREATEROLE attribute and the ADMIN option on role "%s".`, role.Name)
 		}
 		return nil
 	}
@@ -74,7 +75,8 @@ func (c *command) setAttributes(role *catalog.Role, options map[string]*pg.DefEl
 		}
 		*flag = options[name].Arg.GetBoolean().GetBoolval()
 		if name != "inherit" && name != "canlogin" && (*flag || verb == "alter") && !*own[name] && !c.Names().IsSuperuser() {
-			return errDenied("permission denied to %s role", verb).WithDetail("Only a role that has the %s attribute may give or take it.", strings.ToUpper(strings.TrimPrefix(name, "is")))
+			return errDenied("permission denied to %s role", verb).
+				WithDetail("Only a role that has the %s attribute may give or take it.", strings.ToUpper(strings.TrimPrefix(name, "is")))
 		}
 	}
 	if role.OID == catalog.FirstRole && !role.Superuser {
@@ -128,7 +130,8 @@ func (c *command) createRole(stmt *pg.CreateRoleStmt) error {
 	if err := cmp.Or(c.setAttributes(role, options, "create"), c.claimRole(stmt.Role)); err != nil {
 		return err
 	}
-	if c.Put(role); !creator.IsSuperuser() {
+	c.Put(role)
+	if !creator.IsSuperuser() {
 		err := c.editMemberships(creator.Role, func(all []catalog.Membership) []catalog.Membership {
 			return append(all, catalog.Membership{OID: c.newOID(), Role: role.OID, Grantor: catalog.FirstRole, Admin: true})
 		})
@@ -156,7 +159,9 @@ func (c *command) alterRole(stmt *pg.AlterRoleStmt) error {
 			return err
 		}
 		change := map[bool]func(group, member *catalog.Role, how membershipChange) error{true: c.addMember, false: c.removeMember}[stmt.Action > 0]
-		return c.eachRole(members.Arg.GetList().Items, func(member *catalog.Role) error { return change(group, member, membershipChange{}) })
+		return c.eachRole(members.Arg.GetList().Items, func(member *catalog.Role) error {
+			return change(group, member, membershipChange{})
+		})
 	}
 	permit := c.mayManage("alter")
 	if len(options) == 1 && options["password"] != nil {
@@ -261,7 +266,8 @@ func (c *command) dropRoles(stmt *pg.DropRoleStmt) error {
 		case role.Name == c.Identity().SessionUser:
 			return pgerr.New(pgerr.ObjectInUse, "session user cannot be dropped")
 		case role.BuiltIn():
-			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop role %s because it is required by the database system", role.Name)
+			return pgerr.New(pgerr.DependentObjectsStillExist,
+				"cannot drop role %s because it is required by the database system", role.Name)
 		}
 		if err := c.dropMemberships(func(m catalog.Membership) bool { return m.Role == role.OID }); err != nil {
 			return err

@@ -48,7 +48,14 @@ func (c *command) newRoutine(kind catalog.RoutineKind, nameParts, parameters []*
 	if err != nil {
 		return nil, err
 	}
-	r := &catalog.Routine{Header: c.newHeader(schema, name.Name), Kind: kind, Result: types.Void, Volatility: 'v', Parallel: 'u', Cost: defaultCost}
+	r := &catalog.Routine{
+		Header:     c.newHeader(schema, name.Name),
+		Kind:       kind,
+		Result:     types.Void,
+		Volatility: 'v',
+		Parallel:   'u',
+		Cost:       defaultCost,
+	}
 	return r, each(parameters, func(node *pg.Node) error { return c.addParameter(r, node.GetFunctionParameter()) })
 }
 
@@ -131,11 +138,13 @@ func (c *command) readAttribute(r *catalog.Routine, option *pg.DefElem) (err err
 	case "security":
 		r.SecurityDefiner = flag
 	case "leakproof":
-		if r.Leakproof = flag; flag && !c.Names().IsSuperuser() {
+		r.Leakproof = flag
+		if flag && !c.Names().IsSuperuser() {
 			return errDenied("only superuser can define a leakproof function")
 		}
 	case "parallel":
-		if r.Parallel = word[0]; !slices.Contains([]string{"safe", "restricted", "unsafe"}, word) {
+		r.Parallel = word[0]
+		if !slices.Contains([]string{"safe", "restricted", "unsafe"}, word) {
 			return errSyntax(`parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
 		}
 	case "cost", "rows":
@@ -169,7 +178,8 @@ func (c *command) readSetting(r *catalog.Routine, stmt *pg.VariableSetStmt) erro
 		if definition, known := settings.Lookup(name); known {
 			name = definition.Name
 		}
-		if kept = append(kept, name+"="+value); err != nil {
+		kept = append(kept, name+"="+value)
+		if err != nil {
 			return err
 		}
 	}
@@ -234,7 +244,8 @@ func checkRedefinition(old, r *catalog.Routine) *pgerr.Error {
 		return errWrongType("cannot change routine kind")
 	case r.Kind == catalog.Procedure && !old.Result.Same(r.Result):
 		return errFunction("cannot change whether a procedure has output parameters")
-	case !old.Result.Same(r.Result) || old.ReturnsSet != r.ReturnsSet || r.Result.Is(types.Record) && !slices.EqualFunc(old.Outputs(), r.Outputs(), sameField):
+	case !old.Result.Same(r.Result) || old.ReturnsSet != r.ReturnsSet ||
+		r.Result.Is(types.Record) && !slices.EqualFunc(old.Outputs(), r.Outputs(), sameField):
 		return errFunction("cannot change return type of existing function")
 	case countDefaults(r) < countDefaults(old):
 		return errFunction("cannot remove parameter defaults from existing function")

@@ -17,7 +17,8 @@ import (
 )
 
 func namesRoutine(kind pg.ObjectType) bool {
-	return kind == pg.ObjectType_OBJECT_FUNCTION || kind == pg.ObjectType_OBJECT_PROCEDURE || kind == pg.ObjectType_OBJECT_ROUTINE || kind == pg.ObjectType_OBJECT_AGGREGATE
+	return kind == pg.ObjectType_OBJECT_FUNCTION || kind == pg.ObjectType_OBJECT_PROCEDURE ||
+		kind == pg.ObjectType_OBJECT_ROUTINE || kind == pg.ObjectType_OBJECT_AGGREGATE
 }
 
 func spellSignature(name string, inputs []types.Type) string {
@@ -39,7 +40,8 @@ func (c *command) findRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs) (*cat
 	var inputs []types.Type
 	for _, node := range spec.Objargs {
 		t, err := c.routineType(node.GetTypeName())
-		if inputs = append(inputs, t); err != nil {
+		inputs = append(inputs, t)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +82,8 @@ func (c *command) lockRoutine(said pg.ObjectType, spec *pg.ObjectWithArgs, mode 
 func (c *command) findRoutineToDrop(said pg.ObjectType, spec *pg.ObjectWithArgs) (catalog.Object, error) {
 	object, err := c.lockRoutine(said, spec, txn.AccessExclusive)
 	if err == nil && said == pg.ObjectType_OBJECT_FUNCTION && object.(*catalog.Routine).Kind == catalog.Aggregate {
-		return nil, errWrongType(`"%s" is an aggregate function`, object.Head().Name).WithHint("Use DROP AGGREGATE to drop aggregate functions.")
+		return nil, errWrongType(`"%s" is an aggregate function`, object.Head().Name).
+			WithHint("Use DROP AGGREGATE to drop aggregate functions.")
 	}
 	return object, err
 }
@@ -107,7 +110,8 @@ func (c *command) moveRoutine(said pg.ObjectType, node *pg.Node, schemaName, nam
 		return err
 	}
 	moved := *object.(*catalog.Routine)
-	if moved.Name = cmp.Or(name, moved.Name); schemaName != "" {
+	moved.Name = cmp.Or(name, moved.Name)
+	if schemaName != "" {
 		schema, err := c.creationSchema(&pg.RangeVar{Schemaname: schemaName, Relname: moved.Name, Location: -1})
 		if err != nil || schema.OID == moved.Scope {
 			return err
@@ -169,7 +173,8 @@ func (c *command) createAggregate(stmt *pg.DefineStmt) error {
 		}
 		steps.Initial = &text
 	}
-	if steps.Transition, r.Result, err = c.stepFunction(options["sfunc"], append([]types.Type{steps.State}, r.Signature()...)); err == nil && !r.Result.Is(steps.State) {
+	steps.Transition, r.Result, err = c.stepFunction(options["sfunc"], append([]types.Type{steps.State}, r.Signature()...))
+	if err == nil && !r.Result.Is(steps.State) {
 		err = pgerr.New(pgerr.DatatypeMismatch, "return type of transition function %s is not %s", steps.Transition.Name, steps.State)
 	}
 	if err == nil && options["finalfunc"].GetTypeName() != nil {
@@ -200,7 +205,8 @@ func (c *command) stepFunction(node *pg.Node, inputs []types.Type) (catalog.Step
 				return catalog.StepFunction{Name: f.Name}, f.Result, nil
 			}
 		}
-		return catalog.StepFunction{}, types.Void, pgerr.New(pgerr.UndefinedFunction, "function %s does not exist", spellSignature(name.String(), inputs))
+		return catalog.StepFunction{}, types.Void, pgerr.New(pgerr.UndefinedFunction,
+			"function %s does not exist", spellSignature(name.String(), inputs))
 	}
 	call, _, err := c.Binder().Step(name, routines, inputs)
 	if err != nil {

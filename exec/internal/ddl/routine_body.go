@@ -77,7 +77,8 @@ func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int
 			}
 		case *pg.FuncCall:
 			name, _ := syntax.DottedName(syntax.Strings(n.Funcname))
-			if found := names.Routines(name); found != nil && builtin.Named(name.Name) == nil && found[0].Scope == found[len(found)-1].Scope {
+			found := names.Routines(name)
+			if found != nil && builtin.Named(name.Name) == nil && found[0].Scope == found[len(found)-1].Scope {
 				note(n.Location, len(n.Funcname), found[0])
 			}
 		case *pg.TypeName:
@@ -118,7 +119,9 @@ func (c *command) checkBody(r *catalog.Routine) error {
 		b, node := c.Binder(), statements[i].Node
 		b.Params.Variables, columns = binder.Arguments{Routine: r, Types: shape.Args}, nil
 		var bound *plan.Statement
-		if isQuery := node.GetSelectStmt() != nil && node.GetSelectStmt().IntoClause == nil; isQuery || node.GetInsertStmt() != nil || node.GetUpdateStmt() != nil || node.GetDeleteStmt() != nil || node.GetMergeStmt() != nil {
+		isQuery := node.GetSelectStmt() != nil && node.GetSelectStmt().IntoClause == nil
+		if isQuery || node.GetInsertStmt() != nil || node.GetUpdateStmt() != nil ||
+			node.GetDeleteStmt() != nil || node.GetMergeStmt() != nil {
 			if bound, err = b.Statement(node); err == nil {
 				columns = bound.Output
 			}

@@ -101,7 +101,8 @@ func (c *command) readResult(r *catalog.Routine, name *pg.TypeName) (err error) 
 	case !r.ReturnsOutputRow():
 		implied = outputs[0].Type
 	}
-	if r.Result = implied; name == nil {
+	r.Result = implied
+	if name == nil {
 		return nil
 	}
 	if r.Result, err = c.routineType(name); err == nil && outputs != nil && r.Result.ID() != implied.ID() {
@@ -116,7 +117,8 @@ func (c *command) readResult(r *catalog.Routine, name *pg.TypeName) (err error) 
 func checkPseudoTypes(r *catalog.Routine) error {
 	for _, out := range append(r.Outputs(), types.Field{Type: r.Result}) {
 		if out.Type.Polymorphic() && !typing.Deducible(out.Type, r.Signature()) {
-			return errFunction("cannot determine result data type").WithDetail("A result of type %s requires at least one input of its family.", out.Type)
+			return errFunction("cannot determine result data type").
+				WithDetail("A result of type %s requires at least one input of its family.", out.Type)
 		}
 	}
 	inSQL := r.Language == catalog.LanguageSQL

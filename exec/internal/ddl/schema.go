@@ -25,7 +25,8 @@ func (c *command) claimSchema(name string, ifNotExists bool) (bool, error) {
 		return false, pgerr.New(pgerr.ReservedName, `unacceptable schema name "%s"`, name).
 			WithDetail(`The prefix "pg_" is reserved for system schemas.`)
 	}
-	return c.claimOr(c.Names().Database, catalog.ClassSchema, name, ifNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, name))
+	return c.claimOr(c.Names().Database, catalog.ClassSchema, name,
+		ifNotExists, pgerr.New(pgerr.DuplicateSchema, `schema "%s" already exists`, name))
 }
 
 func (c *command) database() catalog.Object { return c.catalog().Object(c.Names().Database) }
@@ -95,9 +96,11 @@ func (c *command) createElements(schema string, owner types.OID, elements []*pg.
 			return pgerr.Unsupported("%s within CREATE SCHEMA", syntax.Describe(element))
 		}
 		if given := names[i].Schemaname; given != "" && given != schema {
-			return pgerr.New(pgerr.InvalidSchemaDefinition, "CREATE specifies a schema (%s) different from the one being created (%s)", given, schema)
+			return pgerr.New(pgerr.InvalidSchemaDefinition,
+				"CREATE specifies a schema (%s) different from the one being created (%s)", given, schema)
 		}
-		names[i].Schemaname, passes[i] = schema, append(passes[i], element)
+		names[i].Schemaname = schema
+		passes[i] = append(passes[i], element)
 	}
 	return each(slices.Concat(passes[:]...), func(element *pg.Node) error {
 		_, err := Execute(inSchema{c.Session, schema, owner}, parser.Statement{Node: element})

@@ -155,7 +155,8 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 	} else {
 		err = appendColumn(d.Table, spec.Column)
 	}
-	d.specs, d.constraints = append(d.specs, spec), append(d.constraints, spec.constraints...)
+	d.specs = append(d.specs, spec)
+	d.constraints = append(d.constraints, spec.constraints...)
 	return err
 }
 

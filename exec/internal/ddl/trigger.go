@@ -63,7 +63,8 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 		}
 		t.From = from.OID
 	}
-	function, err := c.needing(catalog.Execute).lockRoutine(pg.ObjectType_OBJECT_FUNCTION, &pg.ObjectWithArgs{Objname: stmt.Funcname}, txn.AccessShare)
+	function, err := c.needing(catalog.Execute).lockRoutine(pg.ObjectType_OBJECT_FUNCTION,
+		&pg.ObjectWithArgs{Objname: stmt.Funcname}, txn.AccessShare)
 	if err != nil {
 		return err
 	} else if !function.(*catalog.Routine).Result.Is(types.Trigger) {
@@ -74,7 +75,9 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 }
 
 func checkFiring(table *catalog.Table, t *catalog.Trigger, stmt *pg.CreateTrigStmt) error {
-	instead, view, kind := t.Firing&catalog.Instead != 0, table.Kind == catalog.View, kindOf(table)
+	instead := t.Firing&catalog.Instead != 0
+	view := table.Kind == catalog.View
+	kind := kindOf(table)
 	refuse := func(what string) error {
 		return errWrongType(`"%s" is a %s`, table.Name, kind).WithDetail("%ss cannot have %s.", strings.ToUpper(kind[:1])+kind[1:], what)
 	}
@@ -108,9 +111,11 @@ func addTransition(table *catalog.Table, t *catalog.Trigger, def *pg.TriggerTran
 	}
 	switch row := t.Firing&catalog.EachRow != 0; {
 	case !def.IsTable:
-		return errFeature("ROW variable naming in the REFERENCING clause is not supported").WithHint("Use OLD TABLE or NEW TABLE for naming transition tables.")
+		return errFeature("ROW variable naming in the REFERENCING clause is not supported").
+			WithHint("Use OLD TABLE or NEW TABLE for naming transition tables.")
 	case row && table.Kind == catalog.Partitioned:
-		return errFeature(`"%s" is a partitioned table`, table.Name).WithDetail("ROW triggers with transition tables are not supported on partitioned tables.")
+		return errFeature(`"%s" is a partitioned table`, table.Name).
+			WithDetail("ROW triggers with transition tables are not supported on partitioned tables.")
 	case row && table.Parent != 0:
 		return errFeature("ROW triggers with transition tables are not supported on partitions")
 	case row && len(table.Inherits) > 0:
@@ -183,7 +188,10 @@ func (c *command) copyTrigger(t *catalog.Trigger, partition *catalog.Table, repl
 		return nil
 	}
 	copied := *t
-	copied.Header, copied.Parent, copied.Columns, copied.When = c.newHeader(partition, t.Name), t.OID, nil, nil
+	copied.Header = c.newHeader(partition, t.Name)
+	copied.Parent = t.OID
+	copied.Columns = nil
+	copied.When = nil
 	return c.putTrigger(partition, &copied, replace)
 }
 
@@ -272,7 +280,9 @@ func init() {
 
 func (a *alteration) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	state := triggerStates[cmd.Subtype]
-	named := slices.DeleteFunc(a.catalog().Triggers(table.OID), func(t *catalog.Trigger) bool { return cmd.Name != "" && t.Name != cmd.Name })
+	named := slices.DeleteFunc(a.catalog().Triggers(table.OID), func(t *catalog.Trigger) bool {
+		return cmd.Name != "" && t.Name != cmd.Name
+	})
 	if len(named) == 0 && cmd.Name != "" {
 		return errNoTrigger(cmd.Name, table)
 	}
@@ -283,7 +293,8 @@ func (a *alteration) switchTriggers(table *catalog.Table, cmd *pg.AlterTableCmd)
 			}
 		}
 	}
-	if cmd.Subtype == pg.AlterTableType_AT_EnableTrigAll || cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll { // PostgreSQL's foreign keys are triggers
+	if cmd.Subtype == pg.AlterTableType_AT_EnableTrigAll ||
+		cmd.Subtype == pg.AlterTableType_AT_DisableTrigAll { // PostgreSQL's foreign keys are triggers
 		if len(a.foreignKeysFrom(table.OID))+len(a.catalog().ForeignKeysReaching(table.OID)) == 0 && state == 'D' {
 			return nil
 		} else if state == 'D' && !a.Names().IsSuperuser() {

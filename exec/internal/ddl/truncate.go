@@ -144,7 +144,8 @@ func (c *command) truncate(table *catalog.Table, restart bool) error {
 	if err := c.RefuseIfInUse(table, "TRUNCATE"); err != nil {
 		return err
 	}
-	if Truncate(c.Session, table); !restart {
+	Truncate(c.Session, table)
+	if !restart {
 		return nil
 	}
 	sequences, err := c.lockOwnedSequences(table.OID, txn.AccessExclusive)

@@ -81,7 +81,8 @@ func (c *command) lockType(name *pg.TypeName, mode txn.Mode) (catalog.Object, er
 		}
 		switch owner := c.catalog().TypeOwner(t.ID()); {
 		case owner == nil:
-			return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot change type %s because it is required by the database system", t)
+			return nil, pgerr.New(pgerr.DependentObjectsStillExist,
+				"cannot change type %s because it is required by the database system", t)
 		case catalog.TypeOIDs(owner)[0] != t.ID():
 			return nil, pgerr.New(pgerr.DependentObjectsStillExist, "cannot change type %s because type %s requires it", t, t.Element())
 		default:
@@ -136,12 +137,14 @@ func (c *command) moveType(said pg.ObjectType, path *pg.Node, schemaName, name s
 		return errWrongType("%s is a table's row type", head.Name).WithHint("Use ALTER TABLE instead.")
 	}
 	scope := head.Scope
-	if name = cmp.Or(name, head.Name); schemaName != "" {
+	name = cmp.Or(name, head.Name)
+	if schemaName != "" {
 		schema, err := c.creationSchema(&pg.RangeVar{Schemaname: schemaName, Relname: name, Location: -1})
 		if err != nil || schema.OID == scope {
 			return err
 		}
-		if scope = schema.OID; schema.Temporary || head.Temporary {
+		scope = schema.OID
+		if schema.Temporary || head.Temporary {
 			return errFeature("cannot move objects into or out of temporary schemas")
 		}
 	}

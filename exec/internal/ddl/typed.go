@@ -80,7 +80,8 @@ func (c *command) typedTables(relation *catalog.Table, behavior pg.DropBehavior)
 // typedReach is typedTables for the actions of an ALTER statement.
 func (c *command) typedReach(relation *catalog.Table, cmds []*pg.Node) (tables []*catalog.Table, err error) {
 	for i := 0; i < len(cmds) && err == nil; i++ {
-		if cmd := cmds[i].GetAlterTableCmd(); slices.Equal(actionOf(cmd).kinds, rowTypes) || cmd.Subtype == pg.AlterTableType_AT_AddInherit {
+		cmd := cmds[i].GetAlterTableCmd()
+		if slices.Equal(actionOf(cmd).kinds, rowTypes) || cmd.Subtype == pg.AlterTableType_AT_AddInherit {
 			tables, err = c.typedTables(relation, cmd.Behavior)
 		}
 	}

@@ -179,7 +179,11 @@ type settingRow struct {
 	PendingRestart           bool
 }
 
-var settingContexts = map[settings.Scope]string{settings.PerSession: "user", settings.FixedAtStart: "postmaster", settings.ReadOnly: "internal"}
+var settingContexts = map[settings.Scope]string{
+	settings.PerSession:   "user",
+	settings.FixedAtStart: "postmaster",
+	settings.ReadOnly:     "internal",
+}
 
 func settingRows(_ *snapshot, session Session) []settingRow {
 	current, reset, server := session.SettingValues()

@@ -75,7 +75,8 @@ func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []at
 		row := attributeOf(table.OID, int(c.ID), c.Name, c.Type)
 		row.Attnotnull, row.Atthasdef, row.Attidentity, row.Attfdwoptions = c.NotNull, hasDefault(c), char(c.Identity), optionList(c.Options)
 		row.Attislocal, row.Attinhcount = !c.Inherited && table.Parent == 0, int16(len(s.ColumnSources(table, c.Name)))
-		if row.Attacl = aclItems(s.Catalog, table.ColumnACLs[c.ID]); c.Generated {
+		row.Attacl = aclItems(s.Catalog, table.ColumnACLs[c.ID])
+		if c.Generated {
 			row.Attgenerated = 's'
 		}
 		for _, known := range collations {

@@ -79,7 +79,8 @@ func classRows(s *snapshot) (rows []classRow) {
 			row.Relkind, row.Relnatts = 'S', int16(len(o.AsTable().Columns))
 		case *catalog.Index:
 			row.Relkind, row.Relam, row.Relnatts, row.Relispartition = 'i', methodOf(o), int16(len(o.Keys)+len(o.Include)), o.Parent != 0
-			if row.Reloptions = optionList(o.Hints); o.Storage == 0 {
+			row.Reloptions = optionList(o.Hints)
+			if o.Storage == 0 {
 				row.Relkind, row.Relhassubclass = 'I', len(catalog.Referrers[*catalog.Index](s.Catalog, o.OID)) > 0
 			}
 		case *catalog.Table:
@@ -92,7 +93,8 @@ func classRows(s *snapshot) (rows []classRow) {
 
 func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	row.Relkind, row.Reltype, row.Relnatts = char(t.Relkind()), t.RowType, int16(t.LastColumn)
-	if row.Relispopulated = !t.Unpopulated; t.Unlogged {
+	row.Relispopulated = !t.Unpopulated
+	if t.Unlogged {
 		row.Relpersistence = 'u'
 	}
 	row.Relhasindex, row.Relhassubclass, row.Relhasrules = len(s.Indexes(t.OID)) > 0, len(s.Below(t.OID)) > 0, t.View != nil
@@ -112,7 +114,8 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	if of := s.table(t.OfType); of != nil {
 		row.Reloftype = of.RowType
 	}
-	if row.Reloptions = optionList(t.Hints); t.View != nil && t.View.Check != "" {
+	row.Reloptions = optionList(t.Hints)
+	if t.View != nil && t.View.Check != "" {
 		row.Reloptions = append(row.Reloptions, "check_option="+strings.ToLower(string(t.View.Check)))
 	}
 	if row.Relispartition = t.Parent != 0; row.Relispartition {
@@ -126,7 +129,8 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	row.Relhastriggers = len(s.Triggers(t.OID)) > 0
 	// PostgreSQL enforces foreign keys by triggers, so psql looks for keys only where this is set.
 	for ; t != nil && !row.Relhastriggers; t = s.table(t.Parent) {
-		row.Relhastriggers = slices.ContainsFunc(catalog.Referrers[*catalog.Constraint](s.Catalog, t.OID), func(k *catalog.Constraint) bool { return k.Target != 0 })
+		row.Relhastriggers = slices.ContainsFunc(catalog.Referrers[*catalog.Constraint](s.Catalog, t.OID),
+			func(k *catalog.Constraint) bool { return k.Target != 0 })
 	}
 }
 
@@ -168,7 +172,9 @@ func partitionedRows(s *snapshot) (rows []partitionedRow) {
 		}
 		row := partitionedRow{
 			Partrelid: table.OID, Partstrat: char(key.Strategy), Partnatts: int16(len(key.Parts)), Partattrs: convert(key.Parts, plainColumn),
-			Partclass: convert(key.Types, func(t types.Type) oid { return classOf(t, "", btreeMethod) }), Partcollation: convert(key.Types, collationOf),
+			Partclass: convert(key.Types, func(t types.Type) oid {
+				return classOf(t, "", btreeMethod)
+			}), Partcollation: convert(key.Types, collationOf),
 		}
 		if slices.Contains(row.Partattrs, 0) {
 			row.Partexprs = treeOf(treeKeys, table.OID, 0)

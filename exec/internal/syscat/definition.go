@@ -37,9 +37,12 @@ func init() {
 		return "", nil
 	})
 	for called, defaults := range map[string]bool{"pg_get_function_arguments": true, "pg_get_function_identity_arguments": false} {
-		routineFunction(called, func(s deparse.Style, r *catalog.Routine) (string, error) { return s.Parameters(r, defaults) }, printArguments)
+		routineFunction(called, func(s deparse.Style, r *catalog.Routine) (string, error) {
+			return s.Parameters(r, defaults)
+		}, printArguments)
 	}
-	routineFunction("pg_get_function_result", func(s deparse.Style, r *catalog.Routine) (string, error) { return s.Result(r), nil }, printResult)
+	routineFunction("pg_get_function_result",
+		func(s deparse.Style, r *catalog.Routine) (string, error) { return s.Result(r), nil }, printResult)
 	routineFunction("pg_get_functiondef", deparse.Style.Routine, func(s deparse.Style, r routine) string {
 		return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\nAS $function$%s$function$\n",
 			quote.QuoteIdent(r.Name), printArguments(s, r), printResult(s, r), r.Name)
@@ -100,7 +103,8 @@ func printTree(c call) (string, error) {
 		if kind == treeCondition {
 			return style.Expressions(table(o.Table), o.Predicate)
 		}
-		return style.Expressions(table(o.Table), computed(convert(o.Keys, func(key catalog.IndexKey) catalog.Expression { return key.Expression }))...)
+		return style.Expressions(table(o.Table),
+			computed(convert(o.Keys, func(key catalog.IndexKey) catalog.Expression { return key.Expression }))...)
 	case *catalog.Type:
 		if check := domainCheck(o, part); check != nil {
 			return style.DomainExpression(o, check.Check)
@@ -161,7 +165,8 @@ func printConstraint(c call) (string, error) {
 	}
 	check := domainCheck(domain, c.oid(0))
 	text, err := style.DomainExpression(domain, check.Check)
-	if text = "CHECK (" + text + ")"; check.NotValid {
+	text = "CHECK (" + text + ")"
+	if check.NotValid {
 		text += " NOT VALID"
 	}
 	return text, err
@@ -187,7 +192,8 @@ func printView(c call) (_ string, err error) {
 			return "", err
 		}
 	}
-	b, style := c.Binder(), prettyIf(c, c.flag() || len(c.args) == 2 && c.site.Args[1].Is(types.Int4))
+	b := c.Binder()
+	style := prettyIf(c, c.flag() || len(c.args) == 2 && c.site.Args[1].Is(types.Int4))
 	style.Names = b.Resolver
 	if view := catalog.Get[*catalog.Table](b.Resolver.Catalog, id); view != nil && view.View != nil {
 		return style.View(view, b)

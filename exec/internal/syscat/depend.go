@@ -104,13 +104,15 @@ func dependRows(s *snapshot) []dependRow {
 		case *catalog.Type:
 			d.ofType(o)
 		case *catalog.Routine:
-			if d.ofRoutine(o); o.Extension != 0 {
+			d.ofRoutine(o)
+			if o.Extension != 0 {
 				d.add(self, address{class: pgExtension, id: o.Extension}, dependsAsMember)
 			}
 		case *catalog.Trigger:
 			d.ofTrigger(o)
 		case *catalog.Extension:
-			if d.onObjects(self, dependsNormally, o.Schema); o.IsWrapper() {
+			d.onObjects(self, dependsNormally, o.Schema)
+			if o.IsWrapper() {
 				d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
 			}
 		case *catalog.Server:
@@ -136,9 +138,11 @@ func (d *dependencies) ofTable(t *catalog.Table) {
 		d.add(self, address{class: pgType, id: of.RowType}, dependsNormally)
 	}
 	for _, c := range t.Columns {
-		if d.onTypes(address{pgClass, t.OID, c.ID}, c.Type); hasDefault(c) {
+		d.onTypes(address{pgClass, t.OID, c.ID}, c.Type)
+		if hasDefault(c) {
 			value := address{class: pgAttrdef, id: defaultOID(t.OID, c.ID)}
-			if d.onExpression(value, c.Default); c.Generated {
+			d.onExpression(value, c.Default)
+			if c.Generated {
 				d.onColumns(value, dependsInternally, t.OID, c.ID)
 				d.onColumns(value, dependsNormally, t.OID, c.Default.Columns...)
 			} else {
@@ -186,7 +190,8 @@ func (d *dependencies) ofIndex(index *catalog.Index) {
 		d.onExpression(self, &key.Expression)
 		columns = append(columns, key.Columns...)
 	}
-	if d.onExpression(self, index.Predicate); index.Predicate != nil {
+	d.onExpression(self, index.Predicate)
+	if index.Predicate != nil {
 		columns = append(columns, index.Predicate.Columns...)
 	}
 	d.onColumns(self, dependsAsPart, index.Table, slices.Compact(slices.Sorted(slices.Values(columns)))...)
@@ -213,7 +218,8 @@ func (d *dependencies) ofSequence(q *catalog.Sequence) {
 	d.onObjects(self, dependsNormally, q.Scope)
 	if table := d.table(q.OwnerTable); table != nil {
 		kind := char(dependsAsPart)
-		if c := table.Columns[table.PositionOf(q.OwnerColumn)]; c.Identity != catalog.NotIdentity && slices.Contains(c.Default.Objects, q.OID) {
+		c := table.Columns[table.PositionOf(q.OwnerColumn)]
+		if c.Identity != catalog.NotIdentity && slices.Contains(c.Default.Objects, q.OID) {
 			kind = dependsInternally
 		}
 		d.onColumns(self, kind, table.OID, q.OwnerColumn)
@@ -223,7 +229,8 @@ func (d *dependencies) ofSequence(q *catalog.Sequence) {
 func (d *dependencies) ofType(t *catalog.Type) {
 	self := addressOf(t)
 	d.onObjects(self, dependsNormally, t.Scope)
-	if d.onExpression(self, t.Default); t.Base != nil {
+	d.onExpression(self, t.Default)
+	if t.Base != nil {
 		d.onTypes(self, *t.Base)
 	}
 	for _, check := range t.Checks {

@@ -36,7 +36,14 @@ func extensionRows(s *snapshot) []extensionRow {
 		schema = public.OID
 	}
 	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) extensionRow {
-		return extensionRow{OID: e.OID, Extname: name(e.Name), Extowner: s.OwnerOf(e), Extnamespace: cmp.Or(e.Schema, schema), Extrelocatable: true, Extversion: "1.1"}
+		return extensionRow{
+			OID:            e.OID,
+			Extname:        name(e.Name),
+			Extowner:       s.OwnerOf(e),
+			Extnamespace:   cmp.Or(e.Schema, schema),
+			Extrelocatable: true,
+			Extversion:     "1.1",
+		}
 	})
 }
 

@@ -33,7 +33,12 @@ func object[T catalog.Object](c call) T { return catalog.Get[T](c.Names().Catalo
 func declare(signature string, complete func(*builtin.Function)) {
 	called, rest, _ := strings.Cut(signature, "(")
 	args, rest, _ := strings.Cut(rest, ")")
-	f := builtin.Function{Name: called, Result: typeNamed(strings.Fields(rest)[0]), Volatility: builtin.Stable, CalledOnNull: strings.HasSuffix(rest, " lax")}
+	f := builtin.Function{
+		Name:         called,
+		Result:       typeNamed(strings.Fields(rest)[0]),
+		Volatility:   builtin.Stable,
+		CalledOnNull: strings.HasSuffix(rest, " lax"),
+	}
 	if strings.HasSuffix(rest, " volatile") {
 		f.Volatility = builtin.Volatile
 	}

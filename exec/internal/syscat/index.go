@@ -131,7 +131,8 @@ func (s *snapshot) indexColumns(index *catalog.Index) (columns []catalog.Column)
 		if id := plainColumn(key.Expression); id != 0 {
 			column = table.Columns[table.PositionOf(catalog.ColumnID(id))]
 		} else if e, err := binder.Load(&key.Expression, table); err == nil {
-			if column.Type = e.Type; e.Op == expr.Call && e.Func.Op == "" && e.Func.Name != "" {
+			column.Type = e.Type
+			if e.Op == expr.Call && e.Func.Op == "" && e.Func.Name != "" {
 				column.Name = e.Func.Name
 			}
 		}
@@ -177,8 +178,13 @@ func indexRows(s *snapshot) []indexRow {
 			Indkey: convert(columns, func(c catalog.Column) int16 { return int16(c.ID) }),
 		}
 		for i, key := range index.Keys {
-			option := map[types.Direction]int16{{Descending: true}: 1, {NullsFirst: true}: 2, {Descending: true, NullsFirst: true}: 3}[key.Direction]
-			row.Indcollation, row.Indoption = append(row.Indcollation, collationOf(columns[i].Type)), append(row.Indoption, option)
+			option := map[types.Direction]int16{
+				{Descending: true}:                   1,
+				{NullsFirst: true}:                   2,
+				{Descending: true, NullsFirst: true}: 3,
+			}[key.Direction]
+			row.Indcollation = append(row.Indcollation, collationOf(columns[i].Type))
+			row.Indoption = append(row.Indoption, option)
 			row.Indclass = append(row.Indclass, classOf(columns[i].Type, key.Class, methodOf(index)))
 		}
 		if slices.Contains(row.Indkey, 0) {
@@ -240,7 +246,8 @@ func (s *snapshot) constraintRow(k *catalog.Constraint) constraintRow {
 		row.Conkey, row.Conbin, row.Conparentid = numbers(k.Check.Columns), treeOf(treeCondition, k.OID, 0), 0
 		row.Coninhcount, row.Connoinherit = int16(len(s.CheckSources(k))), k.NoInherit
 	case k.Kind == catalog.ForeignKey:
-		if row.Confmatchtype, row.Connoinherit = 's', table.Key == nil; k.MatchFull {
+		row.Confmatchtype, row.Connoinherit = 's', table.Key == nil
+		if k.MatchFull {
 			row.Confmatchtype = 'f'
 		}
 	case k.Parent != 0:

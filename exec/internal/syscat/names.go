@@ -102,7 +102,8 @@ func hasArguments(reg types.Type) bool {
 func routineName(reg types.Type, r routine) (string, bool) {
 	called, spelled, args := r.Name, quote.QuoteIdent(r.Name), convert(r.Args, types.Type.String)
 	if isOperatorReg(reg) {
-		if called, spelled = r.Op, r.Op; len(args) == 1 {
+		called, spelled = r.Op, r.Op
+		if len(args) == 1 {
 			args = []string{"NONE", args[0]}
 		}
 	}

@@ -33,7 +33,9 @@ func init() {
 		for _, user := range []string{"", "name, ", "oid, "} {
 			for _, subject := range []string{"text, ", "oid, "} {
 				for _, column := range map[bool][]string{false: {""}, true: {"text, ", "int2, "}}[g.hasColumn] {
-					function("has_"+kind+"_privilege("+user+subject+column+"text) bool", func(c call) (vector.Value, error) { return g.check(c, user != "") })
+					function("has_"+kind+"_privilege("+user+subject+column+"text) bool", func(c call) (vector.Value, error) {
+						return g.check(c, user != "")
+					})
 				}
 			}
 		}
@@ -72,7 +74,9 @@ func defaultACL(c call) (vector.Value, error) {
 	if acl == nil {
 		return vector.Null, pgerr.Internal("unrecognized object type abbreviation: %c", c.args[0].Word)
 	}
-	return types.List(convert(aclItems(c.Names().Catalog, acl), func(item aclitem) vector.Value { return vector.StringValue(string(item)) })).Value(), nil
+	return types.List(convert(aclItems(c.Names().Catalog, acl), func(item aclitem) vector.Value {
+		return vector.StringValue(string(item))
+	})).Value(), nil
 }
 
 var aclItemParts = regexp.MustCompile(`^((?:"[^"]*")+|[^=]*)=([^/]*)/(.*)$`)

@@ -178,9 +178,12 @@ func procRowOf(r routine) procRow {
 		row.Provariadic = r.Args[len(r.Args)-1].ID()
 	}
 	if len(r.outputs()) > 0 {
-		row.Proallargtypes, row.Proargmodes, row.Proargnames = slices.Clone(row.Proargtypes), slices.Repeat([]char{'i'}, len(r.Args)), make([]string, len(r.Args))
+		row.Proallargtypes, row.Proargmodes, row.Proargnames = slices.Clone(row.Proargtypes), slices.Repeat([]char{'i'},
+			len(r.Args)), make([]string, len(r.Args))
 		for _, out := range r.outputs() {
-			row.Proallargtypes, row.Proargmodes, row.Proargnames = append(row.Proallargtypes, out.Type.ID()), append(row.Proargmodes, 'o'), append(row.Proargnames, out.Name)
+			row.Proallargtypes = append(row.Proallargtypes, out.Type.ID())
+			row.Proargmodes = append(row.Proargmodes, 'o')
+			row.Proargnames = append(row.Proargnames, out.Name)
 		}
 	}
 	return row
@@ -206,7 +209,8 @@ func operatorRowOf(r routine) operatorRow {
 		row.Oprkind, row.Oprleft = 'b', r.Args[0].ID()
 	}
 	if r.Compare != 0 {
-		row.Oprcom, row.Oprnegate = overload(r.Compare.Commuted().String(), r.Args[1], r.Args[0]), overload(r.Compare.Negated().String(), r.Args...)
+		row.Oprcom, row.Oprnegate = overload(r.Compare.Commuted().String(),
+			r.Args[1], r.Args[0]), overload(r.Compare.Negated().String(), r.Args...)
 	}
 	return row
 }

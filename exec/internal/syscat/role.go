@@ -14,7 +14,11 @@ func init() {
 	define(pgDatabase, "pg_database", databaseRows)
 	define(pgNamespace, "pg_namespace", namespaceRows)
 	define(1213, "pg_tablespace", func(*snapshot) []tablespaceRow {
-		return []tablespaceRow{{OID: defaultTablespace, Spcname: "pg_default", Spcowner: superuser}, {OID: 1664, Spcname: "pg_global", Spcowner: superuser}}
+		return []tablespaceRow{{
+			OID:      defaultTablespace,
+			Spcname:  "pg_default",
+			Spcowner: superuser,
+		}, {OID: 1664, Spcname: "pg_global", Spcowner: superuser}}
 	})
 }
 
@@ -80,7 +84,8 @@ func roleSettingRows(s *snapshot) (rows []roleSettingRow) {
 			}
 			i := slices.IndexFunc(rows, func(row roleSettingRow) bool { return row.Setrole == role && row.Setdatabase == setting.Database })
 			if i < 0 {
-				i, rows = len(rows), append(rows, roleSettingRow{Setdatabase: setting.Database, Setrole: role})
+				i = len(rows)
+				rows = append(rows, roleSettingRow{Setdatabase: setting.Database, Setrole: role})
 			}
 			rows[i].Setconfig = append(rows[i].Setconfig, setting.Name+"="+setting.Value)
 		}

@@ -50,7 +50,9 @@ func init() {
 		_, found := ObjectName(c, types.Regproc, c.oid(0))
 		return trueOrNull(found), nil
 	})
-	function("pg_trigger_depth() int4 volatile", func(c call) (vector.Value, error) { return vector.IntValue(int64(c.TriggerDepth())), nil })
+	function("pg_trigger_depth() int4 volatile", func(c call) (vector.Value, error) {
+		return vector.IntValue(int64(c.TriggerDepth())), nil
+	})
 }
 
 func defaultsOf(r *catalog.Routine) (defaults []*catalog.Expression) {

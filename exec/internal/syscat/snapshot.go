@@ -83,7 +83,8 @@ func (c *Cache) Read(session Session, version *catalog.Catalog, table oid, posit
 	defer s.mu.Unlock()
 	l := s.listed[table]
 	if l == nil {
-		if l = (&listing{r.list(s, session), map[int]*vector.Vector{}}); !r.live {
+		l = (&listing{r.list(s, session), map[int]*vector.Vector{}})
+		if !r.live {
 			s.listed[table] = l
 		}
 	}

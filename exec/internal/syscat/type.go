@@ -119,7 +119,8 @@ func codecPrefix(t types.Type) string {
 	case t.Category == types.CategoryRange:
 		return "range_"
 	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
-		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb"}, t.Name):
+		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal ||
+		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb"}, t.Name):
 		return t.Name + "_"
 	}
 	return t.Name
@@ -137,11 +138,13 @@ func typeRowOf(t types.Type, schema, owner oid) typeRow {
 	case t.Domain != nil:
 		row.Typname, row.Typtype, row.Typnotnull = name(t.Domain.Name), 'd', t.Domain.NotNull
 		row.Typinput, row.Typreceive = procNamed("domain_in"), procNamed("domain_recv")
-		if row.Typbasetype = t.Domain.Base.ID(); t.Domain.Base.Domain == nil {
+		row.Typbasetype = t.Domain.Base.ID()
+		if t.Domain.Base.Domain == nil {
 			row.Typtypmod = t.Mod
 		}
 	case t.Elem != nil:
-		if row.Typelem, row.Typsubscript = t.Elem.ID(), procNamed("array_subscript_handler"); t.Element().Is(types.Record) {
+		row.Typelem, row.Typsubscript = t.Elem.ID(), procNamed("array_subscript_handler")
+		if t.Element().Is(types.Record) {
 			row.Typtype, row.Typcategory = 'p', 'P'
 		}
 	case t.Is(types.Name):

@@ -44,7 +44,8 @@ func (e Edit) assignAt(v Value, level int) (Value, error) {
 	case err != nil:
 		return nil, err
 	case kind == Object && i < 0:
-		i, members = len(members), append(members, Member[Value]{Key: step})
+		i = len(members)
+		members = append(members, Member[Value]{Key: step})
 	case i < 0 && v != nil || i > len(members)+maxPadding:
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "path element at position %d is out of range: %s", level+1, step)
 	case i < 0 || i >= len(members):

@@ -120,7 +120,8 @@ func (e Edit) applyAt(v Value, level int) (Value, error) {
 	case e.Action <= ReplaceOrAdd:
 		members[i] = added
 	case v.Kind() == Object:
-		err = pgerr.New(pgerr.InvalidParameterValue, "cannot replace existing key").WithHint("Try using the function jsonb_set to replace key value.")
+		err = pgerr.New(pgerr.InvalidParameterValue, "cannot replace existing key").
+			WithHint("Try using the function jsonb_set to replace key value.")
 	default:
 		members = slices.Insert(members, i+int(e.Action-InsertBefore), added)
 	}

@@ -15,7 +15,8 @@ import (
 const MaxDepth = 4096
 
 // errTooDeep refuses what nests deeper.
-var errTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").WithDetail("JSON may nest at most %d levels deep.", MaxDepth)
+var errTooDeep = pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded").
+	WithDetail("JSON may nest at most %d levels deep.", MaxDepth)
 
 // Validate checks the syntax of a text, as json input does.
 func Validate(text []byte) error { return (&parser{rest: text}).document() }
@@ -128,7 +129,8 @@ func (p *parser) member(kind Kind, depth int) (err error) {
 		}
 	}
 	keyEnd := len(p.out)
-	if err = p.value(depth); p.building {
+	err = p.value(depth)
+	if p.building {
 		p.ends = append(p.ends, keyEnd, len(p.out))
 	}
 	return err

@@ -70,7 +70,8 @@ func (v Value) appendIndented(dst []byte, depth int) []byte {
 			dst = append(dst, ',')
 		}
 		m := v.member(i)
-		if dst = appendLineBreak(dst, inner); v.Kind() == Object {
+		dst = appendLineBreak(dst, inner)
+		if v.Kind() == Object {
 			dst = append(AppendQuoted(dst, m.Key), ": "...)
 		}
 		dst = m.Value.appendIndented(dst, inner)

@@ -62,7 +62,8 @@ func (t Text) Members() iter.Seq[Member[Text]] {
 		}
 		for rest := skipSpace(t[1:]); len(rest) > 1; {
 			var m Member[Text]
-			if m.Value, rest = cutValue(rest); t.Kind() == Object {
+			m.Value, rest = cutValue(rest)
+			if t.Kind() == Object {
 				if m.Key = m.Value[1 : len(m.Value)-1]; bytes.IndexByte(m.Key, '\\') >= 0 {
 					m.Key, _ = appendUnescaped(nil, m.Value) // NewText has checked it
 				}

@@ -73,7 +73,8 @@ func numberLength(text []byte) (n int, valid bool) {
 		return n > start
 	}
 	accept("-")
-	if valid = accept("0") || digits(); accept(".") {
+	valid = accept("0") || digits()
+	if accept(".") {
 		valid = digits() && valid
 	}
 	if accept("eE") {
@@ -130,13 +131,17 @@ func appendUnescaped(dst, token []byte) ([]byte, error) {
 		if i < 0 {
 			return append(dst, text...), nil
 		}
-		if dst, text = append(dst, text[:i]...), text[i:]; text[1] != 'u' {
-			dst, text = append(dst, escaped[strings.IndexByte(escapes, text[1])]), text[2:]
+		dst, text = append(dst, text[:i]...), text[i:]
+		if text[1] != 'u' {
+			dst = append(dst, escaped[strings.IndexByte(escapes, text[1])])
+			text = text[2:]
 			continue
 		}
 		r := codeUnit(text)
-		if text = text[codeUnitLength:]; r == 0 {
-			return nil, pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").WithDetail(`\u0000 cannot be converted to text.`)
+		text = text[codeUnitLength:]
+		if r == 0 {
+			return nil, pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").
+				WithDetail(`\u0000 cannot be converted to text.`)
 		}
 		if utf16.IsSurrogate(r) {
 			if r = utf16.DecodeRune(r, codeUnit(text)); r == utf8.RuneError {

@@ -33,9 +33,11 @@ func (r *run) compute(n *node, at place, yield sink) error {
 		case err != nil:
 			return err
 		case !oneNumber(left):
-			return pgerr.New(pgerr.SingletonSQLJSONItemRequired, "left operand of jsonpath operator %s is not a single numeric value", n.text)
+			return pgerr.New(pgerr.SingletonSQLJSONItemRequired,
+				"left operand of jsonpath operator %s is not a single numeric value", n.text)
 		case !oneNumber(right):
-			return pgerr.New(pgerr.SingletonSQLJSONItemRequired, "right operand of jsonpath operator %s is not a single numeric value", n.text)
+			return pgerr.New(pgerr.SingletonSQLJSONItemRequired,
+				"right operand of jsonpath operator %s is not a single numeric value", n.text)
 		default:
 			v, err := arithmetic[n.text](left[0].Decimal(), right[0].Decimal())
 			return yieldNumber(yield, v, err)
@@ -93,9 +95,11 @@ func double(v jsonb.Value, yield sink) error {
 	text, _ := v.AppendUnquoted(nil) // it never fails
 	switch f, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64); {
 	case err != nil && v.Kind() == jsonb.Number:
-		return pgerr.New(pgerr.NonNumericSQLJSONItem, "numeric argument of jsonpath item method .double() is out of range for type double precision")
+		return pgerr.New(pgerr.NonNumericSQLJSONItem,
+			"numeric argument of jsonpath item method .double() is out of range for type double precision")
 	case err != nil || math.IsNaN(f) || math.IsInf(f, 0):
-		return pgerr.New(pgerr.NonNumericSQLJSONItem, "string argument of jsonpath item method .double() is not a valid representation of a double precision number")
+		return pgerr.New(pgerr.NonNumericSQLJSONItem,
+			"string argument of jsonpath item method .double() is not a valid representation of a double precision number")
 	case v.Kind() == jsonb.String:
 		const significant = 15
 		number, err := decimal.FromFloat64(f, significant)

@@ -25,7 +25,8 @@ type parser struct {
 func Parse(text string) (*Path, error) {
 	p := &parser{scanner: scanner{rest: strings.Clone(text)}}
 	path := &Path{strict: !p.keyword("lax") && p.keyword("strict")}
-	if p.skip(); p.rest == "" && p.err == nil {
+	p.skip()
+	if p.rest == "" && p.err == nil {
 		return nil, pgerr.New(pgerr.InvalidTextRepresentation, `invalid input syntax for type jsonpath: "%s"`, text)
 	}
 	path.root = p.expression(0)
@@ -97,7 +98,8 @@ func (p *parser) likeRegex(subject *node) *node {
 	}
 	switch {
 	case strings.Trim(flags, "ismxq") != "":
-		p.stop(pgerr.New(pgerr.SyntaxError, "invalid input syntax for type jsonpath").WithDetail("Unrecognized flag character in LIKE_REGEX predicate."))
+		p.stop(pgerr.New(pgerr.SyntaxError, "invalid input syntax for type jsonpath").
+			WithDetail("Unrecognized flag character in LIKE_REGEX predicate."))
 	case has("x") && !has("q"):
 		p.stop(pgerr.New(pgerr.FeatureNotSupported, `XQuery "x" flag (expanded regular expressions) is not implemented`))
 	}
@@ -152,7 +154,8 @@ func (p *parser) unary() *node {
 func (p *parser) exists() *node { return p.apply("exists", false, p.bracketed()) }
 
 func (p *parser) bracketed() *node {
-	if p.require(p.accept("(")); p.err != nil {
+	p.require(p.accept("("))
+	if p.err != nil {
 		return &node{kind: symbol}
 	}
 	n := p.expression(0)
@@ -200,7 +203,8 @@ var methods = []string{"abs", "size", "type", "floor", "double", "ceiling", "key
 
 // step reads an accessor, a filter or a method, or returns nil.
 func (p *parser) step() *node {
-	switch p.count(); {
+	p.count()
+	switch {
 	case p.accept("?"):
 		p.filters++
 		n := p.apply("?", true, p.bracketed())
@@ -215,7 +219,8 @@ func (p *parser) step() *node {
 		n := &node{kind: descendants, to: lastLevel}
 		if p.accept("{") {
 			n.from = p.level()
-			if n.to = n.from; p.keyword("to") {
+			n.to = n.from
+			if p.keyword("to") {
 				n.to = p.level()
 			}
 			p.require(p.accept("}"))
@@ -226,7 +231,8 @@ func (p *parser) step() *node {
 	}
 	p.require(p.number() == "")
 	name, quoted := p.name()
-	if p.require(quoted || name != ""); quoted || !slices.Contains(methods, strings.ToLower(name)) || !p.accept("(") {
+	p.require(quoted || name != "")
+	if quoted || !slices.Contains(methods, strings.ToLower(name)) || !p.accept("(") {
 		return &node{kind: member, text: name}
 	}
 	n := &node{kind: method, text: strings.ToLower(name)}
@@ -254,7 +260,8 @@ func (p *parser) subscript() *node {
 	var bounds []*node
 	for p.subscripts++; bounds == nil || p.accept(","); {
 		from := p.expression(0)
-		if bounds = append(bounds, from, from); p.keyword("to") {
+		bounds = append(bounds, from, from)
+		if p.keyword("to") {
 			bounds[len(bounds)-1] = p.expression(0)
 		}
 	}

@@ -91,7 +91,8 @@ func (n *node) append(dst []byte, bracketed bool) []byte {
 	if bracketed {
 		dst = append(dst, '(')
 	}
-	if dst = n.appendOwn(dst); bracketed {
+	dst = n.appendOwn(dst)
+	if bracketed {
 		dst = append(dst, ')')
 	}
 	for _, step := range n.steps {
@@ -112,7 +113,8 @@ func (n *node) appendOwn(dst []byte) []byte {
 		return jsonb.AppendQuoted(append(dst, '.'), []byte(n.text))
 	case elements:
 		for i, separator := 0, byte('['); i < len(n.args); i, separator = i+2, ',' {
-			if dst = n.args[i].append(append(dst, separator), false); n.args[i] != n.args[i+1] {
+			dst = n.args[i].append(append(dst, separator), false)
+			if n.args[i] != n.args[i+1] {
 				dst = n.args[i+1].append(append(dst, " to "...), false)
 			}
 		}
@@ -122,7 +124,8 @@ func (n *node) appendOwn(dst []byte) []byte {
 	case filter:
 		return append(n.args[0].append(append(dst, "?("...), false), ')')
 	case method:
-		if dst = append(dst, "."+n.text+"("...); len(n.args) > 0 {
+		dst = append(dst, "."+n.text+"("...)
+		if len(n.args) > 0 {
 			dst = n.args[0].append(dst, false)
 		}
 		return append(dst, ')')
@@ -158,7 +161,8 @@ func (n *node) appendOperator(dst []byte) []byte {
 	case len(n.args) == 1:
 		return operand(append(dst, n.text...), 0)
 	}
-	if dst = operand(append(operand(dst, 0), " "+n.text+" "...), 1); n.flags != "" {
+	dst = operand(append(operand(dst, 0), " "+n.text+" "...), 1)
+	if n.flags != "" {
 		dst = fmt.Appendf(dst, ` flag "%s"`, n.flags)
 	}
 	return dst

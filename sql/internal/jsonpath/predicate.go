@@ -89,7 +89,8 @@ func (r *run) testPairs(n *node, at place) (truth, error) {
 			if n.pattern != nil && n.pattern.Err() != nil {
 				return unknown, n.pattern.Err()
 			}
-			if result = max(result, t); t == unknown && r.strict || t == yes && !r.strict {
+			result = max(result, t)
+			if t == unknown && r.strict || t == yes && !r.strict {
 				return t, nil
 			}
 		}

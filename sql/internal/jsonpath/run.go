@@ -71,7 +71,8 @@ var errEnough = errors.New("an item has been found")
 // exists stops at the first item, unless a later error must be seen.
 func (r *run) exists(n *node, at place) (found bool, err error) {
 	err = r.evaluate(n, at, func(jsonb.Value) error {
-		if found = true; r.strict {
+		found = true
+		if r.strict {
 			return nil
 		}
 		return errEnough
@@ -87,7 +88,8 @@ func (r *run) collect(n *node, at place, unwrap bool) (items []jsonb.Value, err 
 	const overhead = 24
 	size := 0
 	keep := func(v jsonb.Value) error {
-		if items, size = append(items, v), size+overhead+len(v); size > maxFound {
+		items, size = append(items, v), size+overhead+len(v)
+		if size > maxFound {
 			return pgerr.New(pgerr.ProgramLimitExceeded, "jsonpath result is too large")
 		}
 		return nil

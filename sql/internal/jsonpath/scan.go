@@ -78,7 +78,8 @@ func (s *scanner) keyword(word string) bool {
 func (s *scanner) number() string {
 	s.skip()
 	text := numberSyntax.FindString(s.rest)
-	if s.rest = s.rest[len(text):]; text != "" && !s.atWordEnd(0) {
+	s.rest = s.rest[len(text):]
+	if text != "" && !s.atWordEnd(0) {
 		s.fail("trailing junk after numeric literal")
 	}
 	return text
@@ -115,11 +116,13 @@ func (s *scanner) code() (r rune, found bool) {
 func (s *scanner) escape(text *strings.Builder) {
 	switch r, found := s.code(); {
 	case found && r == 0:
-		s.stop(pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").WithDetail(`\u0000 cannot be converted to text.`))
+		s.stop(pgerr.New(pgerr.UntranslatableCharacter, "unsupported Unicode escape sequence").
+			WithDetail(`\u0000 cannot be converted to text.`))
 	case found && utf16.IsSurrogate(r):
 		low, _ := s.code()
 		if r = utf16.DecodeRune(r, low); r == '\uFFFD' {
-			s.stop(pgerr.New(pgerr.InvalidTextRepresentation, "invalid input syntax for type jsonpath").WithDetail("Unicode surrogates must come in pairs."))
+			s.stop(pgerr.New(pgerr.InvalidTextRepresentation, "invalid input syntax for type jsonpath").
+				WithDetail("Unicode surrogates must come in pairs."))
 		}
 		text.WriteRune(r)
 	case found:

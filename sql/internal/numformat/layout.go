@@ -25,19 +25,22 @@ type layout struct {
 func (t *Template) layOut(dst []byte, number string, places int) ([]byte, error) {
 	l := layout{Template: t, out: dst, sign: '+', places: places, lastKept: -1}
 	digits, negative := strings.CutPrefix(number, "-")
-	if l.digits = digits; negative {
+	l.digits = digits
+	if negative {
 		l.sign = '-'
 	}
 	before := t.before + t.shift
 	whole, _, hasPoint := strings.Cut(digits, ".")
-	if l.blanks = max(0, before-len(whole)); len(whole) > before && !t.roman {
+	l.blanks = max(0, before-len(whole))
+	if len(whole) > before && !t.roman {
 		l.digits, hasPoint = overflow(before, places), true
 	}
 	l.signDone = t.minus || !t.plus && !negative && t.compact && !t.anchored
 	if t.compact && t.point && hasPoint {
 		l.lastKept = max(len(strings.TrimRight(l.digits, "0"))-1, min(len(l.digits)-1, t.padTo-l.blanks))
 	}
-	if l.last = before + places - 1; !t.point {
+	l.last = before + places - 1
+	if !t.point {
 		l.last--
 	}
 	if l.blanks > 0 || !l.signDone {
@@ -134,7 +137,8 @@ func (l *layout) putLeadingSign() {
 	if l.signDone || l.position < l.blanks && !l.padding() || l.atLoneZero() && !l.endsAtPoint() || l.signTrails() {
 		return
 	}
-	if l.signDone = true; l.brackets {
+	l.signDone = true
+	if l.brackets {
 		l.putOrBlank('<', l.sign == '-')
 	} else {
 		l.putOrBlank(l.sign, l.anchored || l.sign == '-')
@@ -152,7 +156,8 @@ func (l *layout) putTrailingSign() {
 }
 
 func (l *layout) putDigit(forced bool) {
-	if l.inNumber = false; l.position < l.blanks {
+	l.inNumber = false
+	if l.position < l.blanks {
 		l.inNumber = l.padding()
 		l.putOrBlank('0', l.inNumber)
 		return
@@ -164,7 +169,8 @@ func (l *layout) putDigit(forced bool) {
 	case l.atLoneZero():
 		l.putOrBlank('0', l.endsAtPoint())
 	default:
-		l.out, l.inNumber = append(l.out, l.digits[l.read]), l.digits[l.read] != '.'
+		l.out = append(l.out, l.digits[l.read])
+		l.inNumber = l.digits[l.read] != '.'
 	}
 	l.read++
 }

@@ -115,7 +115,8 @@ func (r *reader) position(isDigit bool) {
 	default:
 		read = false
 	}
-	if r.skip(); r.sign != ' ' || len(r.whole)+len(r.fraction) == 0 {
+	r.skip()
+	if r.sign != ' ' || len(r.whole)+len(r.fraction) == 0 {
 		return
 	}
 	if read && r.anchored {

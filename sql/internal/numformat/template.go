@@ -100,7 +100,8 @@ func (t *Template) note(pattern string) {
 	case ".", "D":
 		t.point = true
 	case "S":
-		if t.anchored, t.signAfter = true, t.before; t.point {
+		t.anchored, t.signAfter = true, t.before
+		if t.point {
 			t.signAfter = -1
 		}
 	case "FM":

@@ -21,7 +21,8 @@ func weight(source string) int {
 
 // Heed makes searches give up once ctx has ended, which Err then reports.
 func (r *Regex) Heed(ctx context.Context) {
-	if r.ctx = ctx; r.slow != nil {
+	r.ctx = ctx
+	if r.slow != nil {
 		r.slow.ctx = ctx
 	}
 }

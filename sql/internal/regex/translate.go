@@ -81,7 +81,8 @@ func translate(pattern string, flags Flags) (whole fragment, backtracks bool, er
 
 // stop keeps the first error, and ends every loop by dropping the rest of the pattern.
 func (t *translator) stop(err error) {
-	if t.rest = ""; t.err == nil {
+	t.rest = ""
+	if t.err == nil {
 		t.err = err
 	}
 }
@@ -249,11 +250,13 @@ func (t *translator) backReference() fragment {
 		t.rest = t.rest[1+min(3, len(digits)):]
 		return plain(t.character(rune(code)))
 	}
-	if t.accept(`\` + digits); n > len(t.closed) || !t.closed[n-1] || t.looking > 0 {
+	t.accept(`\` + digits)
+	if n > len(t.closed) || !t.closed[n-1] || t.looking > 0 {
 		t.fail("invalid backreference number")
 	}
 	name := backReference
-	if t.backtracks = true; t.fold {
+	t.backtracks = true
+	if t.fold {
 		name = foldedReference
 	}
 	return plain("(?P<" + name + digits + ">)")
@@ -266,7 +269,14 @@ func (t *translator) character(r rune) string {
 	return regexp.QuoteMeta(string(r))
 }
 
-var classEscapes = map[rune]string{'d': "[:digit:]", 'D': "[:^digit:]", 's': "[:space:]", 'S': "[:^space:]", 'w': "[:word:]", 'W': "[:^word:]"}
+var classEscapes = map[rune]string{
+	'd': "[:digit:]",
+	'D': "[:^digit:]",
+	's': "[:space:]",
+	'S': "[:^space:]",
+	'w': "[:word:]",
+	'W': "[:^word:]",
+}
 
 // element reads a character, or an escape that stands for one or for a class.
 func (t *translator) element() (r rune, class string) {
@@ -302,7 +312,8 @@ func (t *translator) element() (r rune, class string) {
 func (t *translator) bracket() string {
 	set := []byte("[")
 	if t.accept("^") {
-		if set = append(set, '^'); t.dotStops {
+		set = append(set, '^')
+		if t.dotStops {
 			set = append(set, `\x{a}`...)
 		}
 	}

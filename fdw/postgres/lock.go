@@ -28,7 +28,8 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 			reader, s := w.readerOn(c, w.wholeRow, remote), signature{}.withRowID()
 			run := func(sql string, formats ...int16) {
 				c.out.SendBind(&pgproto3.Bind{
-					PreparedStatement: s.prepare(c, sql, 1), ParameterFormatCodes: s.formats, Parameters: [][]byte{table[:], place[:]}, ResultFormatCodes: formats,
+					PreparedStatement: s.prepare(c, sql, 1), ParameterFormatCodes: s.formats,
+					Parameters: [][]byte{table[:], place[:]}, ResultFormatCodes: formats,
 				})
 				c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P'})
 				c.out.SendExecute(&pgproto3.Execute{})

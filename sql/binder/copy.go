@@ -85,7 +85,11 @@ func (b *Binder) CopyTo(stmt *pg.CopyStmt) (*plan.Statement, error) {
 		return nil, err
 	}
 	if kind := map[catalog.TableKind]string{
-		catalog.View: "view", catalog.Materialized: "materialized view", catalog.System: "view", catalog.Foreign: "foreign table", catalog.Partitioned: "partitioned table",
+		catalog.View:         "view",
+		catalog.Materialized: "materialized view",
+		catalog.System:       "view",
+		catalog.Foreign:      "foreign table",
+		catalog.Partitioned:  "partitioned table",
 	}[table.Relkind()]; kind != "" {
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, kind, table.Name).
 			WithHint("Try the COPY (SELECT ...) TO variant.")

@@ -275,11 +275,17 @@ var keywordFunctions = map[string]struct {
 	function string
 	result   types.Type
 }{
-	"current_date": {"transaction_timestamp", types.Date}, "current_time": {"transaction_timestamp", types.Timetz}, "current_timestamp": {"transaction_timestamp", types.Timestamptz},
-	"localtime": {"transaction_timestamp", types.Time}, "localtimestamp": {"transaction_timestamp", types.Timestamp},
-	"current_role": {"current_user", types.Name}, "current_user": {"current_user", types.Name}, "user": {"current_user", types.Name},
-	"session_user": {"session_user", types.Name}, "current_catalog": {"current_database", types.Name},
-	"current_schema": {"current_schema", types.Name},
+	"current_date":      {"transaction_timestamp", types.Date},
+	"current_time":      {"transaction_timestamp", types.Timetz},
+	"current_timestamp": {"transaction_timestamp", types.Timestamptz},
+	"localtime":         {"transaction_timestamp", types.Time},
+	"localtimestamp":    {"transaction_timestamp", types.Timestamp},
+	"current_role":      {"current_user", types.Name},
+	"current_user":      {"current_user", types.Name},
+	"user":              {"current_user", types.Name},
+	"session_user":      {"session_user", types.Name},
+	"current_catalog":   {"current_database", types.Name},
+	"current_schema":    {"current_schema", types.Name},
 }
 
 func (b *Binder) keywordFunction(n *pg.SQLValueFunction) (*expr.Expr, error) {

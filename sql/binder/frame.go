@@ -42,7 +42,7 @@ func (b *Binder) frame(def *pg.WindowDef, order []plan.SortKey, s *scope) (f pla
 	} else if has(frameGroups) {
 		f.Unit, word = plan.GroupsUnit, "GROUPS"
 	}
-	for bit, exclusion := range map[int32]plan.Exclusion{frameExcludeRow: plan.ExcludeRow, frameExcludeGroup: plan.ExcludeGroup, frameExcludeTies: plan.ExcludeTies} {
+	for bit, exclusion := range frameExclusions {
 		if has(bit) {
 			f.Exclude = exclusion
 		}
@@ -61,10 +61,17 @@ func (b *Binder) frame(def *pg.WindowDef, order []plan.SortKey, s *scope) (f pla
 
 // rangeTypes gives, for the type of a RANGE's key, the type of its offsets, and one in which adding them cannot overflow.
 var rangeTypes = map[types.OID]struct{ offset, wide types.Type }{
-	types.Int2.OID: {types.Int8, types.Numeric}, types.Int4.OID: {types.Int8, types.Numeric}, types.Int8.OID: {types.Int8, types.Numeric},
-	types.Float4.OID: {types.Float8, types.Float8}, types.Float8.OID: {types.Float8, types.Float8}, types.Numeric.OID: {types.Numeric, types.Numeric},
-	types.Date.OID: {types.Interval, types.Timestamp}, types.Timestamp.OID: {types.Interval, types.Timestamp},
-	types.Timestamptz.OID: {types.Interval, types.Timestamptz}, types.Time.OID: {types.Interval, types.Interval}, types.Interval.OID: {types.Interval, types.Interval},
+	types.Int2.OID:        {types.Int8, types.Numeric},
+	types.Int4.OID:        {types.Int8, types.Numeric},
+	types.Int8.OID:        {types.Int8, types.Numeric},
+	types.Float4.OID:      {types.Float8, types.Float8},
+	types.Float8.OID:      {types.Float8, types.Float8},
+	types.Numeric.OID:     {types.Numeric, types.Numeric},
+	types.Date.OID:        {types.Interval, types.Timestamp},
+	types.Timestamp.OID:   {types.Interval, types.Timestamp},
+	types.Timestamptz.OID: {types.Interval, types.Timestamptz},
+	types.Time.OID:        {types.Interval, types.Interval},
+	types.Interval.OID:    {types.Interval, types.Interval},
 }
 
 func (b *Binder) frameOffset(bound *plan.FrameBound, isEnd bool, node *pg.Node, order []plan.SortKey, s *scope) (err error) {
@@ -136,4 +143,10 @@ func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.Sor
 	}
 	bound.Limit, err = b.operator(op, bound.Key, bound.Offset)
 	return err
+}
+
+var frameExclusions = map[int32]plan.Exclusion{
+	frameExcludeRow:   plan.ExcludeRow,
+	frameExcludeGroup: plan.ExcludeGroup,
+	frameExcludeTies:  plan.ExcludeTies,
 }

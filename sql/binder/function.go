@@ -97,7 +97,8 @@ func (b *Binder) resolveCall(n *pg.FuncCall, s *scope) (call *expr.Expr, err err
 		return nil, err
 	}
 	if routines := b.routines(name); routines != nil {
-		if call, err := b.userCall(n, name, routines, isBuiltin, args, names); call != nil || err != nil {
+		given := callArguments{values: args, names: names, spread: n.FuncVariadic}
+		if call, err := b.userCall(name, routines, isBuiltin, given); call != nil || err != nil {
 			return call, err
 		}
 	}

@@ -13,7 +13,8 @@ import (
 var inputTests = map[string]types.Type{
 	"pg_input_is_valid": types.Bool,
 	"pg_input_error_info": types.RecordOf([]types.Field{
-		{Name: "message", Type: types.Text}, {Name: "detail", Type: types.Text}, {Name: "hint", Type: types.Text}, {Name: "sql_error_code", Type: types.Text},
+		{Name: "message", Type: types.Text}, {Name: "detail", Type: types.Text}, {Name: "hint", Type: types.Text},
+		{Name: "sql_error_code", Type: types.Text},
 	}),
 }
 

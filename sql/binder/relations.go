@@ -51,7 +51,10 @@ func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	}
 	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: TableVars(table)}
-	for _, step := range []func(*plan.Relation) error{rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers} {
+	steps := []func(*plan.Relation) error{
+		rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers,
+	}
+	for _, step := range steps {
 		if err := step(r); err != nil {
 			return nil, err
 		}

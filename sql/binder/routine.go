@@ -1,7 +1,6 @@
 package binder
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -20,16 +19,6 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// candidate is a routine as one call would use it.
-type candidate struct {
-	*catalog.Routine
-	// places has, for each argument of the call, the index of its parameter among the routine's Arguments.
-	places []int
-	// packs is set if the last arguments are the elements of a VARIADIC parameter.
-	packs     bool
-	ambiguous bool
-}
-
 // routines lists the users' routines that a name may mean. Within a view, they are those that it first meant.
 func (b *Binder) routines(name catalog.QualifiedName) (found []*catalog.Routine) {
 	if b.Resolver.Catalog == nil {
@@ -44,105 +33,6 @@ func (b *Binder) routines(name catalog.QualifiedName) (found []*catalog.Routine)
 		}
 	}
 	return found
-}
-
-// VariadicElement is the type of each argument that a VARIADIC parameter takes.
-func VariadicElement(variadic types.Type) types.Type {
-	switch {
-	case variadic.Is(types.AnyArray):
-		return types.AnyElement
-	case variadic.Is(types.AnyCompatibleArray):
-		return types.AnyCompatible
-	}
-	return variadic.Element()
-}
-
-// fit matches a call's arguments, of which the last may have names, with a routine's parameters. It returns the types that they need.
-func fit(r *catalog.Routine, count int, names []string, spread bool) (c *candidate, wanted []types.Type) {
-	params, positional := r.Arguments(), count-len(names)
-	c = &candidate{Routine: r}
-	variadic := !spread && len(params) > 0 && params[len(params)-1].Mode == catalog.Variadic
-	for i := range count {
-		place := i
-		if i >= positional {
-			place = slices.IndexFunc(params, func(p catalog.Parameter) bool { return p.Name == names[i-positional] })
-			if place < positional || variadic {
-				return nil, nil
-			}
-		}
-		switch last := len(params) - 1; {
-		case variadic && place >= last:
-			c.places, c.packs, wanted = append(c.places, last), true, append(wanted, VariadicElement(params[last].Type))
-		case place > last:
-			return nil, nil
-		default:
-			c.places = append(c.places, place)
-			wanted = append(wanted, params[place].Type)
-		}
-	}
-	for place, p := range params {
-		if p.Default == nil && !slices.Contains(c.places, place) {
-			return nil, nil
-		}
-	}
-	return c, wanted
-}
-
-// routineCall resolves a call among some routines and the built-in functions of its name.
-// It returns nil if the call is of a built-in one, or of none.
-func (b *Binder) routineCall(name catalog.QualifiedName, routines []*catalog.Routine, builtins []*builtin.Function, args []*expr.Expr, names []string, spread bool) (*expr.Expr, *catalog.Routine, error) {
-	overloads, candidates := slices.Clone(builtins), map[*builtin.Function]*candidate{}
-	for _, r := range routines {
-		c, wanted := fit(r, len(args), names, spread)
-		if c == nil {
-			continue
-		}
-		i := slices.IndexFunc(overloads, func(f *builtin.Function) bool { return slices.EqualFunc(f.Args, wanted, types.Type.Same) })
-		if i < 0 {
-			f := &builtin.Function{Args: wanted, Result: types.Void}
-			overloads, candidates[f] = append(overloads, f), c
-		} else if rival := candidates[overloads[i]]; rival != nil && rival.Scope == r.Scope && rival.OID != r.OID {
-			if rival.packs == c.packs {
-				rival.ambiguous = true
-			} else if rival.packs {
-				candidates[overloads[i]] = c
-			}
-		}
-	}
-	// Only here can two overloads differ by a domain alone.
-	argTypes := expr.Types(args)
-	chosen := slices.DeleteFunc(slices.Clone(overloads), func(f *builtin.Function) bool {
-		return !slices.EqualFunc(f.Args, argTypes, func(a, b types.Type) bool { return a.ID() == b.ID() })
-	})
-	if len(chosen) == 0 {
-		slices.SortStableFunc(overloads, func(f, g *builtin.Function) int { return cmp.Compare(countDomains(f), countDomains(g)) })
-		chosen = typing.Choose(overloads, argTypes)
-	}
-	if len(chosen) == 0 || len(chosen) == 1 && candidates[chosen[0]] == nil {
-		return nil, nil, nil
-	}
-	c := candidates[chosen[0]]
-	if len(chosen) > 1 || c.ambiguous {
-		return nil, nil, errAmbiguousFunction(name.String(), args)
-	}
-	if b.view != nil && b.view.recording {
-		b.view.routines = append(b.view.routines, catalog.ViewRoutine{Name: name.String(), OID: c.OID})
-	}
-	if b.view == nil || b.view.recording {
-		if err := b.Resolver.CheckSchemaOf(name); err != nil {
-			return nil, nil, err
-		}
-	}
-	if c.Kind == catalog.Aggregate {
-		b.need(b.Resolver.Role, c.OID, catalog.Execute)
-	}
-	b.Called = append(b.Called, c.OID)
-	call, err := b.applyRoutine(c, chosen[0], args)
-	return call, c.Routine, err
-}
-
-func countDomains(f *builtin.Function) int {
-	return len(slices.DeleteFunc(slices.Clone(f.Args), func(t types.Type) bool { return !isDomain(t) }))
 }
 
 // applyRoutine makes a call that has one argument for each parameter, in order.
@@ -221,19 +111,19 @@ func (b *Binder) functionFor(r *catalog.Routine) *builtin.Function {
 }
 
 // userCall binds a call whose name some routines have. It returns nil if the call is not of one of them.
-func (b *Binder) userCall(n *pg.FuncCall, name catalog.QualifiedName, routines []*catalog.Routine, isBuiltin bool, args []*expr.Expr, names []string) (*expr.Expr, error) {
+func (b *Binder) userCall(name catalog.QualifiedName, routines []*catalog.Routine, isBuiltin bool, given callArguments) (*expr.Expr, error) {
 	var builtins []*builtin.Function
-	if isBuiltin && len(names) == 0 && !n.FuncVariadic {
+	if isBuiltin && len(given.names) == 0 && !given.spread {
 		builtins = b.overloads(name.Name)
 	}
-	call, r, err := b.routineCall(name, routines, builtins, args, names, n.FuncVariadic)
+	call, r, err := b.routineCall(name, routines, builtins, given)
 	switch {
 	case call == nil || err != nil:
 		return nil, err
 	case r.Kind == catalog.Procedure && len(r.Signature()) < len(r.Params): // only CALL has a place for an output
 		return nil, nil
 	case r.Kind == catalog.Procedure:
-		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), args)).
+		return nil, pgerr.New(pgerr.WrongObjectType, "%s is a procedure", signature(name.String(), given.values)).
 			WithHint("To call a procedure, use CALL.")
 	case b.inlines:
 		return b.inline(call), nil
@@ -251,7 +141,7 @@ func (b *Binder) Procedure(n *pg.FuncCall) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	call, r, err := b.routineCall(name, b.routines(name), nil, args, names, n.FuncVariadic)
+	call, r, err := b.routineCall(name, b.routines(name), nil, callArguments{values: args, names: names, spread: n.FuncVariadic})
 	switch spelled := signature(name.String(), args); {
 	case err != nil:
 		return nil, at(err, n.Location)

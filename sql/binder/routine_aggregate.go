@@ -17,7 +17,7 @@ func (b *Binder) Step(name catalog.QualifiedName, routines []*catalog.Routine, i
 	for i, t := range inputs {
 		args[i] = &expr.Expr{Op: expr.Param, Index: i, Type: t, Location: -1}
 	}
-	call, r, err := b.routineCall(name, routines, nil, args, nil, true)
+	call, r, err := b.routineCall(name, routines, nil, callArguments{values: args, spread: true})
 	if call == nil && err == nil {
 		call, err = b.call(name.Name, args...)
 	}
@@ -53,7 +53,9 @@ func (b *Binder) defineAggregate(call *expr.Expr, r *catalog.Routine, bound typi
 		initial, err = state.ParseText([]byte(*r.Steps.Initial), b.Format)
 	}
 	call.Func.Impl, call.Func.Aggregate = nil, &builtin.Aggregate{New: func(site *builtin.Site) builtin.Accumulator {
-		return builtin.Fold{Initial: initial, Strict: strict, Step: eval.Function(site.Session, step), Finish: eval.Function(site.Session, finish)}.Accumulator()
+		return builtin.Fold{
+			Initial: initial, Strict: strict, Step: eval.Function(site.Session, step), Finish: eval.Function(site.Session, finish),
+		}.Accumulator()
 	}}
 	return err
 }

@@ -73,7 +73,8 @@ func Body(r *catalog.Routine) ([]parser.Statement, error) {
 	statements := make([]parser.Statement, len(nodes))
 	for i, node := range nodes {
 		if value := node.GetReturnStmt().GetReturnval(); value != nil {
-			node = &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: &pg.SelectStmt{Op: pg.SetOperation_SETOP_NONE, TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(value, -1)}}}}
+			query := &pg.SelectStmt{Op: pg.SetOperation_SETOP_NONE, TargetList: []*pg.Node{pg.MakeResTargetNodeWithVal(value, -1)}}
+			node = &pg.Node{Node: &pg.Node_SelectStmt{SelectStmt: query}}
 		}
 		statements[i].Node = node
 	}

@@ -104,7 +104,8 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 	found := b.view.fields(row.Type, name)
 	if _, isCast := types.ByName(name); len(found) == 0 && (!isCast || !row.Type.IsRow()) {
 		qualified := catalog.QualifiedName{Name: name}
-		if call, r, err := b.routineCall(qualified, b.routines(qualified), nil, []*expr.Expr{row}, nil, false); call != nil && r.Kind == catalog.Function && !r.ReturnsSet {
+		call, r, err := b.routineCall(qualified, b.routines(qualified), nil, callArguments{values: []*expr.Expr{row}})
+		if call != nil && r.Kind == catalog.Function && !r.ReturnsSet {
 			return call, err
 		}
 		if call, err := b.call(name, row); err == nil && (call.Func == nil || call.Func.Impl != nil) {

@@ -18,14 +18,21 @@ var listedForms = map[expr.Op]string{
 
 // keywordCalls are the functions that are written without brackets.
 var keywordCalls = map[string]string{
-	transactionTime: "CURRENT_TIMESTAMP", "current_user": "CURRENT_USER", "session_user": "SESSION_USER", "current_schema": "CURRENT_SCHEMA",
+	transactionTime:  "CURRENT_TIMESTAMP",
+	"current_user":   "CURRENT_USER",
+	"session_user":   "SESSION_USER",
+	"current_schema": "CURRENT_SCHEMA",
 }
 
 // CURRENT_DATE and its kin are bound as casts of this function.
 const transactionTime = "transaction_timestamp"
 
 var clockKeywords = map[string]string{
-	"date": "CURRENT_DATE", "timetz": "CURRENT_TIME", "timestamptz": "CURRENT_TIMESTAMP", "time": "LOCALTIME", "timestamp": "LOCALTIMESTAMP",
+	"date":        "CURRENT_DATE",
+	"timetz":      "CURRENT_TIME",
+	"timestamptz": "CURRENT_TIMESTAMP",
+	"time":        "LOCALTIME",
+	"timestamp":   "LOCALTIMESTAMP",
 }
 
 func (p *printer) exprs(exprs []*expr.Expr) { list(p, exprs, ", ", p.expr) }

@@ -56,7 +56,9 @@ func (p *printer) sortKey(node *pg.Node, e *expr.Expr) {
 func (p *printer) keyNode(node *pg.Node) { p.sortKey(node, p.trace.Exprs[node]) }
 
 var groupingWords = map[pg.GroupingSetKind]string{
-	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP", pg.GroupingSetKind_GROUPING_SET_CUBE: "CUBE", pg.GroupingSetKind_GROUPING_SET_SETS: "GROUPING SETS ",
+	pg.GroupingSetKind_GROUPING_SET_ROLLUP: "ROLLUP",
+	pg.GroupingSetKind_GROUPING_SET_CUBE:   "CUBE",
+	pg.GroupingSetKind_GROUPING_SET_SETS:   "GROUPING SETS ",
 }
 
 func (p *printer) grouping(q *pg.SelectStmt, node *pg.Node) {

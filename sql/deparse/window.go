@@ -45,10 +45,20 @@ const (
 )
 
 var frameWords = map[int32]string{
-	frameRange: "RANGE ", frameRows: "ROWS ", frameGroups: "GROUPS ",
-	frameStartUnbounded: "UNBOUNDED PRECEDING", frameStartCurrent: "CURRENT ROW", frameStartPreceding: " PRECEDING", frameStartFollowing: " FOLLOWING",
-	frameEndUnbounded: "UNBOUNDED FOLLOWING", frameEndCurrent: "CURRENT ROW", frameEndPreceding: " PRECEDING", frameEndFollowing: " FOLLOWING",
-	frameExcludeCurrent: " EXCLUDE CURRENT ROW", frameExcludeGroup: " EXCLUDE GROUP", frameExcludeTies: " EXCLUDE TIES",
+	frameRange:          "RANGE ",
+	frameRows:           "ROWS ",
+	frameGroups:         "GROUPS ",
+	frameStartUnbounded: "UNBOUNDED PRECEDING",
+	frameStartCurrent:   "CURRENT ROW",
+	frameStartPreceding: " PRECEDING",
+	frameStartFollowing: " FOLLOWING",
+	frameEndUnbounded:   "UNBOUNDED FOLLOWING",
+	frameEndCurrent:     "CURRENT ROW",
+	frameEndPreceding:   " PRECEDING",
+	frameEndFollowing:   " FOLLOWING",
+	frameExcludeCurrent: " EXCLUDE CURRENT ROW",
+	frameExcludeGroup:   " EXCLUDE GROUP",
+	frameExcludeTies:    " EXCLUDE TIES",
 }
 
 func (p *printer) window(def *pg.WindowDef) {

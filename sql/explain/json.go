@@ -39,7 +39,8 @@ func (p *Plan) JSON() (string, error) {
 }
 
 func (p *Plan) stepJSON(s *step, relationship string) string {
-	properties := append([]property{s.identity[0], {label: "Parent Relationship", text: relationship}, {label: "Subplan Name", text: s.subplan}}, s.identity[1:]...)
+	properties := []property{s.identity[0], {label: "Parent Relationship", text: relationship}, {label: "Subplan Name", text: s.subplan}}
+	properties = append(properties, s.identity[1:]...)
 	if p.Estimates {
 		properties = append(properties, literal("Startup Cost", "0.00"), literal("Total Cost", fmt.Sprintf("%.2f", s.cost)),
 			literal("Plan Rows", fmt.Sprintf("%.0f", s.rows)), count("Plan Width", int64(s.width)))

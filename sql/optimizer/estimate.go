@@ -205,7 +205,9 @@ func shareBelow(quantiles []vector.Value, limit *expr.Expr) float64 {
 		return float64(min(i, 1))
 	}
 	number := map[vector.Kind]func(vector.Value) float64{
-		vector.Int: func(v vector.Value) float64 { return float64(v.Word) }, vector.Float: vector.Value.Float, vector.Decimal: decimal.ToFloat64,
+		vector.Int:     func(v vector.Value) float64 { return float64(v.Word) },
+		vector.Float:   vector.Value.Float,
+		vector.Decimal: decimal.ToFloat64,
 	}[limit.Type.Kind]
 	part := 0.5
 	if number != nil {

@@ -67,7 +67,8 @@ func intoEach(project *plan.Project) plan.Node {
 	mapInputs(all, func(input plan.Node) plan.Node {
 		each := &plan.Project{Input: input, Vars: project.Vars, Exprs: slices.Clone(project.Exprs)}
 		// Merging keeps nested Appends from leaving a chain of Projects above every input.
-		if inner, ok := input.(*plan.Project); ok && !slices.ContainsFunc(inner.Exprs, func(e *expr.Expr) bool { return e.Op != expr.Column && !isConst(e) }) {
+		computes := func(e *expr.Expr) bool { return e.Op != expr.Column && !isConst(e) }
+		if inner, ok := input.(*plan.Project); ok && !slices.ContainsFunc(inner.Exprs, computes) {
 			each.Input = inner.Input
 			each.Visit(plan.Visitor{Expr: func(e **expr.Expr) { *e = (*e).Substitute(inner.Vars, inner.Exprs) }})
 		}

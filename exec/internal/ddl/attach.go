@@ -161,7 +161,8 @@ func (a *alteration) detach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 	if !ok || table.Parent != parent.OID {
 		return pgerr.New(pgerr.UndefinedTable, `relation "%s" is not a partition of relation "%s"`, def.Name.Relname, parent.Name)
 	}
-	if err := each(a.catalog().ForeignKeysReaching(parent.OID), func(key *catalog.Constraint) error { return a.refuseReferences(key, table) }); err != nil {
+	refuse := func(key *catalog.Constraint) error { return a.refuseReferences(key, table) }
+	if err := each(a.catalog().ForeignKeysReaching(parent.OID), refuse); err != nil {
 		return err
 	}
 	for _, index := range a.catalog().Indexes(table.OID) {

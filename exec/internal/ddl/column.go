@@ -23,7 +23,12 @@ const maxColumns = 1600
 var systemColumns = []string{"tableoid", "ctid", "xmin", "xmax", "cmin", "cmax"}
 
 var serialTypes = map[string]types.Type{
-	"smallserial": types.Int2, "serial2": types.Int2, "serial": types.Int4, "serial4": types.Int4, "bigserial": types.Int8, "serial8": types.Int8,
+	"smallserial": types.Int2,
+	"serial2":     types.Int2,
+	"serial":      types.Int4,
+	"serial4":     types.Int4,
+	"bigserial":   types.Int8,
+	"serial8":     types.Int8,
 }
 
 // columnSpec is a column's definition, taken apart.

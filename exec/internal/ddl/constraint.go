@@ -55,7 +55,9 @@ func sameKey(a, b *pg.Constraint) bool {
 		a.NullsNotDistinct == b.NullsNotDistinct && a.Deferrable == b.Deferrable && a.Initdeferred == b.Initdeferred
 }
 
-var constraintOrder = []pg.ConstrType{pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN}
+var constraintOrder = []pg.ConstrType{
+	pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN,
+}
 
 // addConstraints adds the constraints of one definition. Unique keys that repeat another key are merged into it.
 func (c *command) addConstraints(table types.OID, defs []*pg.Constraint) error {

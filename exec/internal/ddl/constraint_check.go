@@ -88,7 +88,8 @@ func (c *command) copyCheck(check *catalog.Constraint, oid, parent types.OID) er
 		return err
 	}
 	return c.putCheck(&catalog.Constraint{
-		Header: c.newHeader(table, check.Name), Kind: catalog.Check, Parent: parent, Check: stored, NoInherit: check.NoInherit, NotValid: check.NotValid && oid != c.fresh,
+		Header: c.newHeader(table, check.Name), Kind: catalog.Check, Parent: parent, Check: stored,
+		NoInherit: check.NoInherit, NotValid: check.NotValid && oid != c.fresh,
 	})
 }
 

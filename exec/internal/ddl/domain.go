@@ -184,7 +184,8 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 		condition := isNull(column.Name)
 		violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
 		if check != nil {
-			spelled, err := c.spell(check, &catalog.Table{Columns: []catalog.Column{{ID: catalog.ColumnID(expr.InnerValue(t).ID), Name: column.Name, Type: *domain.Base}}})
+			subject := catalog.Column{ID: catalog.ColumnID(expr.InnerValue(t).ID), Name: column.Name, Type: *domain.Base}
+			spelled, err := c.spell(check, &catalog.Table{Columns: []catalog.Column{subject}})
 			if err != nil {
 				return err
 			}

@@ -83,7 +83,8 @@ func (c *command) createServer(stmt *pg.CreateForeignServerStmt) error {
 		return errNoWrapper(stmt.Fdwname)
 	}
 	server := &catalog.Server{
-		Header: c.newHeader(c.database(), stmt.Servername), Wrapper: stmt.Fdwname, Extension: extension.OID, Type: stmt.Servertype, Version: stmt.Version,
+		Header: c.newHeader(c.database(), stmt.Servername), Wrapper: stmt.Fdwname, Extension: extension.OID,
+		Type: stmt.Servertype, Version: stmt.Version,
 	}
 	if server.Options, err = c.changeOptions(server, fdw.OnServer, nil, stmt.Options); err != nil {
 		return err

@@ -19,12 +19,17 @@ var grantKinds = map[pg.ObjectType]struct {
 	kind catalog.ACLKind
 	word string
 }{
-	pg.ObjectType_OBJECT_TABLE: {catalog.OnTable, "relation"}, pg.ObjectType_OBJECT_SEQUENCE: {catalog.OnSequence, "sequence"},
-	pg.ObjectType_OBJECT_DATABASE: {catalog.OnDatabase, "database"}, pg.ObjectType_OBJECT_SCHEMA: {catalog.OnSchema, "schema"},
-	pg.ObjectType_OBJECT_FOREIGN_SERVER: {catalog.OnServer, "foreign server"}, pg.ObjectType_OBJECT_FDW: {catalog.OnWrapper, "foreign-data wrapper"},
-	pg.ObjectType_OBJECT_TYPE: {catalog.OnType, "type"}, pg.ObjectType_OBJECT_DOMAIN: {catalog.OnType, "domain"},
-	pg.ObjectType_OBJECT_FUNCTION: {catalog.OnRoutine, "function"}, pg.ObjectType_OBJECT_PROCEDURE: {catalog.OnRoutine, "procedure"},
-	pg.ObjectType_OBJECT_ROUTINE: {catalog.OnRoutine, "routine"},
+	pg.ObjectType_OBJECT_TABLE:          {catalog.OnTable, "relation"},
+	pg.ObjectType_OBJECT_SEQUENCE:       {catalog.OnSequence, "sequence"},
+	pg.ObjectType_OBJECT_DATABASE:       {catalog.OnDatabase, "database"},
+	pg.ObjectType_OBJECT_SCHEMA:         {catalog.OnSchema, "schema"},
+	pg.ObjectType_OBJECT_FOREIGN_SERVER: {catalog.OnServer, "foreign server"},
+	pg.ObjectType_OBJECT_FDW:            {catalog.OnWrapper, "foreign-data wrapper"},
+	pg.ObjectType_OBJECT_TYPE:           {catalog.OnType, "type"},
+	pg.ObjectType_OBJECT_DOMAIN:         {catalog.OnType, "domain"},
+	pg.ObjectType_OBJECT_FUNCTION:       {catalog.OnRoutine, "function"},
+	pg.ObjectType_OBJECT_PROCEDURE:      {catalog.OnRoutine, "procedure"},
+	pg.ObjectType_OBJECT_ROUTINE:        {catalog.OnRoutine, "routine"},
 }
 
 // granting is a GRANT or a REVOKE that has been read.

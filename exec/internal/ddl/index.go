@@ -43,7 +43,8 @@ func (c *command) createIndex(stmt *pg.IndexStmt) error {
 	case stmt.Concurrent && table.Kind == catalog.Partitioned:
 		return errFeature(`cannot create index on partitioned table "%s" concurrently`, table.Name)
 	}
-	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt), checkTablespace(stmt.TableSpace), hint.Index.Check(stmt.Options)); err != nil {
+	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt),
+		checkTablespace(stmt.TableSpace), hint.Index.Check(stmt.Options)); err != nil {
 		return err
 	}
 	spec, err := c.readIndex(table, stmt)

@@ -123,7 +123,8 @@ func (c *command) inheritCheck(check *catalog.Constraint, oid types.OID) error {
 	switch own := c.constraint(oid, check.Name); {
 	case own == nil:
 		return c.putCheck(&catalog.Constraint{
-			Header: c.newHeader(child, check.Name), Kind: catalog.Check, Check: stored, Inherited: true, NotValid: check.NotValid && oid != c.fresh,
+			Header: c.newHeader(child, check.Name), Kind: catalog.Check, Check: stored, Inherited: true,
+			NotValid: check.NotValid && oid != c.fresh,
 		})
 	case !sameExpression(own.Check, stored):
 		return c.checkConstraintName(child, check.Name)

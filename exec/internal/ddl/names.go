@@ -38,8 +38,13 @@ var classNames = map[catalog.Class]string{
 }
 
 var tableKindNames = map[catalog.TableKind]string{
-	catalog.Heap: kindTable, catalog.Partitioned: kindTable, catalog.Foreign: kindForeign, catalog.View: kindView, catalog.System: kindSystem,
-	catalog.Composite: kindType, catalog.Materialized: kindMaterialized,
+	catalog.Heap:         kindTable,
+	catalog.Partitioned:  kindTable,
+	catalog.Foreign:      kindForeign,
+	catalog.View:         kindView,
+	catalog.System:       kindSystem,
+	catalog.Composite:    kindType,
+	catalog.Materialized: kindMaterialized,
 }
 
 func kindOf(object catalog.Object) string {

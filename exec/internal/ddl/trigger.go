@@ -32,8 +32,9 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 		return err
 	}
 	t := &catalog.Trigger{
-		Header: c.newHeader(table, stmt.Trigname), Args: syntax.Strings(stmt.Args), Firing: catalog.Firing(stmt.Timing | stmt.Events), Enabled: 'O',
-		Constraint: stmt.Isconstraint, Deferrable: stmt.Deferrable, InitiallyDeferred: stmt.Initdeferred,
+		Header: c.newHeader(table, stmt.Trigname), Args: syntax.Strings(stmt.Args),
+		Firing: catalog.Firing(stmt.Timing | stmt.Events), Enabled: 'O', Constraint: stmt.Isconstraint,
+		Deferrable: stmt.Deferrable, InitiallyDeferred: stmt.Initdeferred,
 	}
 	if stmt.Row {
 		t.Firing |= catalog.EachRow

@@ -98,7 +98,8 @@ func (c *command) createView(statement parser.Statement) error {
 	for _, named := range query.Types {
 		err = cmp.Or(err, c.pinTypes(named.Type))
 	}
-	if err := cmp.Or(err, c.pinColumnTypes(view), each(view.Columns, func(column catalog.Column) error { return checkNotOwnMember(view, column.Type) })); err != nil {
+	notOwnMember := func(column catalog.Column) error { return checkNotOwnMember(view, column.Type) }
+	if err := cmp.Or(err, c.pinColumnTypes(view), each(view.Columns, notOwnMember)); err != nil {
 		return err
 	}
 	c.Put(view)

@@ -34,8 +34,9 @@ type attributeRow struct {
 func attributeOf(relation oid, number int, column string, t types.Type) attributeRow {
 	l := layoutOf(t)
 	row := attributeRow{
-		Attrelid: relation, Attname: name(column), Attnum: int16(number), Atttypid: t.ID(), Atttypmod: t.Mod, Attcollation: collationOf(t),
-		Attlen: l.length, Attbyval: l.byValue, Attalign: l.align, Attstorage: l.storage, Attcacheoff: -1, Attislocal: true, Attstattarget: -1,
+		Attrelid: relation, Attname: name(column), Attnum: int16(number), Atttypid: t.ID(), Atttypmod: t.Mod,
+		Attcollation: collationOf(t), Attlen: l.length, Attbyval: l.byValue, Attalign: l.align, Attstorage: l.storage,
+		Attcacheoff: -1, Attislocal: true, Attstattarget: -1,
 	}
 	if t.Domain != nil {
 		row.Atttypmod = types.NoMod

@@ -64,7 +64,8 @@ func classRows(s *snapshot) (rows []classRow) {
 		}
 		h, version := object.Head(), s.Catalog
 		row := classRow{
-			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: s.OwnerOf(object), Relacl: s.aclOf(object), Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
+			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: s.OwnerOf(object), Relacl: s.aclOf(object),
+			Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
 			Relpages:  func(session Session) int32 { return int32(relationSize(session, version, object) / pageSize) },
 			Reltuples: func(session Session) float32 { return float32(liveRows(session, version, object)) },
 		}

@@ -33,10 +33,19 @@ type address struct {
 }
 
 var catalogsOfClasses = map[catalog.Class]oid{
-	catalog.ClassRole: pgAuthID, catalog.ClassDatabase: pgDatabase, catalog.ClassSchema: pgNamespace, catalog.ClassTable: pgClass, catalog.ClassIndex: pgClass,
-	catalog.ClassSequence: pgClass, catalog.ClassConstraint: pgConstraint, catalog.ClassExtension: pgExtension,
-	catalog.ClassServer: pgForeignServer, catalog.ClassUserMapping: pgUserMapping, catalog.ClassType: pgType,
-	catalog.ClassRoutine: pgProc, catalog.ClassTrigger: pgTrigger,
+	catalog.ClassRole:        pgAuthID,
+	catalog.ClassDatabase:    pgDatabase,
+	catalog.ClassSchema:      pgNamespace,
+	catalog.ClassTable:       pgClass,
+	catalog.ClassIndex:       pgClass,
+	catalog.ClassSequence:    pgClass,
+	catalog.ClassConstraint:  pgConstraint,
+	catalog.ClassExtension:   pgExtension,
+	catalog.ClassServer:      pgForeignServer,
+	catalog.ClassUserMapping: pgUserMapping,
+	catalog.ClassType:        pgType,
+	catalog.ClassRoutine:     pgProc,
+	catalog.ClassTrigger:     pgTrigger,
 }
 
 func addressOf(o catalog.Object) address {

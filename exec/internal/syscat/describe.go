@@ -19,11 +19,21 @@ func init() {
 
 var (
 	tableWords = map[catalog.TableKind]string{
-		catalog.Heap: "table", catalog.Partitioned: "table", catalog.System: "table",
-		catalog.Foreign: "foreign table", catalog.View: "view", catalog.Materialized: "materialized view", catalog.Composite: "composite type",
+		catalog.Heap:         "table",
+		catalog.Partitioned:  "table",
+		catalog.System:       "table",
+		catalog.Foreign:      "foreign table",
+		catalog.View:         "view",
+		catalog.Materialized: "materialized view",
+		catalog.Composite:    "composite type",
 	}
 	catalogWords = map[oid]string{
-		pgAuthID: "role", pgDatabase: "database", pgNamespace: "schema", pgExtension: "extension", pgWrapper: "foreign-data wrapper", pgForeignServer: "server",
+		pgAuthID:        "role",
+		pgDatabase:      "database",
+		pgNamespace:     "schema",
+		pgExtension:     "extension",
+		pgWrapper:       "foreign-data wrapper",
+		pgForeignServer: "server",
 	}
 )
 

@@ -173,7 +173,8 @@ func indexRows(s *snapshot) []indexRow {
 		columns, key := s.indexColumns(index), s.keyOf(index)
 		row := indexRow{
 			Indexrelid: index.OID, Indrelid: index.Table, Indnatts: int16(len(columns)), Indnkeyatts: int16(len(index.Keys)),
-			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct, Indisvalid: s.Complete(index), Indisready: true, Indislive: true,
+			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct,
+			Indisvalid: s.Complete(index), Indisready: true, Indislive: true,
 			Indisprimary: key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,
 			Indkey: convert(columns, func(c catalog.Column) int16 { return int16(c.ID) }),
 		}
@@ -224,8 +225,9 @@ func constraintRows(s *snapshot) []constraintRow {
 	for _, domain := range every[*catalog.Type](s) {
 		for _, check := range domain.Checks {
 			rows = append(rows, constraintRow{
-				OID: check.OID, Conname: name(check.Name), Connamespace: domain.Scope, Contype: 'c', Convalidated: !check.NotValid, Contypid: domain.OID,
-				Confupdtype: ' ', Confdeltype: ' ', Confmatchtype: ' ', Conislocal: true, Conbin: treeOf(treeCondition, domain.OID, check.OID),
+				OID: check.OID, Conname: name(check.Name), Connamespace: domain.Scope, Contype: 'c',
+				Convalidated: !check.NotValid, Contypid: domain.OID, Confupdtype: ' ', Confdeltype: ' ', Confmatchtype: ' ',
+				Conislocal: true, Conbin: treeOf(treeCondition, domain.OID, check.OID),
 			})
 		}
 	}
@@ -235,11 +237,12 @@ func constraintRows(s *snapshot) []constraintRow {
 func (s *snapshot) constraintRow(k *catalog.Constraint) constraintRow {
 	table := s.table(k.Scope)
 	row := constraintRow{
-		OID: k.OID, Conname: name(k.Name), Connamespace: table.Scope, Contype: char(k.Kind), Conrelid: k.Scope, Conindid: k.Index, Confrelid: k.Target,
-		Condeferrable: k.Deferrable, Condeferred: k.InitiallyDeferred, Convalidated: !k.NotValid, Conislocal: k.Parent == 0 && !k.Inherited,
-		Confupdtype: char(cmp.Or(k.OnUpdate, ' ')), Confdeltype: char(cmp.Or(k.OnDelete, ' ')), Confmatchtype: ' ',
-		Conkey: numbers(k.Columns), Confkey: numbers(k.TargetColumns), Confdelsetcols: numbers(k.DeleteSets),
-		Conparentid: k.Parent, Connoinherit: k.Parent == 0,
+		OID: k.OID, Conname: name(k.Name), Connamespace: table.Scope, Contype: char(k.Kind), Conrelid: k.Scope,
+		Conindid: k.Index, Confrelid: k.Target, Condeferrable: k.Deferrable, Condeferred: k.InitiallyDeferred,
+		Convalidated: !k.NotValid, Conislocal: k.Parent == 0 && !k.Inherited, Confupdtype: char(cmp.Or(k.OnUpdate, ' ')),
+		Confdeltype: char(cmp.Or(k.OnDelete, ' ')), Confmatchtype: ' ', Conkey: numbers(k.Columns),
+		Confkey: numbers(k.TargetColumns), Confdelsetcols: numbers(k.DeleteSets), Conparentid: k.Parent,
+		Connoinherit: k.Parent == 0,
 	}
 	switch {
 	case k.Kind == catalog.Check:

@@ -16,7 +16,10 @@ func init() {
 	for _, reg := range types.RegTypes() {
 		function("to_"+reg.Name+"(text) "+reg.Name, func(c call) (vector.Value, error) {
 			v, err := reg.ParseText(c.args[0].Bytes, c.Format())
-			missing := []pgerr.Code{pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.UndefinedFunction, pgerr.AmbiguousFunction, pgerr.InvalidSchemaName, pgerr.InvalidName}
+			missing := []pgerr.Code{
+				pgerr.UndefinedTable, pgerr.UndefinedObject, pgerr.UndefinedFunction,
+				pgerr.AmbiguousFunction, pgerr.InvalidSchemaName, pgerr.InvalidName,
+			}
 			if err != nil && slices.Contains(missing, pgerr.From(err).Code) {
 				return vector.Null, nil
 			}

@@ -159,7 +159,9 @@ func hasRole(c call) (vector.Value, error) {
 	}
 	return c.anyAsked(func(word string, withOption bool) (held, known bool) {
 		held, known = map[string]bool{
-			"USAGE": names.Inherits(role), "SET": names.CanBecome(role), "MEMBER": names.IsSuperuser() || slices.Contains(names.Groups(), role),
+			"USAGE":  names.Inherits(role),
+			"SET":    names.CanBecome(role),
+			"MEMBER": names.IsSuperuser() || slices.Contains(names.Groups(), role),
 		}[word]
 		if withOption {
 			held = names.Administrator(role) != 0

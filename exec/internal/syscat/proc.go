@@ -202,8 +202,9 @@ type operatorRow struct {
 func operatorRowOf(r routine) operatorRow {
 	equality := r.Compare == builtin.Equal
 	row := operatorRow{
-		OID: r.id, Oprname: name(r.Op), Oprnamespace: catalog.SystemSchema, Oprowner: superuser, Oprkind: 'l', Oprcanmerge: equality, Oprcanhash: equality,
-		Oprright: r.Args[len(r.Args)-1].ID(), Oprresult: r.Result.ID(), Oprcode: regproc(r.proc()),
+		OID: r.id, Oprname: name(r.Op), Oprnamespace: catalog.SystemSchema, Oprowner: superuser, Oprkind: 'l',
+		Oprcanmerge: equality, Oprcanhash: equality, Oprright: r.Args[len(r.Args)-1].ID(), Oprresult: r.Result.ID(),
+		Oprcode: regproc(r.proc()),
 	}
 	if len(r.Args) == 2 {
 		row.Oprkind, row.Oprleft = 'b', r.Args[0].ID()

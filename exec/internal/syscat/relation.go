@@ -103,7 +103,8 @@ func sqlValue(v reflect.Value, session Session) vector.Value {
 	case reflect.Float32:
 		return vector.FloatValue(v.Float())
 	case reflect.String:
-		return vector.Value{Bytes: vector.ViewString(v.String()), Null: v.Len() == 0 && !slices.Contains([]string{"string", "name", "bytea"}, v.Type().Name())}
+		neverNull := func() bool { return slices.Contains([]string{"string", "name", "bytea"}, v.Type().Name()) }
+		return vector.Value{Bytes: vector.ViewString(v.String()), Null: v.Len() == 0 && !neverNull()}
 	}
 	switch isVector := v.Kind() == reflect.Slice && v.Type().Name() != ""; {
 	case v.IsNil() && !isVector:

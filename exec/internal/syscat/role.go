@@ -108,7 +108,11 @@ type defaultACLRow struct {
 }
 
 var defaultACLWords = map[catalog.ACLKind]string{
-	catalog.OnTable: "relations", catalog.OnSequence: "sequences", catalog.OnRoutine: "functions", catalog.OnType: "types", catalog.OnSchema: "schemas",
+	catalog.OnTable:    "relations",
+	catalog.OnSequence: "sequences",
+	catalog.OnRoutine:  "functions",
+	catalog.OnType:     "types",
+	catalog.OnSchema:   "schemas",
 }
 
 func describeDefaultACL(c *catalog.Catalog, id oid) (text string) {

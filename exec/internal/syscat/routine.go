@@ -66,11 +66,13 @@ func defaultsOf(r *catalog.Routine) (defaults []*catalog.Expression) {
 
 func (s *snapshot) userProcRow(r *catalog.Routine) procRow {
 	row := procRow{
-		OID: r.OID, Proname: name(r.Name), Pronamespace: r.Scope, Proowner: s.OwnerOf(r), Proacl: s.aclOf(r), Procost: r.Cost, Prorows: r.Rows,
+		OID: r.OID, Proname: name(r.Name), Pronamespace: r.Scope, Proowner: s.OwnerOf(r), Proacl: s.aclOf(r),
+		Procost: r.Cost, Prorows: r.Rows,
 		Prolang: map[string]oid{"": internalLanguage, catalog.LanguageSQL: sqlLanguage, catalog.LanguagePLpgSQL: plpgsqlLanguage}[r.Language],
-		Prokind: char(r.Kind), Prosecdef: r.SecurityDefiner, Proleakproof: r.Leakproof, Proisstrict: r.Strict, Proretset: r.ReturnsSet,
-		Provolatile: char(r.Volatility), Proparallel: char(r.Parallel), Pronargs: int16(len(r.Signature())), Pronargdefaults: int16(len(defaultsOf(r))),
-		Prorettype: r.Result.ID(), Proargtypes: convert(r.Signature(), typeOID), Prosrc: r.Body, Proconfig: r.Settings,
+		Prokind: char(r.Kind), Prosecdef: r.SecurityDefiner, Proleakproof: r.Leakproof, Proisstrict: r.Strict,
+		Proretset: r.ReturnsSet, Provolatile: char(r.Volatility), Proparallel: char(r.Parallel),
+		Pronargs: int16(len(r.Signature())), Pronargdefaults: int16(len(defaultsOf(r))), Prorettype: r.Result.ID(),
+		Proargtypes: convert(r.Signature(), typeOID), Prosrc: r.Body, Proconfig: r.Settings,
 	}
 	for _, p := range r.Params {
 		if p.Mode != catalog.In {
@@ -156,9 +158,11 @@ type triggerRow struct {
 
 func (s *snapshot) triggerRow(t *catalog.Trigger) triggerRow {
 	row := triggerRow{
-		OID: t.OID, Tgrelid: t.Scope, Tgparentid: t.Parent, Tgname: name(t.Name), Tgfoid: t.Function, Tgtype: int16(t.Firing), Tgenabled: char(t.Enabled),
-		Tgconstrrelid: t.From, Tgdeferrable: t.Deferrable, Tginitdeferred: t.InitiallyDeferred, Tgnargs: int16(len(t.Args)),
-		Tgattr: convert(t.Columns, func(id catalog.ColumnID) int16 { return int16(id) }), Tgoldtable: orNull(name(t.OldTable)), Tgnewtable: orNull(name(t.NewTable)),
+		OID: t.OID, Tgrelid: t.Scope, Tgparentid: t.Parent, Tgname: name(t.Name), Tgfoid: t.Function,
+		Tgtype: int16(t.Firing), Tgenabled: char(t.Enabled), Tgconstrrelid: t.From, Tgdeferrable: t.Deferrable,
+		Tginitdeferred: t.InitiallyDeferred, Tgnargs: int16(len(t.Args)),
+		Tgattr:     convert(t.Columns, func(id catalog.ColumnID) int16 { return int16(id) }),
+		Tgoldtable: orNull(name(t.OldTable)), Tgnewtable: orNull(name(t.NewTable)),
 	}
 	for _, arg := range t.Args {
 		row.Tgargs += bytea(arg + "\x00")

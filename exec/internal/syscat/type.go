@@ -129,10 +129,11 @@ func codecPrefix(t types.Type) string {
 func typeRowOf(t types.Type, schema, owner oid) typeRow {
 	l, prefix := layoutOf(t), codecPrefix(t)
 	row := typeRow{
-		OID: t.ID(), Typname: name(t.Name), Typnamespace: schema, Typowner: owner, Typtype: 'b', Typcategory: char(t.Category),
-		Typlen: l.length, Typbyval: l.byValue, Typalign: l.align, Typstorage: l.storage, Typispreferred: t.Preferred, Typisdefined: true,
-		Typdelim: ',', Typarray: t.ArrayOID, Typtypmod: types.NoMod, Typcollation: collationOf(t),
-		Typinput: procNamed(prefix + "in"), Typoutput: procNamed(prefix + "out"), Typreceive: procNamed(prefix + "recv"), Typsend: procNamed(prefix + "send"),
+		OID: t.ID(), Typname: name(t.Name), Typnamespace: schema, Typowner: owner, Typtype: 'b',
+		Typcategory: char(t.Category), Typlen: l.length, Typbyval: l.byValue, Typalign: l.align, Typstorage: l.storage,
+		Typispreferred: t.Preferred, Typisdefined: true, Typdelim: ',', Typarray: t.ArrayOID, Typtypmod: types.NoMod,
+		Typcollation: collationOf(t), Typinput: procNamed(prefix + "in"), Typoutput: procNamed(prefix + "out"),
+		Typreceive: procNamed(prefix + "recv"), Typsend: procNamed(prefix + "send"),
 	}
 	switch {
 	case t.Domain != nil:

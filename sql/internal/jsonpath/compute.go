@@ -122,7 +122,8 @@ func (r *run) keyValues(v jsonb.Value, yield sink) error {
 	id := jsonb.NewNumber(decimal.FromInt64(r.objects[&v[0]]))
 	for m := range v.Members() {
 		if err := yield(jsonb.Build(jsonb.Object, []jsonb.Member[jsonb.Value]{
-			{Key: []byte("id"), Value: id}, {Key: []byte("key"), Value: jsonb.NewString(string(m.Key))}, {Key: []byte("value"), Value: m.Value},
+			{Key: []byte("id"), Value: id}, {Key: []byte("key"), Value: jsonb.NewString(string(m.Key))},
+			{Key: []byte("value"), Value: m.Value},
 		})); err != nil {
 			return err
 		}

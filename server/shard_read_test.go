@@ -41,6 +41,10 @@ func testShardPushdown(t *testing.T, shards []*pgtest.Server) {
 		}
 	}
 
+	if explained := c.run("EXPLAIN SELECT k FROM t_0 WHERE v = (SELECT max(v) FROM few)"); strings.Contains(explained, "t_0, few") {
+		t.Errorf("the table of a local subquery is shown as remote: %s", explained)
+	}
+
 	c.run("INSERT INTO t SELECT 0, n % 7 FROM generate_series(1, 700) n")
 	c.shards[0].run("ANALYZE t_0")
 	c.run("ANALYZE t")

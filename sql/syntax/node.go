@@ -43,10 +43,37 @@ func Location(node *pg.Node) int32 {
 
 // spellings has the nodes whose own names would not tell a user what is meant.
 var spellings = map[string]string{
-	"CreateTrig": "CREATE TRIGGER", "CreateEventTrig": "CREATE EVENT TRIGGER", "Rule": "CREATE RULE", "CompositeType": "CREATE TYPE",
-	"CreateEnum": "CREATE TYPE", "CreateRange": "CREATE TYPE", "CreateStats": "CREATE STATISTICS", "CreateFdw": "CREATE FOREIGN DATA WRAPPER",
-	"NamedArgExpr":     "a named argument",
-	"RangeTableSample": "TABLESAMPLE", "RangeTableFunc": "XMLTABLE", "Grant": "GRANT or REVOKE",
+	"AlterDatabaseRefreshColl": "ALTER DATABASE ... REFRESH COLLATION VERSION",
+	"AlterEventTrig":           "ALTER EVENT TRIGGER",
+	"AlterExtensionContents":   "ALTER EXTENSION",
+	"AlterFdw":                 "ALTER FOREIGN DATA WRAPPER",
+	"AlterObjectDepends":       "ALTER ... DEPENDS ON EXTENSION",
+	"AlterOpFamily":            "ALTER OPERATOR FAMILY",
+	"AlterStats":               "ALTER STATISTICS",
+	"AlterTSConfiguration":     "ALTER TEXT SEARCH CONFIGURATION",
+	"AlterTSDictionary":        "ALTER TEXT SEARCH DICTIONARY",
+	"AlterTableMoveAll":        "ALTER ... ALL IN TABLESPACE",
+	"AlterTableSpaceOptions":   "ALTER TABLESPACE",
+	"AlterType":                "ALTER TYPE ... SET",
+	"CompositeType":            "CREATE TYPE",
+	"CreateAm":                 "CREATE ACCESS METHOD",
+	"CreateEnum":               "CREATE TYPE",
+	"CreateEventTrig":          "CREATE EVENT TRIGGER",
+	"CreateFdw":                "CREATE FOREIGN DATA WRAPPER",
+	"CreateOpClass":            "CREATE OPERATOR CLASS",
+	"CreateOpFamily":           "CREATE OPERATOR FAMILY",
+	"CreatePLang":              "CREATE LANGUAGE",
+	"CreateRange":              "CREATE TYPE ... AS RANGE",
+	"CreateStats":              "CREATE STATISTICS",
+	"CreateTableSpace":         "CREATE TABLESPACE",
+	"CreateTrig":               "CREATE TRIGGER",
+	"DropTableSpace":           "DROP TABLESPACE",
+	"Grant":                    "GRANT or REVOKE",
+	"NamedArgExpr":             "a named argument",
+	"RangeTableFunc":           "XMLTABLE",
+	"RangeTableSample":         "TABLESAMPLE",
+	"Rule":                     "CREATE RULE",
+	"SecLabel":                 "SECURITY LABEL",
 }
 
 var wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
@@ -55,22 +82,33 @@ var wordStart = regexp.MustCompile(`([a-z_])([A-Z])`)
 func Describe(node *pg.Node) string {
 	name := strings.TrimSuffix(string(content(node).Descriptor().Name()), "Stmt")
 	if kind := node.GetDefineStmt().GetKind(); kind != 0 {
-		return "CREATE " + strings.TrimPrefix(kind.String(), "OBJECT_")
+		return "CREATE " + Keyword(kind)
 	} else if words, ok := spellings[name]; ok {
 		return words
 	}
 	return strings.ToUpper(wordStart.ReplaceAllString(strings.TrimPrefix(name, "A_"), "$1 $2"))
 }
 
+// keywords has the kinds of object that the parser spells in another way than statements do.
+var keywords = map[pg.ObjectType]string{
+	pg.ObjectType_OBJECT_FDW:             "FOREIGN DATA WRAPPER",
+	pg.ObjectType_OBJECT_FOREIGN_SERVER:  "SERVER",
+	pg.ObjectType_OBJECT_LARGEOBJECT:     "LARGE OBJECT",
+	pg.ObjectType_OBJECT_MATVIEW:         "MATERIALIZED VIEW",
+	pg.ObjectType_OBJECT_OPCLASS:         "OPERATOR CLASS",
+	pg.ObjectType_OBJECT_OPFAMILY:        "OPERATOR FAMILY",
+	pg.ObjectType_OBJECT_PARAMETER_ACL:   "PARAMETER",
+	pg.ObjectType_OBJECT_STATISTIC_EXT:   "STATISTICS",
+	pg.ObjectType_OBJECT_TSCONFIGURATION: "TEXT SEARCH CONFIGURATION",
+	pg.ObjectType_OBJECT_TSDICTIONARY:    "TEXT SEARCH DICTIONARY",
+	pg.ObjectType_OBJECT_TSPARSER:        "TEXT SEARCH PARSER",
+	pg.ObjectType_OBJECT_TSTEMPLATE:      "TEXT SEARCH TEMPLATE",
+}
+
 // Keyword spells a kind of object as statements do.
 func Keyword(kind pg.ObjectType) string {
-	switch kind {
-	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
-		return "SERVER"
-	case pg.ObjectType_OBJECT_FDW:
-		return "FOREIGN DATA WRAPPER"
-	case pg.ObjectType_OBJECT_MATVIEW:
-		return "MATERIALIZED VIEW"
+	if words, ok := keywords[kind]; ok {
+		return words
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(kind.String(), "OBJECT_"), "_", " ")
 }

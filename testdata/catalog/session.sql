@@ -44,3 +44,12 @@ SELECT state, usename, datname = current_database(), query LIKE 'SELECT state%' 
 ----
 state:text|usename:name|?column?:bool|?column?:bool
 active|postgres|t|t
+
+-- Tools read who may change a setting.
+SELECT name, context FROM pg_settings WHERE name IN ('session_replication_role', 'temp_file_limit', 'log_min_duration_statement', 'work_mem') ORDER BY 1;
+----
+name:text|context:text
+log_min_duration_statement|superuser
+session_replication_role|superuser
+temp_file_limit|superuser
+work_mem|user

@@ -50,9 +50,11 @@ func activityRows(s *snapshot, session Session) []activityRow {
 	locks, names := session.LockStates(), session.Names()
 	return convert(session.Backends(), func(b Backend) activityRow {
 		row := activityRow{
-			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User), ApplicationName: b.Application,
-			ClientPort: orNull(int32(b.Client.Port())), BackendStart: orNull(timestamptz(b.Start)), XactStart: orNull(timestamptz(b.TransactionStart)),
-			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)), State: optional(b.State), Query: b.Query, BackendType: "client backend",
+			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User),
+			ApplicationName: b.Application, ClientPort: orNull(int32(b.Client.Port())),
+			BackendStart: orNull(timestamptz(b.Start)), XactStart: orNull(timestamptz(b.TransactionStart)),
+			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)),
+			State: optional(b.State), Query: b.Query, BackendType: "client backend",
 		}
 		if !names.Inherits(b.User) && !names.Inherits(catalog.ReadAllStats) {
 			return activityRow{
@@ -191,6 +193,9 @@ func settingRows(_ *snapshot, session Session) []settingRow {
 		row := settingRow{
 			Name: d.Name, Setting: d.InUnits(current), Unit: optional(d.Unit), ShortDesc: d.Description, Context: settingContexts[d.Scope],
 			Vartype: d.Type, Source: "default", BootVal: d.InUnits(settings.Defaults()), ResetVal: d.InUnits(reset),
+		}
+		if d.Privileged && d.Scope == settings.PerSession {
+			row.Context = "superuser"
 		}
 		switch {
 		case row.Setting != row.ResetVal:

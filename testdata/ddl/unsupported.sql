@@ -1,0 +1,35 @@
+-- What is missing is named as a statement spells it.
+-- ours
+CREATE TABLESPACE far LOCATION '/far';
+----
+ERROR 0A000: CREATE TABLESPACE is not supported
+
+-- ours
+CREATE TYPE span AS RANGE (subtype = int);
+----
+ERROR 0A000: CREATE TYPE ... AS RANGE is not supported
+
+-- ours
+CREATE LANGUAGE other HANDLER other_handler;
+----
+ERROR 0A000: CREATE LANGUAGE is not supported
+
+-- ours
+CREATE TEXT SEARCH DICTIONARY words (template = simple);
+----
+ERROR 0A000: CREATE TEXT SEARCH DICTIONARY is not supported
+
+-- ours
+ALTER TEXT SEARCH DICTIONARY words (stopwords = english);
+----
+ERROR 0A000: ALTER TEXT SEARCH DICTIONARY is not supported
+
+-- ours
+DROP OPERATOR CLASS reversed USING btree;
+----
+ERROR 0A000: DROP OPERATOR CLASS is not supported
+
+-- ours
+GRANT SET ON PARAMETER work_mem TO PUBLIC;
+----
+ERROR 0A000: a privilege on a PARAMETER is not supported

@@ -133,11 +133,11 @@ func Power(base, exponent vector.Value) (vector.Value, error) {
 	case Sign(base) < 0 && Finite(exponent) && MinScale(exponent) > 0:
 		return vector.Null, ErrComplexPower
 	}
-	raise := finitePower
+	power := finitePower
 	if !Finite(base) || !Finite(exponent) {
-		raise = infinitePower
+		power = infinitePower
 	}
-	result, err := raise(Abs(base), exponent)
+	result, err := power(Abs(base), exponent)
 	if err != nil || Sign(base) >= 0 {
 		return result, err
 	}
@@ -190,7 +190,25 @@ func finitePower(base, exponent vector.Value) (vector.Value, error) {
 		}
 		return FromBig(roundedQuotient(shift(top, scale), bottom), scale)
 	}
+	if integral {
+		return roundFloat(raise(toFloat(base, int(weight)+scale), n), scale)
+	}
 	return roundFloat(exp(natural(int(weight)+scale)), scale)
+}
+
+// raise squares and multiplies, which for a result of many digits is far quicker than ln and exp. It overwrites x.
+func raise(x *big.Float, n int64) *big.Float {
+	result := new(big.Float).SetPrec(x.Prec()).SetInt64(1)
+	if n < 0 {
+		x, n = x.Quo(result, x), -n
+	}
+	for ; n > 0; n >>= 1 {
+		if n&1 == 1 {
+			result.Mul(result, x)
+		}
+		x.Mul(x, x)
+	}
+	return result
 }
 
 // toFloat returns v with enough precision to compute the given number of digits from it.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -24,6 +25,7 @@ type aggregate struct {
 	calls     []*aggregator
 	batchSize int
 	workMem   int64
+	held      Holding
 
 	table  *keyed.Table
 	probe  *keyed.Probe
@@ -54,8 +56,8 @@ type round struct {
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
-		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.HashMem(),
-		file: b.spillFile(n), table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
+		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.hashMem(),
+		held: b.holding(), file: b.spillFile(n), table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
 		groups: keyed.NewStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	if n.Parallel {
@@ -98,18 +100,21 @@ func (a *aggregate) nextRound() (err error) {
 	return a.source.Open(a.ctx)
 }
 
-func (a *aggregate) full() bool {
+func (a *aggregate) size() int64 {
 	size := a.table.Size() + a.groups.Size()
 	for _, call := range a.calls {
 		size += call.size()
 	}
-	return size > a.workMem && len(a.node.Keys) > 0 && a.source.depth < maxSpillDepth
+	return size
 }
 
 // group numbers the rows by group, and returns those whose group is in memory.
 func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
 	keys, err := a.keys.Eval(b.Cols, b.Rows)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.held.account.Reserve(2 * vector.LargestRow(keys, b.Rows)); err != nil { // as a key, and as it was seen
 		return nil, err
 	}
 	if a.overflow != nil {
@@ -139,8 +144,9 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 	for i := 0; i < len(a.calls) && len(rows) > 0 && err == nil; i++ {
 		err = a.calls[i].add(b.Cols, rows, ids)
 	}
-	switch {
-	case err != nil || a.overflow != nil || !a.full():
+	size := a.size()
+	switch err = cmp.Or(err, a.held.Set(size)); {
+	case err != nil || a.overflow != nil || size <= a.workMem || len(a.node.Keys) == 0 || a.source.depth >= maxSpillDepth:
 	case a.node.Phase == plan.Partial:
 		return errPaused
 	default:
@@ -150,6 +156,7 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 }
 
 func (a *aggregate) forget() {
+	a.held.Release()
 	a.table.Clear()
 	a.groups.Clear()
 	for _, call := range a.calls {

@@ -99,6 +99,9 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 			a.group.Words[rows[i]] = int64(groups[rows[i]])
 		}
 		a.withGroup = append(append(a.withGroup[:0], args...), &a.group)
+		if err := a.site.Session.Reserve(vector.SizeOf(args, rows)); err != nil {
+			return err
+		}
 	}
 	if a.seen != nil {
 		a.probe.Add(a.seen, a.withGroup, rows)

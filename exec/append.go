@@ -50,7 +50,7 @@ func (b builder) append(n *plan.Append) Operator {
 	if n.Parallel {
 		local.first = b.worker
 		local.claims = shared(b, n, true, func() *inputClaims {
-			return &inputClaims{whole: whole, remote: producers{inputs: background, depth: b.run.Settings.PrefetchDepth}}
+			return &inputClaims{whole: whole, remote: producers{inputs: background, memory: b.run.Host.Memory(), depth: b.run.Settings.PrefetchDepth}}
 		})
 	}
 	switch {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -36,7 +35,7 @@ type builder struct {
 // Build makes the operators of a statement. sparing is for a cursor, which may not read all of its rows.
 func Build(statement *plan.Statement, run Run, sparing bool) *Tree {
 	t := &Tree{Run: run}
-	t.Run.spilled = new(atomic.Int64)
+	t.Run.usage = &usage{}
 	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, sparing: sparing}
 	b.env = eval.Env{Session: run.Host, Params: &t.Run.Params}
 	vars := make([]expr.Var, len(statement.Output))

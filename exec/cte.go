@@ -14,23 +14,28 @@ import (
 
 // spool keeps an operator's batches for several readers. It runs the operator only as far as they ask.
 type spool struct {
-	ctx     context.Context
-	source  Operator // nil if the batches are put there by someone else
-	opened  bool
-	end     error // io.EOF, or the failure that every reader gets after the last batch
-	batches []*vector.Batch
+	ctx    context.Context
+	source Operator // nil if the batches are put there by someone else
+	opened bool
+	end    error // io.EOF, or the failure that every reader gets after the last batch
+	rows   *Stash
 	// generation changes whenever the rows may have.
 	generation uint64
 }
 
-func (s *spool) batch(i int) (*vector.Batch, error) {
-	if i == len(s.batches) && s.source != nil && s.end == nil {
+func (b builder) stash(node plan.Node) *Stash {
+	return &Stash{file: b.spillFile(node), held: b.holding()}
+}
+
+// reach makes sure of a row, counting from 0, that is at most the first one not yet kept.
+func (s *spool) reach(row int64) error {
+	if row == s.rows.Rows() && s.source != nil && s.end == nil {
 		s.end = s.extend()
 	}
-	if i >= len(s.batches) {
-		return nil, cmp.Or(s.end, io.EOF)
+	if row >= s.rows.Rows() {
+		return cmp.Or(s.end, io.EOF)
 	}
-	return s.batches[i], nil
+	return nil
 }
 
 func (s *spool) extend() error {
@@ -41,21 +46,22 @@ func (s *spool) extend() error {
 		}
 	}
 	b, err := s.source.Next()
-	if err == nil {
-		s.batches = append(s.batches, b.Clone())
+	if err != nil {
+		return err
 	}
-	return err
+	return s.rows.Add(b)
 }
 
 // spoolScan reads a spool from its start.
 type spoolScan struct {
 	leaf
-	spool *spool
-	next  int
+	spool  *spool
+	next   int64
+	reader StashReader
 }
 
 func (s *spoolScan) Open(ctx context.Context) error {
-	s.ctx, s.next = ctx, 0
+	s.ctx, s.next, s.reader = ctx, 0, StashReader{}
 	return nil
 }
 
@@ -63,8 +69,14 @@ func (s *spoolScan) Next() (*vector.Batch, error) {
 	if err := stopped(s.ctx); err != nil {
 		return nil, err
 	}
-	s.next++
-	return s.spool.batch(s.next - 1)
+	if err := s.spool.reach(s.next); err != nil {
+		return nil, err
+	}
+	b, err := s.reader.From(s.spool.rows, s.next)
+	if err == nil {
+		s.next += int64(b.Len())
+	}
+	return b, err
 }
 
 // with owns the spool of a WITH query.
@@ -75,13 +87,14 @@ type with struct {
 }
 
 func (b builder) with(n *plan.With) Operator {
-	s := &spool{source: b.eager().buildAs(n.Query, n.CTE.Vars)}
+	s := &spool{source: b.eager().buildAs(n.Query, n.CTE.Vars), rows: b.stash(n)}
 	b.ctes[n.CTE] = s
 	return &with{unary: unary{b.build(n.Input)}, spool: s, writes: n.Writes}
 }
 
 func (w *with) Open(ctx context.Context) error {
-	*w.spool = spool{ctx: ctx, source: w.spool.source, generation: w.spool.generation + 1}
+	w.spool.rows.Clear()
+	*w.spool = spool{ctx: ctx, source: w.spool.source, rows: w.spool.rows, generation: w.spool.generation + 1}
 	return w.input.Open(ctx)
 }
 
@@ -89,7 +102,7 @@ func (w *with) Next() (*vector.Batch, error) {
 	b, err := w.input.Next()
 	if errors.Is(err, io.EOF) && w.writes {
 		for err = nil; err == nil; {
-			_, err = w.spool.batch(len(w.spool.batches))
+			err = w.spool.reach(w.spool.rows.Rows())
 		}
 	}
 	return b, err
@@ -98,7 +111,7 @@ func (w *with) Next() (*vector.Batch, error) {
 func (w *with) Close() {
 	w.input.Close()
 	w.spool.source.Close()
-	w.spool.batches = nil
+	w.spool.rows.Clear()
 }
 
 // recursiveUnion yields the rows of start, and then runs step on the last round's rows until a round has none.
@@ -107,14 +120,15 @@ type recursiveUnion struct {
 	start, step Operator
 	current     Operator
 	working     *spool
-	round       []*vector.Batch
+	round       *Stash
 	seen        *keyed.Table // nil for UNION ALL
 	probe       *keyed.Probe
+	held        Holding
 }
 
 func (b builder) recursiveUnion(n *plan.RecursiveUnion) Operator {
 	vars := n.Working.Vars
-	r := &recursiveUnion{working: &spool{}}
+	r := &recursiveUnion{working: &spool{rows: b.stash(n)}, round: b.stash(n), held: b.holding()}
 	b.ctes[n.Working] = r.working
 	r.start, r.step = b.buildAs(n.Start, vars), b.buildAs(n.Step, vars)
 	if rowTypes := expr.Types(expr.Exprs(vars)); n.Distinct {
@@ -131,9 +145,10 @@ func (r *recursiveUnion) Open(ctx context.Context) error {
 func (r *recursiveUnion) Next() (*vector.Batch, error) {
 	for {
 		b, err := r.current.Next()
-		if errors.Is(err, io.EOF) && len(r.round) > 0 {
+		if errors.Is(err, io.EOF) && r.round.Rows() > 0 {
 			r.current.Close()
-			r.current, r.working.batches, r.round = r.step, r.round, nil
+			r.working.rows.Clear()
+			r.current, r.working.rows, r.round = r.step, r.round, r.working.rows
 			r.working.generation++
 			if err = r.step.Open(r.ctx); err == nil {
 				continue
@@ -145,10 +160,12 @@ func (r *recursiveUnion) Next() (*vector.Batch, error) {
 		if r.seen != nil {
 			r.probe.Add(r.seen, b.Cols, b.Rows)
 			b = &vector.Batch{Cols: b.Cols, Rows: r.probe.Added}
+			if err := r.held.Set(r.seen.Size()); err != nil {
+				return nil, err
+			}
 		}
 		if b.Len() > 0 {
-			r.round = append(r.round, b.Clone())
-			return b, nil
+			return b, r.round.Add(b)
 		}
 	}
 }
@@ -156,7 +173,9 @@ func (r *recursiveUnion) Next() (*vector.Batch, error) {
 func (r *recursiveUnion) Close() {
 	r.start.Close()
 	r.step.Close()
-	if r.working.batches, r.round = nil, nil; r.seen != nil {
+	r.working.rows.Clear()
+	if r.round.Clear(); r.seen != nil {
+		r.held.Release()
 		r.seen.Clear()
 	}
 }

@@ -3,6 +3,7 @@ package exec
 import (
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -49,6 +50,20 @@ func (e *Event) action() catalog.Action {
 // Deferrable reports whether the event may wait for the commit. A foreign key's actions never do.
 func (e *Event) Deferrable() bool {
 	return e.Constraint.Deferrable && (e.kind != keyChanged || e.action() == catalog.NoAction)
+}
+
+// Size estimates the memory that the event takes.
+func (e *Event) Size() int64 {
+	size := int64(unsafe.Sizeof(*e))
+	for _, key := range [][]vector.Value{e.before, e.after} {
+		for _, v := range key {
+			size += v.Size()
+		}
+	}
+	if e.call != nil {
+		size += e.call.Old.Size() + e.call.New.Size()
+	}
+	return size
 }
 
 // Undone reports whether the command that caused the event has been rolled back.

@@ -22,7 +22,7 @@ type exchange struct {
 }
 
 func (b builder) exchange(local Operator, background ...Operator) *exchange {
-	return &exchange{producers: &producers{inputs: background, depth: b.run.Settings.PrefetchDepth}, local: local}
+	return &exchange{producers: &producers{inputs: background, memory: b.run.Host.Memory(), depth: b.run.Settings.PrefetchDepth}, local: local}
 }
 
 // prefetch runs an operator in the background, a few batches ahead of its reader.

@@ -38,8 +38,8 @@ type joinTable struct {
 func (b builder) joinTable(n *plan.Join, input Operator, depth int) *joinTable {
 	layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
 	t := &joinTable{
-		chains: newChains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: keyed.NewProbe(keyTypes),
-		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.run.Settings.HashMem(), depth: depth, file: b.spillFile(n),
+		chains: b.chains(n), node: n, input: input, keys: b.over(layout).CompileList(n.RightKeys), dealer: keyed.NewProbe(keyTypes),
+		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.run.hashMem(), depth: depth, file: b.spillFile(n),
 	}
 	for _, key := range n.RightKeys {
 		column := vector.New(key.Type.Kind)
@@ -92,6 +92,9 @@ func (t *joinTable) consume(b *vector.Batch) error {
 	}
 	if t.spill != nil {
 		return t.spillRight(b)
+	}
+	if err := t.held.Set(size + vector.SizeOf(b.Cols, b.Rows)); err != nil {
+		return err
 	}
 	if t.rows.Add(b.Cols, b.Rows); len(t.computed.Cols) == 0 {
 		return nil

@@ -13,6 +13,7 @@ import (
 
 // chains is the right rows that a join has at hand, with those of each key linked in their order.
 type chains struct {
+	held Holding
 	rows keyed.Store
 	next []int32
 	// unique is set if no chain has two rows.
@@ -22,8 +23,8 @@ type chains struct {
 	matched []atomic.Bool
 }
 
-func newChains(n *plan.Join) chains {
-	return chains{rows: keyed.NewStore(expr.Kinds(n.Right.Columns())), tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi}
+func (b builder) chains(n *plan.Join) chains {
+	return chains{held: b.holding(), rows: keyed.NewStore(expr.Kinds(n.Right.Columns())), tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi}
 }
 
 func (c *chains) resetMatches() {
@@ -33,6 +34,7 @@ func (c *chains) resetMatches() {
 }
 
 func (c *chains) clear() {
+	c.held.Release()
 	c.rows.Clear()
 	c.next, c.matched = nil, nil
 }

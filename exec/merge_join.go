@@ -65,7 +65,7 @@ func (b builder) mergeJoin(n *plan.Join) Operator {
 	j := &mergeJoin{
 		leftSide:  sortedSide{input: b.build(n.Left), encoder: keyed.NewEncoder(b.over(n.Left.Columns()), plan.Ascending(n.LeftKeys))},
 		rightSide: sortedSide{input: b.build(n.Right), encoder: keyed.NewEncoder(b.over(n.Right.Columns()), plan.Ascending(n.RightKeys))},
-		block:     newChains(n), blockKeys: vector.Vector{Kind: vector.Bytes},
+		block:     b.chains(n), blockKeys: vector.Vector{Kind: vector.Bytes},
 	}
 	j.matcher = b.newMatcher(n, &j.block)
 	return j
@@ -143,6 +143,9 @@ func (j *mergeJoin) loadBlock() error {
 			break
 		}
 		rows := right.takeThrough(j.lastKey())
+		if err := j.block.held.Set(j.block.rows.Size() + vector.SizeOf(right.cols, rows) + int64(j.blockKeys.Size())); err != nil {
+			return err
+		}
 		j.block.rows.Add(right.cols, rows)
 		j.blockKeys.AppendRows(right.keys, rows)
 	}

@@ -94,6 +94,8 @@ func (m *modify) Next() (*vector.Batch, error) {
 		}
 		if err := m.process(b); err != nil {
 			return nil, m.locate(err)
+		} else if err := m.run.Host.Memory().check(0); err != nil { // queuing an event cannot fail
+			return nil, err
 		}
 		if m.node.Returns && len(m.written) > 0 {
 			for i, place := range m.passed {
@@ -131,10 +133,16 @@ func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
 	m.written = append(m.written, rows...)
 }
 
+// storedCopies is how many of a value there are on its way to disk: in its row, in its page, and in the log's batch.
+const storedCopies = 3
+
 func (m *modify) process(b *vector.Batch) error {
 	if m.node.Command == plan.Insert {
 		values, err := m.values.Eval(b.Cols, b.Rows)
 		if err != nil {
+			return err
+		}
+		if err := m.run.Host.Reserve(storedCopies * vector.LargestRow(values, b.Rows)); err != nil {
 			return err
 		}
 		return m.insert(values, b.Rows)

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/fdw"
@@ -38,6 +37,7 @@ type Operator interface {
 // Host is the connection that a plan runs for.
 type Host interface {
 	builtin.Session
+	Memory() *Account
 	Wrapper(name string) fdw.Wrapper
 	// SystemColumns counts the rows of a system table, and returns its columns at some positions: nil for a negative one.
 	SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error)
@@ -65,8 +65,7 @@ type Run struct {
 	// Written counts the rows that the statement's own write has changed.
 	Written int64
 
-	// spilled is the size of its temporary files.
-	spilled *atomic.Int64
+	usage *usage
 	// epoch numbers the runs, so that what is kept within one is not used in the next.
 	epoch uint64
 	// remotes are the foreign tables that this run writes, and foreignScans all the operators that read any.
@@ -111,6 +110,7 @@ func (t *Tree) Close() {
 		scan.end()
 	}
 	t.Run.remotes = nil
+	t.Run.usage.release()
 }
 
 func stopped(ctx context.Context) error {

@@ -13,6 +13,7 @@ import (
 // The first error cancels them all, and is what every reader gets.
 type producers struct {
 	inputs []Operator
+	memory *Account
 	// depth is how many batches each may be ahead.
 	depth int
 	// budget, if set, limits how many run at once to the workers that it can spare, and one more.
@@ -66,6 +67,9 @@ func (p *producers) produce(op Operator) {
 }
 
 func (p *producers) send(b *vector.Batch) error {
+	if err := p.memory.Reserve(vector.SizeOf(b.Cols, b.Rows)); err != nil {
+		return err
+	}
 	var copied *vector.Batch
 	select {
 	case copied = <-p.spare:

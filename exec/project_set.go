@@ -34,6 +34,7 @@ type setCall struct {
 	out    []*vector.Vector
 	values []vector.Value
 	done   bool
+	held   Holding
 }
 
 // oneRow is a plain value as a set of one.
@@ -58,7 +59,7 @@ func (b builder) projectSet(n *plan.ProjectSet) Operator {
 	p := &projectSet{unary: b.input(n, n.Input), batchSize: b.run.Settings.BatchSize, out: vector.NewBatch(expr.Kinds(n.Columns()))}
 	compiler, out := b.over(layout), p.out.Cols[len(layout):]
 	for _, call := range n.Calls {
-		c, args := setCall{source: &oneRow{}, out: out[:len(call.Vars)]}, []*expr.Expr{call.Call}
+		c, args := setCall{source: &oneRow{}, held: b.holding(), out: out[:len(call.Vars)]}, []*expr.Expr{call.Call}
 		if f := call.Call.Func; call.Call.Op == expr.Call && f.Table != nil {
 			c.source, c.strict, args = f.Table.New(compiler.Site(call.Call)), !f.CalledOnNull, call.Call.Args
 		}
@@ -74,6 +75,13 @@ func (b builder) projectSet(n *plan.ProjectSet) Operator {
 func (p *projectSet) Open(ctx context.Context) error {
 	p.ctx, p.pending, p.started = ctx, nil, false
 	return p.input.Open(ctx)
+}
+
+func (p *projectSet) Close() {
+	p.input.Close()
+	for i := range p.calls {
+		p.calls[i].held.Release()
+	}
 }
 
 func (p *projectSet) Next() (_ *vector.Batch, err error) {
@@ -115,7 +123,11 @@ func (p *projectSet) start(row int32) error {
 			c.values = append(c.values, arg.Value(row))
 		}
 		if c.done = c.strict && slices.ContainsFunc(c.values, func(v vector.Value) bool { return v.Null }); !c.done {
-			if err := c.source.Start(c.values); err != nil {
+			err := c.source.Start(c.values)
+			if holder, ok := c.source.(builtin.Holder); ok && err == nil {
+				err = c.held.Set(holder.Size())
+			}
+			if err != nil {
 				return err
 			}
 		}

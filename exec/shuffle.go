@@ -52,7 +52,7 @@ func (s *shuffle) enter() bool {
 
 // deal reads all the input of a worker that has entered, of which room bytes may stay in memory.
 func (s *shuffle) deal(input Operator, kinds []vector.Kind, room int64, probe *keyed.Probe, keys *eval.List) (err error) {
-	parts := newSpillParts(&spillFile{room: room, run: s.file.run, node: s.file.node}, kinds, s.depth)
+	parts := newSpillParts(&spillFile{room: room, held: s.file.run.Host.Memory().Holding(), run: s.file.run, node: s.file.node}, kinds, s.depth)
 	defer func() {
 		if value := recover(); value != nil {
 			err = pgerr.Recovered(value)

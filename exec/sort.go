@@ -26,6 +26,7 @@ type sorting struct {
 	bound     *eval.List
 	batchSize int
 	workMem   int64
+	held      Holding
 
 	rows         *keyed.Sorter
 	cutoff       []byte // if set, no row with this key or a later one is wanted
@@ -43,7 +44,8 @@ func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
 	return &sorting{
 		unary: unary{b.eager().build(n.Input)}, keys: keyed.NewEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
-		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.Settings.WorkMem, rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.workMem(), held: b.holding(),
+		rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
 
@@ -77,8 +79,15 @@ func (s *sorting) load() error {
 			return err
 		}
 		rows := s.nearCutoff(b.Rows)
-		keys := s.keys.EncodeValues(rows)
-		s.rows.AddKeyed(b.Cols, keys, s.beforeCutoff(keys, rows))
+		keys, err := s.keys.EncodeValues(rows)
+		if err != nil {
+			return err
+		}
+		rows = s.beforeCutoff(keys, rows)
+		if err := s.held.Set(s.rows.Footprint() + vector.SizeOf(b.Cols, rows) + int64(len(keys.Heap))); err != nil {
+			return err
+		}
+		s.rows.AddKeyed(b.Cols, keys, rows)
 		if s.rows.Footprint() > s.workMem {
 			return s.writeRun(wanted)
 		}
@@ -104,6 +113,7 @@ func (s *sorting) load() error {
 		return err
 	}
 	s.rows.Clear()
+	s.held.Release()
 	// A merge holds a block of each run, so very many take several passes.
 	const maxMerged = 64
 	kinds := s.rows.Kinds()
@@ -188,6 +198,7 @@ func (s *sorting) Next() (*vector.Batch, error) {
 func (s *sorting) Close() {
 	s.input.Close()
 	s.rows.Clear()
+	s.held.Release()
 	letGo(s.out)
 	s.file.close()
 	s.order, s.runs, s.merger = nil, nil, nil

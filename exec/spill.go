@@ -25,6 +25,7 @@ type spillFile struct {
 	size int64
 	// room is how many more bytes of blocks may stay in memory.
 	room int64
+	held Holding
 	// run and node are told of its size.
 	run  *Run
 	node plan.Node
@@ -65,17 +66,17 @@ func (b builder) spillFile(node plan.Node) spillFile { return spillFile{run: b.r
 func (f *spillFile) grow(bytes int64) error {
 	f.size += bytes
 	f.run.Measures.update(f.node, func(a *explain.Actual) { a.SpilledBytes += bytes })
-	if limit := f.run.Settings.TempFileLimit; f.run.spilled.Add(bytes) > limit && limit >= 0 {
+	if limit := f.run.Settings.TempFileLimit; f.run.usage.spilled.Add(bytes) > limit && limit >= 0 {
 		return pgerr.New(pgerr.ConfigurationLimitExceeded, "temporary file size exceeds temp_file_limit (%dkB)", limit>>10)
 	}
 	return nil
 }
 
 func (f *spillFile) close() {
-	if f.file != nil {
+	if f.held.Release(); f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
+		f.run.usage.spilled.Add(-f.size)
 	}
-	f.run.spilled.Add(-f.size)
 	*f = spillFile{run: f.run, node: f.node}
 }
 
@@ -93,6 +94,9 @@ func (r *spillRun) add(cols []*vector.Vector, rows []int32) error {
 		// It goes by the size of the rows so far, to end the block near its size.
 		fits := (spillBlockBytes - r.rows.Size()) * r.rows.Len() / (r.rows.Size() + 1)
 		n := min(len(rows), fits+1, 4*r.rows.Len()+4, vector.MaxRows-r.rows.Len())
+		if err := r.file.run.Host.Reserve(vector.SizeOf(cols, rows[:n])); err != nil {
+			return err
+		}
 		r.rows.AppendRows(cols, rows[:n])
 		if rows = rows[n:]; r.rows.Len() == vector.MaxRows || r.rows.Size() >= spillBlockBytes {
 			if err := r.flush(); err != nil {
@@ -103,8 +107,7 @@ func (r *spillRun) add(cols []*vector.Vector, rows []int32) error {
 	return nil
 }
 
-// flush writes each column as the lengths of its nulls and its heap, and then its words, nulls and heap.
-func (r *spillRun) flush() (err error) {
+func (r *spillRun) flush() error {
 	f := r.file
 	if r.rows.Len() == 0 {
 		return nil
@@ -112,30 +115,85 @@ func (r *spillRun) flush() (err error) {
 	if size := int64(r.rows.Size()); size <= f.room {
 		f.room, r.blocks = f.room-size, append(r.blocks, spillBlock{kept: r.rows})
 		r.rows = r.rows.Fresh()
-		return nil
+		return f.held.Add(size)
 	}
+	block, err := f.write(r.rows)
+	r.blocks = append(r.blocks, block)
+	if r.rows.Reset(0); block.size >= vector.Large {
+		r.rows = vector.NewBatch(r.rows.Kinds())
+	}
+	return err
+}
+
+// write stores each column of a dense batch as the lengths of its nulls and its heap, and then its words, nulls and heap.
+func (f *spillFile) write(b *vector.Batch) (block spillBlock, err error) {
 	if f.file == nil {
 		if f.file, err = os.CreateTemp("", "tributary-spill-"); err == nil {
 			err = os.Remove(f.file.Name())
 		}
 		if err != nil {
-			return errSpill(err)
+			return block, errSpill(err)
 		}
 	}
-	buffer := spillBuffers.Get().(*[]byte)
-	defer spillBuffers.Put(buffer)
+	buffer, err := f.buffer(int64(b.Size() + 2*binary.MaxVarintLen64*len(b.Cols)))
+	if err != nil {
+		return block, err
+	}
+	defer recycleSpillBuffer(buffer)
 	data := (*buffer)[:0]
-	for _, col := range r.rows.Cols {
+	for _, col := range b.Cols {
 		data = binary.AppendUvarint(binary.AppendUvarint(data, uint64(len(col.Nulls))), uint64(len(col.Heap)))
 		data = append(append(append(data, bytesOf(col.Words)...), bytesOf(col.Nulls)...), col.Heap...)
 	}
 	if _, err := f.file.WriteAt(data, f.size); err != nil {
+		return block, errSpill(err)
+	}
+	block = spillBlock{offset: f.size, size: int64(len(data)), rows: b.Len()}
+	return block, f.grow(block.size)
+}
+
+func (f *spillFile) read(block spillBlock, into *vector.Batch) error {
+	buffer, err := f.buffer(block.size)
+	if err != nil {
+		return err
+	}
+	defer recycleSpillBuffer(buffer)
+	data := *buffer
+	if _, err := f.file.ReadAt(data, block.offset); err != nil {
 		return errSpill(err)
 	}
-	r.blocks = append(r.blocks, spillBlock{offset: f.size, size: int64(len(data)), rows: r.rows.Len()})
-	*buffer = data
-	r.rows.Reset(0)
-	return f.grow(int64(len(data)))
+	into.Reset(block.rows)
+	for _, col := range into.Cols {
+		nulls, n := binary.Uvarint(data)
+		heap, m := binary.Uvarint(data[n:])
+		data = data[n+m:]
+		if data = data[copy(bytesOf(col.Words), data):]; nulls > 0 {
+			data = data[copy(bytesOf(col.Nullable()), data):]
+		}
+		if cap(*buffer) >= vector.Large {
+			col.Borrow(data[:heap])
+		} else {
+			col.Heap = append(col.Heap, data[:heap]...)
+		}
+		data = data[heap:]
+	}
+	return nil
+}
+
+func (f *spillFile) buffer(size int64) (*[]byte, error) {
+	if err := f.run.Host.Reserve(size); err != nil {
+		return nil, err
+	}
+	buffer := spillBuffers.Get().(*[]byte)
+	*buffer = slices.Grow((*buffer)[:0], int(size))[:size]
+	return buffer, nil
+}
+
+// recycleSpillBuffer leaves a large one to the batch that borrows it, and then to the collector.
+func recycleSpillBuffer(buffer *[]byte) {
+	if cap(*buffer) < vector.Large {
+		spillBuffers.Put(buffer)
+	}
 }
 
 func (r *spillRun) Open(ctx context.Context) error {
@@ -161,24 +219,7 @@ func (r *spillRun) Next() (*vector.Batch, error) {
 	if r.next++; block.kept != nil {
 		return block.kept, nil
 	}
-	buffer := spillBuffers.Get().(*[]byte)
-	defer spillBuffers.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], int(block.size))[:block.size]
-	data := *buffer
-	if _, err := f.file.ReadAt(data, block.offset); err != nil {
-		return nil, errSpill(err)
-	}
-	r.rows.Reset(block.rows)
-	for _, col := range r.rows.Cols {
-		nulls, n := binary.Uvarint(data)
-		heap, m := binary.Uvarint(data[n:])
-		data = data[n+m:]
-		if data = data[copy(bytesOf(col.Words), data):]; nulls > 0 {
-			data = data[copy(bytesOf(col.Nullable()), data):]
-		}
-		col.Heap, data = append(col.Heap, data[:heap]...), data[heap:]
-	}
-	return r.rows, nil
+	return r.rows, f.read(block, r.rows)
 }
 
 // Close lets go of the last block.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"maps"
@@ -35,6 +36,7 @@ type subplan struct {
 	keepsRows  bool
 	loaded     bool
 	rows       []*vector.Batch
+	held       Holding
 	member     eval.Evaluator // with candidate, the two sides of an IN
 	candidate  eval.Evaluator
 	members    *eval.ValueSet
@@ -134,7 +136,11 @@ func (s *subplan) scalar() (vector.Value, error) {
 		if rows += b.Len(); rows > 1 {
 			return pgerr.New(pgerr.CardinalityViolation, "more than one row returned by a subquery used as an expression")
 		}
-		value = b.Cols[s.result].Value(b.Rows[0]).Clone()
+		value = b.Cols[s.result].Value(b.Rows[0])
+		if err := s.run.Host.Reserve(2 * int64(len(value.Bytes))); err != nil { // here, and in the expression's vector
+			return err
+		}
+		value = value.Clone()
 		return nil
 	})
 	return value, err
@@ -142,7 +148,12 @@ func (s *subplan) scalar() (vector.Value, error) {
 
 func (s *subplan) array() (vector.Value, error) {
 	var values []vector.Value
+	held := s.run.Host.Memory().Holding()
+	defer held.Release()
 	err := s.each(func(b *vector.Batch) error {
+		if err := held.Add(vector.ValueBytes*int64(b.Len()) + vector.SizeOf(b.Cols[s.result:s.result+1], b.Rows)); err != nil {
+			return err
+		}
 		for _, i := range b.Rows {
 			values = append(values, b.Cols[s.result].Value(i).Clone())
 		}
@@ -157,10 +168,17 @@ func (s *subplan) array() (vector.Value, error) {
 // load keeps nothing of a run that fails. Pruning ignores the error, and so the next reader must meet it too.
 func (s *subplan) load() (err error) {
 	defer func() { s.loaded = err == nil }()
+	s.held.Release()
 	if s.rows = nil; s.member == nil {
-		err := s.each(func(b *vector.Batch) error { s.rows = append(s.rows, b.Clone()); return nil })
+		err := s.each(func(b *vector.Batch) error {
+			err := s.run.holdToEnd(&s.held, copySize(b))
+			if err == nil {
+				s.rows = append(s.rows, b.Clone())
+			}
+			return err
+		})
 		if err == nil && s.tuples != nil {
-			err = s.tuples.fill(s.rows)
+			err = cmp.Or(s.tuples.fill(s.rows), s.run.holdToEnd(&s.held, s.tuples.table.Size()))
 		}
 		return err
 	}
@@ -170,7 +188,7 @@ func (s *subplan) load() (err error) {
 		for i := 0; i < b.Len() && err == nil; i++ {
 			s.members.Add(values.Value(b.Rows[i]))
 		}
-		return err
+		return cmp.Or(err, s.run.holdToEnd(&s.held, s.members.Size()-s.held.size))
 	})
 }
 
@@ -203,7 +221,7 @@ func (s *subplan) anyRow() (answer vector.Value, err error) {
 		rows, err = s.tuples.narrow(rows)
 	}
 	for i := 0; i < len(rows) && err == nil; i++ {
-		err = try(rows[i])
+		err = cmp.Or(stopped(s.run.Host.Context()), try(rows[i]))
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil

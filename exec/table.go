@@ -31,6 +31,7 @@ type tables struct {
 	// fires is set if triggers may fire. transitions has, by command, the rows that they have asked for.
 	fires       bool
 	transitions [plan.Merge]*routine.Transition
+	captured    Holding
 }
 
 // table reads and writes the rows of one table. Its methods take columns in its own order.

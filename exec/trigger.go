@@ -194,11 +194,17 @@ func (t *table) fireBefore(e *rowEvent) ([]*vector.Vector, bool, error) {
 // fireAfter queues the triggers for a row that has been changed, and adds it to the transition tables of a command.
 func (t *table) fireAfter(e *rowEvent, captured plan.Command) error {
 	if transition := t.transitions[captured]; transition != nil {
+		var size int64
 		if e.before != nil {
-			transition.Old = append(transition.Old, t.asRoot(e.before, e.row))
+			row := t.asRoot(e.before, e.row)
+			transition.Old, size = append(transition.Old, row), row.Size()
 		}
 		if e.after != nil {
-			transition.New = append(transition.New, t.asRoot(e.after, e.row))
+			row := t.asRoot(e.after, e.row)
+			transition.New, size = append(transition.New, row), size+row.Size()
+		}
+		if err := t.run.holdToEnd(&t.captured, size); err != nil {
+			return err
 		}
 	}
 	_, _, err := t.fire(catalog.After|catalog.EachRow, e)

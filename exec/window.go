@@ -24,6 +24,7 @@ type window struct {
 	batchSize        int
 
 	rows keyed.Store
+	held Holding
 	// partitions and groups list the rows at which a partition, or a group of peers, starts.
 	partitions, groups       []int32
 	lastPartition, lastOrder []byte
@@ -41,7 +42,7 @@ func (b builder) window(n *plan.Window) Operator {
 	compiler, exprs := b.over(layout), expr.Exprs(layout)
 	w := &window{
 		unary: unary{b.eager().build(n.Input)}, partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)), order: keyed.NewEncoder(compiler, n.Order),
-		batchSize: b.run.Settings.BatchSize, out: vector.NewBatch(expr.Kinds(n.Columns())),
+		batchSize: b.run.Settings.BatchSize, held: b.holding(), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	stored := func(e *expr.Expr) *vector.Vector {
 		if e == nil {
@@ -97,6 +98,9 @@ func (w *window) take() (enough bool, err error) {
 		if err != nil {
 			return false, err
 		}
+		if err := w.held.Set(w.rows.Size() + vector.SizeOf(values, rows[:n]) + 4*int64(len(w.partitions)+len(w.groups))); err != nil {
+			return false, err
+		}
 		w.rows.Add(values, rows[:n])
 	}
 	return n < len(rows), nil
@@ -129,7 +133,7 @@ func (w *window) compute(call *windowCall) error {
 		for groups[n] < span.End {
 			n++
 		}
-		if err := call.partition(w.ctx, span, groups[:n+1]); err != nil {
+		if err := call.partition(w.ctx, &w.held, span, groups[:n+1]); err != nil {
 			return err
 		}
 		groups = groups[n:]
@@ -161,6 +165,7 @@ func (w *window) Next() (*vector.Batch, error) {
 func (w *window) Close() {
 	w.input.Close()
 	w.rows.Clear()
+	w.held.Release()
 	letGo(w.out)
 	for _, call := range w.calls {
 		call.results = vector.New(call.results.Kind)

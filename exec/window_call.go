@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -45,7 +46,7 @@ func newWindowCall(fixed eval.Compiler, call *plan.WindowCall, order []plan.Sort
 }
 
 // partition appends the results for a partition. groups has the start of each group of peers, and the end of the last.
-func (c *windowCall) partition(ctx context.Context, span builtin.Span, groups []int32) (err error) {
+func (c *windowCall) partition(ctx context.Context, held *Holding, span builtin.Span, groups []int32) (err error) {
 	w := &c.row
 	w.Partition, w.Group, c.state = span, 0, nil
 	for w.Row = span.Start; w.Row < span.End && err == nil; w.Row++ {
@@ -54,6 +55,7 @@ func (c *windowCall) partition(ctx context.Context, span builtin.Span, groups []
 		}
 		w.Peers = builtin.Span{Start: groups[w.Group], End: groups[w.Group+1]}
 		c.frame.locate(w, groups)
+		strings := len(c.results.Heap)
 		if err = stopped(ctx); err == nil && c.function.Window == nil {
 			err = c.aggregate()
 		} else if err == nil {
@@ -61,8 +63,11 @@ func (c *windowCall) partition(ctx context.Context, span builtin.Span, groups []
 			v, err = c.function.Window(w)
 			c.results.Append(v)
 		}
+		if grown := len(c.results.Heap) - strings; grown > 0 && err == nil { // each row may have an aggregate of all the others
+			err = held.Add(int64(grown))
+		}
 	}
-	return err
+	return cmp.Or(err, held.Add(8*int64(span.End-span.Start)))
 }
 
 func (c *windowCall) aggregate() error {

@@ -73,8 +73,9 @@ func TestStatementThatOutgrowsMemoryFails(t *testing.T) {
 	conn := connectToNew(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB"})
 	for name, sql := range map[string]string{
 		"a window's partition": "SELECT max(n) FROM (SELECT count(*) OVER () + g AS n FROM generate_series(1, 1000000000) g) s",
-		"a stored WITH query":  "WITH c AS MATERIALIZED (SELECT generate_series(1, 1000000000)) SELECT count(*) FROM c, c d",
-		"a widening recursion": "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n FROM r, (VALUES (1), (2)) v) SELECT count(*) FROM r",
+		"a join's inner side":  "WITH c AS MATERIALIZED (SELECT generate_series(1, 1000000000)) SELECT count(*) FROM c, c d",
+		"a format's width":     "SELECT length(format('%900000000s', 'x'))",
+		"an array's elements":  "SELECT cardinality(('{' || repeat('1,', 10000000) || '1}')::int[])",
 		"an aggregate":         "SELECT length(string_agg(repeat('x', 1000), g::text)) FROM generate_series(1, 1000000000) g",
 		"one value":            "SELECT length(repeat('x', 1000000000))",
 		"padding":              "SELECT length(rpad('x', 260000000))",
@@ -180,6 +181,10 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 		"LIKE":                "SELECT repeat('a', 3000000) LIKE '%' || repeat('a_', 100000) || 'b%'",
 		"numeric":             "SELECT ln(round(g + 0.1, 16000))" + batch,
 		"hashing":             "SELECT md5(s) FROM (SELECT repeat('x', 40000000 + random()::int) s OFFSET 0) one, generate_series(1, 2000)",
+		"measuring":           "SELECT length(s) FROM (SELECT repeat('é', 40000000 + random()::int) s OFFSET 0) one, generate_series(1, 2000)",
+		"trimming":            "SELECT btrim(repeat('é', 3000000), repeat('è', 3000000) || 'é')",
+		"JSON keys":           "SELECT to_jsonb(array_fill(1, ARRAY[200000])) ?| array_fill('k'::text, ARRAY[200000])",
+		"NOT IN with NULLs":   "SELECT FROM generate_series(1, 2000) g WHERE (g, g) NOT IN (SELECT NULL::int, -x FROM generate_series(1, 2000000) x)",
 		"a sort":              "SELECT FROM generate_series(1, 2000000000) g ORDER BY -g OFFSET 2000000000",
 		"a nested loop":       "SELECT FROM generate_series(1, 1000000) a, generate_series(1, 1000000) b WHERE a + b < 0",
 		"one key's join":      "SELECT FROM generate_series(1, 999999) a JOIN generate_series(1, 999999) b ON a / 1000000 = b / 1000000 AND a + b < 0",

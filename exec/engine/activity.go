@@ -25,7 +25,10 @@ type activity struct {
 func (s *Session) noteStart(text string) {
 	a := &s.activity
 	if text != "" {
-		a.query, a.queryStart = text, s.statementTime
+		const kept = 1 << 20 // an idle session must not keep a huge text
+		if a.query, a.queryStart = text, s.statementTime; len(text) > kept {
+			a.query = strings.Clone(strings.ToValidUTF8(text[:kept], ""))
+		}
 	}
 	if s.tx == nil {
 		a.transactionStart = s.statementTime

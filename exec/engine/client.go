@@ -58,3 +58,6 @@ const (
 	InBlock Status = 'T'
 	Failed  Status = 'E'
 )
+
+// EncodedSize estimates the buffer that a batch's largest row needs, if it is large. Hex and escapes double a value.
+func EncodedSize(b *vector.Batch) int64 { return 2 * vector.LargestRow(b.Cols, b.Rows) }

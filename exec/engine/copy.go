@@ -49,6 +49,7 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	}
 	reader := copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
 	defer reader.Close()
+	reader.Limit(s.Reserve)
 	x.Run.Copy = reader
 	count, err := s.finish(&x, discard)
 	if err == nil { // the client may go on after the end marker, or may yet call it all off
@@ -87,6 +88,7 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 	}
 	var row []byte
 	count, err := s.run(c, nil, func(b *vector.Batch) (err error) {
+		err = s.Reserve(EncodedSize(b))
 		for i := 0; i < b.Len() && err == nil; i++ {
 			if row, err = encoder.AppendRow(row[:0], b.Cols, b.Rows[i]); err == nil {
 				err = send(row)

@@ -46,13 +46,13 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	if c.Modifies || (scroll || hold) && len(stmt.Query.GetSelectStmt().GetLockingClause()) > 0 {
 		return pgerr.Unsupported("a cursor that writes, or that locks rows and has SCROLL or WITH HOLD,")
 	}
-	p := &portal{statement: from.statement, since: s.tx.Position(), hold: hold, created: s.statementTime, tables: tables,
+	p := &portal{session: s, statement: from.statement, since: s.tx.Position(), hold: hold, created: s.statementTime, tables: tables,
 		result: Result{Columns: c.Output[:len(c.Output)-2*len(tables)], Format: &s.format}}
 	// A cursor that is not declared either way can go back for as long as that is cheap.
 	if scroll {
-		p.keepBytes = all
+		p.keeps = keepAll
 	} else if stmt.Options&cursorNoScroll == 0 {
-		p.keepBytes = s.values.WorkMem
+		p.keeps = keepWhileCheap
 	}
 	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), true)); err == nil {
 		s.portals[stmt.Portalname] = p
@@ -75,7 +75,10 @@ func (s *Session) CursorPlace(name string, table types.OID) (holder, row vector.
 	case p.position <= p.first || p.position > p.read:
 		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is not positioned on a row`, name)
 	default:
-		b := p.storedFrom(p.position - 1)
+		b, err := p.storedFrom(p.position - 1)
+		if err != nil {
+			return holder, row, err
+		}
 		place := b.Cols[len(p.result.Columns)+2*i:]
 		holder, row = place[0].Value(b.Rows[0]), place[1].Value(b.Rows[0])
 	}
@@ -104,10 +107,11 @@ func (p *portal) readAhead(ctx context.Context) (err error) {
 	if p.pulling {
 		return nil
 	}
-	for i, b := range p.batches {
-		p.batches[i] = b.Clone()
+	if b := p.passing; b != nil {
+		p.passing, p.read = nil, p.first
+		err = p.store(b)
 	}
-	p.ctx, p.keepBytes = ctx, all
+	p.ctx, p.keeps = ctx, keepAll
 	for more := true; more && err == nil; {
 		more, err = p.pull()
 	}
@@ -119,16 +123,18 @@ var errForwardOnly = pgerr.New(pgerr.ObjectNotInPrerequisiteState, "cursor can o
 
 // backward passes up to count earlier rows to consume, latest first, and returns how many there were.
 func (p *portal) backward(count int64, consume func(*vector.Batch) error) (fetched int64, err error) {
-	if p.first > 0 || p.keepBytes == 0 {
+	if p.first > 0 || p.keeps == keepNone {
 		return 0, errForwardOnly
 	}
 	for ; fetched < count && err == nil; fetched++ {
 		if p.position = max(0, p.position-1); p.position == 0 {
 			break
 		}
-		b := p.rowsAt(p.position - 1)
-		b.Rows = b.Rows[:1]
-		err = consume(b)
+		var b *vector.Batch
+		if b, err = p.rowsAt(p.position - 1); err == nil {
+			b.Rows = b.Rows[:1]
+			err = consume(b)
+		}
 	}
 	return fetched, err
 }
@@ -179,7 +185,7 @@ func (s *Session) fetch(stmt *pg.FetchStmt, into *portal) error {
 	if cursor == into || cursor.pulling || cursor.created == 0 && (cursor.plan == nil || cursor.plan.Modifies) {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, stmt.Portalname)
 	}
-	command, consume := "FETCH", into.storeCopy
+	command, consume := "FETCH", into.store
 	if stmt.Ismove {
 		command, consume = "MOVE", discard
 	}

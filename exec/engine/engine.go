@@ -46,6 +46,7 @@ type Engine struct {
 	statistics    statisticsCache
 	systemRows    syscat.Cache
 	notifications notify.Hub
+	gate          memoryGate
 	stopWatch     func()
 
 	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
@@ -71,7 +72,7 @@ func Open(config Config) (*Engine, error) {
 		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
-	e.given = config.Given
+	e.given, e.gate.promises = config.Given, map[int32]promise{}
 	e.defaults.Store(values)
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, exec.PageAllocators()), e.extensions.checkSettings(values))
 	if err != nil {

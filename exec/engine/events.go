@@ -24,6 +24,14 @@ type eventQueue struct {
 	deferred  []exec.Event
 	// timing has what SET CONSTRAINTS has deferred or not, by constraint, and under 0 for all.
 	timing map[types.OID]bool
+	held   exec.Holding
+}
+
+// forget takes events that have left the queue off its holding.
+func (q *eventQueue) forget(events []exec.Event) {
+	for i := range events {
+		_ = q.held.Add(-events[i].Size()) // only growth fails
+	}
 }
 
 func (q *eventQueue) defers(e *exec.Event) bool {
@@ -43,7 +51,9 @@ func (s *Session) Queue(e exec.Event) {
 	if e.Constraint.Kind == catalog.ForeignKey && (s.values.Replica() || e.Table.KeysDisabled) {
 		return
 	}
-	if q := &s.tx.events; q.defers(&e) {
+	q := &s.tx.events
+	_ = q.held.Add(e.Size()) // the operator checks the account after each batch
+	if q.defers(&e) {
 		q.deferred = append(q.deferred, e)
 	} else {
 		q.immediate = append(q.immediate, e)
@@ -60,6 +70,7 @@ func (s *Session) fireEvents(committing bool) error {
 	run.Snapshot, q.firing = s.snapshot(), true
 	defer func() {
 		run.Snapshot.Release()
+		q.forget(q.immediate)
 		q.immediate, q.firing = nil, false
 	}()
 	enforcer := exec.Enforcer{Run: &run, Query: s.enforce}
@@ -68,13 +79,14 @@ func (s *Session) fireEvents(committing bool) error {
 		if q.immediate = nil; len(events) == 0 {
 			events, q.deferred = q.deferred, nil
 		}
-		for i := range events {
-			if events[i].Undone() {
-				continue
+		var err error
+		for i := 0; i < len(events) && err == nil; i++ {
+			if !events[i].Undone() {
+				err = cmp.Or(context.Cause(s.ctx), s.fire(&enforcer, &events[i]))
 			}
-			if err := cmp.Or(context.Cause(s.ctx), s.fire(&enforcer, &events[i])); err != nil {
-				return err
-			}
+		}
+		if q.forget(events); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -143,6 +155,7 @@ func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {
 	oldTiming, waiting := q.timing, q.deferred
 	s.tx.OnRollback(func() { q.timing, q.deferred = oldTiming, waiting })
 	q.timing, q.deferred = timing, nil
+	q.forget(waiting)
 	for _, e := range waiting {
 		s.Queue(e)
 	}

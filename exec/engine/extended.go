@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -113,6 +114,9 @@ func (s *Session) decodeParams(st *statement, formats []int16, raw [][]byte) ([]
 	binary, err := binaryFlags(formats, len(raw), "bind message has %d parameter formats but %d parameters")
 	values := make([]vector.Value, len(raw))
 	for i := 0; i < len(raw) && err == nil; i++ {
+		if err := s.Reserve(builtin.ParseCost(st.paramTypes[i], raw[i])); err != nil {
+			return nil, err
+		}
 		switch t := st.paramTypes[i]; {
 		case raw[i] == nil:
 			values[i] = vector.Null
@@ -148,7 +152,7 @@ func (s *Session) Bind(name, statementName string, paramFormats []int16, params 
 			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 		}
 		s.ClosePortal(name)
-		p := &portal{statement: st, since: s.tx.Position(), result: Result{Columns: s.columnsOf(st), Format: &s.format}}
+		p := &portal{session: s, statement: st, since: s.tx.Position(), result: Result{Columns: s.columnsOf(st), Format: &s.format}}
 		if p.params, err = s.decodeParams(st, paramFormats, params); err != nil {
 			return err
 		}
@@ -204,6 +208,11 @@ func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) 
 		return false, s.Fail(err)
 	}
 	err = s.guard(p.statement.source, func() error {
+		defer func() {
+			if p.ran && s.portals[name] != p { // it ended the transaction, and so closed itself before it had its rows
+				p.close()
+			}
+		}()
 		if p.statement.Node == nil {
 			s.client.Empty()
 			return nil
@@ -249,7 +258,7 @@ func (s *Session) runAtOnce(p *portal) error {
 		return nil
 	}
 	p.ran, p.broken = true, true
-	count, err := s.finish(&p.execution, p.storeCopy)
+	count, err := s.finish(&p.execution, p.store)
 	p.tag = commandTag(p.plan.Command, count)
 	return err
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"math/rand/v2"
+	"time"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -14,6 +15,18 @@ import (
 
 // Context implements builtin.Session.
 func (s *Session) Context() context.Context { return *s.sharedCtx.Load() }
+
+// Sleep implements builtin.Session.
+func (s *Session) Sleep(d time.Duration) error {
+	s.sleeping.Store(true)
+	defer s.sleeping.Store(false)
+	select {
+	case <-time.After(d):
+		return nil
+	case <-s.Context().Done():
+		return context.Cause(s.Context())
+	}
+}
 
 // Format implements builtin.Session.
 func (s *Session) Format() *types.Format { return &s.format }

@@ -6,82 +6,149 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/heap"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
+
+var errOutOfMemory = pgerr.New(pgerr.OutOfMemory, "out of memory")
+
+// memoryGate admits large allocations one at a time, so that two cannot both be given the same room.
+type memoryGate struct {
+	mu sync.Mutex
+	// promises has, by PID, each session's last allocation, which the heap may not show yet.
+	promises map[int32]promise
+}
+
+type promise struct {
+	bytes int64
+	made  time.Time
+}
+
+// promiseLife is ample time to make an allocation. Until it passes or the statement ends, one that has been made counts twice.
+const promiseLife = 250 * time.Millisecond
 
 // spareMemory is how far the heap, less the page cache, is below max_server_memory.
 func (e *Engine) spareMemory() int64 {
 	return e.settings.MaxServerMemory - heap.Used() + e.Stats().CacheBytes
 }
 
-// Reserve implements builtin.Session. Small amounts are left to watchMemory.
-func (s *Session) Reserve(bytes int64) error {
-	const small = 8 << 20
-	if bytes < small || bytes <= s.engine.spareMemory() {
-		return nil
+// promise reports whether there is room for an allocation, or else whether there will be once others' promises lapse.
+func (e *Engine) promise(pid int32, bytes int64) (made, soon bool) {
+	g := &e.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var promised int64
+	for other, p := range g.promises {
+		if other == pid || time.Since(p.made) > promiseLife {
+			delete(g.promises, other)
+		} else {
+			promised += p.bytes
+		}
 	}
-	if runtime.GC(); bytes <= s.engine.spareMemory() {
-		return nil
+	spare := e.spareMemory()
+	if bytes+promised > spare {
+		runtime.GC()
+		spare = e.spareMemory()
+	}
+	if made = bytes+promised <= spare; made {
+		g.promises[pid] = promise{bytes, time.Now()}
+	}
+	return made, bytes <= spare
+}
+
+// Memory implements exec.Host.
+func (s *Session) Memory() *exec.Account { return &s.account }
+
+// Reserve implements builtin.Session.
+func (s *Session) Reserve(bytes int64) error { return s.account.Reserve(bytes) }
+
+// admitMemory implements exec.Account.Admit. If the server is full, the request
+// fails unless another session holds more than this one would, which then makes way.
+func (s *Session) admitMemory(bytes int64) error {
+	const patience, pause = 2 * time.Second, 20 * time.Millisecond
+	e := s.engine
+	for start := time.Now(); time.Since(start) < patience; time.Sleep(pause) {
+		made, soon := e.promise(s.owner.PID, bytes)
+		if made {
+			s.largest.Store(max(s.largest.Load(), bytes))
+			return nil
+		} else if soon {
+			continue
+		}
+		if other := e.chooseVictim(); other.session != s && other.weight > s.weight()+bytes {
+			other.evict()
+		} else {
+			break
+		}
 	}
 	return errOutOfMemory.WithDetail("A request for %d bytes would take the server's heap past max_server_memory.", bytes)
 }
 
+// forgetAllocations follows a step of work.
+func (s *Session) forgetAllocations() {
+	if s.largest.Load() == 0 {
+		return
+	}
+	s.largest.Store(0)
+	g := &s.engine.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.promises, s.owner.PID)
+}
+
 // watchMemory ends a statement when there is no spare memory, before the system ends the process.
-// Not every operator can spill, and Go cannot refuse an allocation.
+// Not every allocation is announced, and Go cannot refuse one.
 func (e *Engine) watchMemory() (stop func()) {
-	const interval = 100 * time.Millisecond
 	ctx, cancel := context.WithCancel(context.Background())
 	var done sync.WaitGroup
 	done.Go(func() {
-		var last eviction
-		for ticks := time.Tick(interval); ctx.Err() == nil; {
+		w := memoryWatch{engine: e}
+		for timer := time.NewTimer(0); ctx.Err() == nil; {
 			select {
 			case <-ctx.Done():
-			case <-ticks:
-				if e.spareMemory() >= 0 || e.longestRunning() == nil {
-					continue
-				}
-				runtime.GC()
-				if spare, victim := e.spareMemory(), e.longestRunning(); victim != nil && spare < 0 && !last.mayYetSuffice(spare, e) {
-					last = eviction{victim, spare}
-					victim.stop(errOutOfMemory.WithDetail("The server's heap has passed max_server_memory, and this statement had run the longest."))
-				}
+			case <-timer.C:
+				timer.Reset(w.check())
 			}
 		}
 	})
 	return func() { cancel(); done.Wait() }
 }
 
-var errOutOfMemory = pgerr.New(pgerr.OutOfMemory, "out of memory")
-
-// eviction is a session whose statement was ended, and the spare memory at that time.
-type eviction struct {
-	victim *Session
-	spare  int64
+type memoryWatch struct {
+	engine *Engine
+	cache  int64
+	// last is who was evicted, and spare the spare memory at that time.
+	last  *Session
+	spare int64
 }
 
-// mayYetSuffice spares other statements while the victim's has still to let go, unless the heap goes on growing.
-func (v eviction) mayYetSuffice(spare int64, e *Engine) bool {
-	if v.victim == nil || v.spare-spare > e.settings.MaxServerMemory/4 {
-		return false
+// check returns the time until the next.
+func (w *memoryWatch) check() time.Duration {
+	const relaxed, alert = 100 * time.Millisecond, 20 * time.Millisecond
+	e := w.engine
+	// The limit follows the cache in steps, since setting it stops the world.
+	if cache := e.Stats().CacheBytes | (16<<20 - 1); cache != w.cache {
+		w.cache = cache
+		heap.Limit(e.settings.MaxServerMemory + cache)
 	}
-	v.victim.mu.Lock()
-	defer v.victim.mu.Unlock()
-	return v.victim.running && v.victim.ctx.Err() != nil
-}
-
-// longestRunning returns the session whose statement is likeliest to hold the memory, or nil.
-func (e *Engine) longestRunning() (longest *Session) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	var earliest int64
-	for _, s := range e.sessions {
-		s.mu.Lock()
-		if s.running && s.ctx.Err() == nil && (longest == nil || s.statementTime < earliest) {
-			longest, earliest = s, s.statementTime
-		}
-		s.mu.Unlock()
+	if spare := e.spareMemory(); spare > e.settings.MaxServerMemory/2 {
+		w.last = nil
+		return relaxed
+	} else if spare >= 0 {
+		return alert
+	} else if e.chooseVictim().session == nil {
+		return relaxed
 	}
-	return longest
+	runtime.GC()
+	spare, v := e.spareMemory(), e.chooseVictim()
+	if spare >= 0 || v.session == nil {
+		return alert
+	}
+	// Others are spared while the last victim has still to let go, unless the heap goes on growing.
+	if w.last == nil || v.session == w.last || !w.last.stopping() || w.spare-spare > e.settings.MaxServerMemory/4 {
+		w.last, w.spare = v.session, spare
+		v.evict()
+	}
+	return relaxed
 }

@@ -17,7 +17,9 @@ type counts struct{ requests, failures uint64 }
 func (e *Engine) Metrics() []Metric {
 	e.mu.Lock()
 	total, sessions, running, prepared := e.ofClosed, len(e.sessions), 0, len(e.prepared)
+	var held int64
 	for _, s := range e.sessions {
+		held += s.account.Held()
 		s.mu.Lock()
 		if total.add(s); s.running {
 			running++
@@ -45,6 +47,7 @@ func (e *Engine) Metrics() []Metric {
 		{"parallel_workers", "Parallel workers in use.", false, float64(e.settings.MaxParallelWorkers - e.workers.Free())},
 		{"cache_bytes", "Columns of pages in the cache.", false, float64(stats.CacheBytes)},
 		{"version_bytes", "Row versions that wait to be folded into pages.", false, float64(stats.VersionBytes)},
+		{"statement_bytes", "What statements and cursors hold, as max_statement_memory counts it.", false, float64(held)},
 		{"shard_connections_idle", "Pooled connections to other servers that are free.", false, float64(idle)},
 		{"shard_connections_in_use", "Those that are not.", false, float64(inUse)},
 	}

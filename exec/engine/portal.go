@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -13,6 +14,7 @@ import (
 
 // portal is a statement with its parameters, whose rows can be fetched a few at a time. A cursor is one.
 type portal struct {
+	session   *Session
 	statement *statement
 	params    []vector.Value
 	result    Result
@@ -20,18 +22,19 @@ type portal struct {
 	// broken is set while it runs, and so stays set if it fails.
 	broken bool
 
-	// execution yields the rows that are not yet in batches. It has no Tree once there are none.
+	// execution yields the rows that are not yet read. It has no Tree once there are none.
 	execution
 	ctx    context.Context
 	opened bool
 	ran    bool // for a statement that runs to its end at once
 	tag    string
 
-	// batches holds the rows from number first on, counting from 0. Earlier ones are dropped once keepBytes are held.
-	batches     []*vector.Batch
+	// It has the rows from number first up to read, counting from 0: in the operator's own batch, passing, or else in stash.
+	passing     *vector.Batch
+	stash       *exec.Stash
+	reader      *exec.StashReader
 	first, read int64
-	bytes       int64
-	keepBytes   int64
+	keeps       keeping
 	// position is the number of the row last fetched, counting from 1. It is read+1 past the end.
 	position int64
 
@@ -48,13 +51,36 @@ type portal struct {
 // all is the count that stands for every row.
 const all = math.MaxInt64
 
-func (p *portal) store(b *vector.Batch) {
-	p.batches, p.read, p.bytes = append(p.batches, b), p.read+int64(b.Len()), p.bytes+int64(b.Size())
+// keeping says whether a portal keeps the rows that it has fetched, so that it can go back.
+type keeping uint8
+
+const (
+	keepNone keeping = iota
+	keepWhileCheap
+	keepAll
+)
+
+func (p *portal) store(b *vector.Batch) error {
+	if p.stash == nil {
+		p.stash, p.reader = exec.NewStash(p.session, p.session.values), &exec.StashReader{}
+	}
+	err := p.stash.Add(b)
+	p.read = p.first + p.stash.Rows()
+	return err
 }
 
-func (p *portal) storeCopy(b *vector.Batch) error {
-	p.store(b.Clone())
-	return nil
+func (p *portal) dropRows() {
+	if p.stash != nil {
+		p.stash.Clear()
+	}
+	p.passing, p.stash, p.reader, p.first = nil, nil, nil, p.read
+}
+
+// close may be called again.
+func (p *portal) close() {
+	p.end()
+	p.dropRows()
+	p.position = p.read
 }
 
 // pull reads one more batch, or reports that there is none. Unless the portal keeps
@@ -63,7 +89,7 @@ func (p *portal) pull() (bool, error) {
 	if p.Tree == nil || p.pulling {
 		return false, nil
 	}
-	r := &p.Run.Host.(*Session).routines
+	r := &p.session.routines
 	defer func(outer runningPlan) { r.calling, p.pulling = outer, false }(r.calling)
 	r.calling, p.pulling = runningPlan{p.plan, p.Run.Snapshot, p.Tree}, true
 	if !p.opened {
@@ -72,8 +98,9 @@ func (p *portal) pull() (bool, error) {
 			return false, err
 		}
 	}
-	if p.bytes >= p.keepBytes {
-		p.batches, p.first, p.keepBytes = p.batches[:0], p.read, 0
+	if p.keeps == keepNone || p.keeps == keepWhileCheap && p.stash != nil && p.stash.Full() {
+		p.keeps = keepNone
+		p.dropRows()
 	}
 	b, err := p.Next()
 	switch {
@@ -82,27 +109,31 @@ func (p *portal) pull() (bool, error) {
 		return false, nil
 	case err != nil:
 		return false, err
-	case p.keepBytes > 0:
-		b = b.Clone()
+	case p.keeps != keepNone:
+		return true, p.store(b)
 	}
-	p.store(b)
+	p.passing, p.read = b, p.read+int64(b.Len())
 	return true, nil
 }
 
 // rowsAt returns the stored rows from a given one to the end of its batch.
-func (p *portal) rowsAt(row int64) *vector.Batch {
-	p.view = p.storedFrom(row)
+func (p *portal) rowsAt(row int64) (_ *vector.Batch, err error) {
+	if p.view, err = p.storedFrom(row); err != nil {
+		return nil, err
+	}
 	p.view.Cols = p.view.Cols[:len(p.view.Cols)-2*len(p.tables)]
-	return &p.view
+	return &p.view, nil
 }
 
-func (p *portal) storedFrom(row int64) vector.Batch {
-	i, start := len(p.batches), p.read
-	for start > row {
-		i--
-		start -= int64(p.batches[i].Len())
+func (p *portal) storedFrom(row int64) (vector.Batch, error) {
+	if b := p.passing; b != nil {
+		return vector.Batch{Cols: b.Cols, Rows: b.Rows[row-p.first:]}, nil
 	}
-	return vector.Batch{Cols: p.batches[i].Cols, Rows: p.batches[i].Rows[row-start:]}
+	b, err := p.reader.From(p.stash, row-p.first)
+	if err != nil {
+		return vector.Batch{}, err
+	}
+	return *b, nil
 }
 
 // forward passes up to count rows to consume, and returns how many there were.
@@ -116,7 +147,10 @@ func (p *portal) forward(count int64, consume func(*vector.Batch) error) (fetche
 				break
 			}
 		}
-		b := p.rowsAt(p.position)
+		b, err := p.rowsAt(p.position)
+		if err != nil {
+			return 0, err
+		}
 		b.Rows = b.Rows[:min(int64(b.Len()), count-fetched)]
 		p.position, fetched = p.position+int64(b.Len()), fetched+int64(b.Len())
 		if err := consume(b); err != nil {
@@ -134,7 +168,7 @@ func (s *Session) sender(p *portal) func(*vector.Batch) error {
 // ClosePortal closes a portal, if there is one of that name.
 func (s *Session) ClosePortal(name string) {
 	if p := s.portals[name]; p != nil {
-		p.end()
+		p.close()
 		delete(s.portals, name)
 	}
 }

@@ -60,7 +60,7 @@ func (s *Session) executeCommand(stmt *pg.ExecuteStmt, p *portal) error {
 	if err != nil {
 		return err
 	}
-	count, err := s.run(c, values, p.storeCopy)
+	count, err := s.run(c, values, p.store)
 	p.tag = commandTag(c.Command, count)
 	return err
 }

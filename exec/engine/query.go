@@ -58,7 +58,8 @@ func (s *Session) runSimple(st *statement, values []vector.Value, last bool) (er
 	if planned(st.Node) {
 		tag, err = s.stream(st, values)
 	} else {
-		p := &portal{statement: st}
+		p := &portal{session: s, statement: st}
+		defer p.close()
 		if err = s.runUtility(p); err == nil && p.result.Columns != nil {
 			s.client.Describe(&p.result)
 			_, err = p.forward(all, s.sender(p))

@@ -28,12 +28,12 @@ func (s *Session) readCursorsAhead() error {
 		if p.Tree == nil || p.broken || p.plan.Modifies || !p.Run.Remote.SharesConnections {
 			continue
 		}
-		keepBytes := p.keepBytes
+		keeps := p.keeps
 		p.broken = true
 		if err := p.readAhead(s.ctx); err != nil {
 			return err
 		}
-		p.broken, p.keepBytes = false, keepBytes
+		p.broken, p.keeps = false, keeps
 	}
 	return nil
 }

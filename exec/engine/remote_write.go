@@ -57,15 +57,14 @@ func changesMinded(root plan.Node) (changes txn.Changes) {
 func (s *Session) drainWatched(x *execution, consume func(*vector.Batch) error) (int64, error) {
 	position, events := s.tx.Savepoint(), s.tx.events.immediate
 	defer s.tx.Release(position)
-	var batches []*vector.Batch
-	count, err := s.drain(x, func(b *vector.Batch) error {
-		batches = append(batches, b.Clone())
-		return nil
-	})
+	rows := &portal{session: s}
+	defer rows.close()
+	count, err := s.drain(x, rows.store)
 	if err == nil && x.watch.End() {
 		params := x.Run.Params
 		x.end()
 		s.tx.RollbackTo(position)
+		s.tx.events.forget(s.tx.events.immediate[len(events):])
 		s.tx.events.immediate = events
 		c, err := s.planUnpushed(x.plan.source, params)
 		if err != nil {
@@ -78,8 +77,8 @@ func (s *Session) drainWatched(x *execution, consume func(*vector.Batch) error) 
 		*x = again
 		return s.drain(x, consume)
 	}
-	for i := 0; i < len(batches) && err == nil; i++ {
-		err = consume(batches[i])
+	if err == nil {
+		_, err = rows.forward(all, consume)
 	}
 	return count, err
 }

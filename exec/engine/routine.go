@@ -105,7 +105,16 @@ func (s *Session) CompileRoutine(shape routine.Shape) error {
 
 // CallRoutine implements builtin.Routines.
 func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.Value, set *[]vector.Value) (vector.Value, error) {
-	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, routine.Call{Args: args, Set: set}, false)
+	call := routine.Call{Args: args}
+	if set != nil {
+		held := s.account.Holding()
+		defer held.Release() // the operator that reads the set takes it over
+		call.Set = func(v vector.Value) error {
+			*set = append(*set, v)
+			return held.Add(v.Size())
+		}
+	}
+	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, call, false)
 }
 
 // FireTrigger implements exec.Host.
@@ -229,7 +238,7 @@ func (s *Session) runInstance(frame routineFrame, call routine.Call) (vector.Val
 	}
 	r.frames, tx.shared, tx.events.immediate, tx.events.firing = append(r.frames, frame), true, nil, false
 	defer func() {
-		r.frames, r.calling = r.frames[:len(r.frames)-1], frame.caller
+		r.frames, r.calling = slices.Delete(r.frames, len(r.frames)-1, len(r.frames)), frame.caller // clears it, and so frees its variables
 		s.tx.shared, tx.events.immediate, tx.events.firing = shared, waiting, firing
 	}()
 	return frame.Run(call)
@@ -275,7 +284,7 @@ func (s *Session) callCommand(stmt *pg.CallStmt, p *portal) error {
 			b.Cols = append(b.Cols, vector.New(column.Type.Kind))
 		}
 		b.AppendRow(routine.Fields(nil, call.Type, row)...)
-		p.store(b)
+		err = p.store(b)
 	}
 	return err
 }
@@ -315,6 +324,7 @@ func (s *Session) Atomically(work func() error) error {
 	if s.frame().subtransactions--; err != nil {
 		s.closePortals(func(p *portal) bool { return !p.held && p.since >= position })
 		s.tx.RollbackTo(position)
+		s.tx.events.forget(s.tx.events.immediate)
 		s.tx.events.immediate = nil
 	}
 	return err

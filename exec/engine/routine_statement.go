@@ -62,8 +62,12 @@ func (st *routineStatement) utility(values []vector.Value) (*portal, error) {
 	if s.frame().readOnly && node.GetVariableShowStmt() == nil {
 		return nil, errNotVolatile(cmp.Or(ddl.Tag(node), syntax.Describe(node)))
 	}
-	p := &portal{statement: &st.statement, params: values, keepBytes: all}
-	return p, s.runUtility(p)
+	p := &portal{session: s, statement: &st.statement, params: values, keeps: keepAll}
+	err := s.runUtility(p)
+	if err != nil {
+		p.close()
+	}
+	return p, err
 }
 
 func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer) (outcome routine.Outcome, err error) {
@@ -83,6 +87,7 @@ func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer)
 		if err != nil {
 			return outcome, err
 		}
+		defer p.close()
 		outcome.Columns = p.result.Columns
 		if outcome.Count, err = p.forward(all, take); outcome.Columns == nil {
 			outcome.Count, _ = strconv.ParseInt(p.tag[strings.LastIndexByte(p.tag, ' ')+1:], 10, 64) // 0 if the tag has no count
@@ -102,9 +107,10 @@ func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer)
 
 // stored runs a statement to its end, for a cursor over its rows.
 func (st *routineStatement) stored(name string, values []vector.Value) (routine.Cursor, error) {
-	p := &portal{statement: &st.statement, keepBytes: all, ran: true}
-	outcome, err := st.Run(values, func(_ []plan.Output, b *vector.Batch) error { return p.storeCopy(b) })
+	p := &portal{session: st.session, statement: &st.statement, keeps: keepAll, ran: true}
+	outcome, err := st.Run(values, func(_ []plan.Output, b *vector.Batch) error { return p.store(b) })
 	if p.result.Columns = outcome.Columns; err != nil || outcome.Columns == nil {
+		p.close()
 		return nil, cmp.Or[error](err, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open %s query as cursor", syntax.Describe(st.Node)))
 	}
 	return st.session.addCursor(name, p), nil
@@ -131,7 +137,7 @@ func (st *routineStatement) Declare(name string, options int32, values []vector.
 
 func (st *routineStatement) Loop(values []vector.Value) (cursor routine.Cursor, err error) {
 	if st.onlyReads() {
-		p := &portal{statement: &st.statement}
+		p := &portal{session: st.session, statement: &st.statement}
 		if p.execution, err = st.start(slices.Clone(values)); err == nil {
 			p.result.Columns = p.plan.Output
 			cursor = st.session.addCursor("", p)

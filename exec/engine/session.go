@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 	"weak"
 
+	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
@@ -45,6 +46,11 @@ type Session struct {
 	cache         statementCache
 	result        Result // of the simple-protocol statement in hand
 
+	account exec.Account
+	// largest is the largest allocation that the step in hand has announced.
+	largest  atomic.Int64
+	sleeping atomic.Bool
+
 	sequences sequenceMemory
 	routines  routineState
 	advisory  map[txn.HeldLock]int
@@ -68,6 +74,7 @@ func (e *Engine) newSession(client Client) *Session {
 		statements: map[string]*statement{}, portals: map[string]*portal{}, advisory: map[txn.HeldLock]int{},
 		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
+	s.account.Admit = s.admitMemory
 	s.renewContext()
 	// Stored pages can keep the owner for good, through their stamps, and must not keep the session with it.
 	self := weak.Make(s)
@@ -144,6 +151,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		if s.values.LogMinDuration >= 0 {
 			s.logIfSlow()
 		}
+		s.forgetAllocations()
 		s.mu.Lock()
 		s.running = false
 		if err != nil {
@@ -172,6 +180,7 @@ func positioned(err *pgerr.Error, text string) *pgerr.Error {
 
 // Ready ends an exchange with the client. idleLimit, unless 0, is how long the client may now stay silent.
 func (s *Session) Ready() (status Status, idleLimit time.Duration) {
+	s.forgetAllocations() // of a message that was refused, and so ran no step
 	if s.reportSettings(); s.listener != nil {
 		s.listener.SetIdle(s.tx == nil)
 	}

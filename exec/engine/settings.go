@@ -21,6 +21,7 @@ type configuration struct {
 }
 
 func (s *Session) adopt(c configuration) {
+	s.account.Limit.Store(c.values.MaxStatementMemory)
 	now := s.format.Time.Now
 	s.configuration, s.format = c, c.values.Format
 	s.format.Time.Now, s.format.Relations = now, s

@@ -70,7 +70,7 @@ func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 func (s *Session) Cursors() (all []syscat.Cursor) {
 	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
 		if p := s.portals[name]; name != "" {
-			all = append(all, syscat.Cursor{Name: name, Text: p.statement.source, Created: p.created, Hold: p.hold, Scroll: p.keepBytes > 0})
+			all = append(all, syscat.Cursor{Name: name, Text: p.statement.source, Created: p.created, Hold: p.hold, Scroll: p.keeps != keepNone})
 		}
 	}
 	return all

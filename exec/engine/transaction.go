@@ -48,7 +48,7 @@ func (s *Session) begin() {
 		return
 	}
 	s.followDefaults()
-	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner)}
+	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner), events: eventQueue{held: s.account.Holding()}}
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v
@@ -118,6 +118,7 @@ func (s *Session) commit() error {
 // detach parts the session from its transaction, and ends what SET LOCAL did.
 func (s *Session) detach() {
 	s.tx.detached.Store(true)
+	s.tx.events.held.Release()
 	if s.tx = nil; s.values != s.lasting {
 		s.adopt(configuration{values: s.lasting, lasting: s.lasting, generation: s.lastingGeneration, lastingGeneration: s.lastingGeneration})
 	}

@@ -66,7 +66,7 @@ func (s *Session) columnsOf(st *statement) []plan.Output {
 	return st.columns
 }
 
-func (p *portal) storeText(rows [][]string) {
+func (p *portal) storeText(rows [][]string) error {
 	for chunk := range slices.Chunk(rows, vector.MaxRows) {
 		b := vector.NewBatch(slices.Repeat([]vector.Kind{vector.Bytes}, len(chunk[0])))
 		b.Reset(len(chunk))
@@ -75,8 +75,11 @@ func (p *portal) storeText(rows [][]string) {
 				b.Cols[c].SetBytes(int32(i), []byte(text))
 			}
 		}
-		p.store(b)
+		if err := p.store(b); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
 // runUtility runs a statement that has no plan of its own, and leaves its tag and any rows in the portal.
@@ -147,7 +150,7 @@ func (s *Session) runUtility(p *portal) (err error) {
 		p.tag, err = s.define(p.statement)
 	}
 	if err == nil {
-		p.storeText(rows)
+		err = p.storeText(rows)
 	}
 	return err
 }

@@ -21,6 +21,14 @@ func TuneCollector() {
 	}
 }
 
+// Limit has a tuned collector work harder, and give pages back, rather than let garbage take the process much past
+// a live heap of that size. It does nothing unless TuneCollector has, so an embedding program keeps its own settings.
+func Limit(live int64) {
+	if unused := ballast.Load(); unused != nil {
+		debug.SetMemoryLimit(live + max(live/8, 64<<20) + int64(len(unused)))
+	}
+}
+
 // Used is the memory that objects take, garbage included.
 func Used() int64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}

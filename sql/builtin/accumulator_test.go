@@ -26,7 +26,7 @@ func TestSplitAggregateEqualsUnsplit(t *testing.T) {
 				}
 			}
 			start := func(groups int) Accumulator {
-				a := f.Aggregate.New(&Site{Args: f.Args, Result: f.Result})
+				a := f.Aggregate.New(&Site{Args: f.Args, Result: f.Result, Session: unlimited{}})
 				a.Grow(groups)
 				return a
 			}

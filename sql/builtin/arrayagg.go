@@ -19,8 +19,9 @@ func init() {
 	)
 }
 
-func listItems(_ *Site, items []byte) (vector.Value, error) {
-	return types.List(slices.Collect(types.Items(items))).Value(), nil
+func listItems(site *Site, items []byte) (vector.Value, error) {
+	values, err := site.collect(nil, types.Items(items), len(items))
+	return types.List(values).Value(), err
 }
 
 func stackItems(_ *Site, items []byte) (vector.Value, error) {
@@ -68,11 +69,16 @@ func (c *collector) keep(cell *[]byte, grown []byte) error {
 
 func (c *collector) Add(args []*vector.Vector, rows, groups []int32) error {
 	for _, i := range rows {
+		cell, expected := c.at(groups, i), 0
 		for a, arg := range args {
 			c.values[a] = arg.Value(i)
+			expected += len(c.values[a].Bytes)
 		}
-		cell := c.at(groups, i)
-		grown, err := c.add(*cell, c.site, c.values)
+		grown, err := c.site.grow(*cell, int64(expected))
+		if err != nil {
+			return err
+		}
+		grown, err = c.add(grown, c.site, c.values)
 		if err = cmp.Or(err, c.keep(cell, grown)); err != nil {
 			return err
 		}
@@ -101,11 +107,16 @@ func (c *collector) Result(out *vector.Vector, from, to int) (err error) {
 	for _, cell := range c.cells[from:to] {
 		v := vector.Null
 		if len(cell) > 0 {
+			if err := c.site.Session.Reserve(int64(len(cell))); err != nil {
+				return err
+			}
 			if v, err = c.finish(c.site, cell); err != nil {
 				return err
 			}
 		}
-		out.Append(v)
+		if err := Store(c.site.Session, out, out.Extend(1), v); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -196,8 +196,8 @@ func fillArray(_ *Site, args []vector.Value) (_ vector.Value, err error) {
 	return a.Value(), err
 }
 
-func unnest(dst []vector.Value, _ *Site, args []vector.Value) ([]vector.Value, error) {
-	return slices.AppendSeq(dst, types.Elements(args[0])), nil
+func unnest(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
+	return site.collect(dst, types.Elements(args[0]), len(args[0].Bytes))
 }
 
 func subscriptsOf(dst []vector.Value, _ *Site, args []vector.Value) ([]vector.Value, error) {

@@ -22,13 +22,15 @@ func init() {
 	register(scalar("current_schemas", arrayType(types.Name), listedArray(func() listFunc { return currentSchemas }), types.Bool).withVolatility(Stable))
 }
 
-func joinElements(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+func joinElements(dst []byte, site *Site, args []vector.Value) (_ []byte, err error) {
 	if args[0].Null || args[1].Null {
 		return nil, errNullResult
 	}
 	start, separator := len(dst), []byte(nil)
 	for v := range types.Elements(args[0]) {
-		switch {
+		switch dst, err = site.grow(dst, int64(len(separator)+len(v.Bytes)+len(textOr(args, 2, "")))); {
+		case err != nil:
+			return nil, err
 		case len(dst)-start > vector.MaxBytes:
 			return nil, errTooLong
 		case !v.Null:

@@ -2,8 +2,8 @@ package builtin
 
 import (
 	"bytes"
+	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -207,16 +207,25 @@ func (f *formatter) appendSpecifier(dst []byte, limit int) []byte {
 		return dst
 	}
 	start := len(dst)
+	dst, err := f.site.grow(dst, int64(len(f.args[f.last].Bytes)))
+	if f.fail(err); err != nil {
+		return nil
+	}
 	dst = f.appendArgument(dst, kind)
 	missing := max(max(width, -width)-utf8.RuneCount(dst[start:]), 0)
 	if len(dst)+missing > limit {
 		f.fail(errTooLong)
 		return dst
 	}
-	if alignLeft || width < 0 {
-		start = len(dst)
+	padded, err := f.site.grow(dst, int64(missing))
+	if f.fail(cmp.Or(err, f.site.stopped())); f.err != nil {
+		return dst
 	}
-	return slices.Insert(dst, start, bytes.Repeat(oneSpace, missing)...)
+	if padded = appendRepeated(padded, oneSpace, int64(missing)); !alignLeft && width > 0 {
+		copy(padded[start+missing:], padded[start:len(dst)])
+		appendRepeated(padded[:start], oneSpace, int64(missing))
+	}
+	return padded
 }
 
 func (f *formatter) appendArgument(dst []byte, kind rune) []byte {

@@ -96,6 +96,12 @@ type RowSource interface {
 	Next(out []*vector.Vector, limit int) (int, error)
 }
 
+// Holder is a RowSource that has all the rows of a call in memory once it has started.
+type Holder interface {
+	// Size estimates that memory, in bytes.
+	Size() int64
+}
+
 // Aggregate is the implementation of an aggregate function.
 type Aggregate struct {
 	// State lists the columns of a partial result, and may use the signature's polymorphic types.

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -122,9 +121,11 @@ func hasKey(_ *Site, args []vector.Value) (vector.Value, error) {
 
 // hasKeys tests for some of the keys in an array, or for all.
 func hasKeys(some bool) Impl {
-	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
+	return perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
 		for key := range types.Elements(args[1]) {
-			if !key.Null && jsonb.Value(args[0].Bytes).Has(key.Bytes) == some {
+			if err := site.stopped(); err != nil {
+				return vector.Null, err
+			} else if !key.Null && jsonb.Value(args[0].Bytes).Has(key.Bytes) == some {
 				return vector.BoolValue(some), nil
 			}
 		}
@@ -150,13 +151,20 @@ func deleteKeys(v jsonb.Value, keys []vector.Value) (jsonb.Value, error) {
 	if v.Kind().Scalar() {
 		return nil, errDeleteFromScalar
 	}
+	unwanted := map[string]bool{}
+	for _, key := range keys {
+		if !key.Null {
+			unwanted[key.Text()] = true
+		}
+	}
 	return jsonb.Build(v.Kind(), slices.DeleteFunc(slices.Collect(v.Members()), func(m jsonb.Member[jsonb.Value]) bool {
-		return slices.ContainsFunc(keys, func(key vector.Value) bool {
-			if v.Kind() == jsonb.Object {
-				return !key.Null && bytes.Equal(m.Key, key.Bytes)
-			}
-			return !key.Null && m.Value.IsString(key.Bytes)
-		})
+		if v.Kind() == jsonb.Object {
+			return unwanted[string(m.Key)]
+		} else if m.Value.Kind() != jsonb.String {
+			return false
+		}
+		text, _ := m.Value.AppendUnquoted(nil) // cannot fail
+		return unwanted[string(text)]
 	})), nil
 }
 

@@ -44,9 +44,9 @@ func init() {
 
 func (r jsonReader[D]) register() {
 	t, text, name := r.t, types.Text, r.t.Name
-	field := func(d D, args []vector.Value) D { return d.Field(args[0].Bytes) }
-	path := func(d D, args []vector.Value) D { return followPath(d, types.Elements(args[0])) }
-	steps := func(d D, args []vector.Value) D { return followPath(d, slices.Values(args)) }
+	field := func(_ *Site, d D, args []vector.Value) D { return d.Field(args[0].Bytes) }
+	path := func(site *Site, d D, args []vector.Value) D { return followPath(site, d, types.Elements(args[0])) }
+	steps := func(site *Site, d D, args []vector.Value) D { return followPath(site, d, slices.Values(args)) }
 	for _, form := range []struct {
 		result     types.Type
 		suffix, op string
@@ -72,7 +72,7 @@ func (r jsonReader[D]) register() {
 	)
 }
 
-func elementAt[D document[D]](d D, args []vector.Value) D {
+func elementAt[D document[D]](_ *Site, d D, args []vector.Value) D {
 	// To this operator alone, a jsonb scalar is an array of one.
 	if _, stored := any(d).(jsonb.Value); stored && d.Kind().Scalar() && (args[0].Word == 0 || args[0].Word == -1) {
 		return d
@@ -80,9 +80,10 @@ func elementAt[D document[D]](d D, args []vector.Value) D {
 	return d.Index(int(args[0].Word))
 }
 
-func followPath[D document[D]](d D, path iter.Seq[vector.Value]) D {
+// followPath gives up if the statement must stop: each step reads all of what is left of a document in text.
+func followPath[D document[D]](site *Site, d D, path iter.Seq[vector.Value]) D {
 	for step := range path {
-		if step.Null || d == nil {
+		if step.Null || d == nil || site.stopped() != nil {
 			return nil
 		}
 		if d.Kind() == jsonb.Object {
@@ -107,13 +108,17 @@ func appendPart[D document[D]](dst []byte, d D, result types.Type) ([]byte, erro
 	return append(dst, d...), nil
 }
 
-func (r jsonReader[D]) extract(find func(D, []vector.Value) D) Impl {
+func (r jsonReader[D]) extract(find func(*Site, D, []vector.Value) D) Impl {
 	return textInto(func(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 		d, err := r.open(args[0].Bytes)
 		if err != nil {
 			return nil, err
 		}
-		return appendPart(dst, find(d, args[1:]), site.Result)
+		d = find(site, d, args[1:])
+		if err := site.stopped(); err != nil {
+			return nil, err
+		}
+		return appendPart(dst, d, site.Result)
 	})
 }
 

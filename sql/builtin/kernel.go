@@ -1,9 +1,12 @@
 package builtin
 
 import (
+	"bytes"
 	"context"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -34,22 +37,56 @@ func perRowWith(newFunc func() rowFunc) Impl {
 				if err != nil {
 					return err
 				}
-				if len(result.Bytes) > vector.MaxBytes {
-					return errTooLong
+				if err := Store(site.Session, out, i, result); err != nil {
+					return err
 				}
-				out.Set(i, result)
 			}
 			return nil
 		}
 	}
 }
 
+// ParseCost estimates the memory for reading a large value of some type from its text.
+func ParseCost(t types.Type, text []byte) int64 {
+	const perElement = 100 // in a list that grows by copying
+	size := int64(len(text))
+	if size >= vector.Large/perElement && (t.Elem != nil || t.Is(types.JSONB)) {
+		return 2*size + perElement*int64(bytes.Count(text, []byte{','}))
+	}
+	return size
+}
+
+// stopped is the statement's error once it must stop.
+func (s *Site) stopped() error {
+	if ctx := s.Session.Context(); ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// Store sets a row of a function's result, if there is memory for it.
+func Store(session Session, out *vector.Vector, row int32, v vector.Value) error {
+	if len(v.Bytes) > vector.MaxBytes {
+		return errTooLong
+	} else if size := len(out.Heap) + len(v.Bytes); size > cap(out.Heap) && size >= vector.Large {
+		if err := session.Reserve(int64(size + len(out.Heap)/4)); err != nil {
+			return err
+		}
+	}
+	out.Set(row, v)
+	return nil
+}
+
 var errTooLong = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
 
-// allow comes before a function builds a value that may be far larger than its arguments.
-func (s *Site) allow(bytes int64) error {
+// grow makes room in dst for a value that may be far larger than the function's arguments.
+func (s *Site) grow(dst []byte, bytes int64) ([]byte, error) {
 	if bytes > vector.MaxBytes {
-		return errTooLong
+		return nil, errTooLong
+	} else if bytes <= int64(cap(dst)-len(dst)) {
+		return dst, nil
+	} else if err := s.Session.Reserve(bytes + int64(len(dst)+len(dst)/4)); err != nil {
+		return nil, err
 	}
-	return s.Session.Reserve(bytes)
+	return slices.Grow(dst, int(bytes)), nil
 }

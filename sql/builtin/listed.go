@@ -1,6 +1,9 @@
 package builtin
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -16,6 +19,21 @@ func tableOf(name string, result types.Type, list listFunc, args ...types.Type) 
 // listedTable is the implementation of such a function that keeps state for each site.
 func listedTable(newFunc func() listFunc) *Table {
 	return &Table{New: func(site *Site) RowSource { return &listedRows{site: site, list: newFunc()} }}
+}
+
+// collect appends the values that were packed in some bytes. In a list they may take many times as much.
+func (s *Site) collect(dst []vector.Value, values iter.Seq[vector.Value], packed int) ([]vector.Value, error) {
+	if packed >= vector.Large/8 {
+		n := 0
+		for range values {
+			n++
+		}
+		if err := s.Session.Reserve(vector.ValueBytes*int64(n) + int64(packed)); err != nil {
+			return nil, err
+		}
+		dst = slices.Grow(dst, n)
+	}
+	return slices.AppendSeq(dst, values), nil
 }
 
 // listedArray is the Impl of a function that returns the values as an array.
@@ -39,6 +57,14 @@ func (l *listedRows) Start(args []vector.Value) (err error) {
 	l.values, err = l.list(l.values[:0], l.site, args)
 	l.left = l.values
 	return err
+}
+
+// Size implements Holder.
+func (l *listedRows) Size() (size int64) {
+	for _, v := range l.values {
+		size += v.Size()
+	}
+	return size
 }
 
 func (l *listedRows) Next(out []*vector.Vector, limit int) (n int, _ error) {

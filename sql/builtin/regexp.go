@@ -180,6 +180,9 @@ func (c *regexCache) replace(site *Site, args []vector.Value) (vector.Value, err
 	only := wordOr(args, 4, vector.BoolWord(!c.global)) // 0 replaces all
 	for n := int64(1); match != nil && err == nil; n, match = n+1, c.Next(text, match) {
 		if only == 0 || n == only {
+			if dst, err = site.grow(dst, int64(match[1]-copied+len(args[2].Bytes))); err != nil {
+				return vector.Null, err
+			}
 			dst, copied = appendReplacement(append(dst, text[copied:match[0]]...), args[2].Bytes, text, match), match[1]
 		}
 		if n == only || len(dst) > vector.MaxBytes {

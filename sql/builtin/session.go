@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"time"
 
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -13,6 +14,8 @@ type Session interface {
 	Context() context.Context
 	// Reserve comes before a large allocation, and fails if the server has no room for it.
 	Reserve(bytes int64) error
+	// Sleep waits, unless the statement must stop.
+	Sleep(time.Duration) error
 	// Format holds the time zone, the styles and the time that the transaction began.
 	Format() *types.Format
 	Identity() Identity

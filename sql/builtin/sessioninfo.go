@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -80,12 +79,7 @@ func setConfig(site *Site, args []vector.Value) (vector.Value, error) {
 
 func sleepSeconds(site *Site, args []vector.Value) (vector.Value, error) {
 	if seconds := args[0].Float(); seconds > 0 {
-		ctx := site.Session.Context()
-		select {
-		case <-time.After(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))):
-		case <-ctx.Done():
-			return vector.Null, context.Cause(ctx)
-		}
+		return vector.Value{}, site.Session.Sleep(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)))
 	}
 	return vector.Value{}, nil
 }

@@ -23,7 +23,7 @@ func init() {
 		floatAggregate(s.name, s.ofFloats, double)
 		for _, t := range (Types{types.Int2, types.Int4, types.Int8, types.Numeric}) {
 			state := Types{types.Numeric, types.Numeric, types.Int8}
-			register(aggregateOf(s.name, types.Numeric, state, func(*Site) Accumulator { return &exactMoments{spread: s} }, t))
+			register(aggregateOf(s.name, types.Numeric, state, func(site *Site) Accumulator { return &exactMoments{site: site, spread: s} }, t))
 		}
 	}
 	pair := func(name string, f func(m *moments) (value float64, defined bool)) {
@@ -148,6 +148,7 @@ func (a *floatMoments) Result(out *vector.Vector, from, to int) error {
 
 // exactMoments keeps exact sums of the values and of their squares.
 type exactMoments struct {
+	site *Site
 	spread
 	sums, squares exactSum
 	squared       vector.Vector
@@ -172,6 +173,9 @@ func (a *exactMoments) Add(args []*vector.Vector, rows, groups []int32) error {
 			return pgerr.Unsupported("the variance of numbers with more than %d decimal places", decimal.MaxScale/2)
 		}
 		square, err := decimal.Mul(v, v)
+		if len(v.Bytes) > 0 && err == nil { // a wide number may have many digits
+			err = a.site.stopped()
+		}
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 func init() {
 	for _, t := range (Types{types.Text, types.Bytea}) {
 		// A NULL separator counts as empty, so the rows with one must arrive.
-		register(aggregateOf("string_agg", t, Types{t, t}, func(*Site) Accumulator { return &stringJoin{} }, t, t).calledOnNull())
+		register(aggregateOf("string_agg", t, Types{t, t}, func(site *Site) Accumulator { return &stringJoin{site: site} }, t, t).calledOnNull())
 	}
 }
 
@@ -20,7 +20,10 @@ type joinCell struct {
 }
 
 // stringJoin's state is just another row: the result so far, and the separator before it.
-type stringJoin struct{ groupCells[joinCell] }
+type stringJoin struct {
+	groupCells[joinCell]
+	site *Site
+}
 
 func (j *stringJoin) Add(args []*vector.Vector, rows, groups []int32) error {
 	for _, i := range rows {
@@ -34,9 +37,12 @@ func (j *stringJoin) Add(args []*vector.Vector, rows, groups []int32) error {
 		if !cell.seen {
 			cell.start, cell.seen = len(separator), true
 		}
-		j.extra -= cap(cell.text)
-		cell.text = append(append(cell.text, separator...), value...)
-		j.extra += cap(cell.text)
+		text, err := j.site.grow(cell.text, int64(len(separator)+len(value)))
+		if err != nil {
+			return err
+		}
+		j.extra += cap(text) - cap(cell.text)
+		cell.text = append(append(text, separator...), value...)
 	}
 	return nil
 }
@@ -54,7 +60,9 @@ func (j *stringJoin) State(out []*vector.Vector, from, to int) error {
 
 func (j *stringJoin) Result(out *vector.Vector, from, to int) error {
 	for _, cell := range j.cells[from:to] {
-		out.Append(vector.Value{Bytes: cell.text[cell.start:], Null: !cell.seen})
+		if err := Store(j.site.Session, out, out.Extend(1), vector.Value{Bytes: cell.text[cell.start:], Null: !cell.seen}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

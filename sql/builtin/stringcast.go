@@ -74,8 +74,18 @@ func textIntoWith(newFunc func() appendFunc) Impl {
 				if ctx.Err() != nil {
 					return context.Cause(ctx)
 				}
+				expected := 64
 				for a, arg := range args {
 					values[a] = arg.Value(i)
+					expected += len(values[a].Bytes)
+				}
+				// A large heap grows here, where it can be refused, and not by many steps within f.
+				if len(out.Heap)+expected >= vector.Large {
+					heap, err := site.grow(out.Heap, int64(min(expected, vector.MaxBytes)))
+					if err != nil {
+						return err
+					}
+					out.Heap = heap
 				}
 				heap, err := f(out.Heap, site, values)
 				switch {

@@ -62,13 +62,21 @@ func init() {
 	)
 }
 
+// longText is the length from which even one pass over each row is worth interrupting.
+const longText = 64 << 10
+
 func measureText(f func([]byte) int) Impl {
-	return stateless(func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-		for _, i := range rows {
-			out.Words[i] = int64(f(args[0].Bytes(i)))
+	return func(site *Site) Kernel {
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			for _, i := range rows {
+				text := args[0].Bytes(i)
+				if out.Words[i] = int64(f(text)); len(text) >= longText && site.stopped() != nil {
+					return site.stopped()
+				}
+			}
+			return nil
 		}
-		return nil
-	})
+	}
 }
 
 func mapText(f func(dst, src []byte) []byte) Impl {
@@ -76,7 +84,8 @@ func mapText(f func(dst, src []byte) []byte) Impl {
 }
 
 func appendAll(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
-	if err := site.allow(int64(len(args[0].Bytes) + len(args[1].Bytes))); err != nil {
+	dst, err := site.grow(dst, int64(len(args[0].Bytes)+len(args[1].Bytes)))
+	if err != nil {
 		return nil, err
 	}
 	return append(append(dst, args[0].Bytes...), args[1].Bytes...), nil
@@ -145,24 +154,38 @@ func textOr(args []vector.Value, i int, missing string) string {
 }
 
 func (u unit) trim(left, right bool) Impl {
-	return perRow(func(_ *Site, args []vector.Value) (vector.Value, error) {
-		b := args[0].Bytes
-		if set := textOr(args, 1, " "); u == inCharacters {
-			if left {
-				b = bytes.TrimLeft(b, set)
+	return perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+		b, set := args[0].Bytes, vector.ViewString(textOr(args, 1, " "))
+		if len(set) == 1 { // ASCII, if it is text, and so no part of another character
+			for left && len(b) > 0 && b[0] == set[0] {
+				b = b[1:]
 			}
-			if right {
-				b = bytes.TrimRight(b, set)
+			for right && len(b) > 0 && b[len(b)-1] == set[0] {
+				b = b[:len(b)-1]
 			}
 			return vector.BytesValue(b), nil
 		}
-		for left && len(b) > 0 && slices.Contains(args[1].Bytes, b[0]) {
-			b = b[1:]
+		trims := func(piece []byte) bool {
+			return bytes.Contains(set, piece) && (len(set) < longText/64 || site.stopped() == nil)
 		}
-		for right && len(b) > 0 && slices.Contains(args[1].Bytes, b[len(b)-1]) {
-			b = b[:len(b)-1]
+		for left && len(b) > 0 {
+			first, rest := u.split(b, 1)
+			if !trims(first) {
+				break
+			}
+			b = rest
 		}
-		return vector.BytesValue(b), nil
+		for right && len(b) > 0 {
+			last := len(b) - 1
+			for u == inCharacters && last > 0 && !utf8.RuneStart(b[last]) {
+				last--
+			}
+			if !trims(b[last:]) {
+				break
+			}
+			b = b[:last]
+		}
+		return vector.BytesValue(b), site.stopped()
 	})
 }
 
@@ -198,7 +221,8 @@ func appendRepeated(dst, b []byte, n int64) []byte {
 const lengthWord = 4
 
 func repeatText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
-	if err := site.allow(int64(len(args[0].Bytes))*args[1].Word + lengthWord); err != nil {
+	dst, err := site.grow(dst, int64(len(args[0].Bytes))*args[1].Word+lengthWord)
+	if err != nil {
 		return nil, err
 	}
 	return appendRepeated(dst, args[0].Bytes, args[1].Word), nil
@@ -220,7 +244,8 @@ func padText(left bool) Impl {
 		case width*utf8.UTFMax > vector.MaxBytes-lengthWord:
 			return nil, errTooLong
 		}
-		if err := site.allow(missing / period * int64(len(fill))); err != nil {
+		dst, err := site.grow(dst, int64(len(text))+missing/period*int64(len(fill))+min(int64(len(fill)), missing%period*utf8.UTFMax))
+		if err != nil {
 			return nil, err
 		}
 		part, _ := inCharacters.split(fill, missing%period)
@@ -275,7 +300,8 @@ func replaceText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 		return append(dst, text...), nil
 	}
 	if growth := len(to) - len(from); growth > 0 {
-		if err := site.allow(int64(len(text) + growth*bytes.Count(text, from))); err != nil {
+		var err error
+		if dst, err = site.grow(dst, int64(len(text)+growth*bytes.Count(text, from))); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -13,15 +14,21 @@ import (
 func (c Compiler) rowwise(e *expr.Expr, strict bool, compute func([]vector.Value) (vector.Value, error)) Evaluator {
 	values := make([]vector.Value, len(e.Args))
 	return c.apply(e, strict, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		ctx := c.Session.Context()
 		for _, i := range rows {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			for a, arg := range args {
 				values[a] = arg.Value(i)
 			}
 			v, err := compute(values)
+			if err == nil {
+				err = builtin.Store(c.Session, out, i, v)
+			}
 			if err != nil {
 				return err
 			}
-			out.Set(i, v)
 		}
 		return nil
 	})

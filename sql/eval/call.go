@@ -57,7 +57,14 @@ func (c Compiler) apply(e *expr.Expr, strict bool, kernel builtin.Kernel) Evalua
 		if err != nil {
 			return nil, err
 		}
-		out.Reset(vector.Extent(rows))
+		// A result is taken to be as large as the arguments. A function that can make more of them says so itself.
+		if out.Reset(vector.Extent(rows)); out.Kind == vector.Bytes {
+			if size := vector.LargestRow(values, rows); size > int64(cap(out.Heap)) {
+				if err := c.Session.Reserve(size); err != nil {
+					return nil, err
+				}
+			}
+		}
 		return out, kernel(out, values, rows)
 	}
 }
@@ -81,7 +88,9 @@ func (c Compiler) mapping(e *expr.Expr, convert func(vector.Value) (vector.Value
 			if err != nil {
 				return err
 			}
-			out.Set(i, v)
+			if err := builtin.Store(c.Session, out, i, v); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
@@ -92,6 +101,9 @@ func (c Compiler) viaText(e *expr.Expr) Evaluator {
 	return c.mapping(e, func(v vector.Value) (vector.Value, error) {
 		format := c.Session.Format()
 		text = e.Args[0].Type.AppendText(text[:0], v, format)
+		if err := c.Session.Reserve(builtin.ParseCost(e.Type, text)); err != nil {
+			return vector.Null, err
+		}
 		return e.Type.ParseText(text, format)
 	})
 }

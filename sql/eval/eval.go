@@ -206,7 +206,7 @@ func constant(e *expr.Expr) Evaluator {
 	out := vector.New(e.Type.Kind)
 	return func(_ []*vector.Vector, rows []int32) (*vector.Vector, error) {
 		if n := vector.Extent(rows); out.Len() < n {
-			out.Fill(e.Value, n)
+			out.Repeat(e.Value, n)
 		}
 		return out, nil
 	}
@@ -215,7 +215,7 @@ func constant(e *expr.Expr) Evaluator {
 func variable(e *expr.Expr, get func() vector.Value) Evaluator {
 	out := vector.New(e.Type.Kind)
 	return func(_ []*vector.Vector, rows []int32) (*vector.Vector, error) {
-		out.Fill(get(), vector.Extent(rows))
+		out.Repeat(get(), vector.Extent(rows))
 		return out, nil
 	}
 }
@@ -229,8 +229,8 @@ func repeated(kind vector.Kind, f Evaluator) Evaluator {
 		if err != nil || n == 1 {
 			return one, err
 		}
-		if value := one.Value(0); out.Len() < n || !out.Value(0).Identical(value) {
-			out.Fill(value, n)
+		if value := one.Value(0); out.Len() < n || len(value.Bytes) >= vector.Shared || !out.Value(0).Identical(value) {
+			out.Repeat(value, n)
 		}
 		return out, nil
 	}

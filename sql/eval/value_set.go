@@ -9,10 +9,12 @@ import (
 
 // ValueSet answers "x IN (...)" for values of one order.
 type ValueSet struct {
-	t       types.Type
-	order   types.Ordered
-	count   int
-	hasNull bool
+	t     types.Type
+	order types.Ordered
+	count int
+	// keyBytes estimates the size of keys.
+	keyBytes int64
+	hasNull  bool
 	// words is a hash table, at most a quarter full, in which 0 marks a free slot.
 	words   []int64
 	shift   uint
@@ -25,6 +27,9 @@ type ValueSet struct {
 func NewValueSet(t types.Type) *ValueSet {
 	return &ValueSet{t: t, order: t.Order(), words: make([]int64, 64), shift: 64 - 6, keys: map[string]struct{}{}}
 }
+
+// Size estimates the memory held, in bytes.
+func (s *ValueSet) Size() int64 { return 8*int64(len(s.words)) + s.keyBytes }
 
 func (s *ValueSet) keyOf(v vector.Value) []byte {
 	if s.t.Bytewise() {
@@ -49,8 +54,11 @@ func (s *ValueSet) Add(v vector.Value) {
 	case v.Null:
 		s.hasNull = true
 	case s.t.Kind != vector.Int:
-		s.keys[string(s.keyOf(v))] = struct{}{}
-		s.count = len(s.keys)
+		const entryBytes = 48
+		key := s.keyOf(v)
+		if s.keys[string(key)] = struct{}{}; len(s.keys) > s.count {
+			s.count, s.keyBytes = len(s.keys), s.keyBytes+entryBytes+int64(len(key))
+		}
 	case !s.hasWord(v.Word):
 		*s.slot(v.Word), s.hasZero = v.Word, s.hasZero || v.Word == 0
 		if s.count++; 4*s.count > len(s.words) {

@@ -2,11 +2,8 @@ package settings
 
 import (
 	"math"
-	"runtime"
 	"strconv"
 	"time"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/types"
@@ -91,6 +88,8 @@ func plannerSettings() []Definition {
 	return []Definition{
 		{Name: "work_mem", Default: shareOfMemory(1), Description: "The memory that a sort, join or aggregate uses before it spills.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.WorkMem })},
+		{Name: "max_statement_memory", Default: shareOfMemory(30), Privileged: true, Description: "The most memory that a statement and its session's cursors may hold.",
+			binding: kilobytes(1024, math.MaxInt64/1024).in(func(v *Values) *int64 { return &v.MaxStatementMemory })},
 		{Name: "temp_file_limit", Default: "256GB", Privileged: true, Description: "The most that one statement may have in temporary files, or -1.",
 			binding: kilobytes(-1, math.MaxInt32).in(func(v *Values) *int64 { return &v.TempFileLimit })},
 		{Name: "log_min_duration_statement", Default: "-1", Privileged: true, Description: "Logs the statements that take this long, unless it is -1.",
@@ -99,7 +98,7 @@ func plannerSettings() []Definition {
 			binding: fraction(1, 1000).in(func(v *Values) *float64 { return &v.HashMemMultiplier })},
 		{Name: "maintenance_work_mem", Default: "64MB", Description: "Has no effect: an index is built a page at a time.",
 			binding: kilobytes(1024, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaintenanceWorkMem })},
-		{Name: "max_parallel_workers_per_gather", Default: strconv.Itoa(min(max(runtime.GOMAXPROCS(0)-1, 1), maxWorkers)),
+		{Name: "max_parallel_workers_per_gather", Default: strconv.Itoa(min(max(cores()-1, 1), maxWorkers)),
 			Description: "The workers that one Gather may use besides its leader.",
 			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkersPerGather })},
 		{Name: "min_parallel_table_scan_size", Default: "1MB", Description: "The smallest table that is scanned in parallel.",
@@ -172,7 +171,7 @@ func serverSettings() []Definition {
 			binding: freeText.in(func(v *Values) *string { return &v.DataDirectory })},
 		{Name: "max_connections", Default: "500", Scope: FixedAtStart, Description: "The most clients connected at once.",
 			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxConnections })},
-		{Name: "max_parallel_workers", Default: strconv.Itoa(min(max(runtime.GOMAXPROCS(0), 8), maxWorkers)), Scope: FixedAtStart,
+		{Name: "max_parallel_workers", Default: strconv.Itoa(min(max(cores(), 8), maxWorkers)), Scope: FixedAtStart,
 			Description: "The most parallel workers in the whole server.",
 			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkers })},
 		{Name: "max_prepared_transactions", Default: "200", Scope: FixedAtStart, Description: "The most transactions prepared at once.",
@@ -209,16 +208,4 @@ func serverSettings() []Definition {
 // fact defines a setting that only describes the server.
 func fact(name, value string, reported bool, description string) Definition {
 	return Definition{Name: name, Default: value, Description: description, Scope: ReadOnly, Reported: reported, binding: freeText.asText(nil)}
-}
-
-// shareOfMemory is a fraction of the memory of the machine, or of the cgroup if that is less.
-func shareOfMemory(percent uint64) string {
-	total, err := memlimit.FromSystem()
-	if err != nil {
-		total = 512 * mB
-	}
-	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
-		total = min(total, limit)
-	}
-	return memory.format(int64(min(max(total/100*percent/mB, 1), 4*mB)) * mB)
 }

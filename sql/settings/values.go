@@ -72,6 +72,7 @@ type Values struct {
 	PageRows                                   int
 	MaxMessageSize                             int64
 	MaxTransactionMemory                       int64
+	MaxStatementMemory                         int64
 	MaxServerMemory                            int64
 
 	// texts holds, by lower-case name, what SHOW gives where no field tells. Copies share it.

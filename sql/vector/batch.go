@@ -88,13 +88,18 @@ func (b *Batch) AppendRows(cols []*Vector, rows []int32) {
 	b.Rows = All(len(b.Rows) + len(rows))
 }
 
-// Clone returns a dense copy of the selected rows that shares no memory with b.
-func (b *Batch) Clone() *Batch {
+// Kinds lists those of the columns.
+func (b *Batch) Kinds() []Kind {
 	kinds := make([]Kind, len(b.Cols))
 	for c, col := range b.Cols {
 		kinds[c] = col.Kind
 	}
-	clone := NewBatch(kinds)
+	return kinds
+}
+
+// Clone returns a dense copy of the selected rows that shares no memory with b.
+func (b *Batch) Clone() *Batch {
+	clone := NewBatch(b.Kinds())
 	clone.AppendRows(b.Cols, b.Rows)
 	return clone
 }

@@ -9,7 +9,7 @@ func (v *Vector) flat() bool { return v.Kind != Bytes && len(v.Heap) == 0 }
 func (v *Vector) Extend(n int) int32 {
 	first := len(v.Words)
 	if cap(v.Words)-first < n {
-		v.Words = slices.Grow(v.Words, max(n, first)) // append's gentler growth would copy a large column many times
+		v.Words = slices.Grow(v.Words, max(n, growth(first, 8)))
 	}
 	v.Words = v.Words[:first+n]
 	if v.HasNulls() {
@@ -42,7 +42,7 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 			size += int(src.Words[i] & MaxBytes)
 		}
 		if cap(v.Heap)-len(v.Heap) < size {
-			v.Heap = slices.Grow(v.Heap, max(size, len(v.Heap)))
+			v.Heap = slices.Grow(v.Heap, max(size, growth(len(v.Heap), 1)))
 		}
 		for k, i := range rows {
 			v.SetBytes(first+int32(k), src.Bytes(i))

@@ -154,3 +154,19 @@ func (v *Vector) Fill(value Value, n int) {
 		v.Nulls[i] = true
 	}
 }
+
+// Shared is the length from which Repeat borrows a string.
+const Shared = 4 << 10
+
+// Repeat is Fill for a value that will not change while v is in use, so that a long one need not be copied.
+func (v *Vector) Repeat(value Value, n int) {
+	if v.Kind != Bytes || len(value.Bytes) < Shared || value.Null {
+		v.Fill(value, n)
+		return
+	}
+	v.Reset(n)
+	v.Borrow(value.Bytes)
+	for i := range v.Words {
+		v.Words[i] = Span(0, len(value.Bytes))
+	}
+}

@@ -15,6 +15,7 @@ const (
 // input buffers a stream. The buffer grows only as bytes arrive, never by a length that they claim.
 type input struct {
 	source  io.Reader
+	reserve func(bytes int64) error // or nil
 	buffer  []byte
 	unread  []byte // within buffer; what came before it is valid only until the next fill
 	taken   int64  // the position of unread in the stream
@@ -34,6 +35,12 @@ func (in *input) fill(n int) bool {
 		}
 		if have == cap(in.unread) {
 			if size := min(max(2*have, firstBuffer), maxBuffer); size > len(in.buffer) {
+				// A line of half that size, at least, is then copied to a block and to its rows.
+				if in.reserve != nil {
+					if in.err = in.reserve(2 * int64(size)); in.err != nil {
+						break
+					}
+				}
 				in.buffer = make([]byte, size)
 			}
 			in.unread = in.buffer[:copy(in.buffer, in.unread)]

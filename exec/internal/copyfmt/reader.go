@@ -49,6 +49,9 @@ func NewReader(r io.Reader, table string, columns []types.Field, o *Options, f *
 	return &Reader{target: target{table: table, columns: columns, options: o, format: *f}, lines: newLineScanner(r, o)}
 }
 
+// Limit has reserve asked before the memory for a long line is taken.
+func (r *Reader) Limit(reserve func(bytes int64) error) { r.lines.reserve = reserve }
+
 // Close waits for the parsing that is under way.
 func (r *Reader) Close() {
 	for _, p := range r.ahead {
@@ -86,7 +89,10 @@ func (r *Reader) readTextRows(out *vector.Batch, limit int) error {
 		}
 		next.fill(&r.lines, limit)
 		r.ahead, r.exhausted = append(r.ahead, next), next.err != nil
-		if r.exhausted || slices.ContainsFunc(r.columns, func(c types.Field) bool { return mayNameObjects(c.Type) }) {
+		if len(next.text) > 2*batchBytes { // huge lines are held one at a time
+			next.parse()
+			break
+		} else if r.exhausted || slices.ContainsFunc(r.columns, func(c types.Field) bool { return mayNameObjects(c.Type) }) {
 			next.parse()
 		} else {
 			next.done.Go(next.parseInBackground)

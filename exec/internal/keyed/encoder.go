@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -13,12 +14,13 @@ type Encoder struct {
 	Directions []types.Direction
 	orders     []types.Ordered
 	// Values are the keys' own values, for the rows last encoded.
-	Values []*vector.Vector
-	out    vector.Vector
+	Values  []*vector.Vector
+	out     vector.Vector
+	session builtin.Session
 }
 
 func NewEncoder(compiler eval.Compiler, keys []plan.SortKey) *Encoder {
-	k := &Encoder{Exprs: compiler.CompileList(plan.KeyExprs(keys)), out: vector.Vector{Kind: vector.Bytes}}
+	k := &Encoder{session: compiler.Session, Exprs: compiler.CompileList(plan.KeyExprs(keys)), out: vector.Vector{Kind: vector.Bytes}}
 	for _, key := range keys {
 		k.Directions, k.orders = append(k.Directions, key.Direction), append(k.orders, key.Expr.Type.Order())
 	}
@@ -30,12 +32,18 @@ func (k *Encoder) Encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector,
 	if k.Values, err = k.Exprs.Eval(cols, rows); err != nil {
 		return nil, err
 	}
-	return k.EncodeValues(rows), nil
+	return k.EncodeValues(rows)
 }
 
 // EncodeValues is the second half of Encode.
-func (k *Encoder) EncodeValues(rows []int32) *vector.Vector {
+func (k *Encoder) EncodeValues(rows []int32) (*vector.Vector, error) {
 	k.out.Reset(vector.Extent(rows))
+	if size := vector.SizeOf(k.Values, rows); size >= vector.Large && size > int64(cap(k.out.Heap)) {
+		if err := k.session.Reserve(size); err != nil {
+			return nil, err
+		}
+		k.out.Heap = make([]byte, 0, size)
+	}
 	for _, i := range rows {
 		key := k.out.Heap
 		for c, v := range k.Values {
@@ -47,5 +55,5 @@ func (k *Encoder) EncodeValues(rows []int32) *vector.Vector {
 		}
 		k.out.SetTail(i, key)
 	}
-	return &k.out
+	return &k.out, nil
 }

@@ -233,8 +233,10 @@ func (c *compiler) returnStatement() (string, step) {
 		value := c.returned(c.outputs == nil, "wrong record type supplied in RETURN NEXT")
 		return "RETURN NEXT", c.simple(func() error {
 			v, err := value()
-			*f.call.Set = append(*f.call.Set, v)
-			return err
+			if err != nil {
+				return err
+			}
+			return f.call.Set(v)
 		})
 	}
 	switch {
@@ -295,7 +297,7 @@ func (c *compiler) returnQuery() func() error {
 			return err
 		}
 		var fields []vector.Value
-		outcome, err := q.prepared().Run(values, func(columns []plan.Output, rows *vector.Batch) error {
+		outcome, err := q.prepared().Run(values, func(columns []plan.Output, rows *vector.Batch) (err error) {
 			got := q.rowType(columns)
 			if err := routine.CheckRow(got.Fields, row.Fields, refusal); err != nil {
 				return err
@@ -305,9 +307,12 @@ func (c *compiler) returnQuery() func() error {
 			}
 			for _, i := range rows.Rows {
 				if fields = routine.ValuesAt(fields[:0], rows.Cols, i); f.Returns.IsRow() {
-					*f.call.Set = append(*f.call.Set, routine.Row(got, fields))
+					err = f.call.Set(routine.Row(got, fields))
 				} else {
-					*f.call.Set = append(*f.call.Set, fields[0].Clone())
+					err = f.call.Set(fields[0].Clone())
+				}
+				if err != nil {
+					return err
 				}
 			}
 			return nil

@@ -89,6 +89,11 @@ type cast struct {
 
 // Convert returns a value of another type, which shares no memory with v. Rows go field by field.
 func (c *Converter) Convert(v vector.Value, from, to types.Type) (_ vector.Value, err error) {
+	if len(v.Bytes) >= vector.Large {
+		if err := c.Session.Reserve(int64(len(v.Bytes))); err != nil {
+			return v, err
+		}
+	}
 	switch {
 	case from.Def == to.Def && (from.Mod == to.Mod || to.Mod == types.NoMod):
 		return v.Clone(), nil

@@ -94,7 +94,7 @@ type Shape struct {
 type Call struct {
 	Args []vector.Value
 	// Set receives the values of a function that returns a set.
-	Set     *[]vector.Value
+	Set     func(vector.Value) error
 	Trigger *TriggerCall
 }
 

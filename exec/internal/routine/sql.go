@@ -109,7 +109,9 @@ func (f *sqlFunction) Run(call Call) (result vector.Value, err error) {
 				if result, err = f.resultAt(columns, rows, row); err != nil || call.Set == nil {
 					return cmp.Or(err, ErrEnough)
 				}
-				*call.Set = append(*call.Set, result)
+				if err := call.Set(result); err != nil {
+					return err
+				}
 			}
 			return nil
 		})

@@ -14,12 +14,14 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
+func unlimited(int64) error { return nil }
+
 func TestInputReassemblesChunksAndShrinks(t *testing.T) {
 	source := rand.NewChaCha8([32]byte{})
 	random, data := rand.New(source), make([]byte, 4<<20)
 	_, _ = source.Read(data)
 	stream := bytes.NewReader(data)
-	in := input{read: func(p []byte) (int, error) { return stream.Read(p[:1+random.IntN(len(p))]) }}
+	in := input{reserve: unlimited, read: func(p []byte) (int, error) { return stream.Read(p[:1+random.IntN(len(p))]) }}
 	sizes := []int{0, 5, initialInputSize, initialInputSize + 1, 1 << 20, 3, keptBufferSize}
 	for range 300 {
 		sizes = append(sizes, random.IntN(initialInputSize))
@@ -38,7 +40,7 @@ func TestInputReassemblesChunksAndShrinks(t *testing.T) {
 
 func TestInputIgnoresClaimedLength(t *testing.T) {
 	const sent = 100_000
-	in := input{read: bytes.NewReader(make([]byte, sent)).Read}
+	in := input{reserve: unlimited, read: bytes.NewReader(make([]byte, sent)).Read}
 	if _, err := in.Next(1 << 30); err != io.EOF || len(in.buf) > 2*sent {
 		t.Errorf("got %v, with a buffer of %d bytes", err, len(in.buf))
 	}

@@ -55,7 +55,7 @@ func newConn(s *Server, client stream) (*conn, error) {
 		return nil, err
 	}
 	c := &conn{server: s, socket: socket{stream: client, raw: raw}}
-	c.in.read, c.out.socket = c.read, &c.socket
+	c.in.read, c.in.reserve, c.out.socket = c.read, c.reserve, &c.socket
 	return c, nil
 }
 
@@ -117,6 +117,17 @@ func (c *conn) read(p []byte) (n int, err error) {
 	return 0, c.hangup.Load()
 }
 
+// Awaited reports whether the connection is waiting for its client, to send or to take. Any goroutine may ask.
+func (c *conn) Awaited() bool { return c.socket.turn.Load()%2 == 1 || c.socket.behind.Load() }
+
+// reserve comes before a large buffer is made.
+func (c *conn) reserve(bytes int64) error {
+	if c.session == nil { // no large message is accepted yet
+		return nil
+	}
+	return c.session.Reserve(bytes)
+}
+
 // expectWithin ends the connection with late unless stopExpecting is called in time.
 func (c *conn) expectWithin(limit time.Duration, late *pgerr.Error) {
 	c.late = late
@@ -133,8 +144,9 @@ func (c *conn) stopExpecting() {
 // serveMessage handles one message. An error ends the connection.
 func (c *conn) serveMessage() error {
 	kind, body, err := c.receive()
+	_, refused := err.(refusal)
 	switch {
-	case err != nil:
+	case err != nil && !refused:
 		return err
 	case kind == msgTerminate:
 		return errFinished
@@ -142,7 +154,15 @@ func (c *conn) serveMessage() error {
 		return nil
 	}
 	endsExchange := kind == msgQuery || kind == msgSync || kind == msgFunctionCall
-	if err = c.dispatch(kind, body); err != nil {
+	switch {
+	case !refused:
+		err = c.dispatch(kind, body)
+	case kind == msgCopyData: // of a COPY that has failed already
+		err = nil
+	default:
+		err = c.session.Fail(err)
+	}
+	if err != nil {
 		if reason := c.hangup.Load(); reason != nil {
 			return reason
 		}

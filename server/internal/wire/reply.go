@@ -69,6 +69,9 @@ func formatCode(binary bool) byte {
 
 // Rows implements engine.Client.
 func (c *conn) Rows(result *engine.Result, rows *vector.Batch) error {
+	if err := c.reserve(engine.EncodedSize(rows)); err != nil {
+		return err
+	}
 	return c.out.sendRows(result, rows)
 }
 

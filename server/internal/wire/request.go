@@ -65,7 +65,11 @@ func (c *conn) receive() (kind byte, body []byte, err error) {
 		return 0, nil, fatal(pgerr.ProtocolViolation, "invalid message length").
 			WithDetail("The message claims %d bytes, and the limit is %d.", length, limit)
 	}
-	body, err = c.in.Next(int(length) - 4)
+	if body, err = c.in.Next(int(length) - 4); err == nil && (kind == msgQuery || kind == msgParse) {
+		if err := c.reserve(length); err != nil { // the text is copied
+			return kind, nil, refusal{err}
+		}
+	}
 	return kind, body, err
 }
 

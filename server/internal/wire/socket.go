@@ -24,6 +24,8 @@ type socket struct {
 	raw    syscall.RawConn
 	// turn counts the starts and ends of waits, so it is odd while the client is waited for.
 	turn atomic.Uint64
+	// behind is set while a write waits for the client.
+	behind atomic.Bool
 
 	next    func() (uintptr, bool) // waits until the descriptor may be readable
 	stop    func()
@@ -73,7 +75,9 @@ func (s *socket) close() {
 // write is for the connection's own goroutine. It waits only if the client is behind.
 func (s *socket) write(p []byte) (err error) {
 	if n, _ := sendNow(s.fd, p); n < len(p) {
+		s.behind.Store(true)
 		_, err = s.stream.Write(p[max(n, 0):])
+		s.behind.Store(false)
 	}
 	return err
 }

@@ -1,0 +1,82 @@
+package exec
+
+import (
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Account adds up the memory that a session's statement, cursors and pending events hold. Its workers share it.
+type Account struct {
+	// Limit is max_statement_memory.
+	Limit atomic.Int64
+	// Admit fails if the server has no room for a large allocation.
+	Admit func(bytes int64) error
+	held  atomic.Int64
+}
+
+// Held is the sum of the holdings.
+func (a *Account) Held() int64 { return a.held.Load() }
+
+// Holding returns a new and empty one.
+func (a *Account) Holding() Holding { return Holding{account: a} }
+
+// Reserve comes before an allocation that no holding will count.
+func (a *Account) Reserve(bytes int64) error {
+	if bytes < vector.Large {
+		return nil
+	} else if err := a.check(bytes); err != nil {
+		return err
+	}
+	return a.Admit(bytes)
+}
+
+func (a *Account) check(more int64) error {
+	if limit := a.Limit.Load(); a.held.Load()+more > limit {
+		return pgerr.New(pgerr.OutOfMemory, "out of memory").
+			WithDetail("The statement and the session's cursors need more than max_statement_memory (%dkB).", limit>>10)
+	}
+	return nil
+}
+
+// Holding is one holder's part of an Account. One goroutine uses it at a time.
+type Holding struct {
+	account       *Account
+	size, charged int64
+	// admitted is the size up to which the server has said that there is room to grow.
+	admitted int64
+}
+
+// chargeUnit keeps small holders, and most changes to large ones, from touching the account.
+const chargeUnit = 64 << 10
+
+// Set says how much is held, or is about to be. The charge stands even if it fails.
+func (h *Holding) Set(size int64) error {
+	if h.size = size; size&^(chargeUnit-1) == h.charged {
+		return nil
+	}
+	return h.charge()
+}
+
+// Add is Set for a change in size.
+func (h *Holding) Add(bytes int64) error { return h.Set(max(h.size+bytes, 0)) }
+
+// Release gives it all back.
+func (h *Holding) Release() {
+	h.admitted = 0
+	_ = h.Set(0) // only growth fails
+}
+
+func (h *Holding) charge() error {
+	change := h.size&^(chargeUnit-1) - h.charged
+	h.charged += change
+	if h.account.held.Add(change); change < 0 {
+		return nil
+	} else if err := h.account.check(0); err != nil || h.size < max(vector.Large, h.admitted) {
+		return err
+	}
+	// A slice grows by being copied, so there must be room for as much again.
+	h.admitted = h.size + h.size/8
+	return h.account.Admit(h.size)
+}

@@ -1,0 +1,93 @@
+package exec
+
+import (
+	"sort"
+
+	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// Stash keeps copies of batches, to be read any number of times in any order. Past work_mem they go to a file.
+type Stash struct {
+	file   spillFile
+	blocks []spillBlock
+	// starts has the number of each block's first row.
+	starts []int64
+	rows   int64
+	kinds  []vector.Kind
+	held   Holding
+}
+
+// NewStash returns an empty one that belongs to no run.
+func NewStash(host Host, values *settings.Values) *Stash {
+	return &Stash{file: spillFile{run: &Run{Host: host, Settings: values, usage: &usage{}}}, held: host.Memory().Holding()}
+}
+
+// Rows counts those that it has.
+func (s *Stash) Rows() int64 { return s.rows }
+
+// Full reports whether further rows will go to the file.
+func (s *Stash) Full() bool { return s.held.size >= s.file.run.workMem() }
+
+// Add appends a batch.
+func (s *Stash) Add(b *vector.Batch) (err error) {
+	const blockBytes = 48
+	size, block := copySize(b), spillBlock{}
+	if !s.Full() {
+		if err := s.held.Add(size); err != nil {
+			return err
+		}
+		block.kept = b.Clone()
+	} else {
+		if err := s.held.account.Reserve(size); err != nil {
+			return err
+		}
+		if block, err = s.file.write(b.Clone()); err != nil {
+			return err
+		}
+		s.kinds = b.Kinds()
+	}
+	s.blocks, s.starts, s.rows = append(s.blocks, block), append(s.starts, s.rows), s.rows+int64(b.Len())
+	return s.held.Add(blockBytes)
+}
+
+// copySize is the memory that a clone takes.
+func copySize(b *vector.Batch) int64 {
+	const vectorBytes = 176
+	return vector.SizeOf(b.Cols, b.Rows) + vectorBytes*int64(len(b.Cols)+1)
+}
+
+// Clear drops the rows, and the file.
+func (s *Stash) Clear() {
+	s.file.close()
+	s.held.Release()
+	clear(s.blocks)
+	s.blocks, s.starts, s.rows = s.blocks[:0], s.starts[:0], 0
+}
+
+// StashReader reads one Stash until that is cleared. Its zero value is ready.
+type StashReader struct {
+	// decoded has the rows of the file's block at offset.
+	decoded *vector.Batch
+	offset  int64
+	view    vector.Batch
+}
+
+// From returns the rows from a given one, counting from 0, to the end of its batch. They are valid until the next call.
+func (r *StashReader) From(s *Stash, row int64) (*vector.Batch, error) {
+	i := sort.Search(len(s.starts), func(i int) bool { return s.starts[i] > row }) - 1
+	b := s.blocks[i].kept
+	if b == nil {
+		if r.decoded == nil {
+			r.decoded, r.offset = vector.NewBatch(s.kinds), -1
+		}
+		if b = r.decoded; r.offset != s.blocks[i].offset {
+			if err := s.file.read(s.blocks[i], b); err != nil {
+				return nil, err
+			}
+			r.offset = s.blocks[i].offset
+		}
+	}
+	r.view = vector.Batch{Cols: b.Cols, Rows: b.Rows[row-s.starts[i]:]}
+	return &r.view, nil
+}

@@ -1,0 +1,46 @@
+package exec
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// usage is what the operators of a run, on all of its goroutines, have taken.
+type usage struct {
+	// spilled is the size of the temporary files.
+	spilled atomic.Int64
+
+	mu sync.Mutex
+	// lasting has the holdings whose holders have no Close.
+	lasting map[*Holding]struct{}
+}
+
+func (b builder) holding() Holding { return b.run.Host.Memory().Holding() }
+
+// workMem and hashMem leave room for several operators, so that a generous work_mem spills before the statement fails.
+func (r *Run) workMem() int64 { return min(r.Settings.WorkMem, r.Settings.MaxStatementMemory/4) }
+func (r *Run) hashMem() int64 { return min(r.Settings.HashMem(), r.Settings.MaxStatementMemory/4) }
+
+// holdToEnd adds to a holding that the end of the run releases.
+func (r *Run) holdToEnd(h *Holding, bytes int64) error {
+	h.account = r.Host.Memory()
+	was := h.charged
+	err := h.Add(bytes)
+	if u := r.usage; was == 0 && h.charged > 0 {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if u.lasting == nil {
+			u.lasting = map[*Holding]struct{}{}
+		}
+		u.lasting[h] = struct{}{}
+	}
+	return err
+}
+
+// release comes after the run's goroutines have ended.
+func (u *usage) release() {
+	for h := range u.lasting {
+		h.Release()
+	}
+	u.lasting = nil
+}

@@ -1,0 +1,138 @@
+package server_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tributarydb/tributary/server"
+)
+
+func statementBytes(db *server.Server) float64 {
+	for _, m := range db.Metrics() {
+		if m.Name == "statement_bytes" {
+			return m.Value
+		}
+	}
+	return -1
+}
+
+func TestEveryHolderIsCharged(t *testing.T) {
+	db := openServer(t, map[string]string{"max_statement_memory": "2MB"})
+	c := newSQLClient(t, db.URL("postgres"))
+	c.run(`CREATE FUNCTION in_sql() RETURNS SETOF int LANGUAGE sql AS 'SELECT random()::int FROM generate_series(1, 1000000)';
+		CREATE FUNCTION by_next() RETURNS SETOF int LANGUAGE plpgsql AS 'BEGIN LOOP RETURN NEXT 1; END LOOP; END';
+		CREATE FUNCTION by_query() RETURNS SETOF int LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT generate_series(1, 1000000); END';
+		CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+		CREATE TABLE parent (a int PRIMARY KEY); INSERT INTO parent VALUES (1);
+		CREATE TABLE child (a int REFERENCES parent DEFERRABLE);
+		CREATE TABLE watched (a int); CREATE TRIGGER t AFTER INSERT ON watched REFERENCING NEW TABLE n EXECUTE FUNCTION nothing()`)
+	const many = " FROM generate_series(1, 1000000) g"
+	for name, sql := range map[string]string{
+		"a window's partition": "SELECT max(n) FROM (SELECT count(*) OVER () + g AS n" + many + ") s",
+		"a window's results":   "SELECT max(s) FROM (SELECT string_agg('abcd', '') OVER (ORDER BY g) s FROM generate_series(1, 2000) g) s",
+		"NOT IN":               "SELECT 1 WHERE random()::int NOT IN (SELECT g" + many + ")",
+		"NOT IN, of rows":      "SELECT 1 WHERE (random()::int, 1) NOT IN (SELECT g, g" + many + ")",
+		"ARRAY":                "SELECT ARRAY(SELECT g" + many + ")",
+		"a join's inner side":  "SELECT count(*)" + many + ", generate_series(1, 1000000) h WHERE g + h < 0",
+		"one key's rows":       "SELECT count(*)" + many + " JOIN generate_series(1, 1000000) h ON g / 9999999 = h / 9999999 AND g + h < 0",
+		"a recursive UNION":    "WITH RECURSIVE r AS (SELECT g" + many + " UNION SELECT g FROM r) SELECT count(*) FROM r",
+		"string_agg":           "SELECT string_agg(g::text, ',')" + many,
+		"array_agg":            "SELECT array_agg(g)" + many,
+		"json_agg":             "SELECT json_agg(g)" + many,
+		"an ordered set":       "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY g)" + many,
+		"a built-in's set":     "SELECT count(*) FROM string_to_table(repeat('a,', 100000), ',')",
+		"a function's set":     "SELECT count(*) FROM in_sql()",
+		"RETURN NEXT":          "SELECT count(*) FROM by_next()",
+		"RETURN QUERY":         "SELECT count(*) FROM by_query()",
+		"foreign key events":   "INSERT INTO child SELECT 1" + many,
+		"deferred events":      "SET CONSTRAINTS ALL DEFERRED;" + strings.Repeat("INSERT INTO child SELECT 1 FROM generate_series(1, 2000);", 20),
+		"a transition table":   "INSERT INTO watched SELECT 1" + many,
+		"one value":            "SELECT repeat('x', 5000000)",
+	} {
+		_, err := c.try(sql)
+		if got := describeError(err); !strings.HasPrefix(got, "53200") || !strings.Contains(got, "max_statement_memory") {
+			t.Errorf("%s: got error %q", name, got)
+		}
+		if held := statementBytes(db); held != 0 {
+			t.Fatalf("%s: %v bytes are still charged", name, held)
+		}
+	}
+	// Each step gives back what it took.
+	c.run(`BEGIN; DO 'BEGIN FOR i IN 1..20 LOOP
+		INSERT INTO child SELECT 1 FROM generate_series(1, 2000);
+		BEGIN INSERT INTO child SELECT 1 + 0 / (3000 - g) FROM generate_series(1, 3000) g; EXCEPTION WHEN division_by_zero THEN END;
+		PERFORM 1 WHERE random()::int NOT IN (SELECT generate_series(2, 5000));
+	END LOOP; END'`)
+	if held := statementBytes(db); held != 0 {
+		t.Errorf("%v bytes are still charged", held)
+	}
+}
+
+// Each works on several times the limit.
+func TestHoldersSpillWithinTheLimit(t *testing.T) {
+	db := openServer(t, map[string]string{"max_statement_memory": "2MB", "work_mem": "1GB"})
+	c := newSQLClient(t, db.URL("postgres"))
+	const rows = "SELECT g, nullif(g::text, '7') AS s FROM generate_series(1, 300000) g"
+	c.expect("WITH c AS MATERIALIZED ("+rows+") SELECT count(a.s), sum(b.s::int - a.g) FROM c a JOIN c b USING (g)", "299999,0")
+	c.expect("WITH RECURSIVE r AS ("+rows+" UNION ALL SELECT g + 300000, s FROM r WHERE g <= 600000) SELECT count(s), max(g) FROM r", "899997,900000")
+	c.expect(rows+" ORDER BY -g OFFSET 299999", "1,1")
+	c.run("DECLARE c SCROLL CURSOR WITH HOLD FOR " + rows)
+	c.expect("FETCH LAST c", "300000,300000")
+	c.expect("MOVE ABSOLUTE 204802 c; FETCH BACKWARD 3 c", "204801,204801 204800,204800 204799,204799")
+	c.expect("FETCH ABSOLUTE 7 c", "7,NULL")
+	if got := c.run("FETCH ALL c"); !strings.HasPrefix(got, "8,8 ") || !strings.HasSuffix(got, " 300000,300000") {
+		t.Errorf("the rest is %.20s and so on", got)
+	}
+	if c.run("CLOSE c"); statementBytes(db) != 0 {
+		t.Errorf("%v bytes are still charged", statementBytes(db))
+	}
+}
+
+func TestTheSessionThatHoldsTheMostGivesWay(t *testing.T) {
+	db := openServer(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB", "max_statement_memory": "1GB", "work_mem": "1GB"})
+	connect := func() sqlClient { return newSQLClient(t, db.URL("postgres")) }
+	c, locker := connect(), connect()
+	locker.run("SELECT pg_advisory_lock(1)")
+	waiter, sleeper := connect().start("SELECT pg_advisory_lock(1)"), connect().start("SELECT pg_sleep(1000)")
+	c.await("SELECT count(*) FROM pg_stat_activity WHERE state = 'active'", "3")
+
+	c.fails("SELECT max(n) FROM (SELECT count(*) OVER () + g AS n FROM generate_series(1, 1000000000) g) s", "53200", "max_server_memory")
+	// No holding counts a variable, and these are too small to be announced.
+	c.run("CREATE FUNCTION deep(s text) RETURNS int LANGUAGE plpgsql AS $$BEGIN RETURN deep(s || 'x'); END$$")
+	c.fails("SELECT deep(repeat('x', 1000000))", "53200", "run the longest")
+
+	idle := connect()
+	for i := range 30 {
+		idle.run(fmt.Sprintf("DECLARE c%d CURSOR WITH HOLD FOR SELECT repeat('x', 1000) || g FROM generate_series(1, 4000) g", i))
+	}
+	c.expect("SELECT octet_length(repeat('x', 90000000 + 0 * random()::int))", "90000000")
+	if _, err := idle.try("SELECT 1"); err == nil {
+		t.Error("the idle session has kept its cursors")
+	}
+
+	locker.run("SELECT pg_advisory_unlock(1), pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(1000)'")
+	if err := waiter(); err != nil {
+		t.Errorf("waiting for a lock: %v", err)
+	}
+	c.expectError(sleeper(), "57014", "user request")
+}
+
+func TestMessageWithoutRoomIsSkipped(t *testing.T) {
+	c := newSQLClient(t, openServer(t, map[string]string{"max_statement_memory": "8MB"}).URL("postgres"))
+	c.run("CREATE TABLE t (s text)")
+	huge := strings.Repeat("x", 10_000_000)
+	for name, send := range map[string]func() error{
+		"a query":     func() error { _, err := c.try("SELECT 1 -- " + huge); return err },
+		"a parameter": func() error { _, err := c.try("SELECT $1::text IS NULL", huge); return err },
+		"a COPY line": func() error {
+			_, err := c.PgConn().CopyFrom(t.Context(), strings.NewReader(huge), "COPY t FROM STDIN")
+			return err
+		},
+	} {
+		if got := describeError(send()); !strings.HasPrefix(got, "53200") {
+			t.Errorf("%s: got error %q", name, got)
+		}
+		c.expect("SELECT length($1)", "1000000", huge[:1_000_000])
+	}
+}

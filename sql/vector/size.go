@@ -1,0 +1,57 @@
+package vector
+
+import "unsafe"
+
+// Large is the size from which one allocation is worth asking the server about.
+const Large = 4 << 20
+
+// ValueBytes is the size of a Value, apart from its bytes.
+const ValueBytes = int64(unsafe.Sizeof(Value{}))
+
+// Size is the memory that a value takes in a list.
+func (v Value) Size() int64 { return ValueBytes + int64(len(v.Bytes)) }
+
+// SizeOf is the memory that a copy of some rows would take. Unlike Batch.Size, it counts
+// only its part of a borrowed heap, and counts a string as often as rows share it.
+func SizeOf(cols []*Vector, rows []int32) (size int64) {
+	for _, v := range cols {
+		size += 8*int64(len(rows)) + v.heapSizeOf(rows)
+	}
+	return size
+}
+
+func (v *Vector) heapSizeOf(rows []int32) (size int64) {
+	switch {
+	case len(v.Heap) == 0:
+	case v.Kind == Bytes && !v.HasNulls():
+		for _, i := range rows {
+			size += v.Words[i] & MaxBytes
+		}
+	default:
+		for _, i := range rows {
+			size += int64(len(v.Value(i).Bytes))
+		}
+	}
+	return size
+}
+
+// LargestRow is at least the size of the large strings of any one row. It costs next to nothing if there are none.
+func LargestRow(cols []*Vector, rows []int32) (size int64) {
+	for _, v := range cols {
+		longest := 0
+		for k := 0; k < len(rows) && len(v.Heap) >= Large/8; k++ {
+			longest = max(longest, len(v.Value(rows[k]).Bytes))
+		}
+		size += int64(longest)
+	}
+	return size
+}
+
+// growth is how many elements a full slice should gain. Append's gentler growth would copy
+// a large column many times, and doubling a huge one would take three times its size at once.
+func growth(length, elementSize int) int {
+	if length*elementSize < 64<<20 {
+		return length
+	}
+	return length / 4
+}

@@ -41,7 +41,7 @@ func (c *command) planRemoval(named []depend.Target) (*removal, error) {
 		if seen[d.Target] {
 			return nil
 		}
-		if err := c.lockToDrop(d.Target); err != nil || !d.Target.ExistsIn(c.catalog()) {
+		if err := c.lockToDrop(d.Target); err != nil || !d.ExistsIn(c.catalog()) {
 			return err
 		}
 		seen[d.Target] = true

@@ -52,7 +52,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 	}
 	d.Inherits = append(d.Inherits, parent.OID)
 	for _, column := range parent.Columns {
-		if own := d.Table.ColumnNamed(column.Name); own == nil {
+		if own := d.ColumnNamed(column.Name); own == nil {
 			err = appendColumn(d.Table, catalog.Column{Name: column.Name, Type: column.Type, Generated: column.Generated, Inherited: true})
 		} else if err = checkSameType("inherited column", *own, column); own.Generated != column.Generated {
 			err = pgerr.New(pgerr.DatatypeMismatch, `inherited column "%s" has a generation conflict`, column.Name)
@@ -64,7 +64,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 		}
 	}
 	return each(parent.Columns, func(column catalog.Column) error {
-		own := d.Table.ColumnNamed(column.Name)
+		own := d.ColumnNamed(column.Name)
 		own.NotNull = own.NotNull || column.NotNull
 		if column.Default == nil || column.Identity != catalog.NotIdentity {
 			return nil
@@ -80,7 +80,7 @@ func (c *command) inherit(d *draft, name *pg.RangeVar) error {
 
 // mergeColumn applies a child's own definition of a column that it inherits.
 func (c *command) mergeColumn(d *draft, spec *columnSpec) error {
-	column := d.Table.ColumnNamed(spec.Name)
+	column := d.ColumnNamed(spec.Name)
 	if d.Position(spec.Name) == len(d.specs) {
 		c.Notice(pgerr.Notice(`merging column "%s" with inherited definition`, spec.Name))
 	} else {

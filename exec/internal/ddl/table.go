@@ -150,7 +150,7 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 	}
 	if d.Parent != 0 || d.OfType != 0 {
 		err = overrideColumn(d, spec)
-	} else if inherited := d.Table.ColumnNamed(spec.Name); inherited != nil && inherited.Inherited {
+	} else if inherited := d.ColumnNamed(spec.Name); inherited != nil && inherited.Inherited {
 		err = c.mergeColumn(d, spec)
 	} else {
 		err = appendColumn(d.Table, spec.Column)
@@ -162,7 +162,7 @@ func (c *command) addElement(d *draft, node *pg.Node) error {
 
 // overrideColumn applies what CREATE TABLE PARTITION OF says of one of the parent's columns.
 func overrideColumn(d *draft, spec *columnSpec) error {
-	column := d.Table.ColumnNamed(spec.Name)
+	column := d.ColumnNamed(spec.Name)
 	switch {
 	case column == nil:
 		return pgerr.New(pgerr.UndefinedColumn, `column "%s" does not exist`, spec.Name)

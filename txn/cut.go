@@ -8,14 +8,6 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
-const (
-	// firstPause is how long a reader may hold commits back. Each pause that runs out is followed by one twice as long.
-	firstPause = 250 * time.Millisecond
-	lastPause  = 2 * time.Second
-	// loosePause is how long a statement may hold them back for the snapshots that it cannot take at its start.
-	loosePause = time.Second
-)
-
 // Cut is a set of snapshots, in several places, that must each see all of a commit or none of it.
 // It is a statement's at READ COMMITTED, and a transaction's at higher levels.
 type Cut struct {
@@ -32,83 +24,12 @@ type cutPlace struct {
 	snapshots int
 }
 
-// Snapshots is the work of taking a statement's snapshots, which may have to be done again.
-type Snapshots interface {
-	// Take takes them, and tells the cut of those on servers. It reports whether more will be taken while the statement runs.
-	Take(*Cut) (loose bool)
-	// Drop undoes Take.
-	Drop()
-}
-
 var errTorn = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent commit on a foreign server").
 	WithDetail("The server was reached after a commit that the earlier reads do not see.").
 	WithHint("The transaction might succeed if retried.")
 
 // Cut returns the transaction's cut, or nil at READ COMMITTED.
 func (t *Txn) Cut() *Cut { return t.cut }
-
-// Fix takes a statement's snapshots of some places at a moment when no commit is visible in only part of them.
-// several has the servers that it may take more than one of. The cut must be released when the statement ends.
-// It tries without holding anything back, and pauses commits only if one interferes.
-func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) (*Cut, error) {
-	c, fresh := t.cut, t.cut == nil
-	if fresh {
-		c = (&Cut{manager: t.manager})
-		if t.Isolation != ReadCommitted {
-			t.cut, places = c, append(slices.Clip(places), Here)
-		}
-	}
-	kept := len(c.places)
-	all := slices.Clone(places)
-	for _, p := range c.places {
-		all = append(all, p.Place)
-	}
-	apart := func(a, b Place) bool {
-		return a != b && slices.Contains(all, a) && slices.Contains(all, b) && (slices.Contains(places, a) || slices.Contains(places, b))
-	}
-	pairs := func(a, b Place) bool { return apart(a, b) || a == b && slices.Contains(several, a) }
-
-	var err error
-	for limit, pausing := firstPause, c.manager.gate.splitting(apart); err == nil; pausing = true {
-		if pausing {
-			if err = c.hold(ctx, pairs, limit); err != nil {
-				break
-			}
-		}
-		c.restart(kept, places)
-		loose := work.Take(c)
-		if loose && pausing {
-			c.held.extend(loosePause)
-		} else if loose && !c.isTorn() {
-			err = c.hold(ctx, pairs, loosePause)
-			c.noteCrossings(pairs)
-		}
-		if err == nil && !c.isTorn() {
-			if !loose {
-				c.Release()
-			}
-			return c, nil
-		}
-		lasted := c.resume()
-		work.Drop()
-		if fresh {
-			t.releaseReadTS()
-		}
-		if pausing {
-			limit *= 2
-		}
-		// What a whole pause did not prevent had happened before the statement.
-		if err == nil && (lasted && !fresh || limit > lastPause) {
-			err = errTorn
-		}
-	}
-	c.Release()
-	c.restart(kept, nil)
-	if fresh {
-		t.cut = nil
-	}
-	return nil, err
-}
 
 // restart keeps the first places, and adds others whose snapshots are about to be taken.
 func (c *Cut) restart(kept int, places []Place) {

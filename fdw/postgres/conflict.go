@@ -94,17 +94,8 @@ func (w *writer) insertEach(ctx context.Context, steps []step, rows *vector.Batc
 	err = checkUpdatable(w.server, w.relation, plan.Insert)
 	var batch []byte
 	for rest := rows.Rows; len(rest) > 0 && err == nil; {
-		n := 0
-		for batch = batch[:0]; n < min(len(rest), maxAskingRows); n++ {
-			longer := batch
-			for _, s := range steps {
-				longer = w.appendRow(longer, s.positions, rows.Cols, rest[n])
-			}
-			if n > 0 && len(longer) > maxAskingBytes {
-				break
-			}
-			batch = longer
-		}
+		var n int
+		batch, n = w.askingBatch(batch[:0], steps, rows.Cols, rest)
 		err = w.write(ctx, func(c *conn, remote []remoteType) error {
 			reader, err := w.request(c, remote, steps, batch)
 			if err != nil {
@@ -129,6 +120,21 @@ func (w *writer) insertEach(ctx context.Context, steps []step, rows *vector.Batc
 		rest = rest[n:]
 	}
 	return refused, err
+}
+
+// askingBatch appends the values of each step for the first n rows, as many as fit one request and at least one.
+func (w *writer) askingBatch(batch []byte, steps []step, cols []*vector.Vector, rows []int32) (_ []byte, n int) {
+	for ; n < min(len(rows), maxAskingRows); n++ {
+		longer := batch
+		for _, s := range steps {
+			longer = w.appendRow(longer, s.positions, cols, rows[n])
+		}
+		if n > 0 && len(longer) > maxAskingBytes {
+			break
+		}
+		batch = longer
+	}
+	return batch, n
 }
 
 // request adds the steps for each row of a batch to the request, and returns the reader of their results.

@@ -67,6 +67,22 @@ func (c *command) createView(statement parser.Statement) error {
 		c.Notice(pgerr.Notice(`view "%s" will be a temporary view`, name.Relname))
 		name.Relpersistence = "t"
 	}
+	if err := c.placeView(view, name, stmt.Replace); err != nil {
+		return err
+	}
+	for _, named := range query.Types {
+		err = cmp.Or(err, c.pinTypes(named.Type))
+	}
+	notOwnMember := func(column catalog.Column) error { return checkNotOwnMember(view, column.Type) }
+	if err := cmp.Or(err, c.pinColumnTypes(view), each(view.Columns, notOwnMember)); err != nil {
+		return err
+	}
+	c.Put(view)
+	return nil
+}
+
+// placeView gives a view its identity: a new one, or with replace that of the view which has its name.
+func (c *command) placeView(view *catalog.Table, name *pg.RangeVar, replace bool) error {
 	schema, err := c.creationSchema(name)
 	if err != nil {
 		return err
@@ -79,7 +95,7 @@ func (c *command) createView(statement parser.Statement) error {
 			return err
 		}
 		view.Header, view.RowType, view.RowArray = c.newHeader(schema, name.Relname), c.newOID(), c.newOID()
-	case !stmt.Replace:
+	case !replace:
 		return errRelationExists(name.Relname)
 	default:
 		name.Schemaname = schema.Name
@@ -95,14 +111,6 @@ func (c *command) createView(statement parser.Statement) error {
 			view.Columns[i].Default = column.Default
 		}
 	}
-	for _, named := range query.Types {
-		err = cmp.Or(err, c.pinTypes(named.Type))
-	}
-	notOwnMember := func(column catalog.Column) error { return checkNotOwnMember(view, column.Type) }
-	if err := cmp.Or(err, c.pinColumnTypes(view), each(view.Columns, notOwnMember)); err != nil {
-		return err
-	}
-	c.Put(view)
 	return nil
 }
 

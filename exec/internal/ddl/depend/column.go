@@ -18,31 +18,36 @@ func (s *search) column(table *catalog.Table, id catalog.ColumnID) {
 		}
 	}
 	for _, referrer := range catalog.Referrers[catalog.Object](s.catalog, table.OID) {
-		switch r := referrer.(type) {
-		case *catalog.Trigger:
-			if r.Scope == table.OID && (slices.Contains(r.Columns, id) || readsField(r.When, field)) {
-				s.addUser(Whole(r))
-			}
-		case *catalog.Index:
-			if indexReads(r, id) {
-				s.addPart(Whole(r))
-			}
-		case *catalog.Sequence:
-			if r.OwnerColumn == id {
-				s.addPart(Whole(r))
-			}
-		case *catalog.Constraint:
-			if r.Scope == table.OID && (r.Check.Reads(id) || slices.Contains(r.Columns, id)) {
-				s.addPart(Whole(r))
-			} else if r.Target == table.OID && slices.Contains(r.TargetColumns, id) {
-				s.addUser(Whole(r))
-			}
-		case *catalog.Table:
-			if r.Parent == table.OID {
-				s.addPart(Target{OID: r.OID, Column: r.ColumnNamed(name).ID})
-			} else if r.View != nil && usesColumn(r.View.Sources, table.OID, id) {
-				s.addUser(Whole(r))
-			}
+		s.columnReferrer(referrer, table, id)
+	}
+}
+
+// columnReferrer adds something that refers to a table, if it needs one column of it.
+func (s *search) columnReferrer(referrer catalog.Object, table *catalog.Table, id catalog.ColumnID) {
+	switch r := referrer.(type) {
+	case *catalog.Trigger:
+		if r.Scope == table.OID && (slices.Contains(r.Columns, id) || readsField(r.When, catalog.FieldRef{Type: table.RowType, ID: id})) {
+			s.addUser(Whole(r))
+		}
+	case *catalog.Index:
+		if indexReads(r, id) {
+			s.addPart(Whole(r))
+		}
+	case *catalog.Sequence:
+		if r.OwnerColumn == id {
+			s.addPart(Whole(r))
+		}
+	case *catalog.Constraint:
+		if r.Scope == table.OID && (r.Check.Reads(id) || slices.Contains(r.Columns, id)) {
+			s.addPart(Whole(r))
+		} else if r.Target == table.OID && slices.Contains(r.TargetColumns, id) {
+			s.addUser(Whole(r))
+		}
+	case *catalog.Table:
+		if r.Parent == table.OID {
+			s.addPart(Target{OID: r.OID, Column: r.ColumnNamed(table.ColumnOf(id).Name).ID})
+		} else if r.View != nil && usesColumn(r.View.Sources, table.OID, id) {
+			s.addUser(Whole(r))
 		}
 	}
 }

@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/tributarydb/tributary/sql/pgerr"
+)
+
+// start sends the query. It tries again once if the connection had died, and once if the remote table had changed.
+func (r *result) start() (err error) {
+	for mayReconnect, mayPrepare := true, true; ; r.giveBack() {
+		if r.conn, err = r.lender.lend(r.ctx, r); err != nil {
+			return err
+		}
+		r.repeating, err = false, r.send(r.conn)
+		switch {
+		case mayReconnect && r.conn.diedIdle():
+			mayReconnect = false
+		case mayPrepare && !r.final && r.conn.lost == nil && pgerr.Is(err, pgerr.FeatureNotSupported):
+			mayPrepare, r.repeating = false, true
+		default:
+			return err
+		}
+	}
+}
+
+// unicodeOrdered has the encodings in which the collation "C" orders strings as it does here.
+var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
+
+// send runs the query, and reads as far as its first row.
+func (r *result) send(c *conn) error {
+	q := r.query
+	if r.portal != "" && r.inherits {
+		c.out.SendExecute(&pgproto3.Execute{Portal: r.portal})
+		c.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: r.portal})
+		r.portal = ""
+		return c.exchange(r.ctx)
+	}
+	probe, err := c.describe(r.ctx, q.probe, len(q.columns))
+	if err != nil {
+		return err
+	}
+	if encoding := c.pg.ParameterStatus("server_encoding"); q.collates && !slices.Contains(unicodeOrdered, encoding) {
+		if err := c.roundTrip(r.ctx); err != nil { // the request may have been begun
+			return err
+		}
+		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.name, encoding)
+	}
+	sql, formats := q.adapt(probe.columns)
+	if q.computes {
+		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})
+	}
+	r.bind(c, sql, formats)
+	if err := c.exchange(r.ctx); err != nil {
+		return err
+	}
+	if q.computes {
+		current, err := c.description(r.ctx, len(probe.columns))
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(current, probe.columns) {
+			return c.errChanged(q)
+		}
+	}
+	sent, err := c.description(r.ctx, len(formats))
+	if err != nil {
+		return err
+	}
+	r.formats = formats
+	if err = c.checkTypes(q, formats, sent); err == nil && r.portal != "" {
+		err = c.finish(r.ctx)
+	}
+	if err != nil || r.inherits {
+		return err
+	}
+	return r.cut.Took(c.pool.place()) // binding a portal takes its snapshot
+}
+
+// bind adds the query to the request. It also runs it, unless it is to wait in a portal.
+func (r *result) bind(c *conn, sql string, formats []int16) {
+	q := r.query
+	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
+	if r.portal != "" {
+		c.portals++
+		r.portal = "p" + strconv.Itoa(c.portals)
+	}
+	c.out.SendBind(&pgproto3.Bind{
+		DestinationPortal: r.portal, PreparedStatement: statement.name,
+		ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
+	})
+	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal})
+	if r.portal == "" {
+		if r.urgent {
+			c.out.Send(&pgproto3.Flush{})
+		}
+		c.out.SendExecute(&pgproto3.Execute{})
+		if r.commits {
+			c.command("COMMIT")
+		}
+	}
+}
+
+// explain adds the query to an error that the server raised.
+func (r *result) explain(err error) error {
+	if c := r.conn; c != nil && c.failure != nil && errors.Is(err, c.failure) {
+		return c.failure.WithWhere("remote SQL command: %s", r.query.sql)
+	} else if c != nil && c.lost != nil && r.commits && importFailed(err) {
+		return pgerr.New(pgerr.ConnectionFailure, `connection to server "%s" was lost: it held the statement's snapshot`, c.pool.name)
+	}
+	return err
+}

@@ -16,6 +16,8 @@ type Stash struct {
 	rows   int64
 	kinds  []vector.Kind
 	held   Holding
+	// spare is a small batch from before the last Clear. Many rounds of a recursion need no other.
+	spare *vector.Batch
 }
 
 // NewStash returns an empty one that belongs to no run.
@@ -37,7 +39,10 @@ func (s *Stash) Add(b *vector.Batch) (err error) {
 		if err := s.held.Add(size); err != nil {
 			return err
 		}
-		block.kept = b.Clone()
+		if block.kept, s.spare = s.spare, nil; block.kept == nil {
+			block.kept = vector.NewBatch(b.Kinds())
+		}
+		block.kept.AppendRows(b.Cols, b.Rows)
 	} else {
 		if err := s.held.account.Reserve(size); err != nil {
 			return err
@@ -59,6 +64,10 @@ func copySize(b *vector.Batch) int64 {
 
 // Clear drops the rows, and the file.
 func (s *Stash) Clear() {
+	if len(s.blocks) > 0 && s.held.charged == 0 && s.blocks[0].kept != nil {
+		s.spare = s.blocks[0].kept
+		s.spare.Reset(0)
+	}
 	s.file.close()
 	s.held.Release()
 	clear(s.blocks)

@@ -74,6 +74,9 @@ func TestStatementThatOutgrowsMemoryFails(t *testing.T) {
 	for name, sql := range map[string]string{
 		"a window's partition": "SELECT max(n) FROM (SELECT count(*) OVER () + g AS n FROM generate_series(1, 1000000000) g) s",
 		"a join's inner side":  "WITH c AS MATERIALIZED (SELECT generate_series(1, 1000000000)) SELECT count(*) FROM c, c d",
+		"a filled array":       "SELECT cardinality(array_fill(repeat('x', 1000), ARRAY[900000]))",
+		"a replacement":        `SELECT length(regexp_replace(repeat('x', 100000), '.*', repeat('\&', 9000)))`,
+		"indentation":          "SELECT length(jsonb_pretty((repeat('[', 1000) || repeat('1,', 100000) || '1' || repeat(']', 1000))::jsonb))",
 		"a format's width":     "SELECT length(format('%900000000s', 'x'))",
 		"an array's elements":  "SELECT cardinality(('{' || repeat('1,', 10000000) || '1}')::int[])",
 		"an aggregate":         "SELECT length(string_agg(repeat('x', 1000), g::text)) FROM generate_series(1, 1000000000) g",
@@ -112,7 +115,7 @@ func TestFinishedStatementsLetGoOfMemory(t *testing.T) {
 // The settings are the defaults of a machine with 1 GB.
 func TestExcessesUnderOneGigabyte(t *testing.T) {
 	db := openServer(t, map[string]string{
-		"max_server_memory": "409MB", "shared_buffers": "256MB", "max_transaction_memory": "256MB", "work_mem": "10MB",
+		"max_server_memory": "358MB", "max_statement_memory": "307MB", "shared_buffers": "256MB", "max_transaction_memory": "256MB", "work_mem": "10MB",
 	})
 	conn := newSQLClient(t, db.URL("postgres"))
 	conn.run(`CREATE TABLE t (a int PRIMARY KEY); INSERT INTO t SELECT generate_series(0, 200000, 1000);

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/exec"
@@ -18,6 +19,8 @@ type memoryGate struct {
 	mu sync.Mutex
 	// promises has, by PID, each session's last allocation, which the heap may not show yet.
 	promises map[int32]promise
+	// excess is what Pebble and the parser have taken beyond their share, as they do for huge values.
+	excess atomic.Int64
 }
 
 type promise struct {
@@ -28,10 +31,12 @@ type promise struct {
 // promiseLife is ample time to make an allocation. Until it passes or the statement ends, one that has been made counts twice.
 const promiseLife = 250 * time.Millisecond
 
-// spareMemory is how far the heap, less the page cache, is below max_server_memory.
-func (e *Engine) spareMemory() int64 {
-	return e.settings.MaxServerMemory - heap.Used() + e.Stats().CacheBytes
+// heapBudget is how large the heap may be: max_server_memory, and whatever the page cache has.
+func (e *Engine) heapBudget() int64 {
+	return e.settings.MaxServerMemory - e.gate.excess.Load() + e.Stats().CacheBytes
 }
+
+func (e *Engine) spareMemory() int64 { return e.heapBudget() - heap.Used() }
 
 // promise reports whether there is room for an allocation, or else whether there will be once others' promises lapse.
 func (e *Engine) promise(pid int32, bytes int64) (made, soon bool) {
@@ -117,21 +122,29 @@ func (e *Engine) watchMemory() (stop func()) {
 
 type memoryWatch struct {
 	engine *Engine
-	cache  int64
+	limit  int64
 	// last is who was evicted, and spare the spare memory at that time.
 	last  *Session
 	spare int64
+}
+
+func (w *memoryWatch) followBudget() {
+	e := w.engine
+	// C may never give memory back, so statements keep half of theirs. The figure is low while new heap is untouched, so it falls slowly.
+	share, was := e.settings.SharedBuffers/2+32<<20, e.gate.excess.Load()
+	e.gate.excess.Store(min(max(heap.Outside()-share, was-was/64-1, 0), e.settings.MaxServerMemory/2))
+	// Go's limit follows in steps, since setting it stops the world.
+	if limit := e.heapBudget() | (16<<20 - 1); limit != w.limit {
+		w.limit = limit
+		heap.Limit(limit)
+	}
 }
 
 // check returns the time until the next.
 func (w *memoryWatch) check() time.Duration {
 	const relaxed, alert = 100 * time.Millisecond, 20 * time.Millisecond
 	e := w.engine
-	// The limit follows the cache in steps, since setting it stops the world.
-	if cache := e.Stats().CacheBytes | (16<<20 - 1); cache != w.cache {
-		w.cache = cache
-		heap.Limit(e.settings.MaxServerMemory + cache)
-	}
+	w.followBudget()
 	if spare := e.spareMemory(); spare > e.settings.MaxServerMemory/2 {
 		w.last = nil
 		return relaxed

@@ -3,6 +3,7 @@
 package heap
 
 import (
+	"fmt"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
@@ -25,8 +26,26 @@ func TuneCollector() {
 // a live heap of that size. It does nothing unless TuneCollector has, so an embedding program keeps its own settings.
 func Limit(live int64) {
 	if unused := ballast.Load(); unused != nil {
-		debug.SetMemoryLimit(live + max(live/8, 64<<20) + int64(len(unused)))
+		debug.SetMemoryLimit(live + max(live/16, 48<<20) + int64(len(unused)))
 	}
+}
+
+// Outside is the resident memory that C code has taken, such as Pebble's. It is 0 if the
+// system does not tell, or unless TuneCollector has said that the process is all the server's.
+func Outside() int64 {
+	unused := ballast.Load()
+	if unused == nil {
+		return 0
+	}
+	var size, resident, shared int64
+	pages, _ := os.ReadFile("/proc/self/statm")
+	if _, err := fmt.Sscan(string(pages), &size, &resident, &shared); err != nil {
+		return 0
+	}
+	sample := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(sample)
+	inGo := int64(sample[0].Value.Uint64()-sample[1].Value.Uint64()) - int64(len(unused))
+	return max((resident-shared)*int64(os.Getpagesize())-inGo, 0)
 }
 
 // Used is the memory that objects take, garbage included.

@@ -60,13 +60,13 @@ func matchElements(whole int, some bool) Impl {
 }
 
 // searching is the Impl of a function that looks in an array for its second argument, which may be NULL.
-func searching(f func(a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error)) Impl {
+func searching(f func(site *Site, a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error)) Impl {
 	return withElementOrder(func(order types.Ordered) rowFunc {
-		return func(_ *Site, args []vector.Value) (vector.Value, error) {
+		return func(site *Site, args []vector.Value) (vector.Value, error) {
 			if args[0].Null {
 				return vector.Null, nil
 			}
-			return f(types.ReadArray(args[0]), func(v vector.Value) bool {
+			return f(site, types.ReadArray(args[0]), func(v vector.Value) bool {
 				return v.Null == args[1].Null && (v.Null || order.Compare(v, args[1]) == 0)
 			}, args)
 		}
@@ -75,7 +75,7 @@ func searching(f func(a types.Array, sought func(vector.Value) bool, args []vect
 
 var errSearchDimensions = pgerr.Unsupported("searching for elements in multidimensional arrays")
 
-func positionIn(a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error) {
+func positionIn(_ *Site, a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error) {
 	if len(a.Dimensions) > 1 {
 		return vector.Null, errSearchDimensions
 	}
@@ -90,7 +90,7 @@ func positionIn(a types.Array, sought func(vector.Value) bool, args []vector.Val
 	return vector.Null, nil
 }
 
-func positionsIn(a types.Array, sought func(vector.Value) bool, _ []vector.Value) (vector.Value, error) {
+func positionsIn(_ *Site, a types.Array, sought func(vector.Value) bool, _ []vector.Value) (vector.Value, error) {
 	if len(a.Dimensions) > 1 {
 		return vector.Null, errSearchDimensions
 	}
@@ -103,7 +103,7 @@ func positionsIn(a types.Array, sought func(vector.Value) bool, _ []vector.Value
 	return types.List(found).Value(), nil
 }
 
-func removeElements(a types.Array, sought func(vector.Value) bool, _ []vector.Value) (vector.Value, error) {
+func removeElements(_ *Site, a types.Array, sought func(vector.Value) bool, _ []vector.Value) (vector.Value, error) {
 	if len(a.Dimensions) > 1 {
 		return vector.Null, pgerr.Unsupported("removing elements from multidimensional arrays")
 	}
@@ -113,7 +113,7 @@ func removeElements(a types.Array, sought func(vector.Value) bool, _ []vector.Va
 	return a.Value(), nil
 }
 
-func replaceElements(a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error) {
+func replaceElements(site *Site, a types.Array, sought func(vector.Value) bool, args []vector.Value) (vector.Value, error) {
 	added := 0
 	for i, v := range a.Elements {
 		if sought(v) {
@@ -123,7 +123,7 @@ func replaceElements(a types.Array, sought func(vector.Value) bool, args []vecto
 	if added > vector.MaxBytes {
 		return vector.Null, errTooLong
 	}
-	return a.Value(), nil
+	return site.pack(a)
 }
 
 // bucketAmong counts the thresholds, which are in ascending order, that a value has reached.

@@ -100,6 +100,18 @@ func newDimension(lower, length int64) (types.Dimension, error) {
 	return types.Dimension{Length: int32(length), Lower: int32(lower)}, nil
 }
 
+// pack returns the value of an array whose elements may share their bytes, and so take far more once packed.
+func (s *Site) pack(a types.Array) (vector.Value, error) {
+	var size int64
+	for _, v := range a.Elements {
+		size += int64(len(v.Bytes))
+	}
+	if err := s.Session.Reserve(2 * size); err != nil { // it grows by being copied
+		return vector.Null, err
+	}
+	return a.Value(), nil
+}
+
 // filledArray returns an array that holds one value everywhere.
 func filledArray(dimensions []types.Dimension, v vector.Value) (types.Array, error) {
 	n := min(len(dimensions), 1)
@@ -171,7 +183,7 @@ func trimArray(_ *Site, args []vector.Value) (vector.Value, error) {
 
 func isNull(v vector.Value) bool { return v.Null }
 
-func fillArray(_ *Site, args []vector.Value) (_ vector.Value, err error) {
+func fillArray(site *Site, args []vector.Value) (_ vector.Value, err error) {
 	var lists [2][]vector.Value // lengths and lower bounds
 	for i, arg := range args[1:] {
 		a := readOrEmpty(arg)
@@ -193,7 +205,10 @@ func fillArray(_ *Site, args []vector.Value) (_ vector.Value, err error) {
 		}
 	}
 	a, err := filledArray(dimensions, args[0])
-	return a.Value(), err
+	if err != nil {
+		return vector.Null, err
+	}
+	return site.pack(a)
 }
 
 func unnest(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {

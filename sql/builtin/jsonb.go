@@ -31,7 +31,7 @@ func init() {
 		scalar("", t, changing(deleteListedKeys), t, texts).withOp("-"),
 		scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).withOp("#-"),
 		scalar("jsonb_strip_nulls", t, mapText(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t),
-		scalar("jsonb_pretty", text, mapText(func(dst, v []byte) []byte { return jsonb.Value(v).AppendPretty(dst) }), t),
+		scalar("jsonb_pretty", text, textInto(appendPretty), t),
 	)
 	for _, to := range (Types{boolean, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric}) {
 		register(castRow(to.Name, t, to, Explicit, scalarOfJSONB))
@@ -101,6 +101,26 @@ func scalarOfJSONB(site *Site) Kernel {
 		}
 		return convert(out, numbers, rows)
 	}
+}
+
+func appendPretty(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
+	v := jsonb.Value(args[0].Bytes)
+	dst, err := site.grow(dst, int64(len(v))+indentation(v, 1))
+	if err != nil {
+		return nil, err
+	}
+	return v.AppendPretty(dst), nil
+}
+
+// indentation counts the spaces that AppendPretty puts before a value's members, which deep nesting makes most of the text.
+func indentation(v jsonb.Value, depth int64) (spaces int64) {
+	if v.Kind().Scalar() {
+		return 0
+	}
+	for m := range v.Members() {
+		spaces += 4*depth + indentation(m.Value, depth+1)
+	}
+	return spaces
 }
 
 // containment tests whether argument whole contains the other.

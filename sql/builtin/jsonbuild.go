@@ -42,7 +42,17 @@ func writingJSON(write appendFunc) Impl {
 			if site.Result.Is(types.JSON) {
 				return write(dst, site, args)
 			}
-			if text, err = write(text[:0], site, args); err != nil {
+			var size int64
+			for _, arg := range args {
+				size += int64(len(arg.Bytes))
+			}
+			if text, err = site.grow(text[:0], min(size+size/8, vector.MaxBytes)); err != nil {
+				return nil, err
+			}
+			if text, err = write(text, site, args); err != nil {
+				return nil, err
+			}
+			if err := site.Session.Reserve(ParseCost(site.Result, text)); err != nil {
 				return nil, err
 			}
 			return jsonb.Parse(dst, text)

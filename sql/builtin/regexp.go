@@ -177,10 +177,12 @@ func (c *regexCache) replace(site *Site, args []vector.Value) (vector.Value, err
 	}
 	match, err := c.search("", args, letters, regexParameter{"start", 3, 1}, regexParameter{"n", 4, 0})
 	text, dst, copied := args[0].Bytes, c.buffer[:0], 0
+	references := strings.Count(args[2].Text(), `\`)
 	only := wordOr(args, 4, vector.BoolWord(!c.global)) // 0 replaces all
 	for n := int64(1); match != nil && err == nil; n, match = n+1, c.Next(text, match) {
 		if only == 0 || n == only {
-			if dst, err = site.grow(dst, int64(match[1]-copied+len(args[2].Bytes))); err != nil {
+			most := match[0] - copied + len(args[2].Bytes) + references*(match[1]-match[0])
+			if dst, err = site.grow(dst, int64(min(most, vector.MaxBytes))); err != nil {
 				return vector.Null, err
 			}
 			dst, copied = appendReplacement(append(dst, text[copied:match[0]]...), args[2].Bytes, text, match), match[1]

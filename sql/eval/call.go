@@ -99,6 +99,10 @@ func (c Compiler) mapping(e *expr.Expr, convert func(vector.Value) (vector.Value
 func (c Compiler) viaText(e *expr.Expr) Evaluator {
 	var text []byte
 	return c.mapping(e, func(v vector.Value) (vector.Value, error) {
+		// The text may be longer than the value, and grows by being copied.
+		if err := c.Session.Reserve(3*int64(len(v.Bytes)) - int64(cap(text))); err != nil {
+			return vector.Null, err
+		}
 		format := c.Session.Format()
 		text = e.Args[0].Type.AppendText(text[:0], v, format)
 		if err := c.Session.Reserve(builtin.ParseCost(e.Type, text)); err != nil {

@@ -188,7 +188,7 @@ func serverSettings() []Definition {
 			binding: kilobytes(1, 2*gB/kB).in(func(v *Values) *int64 { return &v.MaxMessageSize })},
 		{Name: "max_transaction_memory", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The memory that one transaction's uncommitted changes may take.",
 			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaxTransactionMemory })},
-		{Name: "max_server_memory", Default: shareOfMemory(40), Scope: FixedAtStart, Description: "The size of the process's heap, less the page cache, past which statements are ended.",
+		{Name: "max_server_memory", Default: shareOfMemory(35), Scope: FixedAtStart, Description: "The size of the process's heap, less the page cache, past which statements are ended.",
 			binding: kilobytes(1024, math.MaxInt64/1024).in(func(v *Values) *int64 { return &v.MaxServerMemory })},
 
 		fact("server_version", "16.4", true, "The PostgreSQL version that the server behaves as."),

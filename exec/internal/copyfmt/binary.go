@@ -97,6 +97,9 @@ func (r *Reader) readBinaryValue(column int) (vector.Value, error) {
 	case !ok || !in.has(size):
 		return vector.Null, in.short(errTruncated)
 	}
+	if err := in.allow(size); err != nil {
+		return vector.Null, err
+	}
 	return r.columns[column].Type.ParseBinary(in.take(size))
 }
 

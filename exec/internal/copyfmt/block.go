@@ -46,6 +46,9 @@ func (b *block) fill(lines *lineScanner, limit int) {
 	b.text, b.ends, b.escaped, b.numbers, b.err = b.text[:0], b.ends[:0], b.escaped[:0], b.numbers[:0], nil
 	for len(b.ends) < limit && len(b.text) < batchBytes {
 		line, err := lines.next()
+		if err == nil {
+			err = lines.allow(3 * len(line)) // here, without its escapes, and in the rows
+		}
 		if err != nil {
 			b.err = b.locateUnlessSource(err, lines, "")
 			return

@@ -23,6 +23,13 @@ type input struct {
 	overrun bool   // peek has looked past the last byte
 }
 
+func (in *input) allow(bytes int) error {
+	if bytes < vector.Large || in.reserve == nil {
+		return nil
+	}
+	return in.reserve(int64(bytes))
+}
+
 // has reports whether n bytes are unread, and reads more if that takes it.
 func (in *input) has(n int) bool { return len(in.unread) >= n || in.fill(n) }
 
@@ -35,11 +42,8 @@ func (in *input) fill(n int) bool {
 		}
 		if have == cap(in.unread) {
 			if size := min(max(2*have, firstBuffer), maxBuffer); size > len(in.buffer) {
-				// A line of half that size, at least, is then copied to a block and to its rows.
-				if in.reserve != nil {
-					if in.err = in.reserve(2 * int64(size)); in.err != nil {
-						break
-					}
+				if in.err = in.allow(size); in.err != nil {
+					break
 				}
 				in.buffer = make([]byte, size)
 			}

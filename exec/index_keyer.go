@@ -36,7 +36,8 @@ func newIndexKeyer(table *plan.Relation, index *plan.Index) *indexKeyer {
 }
 
 func openIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *storage.Index {
-	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), func() storage.Keyer { return newIndexKeyer(table, index) })
+	newKeyer := func() storage.Keyer { return newIndexKeyer(table, index) }
+	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), uint32(index.OID), newKeyer)
 }
 
 func (k *indexKeyer) Columns() []storage.Column { return k.columns }
@@ -46,7 +47,8 @@ func (k *indexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 	if err != nil {
 		return keys, err
 	}
-	if keys.Vector = &k.none; len(rows) > 0 {
+	keys.Vector = &k.none
+	if len(rows) > 0 {
 		if keys.Vector, err = k.encoder.Encode(b.Cols, rows); err != nil {
 			return keys, err
 		}
@@ -60,7 +62,8 @@ func (k *indexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 	if k.index.Unique {
 		k.unique = slices.Grow(k.unique[:0], keys.Len())[:keys.Len()]
 		for _, i := range rows {
-			k.unique[i] = k.index.NullsNotDistinct || !slices.ContainsFunc(k.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) })
+			k.unique[i] = k.index.NullsNotDistinct ||
+				!slices.ContainsFunc(k.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) })
 		}
 		keys.Unique = k.unique
 	}

@@ -42,7 +42,7 @@ func (f *fixture) open(o Options) {
 	f.Store, err = Open(o, txn.NewManager())
 	must(f.t, err)
 	f.heap = f.Heap(1)
-	f.index = f.heap.Index(2, func() Keyer { return firstColumnKeyer{} })
+	f.index = f.heap.Index(2, 3, func() Keyer { return firstColumnKeyer{} })
 }
 
 func (f *fixture) reopen() {
@@ -171,7 +171,8 @@ func (x *testTxn) block(f func() error) <-chan error {
 	done := make(chan error, 1)
 	go func() { done <- f() }()
 	for len(x.f.txns.Blockers(x.owner)) == 0 {
-		if runtime.Gosched(); len(done) > 0 {
+		runtime.Gosched()
+		if len(done) > 0 {
 			x.f.t.Fatalf("ended with %v, and did not wait", <-done)
 		}
 	}
@@ -211,7 +212,8 @@ func (x *testTxn) expect(want contents) {
 	defer scan.Close()
 	must(t, scan.Seek(snapshot, Span{}, false))
 	b, err := scan.Next(vector.MaxRows)
-	if must(t, err); b != nil {
+	must(t, err)
+	if b != nil {
 		indexed.add(b)
 	}
 	if scanned := x.scan(); !maps.Equal(scanned, want) || !maps.Equal(indexed, want) {

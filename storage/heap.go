@@ -39,9 +39,6 @@ func (s *Store) Heap(id ID) *Heap {
 	return h
 }
 
-// ID returns the heap's ID.
-func (h *Heap) ID() ID { return h.id }
-
 // Rows estimates the number of rows.
 func (h *Heap) Rows() int64 { return max(0, h.rows.Load()) }
 

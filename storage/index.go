@@ -30,7 +30,9 @@ type Keys struct {
 
 // Index is an ordered set of (key, row id) entries for one heap.
 type Index struct {
-	id       ID
+	id ID
+	// oid names it to serializable transactions. Unlike id, it outlasts a rebuild.
+	oid      uint32
 	heap     *Heap
 	newKeyer func() Keyer
 
@@ -43,12 +45,12 @@ type Index struct {
 }
 
 // Index returns the index with the given ID. One that was never written is empty.
-func (h *Heap) Index(id ID, newKeyer func() Keyer) *Index {
+func (h *Heap) Index(id ID, oid uint32, newKeyer func() Keyer) *Index {
 	s := h.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.indexes[id] == nil {
-		s.indexes[id] = &Index{id: id, heap: h, newKeyer: newKeyer}
+		s.indexes[id] = &Index{id: id, oid: oid, heap: h, newKeyer: newKeyer}
 	}
 	return s.indexes[id]
 }
@@ -57,7 +59,7 @@ var keySeed = maphash.MakeSeed()
 
 // item names one key for the tracking of serializable transactions.
 func (ix *Index) item(key []byte) txn.Item {
-	return txn.Item{Object: uint64(ix.id), KeyHash: maphash.Bytes(keySeed, key) | 1}
+	return txn.Item{Object: uint64(ix.oid), KeyHash: maphash.Bytes(keySeed, key) | 1}
 }
 
 // latch covers the keys of the given rows, and returns the function that lets go.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -15,34 +14,6 @@ import (
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
-
-// readSwitches reads a list of options that are on or off, into the map of those that there are.
-// The options that PostgreSQL has beside them may only be turned off.
-func readSwitches(command string, nodes []*pg.Node, switches map[string]bool, lacking ...string) error {
-	for _, node := range nodes {
-		option := node.GetDefElem()
-		text := option.Arg.GetString_().GetSval()
-		if option.Arg == nil {
-			text = "on"
-		} else if option.Arg.GetInteger() != nil {
-			text = fmt.Sprint(option.Arg.GetInteger().Ival)
-		}
-		on, isBool := types.ParseBool(text)
-		_, known := switches[option.Defname]
-		switch lacks := slices.Contains(lacking, option.Defname); {
-		case lacks && isBool && !on:
-		case lacks:
-			return pgerr.Unsupported(`%s option "%s %s"`, command, option.Defname, text).At(option.Location)
-		case !known:
-			return pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, command, option.Defname).At(option.Location)
-		case !isBool:
-			return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname)
-		default:
-			switches[option.Defname] = on
-		}
-	}
-	return nil
-}
 
 // explainFormat returns the FORMAT among EXPLAIN's options, and the other options.
 func explainFormat(stmt *pg.ExplainStmt) (format string, others []*pg.Node) {
@@ -69,11 +40,11 @@ func explainColumns(stmt *pg.ExplainStmt) []plan.Output {
 func explainSwitches(format string, options []*pg.Node) (map[string]bool, error) {
 	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false}
 	lacking := []string{"wal", "settings", "generic_plan"}
-	if err := readSwitches("EXPLAIN", options, on, lacking...); err != nil {
+	if err := syntax.ReadSwitches("EXPLAIN", options, on, lacking...); err != nil {
 		return nil, err
 	}
 	on["timing"], on["summary"] = on["analyze"], on["analyze"]
-	switch err := readSwitches("EXPLAIN", options, on, lacking...); {
+	switch err := syntax.ReadSwitches("EXPLAIN", options, on, lacking...); {
 	case format == "xml" || format == "yaml":
 		return nil, pgerr.Unsupported("EXPLAIN in the format %s", format)
 	case !slices.Contains([]string{"text", "json", "trace", "svg"}, format):
@@ -105,7 +76,13 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 	if err != nil {
 		return nil, err
 	}
-	options := explain.Options{Verbose: on["verbose"], Estimates: on["costs"], Timing: on["timing"], Buffers: on["buffers"], Planning: time.Since(start)}
+	options := explain.Options{
+		Verbose:   on["verbose"],
+		Estimates: on["costs"],
+		Timing:    on["timing"],
+		Buffers:   on["buffers"],
+		Planning:  time.Since(start),
+	}
 	measures := &exec.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
 	if on["analyze"] {
 		if err := s.measure(c, measures); err != nil {

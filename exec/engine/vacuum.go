@@ -24,7 +24,8 @@ func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
 	}
 	// Every fold rewrites its page and leaves the rows visible to all, so FULL and FREEZE ask for nothing more.
 	on := map[string]bool{"analyze": !stmt.IsVacuumcmd, "full": false, "freeze": false, "verbose": false, "skip_locked": false}
-	if err := readSwitches(command, stmt.Options, on, "parallel", "index_cleanup", "truncate", "process_toast", "disable_page_skipping"); err != nil {
+	lacking := []string{"parallel", "index_cleanup", "truncate", "process_toast", "disable_page_skipping"}
+	if err := syntax.ReadSwitches(command, stmt.Options, on, lacking...); err != nil {
 		return "", err
 	}
 	tables, err := s.vacuumTargets(stmt.Rels)
@@ -77,7 +78,8 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 		return nil
 	}
 	if names, object := s.Names(), relations.Catalog.Object(oid); !names.Owns(object) && !names.Owns(names.Object(names.Database)) {
-		s.warn(pgerr.Warning, `permission denied to %s "%s", skipping it`, map[bool]string{true: "vacuum", false: "analyze"}[vacuum], object.Head().Name)
+		s.warn(pgerr.Warning, `permission denied to %s "%s", skipping it`,
+			map[bool]string{true: "vacuum", false: "analyze"}[vacuum], object.Head().Name)
 		return nil
 	}
 	table, err := relations.Relation(oid)

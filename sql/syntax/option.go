@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // OptionText returns the value of an option as text, or "" if it has none.
@@ -43,4 +44,32 @@ func OptionsByName(nodes []*pg.Node) (map[string]*pg.DefElem, error) {
 // HasOption reports whether a list has an option of that name.
 func HasOption(options []*pg.Node, name string) bool {
 	return slices.ContainsFunc(options, func(n *pg.Node) bool { return n.GetDefElem().Defname == name })
+}
+
+// ReadSwitches reads a list of options that are on or off, into the map of those that there are.
+// The options that PostgreSQL has beside them may only be turned off.
+func ReadSwitches(command string, nodes []*pg.Node, switches map[string]bool, lacking ...string) error {
+	for _, node := range nodes {
+		option := node.GetDefElem()
+		text := option.Arg.GetString_().GetSval()
+		if option.Arg == nil {
+			text = "on"
+		} else if option.Arg.GetInteger() != nil {
+			text = OptionText(option)
+		}
+		on, isBool := types.ParseBool(text)
+		_, known := switches[option.Defname]
+		switch lacks := slices.Contains(lacking, option.Defname); {
+		case lacks && isBool && !on:
+		case lacks:
+			return pgerr.Unsupported(`%s option "%s %s"`, command, option.Defname, text).At(option.Location)
+		case !known:
+			return pgerr.New(pgerr.SyntaxError, `unrecognized %s option "%s"`, command, option.Defname).At(option.Location)
+		case !isBool:
+			return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", option.Defname)
+		default:
+			switches[option.Defname] = on
+		}
+	}
+	return nil
 }

@@ -40,6 +40,8 @@ func (c *command) dispatch(statement parser.Statement) (tag string, run func() e
 		}
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", with(c.createIndex, n.IndexStmt)
+	case *pg.Node_ReindexStmt:
+		return "REINDEX", with(c.reindex, n.ReindexStmt)
 	case *pg.Node_CreateSeqStmt:
 		return "CREATE SEQUENCE", with(c.createSequence, n.CreateSeqStmt)
 	case *pg.Node_AlterSeqStmt:

@@ -66,7 +66,12 @@ func (w *Writer) spend(bytes int) {
 		w.txn.OnRollback(func() { w.savepoints, w.bytes, w.rows = savepoints, spent, w.rows[:rows] })
 		w.savepoints = w.txn.Savepoints()
 	}
+	const reportStep = 64 << 10
+	before := w.bytes
 	w.bytes += int64(bytes)
+	if before/reportStep != w.bytes/reportStep {
+		w.txn.Owner().Written.Store(w.bytes)
+	}
 }
 
 func (w *Writer) checkBudget() error {

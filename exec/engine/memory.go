@@ -74,6 +74,8 @@ func (s *Session) admitMemory(bytes int64) error {
 	const patience, pause = 2 * time.Second, 20 * time.Millisecond
 	e := s.engine
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(pause) {
+		// Those of ended transactions are soon folded or dropped. They are counted first, as they then stay in the heap as garbage.
+		versions := e.Stats().VersionBytes
 		made, soon := e.promise(s.owner.PID, bytes)
 		if made {
 			s.largest.Store(max(s.largest.Load(), bytes))
@@ -83,7 +85,7 @@ func (s *Session) admitMemory(bytes int64) error {
 		}
 		if other := e.chooseVictim(); other.session != s && other.weight > s.weight()+bytes {
 			other.evict()
-		} else {
+		} else if bytes > e.spareMemory()+versions {
 			break
 		}
 	}

@@ -52,7 +52,9 @@ func (s *Session) begin() {
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v
-		fresh.Isolation, fresh.ReadOnly, fresh.Deferrable = v.DefaultIsolation, v.DefaultReadOnly, v.DefaultDeferrable
+		fresh.Isolation = v.DefaultIsolation
+		fresh.ReadOnly = v.DefaultReadOnly
+		fresh.Deferrable = v.DefaultDeferrable
 		s.values = &fresh
 	}
 }
@@ -109,7 +111,11 @@ func (s *Session) commit() error {
 		return err
 	}
 	v := s.values
-	s.tx.Protocol = txn.Protocol{OnePhase: v.ForeignTwophaseCommit == settings.TwophaseDisabled, NoWait: !v.ForeignCommitWait, Serial: !v.ForeignCommitParallel}
+	s.tx.Protocol = txn.Protocol{
+		OnePhase: v.ForeignTwophaseCommit == settings.TwophaseDisabled,
+		NoWait:   !v.ForeignCommitWait,
+		Serial:   !v.ForeignCommitParallel,
+	}
 	err := s.tx.Commit(s.ctx, s.values.SynchronousCommit)
 	s.detach()
 	return err
@@ -119,8 +125,15 @@ func (s *Session) commit() error {
 func (s *Session) detach() {
 	s.tx.detached.Store(true)
 	s.tx.events.held.Release()
-	if s.tx = nil; s.values != s.lasting {
-		s.adopt(configuration{values: s.lasting, lasting: s.lasting, generation: s.lastingGeneration, lastingGeneration: s.lastingGeneration})
+	s.owner.Written.Store(0)
+	s.tx = nil
+	if s.values != s.lasting {
+		s.adopt(configuration{
+			values:            s.lasting,
+			lasting:           s.lasting,
+			generation:        s.lastingGeneration,
+			lastingGeneration: s.lastingGeneration,
+		})
 	}
 }
 
@@ -163,11 +176,13 @@ func (s *Session) undoTo(position txn.Savepoint) {
 	s.tx.RollbackTo(position)
 }
 
-var errFailedTransaction = pgerr.New(pgerr.InFailedSQLTransaction, "current transaction is aborted, commands ignored until end of transaction block")
+var errFailedTransaction = pgerr.New(pgerr.InFailedSQLTransaction,
+	"current transaction is aborted, commands ignored until end of transaction block")
 
 // admit refuses, in a failed transaction, all but the statements that end it.
 func (s *Session) admit(node *pg.Node) error {
-	if s.begin(); !s.tx.failed || node == nil {
+	s.begin()
+	if !s.tx.failed || node == nil {
 		return nil
 	}
 	switch node.GetTransactionStmt().GetKind() {
@@ -203,7 +218,8 @@ func (s *Session) transactionCommand(stmt *pg.TransactionStmt) (tag string, err 
 		if s.tx.explicit {
 			s.warn(pgerr.ActiveSQLTransaction, "there is already a transaction in progress")
 		}
-		if tag = "BEGIN"; stmt.Kind == pg.TransactionStmtKind_TRANS_STMT_START {
+		tag = "BEGIN"
+		if stmt.Kind == pg.TransactionStmtKind_TRANS_STMT_START {
 			tag = "START TRANSACTION"
 		}
 		err = s.setCharacteristics(stmt.Options, "")
@@ -264,9 +280,11 @@ func (s *Session) savepointCommand(stmt *pg.TransactionStmt) (string, error) {
 		if point.name != stmt.SavepointName {
 			continue
 		}
-		if tx.savepoints = tx.savepoints[:i]; tag == "ROLLBACK" {
+		tx.savepoints = tx.savepoints[:i]
+		if tag == "ROLLBACK" {
 			s.undoTo(point.position)
-			tx.savepoints, tx.failed = append(tx.savepoints, point), false
+			tx.savepoints = append(tx.savepoints, point)
+			tx.failed = false
 		} else if tx.Release(point.position); s.values.ReadOnly != point.readOnly {
 			restored := *s.values
 			restored.ReadOnly, s.values = point.readOnly, &restored

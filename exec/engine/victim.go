@@ -26,7 +26,9 @@ const (
 )
 
 // weight counts the statement's largest allocation too, since values in variables and buffers belong to no holding.
-func (s *Session) weight() int64 { return max(s.account.Held(), s.largest.Load()) }
+func (s *Session) weight() int64 {
+	return max(s.account.Held(), s.largest.Load()) + s.owner.Written.Load()
+}
 
 // stopping reports whether the session is about to let go of its memory.
 func (s *Session) stopping() bool {
@@ -87,7 +89,8 @@ func (e *Engine) chooseVictim() (victim suspect) {
 // evict ends the statement. It ends the connection if that is the only way to have the memory back:
 // an idle session's cursors have no statement, and one that waits for its client heeds nothing else.
 func (v suspect) evict() {
-	s, reason := v.session, errOutOfMemory.WithDetail("The server's heap has reached max_server_memory, and this session held the most.")
+	s := v.session
+	reason := errOutOfMemory.WithDetail("The server's heap has reached max_server_memory, and this session held the most.")
 	if v.weight == 0 {
 		reason = errOutOfMemory.WithDetail("The server's heap has passed max_server_memory, and this statement had run the longest.")
 	}

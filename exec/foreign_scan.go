@@ -40,7 +40,9 @@ func (b builder) foreignScan(n *plan.ForeignScan) Operator {
 	}
 	if metered, ok := f.scan.(fdw.Metered); ok && b.run.Measures != nil {
 		metered.Meter(func(bytes int, wait time.Duration) {
-			b.run.Measures.update(n, func(a *explain.Actual) { a.RemoteBytes, a.RemoteWait = a.RemoteBytes+int64(bytes), a.RemoteWait+wait })
+			b.run.Measures.update(n, func(a *explain.Actual) {
+				a.RemoteBytes, a.RemoteWait = a.RemoteBytes+int64(bytes), a.RemoteWait+wait
+			})
 		})
 	}
 	b.run.foreignScans = append(b.run.foreignScans, f)
@@ -68,7 +70,8 @@ func (f *foreignScan) Next() (*vector.Batch, error) {
 	return f.out, err
 }
 
-var errMovedAway = pgerr.New(pgerr.SerializationFailure, "tuple to be locked was already moved to another partition due to concurrent update")
+var errMovedAway = pgerr.New(pgerr.SerializationFailure,
+	"tuple to be locked was already moved to another partition due to concurrent update")
 
 // missedMove reports whether a row that the scan was to lock has gone to another partition since the statement began.
 func (f *foreignScan) missedMove() bool {
@@ -78,7 +81,7 @@ func (f *foreignScan) missedMove() bool {
 	}
 	var filters []*expr.Expr
 	skips := false
-	return plan.Any(f.node.Pushed, func(node plan.Node) bool {
+	return slices.ContainsFunc(plan.Nodes(f.node.Pushed), func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.LockRows:
 			skips = n.Locks[0].Wait == plan.SkipLocked
@@ -102,7 +105,8 @@ func (f *foreignScan) wanted(scan *plan.Scan, conditions []*expr.Expr, rows *vec
 	var cols []*vector.Vector
 	for i, position := range scan.Positions {
 		if position >= 0 {
-			vars, cols = append(vars, scan.Vars[i]), append(cols, rows.Cols[position])
+			vars = append(vars, scan.Vars[i])
+			cols = append(cols, rows.Cols[position])
 		}
 	}
 	conditions = slices.DeleteFunc(conditions, func(e *expr.Expr) bool {

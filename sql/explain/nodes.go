@@ -145,22 +145,13 @@ func (w *writer) scan(n *plan.Scan) *step {
 	return w.onTable(s, n.Relation, n.Alias)
 }
 
-// remoteScans lists the scans of a pushed tree, less those of its subqueries, which are computed here.
-func remoteScans(pushed plan.Node) (scans []*plan.Scan) {
-	if scan, ok := pushed.(*plan.Scan); ok {
-		return []*plan.Scan{scan}
-	}
-	for _, input := range plan.Inputs(pushed) {
-		scans = append(scans, remoteScans(input)...)
-	}
-	return scans
-}
-
 func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 	var tables, names []string
-	for _, scan := range remoteScans(n.Pushed) {
-		tables = append(tables, w.table(scan.Relation, scan.Alias))
-		names = append(names, scan.Relation.Name)
+	for _, node := range plan.Nodes(n.Pushed) { // its subqueries are computed here
+		if scan, ok := node.(*plan.Scan); ok {
+			tables = append(tables, w.table(scan.Relation, scan.Alias))
+			names = append(names, scan.Relation.Name)
+		}
 	}
 	s := newStep("Foreign Scan")
 	if write, ok := n.Pushed.(*plan.Modify); ok {

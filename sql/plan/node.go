@@ -57,6 +57,15 @@ func Inputs(n Node) (inputs []Node) {
 	return inputs
 }
 
+// Nodes lists n and then the nodes below it, less those of subqueries.
+func Nodes(n Node) []Node {
+	nodes := []Node{n}
+	for _, input := range Inputs(n) {
+		nodes = append(nodes, Nodes(input)...)
+	}
+	return nodes
+}
+
 // Exprs lists a node's own expressions.
 func Exprs(n Node) (exprs []*expr.Expr) {
 	n.Visit(Visitor{Expr: func(e **expr.Expr) { exprs = append(exprs, *e) }})

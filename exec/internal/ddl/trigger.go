@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -66,7 +67,9 @@ func (c *command) createTrigger(stmt *pg.CreateTrigStmt) error {
 	}
 	function, err := c.needing(catalog.Execute).lockRoutine(pg.ObjectType_OBJECT_FUNCTION,
 		&pg.ObjectWithArgs{Objname: stmt.Funcname}, txn.AccessShare)
-	if err != nil {
+	if name := stmt.Funcname[len(stmt.Funcname)-1].GetString_().Sval; isMissing(err) && builtin.Absent(name) {
+		return pgerr.Unsupported("function %s", name)
+	} else if err != nil {
 		return err
 	} else if !function.(*catalog.Routine).Result.Is(types.Trigger) {
 		return errTriggerDefinition("function %s must return type trigger", function.Head().Name)

@@ -53,7 +53,8 @@ const chargeUnit = 64 << 10
 
 // Set says how much is held, or is about to be. The charge stands even if it fails.
 func (h *Holding) Set(size int64) error {
-	if h.size = size; size&^(chargeUnit-1) == h.charged {
+	h.size = size
+	if size&^(chargeUnit-1) == h.charged {
 		return nil
 	}
 	return h.charge()
@@ -71,7 +72,8 @@ func (h *Holding) Release() {
 func (h *Holding) charge() error {
 	change := h.size&^(chargeUnit-1) - h.charged
 	h.charged += change
-	if h.account.held.Add(change); change < 0 {
+	h.account.held.Add(change)
+	if change < 0 {
 		return nil
 	} else if err := h.account.check(0); err != nil || h.size < max(vector.Large, h.admitted) {
 		return err

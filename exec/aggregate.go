@@ -56,9 +56,10 @@ type round struct {
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
-		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys), batchSize: b.run.Settings.BatchSize, workMem: b.run.hashMem(),
-		held: b.holding(), file: b.spillFile(n), table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
-		groups: keyed.NewStore(expr.Kinds(n.KeyVars)), out: vector.NewBatch(expr.Kinds(n.Columns())),
+		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys),
+		batchSize: b.run.Settings.BatchSize, workMem: b.run.hashMem(), held: b.holding(), file: b.spillFile(n),
+		table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes), groups: keyed.NewStore(expr.Kinds(n.KeyVars)),
+		out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	if n.Parallel {
 		a.shuffle = shared(b, n, true, func() *shuffle { return &shuffle{file: b.spillFile(n)} })
@@ -91,7 +92,8 @@ func (a *aggregate) nextRound() (err error) {
 	if a.dealing {
 		a.dealing, err = false, a.shuffle.deal(a.input, expr.Kinds(a.node.Input.Columns()), a.workMem, a.probe, a.keys)
 	}
-	if a.source.depth = 1; err == nil {
+	a.source.depth = 1
+	if err == nil {
 		_, a.source.Operator, err = a.shuffle.claim(a.ctx)
 	}
 	if err != nil {
@@ -123,7 +125,8 @@ func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
 		a.rows = vector.Without(a.rows[:0], b.Rows, a.known)
 		return a.known, a.overflow.add(a.probe, keys, b.Cols, a.rows)
 	}
-	if a.probe.Add(a.table, keys, b.Rows); len(a.probe.Added) > 0 {
+	a.probe.Add(a.table, keys, b.Rows)
+	if len(a.probe.Added) > 0 {
 		a.groups.Add(keys, a.probe.Added)
 		for _, call := range a.calls {
 			call.state.Grow(int(a.groups.Rows))
@@ -167,7 +170,8 @@ func (a *aggregate) forget() {
 // load runs one round.
 func (a *aggregate) load() error {
 	a.forget()
-	if a.loaded, a.next = true, 0; len(a.node.Keys) == 0 {
+	a.loaded, a.next = true, 0
+	if len(a.node.Keys) == 0 {
 		a.groups.Rows = 1
 	}
 	for _, call := range a.calls {
@@ -211,7 +215,8 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 		}
 		out = out[width:]
 	}
-	if a.out.Rows = vector.All(len(a.rows)); err == nil {
+	a.out.Rows = vector.All(len(a.rows))
+	if err == nil {
 		err = stopped(a.ctx)
 	}
 	return a.out, err

@@ -39,7 +39,8 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 		return a
 	}
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
-	rowTypes, order := append(expr.Types(call.Call.Args), types.Int4), call.Order
+	rowTypes := append(expr.Types(call.Call.Args), types.Int4)
+	order := call.Order
 	if call.Distinct {
 		a.seen, a.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
 		if call.ShowsOrder() {
@@ -69,7 +70,8 @@ func (a *aggregator) size() int64 {
 }
 
 func (a *aggregator) clear() {
-	if a.state = nil; a.seen != nil {
+	a.state = nil
+	if a.seen != nil {
 		a.seen.Clear()
 	}
 	if a.held != nil {
@@ -127,7 +129,8 @@ func (a *aggregator) finish(ctx context.Context) error {
 	}
 	order, err := a.held.Order(ctx)
 	width := len(a.site.Args)
-	args, groups := vector.NewBatch(types.Kinds(a.site.Args)).Cols, make([]int32, min(len(order), vector.MaxRows))
+	args := vector.NewBatch(types.Kinds(a.site.Args)).Cols
+	groups := make([]int32, min(len(order), vector.MaxRows))
 	for rows := range slices.Chunk(order, vector.MaxRows) {
 		for c, arg := range args {
 			arg.Gather(a.held.Cols[c], rows)

@@ -44,7 +44,8 @@ func (b builder) append(n *plan.Append) Operator {
 		if n.Async != nil && n.Async[i] {
 			background = append(background, op)
 		} else {
-			local.inputs, whole = append(local.inputs, op), append(whole, n.Parallel && n.Whole[i])
+			local.inputs = append(local.inputs, op)
+			whole = append(whole, n.Parallel && n.Whole[i])
 		}
 	}
 	if n.Parallel {
@@ -84,7 +85,8 @@ func (a *appender) Next() (*vector.Batch, error) {
 			return nil, io.EOF
 		}
 		i := (a.first + a.done) % len(a.inputs)
-		if a.done++; a.claims != nil && a.claims.whole[i] && a.claims.taken[i].Swap(true) {
+		a.done++
+		if a.claims != nil && a.claims.whole[i] && a.claims.taken[i].Swap(true) {
 			continue
 		}
 		a.current = a.inputs[i]

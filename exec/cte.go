@@ -174,7 +174,8 @@ func (r *recursiveUnion) Close() {
 	r.start.Close()
 	r.step.Close()
 	r.working.rows.Clear()
-	if r.round.Clear(); r.seen != nil {
+	r.round.Clear()
+	if r.seen != nil {
 		r.held.Release()
 		r.seen.Clear()
 	}

@@ -162,7 +162,8 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 	// It is the row as it is now that must hold. An earlier event's action may have changed it.
 	now := t.txn().LatestSnapshot()
 	cols, err := t.fetch(e.row, now)
-	if now.Release(); cols == nil {
+	now.Release()
+	if cols == nil {
 		return err
 	}
 	if e.kind == checkReference {

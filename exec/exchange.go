@@ -29,7 +29,8 @@ func (b builder) exchange(local Operator, background ...Operator) *exchange {
 func (b builder) prefetch(op Operator) Operator { return b.exchange(&appender{}, op) }
 
 func (x *exchange) Open(ctx context.Context) error {
-	if x.localDone, x.lent = false, nil; !x.shared {
+	x.localDone, x.lent = false, nil
+	if !x.shared {
 		if err := x.prepare(ctx); err != nil {
 			return err
 		}
@@ -43,7 +44,8 @@ func (x *exchange) Next() (*vector.Batch, error) {
 	if x.lent != nil {
 		x.recycle(x.lent)
 	}
-	if x.lent = nil; !x.localDone && len(x.ready) == 0 {
+	x.lent = nil
+	if !x.localDone && len(x.ready) == 0 {
 		b, err := x.local.Next()
 		if x.localDone = errors.Is(err, io.EOF); !x.localDone {
 			return b, err
@@ -66,7 +68,8 @@ func (x *exchange) Next() (*vector.Batch, error) {
 }
 
 func (x *exchange) Close() {
-	if x.lent = nil; !x.shared {
+	x.lent = nil
+	if !x.shared {
 		x.release()
 	}
 	x.local.Close()

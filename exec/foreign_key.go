@@ -54,7 +54,8 @@ func (end *keyEnd) spell(t *table, key []vector.Value) string {
 
 func (f *Enforcer) checkReference(t *table, e *Event, key []vector.Value) error {
 	q := f.queriesOf(e.Constraint)
-	violation := pgerr.New(pgerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, t.Name, e.Constraint.Name)
+	violation := pgerr.New(pgerr.ForeignKeyViolation,
+		`insert or update on table "%s" violates foreign key constraint "%s"`, t.Name, e.Constraint.Name)
 	if slices.ContainsFunc(key, func(v vector.Value) bool { return v.Null }) {
 		if e.Constraint.MatchFull && slices.ContainsFunc(key, func(v vector.Value) bool { return !v.Null }) {
 			return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).

@@ -29,7 +29,8 @@ func shared[T sharedState](b builder, node plan.Node, parallel bool, create func
 	}
 	if b.team.byNode[node] == nil {
 		state := create()
-		b.team.byNode[node], b.team.all = state, append(b.team.all, state)
+		b.team.byNode[node] = state
+		b.team.all = append(b.team.all, state)
 	}
 	return b.team.byNode[node].(T)
 }

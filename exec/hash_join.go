@@ -96,7 +96,8 @@ func (j *hashJoin) readLeft() error {
 	} else if err != nil {
 		return err
 	}
-	if j.begin(in); t.rows.Rows == 0 {
+	j.begin(in)
+	if t.rows.Rows == 0 {
 		j.pending = nil
 		return nil
 	} else if j.pending = in.Rows; len(t.keyColumns) == 0 {
@@ -116,7 +117,8 @@ func (j *hashJoin) Close() {
 		j.spilled.Close()
 		j.spilled = nil
 	}
-	if j.letGo(); !j.parallel {
+	j.letGo()
+	if !j.parallel {
 		j.table.release()
 	}
 }

@@ -44,7 +44,8 @@ func (b builder) indexScan(n *plan.Scan) Operator {
 	columns, stored := storedColumns(n)
 	s := &indexScan{run: b.run, node: n, index: openIndex(b.run.Store, n.Relation, n.Index.Index), stored: stored}
 	s.scan, s.out.Cols = s.index.NewScan(columns), make([]*vector.Vector, len(n.Vars))
-	s.unique = n.Index.Unique && !n.Index.Deferrable() && !slices.ContainsFunc(n.Index.Equal, func(v plan.KeyValues) bool { return v.IsNull })
+	s.unique = n.Index.Unique && !n.Index.Deferrable() &&
+		!slices.ContainsFunc(n.Index.Equal, func(v plan.KeyValues) bool { return v.IsNull })
 	fixed := b.over(nil)
 	for _, equal := range n.Index.Equal {
 		s.equal = append(s.equal, fixed.CompileList(equal.Values))
@@ -62,7 +63,8 @@ func (s *indexScan) Open(ctx context.Context) error {
 	// A reader that wants only the first rows should not pay for a whole batch of lookups.
 	const firstBatch = 16
 	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstBatch
-	s.keys, s.spans = s.keys[:0], append(s.spans[:0], storage.Span{})
+	s.keys = s.keys[:0]
+	s.spans = append(s.spans[:0], storage.Span{})
 	for column := range s.equal {
 		if err := s.extendSpans(column); err != nil {
 			return err
@@ -100,7 +102,8 @@ func (s *indexScan) extendSpans(column int) (err error) {
 	if equal.Array && !s.values[0].Null {
 		s.values = types.ReadArray(s.values[0]).Elements
 	}
-	if s.values = slices.DeleteFunc(s.values, func(v vector.Value) bool { return v.Null }); equal.IsNull {
+	s.values = slices.DeleteFunc(s.values, func(v vector.Value) bool { return v.Null })
+	if equal.IsNull {
 		s.values = append(s.values, vector.Null)
 	}
 	prefixes := len(s.spans)
@@ -121,8 +124,10 @@ func (s *indexScan) closeSpan(span *storage.Span) error {
 		span.Single = s.unique && s.run.Snapshot.Txn().Isolation == txn.ReadCommitted
 		return nil
 	}
-	if span.Upper = storage.PrefixEnd(prefix); len(s.bounds) > 0 { // no NULL is within a range
-		span.Lower, span.Upper = append(prefix, types.KeyValue), append(prefix, types.KeyValue+1)
+	span.Upper = storage.PrefixEnd(prefix)
+	if len(s.bounds) > 0 { // no NULL is within a range
+		span.Lower = append(prefix, types.KeyValue)
+		span.Upper = append(prefix, types.KeyValue+1)
 	}
 	for i, bound := range s.bounds {
 		v, err := bound.Value()
@@ -164,7 +169,8 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 		if err != nil {
 			return nil, inTable(err, s.node.Relation)
 		}
-		if s.seeking = b == nil; b != nil && b.Len() > 0 {
+		s.seeking = b == nil
+		if b != nil && b.Len() > 0 {
 			s.limit = min(4*s.limit, vector.MaxRows)
 			return s.arrange(b), nil
 		}

@@ -43,7 +43,8 @@ func (b builder) newPairing(n *plan.Join) pairing {
 		for c, v := range vars {
 			if wanted.Has(v.ID) {
 				vectors[c] = vector.New(v.Type.Kind)
-				layout, p.cols = append(layout, v), append(p.cols, vectors[c])
+				layout = append(layout, v)
+				p.cols = append(p.cols, vectors[c])
 			}
 		}
 		return vectors

@@ -18,7 +18,8 @@ type joinSpill struct {
 
 // overflow moves the rows that the table holds to a new joinSpill.
 func (t *joinTable) overflow() error {
-	s, kinds := &joinSpill{file: t.file, left: shuffle{file: t.file, depth: t.depth, over: make(chan struct{})}}, expr.Kinds(t.node.Right.Columns())
+	s := &joinSpill{file: t.file, left: shuffle{file: t.file, depth: t.depth, over: make(chan struct{})}}
+	kinds := expr.Kinds(t.node.Right.Columns())
 	s.right = newSpillParts(&s.file, kinds, t.depth)
 	t.spill = s
 	for _, f := range t.node.Filters {
@@ -68,7 +69,8 @@ func (j *hashJoin) nextSpilled() (*vector.Batch, error) {
 			j.spilled.Close()
 		}
 		part, left, err := t.spill.left.claim(j.ctx)
-		if j.spilled = nil; err == nil {
+		j.spilled = nil
+		if err == nil {
 			j.spilled = j.joinRuns(left, t.spill.right.runs[part], t.depth+1)
 			err = j.spilled.Open(j.ctx)
 		}

@@ -66,7 +66,8 @@ func (t *joinTable) prepare(ctx context.Context) error {
 	}
 	// At first, next holds the number of each row's key.
 	keys := int32(1)
-	if t.next = make([]int32, t.rows.Rows); len(t.keyColumns) > 0 {
+	t.next = make([]int32, t.rows.Rows)
+	if len(t.keyColumns) > 0 {
 		t.next = slices.Repeat([]int32{keyed.Absent}, len(t.next))
 		keys = t.index.Build(t.keyColumns, t.next)
 	}
@@ -96,7 +97,8 @@ func (t *joinTable) consume(b *vector.Batch) error {
 	if err := t.held.Set(size + vector.SizeOf(b.Cols, b.Rows)); err != nil {
 		return err
 	}
-	if t.rows.Add(b.Cols, b.Rows); len(t.computed.Cols) == 0 {
+	t.rows.Add(b.Cols, b.Rows)
+	if len(t.computed.Cols) == 0 {
 		return nil
 	}
 	keys, err := t.keys.Eval(b.Cols, b.Rows)

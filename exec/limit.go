@@ -72,7 +72,8 @@ func (l *limit) Next() (*vector.Batch, error) {
 		skipped := min(l.skip, int64(b.Len()))
 		rows := b.Rows[skipped:]
 		n := int(min(l.left, int64(len(rows))))
-		if l.skip, l.left = l.skip-skipped, l.left-int64(n); l.left == 0 && l.ties != nil {
+		l.skip, l.left = l.skip-skipped, l.left-int64(n)
+		if l.left == 0 && l.ties != nil {
 			if n, err = l.withTies(b.Cols, rows, n); err != nil {
 				return nil, err
 			}

@@ -28,7 +28,12 @@ var lockModes = [...]txn.Mode{
 
 func (b builder) lockRows(n *plan.LockRows) Operator {
 	layout := n.Input.Columns()
-	l := &lockRows{unary: b.input(n, n.Input), locks: n.Locks, recheck: b.over(layout).Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(layout))}
+	l := &lockRows{
+		unary:   b.input(n, n.Input),
+		locks:   n.Locks,
+		recheck: b.over(layout).Predicate(n.Recheck),
+		out:     vector.NewBatch(expr.Kinds(layout)),
+	}
 	for _, lock := range n.Locks {
 		l.sources = append(l.sources, b.rowSource(lock.RowSource, layout))
 	}
@@ -95,7 +100,8 @@ func (l *lockRows) lock(cols []*vector.Vector, row int32) ([]*vector.Vector, err
 		case outcome == storage.Updated:
 			latest := t.txn().LatestSnapshot()
 			cols, err = source.withRow(t, claim.Row, latest, cols, row)
-			if latest.Release(); cols == nil {
+			latest.Release()
+			if cols == nil {
 				return nil, err
 			}
 			reread = true

@@ -94,7 +94,8 @@ func (j *loopJoin) match(row int32) (*vector.Batch, error) {
 	if err != nil || len(passed) == 0 {
 		return nil, err
 	}
-	if j.matched[row] = true; j.yieldsPairs() {
+	j.matched[row] = true
+	if j.yieldsPairs() {
 		return j.yield(passed), nil
 	}
 	j.advance()

@@ -24,7 +24,11 @@ type chains struct {
 }
 
 func (b builder) chains(n *plan.Join) chains {
-	return chains{held: b.holding(), rows: keyed.NewStore(expr.Kinds(n.Right.Columns())), tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi}
+	return chains{
+		held:   b.holding(),
+		rows:   keyed.NewStore(expr.Kinds(n.Right.Columns())),
+		tracks: n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi,
+	}
 }
 
 func (c *chains) resetMatches() {
@@ -94,7 +98,8 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 		}
 		m.pending = nil
 	default:
-		if m.candidates(); len(m.lefts) == 0 {
+		m.candidates()
+		if len(m.lefts) == 0 {
 			break
 		}
 		m.gatherLeft(m.in.Cols, m.lefts)
@@ -111,7 +116,8 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 }
 
 func (m *matcher) note(left, right int32) {
-	if m.matched[left] = true; m.chains.tracks && !m.chains.matched[right].Load() {
+	m.matched[left] = true
+	if m.chains.tracks && !m.chains.matched[right].Load() {
 		m.chains.matched[right].Store(true)
 	}
 }
@@ -131,7 +137,8 @@ func (m *matcher) candidates() {
 		for ; at != keyed.Absent && len(lefts) < vector.MaxRows; at = next[at] {
 			lefts, rights = append(lefts, i), append(rights, at)
 		}
-		if m.heads[i] = at; at == keyed.Absent {
+		m.heads[i] = at
+		if at == keyed.Absent {
 			m.pending = m.pending[1:]
 		}
 	}

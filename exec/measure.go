@@ -69,7 +69,8 @@ func (m *Measures) record(lane string, span explain.Span) {
 	}
 	i := slices.IndexFunc(m.lanes, func(l explain.Lane) bool { return l.Name == lane })
 	if i < 0 {
-		i, m.lanes = len(m.lanes), append(m.lanes, explain.Lane{Name: lane})
+		i = len(m.lanes)
+		m.lanes = append(m.lanes, explain.Lane{Name: lane})
 	}
 	m.lanes[i].Spans = append(m.lanes[i].Spans, span)
 	m.spans++

@@ -12,7 +12,8 @@ import (
 func (b builder) mergeAppend(n *plan.MergeAppend) Operator {
 	inputs, pruner := b.appendInputs(&n.Append)
 	for i, op := range inputs {
-		if inputs[i] = b.withKeys(op, n.Vars, n.Keys); n.Async != nil && n.Async[i] {
+		inputs[i] = b.withKeys(op, n.Vars, n.Keys)
+		if n.Async != nil && n.Async[i] {
 			inputs[i] = b.prefetch(inputs[i])
 		}
 	}
@@ -36,6 +37,7 @@ func (k *keyAppender) Next() (*vector.Batch, error) {
 		return nil, err
 	}
 	keys, err := k.keys.Encode(b.Cols, b.Rows)
-	k.out.Cols, k.out.Rows = append(append(k.out.Cols[:0], b.Cols...), keys), b.Rows
+	k.out.Cols = append(append(k.out.Cols[:0], b.Cols...), keys)
+	k.out.Rows = b.Rows
 	return &k.out, err
 }

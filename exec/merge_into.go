@@ -30,7 +30,11 @@ type mergeAction struct {
 
 func (b builder) mergeInto(n *plan.Modify) Operator {
 	layout := n.Input.Columns()
-	m := &mergeInto{unary: unary{b.eager().build(n.Input)}, rowSource: b.rowSource(n.Target, layout), joins: b.over(layout).Predicate(n.Recheck)}
+	m := &mergeInto{
+		unary:     unary{b.eager().build(n.Input)},
+		rowSource: b.rowSource(n.Target, layout),
+		joins:     b.over(layout).Predicate(n.Recheck),
+	}
 	for _, action := range n.Actions {
 		a := mergeAction{matched: action.Matched, applies: b.over(layout).Predicate(action.Condition)}
 		if action.Write != nil {
@@ -110,7 +114,13 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 		}
 		return write.alter(t, cols, vector.Only(row), snapshot)
 	}
-	claim := storage.Claim{Heap: t.heap, Row: m.idOf(cols, row), Mode: txn.ForNoKeyUpdate, Snapshot: snapshot, Stamp: m.run.Snapshot.Stamp()}
+	claim := storage.Claim{
+		Heap:     t.heap,
+		Row:      m.idOf(cols, row),
+		Mode:     txn.ForNoKeyUpdate,
+		Snapshot: snapshot,
+		Stamp:    m.run.Snapshot.Stamp(),
+	}
 	outcome, err := t.writer().Lock(m.ctx, claim)
 	switch err = cmp.Or(err, judge(outcome, m.txn())); {
 	case err != nil:

@@ -168,7 +168,8 @@ func (j *mergeJoin) findChains(rows []int32) {
 		for bytes.Compare(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) < 0 {
 			j.at++
 		}
-		if bytes.Equal(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) && !slices.ContainsFunc(left.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) }) {
+		if bytes.Equal(j.blockKeys.Bytes(j.at), left.keys.Bytes(i)) &&
+			!slices.ContainsFunc(left.encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) }) {
 			j.found, j.heads[i] = append(j.found, i), j.at
 		}
 	}

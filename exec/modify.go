@@ -170,13 +170,15 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 	if err != nil {
 		return err
 	}
-	if m.txn().Changes |= txn.NewRows; root.router != nil {
+	m.txn().Changes |= txn.NewRows
+	if root.router != nil {
 		if err := root.checkBound(values, rows); err != nil {
 			return err
 		}
 	}
 	return root.distribute(values, rows, func(t *table, rows []int32) error {
-		if m.after = t.own(m.after, values); m.fires {
+		m.after = t.own(m.after, values)
+		if m.fires {
 			if proceed, err := m.beforeInsert(t, rows); !proceed {
 				return err
 			}
@@ -212,7 +214,8 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 		m.before = append(m.before, cols[m.columns[position]])
 	}
 	if hasRows, pushed := m.node.Pushed[t.OID]; pushed {
-		if m.wrote(t, m.before, rows); hasRows && m.node.Command == plan.Update {
+		m.wrote(t, m.before, rows)
+		if hasRows && m.node.Command == plan.Update {
 			return t.check(m.before, rows)
 		}
 		return nil
@@ -253,7 +256,8 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	}
 	c := &m.change
 	m.after = t.own(m.after, values)
-	if c.after, err = m.after, t.generate(m.after, rows); err != nil {
+	c.after, err = m.after, t.generate(m.after, rows)
+	if err != nil {
 		return nil, err
 	}
 	var moving []int32
@@ -262,7 +266,8 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	} else if moving, err = t.strays(c.after, rows); len(moving) > 0 {
 		rows = vector.Without(nil, rows, moving)
 	}
-	if c.rows = rows; err == nil && len(rows) > 0 {
+	c.rows = rows
+	if err == nil && len(rows) > 0 {
 		if err = t.check(c.after, rows); err == nil {
 			err = t.apply(c)
 			m.wrote(t, c.after, c.done)

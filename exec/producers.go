@@ -39,7 +39,8 @@ func (p *producers) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.running.Store(int32(len(p.inputs))); len(p.inputs) == 0 {
+	p.running.Store(int32(len(p.inputs)))
+	if len(p.inputs) == 0 {
 		close(p.ready)
 	}
 	goroutines := len(p.inputs)
@@ -99,7 +100,8 @@ func (p *producers) release() {
 		return
 	}
 	p.cancel(nil)
-	if p.workers.Wait(); p.hired > 0 {
+	p.workers.Wait()
+	if p.hired > 0 {
 		p.budget.free.Add(int64(p.hired))
 		p.hired = 0
 	}

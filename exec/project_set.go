@@ -61,7 +61,9 @@ func (b builder) projectSet(n *plan.ProjectSet) Operator {
 	for _, call := range n.Calls {
 		c, args := setCall{source: &oneRow{}, held: b.holding(), out: out[:len(call.Vars)]}, []*expr.Expr{call.Call}
 		if f := call.Call.Func; call.Call.Op == expr.Call && f.Table != nil {
-			c.source, c.strict, args = f.Table.New(compiler.Site(call.Call)), !f.CalledOnNull, call.Call.Args
+			c.source = f.Table.New(compiler.Site(call.Call))
+			c.strict = !f.CalledOnNull
+			args = call.Call.Args
 		}
 		c.args, out = compiler.CompileList(args), out[len(call.Vars):]
 		p.calls = append(p.calls, c)
@@ -157,7 +159,9 @@ func (p *projectSet) expand() error {
 		}
 	}
 	for len(p.from) < filled {
-		if p.from, p.yielded = append(p.from, p.pending[0]), p.yielded+1; p.ordinality != nil {
+		p.from = append(p.from, p.pending[0])
+		p.yielded = p.yielded + 1
+		if p.ordinality != nil {
 			p.ordinality.Append(vector.IntValue(p.yielded))
 		}
 	}

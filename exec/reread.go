@@ -20,7 +20,11 @@ type rowSource struct {
 }
 
 func (b builder) rowSource(source plan.RowSource, layout []expr.Var) *rowSource {
-	s := &rowSource{tables: b.tables(source.Relation), rowID: expr.Position(layout, source.RowID.ID), tableOID: expr.Position(layout, source.TableOID.ID)}
+	s := &rowSource{
+		tables:   b.tables(source.Relation),
+		rowID:    expr.Position(layout, source.RowID.ID),
+		tableOID: expr.Position(layout, source.TableOID.ID),
+	}
 	for _, v := range source.Vars {
 		s.columns = append(s.columns, expr.Position(layout, v.ID))
 	}

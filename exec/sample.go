@@ -69,7 +69,9 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 	longShare := long / max(seen, 1)
 	stats := describe(sample, sizes, within, columnType.Order(), totalRows*(1-longShare))
 	if stats != nil && long > 0 {
-		stats.NullShare, stats.Distinct, stats.Sample = stats.NullShare*(1-longShare), stats.Distinct+totalRows*longShare, nil
+		stats.NullShare = stats.NullShare * (1 - longShare)
+		stats.Distinct = stats.Distinct + totalRows*longShare
+		stats.Sample = nil
 	}
 	return stats, nil
 }
@@ -111,7 +113,8 @@ func describe(sample *vector.Vector, sizes []int, within repeats, order types.Or
 	var sightings []vector.Value
 	rest := all
 	for _, size := range sizes {
-		sightings, rest = append(sightings, distinctOf(valuesOf(sample, rest[:size]), order)...), rest[size:]
+		sightings = append(sightings, distinctOf(valuesOf(sample, rest[:size]), order)...)
+		rest = rest[size:]
 	}
 	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullShare)*max(1, within.distinct)/max(1, within.values))
 	slices.SortFunc(values, order.Compare)

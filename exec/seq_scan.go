@@ -150,7 +150,8 @@ func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
 }
 
 func (s *seqScan) Open(ctx context.Context) error {
-	if s.ctx, s.unread, s.rest, s.ranges = ctx, nil, nil, s.ranges[:0]; s.worker > 0 {
+	s.ctx, s.unread, s.rest, s.ranges = ctx, nil, nil, s.ranges[:0]
+	if s.worker > 0 {
 		s.requests = s.run.Workers.requests.Load()
 	}
 	for _, bound := range s.bounds {
@@ -163,7 +164,12 @@ func (s *seqScan) Open(ctx context.Context) error {
 	for _, stage := range s.stages {
 		if use := stage.sieve; use != nil && use.filter.Ready && s.node.Positions[use.column] >= 0 {
 			column := storageColumn(s.node.Relation, s.node.Positions[use.column]).ID
-			s.ranges = append(s.ranges, storage.Range{Column: column, Least: use.filter.Least, Greatest: use.filter.Greatest, Meets: use.filter.Meets})
+			s.ranges = append(s.ranges, storage.Range{
+				Column:   column,
+				Least:    use.filter.Least,
+				Greatest: use.filter.Greatest,
+				Meets:    use.filter.Meets,
+			})
 		}
 	}
 	if s.node.Parallel {
@@ -200,7 +206,8 @@ func (s *seqScan) turnPage() error {
 	}
 	start := s.run.Measures.now()
 	page, ok, err := s.pages.claim(s.worker)
-	if s.waited += s.run.Measures.now().Sub(start); !ok {
+	s.waited += s.run.Measures.now().Sub(start)
+	if !ok {
 		return cmp.Or(err, io.EOF)
 	}
 	s.claimed++
@@ -243,7 +250,9 @@ func (s *seqScan) Close() {
 	s.run.Measures.update(s.node, func(a *explain.Actual) {
 		a.Pages = append(a.Pages, make([]int64, s.pages.workers-len(a.Pages))...)
 		a.Pages[s.worker] += s.claimed
-		a.AllocatorWait, a.CachedChunks, a.LoadedChunks = a.AllocatorWait+s.waited, a.CachedChunks+s.reader.Cached, a.LoadedChunks+s.reader.Loaded
+		a.AllocatorWait = a.AllocatorWait + s.waited
+		a.CachedChunks = a.CachedChunks + s.reader.Cached
+		a.LoadedChunks = a.LoadedChunks + s.reader.Loaded
 		s.claimed, s.waited, s.reader.Cached, s.reader.Loaded = 0, 0, 0, 0
 	})
 	if !s.node.Parallel {

@@ -26,7 +26,8 @@ func (s *sieve) narrow(cols []*vector.Vector, rows []int32) ([]int32, error) {
 	// The word of a NULL means nothing, but the join drops such a row whether it passes or not.
 	kept := s.filter.Narrow(s.kept, cols[s.column].Words, rows)
 	const trial, rest = 4 * vector.MaxRows, 128
-	if s.seen, s.passed = s.seen+len(rows), s.passed+len(kept); s.seen >= trial {
+	s.seen, s.passed = s.seen+len(rows), s.passed+len(kept)
+	if s.seen >= trial {
 		if s.passed > s.seen*3/4 {
 			s.resting = rest
 		}

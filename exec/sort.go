@@ -122,7 +122,8 @@ func (s *sorting) load() error {
 		for runs := range slices.Chunk(s.runs, maxMerged) {
 			run := s.file.newRun(kinds)
 			err := runAll(s.ctx, newMerger(runs, kinds, s.batchSize), func(b *vector.Batch) error { return run.add(b.Cols, b.Rows) })
-			if longer, err = append(longer, run), cmp.Or(err, run.finish()); err != nil {
+			longer, err = append(longer, run), cmp.Or(err, run.finish())
+			if err != nil {
 				return err
 			}
 		}
@@ -151,7 +152,8 @@ func (s *sorting) nearCutoff(rows []int32) []int32 {
 	if len(s.cutoff) == 0 || s.cutoff[0] != types.KeyValue || s.keys.Values[0].Kind != vector.Int || s.keys.Values[0].HasNulls() {
 		return rows
 	}
-	flip, last := -vector.BoolWord(s.keys.Directions[0].Descending), int64(binary.BigEndian.Uint64(s.cutoff[1:])^1<<63)
+	flip := -vector.BoolWord(s.keys.Directions[0].Descending)
+	last := int64(binary.BigEndian.Uint64(s.cutoff[1:]) ^ 1<<63)
 	words, n := s.keys.Values[0].Words, 0
 	s.near = slices.Grow(s.near[:0], len(rows))[:len(rows)]
 	for _, i := range rows {

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"io"
 	"os"
 	"slices"
 	"sync"
-	"syscall"
 	"unsafe"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
@@ -51,14 +49,6 @@ type spillBlock struct {
 // spillBlockBytes is small, since a merge holds a block of every run.
 const spillBlockBytes = 32 << 10
 
-func errSpill(err error) error {
-	code := pgerr.IOError
-	if errors.Is(err, syscall.ENOSPC) {
-		code = pgerr.DiskFull
-	}
-	return pgerr.New(code, "could not use a temporary file: %v", err)
-}
-
 // spillFile returns an empty file for a node.
 func (b builder) spillFile(node plan.Node) spillFile { return spillFile{run: b.run, node: node} }
 
@@ -73,7 +63,8 @@ func (f *spillFile) grow(bytes int64) error {
 }
 
 func (f *spillFile) close() {
-	if f.held.Release(); f.file != nil {
+	f.held.Release()
+	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
 		f.run.usage.spilled.Add(-f.size)
 	}
@@ -113,13 +104,15 @@ func (r *spillRun) flush() error {
 		return nil
 	}
 	if size := int64(r.rows.Size()); size <= f.room {
-		f.room, r.blocks = f.room-size, append(r.blocks, spillBlock{kept: r.rows})
+		f.room = f.room - size
+		r.blocks = append(r.blocks, spillBlock{kept: r.rows})
 		r.rows = r.rows.Fresh()
 		return f.held.Add(size)
 	}
 	block, err := f.write(r.rows)
 	r.blocks = append(r.blocks, block)
-	if r.rows.Reset(0); block.size >= vector.Large {
+	r.rows.Reset(0)
+	if block.size >= vector.Large {
 		r.rows = vector.NewBatch(r.rows.Kinds())
 	}
 	return err
@@ -132,7 +125,7 @@ func (f *spillFile) write(b *vector.Batch) (block spillBlock, err error) {
 			err = os.Remove(f.file.Name())
 		}
 		if err != nil {
-			return block, errSpill(err)
+			return block, pgerr.TempFile(err)
 		}
 	}
 	buffer, err := f.buffer(int64(b.Size() + 2*binary.MaxVarintLen64*len(b.Cols)))
@@ -146,7 +139,7 @@ func (f *spillFile) write(b *vector.Batch) (block spillBlock, err error) {
 		data = append(append(append(data, bytesOf(col.Words)...), bytesOf(col.Nulls)...), col.Heap...)
 	}
 	if _, err := f.file.WriteAt(data, f.size); err != nil {
-		return block, errSpill(err)
+		return block, pgerr.TempFile(err)
 	}
 	block = spillBlock{offset: f.size, size: int64(len(data)), rows: b.Len()}
 	return block, f.grow(block.size)
@@ -160,14 +153,15 @@ func (f *spillFile) read(block spillBlock, into *vector.Batch) error {
 	defer recycleSpillBuffer(buffer)
 	data := *buffer
 	if _, err := f.file.ReadAt(data, block.offset); err != nil {
-		return errSpill(err)
+		return pgerr.TempFile(err)
 	}
 	into.Reset(block.rows)
 	for _, col := range into.Cols {
 		nulls, n := binary.Uvarint(data)
 		heap, m := binary.Uvarint(data[n:])
 		data = data[n+m:]
-		if data = data[copy(bytesOf(col.Words), data):]; nulls > 0 {
+		data = data[copy(bytesOf(col.Words), data):]
+		if nulls > 0 {
 			data = data[copy(bytesOf(col.Nullable()), data):]
 		}
 		if cap(*buffer) >= vector.Large {
@@ -216,7 +210,8 @@ func (r *spillRun) Next() (*vector.Batch, error) {
 	}
 	block, f := r.blocks[r.next], r.file
 	r.blocks[r.next].kept = nil
-	if r.next++; block.kept != nil {
+	r.next++
+	if block.kept != nil {
 		return block.kept, nil
 	}
 	return r.rows, f.read(block, r.rows)

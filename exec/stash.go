@@ -39,7 +39,8 @@ func (s *Stash) Add(b *vector.Batch) (err error) {
 		if err := s.held.Add(size); err != nil {
 			return err
 		}
-		if block.kept, s.spare = s.spare, nil; block.kept == nil {
+		block.kept, s.spare = s.spare, nil
+		if block.kept == nil {
 			block.kept = vector.NewBatch(b.Kinds())
 		}
 		block.kept.AppendRows(b.Cols, b.Rows)
@@ -90,7 +91,8 @@ func (r *StashReader) From(s *Stash, row int64) (*vector.Batch, error) {
 		if r.decoded == nil {
 			r.decoded, r.offset = vector.NewBatch(s.kinds), -1
 		}
-		if b = r.decoded; r.offset != s.blocks[i].offset {
+		b = r.decoded
+		if r.offset != s.blocks[i].offset {
 			if err := s.file.read(s.blocks[i], b); err != nil {
 				return nil, err
 			}

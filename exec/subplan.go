@@ -91,7 +91,8 @@ func (s *subplan) forgetIfStale() {
 }
 
 func (s *subplan) loadedMembers() (_ *eval.ValueSet, err error) {
-	if s.forgetIfStale(); !s.loaded {
+	s.forgetIfStale()
+	if !s.loaded {
 		err = s.load()
 	}
 	return s.members, err
@@ -169,7 +170,8 @@ func (s *subplan) array() (vector.Value, error) {
 func (s *subplan) load() (err error) {
 	defer func() { s.loaded = err == nil }()
 	s.held.Release()
-	if s.rows = nil; s.member == nil {
+	s.rows = nil
+	if s.member == nil {
 		err := s.each(func(b *vector.Batch) error {
 			err := s.run.holdToEnd(&s.held, copySize(b))
 			if err == nil {

@@ -43,7 +43,8 @@ func (s *systemScan) Next() (*vector.Batch, error) {
 			continue
 		}
 		copy(out.Words, column.Words[from:to])
-		if out.Borrow(column.Heap); column.HasNulls() {
+		out.Borrow(column.Heap)
+		if column.HasNulls() {
 			copy(out.Nullable(), column.Nulls[from:to])
 		}
 	}

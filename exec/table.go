@@ -78,7 +78,8 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 	t.page, t.fetched = vector.NewBatch(expr.Kinds(r.Vars)), vector.NewBatch(expr.Kinds(r.Vars))
 	compiler := ts.env.Over(r.Vars)
 	for position, c := range r.Columns {
-		if t.columns = append(t.columns, storageColumn(r, position)); c.Generated {
+		t.columns = append(t.columns, storageColumn(r, position))
+		if c.Generated {
 			t.generated[position] = compiler.Compile(r.Defaults[position])
 		}
 	}
@@ -123,7 +124,8 @@ func (ts *tables) spell(valueTypes []types.Type, cols []*vector.Vector, row int3
 	const longest = 64
 	texts := make([]string, len(valueTypes))
 	for c, t := range valueTypes {
-		if texts[c] = "null"; !cols[c].IsNull(row) {
+		texts[c] = "null"
+		if !cols[c].IsNull(row) {
 			texts[c] = string(t.AppendText(nil, cols[c].Value(row), ts.run.Host.Format()))
 		}
 		if len(texts[c]) > longest {
@@ -153,7 +155,8 @@ func (t *table) check(cols []*vector.Vector, rows []int32) error {
 	for c := range t.Columns {
 		if column := &t.Columns[c]; column.NotNull && cols[c].HasNulls() {
 			if k := slices.IndexFunc(rows, cols[c].IsNull); k >= 0 {
-				err := pgerr.New(pgerr.NotNullViolation, `null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, t.Name)
+				err := pgerr.New(pgerr.NotNullViolation,
+					`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, t.Name)
 				return t.refuse(err, column.Name, "", cols, rows[k])
 			}
 		}
@@ -195,7 +198,8 @@ func (t *table) checkBound(cols []*vector.Vector, rows []int32) error {
 	}
 	strays, err := t.strays(cols, rows)
 	if len(strays) > 0 {
-		err = t.refuse(pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates partition constraint`, t.Name), "", "", cols, strays[0])
+		err = t.refuse(pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates partition constraint`, t.Name),
+			"", "", cols, strays[0])
 	}
 	return err
 }

@@ -100,10 +100,12 @@ func (t *table) applyLocal(c *change) error {
 		return err
 	}
 	c.done, c.outdated = c.done[:0], c.outdated[:0]
-	writer, claim := t.writer(), storage.Claim{Heap: t.heap, Snapshot: c.snapshot, Stamp: t.run.Snapshot.Stamp()}
+	writer := t.writer()
+	claim := storage.Claim{Heap: t.heap, Snapshot: c.snapshot, Stamp: t.run.Snapshot.Stamp()}
 	for _, i := range c.rows {
 		var outcome storage.Outcome
-		if claim.Row, claim.Mode = storage.RowID(c.ids.Words[i]), txn.ForUpdate; c.after == nil || c.moved {
+		claim.Row, claim.Mode = storage.RowID(c.ids.Words[i]), txn.ForUpdate
+		if c.after == nil || c.moved {
 			outcome, err = writer.Delete(t.ctx, claim, c.moved)
 		} else {
 			// Only a change of key conflicts with the locks that foreign keys take.

@@ -58,7 +58,14 @@ func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
 			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
 			return cmp.Or[error](t.txn().CheckSerializable(), ix.errDuplicate(i))
 		}
-		t.run.Host.Queue(Event{kind: checkUnique, Constraint: ix.Constraint, Table: t.Relation, index: ix.Index, row: storage.RowID(e.IDs.Words[i]), stamp: stamp})
+		t.run.Host.Queue(Event{
+			kind:       checkUnique,
+			Constraint: ix.Constraint,
+			Table:      t.Relation,
+			index:      ix.Index,
+			row:        storage.RowID(e.IDs.Words[i]),
+			stamp:      stamp,
+		})
 	}
 	return err
 }

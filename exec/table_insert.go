@@ -18,7 +18,8 @@ func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 	for len(rows) > 0 && err == nil {
 		n, full := t.run.Store.Room(t.page, cols, rows)
 		t.page.AppendRows(cols, rows[:n])
-		if rows = rows[n:]; full {
+		rows = rows[n:]
+		if full {
 			t.paged = true
 			err = t.flush()
 		}

@@ -63,7 +63,8 @@ func (t *table) remote() (*remoteTable, error) {
 func (r *Run) flushRemote(ctx context.Context) error {
 	writers := make([]fdw.Writer, len(r.remotes))
 	for i, table := range r.remotes {
-		if writers[i] = table; table.undone {
+		writers[i] = table
+		if table.undone {
 			return pgerr.Unsupported("catching an error in a block that uses a foreign table which the calling statement is changing")
 		}
 	}

@@ -48,7 +48,8 @@ func withTriggers(op Operator, input *unary, ts *tables, n *plan.Modify) Operato
 		all = append(all, action.Write)
 	}
 	for _, command := range []plan.Command{plan.Insert, plan.Update, plan.Delete} {
-		merged, occurs := &plan.Modify{Command: command, Assigned: make([]bool, len(ts.root.Columns))}, false
+		merged := &plan.Modify{Command: command, Assigned: make([]bool, len(ts.root.Columns))}
+		occurs := false
 		for _, write := range all {
 			for i := 0; write != nil && i < len(write.Assigned); i++ {
 				merged.Assigned[i] = merged.Assigned[i] || write.Assigned[i]
@@ -155,12 +156,24 @@ func (t *table) fire(when catalog.Firing, e *rowEvent) (after []*vector.Vector, 
 		} else if !applies {
 			continue
 		}
-		call := &routine.TriggerCall{Trigger: trigger, Table: t.Relation, Event: e.command.Event(), Old: rowOf(t.Row, e.before, e.row), New: rowOf(t.Row, e.after, e.row)}
+		call := &routine.TriggerCall{
+			Trigger: trigger,
+			Table:   t.Relation,
+			Event:   e.command.Event(),
+			Old:     rowOf(t.Row, e.before, e.row),
+			New:     rowOf(t.Row, e.after, e.row),
+		}
 		if when&^catalog.EachRow == catalog.After {
 			if trigger.OldTable != "" || trigger.NewTable != "" {
 				call.Transition = t.transitions[e.command]
 			}
-			t.run.Host.Queue(Event{kind: fireTrigger, Constraint: trigger.Deferral, Table: t.Relation, stamp: t.run.Snapshot.Stamp(), call: call})
+			t.run.Host.Queue(Event{
+				kind:       fireTrigger,
+				Constraint: trigger.Deferral,
+				Table:      t.Relation,
+				stamp:      t.run.Snapshot.Stamp(),
+				call:       call,
+			})
 			continue
 		}
 		result, err := t.run.Host.FireTrigger(call)
@@ -251,14 +264,16 @@ func (m *modify) beforeInsert(t *table, rows []int32) (bool, error) {
 	if !proceed {
 		return false, err
 	}
-	if m.after = after; t.Kind == catalog.View {
+	m.after = after
+	if t.Kind == catalog.View {
 		m.wrote(t, after, rows)
 		return false, nil
 	}
 	if strays, err := t.strays(after, rows); err != nil || len(strays) == 0 || t.OID == m.root.OID {
 		return err == nil, err
 	}
-	return false, pgerr.New(pgerr.FeatureNotSupported, "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported")
+	return false, pgerr.New(pgerr.FeatureNotSupported,
+		"moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported")
 }
 
 // lockForTriggers locks the row of a change if it has BEFORE triggers, which must see its final version. It reports whether the change goes on.
@@ -267,7 +282,13 @@ func (m *modify) lockForTriggers(t *table, cols []*vector.Vector, row int32, sna
 	if t.heap == nil || !slices.ContainsFunc(t.Triggers, func(trigger *plan.Trigger) bool { return trigger.Firing.Includes(occasion) }) {
 		return true, nil
 	}
-	claim := storage.Claim{Heap: t.heap, Row: m.idOf(cols, row), Mode: txn.ForNoKeyUpdate, Snapshot: snapshot, Stamp: m.run.Snapshot.Stamp()}
+	claim := storage.Claim{
+		Heap:     t.heap,
+		Row:      m.idOf(cols, row),
+		Mode:     txn.ForNoKeyUpdate,
+		Snapshot: snapshot,
+		Stamp:    m.run.Snapshot.Stamp(),
+	}
 	if m.node.Command == plan.Delete {
 		claim.Mode = txn.ForUpdate
 	}

@@ -32,7 +32,8 @@ func (b builder) newTupleSet(test *expr.Expr, layout []expr.Var) *tupleSet {
 		if e.Comparison() != builtin.Equal || !e.Args[0].Fixed() || e.Args[1].HasOp(expr.Outer) {
 			return nil
 		}
-		outer, inner = append(outer, e.Args[0]), append(inner, e.Args[1])
+		outer = append(outer, e.Args[0])
+		inner = append(inner, e.Args[1])
 	}
 	if inner == nil {
 		return nil
@@ -69,7 +70,8 @@ func (t *tupleSet) narrow(all []*vector.Batch) ([]*vector.Batch, error) {
 	if err != nil || slices.ContainsFunc(keys, func(key *vector.Vector) bool { return key.IsNull(0) }) {
 		return all, err
 	}
-	if t.probe.Find(t.table, keys, vector.All(1)); t.probe.IDs[0] == keyed.Absent {
+	t.probe.Find(t.table, keys, vector.All(1))
+	if t.probe.IDs[0] == keyed.Absent {
 		return t.partial, nil
 	}
 	at := t.first[t.probe.IDs[0]]

@@ -39,7 +39,8 @@ func (u *unique) Next() (*vector.Batch, error) {
 		u.out.Cols = b.Cols
 		for _, i := range b.Rows {
 			if key := keys.Bytes(i); !bytes.Equal(key, u.last) {
-				u.last, u.out.Rows = append(u.last[:0], key...), append(u.out.Rows, i)
+				u.last = append(u.last[:0], key...)
+				u.out.Rows = append(u.out.Rows, i)
 			}
 		}
 	}

@@ -30,8 +30,9 @@ func (b builder) upsert(m *modify) *upsert {
 	n := m.node
 	layout := slices.Concat(n.Target.Vars, n.Conflict.Excluded)
 	u := &upsert{
-		modify: m, clause: n.Conflict, set: b.over(layout).CompileList(n.Conflict.Values), where: b.over(layout).Predicate(n.Conflict.Where),
-		existing: b.rowSource(n.Target, layout), mode: txn.ForNoKeyUpdate, arbiters: map[*table][]*tableIndex{},
+		modify: m, clause: n.Conflict, set: b.over(layout).CompileList(n.Conflict.Values),
+		where: b.over(layout).Predicate(n.Conflict.Where), existing: b.rowSource(n.Target, layout),
+		mode: txn.ForNoKeyUpdate, arbiters: map[*table][]*tableIndex{},
 	}
 	for _, ix := range m.root.Indexes {
 		keys := expr.Columns(plan.KeyExprs(ix.Keys)...)
@@ -56,13 +57,15 @@ func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
 			named = named || slices.Contains(u.clause.Arbiters, above.OID)
 		}
 		if named && ix.Deferrable() {
-			return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
+			return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
+				"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
 		} else if named && ix.Unique {
 			arbiters = append(arbiters, ix)
 		}
 	}
 	if u.clause.Key != nil && arbiters == nil {
-		return nil, pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
+		return nil, pgerr.New(pgerr.InvalidColumnReference,
+			"there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	u.arbiters[t] = arbiters
 	return arbiters, nil
@@ -146,7 +149,13 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 		if i < len(arbiters) && pgerr.Is(err, pgerr.UniqueViolation) {
 			now := u.txn().LatestSnapshot()
 			defer now.Release()
-			_, err = t.writer().Delete(u.ctx, storage.Claim{Heap: t.heap, Row: t.ids[0], Mode: txn.ForUpdate, Snapshot: now, Stamp: stamp}, false)
+			_, err = t.writer().Delete(u.ctx, storage.Claim{
+				Heap:     t.heap,
+				Row:      t.ids[0],
+				Mode:     txn.ForUpdate,
+				Snapshot: now,
+				Stamp:    stamp,
+			}, false)
 			return false, err
 		} else if err != nil {
 			return false, err
@@ -202,7 +211,8 @@ func (u *upsert) update(t *table, id storage.RowID, cols []*vector.Vector, row i
 	}
 	c := &change{rows: rows, ids: vector.New(vector.Int), before: t.own(nil, cols), after: t.own(nil, values), snapshot: now}
 	c.ids.Fill(vector.IntValue(int64(id)), int(row)+1)
-	if c.assigned = u.clause.Assigned; u.fires {
+	c.assigned = u.clause.Assigned
+	if u.fires {
 		var proceed bool
 		if c.after, proceed, err = t.fireBefore(&rowEvent{plan.Update, c.before, c.after, row, c.assigned}); !proceed {
 			return true, err

@@ -21,7 +21,12 @@ type values struct {
 }
 
 func (b builder) values(n *plan.Values) Operator {
-	v := &values{node: n, computed: map[*expr.Expr]eval.Evaluator{}, batchSize: b.run.Settings.BatchSize, out: vector.NewBatch(expr.Kinds(n.Vars))}
+	v := &values{
+		node:      n,
+		computed:  map[*expr.Expr]eval.Evaluator{},
+		batchSize: b.run.Settings.BatchSize,
+		out:       vector.NewBatch(expr.Kinds(n.Vars)),
+	}
 	for _, cell := range plan.Exprs(n) {
 		if cell.Op != expr.Const {
 			v.computed[cell] = b.over(nil).Compile(cell)

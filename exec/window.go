@@ -41,8 +41,9 @@ func (b builder) window(n *plan.Window) Operator {
 	layout := n.Input.Columns()
 	compiler, exprs := b.over(layout), expr.Exprs(layout)
 	w := &window{
-		unary: unary{b.eager().build(n.Input)}, partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)), order: keyed.NewEncoder(compiler, n.Order),
-		batchSize: b.run.Settings.BatchSize, held: b.holding(), out: vector.NewBatch(expr.Kinds(n.Columns())),
+		unary: unary{b.eager().build(n.Input)}, partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)),
+		order: keyed.NewEncoder(compiler, n.Order), batchSize: b.run.Settings.BatchSize, held: b.holding(),
+		out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	stored := func(e *expr.Expr) *vector.Vector {
 		if e == nil {
@@ -82,18 +83,23 @@ func (w *window) take() (enough bool, err error) {
 	}
 	n := 0
 	for ; n < len(rows); n++ {
-		number, partition, order := w.rows.Rows+int32(n), partitionKeys.Bytes(rows[n]), orderKeys.Bytes(rows[n])
+		number := w.rows.Rows + int32(n)
+		partition := partitionKeys.Bytes(rows[n])
+		order := orderKeys.Bytes(rows[n])
 		starts := number == 0 || !bytes.Equal(partition, w.lastPartition)
 		if starts && int(number) >= w.batchSize {
 			break
 		} else if starts {
-			w.partitions, w.lastPartition = append(w.partitions, number), append(w.lastPartition[:0], partition...)
+			w.partitions = append(w.partitions, number)
+			w.lastPartition = append(w.lastPartition[:0], partition...)
 		}
 		if starts || !bytes.Equal(order, w.lastOrder) {
-			w.groups, w.lastOrder = append(w.groups, number), append(w.lastOrder[:0], order...)
+			w.groups = append(w.groups, number)
+			w.lastOrder = append(w.lastOrder[:0], order...)
 		}
 	}
-	if w.pending.Rows = rows[n:]; n > 0 {
+	w.pending.Rows = rows[n:]
+	if n > 0 {
 		values, err := w.inputs.Eval(cols, rows[:n])
 		if err != nil {
 			return false, err
@@ -118,7 +124,8 @@ func (w *window) load() (err error) {
 			err = readErr
 		}
 	}
-	w.partitions, w.groups = append(w.partitions, w.rows.Rows), append(w.groups, w.rows.Rows)
+	w.partitions = append(w.partitions, w.rows.Rows)
+	w.groups = append(w.groups, w.rows.Rows)
 	for i := 0; i < len(w.calls) && err == nil; i++ {
 		err = w.compute(w.calls[i])
 	}

@@ -72,7 +72,8 @@ func (c *windowCall) partition(ctx context.Context, held *Holding, span builtin.
 
 func (c *windowCall) aggregate() error {
 	frame, was := c.row.Frame, c.covered
-	if c.covered = frame; c.state != nil && frame == was {
+	c.covered = frame
+	if c.state != nil && frame == was {
 		c.results.Append(c.results.Value(int32(c.results.Len() - 1)))
 		return nil
 	}
@@ -94,7 +95,8 @@ func (c *windowCall) aggregate() error {
 
 func (c *windowCall) add(from, to int32) error {
 	rows := vector.Sequence(c.rows, from, to)
-	if c.rows = rows; c.filter != nil {
+	c.rows = rows
+	if c.filter != nil {
 		rows = slices.DeleteFunc(rows, func(i int32) bool { return !c.filter.Value(i).True() })
 	}
 	if !c.function.CalledOnNull {

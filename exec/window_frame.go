@@ -69,7 +69,8 @@ func (b *frameBound) open(which string) error {
 	case negative.True():
 		return pgerr.New(pgerr.InvalidPrecedingOrFollowingSize, "frame %s offset must not be negative", which)
 	}
-	if b.steps = min(offset.Word, math.MaxInt32); b.Preceding {
+	b.steps = min(offset.Word, math.MaxInt32)
+	if b.Preceding {
 		b.steps = -b.steps
 	}
 	return nil
@@ -87,7 +88,8 @@ func (f *frame) locate(w *builtin.WindowRow, groups []int32) {
 	case plan.ExcludeRow:
 		w.Frame[0], w.Frame[2] = within(0, w.Row), within(w.Row+1, whole.End)
 	default:
-		if w.Frame[0], w.Frame[2] = within(0, w.Peers.Start), within(w.Peers.End, whole.End); f.Exclude == plan.ExcludeTies {
+		w.Frame[0], w.Frame[2] = within(0, w.Peers.Start), within(w.Peers.End, whole.End)
+		if f.Exclude == plan.ExcludeTies {
 			w.Frame[1] = within(w.Row, w.Row+1)
 		}
 	}

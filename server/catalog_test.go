@@ -62,7 +62,8 @@ var incidental = regexp.MustCompile(`(?m)^-- Dumped .*|^\\(un)?restrict .*|'\d+'
 
 func expectSameText(t *testing.T, what, got, want string) {
 	t.Helper()
-	gotLines, wantLines := strings.Split(incidental.ReplaceAllString(got, ""), "\n"), strings.Split(incidental.ReplaceAllString(want, ""), "\n")
+	gotLines := strings.Split(incidental.ReplaceAllString(got, ""), "\n")
+	wantLines := strings.Split(incidental.ReplaceAllString(want, ""), "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
 			t.Fatalf("%s, line %d:\n got: %s\nwant: %s", what, i+1, gotLines[i], wantLines[i])
@@ -74,9 +75,12 @@ func expectSameText(t *testing.T, what, got, want string) {
 }
 
 func TestClientToolsSeeWhatTheySeeInPostgres(t *testing.T) {
-	postgres, db, application := pgtest.New(t, pgtest.Config{Major: 16}), openServer(t, nil), readScript(t, "application.sql")
+	postgres := pgtest.New(t, pgtest.Config{Major: 16})
+	db := openServer(t, nil)
+	application := readScript(t, "application.sql")
 	setup := tools{t, postgres.Bin}
-	theirs, ours := setup.newDatabase(postgres.URL, "app", application), setup.newDatabase(db.URL, "app", application)
+	theirs := setup.newDatabase(postgres.URL, "app", application)
+	ours := setup.newDatabase(db.URL, "app", application)
 
 	for _, script := range []string{"describe.psql", "reflect.sql"} {
 		t.Run(script, func(t *testing.T) {
@@ -124,7 +128,8 @@ func TestActivityLocksAndSignals(t *testing.T) {
 		return done
 	}
 	done := startWaiting()
-	watcher.expect("SELECT mode, granted FROM pg_locks WHERE relation = 't'::regclass ORDER BY granted", "AccessShareLock,f AccessExclusiveLock,t")
+	watcher.expect("SELECT mode, granted FROM pg_locks WHERE relation = 't'::regclass ORDER BY granted",
+		"AccessShareLock,f AccessExclusiveLock,t")
 	watcher.expect(fmt.Sprintf("SELECT pg_cancel_backend(%d), pg_cancel_backend(0)", waiter.PgConn().PID()), "t,f")
 	waiter.expectError(<-done, "57014", "user request")
 
@@ -145,7 +150,8 @@ func TestCatalogsHavePostgresColumns(t *testing.T) {
 		if theirs.run("SELECT to_regclass($1)", name) == "NULL" { // one of Tributary's own
 			continue
 		}
-		if got, want := ours.run(columns, name), theirs.run(columns, name); strings.ReplaceAll(got, "text[]", "text") != strings.ReplaceAll(want, "text[]", "text") {
+		got, want := ours.run(columns, name), theirs.run(columns, name)
+		if strings.ReplaceAll(got, "text[]", "text") != strings.ReplaceAll(want, "text[]", "text") {
 			t.Errorf("%s\n got: %s\nwant: %s", name, got, want)
 		}
 	}

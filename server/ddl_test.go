@@ -43,7 +43,8 @@ func TestDefinitionsWaitForEachOther(t *testing.T) {
 			first: "ALTER DOMAIN d ADD CHECK (VALUE > 0)", second: "INSERT INTO t VALUES (0)", code: "23514",
 		},
 		{
-			name: "column for a new child", setup: "CREATE TABLE t (a int)", first: "CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (1)",
+			name: "column for a new child", setup: "CREATE TABLE t (a int)",
+			first:  "CREATE TABLE child () INHERITS (t); INSERT INTO child VALUES (1)",
 			second: "ALTER TABLE t ADD b int DEFAULT 2", check: "TABLE child", want: "1,2",
 		},
 		{name: "key over new rows", setup: "CREATE TABLE t (a int)", first: "INSERT INTO t VALUES (1), (1)", second: "CREATE UNIQUE INDEX ON t (a)", code: "23505"},
@@ -56,15 +57,17 @@ func TestDefinitionsWaitForEachOther(t *testing.T) {
 			first: "INSERT INTO rest VALUES (1)", second: "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)", code: "23514",
 		},
 		{
-			name: "one bound", setup: partitioned,
-			first: "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)", second: "CREATE TABLE p2 PARTITION OF p FOR VALUES IN (1)", code: "42P17",
+			name: "one bound", setup: partitioned, first: "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)",
+			second: "CREATE TABLE p2 PARTITION OF p FOR VALUES IN (1)", code: "42P17",
 		},
 		{
-			name: "column for a new partition", setup: partitioned, first: "CREATE TABLE p1 PARTITION OF p DEFAULT; INSERT INTO p VALUES (1)",
+			name: "column for a new partition", setup: partitioned,
+			first:  "CREATE TABLE p1 PARTITION OF p DEFAULT; INSERT INTO p VALUES (1)",
 			second: "ALTER TABLE p ADD b int DEFAULT 2", check: "TABLE p1", want: "1,2",
 		},
 		{
-			name: "foreign key to a deleted row", setup: "CREATE TABLE pk (a int PRIMARY KEY); INSERT INTO pk VALUES (1); CREATE TABLE fk AS TABLE pk",
+			name:  "foreign key to a deleted row",
+			setup: "CREATE TABLE pk (a int PRIMARY KEY); INSERT INTO pk VALUES (1); CREATE TABLE fk AS TABLE pk",
 			first: "DELETE FROM pk", second: "ALTER TABLE fk ADD FOREIGN KEY (a) REFERENCES pk", code: "23503",
 		},
 	} {

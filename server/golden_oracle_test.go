@@ -46,7 +46,8 @@ func TestGoldenFilesMatchPostgres(t *testing.T) {
 	postgres := pgtest.New(t, pgtest.Config{Major: 16})
 	runner := golden.Runner{URL: postgres.URL(golden.Database), Postgres: true, Record: *record}
 	forEachGoldenFile(t, func(t *testing.T, f *golden.File) {
-		if err := golden.InFreshDatabase(t.Context(), postgres.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+		err := golden.InFreshDatabase(t.Context(), postgres.URL("postgres"), func() error { return runner.Run(t.Context(), f) })
+		if err != nil {
 			t.Error(err)
 		}
 	})

@@ -27,7 +27,8 @@ func TestGolden(t *testing.T) {
 			db := openServer(t, c.settings)
 			runner := golden.Runner{URL: db.URL(golden.Database), Extended: c.extended, Record: *record && i == 0}
 			forEachGoldenFile(t, func(t *testing.T, f *golden.File) {
-				if err := golden.InFreshDatabase(t.Context(), db.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+				err := golden.InFreshDatabase(t.Context(), db.URL("postgres"), func() error { return runner.Run(t.Context(), f) })
+				if err != nil {
 					t.Error(err)
 				}
 			})

@@ -50,7 +50,8 @@ func TestShortStatementsStaySmall(t *testing.T) {
 		"FOR UPDATE": {"CREATE TEMP TABLE t (a int); " + nest(30, "SELECT a FROM t", "SELECT a FROM t WHERE a IN (%s) FOR UPDATE"), "54001"},
 		"views":      {views, "54001"},
 		"doubling": {
-			"SELECT count(*) FROM (" + nest(60, "SELECT g * 1.0 AS a FROM generate_series(1, 2) g", "SELECT a + a AS a FROM (%s) s") + ") s WHERE a > 0", "2",
+			"SELECT count(*) FROM (" + nest(60, "SELECT g * 1.0 AS a FROM generate_series(1, 2) g", "SELECT a + a AS a FROM (%s) s") + ") s WHERE a > 0",
+			"2",
 		},
 		"UNION ALL": {"SELECT count(*) FROM (SELECT 1" + strings.Repeat(" UNION ALL SELECT 1", 999) + ") s", "1000"},
 	} {
@@ -115,7 +116,11 @@ func TestFinishedStatementsLetGoOfMemory(t *testing.T) {
 // The settings are the defaults of a machine with 1 GB.
 func TestExcessesUnderOneGigabyte(t *testing.T) {
 	db := openServer(t, map[string]string{
-		"max_server_memory": "358MB", "max_statement_memory": "307MB", "shared_buffers": "256MB", "max_transaction_memory": "256MB", "work_mem": "10MB",
+		"max_server_memory":      "358MB",
+		"max_statement_memory":   "307MB",
+		"shared_buffers":         "256MB",
+		"max_transaction_memory": "256MB",
+		"work_mem":               "10MB",
 	})
 	conn := newSQLClient(t, db.URL("postgres"))
 	conn.run(`CREATE TABLE t (a int PRIMARY KEY); INSERT INTO t SELECT generate_series(0, 200000, 1000);

@@ -79,7 +79,8 @@ func loadCertificate(values *settings.Values) (*tls.Certificate, error) {
 		}
 		return filepath.Join(values.DataDirectory, path)
 	}
-	certificate, err := tls.LoadX509KeyPair(inData(cmp.Or(values.SSLCertFile, "server.crt")), inData(cmp.Or(values.SSLKeyFile, "server.key")))
+	certificate, err := tls.LoadX509KeyPair(inData(cmp.Or(values.SSLCertFile, "server.crt")),
+		inData(cmp.Or(values.SSLKeyFile, "server.key")))
 	if err != nil {
 		return nil, fmt.Errorf("cannot use ssl_cert_file and ssl_key_file: %w", err)
 	}

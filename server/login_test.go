@@ -66,7 +66,8 @@ func writeCertificate(t *testing.T) string {
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	private, keyErr := x509.MarshalPKCS8PrivateKey(key)
 	path := filepath.Join(t.TempDir(), "server.pem")
-	content := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
+	content := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
 	if err := errors.Join(err, keyErr, os.WriteFile(path, content, 0o600)); err != nil {
 		t.Fatal(err)
 	}
@@ -143,9 +144,11 @@ func TestWhatOnlySuperusersMayDo(t *testing.T) {
 	ann.gets("SELECT DISTINCT query FROM pg_stat_activity WHERE usename = 'postgres'", "<insufficient privilege>")
 	ann.gets("CREATE SERVER own FOREIGN DATA WRAPPER postgres_fdw", "")
 	for _, sql := range []string{
-		"TABLE pg_user_mapping", "TABLE pg_authid", "TABLE pg_shadow", "SET ROLE postgres", "SET SESSION AUTHORIZATION postgres",
-		"SELECT set_config('role', 'postgres', false)", "ALTER ROLE ann SUPERUSER", "COPY t TO '" + file + "'", "COPY t FROM '" + file + "'",
-		"ALTER SERVER own OPTIONS (sslrootcert '" + file + "')", "CREATE USER MAPPING FOR ann SERVER own OPTIONS (password_required 'false')",
+		"TABLE pg_user_mapping", "TABLE pg_authid", "TABLE pg_shadow", "SET ROLE postgres",
+		"SET SESSION AUTHORIZATION postgres", "SELECT set_config('role', 'postgres', false)", "ALTER ROLE ann SUPERUSER",
+		"COPY t TO '" + file + "'", "COPY t FROM '" + file + "'",
+		"ALTER SERVER own OPTIONS (sslrootcert '" + file + "')",
+		"CREATE USER MAPPING FOR ann SERVER own OPTIONS (password_required 'false')",
 		fmt.Sprintf("SELECT pg_terminate_backend(%d)", admin.PgConn().PID()),
 	} {
 		ann.gets(sql, "42501")

@@ -84,17 +84,24 @@ func TestHoldersSpillWithinTheLimit(t *testing.T) {
 	if got := c.run("FETCH ALL c"); !strings.HasPrefix(got, "8,8 ") || !strings.HasSuffix(got, " 300000,300000") {
 		t.Errorf("the rest is %.20s and so on", got)
 	}
-	if c.run("CLOSE c"); statementBytes(db) != 0 {
+	c.run("CLOSE c")
+	if statementBytes(db) != 0 {
 		t.Errorf("%v bytes are still charged", statementBytes(db))
 	}
 }
 
 func TestTheSessionThatHoldsTheMostGivesWay(t *testing.T) {
-	db := openServer(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB", "max_statement_memory": "1GB", "work_mem": "1GB"})
+	db := openServer(t, map[string]string{
+		"max_server_memory":    "200MB",
+		"shared_buffers":       "16MB",
+		"max_statement_memory": "1GB",
+		"work_mem":             "1GB",
+	})
 	connect := func() sqlClient { return newSQLClient(t, db.URL("postgres")) }
 	c, locker := connect(), connect()
 	locker.run("SELECT pg_advisory_lock(1)")
-	waiter, sleeper := connect().start("SELECT pg_advisory_lock(1)"), connect().start("SELECT pg_sleep(1000)")
+	waiter := connect().start("SELECT pg_advisory_lock(1)")
+	sleeper := connect().start("SELECT pg_sleep(1000)")
 	c.await("SELECT count(*) FROM pg_stat_activity WHERE state = 'active'", "3")
 
 	c.fails("SELECT max(n) FROM (SELECT count(*) OVER () + g AS n FROM generate_series(1, 1000000000) g) s", "53200", "max_server_memory")

@@ -16,7 +16,8 @@ const largeRows = `SELECT g AS id, CASE WHEN g %% 37 <> 0 THEN g * 7 %% 1500 END
 	(g %% 1700 / 4.0)::numeric(10, 2) AS amount, repeat(md5(g::text), 2) AS pad FROM generate_series(%d, %d) g`
 
 func largeTables() (statements []string) {
-	statements = append(statements, "CREATE TABLE a AS "+fmt.Sprintf(largeRows, 1, 4000), "CREATE TABLE b AS "+fmt.Sprintf(largeRows, 3000, 6000))
+	statements = append(statements, "CREATE TABLE a AS "+fmt.Sprintf(largeRows, 1, 4000),
+		"CREATE TABLE b AS "+fmt.Sprintf(largeRows, 3000, 6000))
 	for _, table := range []string{"a", "b"} {
 		statements = append(statements, fmt.Sprintf(`CREATE TABLE p%[1]s (LIKE %[1]s) PARTITION BY RANGE (dense);
 			CREATE TABLE p%[1]s1 PARTITION OF p%[1]s FOR VALUES FROM (0) TO (500);

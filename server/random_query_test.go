@@ -87,12 +87,15 @@ func (s randomSession) answer(t *testing.T, sql string) (lines []string, err err
 
 func TestRandomQueries(t *testing.T) {
 	postgres := connectWith(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"), "SET jit = off")
-	usual, paged := openServer(t, nil).URL("postgres"), openServer(t, map[string]string{"page_rows": "4"}).URL("postgres")
+	usual := openServer(t, nil).URL("postgres")
+	paged := openServer(t, map[string]string{"page_rows": "4"}).URL("postgres")
 	const parallel = "SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 3"
 	sessions := []randomSession{
-		connectWith(t, usual, "RESET ALL"), connectWith(t, paged, parallel), connectWith(t, paged, "SET max_parallel_workers_per_gather = 0"),
-		connectWith(t, usual, "SET batch_size = 1"), connectWith(t, usual, "SET enable_seqscan = off; SET enable_hashjoin = off"),
-		connectWith(t, usual, "SET enable_hashjoin = off; SET enable_mergejoin = off"), connectWith(t, paged, "SET enable_hashjoin = off; SET enable_nestloop = off; "+parallel),
+		connectWith(t, usual, "RESET ALL"), connectWith(t, paged, parallel),
+		connectWith(t, paged, "SET max_parallel_workers_per_gather = 0"), connectWith(t, usual, "SET batch_size = 1"),
+		connectWith(t, usual, "SET enable_seqscan = off; SET enable_hashjoin = off"),
+		connectWith(t, usual, "SET enable_hashjoin = off; SET enable_mergejoin = off"),
+		connectWith(t, paged, "SET enable_hashjoin = off; SET enable_nestloop = off; "+parallel),
 	}
 	sessions[1].binds = true
 	for _, rule := range optimizer.Rules {

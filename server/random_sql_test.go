@@ -100,7 +100,8 @@ func (m *sqlMaker) tables() []string {
 			return "(" + joined(len(randomColumns), func(c int) string { return m.literal(randomColumns[c].kind) }) + ")"
 		})
 	}
-	statements, values := []string{fmt.Sprintf(randomSchema, columns), "INSERT INTO small VALUES " + rows(5)}, rows(20+m.IntN(30))
+	statements := []string{fmt.Sprintf(randomSchema, columns), "INSERT INTO small VALUES " + rows(5)}
+	values := rows(20 + m.IntN(30))
 	for _, table := range randomTables[1:] {
 		statements = append(statements, "INSERT INTO "+table+" VALUES "+values,
 			"UPDATE "+table+" SET i = j, s = upper(s) WHERE d < '2020-01-03'", m.pick("VACUUM ", "ANALYZE ")+table,
@@ -158,7 +159,8 @@ func (m *sqlMaker) aggregate(kind sqlKind, scope []string) string {
 // correlated returns the FROM and WHERE of a subquery, and the name of its table.
 func (m *sqlMaker) correlated(outer []string, depth int) (clauses string, own []string) {
 	own, kind := []string{m.alias()}, m.kind()
-	link, other := m.column(kind, own)+" = "+m.column(kind, outer), m.condition(slices.Concat(own, own, outer), depth)
+	link := m.column(kind, own) + " = " + m.column(kind, outer)
+	other := m.condition(slices.Concat(own, own, outer), depth)
 	return " FROM " + m.pick(randomTables...) + " " + own[0] + " WHERE " + m.pick(link, link+" AND "+other, other, m.condition(own, 0)), own
 }
 
@@ -179,7 +181,8 @@ func (m *sqlMaker) condition(scope []string, depth int) string {
 	if depth > 0 {
 		choice = m.IntN(18)
 	}
-	left, inner := m.value(kind, scope, depth), func() string { return m.condition(scope, depth-1) }
+	left := m.value(kind, scope, depth)
+	inner := func() string { return m.condition(scope, depth-1) }
 	switch choice {
 	case 0, 1, 2:
 		return left + " " + m.operator() + " " + m.literal(other)
@@ -222,9 +225,12 @@ func (m *sqlMaker) from(tables, depth int, outer []string) (string, []string) {
 		}
 		return item + " " + name, []string{name}
 	}
-	onLeft, join, kind := 1+m.IntN(tables-1), m.pick("INNER", "INNER", "LEFT", "LEFT", "RIGHT", "FULL"), m.kind()
+	onLeft := 1 + m.IntN(tables-1)
+	join := m.pick("INNER", "INNER", "LEFT", "LEFT", "RIGHT", "FULL")
+	kind := m.kind()
 	left, lefts := m.from(onLeft, depth, nil)
-	if outer = nil; join == "INNER" || join == "LEFT" {
+	outer = nil
+	if join == "INNER" || join == "LEFT" {
 		outer = lefts
 	}
 	right, rights := m.from(tables-onLeft, depth, outer)
@@ -303,7 +309,9 @@ func (m *sqlMaker) statement() string {
 			") SELECT * FROM w" + m.order(len(randomColumns))
 	case 0: // few columns of one table, as an index can give them
 		columns := 1 + m.IntN(2)
-		return "SELECT " + joined(columns, func(int) string { return m.column(m.kind(), name) }) + " FROM " + m.pick("indexed ", "parted ") + name[0] +
+		return "SELECT " + joined(columns, func(int) string {
+			return m.column(m.kind(), name)
+		}) + " FROM " + m.pick("indexed ", "parted ") + name[0] +
 			" WHERE " + m.condition(name, m.IntN(2)) + m.order(columns) + " LIMIT 6"
 	case 1:
 		return "SELECT " + m.aggregate(m.kind(), name) + " FROM (" + m.query(1, nil) + ") " + name[0] + " WHERE " + m.condition(name, 1)

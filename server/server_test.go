@@ -55,7 +55,10 @@ func TestCloseEndsEveryKindOfClient(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	idle, sleeping, copying, deaf := connectRaw(t, db), connectRaw(t, db), connectRaw(t, db), connectRaw(t, db)
+	idle := connectRaw(t, db)
+	sleeping := connectRaw(t, db)
+	copying := connectRaw(t, db)
+	deaf := connectRaw(t, db)
 	idle.run("CREATE TABLE t (a int); INSERT INTO t VALUES (1)")
 	idle.run("BEGIN; INSERT INTO t VALUES (2)")
 	sleeping.startSleeping()

@@ -12,7 +12,8 @@ import (
 const preparedCount = "SELECT count(*) FROM pg_prepared_xacts"
 
 func testTwoPhaseCommit(t *testing.T, shards []*pgtest.Server) {
-	c := newShardCluster(t, shards[0], shards[1], pgtest.New(t, pgtest.Config{Settings: map[string]string{"max_prepared_transactions": "0"}}))
+	c := newShardCluster(t, shards[0], shards[1],
+		pgtest.New(t, pgtest.Config{Settings: map[string]string{"max_prepared_transactions": "0"}}))
 	c.listed()
 	for _, shard := range c.shards[:2] {
 		shard.run("CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE check_violation; END$$")

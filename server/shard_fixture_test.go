@@ -51,7 +51,8 @@ func (c sqlClient) try(sql string, args ...string) (string, error) {
 	for i, row := range last.Rows {
 		fields := make([]string, len(row))
 		for k, field := range row {
-			if fields[k] = string(field); field == nil {
+			fields[k] = string(field)
+			if field == nil {
 				fields[k] = "NULL"
 			}
 		}

@@ -86,7 +86,8 @@ func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
 		from := random.IntN(len(keys) - 1)
 		amount, to := 1+random.IntN(100), keys[from+1+random.IntN(len(keys)-1-from)]
 		if random.IntN(2) == 0 { // two of these take their locks in the same order, whichever way they name them
-			return fmt.Sprintf("UPDATE t SET v = v + CASE k WHEN %d THEN %d ELSE -%[2]d END WHERE k IN (%[1]d, %[3]d)", to, amount, keys[from])
+			return fmt.Sprintf("UPDATE t SET v = v + CASE k WHEN %d THEN %d ELSE -%[2]d END WHERE k IN (%[1]d, %[3]d)",
+				to, amount, keys[from])
 		}
 		return fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d", amount, keys[from], to)
 	})
@@ -213,7 +214,8 @@ func testShardDeadlocks(t *testing.T, shards []*pgtest.Server) {
 			errs = append(errs, wait())
 			clients[i].run("ROLLBACK")
 		}
-		if all := errors.Join(errs...); all == nil || strings.Count(all.Error(), "SQLSTATE") != 1 || !strings.Contains(all.Error(), "40P01") {
+		all := errors.Join(errs...)
+		if all == nil || strings.Count(all.Error(), "SQLSTATE") != 1 || !strings.Contains(all.Error(), "40P01") {
 			t.Errorf("%s: got %v, want one deadlock", name, all)
 		}
 	}

@@ -55,7 +55,8 @@ func newShardedLayout(t *testing.T, shards []*pgtest.Server) *shardedLayout {
 		shard := newSQLClient(t, server.URL("postgres"))
 		shard.run(fmt.Sprintf("DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %[1]s; SET search_path = %[1]s", quote.QuoteIdent(farSchema)))
 		name := shard.run("SELECT collname FROM pg_collation WHERE collname IN ('en-x-icu', 'en_US.utf8', 'C.utf8', 'POSIX') ORDER BY 1 DESC LIMIT 1")
-		l.shards, l.ports = append(l.shards, shard), append(l.ports, server.Port)
+		l.shards = append(l.shards, shard)
+		l.ports = append(l.ports, server.Port)
 		l.collate = append(l.collate, &pg.CollateClause{Collname: []*pg.Node{pg.MakeStrNode(name)}})
 	}
 	return l
@@ -88,7 +89,8 @@ func (l *shardedLayout) Before(_ context.Context, statement parser.Statement) {
 // After replaces a table that has just been created.
 func (l *shardedLayout) After(ctx context.Context, conn *pgconn.PgConn, statement parser.Statement) error {
 	create := statement.Node.GetCreateStmt()
-	if create == nil || conn.TxStatus() != 'I' || create.Relation.Relpersistence != "p" || create.Relation.Schemaname != "" || create.IfNotExists {
+	if create == nil || conn.TxStatus() != 'I' || create.Relation.Relpersistence != "p" ||
+		create.Relation.Schemaname != "" || create.IfNotExists {
 		return nil
 	}
 	run := func(format string, args ...any) error { return conn.Exec(ctx, fmt.Sprintf(format, args...)).Close() }
@@ -145,23 +147,28 @@ func (l *shardedLayout) addPart(table string, shard int, key string) string {
 	for _, element := range create.TableElts {
 		if column := element.GetColumnDef(); column != nil {
 			column.Constraints = slices.DeleteFunc(column.Constraints, local)
-			if names := column.TypeName.Names; slices.Contains([]string{"text", "varchar", "bpchar"}, names[len(names)-1].GetString_().Sval) {
+			names := column.TypeName.Names
+			if slices.Contains([]string{"text", "varchar", "bpchar"}, names[len(names)-1].GetString_().Sval) {
 				column.CollClause = l.collate[shard]
 			}
 		}
 	}
-	create.TableElts = append(slices.DeleteFunc(create.TableElts, local), pg.MakeSimpleColumnDefNode("dropped", &pg.TypeName{Names: []*pg.Node{pg.MakeStrNode("int4")}}, nil, 0))
+	create.TableElts = append(slices.DeleteFunc(create.TableElts, local),
+		pg.MakeSimpleColumnDefNode("dropped", &pg.TypeName{Names: []*pg.Node{pg.MakeStrNode("int4")}}, nil, 0))
 	slices.Reverse(create.TableElts)
-	name, text := quote.QuoteIdent(part.name), deparse(&pg.Node{Node: &pg.Node_CreateStmt{CreateStmt: create}})
+	name := quote.QuoteIdent(part.name)
+	text := deparse(&pg.Node{Node: &pg.Node_CreateStmt{CreateStmt: create}})
 	if key != "" {
 		text += fmt.Sprintf(" PARTITION BY HASH (%s)", key)
 		for i := range 2 {
-			text += fmt.Sprintf("; CREATE TABLE %s PARTITION OF %s FOR VALUES WITH (MODULUS 2, REMAINDER %d)", quote.QuoteIdent(fmt.Sprint(part.name, i)), name, i)
+			text += fmt.Sprintf("; CREATE TABLE %s PARTITION OF %s FOR VALUES WITH (MODULUS 2, REMAINDER %d)",
+				quote.QuoteIdent(fmt.Sprint(part.name, i)), name, i)
 		}
 	}
 	l.shards[shard].run(fmt.Sprintf("DROP TABLE IF EXISTS %s; %s; ALTER TABLE %[1]s DROP dropped", name, text))
 	for ; table != ""; table = l.parents[table] {
 		l.parts[table] = append(l.parts[table], part)
 	}
-	return fmt.Sprintf("SERVER s%d OPTIONS (schema_name %s, table_name %s)", shard, quote.QuoteLiteral(farSchema), quote.QuoteLiteral(part.name))
+	return fmt.Sprintf("SERVER s%d OPTIONS (schema_name %s, table_name %s)",
+		shard, quote.QuoteLiteral(farSchema), quote.QuoteLiteral(part.name))
 }

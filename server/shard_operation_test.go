@@ -90,7 +90,8 @@ func testShardTLS(t *testing.T, shards []*pgtest.Server) {
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	certificate, certificateErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	key, keyErr := x509.MarshalPKCS8PrivateKey(private)
-	certificatePEM, root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), filepath.Join(t.TempDir(), "root.crt")
+	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
+	root := filepath.Join(t.TempDir(), "root.crt")
 	if err := errors.Join(err, certificateErr, keyErr, os.WriteFile(root, certificatePEM, 0o600),
 		shards[2].WriteFile("server.crt", certificatePEM), shards[2].WriteFile("server.key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))); err != nil {
 		t.Fatal(err)

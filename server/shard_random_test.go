@@ -14,14 +14,16 @@ func TestRandomQueriesOnShards(t *testing.T) {
 	url, layout := openServer(t, nil).URL("postgres"), newShardedLayout(t, unlikeShards(t))
 	sessions := []randomSession{
 		connectWith(t, url, "RESET ALL"), connectWith(t, url, "SET min_parallel_table_scan_size = 0"),
-		connectWith(t, url, "SET default_transaction_isolation = 'repeatable read'"), connectWith(t, url, "SET disabled_rules = push_remote_work"),
+		connectWith(t, url, "SET default_transaction_isolation = 'repeatable read'"),
+		connectWith(t, url, "SET disabled_rules = push_remote_work"),
 	}
 	sessions[1].binds = true
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			script := append([]string{"DROP TABLE IF EXISTS " + strings.Join(randomTables, ", ")}, newSQLMaker(seed, 0).tables()...)
 			statements, err := parser.Parse(strings.Join(script, ";"))
-			if postgres.mustRun(t, script...); err != nil {
+			postgres.mustRun(t, script...)
+			if err != nil {
 				t.Fatal(err)
 			}
 			for _, statement := range statements {

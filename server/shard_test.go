@@ -152,14 +152,16 @@ func testShardAnswers(t *testing.T, shards []*pgtest.Server) {
 		}
 		plain.run("INSERT INTO routed SELECT * FROM t")
 		for i, shard := range c.shards {
-			shard.expect(fmt.Sprintf("SELECT count(*), sum(id) FROM t_%d", i), plain.run(fmt.Sprintf("SELECT count(*), sum(id) FROM routed_%d", i)))
+			shard.expect(fmt.Sprintf("SELECT count(*), sum(id) FROM t_%d", i),
+				plain.run(fmt.Sprintf("SELECT count(*), sum(id) FROM routed_%d", i)))
 		}
 
 		explained := c.run("EXPLAIN (VERBOSE) SELECT avg(id) FROM t WHERE flag")
 		if strings.Count(explained, "sum(id)") < len(shards) || strings.Count(explained, "WHERE flag") != len(shards) {
 			t.Errorf("the filter and the aggregate are not pushed to every shard: %s", explained)
 		}
-		psql := exec.CommandContext(t.Context(), filepath.Join(shards[0].Bin, "psql"), "-XAtc", "SELECT sum(id) FROM t", c.coordinator.URL("postgres"))
+		psql := exec.CommandContext(t.Context(), filepath.Join(shards[0].Bin, "psql"),
+			"-XAtc", "SELECT sum(id) FROM t", c.coordinator.URL("postgres"))
 		if out, err := psql.CombinedOutput(); string(out) != "8002000\n" {
 			t.Errorf("psql printed %q: %v", out, err)
 		}

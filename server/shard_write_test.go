@@ -42,7 +42,8 @@ func testShardWriterWaits(t *testing.T, shards []*pgtest.Server) {
 
 func testShardClock(t *testing.T, shards []*pgtest.Server) {
 	c := newShardCluster(t, shards[1:]...)
-	c.partition("stamped", "k int, at timestamptz, shown text", "LIST (k)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "FOR VALUES IN (2)", "DEFAULT")
+	c.partition("stamped", "k int, at timestamptz, shown text", "LIST (k)",
+		"FOR VALUES IN (0)", "FOR VALUES IN (1)", "FOR VALUES IN (2)", "DEFAULT")
 	c.run("INSERT INTO stamped VALUES (0), (0)")
 	const stamp = "UPDATE stamped SET at = clock_timestamp()"
 	if plan := c.run("EXPLAIN (VERBOSE) " + stamp); !strings.Contains(plan, "SET at = ") {

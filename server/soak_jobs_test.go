@@ -86,7 +86,8 @@ func (c *soakClient) tryEach(statements ...string) error {
 func (c *soakClient) transfer() error {
 	move := func(amount int) string {
 		id := rand.IntN(soakAccounts)
-		return fmt.Sprintf("UPDATE accounts SET balance = balance + %d, moves = moves + 1 WHERE place = %d AND id = %d", amount, id%soakPlaces, id)
+		return fmt.Sprintf("UPDATE accounts SET balance = balance + %d, moves = moves + 1 WHERE place = %d AND id = %d",
+			amount, id%soakPlaces, id)
 	}
 	amount := rand.IntN(1000)
 	err := c.tryEach(fmt.Sprintf("BEGIN; SET LOCAL foreign_commit_wait = %t", amount%2 == 0), move(-amount),
@@ -129,7 +130,8 @@ func (c *soakClient) readCursor() error {
 
 // fillTempTable leaves its table for the next, or for the end of the session.
 func (c *soakClient) fillTempTable() error {
-	if err := c.tryEach("DROP TABLE IF EXISTS scratch", "CREATE TEMP TABLE scratch AS TABLE readings", "CREATE INDEX ON scratch (id)"); err != nil {
+	err := c.tryEach("DROP TABLE IF EXISTS scratch", "CREATE TEMP TABLE scratch AS TABLE readings", "CREATE INDEX ON scratch (id)")
+	if err != nil {
 		return err
 	}
 	return c.check("SELECT sum(id) FROM scratch", readingsSum)

@@ -61,7 +61,8 @@ func (c *shardCluster) resources() (r resources) {
 func (c *shardCluster) awaitResources(baseline resources) {
 	now := c.resources()
 	for deadline := time.Now().Add(patience); !now.within(baseline); now = c.resources() {
-		if time.Sleep(100 * time.Millisecond); time.Now().After(deadline) {
+		time.Sleep(100 * time.Millisecond)
+		if time.Now().After(deadline) {
 			_ = pprof.Lookup("goroutine").WriteTo(c.t.Output(), 1)
 			c.t.Errorf("resources are still held; the heap's profile is in %s", c.saveHeapProfile())
 			break

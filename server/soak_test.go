@@ -102,7 +102,8 @@ func (s *soak) attempt(client *soakClient, name string) (connected bool) {
 	if cancels || drops {
 		fault.Go(func() {
 			// Every scale is as likely, so that a fault meets each stage of a job however slow the machine is.
-			if time.Sleep(rand.N(time.Millisecond << rand.IntN(11))); drops {
+			time.Sleep(rand.N(time.Millisecond << rand.IntN(11)))
+			if drops {
 				_ = conn.Conn().Close()
 			} else {
 				_ = conn.CancelRequest(s.t.Context())

@@ -48,7 +48,8 @@ func TestSpillingBoundsMemory(t *testing.T) {
 		var got []string
 		var err error
 		growth := heapGrowth(func() { got, err = s.answer(t, c.sql) })
-		if t.Logf("%s: %d MB", c.name, growth>>20); err != nil || !slices.Equal(got, []string{c.want}) || growth > bound {
+		t.Logf("%s: %d MB", c.name, growth>>20)
+		if err != nil || !slices.Equal(got, []string{c.want}) || growth > bound {
 			t.Errorf("%s: got %q (error: %v) in %d MB, want %q in %d MB at most", c.name, got, err, growth>>20, c.want, bound>>20)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 // spreadTable makes t, with a local partition and three on a shard, and a small local table u.
 func spreadTable(t *testing.T) sqlClient {
 	shard := pgtest.New(t, pgtest.Config{Major: 18})
-	remote, c := newSQLClient(t, shard.URL("postgres")), newSQLClient(t, openServer(t, map[string]string{"page_rows": "64"}).URL("postgres"))
+	remote := newSQLClient(t, shard.URL("postgres"))
+	c := newSQLClient(t, openServer(t, map[string]string{"page_rows": "64"}).URL("postgres"))
 	c.run(`CREATE EXTENSION postgres_fdw; CREATE TABLE t (id int, k int, s text) PARTITION BY LIST (k); CREATE TABLE t0 PARTITION OF t FOR VALUES IN (0);
 		INSERT INTO t SELECT g, 0, md5(g::text) FROM generate_series(4, 12000, 4) g; CREATE TABLE u AS SELECT g AS id, g % 7 AS n FROM generate_series(1, 12000, 3) g`)
 	for k := 1; k <= 3; k++ {
@@ -41,8 +42,9 @@ func TestStrategiesChangeNoAnswer(t *testing.T) {
 		want = append(want, c.run(query))
 	}
 	for _, setting := range []string{
-		"append_mode = sync", "append_mode = async", "append_mode = workers", "append_mode = gather", "enable_async_merge_append = off",
-		"page_allocator = mutex", "page_allocator = batched", "prefetch_depth = 1", "prefetch_depth = 100", "fetch_size = 7", "batch_size = 1",
+		"append_mode = sync", "append_mode = async", "append_mode = workers", "append_mode = gather",
+		"enable_async_merge_append = off", "page_allocator = mutex", "page_allocator = batched", "prefetch_depth = 1",
+		"prefetch_depth = 100", "fetch_size = 7", "batch_size = 1",
 	} {
 		for _, workers := range []int{0, 3} {
 			c.run(fmt.Sprintf("RESET ALL; SET %s; SET max_parallel_workers_per_gather = %d; SET min_parallel_table_scan_size = 0", setting, workers))
@@ -52,7 +54,8 @@ func TestStrategiesChangeNoAnswer(t *testing.T) {
 		}
 	}
 	c.run("RESET ALL; SET max_parallel_workers_per_gather = 1; SET append_mode = gather")
-	if plan := c.run("EXPLAIN (COSTS OFF) SELECT * FROM t"); !strings.HasPrefix(plan, "Gather") || !strings.Contains(plan, "Async Foreign Scan") {
+	plan := c.run("EXPLAIN (COSTS OFF) SELECT * FROM t")
+	if !strings.HasPrefix(plan, "Gather") || !strings.Contains(plan, "Async Foreign Scan") {
 		t.Errorf("the Append is not under a Gather: %s", plan)
 	}
 	if _, err := c.try("SET page_allocator = nothing"); !strings.Contains(describeError(err), "atomic, batched, mutex") {
@@ -88,7 +91,8 @@ func TestExplainShowsWhatRan(t *testing.T) {
 		t.Fatal(err)
 	}
 	root := plans[0].Plan
-	if scan := root.all("Seq Scan")[0]; root.Rows != 12000 || len(scan.Pages) != 3 || scan.Pages[0]+scan.Pages[1]+scan.Pages[2] != (3000+63)/64 {
+	scan := root.all("Seq Scan")[0]
+	if root.Rows != 12000 || len(scan.Pages) != 3 || scan.Pages[0]+scan.Pages[1]+scan.Pages[2] != (3000+63)/64 {
 		t.Errorf("got %d rows, and the pages %v", root.Rows, scan.Pages)
 	}
 	if remote := root.all("Foreign Scan"); len(remote) != 3 || remote[0].Bytes < 3000*32 || root.all("Sort")[0].Spilled == 0 {
@@ -123,7 +127,8 @@ func TestFaultyExtensionsAreRefused(t *testing.T) {
 		"a name of its own": {Rules: []testbed.Rule{{Name: "decorrelate", Apply: func(testbed.Node) *testbed.Placement { return nil }}}},
 		"already exists":    {Wrappers: map[string]testbed.Wrapper{"postgres_fdw": {Scan: func(testbed.Table) testbed.Operator { return nil }}}},
 	} {
-		if _, err := server.Open(server.Config{Dir: t.TempDir(), Extensions: extensions}); err == nil || !strings.Contains(err.Error(), reason) {
+		_, err := server.Open(server.Config{Dir: t.TempDir(), Extensions: extensions})
+		if err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("got %v, want %q", err, reason)
 		}
 	}

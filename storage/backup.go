@@ -15,7 +15,8 @@ func (s *Store) Backup(dir string) error {
 	if err == nil {
 		err = s.db.Checkpoint(dir, pebble.WithFlushedWAL())
 	}
-	if s.backupMu.Unlock(); err != nil {
+	s.backupMu.Unlock()
+	if err != nil {
 		return err
 	}
 	if err := writeFormat(s.fs, dir); err != nil {

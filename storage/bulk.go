@@ -56,7 +56,8 @@ func (l *bulkLoad) add(s *Store, p heldPage) error {
 		}
 		encoded.column.held.Store(encoded)
 	}
-	if l.held, l.size = append(l.held, p), l.size+size; l.size < s.bulkBytes {
+	l.held, l.size = append(l.held, p), l.size+size
+	if l.size < s.bulkBytes {
 		return nil
 	}
 	return l.send(s)
@@ -84,7 +85,8 @@ func (p *page) appendEntries(entries []keyValue, encoded *encodedChunk) []keyVal
 
 // send starts writing the pages that are held, once the last have been written.
 func (l *bulkLoad) send(s *Store) error {
-	if l.writing.Wait(); l.err != nil || len(l.held) == 0 {
+	l.writing.Wait()
+	if l.err != nil || len(l.held) == 0 {
 		return l.err
 	}
 	pages := l.held

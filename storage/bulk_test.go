@@ -62,7 +62,8 @@ func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
 	tx.commit()
 	chunks := 0
 	must(t, f.scan([]byte{prefixChunk}, func(_, _ []byte) error { chunks++; return nil }))
-	if must(t, f.Close()); chunks != 2*101 {
+	must(t, f.Close())
+	if chunks != 2*101 {
 		t.Errorf("%d chunks are stored, want those of 101 pages", chunks)
 	}
 }

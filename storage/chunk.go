@@ -170,10 +170,12 @@ var noCodes [maxSlots]uint8
 
 // offerCodes tells a vector that has just been decoded which string each row has, if strings are shared. c may be nil.
 func (c *chunk) offerCodes(out *vector.Vector) {
-	if c == nil || c.kind != vector.Bytes || len(c.ends) == int(c.slots) || len(c.marks) > 0 || out.Len() != int(c.slots) || c.base != 0 || c.shift != 0 {
+	if c == nil || c.kind != vector.Bytes || len(c.ends) == int(c.slots) ||
+		len(c.marks) > 0 || out.Len() != int(c.slots) || c.base != 0 || c.shift != 0 {
 		return
 	}
-	if out.Codes, out.Entries = c.codes, out.Entries[:0]; c.width == 0 {
+	out.Codes, out.Entries = c.codes, out.Entries[:0]
+	if c.width == 0 {
 		out.Codes = noCodes[:c.slots]
 	}
 	for n := range c.ends {

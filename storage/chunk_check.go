@@ -17,7 +17,8 @@ func loadChunk(data []byte) (*chunk, error) {
 }
 
 func (c *chunk) sound() bool {
-	if c.shift >= 64 || len(c.marks) > 0 && (len(c.marks) != int(c.slots) || slices.Max(c.marks) > markLong) || c.anyLong && c.kind != vector.Bytes {
+	if c.shift >= 64 || len(c.marks) > 0 && (len(c.marks) != int(c.slots) || slices.Max(c.marks) > markLong) ||
+		c.anyLong && c.kind != vector.Bytes {
 		return false
 	}
 	switch c.kind {

@@ -43,7 +43,9 @@ func (e *chunkEncoder) encode(id ColumnID, v *vector.Vector, marks []byte) (*enc
 	column := &columnImage{id: id, kind: v.Kind}
 	encoded := &encodedChunk{column: column}
 	e.markRows(column, v, marks)
-	e.words, e.ends, e.heap = append(e.words[:0], v.Words...), e.ends[:0], e.heap[:0]
+	e.words = append(e.words[:0], v.Words...)
+	e.ends = e.ends[:0]
+	e.heap = e.heap[:0]
 	switch {
 	case v.Kind == vector.Bytes:
 		encoded.long = e.storeStrings(v)

@@ -29,7 +29,11 @@ func readParticipants(data []byte) (all []txn.Participant, err error) {
 			return nil, errCorrupt("commit decision")
 		}
 		end := fixed + int(binary.BigEndian.Uint32(data[8:]))
-		all = append(all, txn.Participant{Server: binary.BigEndian.Uint32(data), Mapping: binary.BigEndian.Uint32(data[4:]), User: string(data[fixed:end])})
+		all = append(all, txn.Participant{
+			Server:  binary.BigEndian.Uint32(data),
+			Mapping: binary.BigEndian.Uint32(data[4:]),
+			User:    string(data[fixed:end]),
+		})
 		data = data[end:]
 	}
 	return all, nil

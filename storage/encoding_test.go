@@ -15,7 +15,8 @@ var seeds = flag.Uint64("seeds", 1000, "how many seeds each random test runs")
 
 func forSeeds(t *testing.T, run func(r *rand.Rand)) {
 	for seed := uint64(0); seed < *seeds && !t.Failed(); seed++ {
-		if run(rand.New(rand.NewPCG(seed, 0))); t.Failed() {
+		run(rand.New(rand.NewPCG(seed, 0)))
+		if t.Failed() {
 			t.Logf("seed %d", seed)
 		}
 	}
@@ -31,7 +32,11 @@ func randomBytes(r *rand.Rand, n int) []byte {
 
 // randomColumn varies what the encoding depends on: the range of the words, their stride, repeats and NULLs.
 func randomColumn(r *rand.Rand, id ColumnID, rows int) (Column, *vector.Vector) {
-	kind, base, drop, shift, nullOdds := vector.Kind(r.IntN(4)), r.Int64(), r.IntN(65), r.IntN(3)*r.IntN(20), r.IntN(4)
+	kind := vector.Kind(r.IntN(4))
+	base := r.Int64()
+	drop := r.IntN(65)
+	shift := r.IntN(3) * r.IntN(20)
+	nullOdds := r.IntN(4)
 	value := func() vector.Value {
 		word := base + int64(r.Uint64()>>drop<<shift)
 		switch {
@@ -142,11 +147,15 @@ func TestHeadersRoundTrip(t *testing.T) {
 
 func TestWidenMatchesItsPlainTwin(t *testing.T) {
 	forSeeds(t, func(r *rand.Rand) {
-		n, width, shift, base := r.IntN(70), uint8(1<<r.IntN(5)>>1), uint8(r.IntN(64)), int64(r.Uint64())
+		n := r.IntN(70)
+		width := uint8(1 << r.IntN(5) >> 1)
+		shift := uint8(r.IntN(64))
+		base := int64(r.Uint64())
 		codes := randomBytes(r, n*int(width))
 		got, want := make([]int64, n+8), make([]int64, n+8) // the excess shows a write past the end
 		widen(got[:n], codes, width, shift, base)
-		if widenGeneric(want[:n], codes, width, shift, base); !slices.Equal(got, want) {
+		widenGeneric(want[:n], codes, width, shift, base)
+		if !slices.Equal(got, want) {
 			t.Errorf("width %d, shift %d: got %v, want %v", width, shift, got, want)
 		}
 	})

@@ -58,7 +58,9 @@ func (p *page) beginFold(horizon txn.Horizon) (*fold, error) {
 			break
 		}
 		row := p.row(&p.versions[at])
-		f.rows, f.stamps, bytes = append(f.rows, patch{slot, row}), append(f.stamps, p.versions[at].stamp), bytes+len(row)
+		f.rows = append(f.rows, patch{slot, row})
+		f.stamps = append(f.stamps, p.versions[at].stamp)
+		bytes = bytes + len(row)
 	}
 	if len(f.rows) == 0 {
 		return nil, nil

@@ -116,7 +116,8 @@ func (d *draft) encode(encoder *chunkEncoder) error {
 			if err != nil {
 				return err
 			}
-			column, d.changed = encoded.column, append(d.changed, encoded)
+			column = encoded.column
+			d.changed = append(d.changed, encoded)
 		}
 		d.next.columns = append(d.next.columns, column)
 	}

@@ -23,7 +23,8 @@ func TestFoldsChangeNoValue(t *testing.T) {
 			switch n := r.IntN(10); {
 			case n < 2:
 				column, pool := randomColumn(r, step+1, 600)
-				columns, pools = append(columns, column), append(pools, pool)
+				columns = append(columns, column)
+				pools = append(pools, pool)
 			case n < 3 && len(columns) > 0:
 				c := r.IntN(len(columns))
 				columns, pools = slices.Delete(columns, c, c+1), slices.Delete(pools, c, c+1)

@@ -74,7 +74,8 @@ func TestReaderKeepsOneStateAcrossFolds(t *testing.T) {
 	f.fold()
 	must(t, reader.Decode(b.Cols[1], 1, b.Rows))
 	got := contents{}
-	if got.add(b); !maps.Equal(got, contents{1: 10, 2: 0, 3: 0, 4: 0}) {
+	got.add(b)
+	if !maps.Equal(got, contents{1: 10, 2: 0, 3: 0, 4: 0}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -83,7 +84,8 @@ func TestSkippingNeverSkipsVersions(t *testing.T) {
 	f := newFixture(t, 4)
 	f.begin().set(f.load(1, 2, 3, 4)[2], 100, 0).commit()
 	rows, err := NewPageReader(testColumns).Read(f.heap.Pages(), 0, f.begin().Snapshot(), []Range{{Column: 1, Least: 50, Greatest: 200}})
-	if must(t, err); len(rows) != 1 || rows[0] != 2 {
+	must(t, err)
+	if len(rows) != 1 || rows[0] != 2 {
 		t.Errorf("got slots %v", rows)
 	}
 }
@@ -107,7 +109,8 @@ func TestMemoryStaysFlatUnderALongSnapshot(t *testing.T) {
 	middle.expect(contents{1: 2000})
 	oldest.commit()
 	middle.commit()
-	if f.fold(); f.Stats().VersionBytes != 0 || f.keysUnder(prefixRecord) != 0 {
+	f.fold()
+	if f.Stats().VersionBytes != 0 || f.keysUnder(prefixRecord) != 0 {
 		t.Errorf("%d bytes of versions and %d records are left", f.Stats().VersionBytes, f.keysUnder(prefixRecord))
 	}
 	f.expectLasting(contents{1: 4999})
@@ -155,7 +158,8 @@ func TestEmptyTailIsRemovedOnceABulkWriteEndsIt(t *testing.T) {
 		f.janitor.round(t.Context())
 	}
 	f.load(2, 3, 4, 5)
-	if f.fold(); f.heap.Pages().Len() != 1 {
+	f.fold()
+	if f.heap.Pages().Len() != 1 {
 		t.Errorf("%d pages", f.heap.Pages().Len())
 	}
 }

@@ -53,7 +53,10 @@ func (ix *Index) NewScan(columns []Column) *IndexScan {
 // Seek starts on a span. Until Close, every Seek must have the same snapshot.
 func (s *IndexScan) Seek(snapshot *txn.Snapshot, span Span, reverse bool) (err error) {
 	ix := s.index
-	s.snapshot, s.reverse, s.single, s.valid = snapshot, reverse && !span.Exact, span.Single, false
+	s.snapshot = snapshot
+	s.reverse = reverse && !span.Exact
+	s.single = span.Single
+	s.valid = false
 	if s.found, err = s.takeShortcut(span); s.found || err != nil {
 		return err
 	}
@@ -135,7 +138,8 @@ func (s *IndexScan) fetch(key []byte, id RowID) error {
 // verify selects the fetched rows that have the keys that led to them.
 func (s *IndexScan) verify() error {
 	s.out.Rows = s.out.Rows[:0]
-	if s.keyInput.Rows = s.fetched.Rows; s.keyInput.Len() == 0 {
+	s.keyInput.Rows = s.fetched.Rows
+	if s.keyInput.Len() == 0 {
 		return nil
 	}
 	keys, err := s.keyer.Keys(&s.keyInput)

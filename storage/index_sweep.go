@@ -66,7 +66,8 @@ func (s *sweep) run(ctx context.Context) error {
 func (ix *Index) Sweep(ctx context.Context) error {
 	h, entries := ix.Handle(), vector.New(vector.Bytes)
 	err := ix.heap.store.scan(objectKey(prefixIndex, ix.id), func(entry, _ []byte) error {
-		if entries.Append(vector.BytesValue(entry)); entries.Len() < vector.MaxRows {
+		entries.Append(vector.BytesValue(entry))
+		if entries.Len() < vector.MaxRows {
 			return nil
 		}
 		if ctx.Err() != nil {

@@ -93,7 +93,8 @@ func (h *IndexHandle) Add(ctx context.Context, w *Writer, e Entries, stamp *txn.
 		if err != nil || !c.found {
 			return duplicates, err
 		}
-		switch rows = rows[written:]; {
+		rows = rows[written:]
+		switch {
 		case deferred:
 			duplicates = append(duplicates, rows[0])
 			unchecked := Entries{Keys{Vector: e.Keys.Vector}, e.IDs, nil}
@@ -176,7 +177,9 @@ func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, er
 	snapshot := w.txn.LatestSnapshot()
 	defer snapshot.Release()
 	columns := h.Keyer.Columns()
-	reader, b, ids := NewPageReader(columns), vector.NewBatch(Kinds(columns)), vector.New(vector.Int)
+	reader := NewPageReader(columns)
+	b := vector.NewBatch(Kinds(columns))
+	ids := vector.New(vector.Int)
 	pages := h.heap.Pages()
 	for i := range pages.Len() {
 		if ctx.Err() != nil {

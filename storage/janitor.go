@@ -80,7 +80,8 @@ func (j *janitor) start() {
 	j.done.Go(func() {
 		every(ctx, func() {
 			j.store.weighFilters()
-			if j.store.space.measure(); j.unsynced.Swap(false) {
+			j.store.space.measure()
+			if j.unsynced.Swap(false) {
 				j.store.Sync()
 			}
 		})
@@ -134,7 +135,8 @@ func (j *janitor) round(ctx context.Context) {
 
 	j.queueMu.Lock()
 	defer j.queueMu.Unlock()
-	j.pages, j.sweeps = append(pages, j.pages...), append(waiting, j.sweeps...)
+	j.pages = append(pages, j.pages...)
+	j.sweeps = append(waiting, j.sweeps...)
 }
 
 // visitPages folds the pages that are due, and returns those that need another visit.
@@ -162,7 +164,8 @@ func (d *dirtyPage) due(pressed bool, horizon txn.Horizon) bool {
 	p := d.page
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	if d.age, d.idle = d.age+1, d.idle+1; p.writes != d.writes {
+	d.age, d.idle = d.age+1, d.idle+1
+	if p.writes != d.writes {
 		d.writes, d.idle = p.writes, 0
 	}
 	if d.idle >= foldIdleRounds || d.age >= foldAgeRounds || p.born.Aborted() {

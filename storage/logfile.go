@@ -52,7 +52,8 @@ func (f *paddedFile) SyncData() error {
 	if f.written > f.padded && f.written-f.synced < small {
 		// On a full disk, the log does without.
 		n, err := f.WriteAt(padding, f.written)
-		if f.padded = f.written + int64(n); err != nil && !errors.Is(err, syscall.ENOSPC) {
+		f.padded = f.written + int64(n)
+		if err != nil && !errors.Is(err, syscall.ENOSPC) {
 			return err
 		}
 	}

@@ -68,7 +68,10 @@ func (x *testTxn) setText(id RowID, row textRow) *testTxn {
 func (x *testTxn) scanText(meanwhile func()) (got textRows, largest int, err error) {
 	snapshot, got := x.Snapshot(), textRows{}
 	defer snapshot.Release()
-	reader, b, ids, pages := NewPageReader(textColumns), textBatch(), vector.New(vector.Int), x.f.heap.Pages()
+	reader := NewPageReader(textColumns)
+	b := textBatch()
+	ids := vector.New(vector.Int)
+	pages := x.f.heap.Pages()
 	for p := range pages.Len() {
 		rest, err := reader.Read(pages, p, snapshot, nil)
 		for meanwhile(); len(rest) > 0 && err == nil; {
@@ -94,7 +97,8 @@ func (x *testTxn) expectText(want textRows, meanwhile func()) {
 	t := x.f.t
 	t.Helper()
 	scanned, _, err := x.scanText(meanwhile)
-	if must(t, err); !maps.Equal(scanned, want) {
+	must(t, err)
+	if !maps.Equal(scanned, want) {
 		t.Fatalf("a scan shows other rows than the %d wanted", len(want))
 	}
 	snapshot := x.Snapshot()
@@ -102,7 +106,8 @@ func (x *testTxn) expectText(want textRows, meanwhile func()) {
 	for id, row := range want {
 		b := textBatch()
 		found, err := x.f.heap.Fetch(b, textColumns, id, snapshot)
-		if must(t, err); !found || textRowAt(b, 0) != row {
+		must(t, err)
+		if !found || textRowAt(b, 0) != row {
 			t.Fatalf("row %x is not as wanted", id)
 		}
 	}
@@ -112,7 +117,8 @@ func nothing() {}
 
 // randomText draws on few strings, so that an update often brings back a row's older value.
 func randomText(r *rand.Rand) string {
-	return strings.Repeat(string(rune('a'+r.IntN(2))), []int{0, stubLen, keptBytes, longBytes - 1, longBytes, longBytes, 3 * longBytes}[r.IntN(7)])
+	return strings.Repeat(string(rune('a'+r.IntN(2))),
+		[]int{0, stubLen, keptBytes, longBytes - 1, longBytes, longBytes, 3 * longBytes}[r.IntN(7)])
 }
 
 // writeText changes some rows, most of them in one column only, and returns what the transaction then sees.
@@ -152,7 +158,8 @@ func TestLongValuesAgreeWithModel(t *testing.T) {
 			if r.IntN(2) == 0 {
 				rows = x.writeText(r, rows)
 			}
-			if x.expectText(rows, nothing); r.IntN(4) == 0 {
+			x.expectText(rows, nothing)
+			if r.IntN(4) == 0 {
 				x.Rollback()
 			} else {
 				x.commit()
@@ -162,7 +169,8 @@ func TestLongValuesAgreeWithModel(t *testing.T) {
 		for range 40 {
 			switch n := r.IntN(10); {
 			case n < 3:
-				if old.commit(); n == 0 {
+				old.commit()
+				if n == 0 {
 					f.reopen()
 					must(t, f.Start(func(ID) bool { return true }))
 					f.janitor.stop()
@@ -197,7 +205,8 @@ func (f *fixture) foldAround(r *rand.Rand, meanwhile func()) {
 		return
 	}
 	fold, err := pages[r.IntN(len(pages))].beginFold(horizon)
-	if must(f.t, err); fold != nil {
+	must(f.t, err)
+	if fold != nil {
 		must(f.t, fold.build(&chunkEncoder{}))
 		meanwhile()
 		fold.apply(horizon)
@@ -217,12 +226,14 @@ func TestGrownPagesStayBounded(t *testing.T) {
 		for _, step := range []func(){nothing, f.fold, f.reopen} {
 			step()
 			got, largest, err := f.begin().scanText(nothing)
-			if must(t, err); !maps.Equal(got, want) || largest > 2*portionBytes {
+			must(t, err)
+			if !maps.Equal(got, want) || largest > 2*portionBytes {
 				t.Fatalf("strings of %d bytes: %d rows, in batches of up to %d bytes", length, len(got), largest)
 			}
 		}
 		chunk, err := f.get(chunkKey(f.heap.id, 0, 1))
-		if must(t, err); len(chunk) > maxInlineBytes || f.keysUnder(prefixRecord) > 0 {
+		must(t, err)
+		if len(chunk) > maxInlineBytes || f.keysUnder(prefixRecord) > 0 {
 			t.Errorf("strings of %d bytes: a chunk of %d, and %d records", length, len(chunk), f.keysUnder(prefixRecord))
 		}
 	}
@@ -236,7 +247,8 @@ func TestAnUpdateDoesNotRewriteALongValue(t *testing.T) {
 	for _, other := range []string{"b", "c"} {
 		f.begin().setText(id, textRow{long, other}).commit()
 		record, err := f.get(appendRecordKey(nil, f.heap.id, id))
-		if must(t, err); len(record) == 0 || len(record) >= keptBytes {
+		must(t, err)
+		if len(record) == 0 || len(record) >= keptBytes {
 			t.Errorf("the record has %d bytes", len(record))
 		}
 		f.reopen()

@@ -94,7 +94,8 @@ func (p *page) install(slot int32, v version, row []byte) {
 	}
 	v.start, v.end, v.older = len(p.data), len(p.data)+len(row), p.newest[slot]
 	p.newest[slot] = int32(len(p.versions))
-	p.versions, p.data = append(p.versions, v), append(p.data, row...)
+	p.versions = append(p.versions, v)
+	p.data = append(p.data, row...)
 	p.heap.store.janitor.versionBytes.Add(int64(len(row) + versionBytes))
 	p.touch()
 }

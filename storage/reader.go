@@ -71,7 +71,8 @@ func (r *PageReader) overlay(p *page, snapshot *txn.Snapshot, useImage bool) []i
 		if p.head(slot) != none {
 			var row []byte
 			if row, inImage = p.visible(slot, snapshot); len(row) > 0 {
-				rows, r.patches = append(rows, slot), append(r.patches, patch{slot, row})
+				rows = append(rows, slot)
+				r.patches = append(r.patches, patch{slot, row})
 			}
 		}
 		if inImage && useImage {

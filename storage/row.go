@@ -126,7 +126,8 @@ func rowValue(row []byte, column *Column) (value vector.Value, inRow bool) {
 	}
 	var f field
 	for data := row[1:]; len(data) > 0; {
-		if data = data[f.read(data):]; f.id == column.ID {
+		data = data[f.read(data):]
+		if f.id == column.ID {
 			return f.value, true
 		}
 	}

@@ -87,7 +87,8 @@ func (q *Sequence) Next(step Step) (int64, bool) {
 		}
 	}
 	if q.reserved == 0 {
-		if q.reserve = min(2*q.reserve, maxReserve); time.Since(q.reservedAt) > time.Second {
+		q.reserve = min(2*q.reserve, maxReserve)
+		if time.Since(q.reservedAt) > time.Second {
 			q.reserve = minReserve
 		}
 		ahead := value

@@ -19,7 +19,8 @@ func newShortcuts(cacheBytes int64) shortcuts {
 }
 
 func (ix *Index) shortcutSlot(key []byte) (slot *atomic.Uint64, tag uint64) {
-	table, hash := ix.heap.store.shortcuts, maphash.Bytes(keySeed, key)^uint64(ix.id)*0x9e3779b97f4a7c15
+	table := ix.heap.store.shortcuts
+	hash := maphash.Bytes(keySeed, key) ^ uint64(ix.id)*0x9e3779b97f4a7c15
 	return &table[hash&uint64(len(table)-1)], hash>>shortcutRowBits | 1
 }
 

@@ -90,7 +90,8 @@ func (f *patientFile) retry(write func() error) error {
 		if !errors.Is(err, syscall.ENOSPC) {
 			return err
 		}
-		if time.Sleep(fullDiskPause); !f.vital {
+		time.Sleep(fullDiskPause)
+		if !f.vital {
 			return err
 		} else if !warned {
 			slog.Error("storage: the disk is full; commits wait until there is room", "error", err)

@@ -60,7 +60,8 @@ func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 	}
 	x.Rollback()
 	x = f.begin()
-	if x.insert(4); !pgerr.Is(x.Commit(t.Context(), true), pgerr.DiskFull) {
+	x.insert(4)
+	if !pgerr.Is(x.Commit(t.Context(), true), pgerr.DiskFull) {
 		t.Error("a row was committed")
 	}
 	x = f.begin()

@@ -28,7 +28,9 @@ must not exist. "tributary serve -D DIR" opens the copy. Tables on shards are no
 
 func backup(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("backup", flag.ContinueOnError)
-	port, user, passwordFile := flags.Int("p", 5440, ""), flags.String("U", "postgres", ""), flags.String("password-file", "", "")
+	port := flags.Int("p", 5440, "")
+	user := flags.String("U", "postgres", "")
+	passwordFile := flags.String("password-file", "", "")
 	if err := parseFlags(flags, backupHelp, args, "DIR"); err != nil {
 		return err
 	}
@@ -37,7 +39,13 @@ func backup(ctx context.Context, args []string) error {
 	if err = errors.Join(pathErr, err); err != nil {
 		return err
 	}
-	address := url.URL{Scheme: "postgres", User: url.UserPassword(*user, password), Host: net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)), Path: "postgres", RawQuery: "sslmode=disable"}
+	address := url.URL{
+		Scheme:   "postgres",
+		User:     url.UserPassword(*user, password),
+		Host:     net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)),
+		Path:     "postgres",
+		RawQuery: "sslmode=disable",
+	}
 	conn, err := pgconn.Connect(ctx, address.String())
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return fmt.Errorf("no server is running at %s; start it, or give its port with -p", address.Host)

@@ -144,7 +144,8 @@ func TestMistakesGetOneLine(t *testing.T) {
 func TestEveryCommandHasHelp(t *testing.T) {
 	for _, command := range []string{"serve", "demo", "backup", "version"} {
 		for _, args := range [][]string{{command, "--help"}, {"help", command}} {
-			if output, err := tributary(t, args...).Output(); err != nil || !strings.HasPrefix(string(output), "Usage: tributary "+command) {
+			output, err := tributary(t, args...).Output()
+			if err != nil || !strings.HasPrefix(string(output), "Usage: tributary "+command) {
 				t.Errorf("%v: %v, output %q", args, err, output)
 			}
 		}

@@ -22,7 +22,8 @@ func serveMonitor(db *server.Server, port int) (stop func() error, err error) {
 		return nil, fmt.Errorf("cannot serve HTTP: %w", err)
 	}
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), serverCollector{db})
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), serverCollector{db})
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	routes.HandleFunc("GET /debug/pprof/", pprof.Index)

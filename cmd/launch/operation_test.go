@@ -34,10 +34,12 @@ func TestABackupUnderLoadIsConsistent(t *testing.T) {
 		}
 	})
 	<-loaded
-	dir, port := filepath.Join(t.TempDir(), "copy"), conn.Conn().RemoteAddr().String()[len("127.0.0.1:"):]
+	dir := filepath.Join(t.TempDir(), "copy")
+	port := conn.Conn().RemoteAddr().String()[len("127.0.0.1:"):]
 	output, err := tributary(t, "backup", "-p", port, dir).CombinedOutput()
 	close(stop)
-	if writing.Wait(); err != nil {
+	writing.Wait()
+	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	if output, err := tributary(t, "backup", "-p", port, dir).CombinedOutput(); err == nil || !strings.Contains(string(output), "already exists") {
@@ -64,8 +66,9 @@ func TestSettingsFiles(t *testing.T) {
 	own := another(t, conn)
 	expectRow(t, own, "SET work_mem = '9MB'; SHOW work_mem", "9MB")
 	for _, c := range [][2]string{
-		{"SET work_mem = '6MB'", ""}, {"SET max_connections = 50", ""}, {"SET lock_timeout = 5", ""}, {"RESET lock_timeout", ""},
-		{"SET work_mem = 'lots'", "22023"}, {"SET page_allocator = none_such", "22023"}, {"SET port = 1", "55P02"}, {"RESET nothing_of_the_kind", "42704"},
+		{"SET work_mem = '6MB'", ""}, {"SET max_connections = 50", ""}, {"SET lock_timeout = 5", ""},
+		{"RESET lock_timeout", ""}, {"SET work_mem = 'lots'", "22023"}, {"SET page_allocator = none_such", "22023"},
+		{"SET port = 1", "55P02"}, {"RESET nothing_of_the_kind", "42704"},
 	} {
 		if _, err := query(t.Context(), conn, "ALTER SYSTEM "+c[0]); (err == nil) != (c[1] == "") || !strings.Contains(fmt.Sprint(err), c[1]) {
 			t.Errorf("%s: got %v, want %q", c[0], err, c[1])

@@ -111,12 +111,14 @@ func (b *bank) crash(shard *pgtest.Server, coordinator bool) {
 	if shard != nil {
 		err = shard.Crash()
 	}
-	if stop.Store(shard != nil); coordinator {
+	stop.Store(shard != nil)
+	if coordinator {
 		err = errors.Join(err, b.cmd.Process.Kill())
 		_ = b.cmd.Wait() // it says that it was killed
 		b.cmd, b.conn = startServer(b.t, "-D", b.dir)
 	}
-	if clients.Wait(); shard != nil {
+	clients.Wait()
+	if shard != nil {
 		err = errors.Join(err, shard.Restart())
 	}
 	if err != nil {
@@ -157,7 +159,8 @@ func TestTransfersSurviveCrashes(t *testing.T) {
 		b.crash(shard, round%3 != 1)
 		b.check()
 	}
-	if t.Logf("%d of %d transfers were acknowledged", len(b.acknowledged), b.last.Load()); len(b.acknowledged) == 0 {
+	t.Logf("%d of %d transfers were acknowledged", len(b.acknowledged), b.last.Load())
+	if len(b.acknowledged) == 0 {
 		t.Fail()
 	}
 }

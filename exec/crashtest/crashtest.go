@@ -83,7 +83,8 @@ func (l *Workload) Run(connect func() Conn) error {
 					l.Commits.Add(1)
 				}
 			}
-			if failed.Store(true); !errors.Is(err, ErrCrashed) {
+			failed.Store(true)
+			if !errors.Is(err, ErrCrashed) {
 				errs[i] = err
 			}
 		})
@@ -232,7 +233,8 @@ func (w *worker) compareItems(c Conn, s state) (err error) {
 		want = append(want, fmt.Sprint(k, "|", s.items[k], "|", length))
 	}
 	for _, path := range []struct{ off, where string }{{"indexscan", "worker"}, {"seqscan", "worker"}, {"seqscan", "step >= 0 AND worker + 0"}} {
-		sql := fmt.Sprintf("SET LOCAL enable_%s = off; SELECT k, step, length(note) FROM item WHERE %s = %d ORDER BY k + 0", path.off, path.where, w.id)
+		sql := fmt.Sprintf("SET LOCAL enable_%s = off; SELECT k, step, length(note) FROM item WHERE %s = %d ORDER BY k + 0",
+			path.off, path.where, w.id)
 		err = errors.Join(err, compare(c, sql, want...))
 	}
 	return err

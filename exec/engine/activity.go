@@ -26,7 +26,8 @@ func (s *Session) noteStart(text string) {
 	a := &s.activity
 	if text != "" {
 		const kept = 1 << 20 // an idle session must not keep a huge text
-		if a.query, a.queryStart = text, s.statementTime; len(text) > kept {
+		a.query, a.queryStart = text, s.statementTime
+		if len(text) > kept {
 			a.query = strings.Clone(strings.ToValidUTF8(text[:kept], ""))
 		}
 	}
@@ -87,7 +88,8 @@ func (s *Session) Signal(pid int32, terminate bool) (bool, error) {
 	switch {
 	case other == nil:
 		s.warn(pgerr.Warning, "PID %d is not a PostgreSQL backend process", pid)
-	case !names.IsSuperuser() && (names.As(other.login).IsSuperuser() || !names.Inherits(other.login) && !names.Inherits(catalog.SignalBackend)):
+	case !names.IsSuperuser() &&
+		(names.As(other.login).IsSuperuser() || !names.Inherits(other.login) && !names.Inherits(catalog.SignalBackend)):
 		return false, errDenied("permission denied to %s", map[bool]string{true: "terminate process", false: "cancel query"}[terminate])
 	case terminate:
 		other.client.Hangup(errTerminated)

@@ -80,11 +80,13 @@ func (e *Engine) record(t *txn.Txn, es *edits, change edit) {
 			e.committed.Store(es.over(e.committed.Load()))
 		})
 	}
-	if es.list = append(es.list, change); es.base != nil {
+	es.list = append(es.list, change)
+	if es.base != nil {
 		es.view = binder.NewRelations(change.applyTo(es.view.Catalog))
 	}
 	t.OnRollback(func() {
-		if es.list, es.base = es.list[:before], nil; change.Created != 0 {
+		es.list, es.base = es.list[:before], nil
+		if change.Created != 0 {
 			e.store.Drop(change.Created)
 		}
 	})

@@ -64,7 +64,9 @@ func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
 	if err != nil {
 		return err
 	}
-	own := slices.SortedStableFunc(slices.Values(role.Settings), func(a, b catalog.Setting) int { return cmp.Compare(a.Database, b.Database) })
+	own := slices.SortedStableFunc(slices.Values(role.Settings), func(a, b catalog.Setting) int {
+		return cmp.Compare(a.Database, b.Database)
+	})
 	for _, stored := range slices.Concat(s.database.Settings, own) {
 		if stored.Database != 0 && stored.Database != s.database.OID {
 			continue
@@ -176,7 +178,8 @@ func (e *Engine) Cancel(pid, secret uint32) {
 func (s *Session) Close() {
 	s.rollback()
 	s.closePortals(func(*portal) bool { return true })
-	if s.ReleaseAllAdvisory(); s.listener != nil {
+	s.ReleaseAllAdvisory()
+	if s.listener != nil {
 		s.listener.Unlisten("")
 	}
 	s.mu.Lock()

@@ -71,7 +71,8 @@ func (s *Session) CursorPlace(name string, table types.OID) (holder, row vector.
 	case p.held:
 		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is held from a previous transaction`, name)
 	case i < 0 || slices.Contains(p.tables[i+1:], table):
-		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is not a simply updatable scan of table "%s"`, name, s.Names().Object(table).Head().Name)
+		err = pgerr.New(pgerr.InvalidCursorState,
+			`cursor "%s" is not a simply updatable scan of table "%s"`, name, s.Names().Object(table).Head().Name)
 	case p.position <= p.first || p.position > p.read:
 		err = pgerr.New(pgerr.InvalidCursorState, `cursor "%s" is not positioned on a row`, name)
 	default:

@@ -132,7 +132,8 @@ func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
 		active = active || p.reads(tag)
 	}
 	if active {
-		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
+		return pgerr.New(pgerr.ObjectInUse,
+			`cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}
 	if slices.ContainsFunc(s.tx.events.deferred, func(e exec.Event) bool { return e.Table.OID == table.OID && !e.Undone() }) {
 		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)

@@ -76,7 +76,8 @@ func (s *Session) fireEvents(committing bool) error {
 	enforcer := exec.Enforcer{Run: &run, Query: s.enforce}
 	for len(q.immediate) > 0 || committing && len(q.deferred) > 0 {
 		events := q.immediate
-		if q.immediate = nil; len(events) == 0 {
+		q.immediate = nil
+		if len(events) == 0 {
 			events, q.deferred = q.deferred, nil
 		}
 		var err error
@@ -85,7 +86,8 @@ func (s *Session) fireEvents(committing bool) error {
 				err = cmp.Or(context.Cause(s.ctx), s.fire(&enforcer, &events[i]))
 			}
 		}
-		if q.forget(events); err != nil {
+		q.forget(events)
+		if err != nil {
 			return err
 		}
 	}
@@ -147,7 +149,8 @@ func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {
 			return err
 		}
 		for _, c := range constraints {
-			if timing[c.OID] = stmt.Deferred; stmt.Deferred && !c.Deferrable {
+			timing[c.OID] = stmt.Deferred
+			if stmt.Deferred && !c.Deferrable {
 				return pgerr.New(pgerr.WrongObjectType, `constraint "%s" is not deferrable`, c.Name)
 			}
 		}

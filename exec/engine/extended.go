@@ -67,7 +67,8 @@ func (s *Session) prepare(name string, st *statement) (err error) {
 		if err != nil {
 			return err
 		}
-		if st.paramTypes = b.params.Types; query == st.Node {
+		st.paramTypes = b.params.Types
+		if query == st.Node {
 			st.columns, st.promised = b.Output, true
 		}
 	}
@@ -103,7 +104,8 @@ func binaryFlags(codes []int16, n int, mismatch string) ([]bool, error) {
 	flags := make([]bool, n)
 	for i := range flags {
 		code := codes[min(i, len(codes)-1)]
-		if flags[i] = code == 1; code != 0 && code != 1 {
+		flags[i] = code == 1
+		if code != 0 && code != 1 {
 			return nil, pgerr.New(pgerr.InvalidParameterValue, "unsupported format code: %d", code)
 		}
 	}
@@ -127,7 +129,8 @@ func (s *Session) decodeParams(st *statement, formats []int16, raw [][]byte) ([]
 				values[i], err = t.ParseText(raw[i], &s.format)
 			}
 		}
-		if values[i] = values[i].Clone(); err != nil {
+		values[i] = values[i].Clone()
+		if err != nil {
 			err = pgerr.From(err).WithWhere("parameter $%d", i+1)
 		}
 	}
@@ -156,7 +159,9 @@ func (s *Session) Bind(name, statementName string, paramFormats []int16, params 
 		if p.params, err = s.decodeParams(st, paramFormats, params); err != nil {
 			return err
 		}
-		if p.result.Binary, err = binaryFlags(resultFormats, len(p.result.Columns), "bind message has %d result formats but query has %d columns"); err != nil {
+		p.result.Binary, err = binaryFlags(resultFormats, len(p.result.Columns),
+			"bind message has %d result formats but query has %d columns")
+		if err != nil {
 			return err
 		}
 		if planned(st.Node) {
@@ -249,7 +254,8 @@ func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) 
 
 // runAtOnce runs a statement that changes anything to its end, and stores its rows. A query is left to be read.
 func (s *Session) runAtOnce(p *portal) error {
-	switch p.ctx = s.ctx; {
+	p.ctx = s.ctx
+	switch {
 	case p.ran:
 		return nil
 	case p.plan == nil:

@@ -34,7 +34,12 @@ func (s *Session) Format() *types.Format { return &s.format }
 // Identity implements builtin.Session.
 func (s *Session) Identity() builtin.Identity {
 	names := s.Names()
-	return builtin.Identity{User: names.User, SessionUser: names.RoleName(s.values.SessionUser), Database: s.database.Name, PID: s.owner.PID}
+	return builtin.Identity{
+		User:        names.User,
+		SessionUser: names.RoleName(s.values.SessionUser),
+		Database:    s.database.Name,
+		PID:         s.owner.PID,
+	}
 }
 
 // StatementTime implements builtin.Session.

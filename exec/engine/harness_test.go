@@ -96,7 +96,8 @@ func (c *testSession) Rows(result *Result, b *vector.Batch) error {
 	for _, i := range b.Rows {
 		cells := make([]string, len(b.Cols))
 		for k, column := range b.Cols {
-			if cells[k] = "NULL"; !column.IsNull(i) {
+			cells[k] = "NULL"
+			if !column.IsNull(i) {
 				cells[k] = string(result.Columns[k].Type.AppendText(nil, column.Value(i), result.Format))
 			}
 		}
@@ -148,7 +149,8 @@ func (c *testSession) block(sql string) (finish func() error) {
 		done <- err
 	}()
 	for len(c.session.engine.txns.Blockers(c.session.owner)) == 0 {
-		if runtime.Gosched(); len(done) > 0 {
+		runtime.Gosched()
+		if len(done) > 0 {
 			c.t.Fatalf("%s: ended with %v, and did not wait", sql, <-done)
 		}
 	}

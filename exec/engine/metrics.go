@@ -21,7 +21,8 @@ func (e *Engine) Metrics() []Metric {
 	for _, s := range e.sessions {
 		held += s.account.Held()
 		s.mu.Lock()
-		if total.add(s); s.running {
+		total.add(s)
+		if s.running {
 			running++
 		}
 		s.mu.Unlock()

@@ -50,7 +50,12 @@ type model struct {
 
 func TestRandomTransactionsAgreeWithModel(t *testing.T) {
 	forSeeds(t, func(t *testing.T, seed uint64) {
-		m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), server: startServer(t, vfs.NewMem()), committed: modelRows{}, indexed: map[int]bool{}}
+		m := &model{
+			Rand:      rand.New(rand.NewPCG(seed, 0)),
+			server:    startServer(t, vfs.NewMem()),
+			committed: modelRows{},
+			indexed:   map[int]bool{},
+		}
 		m.connect()
 		const table = "CREATE TABLE t (k int PRIMARY KEY, g int, s text, n numeric)"
 		if seed%2 == 0 {
@@ -59,7 +64,8 @@ func TestRandomTransactionsAgreeWithModel(t *testing.T) {
 			m.admin.run(table + ` PARTITION BY RANGE (k);
 				CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (50); CREATE TABLE high PARTITION OF t DEFAULT`)
 		}
-		if plan := m.admin.run("SET enable_seqscan = off; EXPLAIN SELECT * FROM t WHERE k BETWEEN 1 AND 9"); !strings.Contains(fmt.Sprint(plan), "Index Scan") {
+		plan := m.admin.run("SET enable_seqscan = off; EXPLAIN SELECT * FROM t WHERE k BETWEEN 1 AND 9")
+		if !strings.Contains(fmt.Sprint(plan), "Index Scan") {
 			t.Fatalf("the checks would not use indexes: %q", plan)
 		}
 		for range 2500 {
@@ -216,7 +222,9 @@ func (m *model) check(a *actor) {
 		{"g < 4 AND n >= 0", func(_ int, r modelRow) bool { return r.g < 4 && r.n != "NULL" && r.n[0] != '-' }},
 	}
 	if m.xEpoch%2 == 1 {
-		filters = append(filters, filter{fmt.Sprint("x = ", m.xEpoch), func(_ int, r modelRow) bool { return m.x(r) == fmt.Sprint(m.xEpoch) }})
+		filters = append(filters, filter{fmt.Sprint("x = ", m.xEpoch), func(_ int, r modelRow) bool {
+			return m.x(r) == fmt.Sprint(m.xEpoch)
+		}})
 	}
 	f, view := filters[m.IntN(len(filters))], m.view(a)
 	var want []string
@@ -247,7 +255,9 @@ func (m *model) tryLock(a *actor) {
 	a.read = true
 	outdated, held := m.committed[k] != seen, owner.own != nil && owner.own[k] != m.committed[k]
 	_, err := a.query(fmt.Sprintf("SAVEPOINT try; SELECT FROM t WHERE k = %d FOR UPDATE NOWAIT", k))
-	if allowed := held && pgerr.Is(err, pgerr.LockNotAvailable) || outdated && pgerr.Is(err, pgerr.SerializationFailure) || !held && !outdated && err == nil; !allowed {
+	allowed := held && pgerr.Is(err, pgerr.LockNotAvailable) ||
+		outdated && pgerr.Is(err, pgerr.SerializationFailure) || !held && !outdated && err == nil
+	if !allowed {
 		a.t.Fatalf("locking row %d (held %v, outdated %v): %v", k, held, outdated, err)
 	}
 	a.run("ROLLBACK TO try; RELEASE try")

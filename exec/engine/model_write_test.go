@@ -76,7 +76,8 @@ func (m *model) insert(a *actor, keys, existing []int) {
 	const ignore, overwrite = " ON CONFLICT DO NOTHING", " ON CONFLICT (k) DO UPDATE SET g = excluded.g, s = excluded.s"
 	clause := m.pick("", "", ignore, overwrite)
 	if clause == "" && len(existing) < len(keys) && m.IntN(5) > 0 {
-		keys, existing = slices.DeleteFunc(keys, func(k int) bool { return slices.Contains(existing, k) }), nil
+		keys = slices.DeleteFunc(keys, func(k int) bool { return slices.Contains(existing, k) })
+		existing = nil
 	}
 	rows, values := modelRows{}, []string{}
 	for _, k := range keys {

@@ -55,7 +55,11 @@ func (s *Session) unlisten(name string) {
 // Notify implements syscat.Session.
 func (s *Session) Notify(channel, payload string) error {
 	const maxChannel, maxPayload = 63, 7999
-	m := notify.Message{Channel: notify.Channel{Database: s.database.OID, Name: strings.Clone(channel)}, Sender: s.owner.PID, Payload: strings.Clone(payload)}
+	m := notify.Message{
+		Channel: notify.Channel{Database: s.database.OID, Name: strings.Clone(channel)},
+		Sender:  s.owner.PID,
+		Payload: strings.Clone(payload),
+	}
 	box := s.outbox()
 	switch {
 	case channel == "":

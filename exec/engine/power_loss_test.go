@@ -120,7 +120,8 @@ func TestPowerLossDuringFolds(t *testing.T) {
 			for _, access := range []string{"enable_indexscan = off", "enable_seqscan = off"} {
 				c.run("RESET ALL; SET %s", access)
 				for i := range tables {
-					c.expect(fmt.Sprintf("SELECT string_agg(k || v, ' ' ORDER BY k) FROM t%d WHERE k > 0", i), "1old 3old 4old 10old 11old 12old 14old 102new 113new")
+					c.expect(fmt.Sprintf("SELECT string_agg(k || v, ' ' ORDER BY k) FROM t%d WHERE k > 0", i),
+						"1old 3old 4old 10old 11old 12old 14old 102new 113new")
 				}
 			}
 		})

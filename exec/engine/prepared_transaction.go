@@ -70,7 +70,16 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on temporary objects")
 	}
 	e, t := s.engine, s.tx.Txn
-	p := &preparedTransaction{GID: gid, Number: e.store.NewID(), Time: s.statementTime, Database: s.database.OID, Owner: s.role(), Edits: s.tx.edits.list, txn: t, busy: true}
+	p := &preparedTransaction{
+		GID:      gid,
+		Number:   e.store.NewID(),
+		Time:     s.statementTime,
+		Database: s.database.OID,
+		Owner:    s.role(),
+		Edits:    s.tx.edits.list,
+		txn:      t,
+		busy:     true,
+	}
 	state, err := json.Marshal(p)
 	if err != nil {
 		return err
@@ -81,7 +90,8 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 	err = t.Prepare(func() error { return e.store.Writer(t).Prepare(gid, state) })
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if p.busy = false; err != nil {
+	p.busy = false
+	if err != nil {
 		delete(e.prepared, gid)
 		return err
 	}
@@ -98,7 +108,8 @@ func (e *Engine) claimPrepared(gid string, by catalog.Resolver) (*preparedTransa
 	case p.busy:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `prepared transaction with identifier "%s" is busy`, gid)
 	case p.Owner != by.Role && !by.IsSuperuser():
-		return nil, errDenied("permission denied to finish prepared transaction").WithHint("Must be superuser or the user that prepared the transaction.")
+		return nil, errDenied("permission denied to finish prepared transaction").
+			WithHint("Must be superuser or the user that prepared the transaction.")
 	case p.Database != by.Database:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "prepared transaction belongs to another database").
 			WithHint("Connect to the database where the transaction was prepared to finish it.")

@@ -81,7 +81,8 @@ func (s *Session) stream(st *statement, values []vector.Value) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if s.result = (Result{Columns: c.Output, Format: &s.format}); c.Output != nil {
+	s.result = (Result{Columns: c.Output, Format: &s.format})
+	if c.Output != nil {
 		s.client.Describe(&s.result)
 	}
 	count, err := s.run(c, values, func(b *vector.Batch) error { return s.client.Rows(&s.result, b) })

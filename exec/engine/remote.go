@@ -110,7 +110,8 @@ func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column
 		}
 		combined.Distinct = max(combined.Distinct, part.Distinct)
 		combined.NullShare = (combined.NullShare*rows + part.NullShare*known.Rows) / (rows + known.Rows)
-		combined.Quantiles, rows = append(combined.Quantiles, part.Quantiles...), rows+known.Rows
+		combined.Quantiles = append(combined.Quantiles, part.Quantiles...)
+		rows = rows + known.Rows
 	}
 	if order, ok := column.Type.Codec.(types.Ordered); ok && combined != nil {
 		slices.SortFunc(combined.Quantiles, order.Compare)

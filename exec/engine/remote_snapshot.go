@@ -39,7 +39,8 @@ func (s *Session) takeSnapshots(x *execution) error {
 	}
 	var places, several []txn.Place
 	for _, server := range work.servers {
-		if places = append(places, txn.Place(server.OID)); !lasting && (len(server.reads) > 1 || server.reads[0].Late) {
+		places = append(places, txn.Place(server.OID))
+		if !lasting && (len(server.reads) > 1 || server.reads[0].Late) {
 			several = append(several, txn.Place(server.OID))
 		}
 	}
@@ -68,7 +69,8 @@ func (w *snapshots) survey() {
 		}
 		i := slices.IndexFunc(w.servers, func(s serverReads) bool { return s.OID == server.OID })
 		if i < 0 {
-			i, w.servers = len(w.servers), append(w.servers, serverReads{Server: server})
+			i = len(w.servers)
+			w.servers = append(w.servers, serverReads{Server: server})
 		}
 		w.servers[i].reads = append(w.servers[i].reads, read)
 	}
@@ -131,7 +133,8 @@ func (s *Session) fixRemoteSnapshots(x *execution) {
 		return
 	}
 	work := snapshots{session: s, x: x}
-	if work.survey(); len(work.servers) > 0 {
+	work.survey()
+	if len(work.servers) > 0 {
 		for _, server := range work.servers {
 			for i := range server.reads {
 				server.reads[i].Eager = false

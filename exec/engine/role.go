@@ -76,7 +76,12 @@ func (s *Session) identityChange(setting, name string) (func(*settings.Values) (
 // withIdentity returns settings with a session user, and the role that it has taken or nil.
 func withIdentity(v *settings.Values, user, taken *catalog.Role) *settings.Values {
 	changed := *v
-	changed.Identity = settings.Identity{SessionUser: user.OID, SessionAuthorization: user.Name, RoleName: "none", Superuser: user.Superuser}
+	changed.Identity = settings.Identity{
+		SessionUser:          user.OID,
+		SessionAuthorization: user.Name,
+		RoleName:             "none",
+		Superuser:            user.Superuser,
+	}
 	if taken != nil {
 		changed.Role, changed.RoleName, changed.Superuser = taken.OID, taken.Name, taken.Superuser
 	}
@@ -121,7 +126,9 @@ func (s *Session) fillsIdentity(sequence *catalog.Sequence) bool {
 		if names.HeldOnAnyColumn(ways[0]).Privileges&(catalog.Insert|catalog.Update) != 0 {
 			return true
 		}
-		ways = append(ways, slices.DeleteFunc(catalog.Referrers[*catalog.Table](names.Catalog, ways[0].OID), func(t *catalog.Table) bool { return t.OID <= ways[0].OID })...)
+		ways = append(ways, slices.DeleteFunc(catalog.Referrers[*catalog.Table](names.Catalog, ways[0].OID), func(t *catalog.Table) bool {
+			return t.OID <= ways[0].OID
+		})...)
 	}
 	return false
 }

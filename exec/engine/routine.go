@@ -121,7 +121,8 @@ func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.V
 func (s *Session) FireTrigger(call *routine.TriggerCall) (vector.Value, error) {
 	s.routines.triggerDepth++
 	defer func() { s.routines.triggerDepth-- }()
-	return s.invoke(call.Function, routine.Shape{Returns: call.Table.Row, Trigger: call.Trigger.Trigger}, routine.Call{Trigger: call}, false)
+	return s.invoke(call.Function,
+		routine.Shape{Returns: call.Table.Row, Trigger: call.Trigger.Trigger}, routine.Call{Trigger: call}, false)
 }
 
 // TriggerDepth implements syscat.Session.
@@ -165,7 +166,8 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 	if shape.Settings != nil {
 		restore, err := s.applySettings(idle)
 		defer restore()
-		if mayCommit = false; err != nil {
+		mayCommit = false
+		if err != nil {
 			return vector.Null, err
 		}
 	}
@@ -176,7 +178,8 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 		}
 	}
 	result, err := s.runInstance(routineFrame{
-		Instance: instance, readOnly: shape.Volatility != 'v', mayCommit: mayCommit && shape.Language != catalog.LanguageSQL && !shape.SecurityDefiner,
+		Instance: instance, readOnly: shape.Volatility != 'v',
+		mayCommit: mayCommit && shape.Language != catalog.LanguageSQL && !shape.SecurityDefiner,
 	}, call)
 	if idle.instances = append(idle.instances, shapedInstance{instance, shape}); len(idle.instances) > maxIdleInstances {
 		idle.instances = slices.Delete(idle.instances, 0, 1)
@@ -186,8 +189,10 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 
 func (idle *idleRoutine) take(shape routine.Shape) routine.Instance {
 	for i, kept := range slices.Backward(idle.instances) {
-		if kept.shape.Trigger == shape.Trigger && routine.SameType(kept.shape.Returns, shape.Returns) && slices.EqualFunc(kept.shape.Args, shape.Args, routine.SameType) {
-			if idle.instances = slices.Delete(idle.instances, i, i+1); kept.Current() {
+		if kept.shape.Trigger == shape.Trigger && routine.SameType(kept.shape.Returns, shape.Returns) &&
+			slices.EqualFunc(kept.shape.Args, shape.Args, routine.SameType) {
+			idle.instances = slices.Delete(idle.instances, i, i+1)
+			if kept.Current() {
 				return kept.Instance
 			}
 			break
@@ -218,7 +223,9 @@ func (s *Session) applySettings(idle *idleRoutine) (restore func(), err error) {
 			name, _, _ := strings.Cut(setting, "=")
 			was, _ := before.lasting.Show(name)
 			if is, _ := s.lasting.Show(name); is == was {
-				_ = s.configure(name, true, func(v *settings.Values) (*settings.Values, error) { return v.Reset(name, before.values) }) // it has held that value
+				_ = s.configure(name, true, func(v *settings.Values) (*settings.Values, error) {
+					return v.Reset(name, before.values)
+				}) // it has held that value
 			}
 		}
 	}, err
@@ -233,10 +240,14 @@ func (s *Session) runInstance(frame routineFrame, call routine.Call) (vector.Val
 		return vector.Null, context.Cause(s.ctx)
 	}
 	shared, waiting, firing := tx.shared, tx.events.immediate, tx.events.firing
-	if frame.caller = r.calling; !frame.readOnly {
+	frame.caller = r.calling
+	if !frame.readOnly {
 		r.calling = runningPlan{}
 	}
-	r.frames, tx.shared, tx.events.immediate, tx.events.firing = append(r.frames, frame), true, nil, false
+	r.frames = append(r.frames, frame)
+	tx.shared = true
+	tx.events.immediate = nil
+	tx.events.firing = false
 	defer func() {
 		r.frames, r.calling = slices.Delete(r.frames, len(r.frames)-1, len(r.frames)), frame.caller // clears it, and so frees its variables
 		s.tx.shared, tx.events.immediate, tx.events.firing = shared, waiting, firing
@@ -266,7 +277,8 @@ func (s *Session) CallProcedure(call *expr.Expr, params []vector.Value) (vector.
 			args[i] = vector.Null
 		}
 	}
-	return s.invoke(call.Func.Routine, routine.Shape{Args: expr.Types(call.Args), Returns: call.Type}, routine.Call{Args: args}, s.mayCommit())
+	return s.invoke(call.Func.Routine, routine.Shape{Args: expr.Types(call.Args), Returns: call.Type},
+		routine.Call{Args: args}, s.mayCommit())
 }
 
 func (s *Session) callCommand(stmt *pg.CallStmt, p *portal) error {
@@ -278,7 +290,8 @@ func (s *Session) callCommand(stmt *pg.CallStmt, p *portal) error {
 	}
 	columns := binder.OutputsOf(call)
 	row, err := s.CallProcedure(call, nil)
-	if p.result.Columns = columns; err == nil && columns != nil {
+	p.result.Columns = columns
+	if err == nil && columns != nil {
 		b := &vector.Batch{}
 		for _, column := range columns {
 			b.Cols = append(b.Cols, vector.New(column.Type.Kind))
@@ -321,7 +334,8 @@ func (s *Session) Atomically(work func() error) error {
 	defer s.tx.Release(position)
 	s.frame().subtransactions++
 	err := work()
-	if s.frame().subtransactions--; err != nil {
+	s.frame().subtransactions--
+	if err != nil {
 		s.closePortals(func(p *portal) bool { return !p.held && p.since >= position })
 		s.tx.RollbackTo(position)
 		s.tx.events.forget(s.tx.events.immediate)
@@ -354,7 +368,8 @@ func (s *Session) EndTransaction(commit, chain bool) (err error) {
 	} else {
 		s.rollback()
 	}
-	if s.statementTime = datetime.FromTime(time.Now()); chain {
+	s.statementTime = datetime.FromTime(time.Now())
+	if chain {
 		s.beginLike(was)
 	}
 	s.begin()

@@ -89,7 +89,8 @@ func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer)
 		}
 		defer p.close()
 		outcome.Columns = p.result.Columns
-		if outcome.Count, err = p.forward(all, take); outcome.Columns == nil {
+		outcome.Count, err = p.forward(all, take)
+		if outcome.Columns == nil {
 			outcome.Count, _ = strconv.ParseInt(p.tag[strings.LastIndexByte(p.tag, ' ')+1:], 10, 64) // 0 if the tag has no count
 		}
 		return outcome, err
@@ -109,7 +110,8 @@ func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer)
 func (st *routineStatement) stored(name string, values []vector.Value) (routine.Cursor, error) {
 	p := &portal{session: st.session, statement: &st.statement, keeps: keepAll, ran: true}
 	outcome, err := st.Run(values, func(_ []plan.Output, b *vector.Batch) error { return p.store(b) })
-	if p.result.Columns = outcome.Columns; err != nil || outcome.Columns == nil {
+	p.result.Columns = outcome.Columns
+	if err != nil || outcome.Columns == nil {
 		p.close()
 		return nil, cmp.Or[error](err, pgerr.New(pgerr.InvalidCursorDefinition, "cannot open %s query as cursor", syntax.Describe(st.Node)))
 	}
@@ -119,7 +121,9 @@ func (st *routineStatement) stored(name string, values []vector.Value) (routine.
 // onlyReads reports whether the statement is a query that writes nothing, and so can be run a little at a time.
 func (st *routineStatement) onlyReads() bool {
 	query := st.Node.GetSelectStmt()
-	return query != nil && planned(st.Node) && !slices.ContainsFunc(query.WithClause.GetCtes(), func(cte *pg.Node) bool { return cte.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil })
+	return query != nil && planned(st.Node) && !slices.ContainsFunc(query.WithClause.GetCtes(), func(cte *pg.Node) bool {
+		return cte.GetCommonTableExpr().Ctequery.GetSelectStmt() == nil
+	})
 }
 
 func (st *routineStatement) Declare(name string, options int32, values []vector.Value) (routine.Cursor, error) {
@@ -161,7 +165,10 @@ func (s *Session) cursorName(name string) string {
 
 func (s *Session) addCursor(name string, p *portal) routine.Cursor {
 	name = s.cursorName(name)
-	p.since, p.created, p.result.Format, s.portals[name] = s.tx.Position(), s.statementTime, &s.format, p
+	p.since = s.tx.Position()
+	p.created = s.statementTime
+	p.result.Format = &s.format
+	s.portals[name] = p
 	return &routineCursor{session: s, name: name, portal: p}
 }
 

@@ -61,7 +61,8 @@ func (s *Session) NextValue(oid types.OID) (int64, error) {
 		if definition.Increment < 0 {
 			end, limit = "minimum", definition.Min
 		}
-		return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded, `nextval: reached %s value of sequence "%s" (%d)`, end, definition.Name, limit)
+		return 0, pgerr.New(pgerr.SequenceGeneratorLimitExceeded,
+			`nextval: reached %s value of sequence "%s" (%d)`, end, definition.Name, limit)
 	}
 	s.sequences.note(oid, value)
 	s.sequences.last = oid
@@ -102,7 +103,8 @@ func (s *Session) SetValue(oid types.OID, value int64, called bool) error {
 		return pgerr.New(pgerr.NumericValueOutOfRange, `setval: value %d is out of bounds for sequence "%s" (%d..%d)`,
 			value, definition.Name, definition.Min, definition.Max)
 	}
-	if sequence.Set(storage.SequenceState{Last: value, Called: called}); called {
+	sequence.Set(storage.SequenceState{Last: value, Called: called})
+	if called {
 		s.sequences.note(oid, value)
 	}
 	return nil

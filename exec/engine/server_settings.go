@@ -40,7 +40,8 @@ func ReadSettings(dir string, given map[string]string) (*settings.Values, error)
 		}
 		maps.Copy(all, entries)
 	}
-	if maps.Copy(all, given); all["ssl"] == "" && all["ssl_cert_file"] != "" {
+	maps.Copy(all, given)
+	if all["ssl"] == "" && all["ssl_cert_file"] != "" {
 		all["ssl"] = "on"
 	}
 	return settings.Defaults().With(all, settings.AtStart)
@@ -63,7 +64,8 @@ func (e *Engine) Reload() error {
 // followDefaults is called between transactions.
 func (s *Session) followDefaults() {
 	before, after := s.defaults, s.engine.defaults.Load()
-	if s.defaults = after; before == after || s.resetValues == nil {
+	s.defaults = after
+	if before == after || s.resetValues == nil {
 		return
 	}
 	values := s.values.Following(before, after)

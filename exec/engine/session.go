@@ -181,7 +181,8 @@ func positioned(err *pgerr.Error, text string) *pgerr.Error {
 // Ready ends an exchange with the client. idleLimit, unless 0, is how long the client may now stay silent.
 func (s *Session) Ready() (status Status, idleLimit time.Duration) {
 	s.forgetAllocations() // of a message that was refused, and so ran no step
-	if s.reportSettings(); s.listener != nil {
+	s.reportSettings()
+	if s.listener != nil {
 		s.listener.SetIdle(s.tx == nil)
 	}
 	switch {

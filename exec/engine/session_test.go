@@ -16,7 +16,8 @@ func TestStoredPagesDoNotKeepTheirSession(t *testing.T) {
 	session := weak.Make(c.session)
 	c.session.Close()
 	c.session, s.sessions = nil, nil
-	if runtime.GC(); session.Value() != nil {
+	runtime.GC()
+	if session.Value() != nil {
 		t.Error("the closed session is still in memory")
 	}
 }

@@ -39,9 +39,11 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 	}
 	if !strings.HasPrefix(strings.ToLower(name), "transaction_") {
 		s.generations += 2
-		if next.generation = s.generations; !local {
+		next.generation = s.generations
+		if !local {
 			next.lasting, err = change(s.lasting)
-			if next.lastingGeneration = s.generations; s.generation != s.lastingGeneration {
+			next.lastingGeneration = s.generations
+			if s.generation != s.lastingGeneration {
 				next.lastingGeneration--
 			}
 		}
@@ -86,7 +88,9 @@ func (s *Session) SetSetting(name, value string, local bool) (string, error) {
 	if isIdentity(name) {
 		err = s.setIdentity(name, value, local)
 	} else if err = s.MaySet(name); err == nil {
-		err = s.configure(name, local, func(v *settings.Values) (*settings.Values, error) { return v.Set(name, value, settings.Authorized) })
+		err = s.configure(name, local, func(v *settings.Values) (*settings.Values, error) {
+			return v.Set(name, value, settings.Authorized)
+		})
 	}
 	if err != nil {
 		return "", err
@@ -119,7 +123,8 @@ func settingText(name string, args []*pg.Node) (string, error) {
 	}
 	texts := make([]string, len(args))
 	for i, arg := range args {
-		switch texts[i] = constantText(arg.GetAConst()); {
+		texts[i] = constantText(arg.GetAConst())
+		switch {
 		case arg.GetTypeCast() != nil:
 			texts[i] = "INTERVAL " + quote.QuoteLiteral(constantText(arg.GetTypeCast().Arg.GetAConst()))
 		case arg.GetAConst() == nil:

@@ -110,7 +110,14 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 		b := s.Binder()
 		b.Params, b.Params.Types = params, slices.Clone(params.Types)
 		statement, err := bind(b)
-		result := bound{Statement: statement, relations: b.Relations, params: b.Params, fleeting: b.Fleeting, role: s.role(), denied: b.Denied()}
+		result := bound{
+			Statement: statement,
+			relations: b.Relations,
+			params:    b.Params,
+			fleeting:  b.Fleeting,
+			role:      s.role(),
+			denied:    b.Denied(),
+		}
 		for _, use := range b.Uses {
 			for _, table := range b.Resolver.Descendants(use.Table) {
 				result.locks = append(result.locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
@@ -196,8 +203,15 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 			return c, err
 		}
 	}
-	params := binder.Params{Types: st.paramTypes, Text: st.source, Literals: st.literals, LiftsLimits: st.liftsLimits, Variables: st.variables}
-	if st.generic = nil; st.custom {
+	params := binder.Params{
+		Types:       st.paramTypes,
+		Text:        st.source,
+		Literals:    st.literals,
+		LiftsLimits: st.liftsLimits,
+		Variables:   st.variables,
+	}
+	st.generic = nil
+	if st.custom {
 		params.Values = values
 	}
 	b, err := s.bind(params, func(b *binder.Binder) (*plan.Statement, error) {
@@ -279,7 +293,8 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
 	x.Run.Remote, x.Run.Params = s.remote(c.relations), params
-	if x.Run.Remote.Footprint = c.footprint; c.footprint.Scans == 0 {
+	x.Run.Remote.Footprint = c.footprint
+	if c.footprint.Scans == 0 {
 		x.Run.Snapshot = s.snapshot()
 		x.Run.Remote.Command = x.Run.Snapshot.Command()
 	} else if err := s.takeSnapshots(&x); err != nil {
@@ -294,10 +309,12 @@ func (x *execution) end() {
 		return
 	}
 	x.Close()
-	if x.Run.Remote.End(); x.watch != nil {
+	x.Run.Remote.End()
+	if x.watch != nil {
 		x.watch.End()
 	}
-	if x.Run.Snapshot.Release(); x.reusable {
+	x.Run.Snapshot.Release()
+	if x.reusable {
 		x.plan.tree = x.self
 	}
 	x.Tree = nil
@@ -315,7 +332,8 @@ func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count
 	} else {
 		count, err = s.drain(x, consume)
 	}
-	if x.end(); err == nil {
+	x.end()
+	if err == nil {
 		s.routines.calling = outer
 		err = s.fireEvents(false)
 	}

@@ -122,7 +122,10 @@ func (s *Session) remember(parsed parser.Statement, text string) error {
 		if err != nil { // it may bind with its literals as they are, and if not, that gives the right error
 			return s.waitError(err)
 		}
-		entry.lifted, entry.paramTypes, entry.relations, entry.generation = b.params.Lifted, b.params.Types, b.relations, s.generation
+		entry.lifted = b.params.Lifted
+		entry.paramTypes = b.params.Types
+		entry.relations = b.relations
+		entry.generation = s.generation
 	} else if !planned(parsed.Node) && parsed.Node.GetTransactionStmt() == nil {
 		return nil
 	}

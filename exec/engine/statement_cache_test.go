@@ -133,7 +133,8 @@ func FuzzStatementCache(f *testing.F) {
 			}
 			return fmt.Sprint(slices.Sorted(slices.Values(lines)))
 		}
-		if text := strings.ToLower(custom); strings.Contains(text, "now") || strings.Contains(text, "to") || strings.Contains(text, "yesterday") {
+		text := strings.ToLower(custom)
+		if strings.Contains(text, "now") || strings.Contains(text, "to") || strings.Contains(text, "yesterday") {
 			return // it may name a time that moves
 		}
 		r := rand.New(rand.NewPCG(seed, 0))

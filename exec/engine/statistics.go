@@ -150,7 +150,8 @@ func (st *statistics) sample(table *plan.Relation, column *catalog.Column) *opti
 	}
 	known := e.statistics.get(table.OID, column.ID)
 	const slack = 50
-	if changed := now.changes - known.changes; known.columnType == now.columnType && changed >= 0 && changed <= known.rows/5+slack && known.rows > 0 {
+	changed := now.changes - known.changes
+	if known.columnType == now.columnType && changed >= 0 && changed <= known.rows/5+slack && known.rows > 0 {
 		return known.ColumnStatistics
 	}
 	snapshot := st.session.tx.LatestSnapshot()

@@ -55,7 +55,13 @@ func (s *Session) SettingValues() (current, reset, server *settings.Values) {
 func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 	for _, name := range slices.Sorted(maps.Keys(s.statements)) {
 		st := s.statements[name]
-		prepared := syscat.PreparedStatement{Name: name, Text: st.source, Prepared: st.prepared, Params: st.paramTypes, FromSQL: st.Text == "" && st.Node != nil}
+		prepared := syscat.PreparedStatement{
+			Name:     name,
+			Text:     st.source,
+			Prepared: st.prepared,
+			Params:   st.paramTypes,
+			FromSQL:  st.Text == "" && st.Node != nil,
+		}
 		for _, column := range st.columns {
 			prepared.Results = append(prepared.Results, column.Type)
 		}
@@ -70,7 +76,13 @@ func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 func (s *Session) Cursors() (all []syscat.Cursor) {
 	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
 		if p := s.portals[name]; name != "" {
-			all = append(all, syscat.Cursor{Name: name, Text: p.statement.source, Created: p.created, Hold: p.hold, Scroll: p.keeps != keepNone})
+			all = append(all, syscat.Cursor{
+				Name:    name,
+				Text:    p.statement.source,
+				Created: p.created,
+				Hold:    p.hold,
+				Scroll:  p.keeps != keepNone,
+			})
 		}
 	}
 	return all

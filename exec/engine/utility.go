@@ -114,7 +114,8 @@ func (s *Session) runUtility(p *portal) (err error) {
 	case *pg.Node_VacuumStmt:
 		p.tag, err = s.vacuum(n.VacuumStmt)
 	case *pg.Node_CheckPointStmt:
-		if p.tag = "CHECKPOINT"; !s.Names().IsSuperuser() {
+		p.tag = "CHECKPOINT"
+		if !s.Names().IsSuperuser() {
 			return errDenied("permission denied to execute CHECKPOINT command")
 		}
 		s.engine.store.Sync()

@@ -68,7 +68,8 @@ func (h *Hub) Publish(messages []Message) {
 	defer h.mu.Unlock()
 	for _, m := range messages {
 		for _, l := range h.listeners[m.Channel] {
-			if l.queue, l.bytes = append(l.queue, m), l.bytes+m.Size(); l.idle && !l.pushing {
+			l.queue, l.bytes = append(l.queue, m), l.bytes+m.Size()
+			if l.idle && !l.pushing {
 				l.pushing = true
 				go l.deliver(true)
 			}
@@ -93,7 +94,8 @@ func (l *Listener) deliver(pushing bool) {
 		if batch == nil {
 			return
 		}
-		if l.send(batch); !pushing {
+		l.send(batch)
+		if !pushing {
 			return
 		}
 	}
@@ -123,7 +125,8 @@ func (l *Listener) Listen(channel Channel) {
 	if h.listeners == nil {
 		h.listeners = map[Channel][]*Listener{}
 	}
-	l.channels, h.listeners[channel] = append(l.channels, channel), append(h.listeners[channel], l)
+	l.channels = append(l.channels, channel)
+	h.listeners[channel] = append(h.listeners[channel], l)
 }
 
 // Unlisten removes the channel of a name, or all if that is empty.
@@ -136,7 +139,8 @@ func (l *Listener) Unlisten(name string) {
 		if name != "" && channel.Name != name {
 			return false
 		}
-		if h.listeners[channel] = slices.DeleteFunc(h.listeners[channel], func(other *Listener) bool { return other == l }); len(h.listeners[channel]) == 0 {
+		h.listeners[channel] = slices.DeleteFunc(h.listeners[channel], func(other *Listener) bool { return other == l })
+		if len(h.listeners[channel]) == 0 {
 			delete(h.listeners, channel)
 		}
 		return true

@@ -35,7 +35,9 @@ func TestSplitAggregateEqualsUnsplit(t *testing.T) {
 				groups[i] = r.Int32N(3) // the fourth stays empty
 			}
 			whole, parts, merged := start(1), start(4), start(1)
-			args, state, out := []*vector.Vector{column}, vector.NewBatch(types.Kinds(f.Aggregate.State)).Cols, vector.New(f.Result.Kind)
+			args := []*vector.Vector{column}
+			state := vector.NewBatch(types.Kinds(f.Aggregate.State)).Cols
+			out := vector.New(f.Result.Kind)
 			for _, err := range []error{
 				whole.Add(args, vector.All(n), nil), whole.Result(out, 0, 1),
 				parts.Add(args, vector.All(n), groups), parts.State(state, 0, 4),

@@ -26,7 +26,8 @@ func init() {
 }
 
 func (l AdvisoryLock) withKey(args []vector.Value) AdvisoryLock {
-	if l.Key, l.Pair = args[0].Word, len(args) == 2; l.Pair {
+	l.Key, l.Pair = args[0].Word, len(args) == 2
+	if l.Pair {
 		l.Key = l.Key<<32 | int64(uint32(args[1].Word))
 	}
 	return l

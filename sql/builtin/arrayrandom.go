@@ -30,7 +30,8 @@ func sampleArray(site *Site, args []vector.Value) (vector.Value, error) {
 	}
 	parts := slices.Collect(slices.Chunk(a.Elements, len(a.Elements)/length))
 	rand.New(site.Session.(Seedable).Random()).Shuffle(length, func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
-	if a.Dimensions[0].Length, a.Elements = int32(n), slices.Concat(parts[:n]...); len(args) > 1 {
+	a.Dimensions[0].Length, a.Elements = int32(n), slices.Concat(parts[:n]...)
+	if len(args) > 1 {
 		a.Dimensions[0].Lower = 1
 	}
 	return a.Value(), nil

@@ -17,7 +17,9 @@ func init() {
 	registerOptional(scalar("string_to_array", texts, perRow(stringToArray), three...).calledOnNull(), 2)
 	registerOptional(tableOf("string_to_table", text, splitString, three...).calledOnNull(), 2)
 	registerOptional(scalar("regexp_match", texts, withRegex((*regexCache).firstMatch), three...), 2)
-	registerOptional(Function{Name: "regexp_matches", Args: three, Result: texts, Table: listedTable(func() listFunc { return new(regexCache).allMatches })}, 2)
+	registerOptional(Function{Name: "regexp_matches", Args: three, Result: texts, Table: listedTable(func() listFunc {
+		return new(regexCache).allMatches
+	})}, 2)
 	registerOptional(scalar("regexp_split_to_array", texts, listedArray(splitByRegex), three...), 2)
 	register(scalar("current_schemas", arrayType(types.Name), listedArray(func() listFunc { return currentSchemas }), types.Bool).withVolatility(Stable))
 }
@@ -103,7 +105,8 @@ func (c *regexCache) allMatches(dst []vector.Value, site *Site, args []vector.Va
 	}
 	text := args[0].Bytes
 	for match := c.Find(text, 0); match != nil; match = c.Next(text, match) {
-		if dst = append(dst, capturedGroups(text, match)); !c.global {
+		dst = append(dst, capturedGroups(text, match))
+		if !c.global {
 			break
 		}
 	}

@@ -57,7 +57,8 @@ func encodeBytes(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
 		dst = hex.AppendEncode(dst, data)
 	case "base64":
 		for line := range slices.Chunk(data, bytesPerLine) {
-			if dst = base64.StdEncoding.AppendEncode(dst, line); len(line) == bytesPerLine {
+			dst = base64.StdEncoding.AppendEncode(dst, line)
+			if len(line) == bytesPerLine {
 				dst = append(dst, '\n')
 			}
 		}

@@ -112,7 +112,8 @@ func formatText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 	f := formatter{site: site, args: args, rest: args[0].Bytes}
 	for start := len(dst); f.err == nil; {
 		literal, rest, found := bytes.Cut(f.rest, []byte{'%'})
-		if dst, f.rest = append(dst, literal...), rest; !found {
+		dst, f.rest = append(dst, literal...), rest
+		if !found {
 			break
 		}
 		if f.accept('%') {
@@ -141,7 +142,8 @@ func (f *formatter) accept(c byte) bool {
 
 func (f *formatter) number() (n int, found bool) {
 	for ; len(f.rest) > 0 && f.rest[0]-'0' < 10; f.rest = f.rest[1:] {
-		if n, found = n*10+int(f.rest[0]-'0'), true; n > math.MaxInt32 {
+		n, found = n*10+int(f.rest[0]-'0'), true
+		if n > math.MaxInt32 {
 			f.fail(errFormatNumber)
 		}
 	}
@@ -163,7 +165,8 @@ func (f *formatter) position() int {
 
 // take makes f.last the argument at position, or the next one, and reports whether all is well.
 func (f *formatter) take(position int) bool {
-	if f.last++; position > 0 {
+	f.last++
+	if position > 0 {
 		f.last = position
 	}
 	if f.last >= len(f.args) {
@@ -177,7 +180,8 @@ func (f *formatter) widthArgument(position int) int {
 		return 0
 	}
 	width, err := types.Int4.ParseText(appendOutput(nil, f.site, f.args, f.last), nil)
-	if f.fail(err); width.Word == math.MinInt32 {
+	f.fail(err)
+	if width.Word == math.MinInt32 {
 		f.fail(errFormatNumber)
 	}
 	return int(width.Word)
@@ -193,11 +197,13 @@ func (f *formatter) appendSpecifier(dst []byte, limit int) []byte {
 		widthAt = f.position()
 	}
 	width, written := f.number()
-	if f.accept(0); indirect && written {
+	f.accept(0)
+	if indirect && written {
 		f.fail(pgerr.New(pgerr.InvalidParameterValue, `width argument position must be ended by "$"`))
 	}
 	kind, size := utf8.DecodeRune(f.rest)
-	if f.rest = f.rest[size:]; kind != 's' && kind != 'I' && kind != 'L' {
+	f.rest = f.rest[size:]
+	if kind != 's' && kind != 'I' && kind != 'L' {
 		f.fail(pgerr.New(pgerr.InvalidParameterValue, `unrecognized format() type specifier "%c"`, kind).WithHint(percentHint))
 	}
 	if indirect {
@@ -208,7 +214,8 @@ func (f *formatter) appendSpecifier(dst []byte, limit int) []byte {
 	}
 	start := len(dst)
 	dst, err := f.site.grow(dst, int64(len(f.args[f.last].Bytes)))
-	if f.fail(err); err != nil {
+	f.fail(err)
+	if err != nil {
 		return nil
 	}
 	dst = f.appendArgument(dst, kind)
@@ -218,10 +225,12 @@ func (f *formatter) appendSpecifier(dst []byte, limit int) []byte {
 		return dst
 	}
 	padded, err := f.site.grow(dst, int64(missing))
-	if f.fail(cmp.Or(err, f.site.stopped())); f.err != nil {
+	f.fail(cmp.Or(err, f.site.stopped()))
+	if f.err != nil {
 		return dst
 	}
-	if padded = appendRepeated(padded, oneSpace, int64(missing)); !alignLeft && width > 0 {
+	padded = appendRepeated(padded, oneSpace, int64(missing))
+	if !alignLeft && width > 0 {
 		copy(padded[start+missing:], padded[start:len(dst)])
 		appendRepeated(padded[:start], oneSpace, int64(missing))
 	}

@@ -15,7 +15,8 @@ func versineOf(degrees float64) float64 { return 1 - libm.Cos(degrees*radiansPer
 func firstQuadrant(x float64) (sin, cos float64) {
 	smallSin := func(x float64) float64 { return sinOf(x) / sinOf(30) / 2 }
 	smallCos := func(x float64) float64 { return 1 - versineOf(x)/versineOf(60)/2 }
-	if sin, cos = smallSin(x), smallCos(x); x > 30 {
+	sin, cos = smallSin(x), smallCos(x)
+	if x > 30 {
 		sin = smallCos(90 - x)
 	}
 	if x > 60 {

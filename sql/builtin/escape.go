@@ -45,9 +45,11 @@ func unescapeUnicode(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
 			continue
 		}
 		code, rest := cutUnicodeEscape(text)
-		switch text = rest; {
+		text = rest
+		switch {
 		case code < 0:
-			return nil, pgerr.New(pgerr.SyntaxError, "invalid Unicode escape").WithHint(`Unicode escapes must be \XXXX, \+XXXXXX, \uXXXX, or \UXXXXXXXX.`)
+			return nil, pgerr.New(pgerr.SyntaxError, "invalid Unicode escape").
+				WithHint(`Unicode escapes must be \XXXX, \+XXXXXX, \uXXXX, or \UXXXXXXXX.`)
 		case code == 0 || code > utf8.MaxRune:
 			return nil, pgerr.New(pgerr.InvalidParameterValue, "invalid Unicode code point: %04X", code)
 		case utf16.IsSurrogate(rune(code)):

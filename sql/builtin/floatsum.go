@@ -12,7 +12,8 @@ type floatSumCell[T floating] struct {
 // add takes in the sum of count rows, and reports whether the total stayed in range.
 func (c *floatSumCell[T]) add(x float64, count int64) bool {
 	before := c.sum
-	if c.sum += T(x); c.count == 0 {
+	c.sum += T(x)
+	if c.count == 0 {
 		c.sum = T(x) // keeps the sign of -0
 	}
 	c.count += count

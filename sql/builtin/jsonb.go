@@ -73,7 +73,8 @@ func setLeniently(site *Site) Kernel {
 	})(site)
 }
 
-var errNullTreatment = pgerr.New(pgerr.InvalidParameterValue, `null_value_treatment must be "delete_key", "return_target", "use_json_null", or "raise_exception"`)
+var errNullTreatment = pgerr.New(pgerr.InvalidParameterValue,
+	`null_value_treatment must be "delete_key", "return_target", "use_json_null", or "raise_exception"`)
 
 // scalarOfJSONB casts to a boolean, or to a number by way of numeric.
 func scalarOfJSONB(site *Site) Kernel {

@@ -140,7 +140,8 @@ func appendJSONArray(dst []byte, site *Site, a types.Array, t types.Type, separa
 func buildArray(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 	dst, separator := append(dst, '['), ""
 	for i, v := range args {
-		dst, separator = appendJSON(append(dst, separator...), site, v, site.Args[i], ","), ", "
+		dst = appendJSON(append(dst, separator...), site, v, site.Args[i], ",")
+		separator = ", "
 	}
 	return append(dst, ']'), nil
 }
@@ -204,7 +205,8 @@ func objectOfArrays(dst []byte, site *Site, args []vector.Value) (_ []byte, err 
 const aggregateSeparator, aggregateLineBreak = ", ", "\n "
 
 func addElement(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
-	if dst = append(dst, aggregateSeparator...); structured(site.Args[0]) && !args[0].Null {
+	dst = append(dst, aggregateSeparator...)
+	if structured(site.Args[0]) && !args[0].Null {
 		dst = append(dst, aggregateLineBreak...)
 	}
 	return toJSON(dst, site, args)
@@ -219,7 +221,8 @@ func addMember(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 
 func enclose(opening, closing string) finishFunc {
 	return func(site *Site, collected []byte) (vector.Value, error) {
-		if collected = collected[len(aggregateSeparator):]; structured(site.Args[0]) {
+		collected = collected[len(aggregateSeparator):]
+		if structured(site.Args[0]) {
 			collected = bytes.TrimPrefix(collected, []byte(aggregateLineBreak))
 		}
 		return site.Result.ParseText(slices.Concat([]byte(opening), collected, []byte(closing)), nil)

@@ -51,7 +51,8 @@ func pathFunction(f func(pathCall) (vector.Value, error), silent bool) Impl {
 		var last lastParsed[*jsonpath.Path]
 		return func(site *Site, args []vector.Value) (vector.Value, error) {
 			c, err := newPathCall(&last, site, args)
-			if c.silent = c.silent || silent; err != nil {
+			c.silent = c.silent || silent
+			if err != nil {
 				return vector.Null, err
 			}
 			return f(c)

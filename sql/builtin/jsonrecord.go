@@ -39,7 +39,8 @@ func (r jsonReader[D]) recordFunctions(prefix string) []Function {
 					return nil, errJSONArgument("argument of %s must be an array of objects", name)
 				}
 				row, err := r.rowAs(site, m.Value, site.Result, base)
-				if dst = append(dst, row); err != nil {
+				dst = append(dst, row)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -51,13 +52,16 @@ func (r jsonReader[D]) recordFunctions(prefix string) []Function {
 		many(prefix+"_to_recordset", types.Record, r.t), many(prefix+"_populate_recordset", types.AnyElement, types.AnyElement, r.t),
 	}
 	for i := range functions {
-		functions[i].Populates, functions[i].CalledOnNull, functions[i].Volatility = true, true, Stable
+		functions[i].Populates = true
+		functions[i].CalledOnNull = true
+		functions[i].Volatility = Stable
 	}
 	return functions
 }
 
 func (r jsonReader[D]) recordArguments(args []vector.Value) (d D, base vector.Value, err error) {
-	if base = vector.Null; len(args) > 1 {
+	base = vector.Null
+	if len(args) > 1 {
 		base = args[0]
 	}
 	if document := args[len(args)-1]; !document.Null {
@@ -91,7 +95,8 @@ func (r jsonReader[D]) rowAs(site *Site, object D, t types.Type, base vector.Val
 		default:
 			v, err = r.valueAs(site, d, field.Type)
 		}
-		if row = types.AppendField(row, field, v); err != nil {
+		row = types.AppendField(row, field, v)
+		if err != nil {
 			return v, err
 		}
 	}
@@ -143,7 +148,8 @@ func (r jsonReader[D]) arrayAs(site *Site, d D, element types.Type) (_ vector.Va
 			return vector.Null, pgerr.New(pgerr.InvalidTextRepresentation, "malformed JSON array").
 				WithDetail("Multidimensional arrays must have sub-arrays with matching dimensions.")
 		}
-		a.Dimensions, level = append(a.Dimensions, types.Dimension{Length: int32(length), Lower: 1}), below
+		a.Dimensions = append(a.Dimensions, types.Dimension{Length: int32(length), Lower: 1})
+		level = below
 	}
 	a.Elements = make([]vector.Value, len(level))
 	for i := 0; i < len(level) && err == nil; i++ {

@@ -51,13 +51,16 @@ func compileLike(pattern []byte, u unit) *likePattern {
 	for i := 0; i < len(pattern); i++ {
 		switch last, c := &segment[len(segment)-1], pattern[i]; {
 		case c == '%':
-			p.segments, segment = append(p.segments, segment), likeSegment{{}}
+			p.segments = append(p.segments, segment)
+			segment = likeSegment{{}}
 		case c == '_' && len(last.literal) == 0:
 			last.skip++
 		case c == '_':
 			segment = append(segment, likeStep{skip: 1})
 		case c == '\\' && i+1 == len(pattern):
-			p.segments, segment, p.dangling = append(p.segments, append(segment, likeStep{skip: 1})), likeSegment{{}}, true
+			p.segments = append(p.segments, append(segment, likeStep{skip: 1}))
+			segment = likeSegment{{}}
+			p.dangling = true
 		default:
 			i += step(c == '\\')
 			last.literal = append(last.literal, pattern[i])
@@ -143,7 +146,8 @@ func likeImpl(fold, want bool) Impl {
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			for _, i := range rows {
 				if written := args[1].Bytes(i); !bytes.Equal(written, source) {
-					if source = append(source[:0], written...); fold {
+					source = append(source[:0], written...)
+					if fold {
 						written = appendLower(nil, written)
 					}
 					pattern = compileLike(written, u)
@@ -167,7 +171,8 @@ func likeImpl(fold, want bool) Impl {
 	}
 }
 
-var errEscapeString = pgerr.New(pgerr.InvalidEscapeSequence, "invalid escape string").WithHint("Escape string must be empty or one character.")
+var errEscapeString = pgerr.New(pgerr.InvalidEscapeSequence, "invalid escape string").
+	WithHint("Escape string must be empty or one character.")
 
 // likeEscape rewrites a pattern so that its escape character is the backslash.
 func likeEscape(dst []byte, site *Site, args []vector.Value) ([]byte, error) {

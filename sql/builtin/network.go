@@ -29,7 +29,9 @@ func init() {
 		scalar("network", cidr, network, inet),
 		scalar("host", types.Text, of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.Addr().String()) }), inet),
 		scalar("masklen", types.Int4, of(func(p netip.Prefix) vector.Value { return vector.IntValue(int64(p.Bits())) }), inet),
-		scalar("family", types.Int4, of(func(p netip.Prefix) vector.Value { return vector.IntValue(4 + 2*vector.BoolWord(p.Addr().Is6())) }), inet),
+		scalar("family", types.Int4, of(func(p netip.Prefix) vector.Value {
+			return vector.IntValue(4 + 2*vector.BoolWord(p.Addr().Is6()))
+		}), inet),
 		scalar("set_masklen", inet, perRow(setMaskLength), inet, types.Int4),
 		scalar("set_masklen", cidr, perRow(setMaskLength), cidr, types.Int4),
 		relation("network_sub", "<<", func(a, b netip.Prefix) bool { return a.Bits() > b.Bits() && a.Overlaps(b) }),

@@ -43,7 +43,9 @@ func init() {
 		castRow("", types.Regproc, types.Regprocedure, Implicit, nil),
 		castRow("", types.Regprocedure, types.Regproc, Implicit, nil),
 		castRow("int4", types.Bool, types.Int4, Explicit, nil),
-		castRow("bool", types.Int4, types.Bool, Explicit, mapValues(func(v vector.Value) vector.Value { return vector.BoolValue(v.Word != 0) })),
+		castRow("bool", types.Int4, types.Bool, Explicit, mapValues(func(v vector.Value) vector.Value {
+			return vector.BoolValue(v.Word != 0)
+		})),
 	)
 	register(comparisons("oid", types.OIDType, types.OIDType)...)
 	register(comparisons("tid", types.TID, types.TID)...)

@@ -39,7 +39,8 @@ type orderedSet struct {
 
 func (o *orderedSet) Grow(n int) {
 	for len(o.values) < n {
-		o.values, o.fractions = append(o.values, nil), append(o.fractions, vector.Value{})
+		o.values = append(o.values, nil)
+		o.fractions = append(o.fractions, vector.Value{})
 	}
 }
 
@@ -50,7 +51,8 @@ func (o *orderedSet) Add(args []*vector.Vector, rows, groups []int32) error {
 			group = groups[i]
 		}
 		const valueBytes = 40
-		o.values[group], o.size = append(o.values[group], v), o.size+valueBytes+len(v.Bytes)
+		o.values[group] = append(o.values[group], v)
+		o.size = o.size + valueBytes + len(v.Bytes)
 		if len(args) > 1 && len(o.values[group]) == 1 {
 			o.fractions[group] = args[0].Value(i).Clone()
 		}
@@ -79,7 +81,8 @@ func (o *orderedSet) result(values []vector.Value, direct vector.Value) (vector.
 	if len(values) == 0 {
 		return vector.Null, nil
 	}
-	many, results := len(o.site.Args) > 1 && o.site.Args[0].Elem != nil, types.List([]vector.Value{direct})
+	many := len(o.site.Args) > 1 && o.site.Args[0].Elem != nil
+	results := types.List([]vector.Value{direct})
 	if many {
 		results = types.ReadArray(direct)
 	}

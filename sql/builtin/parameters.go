@@ -6,22 +6,29 @@ const pathParameters = "target path vars={} silent=false"
 
 // parameterNames has the functions whose arguments may be given by name. A default follows an equals sign.
 var parameterNames = map[string]string{
-	"make_date":        "year month day",
-	"make_time":        "hour min sec",
-	"make_timestamp":   "year month mday hour min sec",
-	"make_timestamptz": "year month mday hour min sec timezone",
-	"make_interval":    "years=0 months=0 weeks=0 days=0 hours=0 mins=0 secs=0",
-	"parse_ident":      "str strict=true",
-	"random_normal":    "mean=0 stddev=1",
-	"jsonb_set":        "jsonb_in path replacement create_if_missing=true",
-	"jsonb_set_lax":    "jsonb_in path replacement create_if_missing=true null_value_treatment=use_json_null",
-	"jsonb_insert":     "jsonb_in path replacement insert_after=false",
-
-	"jsonb_path_exists": pathParameters, "jsonb_path_match": pathParameters, "jsonb_path_query": pathParameters,
-	"jsonb_path_query_array": pathParameters, "jsonb_path_query_first": pathParameters,
-
-	"json_each": "from_json", "json_each_text": "from_json", "json_array_elements": "from_json", "json_array_elements_text": "from_json",
-	"jsonb_each": "from_json", "jsonb_each_text": "from_json", "jsonb_array_elements": "from_json", "jsonb_array_elements_text": "from_json",
+	"make_date":                 "year month day",
+	"make_time":                 "hour min sec",
+	"make_timestamp":            "year month mday hour min sec",
+	"make_timestamptz":          "year month mday hour min sec timezone",
+	"make_interval":             "years=0 months=0 weeks=0 days=0 hours=0 mins=0 secs=0",
+	"parse_ident":               "str strict=true",
+	"random_normal":             "mean=0 stddev=1",
+	"jsonb_set":                 "jsonb_in path replacement create_if_missing=true",
+	"jsonb_set_lax":             "jsonb_in path replacement create_if_missing=true null_value_treatment=use_json_null",
+	"jsonb_insert":              "jsonb_in path replacement insert_after=false",
+	"jsonb_path_exists":         pathParameters,
+	"jsonb_path_match":          pathParameters,
+	"jsonb_path_query":          pathParameters,
+	"jsonb_path_query_array":    pathParameters,
+	"jsonb_path_query_first":    pathParameters,
+	"json_each":                 "from_json",
+	"json_each_text":            "from_json",
+	"json_array_elements":       "from_json",
+	"json_array_elements_text":  "from_json",
+	"jsonb_each":                "from_json",
+	"jsonb_each_text":           "from_json",
+	"jsonb_array_elements":      "from_json",
+	"jsonb_array_elements_text": "from_json",
 }
 
 // Parameters lists the names of a function's parameters, each with "=" and the text of its default if it has one.

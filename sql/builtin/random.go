@@ -40,7 +40,8 @@ func randomFloats(site *Site) Kernel {
 func setSeed(site *Site, args []vector.Value) (vector.Value, error) {
 	if seed := args[0].Float(); math.IsNaN(seed) || math.Abs(seed) > 1 {
 		sixDigits := &types.Format{ExtraFloatDigits: -9}
-		return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "setseed parameter %s is out of allowed range [-1,1]", types.Float8.AppendText(nil, args[0], sixDigits))
+		return vector.Null, pgerr.New(pgerr.InvalidParameterValue,
+			"setseed parameter %s is out of allowed range [-1,1]", types.Float8.AppendText(nil, args[0], sixDigits))
 	}
 	session, ok := site.Session.(Seedable)
 	if !ok {

@@ -28,7 +28,8 @@ func (r ranges) construct(_ *Site, args []vector.Value) (vector.Value, error) {
 	case len(args) > 2 && args[2].Null:
 		return vector.Null, pgerr.New(pgerr.DataException, "range constructor flags argument must not be null")
 	case flags != "[)" && flags != "[]" && flags != "()" && flags != "(]":
-		return vector.Null, pgerr.New(pgerr.SyntaxError, "invalid range bound flags").WithHint(`Valid values are "[]", "[)", "(]", and "()".`)
+		return vector.Null, pgerr.New(pgerr.SyntaxError, "invalid range bound flags").
+			WithHint(`Valid values are "[]", "[)", "(]", and "()".`)
 	default:
 		return r.Checked(types.NewRange(args[0], args[1], flags[0] == '[', flags[1] == ']'))
 	}

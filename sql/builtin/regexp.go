@@ -185,7 +185,8 @@ func (c *regexCache) replace(site *Site, args []vector.Value) (vector.Value, err
 			if dst, err = site.grow(dst, int64(min(most, vector.MaxBytes))); err != nil {
 				return vector.Null, err
 			}
-			dst, copied = appendReplacement(append(dst, text[copied:match[0]]...), args[2].Bytes, text, match), match[1]
+			dst = appendReplacement(append(dst, text[copied:match[0]]...), args[2].Bytes, text, match)
+			copied = match[1]
 		}
 		if n == only || len(dst) > vector.MaxBytes {
 			break
@@ -205,7 +206,8 @@ func appendReplacement(dst, template, text []byte, match []int) []byte {
 		case group < 0:
 			dst, i = append(dst, '\\'), i+step(template[i+1] == '\\')
 		case 2*group < len(match) && match[2*group] >= 0:
-			dst, i = append(dst, text[match[2*group]:match[2*group+1]]...), i+1
+			dst = append(dst, text[match[2*group]:match[2*group+1]]...)
+			i = i + 1
 		default:
 			i++
 		}
@@ -257,9 +259,12 @@ func similarToRegex(dst []byte, _ *Site, args []vector.Value) ([]byte, error) {
 		switch {
 		case escaped && r == '"' && depth == 0:
 			if len(separators) == 0 {
-				return nil, pgerr.New(pgerr.InvalidUseOfEscapeCharacter, "SQL regular expression may not contain more than two escape-double-quote separators")
+				return nil, pgerr.New(pgerr.InvalidUseOfEscapeCharacter,
+					"SQL regular expression may not contain more than two escape-double-quote separators")
 			}
-			dst, separators, escaped = append(dst, separators[0]...), separators[1:], false
+			dst = append(dst, separators[0]...)
+			separators = separators[1:]
+			escaped = false
 			continue
 		case escaped:
 			dst, escaped = append(dst, '\\'), false

@@ -72,7 +72,8 @@ func (s *numericSeries) Start(args []vector.Value) error {
 			if decimal.IsNaN(arg) {
 				value = "NaN"
 			}
-			return pgerr.New(pgerr.InvalidParameterValue, "%s cannot be %s", [...]string{"start value", "stop value", "step size"}[i], value)
+			return pgerr.New(pgerr.InvalidParameterValue, "%s cannot be %s",
+				[...]string{"start value", "stop value", "step size"}[i], value)
 		}
 	}
 	*s = numericSeries{args[0], args[1], decimal.FromInt64(1)}

@@ -23,7 +23,9 @@ func init() {
 		floatAggregate(s.name, s.ofFloats, double)
 		for _, t := range (Types{types.Int2, types.Int4, types.Int8, types.Numeric}) {
 			state := Types{types.Numeric, types.Numeric, types.Int8}
-			register(aggregateOf(s.name, types.Numeric, state, func(site *Site) Accumulator { return &exactMoments{site: site, spread: s} }, t))
+			register(aggregateOf(s.name, types.Numeric, state, func(site *Site) Accumulator {
+				return &exactMoments{site: site, spread: s}
+			}, t))
 		}
 	}
 	pair := func(name string, f func(m *moments) (value float64, defined bool)) {

@@ -8,7 +8,9 @@ import (
 func init() {
 	for _, t := range (Types{types.Text, types.Bytea}) {
 		// A NULL separator counts as empty, so the rows with one must arrive.
-		register(aggregateOf("string_agg", t, Types{t, t}, func(site *Site) Accumulator { return &stringJoin{site: site} }, t, t).calledOnNull())
+		register(aggregateOf("string_agg", t, Types{t, t}, func(site *Site) Accumulator {
+			return &stringJoin{site: site}
+		}, t, t).calledOnNull())
 	}
 }
 

@@ -10,7 +10,11 @@ import (
 )
 
 func init() {
-	text, varchar, bpchar, name, char := types.Text, types.Varchar, types.Bpchar, types.Name, types.Char
+	text := types.Text
+	varchar := types.Varchar
+	bpchar := types.Bpchar
+	name := types.Name
+	char := types.Char
 	unpad := mapValues(func(v vector.Value) vector.Value { return vector.BytesValue(types.TrimPadding(v.Bytes)) })
 	input := perRow(parseAsResult)
 	register(
@@ -34,7 +38,9 @@ func init() {
 		castRow("", varchar, char, Assignment, input),
 		castRow("", bpchar, char, Assignment, input),
 		castRow("char", types.Int4, char, Explicit, tryValues(intToChar)),
-		castRow("int4", char, types.Int4, Explicit, mapValues(func(v vector.Value) vector.Value { return vector.IntValue(int64(int8(v.Word))) })),
+		castRow("int4", char, types.Int4, Explicit, mapValues(func(v vector.Value) vector.Value {
+			return vector.IntValue(int64(int8(v.Word)))
+		})),
 		castRow("text", types.Bool, text, Assignment, textInto(appendBoolWord)),
 		castRow("", types.Bool, varchar, Assignment, textInto(appendBoolWord)),
 		castRow("", types.Bool, bpchar, Assignment, textInto(appendBoolWord)),

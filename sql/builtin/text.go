@@ -70,7 +70,8 @@ func measureText(f func([]byte) int) Impl {
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			for _, i := range rows {
 				text := args[0].Bytes(i)
-				if out.Words[i] = int64(f(text)); len(text) >= longText && site.stopped() != nil {
+				out.Words[i] = int64(f(text))
+				if len(text) >= longText && site.stopped() != nil {
 					return site.stopped()
 				}
 			}
@@ -276,7 +277,8 @@ func appendUpper(dst, src []byte) []byte {
 func appendInitcap(dst, src []byte) []byte {
 	inWord := false
 	for _, c := range src {
-		if c = lowerByte(c); inWord {
+		c = lowerByte(c)
+		if inWord {
 			dst = append(dst, c)
 		} else {
 			dst = append(dst, upperByte(c))
@@ -289,7 +291,8 @@ func appendInitcap(dst, src []byte) []byte {
 func appendReversed(dst, src []byte) []byte {
 	for len(src) > 0 {
 		_, size := utf8.DecodeLastRune(src)
-		dst, src = append(dst, src[len(src)-size:]...), src[:len(src)-size]
+		dst = append(dst, src[len(src)-size:]...)
+		src = src[:len(src)-size]
 	}
 	return dst
 }
@@ -307,7 +310,8 @@ func replaceText(dst []byte, site *Site, args []vector.Value) ([]byte, error) {
 	}
 	for {
 		before, after, found := bytes.Cut(text, from)
-		if dst = append(dst, before...); !found {
+		dst = append(dst, before...)
+		if !found {
 			return dst, nil
 		}
 		dst, text = append(dst, to...), after
@@ -344,7 +348,8 @@ func splitPart(_ *Site, args []vector.Value) (vector.Value, error) {
 	}
 	for ; n > 0 && len(text) > 0; n-- {
 		var field []byte
-		if field, text, _ = bytes.Cut(text, separator); n == 1 {
+		field, text, _ = bytes.Cut(text, separator)
+		if n == 1 {
 			return vector.BytesValue(field), nil
 		}
 	}

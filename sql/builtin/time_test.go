@@ -72,7 +72,9 @@ func TestIntervalAverageMergesPartialStates(t *testing.T) {
 	partial, final := f.Aggregate.New(site), f.Aggregate.New(site)
 	partial.Grow(3)
 	final.Grow(2)
-	state, out, rows := []*vector.Vector{vector.New(vector.Bytes), vector.New(vector.Int)}, vector.New(vector.Bytes), []int32{0, 1, 2}
+	state := []*vector.Vector{vector.New(vector.Bytes), vector.New(vector.Int)}
+	out := vector.New(vector.Bytes)
+	rows := []int32{0, 1, 2}
 	err := cmp.Or(partial.Add(args, rows, []int32{0, 0, 2}), partial.State(state, 0, 3),
 		final.Merge(state, rows, nil), final.Result(out, 0, 2))
 	wantTimeResults(t, f.Result, out, err, "10 days 09:00:00", "")

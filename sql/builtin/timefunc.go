@@ -37,7 +37,8 @@ func registerMakers() {
 		for n := range r.args {
 			given[n].Word = r.word(n)
 		}
-		return datetime.MakeInterval(given[0].Word, given[1].Word, given[2].Word, given[3].Word, given[4].Word, given[5].Word, given[6].Float())
+		return datetime.MakeInterval(given[0].Word, given[1].Word,
+			given[2].Word, given[3].Word, given[4].Word, given[5].Word, given[6].Float())
 	}))
 	register(
 		makeInterval,

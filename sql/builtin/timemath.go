@@ -57,7 +57,8 @@ func dateWithTime(r *timeRow) (int64, error) {
 func registerShifts(op, suffix, function string, sign int64, shift func(int64, datetime.Interval, *datetime.Zone) (int64, error)) {
 	add := func(t, result types.Type, impl Impl) {
 		f := scalar(t.Name+suffix, result, impl, t, types.Interval).withOp(op).withVolatility(zoneVolatility(t))
-		if register(f); sign > 0 {
+		register(f)
+		if sign > 0 {
 			register(f.flipped("interval_pl_" + t.Name))
 		}
 	}

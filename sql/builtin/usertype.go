@@ -61,6 +61,7 @@ var CheckDomain = &Function{
 		if constraint == "" {
 			return pgerr.New(pgerr.NotNullViolation, "domain %s does not allow null values", domain)
 		}
-		return pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, domain, constraint).WithObject("", "", "", constraint)
+		return pgerr.New(pgerr.CheckViolation, `value for domain %s violates check constraint "%s"`, domain, constraint).
+			WithObject("", "", "", constraint)
 	}),
 }

@@ -78,7 +78,8 @@ func Mul(a, b vector.Value) (vector.Value, error) {
 	}
 	x, _ := ToBig(a)
 	y, _ := ToBig(b)
-	if x.Mul(x, y); scale > MaxScale {
+	x.Mul(x, y)
+	if scale > MaxScale {
 		x, scale = shift(x, MaxScale-scale), MaxScale
 	}
 	return FromBig(x, scale)

@@ -46,7 +46,8 @@ func Digits(dst []int16, v vector.Value) (groups []int16, weight int) {
 	for start := point - (weight+1)*groupDigits; start < len(digits); start += groupDigits {
 		var group int16
 		for i := start; i < start+groupDigits; i++ {
-			if group *= 10; i >= 0 && i < len(digits) {
+			group *= 10
+			if i >= 0 && i < len(digits) {
 				group += int16(digits[i] - '0')
 			}
 		}

@@ -10,9 +10,10 @@ import (
 
 // The errors that the float functions share.
 var (
-	ErrNegativeRoot  = pgerr.New(pgerr.InvalidArgumentForPowerFunction, "cannot take square root of a negative number")
-	ErrZeroPower     = pgerr.New(pgerr.InvalidArgumentForPowerFunction, "zero raised to a negative power is undefined")
-	ErrComplexPower  = pgerr.New(pgerr.InvalidArgumentForPowerFunction, "a negative number raised to a non-integer power yields a complex result")
+	ErrNegativeRoot = pgerr.New(pgerr.InvalidArgumentForPowerFunction, "cannot take square root of a negative number")
+	ErrZeroPower    = pgerr.New(pgerr.InvalidArgumentForPowerFunction, "zero raised to a negative power is undefined")
+	ErrComplexPower = pgerr.New(pgerr.InvalidArgumentForPowerFunction,
+		"a negative number raised to a non-integer power yields a complex result")
 	ErrLogOfZero     = pgerr.New(pgerr.InvalidArgumentForLogarithm, "cannot take logarithm of zero")
 	ErrLogOfNegative = pgerr.New(pgerr.InvalidArgumentForLogarithm, "cannot take logarithm of a negative number")
 )

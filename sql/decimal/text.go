@@ -24,7 +24,8 @@ func Append(dst []byte, v vector.Value) []byte {
 	var buffer [wordDigits]byte
 	digits, scale := appendCoefficient(buffer[:0], v), Scale(v)
 	whole := max(len(digits)-scale, 0)
-	if dst = append(dst, digits[:whole]...); whole == 0 {
+	dst = append(dst, digits[:whole]...)
+	if whole == 0 {
 		dst = append(dst, '0')
 	}
 	if scale > 0 {

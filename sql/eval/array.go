@@ -79,7 +79,8 @@ func (c Compiler) slice(e *expr.Expr) Evaluator {
 		for i, d := range a.Dimensions {
 			from, to := int64(0), int64(d.Length)
 			if 2*i < len(bounds) {
-				from, to = max(from, bounds[2*i].Word-int64(d.Lower)), min(to, bounds[2*i+1].Word-int64(d.Lower)+1)
+				from = max(from, bounds[2*i].Word-int64(d.Lower))
+				to = min(to, bounds[2*i+1].Word-int64(d.Lower)+1)
 			}
 			if from >= to {
 				return types.Array{}.Value(), nil
@@ -89,7 +90,8 @@ func (c Compiler) slice(e *expr.Expr) Evaluator {
 				size := len(block) / int(d.Length)
 				kept = slices.AppendSeq(kept, slices.Chunk(block[int(from)*size:int(to)*size], size))
 			}
-			blocks, cut.Dimensions = kept, append(cut.Dimensions, types.Dimension{Length: int32(to - from), Lower: 1})
+			blocks = kept
+			cut.Dimensions = append(cut.Dimensions, types.Dimension{Length: int32(to - from), Lower: 1})
 		}
 		cut.Elements = slices.Concat(blocks...)
 		return cut.Value(), nil
@@ -128,7 +130,8 @@ func (c Compiler) mapArray(e *expr.Expr) Evaluator {
 func (c Compiler) quantified(e *expr.Expr) Evaluator {
 	left, element := e.Args[0].Type, e.Args[1].Type.Element()
 	test, decisive := c.operator(e, left, element), e.Op == expr.AnyOf
-	pair, results := []*vector.Vector{vector.New(left.Kind), vector.New(element.Kind)}, vector.New(vector.Int)
+	pair := []*vector.Vector{vector.New(left.Kind), vector.New(element.Kind)}
+	results := vector.New(vector.Int)
 	// The array is often the same for every row.
 	last, elements := vector.Null, []vector.Value(nil)
 	var members *ValueSet

@@ -58,7 +58,8 @@ func (c Compiler) apply(e *expr.Expr, strict bool, kernel builtin.Kernel) Evalua
 			return nil, err
 		}
 		// A result is taken to be as large as the arguments. A function that can make more of them says so itself.
-		if out.Reset(vector.Extent(rows)); out.Kind == vector.Bytes {
+		out.Reset(vector.Extent(rows))
+		if out.Kind == vector.Bytes {
 			if size := vector.LargestRow(values, rows); size > int64(cap(out.Heap)) {
 				if err := c.Session.Reserve(size); err != nil {
 					return nil, err

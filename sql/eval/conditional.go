@@ -16,7 +16,9 @@ func negate(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 
 // logic computes AND and OR. A row leaves as soon as one argument decides it.
 func (c Compiler) logic(e *expr.Expr) Evaluator {
-	args, out, decisive := c.CompileList(e.Args), vector.New(vector.Int), vector.BoolWord(e.Op == expr.Or)
+	args := c.CompileList(e.Args)
+	out := vector.New(vector.Int)
+	decisive := vector.BoolWord(e.Op == expr.Or)
 	var open []int32
 	return func(cols []*vector.Vector, rows []int32) (*vector.Vector, error) {
 		out.Fill(vector.IntValue(decisive^1), vector.Extent(rows))

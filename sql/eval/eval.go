@@ -99,7 +99,8 @@ func (c Compiler) CompileList(exprs []*expr.Expr) *List {
 	// A constant that fails must do so before a neighbour has any effect, such as using up a sequence's value.
 	effects, constants := slices.ContainsFunc(exprs, (*expr.Expr).Volatile), 0
 	for i, e := range exprs {
-		if l.evaluators[i] = c.Compile(e); effects && e.Fixed() && e.Volatility() == builtin.Immutable && !e.HasOp(expr.Subquery) {
+		l.evaluators[i] = c.Compile(e)
+		if effects && e.Fixed() && e.Volatility() == builtin.Immutable && !e.HasOp(expr.Subquery) {
 			l.order = slices.Insert(l.order, constants, i)
 			constants++
 		} else {

@@ -30,7 +30,8 @@ func (c Compiler) subquery(e *expr.Expr) Evaluator {
 func (c Compiler) in(e *expr.Expr) Evaluator {
 	items := e.Args[1:]
 	const fewItems = 4 // up to here, comparing with each is cheaper than hashing
-	if e.Func.Compare == builtin.Equal && len(items) > fewItems && !slices.ContainsFunc(items, func(item *expr.Expr) bool { return item.Op != expr.Const }) {
+	if e.Func.Compare == builtin.Equal && len(items) > fewItems &&
+		!slices.ContainsFunc(items, func(item *expr.Expr) bool { return item.Op != expr.Const }) {
 		set := NewValueSet(items[0].Type)
 		for _, item := range items {
 			set.Add(item.Value)

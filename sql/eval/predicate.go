@@ -20,9 +20,11 @@ func (c Compiler) Predicate(conditions ...*expr.Expr) Predicate {
 	var parts []Predicate
 	for len(tests) > 0 {
 		if n := leadingRange(tests); n > 0 {
-			parts, tests = append(parts, c.wordRange(tests[:n])), tests[n:]
+			parts = append(parts, c.wordRange(tests[:n]))
+			tests = tests[n:]
 		} else {
-			parts, tests = append(parts, c.byEntry(tests[0], c.selection(tests[0]))), tests[1:]
+			parts = append(parts, c.byEntry(tests[0], c.selection(tests[0])))
+			tests = tests[1:]
 		}
 	}
 	return allOf(parts)

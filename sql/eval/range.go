@@ -21,7 +21,8 @@ func WordTest(e *expr.Expr) (key *expr.Expr, compare builtin.Comparison, limit *
 
 // rangeTest is WordTest for keys of kind Decimal too, whose words are in order where their scales are equal.
 func rangeTest(e *expr.Expr) (key *expr.Expr, compare builtin.Comparison, limit *expr.Expr) {
-	if compare = e.Comparison(); compare == 0 || compare == builtin.NotEqual || e.Args[0].Type.Kind != vector.Int && e.Args[0].Type.Kind != vector.Decimal {
+	compare = e.Comparison()
+	if compare == 0 || compare == builtin.NotEqual || e.Args[0].Type.Kind != vector.Int && e.Args[0].Type.Kind != vector.Decimal {
 		return nil, 0, nil
 	}
 	switch left, right := e.Args[0], e.Args[1]; {
@@ -65,7 +66,9 @@ func leadingRange(conditions []*expr.Expr) (n int) {
 // wordRange compiles conditions that leadingRange has counted.
 func (c Compiler) wordRange(conditions []*expr.Expr) Predicate {
 	keyExpr, _, _ := rangeTest(conditions[0])
-	key, compares, limits := c.Compile(keyExpr), make([]builtin.Comparison, len(conditions)), make([]Evaluator, len(conditions))
+	key := c.Compile(keyExpr)
+	compares := make([]builtin.Comparison, len(conditions))
+	limits := make([]Evaluator, len(conditions))
 	for i, e := range conditions {
 		_, compare, limit := rangeTest(e)
 		compares[i], limits[i] = compare, c.Compile(limit)
@@ -94,7 +97,8 @@ func (c Compiler) wordRange(conditions []*expr.Expr) Predicate {
 				return slowly(cols, rows)
 			}
 			low, high := WordRange(compares[i], bound)
-			if least, greatest = max(least, low), min(greatest, high); least > greatest {
+			least, greatest = max(least, low), min(greatest, high)
+			if least > greatest {
 				return nil, nil
 			}
 		}

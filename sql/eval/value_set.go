@@ -56,7 +56,8 @@ func (s *ValueSet) Add(v vector.Value) {
 	case s.t.Kind != vector.Int:
 		const entryBytes = 48
 		key := s.keyOf(v)
-		if s.keys[string(key)] = struct{}{}; len(s.keys) > s.count {
+		s.keys[string(key)] = struct{}{}
+		if len(s.keys) > s.count {
 			s.count, s.keyBytes = len(s.keys), s.keyBytes+entryBytes+int64(len(key))
 		}
 	case !s.hasWord(v.Word):

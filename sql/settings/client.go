@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // timeZone reads a zone's name, or how far east of Greenwich it is: in hours, or as INTERVAL '...'.
@@ -133,14 +134,12 @@ var clientEncoding = syntax[string]{
 	format: freeText.format,
 }
 
-const maxIdentifierLength = 63
-
 // applicationName is cut to the length of an identifier, and escaped to printable ASCII.
 var applicationName = syntax[string]{
 	name: "string",
 	parse: func(_ *Definition, text string) (string, error) {
 		var name []byte
-		for _, c := range []byte(strings.ToValidUTF8(text[:min(len(text), maxIdentifierLength)], "")) {
+		for _, c := range []byte(strings.ToValidUTF8(text[:min(len(text), types.MaxNameLength)], "")) {
 			if c < ' ' || c > '~' {
 				name = fmt.Appendf(name, `\x%02x`, c)
 			} else {

@@ -19,7 +19,8 @@ func ParseFile(path, text string) (map[string]string, error) {
 		number++
 		match := fileLine.FindStringSubmatch(line)
 		if match == nil {
-			return nil, pgerr.New(pgerr.ConfigFileError, `syntax error in file "%s" line %d: expected name = value, with any spaces in the value quoted`, path, number)
+			return nil, pgerr.New(pgerr.ConfigFileError,
+				`syntax error in file "%s" line %d: expected name = value, with any spaces in the value quoted`, path, number)
 		} else if match[1] == "" {
 			continue
 		}

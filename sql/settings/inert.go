@@ -21,7 +21,8 @@ func inertSettings() []Definition {
 		 escape_string_warning`)
 	add(flag, "off", "jit jit_debugging_support jit_dump_bitcode jit_profiling_support")
 
-	cost, threshold := fraction(0, math.MaxFloat64).asText(nil), fraction(-1, math.MaxFloat64).asText(nil)
+	cost := fraction(0, math.MaxFloat64).asText(nil)
+	threshold := fraction(-1, math.MaxFloat64).asText(nil)
 	add(cost, "1", "seq_page_cost")
 	add(cost, "4", "random_page_cost")
 	add(cost, "0.01", "cpu_tuple_cost")

@@ -207,7 +207,9 @@ func splitList(d *Definition, text string, fold bool) ([]string, error) {
 		} else if fold {
 			item = strings.Map(lowerASCII, item)
 		}
-		items, rest, more = append(items, item), rest[len(m[0]):], m[2] != ""
+		items = append(items, item)
+		rest = rest[len(m[0]):]
+		more = m[2] != ""
 	}
 	return items, nil
 }

@@ -196,7 +196,7 @@ func serverSettings() []Definition {
 		fact("server_encoding", "UTF8", true, "The encoding of stored text."),
 		fact("integer_datetimes", "on", true, "Times are held as integers."),
 		fact("in_hot_standby", "off", true, "Whether the server is a replica."),
-		fact("max_identifier_length", strconv.Itoa(maxIdentifierLength), false, "The longest name, in bytes."),
+		fact("max_identifier_length", strconv.Itoa(types.MaxNameLength), false, "The longest name, in bytes."),
 		fact("lc_collate", "C", false, "The order of text."),
 		fact("lc_ctype", "C", false, "The classes of characters."),
 		fact("block_size", "8192", false, "The unit of sizes that are given in blocks."),
@@ -207,5 +207,12 @@ func serverSettings() []Definition {
 
 // fact defines a setting that only describes the server.
 func fact(name, value string, reported bool, description string) Definition {
-	return Definition{Name: name, Default: value, Description: description, Scope: ReadOnly, Reported: reported, binding: freeText.asText(nil)}
+	return Definition{
+		Name:        name,
+		Default:     value,
+		Description: description,
+		Scope:       ReadOnly,
+		Reported:    reported,
+		binding:     freeText.asText(nil),
+	}
 }

@@ -43,7 +43,11 @@ func newBlock(t *target) *block {
 
 // fill takes up to limit lines.
 func (b *block) fill(lines *lineScanner, limit int) {
-	b.text, b.ends, b.escaped, b.numbers, b.err = b.text[:0], b.ends[:0], b.escaped[:0], b.numbers[:0], nil
+	b.text = b.text[:0]
+	b.ends = b.ends[:0]
+	b.escaped = b.escaped[:0]
+	b.numbers = b.numbers[:0]
+	b.err = nil
 	for len(b.ends) < limit && len(b.text) < batchBytes {
 		line, err := lines.next()
 		if err == nil {
@@ -54,7 +58,9 @@ func (b *block) fill(lines *lineScanner, limit int) {
 			return
 		}
 		b.text = append(b.text, line...)
-		b.ends, b.escaped, b.numbers = append(b.ends, len(b.text)), append(b.escaped, lines.escaped), append(b.numbers, lines.number)
+		b.ends = append(b.ends, len(b.text))
+		b.escaped = append(b.escaped, lines.escaped)
+		b.numbers = append(b.numbers, lines.number)
 	}
 }
 

@@ -41,8 +41,10 @@ func convert(t testing.TB, data io.Reader, columns []types.Field, from, to strin
 	if err := errors.Join(inErr, outErr); err != nil {
 		return "", err
 	}
-	r, w := NewReader(data, "t", columns, in, &types.Format{}), NewWriter(columns, out, &types.Format{})
-	batch, text := vector.NewBatch([]vector.Kind{columns[0].Type.Kind, columns[1].Type.Kind}), w.AppendHeader(nil)
+	r := NewReader(data, "t", columns, in, &types.Format{})
+	w := NewWriter(columns, out, &types.Format{})
+	batch := vector.NewBatch([]vector.Kind{columns[0].Type.Kind, columns[1].Type.Kind})
+	text := w.AppendHeader(nil)
 	for {
 		err := r.Read(batch, 100)
 		if err == io.EOF {
@@ -106,7 +108,8 @@ func TestChunkingChangesNothing(t *testing.T) {
 		from := readOptions[i%len(readOptions)]
 		data := sample(random, from)
 		whole := outcome(convert(t, iotest.DataErrReader(strings.NewReader(data)), twoTexts, from, "format text"))
-		if bytewise := outcome(convert(t, iotest.OneByteReader(strings.NewReader(data)), twoTexts, from, "format text")); bytewise != whole {
+		bytewise := outcome(convert(t, iotest.OneByteReader(strings.NewReader(data)), twoTexts, from, "format text"))
+		if bytewise != whole {
 			t.Fatalf("(%s) %q: %q whole, %q a byte at a time", from, data, whole, bytewise)
 		}
 	}

@@ -96,7 +96,8 @@ func (s *splitter) unescape(line []byte) (end int, err error) {
 	}
 	text, raw := out[len(s.scratch):len(out):len(out)], line[:end-dangling]
 	s.add(text, raw)
-	if s.scratch = out; string(raw) == s.null {
+	s.scratch = out
+	if string(raw) == s.null {
 		return end, nil
 	}
 	return end, types.CheckEncoding(text) // an escape can spell any byte

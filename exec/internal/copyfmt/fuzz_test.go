@@ -26,7 +26,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		whole := outcome(rows, err)
-		if bytewise := outcome(convert(t, iotest.OneByteReader(strings.NewReader(data)), twoTexts, from, "format text")); bytewise != whole {
+		bytewise := outcome(convert(t, iotest.OneByteReader(strings.NewReader(data)), twoTexts, from, "format text"))
+		if bytewise != whole {
 			t.Fatalf("(%s): %q whole, %q a byte at a time", from, whole, bytewise)
 		}
 		if err != nil {

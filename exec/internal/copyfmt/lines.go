@@ -113,7 +113,8 @@ func (s *lineScanner) scan() ([]byte, error) {
 func (s *lineScanner) endLine(i int, c byte) ([]byte, error) {
 	ending := "\n"
 	if c == '\r' {
-		if ending = "\r"; s.newline != "\r" && s.peek(i+1) == '\n' {
+		ending = "\r"
+		if s.newline != "\r" && s.peek(i+1) == '\n' {
 			ending = "\r\n"
 		}
 	}
@@ -142,7 +143,8 @@ func (s *lineScanner) isEndMarker(i int) (bool, error) {
 		if c == '\n' {
 			problem = mismatch
 		}
-		if c = 0; s.peek(i) == '\r' {
+		c = 0
+		if s.peek(i) == '\r' {
 			c = s.peek(i + 1)
 		}
 	}
@@ -160,7 +162,8 @@ func (s *lineScanner) endAt(n int, fault error) ([]byte, error) {
 	if fault != nil {
 		return nil, fault
 	}
-	if s.ended = true; n == 0 {
+	s.ended = true
+	if n == 0 {
 		return nil, s.drain()
 	}
 	return s.take(n), nil

@@ -71,7 +71,8 @@ func (o *Options) set(option *pg_query.DefElem, from bool) error {
 	var ok bool
 	switch name {
 	case "format":
-		if o.csv, o.Binary = value == "csv", value == "binary"; !o.csv && !o.Binary && value != "text" {
+		o.csv, o.Binary = value == "csv", value == "binary"
+		if !o.csv && !o.Binary && value != "text" {
 			return pgerr.New(pgerr.InvalidParameterValue, `COPY format "%s" not recognized`, value).At(option.Location)
 		}
 	case "header":

@@ -69,7 +69,8 @@ func (r *Reader) Read(out *vector.Batch, limit int) error {
 	if !r.started {
 		r.started, r.err = true, readHeader()
 	}
-	if out.Reset(0); r.err == nil {
+	out.Reset(0)
+	if r.err == nil {
 		r.err = readRows(out, max(1, min(limit, vector.MaxRows)))
 	}
 	if out.Len() > 0 {
@@ -84,11 +85,13 @@ func (r *Reader) Line(row int32) int64 { return r.rowLines[row] }
 func (r *Reader) readTextRows(out *vector.Batch, limit int) error {
 	for !r.exhausted && len(r.ahead) < blocksAhead {
 		next := r.current
-		if r.current = nil; next == nil {
+		r.current = nil
+		if next == nil {
 			next = &parsing{block: newBlock(&r.target)}
 		}
 		next.fill(&r.lines, limit)
-		r.ahead, r.exhausted = append(r.ahead, next), next.err != nil
+		r.ahead = append(r.ahead, next)
+		r.exhausted = next.err != nil
 		if len(next.text) > 2*batchBytes { // huge lines are held one at a time
 			next.parse()
 			break
@@ -150,7 +153,8 @@ func (r *Reader) matchHeader(names *splitter) error {
 	for c, f := range names.fields {
 		switch name := r.columns[c].Name; {
 		case f.null:
-			return errFormat(`column name mismatch in header line field %d: got null value ("%s"), expected "%s"`, c+1, r.options.null, name)
+			return errFormat(`column name mismatch in header line field %d: got null value ("%s"), expected "%s"`,
+				c+1, r.options.null, name)
 		case string(f.text) != name:
 			return errFormat(`column name mismatch in header line field %d: got "%s", expected "%s"`, c+1, f.text, name)
 		}

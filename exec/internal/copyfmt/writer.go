@@ -53,7 +53,8 @@ func (w *Writer) AppendRow(dst []byte, cols []*vector.Vector, row int32) ([]byte
 	}
 	start := len(dst)
 	for c := range w.columns {
-		if dst = w.separate(dst, c); cols[c].IsNull(row) {
+		dst = w.separate(dst, c)
+		if cols[c].IsNull(row) {
 			dst = append(dst, w.options.null...)
 		} else {
 			dst = w.protect(w.columns[c].Type.AppendText(dst, cols[c].Value(row), w.format), len(dst), w.options.forceQuote[c])
@@ -78,7 +79,8 @@ func (w *Writer) separate(dst []byte, column int) []byte {
 }
 
 func (w *Writer) endLine(dst []byte, start int) ([]byte, error) {
-	if dst = append(dst, '\n'); w.options.charset != nil {
+	dst = append(dst, '\n')
+	if w.options.charset != nil {
 		return w.options.charset.encode(dst, start)
 	}
 	return dst, nil

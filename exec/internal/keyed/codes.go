@@ -38,7 +38,8 @@ func (k *keyCodes) samples(keys []*vector.Vector, rows []int32) []int32 {
 	}
 	for _, i := range rows {
 		if k.first[combined[i]] == Absent {
-			if k.first[combined[i]], k.rows = i, append(k.rows, i); len(k.rows) == combinations {
+			k.first[combined[i]], k.rows = i, append(k.rows, i)
+			if len(k.rows) == combinations {
 				break
 			}
 		}

@@ -94,7 +94,8 @@ func selectMembers(dst []int32, words []int64, rows []int32, set []uint64, base 
 
 // Meets reports whether any key may be between two words.
 func (f *Filter) Meets(least, greatest int64) bool {
-	if least, greatest = max(least, f.Least), min(greatest, f.Greatest); least > greatest || !f.exact {
+	least, greatest = max(least, f.Least), min(greatest, f.Greatest)
+	if least > greatest || !f.exact {
 		return least <= greatest
 	}
 	const patience = 512 // elements; reading more would cost as much as reading the page

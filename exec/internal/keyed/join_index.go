@@ -57,7 +57,8 @@ func (x *JoinIndex) Build(keys []*vector.Vector, ids []int32) (count int32) {
 		x.Filters[c].fill(key.Words, rows, x.spare)
 		width += bits.Len64(x.Filters[c].span())
 	}
-	if x.ranked, x.packed = len(keys) == 1 && x.Filters[0].exact, width < 64; x.ranked {
+	x.ranked, x.packed = len(keys) == 1 && x.Filters[0].exact, width < 64
+	if x.ranked {
 		count = x.Filters[0].number()
 		for _, i := range rows {
 			ids[i] = x.Filters[0].rank(keys[0].Words[i])
@@ -65,7 +66,8 @@ func (x *JoinIndex) Build(keys []*vector.Vector, ids []int32) (count int32) {
 		return count
 	}
 	p := NewJoinProbe(x.types)
-	if x.table = NewTable(x.types); x.packed {
+	x.table = NewTable(x.types)
+	if x.packed {
 		x.table = NewTable(oneWord)
 	}
 	if !x.table.oneWord {

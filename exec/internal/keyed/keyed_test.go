@@ -43,7 +43,9 @@ func forEachShape(t *testing.T, check func(t *testing.T, keyTypes []types.Type, 
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(10) {
 				r, width := rand.New(rand.NewPCG(seed, 0)), 1+int(seed%2)
-				check(t, slices.Repeat([]types.Type{types.Int8}, width), func() ([]*vector.Vector, []key) { return randomKeys(r, shape, width) })
+				check(t, slices.Repeat([]types.Type{types.Int8}, width), func() ([]*vector.Vector, []key) {
+					return randomKeys(r, shape, width)
+				})
 			}
 		})
 	}

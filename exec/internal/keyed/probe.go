@@ -32,12 +32,14 @@ func NewProbe(keyTypes []types.Type) *Probe {
 func (p *Probe) normalise(keys []*vector.Vector, rows []int32) {
 	for c, t := range p.types {
 		key := keys[c]
-		if p.normal[c] = key; t.Kind == vector.Int || t.Bytewise() {
+		p.normal[c] = key
+		if t.Kind == vector.Int || t.Bytewise() {
 			continue
 		}
 		out, order, padded := &p.own[c], t.Order(), t.Is(types.Bpchar)
 		out.Kind, p.normal[c] = vector.Bytes, out
-		if out.Reset(vector.Extent(rows)); padded {
+		out.Reset(vector.Extent(rows))
+		if padded {
 			out.Borrow(key.Heap)
 		}
 		for _, i := range rows {

@@ -40,7 +40,8 @@ const (
 func NewTable(keyTypes []types.Type) *Table {
 	kinds := make([]vector.Kind, len(keyTypes))
 	for i, t := range keyTypes {
-		if kinds[i] = vector.Bytes; t.Kind == vector.Int {
+		kinds[i] = vector.Bytes
+		if t.Kind == vector.Int {
 			kinds[i] = vector.Int
 		}
 	}
@@ -130,7 +131,8 @@ func (t *Table) findWords(ids []int32, words []int64, rows []int32, stop bool) [
 			if at := uint64(words[i] - base); at < uint64(len(direct)) {
 				id = direct[at]
 			}
-			if ids[i] = id; id == Absent && stop {
+			ids[i] = id
+			if id == Absent && stop {
 				return rows[k:]
 			}
 		}
@@ -143,7 +145,8 @@ func (t *Table) findWords(ids []int32, words []int64, rows []int32, stop bool) [
 		for slots[at].tag != tag && slots[at].id != 0 {
 			at = (at + 1) & mask
 		}
-		if ids[i] = slots[at].id - 1; slots[at].id == 0 && stop {
+		ids[i] = slots[at].id - 1
+		if slots[at].id == 0 && stop {
 			return rows[k:]
 		}
 	}

@@ -22,7 +22,8 @@ func (c *compiler) label() *label {
 
 func (c *compiler) endLabel(l *label) {
 	if t := c.peek(); t.name != "" && !t.reserved {
-		if c.next(); l.name == "" {
+		c.next()
+		if l.name == "" {
 			c.failf(`end label "%s" specified for unlabeled block`, t.name)
 		} else if t.name != l.name {
 			c.failf(`end label "%s" differs from block's label "%s"`, t.name, l.name)
@@ -100,7 +101,8 @@ func (c *compiler) declaration() step {
 	}
 	return c.simple(func() (err error) {
 		value, from := vector.Null, types.Unknown
-		if f.values[v.index] = value; initial != nil {
+		f.values[v.index] = value
+		if initial != nil {
 			if value, from, err = initial.value(); err != nil {
 				return err
 			}
@@ -145,7 +147,8 @@ func (c *compiler) dataType(ends ...string) (t types.Type, table *catalog.Table)
 			t, table, err = c.binder.ColumnType(parts)
 		}
 	}
-	if c.fail(err); c.err != nil {
+	c.fail(err)
+	if c.err != nil {
 		return types.Text, nil
 	}
 	if t.Category == types.CategoryPseudo && !t.Is(types.Record) {
@@ -197,7 +200,9 @@ func (c *compiler) condition() (pgerr.Code, string) {
 }
 
 func (c *compiler) handlers(body step) step {
-	f, state, message := c.function, c.declare("sqlstate", types.Text), c.declare("sqlerrm", types.Text)
+	f := c.function
+	state := c.declare("sqlstate", types.Text)
+	message := c.declare("sqlerrm", types.Text)
 	state.constant, message.constant = true, true
 	var handlers []handler
 	for c.expect("when"); c.err == nil; {
@@ -211,7 +216,8 @@ func (c *compiler) handlers(body step) step {
 		}
 		c.expect("then")
 		h.body = c.statements()
-		if handlers = append(handlers, h); !c.accept("when") {
+		handlers = append(handlers, h)
+		if !c.accept("when") {
 			break
 		}
 	}

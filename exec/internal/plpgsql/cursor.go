@@ -40,7 +40,8 @@ func (c *compiler) scrolling() int32 {
 func (c *compiler) boundCursor() *boundCursor {
 	defer c.enter(&label{})()
 	cursor := &boundCursor{options: c.scrolling()}
-	if c.expect("cursor"); c.accept("(") {
+	c.expect("cursor")
+	if c.accept("(") {
 		for more := true; more; more = c.accept(",") {
 			text := c.identifier()
 			t, _ := c.dataType(",", ")")
@@ -62,7 +63,8 @@ func (c *compiler) cursorVariable() *variable {
 		c.failf(`"%s" is not a known variable`, strings.Join(parts, "."))
 		return c.found
 	}
-	if c.skipName(used); !v.declared.Is(types.Refcursor) {
+	c.skipName(used)
+	if !v.declared.Is(types.Refcursor) {
 		c.fail(pgerr.New(pgerr.DatatypeMismatch, `variable "%s" must be of type cursor or refcursor`, v.name))
 	}
 	return v
@@ -101,7 +103,8 @@ func (c *compiler) cursorArguments(v *variable) source {
 	return func() ([]*query, []vector.Value, error) {
 		for i, argument := range arguments {
 			value, err := argument.as(parameters[i].declared)
-			if f.values[parameters[i].index] = value; err != nil {
+			f.values[parameters[i].index] = value
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -210,10 +213,12 @@ func (c *compiler) movement() movement {
 	case c.accept("relative"):
 		m.direction, m.distance = pg.FetchDirection_FETCH_RELATIVE, c.expression("from", "in")
 	default:
-		if c.accept("forward", "backward"); word == "backward" {
+		c.accept("forward", "backward")
+		if word == "backward" {
 			m.direction = pg.FetchDirection_FETCH_BACKWARD
 		}
-		if m.many = !c.sees("from", "in"); c.accept("all") {
+		m.many = !c.sees("from", "in")
+		if c.accept("all") {
 			m.count = math.MaxInt64
 		} else if m.many {
 			m.distance = c.expression("from", "in")
@@ -231,7 +236,8 @@ func (c *compiler) fetch(moves bool) func() error {
 	var targets []target
 	if !moves {
 		c.expect("into")
-		if targets = c.targets(); m.many {
+		targets = c.targets()
+		if m.many {
 			c.fail(pgerr.New(pgerr.FeatureNotSupported, "FETCH statement cannot return multiple rows"))
 		}
 	}
@@ -249,7 +255,8 @@ func (c *compiler) fetch(moves bool) func() error {
 			row = routine.ValuesAt(row[:0], b.Cols, b.Rows[0])
 			return nil
 		})
-		if f.setFound(f.rowCount > 0); err != nil || moves {
+		f.setFound(f.rowCount > 0)
+		if err != nil || moves {
 			return err
 		}
 		return f.assignRow(targets, routine.RowType(cursor.Columns()), row)

@@ -41,7 +41,8 @@ func (f *function) runInto(q *query, values []vector.Value, to *into, single boo
 		enough = 2
 	}
 	row, outcome, err := q.first(values, enough)
-	switch f.rowCount = min(outcome.Count, 1); {
+	f.rowCount = min(outcome.Count, 1)
+	switch {
 	case err != nil:
 		return outcome, err
 	case outcome.Columns == nil:
@@ -49,7 +50,8 @@ func (f *function) runInto(q *query, values []vector.Value, to *into, single boo
 	case row == nil && to.strict:
 		return outcome, pgerr.New(pgerr.NoDataFound, "query returned no rows")
 	case outcome.Count > 1 && single:
-		return outcome, pgerr.New(pgerr.TooManyRows, "query returned more than one row").WithHint("Make sure the query returns a single row, or use LIMIT 1.")
+		return outcome, pgerr.New(pgerr.TooManyRows, "query returned more than one row").
+			WithHint("Make sure the query returns a single row, or use LIMIT 1.")
 	}
 	return outcome, f.assignRow(to.targets, q.rowType(outcome.Columns), row)
 }
@@ -122,7 +124,8 @@ func (c *compiler) execute() func() error {
 	f, d := c.function, c.dynamic(";", "into")
 	var to *into
 	for c.accept("into") {
-		if to = c.into(to); d.using == nil && c.accept("using") {
+		to = c.into(to)
+		if d.using == nil && c.accept("using") {
 			d.using = c.expressions(";", "into")
 		}
 	}
@@ -178,7 +181,8 @@ func (f *function) outputTargets(call *expr.Expr, procedure *catalog.Routine) (t
 			arg = arg.Args[0]
 		}
 		if arg.Op != expr.Param {
-			return nil, pgerr.New(pgerr.SyntaxError, `procedure parameter "%s" is an output parameter but corresponding argument is not writable`, p.Name)
+			return nil, pgerr.New(pgerr.SyntaxError,
+				`procedure parameter "%s" is an output parameter but corresponding argument is not writable`, p.Name)
 		}
 		v := f.variables[arg.Index]
 		if v.constant {

@@ -78,11 +78,13 @@ func Compile(s routine.Session, shape routine.Shape) (routine.Instance, error) {
 	}
 	c.options()
 	f.body = c.block(c.label())
-	if c.accept(";"); !c.atEnd() {
+	c.accept(";")
+	if !c.atEnd() {
 		c.failHere("syntax error")
 	}
 	if c.err != nil {
-		return nil, routine.Within(c.err, fmt.Sprintf(`compilation of PL/pgSQL function "%s" near line %d`, cmp.Or(shape.Name, f.title), c.failedAt))
+		return nil, routine.Within(c.err,
+			fmt.Sprintf(`compilation of PL/pgSQL function "%s" near line %d`, cmp.Or(shape.Name, f.title), c.failedAt))
 	}
 	return f, nil
 }
@@ -97,7 +99,8 @@ func (c *compiler) declareParameters() {
 			t = t.Fields[outputs].Type
 		}
 		v := c.declare(p.Name, t.Plain())
-		if c.numbered = append(c.numbered, v); passed {
+		c.numbered = append(c.numbered, v)
+		if passed {
 			c.arguments = append(c.arguments, v)
 		}
 		if p.IsOutput() {
@@ -117,7 +120,8 @@ func (c *compiler) options() {
 		switch {
 		case c.accept("variable_conflict"):
 			precedence, known := precedences[c.peek().word]
-			if c.precedence = precedence; !known {
+			c.precedence = precedence
+			if !known {
 				c.failHere("syntax error")
 			}
 		case c.accept("print_strict_params"), c.accept("option"): // they only add to messages
@@ -128,7 +132,11 @@ func (c *compiler) options() {
 	}
 }
 
-var precedences = map[string]binder.Precedence{"error": binder.Ambiguous, "use_column": binder.ColumnWins, "use_variable": binder.VariableWins}
+var precedences = map[string]binder.Precedence{
+	"error":        binder.Ambiguous,
+	"use_column":   binder.ColumnWins,
+	"use_variable": binder.VariableWins,
+}
 
 func (f *function) Current() bool {
 	now := f.Session.Version().Relations
@@ -136,7 +144,8 @@ func (f *function) Current() bool {
 		return true
 	}
 	for _, v := range f.variables {
-		if t, _ := now.Catalog.Type(v.declared.ID()); v.declared.UserDefined() && t.Def != v.declared.Def || v.source != nil && now.Catalog.Object(v.source.OID) != v.source {
+		t, _ := now.Catalog.Type(v.declared.ID())
+		if v.declared.UserDefined() && t.Def != v.declared.Def || v.source != nil && now.Catalog.Object(v.source.OID) != v.source {
 			return false
 		}
 	}
@@ -159,12 +168,14 @@ func (f *function) Run(call routine.Call) (vector.Value, error) {
 	for i, v := range f.arguments {
 		f.values[v.index], f.kinds[v.index] = call.Args[i], routine.Described(f.Args[i], call.Args[i])
 	}
-	if f.setFound(false); call.Trigger != nil {
+	f.setFound(false)
+	if call.Trigger != nil {
 		f.enterTrigger(call.Trigger)
 	}
 	ended, err := f.body()
 	if err == nil && ended != returning {
-		if f.line, f.doing = 0, ""; f.ReturnsSet || f.outputs != nil || f.Returns.Is(types.Void) {
+		f.line, f.doing = 0, ""
+		if f.ReturnsSet || f.outputs != nil || f.Returns.Is(types.Void) {
 			f.result = f.outputValue()
 		} else {
 			kind := "function"

@@ -24,12 +24,16 @@ func (f *function) integerOf(e *expr.Expr) integer {
 	case e.Op == expr.Param:
 		v := &f.values[e.Index]
 		return func() (int64, bool) { return v.Word, !v.Null }
-	case e.Type.Is(types.Int8) && (e.Op == expr.Relabel || e.Op == expr.Call && e.Func.Cast != builtin.NotACast) && isInteger(e.Args[0].Type):
+	case e.Type.Is(types.Int8) &&
+		(e.Op == expr.Relabel || e.Op == expr.Call && e.Func.Cast != builtin.NotACast) && isInteger(e.Args[0].Type):
 		return f.integerOf(e.Args[0])
 	case e.Op != expr.Call || len(e.Args) != 2 || !isInteger(e.Args[0].Type) || !isInteger(e.Args[1].Type):
 		return nil
 	}
-	left, right, apply, narrow := f.integerOf(e.Args[0]), f.integerOf(e.Args[1]), integerOperators[e.Func.Op], e.Type.Is(types.Int4)
+	left := f.integerOf(e.Args[0])
+	right := f.integerOf(e.Args[1])
+	apply := integerOperators[e.Func.Op]
+	narrow := e.Type.Is(types.Int4)
 	if left == nil || right == nil || apply == nil {
 		return nil
 	}

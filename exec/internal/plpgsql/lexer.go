@@ -128,7 +128,8 @@ func (l *lexer) literal() string {
 	}
 	l.next()
 	parsed, err := parser.Parse("SELECT " + l.source[t.start:t.end])
-	if l.fail(err); err != nil {
+	l.fail(err)
+	if err != nil {
 		return ""
 	}
 	return parsed[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetAConst().GetSval().GetSval()

@@ -46,7 +46,8 @@ func (c *compiler) loop(word string, l *label) (string, step) {
 	return kind, func() (ended flow, failure error) {
 		passed := false
 		err := drive(func() bool {
-			if passed, failure = true, f.stopped(); failure == nil {
+			passed, failure = true, f.stopped()
+			if failure == nil {
 				ended, failure = body()
 			}
 			if failure != nil {
@@ -93,7 +94,8 @@ func (c *compiler) forLoop() (string, driver) {
 		c.failf("loop variable of loop over rows must be a record variable or list of scalar variables")
 	}
 	f, targets, kind := c.function, c.targets(), "FOR over SELECT rows"
-	if c.expect("in"); c.sees("execute") {
+	c.expect("in")
+	if c.sees("execute") {
 		kind = "FOR over EXECUTE statement"
 	}
 	source := c.rowSource("loop")
@@ -132,7 +134,8 @@ func (c *compiler) countingLoop() driver {
 	reverse := c.accept("reverse")
 	limits := []*query{c.expression("..")}
 	c.expect("..")
-	if limits = append(limits, c.expression("loop", "by")); c.accept("by") {
+	limits = append(limits, c.expression("loop", "by"))
+	if c.accept("by") {
 		limits = append(limits, c.expression("loop"))
 	}
 	counter := c.declare(text, types.Int4)
@@ -140,10 +143,12 @@ func (c *compiler) countingLoop() driver {
 		numbers := [3]int64{2: 1}
 		for i, limit := range limits {
 			v, err := limit.as(types.Int4)
-			if numbers[i] = v.Word; err != nil {
+			numbers[i] = v.Word
+			if err != nil {
 				return err
 			} else if v.Null {
-				return pgerr.New(pgerr.NullValueNotAllowed, "%s of FOR loop cannot be null", [...]string{"lower bound", "upper bound", "BY value"}[i])
+				return pgerr.New(pgerr.NullValueNotAllowed,
+					"%s of FOR loop cannot be null", [...]string{"lower bound", "upper bound", "BY value"}[i])
 			}
 		}
 		i, last, by := numbers[0], numbers[1], numbers[2]
@@ -154,7 +159,8 @@ func (c *compiler) countingLoop() driver {
 			by = -by
 		}
 		for ; reverse && i >= last || !reverse && i <= last; i += by {
-			if f.values[counter.index] = vector.IntValue(i); !run() {
+			f.values[counter.index] = vector.IntValue(i)
+			if !run() {
 				break
 			}
 		}
@@ -186,7 +192,8 @@ func (c *compiler) foreach() driver {
 		array := types.ReadArray(v.Clone())
 		switch takesArray := targets[0].declared.Elem != nil; {
 		case slice > len(array.Dimensions):
-			return pgerr.New(pgerr.ArraySubscriptError, "slice dimension (%d) is out of the valid range 0..%d", slice, len(array.Dimensions))
+			return pgerr.New(pgerr.ArraySubscriptError,
+				"slice dimension (%d) is out of the valid range 0..%d", slice, len(array.Dimensions))
 		case slice > 0 && !takesArray:
 			return pgerr.New(pgerr.DatatypeMismatch, "FOREACH ... SLICE loop variable must be of an array type")
 		case slice == 0 && takesArray:

@@ -39,7 +39,8 @@ type query struct {
 
 func (c *compiler) parse(text string) parser.Statement {
 	parsed, err := parser.Parse(text)
-	if c.fail(err); len(parsed) != 1 {
+	c.fail(err)
+	if len(parsed) != 1 {
 		c.failHere("syntax error")
 		return parser.Statement{}
 	}
@@ -133,17 +134,20 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 	if q.bound, err = bind(b); err != nil {
 		return err
 	}
-	if q.integer = nil; q.bound != nil && q.relies == nil && b.Called == nil {
+	q.integer = nil
+	if q.bound != nil && q.relies == nil && b.Called == nil {
 		q.integer = q.integerOf(q.bound)
 	}
-	if q.compute = (eval.Env{Session: q.Session, Params: &q.values}).Over(nil).Compile(q.bound); !b.Fleeting {
+	q.compute = (eval.Env{Session: q.Session, Params: &q.values}).Over(nil).Compile(q.bound)
+	if !b.Fleeting {
 		q.version = now
 	}
 	return nil
 }
 
 func (q *query) prepared() routine.Statement {
-	if q.refresh(); q.statement == nil {
+	q.refresh()
+	if q.statement == nil {
 		q.statement = q.Session.Prepare(q.parsed, q.text, q)
 	}
 	return q.statement
@@ -169,7 +173,8 @@ func (q *query) rowType(columns []plan.Output) types.Type {
 func (q *query) first(values []vector.Value, enough int) (row []vector.Value, outcome routine.Outcome, err error) {
 	seen := 0
 	outcome, err = q.prepared().Run(values, func(_ []plan.Output, rows *vector.Batch) error {
-		if seen += rows.Len(); row == nil {
+		seen += rows.Len()
+		if row == nil {
 			row = routine.ValuesAt([]vector.Value{}, rows.Cols, rows.Rows[0])
 			for i := range row {
 				row[i] = row[i].Clone()
@@ -295,7 +300,8 @@ func (d *dynamic) source() ([]*query, []vector.Value, error) {
 		if statement.Node.GetTransactionStmt() != nil {
 			err = pgerr.New(pgerr.FeatureNotSupported, "EXECUTE of transaction commands is not implemented")
 		}
-		d.statements = append(d.statements, &query{function: c.function, text: text, shown: `SQL statement "` + text + `"`, parsed: statement})
+		d.statements = append(d.statements,
+			&query{function: c.function, text: text, shown: `SQL statement "` + text + `"`, parsed: statement})
 	}
 	if err != nil {
 		d.statements = nil

@@ -82,7 +82,8 @@ func (c *compiler) raise() func() error {
 		c.accept("exception")
 	}
 	if c.peek().kind == pg.Token_SCONST {
-		if r.pieces = splitFormat(c.literal()); c.accept(",") {
+		r.pieces = splitFormat(c.literal())
+		if c.accept(",") {
 			r.arguments = c.expressions(";", "using")
 		}
 		if len(r.arguments) >= len(r.pieces) {
@@ -117,9 +118,11 @@ func (c *compiler) raise() func() error {
 func (r *raising) build() (*pgerr.Error, error) {
 	e, condition, given := r.base, r.condition, map[string]bool{"message": r.pieces != nil, "errcode": r.condition != ""}
 	for i, piece := range r.pieces {
-		if e.Message += piece; i < len(r.arguments) {
+		e.Message += piece
+		if i < len(r.arguments) {
 			text, _, err := r.arguments[i].spelled()
-			if e.Message += text; err != nil {
+			e.Message += text
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -140,7 +143,8 @@ func (r *raising) build() (*pgerr.Error, error) {
 			condition = text
 			e.Code, err = conditionCode(text)
 		}
-		if given[o.name] = true; err != nil {
+		given[o.name] = true
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -200,11 +204,13 @@ func (c *compiler) diagnostic(stacked bool) func() string {
 	case "pg_exception_context":
 		read = func() string { return f.handling.Where }
 	default:
-		if read = func() string { return *errorFields[stackedItems[item]](f.handling) }; stackedItems[item] == "" {
+		read = func() string { return *errorFields[stackedItems[item]](f.handling) }
+		if stackedItems[item] == "" {
 			c.failHere("unrecognized GET DIAGNOSTICS item")
 		}
 	}
-	if c.next(); ofError && !stacked {
+	c.next()
+	if ofError && !stacked {
 		c.failf("diagnostics item %s is not allowed in GET CURRENT DIAGNOSTICS", strings.ToUpper(item))
 	} else if stacked && !ofError {
 		c.failf("diagnostics item %s is not allowed in GET STACKED DIAGNOSTICS", strings.ToUpper(item))

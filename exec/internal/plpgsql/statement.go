@@ -306,7 +306,8 @@ func (c *compiler) returnQuery() func() error {
 				got = row
 			}
 			for _, i := range rows.Rows {
-				if fields = routine.ValuesAt(fields[:0], rows.Cols, i); f.Returns.IsRow() {
+				fields = routine.ValuesAt(fields[:0], rows.Cols, i)
+				if f.Returns.IsRow() {
 					err = f.call.Set(routine.Row(got, fields))
 				} else {
 					err = f.call.Set(fields[0].Clone())

@@ -27,12 +27,17 @@ func (c *compiler) declareTrigger() {
 		c.fail(pgerr.New(pgerr.InvalidFunctionDefinition, "trigger functions cannot have declared arguments").
 			WithHint("The arguments of the trigger can be accessed through TG_NARGS and TG_ARGV instead."))
 	}
-	t := &triggerVariables{old: c.declare("old", types.Record), new: c.declare("new", types.Record), operation: c.declare("tg_op", types.Text)}
+	t := &triggerVariables{
+		old:       c.declare("old", types.Record),
+		new:       c.declare("new", types.Record),
+		operation: c.declare("tg_op", types.Text),
+	}
 	texts, _ := types.ArrayOf(types.Text)
 	rows, _ := types.ArrayOf(c.Returns)
 	t.fixed = []*variable{
-		c.declare("tg_name", types.Name), c.declare("tg_when", types.Text), c.declare("tg_level", types.Text), c.declare("tg_relid", types.OIDType),
-		c.declare("tg_relname", types.Name), c.declare("tg_table_name", types.Name), c.declare("tg_table_schema", types.Name),
+		c.declare("tg_name", types.Name), c.declare("tg_when", types.Text), c.declare("tg_level", types.Text),
+		c.declare("tg_relid", types.OIDType), c.declare("tg_relname", types.Name),
+		c.declare("tg_table_name", types.Name), c.declare("tg_table_schema", types.Name),
 		c.declare("tg_nargs", types.Int4), c.declare("tg_argv", texts),
 	}
 	t.tables, c.trigger = [2]*variable{c.declare("", rows), c.declare("", rows)}, t

@@ -94,7 +94,9 @@ func (c *compiler) bind(text string, v *variable) {
 // declare adds a variable. One with no name can be reached only by its number.
 func (c *compiler) declare(text string, t types.Type) *variable {
 	v := &variable{name: text, index: len(c.variables), declared: t}
-	c.variables, c.values, c.kinds = append(c.variables, v), append(c.values, vector.Null), append(c.kinds, t)
+	c.variables = append(c.variables, v)
+	c.values = append(c.values, vector.Null)
+	c.kinds = append(c.kinds, t)
 	if text != "" {
 		c.bind(text, v)
 	}

@@ -117,7 +117,9 @@ type Transition struct {
 // Arrays returns the tables as arrays of rows. No row may be added afterwards.
 func (t *Transition) Arrays() (oldRows, newRows vector.Value) {
 	if t.arrays == nil {
-		t.arrays, t.Old, t.New = []vector.Value{types.List(t.Old).Value(), types.List(t.New).Value()}, nil, nil
+		t.arrays = []vector.Value{types.List(t.Old).Value(), types.List(t.New).Value()}
+		t.Old = nil
+		t.New = nil
 	}
 	return t.arrays[0], t.arrays[1]
 }

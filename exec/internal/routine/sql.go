@@ -36,7 +36,8 @@ func NewSQL(s Session, shape Shape) (Instance, error) {
 	f := &sqlFunction{Shape: shape, Converter: Converter{Session: s}}
 	for _, statement := range parsed {
 		if statement.Node.GetTransactionStmt() != nil {
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "%s is not allowed in an SQL function", strings.ToUpper(strings.Fields(statement.Text)[0]))
+			return nil, pgerr.New(pgerr.FeatureNotSupported,
+				"%s is not allowed in an SQL function", strings.ToUpper(strings.Fields(statement.Text)[0]))
 		}
 		f.statements = append(f.statements, s.Prepare(statement, shape.Body, binder.Arguments{Routine: shape.Routine, Types: shape.Args}))
 	}
@@ -48,7 +49,8 @@ func NewSQL(s Session, shape Shape) (Instance, error) {
 func CheckResult(shape Shape, columns []plan.Output) (whole bool, err error) {
 	want := shape.Returns
 	mismatch := func(format string, args ...any) (bool, error) {
-		return false, pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", want).WithDetail(format, args...)
+		return false, pgerr.New(pgerr.InvalidFunctionDefinition, "return type mismatch in function declared to return %s", want).
+			WithDetail(format, args...)
 	}
 	switch {
 	case want.Is(types.Void):

@@ -15,7 +15,8 @@ import (
 
 // Engine checks and converts extensions.
 func Engine(given testbed.Extensions) (x engine.Extensions, err error) {
-	x.Allocators, x.Wrappers = map[string]func(exec.Allocation) exec.PageAllocator{}, map[string]fdw.Wrapper{}
+	x.Allocators = map[string]func(exec.Allocation) exec.PageAllocator{}
+	x.Wrappers = map[string]fdw.Wrapper{}
 	for name, allocate := range given.Allocators {
 		if allocate == nil {
 			return x, fmt.Errorf("page allocator %q is nil", name)

@@ -51,7 +51,8 @@ func functions(given testbed.Extensions) (map[string][]*builtin.Function, error)
 	t := functionTable{named: map[string][]*builtin.Function{}}
 	for _, f := range given.Functions {
 		row := t.add(f.Name, f.Args, f.Result, f.Kernel != nil)
-		if row.Impl = func(*builtin.Site) builtin.Kernel { return f.Kernel }; f.Volatile {
+		row.Impl = func(*builtin.Site) builtin.Kernel { return f.Kernel }
+		if f.Volatile {
 			row.Volatility = builtin.Volatile
 		}
 	}

@@ -23,10 +23,12 @@ func rewrite(rule testbed.Rule) optimizer.Rewrite {
 			return n
 		}
 		custom := &plan.Custom{
-			Name: placement.Name, Vars: n.Columns(), Exprs: plan.Exprs(n), Rows: statement.Estimate(n), Streams: placement.Streams && len(placement.Inputs) == 1,
+			Name: placement.Name, Vars: n.Columns(), Exprs: plan.Exprs(n), Rows: statement.Estimate(n),
+			Streams: placement.Streams && len(placement.Inputs) == 1,
 		}
 		for _, input := range placement.Inputs {
-			if custom.Inputs = append(custom.Inputs, input.(node).Node); input.(node).Node == n {
+			custom.Inputs = append(custom.Inputs, input.(node).Node)
+			if input.(node).Node == n {
 				custom.Exprs = nil
 			}
 		}

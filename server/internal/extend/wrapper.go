@@ -86,7 +86,8 @@ func (s *scan) Parse(column int, text string) (vector.Value, error) {
 }
 
 func (s *scan) Open(ctx context.Context, statement *fdw.Statement, _ []vector.Value) error {
-	if s.format, s.unread.Rows = statement.Settings.Format, nil; s.operator == nil {
+	s.format, s.unread.Rows = statement.Settings.Format, nil
+	if s.operator == nil {
 		s.operator = s.start(s)
 	}
 	err := s.operator.Open(ctx)

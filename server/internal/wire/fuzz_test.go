@@ -99,10 +99,12 @@ func FuzzStartUp(f *testing.F) {
 
 // fuzzedStatements are all the SQL that FuzzMessages can run.
 var fuzzedStatements = []string{
-	"", "SELECT $1", "SELECT $1::int, $2::text[], $3::numeric", "SELECT * FROM generate_series(1, 5)", "BEGIN", "COMMIT", "ROLLBACK",
-	"SAVEPOINT s", "ROLLBACK TO s", "SELECT 1 / 0", "SELECT 1; SELECT 2", "nonsense", "SHOW work_mem", "DEALLOCATE ALL", "CLOSE ALL",
-	"DECLARE a SCROLL CURSOR WITH HOLD FOR VALUES (1), (2)", "FETCH 1 FROM a", "PREPARE a AS SELECT 1", "EXECUTE a", "EXPLAIN SELECT $1",
-	"INSERT INTO t VALUES ($1, $2) RETURNING *", "COPY t FROM STDIN", "COPY t FROM STDIN (FORMAT binary)", "COPY t TO STDOUT", "DROP TABLE t",
+	"", "SELECT $1", "SELECT $1::int, $2::text[], $3::numeric", "SELECT * FROM generate_series(1, 5)", "BEGIN",
+	"COMMIT", "ROLLBACK", "SAVEPOINT s", "ROLLBACK TO s", "SELECT 1 / 0", "SELECT 1; SELECT 2", "nonsense",
+	"SHOW work_mem", "DEALLOCATE ALL", "CLOSE ALL", "DECLARE a SCROLL CURSOR WITH HOLD FOR VALUES (1), (2)",
+	"FETCH 1 FROM a", "PREPARE a AS SELECT 1", "EXECUTE a", "EXPLAIN SELECT $1",
+	"INSERT INTO t VALUES ($1, $2) RETURNING *", "COPY t FROM STDIN", "COPY t FROM STDIN (FORMAT binary)",
+	"COPY t TO STDOUT", "DROP TABLE t",
 }
 
 // frame turns a script into messages. Each is written as its kind, a byte for its length, and its body.

@@ -60,7 +60,8 @@ func (c *conn) startUp() error {
 		case code>>16 == pgproto3.ProtocolVersionNumber>>16:
 			return c.connect(code, packet[4:])
 		default:
-			return fatal(pgerr.FeatureNotSupported, "unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xFFFF)
+			return fatal(pgerr.FeatureNotSupported,
+				"unsupported frontend protocol %d.%d: server supports 3.0 to 3.0", code>>16, code&0xFFFF)
 		}
 	}
 }

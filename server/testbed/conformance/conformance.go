@@ -58,7 +58,8 @@ func CheckRule(ctx context.Context, rule testbed.Rule, extraQueries ...string) e
 	w := &watcher{}
 	apply := rule.Apply
 	rule = testbed.Rule{Name: "checked", Apply: func(n testbed.Node) *testbed.Placement { return w.watch(apply(n)) }}
-	err := checkQueries(ctx, testbed.Extensions{Rules: []testbed.Rule{rule}}, "SET disabled_rules = checked", "RESET disabled_rules", extraQueries)
+	err := checkQueries(ctx, testbed.Extensions{Rules: []testbed.Rule{rule}},
+		"SET disabled_rules = checked", "RESET disabled_rules", extraQueries)
 	switch {
 	case err != nil:
 		return err

@@ -12,7 +12,8 @@ import (
 
 func TestBuiltInAllocators(t *testing.T) {
 	for name, allocate := range exec.PageAllocators() {
-		if err := CheckAllocator(t.Context(), func(a testbed.Allocation) testbed.PageAllocator { return allocate(exec.Allocation(a)) }); err != nil {
+		err := CheckAllocator(t.Context(), func(a testbed.Allocation) testbed.PageAllocator { return allocate(exec.Allocation(a)) })
+		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -109,7 +109,8 @@ func (l *lab) compare(ctx context.Context, query, without, with string) error {
 		}
 		for i := 0; i < len(strategies) && err == nil; i++ {
 			var got []string
-			if got, err = l.rows(ctx, with+"; "+strategies[i]+"; "+trial.sql); !ordered {
+			got, err = l.rows(ctx, with+"; "+strategies[i]+"; "+trial.sql)
+			if !ordered {
 				slices.Sort(got)
 			}
 			if err == nil && !slices.Equal(got, want) {

@@ -55,7 +55,8 @@ func (in *watchedInput) Open(ctx context.Context) error {
 }
 
 func (in *watchedInput) Close() {
-	if in.Operator.Close(); in.open {
+	in.Operator.Close()
+	if in.open {
 		in.open = false
 		in.openInputs.Add(-1)
 	}

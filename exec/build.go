@@ -88,8 +88,8 @@ func interleaved(exprs []*expr.Expr) bool {
 				calls++
 			}
 			if n.Func != nil && n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile {
-				calls++
-			} // it may read what the statement writes
+				calls++ // it may read what the statement writes
+			}
 		})
 	}
 	return calls > 1

@@ -77,9 +77,9 @@ func (s *Stash) Clear() {
 
 // StashReader reads one Stash until that is cleared. Its zero value is ready.
 type StashReader struct {
-	// decoded has the rows of the file's block at offset.
+	// decoded has the rows of the numbered block. An offset would not tell apart blocks of no columns, which take no bytes.
 	decoded *vector.Batch
-	offset  int64
+	block   int
 	view    vector.Batch
 }
 
@@ -89,14 +89,14 @@ func (r *StashReader) From(s *Stash, row int64) (*vector.Batch, error) {
 	b := s.blocks[i].kept
 	if b == nil {
 		if r.decoded == nil {
-			r.decoded, r.offset = vector.NewBatch(s.kinds), -1
+			r.decoded, r.block = vector.NewBatch(s.kinds), -1
 		}
 		b = r.decoded
-		if r.offset != s.blocks[i].offset {
+		if r.block != i {
 			if err := s.file.read(s.blocks[i], b); err != nil {
 				return nil, err
 			}
-			r.offset = s.blocks[i].offset
+			r.block = i
 		}
 	}
 	r.view = vector.Batch{Cols: b.Cols, Rows: b.Rows[row-s.starts[i]:]}

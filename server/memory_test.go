@@ -90,6 +90,13 @@ func TestHoldersSpillWithinTheLimit(t *testing.T) {
 	}
 }
 
+func TestRowsOfNoColumnsSpill(t *testing.T) {
+	db := openServer(t, map[string]string{"work_mem": "64kB", "statement_timeout": "30s"})
+	c := newSQLClient(t, db.URL("postgres"))
+	const rows = "SELECT FROM generate_series(1, 1000003) g WHERE g % 7 <> g % 5"
+	c.expect("WITH c AS ("+rows+") SELECT (SELECT count(*) FROM c), (SELECT count(*) FROM c)", "857144,857144")
+}
+
 func TestTheSessionThatHoldsTheMostGivesWay(t *testing.T) {
 	db := openServer(t, map[string]string{
 		"max_server_memory":    "200MB",

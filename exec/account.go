@@ -63,6 +63,16 @@ func (h *Holding) Set(size int64) error {
 // Add is Set for a change in size.
 func (h *Holding) Add(bytes int64) error { return h.Set(max(h.size+bytes, 0)) }
 
+// outgrows reports whether a holder of some size should spill. Once half of the account is taken, all but the
+// smallest should, whatever their room: a statement may have dozens of them, in its workers or its partitions.
+func (h *Holding) outgrows(size, room int64) bool {
+	if size > room {
+		return true
+	}
+	limit := h.account.Limit.Load()
+	return size > max(limit/512, chargeUnit) && h.account.Held() > limit/2
+}
+
 // Release gives it all back.
 func (h *Holding) Release() {
 	h.admitted = 0

@@ -149,7 +149,7 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 	}
 	size := a.size()
 	switch err = cmp.Or(err, a.held.Set(size)); {
-	case err != nil || a.overflow != nil || size <= a.workMem || len(a.node.Keys) == 0 || a.source.depth >= maxSpillDepth:
+	case err != nil || a.overflow != nil || !a.held.outgrows(size, a.workMem) || len(a.node.Keys) == 0 || a.source.depth >= maxSpillDepth:
 	case a.node.Phase == plan.Partial:
 		return errPaused
 	default:

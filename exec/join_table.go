@@ -86,7 +86,7 @@ func (t *joinTable) prepare(ctx context.Context) error {
 func (t *joinTable) consume(b *vector.Batch) error {
 	const indexBytesPerRow = 40
 	size := t.rows.Size() + t.computed.Size() + indexBytesPerRow*int64(t.rows.Rows)
-	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < maxSpillDepth && size > t.workMem {
+	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < maxSpillDepth && t.held.outgrows(size, t.workMem) {
 		if err := t.overflow(); err != nil {
 			return err
 		}

@@ -84,11 +84,13 @@ func (s *sorting) load() error {
 			return err
 		}
 		rows = s.beforeCutoff(keys, rows)
-		if err := s.held.Set(s.rows.Footprint() + vector.SizeOf(b.Cols, rows) + int64(len(keys.Heap))); err != nil {
+		// The memory of the last run is kept for the next.
+		size := s.rows.Footprint() + vector.SizeOf(b.Cols, rows) + int64(len(keys.Heap))
+		if err := s.held.Set(max(size, s.held.size)); err != nil {
 			return err
 		}
 		s.rows.AddKeyed(b.Cols, keys, rows)
-		if s.rows.Footprint() > s.workMem {
+		if s.held.outgrows(s.rows.Footprint(), s.workMem) {
 			return s.writeRun(wanted)
 		}
 		if int64(s.rows.Rows) < 2*wanted+vector.MaxRows || wanted == 0 {
@@ -142,7 +144,12 @@ func (s *sorting) writeRun(wanted int64) error {
 	if err := run.add(s.rows.Cols, order[:min(wanted, int64(len(order)))]); err != nil {
 		return err
 	}
-	s.rows.Empty()
+	if s.rows.Footprint() > s.workMem {
+		s.rows.Empty()
+	} else { // the last run, or one that makes way for other holders
+		s.rows.Clear()
+		s.held.Release()
+	}
 	s.runs = append(s.runs, run)
 	return run.finish()
 }

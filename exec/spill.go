@@ -21,7 +21,7 @@ import (
 type spillFile struct {
 	file *os.File
 	size int64
-	// room is how many more bytes of blocks may stay in memory.
+	// room is how many bytes of blocks may stay in memory.
 	room int64
 	held Holding
 	// run and node are told of its size.
@@ -103,8 +103,7 @@ func (r *spillRun) flush() error {
 	if r.rows.Len() == 0 {
 		return nil
 	}
-	if size := int64(r.rows.Size()); size <= f.room {
-		f.room = f.room - size
+	if size := int64(r.rows.Size()); f.room > 0 && !f.held.outgrows(f.held.size+size, f.room) {
 		r.blocks = append(r.blocks, spillBlock{kept: r.rows})
 		r.rows = r.rows.Fresh()
 		return f.held.Add(size)

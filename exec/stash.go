@@ -29,7 +29,7 @@ func NewStash(host Host, values *settings.Values) *Stash {
 func (s *Stash) Rows() int64 { return s.rows }
 
 // Full reports whether further rows will go to the file.
-func (s *Stash) Full() bool { return s.held.size >= s.file.run.workMem() }
+func (s *Stash) Full() bool { return s.held.outgrows(s.held.size, s.file.run.workMem()) }
 
 // Add appends a batch.
 func (s *Stash) Add(b *vector.Batch) (err error) {

@@ -90,6 +90,31 @@ func TestHoldersSpillWithinTheLimit(t *testing.T) {
 	}
 }
 
+// Each holder is within work_mem, and together they would pass the limit.
+func TestManyHoldersShareTheLimit(t *testing.T) {
+	db := openServer(t, map[string]string{
+		"max_statement_memory":            "16MB",
+		"work_mem":                        "2MB",
+		"max_parallel_workers":            "16",
+		"max_parallel_workers_per_gather": "15",
+	})
+	c := newSQLClient(t, db.URL("postgres"))
+	c.run("CREATE TABLE t AS SELECT g, md5(g::text) AS s FROM generate_series(1, 400000) g")
+	c.expect("SELECT count(*) FROM (SELECT s, count(*) FROM t GROUP BY s) x", "400000")
+	c.expect("SELECT count(*) FROM t a JOIN t b USING (s)", "400000")
+	c.expect("SELECT g FROM t ORDER BY s OFFSET 399999", "40691")
+	var joins string
+	for i := range 16 {
+		c.run(fmt.Sprintf("DECLARE c%d CURSOR WITH HOLD FOR SELECT * FROM t WHERE g <= 50000", i))
+		joins += fmt.Sprintf(" JOIN (SELECT s FROM t WHERE g <= 30000) t%d USING (s)", i)
+	}
+	c.run("CLOSE ALL")
+	c.expect("SELECT count(*) FROM t"+joins, "30000")
+	if statementBytes(db) != 0 {
+		t.Errorf("%v bytes are still charged", statementBytes(db))
+	}
+}
+
 func TestRowsOfNoColumnsSpill(t *testing.T) {
 	db := openServer(t, map[string]string{"work_mem": "64kB", "statement_timeout": "30s"})
 	c := newSQLClient(t, db.URL("postgres"))

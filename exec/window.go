@@ -81,13 +81,14 @@ func (w *window) take() (enough bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	n := 0
+	const enoughBytes = 1 << 20 // wide rows must not wait for a whole batch
+	n, large := 0, w.rows.Size() >= enoughBytes
 	for ; n < len(rows); n++ {
 		number := w.rows.Rows + int32(n)
 		partition := partitionKeys.Bytes(rows[n])
 		order := orderKeys.Bytes(rows[n])
 		starts := number == 0 || !bytes.Equal(partition, w.lastPartition)
-		if starts && int(number) >= w.batchSize {
+		if starts && (large || int(number) >= w.batchSize) {
 			break
 		} else if starts {
 			w.partitions = append(w.partitions, number)

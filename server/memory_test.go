@@ -115,6 +115,16 @@ func TestManyHoldersShareTheLimit(t *testing.T) {
 	}
 }
 
+func TestWindowHoldsFewPartitionsOfLongValues(t *testing.T) {
+	db := openServer(t, map[string]string{"max_statement_memory": "16MB"})
+	c := newSQLClient(t, db.URL("postgres"))
+	c.run("CREATE TABLE t (id int, s text)")
+	for range 10 {
+		c.run("INSERT INTO t SELECT g, repeat('x', 50000) FROM generate_series(1, 100) g")
+	}
+	c.expect("SELECT sum(length(s)), sum(n) FROM (SELECT s, count(*) OVER (PARTITION BY id) AS n FROM t) x", "50000000,10000")
+}
+
 func TestRowsOfNoColumnsSpill(t *testing.T) {
 	db := openServer(t, map[string]string{"work_mem": "64kB", "statement_timeout": "30s"})
 	c := newSQLClient(t, db.URL("postgres"))

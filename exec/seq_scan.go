@@ -61,7 +61,7 @@ type scanBound struct {
 
 // inTable names the table in an error of storage, which knows only numbers.
 func inTable(err error, table *plan.Relation) error {
-	if !pgerr.Is(err, pgerr.DataCorrupted) && !pgerr.Is(err, pgerr.IOError) {
+	if !storage.IsReadFailure(err) {
 		return err
 	}
 	named := *pgerr.From(err)

@@ -113,3 +113,17 @@ func TestKeysAreFoundWithAndWithoutFilters(t *testing.T) {
 		}
 	}
 }
+
+func TestBuildFailsIfAnOlderStateIsDamaged(t *testing.T) {
+	f := newFixture(t, 1)
+	id := f.load(1)[0]
+	f.reopen() // empties the cache
+	old := f.holdSnapshot()
+	defer old.commit()
+	f.begin().set(id, 2, 0).commit()
+	must(t, f.db.Set(chunkKey(f.heap.id, 0, 1), []byte("damaged"), nil))
+	index := f.heap.Index(4, 5, func() Keyer { return firstColumnKeyer{} })
+	if _, err := index.Handle().Build(t.Context(), f.Writer(f.begin().Txn)); !IsReadFailure(err) {
+		t.Errorf("got %v", err)
+	}
+}

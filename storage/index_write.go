@@ -208,13 +208,15 @@ func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, er
 				return RowID(ids.Words[duplicates[0]]), nil
 			}
 		}
-		h.addOlderStates(pages.list[i])
+		if err := h.addOlderStates(pages.list[i]); err != nil {
+			return NoRow, err
+		}
 	}
 	return NoRow, nil
 }
 
 // addOlderStates writes the entries that older snapshots need.
-func (h *IndexHandle) addOlderStates(p *page) {
+func (h *IndexHandle) addOlderStates(p *page) (failure error) {
 	horizon := h.heap.store.txns.Horizon()
 	b := h.heap.store.newBatch()
 	defer b.write(pebble.NoSync)
@@ -227,11 +229,14 @@ func (h *IndexHandle) addOlderStates(p *page) {
 		p.history(slot, func(state rowState) bool {
 			if state.exists {
 				// A row may have been deleted just because its key cannot be computed.
-				if keys, err := h.keyOf(p, slot, state.row); err == nil && !keys.IsNull(0) {
+				if keys, err := h.keyOf(p, slot, state.row); IsReadFailure(err) {
+					failure = err
+				} else if err == nil && !keys.IsNull(0) {
 					b.set(h.appendEntry(nil, keys.Bytes(0), rowID(p.number, slot)), nil)
 				}
 			}
 			return !horizon.Settled(state.stamp)
 		})
 	}
+	return failure
 }

@@ -120,6 +120,11 @@ func errRead(err error) error {
 	return pgerr.New(pgerr.IOError, "could not read from storage: %v", err)
 }
 
+// IsReadFailure reports whether an error says that stored data is damaged or cannot be read.
+func IsReadFailure(err error) bool {
+	return pgerr.Is(err, pgerr.DataCorrupted) || pgerr.Is(err, pgerr.IOError)
+}
+
 func errCorrupt(what string) error {
 	return pgerr.New(pgerr.DataCorrupted, "invalid %s in storage", what)
 }

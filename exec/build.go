@@ -59,6 +59,17 @@ func (b builder) eager() builder {
 	return b
 }
 
+// aside returns the builder for operators that may run away from the session's goroutine.
+func (b builder) aside() builder {
+	if b.run.standIn == nil {
+		b.run.standIn = b.run.Host.StandIn()
+	}
+	b.env.Session = b.run.standIn
+	return b
+}
+
+func (b builder) isAside() bool { return b.env.Session != b.run.Host }
+
 // buildAs makes an operator that yields exactly the given columns of a node.
 func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 	op, have := b.build(node), node.Columns()

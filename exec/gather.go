@@ -49,6 +49,7 @@ type gather struct {
 }
 
 func (b builder) gather(n *plan.Gather) Operator {
+	b = b.aside()
 	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}}, false
 	g := &gather{budget: b.run.Workers, team: b.team, node: n, measures: b.run.Measures}
 	b.team.size = 1 + min(n.Workers, b.run.Settings.MaxParallelWorkers)

@@ -87,7 +87,7 @@ func (b builder) inBackground(input plan.Node) builder {
 			return ok
 		})
 	}
-	return b
+	return b.aside()
 }
 
 // measured times an operator. It is in the tree only under EXPLAIN ANALYZE.

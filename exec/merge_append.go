@@ -12,9 +12,10 @@ import (
 func (b builder) mergeAppend(n *plan.MergeAppend) Operator {
 	inputs, pruner := b.appendInputs(&n.Append)
 	for i, op := range inputs {
-		inputs[i] = b.withKeys(op, n.Vars, n.Keys)
 		if n.Async != nil && n.Async[i] {
-			inputs[i] = b.prefetch(inputs[i])
+			inputs[i] = b.prefetch(b.aside().withKeys(op, n.Vars, n.Keys))
+		} else {
+			inputs[i] = b.withKeys(op, n.Vars, n.Keys)
 		}
 	}
 	return pruner.over(newMerger(inputs, expr.Kinds(n.Vars), b.run.Settings.BatchSize))

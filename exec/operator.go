@@ -37,6 +37,7 @@ type Operator interface {
 // Host is the connection that a plan runs for.
 type Host interface {
 	builtin.Session
+	StandIn() StandIn
 	Memory() *Account
 	Wrapper(name string) fdw.Wrapper
 	// SystemColumns counts the rows of a system table, and returns its columns at some positions: nil for a negative one.
@@ -45,6 +46,14 @@ type Host interface {
 	Queue(Event)
 	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
 	FireTrigger(*routine.TriggerCall) (vector.Value, error)
+}
+
+// StandIn is the session for expressions that other goroutines compute. Meanwhile the session's own may change its
+// settings, role and catalog: in a routine, or between the fetches of a cursor.
+type StandIn interface {
+	builtin.Session
+	// Refresh makes it answer as the session would now. No other goroutine may be using it.
+	Refresh()
 }
 
 // Run is what a tree of operators works with. The fields of the last group may change between runs.
@@ -66,6 +75,8 @@ type Run struct {
 	Written int64
 
 	usage *usage
+	// standIn is nil unless some operators have goroutines of their own.
+	standIn StandIn
 	// epoch numbers the runs, so that what is kept within one is not used in the next.
 	epoch uint64
 	// remotes are the foreign tables that this run writes, and foreignScans all the operators that read any.
@@ -91,6 +102,9 @@ type Tree struct {
 func (t *Tree) Open(ctx context.Context) error {
 	t.Run.epoch++
 	t.Run.Written, t.Run.ctx = 0, ctx
+	if t.Run.standIn != nil {
+		t.Run.standIn.Refresh()
+	}
 	return t.Operator.Open(ctx)
 }
 

@@ -28,6 +28,7 @@ type subplan struct {
 	spools     []*spool
 	version    uint64
 	repeatable bool
+	aside      bool // as its builder was
 	known      bool
 	answer     vector.Value
 
@@ -57,10 +58,14 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	// whose answer is the same for all, or that must not run twice. No worker gets a volatile one.
 	if len(n.Params) == 0 || s.keepsRows && n.Volatility() == builtin.Volatile {
 		if first := b.once[n]; first != nil && slices.Equal(first.spools, s.spools) {
-			return eval.Subplan{Compute: first.compute}
+			if first.aside || !b.isAside() {
+				return eval.Subplan{Compute: first.compute}
+			}
+			s = first // built again, now that a worker may be the one to compute it
 		}
 		b.once[n] = s
 	}
+	s.aside = b.isAside()
 	b.env, s.params = b.env.Declare(n.Params)
 	b.sparing = n.Kind == plan.Exists
 	layout := n.Input.Columns()

@@ -40,8 +40,8 @@ func TestGolden(t *testing.T) {
 // that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
 var shardedFiles = strings.Fields(`
 	aggregate/basic aggregate/group_by aggregate/hypothetical coercion/assignment index/lookups index/order partition/list_hash
-	select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit select/repeated
-	select/set_operations select/spill select/subqueries select/traversal select/where select/window shard/reads shard/writes
+	routine/beside_workers select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit
+	select/repeated select/set_operations select/spill select/subqueries select/traversal select/where select/window shard/reads shard/writes
 	transaction/blocks transaction/cursors transaction/isolation transaction/locks transaction/visibility types/array_functions
 	types/intervals types/json types/rows write/ctes write/generated write/merge write/on_conflict write/row_movement
 	write/update_delete write/views`)

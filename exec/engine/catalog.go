@@ -105,22 +105,12 @@ func storageOf(object catalog.Object) storage.ID {
 	return 0
 }
 
-// relations is the latest committed catalog, with the transaction's own changes.
-func (s *Session) relations() *binder.Relations {
+// latestRelations is the latest committed catalog, with the transaction's own changes.
+func (s *Session) latestRelations() *binder.Relations {
 	if s.tx == nil {
 		return s.engine.committed.Load()
 	}
 	return s.tx.edits.over(s.engine.committed.Load())
-}
-
-// Names implements ddl.Session.
-func (s *Session) Names() catalog.Resolver { return s.namesIn(s.relations()) }
-
-func (s *Session) namesIn(relations *binder.Relations) catalog.Resolver {
-	return catalog.Resolver{
-		Catalog: relations.Catalog, Database: s.database.OID, User: relations.Catalog.RoleName(s.role()), Role: s.role(),
-		SearchPath: s.values.SearchPath, TempSchema: s.tempSchema,
-	}
 }
 
 // refreshTypes gives a prepared statement the current definitions of the user-defined types of its parameters and columns.

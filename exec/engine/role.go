@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,11 +10,6 @@ import (
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 )
-
-// role is the current user.
-func (s *Session) role() types.OID {
-	return cmp.Or(s.definer, s.values.Role, s.values.SessionUser, catalog.FirstRole)
-}
 
 // namedRole is a role's name in one version of the catalog.
 type namedRole struct {

@@ -34,8 +34,7 @@ type routineState struct {
 	// idle is weak, as an instance keeps the largest values that it has held.
 	idle weak.Pointer[idleRoutines]
 	// cursors counts those that have been given a name.
-	cursors      int
-	triggerDepth int
+	cursors int
 }
 
 type runningPlan struct {
@@ -119,14 +118,11 @@ func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.V
 
 // FireTrigger implements exec.Host.
 func (s *Session) FireTrigger(call *routine.TriggerCall) (vector.Value, error) {
-	s.routines.triggerDepth++
-	defer func() { s.routines.triggerDepth-- }()
+	s.triggerDepth++
+	defer func() { s.triggerDepth-- }()
 	return s.invoke(call.Function,
 		routine.Shape{Returns: call.Table.Row, Trigger: call.Trigger.Trigger}, routine.Call{Trigger: call}, false)
 }
-
-// TriggerDepth implements syscat.Session.
-func (s *Session) TriggerDepth() int { return s.routines.triggerDepth }
 
 // FireTruncate implements ddl.Session.
 func (s *Session) FireTruncate(oid types.OID, timing catalog.Firing) error {

@@ -109,19 +109,3 @@ func (s *Session) SetValue(oid types.OID, value int64, called bool) error {
 	}
 	return nil
 }
-
-// SerialSequence implements builtin.Sequences.
-func (s *Session) SerialSequence(oid types.OID, column string) (string, bool, error) {
-	c := s.relations().Catalog
-	table := catalog.Get[*catalog.Table](c, oid)
-	if table == nil || table.Position(column) < 0 {
-		name, _ := s.RelationName(oid)
-		return "", false, pgerr.New(pgerr.UndefinedColumn, `column "%s" of relation "%s" does not exist`, column, name)
-	}
-	for _, sequence := range catalog.Referrers[*catalog.Sequence](c, oid) {
-		if sequence.OwnerColumn == table.Columns[table.Position(column)].ID {
-			return c.SQLName(sequence), true, nil
-		}
-	}
-	return "", false, nil
-}

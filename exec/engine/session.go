@@ -22,29 +22,22 @@ import (
 // Session is one connection's state. One goroutine drives it; only Interrupt may come from another.
 // An error that a method returns has already failed the transaction.
 type Session struct {
-	engine     *Engine
-	client     Client
-	owner      *txn.Owner
-	secret     uint32
-	database   *catalog.Database
-	tempSchema types.OID
-	// login is the role that connected. definer, unless 0, is the one that a routine runs as.
-	login, definer types.OID
-	named          namedRole
+	view
+	client Client
+	secret uint32
+	login  types.OID // the role that connected
+	named  namedRole
 
-	configuration
 	defaults    *settings.Values // the server's, when they were last looked at
 	resetValues *settings.Values // what RESET goes back to
 	generations uint64
 	reported    reportedSettings
-	format      types.Format
 
-	tx            *transaction // nil between transactions
-	statementTime int64
-	statements    map[string]*statement
-	portals       map[string]*portal
-	cache         statementCache
-	result        Result // of the simple-protocol statement in hand
+	tx         *transaction // nil between transactions
+	statements map[string]*statement
+	portals    map[string]*portal
+	cache      statementCache
+	result     Result // of the simple-protocol statement in hand
 
 	account exec.Account
 	// largest is the largest allocation that the step in hand has announced.
@@ -70,11 +63,11 @@ type Session struct {
 
 func (e *Engine) newSession(client Client) *Session {
 	s := &Session{
-		engine: e, client: client, database: &catalog.Database{},
+		view: view{engine: e, database: &catalog.Database{}}, client: client,
 		statements: map[string]*statement{}, portals: map[string]*portal{}, advisory: map[txn.HeldLock]int{},
 		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
-	s.account.Admit = s.admitMemory
+	s.relations, s.account.Admit = s.latestRelations, s.admitMemory
 	s.renewContext()
 	// Stored pages can keep the owner for good, through their stamps, and must not keep the session with it.
 	self := weak.Make(s)

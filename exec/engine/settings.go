@@ -24,7 +24,7 @@ func (s *Session) adopt(c configuration) {
 	s.account.Limit.Store(c.values.MaxStatementMemory)
 	now := s.format.Time.Now
 	s.configuration, s.format = c, c.values.Format
-	s.format.Time.Now, s.format.Relations = now, s
+	s.format.Time.Now, s.format.Relations = now, &s.view
 	s.owner.LockTimeout, s.owner.DeadlockTimeout = c.values.LockTimeout, c.values.DeadlockTimeout
 }
 
@@ -78,9 +78,6 @@ func (s *Session) checkCharacteristics(next *settings.Values) error {
 	}
 	return nil
 }
-
-// Setting implements builtin.Session.
-func (s *Session) Setting(name string) (string, error) { return s.values.Show(name) }
 
 // SetSetting implements builtin.Session.
 func (s *Session) SetSetting(name, value string, local bool) (string, error) {

@@ -98,12 +98,6 @@ func (s *Session) lockAll(locks []txn.HeldLock) error {
 	return nil
 }
 
-// Binder implements ddl.Session.
-func (s *Session) Binder() *binder.Binder {
-	relations := s.relations()
-	return &binder.Binder{Resolver: s.namesIn(relations), Relations: relations, Format: &s.format, Added: s.engine.extensions.Functions}
-}
-
 // bind binds a statement and locks its tables. If the catalog changed while it waited for them, it binds again.
 func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.Statement, error)) (bound, error) {
 	for {

@@ -8,7 +8,6 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -34,16 +33,6 @@ func (s *Session) SystemColumns(version *catalog.Catalog, table *plan.Relation, 
 		}
 	}
 	return 1, columns, nil
-}
-
-// ObjectOID implements types.RelationNames.
-func (s *Session) ObjectOID(reg types.Type, name string) (types.OID, error) {
-	return syscat.ObjectOID(s, reg, name)
-}
-
-// ObjectName implements types.RelationNames.
-func (s *Session) ObjectName(reg types.Type, oid types.OID) (string, bool) {
-	return syscat.ObjectName(s, reg, oid)
 }
 
 // SettingValues implements syscat.Session.

@@ -18,11 +18,13 @@ var (
 )
 
 func cursorPlace(name string, result types.Type) *Function {
-	return new(scalar(name, result, perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+	f := scalar(name, result, perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
 		holder, row, err := site.Session.(Cursors).CursorPlace(args[0].Text(), types.OID(args[1].Word))
 		if result.Is(types.OIDType) {
 			return holder, err
 		}
 		return row, err
-	}), types.Text, types.Int8).withVolatility(Stable))
+	}), types.Text, types.Int8).withVolatility(Stable)
+	f.SessionOnly = true
+	return &f
 }

@@ -45,6 +45,8 @@ type Function struct {
 	Volatility Volatility
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
 	Memoryless bool
+	// SessionOnly marks a stable function that reads more of the session than a worker is given.
+	SessionOnly bool
 	// Populates marks a function that fills a row of its site's Result type from text, and leaves domains unchecked.
 	Populates bool
 	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.

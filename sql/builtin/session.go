@@ -9,6 +9,7 @@ import (
 
 // Session is what functions may ask of the connection that calls them.
 // Immutable functions use only Context and Reserve. Only volatile ones change anything, and they never run in workers.
+// A worker sees the settings, the role and the catalog as they were when the statement began.
 type Session interface {
 	// Context ends when the statement must stop; context.Cause is the error to return.
 	Context() context.Context

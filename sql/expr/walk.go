@@ -127,7 +127,9 @@ func (e *Expr) CallsRoutine() bool {
 }
 
 // NeedsSession reports whether only the session's own goroutine may compute e.
-func (e *Expr) NeedsSession() bool { return e.Volatile() || e.CallsRoutine() }
+func (e *Expr) NeedsSession() bool {
+	return e.Volatile() || e.CallsRoutine() || e.Has(func(n *Expr) bool { return n.Func != nil && n.Func.SessionOnly })
+}
 
 // Fixed reports whether e has one value for a whole run of its plan.
 func (e *Expr) Fixed() bool { return e.fixed(false) }

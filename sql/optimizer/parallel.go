@@ -128,7 +128,7 @@ func filters(node plan.Node) bool {
 // localOnly reports whether a tree can run away from the connection's goroutine.
 func localOnly(node plan.Node) bool {
 	return plan.Volatility(node) != builtin.Volatile &&
-		!plan.AnyExpr(node, (*expr.Expr).CallsRoutine) && !plan.Any(node, func(node plan.Node) bool {
+		!plan.AnyExpr(node, (*expr.Expr).NeedsSession) && !plan.Any(node, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan, *plan.CTEScan, *plan.CopySource:
 			return true

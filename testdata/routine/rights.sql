@@ -54,3 +54,41 @@ RESET
 DROP ROLE routine_guest;
 ----
 DROP ROLE
+
+-- Workers go on reading while the leader is in a definer's function, and are still the caller.
+CREATE ROLE routine_reader;
+----
+CREATE ROLE
+
+CREATE TABLE owned AS SELECT g AS n, 'routine_reader'::name AS owner FROM generate_series(1, 100) g;
+----
+SELECT 100
+
+GRANT SELECT ON owned TO routine_reader;
+----
+GRANT
+
+CREATE FUNCTION slowly_as_owner(n int) RETURNS int LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN n; END';
+----
+CREATE FUNCTION
+
+SET ROLE routine_reader;
+----
+SET
+
+SELECT count(slowly_as_owner(n)) FROM owned WHERE owner = current_user;
+----
+count:int8
+100
+
+RESET ROLE;
+----
+RESET
+
+DROP TABLE owned;
+----
+DROP TABLE
+
+DROP ROLE routine_reader;
+----
+DROP ROLE

@@ -63,7 +63,7 @@ func isOperatorClass(c call) (vector.Value, error) {
 func trueOrNull(found bool) vector.Value { return vector.Value{Word: 1, Null: !found} }
 
 // ObjectName spells the object that a value of a reg type stands for.
-func ObjectName(s Session, reg types.Type, id types.OID) (string, bool) {
+func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 	names := s.Names()
 	switch reg.OID {
 	case types.Regclass.OID:
@@ -122,7 +122,7 @@ func routineName(reg types.Type, r routine) (string, bool) {
 var errNameSyntax = pgerr.New(pgerr.InvalidName, "invalid name syntax")
 
 // ObjectOID is the reverse of ObjectName.
-func ObjectOID(s Session, reg types.Type, text string) (types.OID, error) {
+func ObjectOID(s Naming, reg types.Type, text string) (types.OID, error) {
 	switch reg.OID {
 	case types.Regclass.OID:
 		return s.RelationOID(text)
@@ -163,7 +163,7 @@ func bareName(text string) (string, bool) {
 }
 
 // readType has the parser read a type's name. The statement around it is never run.
-func readType(s Session, text string) (types.Type, error) {
+func readType(s Naming, text string) (types.Type, error) {
 	statements, err := parser.Parse("DROP TYPE " + text)
 	if err == nil && (len(statements) != 1 || len(statements[0].Node.GetDropStmt().GetObjects()) != 1) {
 		err = pgerr.New(pgerr.SyntaxError, `invalid type name "%s"`, text)
@@ -180,7 +180,7 @@ func readType(s Session, text string) (types.Type, error) {
 	return t, nil
 }
 
-func readRoutine(s Session, reg types.Type, text string) (oid, error) {
+func readRoutine(s Naming, reg types.Type, text string) (oid, error) {
 	head, list, bracketed := strings.Cut(text, "(")
 	called, ok := bareName(head)
 	if !ok {

@@ -19,6 +19,7 @@ func init() {
 		})
 	})
 	declare("pg_listening_channels() text", func(f *builtin.Function) {
+		f.SessionOnly = true
 		f.Table = builtin.Listed(func(_ []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
 			return convert(newCall(site, args).Channels(), vector.StringValue), nil
 		})

@@ -122,7 +122,7 @@ func userRoutineName(style deparse.Style, reg types.Type, r *catalog.Routine) st
 }
 
 // readUserRoutine lists the users' routines that the text of a regproc or a regprocedure may mean.
-func readUserRoutine(s Session, reg types.Type, text string) []*catalog.Routine {
+func readUserRoutine(s Naming, reg types.Type, text string) []*catalog.Routine {
 	statements, err := parser.Parse("DROP ROUTINE " + text)
 	if err != nil || len(statements) != 1 || isOperatorReg(reg) {
 		return nil

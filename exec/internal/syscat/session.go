@@ -13,11 +13,18 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
+// Naming is what it takes to read and print the names of objects.
+type Naming interface {
+	types.RelationNames
+	Format() *types.Format
+	Names() catalog.Resolver
+	Binder() *binder.Binder
+}
+
 // Session is the connection that reads a catalog or calls a function, and its window on the server.
 type Session interface {
 	builtin.Session
-	Names() catalog.Resolver
-	Binder() *binder.Binder
+	Naming
 	// TriggerDepth counts the triggers that are running.
 	TriggerDepth() int
 
@@ -84,9 +91,9 @@ type PreparedXact struct {
 	Database, Owner types.OID
 }
 
-func styleOf(s Session) deparse.Style { return prettyIf(s, false) }
+func styleOf(s Naming) deparse.Style { return prettyIf(s, false) }
 
 // prettyIf is the style of a function that takes PostgreSQL's pretty flag.
-func prettyIf(s Session, pretty bool) deparse.Style {
+func prettyIf(s Naming, pretty bool) deparse.Style {
 	return deparse.Style{Names: s.Names(), Format: s.Format(), Pretty: pretty}
 }

@@ -1,0 +1,129 @@
+-- A routine changes the session while it runs. Workers and foreign scans go on meanwhile, and must not see that.
+CREATE TABLE visits (n int, guest name, at timestamptz);
+----
+CREATE TABLE
+
+INSERT INTO visits SELECT g, 'beside_guest', '2020-01-01 12:00+00' FROM generate_series(1, 100) g;
+----
+INSERT 0 100
+
+CREATE FUNCTION in_tokyo(n int) RETURNS int LANGUAGE plpgsql SET timezone = 'Asia/Tokyo' SET search_path = pg_catalog SET app.tenant = 'other'
+  AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN n; END';
+----
+CREATE FUNCTION
+
+SET app.tenant = 'ours';
+----
+SET
+
+SELECT count(in_tokyo(n)) FROM visits WHERE extract(hour FROM at) = 12;
+----
+count:int8
+100
+
+SELECT count(in_tokyo(n)) FROM visits WHERE at::text LIKE '%+00';
+----
+count:int8
+100
+
+SELECT count(in_tokyo(n)) FROM visits WHERE current_setting('app.tenant') || n LIKE 'ours%';
+----
+count:int8
+100
+
+SELECT count(in_tokyo(n)) FROM visits WHERE to_regclass('visits' || left(guest, 0)) IS NOT NULL;
+----
+count:int8
+100
+
+SELECT count(in_tokyo(n)) FROM visits WHERE n < 50 OR (SELECT current_setting('app.tenant')) = 'ours';
+----
+count:int8
+100
+
+SELECT count(in_tokyo(n)), min(hour), max(hour) FROM (SELECT n, extract(hour FROM at) FROM visits ORDER BY 2, 1) s (n, hour);
+----
+count:int8|min:numeric|max:numeric
+100|12|12
+
+CREATE TABLE copies (n int);
+----
+CREATE TABLE
+
+CREATE FUNCTION linger() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN new; END';
+----
+CREATE FUNCTION
+
+CREATE TRIGGER linger BEFORE INSERT ON copies FOR EACH ROW EXECUTE FUNCTION linger();
+----
+CREATE TRIGGER
+
+INSERT INTO copies SELECT n FROM visits WHERE n * pg_trigger_depth() = 0;
+----
+INSERT 0 100
+
+-- The loop's query keeps the values that its variables had at the start.
+CREATE FUNCTION walk() RETURNS int LANGUAGE plpgsql AS $$
+DECLARE wanted text := 'beside' || '_guest'; seen int := 0; r record;
+BEGIN
+  FOR r IN SELECT n FROM visits WHERE guest = wanted LOOP
+    wanted := 'someone' || in_tokyo(r.n);
+    seen := seen + 1;
+  END LOOP;
+  RETURN seen;
+END$$;
+----
+CREATE FUNCTION
+
+SELECT walk();
+----
+walk:int4
+100
+
+-- A plan that is run again sees the settings of that run.
+PREPARE noon AS SELECT count(*) FROM visits WHERE extract(hour FROM at) = 12 AND now() + n * interval '1 us' > transaction_timestamp();
+----
+PREPARE
+
+EXECUTE noon;
+----
+count:int8
+100
+
+SET timezone = 'Asia/Tokyo';
+----
+SET
+
+EXECUTE noon;
+----
+count:int8
+0
+
+RESET timezone;
+----
+RESET
+
+BEGIN;
+----
+BEGIN
+
+DECLARE c CURSOR FOR SELECT n FROM visits WHERE extract(hour FROM at) = 12;
+----
+DECLARE CURSOR
+
+MOVE 1 IN c;
+----
+MOVE 1
+
+SELECT count(in_tokyo(g)) FROM generate_series(1, 10) g;
+----
+count:int8
+10
+
+MOVE ALL IN c;
+----
+MOVE 99
+
+COMMIT;
+----
+COMMIT

@@ -174,7 +174,7 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 	if err != nil || keys.IsNull(0) || !keys.Unique[0] {
 		return err
 	}
-	if other, err := ix.handle.Holder(ctx, t.txn(), keys.Bytes(0), e.row); other == storage.NoRow {
+	if other, err := ix.holder(ctx, keys.Bytes(0), e.row); other == storage.NoRow {
 		return err
 	}
 	return ix.errDuplicate(0)

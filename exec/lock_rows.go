@@ -86,7 +86,7 @@ func (l *lockRows) lock(cols []*vector.Vector, row int32) ([]*vector.Vector, err
 			Heap: t.heap, Row: source.idOf(cols, row), Mode: lockModes[lock.Strength],
 			Snapshot: snapshot, Stamp: snapshot.Stamp(), NoWait: lock.Wait != plan.Wait,
 		}
-		outcome, err := t.writer().Lock(t.ctx, claim)
+		outcome, err := t.lock(claim)
 		if outcome == storage.Deleted && t.txn().Isolation != txn.ReadCommitted {
 			err = errConcurrent("update")
 		} else if err == nil {

@@ -121,7 +121,7 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 		Snapshot: snapshot,
 		Stamp:    m.run.Snapshot.Stamp(),
 	}
-	outcome, err := t.writer().Lock(m.ctx, claim)
+	outcome, err := t.lock(claim)
 	switch err = cmp.Or(err, judge(outcome, m.txn())); {
 	case err != nil:
 		return err

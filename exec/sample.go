@@ -46,20 +46,20 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 		for i := 0; i < pages.Len(); i += stride {
 			rows, err := reader.Read(pages, i, snapshot, nil)
 			if err != nil {
-				return nil, err
+				return nil, inTable(err, t)
 			}
 			all := len(rows)
 			rows = slices.DeleteFunc(slices.Clone(rows), reader.Long)
 			seen, long = seen+float64(all), long+float64(all-len(rows))
 			if len(sizes) < wholePages && columnType.Order() != nil {
 				if err := reader.Decode(page, 0, rows); err != nil {
-					return nil, err
+					return nil, inTable(err, t)
 				}
 				within.count(valuesOf(page, rows), columnType.Order())
 			}
 			rows = slices.DeleteFunc(rows, func(int32) bool { return random.Float64() >= chance })
 			if err := reader.Decode(page, 0, rows); err != nil {
-				return nil, err
+				return nil, inTable(err, t)
 			}
 			sample.AppendRows(page, rows)
 			sizes = append(sizes, len(rows))

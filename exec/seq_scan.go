@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -57,16 +55,6 @@ type scanBound struct {
 	column  storage.ColumnID
 	compare builtin.Comparison
 	limit   eval.Evaluator
-}
-
-// inTable names the table in an error of storage, which knows only numbers.
-func inTable(err error, table *plan.Relation) error {
-	if !storage.IsReadFailure(err) {
-		return err
-	}
-	named := *pgerr.From(err)
-	named.Message = fmt.Sprintf(`could not read table "%s": %s`, table.Name, named.Message)
-	return named.WithObject(table.SchemaName, table.Name, "", "")
 }
 
 func storageColumn(table *plan.Relation, position int) storage.Column {

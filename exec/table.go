@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -111,6 +112,19 @@ func (t *table) own(dst, rootCols []*vector.Vector) []*vector.Vector {
 	return dst
 }
 
+// inTable names the table in an error of storage, which knows only numbers. Any other error, or nil, passes through.
+func inTable(err error, table *plan.Relation) error {
+	if err == nil || !storage.IsReadFailure(err) {
+		return err
+	}
+	named := *pgerr.From(err)
+	if named.Table != "" { // a function that this table's expression called was reading another
+		return err
+	}
+	named.Message = fmt.Sprintf(`could not read table "%s": %s`, table.Name, named.Message)
+	return named.WithObject(table.SchemaName, table.Name, "", "")
+}
+
 // rowError is an error that one row of a batch caused.
 type rowError struct {
 	error
@@ -208,7 +222,12 @@ func (t *table) checkBound(cols []*vector.Vector, rows []int32) error {
 func (t *table) fetch(id storage.RowID, snapshot *txn.Snapshot) ([]*vector.Vector, error) {
 	t.fetched.Reset(0)
 	if found, err := t.heap.Fetch(t.fetched, t.columns, id, snapshot); !found || err != nil {
-		return nil, err
+		return nil, inTable(err, t.Relation)
 	}
 	return t.fetched.Cols, nil
+}
+
+func (t *table) lock(claim storage.Claim) (storage.Outcome, error) {
+	outcome, err := t.writer().Lock(t.ctx, claim)
+	return outcome, inTable(err, t.Relation)
 }

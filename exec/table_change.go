@@ -119,7 +119,7 @@ func (t *table) applyLocal(c *change) error {
 		}
 		switch {
 		case err != nil:
-			return err
+			return inTable(err, t.Relation)
 		case outcome == storage.Done:
 			c.done = append(c.done, i)
 		case outcome == storage.Updated:

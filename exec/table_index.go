@@ -67,7 +67,13 @@ func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
 			stamp:      stamp,
 		})
 	}
-	return err
+	return inTable(err, t.Relation)
+}
+
+// holder finds a row, other than except, that has a unique key.
+func (ix *tableIndex) holder(ctx context.Context, key []byte, except storage.RowID) (storage.RowID, error) {
+	id, err := ix.handle.Holder(ctx, ix.table.txn(), key, except)
+	return id, inTable(err, ix.table.Relation)
 }
 
 // spellKey shows the key that ix.after last computed for a row.
@@ -110,7 +116,7 @@ func BuildIndex(ctx context.Context, run *Run, relation *plan.Relation, index ty
 	ix := t.index(index)
 	duplicate, err := ix.handle.Build(ctx, t.writer())
 	if err != nil || duplicate == storage.NoRow {
-		return err
+		return inTable(err, relation)
 	}
 	cols, err := t.fetch(duplicate, run.Snapshot)
 	if err == nil {
@@ -130,5 +136,5 @@ func Vacuum(ctx context.Context, store *storage.Store, relation *plan.Relation) 
 	for i := 0; i < len(relation.Indexes) && err == nil; i++ {
 		err = openIndex(store, relation, relation.Indexes[i]).Sweep(ctx)
 	}
-	return err
+	return inTable(err, relation)
 }

@@ -61,7 +61,7 @@ func (t *table) store(b *vector.Batch, asPage bool) (err error) {
 	for k, id := range t.ids {
 		t.idWords.Words[b.Rows[k]] = int64(id)
 	}
-	return err
+	return inTable(err, t.Relation)
 }
 
 // flush ends a statement's inserts.

@@ -292,7 +292,7 @@ func (m *modify) lockForTriggers(t *table, cols []*vector.Vector, row int32, sna
 	if m.node.Command == plan.Delete {
 		claim.Mode = txn.ForUpdate
 	}
-	outcome, err := t.writer().Lock(m.ctx, claim)
+	outcome, err := t.lock(claim)
 	if err = cmp.Or(err, judge(outcome, m.txn()), refuseRetouched(outcome, "updated")); err == nil && outcome == storage.Updated {
 		err = m.retry(t, cols, row)
 	}

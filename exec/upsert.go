@@ -113,7 +113,7 @@ func (u *upsert) holder(arbiters []*tableIndex, cols []*vector.Vector, row int32
 			continue
 		}
 		ix.handle.NoteRead(u.txn(), storage.Span{Lower: keys.Bytes(row), Exact: true})
-		if id, err := ix.handle.Holder(u.ctx, u.txn(), keys.Bytes(row), storage.NoRow); id != storage.NoRow || err != nil {
+		if id, err := ix.holder(u.ctx, keys.Bytes(row), storage.NoRow); id != storage.NoRow || err != nil {
 			return id, err
 		}
 	}
@@ -173,7 +173,7 @@ func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector
 	}
 	now := u.txn().Snapshot()
 	defer now.Release()
-	outcome, err := t.writer().Lock(u.ctx, storage.Claim{Heap: t.heap, Row: id, Mode: u.mode, Snapshot: now, Stamp: snapshot.Stamp()})
+	outcome, err := t.lock(storage.Claim{Heap: t.heap, Row: id, Mode: u.mode, Snapshot: now, Stamp: snapshot.Stamp()})
 	if outcome != storage.Done && u.txn().Isolation != txn.ReadCommitted {
 		return false, errConcurrent("update")
 	} else if outcome != storage.Done || err != nil {

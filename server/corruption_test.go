@@ -22,9 +22,11 @@ func TestADamagedPageIsAnErrorThatNamesItsTable(t *testing.T) {
 		}
 	}
 	session(func(c sqlClient) {
-		c.run("CREATE TABLE sound AS SELECT 1 AS n; CREATE TABLE damaged AS SELECT md5(g::text) AS s FROM generate_series(1, 100000) g")
+		c.run(`CREATE TABLE sound AS SELECT 1 AS n;
+			CREATE TABLE damaged (id int PRIMARY KEY, s text);
+			INSERT INTO damaged SELECT g, md5(g::text) || md5((-g)::text) || md5(g || '.') FROM generate_series(1, 50000) g`)
 	})
-	session(func(c sqlClient) { c.expect("SELECT count(s) FROM damaged", "100000") })
+	session(func(c sqlClient) { c.expect("SELECT count(s) FROM damaged", "50000") })
 	var largest string
 	var data []byte
 	files, _ := filepath.Glob(filepath.Join(config.Dir, "*.sst"))
@@ -38,8 +40,23 @@ func TestADamagedPageIsAnErrorThatNamesItsTable(t *testing.T) {
 		t.Fatal(err)
 	}
 	session(func(c sqlClient) {
-		if _, err := c.try("SELECT max(s) FROM damaged"); !strings.HasPrefix(describeError(err), `XX001 | could not read table "damaged"`) {
-			t.Errorf("got %s", describeError(err))
+		for _, sql := range []string{
+			"SELECT max(s) FROM damaged",
+			"SELECT max((SELECT s FROM damaged WHERE id = g)) FROM generate_series(1, 50000) g",
+			"SELECT s FROM damaged FOR UPDATE",
+			"UPDATE damaged SET id = -id",
+			"DELETE FROM damaged RETURNING s",
+			"INSERT INTO damaged SELECT generate_series(1, 50000) ON CONFLICT (id) DO UPDATE SET s = damaged.s || '.'",
+			"MERGE INTO damaged USING generate_series(1, 50000) g ON id = g WHEN MATCHED THEN UPDATE SET s = s || '.'",
+			"COPY damaged TO STDOUT",
+			"CREATE INDEX ON damaged (s)",
+			"ALTER TABLE damaged ALTER s TYPE bytea USING s::bytea",
+			"ALTER TABLE damaged ADD CHECK (s <> '')",
+			"ANALYZE damaged",
+		} {
+			if _, err := c.try(sql); !strings.HasPrefix(describeError(err), `XX001 | could not read table "damaged": invalid`) {
+				t.Errorf("%s: got %s", sql, describeError(err))
+			}
 		}
 		c.expect("SELECT n FROM sound", "1")
 	})

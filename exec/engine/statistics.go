@@ -129,19 +129,19 @@ func (st *statistics) Column(table *plan.Relation, position int) *optimizer.Colu
 			st.columns = map[columnKey]*optimizer.ColumnStatistics{}
 		}
 		if st.columns[key] = st.foreignColumn(table, &table.Columns[position]); st.columns[key] == nil {
-			st.columns[key] = st.sample(table, &table.Columns[position])
+			// A plan does without. If the statement reads what could not be sampled, it reports the failure.
+			st.columns[key], _ = st.sample(table, &table.Columns[position])
 		}
 	}
 	return st.columns[key]
 }
 
-// sample returns nil on any failure. Running the statement will meet the same one, and report it.
-func (st *statistics) sample(table *plan.Relation, column *catalog.Column) *optimizer.ColumnStatistics {
+func (st *statistics) sample(table *plan.Relation, column *catalog.Column) (*optimizer.ColumnStatistics, error) {
 	e := st.session.engine
 	tables, err := leaves(st.relations, table.OID)
 	// The table that ALTER TABLE copies from is not the one in the catalog.
 	if err != nil || slices.ContainsFunc(tables, func(t *plan.Relation) bool { return t.OID == table.OID && t.Storage != table.Storage }) {
-		return nil
+		return nil, err
 	}
 	now := sampled{columnType: column.Type.Def}
 	for _, t := range tables {
@@ -152,12 +152,12 @@ func (st *statistics) sample(table *plan.Relation, column *catalog.Column) *opti
 	const slack = 50
 	changed := now.changes - known.changes
 	if known.columnType == now.columnType && changed >= 0 && changed <= known.rows/5+slack && known.rows > 0 {
-		return known.ColumnStatistics
+		return known.ColumnStatistics, nil
 	}
 	snapshot := st.session.tx.LatestSnapshot()
 	defer snapshot.Release()
 	if now.ColumnStatistics, err = exec.Sample(e.store, snapshot, tables, column.Name); err == nil {
 		e.statistics.put(table.OID, column.ID, now)
 	}
-	return now.ColumnStatistics
+	return now.ColumnStatistics, err
 }

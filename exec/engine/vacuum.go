@@ -90,8 +90,9 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 		return s.analyzeForeign(table)
 	} else if err == nil && analyze {
 		s.engine.statistics.forget(oid)
-		for position := range table.Columns {
-			(&statistics{session: s, relations: relations}).Column(table, position)
+		known := statistics{session: s, relations: relations}
+		for position := 0; position < len(table.Columns) && err == nil; position++ {
+			_, err = known.sample(table, &table.Columns[position])
 		}
 	}
 	return err

@@ -101,6 +101,9 @@ func interleaved(exprs []*expr.Expr) bool {
 			if n.Func != nil && n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile {
 				calls++ // it may read what the statement writes
 			}
+			if n.Func != nil && n.Func.Configures {
+				calls++ // any stable function may read what it sets
+			}
 		})
 	}
 	return calls > 1

@@ -34,9 +34,11 @@ type foreignScan struct {
 }
 
 func (b builder) foreignScan(n *plan.ForeignScan) Operator {
+	opener := b // even an asynchronous scan is opened by the session's goroutine
+	opener.env.Session = b.run.Host
 	f := &foreignScan{
 		run: b.run, node: n, scan: b.run.Host.Wrapper(n.Server.Wrapper).NewScan(n),
-		args: b.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)), compiler: b.over,
+		args: opener.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)), compiler: b.over,
 	}
 	if metered, ok := f.scan.(fdw.Metered); ok && b.run.Measures != nil {
 		metered.Meter(func(bytes int, wait time.Duration) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -20,6 +21,8 @@ type team struct {
 	byNode map[plan.Node]sharedState
 	all    []sharedState
 	size   int
+	// session is that of the goroutine that opens the Gather.
+	session builtin.Session
 }
 
 // shared returns the state that all copies of a parallel node use, or a serial node's own, which it must prepare itself.
@@ -49,8 +52,8 @@ type gather struct {
 }
 
 func (b builder) gather(n *plan.Gather) Operator {
+	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}, session: b.env.Session}, false
 	b = b.aside()
-	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}}, false
 	g := &gather{budget: b.run.Workers, team: b.team, node: n, measures: b.run.Measures}
 	b.team.size = 1 + min(n.Workers, b.run.Settings.MaxParallelWorkers)
 	for b.worker = 0; b.worker < b.team.size; b.worker++ {

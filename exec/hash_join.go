@@ -28,8 +28,12 @@ type hashJoin struct {
 }
 
 func (b builder) hashJoin(n *plan.Join) Operator {
+	right := b.eager()
+	if n.Parallel { // the leader reads it, before any worker starts
+		right.env.Session = b.team.session
+	}
 	// The table is made first, and so a Gather prepares it first: the left input may use its filters.
-	table := shared(b, n, n.Parallel, func() *joinTable { return b.joinTable(n, b.eager().build(n.Right), 0) })
+	table := shared(b, n, n.Parallel, func() *joinTable { return b.joinTable(n, right.build(n.Right), 0) })
 	if len(n.Filters) > 0 {
 		filters := map[*plan.KeyFilter]*keyed.Filter{}
 		maps.Copy(filters, b.filters)

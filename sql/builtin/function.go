@@ -47,6 +47,8 @@ type Function struct {
 	Memoryless bool
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.
 	SessionOnly bool
+	// Configures marks a volatile function that changes the session's settings.
+	Configures bool
 	// Populates marks a function that fills a row of its site's Result type from text, and leaves domains unchecked.
 	Populates bool
 	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.

@@ -31,8 +31,10 @@ func init() {
 	fact("pg_backend_pid", types.Int4, func(s Session) vector.Value { return vector.IntValue(int64(s.Identity().PID)) })
 	registerOptional(scalar("current_setting", text, perRow(currentSetting), text, boolean).withVolatility(Stable), 1)
 	registerOptional(volatileRow("setval", types.Int8, setSequence, types.Regclass, types.Int8, boolean), 2)
+	configure := volatileRow("set_config", text, setConfig, text, text, boolean).calledOnNull()
+	configure.Configures = true
 	register(
-		volatileRow("set_config", text, setConfig, text, text, boolean).calledOnNull(),
+		configure,
 		volatileRow("pg_sleep", types.Void, sleepSeconds, types.Float8),
 		volatileRow("nextval", types.Int8, readSequence(Session.NextValue), types.Regclass),
 		volatileRow("currval", types.Int8, readSequence(Session.CurrentValue), types.Regclass),

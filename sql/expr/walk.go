@@ -131,6 +131,19 @@ func (e *Expr) NeedsSession() bool {
 	return e.Volatile() || e.CallsRoutine() || e.Has(func(n *Expr) bool { return n.Func != nil && n.Func.SessionOnly })
 }
 
+// ChangesSession reports whether e may leave the session with other settings, role or catalog. It does not enter subplans.
+func (e *Expr) ChangesSession() bool {
+	return e.Has(func(n *Expr) bool {
+		return n.Func != nil && (n.Func.Configures || n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile) ||
+			slices.ContainsFunc(n.Inner, (*Expr).ChangesSession)
+	})
+}
+
+// ReadsSession reports whether e may depend on the session's settings, role or catalog. It does not enter subplans.
+func (e *Expr) ReadsSession() bool {
+	return e.Has(func(n *Expr) bool { return n.Op != Subquery && n.OwnVolatility() != builtin.Immutable })
+}
+
 // Fixed reports whether e has one value for a whole run of its plan.
 func (e *Expr) Fixed() bool { return e.fixed(false) }
 

@@ -21,23 +21,23 @@ func (o *optimizer) markAsync(node plan.Node) plan.Node {
 	if merges {
 		enabled = o.Settings.EnableAsyncAppend && o.Settings.EnableAsyncMergeAppend
 	}
-	if n == nil || !enabled || !slices.ContainsFunc(n.Inputs, asyncCapable) {
+	if n == nil || !enabled || !slices.ContainsFunc(n.Inputs, o.asyncCapable) {
 		return node
 	}
 	for _, input := range n.Inputs {
-		n.Async = append(n.Async, asyncCapable(input))
+		n.Async = append(n.Async, o.asyncCapable(input))
 	}
 	n.Budgeted = !merges && o.appendMode() == settings.AppendByWorkers
 	return node
 }
 
 // asyncCapable reports whether a node is a foreign scan below a chain of nodes that need nothing of the connection.
-func asyncCapable(node plan.Node) bool {
+func (o *optimizer) asyncCapable(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.ForeignScan:
 		return n.Remote.Async()
 	case *plan.Project, *plan.Filter, *plan.Aggregate, *plan.Sort, *plan.Limit, *plan.Unique, *plan.ProjectSet:
-		return repeatable(n) && asyncCapable(plan.Inputs(n)[0])
+		return repeatable(n) && !o.needsSession(n) && o.asyncCapable(plan.Inputs(n)[0])
 	}
 	return false
 }

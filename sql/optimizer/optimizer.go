@@ -106,7 +106,11 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 	for _, output := range statement.Output {
 		needed.Add(output.ID)
 	}
-	statement.Root = o.optimize(o.simplifyAll(statement.Root), needed, true)
+	root := o.simplifyAll(statement.Root)
+	statement.ChangesSession = plan.Any(root, func(node plan.Node) bool {
+		return slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).ChangesSession)
+	})
+	statement.Root = o.optimize(root, needed, true)
 	statement.Assumptions = o.assumptions
 	return !o.sensitive, o.err
 }

@@ -51,7 +51,7 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 	switch n := node.(type) {
 	case *plan.Aggregate:
 		limited = false
-		if !workerSafe(n) || !o.worthWorkers(n.Input) {
+		if !o.workerSafe(n) || !o.worthWorkers(n.Input) {
 			break
 		}
 		if n.Phase == plan.Partial {
@@ -67,7 +67,7 @@ func (o *optimizer) parallelize(node plan.Node, limited bool) plan.Node {
 		}
 	case *plan.Sort:
 		limited = false
-		if workerSafe(n) && o.worthWorkers(n.Input) {
+		if o.workerSafe(n) && o.worthWorkers(n.Input) {
 			o.divide(n.Input)
 			gather := o.gather(n)
 			gather.Keys = slices.Clone(n.Keys)
@@ -126,28 +126,37 @@ func filters(node plan.Node) bool {
 }
 
 // localOnly reports whether a tree can run away from the connection's goroutine.
-func localOnly(node plan.Node) bool {
-	return plan.Volatility(node) != builtin.Volatile &&
-		!plan.AnyExpr(node, (*expr.Expr).NeedsSession) && !plan.Any(node, func(node plan.Node) bool {
+func (o *optimizer) localOnly(node plan.Node) bool {
+	return plan.Volatility(node) != builtin.Volatile && !plan.Any(node, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan, *plan.CTEScan, *plan.CopySource:
 			return true
 		case *plan.Scan:
-			return n.Relation.Kind != catalog.Heap
+			if n.Relation.Kind != catalog.Heap {
+				return true
+			}
 		}
-		return false
+		return o.needsSession(node)
+	})
+}
+
+// needsSession reports whether only the session's goroutine may compute a node's own expressions. It does not enter subqueries.
+// Other goroutines have a copy of the session, which would not show what the statement itself changes.
+func (o *optimizer) needsSession(node plan.Node) bool {
+	return slices.ContainsFunc(plan.Exprs(node), func(e *expr.Expr) bool {
+		return e.NeedsSession() || o.statement.ChangesSession && e.ReadsSession()
 	})
 }
 
 // workerSafe reports whether a node's own expressions can be computed in a worker.
-func workerSafe(node plan.Node) bool {
-	return !slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).NeedsSession) &&
-		!slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return !localOnly(s.Input) })
+func (o *optimizer) workerSafe(node plan.Node) bool {
+	return !o.needsSession(node) &&
+		!slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return !o.localOnly(s.Input) })
 }
 
 // divisibleRows estimates the rows that workers would share if they ran copies of a node, or returns 0 if they cannot.
 func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
-	if !workerSafe(node) {
+	if !o.workerSafe(node) {
 		return 0
 	}
 	switch n := node.(type) {
@@ -166,14 +175,14 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 			return o.divisibleRows(n.Input)
 		}
 	case *plan.Join:
-		if !n.Merge && (len(n.Params) == 0 || localOnly(n.Right)) {
+		if !n.Merge && (len(n.Params) == 0 || o.localOnly(n.Right)) {
 			return o.divisibleRows(n.Left)
 		}
 	case *plan.Append:
 		for _, input := range n.Inputs {
 			if o.sharesRemote(input) {
 				rows += o.rows(input)
-			} else if rows += o.divisibleRows(input); !localOnly(input) {
+			} else if rows += o.divisibleRows(input); !o.localOnly(input) {
 				return 0
 			}
 		}
@@ -184,7 +193,7 @@ func (o *optimizer) divisibleRows(node plan.Node) (rows float64) {
 
 // sharesRemote reports whether an input of a parallel Append would run in the background, for all workers to read.
 func (o *optimizer) sharesRemote(input plan.Node) bool {
-	return o.appendMode() >= settings.AppendUnderGather && asyncCapable(input)
+	return o.appendMode() >= settings.AppendUnderGather && o.asyncCapable(input)
 }
 
 func (o *optimizer) worthWorkers(node plan.Node) bool {

@@ -7,7 +7,7 @@ INSERT INTO visits SELECT g, 'beside_guest', '2020-01-01 12:00+00' FROM generate
 ----
 INSERT 0 100
 
-CREATE FUNCTION in_tokyo(n int) RETURNS int LANGUAGE plpgsql SET timezone = 'Asia/Tokyo' SET search_path = pg_catalog SET app.tenant = 'other'
+CREATE FUNCTION in_tokyo(n int) RETURNS int LANGUAGE plpgsql STABLE SET timezone = 'Asia/Tokyo' SET search_path = pg_catalog SET app.tenant = 'other'
   AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN n; END';
 ----
 CREATE FUNCTION
@@ -127,3 +127,57 @@ MOVE 99
 COMMIT;
 ----
 COMMIT
+
+-- No worker may call a routine, however deep the subquery that has it.
+SELECT count(*) FROM visits WHERE (SELECT (SELECT in_tokyo(g)) FROM generate_series(n, n) g) > 0;
+----
+count:int8
+100
+
+SELECT count(*) FROM visits, LATERAL (SELECT (SELECT in_tokyo(g)) FROM generate_series(n, n) g OFFSET 0) s (x) WHERE x > 0;
+----
+count:int8
+100
+
+-- What a statement sets for good, the rest of it sees.
+SELECT set_config('app.tenant', 'beside_guest', true), (SELECT count(*) FROM visits WHERE guest = current_setting('app.tenant'));
+----
+set_config:text|count:int8
+beside_guest|100
+
+CREATE FUNCTION log_in(who text) RETURNS text LANGUAGE plpgsql AS $$BEGIN RETURN set_config('app.tenant', who, true); END$$;
+----
+CREATE FUNCTION
+
+SELECT log_in('theirs'), (SELECT count(*) FROM visits WHERE current_setting('app.tenant') || n LIKE 'theirs%');
+----
+log_in:text|count:int8
+theirs|100
+
+WITH login AS (SELECT log_in('beside_guest'))
+SELECT (SELECT count(*) FROM visits WHERE guest::text = current_setting('app.tenant')) FROM login;
+----
+count:int8
+100
+
+SELECT log_in('seven_7'), (SELECT min(n) FROM visits WHERE n = length(current_setting('app.tenant')));
+----
+log_in:text|min:int4
+seven_7|7
+
+SELECT set_config('app.tenant', g::text, true), current_setting('app.tenant') FROM generate_series(1, 3) g;
+----
+set_config:text|current_setting:text
+1|1
+2|2
+3|3
+
+CREATE FUNCTION make_table(name text) RETURNS text LANGUAGE plpgsql AS $$BEGIN EXECUTE format('CREATE TABLE %I ()', name); RETURN name; END$$;
+----
+CREATE FUNCTION
+
+-- So does the side of a join that the leader reads for the workers.
+SELECT count(made) FROM visits JOIN (SELECT g, to_regclass(make_table('made_' || g)) FROM generate_series(1, 2) g) s (g, made) ON g = n;
+----
+count:int8
+2

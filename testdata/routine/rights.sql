@@ -68,7 +68,7 @@ GRANT SELECT ON owned TO routine_reader;
 ----
 GRANT
 
-CREATE FUNCTION slowly_as_owner(n int) RETURNS int LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN n; END';
+CREATE FUNCTION slowly_as_owner(n int) RETURNS int LANGUAGE plpgsql STABLE SECURITY DEFINER AS 'BEGIN PERFORM pg_sleep(0.0002); RETURN n; END';
 ----
 CREATE FUNCTION
 

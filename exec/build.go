@@ -82,8 +82,8 @@ func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 // input builds the input of a node whose expressions are computed as rows pass.
 func (b builder) input(node, input plan.Node) unary {
 	_, locks := node.(*plan.LockRows)
-	op, exprs := b.build(input), plan.Exprs(node)
-	if b.sparing && (locks || slices.ContainsFunc(exprs, (*expr.Expr).Volatile)) || interleaved(exprs) {
+	op := b.build(input)
+	if b.sparing && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || interleaved(node) {
 		op = &trickle{unary: unary{op}}
 	}
 	return unary{op}
@@ -91,18 +91,18 @@ func (b builder) input(node, input plan.Node) unary {
 
 // interleaved reports whether the order of calls could show, as with nextval and currval.
 // Those must be made row by row, and not column by column.
-func interleaved(exprs []*expr.Expr) bool {
+func interleaved(node plan.Node) bool {
+	exprs := plan.Exprs(node)
+	// A routine may read what the statement writes, and any stable function may read what it sets.
+	if slices.ContainsFunc(exprs, (*expr.Expr).ChangesSession) ||
+		slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return plan.ChangesSession(s.Input) }) {
+		return true
+	}
 	calls := 0
 	for _, e := range exprs {
 		e.Walk(func(n *expr.Expr) {
 			if n.OwnVolatility() == builtin.Volatile && (n.Func == nil || !n.Func.Memoryless) {
 				calls++
-			}
-			if n.Func != nil && n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile {
-				calls++ // it may read what the statement writes
-			}
-			if n.Func != nil && n.Func.Configures {
-				calls++ // any stable function may read what it sets
 			}
 		})
 	}

@@ -107,9 +107,7 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 		needed.Add(output.ID)
 	}
 	root := o.simplifyAll(statement.Root)
-	statement.ChangesSession = plan.Any(root, func(node plan.Node) bool {
-		return slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).ChangesSession)
-	})
+	statement.ChangesSession = plan.ChangesSession(root)
 	statement.Root = o.optimize(root, needed, true)
 	statement.Assumptions = o.assumptions
 	return !o.sensitive, o.err

@@ -8,6 +8,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -102,6 +104,11 @@ func AnyExpr(n Node, match func(*expr.Expr) bool) (found bool) {
 		Expr:  func(e **expr.Expr) { found = found || (*e).Has(match) },
 	})
 	return found
+}
+
+// ChangesSession reports whether a function in the tree may leave the session with other settings, role or catalog.
+func ChangesSession(n Node) bool {
+	return Any(n, func(n Node) bool { return slices.ContainsFunc(Exprs(n), (*expr.Expr).ChangesSession) })
 }
 
 // Volatility is that of the most volatile thing in the tree. Writing and locking count as volatile.

@@ -181,3 +181,59 @@ SELECT count(made) FROM visits JOIN (SELECT g, to_regclass(make_table('made_' ||
 ----
 count:int8
 2
+
+SELECT current_setting('app.tenant') FROM generate_series(1, 3) g WHERE set_config('app.tenant', g::text, true) <> '';
+----
+current_setting:text
+1
+2
+3
+
+SELECT g, current_setting('app.tenant') FROM generate_series(1, 3) g, log_in('user_' || g);
+----
+g:int4|current_setting:text
+1|user_1
+2|user_2
+3|user_3
+
+SELECT log_in(repeat('x', g)), (SELECT count(*) FROM visits WHERE n <= length(current_setting('app.tenant')) + g) FROM generate_series(1, 3) g;
+----
+log_in:text|count:int8
+x|2
+xx|4
+xxx|6
+
+SELECT set_config('timezone', zone, true), at::text FROM visits, (VALUES ('Asia/Tokyo'), ('UTC')) z (zone) WHERE n = 1;
+----
+set_config:text|at:text
+Asia/Tokyo|2020-01-01 21:00:00+09
+UTC|2020-01-01 12:00:00+00
+
+SELECT (SELECT log_in('user_' || g)), current_setting('app.tenant') FROM generate_series(1, 3) g;
+----
+log_in:text|current_setting:text
+user_1|user_1
+user_2|user_2
+user_3|user_3
+
+SELECT current_setting('app.tenant') FROM (SELECT log_in('user_' || g) FROM generate_series(1, 3) g) s;
+----
+current_setting:text
+user_1
+user_2
+user_3
+
+CREATE FUNCTION log_in_row() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN PERFORM log_in('user_' || new.n); RETURN new; END$$;
+----
+CREATE FUNCTION
+
+CREATE TRIGGER log_in_row BEFORE INSERT ON copies FOR EACH ROW EXECUTE FUNCTION log_in_row();
+----
+CREATE TRIGGER
+
+INSERT INTO copies SELECT generate_series(1, 3) RETURNING n, current_setting('app.tenant');
+----
+n:int4|current_setting:text
+1|user_1
+2|user_2
+3|user_3

@@ -35,7 +35,7 @@ type builder struct {
 // Build makes the operators of a statement. sparing is for a cursor, which may not read all of its rows.
 func Build(statement *plan.Statement, run Run, sparing bool) *Tree {
 	t := &Tree{Run: run}
-	t.Run.usage = &usage{}
+	t.Run.usage, t.Run.changesSession = &usage{}, statement.ChangesSession
 	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, sparing: sparing}
 	b.env = eval.Env{Session: run.Host, Params: &t.Run.Params}
 	vars := make([]expr.Var, len(statement.Output))

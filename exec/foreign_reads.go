@@ -11,15 +11,14 @@ import (
 )
 
 // knownLate reports whether an expression has no value before the statement runs.
-func knownLate(e *expr.Expr) bool {
-	return e.HasOp(expr.Outer) || e.HasOp(expr.Subquery) || e.Volatile()
+func (r *Run) knownLate(e *expr.Expr) bool {
+	return e.HasOp(expr.Outer) || e.HasOp(expr.Subquery) || e.Volatile() || r.changesSession && e.ReadsSession()
 }
 
 // ForeignScans lists the foreign scans that the next run may open, without those that its parameters rule out.
-func (t *Tree) ForeignScans(statement *plan.Statement) []fdw.Read {
+func (t *Tree) ForeignScans(root plan.Node) []fdw.Read {
 	s := survey{run: &t.Run, compiler: eval.Env{Session: t.Run.Host, Params: &t.Run.Params}.Over(nil)}
-	s.changing = statement.ChangesSession
-	s.visit(statement.Root, false, true)
+	s.visit(root, false, true)
 	return s.reads
 }
 
@@ -27,11 +26,7 @@ type survey struct {
 	run      *Run
 	compiler eval.Compiler
 	reads    []fdw.Read
-	// changing is set if the statement may change the session before it opens a scan.
-	changing bool
 }
-
-func (s *survey) knownLate(e *expr.Expr) bool { return knownLate(e) || s.changing && e.ReadsSession() }
 
 // visit takes a node that may be opened again if repeats is set, and may be started ahead of its turn if eager is.
 func (s *survey) visit(node plan.Node, repeats, eager bool) {
@@ -63,8 +58,8 @@ func (s *survey) visit(node plan.Node, repeats, eager bool) {
 func (s *survey) visitAppend(n *plan.Append, repeats, eager bool) {
 	pruned := make([]bool, len(n.Inputs))
 	for _, pruning := range n.Prunings {
-		eager = eager && !slices.ContainsFunc(pruning.Values, s.knownLate)
-		reached := pruning.Reach(s.compiler.Known(pruning.Values, func(e *expr.Expr) bool { return !s.knownLate(e) }))
+		eager = eager && !slices.ContainsFunc(pruning.Values, s.run.knownLate)
+		reached := pruning.Reach(s.compiler.Known(pruning.Values, func(e *expr.Expr) bool { return !s.run.knownLate(e) }))
 		for i, partition := range pruning.Partitions {
 			pruned[i] = pruned[i] || partition >= 0 && !reached[partition]
 		}
@@ -82,7 +77,7 @@ func (s *survey) add(n *plan.ForeignScan, repeats, eager bool) {
 		s.reads[i].Late = true
 		return
 	}
-	read := fdw.Read{Node: n, Late: repeats || slices.ContainsFunc(n.Args, s.knownLate), Eager: eager}
+	read := fdw.Read{Node: n, Late: repeats || slices.ContainsFunc(n.Args, s.run.knownLate), Eager: eager}
 	if !read.Late && len(n.Args) > 0 {
 		var err error
 		read.Args, err = s.compiler.CompileList(n.Args).Values(nil)

@@ -140,7 +140,7 @@ func (r *Run) startScansOf(server types.OID) {
 		return
 	}
 	for _, f := range r.foreignScans {
-		if f.node.Server.OID == server && f.epoch != r.epoch && !slices.ContainsFunc(f.node.Args, knownLate) {
+		if f.node.Server.OID == server && f.epoch != r.epoch && !slices.ContainsFunc(f.node.Args, r.knownLate) {
 			f.early = f.Open(r.ctx) == nil
 		}
 	}

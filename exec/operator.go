@@ -75,6 +75,8 @@ type Run struct {
 	Written int64
 
 	usage *usage
+	// changesSession is the statement's ChangesSession.
+	changesSession bool
 	// standIn is nil unless some operators have goroutines of their own.
 	standIn StandIn
 	// epoch numbers the runs, so that what is kept within one is not used in the next.

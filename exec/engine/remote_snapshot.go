@@ -60,7 +60,7 @@ func (s *Session) takeSnapshots(x *execution) error {
 // their newest versions, but must not find them in only part of a commit. It never holds commits back, as it may wait for one.
 func (w *snapshots) survey() {
 	tx := w.session.tx
-	reads := w.x.ForeignScans(w.x.plan.Statement)
+	reads := w.x.ForeignScans(w.x.plan.Root)
 	alone := len(reads) == 1 && !w.x.plan.footprint.Local
 	for _, read := range reads {
 		server := read.Node.Server

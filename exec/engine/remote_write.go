@@ -21,7 +21,7 @@ func (s *Session) watchWrite(x *execution) {
 		return
 	}
 	var places []txn.Place
-	for _, read := range x.ForeignScans(x.plan.Statement) {
+	for _, read := range x.ForeignScans(x.plan.Root) {
 		places = append(places, txn.Place(read.Node.Server.OID))
 	}
 	if x.plan.footprint.Local {

@@ -237,3 +237,31 @@ n:int4|current_setting:text
 1|user_1
 2|user_2
 3|user_3
+
+CREATE TABLE tallies (n int PRIMARY KEY, who text, visits bigint);
+----
+CREATE TABLE
+
+BEGIN;
+----
+BEGIN
+
+INSERT INTO tallies SELECT generate_series(11, 30);
+----
+INSERT 0 20
+
+-- An upsert on a shard starts that shard's scans ahead of it, but not one that depends on what is yet to be set.
+INSERT INTO tallies SELECT g, NULL, 0 FROM generate_series(1, 20) g
+UNION ALL SELECT 0, log_in('beside_guest'), (SELECT count(*) FROM visits WHERE n <= length(current_setting('app.tenant')))
+ON CONFLICT (n) DO UPDATE SET visits = excluded.visits;
+----
+INSERT 0 21
+
+SELECT who, visits FROM tallies WHERE n = 0;
+----
+who:text|visits:int8
+beside_guest|12
+
+COMMIT;
+----
+COMMIT

@@ -69,10 +69,10 @@ func AppendItem(dst []byte, v vector.Value) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(v.Bytes))), v.Bytes...)
 }
 
-// Items yields the values of a run of items.
-func Items(data []byte) iter.Seq[vector.Value] {
+// Items yields the values of a run of items. Each range over it starts at the first.
+func Items(items []byte) iter.Seq[vector.Value] {
 	return func(yield func(vector.Value) bool) {
-		for len(data) > 0 {
+		for data := items; len(data) > 0; {
 			form, v := data[0], vector.Null
 			data = data[1:]
 			if form != itemNull {

@@ -62,10 +62,14 @@ func TestDeepStatementsAreRefusedNotFatal(t *testing.T) {
 		{"select ", "(select ", "1", ")"},
 		{"select ", "array[1,", "1", "]"},
 		{"select ", "case when a then ", "1", " end"},
+		{"select 1", " between 1 and 2 is true", "", ""},
+		{"select case when 1", "+t.when+t.end+t./**/and+t.or", "", " then 1 end"},
+		{"select 1", " union select 1 case" + strings.Repeat(" union select 1", 8) + " end", "", ""},
+		{"select ", "a or b and (", "1", ")"},
 	} {
-		for _, n := range []int{100, 990, 1990, 3990, 50000} {
+		for _, n := range []int{100, 990, 1990, 3990, 20000} {
 			_, err := Parse(shape.head + strings.Repeat(shape.open, n) + shape.middle + strings.Repeat(shape.close, n))
-			if refused := pgerr.Is(err, pgerr.StatementTooComplex); err != nil && !refused || n == 100 && refused || n == 50000 && !refused {
+			if refused := pgerr.Is(err, pgerr.StatementTooComplex); err != nil && !refused || n == 100 && refused || n == 20000 && !refused {
 				t.Errorf("%q repeated %d times: %v", shape.open, n, err)
 			}
 		}
@@ -77,6 +81,8 @@ func TestLongFlatTextsParse(t *testing.T) {
 		"select a in (0" + strings.Repeat(",-1", 100000) + ")",
 		"insert into t values (0)" + strings.Repeat(",(1,'a'::text,null)", 10000),
 		strings.Repeat("select from a join b on true;", 5000),
+		"select case" + strings.Repeat(" when a = 1 and b between 1 and 2 then 1 + 1", 10000) + " end",
+		"select a = 0" + strings.Repeat(" or a = 1 and b is null", 10000),
 	} {
 		if _, err := Parse(text); err != nil {
 			t.Errorf("%.30s: %v", text, err)

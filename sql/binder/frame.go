@@ -137,9 +137,16 @@ func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.Sor
 	if bound.Key, err = b.cast(key.Expr, t.wide); err != nil {
 		return err
 	}
-	op := "+"
+	if key.Expr.Type.Is(types.Time) {
+		bound.Offset = expr.NewCall(&builtin.FrameTimeOffset, bound.Offset)
+	}
+	op, unbounded := "+", &builtin.FrameAbove
 	if bound.Preceding != key.Descending {
-		op = "-"
+		op, unbounded = "-", &builtin.FrameBelow
+	}
+	if t.wide.Is(types.Float8) {
+		bound.Limit = expr.NewCall(unbounded, bound.Key, bound.Offset)
+		return nil
 	}
 	bound.Limit, err = b.operator(op, bound.Key, bound.Offset)
 	return err

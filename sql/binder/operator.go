@@ -137,14 +137,7 @@ func (b *Binder) operation(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
 	case pg.A_Expr_Kind_AEXPR_DISTINCT, pg.A_Expr_Kind_AEXPR_NOT_DISTINCT:
 		return b.distinctFrom(n, s)
 	case pg.A_Expr_Kind_AEXPR_NULLIF:
-		equal, err := b.binary("=", n.Lexpr, n.Rexpr, s)
-		if err != nil {
-			return nil, err
-		}
-		if equal.Op != expr.Call {
-			return nil, pgerr.Unsupported("NULLIF of row constructors")
-		}
-		return expr.New(expr.NullIf, equal.Args[0].Type.Base(), equal.Args...).WithFunc(equal.Func), nil
+		return b.nullIf(n, s)
 	case pg.A_Expr_Kind_AEXPR_IN:
 		e, err := b.inList(n.Lexpr, n.Rexpr.GetList().Items, s)
 		if err == nil && name == "<>" {
@@ -155,6 +148,33 @@ func (b *Binder) operation(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
 		return b.quantified(name, n, s)
 	}
 	return b.between(n, s)
+}
+
+// comparedAsTheyAre are the families whose types PostgreSQL compares with one another by operators of their own. We cast one side.
+var comparedAsTheyAre = [][]types.Type{{types.Date, types.Timestamp, types.Timestamptz}, {types.Name, types.Text}}
+
+// nullIf has the type that PostgreSQL's equality operator takes on its left.
+func (b *Binder) nullIf(n *pg.A_Expr, s *scope) (*expr.Expr, error) {
+	l, r, err := b.operands(n.Lexpr, n.Rexpr, s)
+	if err != nil {
+		return nil, err
+	} else if len(l) != 1 || len(r) != 1 {
+		return nil, pgerr.Unsupported("NULLIF of row constructors")
+	}
+	equal, err := b.operator("=", l[0], r[0])
+	if err != nil {
+		return nil, err
+	}
+	own, compared := l[0].Type.Base(), equal.Args[0].Type.Base()
+	if own.Is(compared) || !slices.ContainsFunc(comparedAsTheyAre, func(family []types.Type) bool {
+		return slices.ContainsFunc(family, own.Is) && slices.ContainsFunc(family, compared.Is)
+	}) {
+		return expr.New(expr.NullIf, compared, equal.Args...).WithFunc(equal.Func), nil
+	}
+	conversion, err := b.cast(expr.InnerValue(own).Expr(), compared)
+	e := expr.New(expr.NullIf, own, l[0], equal.Args[1]).WithFunc(equal.Func)
+	e.Inner = []*expr.Expr{conversion}
+	return e, err
 }
 
 func (b *Binder) between(n *pg.A_Expr, s *scope) (*expr.Expr, error) {

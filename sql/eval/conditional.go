@@ -132,10 +132,20 @@ func (c Compiler) operator(e *expr.Expr, left, right types.Type) builtin.Kernel 
 
 // nullAware computes NULLIF and IS NOT DISTINCT FROM.
 func (c Compiler) nullAware(e *expr.Expr) Evaluator {
-	compare, equal := c.operator(e, e.Args[0].Type, e.Args[1].Type), vector.New(vector.Int)
-	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+	value := expr.InnerValue(e.Args[0].Type)
+	left := value.Expr()
+	if len(e.Inner) > 0 {
+		left = e.Inner[0]
+	}
+	convert, compared := c.Over([]expr.Var{value}).Compile(left), make([]*vector.Vector, 2)
+	compare, equal := c.operator(e, left.Type, e.Args[1].Type), vector.New(vector.Int)
+	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) (err error) {
 		equal.Reset(out.Len())
-		if err := compare(equal, args, rows); err != nil {
+		compared[1] = args[1]
+		if compared[0], err = convert(args, rows); err != nil {
+			return err
+		}
+		if err := compare(equal, compared, rows); err != nil {
 			return err
 		}
 		for _, i := range rows {

@@ -93,6 +93,8 @@ func (e *Expr) Comparison() builtin.Comparison {
 // OwnVolatility is the volatility of the node, whatever its arguments'.
 func (e *Expr) OwnVolatility() builtin.Volatility {
 	switch {
+	case e.Func != nil && len(e.Inner) > 0:
+		return max(e.Func.Volatility, e.Inner[0].Volatility())
 	case e.Func != nil:
 		return e.Func.Volatility
 	case e.Op == Subquery:

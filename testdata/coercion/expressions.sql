@@ -99,3 +99,24 @@ ERROR 42846: cannot cast type date to integer
 SELECT 1::missing;
 ----
 ERROR 42704: type "missing" does not exist
+
+-- NULLIF keeps the type of its first argument wherever an operator compares the two as they are.
+SELECT nullif(d, ts) + 1, nullif(d, tz), nullif(ts, tz), nullif(ts, d), nullif(tz, d), nullif(d, d + time '00:00') FROM (VALUES (date '2024-01-02', timestamp '2024-01-01', timestamptz '2024-01-03')) v(d, ts, tz);
+----
+?column?:date|nullif:date|nullif:timestamp|nullif:timestamp|nullif:timestamptz|nullif:date
+2024-01-03|2024-01-02|2024-01-01 00:00:00|2024-01-01 00:00:00|2024-01-03 00:00:00+00|NULL
+
+SELECT nullif('a'::name, 'b'::text), nullif('a'::text, 'a'::name), nullif('a'::varchar, 'b'::name), nullif(1::int2, 2::int8), nullif(1, 2.5), nullif(1::float4, 2::float8), nullif(1, 2::float4), nullif('a'::char(2), 'b'::text), nullif(time '01:00', interval '2h');
+----
+nullif:name|nullif:text|nullif:text|nullif:int2|nullif:numeric|nullif:float4|nullif:float8|nullif:text|nullif:interval
+a|NULL|a|1|1|1|1|a|01:00:00
+
+CREATE TABLE nullif_default (d date, ts timestamp, e date GENERATED ALWAYS AS (nullif(d, ts) + 1) STORED);
+----
+CREATE TABLE
+
+INSERT INTO nullif_default VALUES ('2024-01-01', '2024-01-01'), ('2024-01-01', '2024-01-01 01:00') RETURNING e;
+----
+e:date
+NULL
+2024-01-02

@@ -141,3 +141,20 @@ ERROR 42809: window function rank requires an OVER clause
 SELECT rank() OVER (ORDER BY amount) FROM sales GROUP BY region;
 ----
 ERROR 42803: column "sales.amount" must appear in the GROUP BY clause or be used in an aggregate function
+
+-- The bound of a RANGE of floats may overflow.
+SELECT f, count(*) OVER (ORDER BY f RANGE BETWEEN 1e308 PRECEDING AND 1e308 FOLLOWING), count(*) OVER (ORDER BY f DESC RANGE 1e308 PRECEDING) FROM (VALUES (-1e308::float8), (0), (1e308), ('-Infinity')) v(f);
+----
+f:float8|count:int8|count:int8
+-Infinity|1|1
+-1e+308|3|2
+0|3|2
+1e+308|2|1
+
+-- An offset from a time of day has no days.
+SELECT t, count(*) OVER (ORDER BY t RANGE '1 day 1 hour' PRECEDING) FROM (VALUES (time '01:00'), ('02:00'), ('04:00')) v(t);
+----
+t:time|count:int8
+01:00:00|1
+02:00:00|2
+04:00:00|1

@@ -56,7 +56,7 @@ type round struct {
 func (b builder) aggregate(n *plan.Aggregate) Operator {
 	compiler, keyTypes := b.over(n.Input.Columns()), expr.Types(n.Keys)
 	a := &aggregate{
-		unary: unary{b.eager().build(n.Input)}, node: n, keys: compiler.CompileList(n.Keys),
+		unary: b.eager().input(n, n.Input), node: n, keys: compiler.CompileList(n.Keys),
 		batchSize: b.run.Settings.BatchSize, workMem: b.run.hashMem(), held: b.holding(), file: b.spillFile(n),
 		table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes), groups: keyed.NewStore(expr.Kinds(n.KeyVars)),
 		out: vector.NewBatch(expr.Kinds(n.Columns())),

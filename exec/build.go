@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
-	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -29,7 +28,8 @@ type builder struct {
 	// filters has those of the hash joins above.
 	filters map[*plan.KeyFilter]*keyed.Filter
 	// sparing is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
-	sparing bool
+	sparing        bool
+	callOrderShows bool
 }
 
 // Build makes the operators of a statement. sparing is for a cursor, which may not read all of its rows.
@@ -37,6 +37,7 @@ func Build(statement *plan.Statement, run Run, sparing bool) *Tree {
 	t := &Tree{Run: run}
 	t.Run.usage, t.Run.changesSession = &usage{}, statement.ChangesSession
 	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, sparing: sparing}
+	b.callOrderShows = callOrderShows(statement)
 	b.env = eval.Env{Session: run.Host, Params: &t.Run.Params}
 	vars := make([]expr.Var, len(statement.Output))
 	for i, output := range statement.Output {
@@ -83,30 +84,10 @@ func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 func (b builder) input(node, input plan.Node) unary {
 	_, locks := node.(*plan.LockRows)
 	op := b.build(input)
-	if b.sparing && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || interleaved(node) {
+	if b.sparing && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || b.rowByRow(node) {
 		op = &trickle{unary: unary{op}}
 	}
 	return unary{op}
-}
-
-// interleaved reports whether the order of calls could show, as with nextval and currval.
-// Those must be made row by row, and not column by column.
-func interleaved(node plan.Node) bool {
-	exprs := plan.Exprs(node)
-	// A routine may read what the statement writes, and any stable function may read what it sets.
-	if slices.ContainsFunc(exprs, (*expr.Expr).ChangesSession) ||
-		slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool { return plan.ChangesSession(s.Input) }) {
-		return true
-	}
-	calls := 0
-	for _, e := range exprs {
-		e.Walk(func(n *expr.Expr) {
-			if n.OwnVolatility() == builtin.Volatile && (n.Func == nil || !n.Func.Memoryless) {
-				calls++
-			}
-		})
-	}
-	return calls > 1
 }
 
 func (b builder) build(node plan.Node) Operator {

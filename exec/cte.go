@@ -87,7 +87,9 @@ type with struct {
 }
 
 func (b builder) with(n *plan.With) Operator {
-	s := &spool{source: b.eager().buildAs(n.Query, n.CTE.Vars), rows: b.stash(n)}
+	query := b
+	query.sparing = !n.Writes && (b.sparing || plan.Any(n.Input, isLimit)) // it runs only as far as its readers ask
+	s := &spool{source: query.buildAs(n.Query, n.CTE.Vars), rows: b.stash(n)}
 	b.ctes[n.CTE] = s
 	return &with{unary: unary{b.build(n.Input)}, spool: s, writes: n.Writes}
 }

@@ -29,6 +29,9 @@ type Event struct {
 	// before and after are a referenced key. after is nil if its row was deleted.
 	before, after []vector.Value
 	call          *routine.TriggerCall
+	// statement is set for the trigger of a cascade's statement, of which this was the given run.
+	statement *cascadeStatement
+	run       int
 }
 
 type eventKind uint8
@@ -69,6 +72,14 @@ func (e *Event) Size() int64 {
 // Undone reports whether the command that caused the event has been rolled back.
 func (e *Event) Undone() bool { return e.stamp.Aborted() }
 
+func (r *Run) queue(e Event) {
+	if r.revealing {
+		r.postponed = append(r.postponed, e)
+	} else {
+		r.Host.Queue(e)
+	}
+}
+
 func valuesAt(cols []*vector.Vector, positions []int, row int32) []vector.Value {
 	values := make([]vector.Value, len(positions))
 	for i, position := range positions {
@@ -86,7 +97,7 @@ func (t *table) queueReferenceChecks(rows []int32, ids *vector.Vector, before, a
 	for k := 0; k < len(rows) && len(t.Outgoing) > 0 && t.checksKeys; k++ {
 		for _, key := range t.Outgoing {
 			if i := rows[k]; before == nil || !sameAt(before, after, key.Positions, i) {
-				t.run.Host.Queue(Event{
+				t.run.queue(Event{
 					kind: checkReference, Constraint: key.Constraint, Table: t.Relation,
 					stamp: t.run.Snapshot.Stamp(), row: storage.RowID(ids.Words[i]), positions: key.Positions,
 				})
@@ -118,7 +129,7 @@ func (t *table) queueReferentActions(c *change) error {
 				e.after = valuesAt(c.after, key.Positions, i)
 			}
 			if !slices.ContainsFunc(e.before, func(v vector.Value) bool { return v.Null }) {
-				t.run.Host.Queue(e)
+				t.run.queue(e)
 			}
 		}
 	}
@@ -129,12 +140,13 @@ func (t *table) queueReferentActions(c *change) error {
 type Enforcer struct {
 	// Run's snapshot sees all the work of the commands that caused the events.
 	Run *Run
-	// Query runs a statement, and reports whether it returned a row. With latest it sees
+	// Query runs a statement, and reports whether it returned a row. As part of a cascade it sees
 	// every commit so far, whatever the isolation level.
-	Query func(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (bool, error)
+	Query func(sql string, paramTypes []types.Type, params []vector.Value, cascade *Cascade) (bool, error)
 
 	tables  map[types.OID]*table
 	queries map[types.OID]*keyQueries
+	cascade Cascade
 }
 
 // Fire carries out one event.
@@ -146,6 +158,9 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 		return nil
 	}
 	if e.kind == fireTrigger {
+		if !f.cascade.due(e) {
+			return nil
+		}
 		_, err := f.Run.Host.FireTrigger(e.call)
 		return err
 	}

@@ -63,7 +63,7 @@ func (f *Enforcer) checkReference(t *table, e *Event, key []vector.Value) error 
 		}
 		return nil
 	}
-	if found, err := f.Query(q.parent.lock, q.child.types, key, false); found || err != nil {
+	if found, err := f.Query(q.parent.lock, q.child.types, key, nil); found || err != nil {
 		return err
 	}
 	return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).
@@ -75,16 +75,16 @@ func (f *Enforcer) keyChanged(t *table, e *Event) error {
 	q, action := f.queriesOf(e.Constraint), e.action()
 	if sql, params := q.actionSQL(e); sql != "" {
 		paramTypes := slices.Repeat(q.parent.types, len(params)/len(e.before))
-		if _, err := f.Query(sql, paramTypes, params, true); err != nil || action != catalog.SetDefault {
+		if _, err := f.Query(sql, paramTypes, params, &f.cascade); err != nil || action != catalog.SetDefault {
 			return err
 		}
 	}
 	if action != catalog.Restrict { // another row may have taken over the key
-		if found, err := f.Query(q.parent.lock, q.parent.types, e.before, true); found || err != nil {
+		if found, err := f.Query(q.parent.lock, q.parent.types, e.before, &f.cascade); found || err != nil {
 			return err
 		}
 	}
-	if found, err := f.Query(q.child.lock, q.parent.types, e.before, true); !found || err != nil {
+	if found, err := f.Query(q.child.lock, q.parent.types, e.before, &f.cascade); !found || err != nil {
 		return err
 	}
 	child, name := q.child.table, q.nameAt(f.Run.Remote.Catalog, e)

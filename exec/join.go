@@ -51,6 +51,9 @@ func (b builder) newPairing(n *plan.Join) pairing {
 	}
 	p.left, p.right = side(n.Left.Columns()), side(n.Right.Columns())
 	p.holds = b.over(layout).Predicate(n.On...)
+	if b.rowByRow(n) {
+		p.holds = eachRowInTurn(p.holds)
+	}
 	for _, v := range n.Columns() {
 		if c := expr.Position(layout, v.ID); c >= 0 {
 			p.yielded = append(p.yielded, c)

@@ -33,6 +33,11 @@ func (b builder) limit(n *plan.Limit) Operator {
 	return l
 }
 
+func isLimit(node plan.Node) bool {
+	_, ok := node.(*plan.Limit)
+	return ok
+}
+
 func rowCount(e eval.Evaluator, otherwise int64, negative *pgerr.Error) (int64, error) {
 	if e == nil {
 		return otherwise, nil

@@ -31,7 +31,7 @@ type mergeAction struct {
 func (b builder) mergeInto(n *plan.Modify) Operator {
 	layout := n.Input.Columns()
 	m := &mergeInto{
-		unary:     unary{b.eager().build(n.Input)},
+		unary:     b.eager().input(n, n.Input),
 		rowSource: b.rowSource(n.Target, layout),
 		joins:     b.over(layout).Predicate(n.Recheck),
 	}

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -148,13 +149,17 @@ func (m *modify) process(b *vector.Batch) error {
 		return m.insert(values, b.Rows)
 	}
 	for oids, rows := b.Cols[m.tableOID].Words, b.Rows; len(rows) > 0; {
+		t, err := m.tableOf(b.Cols, rows[0])
+		if err != nil {
+			return err
+		}
 		n := 1
-		for n < len(rows) && oids[rows[n]] == oids[rows[0]] {
+		for n < len(rows) && oids[rows[n]] == oids[rows[0]] && !t.rowByRow {
 			n++
 		}
-		t, err := m.tableOf(b.Cols, rows[0])
+		snapshot, err := m.crosscheck(t, b.Cols, rows[:n])
 		if err == nil {
-			err = m.alter(t, b.Cols, rows[:n], m.run.Snapshot)
+			err = m.alter(t, b.Cols, rows[:n], snapshot)
 		}
 		if err != nil {
 			return err
@@ -162,6 +167,20 @@ func (m *modify) process(b *vector.Batch) error {
 		rows = rows[n:]
 	}
 	return nil
+}
+
+// crosscheck returns the snapshot in which rows must be unchanged, and refuses any that it cannot see.
+func (m *modify) crosscheck(t *table, cols []*vector.Vector, rows []int32) (*txn.Snapshot, error) {
+	if m.run.Cascade == nil || m.txn().Isolation == txn.ReadCommitted {
+		return m.run.Snapshot, nil
+	}
+	own := m.run.Snapshot.AtTransactionStart()
+	for _, row := range rows {
+		if seen, err := t.fetch(m.idOf(cols, row), own); seen == nil {
+			return nil, cmp.Or(err, errConcurrent("update"))
+		}
+	}
+	return own, nil
 }
 
 // insert routes rows, whose columns are in the root's order, and adds them.

@@ -71,6 +71,8 @@ type Run struct {
 	Params   []vector.Value
 	Remote   *fdw.Statement
 	Copy     CopyInput
+	// Cascade is set if the statement is a foreign key's action. Its snapshot then sees every commit.
+	Cascade *Cascade
 	// Written counts the rows that the statement's own write has changed.
 	Written int64
 
@@ -84,7 +86,13 @@ type Run struct {
 	// remotes are the foreign tables that this run writes, and foreignScans all the operators that read any.
 	remotes      []*remoteTable
 	foreignScans []*foreignScan
-	ctx          context.Context
+	// tables has what each of its writes has opened.
+	tables []*tables
+	// revealing is set while it stores rows for a routine. Their events wait in postponed until the routine has returned.
+	revealing     bool
+	postponed     []Event
+	revealFailure error
+	ctx           context.Context
 }
 
 // CopyInput supplies the rows of COPY FROM.
@@ -113,6 +121,13 @@ func (t *Tree) Open(ctx context.Context) error {
 // Next implements Operator.
 func (t *Tree) Next() (*vector.Batch, error) {
 	b, err := t.Operator.Next()
+	if t.Run.revealFailure != nil {
+		return nil, t.Run.revealFailure
+	}
+	for _, e := range t.Run.postponed {
+		t.Run.Host.Queue(e)
+	}
+	t.Run.postponed = nil
 	if t.Run.remotes != nil && errors.Is(err, io.EOF) {
 		err = cmp.Or(t.Run.flushRemote(t.Run.ctx), err)
 	}
@@ -125,7 +140,7 @@ func (t *Tree) Close() {
 	for _, scan := range t.Run.foreignScans {
 		scan.end()
 	}
-	t.Run.remotes = nil
+	t.Run.remotes, t.Run.postponed, t.Run.revealFailure = nil, nil, nil
 	t.Run.usage.release()
 }
 

@@ -56,6 +56,11 @@ func spellKeys(table *plan.Relation, keys []*expr.Expr) string {
 func (t *table) distribute(cols []*vector.Vector, rows []int32, deliver func(leaf *table, rows []int32) error) error {
 	r := t.router
 	if r == nil {
+		for ; t.rowByRow && len(rows) > 1; rows = rows[1:] {
+			if err := deliver(t, rows[:1]); err != nil {
+				return err
+			}
+		}
 		return deliver(t, rows)
 	}
 	partitions, err := r.route(cols, rows)

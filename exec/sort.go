@@ -43,7 +43,7 @@ type sorting struct {
 func (b builder) sort(n *plan.Sort) Operator {
 	layout := n.Input.Columns()
 	return &sorting{
-		unary: unary{b.eager().build(n.Input)}, keys: keyed.NewEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
+		unary: b.eager().input(n, n.Input), keys: keyed.NewEncoder(b.over(layout), n.Keys), bound: b.over(nil).CompileList(n.Bound),
 		file: b.spillFile(n), batchSize: b.run.Settings.BatchSize, workMem: b.run.workMem(), held: b.holding(),
 		rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}

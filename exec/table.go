@@ -29,10 +29,13 @@ type tables struct {
 	inOrder []*table
 	// checksKeys is unset while a table is only being copied.
 	checksKeys bool
+	// callsRoutines is set if a volatile routine may run between two rows, and so look for the first.
+	callsRoutines bool
 	// fires is set if triggers may fire. transitions has, by command, the rows that they have asked for.
 	fires       bool
 	transitions [plan.Merge]*routine.Transition
 	captured    Holding
+	cascade     *cascadeStatement // if the run is part of one
 }
 
 // table reads and writes the rows of one table. Its methods take columns in its own order.
@@ -42,10 +45,12 @@ type table struct {
 	// inRoot has the position in the root of each column.
 	inRoot []int
 
-	heap       *storage.Heap
-	columns    []storage.Column
-	generated  []eval.Evaluator // nil for a plain column
-	checks     []eval.Evaluator
+	heap      *storage.Heap
+	columns   []storage.Column
+	generated []eval.Evaluator // nil for a plain column
+	checks    []eval.Evaluator
+	// rowByRow is set if a check may look at the rows before its own.
+	rowByRow   bool
 	conditions []eval.Predicate // of triggers
 	indexes    []*tableIndex
 	router     *router
@@ -54,13 +59,17 @@ type table struct {
 
 	page    *vector.Batch // inserted rows that are held back until they fill a page
 	paged   bool
+	inserts int  // in this run
+	watched bool // a routine has used the table in this run
 	ids     []storage.RowID
 	idWords vector.Vector
 	fetched *vector.Batch
 }
 
 func (b builder) tables(root *plan.Relation) *tables {
-	return &tables{run: b.run, env: b.env, root: root, opened: map[types.OID]*table{}, checksKeys: true}
+	ts := &tables{run: b.run, env: b.env, root: root, opened: map[types.OID]*table{}, checksKeys: true, callsRoutines: b.run.changesSession}
+	b.run.tables = append(b.run.tables, ts)
+	return ts
 }
 
 func (ts *tables) txn() *txn.Txn { return ts.run.Snapshot.Txn() }
@@ -87,6 +96,8 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 	for _, check := range r.Checks {
 		t.checks = append(t.checks, compiler.Compile(check.Expr))
 	}
+	t.rowByRow = hasStatefulCheck(r)
+	ts.callsRoutines = ts.callsRoutines || t.rowByRow
 	for ancestor := r.ParentRelation; ancestor != nil; ancestor = ancestor.ParentRelation {
 		t.ancestors = append(t.ancestors, newRouter(ts.env, ancestor, r))
 	}

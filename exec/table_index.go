@@ -58,7 +58,7 @@ func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
 			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
 			return cmp.Or[error](t.txn().CheckSerializable(), ix.errDuplicate(i))
 		}
-		t.run.Host.Queue(Event{
+		t.run.queue(Event{
 			kind:       checkUnique,
 			Constraint: ix.Constraint,
 			Table:      t.Relation,

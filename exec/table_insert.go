@@ -1,10 +1,16 @@
 package exec
 
 import (
+	"cmp"
+
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
 )
+
+// manyRows is the fewest inserted rows that are stored as a page of their own.
+var manyRows = threshold.Of(256, 3)
 
 // insert adds rows that have passed their checks. They are held back until they fill a page, or until flush.
 func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
@@ -15,6 +21,7 @@ func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 		}
 		return remote.Insert(t.ctx, &vector.Batch{Cols: cols, Rows: rows})
 	}
+	t.inserts += len(rows)
 	for len(rows) > 0 && err == nil {
 		n, full := t.run.Store.Room(t.page, cols, rows)
 		t.page.AppendRows(cols, rows[:n])
@@ -23,6 +30,10 @@ func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
 			t.paged = true
 			err = t.flush()
 		}
+	}
+	// Beside a routine, rows are held back only once they are many and it has shown no interest in them.
+	if err == nil && t.callsRoutines && (t.watched || t.inserts < manyRows) {
+		return t.flush()
 	}
 	return err
 }
@@ -33,7 +44,6 @@ func (t *table) flush() error {
 		return nil
 	}
 	defer t.page.Reset(0)
-	const manyRows = 256
 	if err := t.store(t.page, t.paged || t.page.Len() >= manyRows); err != nil {
 		return err
 	}
@@ -48,6 +58,16 @@ func (t *table) flush() error {
 	}
 	t.queueReferenceChecks(t.page.Rows, &t.idWords, nil, t.page.Cols)
 	return nil
+}
+
+// reveal is flush for a routine that is about to use the table. The rows, their events and any error stay the statement's:
+// the routine may roll back to a savepoint, which would drop row records but not a page, and may catch errors.
+func (t *table) reveal() error {
+	t.paged, t.run.revealing = true, true
+	err := t.flush()
+	t.paged, t.run.revealing, t.watched = false, false, true
+	t.run.revealFailure = cmp.Or(t.run.revealFailure, err)
+	return err
 }
 
 // store puts rows in the heap, and their ids in idWords.
@@ -78,6 +98,6 @@ func (ts *tables) flush() error {
 func (ts *tables) reset() {
 	for _, t := range ts.inOrder {
 		t.page.Reset(0)
-		t.paged = false
+		t.paged, t.watched, t.inserts = false, false, 0
 	}
 }

@@ -72,8 +72,17 @@ func (r *Run) flushRemote(ctx context.Context) error {
 	return fdw.Flush(ctx, writers...)
 }
 
-// SendWrites completes the changes so far to some foreign tables, for a routine that the run has called.
-func (r *Run) SendWrites(wanted func(table types.OID) bool) error {
+// RevealWrites completes the changes so far to some tables, for a routine that the run has called.
+func (r *Run) RevealWrites(wanted func(table types.OID) bool) error {
+	for _, ts := range r.tables {
+		for _, t := range ts.inOrder {
+			if t.heap != nil && !t.watched && wanted(t.OID) {
+				if err := t.reveal(); err != nil {
+					return err
+				}
+			}
+		}
+	}
 	for _, table := range r.remotes {
 		if !table.pending || !wanted(table.oid) {
 			continue

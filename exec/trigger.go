@@ -68,6 +68,15 @@ func (t *triggered) Open(ctx context.Context) error {
 	for i := 0; i < len(t.transitions) && t.root.Captures(); i++ {
 		t.transitions[i] = &routine.Transition{}
 	}
+	t.cascade = nil
+	if t.run.Cascade != nil {
+		command := t.writes[0].Command
+		t.cascade = t.run.Cascade.join(t.root.OID, command)
+		t.begun = t.cascade.runs > 1
+		if t.root.Captures() {
+			t.transitions[command] = t.cascade.transition
+		}
+	}
 	return t.Operator.Open(ctx)
 }
 
@@ -167,13 +176,11 @@ func (t *table) fire(when catalog.Firing, e *rowEvent) (after []*vector.Vector, 
 			if trigger.OldTable != "" || trigger.NewTable != "" {
 				call.Transition = t.transitions[e.command]
 			}
-			t.run.Host.Queue(Event{
-				kind:       fireTrigger,
-				Constraint: trigger.Deferral,
-				Table:      t.Relation,
-				stamp:      t.run.Snapshot.Stamp(),
-				call:       call,
-			})
+			event := Event{kind: fireTrigger, Constraint: trigger.Deferral, Table: t.Relation, stamp: t.run.Snapshot.Stamp(), call: call}
+			if when == catalog.After && t.cascade != nil {
+				event.statement, event.run = t.cascade, t.cascade.runs
+			}
+			t.run.queue(event)
 			continue
 		}
 		result, err := t.run.Host.FireTrigger(call)

@@ -27,6 +27,9 @@ func (b builder) values(n *plan.Values) Operator {
 		batchSize: b.run.Settings.BatchSize,
 		out:       vector.NewBatch(expr.Kinds(n.Vars)),
 	}
+	if b.rowByRow(n) {
+		v.batchSize = 1
+	}
 	for _, cell := range plan.Exprs(n) {
 		if cell.Op != expr.Const {
 			v.computed[cell] = b.over(nil).Compile(cell)

@@ -41,7 +41,7 @@ func (b builder) window(n *plan.Window) Operator {
 	layout := n.Input.Columns()
 	compiler, exprs := b.over(layout), expr.Exprs(layout)
 	w := &window{
-		unary: unary{b.eager().build(n.Input)}, partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)),
+		unary: b.eager().input(n, n.Input), partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)),
 		order: keyed.NewEncoder(compiler, n.Order), batchSize: b.run.Settings.BatchSize, held: b.holding(),
 		out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}

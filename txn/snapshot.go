@@ -104,3 +104,8 @@ func (s *Snapshot) Rewind(command uint32) { s.command = command }
 
 // Shared returns the same view for a read that ends before s is released.
 func (s *Snapshot) Shared() *Snapshot { return &Snapshot{txn: s.txn, ts: s.ts, command: s.command} }
+
+// AtTransactionStart returns the command's view without the commits since its transaction's snapshot. It needs no Release.
+func (s *Snapshot) AtTransactionStart() *Snapshot {
+	return &Snapshot{txn: s.txn, ts: s.txn.readTS, command: s.command}
+}

@@ -36,7 +36,7 @@ func (s *Session) Evaluate(e *expr.Expr) (vector.Value, error) {
 
 // FirstRow implements ddl.Session.
 func (s *Session) FirstRow(sql string) (row []string, err error) {
-	_, err = s.runInternal(sql, nil, nil, true, func(b *vector.Batch) error {
+	_, err = s.runInternal(sql, func(b *vector.Batch) error {
 		row = []string{}
 		for c, column := range s.cache.internal[sql].generic.Output {
 			text := []byte("null")

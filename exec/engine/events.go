@@ -106,30 +106,40 @@ func (s *Session) fire(enforcer *exec.Enforcer, e *exec.Event) error {
 }
 
 // enforce runs one of a foreign key's statements.
-func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (bool, error) {
-	count, err := s.runInternal(sql, paramTypes, params, latest, discard)
+func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, cascade *exec.Cascade) (bool, error) {
+	x, err := s.startInternal(sql, paramTypes, params, cascade != nil)
+	if err != nil {
+		return false, err
+	}
+	x.Run.Cascade = cascade
+	count, err := s.finish(&x, discard)
 	return count > 0, err
 }
 
-// runInternal runs SQL that the server has written. With latest, it sees every commit so far.
-func (s *Session) runInternal(sql string, paramTypes []types.Type, params []vector.Value, latest bool, consume func(*vector.Batch) error) (int64, error) {
-	st, err := s.internalStatement(sql, paramTypes)
+// runInternal runs SQL that the server has written. It sees every commit so far.
+func (s *Session) runInternal(sql string, consume func(*vector.Batch) error) (int64, error) {
+	x, err := s.startInternal(sql, nil, nil, true)
 	if err != nil {
 		return 0, err
+	}
+	return s.finish(&x, consume)
+}
+
+func (s *Session) startInternal(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (execution, error) {
+	st, err := s.internalStatement(sql, paramTypes)
+	if err != nil {
+		return execution{}, err
 	}
 	c, err := s.planFor(st, params)
 	if err != nil {
-		return 0, err
+		return execution{}, err
 	}
 	x, err := s.start(c, params, nil)
-	if err != nil {
-		return 0, err
-	}
-	if latest {
+	if err == nil && latest {
 		x.Run.Snapshot.Release()
 		x.Run.Snapshot = s.tx.LatestSnapshot()
 	}
-	return s.finish(&x, consume)
+	return x, err
 }
 
 func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {

@@ -32,7 +32,7 @@ func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), nil, nil, true, discard); err != nil || view.Unpopulated {
+	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), discard); err != nil || view.Unpopulated {
 		return err
 	}
 	_, err = s.populate(view)

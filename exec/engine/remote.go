@@ -38,24 +38,6 @@ func (s *Session) readCursorsAhead() error {
 	return nil
 }
 
-// sendCallersWrites lets a routine's statement see what the statements that called it have so far written to its foreign tables.
-func (s *Session) sendCallersWrites(c *compiled) error {
-	if s.stableCaller() != nil {
-		return nil
-	}
-	uses := func(table types.OID) bool {
-		return slices.ContainsFunc(c.locks, func(lock txn.HeldLock) bool { return lock.Tag == txn.ObjectTag(uint32(table)) })
-	}
-	for _, frame := range s.routines.frames {
-		if tree := frame.caller.tree; tree != nil {
-			if err := tree.Run.SendWrites(uses); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // stableCaller returns the snapshot of the statement that has called the routine at hand, unless that routine is volatile.
 func (s *Session) stableCaller() *txn.Snapshot {
 	if len(s.routines.frames) == 0 || !s.frame().readOnly {

@@ -17,7 +17,9 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // routineStatement implements routine.Statement.
@@ -51,6 +53,24 @@ func (st *routineStatement) start(values []vector.Value) (execution, error) {
 		x.Run.Snapshot = caller.Shared()
 	}
 	return x, err
+}
+
+// revealCallersWrites lets a routine's statement see what the statements that called it have so far written to its tables.
+// Those that reach it only through stable routines stay hidden.
+func (s *Session) revealCallersWrites(c *compiled) error {
+	uses := func(table types.OID) bool {
+		return slices.ContainsFunc(c.locks, func(lock txn.HeldLock) bool { return lock.Tag == txn.ObjectTag(uint32(table)) })
+	}
+	volatile := false
+	for i := len(s.routines.frames) - 1; i >= 0 && len(c.locks) > 0; i-- {
+		frame := &s.routines.frames[i]
+		if volatile = volatile || !frame.readOnly; volatile && frame.caller.tree != nil && frame.caller.plan.Modifies {
+			if err := frame.caller.tree.Run.RevealWrites(uses); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // utility runs a statement that has no plan, and returns its rows in a portal.

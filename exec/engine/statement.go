@@ -272,10 +272,8 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 			return execution{}, err
 		}
 	}
-	if len(s.routines.frames) > 0 && (c.changesForeign || c.footprint.Scans > 0) {
-		if err := s.sendCallersWrites(c); err != nil {
-			return execution{}, err
-		}
+	if err := s.revealCallersWrites(c); err != nil {
+		return execution{}, err
 	}
 	x := execution{plan: c, Tree: tree, reusable: tree == nil}
 	if x.reusable {
@@ -286,7 +284,7 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 		}
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
-	x.Run.Remote, x.Run.Params = s.remote(c.relations), params
+	x.Run.Remote, x.Run.Params, x.Run.Cascade = s.remote(c.relations), params, nil
 	x.Run.Remote.Footprint = c.footprint
 	if c.footprint.Scans == 0 {
 		x.Run.Snapshot = s.snapshot()

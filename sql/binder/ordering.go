@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -78,8 +79,16 @@ func (q *selection) expandsLate() bool {
 
 // computeKeys makes a column of each sort and DISTINCT key, so that a target that equals one is computed once.
 func (b *Binder) computeKeys(q *selection) {
-	keys := &grouping{}
-	for _, e := range slices.Concat(q.distinctOn, plan.KeyExprs(q.order)) {
+	keys, all := &grouping{}, slices.Concat(q.distinctOn, plan.KeyExprs(q.order))
+	if slices.ContainsFunc(all, (*expr.Expr).Stateful) { // each row's targets see what its own keys have done
+		inputs := expr.SetOf(q.node.Columns())
+		for _, t := range q.targets {
+			if t.value.Volatility() == builtin.Stable && expr.Columns(t.value).Within(inputs) || slices.ContainsFunc(all, t.value.Equal) {
+				keys.add(b, t.value)
+			}
+		}
+	}
+	for _, e := range all {
 		if q.distinct || e.Op != expr.Column {
 			keys.add(b, e)
 		}
@@ -107,6 +116,22 @@ func (b *Binder) computeKeys(q *selection) {
 			*e = keys.vars[i].Expr()
 		}
 	})
+}
+
+// computeBeforeOffset makes columns of the targets if any has an effect, which the rows that OFFSET skips have too.
+func (b *Binder) computeBeforeOffset(q *selection) {
+	if q.stmt.LimitOffset == nil || !slices.ContainsFunc(q.targets, func(t target) bool { return t.value.Stateful() }) {
+		return
+	}
+	project := plan.Extend(q.node)
+	for i := range q.targets {
+		if t := &q.targets[i]; t.value.Volatility() != builtin.Immutable {
+			v := b.names.For(t.value)
+			project.Add(v, t.value)
+			t.value = v.Expr()
+		}
+	}
+	q.node = project
 }
 
 func (b *Binder) limit(q *selection) (err error) {

@@ -242,6 +242,7 @@ func (b *Binder) finishSelect(q *selection, keepLiterals bool) (_ *relation, err
 	}
 	q.node = late.expandSets(q.node)
 	if err = b.lockRows(q); err == nil {
+		b.computeBeforeOffset(q)
 		err = b.limit(q)
 	}
 	if err != nil {

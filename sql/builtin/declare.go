@@ -35,6 +35,11 @@ func (f Function) memoryless() Function {
 	return f
 }
 
+func (f Function) onSequence() Function {
+	f.OnSequence = true
+	return f
+}
+
 func (f Function) calledOnNull() Function {
 	f.CalledOnNull = true
 	return f

@@ -45,6 +45,8 @@ type Function struct {
 	Volatility Volatility
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
 	Memoryless bool
+	// OnSequence marks a volatile function that reads and leaves only the state of the sequence that its first argument names.
+	OnSequence bool
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.
 	SessionOnly bool
 	// Configures marks a volatile function that changes the session's settings.

@@ -30,14 +30,14 @@ func init() {
 	fact("current_schema", name, currentSchema)
 	fact("pg_backend_pid", types.Int4, func(s Session) vector.Value { return vector.IntValue(int64(s.Identity().PID)) })
 	registerOptional(scalar("current_setting", text, perRow(currentSetting), text, boolean).withVolatility(Stable), 1)
-	registerOptional(volatileRow("setval", types.Int8, setSequence, types.Regclass, types.Int8, boolean), 2)
+	registerOptional(volatileRow("setval", types.Int8, setSequence, types.Regclass, types.Int8, boolean).onSequence(), 2)
 	configure := volatileRow("set_config", text, setConfig, text, text, boolean).calledOnNull()
 	configure.Configures = true
 	register(
 		configure,
 		volatileRow("pg_sleep", types.Void, sleepSeconds, types.Float8),
-		volatileRow("nextval", types.Int8, readSequence(Session.NextValue), types.Regclass),
-		volatileRow("currval", types.Int8, readSequence(Session.CurrentValue), types.Regclass),
+		volatileRow("nextval", types.Int8, readSequence(Session.NextValue), types.Regclass).onSequence(),
+		volatileRow("currval", types.Int8, readSequence(Session.CurrentValue), types.Regclass).onSequence(),
 		volatileRow("lastval", types.Int8, lastSequenceValue),
 		scalar("pg_get_serial_sequence", text, perRow(serialSequence), text, text).withVolatility(Stable),
 		scalar("pg_typeof", types.Regtype, perRow(typeOfArgument), types.Any).withVolatility(Stable).calledOnNull(),

@@ -39,8 +39,8 @@ const (
 	Case        // Args: condition, result, ..., and last the ELSE
 	CaseOf      // Args[0] is the Subject of the conditions of the Case Args[1]
 	Coalesce    // Args
-	NullIf      // Args[0] and Args[1], compared by Func
-	NotDistinct // likewise
+	NullIf      // Args[0] and Args[1], compared by Func, which may need the first converted by Inner[0]
+	NotDistinct // likewise, with no Inner
 	Greatest    // Args
 	Least       // Args
 	In          // Func(Args[0], x) for any x of Args[1:]
@@ -69,6 +69,8 @@ type Var struct {
 type Subplan interface {
 	// Volatility is that of its most volatile expression.
 	Volatility() builtin.Volatility
+	// Stateful reports whether any of its expressions is.
+	Stateful() bool
 }
 
 // Expr is a node.

@@ -34,6 +34,8 @@ func (o *optimizer) pushFilters(node plan.Node, conditions []*expr.Expr) plan.No
 		above, conditions = conditions, nil
 	} else if !isScan {
 		conditions, above = partitionBy(conditions, movable)
+	} else { // a scan tests a page of rows at once
+		above, conditions = partitionBy(conditions, (*expr.Expr).StatefulForEachRow)
 	}
 	switch n := node.(type) {
 	case *plan.Filter:
@@ -157,7 +159,7 @@ func (o *optimizer) filterJoin(n *plan.Join, conditions []*expr.Expr) (plan.Node
 	}
 	switch n.Kind {
 	case plan.Inner:
-		on, conditions = append(on, conditions...), nil
+		conditions, on = partitionBy(append(on, conditions...), (*expr.Expr).StatefulForEachRow)
 		left, right = take(&on, n.Left), take(&on, n.Right)
 		left, right = append(left, o.impliedFor(n.Left, on)...), append(right, o.impliedFor(n.Right, on)...)
 	case plan.Semi:

@@ -191,6 +191,14 @@ func (s *Subquery) Volatility() builtin.Volatility {
 	return Volatility(s.Input)
 }
 
+// Stateful implements expr.Subplan.
+func (s *Subquery) Stateful() bool {
+	return s.Test != nil && s.Test.Stateful() || slices.ContainsFunc(Nodes(s.Input), Stateful)
+}
+
+// Stateful reports whether any of a node's own expressions is.
+func Stateful(n Node) bool { return slices.ContainsFunc(Exprs(n), (*expr.Expr).Stateful) }
+
 // Substitute replaces references to the given columns or outer values throughout a tree.
 func Substitute(n Node, vars []expr.Var, values []*expr.Expr) {
 	n.Visit(Visitor{

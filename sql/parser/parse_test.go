@@ -63,7 +63,7 @@ func TestDeepStatementsAreRefusedNotFatal(t *testing.T) {
 		{"select ", "array[1,", "1", "]"},
 		{"select ", "case when a then ", "1", " end"},
 		{"select 1", " between 1 and 2 is true", "", ""},
-		{"select case when 1", "+t.when+t.end+t./**/and+t.or", "", " then 1 end"},
+		{"select case when 1", "+t.when+t.end+t./**/and+t.or", " then 1 end", ""},
 		{"select 1", " union select 1 case" + strings.Repeat(" union select 1", 8) + " end", "", ""},
 		{"select ", "a or b and (", "1", ")"},
 	} {

@@ -3,7 +3,7 @@ package storage
 import (
 	"errors"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 )
 
 // Backup makes dir, which must not exist, a store as this one would be after a crash at some moment during the call.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,9 +10,10 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/cockroachdb/pebble"
-	"github.com/cockroachdb/pebble/objstorage/objstorageprovider"
-	"github.com/cockroachdb/pebble/sstable"
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/objstorage/objstorageprovider"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -121,7 +123,7 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 	}
 	if err == nil {
 		s.backupMu.RLock()
-		err = s.db.Ingest(paths)
+		err = s.db.Ingest(context.Background(), paths)
 		s.backupMu.RUnlock()
 	}
 	if err != nil {
@@ -142,7 +144,7 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 }
 
 func (s *Store) writeTable(path string, entries []keyValue) error {
-	file, err := s.fs.Create(path)
+	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@ package storage
 import (
 	"testing"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -38,7 +38,7 @@ func (f *fixture) expectSum(tx *testTxn, want int64) {
 }
 
 func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
-	fs, f := vfs.NewStrictMem(), &fixture{t: t}
+	fs, f := vfs.NewCrashableMem(), &fixture{t: t}
 	f.open(Options{Dir: "data", FS: fs, CacheBytes: 64 << 10, PageRows: 500, TransactionBytes: 64 << 10})
 	tx := f.begin()
 	committed := f.fillPages(tx, 101)
@@ -51,11 +51,10 @@ func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
 	tx = f.begin()
 	f.fillPages(tx, 60)
 	must(t, f.Writer(tx.Txn).bulk.finish(f.Store))
-	fs.SetIgnoreSyncs(true)
+	after := f.options
+	after.FS = fs.CrashClone(vfs.CrashCloneCfg{})
 	must(t, f.Close())
-	fs.ResetToSyncedState()
-	fs.SetIgnoreSyncs(false)
-	f.open(f.options)
+	f.open(after)
 	must(t, f.Start(func(ID) bool { return true }))
 	tx = f.begin()
 	f.expectSum(tx, committed)

@@ -3,7 +3,7 @@ package storage
 import (
 	"slices"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/txn"
 )

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // Format is the number of the stored format that this build reads and writes.
@@ -70,7 +70,7 @@ func checkUnused(fs vfs.FS, dir string) error {
 // writeFormat renames the file into place, so that a crash cannot leave it empty.
 func writeFormat(fs vfs.FS, dir string) error {
 	scratch := fs.PathJoin(dir, newFormatFile)
-	f, err := fs.Create(scratch)
+	f, err := fs.Create(scratch, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 )
 
 // weighFilters decides whether lookups use Pebble's Bloom filters. Pebble reads a file's filter whole, so one that

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"

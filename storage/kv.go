@@ -9,10 +9,10 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/cockroachdb/pebble"
-	"github.com/cockroachdb/pebble/bloom"
-	"github.com/cockroachdb/pebble/sstable"
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -54,19 +54,24 @@ func openKV(o Options) (kv, error) {
 		L0CompactionThreshold:       2,
 		L0StopWritesThreshold:       64,
 		LBaseMaxBytes:               256 << 20,
-		MaxConcurrentCompactions:    func() int { return 2 },
-		Levels: []pebble.LevelOptions{{
-			Compression: pebble.SnappyCompression, FilterPolicy: bloom.FilterPolicy(10), TargetFileSize: 8 << 20,
-		}},
+		CompactionConcurrencyRange:  func() (int, int) { return 1, 2 },
 		EventListener: &pebble.EventListener{
 			BackgroundError: func(err error) { slog.Error("storage: background work failed", "error", err) },
+			// The default ends the process. The read that met the damage fails, and the rest stays readable.
+			DataCorruption: func(pebble.DataCorruptionInfo) {},
 		},
+	}
+	// Each lower level has the same options, and files of twice the size.
+	options.TargetFileSizes[0] = 8 << 20
+	options.Levels[0] = pebble.LevelOptions{
+		Compression:  func() *sstable.CompressionProfile { return sstable.SnappyCompression },
+		FilterPolicy: bloom.FilterPolicy(10),
 	}
 	db, err := pebble.Open(o.Dir, options)
 	if errors.Is(err, syscall.EAGAIN) || err != nil && err.Error() == "lock held by current process" {
 		return kv{}, fmt.Errorf("data directory %s is locked by another server", o.Dir)
 	}
-	options = options.EnsureDefaults()
+	options.EnsureDefaults()
 	return kv{db, fs, options.MakeWriterOptions(0, options.FormatMajorVersion.MaxTableFormat()), min(max(o.CacheBytes/16, 64<<10), 32<<20)}, err
 }
 
@@ -99,6 +104,10 @@ func syncDir(fs vfs.FS, dir string) error {
 type pebbleLogger struct{}
 
 func (pebbleLogger) Infof(format string, args ...any) { slog.Debug(fmt.Sprintf(format, args...)) }
+
+func (pebbleLogger) Errorf(format string, args ...any) {
+	slog.Error("storage: " + fmt.Sprintf(format, args...))
+}
 
 // Fatalf must not return, or the commit that failed would report success.
 func (pebbleLogger) Fatalf(format string, args ...any) { mustWrite(fmt.Errorf(format, args...)) }

@@ -5,15 +5,15 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // paddingFS writes zeros ahead of the end of a log file. Syncing bytes that only replace others
 // needs no commit of the file system's journal, and so takes a fraction of the time. Pebble reads zeros as the log's end.
 type paddingFS struct{ vfs.FS }
 
-func (fs paddingFS) Create(name string) (vfs.File, error) {
-	f, err := fs.FS.Create(name)
+func (fs paddingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	f, err := fs.FS.Create(name, category)
 	if err != nil || !strings.HasSuffix(name, ".log") {
 		return f, err
 	}
@@ -21,12 +21,12 @@ func (fs paddingFS) Create(name string) (vfs.File, error) {
 }
 
 // ReuseForWrite pads too, since the old log may be shorter than the new one will be.
-func (fs paddingFS) ReuseForWrite(oldName, newName string) (vfs.File, error) {
+func (fs paddingFS) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	old, err := fs.Stat(oldName)
 	if err != nil {
 		return nil, err
 	}
-	f, err := fs.FS.ReuseForWrite(oldName, newName)
+	f, err := fs.FS.ReuseForWrite(oldName, newName, category)
 	if err != nil {
 		return nil, err
 	}

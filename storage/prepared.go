@@ -5,7 +5,7 @@ import (
 	"encoding/gob"
 	"slices"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/txn"
 )

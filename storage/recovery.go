@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/cockroachdb/pebble"
+	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/txn"
 )

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -59,12 +59,12 @@ type patientFS struct{ vfs.FS }
 
 const fullDiskPause = 200 * time.Millisecond
 
-func (fs patientFS) Create(name string) (vfs.File, error) {
-	return patiently(name, func() (vfs.File, error) { return fs.FS.Create(name) })
+func (fs patientFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	return patiently(name, func() (vfs.File, error) { return fs.FS.Create(name, category) })
 }
 
-func (fs patientFS) ReuseForWrite(oldName, newName string) (vfs.File, error) {
-	return patiently(newName, func() (vfs.File, error) { return fs.FS.ReuseForWrite(oldName, newName) })
+func (fs patientFS) ReuseForWrite(oldName, newName string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	return patiently(newName, func() (vfs.File, error) { return fs.FS.ReuseForWrite(oldName, newName, category) })
 }
 
 func patiently(name string, open func() (vfs.File, error)) (vfs.File, error) {

@@ -21,9 +21,9 @@ var layers = []string{"cmd", "server", "exec", "fdw", "storage", "txn", "sql"}
 
 // confined names the one folder that may import each library.
 var confined = map[string]string{
-	"github.com/cockroachdb/pebble": "storage",
-	"github.com/jackc/pgproto3/v2":  "server",
-	pgQuery + "/parser":             "sql/parser",
+	"github.com/cockroachdb/pebble/v2": "storage",
+	"github.com/jackc/pgproto3/v2":     "server",
+	pgQuery + "/parser":                "sql/parser",
 }
 
 // listPairs returns (package, item) for each item in a list that go list keeps for every package.

@@ -3,7 +3,7 @@ package engine
 import (
 	"testing"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )

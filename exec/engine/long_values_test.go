@@ -6,9 +6,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-
-	"github.com/cockroachdb/pebble/vfs"
-	"github.com/cockroachdb/pebble/vfs/errorfs"
 )
 
 // Each row's body follows from its revision. Whatever runs beside a reader, and whenever power is lost, it must match.
@@ -18,8 +15,8 @@ func TestLongValuesStayWithTheirRows(t *testing.T) {
 		astray = "SELECT count(*) FROM documents WHERE body IS DISTINCT FROM " + body
 	)
 	forSeeds(t, func(t *testing.T, seed uint64) {
-		d := &disk{MemFS: vfs.NewStrictMem()}
-		s := startServer(t, errorfs.Wrap(d.MemFS, d))
+		d := newDisk()
+		s := startServer(t, d.mount())
 		s.connect().run("CREATE TABLE documents (id int PRIMARY KEY, revision int, hits int, body text)")
 		step := func(r *rand.Rand) string {
 			id := r.IntN(12)

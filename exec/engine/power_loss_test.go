@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/cockroachdb/pebble/vfs"
-	"github.com/cockroachdb/pebble/vfs/errorfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/tributarydb/tributary/exec/crashtest"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -15,29 +15,36 @@ import (
 
 // disk loses power at a chosen write. The server runs on, but nothing that it does then will last.
 type disk struct {
-	*vfs.MemFS
+	files *vfs.MemFS
+	// synced is what the files will be when the power is back.
+	synced     atomic.Pointer[vfs.MemFS]
 	writesLeft atomic.Int64
 	off        atomic.Bool
 }
 
-func (d *disk) MaybeError(op errorfs.Op, _ string) error {
-	if op.OpKind() == errorfs.OpKindWrite && d.writesLeft.Add(-1) == 0 {
+func newDisk() *disk { return &disk{files: vfs.NewCrashableMem()} }
+
+func (d *disk) mount() vfs.FS { return errorfs.Wrap(d.files, errorfs.InjectorFunc(d.count)) }
+
+func (d *disk) count(op errorfs.Op) error {
+	if op.Kind.ReadOrWrite() == errorfs.OpIsWrite && d.writesLeft.Add(-1) == 0 {
 		d.cut()
 	}
 	return nil
 }
 
 func (d *disk) cut() {
-	d.off.Store(true) // first, so that no answer after an ignored sync is believed
-	d.SetIgnoreSyncs(true)
+	if !d.off.Swap(true) { // first, so that no answer after a lost sync is believed
+		d.synced.Store(d.files.CrashClone(vfs.CrashCloneCfg{}))
+	}
 }
 
 // reboot starts the server on what was synced, and will lose power again at the given write, unless that is 0.
 func (d *disk) reboot(s *testServer, writes int64) {
 	d.cut()
 	s.stop()
-	d.ResetToSyncedState()
-	d.SetIgnoreSyncs(false)
+	d.files = d.synced.Load()
+	s.fs = d.mount()
 	d.off.Store(false)
 	d.writesLeft.Store(writes)
 	s.start()
@@ -59,8 +66,8 @@ func (d *disk) connect(s *testServer) crashtest.Conn {
 
 func TestPowerLoss(t *testing.T) {
 	forSeeds(t, func(t *testing.T, seed uint64) {
-		r, d := rand.New(rand.NewPCG(seed, 0)), &disk{MemFS: vfs.NewStrictMem()}
-		s := startServer(t, errorfs.Wrap(d.MemFS, d))
+		r, d := rand.New(rand.NewPCG(seed, 0)), newDisk()
+		s := startServer(t, d.mount())
 		load, err := crashtest.New(d.connect(s), seed)
 		for round := 0; round < 8 && err == nil; round++ {
 			d.writesLeft.Store(1 + r.Int64N(200))
@@ -82,9 +89,9 @@ func TestPowerLoss(t *testing.T) {
 func TestPowerLossWhileCreatingTheDataDirectory(t *testing.T) {
 	for writes, reached := int64(1), true; reached; writes++ {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
-			d := &disk{MemFS: vfs.NewStrictMem()}
+			d := newDisk()
 			d.writesLeft.Store(writes)
-			s := startServer(t, errorfs.Wrap(d.MemFS, d))
+			s := startServer(t, d.mount())
 			reached = d.off.Load()
 			d.reboot(s, 0)
 			s.connect().run("CREATE TABLE t AS SELECT 1")
@@ -100,8 +107,8 @@ func TestPowerLossDuringFolds(t *testing.T) {
 	const tables = 4
 	for writes, reached := int64(1), true; reached; writes++ {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
-			d := &disk{MemFS: vfs.NewStrictMem()}
-			s := startServer(t, errorfs.Wrap(d.MemFS, d))
+			d := newDisk()
+			s := startServer(t, d.mount())
 			c := s.connect()
 			for i := range tables {
 				c.run("CREATE TABLE t%d (k int PRIMARY KEY, v text)", i)

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"weak"
 
-	"github.com/cockroachdb/pebble/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
 // A page that was loaded in bulk keeps its writer's stamp until it is next changed.

@@ -1,8 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/binary"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -43,31 +45,73 @@ func decisionKey(id string) []byte { return append([]byte{prefixDecision}, id...
 
 func enlistedKey(p txn.Participant) []byte { return appendParticipant([]byte{prefixEnlisted}, p) }
 
+func spanKey(s txn.Span) []byte {
+	return binary.BigEndian.AppendUint64(append([]byte{prefixOutcome}, s.Run...), s.First)
+}
+
+func readSpan(key, value []byte) (txn.Span, error) {
+	if len(key) < 1+8 || len(value) != 8 {
+		return txn.Span{}, errCorrupt("commit history")
+	}
+	end := len(key) - 8
+	return txn.Span{Run: string(key[1:end]), First: binary.BigEndian.Uint64(key[end:]), Last: binary.BigEndian.Uint64(value)}, nil
+}
+
+// systemMark comes between a decision's user and its system, if it has one. No name can hold it.
+const systemMark = "\x00"
+
+func readDecision(data []byte) (txn.Decision, error) {
+	participants, err := readParticipants(data)
+	decision := txn.Decision{}
+	for _, p := range participants {
+		var system string
+		p.User, system, _ = strings.Cut(p.User, systemMark)
+		decision[p] = system
+	}
+	return decision, err
+}
+
 // Load gives the cluster its id, the first time.
-func (l commitLog) Load() (cluster string, enlisted []txn.Participant, decisions map[string][]txn.Participant, err error) {
+func (l commitLog) Load() (txn.Stored, error) {
 	id, err := l.store.get(clusterKey)
 	if err != nil {
-		return "", nil, nil, err
+		return txn.Stored{}, err
 	}
 	if id == nil {
 		id = []byte(rand.Text()[:16])
 		mustWrite(l.store.db.Set(clusterKey, id, pebble.Sync))
 	}
-	err = l.store.scan([]byte{prefixEnlisted}, func(key, _ []byte) error {
-		p, err := readParticipants(key[1:])
-		enlisted = append(enlisted, p...)
-		return err
-	})
-	if err != nil {
-		return "", nil, nil, err
-	}
-	decisions = map[string][]txn.Participant{}
-	err = l.store.scan([]byte{prefixDecision}, func(key, value []byte) (err error) {
-		decisions[string(key[1:])], err = readParticipants(value)
-		return err
-	})
-	return string(id), enlisted, decisions, err
+	stored := txn.Stored{Cluster: string(id), Decisions: map[string]txn.Decision{}}
+	err = cmp.Or(
+		l.store.scan([]byte{prefixEnlisted}, func(key, _ []byte) error {
+			p, err := readParticipants(key[1:])
+			stored.Enlisted = append(stored.Enlisted, p...)
+			return err
+		}),
+		l.store.scan([]byte{prefixDecision}, func(key, value []byte) (err error) {
+			stored.Decisions[string(key[1:])], err = readDecision(value)
+			return err
+		}),
+		l.store.scan([]byte{prefixOutcome}, func(key, value []byte) error {
+			span, err := readSpan(key, value)
+			stored.History = append(stored.History, span)
+			return err
+		}))
+	return stored, err
 }
+
+func (l commitLog) amending(a txn.Amendment) batch {
+	b := l.store.newBatch()
+	for _, span := range a.Put {
+		b.set(spanKey(span), binary.BigEndian.AppendUint64(nil, span.Last))
+	}
+	for _, span := range a.Remove {
+		b.remove(spanKey(span))
+	}
+	return b
+}
+
+func (l commitLog) StartRun(a txn.Amendment) { l.amending(a).write(pebble.Sync) }
 
 func (l commitLog) Enlist(p txn.Participant) {
 	mustWrite(l.store.db.Set(enlistedKey(p), nil, pebble.Sync))
@@ -77,9 +121,10 @@ func (l commitLog) Discharge(p txn.Participant) {
 	mustWrite(l.store.db.Delete(enlistedKey(p), pebble.NoSync))
 }
 
-func (l commitLog) Decide(t *txn.Txn, id string, participants []txn.Participant) {
+func (l commitLog) Decide(t *txn.Txn, id string, d txn.Decision) {
 	var value []byte
-	for _, p := range participants {
+	for p, system := range d {
+		p.User += systemMark + system
 		value = appendParticipant(value, p)
 	}
 	w := l.store.Writer(t)
@@ -89,4 +134,8 @@ func (l commitLog) Decide(t *txn.Txn, id string, participants []txn.Participant)
 	w.staged.set(decisionKey(id), value)
 }
 
-func (l commitLog) Forget(id string) { mustWrite(l.store.db.Delete(decisionKey(id), pebble.NoSync)) }
+func (l commitLog) Forget(id string, a txn.Amendment) {
+	b := l.amending(a)
+	b.remove(decisionKey(id))
+	b.write(pebble.NoSync)
+}

@@ -14,6 +14,7 @@ const (
 	prefixHeader   = 'h' // heap, page → image header
 	prefixIndex    = 'i' // index, key, row id → nothing
 	prefixMeta     = 'm' // name → number
+	prefixOutcome  = 'o' // run, number of a two-phase commit → the last of those from it on that all committed
 	prefixChunk    = 'p' // heap, page, column → chunk
 	prefixRecord   = 'r' // heap, row id → row, or nothing for a deleted one
 	prefixSequence = 's' // sequence → state

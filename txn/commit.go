@@ -29,10 +29,14 @@ type Remote interface {
 	Wrote() bool
 	// Locked reports whether it may hold row locks.
 	Locked() bool
+	// Confirm does the work that it has deferred, and returns nil only if it still holds its locks.
+	Confirm(ctx context.Context) error
 	// Commit ends it in one step.
 	Commit(ctx context.Context) error
 	// Prepare ends it in two, with Resolve. After an error it may be prepared even so, now or later.
 	Prepare(ctx context.Context, id string) error
+	// System follows a Prepare that succeeded, and gives the Branch.System.
+	System() string
 	// Resolve follows Prepare, whatever that returned. It returns nil only if id is sure to be prepared no more.
 	Resolve(ctx context.Context, id string, commit bool) error
 	// Rollback lets go of it, and may follow any other call. It leaves a prepared transaction as it is.
@@ -71,9 +75,19 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 		}
 	}
 	writers, err := t.commitReaders(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if len(writers) > 0 && (len(writers) > 1 || wrote) && !t.Protocol.OnePhase {
+		if t.manager.coordinator == nil {
+			return pgerr.Unsupported("writing to several servers in one transaction")
+		}
+		return t.manager.coordinator.commit(ctx, t, writers, wrote)
+	}
+	if err := t.confirmLocks(ctx, writers, wrote); err != nil {
+		return err
+	}
+	switch {
 	case len(writers) == 0:
 		return t.commitLocally(wrote, sync)
 	case len(writers) == 1 && !wrote:
@@ -83,16 +97,32 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 		}
 		defer t.manager.gate.leave(t.enterGate(writers, false))
 		return writers[0].Commit(ctx)
-	case t.Protocol.OnePhase:
-		defer t.manager.gate.leave(t.enterGate(writers, wrote))
-		if err := cmp.Or(t.phaseTwo(writers, func(r Remote) error { return r.Commit(ctx) })...); err != nil {
-			return err
-		}
-		return t.commitLocally(wrote, sync)
-	case t.manager.coordinator == nil:
-		return pgerr.Unsupported("writing to several servers in one transaction")
 	}
-	return t.manager.coordinator.commit(ctx, t, writers, wrote)
+	defer t.manager.gate.leave(t.enterGate(writers, wrote))
+	if err := cmp.Or(t.phaseTwo(writers, func(r Remote) error { return r.Commit(ctx) })...); err != nil {
+		return err
+	}
+	return t.commitLocally(wrote, sync)
+}
+
+// confirmLocks fails if a server where the transaction only locked rows has let them go, as it does when the
+// connection is lost. The writers' deferred work comes first, since it may take any time.
+func (t *Txn) confirmLocks(ctx context.Context, writers []Remote, wroteHere bool) error {
+	lockers := t.lockers()
+	if len(lockers) == 0 {
+		return nil
+	}
+	if len(writers) == 0 && !wroteHere { // the locks have no write to outlast
+		return cmp.Or(atOnce(lockers, func(r Remote) error { return r.Commit(ctx) })...)
+	}
+	if err := confirm(ctx, writers); err != nil {
+		return err
+	}
+	return confirm(ctx, lockers)
+}
+
+func confirm(ctx context.Context, remotes []Remote) error {
+	return cmp.Or(atOnce(remotes, func(r Remote) error { return r.Confirm(ctx) })...)
 }
 
 // enterGate comes before the writes can be visible anywhere.

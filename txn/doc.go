@@ -4,8 +4,9 @@
 //     commit only once it, and every earlier one, is as durable as it asked to be.
 //   - A transaction's locks are released after the watermark has passed it, so whoever
 //     waited for it sees it with a new snapshot.
-//   - A transaction that wrote in several places commits if and only if its decision is in the local log.
+//   - A transaction that wrote in several places commits if and only if its decision enters the local log.
 //     The decision is synced before any server hears COMMIT PREPARED, and kept until all have.
+//   - A prepared transaction is rolled back only if it is known not to have committed. See history.
 //
 // Storage and shards take part through interfaces; this package does no I/O.
 // It is not offered as API.

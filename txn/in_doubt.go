@@ -15,6 +15,8 @@ type ForeignTransaction struct {
 	ID string
 	// Live is set while its session is still committing it.
 	Live, Committed bool
+	// Unknown is set if it was found prepared, and there is no record of its outcome.
+	Unknown bool
 	// Failure is that of the last attempt to tell the server, if any.
 	Failure error
 }
@@ -32,6 +34,11 @@ func (c *Coordinator) ForeignTransactions() (all []ForeignTransaction) {
 				Committed:   g.committed,
 				Failure:     failure,
 			})
+		}
+	}
+	for p, r := range c.enlisted {
+		for _, branch := range r.unknown {
+			all = append(all, ForeignTransaction{Participant: p, ID: branch.ID, Unknown: true, Failure: errUnknown(branch)})
 		}
 	}
 	slices.SortFunc(all, func(a, b ForeignTransaction) int { return cmp.Compare(a.ID, b.ID) })
@@ -56,17 +63,23 @@ func (c *Coordinator) ResolveNow(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	if f.Unknown {
+		return c.sweep(ctx, f.Participant)
+	}
 	return c.tell(ctx, f.Participant, f.Committed)
 }
 
-// GiveUp stops trying to tell a foreign transaction's server. Once no other server is owed the outcome it is
-// forgotten, and so that server's share would be rolled back if it were ever reached again.
+// GiveUp stops trying to tell a foreign transaction's server. The outcome stays in the history,
+// and so that server still gets it if it is ever reached again.
 func (c *Coordinator) GiveUp(id string) error {
 	f, err := c.inDoubt(id)
 	if err != nil {
 		return err
 	}
-	global, _ := c.globalID(id, f.Participant)
+	if f.Unknown {
+		return f.Failure
+	}
+	global, _ := splitBranchID(id)
 	if g := c.find(global); g != nil && c.heard(g, f.Participant, nil) {
 		c.forget(global, g)
 	}

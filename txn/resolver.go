@@ -21,15 +21,13 @@ const (
 
 // Servers reaches participants outside any transaction.
 type Servers interface {
-	// Prepared lists the ids of all transactions that are prepared in a participant's database.
-	Prepared(ctx context.Context, p Participant) ([]string, error)
-	// Resolve commits or rolls back some of them, in bulk. An id's error is nil only if it is sure to be prepared no more.
-	Resolve(ctx context.Context, p Participant, ids []string, commit bool) []error
+	// Database returns a participant's. It does no I/O.
+	Database(p Participant) Database
 	// Waits lists the owners that have waited long for a server, with those that they wait for.
 	Waits(ctx context.Context) []Wait
 }
 
-// ErrNoParticipant is what Servers returns for one that is not in the catalog.
+// ErrNoParticipant is what a Database returns if its participant is not in the catalog.
 var ErrNoParticipant = errors.New("the foreign server or its user mapping does not exist")
 
 // resolvers are goroutines, one for each participant, so that a stalled server delays no other.
@@ -41,12 +39,14 @@ type resolvers struct {
 	working chan struct{}
 }
 
-// resolver is a participant's channels.
+// resolver is the state of a participant's goroutine.
 type resolver struct {
 	// owed asks for the outcomes to be sent, and failed for a whole visit.
 	owed, failed chan struct{}
 	// turn has an element while someone is sending them: a server refuses to end one transaction twice at once.
 	turn chan struct{}
+	// unknown has what its last visit found prepared and could not judge. The coordinator's mutex guards it.
+	unknown []Branch
 }
 
 func newResolver() *resolver {
@@ -139,18 +139,7 @@ func (c *Coordinator) inTurn(p Participant, work func(context.Context, Participa
 
 // resolve visits a participant once.
 func (c *Coordinator) resolve(ctx context.Context, p Participant) error {
-	undelivered := cmp.Or(c.deliver(ctx, p), c.tell(ctx, p, false))
-	// The listing comes first. A commit that it shows was live before it, so if that commit is
-	// afterwards neither live nor owed, then it has aborted, or else has left nothing prepared.
-	listed, err := c.servers.Prepared(ctx, p)
-	listed = slices.DeleteFunc(listed, func(prepared string) bool {
-		id, ours := c.globalID(prepared, p)
-		return !ours || c.find(id) != nil
-	})
-	if len(listed) > 0 {
-		err = cmp.Or(err, cmp.Or(c.servers.Resolve(ctx, p, listed, false)...))
-	}
-	return cmp.Or(undelivered, err)
+	return cmp.Or(c.deliver(ctx, p), c.tell(ctx, p, false), c.sweep(ctx, p))
 }
 
 func (c *Coordinator) find(id string) *globalCommit {
@@ -160,7 +149,7 @@ func (c *Coordinator) find(id string) *globalCommit {
 }
 
 // deliver sends a participant the commits that it is owed.
-// A decision was made after its PREPARE, so if the server now lacks the id, it has committed it.
+// A decision was made after its PREPARE, so if the system that prepared it now lacks the id, it has committed it.
 func (c *Coordinator) deliver(ctx context.Context, p Participant) error { return c.tell(ctx, p, true) }
 
 // tell sends a participant the outcomes of one kind that it has not heard.
@@ -179,11 +168,14 @@ func (c *Coordinator) tell(ctx context.Context, p Participant, committed bool) (
 	if len(ids) == 0 {
 		return nil
 	}
-	prepared := make([]string, len(ids))
+	branches := make([]Branch, len(ids))
 	for i, id := range ids {
-		prepared[i] = id + p.suffix()
+		branches[i].ID = id + p.suffix()
+		if g := c.find(id); g != nil && committed {
+			branches[i].System = g.decision[p]
+		}
 	}
-	for i, failure := range c.servers.Resolve(ctx, p, prepared, committed) {
+	for i, failure := range c.servers.Database(p).Resolve(ctx, branches, committed) {
 		if !committed && errors.Is(failure, ErrNoParticipant) { // there is no way left to reach it
 			failure = nil
 		}

@@ -12,23 +12,25 @@ import (
 // slowServers is a log that owes some commits, and servers that each take a moment to hear of them.
 type slowServers struct {
 	Log
-	Servers
-	decisions map[string][]Participant
+	decisions map[string]Decision
 
 	mu               sync.Mutex
 	busy, mostAtOnce int
 	sizes            []int
 }
 
-func (s *slowServers) Load() (string, []Participant, map[string][]Participant, error) {
-	return "this", nil, s.decisions, nil
+func (s *slowServers) Load() (Stored, error) {
+	return Stored{Cluster: "this", Decisions: s.decisions}, nil
 }
-func (*slowServers) Enlist(Participant)                                      {}
-func (*slowServers) Forget(string)                                           {}
-func (*slowServers) Waits(context.Context) []Wait                            { return nil }
-func (*slowServers) Prepared(context.Context, Participant) ([]string, error) { return nil, nil }
+func (s *slowServers) Database(Participant) Database            { return s }
+func (*slowServers) StartRun(Amendment)                         {}
+func (*slowServers) Enlist(Participant)                         {}
+func (*slowServers) Forget(string, Amendment)                   {}
+func (*slowServers) Waits(context.Context) []Wait               { return nil }
+func (*slowServers) Prepared(context.Context) ([]string, error) { return nil, nil }
+func (*slowServers) Promoted(context.Context) (bool, error)     { return false, nil }
 
-func (s *slowServers) Resolve(_ context.Context, _ Participant, ids []string, _ bool) []error {
+func (s *slowServers) Resolve(_ context.Context, ids []Branch, _ bool) []error {
 	s.mu.Lock()
 	s.busy++
 	s.mostAtOnce, s.sizes = max(s.mostAtOnce, s.busy), append(s.sizes, len(ids))
@@ -42,9 +44,9 @@ func (s *slowServers) Resolve(_ context.Context, _ Participant, ids []string, _ 
 
 func TestResolversAreCappedAndSendInBulk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &slowServers{decisions: map[string][]Participant{}}
+		s := &slowServers{decisions: map[string]Decision{}}
 		for i := range 10 {
-			s.decisions[fmt.Sprint(i)] = []Participant{participant(1), participant(2), participant(3), participant(4), participant(5)}
+			s.decisions[fmt.Sprint(i)] = Decision{participant(1): "", participant(2): "", participant(3): "", participant(4): "", participant(5): ""}
 		}
 		c, err := NewManager().Coordinate(s, s, Limits{Prepared: 100, Resolvers: 2})
 		if err != nil {

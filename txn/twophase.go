@@ -3,13 +3,11 @@ package txn
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,17 +33,31 @@ func (p Participant) suffix() string {
 	return fmt.Sprintf("_%d_%d_%08x", p.Server, p.Mapping, user.Sum32())
 }
 
+// Decision says where a commit is prepared. It has the Branch.System of each participant.
+type Decision map[Participant]string
+
+// Stored is what a Log holds.
+type Stored struct {
+	// Cluster is the data directory's id.
+	Cluster  string
+	Enlisted []Participant
+	// Decisions are by global id.
+	Decisions map[string]Decision
+	History   []Span
+}
+
 // Log is where a Coordinator keeps what must survive a crash.
 type Log interface {
-	// Load returns the id of this cluster, the enlisted participants, and the decisions by global id.
-	Load() (cluster string, enlisted []Participant, decisions map[string][]Participant, err error)
+	Load() (Stored, error)
+	// StartRun durably amends the history.
+	StartRun(Amendment)
 	// Enlist durably notes that a participant may hold prepared transactions. Discharge takes that back.
 	Enlist(Participant)
 	Discharge(Participant)
 	// Decide adds a decision to the writes that t has staged. It gives t a Local if it has none.
-	Decide(t *Txn, id string, participants []Participant)
-	// Forget deletes a decision. It need not be durable.
-	Forget(id string)
+	Decide(t *Txn, id string, d Decision)
+	// Forget deletes a decision and amends the history, both or neither. It need not be durable, but must not overtake an earlier call.
+	Forget(id string, a Amendment)
 }
 
 // Protocol says how a transaction that wrote in several places commits. The zero value is the default.
@@ -71,8 +83,8 @@ type Coordinator struct {
 	manager *Manager
 	log     Log
 	servers Servers
-	// prefix starts every id that this cluster has ever made. With nonce, no two runs make the same.
-	prefix, nonce string
+	// run starts every id that it makes.
+	run string
 	resolvers
 
 	limits Limits
@@ -85,7 +97,11 @@ type Coordinator struct {
 	// owing counts the commits that are decided, not live and not yet delivered.
 	owing atomic.Int64
 
+	// forgetting keeps the amendments of the history in order on their way to the log.
+	forgetting sync.Mutex
+
 	mu       sync.Mutex
+	history  history
 	sequence uint64
 	commits  map[string]*globalCommit
 	// overdue has those that have given up their room to wait for a server.
@@ -96,6 +112,8 @@ type Coordinator struct {
 type globalCommit struct {
 	// participants are all in its decision, and a restart owes it to each of them again.
 	participants []Participant
+	// decision is set before it has committed.
+	decision Decision
 	// live is set while its own transaction drives it, and the resolvers leave it alone.
 	live, committed bool
 	// unheard has the participants that may hold it prepared, with the last failure to tell each, if any.
@@ -117,25 +135,28 @@ func newGlobalCommit(participants []Participant) *globalCommit {
 
 // Coordinate lets the manager's transactions write in several places. It comes before any of them commits.
 func (m *Manager) Coordinate(log Log, servers Servers, limits Limits) (*Coordinator, error) {
-	cluster, enlisted, decisions, err := log.Load()
+	stored, err := log.Load()
 	if err != nil {
 		return nil, err
 	}
 	c := &Coordinator{
-		manager: m, log: log, servers: servers, prefix: "tributary_" + cluster + "_", nonce: rand.Text()[:13],
+		manager: m, log: log, servers: servers, history: newHistory(stored.Cluster, stored.History),
 		limits: limits, room: semaphore.NewWeighted(int64(limits.Prepared)),
 		enlisted: map[Participant]*resolver{}, commits: map[string]*globalCommit{},
 	}
 	c.working = make(chan struct{}, limits.Resolvers)
-	for _, p := range enlisted {
+	var started Amendment
+	c.run, started = c.history.startRun()
+	log.StartRun(started)
+	for _, p := range stored.Enlisted {
 		c.enlisted[p] = newResolver()
 	}
 	// These need no passage: no snapshot is older than they are, and each is delivered before its server is read.
-	for id, participants := range decisions {
-		c.commits[id] = newGlobalCommit(participants)
-		c.commits[id].committed = true
+	for id, decision := range stored.Decisions {
+		g := newGlobalCommit(slices.Collect(maps.Keys(decision)))
+		g.committed, g.decision, c.commits[id] = true, decision, g
 		c.owing.Add(1)
-		for _, p := range participants {
+		for p := range decision {
 			c.enlist(p)
 		}
 	}
@@ -159,12 +180,19 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wrot
 		return err
 	}
 	defer c.end(id, g)
-	if err = cmp.Or(atOnce(writers, func(r Remote) error {
+	err = cmp.Or(atOnce(writers, func(r Remote) error {
 		defer c.answered(g, r.Participant())
 		return r.Prepare(ctx, id+r.Participant().suffix())
-	})...); err == nil {
-		g.passage = t.enterGate(writers, wroteHere)
-		c.log.Decide(t, id, participants)
+	})...)
+	if err == nil {
+		err = confirm(ctx, t.lockers())
+	}
+	if err == nil {
+		g.passage, g.decision = t.enterGate(writers, wroteHere), make(Decision, len(writers))
+		for _, r := range writers {
+			g.decision[r.Participant()] = r.System()
+		}
+		c.log.Decide(t, id, g.decision)
 		err = t.commitLocally(true, true)
 	}
 	c.decided(g, err == nil)
@@ -194,7 +222,7 @@ func (c *Coordinator) begin(ctx context.Context, participants []Participant) (st
 	}
 	c.mu.Lock()
 	c.sequence++
-	id := c.prefix + c.nonce + "_" + strconv.FormatUint(c.sequence, 10)
+	id := c.run + "_" + strconv.FormatUint(c.sequence, 10)
 	c.commits[id] = g
 	c.limitRoom(g)
 	c.mu.Unlock()
@@ -260,13 +288,22 @@ func (c *Coordinator) end(id string, g *globalCommit) {
 func (c *Coordinator) forget(id string, g *globalCommit) {
 	// The record goes first, so that a DROP which this allows cannot be durable before its deletion is.
 	if g.committed {
-		c.log.Forget(id)
+		c.moveToHistory(id)
 		c.owing.Add(-1)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.commits, id)
 	c.overdue = slices.DeleteFunc(c.overdue, func(other *globalCommit) bool { return other == g })
+}
+
+func (c *Coordinator) moveToHistory(id string) {
+	c.forgetting.Lock()
+	defer c.forgetting.Unlock()
+	c.mu.Lock()
+	amendment := c.history.add(id)
+	c.mu.Unlock()
+	c.log.Forget(id, amendment)
 }
 
 func (c *Coordinator) enlist(p Participant) {
@@ -282,12 +319,6 @@ func (c *Coordinator) enlist(p Participant) {
 		c.mu.Unlock()
 		c.startResolver(p)
 	}
-}
-
-// globalID returns the commit that a prepared transaction belongs to, if this cluster prepared it through p.
-func (c *Coordinator) globalID(prepared string, p Participant) (id string, ours bool) {
-	id, ours = strings.CutSuffix(prepared, p.suffix())
-	return id, ours && strings.HasPrefix(id, c.prefix)
 }
 
 func participantTag(oid uint32) Tag { return Tag{Space: SpaceParticipant, Major: uint64(oid)} }

@@ -22,6 +22,7 @@ const (
 	crashAfter                   // it acts, and crashes before it can answer
 	landLate                     // the asker gives up, and the request arrives once all is quiet
 	coordinatorDies              // after the party has acted
+	failover                     // it answers, and is then replaced by a standby that has every PREPARE and no outcome
 	faultKinds
 )
 
@@ -42,8 +43,10 @@ type world struct {
 	committed []map[int]bool   // by party
 	prepared  []map[string]int // by party
 	enlisted  map[Participant]bool
-	decisions map[string][]Participant
-	forgotten []string // not yet durably
+	resolved  []map[string]int // by party: all that it has ever ended
+	decisions map[string]Decision
+	history   map[Span]uint64 // the Last of each, which is 0 in the key
+	unsynced  []func()        // writes to the log
 
 	run *run
 }
@@ -65,17 +68,22 @@ func participant(party int) Participant {
 }
 
 func newWorld(shards int, faults map[step]fault) *world {
-	w := &world{faults: faults, steps: make([]int, shards+1), enlisted: map[Participant]bool{}, decisions: map[string][]Participant{}}
+	w := &world{faults: faults, steps: make([]int, shards+1), enlisted: map[Participant]bool{}, decisions: map[string]Decision{}}
+	w.history = map[Span]uint64{}
 	for party := range shards + 1 {
 		w.committed = append(w.committed, map[int]bool{})
+		w.resolved = append(w.resolved, map[string]int{})
 		w.prepared = append(w.prepared, map[string]int{stranger + participant(party).suffix(): -1})
 	}
 	w.restart()
 	return w
 }
 
+// restart keeps some of the unsynced writes, as a crash may.
 func (w *world) restart() {
-	w.run, w.forgotten = &run{world: w, manager: NewManager()}, nil
+	w.unsynced = w.unsynced[:len(w.unsynced)/2]
+	w.syncLog()
+	w.run = &run{world: w, manager: NewManager()}
 	w.run.coordinator, _ = w.run.manager.Coordinate(w.run, w.run, Limits{Prepared: 100, Resolvers: 1})
 }
 
@@ -83,6 +91,10 @@ func (w *world) restart() {
 func (r *run) ask(party int, act func()) error {
 	r.resolveAll()
 	defer r.resolveAll()
+	return r.askAlone(party, act)
+}
+
+func (r *run) askAlone(party int, act func()) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.dead {
@@ -93,6 +105,10 @@ func (r *run) ask(party int, act func()) error {
 	switch {
 	case !faulty || f == crashAfter || f == coordinatorDies:
 		act()
+	case f == failover:
+		act()
+		r.promote(party)
+		return nil
 	case f == landLate && party > 0:
 		r.late = append(r.late, act)
 	}
@@ -101,6 +117,13 @@ func (r *run) ask(party int, act func()) error {
 	}
 	r.dead = party == 0 || f == coordinatorDies
 	return errDown
+}
+
+func (w *world) promote(party int) {
+	for id, number := range w.resolved[party] {
+		w.prepared[party][id] = number
+		delete(w.committed[party], number)
+	}
 }
 
 func (r *run) resolveAll() {
@@ -116,32 +139,61 @@ func (r *run) resolveAll() {
 	}
 }
 
-func (r *run) Load() (string, []Participant, map[string][]Participant, error) {
-	decisions := map[string][]Participant{}
-	for id, participants := range r.decisions {
-		decisions[id] = slices.Clone(participants)
+func (w *world) Load() (Stored, error) {
+	stored := Stored{Cluster: "this", Enlisted: slices.Collect(maps.Keys(w.enlisted)), Decisions: maps.Clone(w.decisions)}
+	for span, last := range w.history {
+		stored.History = append(stored.History, Span{span.Run, span.First, last})
 	}
-	return "this", slices.Collect(maps.Keys(r.enlisted)), decisions, nil
+	return stored, nil
 }
 
 func (r *run) Enlist(p Participant)    { _ = r.ask(0, func() { r.enlisted[p] = true }) }
 func (r *run) Discharge(p Participant) { _ = r.ask(0, func() { delete(r.enlisted, p) }) }
-func (r *run) Forget(id string)        { _ = r.ask(0, func() { r.forgotten = append(r.forgotten, id) }) }
+func (r *run) StartRun(a Amendment)    { r.amend(a) }
 
-func (r *run) Decide(t *Txn, id string, participants []Participant) {
-	l := t.Local.(*localShare)
-	l.id, l.participants = id, participants
+func (r *run) Forget(id string, a Amendment) {
+	_ = r.askAlone(0, func() {
+		r.unsynced = append(r.unsynced, func() {
+			delete(r.decisions, id)
+			r.amend(a)
+		})
+	})
 }
 
-func (w *world) syncLog() {
-	for _, id := range w.forgotten {
-		delete(w.decisions, id)
+func (w *world) amend(a Amendment) {
+	for _, span := range a.Put {
+		w.history[Span{Run: span.Run, First: span.First}] = span.Last
+	}
+	for _, span := range a.Remove {
+		delete(w.history, Span{Run: span.Run, First: span.First})
 	}
 }
 
-func (r *run) Prepared(_ context.Context, p Participant) ([]string, error) {
+func (r *run) Decide(t *Txn, id string, d Decision) {
+	l := t.Local.(*localShare)
+	l.id, l.decision = id, d
+}
+
+func (w *world) syncLog() {
+	for _, write := range w.unsynced {
+		write()
+	}
+	w.unsynced = nil
+}
+
+// database is a shard, as a run reaches it.
+type database struct {
+	*run
+	p Participant
+}
+
+func (r *run) Database(p Participant) Database { return database{r, p} }
+
+func (database) Promoted(context.Context) (bool, error) { return true, nil }
+
+func (r database) Prepared(context.Context) ([]string, error) {
 	r.mu.Lock()
-	ids, hook := slices.Sorted(maps.Keys(r.prepared[p.Server])), r.onListed
+	ids, hook := slices.Sorted(maps.Keys(r.prepared[r.p.Server])), r.onListed
 	r.onListed = nil
 	r.mu.Unlock()
 	if hook != nil {
@@ -152,17 +204,17 @@ func (r *run) Prepared(_ context.Context, p Participant) ([]string, error) {
 
 func (r *run) Waits(context.Context) []Wait { return nil }
 
-func (r *run) Resolve(_ context.Context, p Participant, ids []string, commit bool) (errs []error) {
-	for _, id := range ids {
-		errs = append(errs, r.resolveOne(p, id, commit))
+func (r database) Resolve(_ context.Context, branches []Branch, commit bool) (errs []error) {
+	for _, branch := range branches {
+		errs = append(errs, r.resolveOne(r.p, branch.ID, commit))
 	}
 	return errs
 }
 
 func (r *run) resolveOne(p Participant, id string, commit bool) error {
 	return r.ask(int(p.Server), func() {
-		if number, ok := r.prepared[p.Server][id]; ok && commit {
-			r.committed[p.Server][number] = true
+		if number, ok := r.prepared[p.Server][id]; ok {
+			r.committed[p.Server][number], r.resolved[p.Server][id] = commit, number
 		}
 		delete(r.prepared[p.Server], id)
 	})
@@ -170,10 +222,10 @@ func (r *run) resolveOne(p Participant, id string, commit bool) error {
 
 type localShare struct {
 	*run
-	number       int
-	wrote        bool
-	id           string
-	participants []Participant
+	number   int
+	wrote    bool
+	id       string
+	decision Decision
 }
 
 func (l *localShare) Stage() (bool, error) { return l.wrote, nil }
@@ -183,7 +235,7 @@ func (l *localShare) End()                 {}
 func (l *localShare) Sync() {
 	_ = l.ask(0, func() {
 		l.syncLog()
-		l.decisions[l.id] = slices.Clone(l.participants)
+		l.decisions[l.id] = l.decision
 		l.committed[0][l.number] = l.wrote
 	})
 }
@@ -193,10 +245,12 @@ type remoteShare struct {
 	party, number int
 }
 
-func (s remoteShare) Participant() Participant { return participant(s.party) }
-func (s remoteShare) Locked() bool             { return true }
-func (s remoteShare) Wrote() bool              { return true }
-func (s remoteShare) Rollback()                {}
+func (s remoteShare) Participant() Participant      { return participant(s.party) }
+func (s remoteShare) Locked() bool                  { return true }
+func (s remoteShare) Wrote() bool                   { return true }
+func (s remoteShare) System() string                { return "" }
+func (s remoteShare) Confirm(context.Context) error { return nil }
+func (s remoteShare) Rollback()                     {}
 
 func (s remoteShare) Commit(context.Context) error { panic("one of several writers committed alone") }
 
@@ -241,10 +295,24 @@ func play(shards int, faults map[step]fault, transactions ...[]int) error {
 		act()
 	}
 	w.run.resolveAll()
+	if err := w.agrees(transactions, told); err != nil {
+		return err
+	}
+	// The outcomes outlast their decisions, the coordinator and every shard.
+	w.restart()
+	for party := range w.prepared {
+		w.promote(party)
+	}
+	w.run.resolveAll()
+	return w.agrees(transactions, told)
+}
+
+func (w *world) agrees(transactions [][]int, told map[int]bool) error {
 	for number, parties := range transactions {
 		want, known := told[number]
 		if !known {
 			want = w.committed[parties[0]][number]
+			told[number] = want
 		}
 		for _, party := range parties {
 			if w.committed[party][number] != want {

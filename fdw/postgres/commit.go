@@ -23,11 +23,26 @@ func (s *session) Wrote() bool {
 // Locked implements txn.Remote.
 func (s *session) Locked() bool { return len(s.levels) > 0 }
 
+// Confirm implements txn.Remote.
+func (s *session) Confirm(ctx context.Context) error {
+	s.seize()
+	defer s.endTurn()
+	if s.conn == nil {
+		return nil
+	}
+	c, err := s.request(ctx)
+	if err != nil {
+		return err
+	}
+	c.command("SET CONSTRAINTS ALL IMMEDIATE")
+	return c.roundTrip(ctx)
+}
+
 // Commit implements txn.Remote.
 func (s *session) Commit(ctx context.Context) error {
 	defer s.Rollback()
 	unknown, err := s.conclude(ctx, "COMMIT", "")
-	if unknown {
+	if unknown && s.Wrote() {
 		return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.name).
 			WithDetail("%v", err)
 	}
@@ -48,6 +63,9 @@ func (s *session) Prepare(ctx context.Context, id string) error {
 	}
 	return err
 }
+
+// System implements txn.Remote.
+func (s *session) System() string { return s.conn.system }
 
 // preparingIsOff asks, since a deferred trigger can raise the same SQLSTATE, and messages may be translated.
 func (s *session) preparingIsOff(ctx context.Context) bool {
@@ -83,6 +101,7 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 		return false, err
 	}
 	c.command(name + argument)
+	c.unreplicated = false
 	err = c.roundTrip(ctx)
 	if c.busy {
 		// The client has given up, but only the server's answer tells what became of the transaction.
@@ -91,7 +110,16 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 			err = c.outcome()
 		}
 	}
-	if err == nil && c.tag != name { // an aborted transaction answers ROLLBACK
+	switch {
+	case c.unreplicated: // it has taken effect, but a failover would undo that
+		stopped := pgerr.New(pgerr.QueryCanceled, `server "%s" stopped waiting for its synchronous standby`, s.pool.name)
+		if cause := context.Cause(ctx); cause != nil {
+			stopped.Code, stopped.Detail = pgerr.From(cause).Code, cause.Error()
+		}
+		return true, stopped
+	case c.tag == name: // an error after that is a cancel request that came too late
+		return false, nil
+	case err == nil: // an aborted transaction answers ROLLBACK
 		err = s.errRolledBack()
 	}
 	return c.lost != nil, err

@@ -53,6 +53,9 @@ type conn struct {
 	// large collects a message that in cannot hold.
 	large []byte
 	statementCache
+	backend
+	// settled is set once its server is known to lack no commit, and standby if that was one when last asked.
+	settled, standby bool
 	// portals counts those that it has named.
 	portals int
 
@@ -70,6 +73,10 @@ type conn struct {
 	tag        string       // of the request's last statement
 	failure    *pgerr.Error // of the request
 	lost       error        // why it is closed
+	// resolving is set during the second phase of a commit.
+	resolving bool
+	// unreplicated is set when the server warns that it has stopped waiting for a synchronous standby.
+	unreplicated bool
 }
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
@@ -112,14 +119,18 @@ func (c *conn) lose(cause error) error {
 		cause = errors.New("it closed the connection unexpectedly")
 	} else if errors.Is(cause, os.ErrDeadlineExceeded) {
 		cause, c.reused = errors.New("it did not answer in time"), false
-		c.pool.background.Go(func() { // a query that waits would not notice that the socket is closed
-			ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
-			defer cancel()
-			_ = c.pg.CancelRequest(ctx)
-		})
+		if !c.resolving {
+			c.pool.background.Go(c.cancelQuery) // a query that waits would not notice that the socket is closed
+		}
 	}
 	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
 	return c.lost
+}
+
+func (c *conn) cancelQuery() {
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	_ = c.pg.CancelRequest(ctx)
 }
 
 // contain closes the connection if work panics, as its place in the protocol is then unknown.
@@ -197,7 +208,12 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		return nil, c.lose(err)
 	}
 	switch body := message[headerSize:]; message[0] {
-	case 'N', 'S', 'A': // notices, settings and notifications
+	case 'N':
+		var notice pgproto3.NoticeResponse
+		// The warning has no SQLSTATE of its own, and its message may be translated.
+		c.unreplicated = c.unreplicated || notice.Decode(body) == nil && notice.Routine == "SyncRepWaitForLSN"
+		return message, nil
+	case 'S', 'A': // settings and notifications
 		return message, nil
 	case 'E':
 		return message, c.noteError(body)

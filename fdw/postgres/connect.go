@@ -144,11 +144,8 @@ func (t *target) config() (*pgconn.Config, error) {
 		return nil, errors.New("its TLS options cannot be used; check that sslrootcert names a file of certificates")
 	}
 	config.Database, config.User, config.Password = t.database, t.user, t.password
-	config.RuntimeParams = map[string]string{
-		"application_name": t.application, "search_path": "pg_catalog", "client_encoding": "UTF8",
-		"TimeZone": "UTC", "DateStyle": "ISO, MDY", "IntervalStyle": "postgres", "extra_float_digits": "3",
-		"bytea_output": "hex", "standard_conforming_strings": "on", "client_min_messages": "error",
-	}
+	// A pooler refuses any but a few parameters here. The others are set afterwards.
+	config.RuntimeParams = map[string]string{"application_name": t.application, "client_encoding": "UTF8"}
 	if t.options != "" {
 		config.RuntimeParams["options"] = t.options
 	}

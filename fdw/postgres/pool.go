@@ -59,8 +59,8 @@ func newPool(t target, background *sync.WaitGroup) *pool {
 
 func (p *pool) place() txn.Place { return txn.Place(p.server) }
 
-// get returns a connection for put.
-func (p *pool) get(ctx context.Context) (*conn, error) {
+// take returns a connection for put.
+func (p *pool) take(ctx context.Context) (*conn, error) {
 	if err := p.takeSlot(ctx); err != nil {
 		return nil, err
 	}
@@ -72,12 +72,11 @@ func (p *pool) get(ctx context.Context) (*conn, error) {
 		return c, nil
 	}
 	p.mu.Unlock()
-	pg, err := p.connect(ctx)
+	c, err := p.dial(ctx, p.target)
 	if err != nil {
 		<-p.slots
 		return nil, err
 	}
-	c := newConn(p, pg)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.open[c] = struct{}{}
@@ -162,7 +161,7 @@ func (p *pool) pin(ctx context.Context, by client) (*conn, error) {
 			return nil, err
 		}
 	}
-	c, err := p.get(ctx)
+	c, err := p.get(ctx, by)
 	if err != nil {
 		<-p.pins
 		return nil, err
@@ -216,7 +215,7 @@ func (p *pool) lend(ctx context.Context, r *result) (*conn, error) {
 	if err := r.catchUp(p); err != nil {
 		return nil, err
 	}
-	c, err := p.get(ctx)
+	c, err := p.get(ctx, r.client)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,8 @@ var processStart = time.Now()
 
 // client is the transaction that a connection works for. It is immutable once shared.
 type client struct {
-	owner *txn.Owner
+	owner   *txn.Owner
+	manager *txn.Manager
 	// patience is its deadlock_timeout.
 	patience time.Duration
 	pins     bool
@@ -37,7 +38,7 @@ type client struct {
 }
 
 func clientOf(t *txn.Txn) client {
-	return client{owner: t.Owner(), patience: t.Owner().DeadlockTimeout}
+	return client{owner: t.Owner(), manager: t.Manager(), patience: t.Owner().DeadlockTimeout}
 }
 
 func (c client) preparing(id string) *client {
@@ -148,11 +149,10 @@ func (in *instance) askBlockers(ctx context.Context, c *conn) (*conn, map[string
 	if c == nil {
 		to := in.pool.target
 		to.application += " deadlock check"
-		pg, err := to.connect(ctx)
-		if err != nil {
+		var err error
+		if c, err = in.pool.dial(ctx, to); err != nil {
 			return nil, nil
 		}
-		c = newConn(in.pool, pg)
 	}
 	var lines []string
 	if pgerr.Contain(func() (err error) { lines, err = c.column(ctx, blockersQuery); return err }) != nil {

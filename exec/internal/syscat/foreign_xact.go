@@ -33,6 +33,8 @@ func foreignXactRows(_ *snapshot, session Session) (rows []foreignXactRow) {
 		}
 		if f.Committed {
 			row.Status = "committing"
+		} else if f.Unknown {
+			row.Status = "unknown"
 		} else if f.Live {
 			row.Status = "preparing"
 		}

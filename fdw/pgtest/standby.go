@@ -1,0 +1,55 @@
+package pgtest
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"testing"
+)
+
+// NewStandby starts a streaming standby of a server, with the same settings, that lasts as long as the test.
+func NewStandby(t testing.TB, primary *Server) *Server {
+	t.Helper()
+	s := &Server{Installation: primary.Installation, settings: primary.settings, owner: primary.owner}
+	t.Cleanup(func() {
+		if err := s.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	if err := s.follow(primary); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func (s *Server) follow(primary *Server) (err error) {
+	if s.dir, err = os.MkdirTemp("", "pgtest-"); err != nil {
+		return err
+	}
+	if s.owner != nil {
+		if err := os.Chown(s.dir, int(s.owner.Uid), int(s.owner.Gid)); err != nil {
+			return err
+		}
+	}
+	output, err := s.command("pg_basebackup", "--host=127.0.0.1", "--port="+strconv.Itoa(primary.Port), "--username=postgres",
+		"--checkpoint=fast", "--no-sync", "--write-recovery-conf").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("pg_basebackup: %w\n%s", err, output)
+	}
+	return s.startOnFreePort()
+}
+
+// Replace crashes a primary, and promotes its standby, which is down, on the same port.
+func (s *Server) Replace(primary *Server) error {
+	if err := primary.Crash(); err != nil {
+		return err
+	}
+	if err := s.Restart(); err != nil {
+		return err
+	}
+	if output, err := s.command("pg_ctl", "promote").CombinedOutput(); err != nil {
+		return fmt.Errorf("pg_ctl: %w\n%s", err, output)
+	}
+	s.Port = primary.Port
+	return s.Restart()
+}

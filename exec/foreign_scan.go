@@ -22,10 +22,12 @@ import (
 type foreignScan struct {
 	run  *Run
 	node *plan.ForeignScan
-	scan fdw.Scan
-	args *eval.List
-	out  *vector.Batch
-	open bool
+	// scan is the one that is open: whole, or one that lacks some arguments, whose errors explain knows.
+	scan, whole fdw.Scan
+	explain     func(error) error
+	args        []eval.Evaluator
+	out         *vector.Batch
+	open        bool
 	// early is set while it has been started, but not yet opened by its reader.
 	early bool
 	epoch uint64 // of the last run that started it
@@ -37,10 +39,12 @@ func (b builder) foreignScan(n *plan.ForeignScan) Operator {
 	opener := b // even an asynchronous scan is opened by the session's goroutine
 	opener.env.Session = b.run.Host
 	f := &foreignScan{
-		run: b.run, node: n, scan: b.run.Host.Wrapper(n.Server.Wrapper).NewScan(n),
-		args: opener.over(nil).CompileList(n.Args), out: vector.NewBatch(expr.Kinds(n.Vars)), compiler: b.over,
+		run: b.run, node: n, whole: b.run.Host.Wrapper(n.Server.Wrapper).NewScan(n), out: vector.NewBatch(expr.Kinds(n.Vars)), compiler: b.over,
 	}
-	if metered, ok := f.scan.(fdw.Metered); ok && b.run.Measures != nil {
+	for _, arg := range n.Args {
+		f.args = append(f.args, opener.over(nil).Compile(arg))
+	}
+	if metered, ok := f.whole.(fdw.Metered); ok && b.run.Measures != nil {
 		metered.Meter(func(bytes int, wait time.Duration) {
 			b.run.Measures.update(n, func(a *explain.Actual) {
 				a.RemoteBytes, a.RemoteWait = a.RemoteBytes+int64(bytes), a.RemoteWait+wait
@@ -56,7 +60,7 @@ func (f *foreignScan) Open(ctx context.Context) error {
 		f.early = false
 		return nil
 	}
-	args, err := f.args.Values(nil)
+	args, err := f.computeArgs()
 	if err == nil {
 		err = f.scan.Open(ctx, f.run.Remote, args)
 	}
@@ -64,10 +68,41 @@ func (f *foreignScan) Open(ctx context.Context) error {
 	return err
 }
 
+// computeArgs also chooses the scan. An error in data is put off until a row needs the value, as for a local table.
+func (f *foreignScan) computeArgs() (args []vector.Value, err error) {
+	f.scan, f.explain = f.whole, nil
+	deferrer, defers := f.node.Remote.(plan.Deferrer)
+	args = make([]vector.Value, len(f.args))
+	var failures []error
+	for i, arg := range f.args {
+		if args[i], err = arg.Value(); err == nil {
+			continue
+		} else if !defers || !isAboutData(err) || f.node.Args[i].Volatile() {
+			return nil, err
+		} else if failures == nil {
+			failures = make([]error, len(args))
+		}
+		failures[i] = err
+	}
+	if failures != nil {
+		node := *f.node
+		node.Remote, f.explain = deferrer.Deferring(failures)
+		f.scan = f.run.Host.Wrapper(node.Server.Wrapper).NewScan(&node)
+	}
+	return args, nil
+}
+
+// isAboutData reports whether an error comes of the values at hand, and not of the state of the session or of a server.
+func isAboutData(err error) bool {
+	return slices.Contains([]pgerr.Code{"21", "22", "23", "P0"}, pgerr.From(err).Code[:2])
+}
+
 func (f *foreignScan) Next() (*vector.Batch, error) {
 	err := f.scan.Next(f.out, min(f.run.Settings.BatchSize, f.run.Settings.FetchSize))
 	if errors.Is(err, io.EOF) && f.node.Remote.Locks() && f.missedMove() {
 		err = errMovedAway
+	} else if err != nil && f.explain != nil {
+		err = f.explain(err)
 	}
 	return f.out, err
 }

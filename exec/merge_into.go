@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -20,6 +21,10 @@ type mergeInto struct {
 	*rowSource
 	joins   eval.Predicate
 	actions []mergeAction
+	// lockLater is for rows of foreign tables. Those of a batch are locked together, once their actions are chosen.
+	lockLater *plan.RowLock
+	chosen    map[int32]*modify
+	outdated  []int32
 }
 
 type mergeAction struct {
@@ -34,12 +39,15 @@ func (b builder) mergeInto(n *plan.Modify) Operator {
 		unary:     b.eager().input(n, n.Input),
 		rowSource: b.rowSource(n.Target, layout),
 		joins:     b.over(layout).Predicate(n.Recheck),
+		lockLater: n.LockLater,
+		chosen:    map[int32]*modify{},
 	}
+	m.count = b.countOf(n)
 	for _, action := range n.Actions {
 		a := mergeAction{matched: action.Matched, applies: b.over(layout).Predicate(action.Condition)}
 		if action.Write != nil {
 			a.write = b.writing(action.Write, layout)
-			a.write.tables, a.write.counts = m.tables, true
+			a.write.tables = m.tables
 		}
 		m.actions = append(m.actions, a)
 	}
@@ -58,8 +66,12 @@ func (m *mergeInto) Close() {
 
 func (m *mergeInto) Next() (*vector.Batch, error) {
 	err := Drain(m.input, func(b *vector.Batch) (err error) {
+		err = m.lockRemoteRows(b)
 		for i := 0; i < b.Len() && err == nil; i++ {
-			if row := b.Rows[i]; b.Cols[m.rowID].IsNull(row) {
+			row := b.Rows[i]
+			if write, isRemote := m.chosen[row]; isRemote {
+				err = m.matchedRemote(write, b.Cols, row)
+			} else if b.Cols[m.rowID].IsNull(row) {
 				err = m.unmatched(b.Cols, row)
 			} else {
 				err = m.matched(b.Cols, row, m.run.Snapshot)
@@ -105,15 +117,6 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 	if err != nil {
 		return err
 	}
-	if t.Kind == catalog.Foreign { // the row was locked as it was read
-		remote, err := t.remote()
-		if err != nil {
-			return err
-		} else if remote.wrote(cols[m.rowID].Words[row]) {
-			return errMergedTwice()
-		}
-		return write.alter(t, cols, vector.Only(row), snapshot)
-	}
 	claim := storage.Claim{
 		Heap:     t.heap,
 		Row:      m.idOf(cols, row),
@@ -144,6 +147,78 @@ func (m *mergeInto) matched(cols []*vector.Vector, row int32, snapshot *txn.Snap
 		return m.unmatched(cols, row)
 	}
 	return m.matched(fresh, row, latest)
+}
+
+// lockRemoteRows chooses the action for each row of a foreign table, and locks those that have one.
+func (m *mergeInto) lockRemoteRows(b *vector.Batch) error {
+	clear(m.chosen)
+	m.outdated = m.outdated[:0]
+	var rowsOf map[*table][]int32
+	for _, row := range b.Rows {
+		if b.Cols[m.rowID].IsNull(row) {
+			continue
+		}
+		t, err := m.tableOf(b.Cols, row)
+		if err == nil && t.Kind == catalog.Foreign {
+			m.chosen[row], err = m.choose(true, b.Cols, row)
+		}
+		if err != nil {
+			return err
+		} else if m.chosen[row] == nil {
+			continue
+		} else if rowsOf == nil {
+			rowsOf = map[*table][]int32{}
+		}
+		rowsOf[t] = append(rowsOf[t], row)
+	}
+	for _, t := range m.inOrder {
+		if rowsOf[t] == nil {
+			continue
+		}
+		remote, err := t.remote()
+		if err != nil {
+			return err
+		}
+		outdated, err := remote.LockUnchanged(m.ctx, b.Cols[m.rowID], rowsOf[t], m.lockLater)
+		if err != nil {
+			return err
+		}
+		m.outdated = append(m.outdated, outdated...)
+	}
+	return nil
+}
+
+// matchedRemote is matched for a row that lockRemoteRows has seen.
+func (m *mergeInto) matchedRemote(write *modify, cols []*vector.Vector, row int32) error {
+	t, err := m.tableOf(cols, row)
+	if write == nil || err != nil {
+		return err
+	}
+	remote, err := t.remote()
+	id := cols[m.rowID].Words[row]
+	switch {
+	case err != nil:
+		return err
+	case remote.wrote(id):
+		return errMergedTwice()
+	case !slices.Contains(m.outdated, row):
+		return write.alter(t, cols, vector.Only(row), m.run.Snapshot)
+	}
+	newest, err := m.lockRemote(t, m.lockLater, cols, row)
+	var joined []int32
+	if newest != nil {
+		joined, err = m.joins(newest, vector.Only(row))
+	}
+	if err != nil {
+		return err
+	} else if len(joined) == 0 {
+		return m.unmatched(cols, row)
+	}
+	if write, err = m.choose(true, newest, row); write == nil {
+		return err
+	}
+	defer remote.claim(id)
+	return write.alter(t, newest, vector.Only(row), m.run.Snapshot)
 }
 
 func errMergedTwice() error {

@@ -21,7 +21,6 @@ type modify struct {
 	unary
 	*rowSource
 	node    *plan.Modify
-	counts  bool // for the command tag
 	values  *eval.List
 	recheck eval.Predicate
 	upsert  *upsert
@@ -50,10 +49,10 @@ func (b builder) modify(n *plan.Modify) Operator {
 func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 	compiler := b.over(layout)
 	m := &modify{
-		rowSource: b.rowSource(n.Target, layout), node: n, counts: n == b.write,
+		rowSource: b.rowSource(n.Target, layout), node: n,
 		values: compiler.CompileList(n.Values), recheck: compiler.Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
-	m.checksKeys = !n.Rewrites
+	m.checksKeys, m.returns, m.count = !n.Rewrites, n.Returns, b.countOf(n)
 	for position, column := range n.Target.Relation.Columns {
 		if n.Command == plan.Update && (column.Generated || n.Target.Relation.Triggered || n.Assigns(position)) {
 			m.changes |= txn.ChangesTo(column.Name)
@@ -66,6 +65,14 @@ func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 		m.upsert = b.upsert(m)
 	}
 	return m
+}
+
+// countOf returns where a write counts its rows: for the command tag, unless it is in a WITH query.
+func (b builder) countOf(n *plan.Modify) *int64 {
+	if n == b.write {
+		return &b.run.Written
+	}
+	return new(int64)
 }
 
 func (m *modify) Open(ctx context.Context) error {
@@ -119,9 +126,7 @@ func (m *modify) locate(err error) error {
 
 // wrote counts rows of a table, and keeps them for RETURNING.
 func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
-	if m.counts {
-		m.run.Written += int64(len(rows))
-	}
+	*m.count += int64(len(rows))
 	if !m.node.Returns {
 		return
 	}
@@ -157,8 +162,11 @@ func (m *modify) process(b *vector.Batch) error {
 		for n < len(rows) && oids[rows[n]] == oids[rows[0]] && !t.rowByRow {
 			n++
 		}
-		snapshot, err := m.crosscheck(t, b.Cols, rows[:n])
-		if err == nil {
+		if t.Kind == catalog.Foreign && m.node.LockLater != nil {
+			err = m.lockAndAlter(t, b.Cols, rows[:n])
+		} else if snapshot, failure := m.crosscheck(t, b.Cols, rows[:n]); failure != nil {
+			err = failure
+		} else {
 			err = m.alter(t, b.Cols, rows[:n], snapshot)
 		}
 		if err != nil {
@@ -214,8 +222,8 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 			return err
 		case m.upsert != nil:
 			return m.upsert.rows(t, m.after, rows)
-		case t.Kind == catalog.Foreign && (m.node.Returns || m.fires) && len(t.Columns) > 0 && !m.run.Remote.SharesConnections:
-			return m.insertReturning(t, m.after, rows)
+		case t.Kind == catalog.Foreign:
+			return m.insertRemote(t, m.after, rows)
 		}
 		m.wrote(t, m.after, rows)
 		if err := t.insert(m.after, rows); err != nil {

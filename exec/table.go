@@ -29,6 +29,9 @@ type tables struct {
 	inOrder []*table
 	// checksKeys is unset while a table is only being copied.
 	checksKeys bool
+	// returns is set if the write yields its rows. count has how many they are.
+	returns bool
+	count   *int64
 	// callsRoutines is set if a volatile routine may run between two rows, and so look for the first.
 	callsRoutines bool
 	// fires is set if triggers may fire. transitions has, by command, the rows that they have asked for.

@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -14,13 +13,6 @@ var manyRows = threshold.Of(256, 3)
 
 // insert adds rows that have passed their checks. They are held back until they fill a page, or until flush.
 func (t *table) insert(cols []*vector.Vector, rows []int32) (err error) {
-	if t.Kind == catalog.Foreign {
-		remote, err := t.remote()
-		if err != nil {
-			return err
-		}
-		return remote.Insert(t.ctx, &vector.Batch{Cols: cols, Rows: rows})
-	}
 	t.inserts += len(rows)
 	for len(rows) > 0 && err == nil {
 		n, full := t.run.Store.Room(t.page, cols, rows)

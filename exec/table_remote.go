@@ -12,7 +12,6 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
-	"github.com/tributarydb/tributary/txn"
 )
 
 // remoteTable is a run's changes to a foreign table. All its writes of that table share it.
@@ -98,7 +97,35 @@ func (r *Run) RevealWrites(wanted func(table types.OID) bool) error {
 	return nil
 }
 
-// applyRemote is apply for a foreign table. Its rows were locked as they were read, so none is outdated.
+// writeRemote makes a change to a foreign table, and returns the rows that it was made to, with their columns.
+// If the statement does nothing more with them than count them, that is taken on trust until the server has answered.
+func (t *table) writeRemote(change fdw.Change) (*vector.Batch, error) {
+	remote, err := t.remote()
+	if err != nil || change.Rows.Len() == 0 {
+		return change.Rows, err
+	} else if !t.returns && !t.fires && !change.Moves {
+		return change.Rows, remote.Queue(t.ctx, change, t.count)
+	}
+	// After a change that is made at once, no scan of the table can start. So where there are scans, the server must give cause.
+	if change.Command != plan.Insert || change.Moves || t.run.Remote.SharesConnections {
+		if intervenes, err := remote.Intervenes(t.ctx); err != nil {
+			return nil, err
+		} else if !intervenes {
+			return change.Rows, remote.Queue(t.ctx, change, nil)
+		}
+	}
+	t.run.startScansOf(t.Server)
+	made := &vector.Batch{Cols: change.Rows.Cols}
+	if change.Command != plan.Delete {
+		t.fetched.Reset(vector.Extent(change.Rows.Rows))
+		made.Cols = t.fetched.Cols
+	}
+	skipped, err := remote.Apply(t.ctx, change, made.Cols)
+	made.Rows = vector.Without(nil, change.Rows.Rows, skipped)
+	return made, err
+}
+
+// applyRemote is apply for a foreign table. Its rows have been locked, so none is outdated.
 func (t *table) applyRemote(c *change) error {
 	remote, err := t.remote()
 	if err != nil {
@@ -110,35 +137,35 @@ func (t *table) applyRemote(c *change) error {
 			c.done = append(c.done, i)
 		}
 	}
-	if c.moved && len(c.done) > 0 {
-		t.txn().NoteMove(uint32(t.OID), &vector.Batch{Cols: c.before, Rows: c.done})
-	}
-	if c.after == nil || c.moved {
-		return remote.Delete(t.ctx, c.ids, c.done)
-	}
-	var assigned []int
-	for position := range t.Columns {
-		if c.before[position] != c.after[position] && !t.Columns[position].Generated {
-			assigned = append(assigned, position)
+	change := fdw.Change{Command: plan.Delete, Rows: &vector.Batch{Rows: c.done}, IDs: c.ids, Moves: c.moved}
+	if c.after != nil && !c.moved {
+		change.Command, change.Rows.Cols = plan.Update, c.after
+		for position := range t.Columns {
+			if c.before[position] != c.after[position] && !t.Columns[position].Generated {
+				change.Positions = append(change.Positions, position)
+			}
 		}
 	}
-	return remote.Update(t.ctx, c.ids, &vector.Batch{Cols: c.after, Rows: c.done}, assigned)
+	made, err := t.writeRemote(change)
+	if err != nil {
+		return err
+	}
+	if c.done = made.Rows; change.Command == plan.Update {
+		c.after = made.Cols
+	} else if c.moved && len(c.done) > 0 {
+		t.txn().NoteMove(uint32(t.OID), &vector.Batch{Cols: c.before, Rows: c.done})
+	}
+	return nil
 }
 
-// insertReturning inserts rows into a foreign table, and keeps them for RETURNING as its server has stored them.
-func (m *modify) insertReturning(t *table, cols []*vector.Vector, rows []int32) error {
-	remote, err := t.remote()
+// insertRemote inserts rows into a foreign table.
+func (m *modify) insertRemote(t *table, cols []*vector.Vector, rows []int32) error {
+	made, err := t.writeRemote(fdw.Change{Command: plan.Insert, Rows: &vector.Batch{Cols: cols, Rows: rows}, Moves: m.node.Command == plan.Update})
 	if err != nil {
 		return err
 	}
-	t.fetched.Reset(vector.Extent(rows))
-	dropped, err := remote.InsertReturning(t.ctx, &vector.Batch{Cols: cols, Rows: rows}, t.fetched.Cols)
-	if err != nil {
-		return err
-	}
-	rows = vector.Without(nil, rows, dropped)
-	m.wrote(t, t.fetched.Cols, rows)
-	return m.inserted(t, t.fetched.Cols, rows)
+	m.wrote(t, made.Cols, made.Rows)
+	return m.inserted(t, made.Cols, made.Rows)
 }
 
 // remoteKey returns the key that the clause names, for a foreign table, or nil if it names none.
@@ -163,18 +190,23 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 		return err
 	}
 	var holders []*vector.Vector
-	if u.clause.Values != nil {
-		batch := vector.NewBatch(append(expr.Kinds(t.Vars), vector.Int))
+	updates := u.clause.Values != nil
+	if updates || u.returns || u.fires {
+		kinds := expr.Kinds(t.Vars)
+		if updates {
+			kinds = append(kinds, vector.Int)
+		}
+		batch := vector.NewBatch(kinds)
 		batch.Reset(vector.Extent(rows))
 		holders = batch.Cols
 	}
-	refused, err := remote.Propose(u.ctx, u.remoteKey(t), &vector.Batch{Cols: cols, Rows: rows}, holders)
+	refused, err := remote.Propose(u.ctx, u.remoteKey(t), &vector.Batch{Cols: cols, Rows: rows}, holders, updates)
 	if err != nil {
 		return err
 	}
-	inserted := vector.Without(nil, rows, refused)
-	u.wrote(t, cols, inserted)
-	if err := u.inserted(t, cols, inserted); err != nil || holders == nil {
+	inserted, stored := vector.Without(nil, rows, refused), holders[:min(len(holders), len(cols))]
+	u.wrote(t, stored, inserted)
+	if err := u.inserted(t, stored, inserted); err != nil || !updates {
 		return err
 	}
 	ids, both := holders[len(cols)], make([]*vector.Vector, 2*len(cols))
@@ -195,20 +227,4 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 		}
 	}
 	return err
-}
-
-// lockRemote locks a row of a foreign table. It returns cols with that row as it now is, or nil if it is gone or skipped.
-func (s *rowSource) lockRemote(t *table, lock *plan.RowLock, cols []*vector.Vector, row int32) ([]*vector.Vector, error) {
-	remote, err := t.remote()
-	if err == nil {
-		err = remote.Lock(t.ctx, cols[s.rowID].Words[row], lock, t.fetched)
-	}
-	if err == nil && t.fetched.Len() == 0 && lock.Wait != plan.SkipLocked &&
-		slices.ContainsFunc(t.run.Remote.Moves.Moves(), func(move txn.Move) bool { return move.Table == uint32(t.OID) }) {
-		err = errMovedAway
-	}
-	if err != nil || t.fetched.Len() == 0 {
-		return nil, err
-	}
-	return s.withValues(t, t.fetched.Cols, cols, row), nil
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
@@ -17,7 +16,8 @@ import (
 
 // Wrapper reaches one kind of foreign server. One instance serves all connections.
 type Wrapper interface {
-	plan.Pushdown
+	// Pushdown serves the planning of one statement.
+	Pushdown(ctx context.Context, statement *Statement) plan.Pushdown
 	// CheckOptions refuses an OPTIONS list that is not right for its place.
 	CheckOptions(place Place, options catalog.Options) error
 	// NewScan prepares to run a node that Plan returned.
@@ -138,59 +138,4 @@ type Scan interface {
 // Metered is a Scan that can tell EXPLAIN ANALYZE of each read from its server.
 type Metered interface {
 	Meter(note func(bytes int, wait time.Duration))
-}
-
-// NoRow is the id of no row.
-const NoRow = -1
-
-// Writer changes the rows of a foreign table, on the connection's goroutine. Batches have all of the table's
-// columns, and ids come from its scans. Insert, Update and Delete hold their rows back for as long as the
-// statement's scans could meet them. If the statement fails, they are dropped.
-type Writer interface {
-	Insert(ctx context.Context, rows *vector.Batch) error
-	// Update sets the columns at some positions, in rows that are locked.
-	Update(ctx context.Context, ids *vector.Vector, rows *vector.Batch, positions []int) error
-	// Delete removes rows that are locked.
-	Delete(ctx context.Context, ids *vector.Vector, rows []int32) error
-	// Send passes on some of what is held back, without waiting for the answer. It reports whether there is more.
-	Send(ctx context.Context) (more bool, err error)
-	// Wait returns once the server has accepted all that was sent.
-	Wait(ctx context.Context) error
-
-	// InsertReturning inserts rows at once, and puts each at its place in stored as the server's
-	// triggers have left it. It returns those that they have dropped.
-	InsertReturning(ctx context.Context, rows *vector.Batch, stored []*vector.Vector) (dropped []int32, err error)
-	// Propose inserts at once the rows that repeat no key, and returns the others. A nil key stands for every
-	// unique index. If holders is not nil, it receives at each row's place the row that now has its key,
-	// which is locked, and then that row's id, or NoRow.
-	Propose(ctx context.Context, key *plan.UniqueKey, rows *vector.Batch, holders []*vector.Vector) (refused []int32, err error)
-	// Lock locks the newest version of a row, and makes that the one row of out. It leaves out
-	// empty if the row is gone or has been skipped.
-	Lock(ctx context.Context, id int64, lock *plan.RowLock, out *vector.Batch) error
-}
-
-// ErrRetouched says that a routine which a statement called has changed a row that was yet to be "updated" or "deleted".
-func ErrRetouched(verb string) error {
-	return pgerr.New(pgerr.TriggeredDataChangeViolation, "tuple to be %s was already modified by an operation triggered by the current command", verb).
-		WithHint("Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.")
-}
-
-// Flush completes the changes of some writers. Their servers all work at once.
-func Flush(ctx context.Context, writers ...Writer) error {
-	for busy := true; busy; {
-		busy = false
-		for _, w := range writers {
-			more, err := w.Send(ctx)
-			if err != nil {
-				return err
-			}
-			busy = busy || more
-		}
-	}
-	for _, w := range writers {
-		if err := w.Wait(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -20,10 +20,13 @@ func (w Inert) Refuse(action string) error {
 	return pgerr.Unsupported(`%s through foreign-data wrapper "%s"`, action, string(w))
 }
 
-// CanEvaluate implements Wrapper.
+// Pushdown implements Wrapper.
+func (w Inert) Pushdown(context.Context, *Statement) plan.Pushdown { return w }
+
+// CanEvaluate implements plan.Pushdown.
 func (Inert) CanEvaluate(*catalog.Server, *expr.Expr) bool { return false }
 
-// Plan implements Wrapper.
+// Plan implements plan.Pushdown.
 func (w Inert) Plan(*catalog.Server, plan.Node, []expr.Var) (*plan.ForeignScan, error) {
 	return nil, pgerr.New(pgerr.UndefinedObject, `foreign-data wrapper "%s" is not part of this program`, string(w))
 }

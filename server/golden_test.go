@@ -41,7 +41,7 @@ func TestGolden(t *testing.T) {
 var shardedFiles = strings.Fields(`
 	aggregate/basic aggregate/group_by aggregate/hypothetical coercion/assignment index/lookups index/order partition/list_hash
 	routine/beside_workers select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit
-	select/repeated select/set_operations select/spill select/subqueries select/traversal select/where select/window shard/reads shard/writes
+	select/repeated select/set_operations select/spill select/subqueries select/traversal select/where select/window select/long_lists shard/arguments shard/reads shard/writes
 	transaction/blocks transaction/cursors transaction/isolation transaction/locks transaction/visibility types/array_functions
 	types/intervals types/json types/rows write/ctes write/generated write/merge write/on_conflict write/row_movement
 	write/update_delete write/views`)

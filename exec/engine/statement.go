@@ -156,7 +156,7 @@ func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, err
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{
 		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params, Rewrites: s.engine.extensions.Rewrites,
 		Pushdown: func(server *catalog.Server) plan.Pushdown {
-			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper))
+			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper)).Pushdown(s.ctx, s.remote(b.relations))
 		},
 	})
 	c.sizes = statistics.sizes

@@ -11,17 +11,19 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
-	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-const (
+var (
 	// smallBatch is the most rows of an INSERT that is kept prepared though it is not a full batch.
-	smallBatch = 10
+	smallBatch = threshold.Of(10, 1)
 	// copyBatch is the fewest rows that repay asking whether the table takes COPY.
-	copyBatch = 100
+	copyBatch = threshold.Of(100, 3)
+)
 
+const (
 	copyHeader  = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 	copyTrailer = "\xff\xff"
 	// COPY passes over rules, and refuses views and row security.
@@ -98,12 +100,19 @@ func (w *writer) execute(c *conn, bind pgproto3.Bind, s signature, batch []byte,
 // sendBatch starts the change of a batch's rows, whose number is at its end.
 func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 	batch, rows := batch[:len(batch)-2], int(binary.BigEndian.Uint16(batch[len(batch)-2:]))
+	sent := &receipt{queue: q, rows: rows}
+	if q.command != plan.Insert {
+		sent.names = namesIn(batch, len(q.positions))
+	}
 	return w.write(ctx, func(c *conn, remote []remoteType) (err error) {
-		if q.command == plan.Insert {
+		switch q.command {
+		case plan.Insert:
 			err = w.insertBatch(ctx, c, q, w.signatureOf(q.positions, remote), batch, rows)
-		} else {
+		case plan.Delete: // as one statement, so that the server's foreign keys act only once all are gone
+			runForEachTable(c, "DELETE FROM "+w.table.qualified+whereAnyRow, sent.names)
+		default:
 			s := w.signatureOf(q.positions, remote).withRowID()
-			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q), 1)}
+			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q.command, q.positions), 1)}
 			for rest := batch; len(rest) > 0 && err == nil; {
 				rest, err = w.execute(c, bind, s, rest, 1)
 			}
@@ -111,26 +120,22 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 		if err != nil {
 			return err
 		}
-		if q.command != plan.Insert && w.session.writtenSince(w.statement.Command+1, w.table.qualified) {
-			return c.converse(ctx, func(kind byte, _ []byte) error {
-				// The rows are locked, so only a routine that the statement called can have taken one from its place.
-				if kind == commandComplete && strings.HasSuffix(c.tag, " 0") {
-					return fdw.ErrRetouched(choose(q.command == plan.Delete, "deleted", "updated"))
-				}
-				return nil
-			})
-		}
+		w.expect(c, sent)
 		return c.send(ctx)
 	})
 }
 
-func (w *writer) changeText(q *queue) string {
-	where := fmt.Sprintf(" WHERE tableoid = $%d AND ctid = $%d", len(q.positions)+1, len(q.positions)+2)
-	if q.command == plan.Delete {
+// changeText spells the change of one row.
+func (w *writer) changeText(command plan.Command, positions []int) string {
+	where := fmt.Sprintf(" WHERE tableoid = $%d AND ctid = $%d", len(positions)+1, len(positions)+2)
+	switch command {
+	case plan.Insert:
+		return w.insertText(1)
+	case plan.Delete:
 		return "DELETE FROM " + w.table.qualified + where
 	}
-	assignments := make([]string, len(q.positions))
-	for i, column := range w.columnsAt(q.positions) {
+	assignments := make([]string, len(positions))
+	for i, column := range w.columnsAt(positions) {
 		assignments[i] = fmt.Sprintf("%s = $%d", column.name, i+1)
 	}
 	return "UPDATE " + w.table.qualified + " SET " + strings.Join(assignments, ", ") + where

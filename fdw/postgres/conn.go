@@ -77,6 +77,8 @@ type conn struct {
 	resolving bool
 	// unreplicated is set when the server warns that it has stopped waiting for a synchronous standby.
 	unreplicated bool
+	// onTag, if set, is told the tag of each of the request's statements.
+	onTag func(tag string)
 }
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
@@ -221,13 +223,15 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		if c.controls > 0 {
 			c.controls--
 		} else if len(body) > 0 {
-			c.tag = string(body[:len(body)-1])
+			if c.tag = string(body[:len(body)-1]); c.onTag != nil {
+				c.onTag(c.tag)
+			}
 		}
 	case readyForQuery:
 		if len(body) != 1 {
 			return nil, c.lose(errMalformed)
 		}
-		c.busy, c.status, c.onlyBegins = false, body[0], false
+		c.busy, c.status, c.onlyBegins, c.onTag = false, body[0], false, nil
 		c.settle(c.failure)
 	case '1', '2', '3', 'n', 't', 'G', dataRow, rowDescription:
 	default:

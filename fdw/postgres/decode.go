@@ -50,6 +50,9 @@ func (d *decoder) decodeRow(cols []*vector.Vector, row int32, body []byte) error
 			col.Words[row] = id
 		default:
 			value, err := parse(data, output.local, formats[i])
+			if err == nil && output.hasIntervals {
+				err = checkFinite(value, output.local)
+			}
 			if err != nil {
 				return d.errConversion(err, i)
 			}

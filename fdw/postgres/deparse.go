@@ -18,6 +18,8 @@ type deparser struct {
 	tables  []remoteTable // for each scan
 	columns []remoteColumn
 	args    []*expr.Expr
+	// failures, if not nil, has the error of each argument that could not be computed.
+	failures []error
 	// literals has the clauses that are sent with a parameter, each with its constant form.
 	literals [][2]string
 	// numbers has the place in args of each parameter that is there.
@@ -78,7 +80,8 @@ func (d *deparser) query(columns []expr.Var) *query {
 		q.shown = q.shown[:at] + literal[1] + q.shown[at+len(literal[0]):]
 	}
 	q.computes = slices.ContainsFunc(d.columns, func(c remoteColumn) bool { return c.computed })
-	q.collates, q.locks = d.collates, d.lock != nil
+	q.collates, q.needsUTF8 = d.collates, slices.ContainsFunc(*d.accepted, dependsOnEncoding)
+	q.locks = d.lock != nil && !d.lock.Later
 	q.sliceable = d.plain() && !q.Locks() && d.from.scan != nil && len(d.where) == 0
 	return q
 }
@@ -116,7 +119,7 @@ func (d *deparser) clauses() string {
 	}
 	text += clause("HAVING", strings.Join(tests, " AND ")) + clause("ORDER BY", strings.Join(keys, ", "))
 	text += d.bound(" LIMIT ", d.count) + d.bound(" OFFSET ", d.offset)
-	if d.lock != nil {
+	if d.lock != nil && !d.lock.Later {
 		text += lockClause(d.lock)
 	}
 	return text
@@ -184,7 +187,11 @@ func (d *deparser) spell(e *expr.Expr) string {
 	case e.Op == expr.Const:
 		return ""
 	case e.Fixed():
-		return fmt.Sprintf("$%d::%s", d.argument(e)+1, expr.TypeName(e.Type.Plain()))
+		i := d.argument(e)
+		if d.failures != nil && d.failures[i] != nil {
+			return failsIfReached(i, e)
+		}
+		return fmt.Sprintf("$%d::%s", i+1, expr.TypeName(e.Type.Plain()))
 	case e.Func == &builtin.ClockSince:
 		return "(" + d.printer.SQL(e.Args[0]) + " + (clock_timestamp() - statement_timestamp()))"
 	case collatable(e.Type) && e != d.collating && !inheritsCollation(e):

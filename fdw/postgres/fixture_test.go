@@ -150,7 +150,7 @@ type cursor struct {
 
 func (f *fixture) open(ctx context.Context, statement *fdw.Statement, tree plan.Node) *cursor {
 	f.t.Helper()
-	node, err := f.wrapper.Plan(f.server, tree, tree.Columns())
+	node, err := f.wrapper.Pushdown(ctx, statement).Plan(f.server, tree, tree.Columns())
 	must(f.t, err)
 	c := &cursor{f.wrapper.NewScan(node), node.Vars, vector.NewBatch(expr.Kinds(node.Vars))}
 	must(f.t, c.Open(ctx, statement, nil))
@@ -203,7 +203,7 @@ func (f *fixture) insert(statement *fdw.Statement, name string, from, to int) in
 	for n := from; n <= to; n++ {
 		batch.Reset(0)
 		batch.AppendRow(vector.IntValue(int64(n)))
-		must(f.t, in.Insert(f.t.Context(), batch))
+		must(f.t, in.Queue(f.t.Context(), fdw.Change{Command: plan.Insert, Rows: batch}, nil))
 	}
 	return inserter{in}
 }

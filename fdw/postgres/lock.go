@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -57,4 +58,23 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 		}
 	}
 	return nil
+}
+
+// LockUnchanged implements fdw.Writer.
+func (w *writer) LockUnchanged(ctx context.Context, ids *vector.Vector, rows []int32, lock *plan.RowLock) (outdated []int32, err error) {
+	names := make([]rowName, len(rows))
+	for k, row := range rows {
+		names[k] = w.session.rowIDs.name(ids.Words[row])
+	}
+	w.session.enterLevel(w.statement.Command)
+	locked, err := w.findRows(ctx, whereAnyRow+lockClause(lock), names)
+	for k, row := range rows {
+		if !locked[names[k]] {
+			outdated = append(outdated, row)
+		}
+	}
+	if err == nil && outdated != nil && w.changedByRoutine() {
+		err = fdw.ErrRetouched(choose(lock.Strength == plan.ForUpdate, "deleted", "updated"))
+	}
+	return outdated, err
 }

@@ -27,6 +27,8 @@ type pool struct {
 	epoch atomic.Int64
 	// cannotExport is set once the server has turned out to have no way to share a snapshot.
 	cannotExport atomic.Bool
+	// encoding is the database's, once there has been a connection.
+	encoding atomic.Pointer[string]
 
 	mu      sync.Mutex
 	idle    []*conn
@@ -77,6 +79,7 @@ func (p *pool) take(ctx context.Context) (*conn, error) {
 		<-p.slots
 		return nil, err
 	}
+	p.encoding.Store(new(c.encoding()))
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.open[c] = struct{}{}

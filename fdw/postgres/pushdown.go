@@ -1,18 +1,20 @@
 package postgres
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// maxExpressionSize bounds what stacked projections may grow to, in nodes.
-const maxExpressionSize = 10000
+var (
+	// maxExpansion bounds the nodes that stacked projections may add to an expression.
+	maxExpansion = threshold.Of(10000, 50)
+	// longList is the number of values from which those of an IN travel as one array.
+	longList = threshold.Of(100, 3)
+)
 
 // selection is a plan tree folded into the clauses of one SELECT, UPDATE or DELETE.
 // Its expressions read only the scans' columns and the aggregates.
@@ -36,6 +38,11 @@ type selection struct {
 	orderBy       []plan.SortKey
 	limited       bool
 	count, offset *expr.Expr
+
+	// accepted lists its expressions. The two sides of a join share it.
+	accepted *[]*expr.Expr
+	// isUTF8 asks for the server's encoding, which may take a connection.
+	isUTF8 func() bool
 }
 
 // aggregate is a call that the server computes.
@@ -48,40 +55,6 @@ type aggregate struct {
 	form string
 	// orZero makes the sum of no rows 0, as it is in a partial result.
 	orZero bool
-}
-
-// Plan implements plan.Pushdown.
-func (*wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var) (*plan.ForeignScan, error) {
-	s := &selection{computed: map[expr.ColumnID]*expr.Expr{}, aggregates: map[expr.ColumnID]aggregate{}}
-	if !s.fold(tree) {
-		return nil, nil
-	}
-	d := newDeparser(s)
-	q := d.query(columns)
-	// In a join, one table's rows could not be locked apart from the others'.
-	if d.computesRowID || q.findsRows && len(d.scans) > 1 {
-		return nil, nil
-	}
-	if len(d.args) > maxParameters {
-		return nil, pgerr.New(pgerr.ProgramLimitExceeded, `query for server "%s" needs more than %d parameters`, server.Name, maxParameters)
-	}
-	// Rows are locked one partition after another, as on one server. At once, two statements could each get a shard first.
-	q.async = s.lock == nil && s.modify == nil
-	for _, scan := range d.scans {
-		q.async = q.async && enabled("async_capable", scan.Relation.Options, server.Options)
-	}
-	if s.modify != nil {
-		if err := checkUpdatable(server, d.scans[0].Relation, s.modify.Command); err != nil {
-			return nil, err
-		}
-	}
-	for _, arg := range d.args {
-		q.parameterTypes = append(q.parameterTypes, uint32(arg.Type.OID))
-	}
-	if len(d.args) > 0 {
-		q.parameterKey = fmt.Sprint(q.parameterTypes)
-	}
-	return &plan.ForeignScan{Server: server, Pushed: tree, Vars: columns, Remote: q, Args: d.args}, nil
 }
 
 // fold takes in a tree, and reports whether it fits.
@@ -136,10 +109,30 @@ func (s *selection) accept(e *expr.Expr) (*expr.Expr, bool) {
 	if e == nil {
 		return nil, true
 	}
-	e = s.expand(e)
-	size := 0
-	tooLarge := e.Has(func(*expr.Expr) bool { size++; return size > maxExpressionSize })
-	return e, !tooLarge && shippable(e)
+	room := maxExpansion
+	e.Walk(func(*expr.Expr) { room++ })
+	if e = s.expand(e); e.Has(func(*expr.Expr) bool { room--; return room < 0 }) {
+		return e, false
+	}
+	if e = listsAsArrays(e); !shippable(e) || dependsOnEncoding(e) && !s.isUTF8() {
+		return e, false
+	}
+	*s.accepted = append(*s.accepted, e)
+	return e, true
+}
+
+// listsAsArrays turns a long IN list into = ANY of an array, which is computed here and takes one parameter.
+func listsAsArrays(e *expr.Expr) *expr.Expr {
+	if e = e.MapArgs(listsAsArrays); e.Op != expr.In || len(e.Args) <= longList {
+		return e
+	}
+	values := e.Args[1:]
+	element := values[0].Type.Base().Plain()
+	array, ok := types.ArrayOf(element)
+	if !ok || element.Elem != nil || slices.ContainsFunc(values, func(v *expr.Expr) bool { return !v.Fixed() || !v.Type.Base().Is(element) }) {
+		return e
+	}
+	return expr.New(expr.AnyOf, types.Bool, e.Args[0], expr.New(expr.Array, array, values...)).WithFunc(e.Func)
 }
 
 func (s *selection) project(n *plan.Project) bool {

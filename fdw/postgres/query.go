@@ -28,12 +28,19 @@ type query struct {
 	computes bool
 	// collates is set if it computes with strings.
 	collates bool
-	outputs  []output
+	// needsUTF8 is set if it looks inside them.
+	needsUTF8 bool
+	outputs   []output
 	// padded is set if the select list ends with a column that is not an output.
 	padded bool
 
 	parameterTypes []uint32
 	parameterKey   string
+
+	// selection, vars and args are what it was made from.
+	selection *selection
+	vars      []expr.Var
+	args      []*expr.Expr
 }
 
 // output is a column of a result.
@@ -42,12 +49,13 @@ type output struct {
 	// column is the table's column that it is a copy of, or -1.
 	column int
 	// integerSize is set for the signed integers, which are decoded in line.
-	integerSize int
-	isRowID     bool
+	integerSize  int
+	isRowID      bool
+	hasIntervals bool
 }
 
 func newOutput(t types.Type, column int) output {
-	o := output{local: t, column: column}
+	o := output{local: t, column: column, hasIntervals: hasIntervals(t)}
 	if t.Is(types.Int4) || t.Is(types.Int8) {
 		o.integerSize = int(t.Size)
 	}

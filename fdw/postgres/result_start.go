@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -28,9 +29,6 @@ func (r *result) start() (err error) {
 	}
 }
 
-// unicodeOrdered has the encodings in which the collation "C" orders strings as it does here.
-var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
-
 // send runs the query, and reads as far as its first row.
 func (r *result) send(c *conn) error {
 	q := r.query
@@ -44,12 +42,11 @@ func (r *result) send(c *conn) error {
 	if err != nil {
 		return err
 	}
-	if encoding := c.pg.ParameterStatus("server_encoding"); q.collates && !slices.Contains(unicodeOrdered, encoding) {
-		if err := c.roundTrip(r.ctx); err != nil { // the request may have been begun
-			return err
-		}
-		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.name, encoding)
+	args, err := q.argumentsFor(c, r.args)
+	if err = cmp.Or(err, c.checkEncoding(q)); err != nil {
+		return cmp.Or(c.roundTrip(r.ctx), err) // the request may have been begun
 	}
+	r.args = args
 	sql, formats := q.adapt(probe.columns)
 	if q.computes {
 		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})

@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
 // maxExpressionArgs leaves room in a Bind for the arguments of a query's other expressions.
 const maxExpressionArgs = maxParameters / 4
+
+// oldestVersion is that of the oldest PostgreSQL that can be a shard.
+const oldestVersion = 13
 
 // These give the same answers in every version from 13 on, on every platform. That rules out
 // powers, logarithms and trigonometry, whose last digits vary, and extract, whose type changed.
@@ -24,9 +26,6 @@ var (
 		to_hex translate trunc upper`)
 )
 
-// CanEvaluate implements plan.Pushdown.
-func (*wrapper) CanEvaluate(_ *catalog.Server, e *expr.Expr) bool { return shippable(e) }
-
 func shippable(e *expr.Expr) bool {
 	args := 0
 	var visit func(e *expr.Expr) bool
@@ -35,10 +34,10 @@ func shippable(e *expr.Expr) bool {
 		case !portable(e.Type):
 			return false
 		case e.Op == expr.Const:
-			return true
+			return !isInfiniteNumeric(e)
 		case e.Fixed():
 			args++
-			return args <= maxExpressionArgs
+			return args <= maxExpressionArgs && !e.Has(isInfiniteNumeric)
 		}
 		return shippableNode(e) && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !visit(arg) })
 	}
@@ -48,6 +47,9 @@ func shippable(e *expr.Expr) bool {
 func shippableNode(e *expr.Expr) bool {
 	if e.OwnVolatility() != builtin.Immutable {
 		return e.Func == &builtin.ClockSince
+	}
+	if e.Func != nil && e.Func.Since > oldestVersion {
+		return false
 	}
 	// Casts from jsonb differ between versions on a JSON null.
 	if len(e.Args) > 0 && ordersByLocale(e.Args[0].Type) &&
@@ -67,7 +69,7 @@ func shippableNode(e *expr.Expr) bool {
 		}
 		return e.Args[1].Op == expr.Case
 	case expr.Fit: // it is printed as a cast, which would cut a string that an assignment refuses
-		return e.Explicit || e.Type.Category == types.CategoryNumeric
+		return (e.Explicit || e.Type.Category == types.CategoryNumeric) && !types.HasOutlyingScale(e.Type)
 	case expr.ViaText: // newer versions read more spellings
 		from := e.Args[0].Type
 		return e.Type.Category == types.CategoryString && (isInteger(from) || from.Is(types.Numeric))

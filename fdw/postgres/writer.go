@@ -4,19 +4,22 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-const (
-	defaultBatchSize = 10000
-	maxBatchBytes    = 512 << 10
+const defaultBatchSize = 10000
+
+var (
+	maxBatchBytes = threshold.Of(512<<10, 200)
 	// maxPipelined bounds the statements of a request, so that their answers fit the socket while we are still writing.
-	maxPipelined = 500
+	maxPipelined = threshold.Of(500, 3)
 )
 
 // writer makes one statement's changes to a table, in batches. The server runs one while the next is gathered.
@@ -35,12 +38,18 @@ type writer struct {
 	values parameters
 	// copies is nil until it is known whether the table takes binary COPY.
 	copies *bool
+	// intervenes is nil until the server has been asked.
+	intervenes *bool
+	// receipts has the batches whose answers have yet to be checked, or that fell short.
+	receipts []*receipt
 }
 
 // queue gathers the rows of one kind of change.
 type queue struct {
 	command   plan.Command
 	positions []int
+	moves     bool
+	count     *int64
 	limit     int
 	// batch is in COPY's binary format: for each row the count of its values, and each value after its length.
 	// A row to be updated or deleted ends with its tableoid and ctid.
@@ -82,13 +91,17 @@ func serverOf(statement *fdw.Statement, table *plan.Relation) *catalog.Server {
 	return catalog.Get[*catalog.Server](statement.Catalog, table.Server)
 }
 
-func (w *writer) queueFor(command plan.Command, positions []int) (*queue, error) {
+func (w *writer) queueFor(change fdw.Change, count *int64) (*queue, error) {
+	command, positions := change.Command, w.positionsOf(change)
 	for _, q := range w.queues {
-		if q.command == command && slices.Equal(q.positions, positions) {
+		if q.command == command && slices.Equal(q.positions, positions) && q.moves == change.Moves && q.count == count {
 			return q, nil
 		}
 	}
-	q := &queue{command: command, positions: slices.Clone(positions), limit: maxPipelined}
+	q := &queue{command: command, positions: slices.Clone(positions), moves: change.Moves, count: count, limit: maxPipelined}
+	if command == plan.Delete { // they take one statement
+		q.limit = math.MaxUint16
+	}
 	if command == plan.Insert {
 		q.limit = min(intOption("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), maxParameters/max(1, len(positions)))
 		if len(positions) == 0 {
@@ -107,38 +120,38 @@ func (w *writer) queueFor(command plan.Command, positions []int) (*queue, error)
 // Release implements fdw.Resource.
 func (q *queue) Release() { q.held.close() }
 
-// Insert implements fdw.Writer.
-func (w *writer) Insert(ctx context.Context, rows *vector.Batch) error {
-	return w.enqueue(ctx, plan.Insert, w.stored, rows, nil)
-}
-
-// Update implements fdw.Writer.
-func (w *writer) Update(ctx context.Context, ids *vector.Vector, rows *vector.Batch, positions []int) error {
-	if len(positions) == 0 { // the row is still written, and the server's triggers fire
-		positions = w.stored[max(0, len(w.stored)-1):]
+// positionsOf lists the columns whose values a change sends.
+func (w *writer) positionsOf(change fdw.Change) []int {
+	switch {
+	case change.Command == plan.Insert:
+		return w.stored
+	case change.Command == plan.Update && len(change.Positions) == 0: // the row is still written, and the server's triggers fire
+		return w.stored[max(0, len(w.stored)-1):]
 	}
-	return w.enqueue(ctx, plan.Update, positions, rows, ids)
+	return change.Positions
 }
 
-// Delete implements fdw.Writer.
-func (w *writer) Delete(ctx context.Context, ids *vector.Vector, rows []int32) error {
-	return w.enqueue(ctx, plan.Delete, nil, &vector.Batch{Rows: rows}, ids)
-}
-
-func (w *writer) enqueue(ctx context.Context, command plan.Command, positions []int, rows *vector.Batch, ids *vector.Vector) error {
-	q, err := w.queueFor(command, positions)
-	for i := 0; i < len(rows.Rows) && err == nil; i++ {
-		q.batch = w.appendRow(q.batch, positions, rows.Cols, rows.Rows[i])
-		if ids != nil {
-			table, place := w.session.rowIDs.unpack(ids.Words[rows.Rows[i]])
-			q.batch = append(binary.BigEndian.AppendUint32(q.batch, oidSize), table[:]...)
-			q.batch = append(binary.BigEndian.AppendUint32(q.batch, tidSize), place[:]...)
-		}
+// Queue implements fdw.Writer.
+func (w *writer) Queue(ctx context.Context, change fdw.Change, count *int64) error {
+	q, err := w.queueFor(change, count)
+	for i := 0; i < change.Rows.Len() && err == nil; i++ {
+		q.batch = w.appendRow(q.batch, q.positions, change.Rows.Cols, change.Rows.Rows[i])
+		q.batch = w.appendRowID(q.batch, change.IDs, change.Rows.Rows[i])
 		if q.rows++; q.rows == q.limit || len(q.batch) >= maxBatchBytes {
 			err = w.endBatch(ctx, q)
 		}
 	}
 	return err
+}
+
+// appendRowID appends a row's tableoid and ctid, unless ids is nil.
+func (w *writer) appendRowID(dst []byte, ids *vector.Vector, row int32) []byte {
+	if ids == nil {
+		return dst
+	}
+	table, place := w.session.rowIDs.unpack(ids.Words[row])
+	dst = append(binary.BigEndian.AppendUint32(dst, oidSize), table[:]...)
+	return append(binary.BigEndian.AppendUint32(dst, tidSize), place[:]...)
 }
 
 func (w *writer) appendRow(dst []byte, positions []int, cols []*vector.Vector, row int32) []byte {
@@ -189,8 +202,12 @@ func (w *writer) Wait(ctx context.Context) error {
 	if err := w.session.takeTurn(ctx, nil); err != nil {
 		return err
 	}
-	defer w.session.endTurn()
-	return w.session.awaitWrite(ctx)
+	err := w.session.awaitWrite(ctx)
+	w.session.endTurn()
+	if err != nil {
+		return err
+	}
+	return w.checkReceipts(ctx)
 }
 
 // write runs work as a change to the table, given the types of its columns on the server.

@@ -2,6 +2,7 @@ package binder
 
 import (
 	"slices"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -115,7 +116,8 @@ func (p *Params) lift(location int32) *expr.Expr {
 }
 
 func (b *Binder) constant(c *pg.A_Const, s *scope) (*expr.Expr, error) {
-	if s.allows&lifting != 0 && b.view == nil {
+	// Whether a shard can be sent a condition may depend on its having an infinite numeric.
+	if s.allows&lifting != 0 && b.view == nil && !spellsInfinity(c.GetSval().GetSval()) {
 		if e := b.Params.lift(c.Location); e != nil {
 			return constrain(e, e.Type)
 		}
@@ -133,6 +135,11 @@ func (b *Binder) constant(c *pg.A_Const, s *scope) (*expr.Expr, error) {
 		return nil, pgerr.Unsupported("a bit string")
 	}
 	return expr.NewNull(types.Unknown).At(c.Location), nil
+}
+
+func spellsInfinity(text string) bool {
+	text = strings.TrimLeft(text, "+-")
+	return strings.EqualFold(text, "infinity") || strings.EqualFold(text, "inf")
 }
 
 // number gives a numeric literal the narrowest of int4, int8 and numeric that holds it.

@@ -40,6 +40,11 @@ func (f Function) onSequence() Function {
 	return f
 }
 
+func (f Function) since(version uint8) Function {
+	f.Since = version
+	return f
+}
+
 func (f Function) calledOnNull() Function {
 	f.CalledOnNull = true
 	return f

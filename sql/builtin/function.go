@@ -47,6 +47,8 @@ type Function struct {
 	Memoryless bool
 	// OnSequence marks a volatile function that reads and leaves only the state of the sequence that its first argument names.
 	OnSequence bool
+	// Since is the first version of PostgreSQL that has it, if a shard may be older.
+	Since uint8
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.
 	SessionOnly bool
 	// Configures marks a volatile function that changes the session's settings.

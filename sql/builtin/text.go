@@ -34,10 +34,13 @@ func init() {
 		registerOptional(scalar("substring", t, perRow(u.substring), t, int4, int4), 2)
 		registerOptional(scalar("substr", t, perRow(u.substring), t, int4, int4), 2)
 		registerOptional(scalar("overlay", t, textInto(u.overlay), t, t, int4, int4), 3)
-		required := 2 - step(t.Is(text))
+		required, oneSided := 2, uint8(14)
+		if t.Is(text) {
+			required, oneSided = 1, 0
+		}
 		registerOptional(scalar("btrim", t, u.trim(true, true), t, t), required)
-		registerOptional(scalar("ltrim", t, u.trim(true, false), t, t), required)
-		registerOptional(scalar("rtrim", t, u.trim(false, true), t, t), required)
+		registerOptional(scalar("ltrim", t, u.trim(true, false), t, t).since(oneSided), required)
+		registerOptional(scalar("rtrim", t, u.trim(false, true), t, t).since(oneSided), required)
 	}
 	registerOptional(scalar("lpad", text, padText(true), text, int4, text), 2)
 	registerOptional(scalar("rpad", text, padText(false), text, int4, text), 2)

@@ -50,6 +50,8 @@ func (o *optimizer) noteOrigins(node plan.Node) {
 		copyOrigins(n.Vars, n.Exprs)
 	case *plan.Aggregate:
 		copyOrigins(n.KeyVars, n.Keys)
+	case *plan.With:
+		o.withs[n.CTE] = n
 	}
 }
 

@@ -80,6 +80,7 @@ type optimizer struct {
 	statement *plan.Statement
 	names     *plan.Names
 	origins   map[expr.ColumnID]origin
+	withs     map[*plan.CTE]*plan.With
 	// sampled remembers what sampledShare found, or 0 if nothing.
 	sampled map[*expr.Expr]float64
 	// uses counts the places where each subquery stands. One that has several cannot be taken apart for any of them.
@@ -98,6 +99,7 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 		statement: statement,
 		names:     statement.Names,
 		origins:   map[expr.ColumnID]origin{},
+		withs:     map[*plan.CTE]*plan.With{},
 		uses:      map[*plan.Subquery]int{},
 		sampled:   map[*expr.Expr]float64{},
 	}

@@ -106,12 +106,18 @@ func (o *optimizer) foreignScan(scan *plan.Scan) plan.Node {
 	scan.Filter, local = partitionBy(scan.Filter, func(e *expr.Expr) bool {
 		return o.enabled(PushRemoteFilter) && fits(e) && wrapper.CanEvaluate(server, e)
 	})
-	// Columns that only the pushed filter reads need not travel.
-	columns := scan.Vars
-	if scan.Needed != nil {
-		columns = scan.Needed.Union(expr.Columns(local...)).Filter(columns)
+	ask := func() (*plan.ForeignScan, error) {
+		columns := scan.Vars
+		if scan.Needed != nil { // columns that only the pushed filter reads need not travel
+			columns = scan.Needed.Union(expr.Columns(local...)).Filter(columns)
+		}
+		return wrapper.Plan(server, scan, columns)
 	}
-	remote, err := wrapper.Plan(server, scan, columns)
+	remote, err := ask()
+	if err == nil && remote == nil { // together, the conditions are more than one request can hold
+		scan.Filter, local = nil, slices.Concat(scan.Filter, local)
+		remote, err = ask()
+	}
 	if err == nil && remote == nil {
 		err = pgerr.Unsupported(`this scan of foreign table "%s"`, scan.Relation.Name)
 	}

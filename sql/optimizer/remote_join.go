@@ -37,7 +37,7 @@ func (o *optimizer) remoteJoin(n *plan.Join) plan.Node {
 
 // sendKeys filters the foreign scans of one input by "key = ANY (ARRAY(SELECT key FROM small))". The join stays.
 func (o *optimizer) sendKeys(n *plan.Join, remote *plan.Node, small plan.Node, remoteKeys, smallKeys []*expr.Expr) {
-	if !hasForeign(*remote) || copySource(small) == nil || o.rows(small) > maxSentKeys {
+	if !hasForeign(*remote) || o.copySource(small) == nil || !o.fewRows(small) || o.statement.ChangesSession {
 		return
 	}
 	for i, key := range remoteKeys {
@@ -53,12 +53,7 @@ func (o *optimizer) sendKeys(n *plan.Join, remote *plan.Node, small plan.Node, r
 		}
 		narrow := func(input plan.Node) plan.Node {
 			return o.orHere(PushRemoteKeys, input, input, func(rows plan.Node) plan.Node {
-				result := o.names.For(smallKeys[i])
-				keys := expr.New(expr.Subquery, array)
-				keys.Plan = &plan.Subquery{
-					Kind: plan.ArrayOfRows, Result: result, Optimized: true,
-					Input: &plan.Project{Input: copySource(small), Vars: []expr.Var{result}, Exprs: []*expr.Expr{smallKeys[i]}},
-				}
+				keys := o.keysOf(small, smallKeys[i], array)
 				return plan.NewFilter(rows, []*expr.Expr{expr.New(expr.AnyOf, types.Bool, key, keys).WithFunc(equals.Func)})
 			})
 		}
@@ -72,8 +67,42 @@ func (o *optimizer) sendKeys(n *plan.Join, remote *plan.Node, small plan.Node, r
 	}
 }
 
+// fewRows takes a WITH query whose LIMIT is not yet known to be small.
+func (o *optimizer) fewRows(node plan.Node) bool {
+	return o.rows(node) <= maxSentKeys && !slices.ContainsFunc(plan.Nodes(node), func(node plan.Node) bool {
+		scan, ok := node.(*plan.CTEScan)
+		if !ok {
+			return false
+		}
+		query := o.withs[scan.CTE].Query
+		if project, ok := query.(*plan.Project); ok {
+			query = project.Input
+		}
+		limit, _ := query.(*plan.Limit)
+		return o.rows(query) > maxSentKeys && (limit == nil || limit.Count == nil || isConst(limit.Count))
+	})
+}
+
+// keysOf returns the array of a key's values over a copy of some rows. Outer values become its
+// arguments, or it would be computed only once for the statement.
+func (o *optimizer) keysOf(rows plan.Node, key *expr.Expr, array types.Type) *expr.Expr {
+	subquery := &plan.Subquery{Kind: plan.ArrayOfRows, Result: o.names.For(key), Optimized: true}
+	keys := expr.New(expr.Subquery, array)
+	key = key.Replace(func(e *expr.Expr) *expr.Expr {
+		if e.Op != expr.Outer {
+			return nil
+		}
+		param := o.names.For(e)
+		subquery.Params, keys.Args = append(subquery.Params, param), append(keys.Args, e)
+		return param.OuterExpr()
+	})
+	subquery.Input = &plan.Project{Input: o.copySource(rows), Vars: []expr.Var{subquery.Result}, Exprs: []*expr.Expr{key}}
+	keys.Plan = subquery
+	return keys
+}
+
 // copySource copies a local tree that gives the same rows whenever the statement runs it. It returns nil for any other.
-func copySource(node plan.Node) plan.Node {
+func (o *optimizer) copySource(node plan.Node) plan.Node {
 	if !repeatable(node) || slices.ContainsFunc(plan.Exprs(node), func(e *expr.Expr) bool { return e.HasOp(expr.Outer) }) {
 		return nil
 	}
@@ -81,6 +110,11 @@ func copySource(node plan.Node) plan.Node {
 	switch n := node.(type) {
 	case *plan.Scan:
 		if n.Relation.Kind != catalog.Heap {
+			return nil
+		}
+		copied = shallow(n)
+	case *plan.CTEScan: // its rows are kept, so the query behind it runs only once
+		if with := o.withs[n.CTE]; with == nil || with.Writes {
 			return nil
 		}
 		copied = shallow(n)
@@ -95,7 +129,7 @@ func copySource(node plan.Node) plan.Node {
 	default:
 		return nil
 	}
-	mapInputs(copied, copySource)
+	mapInputs(copied, o.copySource)
 	if slices.Contains(plan.Inputs(copied), nil) {
 		return nil
 	}

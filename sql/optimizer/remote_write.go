@@ -23,8 +23,19 @@ func foreignSources(node plan.Node, source *plan.RowSource, rewrite func(*plan.F
 	})
 }
 
-// lockChangedRows has servers lock the rows that a write may change, as they send them.
-// So the write gets each row's newest version, and its id stays good.
+// dropsForeignRows reports whether rows that a server sends of a table may not get as far as the node's reader.
+func dropsForeignRows(node plan.Node, source *plan.RowSource) bool {
+	switch node.(type) {
+	case *plan.Project, *plan.Append:
+		return slices.ContainsFunc(plan.Inputs(node), func(input plan.Node) bool { return dropsForeignRows(input, source) })
+	}
+	found := false
+	foreignSources(node, source, func(scan *plan.ForeignScan) plan.Node { found = true; return scan })
+	return found
+}
+
+// lockChangedRows has servers lock rows as they send them, if the write will change them all.
+// So it gets each row's newest version, and its id stays good. Otherwise it locks only those that reach it.
 func (o *optimizer) lockChangedRows(n *plan.Modify) {
 	lock, changes := plan.RowLock{RowSource: n.Target, Strength: plan.ForNoKeyUpdate}, false
 	for _, action := range append(slices.Clone(n.Actions), plan.MergeAction{Write: n}) {
@@ -36,6 +47,9 @@ func (o *optimizer) lockChangedRows(n *plan.Modify) {
 	}
 	if !changes {
 		return
+	}
+	if lock.Later = n.Command == plan.Merge || dropsForeignRows(n.Input, &n.Target); lock.Later {
+		n.LockLater = &lock
 	}
 	foreignSources(n, &n.Target, func(scan *plan.ForeignScan) plan.Node {
 		locked := o.ask(scan.Server, &plan.LockRows{Input: scan.Pushed, Locks: []plan.RowLock{lock}}, scan.Vars)
@@ -141,7 +155,7 @@ func mayReadTables(e *expr.Expr) bool { return e.CallsRoutine() && e.Volatility(
 // pushWrite returns the node that does a write's work on one foreign table, or nil.
 func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Node {
 	locked, _ := remote.Pushed.(*plan.LockRows)
-	if locked == nil {
+	if locked == nil || n.LockLater != nil {
 		return nil
 	}
 	scan, _ := locked.Input.(*plan.Scan)

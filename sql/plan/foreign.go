@@ -32,13 +32,21 @@ type Remote interface {
 	Locks() bool
 }
 
-// Pushdown is what the optimizer asks of a foreign-data wrapper. None of it does I/O.
+// Deferrer is a Remote that can run without some of its Args. They are computed ahead of any row, where a guard
+// such as "x <> 0 AND a < 1/x" might have spared them. So their errors count only if a row needs the value.
+type Deferrer interface {
+	// Deferring takes the error of each argument, or nil. It returns a plan that ignores the values of those that
+	// have failed, and a function that turns its failure for lack of one into that argument's error.
+	Deferring(failures []error) (Remote, func(error) error)
+}
+
+// Pushdown is what the optimizer asks of a foreign-data wrapper.
 type Pushdown interface {
 	// CanEvaluate reports whether the server would compute exactly what we do for an expression over
 	// its tables' columns. Parts that are Fixed do not matter, since they can be computed here.
 	CanEvaluate(server *catalog.Server, e *expr.Expr) bool
 	// Plan offers a tree whose scans are all of this server's tables. It returns a node that yields the
-	// given columns of the tree, or nil to decline. It accepts any Scan whose filter it can evaluate, with or
-	// without a LockRows above it. A Modify yields the Target's columns as they are after it.
+	// given columns of the tree, or nil to decline. It accepts any Scan with no filter, and a LockRows
+	// above any Scan that it has accepted. A Modify yields the Target's columns as they are after it.
 	Plan(server *catalog.Server, tree Node, columns []expr.Var) (*ForeignScan, error)
 }

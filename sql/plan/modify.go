@@ -58,6 +58,8 @@ type Modify struct {
 	// Pushed has the foreign tables whose rows the input has already changed. Where it is
 	// true, the Target's columns hold them as they now are; otherwise there are only rows to count.
 	Pushed map[types.OID]bool
+	// LockLater is the lock that rows of foreign tables are yet to get, or nil if they were locked as they were read.
+	LockLater *RowLock
 
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var
@@ -194,6 +196,8 @@ type RowLock struct {
 	Wait     WaitPolicy
 	// Pushed is set if the rows of foreign tables were locked as they were read.
 	Pushed bool
+	// Later has a server only find the rows. Those that the statement goes on to change are locked then.
+	Later bool
 }
 
 // LockRows locks the rows that its input's came from. Like Modify, it reads a row

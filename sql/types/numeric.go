@@ -65,6 +65,12 @@ func numericModifier(mod int32) (precision, scale int) {
 	return int(mod >> 16), int(mod << 21 >> 21)
 }
 
+// HasOutlyingScale reports whether t is a numeric whose scale is negative or above its precision, as PostgreSQL allows from 15 on.
+func HasOutlyingScale(t Type) bool {
+	precision, scale := numericModifier(t.Mod)
+	return t.Is(Numeric) && t.Mod != NoMod && (scale < 0 || scale > precision)
+}
+
 func (numericCodec) Spell(mod int32) string {
 	precision, scale := numericModifier(mod)
 	return fmt.Sprintf("numeric(%d,%d)", precision, scale)

@@ -38,6 +38,8 @@ func (wholeTable) Query() string { return "" }
 func (wholeTable) Async() bool   { return true }
 func (wholeTable) Locks() bool   { return false }
 
+func (w *wrapper) Pushdown(context.Context, *fdw.Statement) plan.Pushdown { return w }
+
 func (w *wrapper) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var) (*plan.ForeignScan, error) {
 	switch n, _ := tree.(*plan.Scan); {
 	case n == nil || len(n.Filter) > 0:

@@ -13,6 +13,7 @@ func TestShardFidelity(t *testing.T) {
 	shards := []*pgtest.Server{pgtest.New(t, pgtest.Config{Major: pgtest.Oldest()}), pgtest.New(t, pgtest.Config{Major: pgtest.Newest()})}
 	for name, test := range map[string]func(*testing.T, []*pgtest.Server){
 		"skipped rows": testSkippedRows, "altered rows": testAlteredRows, "foreign keys there": testShardsOwnKeys,
+		"constraints": testShardConstraints, "changed columns": testShardColumns, "unreachable when attached": testUncheckedShard,
 		"only changed rows are locked": testOnlyChangedRowsLocked, "encodings": testShardEncodings, "infinite intervals": testInfiniteIntervals,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, shards) })

@@ -86,6 +86,10 @@ func (l *shardedLayout) Before(_ context.Context, statement parser.Statement) {
 	}
 }
 
+func (*shardedLayout) Adds(notice string) bool {
+	return strings.Contains(notice, "is not built for foreign table")
+}
+
 // After replaces a table that has just been created.
 func (l *shardedLayout) After(ctx context.Context, conn *pgconn.PgConn, statement parser.Statement) error {
 	create := statement.Node.GetCreateStmt()

@@ -113,6 +113,7 @@ func testConnectionsPerServer(t *testing.T, shards []*pgtest.Server) {
 		c.shards[0].run(fmt.Sprintf("CREATE VIEW t_%d AS SELECT %[1]d AS k FROM pg_sleep(0.05)", k))
 		c.run(fmt.Sprintf("CREATE FOREIGN TABLE t_%d PARTITION OF t FOR VALUES IN (%[1]d) SERVER s0", k))
 	}
+	c.run("SELECT postgres_fdw_disconnect_all()")
 	c.shards[0].await("SELECT count(*)"+wrapperBackends, "0")
 	c.expect("SET max_foreign_connections_per_server = 2; SELECT sum(k) FROM t", "15")
 	c.shards[0].expect("SELECT count(*) <= 3"+wrapperBackends, "t") // one more holds the snapshot

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/fdw"
@@ -13,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -90,38 +92,35 @@ func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	return err
 }
 
-// leaves returns the local tables that hold a table's rows.
-func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relation, err error) {
-	root := catalog.Get[*catalog.Table](relations.Catalog, table)
-	if root == nil {
-		return nil, nil
-	}
-	for _, member := range relations.Catalog.Family(root) {
-		if member.Kind == catalog.Heap {
-			leaf, err := relations.Relation(member.OID)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, leaf)
-		}
-	}
-	return found, nil
-}
-
 // FindStray implements ddl.Session.
-func (s *Session) FindStray(table, partition types.OID, inside bool) (found bool, err error) {
-	tables, err := leaves(s.relations(), table)
-	if err != nil {
-		return false, err
-	}
-	err = s.withLatest(func(run *exec.Run) error {
+func (s *Session) FindStray(table, partition types.OID, inside bool) (bool, error) {
+	err := s.withLatest(func(run *exec.Run) error {
 		bound, err := run.Relations.Relation(partition)
-		for i := 0; i < len(tables) && !found && err == nil; i++ {
-			found, err = exec.FindStray(s.ctx, run, tables[i], bound, inside)
+		if err != nil {
+			return err
 		}
+		test, err := exec.NewBoundTest(s.ctx, run, bound)
+		if err != nil {
+			return err
+		}
+		var columns []string
+		for _, name := range test.Columns {
+			columns = append(columns, quote.QuoteIdent(name))
+		}
+		from := s.Names().SQLName(catalog.Get[*catalog.Table](run.Remote.Catalog, table))
+		_, err = s.runInternal("SELECT "+strings.Join(columns, ", ")+" FROM ONLY "+from, func(b *vector.Batch) error {
+			outside, err := test.Outside(b)
+			if err == nil && (inside && outside < b.Len() || !inside && outside > 0) {
+				return io.EOF
+			}
+			return err
+		})
 		return err
 	})
-	return found, err
+	if errors.Is(err, io.EOF) {
+		return true, nil
+	}
+	return false, err
 }
 
 // RefuseIfInUse implements ddl.Session.

@@ -44,6 +44,7 @@ type Engine struct {
 	extensions    Extensions
 	coordinator   *txn.Coordinator
 	statistics    statisticsCache
+	shardChecks   shardChecks
 	systemRows    syscat.Cache
 	notifications notify.Hub
 	gate          memoryGate

@@ -69,6 +69,8 @@ type bound struct {
 	fleeting  bool
 	// changesForeign is set if it may write or lock rows of a foreign table.
 	changesForeign bool
+	// unchecked has the foreign tables, below those that it names, whose rows may break their constraints.
+	unchecked []*catalog.Table
 	// denied is the error for a privilege that role lacks. It is raised when a plan is made, and not when a statement is prepared.
 	role   types.OID
 	denied error
@@ -117,6 +119,9 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 				result.locks = append(result.locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
 				result.temporary = result.temporary || table.Temporary
 				result.changesForeign = result.changesForeign || table.Kind == catalog.Foreign && use.Access != binder.Reads
+				if table.Unchecked != 0 && table.OID != use.Table.OID {
+					result.unchecked = append(result.unchecked, table)
+				}
 			}
 		}
 		if err := s.lockAll(result.locks); err != nil {
@@ -151,6 +156,11 @@ func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, err
 	if b.denied != nil {
 		return nil, false, b.denied
 	}
+	settled, err := s.checkShards(b.unchecked)
+	if err != nil {
+		return nil, false, err
+	}
+	b.fleeting = b.fleeting || !settled
 	c := &compiled{bound: b, generation: s.generation, serializable: s.values.Isolation == settings.Serializable}
 	statistics := &statistics{session: s, relations: b.relations}
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{

@@ -161,3 +161,21 @@ func (st *statistics) sample(table *plan.Relation, column *catalog.Column) (*opt
 	}
 	return now.ColumnStatistics, err
 }
+
+// leaves returns the local tables that hold a table's rows.
+func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relation, err error) {
+	root := catalog.Get[*catalog.Table](relations.Catalog, table)
+	if root == nil {
+		return nil, nil
+	}
+	for _, member := range relations.Catalog.Family(root) {
+		if member.Kind == catalog.Heap {
+			leaf, err := relations.Relation(member.OID)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, leaf)
+		}
+	}
+	return found, nil
+}

@@ -69,6 +69,8 @@ type Table struct {
 
 	Server  types.OID `json:",omitempty"`
 	Options Options   `json:",omitempty"`
+	// Unchecked is set for a foreign table that joined its parent while its rows could not be read. The number is new each time.
+	Unchecked uint64 `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
 	// Unpopulated keeps a materialized view from being read until it is refreshed.

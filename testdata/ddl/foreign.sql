@@ -73,7 +73,7 @@ CREATE FOREIGN TABLE f (a int PRIMARY KEY) SERVER far;
 ----
 ERROR 0A000: primary key constraints are not supported on foreign tables
 
--- No command here reads the table, so its server need not exist.
+-- The table's server need not exist yet.
 CREATE FOREIGN TABLE f (a int OPTIONS (column_name 'b')) SERVER far OPTIONS (table_name 't');
 ----
 CREATE FOREIGN TABLE
@@ -98,8 +98,11 @@ ALTER TABLE p ATTACH PARTITION f FOR VALUES IN (2);
 ----
 ALTER TABLE
 
+-- ours
 CREATE INDEX ON p (a);
 ----
+NOTICE 00000: index "p_a_idx" is not built for foreign table "f"
+NOTICE 00000: index "p_a_idx" is not built for foreign table "p1"
 CREATE INDEX
 
 DROP TABLE f;

@@ -241,10 +241,11 @@ func (a *alteration) runPass(p pass, cmds []*pg.AlterTableCmd) error {
 
 func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	options, err := a.changeOptions(a.server(table.Server), fdw.OnTable, table.Options, cmd.Def.GetList().Items)
-	if err == nil {
-		edit(a.command, table, func(t *catalog.Table) { t.Options = options })
+	if err != nil {
+		return err
 	}
-	return err
+	edit(a.command, table, func(t *catalog.Table) { t.Options = options })
+	return a.admitShard(table.OID) // they may name other rows
 }
 
 func errOnlyParent() error {

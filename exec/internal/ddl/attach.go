@@ -47,12 +47,12 @@ func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error 
 		return err
 	}
 	a.Put(table)
-	for _, level := range a.catalog().Lineage(table.OID) {
-		if level.Parent != 0 {
-			if err := a.refuseStrays(table.OID, level, false, `partition constraint of relation "%s" is violated by some row`); err != nil {
-				return err
-			}
-		}
+	check := a.checkBounds
+	if table.Kind == catalog.Foreign {
+		check = func(table *catalog.Table) error { return a.admitShard(table.OID) }
+	}
+	if err := check(table); err != nil {
+		return err
 	}
 	if err := a.joinParent(table, `cannot attach foreign table "%s" as partition of partitioned table "%s"`); err != nil {
 		return err

@@ -107,6 +107,13 @@ func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	if err == nil && column.Default != nil {
 		err = each(family, a.refuseStoredRows)
 	}
+	if err == nil && column.Default != nil && !column.Generated && (value.Op != expr.Const || !value.Value.Null) {
+		err = each(family[1:], func(member *catalog.Table) error {
+			return a.refuseUnreached(a.table(member.OID), isNull(column),
+				errWrongType(`cannot fill column "%s" of foreign table "%s" with its default`, name, member.Name).
+					WithHint("Fill it there first, or set the default after adding the column."))
+		})
+	}
 	if err != nil {
 		return err
 	}

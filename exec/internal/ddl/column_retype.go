@@ -194,7 +194,7 @@ func (c *command) reload(stored *catalog.Expression, table types.OID, isConditio
 
 func (a *alteration) convertRows(old *catalog.Table) error {
 	if old.Kind != catalog.Heap {
-		return nil
+		return a.refuseUnconverted(old)
 	}
 	table := a.table(old.OID)
 	values := make([]*expr.Expr, len(table.Columns))

@@ -223,15 +223,28 @@ func (c *command) requireValues(table *catalog.Table, name string) error {
 		return nil
 	}
 	// The rows are read first: a query may take the catalog's word for it that there are no NULLs.
-	if table.Kind == catalog.Heap && table.OID != c.fresh {
-		if found, err := c.anyRow(table, isNull(name)); err != nil || found {
-			return cmp.Or[error](err, pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, table.Name).
-				WithObject(c.catalog().SchemaName(table), table.Name, name, ""))
-		}
+	if err := c.refuseNulls(table, name); err != nil {
+		return err
 	}
 	c.editColumn(table.OID, name, func(column *catalog.Column) { column.NotNull = true })
 	return nil
 }
 
-// isNull tests a column's own value, where IS NULL would test the fields of a row.
-func isNull(column string) string { return "num_nulls(" + quote.QuoteIdent(column) + ") > 0" }
+func (c *command) refuseNulls(table *catalog.Table, name string) error {
+	if !c.hasRowsToCheck(table) {
+		return nil
+	}
+	if found, err := c.anyRow(table, isNull(table.ColumnNamed(name))); err != nil || !found {
+		return err
+	}
+	return pgerr.New(pgerr.NotNullViolation, `column "%s" of relation "%s" contains null values`, name, table.Name).
+		WithObject(c.catalog().SchemaName(table), table.Name, name, "")
+}
+
+// isNull tests a column's own value. For a row, IS NULL would test its fields.
+func isNull(column *catalog.Column) string {
+	if column.Type.Base().IsRow() {
+		return "num_nulls(" + quote.QuoteIdent(column.Name) + ") > 0"
+	}
+	return quote.QuoteIdent(column.Name) + " IS NULL"
+}

@@ -101,7 +101,7 @@ func errNotValidInChild(check *catalog.Constraint, table *catalog.Table) error {
 // checkRows fails if a row of a check's own table violates it.
 func (c *command) checkRows(check *catalog.Constraint) error {
 	table := c.table(check.Scope)
-	if table.Kind != catalog.Heap || table.OID == c.fresh {
+	if !c.hasRowsToCheck(table) {
 		return nil
 	}
 	condition, err := c.spell(check.Check, table)

@@ -180,8 +180,11 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 			return err
 		}
 		table := c.table(use.table.OID)
+		if table.Kind == catalog.Foreign && !c.hasRowsToCheck(table) {
+			return nil
+		}
 		column := table.ColumnOf(use.column.ID)
-		condition := isNull(column.Name)
+		condition := isNull(column)
 		violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
 		if check != nil {
 			subject := catalog.Column{ID: catalog.ColumnID(expr.InnerValue(t).ID), Name: column.Name, Type: *domain.Base}

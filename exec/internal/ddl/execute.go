@@ -20,6 +20,8 @@ type command struct {
 	fresh types.OID
 	// only says that the statement has ONLY, and that its table has partitions or children which are to be left alone.
 	only bool
+	// verifying is set while it only reads a shard's rows, and may not change the catalog.
+	verifying bool
 	// permit, if set, decides who may lock an object, in place of the rule in mayLock.
 	permit func(catalog.Object) error
 }

@@ -16,6 +16,9 @@ func (c *command) requireRemoteIndex(index *catalog.Index, table *catalog.Table,
 	if len(c.catalog().ForeignKeysReaching(index.Table)) > 0 {
 		return c.refuseForeignPartitions(table.OID)
 	}
+	if c.restoring() {
+		return nil
+	}
 	relations := c.Binder().Relations
 	child, err := relations.Relation(table.OID)
 	if err != nil {

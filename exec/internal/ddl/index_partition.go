@@ -45,6 +45,7 @@ func (c *command) adoptIndex(index *catalog.Index, spec *indexSpec) {
 // extendIndex gives a partition its part of its parent's index: one that it already has, or else a new one.
 func (c *command) extendIndex(parent *catalog.Index, child *catalog.Table) error {
 	if child.Kind == catalog.Foreign {
+		c.noteUnbuilt(parent, child)
 		return nil
 	}
 	spec, err := c.partOf(parent, child)

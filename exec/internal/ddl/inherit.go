@@ -175,7 +175,10 @@ func (a *alteration) addParent(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 		return err
 	}
 	edit(a.command, table, func(t *catalog.Table) { t.Inherits = append(slices.Clip(t.Inherits), parent.OID) })
-	return a.adoptChecks(table, parent)
+	if err := a.adoptChecks(table, parent); err != nil {
+		return err
+	}
+	return a.admitShard(table.OID)
 }
 
 func (a *alteration) dropParent(table *catalog.Table, cmd *pg.AlterTableCmd) error {

@@ -235,12 +235,24 @@ func (c *command) joinParent(table *catalog.Table, refusal string) error {
 	return nil
 }
 
+// checkBounds fails if a row in or below a partition is outside its bound, or an ancestor's.
+func (c *command) checkBounds(table *catalog.Table) error {
+	if table.Parent == 0 {
+		return nil
+	}
+	return c.refuseStrays(table.OID, table, false, `partition constraint of relation "%s" is violated by some row`)
+}
+
 // refuseStrays fails if a row in or below a table is inside, or else outside, the bound of a partition.
 func (c *command) refuseStrays(oid types.OID, bounded *catalog.Table, inside bool, message string) error {
-	return each(c.heaps(oid), func(heap *catalog.Table) error {
-		if found, err := c.FindStray(heap.OID, bounded.OID, inside); err != nil || !found {
+	return each(c.family(oid), func(leaf *catalog.Table) error {
+		if !c.hasRowsToCheck(leaf) {
+			return nil
+		}
+		found, err := c.FindStray(leaf.OID, bounded.OID, inside)
+		if found, err = c.orNoRows(leaf, found, err); err != nil || !found {
 			return err
 		}
-		return pgerr.New(pgerr.CheckViolation, message, heap.Name).WithObject(c.catalog().SchemaName(heap), heap.Name, "", "")
+		return pgerr.New(pgerr.CheckViolation, message, leaf.Name).WithObject(c.catalog().SchemaName(leaf), leaf.Name, "", "")
 	})
 }

@@ -208,5 +208,8 @@ func (c *command) finishTable(d *draft) error {
 	if err := each(d.likes, func(l like) error { return c.finishLike(d.OID, l) }); err != nil {
 		return err
 	}
-	return c.addConstraints(d.OID, keys)
+	if err := c.addConstraints(d.OID, keys); err != nil {
+		return err
+	}
+	return c.admitShard(d.OID)
 }

@@ -219,7 +219,7 @@ func (c *command) storedUses(owner catalog.Object) (uses []storedUse) {
 			continue
 		}
 		seen[user.Head().OID], queue = true, append(queue, c.catalog().TypeUsers(user)...)
-		if table, ok := user.(*catalog.Table); ok && (table.Kind == catalog.Heap || table.Kind == catalog.Partitioned) {
+		if table, ok := user.(*catalog.Table); ok && (table.Kind == catalog.Heap || table.Kind == catalog.Partitioned || isShard(table)) {
 			for _, column := range table.Columns {
 				if column.Type.ID() == oids[0] {
 					direct = append(direct, storedUse{table, column})

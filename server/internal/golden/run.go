@@ -36,6 +36,8 @@ type Layout interface {
 	// Before precedes each statement. After follows one that is alone in its case, and has succeeded.
 	Before(ctx context.Context, statement parser.Statement)
 	After(ctx context.Context, conn *pgconn.PgConn, statement parser.Statement) error
+	// Adds reports whether a notice is about the layout itself.
+	Adds(notice string) bool
 }
 
 // Run runs a file. Its error lists every case with another answer than the file's.
@@ -112,11 +114,15 @@ func (r Runner) exchange(ctx context.Context, conn *pgconn.PgConn, c *Case, a *a
 		}
 		var message pgproto3.BackendMessage
 		message, err = conn.ReceiveMessage(ctx)
-		switch message.(type) {
+		switch message := message.(type) {
 		case *pgproto3.ReadyForQuery:
 			return nil
 		case *pgproto3.CopyInResponse:
 			err = send(conn, data)
+		case *pgproto3.NoticeResponse:
+			if r.Layout == nil || !r.Layout.Adds(message.Message) {
+				a.add(message)
+			}
 		default:
 			a.add(message)
 		}

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -24,7 +25,7 @@ func (a *Account) Holding() Holding { return Holding{account: a} }
 
 // Reserve comes before an allocation that no holding will count.
 func (a *Account) Reserve(bytes int64) error {
-	if bytes < vector.Large {
+	if bytes < int64(vector.Large) {
 		return nil
 	} else if err := a.check(bytes); err != nil {
 		return err
@@ -49,9 +50,7 @@ type Holding struct {
 }
 
 // chargeUnit keeps small holders, and most changes to large ones, from touching the account.
-const chargeUnit = 64 << 10
-
-// Set says how much is held, or is about to be. The charge stands even if it fails.
+var chargeUnit = threshold.Of[int64](64<<10, 64) // Set says how much is held, or is about to be. The charge stands even if it fails.
 func (h *Holding) Set(size int64) error {
 	h.size = size
 	if size&^(chargeUnit-1) == h.charged {
@@ -85,7 +84,7 @@ func (h *Holding) charge() error {
 	h.account.held.Add(change)
 	if change < 0 {
 		return nil
-	} else if err := h.account.check(0); err != nil || h.size < max(vector.Large, h.admitted) {
+	} else if err := h.account.check(0); err != nil || h.size < max(int64(vector.Large), h.admitted) {
 		return err
 	}
 	// A slice grows by being copied, so there must be room for as much again.

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -59,10 +60,12 @@ func (b builder) indexScan(n *plan.Scan) Operator {
 	return &filter{unary: unary{s}, holds: b.over(n.Vars).Predicate(n.Filter...)}
 }
 
+// firstLookups is how many rows the first batch of an index scan has.
+var firstLookups = threshold.Of(16, 1)
+
 func (s *indexScan) Open(ctx context.Context) error {
 	// A reader that wants only the first rows should not pay for a whole batch of lookups.
-	const firstBatch = 16
-	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstBatch
+	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstLookups
 	s.keys = s.keys[:0]
 	s.spans = append(s.spans[:0], storage.Span{})
 	for column := range s.equal {

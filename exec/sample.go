@@ -6,17 +6,20 @@ import (
 
 	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
 
+// samplePages and sampleRows bound a sample.
+var samplePages = threshold.Of(512, 2)
+
 // A sample takes a few rows from each of many pages, since neighbours are alike.
 const (
-	samplePages = 512
-	sampleRows  = 8192
-	quantiles   = 32
+	sampleRows = 8192
+	quantiles  = 32
 	// wholePages are read in full, to see how much a page repeats itself.
 	wholePages = 3
 	keptRows   = 1024

@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -68,6 +69,9 @@ func (s *sorting) wanted() (int64, error) {
 	return sum, nil
 }
 
+// maxMerged is the most runs that one pass merges.
+var maxMerged = threshold.Of(64, 2)
+
 func (s *sorting) load() error {
 	wanted, err := s.wanted()
 	if err != nil {
@@ -117,7 +121,6 @@ func (s *sorting) load() error {
 	s.rows.Clear()
 	s.held.Release()
 	// A merge holds a block of each run, so very many take several passes.
-	const maxMerged = 64
 	kinds := s.rows.Kinds()
 	for len(s.runs) > maxMerged {
 		var longer []Operator

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -47,9 +48,7 @@ type spillBlock struct {
 }
 
 // spillBlockBytes is small, since a merge holds a block of every run.
-const spillBlockBytes = 32 << 10
-
-// spillFile returns an empty file for a node.
+var spillBlockBytes = threshold.Of(32<<10, 64)       // spillFile returns an empty file for a node.
 func (b builder) spillFile(node plan.Node) spillFile { return spillFile{run: b.run, node: node} }
 
 // grow accounts for more bytes, or refuses them.
@@ -111,7 +110,7 @@ func (r *spillRun) flush() error {
 	block, err := f.write(r.rows)
 	r.blocks = append(r.blocks, block)
 	r.rows.Reset(0)
-	if block.size >= vector.Large {
+	if block.size >= int64(vector.Large) {
 		r.rows = vector.NewBatch(r.rows.Kinds())
 	}
 	return err

@@ -1,8 +1,11 @@
 package exec
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
+
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // usage is what the operators of a run, on all of its goroutines, have taken.
@@ -18,8 +21,15 @@ type usage struct {
 func (b builder) holding() Holding { return b.run.Host.Memory().Holding() }
 
 // workMem and hashMem leave room for several operators, so that a generous work_mem spills before the statement fails.
-func (r *Run) workMem() int64 { return min(r.Settings.WorkMem, r.Settings.MaxStatementMemory/4) }
-func (r *Run) hashMem() int64 { return min(r.Settings.HashMem(), r.Settings.MaxStatementMemory/4) }
+func (r *Run) workMem() int64 {
+	return min(r.Settings.WorkMem, r.Settings.MaxStatementMemory/4, maxRoom)
+}
+func (r *Run) hashMem() int64 {
+	return min(r.Settings.HashMem(), r.Settings.MaxStatementMemory/4, maxRoom)
+}
+
+// maxRoom lets tests make a few rows spill, which the least work_mem would not.
+var maxRoom = threshold.Of[int64](math.MaxInt64, 512)
 
 // holdToEnd adds to a holding that the end of the run releases.
 func (r *Run) holdToEnd(h *Holding, bytes int64) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -70,6 +71,9 @@ func (w *window) Open(ctx context.Context) error {
 	return w.input.Open(ctx)
 }
 
+// enoughWindowBytes ends a round of partitions, so that wide rows do not wait for a whole batch.
+var enoughWindowBytes = threshold.Of[int64](1<<20, 64)
+
 // take stores pending rows, and reports whether it stopped at the start of a partition with enough in hand.
 func (w *window) take() (enough bool, err error) {
 	cols, rows := w.pending.Cols, w.pending.Rows
@@ -81,8 +85,7 @@ func (w *window) take() (enough bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	const enoughBytes = 1 << 20 // wide rows must not wait for a whole batch
-	n, large := 0, w.rows.Size() >= enoughBytes
+	n, large := 0, w.rows.Size() >= enoughWindowBytes
 	for ; n < len(rows); n++ {
 		number := w.rows.Rows + int32(n)
 		partition := partitionKeys.Bytes(rows[n])

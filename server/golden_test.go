@@ -1,10 +1,13 @@
 package server_test
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/tributarydb/tributary/server/internal/golden"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // goldenConfigurations must all give the same answers. Files that show plans or
@@ -54,4 +57,15 @@ func TestGoldenOnShards(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+// Thresholds are fixed when a process starts, so this runs the golden files in another.
+func TestGoldenWithTinyThresholds(t *testing.T) {
+	for _, tests := range []string{"^TestGolden$/^(default|parallel)$", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans)$"} {
+		run := exec.CommandContext(t.Context(), os.Args[0], "-test.run", tests, "-golden.dir", *goldenDir)
+		run.Env = append(os.Environ(), threshold.Variable+"=1")
+		if output, err := run.CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", tests, err, output)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/optimizer"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -25,7 +26,7 @@ type variant struct {
 	next    map[string]*variant
 }
 
-const maxVariants = 512
+var maxVariants = threshold.Of(512, 2)
 
 func (v *planVariants) keyOf(reached []bool) []byte {
 	v.key = v.key[:0]

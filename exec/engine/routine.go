@@ -21,6 +21,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -82,9 +83,10 @@ type shapedInstance struct {
 	shape routine.Shape
 }
 
+var maxIdleInstances = threshold.Of(32, 1)
+
 const (
-	maxRoutineDepth  = 2000
-	maxIdleInstances = 32
+	maxRoutineDepth = 2000
 )
 
 func (s *Session) frame() *routineFrame { return &s.routines.frames[len(s.routines.frames)-1] }

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -49,10 +50,11 @@ func (s *Session) cachedUnnamed(text string, declared []uint32) *statement {
 	return entry.statement
 }
 
+var maxCachedStatements = threshold.Of(256, 3)
+
 const (
-	maxCachedStatements = 256
-	maxCachedText       = 8 << 10
-	maxLiftedLiterals   = 64
+	maxCachedText     = 8 << 10
+	maxLiftedLiterals = 64
 )
 
 // put keeps a map to its bound by dropping any entry.

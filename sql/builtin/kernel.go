@@ -50,7 +50,7 @@ func perRowWith(newFunc func() rowFunc) Impl {
 func ParseCost(t types.Type, text []byte) int64 {
 	const perElement = 100 // in a list that grows by copying
 	size := int64(len(text))
-	if size >= vector.Large/perElement && (t.Elem != nil || t.Is(types.JSONB)) {
+	if len(text) >= vector.Large/perElement && (t.Elem != nil || t.Is(types.JSONB)) {
 		return 2*size + perElement*int64(bytes.Count(text, []byte{','}))
 	}
 	return size

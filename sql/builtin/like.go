@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -123,7 +124,7 @@ func (p *likePattern) cutThrough(site *Site, text []byte, segment likeSegment) (
 }
 
 // longLike is the length of text from which matching heeds cancellation.
-const longLike = 4096
+var longLike = threshold.Of(4096, 4)
 
 func (p *likePattern) matches(site *Site, text []byte) bool {
 	text, ok := p.cutPrefix(text, p.segments[0])

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -66,7 +67,7 @@ func init() {
 }
 
 // longText is the length from which even one pass over each row is worth interrupting.
-const longText = 64 << 10
+var longText = threshold.Of(64<<10, 4)
 
 func measureText(f func([]byte) int) Impl {
 	return func(site *Site) Kernel {

@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -16,6 +17,9 @@ const (
 	seekCost  = 400
 	fetchCost = 60
 )
+
+// longScan is a number of rows.
+var longScan = threshold.Of[float64](20000, 2)
 
 // chooseAccess picks the index for a scan, and lets a LIMIT cut short the sort or the scan below it.
 func (o *optimizer) chooseAccess(node plan.Node) plan.Node {
@@ -30,7 +34,6 @@ func (o *optimizer) chooseAccess(node plan.Node) plan.Node {
 			n.Index = access
 		}
 		// Beside a long scan, planning again with the values costs nothing. A shard may have an index, and does that for itself.
-		const longScan = 20000
 		o.sensitive = o.sensitive ||
 			n.Index == nil && n.Relation.Kind != catalog.Foreign && hasParam(n.Filter) && o.Statistics.Rows(n.Relation) > longScan
 	case *plan.Limit:

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // decorrelate turns the subqueries of a filter into joins, where that is safe. It returns the new input and conditions.
@@ -82,6 +83,9 @@ func (o *optimizer) semiJoin(input plan.Node, e *expr.Expr) plan.Node {
 	return join
 }
 
+// fewOuterRows are better served by a subquery than by a join to its groups.
+var fewOuterRows = threshold.Of[float64](20, 0)
+
 // joinAggregate replaces n, within the condition e, if it is "(SELECT aggregate ... WHERE key = outer value)".
 // It joins input to the aggregate for every key. Where a key has no rows the join gives NULL,
 // so this is right only if the subquery would too.
@@ -101,8 +105,7 @@ func (o *optimizer) joinAggregate(input *plan.Node, e, n *expr.Expr) *expr.Expr 
 	}
 	l, ok := lift(aggregate.Input, s.Params)
 	// For a few outer rows, running the subquery for each is cheaper than aggregating every key.
-	const fewRows = 20
-	if !ok || o.rows(*input) < fewRows {
+	if !ok || o.rows(*input) < fewOuterRows {
 		return nil
 	}
 	grouped := &plan.Aggregate{Input: l.body, Calls: aggregate.Calls}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // joinItem is one of the relations that are being put in order.
@@ -64,12 +65,14 @@ func reorderable(n *plan.Join) bool {
 	return n.Kind == plan.Inner && len(n.Params) == 0 && !slices.ContainsFunc(n.On, (*expr.Expr).Volatile)
 }
 
+// maxExhaustive is the most items among which every pair is tried.
+var maxExhaustive = threshold.Of(80, 2)
+
 // joinCheapest joins the two items whose join is smallest. It makes a cross join only if no condition links any two.
 func (o *optimizer) joinCheapest(items []joinItem, conditions []joinCondition) ([]joinItem, []joinCondition) {
 	var a, b int
 	rows, linked := math.Inf(1), false
 	// Trying every pair takes cubic time. Among very many items, the first is joined to its best partner.
-	const maxExhaustive = 80
 	for i := 0; i < len(items) && (i == 0 || len(items) <= maxExhaustive); i++ {
 		touching, _ := partitionBy(conditions, func(c joinCondition) bool { return c.columns.Meets(items[i].columns) })
 		for j := i + 1; j < len(items); j++ {
@@ -102,6 +105,9 @@ func (o *optimizer) implementJoin(n *plan.Join, depth int) plan.Node {
 
 func swap(n *plan.Join) { n.Kind, n.Left, n.Right = n.Kind.Swapped(), n.Right, n.Left }
 
+// worthSwapping is a number of rows.
+var worthSwapping = threshold.Of[float64](64, 1)
+
 // chooseMethod looks up each left row in an index if there are few, and otherwise holds the smaller side in memory.
 func (o *optimizer) chooseMethod(n *plan.Join, leftRows, rightRows float64) {
 	if len(n.Params) > 0 || o.useIndex(n, leftRows) {
@@ -112,7 +118,6 @@ func (o *optimizer) chooseMethod(n *plan.Join, leftRows, rightRows float64) {
 		return
 	}
 	// Small inputs keep their order, which people expect of small results.
-	const worthSwapping = 64
 	if leftRows >= rightRows || rightRows < worthSwapping {
 		swap(n)
 	}

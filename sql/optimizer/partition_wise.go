@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // placements lists what is known of the partition that a node's rows are in, at some depth of a partition tree.
@@ -113,6 +114,9 @@ func (o *optimizer) joinPartitions(n *plan.Join, depth int) plan.Node {
 	return flatten(all)
 }
 
+// manyGroups make it worth grouping local partitions one by one.
+var manyGroups = threshold.Of[float64](20000, 2)
+
 // aggregatePartitions finishes the groups of each partition apart, if no group can span two.
 // That lets a server do all of the work, and keeps each hash table small.
 func (o *optimizer) aggregatePartitions(node plan.Node) plan.Node {
@@ -120,7 +124,6 @@ func (o *optimizer) aggregatePartitions(node plan.Node) plan.Node {
 	if n == nil || !o.Settings.EnablePartitionwiseAggregate || !repeatable(n) {
 		return node
 	}
-	const manyGroups = 20000
 	for _, d := range divisions(n.Input, 0) {
 		if _, several := n.Input.(*plan.Append); !several || slices.ContainsFunc(d.keys, func(key *expr.Expr) bool {
 			return !slices.ContainsFunc(n.Keys, func(e *expr.Expr) bool { return e.Bare().Equal(key) })

@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -26,6 +27,9 @@ func (o *optimizer) simplifyAll(node plan.Node) plan.Node {
 }
 
 func isConst(e *expr.Expr) bool { return e.Op == expr.Const }
+
+// largestKeptConstant bounds those of a plan that suits any parameters, as that is kept for the session.
+var largestKeptConstant = threshold.Of(1<<20, 16)
 
 func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 	if len(e.Args) == 0 || !o.enabled(FoldConstants) {
@@ -50,8 +54,7 @@ func (o *optimizer) simplify(e *expr.Expr) *expr.Expr {
 	if err != nil {
 		return e
 	}
-	const largestKept = 1 << 20 // a plan that suits any parameters is kept for the session
-	o.sensitive = o.sensitive || len(v.Bytes) > largestKept
+	o.sensitive = o.sensitive || len(v.Bytes) > largestKeptConstant
 	return expr.NewConst(v.Clone(), e.Type)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -22,11 +23,11 @@ type Statement struct {
 	Offset int    // where Text starts in the whole text
 }
 
-const (
+var (
 	// shallowBytes of text cannot nest deeply enough to do harm.
-	shallowBytes = 2 << 10
+	shallowBytes = threshold.Of(2<<10, 16)
 	// largeBytes of text take megabytes of memory to parse, and hold a thread meanwhile.
-	largeBytes = 64 << 10
+	largeBytes = threshold.Of(64<<10, 64)
 )
 
 const spaces = " \t\n\r\f"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -12,9 +13,7 @@ import (
 const none = -1
 
 // maxSlots caps the table of remainders, since a modulus may be as large as 2^31.
-const maxSlots = 1 << 16
-
-// Scheme is the partitions of one table, numbered as their bounds were given.
+var maxSlots = threshold.Of(1<<16, 2) // Scheme is the partitions of one table, numbered as their bounds were given.
 // It is immutable and safe for concurrent use.
 type Scheme struct {
 	strategy Strategy

@@ -1,11 +1,13 @@
 package vector
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/tributarydb/tributary/sql/threshold"
+)
 
 // Large is the size from which one allocation is worth asking the server about.
-const Large = 4 << 20
-
-// ValueBytes is the size of a Value, apart from its bytes.
+var Large = threshold.Of(4<<20, 16) // ValueBytes is the size of a Value, apart from its bytes.
 const ValueBytes = int64(unsafe.Sizeof(Value{}))
 
 // Size is the memory that a value takes in a list.
@@ -50,7 +52,7 @@ func LargestRow(cols []*Vector, rows []int32) (size int64) {
 // growth is how many elements a full slice should gain. Append's gentler growth would copy
 // a large column many times, and doubling a huge one would take three times its size at once.
 func growth(length, elementSize int) int {
-	if length*elementSize < 64<<20 {
+	if length*elementSize < 16*Large {
 		return length
 	}
 	return length / 4

@@ -10,6 +10,8 @@ package vector
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // Vector is a column of values of one kind.
@@ -156,9 +158,7 @@ func (v *Vector) Fill(value Value, n int) {
 }
 
 // Shared is the length from which Repeat borrows a string.
-const Shared = 4 << 10
-
-// Repeat is Fill for a value that will not change while v is in use, so that a long one need not be copied.
+var Shared = threshold.Of(4<<10, 4) // Repeat is Fill for a value that will not change while v is in use, so that a long one need not be copied.
 func (v *Vector) Repeat(value Value, n int) {
 	if v.Kind != Bytes || len(value.Bytes) < Shared || value.Null {
 		v.Fill(value, n)

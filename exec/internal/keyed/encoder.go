@@ -38,7 +38,7 @@ func (k *Encoder) Encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector,
 // EncodeValues is the second half of Encode.
 func (k *Encoder) EncodeValues(rows []int32) (*vector.Vector, error) {
 	k.out.Reset(vector.Extent(rows))
-	if size := vector.SizeOf(k.Values, rows); size >= vector.Large && size > int64(cap(k.out.Heap)) {
+	if size := vector.SizeOf(k.Values, rows); size >= int64(vector.Large) && size > int64(cap(k.out.Heap)) {
 		if err := k.session.Reserve(size); err != nil {
 			return nil, err
 		}

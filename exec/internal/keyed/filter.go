@@ -3,6 +3,8 @@ package keyed
 import (
 	"math"
 	"math/bits"
+
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // Filter rules out words that one integer key of a join's right input never has. It is small enough to stay in
@@ -20,9 +22,7 @@ type Filter struct {
 }
 
 // bitsPerKey is how sparse keys may be, and still get a bit for every word of their range.
-const bitsPerKey = 256
-
-// fill takes the words at the given rows. An exact filter may have spare bits, however few the words.
+var bitsPerKey = threshold.Of[uint64](256, 2) // fill takes the words at the given rows. An exact filter may have spare bits, however few the words.
 func (f *Filter) fill(words []int64, rows []int32, spare uint64) {
 	*f = Filter{Ready: true, Least: math.MaxInt64, Greatest: math.MinInt64}
 	f.bound(words, rows)
@@ -92,20 +92,22 @@ func selectMembers(dst []int32, words []int64, rows []int32, set []uint64, base 
 	return dst[:n]
 }
 
+// maxElementsRead bounds the test of a page against a filter. Reading more would cost as much as reading the page.
+var maxElementsRead = threshold.Of[uint64](512, 1)
+
 // Meets reports whether any key may be between two words.
 func (f *Filter) Meets(least, greatest int64) bool {
 	least, greatest = max(least, f.Least), min(greatest, f.Greatest)
 	if least > greatest || !f.exact {
 		return least <= greatest
 	}
-	const patience = 512 // elements; reading more would cost as much as reading the page
 	from, to := uint64(least-f.Least)/64, uint64(greatest-f.Least)/64
-	for _, element := range f.bits[from : min(to, from+patience)+1] {
+	for _, element := range f.bits[from : min(to, from+maxElementsRead)+1] {
 		if element != 0 {
 			return true
 		}
 	}
-	return to > from+patience
+	return to > from+maxElementsRead
 }
 
 // number makes an exact filter number its keys in order, and returns how many there are.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -24,9 +25,9 @@ type JoinIndex struct {
 
 // NewJoinIndex lets the filters take more memory if they will narrow a scan, which repays it.
 func NewJoinIndex(keyTypes []types.Type, narrowsScans bool) JoinIndex {
-	x := JoinIndex{types: keyTypes, Filters: make([]Filter, len(keyTypes)), spare: 1 << 12}
+	x := JoinIndex{types: keyTypes, Filters: make([]Filter, len(keyTypes)), spare: spareBits}
 	if narrowsScans {
-		x.spare = 1 << 23
+		x.spare = spareScanBits
 	}
 	return x
 }
@@ -138,3 +139,6 @@ func (x *JoinIndex) Clear() {
 	clear(x.Filters)
 	x.table = nil
 }
+
+// However few its keys, a filter may take so many bits to be exact: more if it also narrows scans.
+var spareBits, spareScanBits = threshold.Of[uint64](1<<12, 4), threshold.Of[uint64](1<<23, 8)

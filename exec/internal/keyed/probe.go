@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/decimal"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -190,10 +191,12 @@ func (p *Probe) searchValues(t *Table, keys []*vector.Vector, rows []int32, add 
 	}
 }
 
+// cachedSlots is the size of a table that stays in the processor's cache.
+var cachedSlots = threshold.Of(1<<15, 2)
+
 // touch reads what searching a large table will. These loops have no branch to wait on, so their cache misses overlap.
 func (p *Probe) touch(t *Table, rows []int32) {
-	const cached = 1 << 15 // slots
-	if len(t.slots) <= cached || t.count == 0 {
+	if len(t.slots) <= cachedSlots || t.count == 0 {
 		return
 	}
 	var sum int64

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -88,10 +89,12 @@ func (e *sortEntry) digit(at int) byte {
 	return byte(e.low >> (120 - 8*at))
 }
 
-// radixSort splits entries by one byte of their prefix after another, and leaves small groups to compare.
+// fewEntries are sorted by comparing them.
+var fewEntries = threshold.Of(48, 2)
+
+// radixSort splits entries by one byte of their prefix after another, and leaves fewEntries groups to compare.
 func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare func(a, b sortEntry) int) error {
-	const small = 48
-	if len(entries) <= small || at == sortPrefixLen {
+	if len(entries) <= fewEntries || at == sortPrefixLen {
 		slices.SortFunc(entries, compare)
 		return nil
 	}

@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -34,7 +35,7 @@ func (s *Store) Gather(out []*vector.Vector, rows []int32) {
 }
 
 // keptBytes is how much memory an operator may keep for its next run.
-const keptBytes = 64 << 10
+var keptBytes = threshold.Of(64<<10, 16)
 
 func (s *Store) Clear() {
 	s.Rows = 0

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -32,9 +33,11 @@ type keySlot struct {
 	id  int32 // plus one, so that a new slot is empty
 }
 
+// maxDirect bounds the span of integer keys that index a table directly.
+var maxDirect = threshold.Of[int64](1<<18, 8)
+
 const (
-	Absent    int32 = -1
-	maxDirect       = 1 << 18
+	Absent int32 = -1
 )
 
 func NewTable(keyTypes []types.Type) *Table {

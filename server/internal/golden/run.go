@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // caseTimeout turns a statement that waits for ever into a failure with a line number.
@@ -51,7 +52,7 @@ func (r Runner) Run(ctx context.Context, f *File) (err error) {
 	changed := false
 	for i := range f.Cases {
 		c := &f.Cases[i]
-		if c.Ours && (r.Postgres || r.Layout != nil) {
+		if c.Ours && (r.Postgres || r.Layout != nil || threshold.Tiny && strings.HasPrefix(c.SQL, "EXPLAIN")) { // thresholds change plans
 			continue
 		}
 		switch got, failure := r.ask(ctx, sessions, c); {

@@ -5,13 +5,13 @@ import (
 	"context"
 	"io"
 	"strings"
+
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // Package regexp takes up to the length of the text times that of the pattern, and can be stopped only through its input.
 // Reading by runes is slower, so it is kept for searches that could take more than longSearch steps.
-const longSearch = 1 << 28
-
-// weight bounds the steps that a pattern takes for each character. Package regexp unrolls at most 1,000 counted repeats.
+var longSearch = threshold.Of(1<<28, 4) // weight bounds the steps that a pattern takes for each character. Package regexp unrolls at most 1,000 counted repeats.
 func weight(source string) int {
 	if strings.Contains(source, "{") {
 		return 1000 * len(source)

@@ -23,7 +23,7 @@ func (c *shardCluster) pauseCommit(sql string) (resume func() error) {
 	c.shards[1].run("SELECT pg_advisory_lock(1)")
 	wait := c.connect().start(sql)
 	c.shards[0].await(preparedCount, "1")
-	c.shards[0].await("SELECT count(*)"+wrapperBackends+" AND state <> 'idle'", "0")
+	c.shards[0].await("SELECT count(*)"+wrapperBackends+" AND state = 'active'", "0")
 	return func() error {
 		c.shards[1].run("SELECT pg_advisory_unlock(1)")
 		return wait()

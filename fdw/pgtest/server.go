@@ -132,8 +132,10 @@ func (s *Server) initialize() error {
 	return nil
 }
 
-// startOnFreePort tries again if another process takes the port before the server does.
-func (s *Server) startOnFreePort() error {
+func (s *Server) startOnFreePort() error { return s.onFreePort("could not bind", s.start) }
+
+// onFreePort tries again if another process takes the port first, which the log then says in some words.
+func (s *Server) onFreePort(taken string, start func() error) error {
 	for attempt := 1; ; attempt++ {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -143,7 +145,7 @@ func (s *Server) startOnFreePort() error {
 		if err := listener.Close(); err != nil {
 			return err
 		}
-		if err := s.start(); err == nil || attempt == 5 || !strings.Contains(s.Log(), "could not bind") {
+		if err := start(); err == nil || attempt == 5 || !strings.Contains(s.Log(), taken) {
 			return err
 		}
 	}
@@ -155,11 +157,21 @@ func (s *Server) start() error {
 	for name, value := range s.settings {
 		args = append(args, "-c", name+"="+value)
 	}
+	if err := s.launch(s.command("postgres", args...)); err != nil {
+		return err
+	}
+	// It watches the lock file, since whatever answers on the port may be another server.
+	return s.await(func() bool {
+		lock, _ := os.ReadFile(filepath.Join(s.dir, "data", "postmaster.pid")) // absent at first
+		return bytes.HasPrefix(lock, fmt.Appendln(nil, s.process.Pid)) && bytes.Contains(lock, []byte("\nready"))
+	})
+}
+
+func (s *Server) launch(cmd *exec.Cmd) error {
 	log, err := os.Create(filepath.Join(s.dir, "log"))
 	if err != nil {
 		return err
 	}
-	cmd := s.command("postgres", args...)
 	cmd.Stdout, cmd.Stderr = log, log
 	dieWithParent(cmd.SysProcAttr)
 
@@ -175,26 +187,19 @@ func (s *Server) start() error {
 	}()
 	err = <-started
 	s.process, s.exited = cmd.Process, exited
-	if err = errors.Join(err, log.Close()); err != nil {
-		return err
-	}
-	return s.awaitReady()
+	return errors.Join(err, log.Close())
 }
 
-// awaitReady watches the lock file, since whatever answers on the port may be another server.
-func (s *Server) awaitReady() error {
+func (s *Server) await(ready func() bool) error {
 	timeout := time.After(startTimeout)
-	for {
-		lock, _ := os.ReadFile(filepath.Join(s.dir, "data", "postmaster.pid")) // absent at first
-		if bytes.HasPrefix(lock, fmt.Appendln(nil, s.process.Pid)) && bytes.Contains(lock, []byte("\nready")) {
-			return nil
-		}
+	for !ready() {
 		select {
 		case <-s.exited:
-			return fmt.Errorf("postgres exited while starting:\n%s", s.Log())
+			return fmt.Errorf("the server exited while starting:\n%s", s.Log())
 		case <-timeout:
-			return fmt.Errorf("postgres was not ready after %v:\n%s", startTimeout, s.Log())
+			return fmt.Errorf("the server was not ready after %v:\n%s", startTimeout, s.Log())
 		case <-time.After(10 * time.Millisecond):
 		}
 	}
+	return nil
 }

@@ -82,6 +82,9 @@ func (s *session) Resolve(ctx context.Context, id string, commit bool) error {
 	if !s.mayBePrepared {
 		return nil
 	}
+	if s.conn.status != 'I' {
+		s.conn.control([]string{"ROLLBACK"})
+	}
 	return s.conn.resolve(ctx, []string{id}, commit)[0]
 }
 
@@ -101,7 +104,12 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 		return false, err
 	}
 	c.command(name + argument)
-	c.unreplicated = false
+	if argument != "" && c.pooled() {
+		// This keeps the process for the second phase. The others could all go to transactions that wait for its locks.
+		c.command("BEGIN")
+	}
+	done := false
+	c.unreplicated, c.onTag = false, func(tag string) { done = done || tag == name }
 	err = c.roundTrip(ctx)
 	if c.busy {
 		// The client has given up, but only the server's answer tells what became of the transaction.
@@ -117,7 +125,7 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 			stopped.Code, stopped.Detail = pgerr.From(cause).Code, cause.Error()
 		}
 		return true, stopped
-	case c.tag == name: // an error after that is a cancel request that came too late
+	case done: // an error after that is a cancel request that came too late
 		return false, nil
 	case err == nil: // an aborted transaction answers ROLLBACK
 		err = s.errRolledBack()

@@ -17,10 +17,12 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
+var readBufferSize = threshold.Of(64<<10, 64)
+
 const (
-	readBufferSize = 64 << 10
 	headerSize     = 5
 	maxMessageSize = 1<<30 + headerSize
 
@@ -40,6 +42,9 @@ const (
 	readyForQuery   = 'Z'
 )
 
+// noData is what receive returns for a row that is not the caller's.
+var noData = []byte{'n', 0, 0, 0, 4}
+
 // conn is a connection, used by one goroutine at a time. It has at most one request under way: messages up to a Sync.
 // It reads messages itself, because pgconn cannot tell whether the next row has arrived, nor resume an interrupted read.
 type conn struct {
@@ -56,6 +61,8 @@ type conn struct {
 	backend
 	// settled is set once its server is known to lack no commit, and standby if that was one when last asked.
 	settled, standby bool
+	// intact has the tables that its transaction has locked, and found not to have been rewritten since its snapshot.
+	intact []string
 	// portals counts those that it has named.
 	portals int
 
@@ -122,7 +129,7 @@ func (c *conn) lose(cause error) error {
 	} else if errors.Is(cause, os.ErrDeadlineExceeded) {
 		cause, c.reused = errors.New("it did not answer in time"), false
 		if !c.resolving {
-			c.pool.background.Go(c.cancelQuery) // a query that waits would not notice that the socket is closed
+			c.pool.wrapper.background.Go(c.cancelQuery) // a query that waits would not notice that the socket is closed
 		}
 	}
 	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
@@ -233,7 +240,14 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		}
 		c.busy, c.status, c.onlyBegins, c.onTag = false, body[0], false, nil
 		c.settle(c.failure)
-	case '1', '2', '3', 'n', 't', 'G', dataRow, rowDescription:
+		if c.status == 'I' && c.pooled() {
+			c.pid.Store(0)
+		}
+	case dataRow:
+		if c.controls > 0 {
+			return noData, c.noteProcess(body)
+		}
+	case '1', '2', '3', 'n', 't', 'G', rowDescription:
 	default:
 		return nil, c.lose(errMalformed)
 	}
@@ -291,7 +305,7 @@ func (c *conn) roundTrip(ctx context.Context) error {
 func (c *conn) appendRows(ctx context.Context, dst []byte) ([]byte, error) {
 	for c.busy {
 		data, size := c.buffered(), 0
-		for startsWithMessage(data[size:]) && data[size] == dataRow && c.large == nil {
+		for startsWithMessage(data[size:]) && data[size] == dataRow && c.large == nil && c.controls == 0 {
 			size += messageSize(data[size:])
 		}
 		dst = append(dst, data[:size]...)
@@ -338,6 +352,7 @@ func (c *conn) stop() {
 // rollBack stops the request under way, and runs commands that undo the transaction's work, or else closes the connection.
 func (c *conn) rollBack(commands ...string) {
 	c.stop()
+	c.intact = nil // its locks may go
 	if c.lost != nil || c.status == 'I' {
 		return
 	}

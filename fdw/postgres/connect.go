@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -106,6 +107,16 @@ func (w *wrapper) newTarget(c *catalog.Catalog, server *catalog.Server, mapping 
 
 var errNeedsPassword = pgerr.New("2F003", "password or GSSAPI delegated credentials required")
 
+// endpoint is the same for the targets that spell one server's address alike.
+func (t *target) endpoint() string {
+	return net.JoinHostPort(cmp.Or(t.address, t.host), strconv.Itoa(t.port))
+}
+
+// waitLimit is how long to wait for connections whose holders may be idle.
+func (t *target) waitLimit() time.Duration {
+	return cmp.Or(t.timeout, defaultConnectTimeout*time.Second)
+}
+
 func (t *target) errConnect() *pgerr.Error {
 	return pgerr.New(pgerr.SqlclientUnableToEstablishSqlconnection, `could not connect to server "%s"`, t.name)
 }
@@ -182,7 +193,9 @@ func (t *target) connect(ctx context.Context) (*pgconn.PgConn, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && pgerr.Code(refusal.Code) == pgerr.TooManyConnections {
+		return nil, errFull{t.errConnect().WithDetail("%v", refusal)}
+	} else if ok {
 		err = refusal
 	} else if t.needsPassword && strings.Contains(err.Error(), "require_auth") {
 		return nil, errNeedsPassword.WithDetail(`Server "%s" did not ask for the password, so only a superuser may connect to it.`, t.name)

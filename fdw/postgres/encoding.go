@@ -41,7 +41,7 @@ func (p planner) isUTF8(server *catalog.Server) bool {
 	}
 	pool := p.poolFor(t)
 	if pool.encoding.Load() == nil {
-		if c, err := pool.get(p.ctx, clientOf(p.statement.Txn)); err == nil {
+		if c, err := pool.take(p.ctx, true); err == nil {
 			pool.put(c)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -19,7 +18,7 @@ const spoolPatience = 20 * time.Millisecond
 // that borrowed one can always be made to spool its result and return it. So no wait of a scan is endless.
 type pool struct {
 	target
-	background *sync.WaitGroup
+	wrapper *wrapper
 	borrowing
 	// pins has an element for each connection that is pinned.
 	pins chan struct{}
@@ -33,6 +32,7 @@ type pool struct {
 	mu      sync.Mutex
 	idle    []*conn
 	retired bool
+	crowding
 	// open has all of its connections, and queued the transactions that wait to pin one.
 	open   map[*conn]struct{}
 	queued map[*client]time.Time
@@ -47,13 +47,13 @@ type borrowing struct {
 	borrowers   []*result // oldest first, without those already told to spool
 }
 
-func newPool(t target, background *sync.WaitGroup) *pool {
+func newPool(t target, w *wrapper) *pool {
 	p := &pool{
-		target:     t,
-		background: background,
-		pins:       make(chan struct{}, t.poolSize-1),
-		open:       map[*conn]struct{}{},
-		queued:     map[*client]time.Time{},
+		target:  t,
+		wrapper: w,
+		pins:    make(chan struct{}, t.poolSize-1),
+		open:    map[*conn]struct{}{},
+		queued:  map[*client]time.Time{},
 	}
 	p.slots = make(chan struct{}, t.poolSize)
 	return p
@@ -61,29 +61,34 @@ func newPool(t target, background *sync.WaitGroup) *pool {
 
 func (p *pool) place() txn.Place { return txn.Place(p.server) }
 
-// take returns a connection for put.
-func (p *pool) take(ctx context.Context) (*conn, error) {
+// take returns a connection for put. Unless patient, it returns errFull rather than wait for a server that has no room.
+func (p *pool) take(ctx context.Context, patient bool) (c *conn, err error) {
 	if err := p.takeSlot(ctx); err != nil {
 		return nil, err
 	}
 	p.mu.Lock()
-	if last := len(p.idle) - 1; last >= 0 {
-		c := p.idle[last]
-		p.idle = slices.Delete(p.idle, last, last+1)
-		p.mu.Unlock()
+	c = p.popIdle()
+	p.mu.Unlock()
+	if c != nil {
 		return c, nil
 	}
-	p.mu.Unlock()
-	c, err := p.dial(ctx, p.target)
-	if err != nil {
+	if c, err = p.acquire(ctx, patient); err != nil {
 		<-p.slots
 		return nil, err
 	}
 	p.encoding.Store(new(c.encoding()))
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.open[c] = struct{}{}
 	return c, nil
+}
+
+// popIdle is called with the mutex held. It returns nil if there is none.
+func (p *pool) popIdle() *conn {
+	last := len(p.idle) - 1
+	if last < 0 {
+		return nil
+	}
+	c := p.idle[last]
+	p.idle = slices.Delete(p.idle, last, last+1)
+	return c
 }
 
 func (p *borrowing) takeSlot(ctx context.Context) error {
@@ -131,27 +136,37 @@ func (p *borrowing) spoolOldest() {
 func (p *pool) put(c *conn) {
 	c.client.Store(nil)
 	if c.busy || c.lost == nil && c.status != 'I' {
-		p.background.Go(func() {
+		p.wrapper.background.Go(func() {
 			c.contain(func() { c.rollBack("ROLLBACK") })
 			p.put(c)
 		})
 		return
 	}
+	p.keep(c)
+	<-p.slots
+}
+
+// keep makes a connection that is not in use available, or else closes it.
+func (p *pool) keep(c *conn) {
 	p.mu.Lock()
 	if c.diedIdle() { // the others have probably gone too
 		p.closeIdle()
 	}
 	keep := c.lost == nil && c.status == 'I' && p.keepConnections && !p.retired
-	if keep {
-		c.reused, p.idle = true, append(p.idle, c)
-	} else {
+	switch {
+	case !keep:
 		delete(p.open, c)
+	case len(p.takers) > 0:
+		c.reused = true
+		p.takers[0] <- c
+		p.takers = slices.Delete(p.takers, 0, 1)
+	default:
+		c.reused, p.idle = true, append(p.idle, c)
 	}
 	p.mu.Unlock()
 	if !keep {
 		c.close()
 	}
-	<-p.slots
 }
 
 // pin returns a connection for unpin.
@@ -164,7 +179,7 @@ func (p *pool) pin(ctx context.Context, by client) (*conn, error) {
 			return nil, err
 		}
 	}
-	c, err := p.get(ctx, by)
+	c, err := p.get(ctx, by, true)
 	if err != nil {
 		<-p.pins
 		return nil, err
@@ -183,11 +198,7 @@ func (p *pool) awaitPin(ctx context.Context, by *client) error {
 		defer p.mu.Unlock()
 		delete(p.queued, by)
 	}()
-	limit := p.timeout
-	if limit == 0 {
-		limit = defaultConnectTimeout * time.Second
-	}
-	timeout := time.NewTimer(limit)
+	timeout := time.NewTimer(p.waitLimit())
 	defer timeout.Stop()
 	select {
 	case p.pins <- struct{}{}:
@@ -201,11 +212,17 @@ func (p *pool) awaitPin(ctx context.Context, by *client) error {
 }
 
 // pinSpare is pin for what can do without. It returns nil rather than take a pin that a transaction may soon need.
-func (p *pool) pinSpare(ctx context.Context, statement *fdw.Statement) (*conn, error) {
-	if 2*(len(p.pins)+1) > cap(p.pins) {
+func (p *pool) pinSpare(ctx context.Context, by client) (*conn, error) {
+	room := cap(p.pins)
+	p.mu.Lock()
+	if p.crowded() {
+		room = min(room, len(p.open))
+	}
+	p.mu.Unlock()
+	if 2*(len(p.pins)+1) > room {
 		return nil, nil
 	}
-	return p.pin(ctx, clientOf(statement.Txn))
+	return p.pin(ctx, by)
 }
 
 func (p *pool) unpin(c *conn) {
@@ -215,10 +232,19 @@ func (p *pool) unpin(c *conn) {
 
 // lend implements lender.
 func (p *pool) lend(ctx context.Context, r *result) (*conn, error) {
+	c, err := p.borrow(ctx, r, true)
+	if r.commits = err == nil && (c.pooled() || r.client.lockTimeout > 0); r.commits {
+		c.control(append(c.begin(txn.ReadCommitted), r.client.limitLocks()...))
+	}
+	return c, err
+}
+
+// borrow returns a connection for takeBack.
+func (p *pool) borrow(ctx context.Context, r *result, patient bool) (*conn, error) {
 	if err := r.catchUp(p); err != nil {
 		return nil, err
 	}
-	c, err := p.get(ctx, r.client)
+	c, err := p.get(ctx, r.client, patient)
 	if err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func (s servers) visit(ctx context.Context, p txn.Participant, work func(*conn) 
 	}
 	pool := s.wrapper.poolFor(t)
 	for retried := false; ; retried = true {
-		conn, err := pool.take(ctx)
+		conn, err := pool.take(ctx, true)
 		if err != nil {
 			return err
 		}
@@ -99,9 +99,9 @@ const settlePatience = time.Second
 
 // get returns a connection for put, whose server has heard all the commits that it is thought to have.
 // Only a new connection can lead to a server that has not, or one that was opened to a standby.
-func (p *pool) get(ctx context.Context, by client) (*conn, error) {
+func (p *pool) get(ctx context.Context, by client, patient bool) (*conn, error) {
 	for pause := 10 * time.Millisecond; ; pause *= 2 {
-		c, err := p.take(ctx)
+		c, err := p.take(ctx, patient)
 		if err != nil || c.settled && !(c.standby && by.manager.Enlisted(p.place())) {
 			return c, err
 		}

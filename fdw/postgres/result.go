@@ -45,6 +45,8 @@ type result struct {
 	conn *conn
 	// commits is set by a lender that has begun a transaction for it alone.
 	commits bool
+	// onHolder is set by a view that has lent it the connection which holds the snapshot.
+	onHolder bool
 	// final is set by a lender that could not undo it. repeating asks the lender to undo it.
 	final, repeating bool
 	// formats has each column's. It is set before there is any row.

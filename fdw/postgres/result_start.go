@@ -51,7 +51,8 @@ func (r *result) send(c *conn) error {
 	if q.computes {
 		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})
 	}
-	r.bind(c, sql, formats)
+	checks := r.inherits && c.mayBeRewritten(q)
+	r.bind(c, sql, formats, checks)
 	if err := c.exchange(r.ctx); err != nil {
 		return err
 	}
@@ -71,6 +72,8 @@ func (r *result) send(c *conn) error {
 	r.formats = formats
 	if err = c.checkTypes(q, formats, sent); err == nil && r.portal != "" {
 		err = c.finish(r.ctx)
+	} else if err == nil && checks {
+		err = c.refuseRewritten(r.ctx, q)
 	}
 	if err != nil || r.inherits {
 		return err
@@ -79,7 +82,7 @@ func (r *result) send(c *conn) error {
 }
 
 // bind adds the query to the request. It also runs it, unless it is to wait in a portal.
-func (r *result) bind(c *conn, sql string, formats []int16) {
+func (r *result) bind(c *conn, sql string, formats []int16, checks bool) {
 	q := r.query
 	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
 	if r.portal != "" {
@@ -91,6 +94,9 @@ func (r *result) bind(c *conn, sql string, formats []int16) {
 		ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
 	})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal})
+	if checks {
+		c.askRewritten(q)
+	}
 	if r.portal == "" {
 		if r.urgent {
 			c.out.Send(&pgproto3.Flush{})
@@ -106,7 +112,7 @@ func (r *result) bind(c *conn, sql string, formats []int16) {
 func (r *result) explain(err error) error {
 	if c := r.conn; c != nil && c.failure != nil && errors.Is(err, c.failure) {
 		return c.failure.WithWhere("remote SQL command: %s", r.query.sql)
-	} else if c != nil && c.lost != nil && r.commits && importFailed(err) {
+	} else if c != nil && c.lost != nil && r.commits && r.inherits && importFailed(err) {
 		return pgerr.New(pgerr.ConnectionFailure, `connection to server "%s" was lost: it held the statement's snapshot`, c.pool.name)
 	}
 	return err

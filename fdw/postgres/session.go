@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -19,12 +20,6 @@ const (
 	undoScan    = "ROLLBACK TO SAVEPOINT scan"
 	releaseScan = "RELEASE SAVEPOINT scan"
 )
-
-var beginCommands = [...]string{
-	txn.ReadCommitted:  "BEGIN ISOLATION LEVEL READ COMMITTED",
-	txn.RepeatableRead: "BEGIN ISOLATION LEVEL REPEATABLE READ",
-	txn.Serializable:   "BEGIN ISOLATION LEVEL SERIALIZABLE",
-}
 
 // session is a transaction's share of one server: a remote transaction on a pinned connection, from first use.
 type session struct {
@@ -47,6 +42,8 @@ type session struct {
 	sent int
 	// failure is that of a write. It stands until a rollback.
 	failure error
+	// lockTimeout is the command that set it last, unknownTimeout if that may have been undone, or empty if there has been none.
+	lockTimeout string
 
 	rowIDs rowIDs
 
@@ -206,11 +203,30 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 	}
 	s.portals = nil
 	s.mu.Unlock()
+	s.followLockTimeout()
 	s.conn.tidy()
 	s.conn.onlyBegins = s.reader != nil && len(more) == 0 && len(s.owed) == 1 && s.owed[0] == beginCommands[txn.ReadCommitted]
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil
+}
+
+const unknownTimeout = "?"
+
+// followLockTimeout gives the remote transaction the client's lock_timeout. The caller has the turn.
+func (s *session) followLockTimeout() {
+	var limit time.Duration
+	if s.reader != nil && s.reader.client.owner != nil { // its client may have gone on to other work
+		limit = s.reader.client.lockTimeout
+	} else {
+		limit = s.txn.Owner().LockTimeout
+	}
+	if limit == 0 && s.lockTimeout == "" {
+		return
+	}
+	if command := setLockTimeout(limit); command != s.lockTimeout {
+		s.owed, s.lockTimeout = append(s.owed, command), command
+	}
 }
 
 // begin pins a connection. Above READ COMMITTED it also takes the transaction's snapshot of the server.
@@ -225,11 +241,11 @@ func (s *session) begin(ctx context.Context) (err error) {
 		if s.conn, err = s.pool.pin(ctx, clientOf(s.txn)); err != nil {
 			return err
 		} else if level == txn.ReadCommitted {
-			s.owed = append(s.owed[:0], beginCommands[level])
+			s.owed = s.conn.begin(level)
 			return nil
 		}
 		s.txn.Cut().Taking(s.pool.place())
-		s.conn.control([]string{beginCommands[level]})
+		s.conn.control(s.conn.begin(level))
 		s.conn.command("SELECT")
 		if err = s.conn.roundTrip(ctx); err == nil {
 			err = s.txn.Cut().Took(s.pool.place())
@@ -250,7 +266,7 @@ func (s *session) release() {
 	if s.conn != nil {
 		s.pool.unpin(s.conn)
 	}
-	s.conn, s.owed, s.sent, s.failure = nil, nil, 0, nil
+	s.conn, s.owed, s.sent, s.failure, s.lockTimeout = nil, nil, 0, nil, ""
 }
 
 // lend implements lender.
@@ -286,7 +302,7 @@ func (s *session) takeBack(c *conn, r *result) {
 	case r.query.Locks():
 		s.failure = c.outcome()
 	case c.status == 'E':
-		s.owed = append(s.owed, undoScan, releaseScan)
+		s.owed, c.intact = append(s.owed, undoScan, releaseScan), nil
 	default:
 		s.owed = append(s.owed, releaseScan)
 	}
@@ -304,6 +320,9 @@ func (s *session) seize() {
 // undo stops the request under way, and runs commands that roll back. The caller has the turn.
 func (s *session) undo(commands ...string) {
 	s.owed, s.failure = s.owed[:0], nil
+	if s.lockTimeout != "" {
+		s.lockTimeout = unknownTimeout
+	}
 	s.conn.rollBack(commands...)
 }
 

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/sql/quote"
@@ -56,16 +58,21 @@ type backend struct {
 	started string
 	// system is the identifier that it shares with its standbys, or empty if it does not tell.
 	system string
+	// preamble is empty unless it is behind a pooler.
+	preamble string
+	// pid is that of its process, or 0 while it has none. The deadlock check reads it.
+	pid atomic.Int64
 }
 
 const startedExpression = "pg_catalog.encode(pg_catalog.timestamptz_send(pg_catalog.pg_postmaster_start_time()), 'hex')"
 
 // dial returns a new connection, which is not yet among the pool's.
-func (p *pool) dial(ctx context.Context, to target) (*conn, error) {
+func (p *pool) dial(ctx context.Context, to target, loggedIn func()) (*conn, error) {
 	pg, err := to.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
+	loggedIn()
 	if to.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, to.timeout, to.errConnect().WithDetail("It did not answer within %v.", to.timeout.Round(time.Second)))
@@ -86,8 +93,11 @@ func (c *conn) setUp(ctx context.Context) error {
 		wanted[i] = fmt.Sprintf("(%s, %s, %t)", quote.QuoteLiteral(o.name), quote.QuoteLiteral(o.value), o.yields)
 	}
 	c.control([]string{beginCommands[txn.ReadCommitted], "SET LOCAL search_path = pg_catalog"})
-	c.command(`SELECT concat(name, ' ', set_config(name, wanted, false)) FROM pg_settings
+	// A pooler's process is left as it was.
+	pooled := fmt.Sprintf("pg_backend_pid() <> %d", c.pg.PID())
+	c.command(`SELECT concat(name, ' ', set_config(name, wanted, ` + pooled + `)) FROM pg_settings
 		JOIN (VALUES ` + strings.Join(wanted, ", ") + `) o (name, wanted, yields) USING (name) WHERE NOT (yields AND source = 'client')`)
+	c.command("SELECT concat('pooled ', " + pooled + ")")
 	c.command("COMMIT")
 	c.command("SELECT 'ready'")
 	// These two may fail.
@@ -102,5 +112,10 @@ func (c *conn) setUp(ctx context.Context) error {
 		return cmp.Or[error](err, errMalformed)
 	}
 	c.started, c.system = facts["started"], facts["system"]
+	if facts["pooled"] == "t" {
+		c.preamble = c.spellPreamble(slices.DeleteFunc(slices.Clone(overrides), func(o override) bool { return facts[o.name] == "" }))
+	} else {
+		c.pid.Store(int64(c.pg.PID()))
+	}
 	return nil
 }

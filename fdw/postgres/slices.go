@@ -18,8 +18,10 @@ import (
 )
 
 // pagesQuery gives a row if a table is one heap, on a version that can scan a range of ctids.
+// Grants on its columns do not cover the ctid.
 const pagesQuery = `SELECT pg_relation_size(oid)::text, current_setting('block_size') FROM pg_class
-	WHERE oid = to_regclass($1) AND relkind = 'r' AND NOT relhassubclass AND current_setting('server_version_num')::int >= 140000`
+	WHERE oid = to_regclass($1) AND relkind = 'r' AND NOT relhassubclass AND has_table_privilege(oid, 'SELECT')
+	AND current_setting('server_version_num')::int >= 140000`
 
 // slicedResult reads the whole of a table: if it is large, in ranges of pages, at once and under one snapshot.
 type slicedResult struct {
@@ -81,7 +83,7 @@ func (s *slicedResult) pages(v *view) (int64, error) {
 	q := s.whole.query
 	rows, err := ask(s.whole.ctx, onBehalf{v.pool, s.whole.client}, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
 	v.pool.noteRefusal(err)
-	if err != nil && strings.HasPrefix(string(pgerr.From(err).Code), "08") {
+	if err != nil && (strings.HasPrefix(string(pgerr.From(err).Code), "08") || endedWait(err)) {
 		return 0, err
 	} else if len(rows) != 1 { // a server that cannot tell may still send the table
 		return 0, nil
@@ -105,7 +107,7 @@ func (s *slicedResult) start() error {
 		return err
 	}
 	v.shared.Store(true)
-	if id, err := v.fix(whole.ctx); id == "" || err != nil {
+	if held, err := v.fix(whole.ctx, whole.query.tables); !held || err != nil || v.id == "" {
 		return err
 	}
 	q := *whole.query

@@ -65,7 +65,11 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		}
 		if !pinned && !lone && len(plain) > 0 {
 			// A server that fails now may be pruned away. If not, its scan tries again.
-			if id, err := v.fix(ctx); id != "" || err != nil {
+			var tables []remoteTable
+			for _, read := range plain {
+				tables = append(tables, read.Node.Remote.(*query).tables...)
+			}
+			if held, err := v.fix(ctx, tables); held || err != nil {
 				return false
 			}
 		}

@@ -7,12 +7,14 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
+var maxPrepared = threshold.Of(256, 3)
+
 const (
-	maxPrepared   = 256
 	maxParameters = 1<<16 - 1
 
 	textFormat   int16 = 0
@@ -38,7 +40,7 @@ func (r remoteType) sendsBinary(local types.Type) bool {
 type statementKey struct{ sql, parameterTypes string }
 
 type prepared struct {
-	name    string
+	name    string       // empty if the server may not have it
 	columns []remoteType // once it has been described
 }
 
@@ -53,10 +55,18 @@ type statementCache struct {
 }
 
 func (s *statementCache) forget(key statementKey) {
-	if p := s.statements[key]; p != nil {
+	if p := s.statements[key]; p != nil && p.name != "" {
 		s.unwanted = append(s.unwanted, p.name)
-		delete(s.statements, key)
 	}
+	delete(s.statements, key)
+}
+
+// forgetNames has each statement prepared again when it is next used. The names start over, so that few are left on any process.
+func (s *statementCache) forgetNames() {
+	for _, p := range s.statements {
+		p.name = ""
+	}
+	s.named, s.unwanted = 0, s.unwanted[:0]
 }
 
 // settle updates the cache at the end of a request.
@@ -94,9 +104,15 @@ func (c *conn) prepare(key statementKey, parameterTypes func() []uint32) *prepar
 		if c.statements == nil {
 			c.statements = map[statementKey]*prepared{}
 		}
-		c.named++
-		p = &prepared{name: "s" + strconv.Itoa(c.named)}
+		p = &prepared{}
 		c.statements[key] = p
+	}
+	if p.name == "" {
+		c.named++
+		p.name = "tributary_" + strconv.Itoa(c.named)
+		if c.pooled() {
+			c.out.SendClose(&pgproto3.Close{ObjectType: 'S', Name: p.name})
+		}
 		c.unconfirmed = append(c.unconfirmed, key)
 		c.out.SendParse(&pgproto3.Parse{Name: p.name, Query: key.sql, ParameterOIDs: parameterTypes()})
 	}

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -15,10 +16,12 @@ import (
 
 // view is one statement's snapshot of a server, for the scans that borrow connections. Once there is more than
 // one, a connection exports a snapshot and holds it until the statement ends, and each scan imports it.
+// A scan that can have no connection of its own runs on that one, as all do behind a pooler.
 // If the pool has no connection to spare or the server cannot export, each scan takes its own.
 type view struct {
 	pool      *pool
 	statement *fdw.Statement
+	client    client
 	// started has the scans that were started before they were opened.
 	started map[*plan.ForeignScan]rowStream
 	// quota is nil unless the statement may use only some of the pool's connections.
@@ -28,11 +31,13 @@ type view struct {
 	opened bool
 
 	// turn has an element while someone is using the fields below it.
-	turn   chan struct{}
-	fixed  bool
-	holder *conn
+	turn  chan struct{}
+	fixed bool
+	// holder is not among the transaction's remotes. It and id, which is empty if it has not exported, do not change once fixed.
+	holder *session
 	id     string
-	torn   error
+	// failure is what every scan fails with.
+	failure error
 	// asked is when holder was sent the last request that it answered.
 	asked time.Time
 }
@@ -44,7 +49,7 @@ func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
 			return v
 		}
 	}
-	v := &view{pool: w.poolFor(t), statement: statement, turn: make(chan struct{}, 1)}
+	v := &view{pool: w.poolFor(t), statement: statement, client: clientOf(statement.Txn), turn: make(chan struct{}, 1)}
 	if limit := statement.Settings.MaxForeignConnectionsPerServer; limit > 0 {
 		v.quota = &borrowing{slots: make(chan struct{}, limit)}
 	}
@@ -73,40 +78,51 @@ func (v *view) takeTurn(ctx context.Context) error {
 
 func (v *view) endTurn() { <-v.turn }
 
-// fix returns the id of the snapshot, or "" if there can be none.
-func (v *view) fix(ctx context.Context) (id string, err error) {
+// fix takes the snapshot, for a statement that reads some tables. It reports whether there is one.
+func (v *view) fix(ctx context.Context, tables []remoteTable) (held bool, err error) {
 	if err := v.takeTurn(ctx); err != nil {
-		return "", err
+		return false, err
 	}
 	defer v.endTurn()
 	for retried := false; !v.fixed && !v.pool.cannotExport.Load(); retried = true {
-		if err := v.statement.Txn.Manager().CatchUp(ctx, v.pool.place()); err != nil {
-			return "", err
+		if err := v.client.manager.CatchUp(ctx, v.pool.place()); err != nil {
+			return false, err
 		}
-		c, err := v.pool.pinSpare(ctx, v.statement)
+		c, err := v.pool.pinSpare(ctx, v.client)
 		if err != nil {
-			return "", err
+			return false, err
 		}
 		if v.fixed = c == nil; v.fixed {
 			break
 		}
-		c.control([]string{beginCommands[txn.RepeatableRead]})
+		c.awaitRewrites(tables, v.client)
+		for _, command := range c.begin(txn.RepeatableRead) {
+			c.command(command)
+		}
 		v.asked = time.Now()
-		ids, err := c.column(ctx, "SELECT pg_export_snapshot()")
-		if err == nil && len(ids) == 1 {
-			v.fixed, v.holder, v.id = true, c, ids[0]
-			v.torn = v.statement.Cut.Took(v.pool.place())
+		lines, err := c.column(ctx, choose(c.pooled(), "SELECT ''", "SELECT pg_export_snapshot()"))
+		if err == nil && len(lines) > 0 {
+			v.fixed, v.id = true, lines[len(lines)-1]
+			v.holder = &session{pool: v.pool, txn: v.statement.Txn, conn: c, turn: make(chan struct{}, 1)}
+			v.failure = v.statement.Cut.Took(v.pool.place())
 			break
 		}
 		v.pool.noteRefusal(err)
 		again := c.diedIdle() && !retried
-		v.fixed = c.lost == nil && !c.busy // it has refused
+		if v.fixed = c.lost == nil && !c.busy; v.fixed && endedWait(err) { // any other answer is a refusal
+			v.failure = err
+		}
 		v.pool.unpin(c)
 		if !v.fixed && !again {
-			return "", err
+			return false, err
 		}
 	}
-	return v.id, v.torn
+	return v.holder != nil, v.failure
+}
+
+// endedWait reports whether an error is one with which a server ends a wait for a lock.
+func endedWait(err error) bool {
+	return pgerr.Is(err, pgerr.LockNotAvailable) || pgerr.Is(err, pgerr.DeadlockDetected) || pgerr.Is(err, pgerr.QueryCanceled)
 }
 
 // noteRefusal takes the error of a query that only a server which can share snapshots would understand.
@@ -118,30 +134,46 @@ func (p *pool) noteRefusal(err error) {
 
 // lend implements lender.
 func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
-	var id string
+	r.inherits, r.commits, r.onHolder = false, false, false
 	if v.shared.Load() {
-		if id, err = v.fix(ctx); err != nil {
+		if r.inherits, err = v.fix(ctx, r.query.tables); err != nil {
 			return nil, err
 		}
 	}
-	r.inherits = id != ""
+	if !r.inherits || v.id != "" {
+		c, err = v.lendOwn(ctx, r)
+		if _, full := errors.AsType[errFull](err); !full || !r.inherits {
+			return c, err
+		}
+	}
+	r.onHolder = true
+	return v.holder.lend(ctx, r)
+}
+
+// lendOwn gives a scan a connection of its own, with the snapshot if it inherits that.
+func (v *view) lendOwn(ctx context.Context, r *result) (c *conn, err error) {
 	if v.quota != nil {
 		if err := v.quota.takeSlot(ctx); err != nil {
 			return nil, err
 		}
 		v.quota.add(r)
 	}
-	if c, err = v.pool.lend(ctx, r); err != nil {
+	if r.inherits {
+		c, err = v.pool.borrow(ctx, r, false)
+	} else {
+		c, err = v.pool.lend(ctx, r)
+	}
+	if err != nil {
 		v.leaveQuota(r)
 		return nil, err
-	} else if id == "" {
+	} else if !r.inherits {
 		return c, nil
 	}
 	if err := v.confirmHeld(ctx, c); err != nil {
 		v.takeBack(c, r)
 		return nil, err
 	}
-	c.control([]string{beginCommands[txn.RepeatableRead], "SET TRANSACTION SNAPSHOT " + quote.QuoteLiteral(id)})
+	c.control(slices.Concat(c.begin(txn.RepeatableRead), []string{"SET TRANSACTION SNAPSHOT " + quote.QuoteLiteral(v.id)}, r.client.limitLocks()))
 	r.commits = true
 	return c, nil
 }
@@ -157,9 +189,13 @@ func (v *view) confirmHeld(ctx context.Context, importer *conn) error {
 		return nil
 	}
 	asked := time.Now()
-	err := v.holder.finish(ctx) // a scan that was ended may have left its question
+	if err := v.holder.takeTurn(ctx, nil); err != nil {
+		return err
+	}
+	defer v.holder.endTurn()
+	err := v.holder.awaitWrite(ctx) // a scan that was ended may have left its question
 	if err == nil {
-		err = v.holder.roundTrip(ctx)
+		err = v.holder.conn.roundTrip(ctx)
 	}
 	if err == nil {
 		v.asked = asked
@@ -175,6 +211,10 @@ func importFailed(err error) bool {
 
 // takeBack implements lender.
 func (v *view) takeBack(c *conn, r *result) {
+	if r.onHolder {
+		v.holder.takeBack(c, r)
+		return
+	}
 	v.pool.takeBack(c, r)
 	v.leaveQuota(r)
 }
@@ -192,7 +232,6 @@ func (v *view) Release() {
 		rows.close()
 	}
 	if v.holder != nil {
-		v.holder.rollBack("ROLLBACK")
-		v.pool.unpin(v.holder)
+		v.holder.rollBack()
 	}
 }

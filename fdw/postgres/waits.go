@@ -1,10 +1,7 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,14 +28,27 @@ type client struct {
 	owner   *txn.Owner
 	manager *txn.Manager
 	// patience is its deadlock_timeout.
-	patience time.Duration
-	pins     bool
+	patience    time.Duration
+	lockTimeout time.Duration
+	pins        bool
 	// prepared is the id under which the connection is preparing it, or has.
 	prepared string
 }
 
 func clientOf(t *txn.Txn) client {
-	return client{owner: t.Owner(), manager: t.Manager(), patience: t.Owner().DeadlockTimeout}
+	return client{owner: t.Owner(), manager: t.Manager(), patience: t.Owner().DeadlockTimeout, lockTimeout: t.Owner().LockTimeout}
+}
+
+// limitLocks returns the commands that give a new transaction the client's lock_timeout.
+func (c client) limitLocks() []string {
+	if c.lockTimeout == 0 {
+		return nil
+	}
+	return []string{setLockTimeout(c.lockTimeout)}
+}
+
+func setLockTimeout(limit time.Duration) string {
+	return "SET LOCAL lock_timeout = " + choose(limit == 0, "DEFAULT", strconv.FormatInt(limit.Milliseconds(), 10))
 }
 
 func (c client) preparing(id string) *client {
@@ -74,13 +84,9 @@ type watchers struct {
 
 // Waits implements txn.Servers.
 func (s servers) Waits(ctx context.Context) (waits []txn.Wait) {
-	s.wrapper.mu.Lock()
-	s.wrapper.retired = slices.DeleteFunc(s.wrapper.retired, func(p *pool) bool { return len(p.slots) == 0 })
-	pools := slices.AppendSeq(slices.Clone(s.wrapper.retired), maps.Values(s.wrapper.pools))
-	s.wrapper.mu.Unlock()
 	instances := map[string]*instance{}
-	for _, p := range pools {
-		address := net.JoinHostPort(cmp.Or(p.address, p.host), strconv.Itoa(p.port))
+	for _, p := range s.wrapper.allPools() {
+		address := p.endpoint()
 		if instances[address] == nil {
 			instances[address] = &instance{owners: map[string]*txn.Owner{}, waiting: map[string]time.Time{}}
 		}
@@ -122,7 +128,7 @@ func (p *pool) survey(in *instance) (waits []txn.Wait) {
 		if by == nil || by.owner == nil {
 			continue
 		}
-		pid := strconv.FormatUint(uint64(c.pg.PID()), 10)
+		pid := strconv.FormatInt(c.pid.Load(), 10)
 		in.owners[pid] = by.owner
 		if by.prepared != "" {
 			in.owners[by.prepared] = by.owner
@@ -150,7 +156,8 @@ func (in *instance) askBlockers(ctx context.Context, c *conn) (*conn, map[string
 		to := in.pool.target
 		to.application += " deadlock check"
 		var err error
-		if c, err = in.pool.dial(ctx, to); err != nil {
+		if c, err = in.pool.dial(ctx, to, func() {}); err != nil {
+			in.pool.makeRoom() // in case it was for too many connections
 			return nil, nil
 		}
 	}

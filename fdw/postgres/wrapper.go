@@ -8,6 +8,8 @@
 package postgres
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/tributarydb/tributary/fdw"
@@ -41,11 +43,19 @@ func (w *wrapper) poolFor(t target) *pool {
 	defer w.mu.Unlock()
 	p := w.pools[t]
 	if p == nil {
-		p = newPool(t, &w.background)
+		p = newPool(t, w)
 		p.retired = w.closed
 		w.pools[t] = p
 	}
 	return p
+}
+
+// allPools includes the forgotten ones that are still in use.
+func (w *wrapper) allPools() []*pool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.retired = slices.DeleteFunc(w.retired, func(p *pool) bool { return len(p.slots) == 0 })
+	return slices.AppendSeq(slices.Clone(w.retired), maps.Values(w.pools))
 }
 
 // Forget implements fdw.Wrapper.

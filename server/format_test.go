@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 	"github.com/tributarydb/tributary/server"
 	"github.com/tributarydb/tributary/server/internal/golden"
@@ -26,8 +27,10 @@ func fixtureOf(format int) formatFixture {
 func (f formatFixture) archive() string { return filepath.Join(string(f), "data.zip") }
 
 // unpack returns a copy of the data directory.
-func (f formatFixture) unpack(t *testing.T) string {
-	archive, err := zip.OpenReader(f.archive())
+func (f formatFixture) unpack(t *testing.T) string { return unpack(t, f.archive()) }
+
+func unpack(t *testing.T, path string) string {
+	archive, err := zip.OpenReader(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,12 +59,33 @@ func TestEveryStoredFormatOpens(t *testing.T) {
 	}
 	for format := 1; format <= storage.Format; format++ {
 		f := fixtureOf(format)
-		db, err := server.Open(server.Config{Dir: f.unpack(t)})
+		dir := f.unpack(t)
+		if err := engine.Check(t.Context(), dir, func(damage error) { t.Error(damage) }); err != nil {
+			t.Fatal(err)
+		}
+		db, err := server.Open(server.Config{Dir: dir})
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = db.Close() })
 		f.run(t, golden.Runner{URL: db.URL("postgres"), Record: *record}, "check")
+	}
+}
+
+// The server that wrote it was killed after 500 commits of a row each, all of which are only in its log.
+func TestFormat1OpensAfterACrash(t *testing.T) {
+	dir := unpack(t, filepath.Join(string(fixtureOf(1)), "crashed.zip"))
+	for range 2 {
+		db, err := server.Open(server.Config{Dir: dir})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := newSQLClient(t, db.URL("postgres"))
+		c.expect("SELECT count(*), sum(id) FROM t WHERE s = 'row ' || id", "500,125250")
+		c.fails("INSERT INTO t VALUES (500)", "23505", "t_pkey")
+		if err := db.Close(); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -74,7 +98,7 @@ func TestStoredFormatAnswersMatchPostgres(t *testing.T) {
 
 func TestAnUnknownFormatIsRefusedAndLeftAlone(t *testing.T) {
 	for content, complaint := range map[string]string{
-		fmt.Sprintln(storage.Format + 1): fmt.Sprintf("has format %d, and this build reads format %d", storage.Format+1, storage.Format),
+		fmt.Sprintln(storage.Format + 1): fmt.Sprintf("has format %d in its file FORMAT, and this build reads formats 1 to %d", storage.Format+1, storage.Format),
 		"":                               "has no format number in its file FORMAT",
 	} {
 		dir := fixtureOf(storage.Format).unpack(t)

@@ -33,7 +33,8 @@ func (f formatFixture) write(t *testing.T) {
 	f.run(t, golden.Runner{URL: c.coordinator.URL("postgres")}, "change")
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	if err := errors.Join(c.coordinator.Close(), archive.AddFS(os.DirFS(c.dir)), archive.Close()); err != nil {
+	// The files are taken as a crash would leave them, since a clean stop empties the log.
+	if err := errors.Join(archive.AddFS(os.DirFS(c.dir)), archive.Close(), c.coordinator.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(f.archive(), packed.Bytes(), 0o644); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // bulkLoad writes a transaction's new pages ahead of its commit, each with an empty header that marks it unpublished.
@@ -36,6 +37,9 @@ type heldPage struct {
 }
 
 const bulkFilePrefix = "bulk-"
+
+// maxBulkBytes bounds the size of a bulk file. A quarter of that size goes through the log first.
+var maxBulkBytes = threshold.Of[int64](32<<20, 16<<10)
 
 func (l *bulkLoad) add(s *Store, p heldPage) error {
 	var size int64
@@ -117,7 +121,7 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 	var paths []string
 	for _, entries := range byPrefix {
 		if err == nil {
-			paths = append(paths, s.fs.PathJoin(s.options.Dir, fmt.Sprint(bulkFilePrefix, s.bulkFiles.Add(1))))
+			paths = append(paths, s.dir.join(fmt.Sprint(bulkFilePrefix, s.bulkFiles.Add(1))))
 			err = s.writeTable(paths[len(paths)-1], entries)
 		}
 	}
@@ -128,10 +132,13 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 	}
 	if err != nil {
 		for _, path := range paths {
-			_ = s.fs.Remove(path) // the next start removes it otherwise
+			_ = s.dir.fs.Remove(path) // the next start removes it otherwise
 		}
 		if errors.Is(err, syscall.ENOSPC) {
 			return pgerr.New(pgerr.DiskFull, "could not write pages: %v", err)
+		}
+		if pebble.IsCorruptionError(err) {
+			return errRead(err)
 		}
 		return pgerr.New(pgerr.IOError, "could not write pages: %v", err)
 	}
@@ -144,7 +151,7 @@ func (s *Store) ingest(pages []heldPage) (err error) {
 }
 
 func (s *Store) writeTable(path string, entries []keyValue) error {
-	file, err := s.fs.Create(path, vfs.WriteCategoryUnspecified)
+	file, err := s.dir.fs.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
@@ -158,10 +165,10 @@ func (s *Store) writeTable(path string, entries []keyValue) error {
 
 // removeBulkFiles deletes those that a crash has left half written.
 func (s *Store) removeBulkFiles() error {
-	names, err := s.fs.List(s.options.Dir)
+	names, err := s.dir.list()
 	for _, name := range names {
 		if strings.HasPrefix(name, bulkFilePrefix) {
-			err = errors.Join(err, s.fs.Remove(s.fs.PathJoin(s.options.Dir, name)))
+			err = errors.Join(err, s.dir.fs.Remove(s.dir.join(name)))
 		}
 	}
 	return err

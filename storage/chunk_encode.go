@@ -8,11 +8,15 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // maxDictionary is the most distinct strings in a chunk that shares them.
 const maxDictionary = 256
+
+// A column that has not repeated itself in dictionaryTrial rows will hardly start.
+var dictionaryTrial = threshold.Of(128, 3)
 
 // chunkEncoder turns columns into chunks. It keeps its buffers from one to the next.
 type chunkEncoder struct {
@@ -107,7 +111,7 @@ func (e *chunkEncoder) hasValue(i int) bool { return len(e.marks) == 0 || markHa
 // storeStrings puts the strings that stay in the chunk in its heap, and returns the others.
 func (e *chunkEncoder) storeStrings(v *vector.Vector) (long []longValue) {
 	e.stubs = nil
-	for _, least := range []int{longBytes, maxInlineBytes / maxSlots} {
+	for _, least := range []int{longBytes, max(maxInlineBytes/maxSlots, stubLen+1)} { // a stub must not get a stub
 		e.moveOut(v, least)
 		if !e.shareStrings(v) {
 			e.listStrings(v)
@@ -160,8 +164,7 @@ func (e *chunkEncoder) shareStrings(v *vector.Vector) bool {
 		s := e.stringAt(v, i)
 		n, found := e.dictionary[string(s)]
 		if !found {
-			const trial = 128 // a column that has not repeated itself by now will hardly start
-			if n = int64(len(e.ends)); n == maxDictionary || n == trial && i == trial {
+			if n = int64(len(e.ends)); n == maxDictionary || i == dictionaryTrial && n == int64(i) {
 				return false
 			}
 			e.dictionary[vector.BytesValue(s).Text()] = n

@@ -5,11 +5,12 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // maxFoldBytes bounds the rows that one fold takes. The others wait for the next.
-const maxFoldBytes = 16 << 20
+var maxFoldBytes = threshold.Of(16<<20, 256)
 
 // fold is the making of one page's next image. The work is done without the latch, which is safe
 // because folds run one at a time and nothing else replaces an image.

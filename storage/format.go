@@ -3,26 +3,25 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// Format is the number of the stored format that this build reads and writes.
+// Format is the number of the stored format that this build writes. It reads every one up to that.
 // The data directories in testdata/format hold every build to it.
-const Format = 1
+//
+// Format 2 is format 1 and a control file.
+const Format = 2
 
 // formatFile has a directory's format number. It is outside Pebble, which rewrites
 // files as it opens them, and whose own format may be what has changed.
-const (
-	formatFile    = "FORMAT"
-	newFormatFile = formatFile + ".new"
-)
+const formatFile = "FORMAT"
+
+// noFormat is that of a directory that has no store yet.
+const noFormat = 0
 
 // IsNew reports whether a data directory has yet to be made. Opening it reports any other failure.
 func IsNew(dir string) bool {
@@ -30,56 +29,42 @@ func IsNew(dir string) bool {
 	return errors.Is(err, os.ErrNotExist)
 }
 
-// checkFormat refuses a directory of another format without writing to it, and marks a new one as ours.
-func checkFormat(fs vfs.FS, dir string) error {
-	f, err := fs.Open(fs.PathJoin(dir, formatFile))
+// readFormat refuses a directory that this build cannot open.
+func (d directory) readFormat() (int, error) {
+	text, err := d.read(formatFile)
 	if errors.Is(err, os.ErrNotExist) {
-		if err := checkUnused(fs, dir); err != nil {
-			return err
-		}
-		return writeFormat(fs, dir)
+		return noFormat, d.checkUnused()
 	} else if err != nil {
-		return err
+		return 0, err
 	}
-	text, err := io.ReadAll(f)
-	if err := errors.Join(err, f.Close()); err != nil {
-		return err
+	found, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return 0, fmt.Errorf("data directory %s has no format number in its file %s", d.path, formatFile)
+	} else if found < 1 || found > Format {
+		return 0, fmt.Errorf("data directory %s has format %d in its file %s, and this build reads formats 1 to %d", d.path, found, formatFile, Format)
 	}
-	switch found, err := strconv.Atoi(strings.TrimSpace(string(text))); {
-	case err != nil:
-		return fmt.Errorf("data directory %s has no format number in its file %s", dir, formatFile)
-	case found != Format:
-		return fmt.Errorf("data directory %s has format %d, and this build reads format %d", dir, found, Format)
-	}
-	return nil
+	return found, nil
 }
 
 // checkUnused refuses to make a store among other files: Pebble would delete those that are named like its own.
-func checkUnused(fs vfs.FS, dir string) error {
-	names, err := fs.List(dir)
-	slices.Sort(names)
+func (d directory) checkUnused() error {
+	// A crash can leave these before the format is written.
+	ours := []string{lockFile, controlFile, controlFile + scratchSuffix, formatFile + scratchSuffix}
+	names, err := d.list()
 	for _, name := range names {
 		prepared := slices.Contains([]string{".conf", ".crt", ".key", ".pem"}, filepath.Ext(name))
-		if !prepared && name[0] != '.' && name != "lost+found" && name != newFormatFile {
-			return fmt.Errorf("directory %s is not a data directory, and is not empty: it has %q, and no file %s", dir, name, formatFile)
+		if !prepared && name[0] != '.' && name != "lost+found" && !slices.Contains(ours, name) {
+			return fmt.Errorf("directory %s is not a data directory, and is not empty: it has %q, and no file %s", d.path, name, formatFile)
 		}
 	}
 	return err
 }
 
-// writeFormat renames the file into place, so that a crash cannot leave it empty.
-func writeFormat(fs vfs.FS, dir string) error {
-	scratch := fs.PathJoin(dir, newFormatFile)
-	f, err := fs.Create(scratch, vfs.WriteCategoryUnspecified)
-	if err != nil {
+// writeFormat gives the directory this build's format, and the control file that comes with it. The number goes
+// last: until then the directory is what it was, to this build and to older ones, and its control file means nothing.
+func (d directory) writeFormat(list controlList) error {
+	if err := d.replace(controlFile, list.encode()); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(f, Format)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	if err := fs.Rename(scratch, fs.PathJoin(dir, formatFile)); err != nil {
-		return err
-	}
-	return syncDir(fs, dir)
+	return d.replace(formatFile, fmt.Appendln(nil, Format))
 }

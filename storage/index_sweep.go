@@ -6,6 +6,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -19,7 +20,11 @@ type sweep struct {
 	entries *vector.Vector
 }
 
-const maxSweepBytes = 1 << 20
+var (
+	maxSweepBytes = threshold.Of(1<<20, 256)
+	// sweepStep is how many entries are swept under one hold of the latch.
+	sweepStep = threshold.Of(256, 3)
+)
 
 // noteEntries records that a command has added entries, or made them obsolete. An index build has no stamp.
 func (w *Writer) noteEntries(ix *Index, e Entries, rows []int32, stamp *txn.Stamp, added bool) {
@@ -91,10 +96,9 @@ func (h *IndexHandle) removeStale(entries *vector.Vector) error {
 	if h.dropped || h.heap.dropped {
 		return nil
 	}
-	const step = 256 // entries under one hold of the latch
 	horizon := store.txns.Horizon()
-	for first := 0; first < entries.Len(); first += step {
-		if err := h.removeStaleRange(entries, first, min(first+step, entries.Len()), horizon); err != nil {
+	for first := 0; first < entries.Len(); first += sweepStep {
+		if err := h.removeStaleRange(entries, first, min(first+sweepStep, entries.Len()), horizon); err != nil {
 			return err
 		}
 	}

@@ -176,43 +176,22 @@ func (h *IndexHandle) Rewrite(t *txn.Txn, e Entries) {
 func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, err error) {
 	snapshot := w.txn.LatestSnapshot()
 	defer snapshot.Release()
-	columns := h.Keyer.Columns()
-	reader := NewPageReader(columns)
-	b := vector.NewBatch(Kinds(columns))
-	ids := vector.New(vector.Int)
-	pages := h.heap.Pages()
-	for i := range pages.Len() {
-		if ctx.Err() != nil {
-			return NoRow, context.Cause(ctx)
-		}
-		rest, err := reader.Read(pages, i, snapshot, nil)
+	duplicate, errDuplicate := NoRow, errors.New("a duplicate ends the scan")
+	err = h.heap.eachBatch(ctx, h.Keyer.Columns(), snapshot, func(b *vector.Batch, ids *vector.Vector) error {
+		keys, err := h.Keyer.Keys(b)
 		if err != nil {
-			return NoRow, err
+			return err
 		}
-		for len(rest) > 0 {
-			b.Rows, rest = reader.Portion(rest)
-			for c := range columns {
-				if err := reader.Decode(b.Cols[c], c, b.Rows); err != nil {
-					return NoRow, err
-				}
-			}
-			reader.RowIDs(ids, b.Rows)
-			keys, err := h.Keyer.Keys(b)
-			if err != nil {
-				return NoRow, err
-			}
-			duplicates, err := h.Add(ctx, w, Entries{keys, ids, b.Rows}, nil, false)
-			if err != nil {
-				return NoRow, err
-			} else if len(duplicates) > 0 {
-				return RowID(ids.Words[duplicates[0]]), nil
-			}
+		duplicates, err := h.Add(ctx, w, Entries{keys, ids, b.Rows}, nil, false)
+		if err == nil && len(duplicates) > 0 {
+			duplicate, err = RowID(ids.Words[duplicates[0]]), errDuplicate
 		}
-		if err := h.addOlderStates(pages.list[i]); err != nil {
-			return NoRow, err
-		}
+		return err
+	}, h.addOlderStates)
+	if duplicate != NoRow {
+		return duplicate, nil
 	}
-	return NoRow, nil
+	return NoRow, err
 }
 
 // addOlderStates writes the entries that older snapshots need.

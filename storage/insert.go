@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -32,10 +33,11 @@ func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp *txn.S
 	return ids, nil
 }
 
+var targetChunkBytes = threshold.Of(32<<10, 128)
+
 // fillsPage ends a page of wide rows early, given the strings in one column, so that reading one row never costs much more.
 // Long ones will be out of line, and bound only what a writer holds back.
 func fillsPage(bytes, rows int) bool {
-	const targetChunkBytes = 32 << 10
 	return bytes >= targetChunkBytes && (bytes < rows*longBytes || bytes >= portionBytes)
 }
 

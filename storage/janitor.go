@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -46,8 +47,13 @@ const (
 	foldIdleRounds = 25
 	foldAgeRounds  = 300
 	foldShare      = 8 // one slot in this many has a version
+)
+
+var (
+	// minFoldVersions is the fewest that make a page crowded.
+	minFoldVersions = threshold.Of(32, 1)
 	// Past this much memory in versions, every page is folded at once.
-	foldPressureBytes = 64 << 20
+	foldPressureBytes = threshold.Of[int64](64<<20, 4<<10)
 )
 
 func (j *janitor) queuePage(p *page) {
@@ -80,10 +86,12 @@ func (j *janitor) start() {
 	j.done.Go(func() {
 		every(ctx, func() {
 			j.store.weighFilters()
+			j.store.space.setStall(j.store.stall())
 			j.store.space.measure()
 			if j.unsynced.Swap(false) {
 				j.store.Sync()
 			}
+			mustWrite(j.store.control.sync())
 		})
 	})
 }
@@ -120,8 +128,9 @@ func (j *janitor) round(ctx context.Context) {
 		j.store.drop(id)
 		j.workMu.Unlock()
 	}
+	j.store.exciseDamage(ctx)
 	horizon := j.store.txns.Horizon()
-	if !j.store.space.low.Load() { // a fold writes whole columns
+	if !j.store.space.refusing() { // a fold writes whole columns
 		pages = j.visitPages(ctx, pages, horizon)
 	}
 	var waiting []*sweep
@@ -172,7 +181,7 @@ func (d *dirtyPage) due(pressed bool, horizon txn.Horizon) bool {
 		return true
 	}
 	// While a long transaction holds everything back, trying each round would only burn time.
-	crowded := pressed || len(p.versions) >= 32 && len(p.versions)*foldShare >= int(p.slots)
+	crowded := pressed || len(p.versions) >= minFoldVersions && len(p.versions)*foldShare >= int(p.slots)
 	return crowded && len(p.versions) > 0 && (horizon.Settled(p.versions[0].stamp) || p.versions[0].stamp.Aborted())
 }
 

@@ -26,6 +26,9 @@ const (
 // objectPrefixes are those that an ID follows.
 var objectPrefixes = []byte{prefixHeader, prefixIndex, prefixChunk, prefixRecord, prefixSequence, prefixLong}
 
+// startUpPrefixes are those whose keys are all read when a server starts.
+var startUpPrefixes = []byte{prefixCatalog, prefixDecision, prefixEnlisted, prefixHeader, prefixMeta, prefixRecord, prefixPrepared}
+
 const (
 	objectKeyLen = 1 + 8
 	rowIDLen     = 8

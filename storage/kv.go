@@ -6,99 +6,28 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // kv is Pebble, with one policy for failures: a failed read is an error, and a failed
 // write ends the process, because Pebble shows a write to readers even if its log failed.
 type kv struct {
-	db *pebble.DB
-	fs vfs.FS
+	db            *pebble.DB
+	dir           directory
+	lock          *pebble.Lock
+	control       *control // nil if the store is only read
+	faults        *faults
+	readerOptions sstable.ReaderOptions
 	// tableOptions are those of the files that a bulk load writes, and bulkBytes is their size.
 	tableOptions sstable.WriterOptions
 	bulkBytes    int64
-}
-
-func openKV(o Options) (kv, error) {
-	fs := o.FS
-	if fs == nil {
-		fs = paddingFS{vfs.Default}
-	}
-	fs = patientFS{fs}
-	if err := makeDurableDir(fs, o.Dir); err != nil {
-		return kv{}, err
-	}
-	if err := checkFormat(fs, o.Dir); err != nil {
-		return kv{}, err
-	}
-	// Chunks have a cache of their own. Pebble's serves indexes, and pays for the memtables.
-	memTable := min(max(o.CacheBytes/16, 4<<20), 64<<20)
-	if usage, err := fs.GetDiskUsage(o.Dir); err == nil { // several logs of this size are kept
-		memTable = min(memTable, max(int64(usage.TotalBytes/64), 1<<20))
-	}
-	blocks := pebble.NewCache(o.CacheBytes/4 + 4*memTable)
-	defer blocks.Unref()
-	options := &pebble.Options{
-		FS: fs, Cache: blocks, Comparer: comparer, Logger: pebbleLogger{},
-		FormatMajorVersion:          pebble.FormatVirtualSSTables,
-		MemTableSize:                uint64(memTable),
-		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       2,
-		L0StopWritesThreshold:       64,
-		LBaseMaxBytes:               256 << 20,
-		CompactionConcurrencyRange:  func() (int, int) { return 1, 2 },
-		EventListener: &pebble.EventListener{
-			BackgroundError: func(err error) { slog.Error("storage: background work failed", "error", err) },
-			// The default ends the process. The read that met the damage fails, and the rest stays readable.
-			DataCorruption: func(pebble.DataCorruptionInfo) {},
-		},
-	}
-	// Each lower level has the same options, and files of twice the size.
-	options.TargetFileSizes[0] = 8 << 20
-	options.Levels[0] = pebble.LevelOptions{
-		Compression:  func() *sstable.CompressionProfile { return sstable.SnappyCompression },
-		FilterPolicy: bloom.FilterPolicy(10),
-	}
-	db, err := pebble.Open(o.Dir, options)
-	if errors.Is(err, syscall.EAGAIN) || err != nil && err.Error() == "lock held by current process" {
-		return kv{}, fmt.Errorf("data directory %s is locked by another server", o.Dir)
-	}
-	options.EnsureDefaults()
-	return kv{db, fs, options.MakeWriterOptions(0, options.FormatMajorVersion.MaxTableFormat()), min(max(o.CacheBytes/16, 64<<10), 32<<20)}, err
-}
-
-// makeDurableDir creates dir and syncs the directories above it, which Pebble does not:
-// without that, a power loss can take the whole store.
-func makeDurableDir(fs vfs.FS, dir string) error {
-	if _, err := fs.Stat(dir); !errors.Is(err, os.ErrNotExist) {
-		return err
-	}
-	parent := fs.PathDir(dir)
-	if parent != dir {
-		if err := makeDurableDir(fs, parent); err != nil {
-			return err
-		}
-	}
-	if err := fs.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return syncDir(fs, parent)
-}
-
-func syncDir(fs vfs.FS, dir string) error {
-	f, err := fs.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }
 
 type pebbleLogger struct{}
@@ -123,7 +52,9 @@ func errRead(err error) error {
 	if err == nil {
 		return nil
 	}
-	if pebble.IsCorruptionError(err) {
+	if damage := pebble.ExtractDataCorruptionInfo(err); damage != nil {
+		return pgerr.New(pgerr.DataCorrupted, "invalid block in storage file %s", filepath.Base(damage.Path)).WithDetail("%v", damage.Details)
+	} else if pebble.IsCorruptionError(err) {
 		return pgerr.New(pgerr.DataCorrupted, "invalid block in storage").WithDetail("%v", err)
 	}
 	return pgerr.New(pgerr.IOError, "could not read from storage: %v", err)
@@ -179,18 +110,23 @@ func (k *kv) scan(prefix []byte, visit func(key, value []byte) error) error {
 		return errRead(err)
 	}
 	for it.First(); it.Valid() && err == nil; it.Next() {
-		err = visit(it.Key(), it.Value())
+		if value, failure := it.ValueAndErr(); failure != nil {
+			err = errRead(failure)
+		} else {
+			err = visit(it.Key(), value)
+		}
 	}
-	return errors.Join(err, errRead(it.Close()))
+	return cmp.Or(err, errRead(it.Close()))
 }
 
+var maxPointDeletes = threshold.Of(64, 2)
+
 // removePrefix deletes the keys that start with prefix. Range deletes slow every read
-// until they are flushed, so a few keys are deleted one by one.
-func (k *kv) removePrefix(b batch, prefix []byte) {
-	const few = 64
+// until they are flushed, so a few keys are deleted one by one. It reports whether there were many.
+func (k *kv) removePrefix(b batch, prefix []byte) (many bool) {
 	count := 0
 	err := k.scan(prefix, func(key, _ []byte) error {
-		if count++; count > few {
+		if count++; count > maxPointDeletes {
 			return errors.ErrUnsupported
 		}
 		b.remove(key)
@@ -199,4 +135,5 @@ func (k *kv) removePrefix(b batch, prefix []byte) {
 	if err != nil {
 		mustWrite(b.DeleteRange(prefix, PrefixEnd(prefix), nil))
 	}
+	return err != nil
 }

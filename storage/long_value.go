@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -12,18 +13,18 @@ import (
 //
 // It may be read without the latch. Only a fold replaces it, by a version that every snapshot
 // sees, and whoever saw the image's value does not see that version.
-const (
+var (
 	// longBytes is the length from which a string is always out of line.
-	longBytes = 8 << 10
+	longBytes = threshold.Of(8<<10, 24)
 	// maxInlineBytes bounds the strings in a chunk. Only updates can make a page's rows that much longer.
-	maxInlineBytes = 2 << 20
+	maxInlineBytes = threshold.Of(2<<20, 256)
 	// keptBytes is the length from which an update's record leaves out a string that has not changed.
-	keptBytes = 1 << 10
+	keptBytes = threshold.Of(1<<10, 8)
 	// portionBytes is about how much of such strings a batch holds.
-	portionBytes = 1 << 20
-
-	stubLen = 4
+	portionBytes = threshold.Of(1<<20, 512)
 )
+
+const stubLen = 4
 
 // longValue is a string on its way out of line.
 type longValue struct {

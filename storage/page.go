@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -43,6 +44,9 @@ type version struct {
 const none int32 = -1
 
 const versionBytes = 32
+
+// pruneStep is the fewest versions that a page gains between two prunings.
+var pruneStep = threshold.Of(64, 2)
 
 func newPage(h *Heap, number uint64) *page {
 	return &page{heap: h, number: number, image: emptyImage, born: txn.Recovered}
@@ -138,7 +142,7 @@ func (p *page) prune(horizon txn.Horizon, folded func(slot int32) bool) {
 			versions, size = append(versions, v), size+v.end-v.start
 		}
 	}
-	p.versions, p.pruneAt = versions, 2*len(versions)+64
+	p.versions, p.pruneAt = versions, 2*len(versions)+pruneStep
 	if size <= len(p.data)/2 { // no sooner, or a page of large rows would be copied by each of its folds
 		p.compact(size)
 	}

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/vector"
@@ -160,6 +161,37 @@ func (r *PageReader) RowIDs(out *vector.Vector, rows []int32) {
 	for _, slot := range rows {
 		out.Words[slot] = int64(rowID(r.page.number, slot))
 	}
+}
+
+// eachBatch decodes some columns of the rows that a snapshot sees, and their ids. It calls afterPage, if set, for each page.
+func (h *Heap) eachBatch(
+	ctx context.Context, columns []Column, snapshot *txn.Snapshot, visit func(b *vector.Batch, ids *vector.Vector) error, afterPage func(*page) error,
+) error {
+	reader, b, ids := NewPageReader(columns), vector.NewBatch(Kinds(columns)), vector.New(vector.Int)
+	pages := h.Pages()
+	for i := range pages.Len() {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		rest, err := reader.Read(pages, i, snapshot, nil)
+		for len(rest) > 0 && err == nil {
+			b.Rows, rest = reader.Portion(rest)
+			for c := 0; c < len(columns) && err == nil; c++ {
+				err = reader.Decode(b.Cols[c], c, b.Rows)
+			}
+			if err == nil {
+				reader.RowIDs(ids, b.Rows)
+				err = visit(b, ids)
+			}
+		}
+		if err == nil && afterPage != nil {
+			err = afterPage(pages.list[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // appendRow adds a version's row to out, or with none the image's. The caller holds the latch.

@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -75,10 +76,12 @@ func (s *Store) recoverRecord(key, row []byte, stamp *txn.Stamp) (*page, error) 
 // Start deletes what crashes have left behind, and begins background work.
 // live reports whether the catalog, or a prepared transaction, refers to an ID.
 func (s *Store) Start(live func(ID) bool) error {
+	unused := ID(s.nextID)
+	s.exciser.deadAtStart = func(id ID) bool { return id < unused && !live(id) }
 	for _, prefix := range objectPrefixes {
 		ids, err := s.idsUnder(prefix)
-		if err != nil {
-			return err
+		if err != nil { // damage to one object must not keep the others from being read
+			slog.Error("storage: could not look for data that a crash has left behind", "error", err)
 		}
 		for _, id := range ids {
 			if !live(id) {

@@ -22,6 +22,8 @@ type space struct {
 	// credit is how much may be written before the disk is asked again.
 	credit atomic.Int64
 	low    atomic.Bool
+	// stall is set while damage keeps Pebble from making room for more.
+	stall atomic.Pointer[error]
 }
 
 var errDiskFull = pgerr.New(pgerr.DiskFull, "could not write: the disk that holds the data directory is nearly full").
@@ -29,6 +31,9 @@ var errDiskFull = pgerr.New(pgerr.DiskFull, "could not write: the disk that hold
 
 // take accounts for a write, or refuses it.
 func (s *space) take(bytes int) error {
+	if stall := s.stall.Load(); stall != nil {
+		return *stall
+	}
 	if s.credit.Add(-int64(bytes)) >= 0 {
 		return nil
 	}
@@ -38,6 +43,16 @@ func (s *space) take(bytes int) error {
 	s.credit.Add(-int64(bytes))
 	return nil
 }
+
+func (s *space) setStall(err error) {
+	if err == nil {
+		s.stall.Store(nil)
+	} else {
+		s.stall.Store(&err)
+	}
+}
+
+func (s *space) refusing() bool { return s.low.Load() || s.stall.Load() != nil }
 
 // measure returns the bytes that may be written. Others write to the disk too, so the janitor calls it in each round.
 func (s *space) measure() int64 {

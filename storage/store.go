@@ -26,6 +26,8 @@ type Options struct {
 	PageRows int
 	// TransactionBytes bounds the row versions and row locks of one transaction.
 	TransactionBytes int64
+	// ReadOnly opens a store to be checked. No file is changed, and the caller must neither write nor call Start.
+	ReadOnly bool
 }
 
 // Store is an open data directory.
@@ -37,6 +39,7 @@ type Store struct {
 	shortcuts shortcuts
 	janitor   janitor
 	space     space
+	exciser   exciser
 	bulkFiles atomic.Int64
 	// skipsFilters is set while the Bloom filters of the indexes are too large to stay cached.
 	skipsFilters atomic.Bool
@@ -69,13 +72,17 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 	}
 	s.cache.init(o.CacheBytes)
 	s.janitor.store = s
-	s.space.fs, s.space.dir, s.space.reserve = k.fs, o.Dir, max(8*uint64(k.bulkBytes), 32<<20)
+	s.exciser.dropped, s.exciser.suspects = map[ID]bool{}, map[string][][]byte{}
+	s.space.fs, s.space.dir, s.space.reserve = k.dir.fs, o.Dir, max(8*uint64(k.bulkBytes), 32<<20)
 	if s.nextID, err = s.number(idKey, firstID); err != nil {
-		return nil, errors.Join(err, k.db.Close())
+		return nil, errors.Join(err, k.release())
 	}
 	s.reserved = s.nextID
-	if err := errors.Join(s.loadPages(), s.removeBulkFiles()); err != nil {
-		return nil, errors.Join(err, k.db.Close())
+	if err = s.loadPages(); err == nil && !o.ReadOnly {
+		err = s.removeBulkFiles()
+	}
+	if err != nil {
+		return nil, errors.Join(err, k.release())
 	}
 	return s, nil
 }
@@ -97,13 +104,16 @@ func (s *Store) setNumber(key []byte, n uint64) {
 
 // Close stops background work and closes the store. No transaction may be running.
 func (s *Store) Close() error {
+	if s.options.ReadOnly {
+		return s.release()
+	}
 	s.janitor.stop()
 	b := s.newBatch()
 	for _, sequence := range s.sequences {
 		sequence.saveExactly(b)
 	}
 	b.write(pebble.Sync)
-	return s.db.Close()
+	return s.close(!s.space.low.Load())
 }
 
 // NewID returns a number that it has never returned, in this run or an earlier one.
@@ -148,7 +158,9 @@ func (s *Store) drop(id ID) {
 	}
 	b := s.newBatch()
 	for _, prefix := range objectPrefixes {
-		s.removePrefix(b, objectKey(prefix, id))
+		if s.removePrefix(b, objectKey(prefix, id)) {
+			s.exciser.dropped[id] = true
+		}
 	}
 	b.write(pebble.NoSync)
 	// A deletion frees nothing until it leaves the memtable, which it never would while writes are refused.

@@ -23,6 +23,7 @@ Usage:
   tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...   run a server
   tributary demo [--shard URL]... [--exit]                          query a table that spans several servers
   tributary backup [-p PORT] DIR                                    copy a running server's data
+  tributary check [-D DIR]                                          verify a stopped server's data
   tributary version                                                 print the version
 
 Run "tributary COMMAND --help" for a command's options.
@@ -57,6 +58,8 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 		return serve(ctx, args[1:], extensions)
 	case "backup":
 		return backup(ctx, args[1:])
+	case "check":
+		return check(ctx, args[1:])
 	case "demo":
 		return demo(ctx, args[1:])
 	case "version", "--version", "-V":

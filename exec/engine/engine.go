@@ -125,12 +125,13 @@ func (e *Engine) recover(password string) error {
 	if err := e.store.Start(func(id storage.ID) bool { return live[id] }); err != nil {
 		return err
 	}
-	if len(catalog.Referrers[*catalog.Database](e.committed.Load().Catalog, 0)) > 0 {
-		return nil
-	}
 	s := e.newSession(nil)
 	return s.guard("", func() error {
 		s.begin()
+		if len(catalog.Referrers[*catalog.Database](e.committed.Load().Catalog, 0)) > 0 {
+			ddl.BindStoredBodies(s)
+			return s.commit()
+		}
 		if first := *e.FirstRole(); password != "" {
 			first.Password = scram.NewVerifier(password).String()
 			s.Put(&first)

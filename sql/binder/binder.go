@@ -88,6 +88,7 @@ func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
 		return &plan.Statement{Output: OutputsOf(call)}, b.Params.checkResolved()
 	}
 	b.inlines = true
+	b.enterBody()
 	r, err := b.query(node, &scope{top: true})
 	if err != nil {
 		return nil, err

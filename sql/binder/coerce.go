@@ -111,7 +111,11 @@ func (b *Binder) Assign(e *expr.Expr, name string, to types.Type, what string) (
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, name, to.Plain(), what, e.Type.Plain()).
 			WithHint("You will need to rewrite or cast the expression.")
 	}
-	return b.coerce(e, to, builtin.Assignment)
+	assigned, err := b.coerce(e, to, builtin.Assignment)
+	if err == nil && b.tracing() && unknown(e.Type) {
+		b.trace.settle(e, assigned)
+	}
+	return assigned, err
 }
 
 // require casts the argument of a construct that takes only one type.

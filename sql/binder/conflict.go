@@ -25,7 +25,7 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (
 		return c, err
 	}
 	excluded := b.rowSource(target.rows.Relation, "excluded")
-	c.Excluded, excluded = excluded.rows.Vars, w.over(excluded)
+	c.Excluded, excluded = excluded.rows.Vars, b.another(w, excluded)
 	excluded.rows, excluded.schema, excluded.kind = nil, "", kindSubquery
 	s = s.child(w.sources[0], excluded)
 	if c.Values, c.Assigned, err = b.assignmentsTo(w, clause.TargetList, s); err == nil {
@@ -41,8 +41,12 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope) (
 func (b *Binder) arbiters(c *plan.Conflict, infer *pg.InferClause, w *written, s *scope) (oids []types.OID, err error) {
 	table, target := w.own, w.base
 	if infer.Conname != "" {
+		name := b.constraintName(table.OID, infer.Conname)
+		if b.tracing() {
+			b.trace.Arbiters[infer] = Arbiter{Constraint: name}
+		}
 		for _, ix := range table.Indexes {
-			if ix.Constraint != nil && ix.Constraint.Name == infer.Conname {
+			if ix.Constraint != nil && ix.Constraint.Name == name {
 				return []types.OID{ix.OID}, nil
 			}
 		}
@@ -76,6 +80,9 @@ func (b *Binder) arbiters(c *plan.Conflict, infer *pg.InferClause, w *written, s
 	where, err := b.condition(infer.WhereClause, s.in("WHERE", 0))
 	if err != nil {
 		return nil, err
+	}
+	if b.tracing() {
+		b.trace.Arbiters[infer] = Arbiter{Keys: keys}
 	}
 	key := (&plan.UniqueKey{Exprs: keys, Predicate: where}).Substitute(target.rows.Vars, expr.Exprs(table.Vars))
 	for _, ix := range table.Indexes {

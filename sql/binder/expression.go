@@ -28,7 +28,7 @@ func (b *Binder) expr(node *pg.Node, s *scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, at(err, syntax.Location(node))
 	}
-	if b.trace != nil {
+	if b.tracing() {
 		b.traceExpr(node, e, s)
 	}
 	return e, nil

@@ -26,7 +26,7 @@ const (
 type fromItem struct {
 	node    plan.Node
 	sources []*source
-	// columns are those that * expands to.
+	// columns are those that * expands to, and any placeholders among them.
 	columns []column
 	// conditions are those of its inner joins.
 	conditions []*expr.Expr
@@ -60,7 +60,9 @@ func leakproof(e *expr.Expr) bool {
 }
 
 func newItem(node plan.Node, src *source) *fromItem {
-	return &fromItem{node: node, sources: []*source{src}, columns: src.columns}
+	item := &fromItem{node: node, sources: []*source{src}, columns: src.columns}
+	src.columns = withoutPlaceholders(src.columns)
+	return item
 }
 
 // from binds a FROM list, after the item first if there is one.
@@ -84,6 +86,14 @@ func (b *Binder) from(nodes []*pg.Node, first *fromItem, s *scope) (all *fromIte
 
 // fromItem binds one item. lateral is s with the items to its left added.
 func (b *Binder) fromItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
+	item, err := b.bindItem(node, s, lateral)
+	if err == nil && b.tracing() {
+		b.traceItem(node, item)
+	}
+	return item, err
+}
+
+func (b *Binder) bindItem(node *pg.Node, s, lateral *scope) (*fromItem, error) {
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
 		item, err := b.namedItem(n.RangeVar, s)
@@ -117,8 +127,10 @@ func renamed(columns []column, aliases []*pg.Node, owner string) ([]column, erro
 			"%s has %d columns available but %d columns specified", owner, len(columns), len(aliases))
 	}
 	columns = slices.Clone(columns)
-	for i, name := range syntax.Strings(aliases) {
-		columns[i].Name = name
+	for i, names := 0, syntax.Strings(aliases); i < len(columns) && len(names) > 0; i++ {
+		if columns[i].slot != addedSlot {
+			columns[i].Name, names = names[0], names[1:]
+		}
 	}
 	return columns, nil
 }
@@ -127,7 +139,7 @@ func renamed(columns []column, aliases []*pg.Node, owner string) ([]column, erro
 func (b *Binder) derivedItem(r *relation, name string, alias *pg.Alias, kind string) (*fromItem, error) {
 	name = cmp.Or(alias.GetAliasname(), name)
 	columns, err := renamed(r.columns, alias.GetColnames(), `table "`+name+`"`)
-	for _, c := range columns {
+	for _, c := range withoutPlaceholders(columns) {
 		b.names.Alias(c.ID, name, c.Name)
 	}
 	item := newItem(r.node, &source{name: name, columns: columns, kind: kind})
@@ -188,7 +200,7 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope) (*fromItem, error) {
 func (b *Binder) viewItem(view *catalog.Table, r *relation, visible []catalog.ViewColumn, n *pg.RangeVar) (*fromItem, error) {
 	all := r.columns
 	need := b.guard(view.OID, all)
-	r.columns = asSeen(all, visible)
+	r.columns = slotsOf(all, visible)
 	item, err := b.derivedItem(r, n.Relname, n.Alias, kindSubquery)
 	item.sources[0].all, item.sources[0].need = all, need
 	item.sources[0].rowType, _ = b.Resolver.Type(view.RowType)
@@ -258,7 +270,7 @@ func (b *Binder) itemOf(table *plan.Relation, visible []catalog.ViewColumn, n *p
 	node, err := b.scanAll(src, only, whole)
 	src.all = src.columns
 	if err == nil {
-		src.columns, err = renamed(asSeen(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
+		src.columns, err = renamed(slotsOf(src.columns, visible), n.Alias.GetColnames(), `table "`+src.name+`"`)
 	}
 	return newItem(node, src), err
 }

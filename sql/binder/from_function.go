@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -91,9 +92,19 @@ func (b *Binder) addRowFunction(scan *functionScan, call *expr.Expr) error {
 	if err != nil {
 		return err
 	}
-	for _, field := range b.view.fields(call.Type, "") {
-		v := b.addScanColumn(scan, field.name, call.Type.Fields[field.index].Type)
-		scan.fields.Add(v, fieldAt(row, field.index))
+	fields := make([]column, len(call.Type.Fields))
+	for i, field := range call.Type.Fields {
+		fields[i].Name, fields[i].Column = field.Name, catalog.ColumnID(field.ID)
+	}
+	used := b.view.fields(call.Type, "")
+	for _, field := range slotsOf(fields, b.view.rowOf(call.Type.Base())) {
+		if isPlaceholder(field) {
+			scan.columns = append(scan.columns, field)
+			continue
+		}
+		v := b.addScanColumn(scan, used[0].name, call.Type.Fields[used[0].index].Type)
+		scan.fields.Add(v, fieldAt(row, used[0].index))
+		used = used[1:]
 	}
 	scan.expands = true
 	scan.node.Calls = append(scan.node.Calls, plan.SetCall{Call: call, Vars: []expr.Var{whole}})

@@ -142,6 +142,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt, s *scope) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.noteInserted(w.named, stmt.Cols, stmt, in.given)
 	b.needToWrite(w, catalog.Insert, in.positions[:in.given])
 	return b.returning(in.node, w, stmt.ReturningList, nil, s)
 }

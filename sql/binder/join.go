@@ -61,7 +61,7 @@ func (b *Binder) join(left *fromItem, n *pg.JoinExpr, s, lateral *scope) (*fromI
 	if n.Alias != nil {
 		src := &source{name: n.Alias.Aliasname, kind: kindJoin, tables: item.sources}
 		src.columns, err = renamed(item.columns, n.Alias.Colnames, `join expression "`+src.name+`"`)
-		item.sources, item.columns = []*source{src}, src.columns
+		item.sources, item.columns, src.columns = []*source{src}, src.columns, withoutPlaceholders(src.columns)
 	}
 	return item, err
 }
@@ -127,7 +127,7 @@ func checkDistinctNames(left, right []*source) error {
 
 // takeUsing removes a USING column from one side's list.
 func takeUsing(columns *[]column, name, side string) (column, error) {
-	named := func(c column) bool { return c.Name == name }
+	named := func(c column) bool { return c.Name == name && !isPlaceholder(c) }
 	i := slices.IndexFunc(*columns, named)
 	if i < 0 {
 		return column{}, pgerr.New(pgerr.UndefinedColumn, `column "%s" specified in USING clause does not exist in %s table`, name, side)
@@ -141,13 +141,13 @@ func takeUsing(columns *[]column, name, side string) (column, error) {
 
 func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left, right *fromItem) error {
 	names := syntax.Strings(n.UsingClause)
-	for _, l := range left.columns {
-		if n.IsNatural && slices.ContainsFunc(right.columns, func(r column) bool { return r.Name == l.Name }) {
+	for _, l := range withoutPlaceholders(left.columns) {
+		if n.IsNatural && slices.ContainsFunc(right.columns, func(r column) bool { return r.Name == l.Name && !isPlaceholder(r) }) {
 			names = append(names, l.Name)
 		}
 	}
-	if b.trace != nil {
-		b.trace.Using[n] = names
+	if b.tracing() {
+		b.trace.Using[n], b.trace.bare = names, append(b.trace.bare, names...)
 	}
 	leftRest, rightRest := slices.Clone(left.columns), slices.Clone(right.columns)
 	project := plan.Extend(node)
@@ -177,7 +177,7 @@ func (b *Binder) joinUsing(item *fromItem, node *plan.Join, n *pg.JoinExpr, left
 		src.qualifiedOnly = true
 	}
 	item.columns = slices.Concat(merged, leftRest, rightRest)
-	item.sources = append(item.sources, &source{columns: item.columns, kind: kindJoin})
+	item.sources = append(item.sources, &source{columns: withoutPlaceholders(item.columns), kind: kindJoin})
 	if alias := n.JoinUsingAlias; alias != nil {
 		if err := checkDistinctNames(item.sources, []*source{{name: alias.Aliasname}}); err != nil {
 			return err

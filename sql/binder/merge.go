@@ -13,7 +13,12 @@ import (
 
 // merge joins the source to the target, keeping the source rows that match nothing if any clause is for them.
 func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
-	table, err := b.writable(stmt.Relation, "MERGE")
+	named, visible, err := b.table(stmt.Relation)
+	if err != nil {
+		return nil, err
+	}
+	written := b.view.target(named)
+	table, err := b.writableTable(named, "MERGE")
 	if err != nil {
 		return nil, err
 	}
@@ -25,12 +30,14 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
 	if err := checkDistinctNames([]*source{target}, from.sources); err != nil {
 		return nil, err
 	}
-	both := s.child(append([]*source{target}, from.sources...)...)
-	on, err := b.typed(stmt.JoinCondition, both.in("JOIN conditions", subqueries), types.Bool, "JOIN/ON")
+	rows, err := b.scanAll(target, !stmt.Relation.Inh, true)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := b.scanAll(target, !stmt.Relation.Inh, true)
+	target.all, target.columns = target.columns, withoutPlaceholders(slotsOf(target.columns, visible))
+	b.traceTarget(stmt.Relation, named, target)
+	both := s.child(append([]*source{target}, from.sources...)...)
+	on, err := b.typed(stmt.JoinCondition, both.in("JOIN conditions", subqueries), types.Bool, "JOIN/ON")
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +51,7 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
 		if !clause.Matched {
 			join.Kind, visible = plan.Left, s.child(from.sources...)
 		}
-		action, err := b.mergeAction(clause, node, visible)
+		action, err := b.mergeAction(clause, node, written, visible)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +63,7 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope) (*relation, error) {
 	return &relation{node: node, write: node}, nil
 }
 
-func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *scope) (action plan.MergeAction, err error) {
+func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, target writeTarget, s *scope) (action plan.MergeAction, err error) {
 	action.Matched = clause.Matched
 	if action.Condition, err = b.condition(clause.Condition, s.in("WHEN", subqueries)); err != nil {
 		return action, err
@@ -67,20 +74,20 @@ func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 		action.Write = &plan.Modify{Command: plan.Delete, Target: merge.Target}
 	case pg.CmdType_CMD_UPDATE:
 		action.Write = &plan.Modify{Command: plan.Update, Target: merge.Target}
-		action.Write.Values, action.Write.Assigned, err = b.assignments(clause.TargetList, &merge.Target, s.in("UPDATE", subqueries))
+		action.Write.Values, action.Write.Assigned, err = b.assignments(b.currentNames(target, clause.TargetList), &merge.Target, s.in("UPDATE", subqueries))
 		b.need(b.checkedRole(), table.OID, catalog.Update, columnIDs(table, assignedPositions(action.Write.Assigned))...)
 	case pg.CmdType_CMD_INSERT:
-		action.Write, err = b.mergeInsert(clause, merge, s.in("VALUES", subqueries))
+		action.Write, err = b.mergeInsert(clause, merge, target, s.in("VALUES", subqueries))
 	}
 	return action, err
 }
 
-func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, s *scope) (*plan.Modify, error) {
+func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, target writeTarget, s *scope) (*plan.Modify, error) {
 	table, err := b.Relations.Relation(merge.Target.Relation.OID) // without its children's columns
 	if err != nil {
 		return nil, err
 	}
-	in, err := b.newInsertion(&pg.InsertStmt{Cols: clause.TargetList, Override: clause.Override}, table, merge.Alias)
+	in, err := b.newInsertion(&pg.InsertStmt{Cols: b.currentNames(target, clause.TargetList), Override: clause.Override}, table, merge.Alias)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +99,7 @@ func (b *Binder) mergeInsert(clause *pg.MergeWhenClause, merge *plan.Modify, s *
 		return nil, err
 	}
 	in.setValues(row)
+	b.noteInserted(target, clause.TargetList, clause, in.given)
 	b.need(b.checkedRole(), table.OID, catalog.Insert, columnIDs(table, in.positions[:in.given])...)
 	return in.node, nil
 }

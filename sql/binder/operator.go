@@ -49,8 +49,13 @@ func (b *Binder) expanded(nodes []*pg.Node, s *scope) (exprs []*expr.Expr, err e
 		if err != nil {
 			return nil, err
 		}
+		first := len(exprs)
 		for _, t := range targets {
 			exprs = append(exprs, t.value)
+		}
+		if b.tracing() {
+			b.tracedTargets(targets, s)
+			b.trace.Expanded[node] = slices.Clone(exprs[first:])
 		}
 	}
 	return exprs, nil

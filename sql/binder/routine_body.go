@@ -1,6 +1,7 @@
 package binder
 
 import (
+	"cmp"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -9,6 +10,8 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/typing"
 )
@@ -18,6 +21,8 @@ type Arguments struct {
 	Routine *catalog.Routine
 	// Types are those of a call's arguments.
 	Types []types.Type
+	// Statement is the number, from 0, of the one that is being bound.
+	Statement int
 }
 
 // Named implements Variables.
@@ -26,7 +31,7 @@ func (a Arguments) Named(parts []string) (Variable, int) {
 	find := func(name string) int {
 		return slices.IndexFunc(params, func(p catalog.Parameter) bool { return p.IsInput() && p.Name == name && name != "" })
 	}
-	if len(parts) > 1 && parts[0] == a.Routine.Name && find(parts[1]) >= 0 {
+	if len(parts) > 1 && parts[0] == cmp.Or(a.Routine.BoundAs, a.Routine.Name) && find(parts[1]) >= 0 {
 		return Variable{find(parts[1]), a.Types[find(parts[1])]}, 2
 	}
 	if i := find(parts[0]); i >= 0 && (len(parts) == 1 || a.Types[i].IsRow()) {
@@ -54,15 +59,37 @@ func (Arguments) Table(string) (int, bool) { return 0, false }
 // Precedence implements Variables.
 func (Arguments) Precedence() Precedence { return ColumnWins }
 
-// StandardPrefix makes a statement of a body that starts with RETURN or BEGIN ATOMIC.
-const StandardPrefix = "CREATE FUNCTION f() "
+// enterBody gives a statement of a standard body the names that it was created with.
+func (b *Binder) enterBody() {
+	if args, ok := b.Params.Variables.(Arguments); ok && args.Routine.Standard && b.view == nil {
+		b.view = playBack(&args.Routine.Bound[args.Statement])
+		b.view.variables = args
+	}
+}
 
-// Body parses a routine written in SQL. A RETURN becomes a SELECT.
+// DefineStatement binds a statement of a new standard body, given as its Arguments, and returns what to store.
+func (b *Binder) DefineStatement(node *pg.Node) (*plan.Statement, *catalog.ViewQuery, error) {
+	b.view = &viewNames{recording: true, variables: b.Params.Variables}
+	statement, err := b.Statement(node)
+	return statement, b.view.query(""), err
+}
+
+// Body parses a routine written in SQL, to be run.
 func Body(r *catalog.Routine) ([]parser.Statement, error) {
+	statements, err := ParseBody(r)
+	if err == nil && r.Standard && len(r.Bound) != len(statements) {
+		return nil, pgerr.New(pgerr.InvalidFunctionDefinition, `the body of %s "%s" names objects that have been renamed`, r.Kind, r.Name).
+			WithHint("Define it again with CREATE OR REPLACE.")
+	}
+	return statements, err
+}
+
+// ParseBody parses a routine written in SQL. A RETURN becomes a SELECT.
+func ParseBody(r *catalog.Routine) ([]parser.Statement, error) {
 	if !r.Standard {
 		return parser.Parse(r.Body)
 	}
-	parsed, err := parser.Parse(StandardPrefix + r.Body)
+	parsed, err := parser.Parse("CREATE FUNCTION f() " + r.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +129,7 @@ func (b *Binder) inline(call *expr.Expr) *expr.Expr {
 		inlining:  append(slices.Clip(b.inlining), r.OID),
 		inlined:   b.inlined + 1,
 	}
-	inner.Params.Variables = Arguments{r, expr.Types(call.Args)}
+	inner.Params.Variables = Arguments{Routine: r, Types: expr.Types(call.Args)}
 	body := inner.Simple(statements[0].Node)
 	b.inlined = inner.inlined
 	if body == nil || inner.Fleeting || !typing.Castable(body.Type, call.Type, builtin.Assignment) {

@@ -30,6 +30,7 @@ type column struct {
 	computed *expr.Expr
 	// need is set if reading it takes a privilege.
 	need *need
+	slot slot
 }
 
 // Expr returns the column's value.
@@ -63,6 +64,8 @@ type source struct {
 	name    string // empty for a join with no alias
 	schema  string // set if it is a table under its own name
 	columns []column
+	// shown has, in a trace, the names under which it and its columns are printed.
+	shown *Spelling
 	// qualifiedOnly hides its columns from names without a table, since a join above it shows them.
 	qualifiedOnly bool
 	// joined does the same for its system columns alone.

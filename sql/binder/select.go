@@ -59,8 +59,9 @@ func (b *Binder) bindSelect(stmt *pg.SelectStmt, s *scope, keepLiterals bool) (*
 		if err == nil {
 			err = b.orderAndDistinct(q)
 		}
-		if err == nil && b.trace != nil {
-			b.traceTargets(q)
+		if err == nil && b.tracing() {
+			b.trace.Targets[q.stmt] = b.tracedTargets(q.targets, q.scope)
+			b.trace.locksByName = b.trace.locksByName || len(stmt.LockingClause) > 0
 		}
 		if err == nil {
 			err = b.group(q)

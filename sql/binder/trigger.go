@@ -111,7 +111,7 @@ func (b *Binder) writtenByTriggers(view *catalog.Table, visible []catalog.ViewCo
 	}
 	rows.Add(w.base.rows.RowID, expr.NewInt8(0))
 	rows.Add(w.base.rows.TableOID, expr.NewConst(vector.IntValue(int64(view.OID)), types.OIDType))
-	w.base.all, w.base.columns = w.base.columns, asSeen(w.base.columns, visible)
+	w.base.all, w.base.columns = w.base.columns, slotsOf(w.base.columns, visible)
 	w.fromItem = newItem(rows, w.base)
 	return w, nil
 }

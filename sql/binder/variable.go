@@ -45,7 +45,7 @@ const (
 // variables returns nil within a view, whose query knows nothing of the routine that reads it.
 func (b *Binder) variables() Variables {
 	if b.view != nil {
-		return nil
+		return b.view.variables
 	}
 	return b.Params.Variables
 }
@@ -141,6 +141,7 @@ func (b *Binder) Simple(node *pg.Node) *expr.Expr {
 		return nil
 	}
 	b.inlines = true
+	b.enterBody()
 	e, err := b.Expression(value, nil, "a simple expression")
 	if err != nil {
 		return nil

@@ -29,6 +29,8 @@ type written struct {
 	views []writtenView
 	// role is the one that writes the table.
 	role types.OID
+	// named is what the statement itself names.
+	named writeTarget
 }
 
 type writtenView struct {
@@ -46,13 +48,23 @@ func (b *Binder) written(n *pg.RangeVar, command plan.Command) (*written, error)
 	if err != nil {
 		return nil, err
 	}
+	named := b.view.target(table)
+	w, err := b.writtenRelation(table, visible, n, command)
+	if err == nil {
+		w.named = named
+		b.traceTarget(n, table, w.sources[0])
+	}
+	return w, err
+}
+
+func (b *Binder) writtenRelation(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, command plan.Command) (w *written, err error) {
 	if table.Kind == catalog.View && b.hasInsteadTrigger(table, command) {
 		return b.writtenByTriggers(table, visible, n, command)
 	}
 	if table.Kind == catalog.View {
 		return b.writtenView(table, visible, n, command)
 	}
-	w := &written{command: command, role: b.checkedRole()}
+	w = &written{command: command, role: b.checkedRole()}
 	if w.own, err = b.writableTable(table, command.String()); err != nil {
 		return nil, err
 	}
@@ -129,10 +141,23 @@ func (b *Binder) WriteObstacle(view *catalog.Table) (string, error) {
 
 func (w *written) top() *writtenView { return &w.views[len(w.views)-1] }
 
+// another is over, for a row that the statement can name.
+func (b *Binder) another(w *written, row *source) *source {
+	row = w.over(row)
+	if shown := w.sources[0].shown; shown != nil {
+		row.shown = &Spelling{name: shown.name, columns: shown.columns}
+		if row.name != w.sources[0].name {
+			row.shown.name = row.name
+		}
+	}
+	return row
+}
+
 // over returns what the statement's names mean for another row of the table.
 func (w *written) over(row *source) *source {
 	if len(w.views) == 0 {
 		row.columns = row.columns[:len(w.own.Columns)]
+		row.all, row.columns = row.columns, withoutPlaceholders(slotsOf(row.columns, w.named.known))
 		return row
 	}
 	shown := *w.sources[0]
@@ -161,10 +186,10 @@ func (v *writtenView) position(column int, command plan.Command) (int, error) {
 }
 
 func (b *Binder) insertionInto(w *written, stmt *pg.InsertStmt) (*insertion, error) {
+	columns, err := w.baseTargets(b.currentNames(w.named, stmt.Cols))
 	if len(w.views) == 0 {
-		return b.newInsertion(stmt, w.own, w.base.name)
+		return b.newInsertion(&pg.InsertStmt{Cols: columns, Override: stmt.Override}, w.own, w.base.name)
 	}
-	columns, err := w.baseTargets(stmt.Cols)
 	table, defaultsErr := b.viewDefaults(w)
 	if err = cmp.Or(err, defaultsErr); err != nil {
 		return nil, err
@@ -183,7 +208,7 @@ func (b *Binder) insertionInto(w *written, stmt *pg.InsertStmt) (*insertion, err
 // assignmentsTo is assignments for the names of what a statement writes.
 func (b *Binder) assignmentsTo(w *written, list []*pg.Node, s *scope) (values []*expr.Expr, assigned []bool, err error) {
 	target := *w.base.rows
-	if list, err = w.baseTargets(list); err != nil {
+	if list, err = w.baseTargets(b.currentNames(w.named, list)); err != nil {
 		return nil, nil, err
 	}
 	if len(w.views) > 0 {
@@ -271,7 +296,11 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 		r.node = &plan.Filter{Input: node, Conditions: []*expr.Expr{expr.NewNot(expr.Join(expr.And, checks...))}}
 		return r, nil
 	}
-	targets, err := b.targetList(list, s.child(append([]*source{w.over(row)}, others...)...).in("RETURNING", subqueries))
+	s = s.child(append([]*source{b.another(w, row)}, others...)...)
+	targets, err := b.targetList(list, s.in("RETURNING", subqueries))
+	if err == nil && b.tracing() {
+		b.trace.Returning[list[0]] = b.tracedTargets(targets, s)
+	}
 	if err == nil && len(targets) == 0 {
 		err = errSyntax("RETURNING must have at least one column").At(syntax.Location(list[0]))
 	}

@@ -39,12 +39,15 @@ func (m typeMap) table(t Table) *Table {
 		t.Key = &PartitionKey{t.Key.Strategy, mapEach(t.Key.Parts, func(e *Expression) { *e = *m.expression(e) }), m.list(t.Key.Types)}
 	}
 	if t.View != nil {
-		view := *t.View
-		view.Literals = mapEach(view.Literals, func(l *ViewLiteral) { l.Type = m(l.Type) })
-		view.Types = mapEach(view.Types, func(v *ViewType) { v.Type = m(v.Type) })
-		t.View = &view
+		t.View = new(*t.View)
+		m.query(t.View)
 	}
 	return &t
+}
+
+func (m typeMap) query(q *ViewQuery) {
+	q.Literals = mapEach(q.Literals, func(l *ViewLiteral) { l.Type = m(l.Type) })
+	q.Types = mapEach(q.Types, func(v *ViewType) { v.Type = m(v.Type) })
 }
 
 func (m typeMap) object(o Object) Object {

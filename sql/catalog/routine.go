@@ -43,6 +43,9 @@ type Routine struct {
 	// Standard marks a Body that starts with RETURN or BEGIN ATOMIC. Needs has the objects that it names.
 	Standard bool        `json:",omitempty"`
 	Needs    []types.OID `json:",omitempty"`
+	// Bound has what the names in each statement of such a body meant when it was created, and BoundAs its own name then.
+	Bound   []ViewQuery `json:",omitempty"`
+	BoundAs string      `json:",omitempty"`
 
 	// Volatility and Parallel are PostgreSQL's letters.
 	Volatility, Parallel               byte
@@ -205,7 +208,7 @@ func (r Resolver) RoutineSignature(routine *Routine) string {
 
 func (m typeMap) routine(r Routine) *Routine {
 	r.Params = mapEach(r.Params, func(p *Parameter) { p.Type, p.Default = m(p.Type), m.expression(p.Default) })
-	r.Result = m(r.Result)
+	r.Result, r.Bound = m(r.Result), mapEach(r.Bound, m.query)
 	if r.Steps != nil {
 		steps := *r.Steps
 		steps.State, r.Steps = m(steps.State), &steps

@@ -61,6 +61,8 @@ func (p *printer) atom(e *expr.Expr) {
 			p.name(p.table.ColumnOf(catalog.ColumnID(e.ID)).Name)
 			p.writeIf(p.rows, ".*")
 		}
+	case expr.Param:
+		p.argument(e.Index)
 	case expr.Call:
 		p.call(e)
 	case expr.Case:

@@ -2,36 +2,55 @@ package deparse
 
 import (
 	"cmp"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/syntax"
-	"github.com/tributarydb/tributary/sql/types"
 )
 
 func (p *printer) fromItem(node *pg.Node) {
 	switch n := node.Node.(type) {
 	case *pg.Node_RangeVar:
-		if table := p.trace.Tables[n.RangeVar]; table != nil {
-			p.writeIf(!n.RangeVar.Inh, "ONLY ")
-			p.write(p.Names.ShortName(table))
-		} else {
-			p.name(n.RangeVar.Relname)
-		}
-		p.alias(n.RangeVar.Alias)
+		p.relation(n.RangeVar)
+		p.spelling(n.RangeVar)
 	case *pg.Node_RangeSubselect:
 		p.writeIf(n.RangeSubselect.Lateral, "LATERAL ")
 		p.bracketed(func() { p.subquery(n.RangeSubselect.Subquery, true) })
-		p.alias(n.RangeSubselect.Alias)
+		p.spelling(n.RangeSubselect)
 	case *pg.Node_RangeFunction:
 		p.functionItem(n.RangeFunction)
 	case *pg.Node_JoinExpr:
 		p.bracketedIf(!p.Pretty || n.JoinExpr.Alias != nil, func() { p.join(n.JoinExpr) })
-		p.alias(n.JoinExpr.Alias)
+		p.spelling(n.JoinExpr)
 	default:
 		p.unsupported(node)
+	}
+}
+
+func (p *printer) relation(n *pg.RangeVar) {
+	table := p.trace.Tables[n]
+	if table == nil {
+		p.name(n.Relname)
+		return
+	}
+	p.writeIf(!n.Inh, "ONLY ")
+	if slices.Contains(p.withs, table.Name) {
+		p.write(p.Names.SQLName(table))
+	} else {
+		p.write(p.Names.ShortName(table))
+	}
+}
+
+// spelling prints the aliases of an item.
+func (p *printer) spelling(item proto.Message) {
+	if s := p.trace.Items[item]; s != nil && s.Alias != "" {
+		p.write(" ")
+		p.name(s.Alias)
+		p.bracketedIf(len(s.Aliases) > 0, func() { list(p, s.Aliases, ", ", p.name) })
 	}
 }
 
@@ -81,21 +100,14 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 	})
 	p.writeIf(n.Ordinality, " WITH ORDINALITY")
 	first := n.Functions[0].GetList().Items[0]
-	alias := cmp.Or(n.Alias, &pg.Alias{Aliasname: syntax.ColumnName(first)})
-	p.alias(alias)
-	call := p.trace.Calls[first.GetFuncCall()]
-	if call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(alias.Colnames)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
-		fields := call.Type.Fields
-		if call.Func.Table != nil && len(call.Func.Table.Columns) > 0 {
-			fields = call.Func.Table.Columns
-		} else if !call.Type.IsRow() {
-			fields = []types.Field{{Name: alias.Aliasname}}
-		}
-		p.write("(")
-		list(p, fields, ", ", func(f types.Field) { p.name(f.Name) })
-		p.writeIf(n.Ordinality, ", ordinality")
-		p.write(")")
+	s, call := p.trace.Items[n], p.trace.Calls[first.GetFuncCall()]
+	aliases := s.Aliases
+	if call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(aliases)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
+		aliases = s.All
 	}
+	p.write(" ")
+	p.name(cmp.Or(s.Alias, syntax.ColumnName(first)))
+	p.bracketedIf(len(aliases) > 0, func() { list(p, aliases, ", ", p.name) })
 	p.columnDefinitions(n.Coldeflist)
 }
 

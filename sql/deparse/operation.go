@@ -44,7 +44,7 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 		return test
 	}
 	switch e.Op {
-	case expr.Const, expr.Column, expr.Outer, expr.Case, expr.CaseOf, expr.Array, expr.Subscript, expr.Slice, expr.Field:
+	case expr.Const, expr.Param, expr.Column, expr.Outer, expr.Case, expr.CaseOf, expr.Array, expr.Subscript, expr.Slice, expr.Field:
 		return atom
 	case expr.IsNull, expr.IsNotNull, expr.IsTrue:
 		return test

@@ -17,6 +17,8 @@ type Style struct {
 	// Names decides which names need their schema.
 	Names  catalog.Resolver
 	Format *types.Format
+	// Binder makes one for each stored statement that is printed.
+	Binder func() *binder.Binder
 	// Pretty leaves out the brackets that precedence makes needless.
 	Pretty bool
 }
@@ -31,6 +33,9 @@ type printer struct {
 	// table has the columns of a stored expression, and trace those of a view.
 	table *catalog.Table
 	trace *binder.Trace
+	// routine is the one whose body is being printed. withs has the names of the WITH queries so far.
+	routine *catalog.Routine
+	withs   []string
 	// domain says that the table's one column is a domain's VALUE.
 	domain bool
 	// rows says that the table's columns are a trigger's OLD and NEW.

@@ -21,7 +21,7 @@ func (s Style) View(view *catalog.Table, b *binder.Binder) (string, error) {
 		return "", err
 	}
 	p := &printer{Style: s, trace: trace}
-	p.query(trace.Query, heading{columns: trace.Output, named: true, ofView: true})
+	p.query(trace.Statement.GetSelectStmt(), heading{columns: trace.Output, named: true, ofView: true})
 	p.write(";")
 	return p.result()
 }
@@ -51,7 +51,7 @@ func (p *printer) node(node *pg.Node) {
 func (p *printer) subquery(q *pg.Node, named bool) {
 	nested := p.nested
 	p.nested = true
-	p.query(q.GetSelectStmt(), heading{named: named})
+	p.statement(q, heading{named: named})
 	p.nested = nested
 }
 
@@ -89,7 +89,7 @@ func (p *printer) values(row []*pg.Node, targets []binder.Target) {
 // typed prints an expression whose context gives it a type if it is a bare literal.
 func (p *printer) typed(e *expr.Expr, t types.Type) {
 	p.expr(e)
-	p.writeIf(e.Type.Is(types.Unknown) && !t.Is(types.Unknown), "::", p.Type(t.Plain()))
+	p.writeIf(e.Type.Is(types.Unknown) && p.trace.Settled[e] == nil && !t.Is(types.Unknown), "::", p.Type(t.Plain()))
 }
 
 func (p *printer) with(with *pg.WithClause) {
@@ -99,12 +99,11 @@ func (p *printer) with(with *pg.WithClause) {
 	p.indent += clauseIndent
 	p.write(" WITH ")
 	p.writeIf(with.Recursive, "RECURSIVE ")
+	for _, node := range with.Ctes {
+		p.withs = append(p.withs, node.GetCommonTableExpr().Ctename)
+	}
 	list(p, with.Ctes, ", ", func(node *pg.Node) {
 		cte := node.GetCommonTableExpr()
-		if cte.Ctequery.GetSelectStmt() == nil {
-			p.unsupported(node)
-			return
-		}
 		p.name(cte.Ctename)
 		p.nameList(cte.Aliascolnames)
 		p.write(" AS ")

@@ -88,7 +88,8 @@ func (s Style) Routine(r *catalog.Routine) (string, error) {
 		kind += "x"
 	}
 	if r.Standard {
-		p.write(r.Body, "\n")
+		p.body(r)
+		p.write("\n")
 	} else {
 		p.write("AS $", kind, "$", r.Body, "$", kind, "$\n")
 	}

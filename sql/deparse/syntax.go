@@ -24,14 +24,17 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 	call := p.trace.Calls[node.GetFuncCall()]
 	column, isColumn := p.trace.Columns[e]
 	switch {
+	case p.trace.Settled[e] != nil:
+		p.expr(p.trace.Settled[e])
+	case isColumn && column.Name == "": // a whole row
+		p.name(column.Source)
+		p.writeIf(syntax.IsStar(node.GetColumnRef()), ".*")
 	case isColumn:
 		if p.qualify && column.Source != "" {
 			p.name(column.Source)
 			p.write(".")
 		}
 		p.name(column.Name)
-	case node.GetColumnRef() != nil:
-		p.wholeRow(node.GetColumnRef())
 	case node.GetSubLink() != nil:
 		p.subLink(node.GetSubLink())
 	case node.GetGroupingFunc() != nil:
@@ -56,15 +59,6 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 		return false
 	}
 	return true
-}
-
-func (p *printer) wholeRow(ref *pg.ColumnRef) {
-	last := len(ref.Fields) - 1
-	if ref.Fields[last].GetAStar() != nil {
-		last--
-	}
-	p.name(ref.Fields[last].GetString_().GetSval())
-	p.writeIf(last < len(ref.Fields)-1, ".*")
 }
 
 func (p *printer) subLink(link *pg.SubLink) {

@@ -120,6 +120,9 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 		case a.catalog().Object(d.OID).Class() == catalog.ClassTrigger:
 			return errFeature("cannot alter type of a column used in a trigger definition").
 				WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
+		case a.catalog().Object(d.OID).Class() == catalog.ClassRoutine:
+			return errFeature("cannot alter type of a column used by a function or procedure").
+				WithDetail(`%s depends on column "%s"`, a.describe(d.Target), name)
 		case view == nil:
 			affected[d.OID] = true
 		}

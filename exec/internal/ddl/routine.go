@@ -87,7 +87,7 @@ func (c *command) createRoutine(statement parser.Statement) error {
 		return errFunction("SQL function with unquoted function body cannot have polymorphic arguments")
 	case r.Standard:
 		r.Language = catalog.LanguageSQL
-		err = c.readStandardBody(r, statement.Text)
+		err = readStandardBody(r, statement.Text)
 	}
 	if err := cmp.Or(err, checkPseudoTypes(r)); err != nil {
 		return err

@@ -3,26 +3,21 @@ package ddl
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
-	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// readStandardBody keeps the text from RETURN or BEGIN ATOMIC on. The tables, functions and types in it
-// are given their schemas, so that it means the same under any search path.
-func (c *command) readStandardBody(r *catalog.Routine, text string) error {
+// readStandardBody keeps the text from RETURN or BEGIN ATOMIC on.
+func readStandardBody(r *catalog.Routine, text string) error {
 	tokens, err := parser.Scan(text)
 	if err != nil {
 		return err
@@ -40,59 +35,7 @@ func (c *command) readStandardBody(r *catalog.Routine, text string) error {
 			break
 		}
 	}
-	statements, err := binder.Body(r)
-	if err != nil {
-		return err
-	}
-	schemas := map[int32]string{}
-	for _, statement := range statements {
-		c.findSchemas(r, statement.Node, schemas)
-	}
-	for _, location := range slices.Backward(slices.Sorted(maps.Keys(schemas))) {
-		at := int(location) - len(binder.StandardPrefix)
-		r.Body = r.Body[:at] + quote.QuoteIdent(schemas[location]) + "." + r.Body[at:]
-	}
 	return nil
-}
-
-// findSchemas notes, by their locations, the schemas that the path gives to a statement's names.
-func (c *command) findSchemas(r *catalog.Routine, node *pg.Node, schemas map[int32]string) {
-	names := c.Names()
-	var tables []*pg.RangeVar
-	var local []string
-	note := func(location int32, parts int, object catalog.Object) {
-		if object != nil && !object.Head().BuiltIn() && parts == 1 && location >= 0 {
-			schemas[location] = names.SchemaName(object)
-		}
-	}
-	syntax.Walk(node, func(m protoreflect.Message) {
-		switch n := m.Interface().(type) {
-		case *pg.RangeVar:
-			tables = append(tables, n)
-		case *pg.CommonTableExpr:
-			local = append(local, n.Ctename)
-		case *pg.LockingClause:
-			for _, rel := range n.LockedRels { // these are aliases
-				rel.GetRangeVar().Location = -1
-			}
-		case *pg.FuncCall:
-			name, _ := syntax.DottedName(syntax.Strings(n.Funcname))
-			found := names.Routines(name)
-			if found != nil && builtin.Named(name.Name) == nil && found[0].Scope == found[len(found)-1].Scope {
-				note(n.Location, len(n.Funcname), found[0])
-			}
-		case *pg.TypeName:
-			if t, err := c.Binder().Type(n); err == nil && t.UserDefined() {
-				note(n.Location, len(n.Names), names.TypeOwner(t.ID()))
-				r.Needs = append(r.Needs, names.TypeOwner(t.ID()).Head().OID)
-			}
-		}
-	})
-	for _, table := range tables {
-		if table.Schemaname == "" && !slices.Contains(local, table.Relname) {
-			note(table.Location, 1, names.Lookup(catalog.Relations, syntax.TableName(table)))
-		}
-	}
 }
 
 // checkBody compiles a new routine, and binds what it can of one in SQL. A standard body gains its dependencies.
@@ -112,27 +55,7 @@ func (c *command) checkBody(r *catalog.Routine) error {
 	if r.Language != catalog.LanguageSQL {
 		return c.CompileRoutine(shape)
 	}
-	statements, err := binder.Body(r)
-	var columns []plan.Output
-	needs := slices.Clone(r.Needs)
-	for i := 0; i < len(statements) && err == nil && !r.Polymorphic(); i++ {
-		b, node := c.Binder(), statements[i].Node
-		b.Params.Variables, columns = binder.Arguments{Routine: r, Types: shape.Args}, nil
-		var bound *plan.Statement
-		isQuery := node.GetSelectStmt() != nil && node.GetSelectStmt().IntoClause == nil
-		if isQuery || node.GetInsertStmt() != nil || node.GetUpdateStmt() != nil ||
-			node.GetDeleteStmt() != nil || node.GetMergeStmt() != nil {
-			if bound, err = b.Statement(node); err == nil {
-				columns = bound.Output
-			}
-		} else if r.Standard {
-			return errFeature("%s is not yet supported in unquoted SQL function body", cmp.Or(Tag(node), syntax.Describe(node)))
-		}
-		for _, use := range b.Uses {
-			needs = append(needs, use.Table.OID)
-		}
-		needs = append(needs, b.Called...)
-	}
+	bound, columns, err := c.bindBody(r, c.Names())
 	if err == nil && !r.Polymorphic() {
 		_, err = routine.CheckResult(shape, columns)
 	}
@@ -141,7 +64,67 @@ func (c *command) checkBody(r *catalog.Routine) error {
 	} else if !r.Standard {
 		return nil
 	}
+	return c.pin(c.putBound(r, bound).Needs...)
+}
+
+// bindBody binds a body in SQL. It returns what the names in a standard one mean, and the last statement's columns.
+func (c *command) bindBody(r *catalog.Routine, names catalog.Resolver) (bound []catalog.ViewQuery, columns []plan.Output, err error) {
+	statements, err := binder.ParseBody(r)
+	args := binder.Arguments{Routine: r}
+	for _, p := range r.Arguments() {
+		args.Types = append(args.Types, p.Type)
+	}
+	for i := 0; i < len(statements) && err == nil && !r.Polymorphic(); i++ {
+		b, node := c.Binder(), statements[i].Node
+		b.Resolver, b.Params.Variables = names, args
+		statement := &plan.Statement{}
+		isQuery := node.GetSelectStmt() != nil && node.GetSelectStmt().IntoClause == nil
+		switch isWrite := node.GetInsertStmt() != nil || node.GetUpdateStmt() != nil || node.GetDeleteStmt() != nil || node.GetMergeStmt() != nil; {
+		case (isQuery || isWrite) && r.Standard:
+			var query *catalog.ViewQuery
+			statement, query, err = b.DefineStatement(node)
+			bound = append(bound, *query)
+		case isQuery || isWrite:
+			statement, err = b.Statement(node)
+		case r.Standard:
+			err = errFeature("%s is not yet supported in unquoted SQL function body", cmp.Or(Tag(node), syntax.Describe(node)))
+		}
+		if err == nil {
+			columns = statement.Output
+		}
+	}
+	return bound, columns, err
+}
+
+// putBound stores what a standard body's names mean, and so what it depends on.
+func (c *command) putBound(r *catalog.Routine, bound []catalog.ViewQuery) *catalog.Routine {
+	var needs []types.OID
+	for _, query := range bound {
+		needs = append(needs, query.References()...)
+		for _, named := range query.Types {
+			needs = append(needs, c.catalog().TypeOwner(named.Type.ID()).Head().OID)
+		}
+	}
 	needs = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(needs))), func(oid types.OID) bool { return oid == r.OID })
-	edit(c, r, func(r *catalog.Routine) { r.Needs = needs })
-	return c.pin(needs...)
+	return edit(c, r, func(r *catalog.Routine) { r.Bound, r.BoundAs, r.Needs = bound, r.Name, needs })
+}
+
+// BindStoredBodies migrates the standard bodies that format 1 kept as text alone. One whose names no
+// longer lead to the objects that it depends on stays as it is, and fails when it is called.
+func BindStoredBodies(s Session) {
+	c := &command{Session: s}
+	for object := range c.catalog().All() {
+		r, _ := object.(*catalog.Routine)
+		if r == nil || !r.Standard || r.BoundAs != "" {
+			continue
+		}
+		schema := c.catalog().Object(r.Scope).Head()
+		bound, _, err := c.bindBody(r, catalog.Resolver{Catalog: c.catalog(), Database: schema.Scope, SearchPath: []string{schema.Name, "public"}})
+		if err == nil && !slices.ContainsFunc(bound, func(query catalog.ViewQuery) bool {
+			return slices.ContainsFunc(query.Sources, func(source catalog.ViewSource) bool { return !slices.Contains(r.Needs, source.OID) }) ||
+				slices.ContainsFunc(query.Routines, func(f catalog.ViewRoutine) bool { return f.OID != r.OID && !slices.Contains(r.Needs, f.OID) })
+		}) {
+			c.putBound(r, bound)
+		}
+	}
 }

@@ -34,12 +34,12 @@ func NewSQL(s Session, shape Shape) (Instance, error) {
 		return nil, Within(err, fmt.Sprintf(`SQL function "%s" during startup`, shape.Name))
 	}
 	f := &sqlFunction{Shape: shape, Converter: Converter{Session: s}}
-	for _, statement := range parsed {
+	for i, statement := range parsed {
 		if statement.Node.GetTransactionStmt() != nil {
 			return nil, pgerr.New(pgerr.FeatureNotSupported,
 				"%s is not allowed in an SQL function", strings.ToUpper(strings.Fields(statement.Text)[0]))
 		}
-		f.statements = append(f.statements, s.Prepare(statement, shape.Body, binder.Arguments{Routine: shape.Routine, Types: shape.Args}))
+		f.statements = append(f.statements, s.Prepare(statement, shape.Body, binder.Arguments{Routine: shape.Routine, Types: shape.Args, Statement: i}))
 	}
 	return f, nil
 }

@@ -33,7 +33,7 @@ func init() {
 	})
 	textFunction("pg_get_function_sqlbody(oid) text", func(c call) (string, error) {
 		if r := object[*catalog.Routine](c); r != nil && r.Standard {
-			return r.Body, nil
+			return styleOf(c).Body(r)
 		}
 		return "", nil
 	})

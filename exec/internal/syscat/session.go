@@ -95,5 +95,5 @@ func styleOf(s Naming) deparse.Style { return prettyIf(s, false) }
 
 // prettyIf is the style of a function that takes PostgreSQL's pretty flag.
 func prettyIf(s Naming, pretty bool) deparse.Style {
-	return deparse.Style{Names: s.Names(), Format: s.Format(), Pretty: pretty}
+	return deparse.Style{Names: s.Names(), Format: s.Format(), Binder: s.Binder, Pretty: pretty}
 }

@@ -33,6 +33,10 @@ func (s *search) columnReferrer(referrer catalog.Object, table *catalog.Table, i
 		if indexReads(r, id) {
 			s.addPart(Whole(r))
 		}
+	case *catalog.Routine:
+		if slices.ContainsFunc(r.Bound, func(q catalog.ViewQuery) bool { return usesColumn(q.Sources, table.OID, id) }) {
+			s.addUser(Whole(r))
+		}
 	case *catalog.Sequence:
 		if r.OwnerColumn == id {
 			s.addPart(Whole(r))
@@ -60,6 +64,8 @@ func (s *search) fieldUsers(table *catalog.Table, field catalog.FieldRef) {
 		switch u := user.(type) {
 		case *catalog.Table:
 			reads = u.View != nil && usesColumn(u.View.Rows, field.Type, field.ID)
+		case *catalog.Routine:
+			reads = slices.ContainsFunc(u.Bound, func(q catalog.ViewQuery) bool { return usesColumn(q.Rows, field.Type, field.ID) })
 		case *catalog.Constraint:
 			reads = readsField(u.Check, field)
 		case *catalog.Index:

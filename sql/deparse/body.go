@@ -27,7 +27,7 @@ func (p *printer) body(r *catalog.Routine) {
 	b := p.Binder()
 	p.Names = b.Resolver
 	traces, err := b.TraceBody(r)
-	p.routine, p.nested, p.err = r, true, err
+	p.routine, p.nested, p.indent, p.err = r, true, 1, err
 	if err == nil && strings.EqualFold(r.Body[:len("RETURN")], "RETURN") {
 		p.trace = traces[0]
 		p.write("RETURN ")

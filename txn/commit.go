@@ -29,6 +29,8 @@ type Remote interface {
 	Wrote() bool
 	// Locked reports whether it may hold row locks.
 	Locked() bool
+	// Access says what it read and wrote, if the transaction is serializable.
+	Access() Access
 	// Confirm does the work that it has deferred, and returns nil only if it still holds its locks.
 	Confirm(ctx context.Context) error
 	// Commit ends it in one step.
@@ -53,9 +55,11 @@ func (t *Txn) Remotes() []Remote { return t.remotes }
 // After an error the transaction has been rolled back.
 func (t *Txn) Commit(ctx context.Context, sync bool) error {
 	if err := t.decide(ctx, sync); err != nil {
+		t.endSerial(pgerr.Is(err, pgerr.TransactionResolutionUnknown))
 		t.Rollback()
 		return err
 	}
+	t.endSerial(true)
 	// Row locks guard the writes in other places, so they last until those are visible.
 	atOnce(t.lockers(), func(r Remote) error { return r.Commit(ctx) })
 	for _, entry := range t.undo {
@@ -68,6 +72,9 @@ func (t *Txn) Commit(ctx context.Context, sync bool) error {
 }
 
 func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
+	if err := t.admitAcross(); err != nil {
+		return err
+	}
 	wrote := false
 	if t.Local != nil {
 		if wrote, err = t.Local.Stage(); err != nil {
@@ -233,6 +240,7 @@ func (t *Txn) Rollback() {
 	atOnce(t.remotes, func(r Remote) error { r.Rollback(); return nil })
 	t.RollbackTo(0)
 	t.manager.withdraw(t)
+	t.endSerial(false)
 	t.end()
 }
 
@@ -260,6 +268,9 @@ func (t *Txn) releaseReadTS() {
 func (t *Txn) Prepare(persist func() error) error {
 	if len(t.remotes) > 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on postgres_fdw foreign tables")
+	}
+	if err := t.admitAcross(); err != nil {
+		return err
 	}
 	m := t.manager
 	m.commitMu.Lock()

@@ -23,6 +23,7 @@ type Manager struct {
 	watermark Timestamp
 	pins      []pin // the timestamps of live snapshots, ascending
 
+	order serialOrder
 	locks lockTable
 	gate  gate
 	// coordinator is set before any transaction begins, or never.
@@ -38,6 +39,7 @@ type pin struct {
 func NewManager() *Manager {
 	m := &Manager{last: beforeStart, watermark: beforeStart}
 	m.advanced.L = &m.mu
+	m.order.running = map[*serialTxn]struct{}{}
 	m.locks.locks = map[Tag]*lock{}
 	m.gate.landed, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
 	return m

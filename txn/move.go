@@ -1,6 +1,9 @@
 package txn
 
-import "github.com/tributarydb/tributary/sql/vector"
+import (
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/vector"
+)
 
 // Move is some rows that an UPDATE took from a foreign table to another partition. To that table's server
 // they are just deleted, so a writer that was after them has to learn from here that they live on.
@@ -11,7 +14,7 @@ type Move struct {
 }
 
 // maxMovedBytes bounds the rows that a transaction keeps for its moves.
-const maxMovedBytes = 1 << 20
+var maxMovedBytes = threshold.Of(1<<20, 256)
 
 // moveLink is filled in, under the gate's mutex, when it stops being the last.
 type moveLink struct {

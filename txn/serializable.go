@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // Item is something that a serializable transaction reads or writes: a table, or one key of an index.
-// Whoever writes a row notes its table and all its keys.
+// Whoever writes a row notes its table and all its keys. On another server, the object is a database and the keys are its tables.
 type Item struct{ Object, KeyHash uint64 }
 
 // footprint is what a serializable transaction read and wrote.
@@ -27,14 +28,14 @@ type footprint struct {
 const undecided Timestamp = math.MaxUint64
 
 // maxKeys bounds a footprint. Past it, keys are replaced by one item for each index.
-const maxKeys = 10000
+var maxKeys = threshold.Of(10000, 8)
 
-// anyKey stands for every key of an index.
-const anyKey = 0
+// AnyKey stands for every key of an index.
+const AnyKey = 0
 
 func note(items map[Item]struct{}, item Item) {
 	if len(items) >= maxKeys {
-		item.KeyHash = anyKey
+		item.KeyHash = AnyKey
 	}
 	items[item] = struct{}{}
 }
@@ -64,7 +65,7 @@ func overlap(a, b map[Item]struct{}) bool {
 	covers := func(a, b map[Item]struct{}) bool {
 		for item := range a {
 			_, same := b[item]
-			_, all := b[Item{item.Object, anyKey}]
+			_, all := b[Item{item.Object, AnyKey}]
 			if same || all {
 				return true
 			}
@@ -192,13 +193,15 @@ func (t *Txn) Dependencies() *Dependencies {
 func (m *Manager) readmit(t *Txn, d *Dependencies) {
 	mine := t.tracked()
 	for _, object := range d.Reads {
-		note(mine.reads, Item{object, anyKey})
+		note(mine.reads, Item{object, AnyKey})
 		mine.overwrittenAt = beforeStart
 	}
 	for _, object := range d.Writes {
-		note(mine.writes, Item{object, anyKey})
+		note(mine.writes, Item{object, AnyKey})
 	}
 	mine.ts = undecided
+	t.beginSerial()
+	_ = t.admitAcross() // so far there are only others like it, which all kept to local tables
 	m.commitMu.Lock()
 	defer m.commitMu.Unlock()
 	m.serial = append(m.serial, mine)

@@ -51,7 +51,12 @@ func (t *Txn) Snapshot() *Snapshot {
 			t.cut = &Cut{manager: t.manager}
 			t.cut.Taking(Here)
 		}
-		t.readTS = t.manager.pin()
+		if t.Isolation == Serializable {
+			t.beginSerial()
+		}
+		if t.readTS = t.manager.pin(); t.serial != nil {
+			t.serial.pinned = t.manager.Now()
+		}
 	}
 	t.command++
 	return &Snapshot{txn: t, ts: t.readTS, command: t.command}

@@ -248,6 +248,7 @@ type remoteShare struct {
 func (s remoteShare) Participant() Participant      { return participant(s.party) }
 func (s remoteShare) Locked() bool                  { return true }
 func (s remoteShare) Wrote() bool                   { return true }
+func (s remoteShare) Access() Access                { return Access{} }
 func (s remoteShare) System() string                { return "" }
 func (s remoteShare) Confirm(context.Context) error { return nil }
 func (s remoteShare) Rollback()                     {}

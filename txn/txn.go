@@ -40,6 +40,7 @@ type Txn struct {
 	open       []Savepoint // that it can still roll back to
 	remotes    []Remote
 	footprint  *footprint
+	serial     *serialTxn
 	cut        *Cut
 	moves      []Move
 	movedBytes int

@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"testing"
@@ -10,7 +11,9 @@ import (
 // NewStandby starts a streaming standby of a server, with the same settings, that lasts as long as the test.
 func NewStandby(t testing.TB, primary *Server) *Server {
 	t.Helper()
-	s := &Server{Installation: primary.Installation, settings: primary.settings, owner: primary.owner}
+	s := &Server{Installation: primary.Installation, owner: primary.owner}
+	s.settings = map[string]string{"wal_retrieve_retry_interval": "10ms"} // a promotion can wait that long
+	maps.Copy(s.settings, primary.settings)
 	t.Cleanup(func() {
 		if err := s.Stop(); err != nil {
 			t.Error(err)

@@ -77,7 +77,11 @@ func (w *wrapper) Truncate(ctx context.Context, statement *fdw.Statement, tables
 	if err != nil {
 		return err
 	}
-	return w.joinSession(statement, t).write(ctx, statement.Command, names[0], func(c *conn) error {
+	s := w.joinSession(statement, t)
+	for _, name := range names[1:] {
+		s.noteWrite(statement.Command, name)
+	}
+	return s.write(ctx, statement.Command, names[0], func(c *conn) error {
 		c.command("TRUNCATE " + strings.Join(names, ", ") + choose(restart, " RESTART IDENTITY", "") + choose(cascade, " CASCADE", ""))
 		return c.roundTrip(ctx)
 	})

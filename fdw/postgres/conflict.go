@@ -13,6 +13,7 @@ import (
 
 // Propose implements fdw.Writer. Each row has an INSERT of its own, whose tag tells what became of it.
 func (w *writer) Propose(ctx context.Context, key *plan.UniqueKey, rows *vector.Batch, stored []*vector.Vector, locks bool) ([]int32, error) {
+	w.session.noteAccess(w.table.qualified, reading)
 	steps := []step{{sql: w.insertText(1) + " ON CONFLICT ", positions: w.stored}}
 	if key != nil {
 		steps[0].sql += spellKey(w.relation, key)

@@ -44,6 +44,7 @@ func (s *session) addSetup(command string) {
 }
 
 func (s *session) noteWrite(command uint32, table string) {
+	s.noteAccess(table, writing)
 	s.enterLevel(command).noteWrite(command, table)
 }
 

@@ -26,6 +26,8 @@ type pool struct {
 	epoch atomic.Int64
 	// cannotExport is set once the server has turned out to have no way to share a snapshot.
 	cannotExport atomic.Bool
+	// indirect is nil until a serializable transaction has asked.
+	indirect atomic.Pointer[indirection]
 	// encoding is the database's, once there has been a connection.
 	encoding atomic.Pointer[string]
 

@@ -45,7 +45,8 @@ type session struct {
 	// lockTimeout is the command that set it last, unknownTimeout if that may have been undone, or empty if there has been none.
 	lockTimeout string
 
-	rowIDs rowIDs
+	rowIDs   rowIDs
+	accesses accesses
 
 	mu sync.Mutex
 	// portals has those that were bound and never run.
@@ -92,6 +93,9 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, q *query) (*
 		return nil, nil
 	}
 	s := w.joinSession(statement, t)
+	for _, table := range q.tables {
+		s.noteAccess(table.qualified, reading)
+	}
 	if q.writes { // its statement reads nothing else
 		s.noteWrite(statement.Command, q.tables[0].qualified)
 		return s, nil
@@ -234,6 +238,7 @@ func (s *session) begin(ctx context.Context) (err error) {
 	level := s.txn.Isolation
 	for retried := false; ; retried = true {
 		if level != txn.ReadCommitted {
+			s.accesses.before = s.txn.Manager().Now() // whatever had ended by now is delivered next
 			if err := s.txn.Manager().CatchUp(ctx, s.pool.place()); err != nil {
 				return err
 			}
@@ -246,8 +251,7 @@ func (s *session) begin(ctx context.Context) (err error) {
 		}
 		s.txn.Cut().Taking(s.pool.place())
 		s.conn.control(s.conn.begin(level))
-		s.conn.command("SELECT")
-		if err = s.conn.roundTrip(ctx); err == nil {
+		if err = s.takeSnapshot(ctx); err == nil {
 			err = s.txn.Cut().Took(s.pool.place())
 		}
 		if err == nil {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
@@ -37,18 +39,22 @@ func (e *Engine) backup(dir string) (err error) {
 	for _, name := range []string{settingsFile, autoSettingsFile} {
 		text, err := os.ReadFile(filepath.Join(e.settings.DataDirectory, name))
 		if err == nil {
-			err = os.WriteFile(filepath.Join(partial, name), text, 0o600)
+			err = renameio.WriteFile(filepath.Join(partial, name), text, 0o600)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	if err := errors.Join(os.Chmod(partial, 0o700), os.Rename(partial, dir)); err != nil {
+	if err := errors.Join(os.Chmod(partial, 0o700), syncDirectory(partial), os.Rename(partial, dir)); err != nil {
 		return err
 	}
-	parent, err := os.Open(filepath.Dir(dir))
+	return syncDirectory(filepath.Dir(dir))
+}
+
+func syncDirectory(path string) error {
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(parent.Sync(), parent.Close())
+	return errors.Join(dir.Sync(), dir.Close())
 }

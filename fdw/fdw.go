@@ -61,6 +61,12 @@ type Statement struct {
 	SharesConnections bool
 	// Cut is told of each snapshot that its scans take, unless it is nil.
 	Cut *txn.Cut
+	// Began comes before all of its snapshots.
+	Began txn.Mark
+	// Lends is set if the routines that it calls will read through the snapshots that FixSnapshot takes.
+	Lends bool
+	// Lender is set in such a routine. Its scans use the snapshots among that statement's Resources, and share its Cut.
+	Lender *Statement
 	// Moves has watched since before its scans, if they lock rows.
 	Moves txn.MoveWatch
 	// Resources are what wrappers keep for it, until End.
@@ -81,6 +87,8 @@ type Footprint struct {
 	Reads int
 	// Local is set if it also reads local storage.
 	Local bool
+	// StableCalls has the routines that it calls which are not volatile.
+	StableCalls []types.OID
 }
 
 // Read is a scan that a run of a statement may open.
@@ -116,7 +124,7 @@ func (s *Statement) End() {
 		r.Release()
 	}
 	s.Resources = nil
-	if s.Cut != nil {
+	if s.Cut != nil && s.Lender == nil {
 		s.Cut.Release()
 	}
 }

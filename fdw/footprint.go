@@ -1,6 +1,10 @@
 package fdw
 
 import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -8,6 +12,9 @@ import (
 // FootprintOf surveys a finished plan.
 func FootprintOf(root plan.Node) (f Footprint) {
 	plan.Any(root, func(node plan.Node) bool {
+		for _, e := range plan.Exprs(node) {
+			e.Walk(f.noteCall)
+		}
 		switch n := node.(type) {
 		case *plan.ForeignScan:
 			f.Scans++
@@ -32,6 +39,15 @@ func FootprintOf(root plan.Node) (f Footprint) {
 		}
 	}
 	return f
+}
+
+func (f *Footprint) noteCall(e *expr.Expr) {
+	if fn := e.Func; fn != nil && fn.Routine != 0 && fn.Volatility != builtin.Volatile && !slices.Contains(f.StableCalls, fn.Routine) {
+		f.StableCalls = append(f.StableCalls, fn.Routine)
+	}
+	for _, inner := range e.Inner {
+		inner.Walk(f.noteCall)
+	}
 }
 
 // visits counts, for each server, the moments at which scans of it may be opened. Any count above 1 means many.
@@ -70,7 +86,11 @@ func visits(node plan.Node) map[types.OID]int {
 		include(input, 1)
 	}
 	for _, s := range plan.Subqueries(node) {
-		include(s.Input, 1+min(1, len(s.Params)))
+		if len(s.Params) > 0 { // it runs for each outer row
+			include(s.Input, 2)
+		} else {
+			include(s.Input, 1)
+		}
 	}
 	for server, n := range together {
 		total[server] += n

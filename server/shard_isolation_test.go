@@ -79,10 +79,8 @@ func (c *shardCluster) addUp(readers []string, transfer func(*rand.Rand) string)
 	c.await("SELECT count(*) FROM pg_foreign_xacts", "0")
 }
 
-func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
-	c := newShardCluster(t, shards...)
-	keys := c.accounts()
-	c.addUp(readers, func(random *rand.Rand) string {
+func transferAmong(keys []int) func(*rand.Rand) string {
+	return func(random *rand.Rand) string {
 		from := random.IntN(len(keys) - 1)
 		amount, to := 1+random.IntN(100), keys[from+1+random.IntN(len(keys)-1-from)]
 		if random.IntN(2) == 0 { // two of these take their locks in the same order, whichever way they name them
@@ -90,7 +88,13 @@ func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
 				to, amount, keys[from])
 		}
 		return fmt.Sprintf("UPDATE t SET v = v - %d WHERE k = %d; UPDATE t SET v = v + %[1]d WHERE k = %[3]d", amount, keys[from], to)
-	})
+	}
+}
+
+func testSumsAreWhole(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	keys := c.accounts()
+	c.addUp(readers, transferAmong(keys))
 
 	// Another Tributary, with two of the partitions, cannot share a snapshot.
 	c.attachPeer(3, 4)

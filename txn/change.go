@@ -43,7 +43,7 @@ func (t *Txn) WatchChanges(places []Place, changes Changes) *ChangeWatch {
 }
 
 func (w *ChangeWatch) consider(p *passage) {
-	if p.changes&w.changes == 0 {
+	if p.queued || p.changes&w.changes == 0 {
 		return
 	}
 	reached := 0
@@ -53,6 +53,13 @@ func (w *ChangeWatch) consider(p *passage) {
 		}
 	}
 	w.met = w.met || reached > 1
+}
+
+// Met reports whether there has been such a commit so far.
+func (w *ChangeWatch) Met() bool {
+	w.gate.mu.Lock()
+	defer w.gate.mu.Unlock()
+	return w.met
 }
 
 // End stops the watch, and reports whether there was such a commit.

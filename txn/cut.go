@@ -15,7 +15,9 @@ type Cut struct {
 	// places and torn are guarded by the gate's mutex.
 	places []cutPlace
 	torn   bool
-	held   *pause
+	// held is the pause of the latest call of Fix. stillHeld has those that earlier calls left in force.
+	held      *pause
+	stillHeld []*pause
 }
 
 type cutPlace struct {
@@ -30,6 +32,21 @@ var errTorn = pgerr.New(pgerr.SerializationFailure, "could not serialize access 
 
 // Cut returns the transaction's cut, or nil at READ COMMITTED.
 func (t *Txn) Cut() *Cut { return t.cut }
+
+// Mark is a time, as counted by the commits that have become visible on other servers.
+type Mark uint64
+
+// Mark returns the present one.
+func (t *Txn) Mark() Mark { return Mark(t.manager.gate.clock.Load()) }
+
+// CutSince returns a cut for snapshots of local storage and some servers, which were taken at unknown moments after a mark.
+func (t *Txn) CutSince(mark Mark, servers []Place) *Cut {
+	c := &Cut{manager: t.manager}
+	for _, place := range append(servers, Here) {
+		c.places = append(c.places, cutPlace{Place: place, since: uint64(mark), snapshots: 1})
+	}
+	return c
+}
 
 // restart keeps the first places, and adds others whose snapshots are about to be taken.
 func (c *Cut) restart(kept int, places []Place) {
@@ -47,7 +64,7 @@ func (c *Cut) add(place Place) *cutPlace {
 	i := slices.IndexFunc(c.places, func(p cutPlace) bool { return p.Place == place })
 	if i < 0 {
 		i = len(c.places)
-		c.places = append(c.places, cutPlace{Place: place, since: c.manager.gate.clock})
+		c.places = append(c.places, cutPlace{Place: place, since: c.manager.gate.clock.Load()})
 	}
 	return &c.places[i]
 }
@@ -93,7 +110,13 @@ func (c *Cut) resume() (lasted bool) {
 }
 
 // Release ends any pause of commits.
-func (c *Cut) Release() { c.resume() }
+func (c *Cut) Release() {
+	c.resume()
+	for _, p := range c.stillHeld {
+		c.manager.gate.resume(p)
+	}
+	c.stillHeld = nil
+}
 
 // isTorn reports whether a snapshot has met a commit.
 func (c *Cut) isTorn() bool {

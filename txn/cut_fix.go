@@ -24,10 +24,13 @@ type Snapshots interface {
 
 // Fix takes a statement's snapshots of some places at a moment when no commit is visible in only part of them.
 // several has the servers that it may take more than one of. The cut must be released when the statement ends.
+// It adds them to c, unless that is nil.
 // It tries without holding anything back, and pauses commits only if one interferes.
-func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) (*Cut, error) {
-	c, fresh := t.cut, t.cut == nil
-	if fresh {
+func (t *Txn) Fix(ctx context.Context, c *Cut, places, several []Place, work Snapshots) (*Cut, error) {
+	fresh := c == nil
+	if !fresh && c.held != nil {
+		c.held, c.stillHeld = nil, append(c.stillHeld, c.held)
+	} else if fresh {
 		c = &Cut{manager: t.manager}
 		if t.Isolation != ReadCommitted {
 			t.cut, places = c, append(slices.Clip(places), Here)
@@ -41,7 +44,7 @@ func (t *Txn) Fix(ctx context.Context, places, several []Place, work Snapshots) 
 	if err == nil {
 		return c, nil
 	}
-	c.Release()
+	c.resume()
 	c.restart(f.kept, nil)
 	if fresh {
 		t.cut = nil
@@ -116,7 +119,7 @@ func (f *fixing) take(ctx context.Context, work Snapshots, paused bool) (whole b
 		return false, err
 	}
 	if !loose {
-		c.Release()
+		c.resume()
 	}
 	return true, nil
 }

@@ -33,7 +33,7 @@ func (g *gate) paused() bool {
 
 func fix(t *testing.T, m *Manager, a *attempts) *Cut {
 	t.Helper()
-	cut, err := m.Begin(&Owner{}).Fix(t.Context(), []Place{1, 2}, []Place{2}, a)
+	cut, err := m.Begin(&Owner{}).Fix(t.Context(), nil, []Place{1, 2}, []Place{2}, a)
 	if err != nil {
 		t.Fatal(err)
 	}

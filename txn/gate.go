@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,7 +18,7 @@ const Here Place = 0
 // Commits and pauses that conflict go through it in order of arrival, so neither starves.
 type gate struct {
 	mu       sync.Mutex
-	clock    uint64
+	clock    atomic.Uint64 // advances under mu
 	passages []*passage
 	pauses   []*pause
 	watches  []*ChangeWatch
@@ -90,9 +91,6 @@ func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
 	var earlier []*pause
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, w := range g.watches {
-		w.consider(p)
-	}
 	for _, pause := range g.pauses {
 		if p.splits(pause.pairs) {
 			earlier = append(earlier, pause)
@@ -106,6 +104,9 @@ func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
 		}
 		g.mu.Lock()
 		p.queued = false
+	}
+	for _, w := range g.watches {
+		w.consider(p)
 	}
 	return p
 }
@@ -121,9 +122,9 @@ func (g *gate) land(p *passage, place Place) {
 	if i < 0 {
 		return
 	}
-	g.clock++
+	now := g.clock.Add(1)
 	for _, other := range p.places {
-		g.landed[pairOf(place, other)] = g.clock
+		g.landed[pairOf(place, other)] = now
 	}
 	if p.pending = slices.Delete(p.pending, i, i+1); len(p.pending) == 0 {
 		g.passages = slices.DeleteFunc(g.passages, func(other *passage) bool { return other == p })

@@ -77,6 +77,14 @@ func (s *Snapshot) Release() {
 	}
 }
 
+// Renew has a snapshot of READ COMMITTED see every commit so far. Nothing may have been read through it.
+func (s *Snapshot) Renew() {
+	if s.pinned {
+		s.txn.manager.unpin(s.ts)
+		s.ts = s.txn.manager.pin()
+	}
+}
+
 // Txn is the transaction that the command belongs to.
 func (s *Snapshot) Txn() *Txn { return s.txn }
 

@@ -45,6 +45,7 @@ type Engine struct {
 	coordinator   *txn.Coordinator
 	statistics    statisticsCache
 	shardChecks   shardChecks
+	lateServers   lateServers
 	systemRows    syscat.Cache
 	notifications notify.Hub
 	gate          memoryGate

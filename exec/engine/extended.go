@@ -260,7 +260,7 @@ func (s *Session) runAtOnce(p *portal) error {
 		return nil
 	case p.plan == nil:
 		return s.runUtility(p)
-	case !p.plan.Modifies:
+	case !p.plan.Modifies && p.watch == nil:
 		return nil
 	}
 	p.ran, p.broken = true, true

@@ -104,6 +104,8 @@ func (p *portal) pull() (bool, error) {
 	}
 	b, err := p.Next()
 	switch {
+	case p.watch != nil && p.watch.Met():
+		return false, errMetCommit
 	case errors.Is(err, io.EOF):
 		p.end()
 		return false, nil

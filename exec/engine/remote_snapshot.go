@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -15,7 +16,10 @@ import (
 type snapshots struct {
 	session *Session
 	x       *execution
+	remote  *fdw.Statement
 	servers []serverReads
+	// late has the scans that lock rows, and take their snapshots only as they run.
+	late []fdw.Read
 }
 
 type serverReads struct {
@@ -23,28 +27,30 @@ type serverReads struct {
 	reads []fdw.Read
 }
 
-// takeSnapshots begins the command of a statement that has foreign scans.
-func (s *Session) takeSnapshots(x *execution) error {
+// takeSnapshots begins the command of a statement that has foreign scans, or that lends some servers' snapshots to its routines.
+func (s *Session) takeSnapshots(x *execution, lent []types.OID) error {
 	s.tx.Isolation = isolationLevels[s.values.Isolation]
 	remote, lasting := x.Run.Remote, s.tx.Isolation != txn.ReadCommitted
 	remote.SharesConnections = remote.Locks || lasting || len(s.tx.Remotes()) > 0
 	if remote.Locks && !lasting {
 		remote.Moves = s.tx.WatchMoves()
 	}
-	work := snapshots{session: s, x: x}
+	remote.Lends = lent != nil
+	work := snapshots{session: s, x: x, remote: remote}
 	if remote.Writes && !lasting {
 		s.watchWrite(x)
-	} else if lasting || remote.Scans > 1 || remote.Local || remote.Reads == 1 && remote.Revisited != nil {
+	} else if lasting || remote.Scans > 1 || remote.Local || remote.Revisited != nil || remote.Lends {
 		work.survey()
+		work.include(lent)
 	}
 	var places, several []txn.Place
 	for _, server := range work.servers {
 		places = append(places, txn.Place(server.OID))
-		if !lasting && (len(server.reads) > 1 || server.reads[0].Late) {
+		if !lasting && (remote.Lends || len(server.reads) > 1 || server.reads[0].Late) {
 			several = append(several, txn.Place(server.OID))
 		}
 	}
-	if remote.Local && !lasting {
+	if (remote.Local || remote.Lends) && !lasting {
 		places = append(places, txn.Here)
 	}
 	if len(work.servers) == 0 || len(places) == 1 && several == nil && !lasting { // one snapshot cannot be torn
@@ -52,34 +58,56 @@ func (s *Session) takeSnapshots(x *execution) error {
 		return nil
 	}
 	shared := work // so that other statements need not allocate it
-	_, err := s.tx.Fix(s.ctx, places, several, &shared)
+	_, err := s.tx.Fix(s.ctx, s.tx.Cut(), places, several, &shared)
+	if err != nil && x.watch != nil {
+		x.watch.End()
+	}
 	return err
 }
 
 // survey finds the scans whose snapshots are yet to be taken. At READ COMMITTED, one that locks rows is after
-// their newest versions, but must not find them in only part of a commit. It never holds commits back, as it may wait for one.
+// their newest versions, but must not find them in only part of a commit. It may wait for one, so it holds commits back only in a rerun.
 func (w *snapshots) survey() {
 	tx := w.session.tx
 	reads := w.x.ForeignScans(w.x.plan.Root)
-	alone := len(reads) == 1 && !w.x.plan.footprint.Local
+	alone := len(reads) == 1 && !w.remote.Local && w.remote.Revisited == nil && !w.remote.Lends
 	for _, read := range reads {
-		server := read.Node.Server
-		if tx.Isolation == txn.ReadCommitted && read.Node.Remote.Locks() && (alone || read.Late) || tx.Cut().Has(txn.Place(server.OID)) {
+		locks := tx.Isolation == txn.ReadCommitted && read.Node.Remote.Locks()
+		if locks && read.Late && !alone {
+			w.late = append(w.late, read)
+		}
+		if locks && (alone || read.Late && !w.x.plan.isRerun) || tx.Cut().Has(txn.Place(read.Node.Server.OID)) {
 			continue
 		}
-		i := slices.IndexFunc(w.servers, func(s serverReads) bool { return s.OID == server.OID })
-		if i < 0 {
-			i = len(w.servers)
-			w.servers = append(w.servers, serverReads{Server: server})
+		server := w.entryFor(read.Node.Server)
+		server.reads = append(server.reads, read)
+	}
+}
+
+func (w *snapshots) entryFor(server *catalog.Server) *serverReads {
+	i := slices.IndexFunc(w.servers, func(s serverReads) bool { return s.OID == server.OID })
+	if i < 0 {
+		i = len(w.servers)
+		w.servers = append(w.servers, serverReads{Server: server})
+	}
+	return &w.servers[i]
+}
+
+// include adds servers that may have no scans, if they still exist.
+func (w *snapshots) include(servers []types.OID) {
+	for _, oid := range servers {
+		if server := catalog.Get[*catalog.Server](w.remote.Catalog, oid); server != nil {
+			w.entryFor(server)
 		}
-		w.servers[i].reads = append(w.servers[i].reads, read)
 	}
 }
 
 func (w *snapshots) takeLocal() {
+	if w.late != nil {
+		w.session.watchLateLocks(w.x, w.late)
+	}
 	run := &w.x.Run
 	run.Snapshot = w.session.snapshot()
-	// A server cannot be read as the caller saw it, and the caller's local snapshot beside a new one there could be torn.
 	if caller := w.session.stableCaller(); caller != nil {
 		run.Snapshot.Rewind(caller.Command())
 	} else if run.Remote.Command != 0 { // what an earlier try began on a server must not pass for an earlier command's
@@ -96,9 +124,12 @@ func (w *snapshots) Take(cut *txn.Cut) bool {
 }
 
 func (w *snapshots) takeRemote() bool {
+	if len(w.servers) == 0 {
+		return false
+	}
 	work := make([]func() bool, len(w.servers))
 	for i, server := range w.servers {
-		work[i] = w.session.Wrapper(server.Wrapper).FixSnapshot(w.session.ctx, w.x.Run.Remote, server.Server, server.reads)
+		work[i] = w.session.Wrapper(server.Wrapper).FixSnapshot(w.session.ctx, w.remote, server.Server, server.reads)
 	}
 	var loose atomic.Bool
 	run := func(fix func() bool) {
@@ -132,7 +163,7 @@ func (s *Session) fixRemoteSnapshots(x *execution) {
 	if x.Run.Remote.Cut != nil || x.Run.Remote.Scans == 0 {
 		return
 	}
-	work := snapshots{session: s, x: x}
+	work := snapshots{session: s, x: x, remote: x.Run.Remote}
 	work.survey()
 	if len(work.servers) > 0 {
 		for _, server := range work.servers {

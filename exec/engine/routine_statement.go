@@ -47,8 +47,10 @@ func (st *routineStatement) start(values []vector.Value) (execution, error) {
 	if s.frame().readOnly && (c.Modifies || c.Writes != "") {
 		return execution{}, errNotVolatile(cmp.Or(c.Writes, c.Command))
 	}
-	x, err := s.start(c, values, nil)
-	if caller := s.stableCaller(); err == nil && caller != nil && c.footprint.Scans == 0 {
+	caller := s.stableCaller()
+	borrows := caller != nil && s.tx.Isolation == txn.ReadCommitted
+	x, err := s.startBorrowing(c, values, nil, borrows)
+	if err == nil && caller != nil && !borrows && c.footprint.Scans == 0 {
 		x.Run.Snapshot.Release()
 		x.Run.Snapshot = caller.Shared()
 	}

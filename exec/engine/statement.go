@@ -83,8 +83,9 @@ type compiled struct {
 	serializable bool
 	sizes        []tableSize
 	footprint    fdw.Footprint
-	// source is set if it can be planned again.
-	source *statement
+	// source is set if it can be planned again. isRerun is set if it has been, because a commit came between its snapshots.
+	source  *statement
+	isRerun bool
 	// tree is kept from the last run, unless it is in use. Its buffers may have grown to any size, so the collector may take it.
 	tree weak.Pointer[exec.Tree]
 }
@@ -258,7 +259,7 @@ func (s *Session) newRun(relations *binder.Relations) exec.Run {
 }
 
 func (s *Session) remote(relations *binder.Relations) *fdw.Statement {
-	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: s.userName(relations)}
+	return &fdw.Statement{Txn: s.tx.Txn, Settings: s.values, Catalog: relations.Catalog, User: s.userName(relations), Began: s.tx.Mark()}
 }
 
 // execution is a plan's run, from its snapshot to its end.
@@ -274,6 +275,11 @@ type execution struct {
 
 // start takes the snapshot for a run of a plan whose tables are locked. The caller opens and ends it.
 func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (execution, error) {
+	return s.startBorrowing(c, params, tree, false)
+}
+
+// startBorrowing is start for a statement that may borrow the snapshots of the one which has called its routine.
+func (s *Session) startBorrowing(c *compiled, params []vector.Value, tree *exec.Tree, borrows bool) (execution, error) {
 	if err := s.refuseIfReadOnly(c.Writes); err != nil {
 		return execution{}, err
 	}
@@ -296,10 +302,16 @@ func (s *Session) start(c *compiled, params []vector.Value, tree *exec.Tree) (ex
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
 	x.Run.Remote, x.Run.Params, x.Run.Cascade = s.remote(c.relations), params, nil
 	x.Run.Remote.Footprint = c.footprint
-	if c.footprint.Scans == 0 {
+	var err error
+	if lent := s.serversToLend(&c.footprint); borrows {
+		err = s.borrowSnapshots(&x)
+	} else if c.footprint.Scans > 0 || lent != nil {
+		err = s.takeSnapshots(&x, lent)
+	} else {
 		x.Run.Snapshot = s.snapshot()
 		x.Run.Remote.Command = x.Run.Snapshot.Command()
-	} else if err := s.takeSnapshots(&x); err != nil {
+	}
+	if err != nil {
 		return execution{}, err
 	}
 	return x, nil

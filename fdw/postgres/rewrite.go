@@ -40,7 +40,7 @@ func regclasses(tables []remoteTable) string {
 
 // awaitRewrites adds to the request a wait for the rewrites that are under way, so that a snapshot comes after them.
 func (c *conn) awaitRewrites(tables []remoteTable, by client) {
-	if c.started == "" {
+	if c.started == "" || len(tables) == 0 {
 		return
 	}
 	c.control(append(c.begin(txn.ReadCommitted), by.limitLocks()...))

@@ -32,7 +32,7 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 	s := findSession(statement.Txn, t.login)
 	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, t)
 	plain := slices.DeleteFunc(slices.Clone(reads), func(read fdw.Read) bool { return read.Node.Remote.Locks() })
-	lone := len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)
+	lone := !statement.Lends && len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)
 	v.shared.Store(!lone)
 	v.started = map[*plan.ForeignScan]rowStream{}
 	var ready, locking []rowStream
@@ -63,20 +63,20 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		for _, rows := range locking {
 			rows.begin()
 		}
-		if !pinned && !lone && len(plain) > 0 {
+		if !pinned && !lone && (len(plain) > 0 || statement.Lends) {
 			// A server that fails now may be pruned away. If not, its scan tries again.
 			var tables []remoteTable
 			for _, read := range plain {
 				tables = append(tables, read.Node.Remote.(*query).tables...)
 			}
 			if held, err := v.fix(ctx, tables); held || err != nil {
-				return false
+				return slices.ContainsFunc(reads, func(read fdw.Read) bool { return read.Late && read.Node.Remote.Locks() })
 			}
 		}
 		for _, rows := range ready {
 			rows.begin()
 		}
-		return slices.ContainsFunc(reads, func(read fdw.Read) bool { return read.Late })
+		return statement.Lends || slices.ContainsFunc(reads, func(read fdw.Read) bool { return read.Late })
 	}
 }
 

@@ -42,12 +42,24 @@ type view struct {
 	asked time.Time
 }
 
-// viewOf runs on the goroutine of the client's connection.
-func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
+func findView(statement *fdw.Statement, t target) *view {
 	for _, resource := range statement.Resources {
 		if v, ok := resource.(*view); ok && v.pool.login == t.login {
 			return v
 		}
+	}
+	return nil
+}
+
+// viewOf runs on the goroutine of the client's connection.
+func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
+	if lender := statement.Lender; lender != nil {
+		if v := findView(lender, t); v != nil && v.statement.Lends {
+			return v
+		}
+	}
+	if v := findView(statement, t); v != nil {
+		return v
 	}
 	v := &view{pool: w.poolFor(t), statement: statement, client: clientOf(statement.Txn), turn: make(chan struct{}, 1)}
 	if limit := statement.Settings.MaxForeignConnectionsPerServer; limit > 0 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
@@ -99,9 +100,29 @@ func TestShardFailover(t *testing.T) {
 		c.expectError(wait(), "57014", "")
 		c.expect("SELECT count(*) FROM t", "1")
 
+		// Whoever has seen a commit here waits for it there.
+		resume := c.pauseCommit("INSERT INTO t VALUES (0, 4), (1, 4), (9, 4)")
+		stall()
+		var work sync.WaitGroup
+		c.shards[1].run("SELECT pg_advisory_unlock(1)")
+		c.await("SELECT count(*) FROM t_local", "1")
+		for _, sql := range []string{
+			"SELECT v FROM t_0 WHERE v = 4", "UPDATE t_0 SET v = v WHERE v = 4 RETURNING v",
+			"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT v FROM t_0 WHERE v = 4",
+		} {
+			reader := c.connect()
+			work.Go(func() { reader.expect(sql, "4") })
+		}
+		const readers = "SELECT count(*) FROM pg_stat_activity WHERE query ~ 'v = [4]' AND state = 'active'"
+		pollUntil(t, "the readers to start", func() bool { return t.Failed() || c.run(readers) == "3" })
+		requireStandby("")
+		work.Wait()
+		noError(t, resume())
+		c.run("DELETE FROM t WHERE v = 4")
+
 		// The second phase is left to wait, and stays owed meanwhile.
 		c.run("ALTER SERVER s0 OPTIONS (stall_timeout '1')")
-		resume := c.pauseCommit("INSERT INTO t VALUES (0, 3), (1, 3)")
+		resume = c.pauseCommit("INSERT INTO t VALUES (0, 3), (1, 3)")
 		stall()
 		noError(t, resume())
 		c.await("SELECT status, last_error LIKE '%busy%' FROM pg_foreign_xacts", "committing,t")

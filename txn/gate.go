@@ -38,6 +38,8 @@ type passage struct {
 	queued  bool
 	moves   []Move
 	changes Changes
+	// decider is set while the transaction itself is seeing to both phases.
+	decider *Txn
 	// changed is closed, and replaced, when it lands somewhere or is left to the resolver. It is made on demand.
 	changed chan struct{}
 }
@@ -198,6 +200,7 @@ func (g *gate) handOver(p *passage) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		g.settleMoves(p)
+		p.decider = nil
 		p.announce()
 	}
 }

@@ -96,6 +96,8 @@ type Coordinator struct {
 
 	// owing counts the commits that are decided, not live and not yet delivered.
 	owing atomic.Int64
+	// deciding counts those that are live, and past their first phase.
+	deciding atomic.Int64
 
 	// forgetting keeps the amendments of the history in order on their way to the log.
 	forgetting sync.Mutex
@@ -189,10 +191,12 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wrot
 	}
 	if err == nil {
 		g.passage, g.decision = t.enterGate(writers, wroteHere), make(Decision, len(writers))
+		c.deciding.Add(1)
 		for _, r := range writers {
 			g.decision[r.Participant()] = r.System()
 		}
 		c.log.Decide(t, id, g.decision)
+		c.manager.gate.decide(g.passage, t)
 		err = t.commitLocally(true, true)
 	}
 	c.decided(g, err == nil)
@@ -268,6 +272,9 @@ func (c *Coordinator) end(id string, g *globalCommit) {
 	g.live = false
 	if g.committed {
 		c.owing.Add(1)
+	}
+	if g.passage != nil {
+		c.deciding.Add(-1)
 	}
 	unheard := maps.Clone(g.unheard)
 	c.mu.Unlock()

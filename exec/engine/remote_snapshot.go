@@ -32,6 +32,15 @@ func (s *Session) takeSnapshots(x *execution, lent []types.OID) error {
 	s.tx.Isolation = isolationLevels[s.values.Isolation]
 	remote, lasting := x.Run.Remote, s.tx.Isolation != txn.ReadCommitted
 	remote.SharesConnections = remote.Locks || lasting || len(s.tx.Remotes()) > 0
+	if landing := s.engine.txns.Landing(); landing != nil && !lasting {
+		changes := txn.AnyChanges
+		if remote.Reads == 0 && lent == nil { // the locks of a commit's rows make it wait for their other changes
+			changes = txn.NewRows | changesMinded(x.plan.Root)
+		}
+		if err := landing.Await(s.ctx, append(x.placesRead(), placesOf(lent)...), changes); err != nil {
+			return err
+		}
+	}
 	if remote.Locks && !lasting {
 		remote.Moves = s.tx.WatchMoves()
 	}

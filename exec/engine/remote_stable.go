@@ -149,6 +149,9 @@ func (s *Session) extendLoan(l *loan, x *execution) error {
 	work.remote.Lender, work.remote.Lends, work.remote.Command = l.lender, true, l.snapshot.Command()
 	work.include(needed)
 	places := placesOf(needed)
+	if err := s.engine.txns.Landing().Await(s.ctx, places, txn.AnyChanges); err != nil {
+		return err
+	}
 	if l.cut == nil {
 		places = append(places, txn.Here)
 	}

@@ -238,6 +238,9 @@ func (s *session) begin(ctx context.Context) (err error) {
 	level := s.txn.Isolation
 	for retried := false; ; retried = true {
 		if level != txn.ReadCommitted {
+			if err := s.txn.Manager().Landing().Await(ctx, []txn.Place{s.pool.place()}, txn.AnyChanges); err != nil {
+				return err
+			}
 			s.accesses.before = s.txn.Manager().Now() // whatever had ended by now is delivered next
 			if err := s.txn.Manager().CatchUp(ctx, s.pool.place()); err != nil {
 				return err

@@ -22,7 +22,7 @@ func (s *Store) weighFilters() {
 
 // seekKey moves to an index entry or the next, and keeps the iterator to those with its key.
 func (s *Store) seekKey(it *pebble.Iterator, entry []byte) bool {
-	if !s.skipsFilters.Load() {
+	if hasFilters && !s.skipsFilters.Load() {
 		it.SetBounds(nil, nil)
 		return it.SeekPrefixGE(entry)
 	}

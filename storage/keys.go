@@ -106,7 +106,7 @@ var comparer = func() *pebble.Comparer {
 	c.Separator = func(dst, a, _ []byte) []byte { return append(dst, a...) }
 	c.Successor = func(dst, a []byte) []byte { return append(dst, a...) }
 	c.Split = func(key []byte) int {
-		if len(key) > objectKeyLen+rowIDLen && key[0] == prefixIndex {
+		if hasFilters && len(key) > objectKeyLen+rowIDLen && key[0] == prefixIndex {
 			return len(key) - rowIDLen
 		}
 		return len(key)

@@ -114,9 +114,9 @@ func (k *kv) pebbleOptions(cacheBytes int64) *pebble.Options {
 	}
 	// Each lower level has the same options, and files of twice the size.
 	options.TargetFileSizes[0] = 8 << 20
-	options.Levels[0] = pebble.LevelOptions{
-		Compression:  func() *sstable.CompressionProfile { return sstable.SnappyCompression },
-		FilterPolicy: bloom.FilterPolicy(10),
+	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.SnappyCompression }
+	if hasFilters {
+		options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	}
 	// An ingestion that is left to a flush, and that meets damage, would fail every flush from then on.
 	options.Experimental.DisableIngestAsFlushable = k.faults.sawDamage

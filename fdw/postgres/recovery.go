@@ -102,7 +102,7 @@ const settlePatience = time.Second
 func (p *pool) get(ctx context.Context, by client, patient bool) (*conn, error) {
 	for pause := 10 * time.Millisecond; ; pause *= 2 {
 		c, err := p.take(ctx, patient)
-		if err != nil || c.settled && !(c.standby && by.manager.Enlisted(p.place())) {
+		if err != nil || c.settled && (!c.standby || !by.manager.Enlisted(p.place())) {
 			return c, err
 		}
 		if err = by.manager.Settle(ctx, c); err == nil {

@@ -150,6 +150,8 @@ func testShardConnectionLimit(_ *testing.T, c *shardCluster) {
 func testShardColumnGrants(_ *testing.T, c *shardCluster) {
 	c.logInAs("narrow", "")
 	c.shards[0].run("CREATE TABLE wide AS SELECT generate_series(1, 1000) AS v, 0 AS secret; GRANT SELECT (v) ON wide TO narrow")
+	c.shards[0].run("REVOKE ALL ON pg_prepared_xacts FROM PUBLIC; REVOKE ALL ON FUNCTION pg_control_system FROM PUBLIC")
+	defer c.shards[0].run("GRANT SELECT ON pg_prepared_xacts TO PUBLIC")
 	c.run("CREATE FOREIGN TABLE wide (v int) SERVER s0;" + inSlices)
 	c.expect("SELECT count(v + random()) FROM wide", "1000")
 	c.expect("SELECT count(*) FROM (TABLE wide UNION ALL TABLE wide) s", "2000")

@@ -105,7 +105,8 @@ func (p *pool) get(ctx context.Context, by client, patient bool) (*conn, error) 
 		if err != nil || c.settled && (!c.standby || !by.manager.Enlisted(p.place())) {
 			return c, err
 		}
-		if err = by.manager.Settle(ctx, c); err == nil {
+		// A server that hides its prepared transactions is of use until it takes part in a two-phase commit.
+		if err = by.manager.Settle(ctx, c); err == nil || hidesPrepared(err) && !by.manager.Enlisted(p.place()) {
 			c.settled = true
 			return c, nil
 		}
@@ -117,6 +118,10 @@ func (p *pool) get(ctx context.Context, by client, patient bool) (*conn, error) 
 		by.manager.Sweep(ctx, p.place())
 		time.Sleep(pause)
 	}
+}
+
+func hidesPrepared(err error) bool {
+	return pgerr.Is(err, pgerr.InsufficientPrivilege) && strings.Contains(err.Error(), "pg_prepared_xact")
 }
 
 // preparedQuery gives an empty id if the server is a standby, which shows no prepared transactions until it is promoted.

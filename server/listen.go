@@ -31,10 +31,6 @@ func parseHost(host string) (netip.Addr, error) {
 	return ip, nil
 }
 
-func errNoPassword(host string) error {
-	return fmt.Errorf("refusing to listen on %q, as the superuser has no password; give one at the first start, or set one with ALTER ROLE", host)
-}
-
 func listenTCP(ip netip.Addr, port int) (*net.TCPListener, error) {
 	if port < 0 || port > math.MaxUint16 {
 		return nil, fmt.Errorf("port %d is outside the range 0 to %d", port, math.MaxUint16)
@@ -61,7 +57,7 @@ func listenUnix(dir string, port int) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Every account may connect, as it may on loopback. The directory's mode can narrow that.
+	// Every account may connect, as it may on loopback: it has yet to log in.
 	if err := os.Chmod(path, fs.ModePerm); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}

@@ -9,6 +9,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -20,9 +21,11 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/server/internal/extend"
+	"github.com/tributarydb/tributary/server/internal/peer"
 	"github.com/tributarydb/tributary/server/internal/wire"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/scram"
 	"github.com/tributarydb/tributary/storage"
 )
 
@@ -31,7 +34,7 @@ type Config struct {
 	// Dir is the data directory, which is created if need be. Only one server can have it open.
 	Dir string
 	// Host is "localhost", an IP address or "*" for all, and by default 127.0.0.1.
-	// Any but a loopback address is refused while the superuser has no password.
+	// Any but a loopback address is refused while the superuser has no password, unless Dir has a pg_hba.conf.
 	Host string
 	// Password becomes the superuser's when the data directory is created. Later, only URL uses it.
 	Password string
@@ -67,7 +70,12 @@ func Open(c Config) (_ *Server, err error) {
 	ip, err := parseHost(c.Host)
 	if err != nil {
 		return nil, err
-	} else if !ip.IsLoopback() && c.Password == "" && storage.IsNew(c.Dir) {
+	}
+	rules, err := engine.ReadAccessRules(c.Dir)
+	needsPassword := !ip.IsLoopback() && rules == nil
+	if err != nil {
+		return nil, err
+	} else if needsPassword && c.Password == "" && storage.IsNew(c.Dir) {
 		return nil, errNoPassword(c.Host)
 	}
 	tcp, err := listenTCP(ip, c.Port)
@@ -101,15 +109,20 @@ func Open(c Config) (_ *Server, err error) {
 			listeners = append(listeners, unix)
 		}
 	}
-	e, err := engine.Open(engine.Config{Settings: values, Given: given, Extensions: extensions, Password: c.Password})
+	e, err := engine.Open(engine.Config{Settings: values, Given: given, Extensions: extensions, Password: c.Password, AccessRules: rules})
 	if err != nil {
 		return nil, err
-	} else if !ip.IsLoopback() && e.FirstRole().Password == "" { // no connection has been accepted yet
+	} else if needsPassword && e.FirstRole().Password == "" { // no connection has been accepted yet
 		return nil, errors.Join(errNoPassword(c.Host), e.Close())
+	}
+	makePrivate(c.Dir)
+	generated, err := generatedPassword(e, c.Dir, func() bool { return peer.WorksOverTCP(addr) })
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
 	clients := wire.Serve(listeners, certificate, e, int(values.MaxMessageSize))
 	return &Server{
-		addr: addr, password: c.Password, engine: e,
+		addr: addr, password: scram.Prepare(cmp.Or(c.Password, generated)), engine: e, // not every driver normalizes a password
 		close: sync.OnceValue(func() error { return errors.Join(clients.Close(), e.Close()) }),
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -52,7 +53,7 @@ func demo(ctx context.Context, args []string) (err error) {
 	if err := compareAsync(ctx, c.conn); err != nil || *exit {
 		return err
 	}
-	fmt.Printf("\nThe servers stay up until you press Ctrl-C. Connect with:\n  %s\n", psqlCommand(c.coordinator))
+	fmt.Printf("\nThe servers stay up until you press Ctrl-C. Connect with:\n  %s\n", psqlCommand(c.coordinator, filepath.Join(c.dir, "coordinator")))
 	<-ctx.Done()
 	return nil
 }

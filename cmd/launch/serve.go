@@ -6,8 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/exec/heap"
 	"github.com/tributarydb/tributary/server"
 	"github.com/tributarydb/tributary/server/testbed"
@@ -20,7 +23,7 @@ Runs a server in the foreground until SIGINT or SIGTERM.
   -D DIR              the data directory, created at first start (default ./tributary-data)
   -p PORT             the port; 0 picks a free one (default 5440)
   -h HOST             localhost, an IP address, or * for all (default 127.0.0.1);
-                      any but loopback needs the superuser to have a password
+                      any but loopback needs the superuser to have a password, or a pg_hba.conf
   -k DIR              also listen on a Unix socket in this directory
   --password-file F   at the first start, the superuser's password is this file's first line;
                       without it, that of $TRIBUTARY_PASSWORD or $POSTGRES_PASSWORD, if set
@@ -82,16 +85,21 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		}
 		defer func() { err = errors.Join(err, stopMonitor()) }()
 	}
-	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db))
+	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db, config.Dir))
 	<-ctx.Done()
 	fmt.Println("Shutting down.")
 	return db.Close()
 }
 
-func psqlCommand(db *server.Server) string {
+func psqlCommand(db *server.Server, dir string) string {
 	addr := *db.Addr().(*net.TCPAddr)
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return fmt.Sprintf("psql -h %s -p %d -U postgres postgres", addr.IP, addr.Port)
+	command := fmt.Sprintf("psql -h %s -p %d -U postgres postgres", addr.IP, addr.Port)
+	generated := filepath.Join(dir, engine.PasswordFile)
+	if _, err := os.Stat(generated); err == nil {
+		return fmt.Sprintf("PGPASSWORD=$(cat '%s') %s", strings.ReplaceAll(generated, "'", `'\''`), command)
+	}
+	return command
 }

@@ -36,7 +36,7 @@ func (e *Engine) backup(dir string) (err error) {
 	if err := e.store.Backup(partial); err != nil {
 		return err
 	}
-	for _, name := range []string{settingsFile, autoSettingsFile} {
+	for _, name := range []string{settingsFile, autoSettingsFile, accessFile, PasswordFile} {
 		text, err := os.ReadFile(filepath.Join(e.settings.DataDirectory, name))
 		if err == nil {
 			err = renameio.WriteFile(filepath.Join(partial, name), text, 0o600)

@@ -43,16 +43,6 @@ func (e *Engine) Connect(params map[string]string, client Client) (*Session, err
 	return s, nil
 }
 
-// Role returns the role of a name, as it was last committed, or nil.
-func (e *Engine) Role(name string) *catalog.Role {
-	return catalog.Find[*catalog.Role](e.committed.Load().Catalog, 0, name)
-}
-
-// FirstRole returns the superuser that the server started with.
-func (e *Engine) FirstRole() *catalog.Role {
-	return catalog.Get[*catalog.Role](e.committed.Load().Catalog, catalog.FirstRole)
-}
-
 // startAs gives a new session its settings: the database's, then the role's, then the client's.
 func (s *Session) startAs(role *catalog.Role, params map[string]string) error {
 	values := withIdentity(s.defaults, role, nil)
@@ -149,6 +139,10 @@ func (e *Engine) register(s *Session, role *catalog.Role) error {
 	defer e.mu.Unlock()
 	if len(e.sessions) >= e.settings.MaxConnections {
 		return pgerr.New(pgerr.TooManyConnections, "sorry, too many clients already")
+	}
+	// A server with few connections still has one for the others.
+	if len(e.sessions) >= max(e.settings.MaxConnections-e.settings.SuperuserReservedConnections, 1) && !role.Superuser {
+		return pgerr.New(pgerr.TooManyConnections, "remaining connection slots are reserved for roles with the SUPERUSER attribute")
 	}
 	if room := role.ConnectionLimit; room >= 0 && !role.Superuser {
 		for _, other := range e.sessions {

@@ -15,7 +15,7 @@ import (
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/scram"
+	"github.com/tributarydb/tributary/sql/hba"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -33,6 +33,8 @@ type Config struct {
 	Extensions Extensions
 	// Password is the superuser's, if the data directory is new.
 	Password string
+	// AccessRules hold until the first reload.
+	AccessRules hba.Rules
 }
 
 // Engine is an open database server, without its network.
@@ -52,9 +54,10 @@ type Engine struct {
 	stopWatch     func()
 
 	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
-	defaults   atomic.Pointer[settings.Values]
-	given      map[string]string
-	settingsMu sync.Mutex
+	defaults    atomic.Pointer[settings.Values]
+	accessRules atomic.Pointer[hba.Rules]
+	given       map[string]string
+	settingsMu  sync.Mutex
 
 	// committed is the latest catalog. It is replaced under catalogMu.
 	committed atomic.Pointer[binder.Relations]
@@ -76,6 +79,7 @@ func Open(config Config) (*Engine, error) {
 	}
 	e.given, e.gate.promises = config.Given, map[int32]promise{}
 	e.defaults.Store(values)
+	e.accessRules.Store(&config.AccessRules)
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, exec.PageAllocators()), e.extensions.checkSettings(values))
 	if err != nil {
 		return nil, err
@@ -133,9 +137,8 @@ func (e *Engine) recover(password string) error {
 			ddl.BindStoredBodies(s)
 			return s.commit()
 		}
-		if first := *e.FirstRole(); password != "" {
-			first.Password = scram.NewVerifier(password).String()
-			s.Put(&first)
+		if password != "" {
+			s.putFirstPassword(password)
 		}
 		if err := ddl.CreateDatabase(s, Superuser); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -47,10 +48,15 @@ func ReadSettings(dir string, given map[string]string) (*settings.Values, error)
 	return settings.Defaults().With(all, settings.AtStart)
 }
 
-// Reload reads the settings files again. Each session takes up the changes at its next transaction.
+// Reload reads the settings files and pg_hba.conf again. Each session takes up the settings at its next transaction.
+// A fault in one of the two leaves it as it was, and does not hold back the other.
 func (e *Engine) Reload() error {
 	e.settingsMu.Lock()
 	defer e.settingsMu.Unlock()
+	rules, accessErr := ReadAccessRules(e.settings.DataDirectory)
+	if accessErr == nil {
+		e.accessRules.Store(&rules)
+	}
 	values, err := ReadSettings(e.settings.DataDirectory, e.given)
 	if err == nil {
 		err = e.extensions.checkSettings(values)
@@ -58,7 +64,7 @@ func (e *Engine) Reload() error {
 	if err == nil {
 		e.defaults.Store(e.defaults.Load().Following(e.defaults.Load(), values))
 	}
-	return err
+	return cmp.Or(accessErr, err)
 }
 
 // followDefaults is called between transactions.

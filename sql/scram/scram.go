@@ -13,8 +13,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/xdg-go/stringprep"
 )
 
 // The mechanisms. The second binds the exchange to a TLS certificate.
@@ -51,12 +49,9 @@ func sign(key []byte, text string) []byte {
 
 // NewVerifier hashes a password with a new salt.
 func NewVerifier(password string) Verifier {
-	if prepared, err := stringprep.SASLprep.Prepare(password); err == nil { // clients, too, use any other as it is
-		password = prepared
-	}
 	v := Verifier{iterations: iterations, salt: make([]byte, saltSize)}
 	rand.Read(v.salt)
-	salted, err := pbkdf2.Key(sha256.New, password, v.salt, v.iterations, sha256.Size)
+	salted, err := pbkdf2.Key(sha256.New, Prepare(password), v.salt, v.iterations, sha256.Size)
 	if err != nil {
 		panic(err) // only for sizes other than these
 	}

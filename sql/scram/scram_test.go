@@ -30,3 +30,15 @@ func TestExchangeRefusesWhatIsMalformedOrDowngraded(t *testing.T) {
 		}
 	}
 }
+
+// The answers are those with which libpq logs in.
+func TestPrepare(t *testing.T) {
+	for password, want := range map[string]string{
+		"plain\t": "plain\t", "a\u200Bb": "a b", "a\u00A0b": "a b", "a\u00ADb": "ab", "\u00AD": "\u00AD", "e\u0301\u2168": "\u00E9IX",
+		"\u00A0\x07": "\u00A0\x07", "\u0627\u00A01": "\u0627\u00A01", "a\u0340": "a\u0340", "\U0001F100": "\U0001F100",
+	} {
+		if got := Prepare(password); got != want {
+			t.Errorf("%+q: got %+q, want %+q", password, got, want)
+		}
+	}
+}

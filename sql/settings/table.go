@@ -171,6 +171,8 @@ func serverSettings() []Definition {
 			binding: freeText.in(func(v *Values) *string { return &v.DataDirectory })},
 		{Name: "max_connections", Default: "500", Scope: FixedAtStart, Description: "The most clients connected at once.",
 			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxConnections })},
+		{Name: "superuser_reserved_connections", Default: "3", Scope: FixedAtStart, Description: "How many of max_connections only superusers may take.",
+			binding: integer(0, 262143).in(func(v *Values) *int { return &v.SuperuserReservedConnections })},
 		{Name: "max_parallel_workers", Default: strconv.Itoa(min(max(cores(), 8), maxWorkers)), Scope: FixedAtStart,
 			Description: "The most parallel workers in the whole server.",
 			binding:     integer(0, maxWorkers).in(func(v *Values) *int { return &v.MaxParallelWorkers })},

@@ -66,6 +66,7 @@ type Values struct {
 	SSL                                        bool
 	DataDirectory                              string
 	MaxConnections                             int
+	SuperuserReservedConnections               int
 	MaxParallelWorkers                         int
 	MaxPreparedTransactions                    int
 	SharedBuffers                              int64

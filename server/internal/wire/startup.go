@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -96,7 +97,7 @@ func (c *conn) connect(version uint32, body []byte) error {
 	if params["user"] == "" {
 		return fatal(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
-	if err := c.authenticate(params["user"]); err != nil {
+	if err := c.authenticate(params["user"], cmp.Or(params["database"], params["user"])); err != nil {
 		return err
 	}
 	c.stopExpecting()

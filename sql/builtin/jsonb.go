@@ -51,7 +51,7 @@ func setLeniently(site *Site) Kernel {
 		case len(args) > 4 && args[4].Null:
 			return vector.Null, errNullTreatment
 		}
-		edit := jsonb.Edit{Action: jsonb.ReplaceOrAdd, Path: types.ReadArray(args[1]).Elements, New: args[2].Bytes}
+		edit := jsonb.Edit{Action: jsonb.ReplaceOrAdd, New: args[2].Bytes}
 		if wordOr(args, 3, 1) == 0 {
 			edit.Action = jsonb.Replace
 		}
@@ -67,6 +67,10 @@ func setLeniently(site *Site) Kernel {
 			return vector.Null, pgerr.New(pgerr.NullValueNotAllowed, "JSON value must not be null")
 		default:
 			return vector.Null, errNullTreatment
+		}
+		var err error
+		if edit.Path, err = flatElements(args[1]); err != nil {
+			return vector.Null, err
 		}
 		changed, err := edit.Apply(args[0].Bytes)
 		return vector.BytesValue(changed), err

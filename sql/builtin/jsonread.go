@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ type document[D any] interface {
 	Len() int
 	Index(int) D
 	Field([]byte) D
+	RepeatsKeys() bool
 	Members() iter.Seq[jsonb.Member[D]]
 	AppendUnquoted([]byte) ([]byte, error)
 }
@@ -45,8 +47,10 @@ func init() {
 func (r jsonReader[D]) register() {
 	t, text, name := r.t, types.Text, r.t.Name
 	field := func(_ *Site, d D, args []vector.Value) D { return d.Field(args[0].Bytes) }
-	path := func(site *Site, d D, args []vector.Value) D { return followPath(site, d, types.Elements(args[0])) }
-	steps := func(site *Site, d D, args []vector.Value) D { return followPath(site, d, slices.Values(args)) }
+	path := func(site *Site, d D, args []vector.Value) D {
+		var short [8]vector.Value
+		return followPath(site, d, slices.AppendSeq(short[:0], types.Elements(args[0])))
+	}
 	for _, form := range []struct {
 		result     types.Type
 		suffix, op string
@@ -56,7 +60,7 @@ func (r jsonReader[D]) register() {
 			scalar(name+"_object_field"+form.suffix, result, r.extract(field), t, text).withOp("-"+form.op),
 			scalar(name+"_array_element"+form.suffix, result, r.extract(elementAt[D]), t, types.Int4).withOp("-"+form.op),
 			scalar("", result, r.extract(path), t, arrayType(text)).withOp("#"+form.op),
-			scalar(name+"_extract_path"+form.suffix, result, r.extract(steps), t, text).variadic(),
+			scalar(name+"_extract_path"+form.suffix, result, r.extract(followPath[D]), t, text).variadic(),
 			r.members(name+"_each"+form.suffix, types.Record, jsonb.Object, types.Field{Name: "key", Type: text}, value),
 			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),
 		)
@@ -80,21 +84,31 @@ func elementAt[D document[D]](_ *Site, d D, args []vector.Value) D {
 	return d.Index(int(args[0].Word))
 }
 
-// followPath gives up if the statement must stop: each step reads all of what is left of a document in text.
-func followPath[D document[D]](site *Site, d D, path iter.Seq[vector.Value]) D {
-	for step := range path {
-		if step.Null || d == nil || site.stopped() != nil {
-			return nil
+// followPath returns the last match of a path, since an object in text can have a key twice.
+// It gives up if the statement must stop: each step reads all of what is left of a document in text.
+func followPath[D document[D]](site *Site, d D, path []vector.Value) (found D) {
+	switch {
+	case len(path) == 0:
+		return d
+	case path[0].Null || d == nil || site.stopped() != nil:
+		return nil
+	case d.Kind() != jsonb.Object:
+		if i, ok := jsonb.PathIndex(path[0].Bytes); ok {
+			return followPath(site, d.Index(i), path[1:])
 		}
-		if d.Kind() == jsonb.Object {
-			d = d.Field(step.Bytes)
-		} else if i, ok := jsonb.PathIndex(step.Bytes); ok {
-			d = d.Index(i)
-		} else {
-			return nil
+		return nil
+	}
+	if !d.RepeatsKeys() {
+		return followPath(site, d.Field(path[0].Bytes), path[1:])
+	}
+	for m := range d.Members() {
+		if bytes.Equal(m.Key, path[0].Bytes) {
+			if match := followPath(site, m.Value, path[1:]); match != nil {
+				found = match
+			}
 		}
 	}
-	return d
+	return found
 }
 
 // appendPart appends a part of a document as it is, or as text.

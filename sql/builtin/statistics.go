@@ -39,8 +39,9 @@ func init() {
 	pair("regr_sxx", func(m *moments) (float64, bool) { return m.xx, true })
 	pair("regr_syy", func(m *moments) (float64, bool) { return m.yy, true })
 	pair("regr_sxy", func(m *moments) (float64, bool) { return m.xy, true })
-	pair("regr_avgx", func(m *moments) (float64, bool) { return m.x / m.n, true })
-	pair("regr_avgy", func(m *moments) (float64, bool) { return m.y / m.n, true })
+	// A sum starts at 0, and so is never -0.
+	pair("regr_avgx", func(m *moments) (float64, bool) { return (0 + m.x) / m.n, true })
+	pair("regr_avgy", func(m *moments) (float64, bool) { return (0 + m.y) / m.n, true })
 	pair("covar_pop", func(m *moments) (float64, bool) { return m.xy / m.n, true })
 	pair("covar_samp", func(m *moments) (float64, bool) { return m.xy / (m.n - 1), m.n > 1 })
 	pair("corr", func(m *moments) (float64, bool) { return m.xy / math.Sqrt(m.xx*m.yy), m.xx != 0 && m.yy != 0 })

@@ -152,7 +152,11 @@ func (numericCodec) AppendBinary(dst []byte, v vector.Value, _ Type) []byte {
 	default:
 		sign = signNegInf
 	}
-	for _, field := range [...]int{len(groups), weight, sign, decimal.Scale(v)} {
+	scale := decimal.Scale(v)
+	if sign == signInf || sign == signNegInf {
+		scale = 0x20 // what PostgreSQL sends, and ignores
+	}
+	for _, field := range [...]int{len(groups), weight, sign, scale} {
 		dst = binary.BigEndian.AppendUint16(dst, uint16(field))
 	}
 	for _, group := range groups {

@@ -108,6 +108,9 @@ func (t Text) Field(key []byte) (found Text) {
 	return found
 }
 
+// RepeatsKeys is true: an object in text may have a key more than once.
+func (Text) RepeatsKeys() bool { return true }
+
 // AppendUnquoted appends a string's contents, or anything else as it is.
 func (t Text) AppendUnquoted(dst []byte) ([]byte, error) {
 	if t.Kind() == String {

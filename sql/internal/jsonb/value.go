@@ -127,6 +127,9 @@ func (v Value) Field(key []byte) Value {
 	return nil
 }
 
+// RepeatsKeys is false: a stored object has each key once.
+func (Value) RepeatsKeys() bool { return false }
+
 // Build returns an array or an object. It reorders an object's members, and of those with one key keeps the last.
 func Build(kind Kind, members []Member[Value]) Value { return appendContainer(nil, kind, members) }
 

@@ -309,3 +309,28 @@ func testLostSnapshot(t *testing.T, shards []*pgtest.Server) {
 	c.run("SELECT pg_advisory_unlock(1)")
 	c.expectError(orphan(), "08006", `connection to server "s0" was lost`)
 }
+
+// One client adds 1 to each row in turn, each in a commit of its own, so no row can be ahead of one before it.
+func testCommitOrder(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards...)
+	keys := c.accounts()
+	writer := c.connect()
+	var writing sync.WaitGroup
+	var stop atomic.Bool
+	writing.Go(func() {
+		for i := 0; !stop.Load(); i++ {
+			if _, err := writer.try(fmt.Sprint("UPDATE t SET v = v + 1 WHERE k = ", keys[i%len(keys)])); err != nil {
+				t.Error(describeError(err))
+				return
+			}
+		}
+	})
+	const inOrder = "SELECT max(v) - min(v) <= 1 AND array_agg(v ORDER BY k) = array_agg(v ORDER BY v DESC) FROM t"
+	for _, prefix := range []string{"", "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;", "INSERT INTO log_0 VALUES (1);"} {
+		for i := 0; i < 20**sums && !t.Failed(); i++ {
+			c.expect(prefix+inOrder, "t")
+		}
+	}
+	stop.Store(true)
+	writing.Wait()
+}

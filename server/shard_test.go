@@ -57,6 +57,7 @@ func TestShards(t *testing.T) {
 		{"recovery of a commit", testCommitRecovery},
 		{"reads wait for a commit", testReadsMeetCommits},
 		{"sums are never torn", testSumsAreWhole},
+		{"commits are seen in order", testCommitOrder},
 		{"late at REPEATABLE READ", testLateServer},
 		{"commit settings", testCommitSettings},
 		{"in doubt", testInDoubt},

@@ -15,6 +15,8 @@ type Cut struct {
 	// places and torn are guarded by the gate's mutex.
 	places []cutPlace
 	torn   bool
+	// order is that of the latest call of Fix, if it has several places.
+	order *commitOrder
 	// held is the pause of the latest call of Fix. stillHeld has those that earlier calls left in force.
 	held      *pause
 	stillHeld []*pause
@@ -163,7 +165,10 @@ func (c *Cut) Took(server Place) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	own := c.add(server)
-	own.snapshots++
+	if own.snapshots++; own.snapshots == 1 && !c.order.took(server) {
+		c.torn = true
+		return errTorn
+	}
 	for _, other := range c.places {
 		// A server with no snapshot yet makes this check when it has one.
 		taken := other.Place == Here || other.snapshots > 0

@@ -84,7 +84,7 @@ func (f *fixing) run(ctx context.Context, work Snapshots) error {
 			}
 			limit *= 2
 		}
-		whole, err := f.take(ctx, work, pausing)
+		whole, err := f.take(ctx, work, pausing, min(limit, lastPause))
 		if whole {
 			return nil
 		}
@@ -105,10 +105,12 @@ func (f *fixing) run(ctx context.Context, work Snapshots) error {
 }
 
 // take is one attempt. If it succeeds, commits are left paused only for snapshots that are still to be taken.
-func (f *fixing) take(ctx context.Context, work Snapshots, paused bool) (whole bool, err error) {
+func (f *fixing) take(ctx context.Context, work Snapshots, paused bool, limit time.Duration) (whole bool, err error) {
 	c := f.cut
 	c.restart(f.kept, f.added)
+	c.order = c.manager.keepOrder(f.added, limit)
 	loose := work.Take(c)
+	c.order.resume()
 	if loose && paused {
 		c.held.extend(loosePause)
 	} else if loose && !c.isTorn() {

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -46,10 +47,8 @@ func TestOtherCommitsCostAReaderNothing(t *testing.T) {
 	m.gate.land(stalled, 1)
 	m.gate.land(stalled, 2)
 	a := &attempts{between: func(int) {
+		m.gate.pass(2)
 		m.gate.pass(1, 3)
-		if m.gate.pass(2); m.gate.paused() {
-			t.Error("the first attempt paused commits")
-		}
 	}}
 	if fix(t, m, a); a.count != 1 {
 		t.Errorf("it took %d attempts", a.count)
@@ -60,9 +59,6 @@ func TestOtherCommitsCostAReaderNothing(t *testing.T) {
 func TestReaderPausesCommitsOnRetryAndNotForLong(t *testing.T) {
 	m := NewManager()
 	a := &attempts{between: func(attempt int) {
-		if attempt == 1 && m.gate.paused() {
-			t.Error("the first attempt paused commits")
-		}
 		if attempt <= 2 {
 			m.gate.pass(1, 2)
 		}
@@ -82,5 +78,41 @@ func TestLateSnapshotFailsRatherThanTear(t *testing.T) {
 	m.gate.pass(2)
 	if err := cut.Took(2); !pgerr.Is(err, pgerr.SerializationFailure) {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestACommitWaitsForASnapshotThatCouldMissAnEarlierOne(t *testing.T) {
+	m := NewManager()
+	done := make(chan struct{})
+	a := &attempts{between: func(int) {
+		m.gate.pass(2) // nothing precedes it
+		m.gate.pass(1) // its server's snapshot has been taken
+		go func() {
+			defer close(done)
+			m.gate.pass(2)
+		}()
+		for queued := false; !queued; runtime.Gosched() {
+			m.gate.mu.Lock()
+			queued = len(m.gate.passages) > 0 && m.gate.passages[0].queued
+			m.gate.mu.Unlock()
+		}
+	}}
+	if fix(t, m, a); a.count != 1 {
+		t.Errorf("it took %d attempts", a.count)
+	}
+	<-done
+}
+
+// The second commit can pass only once the pause has run out.
+func TestSnapshotsOutOfOrderAreTakenAgain(t *testing.T) {
+	m := NewManager()
+	a := &attempts{between: func(attempt int) {
+		if attempt == 1 {
+			m.gate.pass(1)
+			m.gate.pass(2)
+		}
+	}}
+	if fix(t, m, a); a.count != 2 || m.gate.paused() {
+		t.Errorf("after %d attempts, paused is %t", a.count, m.gate.paused())
 	}
 }

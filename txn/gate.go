@@ -146,17 +146,19 @@ func (g *gate) leave(p *passage) {
 
 // pause holds later commits back for at most limit, and returns the earlier ones that are still under way.
 func (g *gate) pause(pairs func(a, b Place) bool, limit time.Duration) (*pause, []*passage) {
-	p := &pause{pairs: pairs, ended: make(chan struct{})}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.pauses, p.timer = append(g.pauses, p), time.AfterFunc(limit, func() { g.resume(p) })
-	return p, slices.Clone(g.passages)
+	return g.addPause(pairs, limit), slices.Clone(g.passages)
 }
 
-// resume ends a pause, and reports whether it had lasted until now.
-func (g *gate) resume(p *pause) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
+// addPause and endPause are called with the mutex held.
+func (g *gate) addPause(pairs func(a, b Place) bool, limit time.Duration) *pause {
+	p := &pause{pairs: pairs, ended: make(chan struct{})}
+	g.pauses, p.timer = append(g.pauses, p), time.AfterFunc(limit, func() { g.resume(p) })
+	return p
+}
+
+func (g *gate) endPause(p *pause) bool {
 	i := slices.Index(g.pauses, p)
 	if i >= 0 {
 		g.pauses = slices.Delete(g.pauses, i, i+1)
@@ -164,6 +166,13 @@ func (g *gate) resume(p *pause) bool {
 		close(p.ended)
 	}
 	return i >= 0
+}
+
+// resume ends a pause, and reports whether it had lasted until now.
+func (g *gate) resume(p *pause) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.endPause(p)
 }
 
 // await returns once a commit no longer splits any of the pairs. It calls help whenever that may have become its job.

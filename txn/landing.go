@@ -27,9 +27,7 @@ func (m *Manager) Landing() *Landing {
 	if c == nil || c.deciding.Load() == 0 {
 		return nil
 	}
-	m.mu.Lock()
-	watermark := m.watermark
-	m.mu.Unlock()
+	watermark := m.published()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	l := &Landing{gate: g}

@@ -45,6 +45,13 @@ func NewManager() *Manager {
 	return m
 }
 
+// published returns the watermark.
+func (m *Manager) published() Timestamp {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.watermark
+}
+
 // pin reads the watermark and keeps its versions alive, in one step.
 func (m *Manager) pin() Timestamp {
 	m.mu.Lock()

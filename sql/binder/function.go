@@ -241,7 +241,7 @@ func (b *Binder) apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, erro
 			}
 		}
 	}
-	if f.Compare != 0 || f.Aggregate != nil && (f.Name == "min" || f.Name == "max") {
+	if f.Compare != 0 || f.Aggregate != nil && f.Aggregate.Extreme != 0 {
 		if err := typing.CheckComparable(call.Args[0].Type, call.Args[len(args)-1].Type); err != nil {
 			return nil, err
 		}

@@ -106,7 +106,7 @@ func (b *Binder) functionFor(r *catalog.Routine) *builtin.Function {
 	for _, p := range r.Arguments() {
 		f.Args = append(f.Args, p.Type)
 	}
-	f.Result = r.Result
+	f.Result, f.Cost = r.Result, r.Cost
 	return f
 }
 

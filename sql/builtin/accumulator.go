@@ -40,11 +40,12 @@ func groupOf(groups []int32, i int32) int32 {
 
 func init() {
 	start := func(*Site) Accumulator { return &counter{} }
-	register(
-		aggregateOf("count", types.Int8, Types{types.Int8}, start),
-		aggregateOf("count", types.Int8, Types{types.Int8}, start, types.Any),
-		aggregateOf("regr_count", types.Int8, Types{types.Int8}, start, types.Float8, types.Float8),
-	)
+	count := func(name string, args ...types.Type) Function {
+		f := aggregateOf(name, types.Int8, Types{types.Int8}, start, args...).infallible()
+		f.Aggregate.OnNoRows = new(vector.IntValue(0))
+		return f
+	}
+	register(count("count"), count("count", types.Any), count("regr_count", types.Float8, types.Float8))
 }
 
 type counter struct{ groupCells[int64] }

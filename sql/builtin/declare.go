@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // scalar is the row of an immutable function.
@@ -9,9 +10,14 @@ func scalar(name string, result types.Type, impl Impl, args ...types.Type) Funct
 	return Function{Name: name, Args: args, Result: result, Impl: impl}
 }
 
-// aggregateOf is the row of an aggregate.
+// aggregateOf is the row of an aggregate that is NULL for no rows.
 func aggregateOf(name string, result types.Type, state Types, start func(*Site) Accumulator, args ...types.Type) Function {
-	return Function{Name: name, Args: args, Result: result, Aggregate: &Aggregate{State: state, New: start}}
+	return Function{Name: name, Args: args, Result: result, Aggregate: &Aggregate{State: state, New: start, OnNoRows: new(vector.Null)}}
+}
+
+func (f Function) infallible() Function {
+	f.Infallible = true
+	return f
 }
 
 func (f Function) withOp(op string) Function {

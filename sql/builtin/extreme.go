@@ -30,7 +30,7 @@ func init() {
 // extremes returns min and max for an ordered type, which may be polymorphic.
 func extremes(t types.Type) []Function {
 	extreme := func(name string, better Comparison) Function {
-		return aggregateOf(name, t, Types{t}, func(site *Site) Accumulator {
+		f := aggregateOf(name, t, Types{t}, func(site *Site) Accumulator {
 			if site.Result.Kind == vector.Int {
 				return &wordExtreme{flip: -vector.BoolWord(better == Less)}
 			}
@@ -41,6 +41,8 @@ func extremes(t types.Type) []Function {
 			}
 			return &valuePick{replaces: func(v, kept vector.Value) bool { return accepted.Accepts(order.Compare(v, kept)) }}
 		}, t)
+		f.Aggregate.Extreme = better
+		return f.infallible()
 	}
 	return []Function{extreme("min", Less), extreme("max", Greater)}
 }

@@ -43,6 +43,10 @@ type Function struct {
 	Spreads    bool
 	Result     types.Type
 	Volatility Volatility
+	// Infallible marks a function that raises no error, whatever its arguments. The planner may call it for rows that a query would not.
+	Infallible bool
+	// Cost is that of a call, where adding two integers costs 1. 0 stands for 1.
+	Cost float32
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
 	Memoryless bool
 	// OnSequence marks a volatile function that reads and leaves only the state of the sequence that its first argument names.
@@ -117,7 +121,11 @@ type Aggregate struct {
 	State Types
 	// WithinGroup marks an ordered-set aggregate. Its last argument is the one in WITHIN GROUP, and arrives sorted.
 	WithinGroup bool
-	New         func(site *Site) Accumulator
+	// OnNoRows is its result for an empty group, or nil if only running it tells.
+	OnNoRows *vector.Value
+	// Extreme is Less for an aggregate that gives the least of its arguments, and Greater for the greatest.
+	Extreme Comparison
+	New     func(site *Site) Accumulator
 }
 
 // Accumulator computes one aggregate for many groups, numbered from 0.

@@ -15,6 +15,7 @@ var (
 func register(functions ...Function) {
 	for i := range functions {
 		f := &functions[i]
+		f.Infallible = f.Infallible || f.Compare != 0 || f.Cast != NotACast && f.Impl == nil
 		all = append(all, f)
 		if f.Name != "" {
 			named[f.Name] = append(named[f.Name], f)

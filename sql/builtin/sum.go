@@ -18,7 +18,9 @@ func init() {
 			if average {
 				result = mean
 			}
-			register(aggregateOf(name, result, Types{sum, types.Int8}, start, arg))
+			f := aggregateOf(name, result, Types{sum, types.Int8}, start, arg)
+			f.Infallible = sum.Kind != vector.Float // no table has the rows to overflow an exact sum
+			register(f)
 		}
 		for _, t := range (Types{types.Int2, types.Int4}) {
 			add(t, types.Int8, types.Numeric, func(*Site) Accumulator { return &intSum{average: average} })

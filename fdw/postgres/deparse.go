@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/timefuncs"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
@@ -192,7 +193,7 @@ func (d *deparser) spell(e *expr.Expr) string {
 			return failsIfReached(i, e)
 		}
 		return fmt.Sprintf("$%d::%s", i+1, expr.TypeName(e.Type.Plain()))
-	case e.Func == &builtin.ClockSince:
+	case e.Func == &timefuncs.ClockSince:
 		return "(" + d.printer.SQL(e.Args[0]) + " + (clock_timestamp() - statement_timestamp()))"
 	case collatable(e.Type) && e != d.collating && !inheritsCollation(e):
 		d.collating, d.collates = e, true

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/timefuncs"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -46,7 +47,7 @@ func shippable(e *expr.Expr) bool {
 
 func shippableNode(e *expr.Expr) bool {
 	if e.OwnVolatility() != builtin.Immutable {
-		return e.Func == &builtin.ClockSince
+		return e.Func == &timefuncs.ClockSince
 	}
 	if e.Func != nil && e.Func.Since > oldestVersion {
 		return false

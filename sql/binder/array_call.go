@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/arrayfuncs"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -98,14 +99,14 @@ func (b *Binder) replacePart(old *expr.Expr, name string, steps []*pg.Node, valu
 	if old.Type.Is(types.JSONB) {
 		return assignJSONBPart(part, value), nil
 	}
-	f, bounds := builtin.SetElement, slices.Clone(part.Args[1:])
+	f, bounds := arrayfuncs.SetElement, slices.Clone(part.Args[1:])
 	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
-		f = builtin.SetSlice
+		f = arrayfuncs.SetSlice
 		if indices[i].IsSlice && indices[i].Lidx == nil {
-			bounds[2*i] = expr.NewInt8(builtin.OmittedBound)
+			bounds[2*i] = expr.NewInt8(arrayfuncs.OmittedBound)
 		}
 		if indices[i].Uidx == nil {
-			bounds[2*i+1] = expr.NewInt8(builtin.OmittedBound)
+			bounds[2*i+1] = expr.NewInt8(arrayfuncs.OmittedBound)
 		}
 	}
 	return expr.New(expr.Call, old.Type.Base(), append([]*expr.Expr{old, value}, bounds...)...).WithFunc(f), nil

@@ -5,7 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -56,8 +56,8 @@ func (b *Binder) currentOf(n *pg.CurrentOfExpr, w *written) (*expr.Expr, error) 
 	}
 	f := &formula{Binder: b}
 	return expr.Join(expr.And,
-		f.op("=", w.base.rows.RowID.Expr(), expr.NewCall(builtin.CursorRow, cursor, table)),
-		f.op("=", w.base.rows.TableOID.Expr(), expr.NewCall(builtin.CursorTable, cursor, table))), f.err
+		f.op("=", w.base.rows.RowID.Expr(), expr.NewCall(sessionfuncs.CursorRow, cursor, table)),
+		f.op("=", w.base.rows.TableOID.Expr(), expr.NewCall(sessionfuncs.CursorTable, cursor, table))), f.err
 }
 
 // ctidOf is a row's ID as a tid, whose slots count from 1.

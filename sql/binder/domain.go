@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/typefuncs"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -32,7 +33,7 @@ func domainChecks(t, outermost types.Type) (checks []*expr.Expr, err error) {
 		checks, err = domainChecks(t.Domain.Base, outermost)
 		require := func(condition *expr.Expr, name string) *expr.Expr {
 			text := func(s string) *expr.Expr { return expr.NewConst(vector.StringValue(s), types.Text) }
-			return expr.NewCall(builtin.CheckDomain, condition, text(outermost.String()), text(name))
+			return expr.NewCall(typefuncs.CheckDomain, condition, text(outermost.String()), text(name))
 		}
 		if t.Domain.NotNull {
 			checks = slices.Insert(checks, 0, require(expr.New(expr.IsNotNull, types.Bool, value), ""))

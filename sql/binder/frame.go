@@ -4,6 +4,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/timefuncs"
+	"github.com/tributarydb/tributary/sql/builtin/windowfuncs"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -138,11 +140,11 @@ func (b *Binder) rangeOffset(bound *plan.FrameBound, node *pg.Node, key plan.Sor
 		return err
 	}
 	if key.Expr.Type.Is(types.Time) {
-		bound.Offset = expr.NewCall(&builtin.FrameTimeOffset, bound.Offset)
+		bound.Offset = expr.NewCall(&timefuncs.FrameTimeOffset, bound.Offset)
 	}
-	op, unbounded := "+", &builtin.FrameAbove
+	op, unbounded := "+", &windowfuncs.FrameAbove
 	if bound.Preceding != key.Descending {
-		op, unbounded = "-", &builtin.FrameBelow
+		op, unbounded = "-", &windowfuncs.FrameBelow
 	}
 	if t.wide.Is(types.Float8) {
 		bound.Limit = expr.NewCall(unbounded, bound.Key, bound.Offset)

@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/jsonfuncs"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -38,5 +39,5 @@ func (b *Binder) jsonbSubscripts(document *expr.Expr, indices []*pg.A_Indices, s
 func assignJSONBPart(part, value *expr.Expr) *expr.Expr {
 	first := part.Args[1]
 	numbered := first.Op == expr.ViaText && first.Args[0].Type.Category == types.CategoryNumeric
-	return expr.NewCall(builtin.SetJSONBPart, append([]*expr.Expr{part.Args[0], value, expr.NewBool(numbered)}, part.Args[1:]...)...)
+	return expr.NewCall(jsonfuncs.SetJSONBPart, append([]*expr.Expr{part.Args[0], value, expr.NewBool(numbered)}, part.Args[1:]...)...)
 }

@@ -7,7 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -272,7 +272,7 @@ func (w *written) checkOptions(row *source) (checks []*expr.Expr) {
 		cascaded := slices.ContainsFunc(w.views[i:], func(v writtenView) bool { return v.View.Check == catalog.CascadedCheck })
 		if w.command != plan.Delete && (cascaded || view.View.Check == catalog.LocalCheck) {
 			name := expr.NewConst(vector.StringValue(view.Name), types.Text)
-			checks = append(checks, expr.NewCall(builtin.CheckViewRow, expr.New(expr.IsTrue, types.Bool, w.at(row, view.where)), name))
+			checks = append(checks, expr.NewCall(sessionfuncs.CheckViewRow, expr.New(expr.IsTrue, types.Bool, w.at(row, view.where)), name))
 		}
 	}
 	return checks

@@ -7,12 +7,12 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// comparisons returns the six operators between two types that share an order. prefix starts their names.
-func comparisons(prefix string, left, right types.Type) []Function {
+// Comparisons returns the six operators between two types that share an order. prefix starts their names.
+func Comparisons(prefix string, left, right types.Type) []Function {
 	var functions []Function
 	for c := Less; c <= GreaterOrEqual; c++ {
 		functions = append(functions, Function{
-			Name: prefix + c.suffix(), Op: c.String(), Args: Types{left, right}, Result: types.Bool,
+			Name: prefix + c.Suffix(), Op: c.String(), Args: Types{left, right}, Result: types.Bool,
 			Compare: c, Impl: compareImpl(c),
 		})
 	}
@@ -59,22 +59,19 @@ func NewSelector(c Comparison, t types.Type) Selector {
 		n := 0
 		for _, i := range rows {
 			dst[n] = i
-			n += step(c.Accepts(order.Compare(a.Value(i), b.Value(i))))
+			n += OneIf(c.Accepts(order.Compare(a.Value(i), b.Value(i))))
 		}
 		return dst[:n]
 	}
 }
 
-// step advances a selection without a branch, which an unpredictable filter would miss half the time.
-func step(keep bool) int { return int(vector.BoolWord(keep)) }
-
-func compareWords(a, b int64) int { return step(a > b) - step(a < b) }
+func compareWords(a, b int64) int { return OneIf(a > b) - OneIf(a < b) }
 
 func (c Comparison) selectWords(dst []int32, a, b *vector.Vector, rows []int32) []int32 {
 	n, x, y := 0, a.Words, b.Words
 	for _, i := range rows {
 		dst[n] = i
-		n += step(c.Accepts(compareWords(x[i], y[i])))
+		n += OneIf(c.Accepts(compareWords(x[i], y[i])))
 	}
 	return dst[:n]
 }
@@ -83,7 +80,7 @@ func (c Comparison) selectFloats(dst []int32, a, b *vector.Vector, rows []int32)
 	n, x, y := 0, a.Words, b.Words
 	for _, i := range rows {
 		dst[n] = i
-		n += step(c.Accepts(compareWords(types.FloatRank(x[i]), types.FloatRank(y[i]))))
+		n += OneIf(c.Accepts(compareWords(types.FloatRank(x[i]), types.FloatRank(y[i]))))
 	}
 	return dst[:n]
 }
@@ -99,7 +96,7 @@ func (c Comparison) decimalSelector(order types.Ordered) Selector {
 				outcome = order.Compare(a.Value(i), b.Value(i))
 			}
 			dst[n] = i
-			n += step(c.Accepts(outcome))
+			n += OneIf(c.Accepts(outcome))
 		}
 		return dst[:n]
 	}
@@ -109,7 +106,7 @@ func (c Comparison) selectSameBytes(dst []int32, a, b *vector.Vector, rows []int
 	n, want := 0, c == Equal
 	for _, i := range rows {
 		dst[n] = i
-		n += step(bytes.Equal(a.Bytes(i), b.Bytes(i)) == want)
+		n += OneIf(bytes.Equal(a.Bytes(i), b.Bytes(i)) == want)
 	}
 	return dst[:n]
 }
@@ -118,7 +115,7 @@ func (c Comparison) selectBytes(dst []int32, a, b *vector.Vector, rows []int32) 
 	n := 0
 	for _, i := range rows {
 		dst[n] = i
-		n += step(c.Accepts(bytes.Compare(a.Bytes(i), b.Bytes(i))))
+		n += OneIf(c.Accepts(bytes.Compare(a.Bytes(i), b.Bytes(i))))
 	}
 	return dst[:n]
 }

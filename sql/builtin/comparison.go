@@ -27,7 +27,7 @@ func (c Comparison) String() string {
 	return [...]string{Less: "<", Equal: "=", Greater: ">", LessOrEqual: "<=", GreaterOrEqual: ">=", NotEqual: "<>"}[c]
 }
 
-// suffix ends the function's name in PostgreSQL, as in int4eq.
-func (c Comparison) suffix() string {
+// Suffix ends the function's name in PostgreSQL, as in int4eq.
+func (c Comparison) Suffix() string {
 	return [...]string{Less: "lt", Equal: "eq", Greater: "gt", LessOrEqual: "le", GreaterOrEqual: "ge", NotEqual: "ne"}[c]
 }

@@ -5,66 +5,109 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// scalar is the row of an immutable function.
-func scalar(name string, result types.Type, impl Impl, args ...types.Type) Function {
+// Scalar is the row of an immutable function.
+func Scalar(name string, result types.Type, impl Impl, args ...types.Type) Function {
 	return Function{Name: name, Args: args, Result: result, Impl: impl}
 }
 
-// aggregateOf is the row of an aggregate that is NULL for no rows.
-func aggregateOf(name string, result types.Type, state Types, start func(*Site) Accumulator, args ...types.Type) Function {
+// AggregateOf is the row of an aggregate that is NULL for no rows.
+func AggregateOf(name string, result types.Type, state Types, start func(*Site) Accumulator, args ...types.Type) Function {
 	return Function{Name: name, Args: args, Result: result, Aggregate: &Aggregate{State: state, New: start, OnNoRows: new(vector.Null)}}
 }
 
-func (f Function) infallible() Function {
+// NeverFails sets Infallible.
+func (f Function) NeverFails() Function {
 	f.Infallible = true
 	return f
 }
 
-func (f Function) withOp(op string) Function {
+// WithOp names the operator that calls the function.
+func (f Function) WithOp(op string) Function {
 	f.Op = op
 	return f
 }
 
-// alias is the same function under another name, which no operator calls.
-func (f Function) alias(name string) Function {
+// Alias is the same function under another name, which no operator calls.
+func (f Function) Alias(name string) Function {
 	f.Name, f.Op = name, ""
 	return f
 }
 
-func (f Function) withVolatility(v Volatility) Function {
+// WithVolatility makes the function stable or volatile.
+func (f Function) WithVolatility(v Volatility) Function {
 	f.Volatility = v
 	return f
 }
 
-func (f Function) memoryless() Function {
+// WithoutMemory makes the function volatile, and sets Memoryless.
+func (f Function) WithoutMemory() Function {
 	f.Volatility, f.Memoryless = Volatile, true
 	return f
 }
 
-func (f Function) onSequence() Function {
+// UsingSequence sets OnSequence.
+func (f Function) UsingSequence() Function {
 	f.OnSequence = true
 	return f
 }
 
-func (f Function) since(version uint8) Function {
+// AvailableSince names the first version of PostgreSQL that has the function.
+func (f Function) AvailableSince(version uint8) Function {
 	f.Since = version
 	return f
 }
 
-func (f Function) calledOnNull() Function {
+// NotStrict sets CalledOnNull.
+func (f Function) NotStrict() Function {
 	f.CalledOnNull = true
 	return f
 }
 
-func (f Function) variadic() Function {
+// WithVariadic lets the last argument repeat.
+func (f Function) WithVariadic() Function {
 	f.Variadic = true
 	return f
 }
 
-// registerOptional registers f, and the overloads that leave out its arguments down to the first few.
-func registerOptional(f Function, required int) {
+// RegisterOptional registers f, and the overloads that leave out its arguments down to the first few.
+func RegisterOptional(f Function, required int) {
 	for args := f.Args; len(args) >= required; args = args[:len(args)-1] {
 		f.Args = args
-		register(f)
+		Register(f)
 	}
+}
+
+// CastOf is the row of a cast. Without a name it cannot be called as a function, and without an Impl it leaves the value unchanged.
+func CastOf(name string, from, to types.Type, context CastContext, impl Impl) Function {
+	return Function{Name: name, Args: Types{from}, Result: to, Cast: context, Impl: impl}
+}
+
+// VolatileOf is the row of a volatile function that is written for one row.
+func VolatileOf(name string, result types.Type, f RowFunc, args ...types.Type) Function {
+	return Scalar(name, result, PerRow(f), args...).WithVolatility(Volatile)
+}
+
+// TableOf is the row of a set-returning function whose rows are bounded by the size of its arguments.
+func TableOf(name string, result types.Type, list ListFunc, args ...types.Type) Function {
+	return Function{Name: name, Args: args, Result: result, Table: Listed(list)}
+}
+
+// Flipped is a binary operator with its operands the other way round.
+func (f Function) Flipped(name string) Function {
+	impl := f.Impl
+	f.Name, f.Args = name, Types{f.Args[1], f.Args[0]}
+	f.Impl = func(site *Site) Kernel {
+		kernel, swapped := impl(site), make([]*vector.Vector, 2)
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			swapped[0], swapped[1] = args[1], args[0]
+			return kernel(out, swapped, rows)
+		}
+	}
+	return f
+}
+
+// ArrayType returns the type of arrays of a built-in type.
+func ArrayType(t types.Type) types.Type {
+	array, _ := types.ArrayOf(t)
+	return array
 }

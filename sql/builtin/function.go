@@ -1,6 +1,3 @@
-// Package builtin is the table of functions, operators, casts and aggregates.
-// The binder, the evaluator and the pushdown check all read it. Each family of types has a file.
-// It is not offered as API.
 package builtin
 
 import (

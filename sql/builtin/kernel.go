@@ -5,23 +5,22 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// stateless is the Impl of a kernel that needs nothing from its site.
-func stateless(kernel Kernel) Impl { return func(*Site) Kernel { return kernel } }
+// Stateless is the Impl of a kernel that needs nothing from its site.
+func Stateless(kernel Kernel) Impl { return func(*Site) Kernel { return kernel } }
 
-// rowFunc computes one row. The result is copied, so it may share memory with args or a reused buffer.
-type rowFunc func(site *Site, args []vector.Value) (vector.Value, error)
+// RowFunc computes one row. The result is copied, so it may share memory with args or a reused buffer.
+type RowFunc func(site *Site, args []vector.Value) (vector.Value, error)
 
-// perRow is the Impl of a function that is written for one row. It costs a call per row,
+// PerRow is the Impl of a function that is written for one row. It costs a call per row,
 // so arithmetic and other hot functions have kernels of their own.
-func perRow(f rowFunc) Impl { return perRowWith(func() rowFunc { return f }) }
+func PerRow(f RowFunc) Impl { return PerRowWith(func() RowFunc { return f }) }
 
-// perRowWith is perRow for a function that keeps state, such as a buffer, for each site.
-func perRowWith(newFunc func() rowFunc) Impl {
+// PerRowWith is PerRow for a function that keeps state, such as a buffer, for each site.
+func PerRowWith(newFunc func() RowFunc) Impl {
 	return func(site *Site) Kernel {
 		f, values := newFunc(), make([]vector.Value, len(site.Args))
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
@@ -56,8 +55,8 @@ func ParseCost(t types.Type, text []byte) int64 {
 	return size
 }
 
-// stopped is the statement's error once it must stop.
-func (s *Site) stopped() error {
+// Interrupted is the statement's error once it must stop.
+func (s *Site) Interrupted() error {
 	if ctx := s.Session.Context(); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -67,7 +66,7 @@ func (s *Site) stopped() error {
 // Store sets a row of a function's result, if there is memory for it.
 func Store(session Session, out *vector.Vector, row int32, v vector.Value) error {
 	if len(v.Bytes) > vector.MaxBytes {
-		return errTooLong
+		return ErrTooLong
 	} else if size := len(out.Heap) + len(v.Bytes); size > cap(out.Heap) && size >= vector.Large {
 		if err := session.Reserve(int64(size + len(out.Heap)/4)); err != nil {
 			return err
@@ -77,12 +76,10 @@ func Store(session Session, out *vector.Vector, row int32, v vector.Value) error
 	return nil
 }
 
-var errTooLong = pgerr.New(pgerr.ProgramLimitExceeded, "requested length too large")
-
-// grow makes room in dst for a value that may be far larger than the function's arguments.
-func (s *Site) grow(dst []byte, bytes int64) ([]byte, error) {
+// Grow makes room in dst for a value that may be far larger than the function's arguments.
+func (s *Site) Grow(dst []byte, bytes int64) ([]byte, error) {
 	if bytes > vector.MaxBytes {
-		return nil, errTooLong
+		return nil, ErrTooLong
 	} else if bytes <= int64(cap(dst)-len(dst)) {
 		return dst, nil
 	} else if err := s.Session.Reserve(bytes + int64(len(dst)+len(dst)/4)); err != nil {
@@ -90,3 +87,32 @@ func (s *Site) grow(dst []byte, bytes int64) ([]byte, error) {
 	}
 	return slices.Grow(dst, int(bytes)), nil
 }
+
+// MapValues is the Impl of a function of one value that cannot fail.
+func MapValues(f func(vector.Value) vector.Value) Impl {
+	return Stateless(func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		for _, i := range rows {
+			out.Set(i, f(args[0].Value(i)))
+		}
+		return nil
+	})
+}
+
+// TryValues is mapValues for a function that can fail.
+func TryValues(f func(vector.Value) (vector.Value, error)) Impl {
+	return PerRow(func(_ *Site, args []vector.Value) (vector.Value, error) { return f(args[0]) })
+}
+
+// CopyArgument is the kernel of a function that returns its first argument.
+func CopyArgument(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+	out.CopyRows(args[0], rows)
+	return nil
+}
+
+// ParseAsResult reads the first argument as the text form of the result's type.
+func ParseAsResult(site *Site, args []vector.Value) (vector.Value, error) {
+	return site.Result.ParseText(args[0].Bytes, nil)
+}
+
+// OneIf is 1 or 0. It advances a selection without a branch, which an unpredictable filter would miss half the time.
+func OneIf(keep bool) int { return int(vector.BoolWord(keep)) }

@@ -8,21 +8,16 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// listFunc appends to dst, which is empty, all the values of one call, row after row.
-type listFunc func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error)
+// ListFunc appends to dst, which is empty, all the values of one call, row after row.
+type ListFunc func(dst []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error)
 
-// tableOf is the row of a set-returning function whose rows are bounded by the size of its arguments.
-func tableOf(name string, result types.Type, list listFunc, args ...types.Type) Function {
-	return Function{Name: name, Args: args, Result: result, Table: listedTable(func() listFunc { return list })}
-}
-
-// listedTable is the implementation of such a function that keeps state for each site.
-func listedTable(newFunc func() listFunc) *Table {
+// ListedTable is the implementation of such a function that keeps state for each site.
+func ListedTable(newFunc func() ListFunc) *Table {
 	return &Table{New: func(site *Site) RowSource { return &listedRows{site: site, list: newFunc()} }}
 }
 
-// collect appends the values that were packed in some bytes. In a list they may take many times as much.
-func (s *Site) collect(dst []vector.Value, values iter.Seq[vector.Value], packed int) ([]vector.Value, error) {
+// Collect appends the values that were packed in some bytes. In a list they may take many times as much.
+func (s *Site) Collect(dst []vector.Value, values iter.Seq[vector.Value], packed int) ([]vector.Value, error) {
 	if packed >= vector.Large/8 {
 		n := 0
 		for range values {
@@ -36,9 +31,9 @@ func (s *Site) collect(dst []vector.Value, values iter.Seq[vector.Value], packed
 	return slices.AppendSeq(dst, values), nil
 }
 
-// listedArray is the Impl of a function that returns the values as an array.
-func listedArray(newFunc func() listFunc) Impl {
-	return perRowWith(func() rowFunc {
+// ListedArray is the Impl of a function that returns the values as an array.
+func ListedArray(newFunc func() ListFunc) Impl {
+	return PerRowWith(func() RowFunc {
 		list, values := newFunc(), []vector.Value(nil)
 		return func(site *Site, args []vector.Value) (_ vector.Value, err error) {
 			values, err = list(values[:0], site, args)
@@ -49,7 +44,7 @@ func listedArray(newFunc func() listFunc) Impl {
 
 type listedRows struct {
 	site         *Site
-	list         listFunc
+	list         ListFunc
 	values, left []vector.Value
 }
 
@@ -75,3 +70,6 @@ func (l *listedRows) Next(out []*vector.Vector, limit int) (n int, _ error) {
 	}
 	return n, nil
 }
+
+// Listed is the implementation of a set-returning function that computes all the rows of a call at once.
+func Listed(list ListFunc) *Table { return ListedTable(func() ListFunc { return list }) }

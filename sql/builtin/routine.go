@@ -31,7 +31,7 @@ func UserFunction(routine types.OID, name string, volatility Volatility, returns
 			return set, err
 		})
 	} else {
-		f.Impl = perRow(func(site *Site, args []vector.Value) (vector.Value, error) {
+		f.Impl = PerRow(func(site *Site, args []vector.Value) (vector.Value, error) {
 			return callRoutine(routine, site, args, nil)
 		})
 	}
@@ -61,7 +61,7 @@ type foldState struct {
 
 type folder struct {
 	Fold
-	groupCells[foldState]
+	GroupCells[foldState]
 	args []vector.Value
 }
 
@@ -74,7 +74,7 @@ func (f *folder) current(state *foldState) vector.Value {
 
 func (f *folder) Add(args []*vector.Vector, rows, groups []int32) (err error) {
 	for _, i := range rows {
-		state := f.at(groups, i)
+		state := f.At(groups, i)
 		next := f.current(state)
 		f.args = append(f.args[:0], next)
 		for _, arg := range args {
@@ -90,7 +90,7 @@ func (f *folder) Add(args []*vector.Vector, rows, groups []int32) (err error) {
 				return err
 			}
 		}
-		f.extra += len(next.Bytes) - len(state.value.Bytes)
+		f.Extra += len(next.Bytes) - len(state.value.Bytes)
 		*state = foldState{next.Clone(), true}
 	}
 	return nil
@@ -103,7 +103,7 @@ func (*folder) State([]*vector.Vector, int, int) error         { return errUnspl
 
 func (f *folder) Result(out *vector.Vector, from, to int) error {
 	for group := from; group < to; group++ {
-		f.args = append(f.args[:0], f.current(&f.cells[group]))
+		f.args = append(f.args[:0], f.current(&f.Cells[group]))
 		v, err := f.Finish(f.args)
 		if err != nil {
 			return err

@@ -2,9 +2,11 @@ package builtin
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Session is what functions may ask of the connection that calls them.
@@ -64,4 +66,16 @@ type Locks interface {
 	ReleaseAllAdvisory()
 	// Blockers lists the connections that the given one is waiting for.
 	Blockers(pid int32) []int32
+}
+
+// Seedable is a Session with a generator of its own, which setseed needs.
+type Seedable interface {
+	// Random returns the same generator on every call. It starts with a random seed.
+	Random() *rand.PCG
+}
+
+// Cursors is a Session that has cursors.
+type Cursors interface {
+	// CursorPlace returns where the row of a table that a cursor is on is held: the table, or one below it, and the row's ID.
+	CursorPlace(cursor string, table types.OID) (holder, row vector.Value, err error)
 }

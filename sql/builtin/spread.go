@@ -12,10 +12,10 @@ func Spreading(f *Function) *Function { return spreadForms()[f] }
 
 var spreadForms = sync.OnceValue(func() map[*Function]*Function {
 	forms := map[*Function]*Function{}
-	for _, f := range all {
+	for _, f := range All() {
 		if f.Variadic && f.Impl != nil {
 			form := *f
-			form.Spreads, form.Impl = true, perRowWith(func() rowFunc { return (&spreadCall{f: f}).call })
+			form.Spreads, form.Impl = true, PerRowWith(func() RowFunc { return (&spreadCall{f: f}).call })
 			forms[f] = &form
 		}
 	}
@@ -32,9 +32,9 @@ type spreadCall struct {
 
 func (s *spreadCall) call(site *Site, args []vector.Value) (vector.Value, error) {
 	last := len(args) - 1
-	values := slices.Concat(args[:last], readOrEmpty(args[last]).Elements)
+	values := slices.Concat(args[:last], ReadOrEmpty(args[last]).Elements)
 	// Only format takes a NULL array as an empty one.
-	if args[last].Null && s.f.Name != "format" || !s.f.CalledOnNull && slices.ContainsFunc(values, isNull) {
+	if args[last].Null && s.f.Name != "format" || !s.f.CalledOnNull && slices.ContainsFunc(values, IsNull) {
 		return vector.Null, nil
 	}
 	if s.kernel == nil || len(s.args) != len(values) {

@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/builtin/timefuncs"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -17,10 +18,10 @@ func (o *optimizer) forServer(e *expr.Expr) *expr.Expr {
 	format := &o.Settings.Format.Time
 	switch {
 	case e.Op == expr.Call && e.Func == builtin.Named("clock_timestamp")[0]:
-		return expr.NewCall(&builtin.ClockSince, expr.NewCall(&builtin.ClockAtStart))
+		return expr.NewCall(&timefuncs.ClockSince, expr.NewCall(&timefuncs.ClockAtStart))
 	case e.Op == expr.ViaText && e.Type.Is(types.Text) && e.Args[0].Type.Is(types.Timestamptz) &&
 		format.Style == datetime.StyleISO && format.Zone.String() == "UTC":
-		return expr.NewCall(&builtin.TextInUTC, e.Args...)
+		return expr.NewCall(&timefuncs.TextInUTC, e.Args...)
 	}
 	return e
 }

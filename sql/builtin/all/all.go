@@ -1,0 +1,21 @@
+// Package all fills the table of built-in functions, by importing every family.
+// Until it has, a look-up in the table panics, so no program can run with only some of them.
+// It is not offered as API.
+package all
+
+import (
+	"github.com/tributarydb/tributary/sql/builtin"
+	_ "github.com/tributarydb/tributary/sql/builtin/aggfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/arrayfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/jsonfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/networkfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/numberfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/rangefuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/textfuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/timefuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/typefuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/windowfuncs"
+)
+
+func init() { builtin.MarkComplete() }

@@ -1,0 +1,3 @@
+// Package networkfuncs declares the functions, operators and casts of inet and cidr.
+// It is not offered as API.
+package networkfuncs

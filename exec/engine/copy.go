@@ -77,27 +77,33 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 	}
 	defer release(file)
 	encoder := copyfmt.NewWriter(fields, options, &s.format)
-	send := func(message []byte) (err error) {
+	message := encoder.AppendHeader(nil)
+	send := func() (err error) {
 		if len(message) > 0 {
 			_, err = out.Write(message)
 		}
+		message = message[:0]
 		return err
 	}
-	if err := send(encoder.AppendHeader(nil)); err != nil {
-		return 0, err
+	// Clients such as psycopg take each message for a row. So a header line is a message,
+	// and the binary header, which is no row, goes out with whatever follows it.
+	if options.Header {
+		if err := send(); err != nil {
+			return 0, err
+		}
 	}
-	var row []byte
 	count, err := s.run(c, nil, func(b *vector.Batch) (err error) {
 		err = s.Reserve(EncodedSize(b))
 		for i := 0; i < b.Len() && err == nil; i++ {
-			if row, err = encoder.AppendRow(row[:0], b.Cols, b.Rows[i]); err == nil {
-				err = send(row)
+			if message, err = encoder.AppendRow(message, b.Cols, b.Rows[i]); err == nil {
+				err = send()
 			}
 		}
 		return err
 	})
 	if err == nil {
-		err = send(encoder.AppendTrailer(nil))
+		message = encoder.AppendTrailer(message)
+		err = send()
 	}
 	if err != nil {
 		return 0, err

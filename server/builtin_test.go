@@ -41,12 +41,48 @@ func TestBuiltinsAgreeWithPostgres(t *testing.T) {
 				got := outcomeOf(ours, query)
 				if compared++; !agree(f, got, want) {
 					t.Errorf("%s\n got: %.200s\nwant: %.200s", query, got, want)
+				} else if f.Infallible && strings.HasPrefix(got, "ERROR") {
+					t.Errorf("%s is marked Infallible, but gives %s", query, got)
 				}
 			}
 		}
 	}
 	if compared < 4000 {
 		t.Errorf("only %d calls were compared", compared)
+	}
+}
+
+// TestInfallibleBuiltinsGiveNoError holds each row to its claim, on which the planner relies to compute it early.
+// Every argument takes every edge value of its type.
+func TestInfallibleBuiltinsGiveNoError(t *testing.T) {
+	c := newSQLClient(t, openServer(t, nil).URL("postgres"))
+	c.run("SET TimeZone = 'Pacific/Kiritimati'") // far enough from UTC to move the last timestamp out of range
+	for name, values := range smallValues {
+		c.run(fmt.Sprintf("CREATE TABLE edge_%s (v %s)", name, quote.QuoteIdent(name)))
+		c.run(fmt.Sprintf("INSERT INTO edge_%s VALUES (NULL)", name))
+		for _, value := range values {
+			c.run(fmt.Sprintf("INSERT INTO edge_%s VALUES (%s)", name, quote.QuoteLiteral(value)))
+		}
+	}
+	tried := 0
+	for _, f := range builtin.All() {
+		if !f.Infallible {
+			continue
+		}
+		for _, argTypes := range signaturesOf(f) {
+			var args, tables []string
+			for i, name := range argTypes {
+				args, tables = append(args, fmt.Sprintf("a%d.v", i)), append(tables, fmt.Sprintf("edge_%s a%d", name, i))
+			}
+			query := "SELECT " + callOf(f, args) + " FROM " + strings.Join(tables, ", ")
+			if _, err := c.try(query); err != nil {
+				t.Errorf("%s is marked Infallible, but %s gives %s", f.Name, query, describeError(err))
+			}
+			tried++
+		}
+	}
+	if tried < 400 {
+		t.Errorf("only %d signatures were tried", tried)
 	}
 }
 
@@ -104,21 +140,27 @@ func argumentsFor(argTypes []string, random *rand.Rand) (lists [][]string) {
 	return lists
 }
 
-// queryOf spells a call. Long results are compared by their hashes.
-func queryOf(f *builtin.Function, args []string) string {
+// callOf spells a call.
+func callOf(f *builtin.Function, args []string) string {
+	last := len(args) - 1
 	if f.Spreads {
-		args[len(args)-1] = "VARIADIC " + args[len(args)-1]
+		args[last] = "VARIADIC " + args[last]
 	}
-	call, from := quote.QuoteIdent(f.Name)+"("+strings.Join(args, ", ")+")", ""
-	switch last := len(args) - 1; {
+	switch {
 	case f.Cast != builtin.NotACast:
-		call = args[0] + "::" + expr.TypeName(f.Result)
+		return args[0] + "::" + expr.TypeName(f.Result)
 	case f.Op != "":
-		call = strings.Join(slices.Insert(args, last, f.Op), " ")
+		return strings.Join(slices.Insert(args, last, f.Op), " ")
 	case f.Aggregate != nil && f.Aggregate.WithinGroup:
-		call = fmt.Sprintf("%s(%s) WITHIN GROUP (ORDER BY %s)", f.Name, strings.Join(args[:last], ", "), args[last])
-		fallthrough
-	case f.Aggregate != nil:
+		return fmt.Sprintf("%s(%s) WITHIN GROUP (ORDER BY %s)", f.Name, strings.Join(args[:last], ", "), args[last])
+	}
+	return quote.QuoteIdent(f.Name) + "(" + strings.Join(args, ", ") + ")"
+}
+
+// queryOf spells a query of one call. Long results are compared by their hashes.
+func queryOf(f *builtin.Function, args []string) string {
+	call, from := callOf(f, args), ""
+	if f.Aggregate != nil {
 		from = " FROM generate_series(1, 3)"
 	}
 	if f.Table != nil {

@@ -13,7 +13,7 @@ func Comparisons(prefix string, left, right types.Type) []Function {
 	for c := Less; c <= GreaterOrEqual; c++ {
 		functions = append(functions, Function{
 			Name: prefix + c.Suffix(), Op: c.String(), Args: Types{left, right}, Result: types.Bool,
-			Compare: c, Impl: compareImpl(c),
+			Compare: c, Impl: compareImpl(c), Cost: comparisonCost(left),
 		})
 	}
 	return functions
@@ -118,4 +118,14 @@ func (c Comparison) selectBytes(dst []int32, a, b *vector.Vector, rows []int32) 
 		n += OneIf(c.Accepts(bytes.Compare(a.Bytes(i), b.Bytes(i))))
 	}
 	return dst[:n]
+}
+
+func comparisonCost(t types.Type) float32 {
+	switch {
+	case t.Kind != vector.Bytes:
+		return 1
+	case t.Bytewise():
+		return 3
+	}
+	return 10 // the values are decoded
 }

@@ -21,6 +21,12 @@ func (f Function) NeverFails() Function {
 	return f
 }
 
+// WithCost sets the Cost.
+func (f Function) WithCost(cost float32) Function {
+	f.Cost = cost
+	return f
+}
+
 // WithOp names the operator that calls the function.
 func (f Function) WithOp(op string) Function {
 	f.Op = op

@@ -41,8 +41,10 @@ type Function struct {
 	Result     types.Type
 	Volatility Volatility
 	// Infallible marks a function that raises no error, whatever its arguments. The planner may call it for rows that a query would not.
+	// A cancelled statement, a lack of memory and a result past the 1 GB limit do not count.
 	Infallible bool
 	// Cost is that of a call, where adding two integers costs 1. 0 stands for 1.
+	// It is a rough guide, for short values: about 10 for a pass over a string, and 100 for a regular expression.
 	Cost float32
 	// Memoryless marks a volatile function that neither reads nor leaves anything that another call could see.
 	Memoryless bool

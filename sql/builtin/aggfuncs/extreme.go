@@ -16,7 +16,7 @@ func init() {
 		builtin.Register(extremes(t)...)
 	}
 	fold := func(name string, t types.Type, combine func(a, b int64) int64) {
-		builtin.Register(builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t))
+		builtin.Register(builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t).NeverFails())
 	}
 	and, or := func(a, b int64) int64 { return a & b }, func(a, b int64) int64 { return a | b }
 	fold("bool_and", types.Bool, and)
@@ -30,7 +30,7 @@ func init() {
 	first := func(*builtin.Site) builtin.Accumulator {
 		return &valuePick{replaces: func(_, _ vector.Value) bool { return false }}
 	}
-	builtin.Register(builtin.AggregateOf("any_value", types.AnyElement, builtin.Types{types.AnyElement}, first, types.AnyElement))
+	builtin.Register(builtin.AggregateOf("any_value", types.AnyElement, builtin.Types{types.AnyElement}, first, types.AnyElement).NeverFails())
 }
 
 // extremes returns min and max for an ordered type, which may be polymorphic.

@@ -19,7 +19,7 @@ func init() {
 	texts := builtin.ArrayType(types.Text)
 	for _, t := range (builtin.Types{types.JSON, types.JSONB}) {
 		stable := func(name string, write builtin.AppendFunc, args ...types.Type) builtin.Function {
-			return builtin.Scalar(name, t, writingJSON(write), args...).WithVolatility(builtin.Stable)
+			return builtin.Scalar(name, t, writingJSON(write), args...).WithVolatility(builtin.Stable).WithCost(200)
 		}
 		builtin.Register(
 			stable("to_"+t.Name, toJSON, types.AnyElement),
@@ -30,10 +30,10 @@ func init() {
 			builtin.Collecting(t.Name+"_agg", t, addElement, enclose("[", "]"), types.AnyElement).WithVolatility(builtin.Stable),
 			builtin.Collecting(t.Name+"_object_agg", t, addMember, enclose("{ ", " }"), types.Any, types.Any).WithVolatility(builtin.Stable),
 		)
-		builtin.RegisterOptional(builtin.Scalar(t.Name+"_object", t, writingJSON(objectOfArrays), texts, texts), 1)
+		builtin.RegisterOptional(builtin.Scalar(t.Name+"_object", t, writingJSON(objectOfArrays), texts, texts).WithCost(200), 1)
 	}
-	builtin.RegisterOptional(builtin.Scalar("row_to_json", types.JSON, builtin.TextInto(toJSON), types.Record, types.Bool).WithVolatility(builtin.Stable), 1)
-	builtin.RegisterOptional(builtin.Scalar("array_to_json", types.JSON, builtin.TextInto(toJSON), types.AnyArray, types.Bool).WithVolatility(builtin.Stable), 1)
+	builtin.RegisterOptional(builtin.Scalar("row_to_json", types.JSON, builtin.TextInto(toJSON), types.Record, types.Bool).WithVolatility(builtin.Stable).WithCost(200), 1)
+	builtin.RegisterOptional(builtin.Scalar("array_to_json", types.JSON, builtin.TextInto(toJSON), types.AnyArray, types.Bool).WithVolatility(builtin.Stable).WithCost(200), 1)
 }
 
 func writingJSON(write builtin.AppendFunc) builtin.Impl {

@@ -19,28 +19,28 @@ func init() {
 	t, text, texts, boolean := types.JSONB, types.Text, builtin.ArrayType(types.Text), types.Bool
 	builtin.Register(builtin.Comparisons("jsonb_", t, t)...)
 	builtin.Register(
-		builtin.CastOf("", types.JSON, t, builtin.Assignment, builtin.PerRow(builtin.ParseAsResult)),
-		builtin.CastOf("", t, types.JSON, builtin.Assignment, builtin.MapBytes(func(dst, v []byte) []byte { return jsonb.Value(v).AppendText(dst) })),
-		builtin.Scalar("jsonb_contains", boolean, containment(0), t, t).WithOp("@>"),
-		builtin.Scalar("jsonb_contained", boolean, containment(1), t, t).WithOp("<@"),
-		builtin.Scalar("jsonb_exists", boolean, builtin.PerRow(hasKey), t, text).WithOp("?"),
-		builtin.Scalar("jsonb_exists_any", boolean, hasKeys(true), t, texts).WithOp("?|"),
-		builtin.Scalar("jsonb_exists_all", boolean, hasKeys(false), t, texts).WithOp("?&"),
-		builtin.Scalar("jsonb_concat", t, changing(concatDocuments), t, t).WithOp("||"),
-		builtin.Scalar("jsonb_delete", t, changing(deleteKeys), t, text).WithOp("-"),
-		builtin.Scalar("jsonb_delete", t, changing(deleteIndex), t, types.Int4).WithOp("-"),
-		builtin.Scalar("", t, changing(deleteListedKeys), t, texts).WithOp("-"),
-		builtin.Scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).WithOp("#-"),
-		builtin.Scalar("jsonb_strip_nulls", t, builtin.MapBytes(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t),
-		builtin.Scalar("jsonb_pretty", text, builtin.TextInto(appendPretty), t),
+		builtin.CastOf("", types.JSON, t, builtin.Assignment, builtin.PerRow(builtin.ParseAsResult)).WithCost(200),
+		builtin.CastOf("", t, types.JSON, builtin.Assignment, builtin.MapBytes(func(dst, v []byte) []byte { return jsonb.Value(v).AppendText(dst) })).NeverFails().WithCost(200),
+		builtin.Scalar("jsonb_contains", boolean, containment(0), t, t).WithOp("@>").NeverFails().WithCost(40),
+		builtin.Scalar("jsonb_contained", boolean, containment(1), t, t).WithOp("<@").NeverFails().WithCost(40),
+		builtin.Scalar("jsonb_exists", boolean, builtin.PerRow(hasKey), t, text).WithOp("?").NeverFails().WithCost(15),
+		builtin.Scalar("jsonb_exists_any", boolean, hasKeys(true), t, texts).WithOp("?|").NeverFails().WithCost(15),
+		builtin.Scalar("jsonb_exists_all", boolean, hasKeys(false), t, texts).WithOp("?&").NeverFails().WithCost(15),
+		builtin.Scalar("jsonb_concat", t, changing(concatDocuments), t, t).WithOp("||").NeverFails().WithCost(100),
+		builtin.Scalar("jsonb_delete", t, changing(deleteKeys), t, text).WithOp("-").WithCost(100),
+		builtin.Scalar("jsonb_delete", t, changing(deleteIndex), t, types.Int4).WithOp("-").WithCost(100),
+		builtin.Scalar("", t, changing(deleteListedKeys), t, texts).WithOp("-").WithCost(100),
+		builtin.Scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).WithOp("#-").WithCost(100),
+		builtin.Scalar("jsonb_strip_nulls", t, builtin.MapBytes(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t).NeverFails().WithCost(100),
+		builtin.Scalar("jsonb_pretty", text, builtin.TextInto(appendPretty), t).NeverFails().WithCost(100),
 	)
 	for _, to := range (builtin.Types{boolean, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric}) {
 		builtin.Register(builtin.CastOf(to.Name, t, to, builtin.Explicit, scalarOfJSONB))
 	}
-	set := builtin.Scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean)
-	builtin.Register(set, builtin.Scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t))
-	builtin.RegisterOptional(builtin.Scalar("jsonb_set_lax", t, setLeniently, t, texts, t, boolean, text).NotStrict(), 3)
-	builtin.RegisterOptional(builtin.Scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean), 3)
+	set := builtin.Scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean).WithCost(100)
+	builtin.Register(set, builtin.Scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t).WithCost(100))
+	builtin.RegisterOptional(builtin.Scalar("jsonb_set_lax", t, setLeniently, t, texts, t, boolean, text).NotStrict().WithCost(100), 3)
+	builtin.RegisterOptional(builtin.Scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean).WithCost(100), 3)
 }
 
 // setLeniently is jsonb_set, with a choice of what to do if the new value is NULL.

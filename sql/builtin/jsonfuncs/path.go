@@ -18,15 +18,15 @@ func init() {
 			f.Name, f.Args = "jsonb_path_"+f.Name+suffix, args
 			builtin.RegisterOptional(f.WithVolatility(volatility), 2)
 		}
-		add(builtin.Scalar("exists", types.Bool, pathFunction(pathCall.exists, false)))
-		add(builtin.Scalar("match", types.Bool, pathFunction(pathCall.match, false)))
-		add(builtin.Scalar("query_first", types.JSONB, pathFunction(pathCall.first, false)))
-		add(builtin.Scalar("query_array", types.JSONB, pathFunction(pathCall.array, false)))
+		add(builtin.Scalar("exists", types.Bool, pathFunction(pathCall.exists, false)).WithCost(100))
+		add(builtin.Scalar("match", types.Bool, pathFunction(pathCall.match, false)).WithCost(100))
+		add(builtin.Scalar("query_first", types.JSONB, pathFunction(pathCall.first, false)).WithCost(100))
+		add(builtin.Scalar("query_array", types.JSONB, pathFunction(pathCall.array, false)).WithCost(100))
 		add(builtin.Function{Name: "query", Result: types.JSONB, Table: builtin.ListedTable(listPathItems)})
 	}
 	builtin.Register(
-		builtin.Scalar("jsonb_path_exists_opr", types.Bool, pathFunction(pathCall.exists, true), args[:2]...).WithOp("@?"),
-		builtin.Scalar("jsonb_path_match_opr", types.Bool, pathFunction(pathCall.match, true), args[:2]...).WithOp("@@"),
+		builtin.Scalar("jsonb_path_exists_opr", types.Bool, pathFunction(pathCall.exists, true), args[:2]...).WithOp("@?").WithCost(100),
+		builtin.Scalar("jsonb_path_match_opr", types.Bool, pathFunction(pathCall.match, true), args[:2]...).WithOp("@@").WithCost(100),
 	)
 }
 

@@ -58,10 +58,10 @@ func (r jsonReader[D]) register() {
 	}{{t, "", ">"}, {text, "_text", ">>"}} {
 		result, value := form.result, types.Field{Name: "value", Type: form.result}
 		builtin.Register(
-			builtin.Scalar(name+"_object_field"+form.suffix, result, r.extract(field), t, text).WithOp("-"+form.op),
-			builtin.Scalar(name+"_array_element"+form.suffix, result, r.extract(elementAt[D]), t, types.Int4).WithOp("-"+form.op),
-			builtin.Scalar("", result, r.extract(path), t, builtin.ArrayType(text)).WithOp("#"+form.op),
-			builtin.Scalar(name+"_extract_path"+form.suffix, result, r.extract(followPath[D]), t, text).WithVariadic(),
+			r.extraction(name+"_object_field"+form.suffix, result, field, text).WithOp("-"+form.op),
+			r.extraction(name+"_array_element"+form.suffix, result, elementAt[D], types.Int4).WithOp("-"+form.op),
+			r.extraction("", result, path, builtin.ArrayType(text)).WithOp("#"+form.op),
+			r.extraction(name+"_extract_path"+form.suffix, result, followPath[D], text).WithVariadic(),
 			r.members(name+"_each"+form.suffix, types.Record, jsonb.Object, types.Field{Name: "key", Type: text}, value),
 			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),
 		)
@@ -73,7 +73,7 @@ func (r jsonReader[D]) register() {
 		builtin.Scalar(name+"_typeof", text, builtin.MapBytes(func(dst, src []byte) []byte {
 			d, _ := r.open(src) // its strings are not read
 			return append(dst, d.Kind().String()...)
-		}), t),
+		}), t).NeverFails(),
 	)
 }
 
@@ -121,6 +121,15 @@ func appendPart[D document[D]](dst []byte, d D, result types.Type) ([]byte, erro
 		return d.AppendUnquoted(dst)
 	}
 	return append(dst, d...), nil
+}
+
+// extraction is the row of a function that returns the part of a document that find chooses by a key.
+func (r jsonReader[D]) extraction(name string, result types.Type, find func(*builtin.Site, D, []vector.Value) D, key types.Type) builtin.Function {
+	f := builtin.Scalar(name, result, r.extract(find), r.t, key)
+	if r.t.Is(types.JSONB) {
+		return f.NeverFails().WithCost(15)
+	}
+	return f.WithCost(200) // json is parsed at each call, and may hold an escape, such as \u0000, that text cannot
 }
 
 func (r jsonReader[D]) extract(find func(*builtin.Site, D, []vector.Value) D) builtin.Impl {

@@ -24,7 +24,7 @@ func (r jsonReader[D]) recordFunctions(prefix string) []builtin.Function {
 				return base, errWrongKind(name, d.Kind())
 			}
 			return r.rowAs(site, d, site.Result, base)
-		}), args...)
+		}), args...).WithCost(300)
 	}
 	many := func(name string, result types.Type, args ...types.Type) builtin.Function {
 		return builtin.TableOf(name, result, func(dst []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {

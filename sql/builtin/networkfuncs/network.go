@@ -17,22 +17,22 @@ func init() {
 	relation := func(name, op string, holds func(a, b netip.Prefix) bool) builtin.Function {
 		return builtin.Scalar(name, types.Bool, builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 			return vector.BoolValue(holds(types.ReadNetwork(args[0]), types.ReadNetwork(args[1]))), nil
-		}), inet, inet).WithOp(op)
+		}), inet, inet).WithOp(op).NeverFails().WithCost(10)
 	}
 	network := of(func(p netip.Prefix) vector.Value { return types.NetworkValue(p.Masked()) })
 	withMask := of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.String()) })
 	builtin.Register(builtin.Comparisons("network_", inet, inet)...)
 	builtin.Register(
 		builtin.CastOf("", cidr, inet, builtin.Implicit, nil),
-		builtin.CastOf("cidr", inet, cidr, builtin.Assignment, network),
-		builtin.CastOf("text", inet, types.Text, builtin.Assignment, withMask),
-		builtin.CastOf("", inet, types.Varchar, builtin.Assignment, withMask),
-		builtin.Scalar("network", cidr, network, inet),
-		builtin.Scalar("host", types.Text, of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.Addr().String()) }), inet),
-		builtin.Scalar("masklen", types.Int4, of(func(p netip.Prefix) vector.Value { return vector.IntValue(int64(p.Bits())) }), inet),
+		builtin.CastOf("cidr", inet, cidr, builtin.Assignment, network).NeverFails(),
+		builtin.CastOf("text", inet, types.Text, builtin.Assignment, withMask).NeverFails(),
+		builtin.CastOf("", inet, types.Varchar, builtin.Assignment, withMask).NeverFails(),
+		builtin.Scalar("network", cidr, network, inet).NeverFails(),
+		builtin.Scalar("host", types.Text, of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.Addr().String()) }), inet).NeverFails(),
+		builtin.Scalar("masklen", types.Int4, of(func(p netip.Prefix) vector.Value { return vector.IntValue(int64(p.Bits())) }), inet).NeverFails(),
 		builtin.Scalar("family", types.Int4, of(func(p netip.Prefix) vector.Value {
 			return vector.IntValue(4 + 2*vector.BoolWord(p.Addr().Is6()))
-		}), inet),
+		}), inet).NeverFails(),
 		builtin.Scalar("set_masklen", inet, builtin.PerRow(setMaskLength), inet, types.Int4),
 		builtin.Scalar("set_masklen", cidr, builtin.PerRow(setMaskLength), cidr, types.Int4),
 		relation("network_sub", "<<", func(a, b netip.Prefix) bool { return a.Bits() > b.Bits() && a.Overlaps(b) }),

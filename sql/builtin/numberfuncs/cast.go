@@ -16,8 +16,8 @@ func init() {
 	for i, from := range ladder {
 		for _, to := range ladder[i+1:] {
 			builtin.Register(
-				builtin.CastOf(to.Name, from, to, builtin.Implicit, numberCast(from, to)),
-				builtin.CastOf(from.Name, to, from, builtin.Assignment, numberCast(to, from)),
+				numberCastRow(from, to, builtin.Implicit),
+				numberCastRow(to, from, builtin.Assignment),
 			)
 		}
 	}
@@ -26,10 +26,10 @@ func init() {
 	for i, t := range append(builtin.Types{types.OIDType}, types.RegTypes()...) {
 		names := [...][2]string{{"oid", "int8"}, {}}[min(i, 1)] // the reg types borrow oid's functions
 		builtin.Register(
-			builtin.CastOf("", types.Int2, t, builtin.Implicit, unsigned),
-			builtin.CastOf("", types.Int4, t, builtin.Implicit, unsigned),
+			builtin.CastOf("", types.Int2, t, builtin.Implicit, unsigned).NeverFails(),
+			builtin.CastOf("", types.Int4, t, builtin.Implicit, unsigned).NeverFails(),
 			builtin.CastOf(names[0], types.Int8, t, builtin.Implicit, builtin.TryValues(int8ToOID)),
-			builtin.CastOf("", t, types.Int4, builtin.Assignment, signed),
+			builtin.CastOf("", t, types.Int4, builtin.Assignment, signed).NeverFails(),
 			builtin.CastOf(names[1], t, types.Int8, builtin.Assignment, nil),
 		)
 	}
@@ -42,11 +42,21 @@ func init() {
 		builtin.CastOf("int4", types.Bool, types.Int4, builtin.Explicit, nil),
 		builtin.CastOf("bool", types.Int4, types.Bool, builtin.Explicit, builtin.MapValues(func(v vector.Value) vector.Value {
 			return vector.BoolValue(v.Word != 0)
-		})),
+		})).NeverFails(),
 	)
 	builtin.Register(builtin.Comparisons("oid", types.OIDType, types.OIDType)...)
 	builtin.Register(builtin.Comparisons("tid", types.TID, types.TID)...)
 	builtin.Register(builtin.Comparisons("bool", types.Bool, types.Bool)...)
+}
+
+func numberCastRow(from, to types.Type, context builtin.CastContext) builtin.Function {
+	f := builtin.CastOf(to.Name, from, to, context, numberCast(from, to))
+	// A numeric holds any number, and may itself be out of the range of a float.
+	f.Infallible = to.Kind == vector.Decimal || context == builtin.Implicit && from.Kind != vector.Decimal
+	if from.Kind == vector.Decimal || from.Kind == vector.Float && to.Kind == vector.Decimal {
+		f.Cost = 15
+	}
+	return f
 }
 
 func numberCast(from, to types.Type) builtin.Impl {

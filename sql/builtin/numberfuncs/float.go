@@ -24,11 +24,11 @@ func init() {
 	registerFloatPair[float64]("float48", types.Float8, types.Float4, types.Float8)
 	registerFloatPair[float64]("float84", types.Float8, types.Float8, types.Float4)
 	for _, t := range (builtin.Types{types.Float4, types.Float8}) {
-		abs := builtin.Scalar(t.Name+"abs", t, mapFloats(math.Abs), t).WithOp("@")
+		abs := builtin.Scalar(t.Name+"abs", t, mapFloats(math.Abs), t).WithOp("@").NeverFails()
 		builtin.Register(
 			abs, abs.Alias("abs"),
-			builtin.Scalar(t.Name+"um", t, mapFloats(func(x float64) float64 { return -x }), t).WithOp("-"),
-			builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+"),
+			builtin.Scalar(t.Name+"um", t, mapFloats(func(x float64) float64 { return -x }), t).WithOp("-").NeverFails(),
+			builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),
 		)
 	}
 }

@@ -17,13 +17,20 @@ var errInputRange = pgerr.New(pgerr.NumericValueOutOfRange, "input is out of ran
 
 func init() {
 	t := types.Float8
-	total := func(name string, f func(float64) float64) { builtin.Register(builtin.Scalar(name, t, mapFloats(f), t)) }
-	total("round", math.RoundToEven)
-	total("trunc", math.Trunc)
-	total("ceil", math.Ceil)
-	total("ceiling", math.Ceil)
-	total("floor", math.Floor)
-	total("sign", func(x float64) float64 { return float64(builtin.OneIf(x > 0) - builtin.OneIf(x < 0)) })
+	rounding := func(name string, f func(float64) float64) {
+		builtin.Register(builtin.Scalar(name, t, mapFloats(f), t).NeverFails().WithCost(2))
+	}
+	rounding("round", math.RoundToEven)
+	rounding("trunc", math.Trunc)
+	rounding("ceil", math.Ceil)
+	rounding("ceiling", math.Ceil)
+	rounding("floor", math.Floor)
+	rounding("sign", func(x float64) float64 { return float64(builtin.OneIf(x > 0) - builtin.OneIf(x < 0)) })
+
+	// These are defined for every argument.
+	total := func(name string, f func(float64) float64) {
+		builtin.Register(builtin.Scalar(name, t, mapFloats(f), t).NeverFails().WithCost(20))
+	}
 	total("atan", libm.Atan)
 	total("atand", func(x float64) float64 { return inDegrees(libm.Atan(x)) })
 	total("sinh", libm.Sinh)
@@ -40,7 +47,7 @@ func init() {
 				return y, nil
 			}
 			return 0, errInputRange
-		}), t))
+		}), t).WithCost(20))
 	}
 	partial("sin", libm.Sin)
 	partial("cos", libm.Cos)
@@ -57,19 +64,19 @@ func init() {
 	partial("asind", asinDegrees)
 	partial("acosd", acosDegrees)
 
-	sqrt := builtin.Scalar("dsqrt", t, tryFloats(floatSqrt), t).WithOp("|/")
-	cbrt := builtin.Scalar("dcbrt", t, mapFloats(libm.Cbrt), t).WithOp("||/")
-	power := builtin.Scalar("dpow", t, floatPair(floatPower), t, t).WithOp("^")
-	log := builtin.Scalar("log", t, logarithm(libm.Log10), t)
+	sqrt := builtin.Scalar("dsqrt", t, tryFloats(floatSqrt), t).WithOp("|/").WithCost(4)
+	cbrt := builtin.Scalar("dcbrt", t, mapFloats(libm.Cbrt), t).WithOp("||/").NeverFails().WithCost(20)
+	power := builtin.Scalar("dpow", t, floatPair(floatPower), t, t).WithOp("^").WithCost(20)
+	log := builtin.Scalar("log", t, logarithm(libm.Log10), t).WithCost(20)
 	builtin.Register(
 		sqrt, sqrt.Alias("sqrt"), cbrt, cbrt.Alias("cbrt"), power, power.Alias("power"), power.Alias("pow"), log, log.Alias("log10"),
-		builtin.Scalar("ln", t, logarithm(libm.Log), t),
-		builtin.Scalar("exp", t, inFloatRange(libm.Exp), t),
+		builtin.Scalar("ln", t, logarithm(libm.Log), t).WithCost(20),
+		builtin.Scalar("exp", t, inFloatRange(libm.Exp), t).WithCost(20),
 		builtin.Scalar("degrees", t, inFloatRange(func(x float64) float64 { return x / radiansPerDegree }), t),
 		builtin.Scalar("radians", t, inFloatRange(func(x float64) float64 { return x * radiansPerDegree }), t),
-		builtin.Scalar("atan2", t, floatPair(func(y, x float64) (float64, error) { return libm.Atan2(y, x), nil }), t, t),
-		builtin.Scalar("atan2d", t, floatPair(func(y, x float64) (float64, error) { return inDegrees(libm.Atan2(y, x)), nil }), t, t),
-		builtin.Scalar("pi", t, builtin.PerRow(func(*builtin.Site, []vector.Value) (vector.Value, error) { return vector.FloatValue(math.Pi), nil })),
+		builtin.Scalar("atan2", t, floatPair(func(y, x float64) (float64, error) { return libm.Atan2(y, x), nil }), t, t).NeverFails().WithCost(20),
+		builtin.Scalar("atan2d", t, floatPair(func(y, x float64) (float64, error) { return inDegrees(libm.Atan2(y, x)), nil }), t, t).NeverFails().WithCost(20),
+		builtin.Scalar("pi", t, builtin.PerRow(func(*builtin.Site, []vector.Value) (vector.Value, error) { return vector.FloatValue(math.Pi), nil })).NeverFails(),
 	)
 }
 

@@ -13,10 +13,10 @@ import (
 
 func init() {
 	builtin.Register(
-		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Int8),
-		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Numeric),
-		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int4),
-		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int8),
+		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Int8).WithCost(100),
+		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Numeric).WithCost(100),
+		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int4).NeverFails().WithCost(10),
+		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int8).NeverFails().WithCost(10),
 	)
 	add := func(t types.Type, write func(*numformat.Template, []byte, vector.Value) ([]byte, error)) {
 		builtin.Register(builtin.Scalar("to_char", types.Text, builtin.TextIntoWith(func() builtin.AppendFunc {
@@ -28,7 +28,7 @@ func init() {
 				}
 				return write(template, dst, args[0])
 			}
-		}), t, types.Text).WithVolatility(builtin.Stable))
+		}), t, types.Text).WithVolatility(builtin.Stable).WithCost(100))
 	}
 	builtin.Register(builtin.Scalar("to_number", types.Numeric, builtin.PerRowWith(func() builtin.RowFunc {
 		var last builtin.LastParsed[*numformat.Template]
@@ -39,7 +39,7 @@ func init() {
 			}
 			return template.Read(args[0].Text())
 		}
-	}), types.Text, types.Text).WithVolatility(builtin.Stable))
+	}), types.Text, types.Text).WithVolatility(builtin.Stable).WithCost(100))
 	add(types.Numeric, (*numformat.Template).AppendDecimal)
 	for _, t := range (builtin.Types{types.Int4, types.Int8}) {
 		add(t, func(template *numformat.Template, dst []byte, v vector.Value) ([]byte, error) {

@@ -20,7 +20,7 @@ func init() {
 	fact := func(function string, result types.Type, f func(builtin.Session) vector.Value) {
 		builtin.Register(builtin.Scalar(function, result, builtin.PerRow(func(site *builtin.Site, _ []vector.Value) (vector.Value, error) {
 			return f(site.Session), nil
-		})).WithVolatility(builtin.Stable))
+		})).WithVolatility(builtin.Stable).NeverFails())
 	}
 	fact("version", text, func(builtin.Session) vector.Value { return vector.StringValue(Version) })
 	fact("current_database", name, func(s builtin.Session) vector.Value { return vector.StringValue(s.Identity().Database) })

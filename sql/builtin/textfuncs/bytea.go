@@ -20,7 +20,7 @@ import (
 func init() {
 	text, bytea, int4, int8 := types.Text, types.Bytea, types.Int4, types.Int8
 	digest := func(name string, f func(dst, src []byte) []byte) {
-		builtin.Register(builtin.Scalar(name, bytea, builtin.MapBytes(f), bytea))
+		builtin.Register(builtin.Scalar(name, bytea, builtin.MapBytes(f), bytea).NeverFails().WithCost(150))
 	}
 	digest("sha224", func(dst, src []byte) []byte { sum := sha256.Sum224(src); return append(dst, sum[:]...) })
 	digest("sha256", func(dst, src []byte) []byte { sum := sha256.Sum256(src); return append(dst, sum[:]...) })
@@ -28,10 +28,10 @@ func init() {
 	digest("sha512", func(dst, src []byte) []byte { sum := sha512.Sum512(src); return append(dst, sum[:]...) })
 	md5Hex := builtin.MapBytes(func(dst, src []byte) []byte { sum := md5.Sum(src); return hex.AppendEncode(dst, sum[:]) })
 	builtin.Register(
-		builtin.Scalar("md5", text, md5Hex, text),
-		builtin.Scalar("md5", text, md5Hex, bytea),
-		builtin.Scalar("encode", text, builtin.TextInto(encodeBytes), bytea, text),
-		builtin.Scalar("decode", bytea, builtin.TextInto(decodeBytes), text, text),
+		builtin.Scalar("md5", text, md5Hex, text).NeverFails().WithCost(150),
+		builtin.Scalar("md5", text, md5Hex, bytea).NeverFails().WithCost(150),
+		builtin.Scalar("encode", text, builtin.TextInto(encodeBytes), bytea, text).WithCost(20),
+		builtin.Scalar("decode", bytea, builtin.TextInto(decodeBytes), text, text).WithCost(20),
 		builtin.Scalar("get_byte", int4, getBitField(8), bytea, int4),
 		builtin.Scalar("get_bit", int4, getBitField(1), bytea, int8),
 		builtin.Scalar("set_byte", bytea, setBitField(8), bytea, int4, int4),

@@ -19,20 +19,20 @@ import (
 func init() {
 	text := types.Text
 	stable := func(name string, f builtin.AppendFunc, args ...types.Type) builtin.Function {
-		return builtin.Scalar(name, text, builtin.TextInto(f), args...).WithVolatility(builtin.Stable)
+		return builtin.Scalar(name, text, builtin.TextInto(f), args...).WithVolatility(builtin.Stable).WithCost(25)
 	}
 	builtin.Register(
-		stable("textanycat", concatCasts, text, types.AnyNonArray).WithOp("||"),
-		stable("anytextcat", concatCasts, types.AnyNonArray, text).WithOp("||"),
-		stable("concat", concatOutputs(0), types.Any).WithVariadic().NotStrict(),
-		stable("concat_ws", concatOutputs(1), text, types.Any).WithVariadic().NotStrict(),
+		stable("textanycat", concatCasts, text, types.AnyNonArray).WithOp("||").NeverFails(),
+		stable("anytextcat", concatCasts, types.AnyNonArray, text).WithOp("||").NeverFails(),
+		stable("concat", concatOutputs(0), types.Any).WithVariadic().NotStrict().NeverFails(),
+		stable("concat_ws", concatOutputs(1), text, types.Any).WithVariadic().NotStrict().NeverFails(),
 		stable("format", formatText, text, types.Any).WithVariadic().NotStrict(),
 		stable("format", formatText, text).NotStrict(),
-		stable("quote_literal", quoteValue, types.AnyElement),
-		stable("quote_nullable", quoteValue, types.AnyElement).NotStrict(),
-		builtin.Scalar("quote_literal", text, builtin.TextInto(quoteValue), text),
-		builtin.Scalar("quote_nullable", text, builtin.TextInto(quoteValue), text).NotStrict(),
-		builtin.Scalar("quote_ident", text, builtin.MapBytes(func(dst, name []byte) []byte { return append(dst, quote.QuoteIdent(string(name))...) }), text),
+		stable("quote_literal", quoteValue, types.AnyElement).NeverFails(),
+		stable("quote_nullable", quoteValue, types.AnyElement).NotStrict().NeverFails(),
+		builtin.Scalar("quote_literal", text, builtin.TextInto(quoteValue), text).NeverFails().WithCost(25),
+		builtin.Scalar("quote_nullable", text, builtin.TextInto(quoteValue), text).NotStrict().NeverFails().WithCost(25),
+		builtin.Scalar("quote_ident", text, builtin.MapBytes(func(dst, name []byte) []byte { return append(dst, quote.QuoteIdent(string(name))...) }), text).NeverFails().WithCost(25),
 	)
 }
 

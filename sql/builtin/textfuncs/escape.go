@@ -21,10 +21,10 @@ func init() {
 		return site.Args[0].AppendBinary(dst, args[0]), nil
 	})
 	for _, t := range (builtin.Types{types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Text}) {
-		builtin.Register(builtin.Scalar(t.Name+"send", types.Bytea, send, t))
+		builtin.Register(builtin.Scalar(t.Name+"send", types.Bytea, send, t).NeverFails())
 	}
 	for _, t := range (builtin.Types{types.Numeric, types.UUID, types.Date, types.Timestamp, types.Timestamptz, types.Interval}) {
-		builtin.Register(builtin.Scalar(t.Name+"_send", types.Bytea, send, t))
+		builtin.Register(builtin.Scalar(t.Name+"_send", types.Bytea, send, t).NeverFails())
 	}
 }
 

@@ -17,23 +17,23 @@ func init() {
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
 		for _, v := range [...][3]string{{"", "~", ""}, {"ic", "~*", "i"}} {
 			builtin.Register(
-				builtin.Scalar(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]),
-				builtin.Scalar(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]),
+				builtin.Scalar(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).WithCost(100),
+				builtin.Scalar(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).WithCost(100),
 			)
 		}
 	}
-	builtin.RegisterOptional(builtin.Scalar("regexp_like", types.Bool, regexTest("", true), text, text, text), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text), 3)
-	builtin.RegisterOptional(builtin.Scalar("similar_to_escape", text, builtin.TextInto(similarToRegex), text, text), 1)
+	builtin.RegisterOptional(builtin.Scalar("regexp_like", types.Bool, regexTest("", true), text, text, text).WithCost(100), 2)
+	builtin.RegisterOptional(builtin.Scalar("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text).WithCost(100), 2)
+	builtin.RegisterOptional(builtin.Scalar("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4).WithCost(100), 2)
+	builtin.RegisterOptional(builtin.Scalar("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4).WithCost(100), 2)
+	builtin.RegisterOptional(builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text).WithCost(100), 3)
+	builtin.RegisterOptional(builtin.Scalar("similar_to_escape", text, builtin.TextInto(similarToRegex), text, text).WithCost(100), 1)
 	split := &builtin.Table{New: func(site *builtin.Site) builtin.RowSource { return &regexSplit{regexCache: regexCache{site: site}} }}
 	builtin.RegisterOptional(builtin.Function{Name: "regexp_split_to_table", Args: builtin.Types{text, text, text}, Result: text, Table: split}, 2)
 	builtin.Register(
-		builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text),
-		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text),
-		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text, text),
+		builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text).WithCost(100),
+		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text).WithCost(100),
+		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text, text).WithCost(100),
 	)
 }
 

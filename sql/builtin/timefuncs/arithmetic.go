@@ -38,7 +38,7 @@ func init() {
 		}), date, date).WithOp("-"),
 		builtin.Scalar("time_mi_time", interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Interval{Micros: r.word(0) - r.word(1)}, nil
-		}), time, time).WithOp("-"),
+		}), time, time).WithOp("-").NeverFails(),
 	)
 	registerShifts("+", "_pl_interval", "date_add", 1, datetime.Add)
 	registerShifts("-", "_mi_interval", "date_subtract", -1, datetime.Subtract)
@@ -57,7 +57,8 @@ func dateWithTime(r *timeRow) (int64, error) {
 // registerShifts adds the operators that move a value by an interval, in one direction.
 func registerShifts(op, suffix, function string, sign int64, shift func(int64, datetime.Interval, *datetime.Zone) (int64, error)) {
 	add := func(t, result types.Type, impl builtin.Impl) {
-		f := builtin.Scalar(t.Name+suffix, result, impl, t, types.Interval).WithOp(op).WithVolatility(zoneVolatility(t))
+		f := builtin.Scalar(t.Name+suffix, result, impl, t, types.Interval).WithOp(op).WithVolatility(zoneVolatility(t)).WithCost(20)
+		f.Infallible = t.Is(types.Time) || t.Is(types.Timetz) // a time of day wraps around
 		builtin.Register(f)
 		if sign > 0 {
 			builtin.Register(f.Flipped("interval_pl_" + t.Name))
@@ -91,7 +92,7 @@ func registerShifts(op, suffix, function string, sign int64, shift func(int64, d
 		t.Time = shiftTime(r, t.Time)
 		return t, nil
 	}))
-	registerWithZone(builtin.Scalar(function, zoned, shiftTimestamps(zoned), zoned, types.Interval))
+	registerWithZone(builtin.Scalar(function, zoned, shiftTimestamps(zoned), zoned, types.Interval).WithCost(20))
 }
 
 // registerWithZone adds a function that uses the session's zone, and its overload that names one last.
@@ -109,16 +110,16 @@ func registerDifferences(t types.Type) {
 		// PostgreSQL calls the zoned form immutable, but its answer depends on the session's zone.
 		builtin.Scalar("age", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Age(r.word(0), r.word(1), r.zoneOf(t))
-		}), t, t).WithVolatility(zoneVolatility(t)),
+		}), t, t).WithVolatility(zoneVolatility(t)).WithCost(20),
 		builtin.Scalar("age", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			midnight, err := datetime.Midnight(r.session().Today(), r.zoneOf(t))
 			if err != nil {
 				return datetime.Interval{}, err
 			}
 			return datetime.Age(midnight, r.word(0), r.zoneOf(t))
-		}), t).WithVolatility(builtin.Stable),
+		}), t).WithVolatility(builtin.Stable).WithCost(20),
 		builtin.Scalar("date_bin", t, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.Bin(r.interval(0), r.word(1), r.word(2))
-		}), types.Interval, t, t),
+		}), types.Interval, t, t).WithCost(20),
 	)
 }

@@ -16,7 +16,13 @@ func init() {
 		builtin.Register(builtin.Comparisons(t.Name+"_", t, t)...)
 	}
 	cast := func(from, to types.Type, context builtin.CastContext, v builtin.Volatility, impl builtin.Impl) {
-		builtin.Register(builtin.CastOf(to.Name, from, to, context, impl).WithVolatility(v))
+		f := builtin.CastOf(to.Name, from, to, context, impl).WithVolatility(v)
+		// Only a timestamp can be out of range: dates go further, and a zone can move one past the end.
+		f.Infallible = !to.Is(timestamp) && !to.Is(timestamptz)
+		if v == builtin.Stable { // it looks up the offset of the session's zone
+			f.Cost = 15
+		}
+		builtin.Register(f)
 	}
 	for _, t := range (builtin.Types{timestamp, timestamptz}) {
 		cast(t, date, builtin.Assignment, zoneVolatility(t), timeWords(func(r *timeRow) (int64, error) {
@@ -87,8 +93,8 @@ func registerAtTimeZone(by types.Type, ofTime builtin.Volatility, zoneOf func(*t
 		})
 	}
 	builtin.Register(
-		builtin.Scalar("timezone", types.Timestamp, convert(datetime.ToLocal), by, types.Timestamptz),
-		builtin.Scalar("timezone", types.Timestamptz, convert(datetime.FromLocal), by, types.Timestamp),
+		builtin.Scalar("timezone", types.Timestamp, convert(datetime.ToLocal), by, types.Timestamptz).WithCost(30),
+		builtin.Scalar("timezone", types.Timestamptz, convert(datetime.FromLocal), by, types.Timestamp).WithCost(30),
 		builtin.Scalar("timezone", types.Timetz, timeStructs(func(r *timeRow) (datetime.Timetz, error) {
 			var now int64
 			if ofTime == builtin.Stable {
@@ -96,6 +102,6 @@ func registerAtTimeZone(by types.Type, ofTime builtin.Volatility, zoneOf func(*t
 			}
 			zone, err := zoneOf(r)
 			return r.timetz(1).In(zone, now), err
-		}), by, types.Timetz).WithVolatility(ofTime),
+		}), by, types.Timetz).WithVolatility(ofTime).WithCost(30),
 	)
 }

@@ -11,11 +11,11 @@ import (
 
 func init() {
 	clock := func(name string, v builtin.Volatility, read func(*timeRow) int64) builtin.Function {
-		return builtin.Scalar(name, types.Timestamptz, timeWords(func(r *timeRow) (int64, error) { return read(r), nil })).WithVolatility(v)
+		return builtin.Scalar(name, types.Timestamptz, timeWords(func(r *timeRow) (int64, error) { return read(r), nil })).WithVolatility(v).NeverFails()
 	}
 	now := clock("now", builtin.Stable, func(r *timeRow) int64 { return r.session().Now })
 	isFinite := func(t types.Type, finite func(int64) bool) builtin.Function {
-		return builtin.Scalar("isfinite", types.Bool, builtin.MapValues(func(v vector.Value) vector.Value { return vector.BoolValue(finite(v.Word)) }), t)
+		return builtin.Scalar("isfinite", types.Bool, builtin.MapValues(func(v vector.Value) vector.Value { return vector.BoolValue(finite(v.Word)) }), t).NeverFails()
 	}
 	builtin.Register(
 		now, now.Alias("transaction_timestamp"),
@@ -40,16 +40,16 @@ func registerMakers() {
 		}
 		return datetime.MakeInterval(given[0].Word, given[1].Word,
 			given[2].Word, given[3].Word, given[4].Word, given[5].Word, given[6].Float())
-	}))
+	})).WithCost(15)
 	builtin.Register(
 		makeInterval,
-		builtin.Scalar("make_date", types.Date, timeWords(makeDate), whole, whole, whole),
+		builtin.Scalar("make_date", types.Date, timeWords(makeDate), whole, whole, whole).WithCost(15),
 		builtin.Scalar("make_time", types.Time, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.MakeTime(r.word(0), r.word(1), r.float(2))
-		}), whole, whole, seconds),
-		builtin.Scalar("make_timestamp", types.Timestamp, timeWords(makeTimestamp), fields...),
-		builtin.Scalar("make_timestamptz", types.Timestamptz, timeWords(makeTimestamp), fields...).WithVolatility(builtin.Stable),
-		builtin.Scalar("make_timestamptz", types.Timestamptz, timeWords(makeTimestamp), append(fields, types.Text)...).WithVolatility(builtin.Stable),
+		}), whole, whole, seconds).WithCost(15),
+		builtin.Scalar("make_timestamp", types.Timestamp, timeWords(makeTimestamp), fields...).WithCost(15),
+		builtin.Scalar("make_timestamptz", types.Timestamptz, timeWords(makeTimestamp), fields...).WithVolatility(builtin.Stable).WithCost(15),
+		builtin.Scalar("make_timestamptz", types.Timestamptz, timeWords(makeTimestamp), append(fields, types.Text)...).WithVolatility(builtin.Stable).WithCost(15),
 		builtin.Scalar("to_timestamp", types.Timestamptz, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.FromUnix(r.float(0))
 		}), seconds),
@@ -80,7 +80,7 @@ func makeTimestamp(r *timeRow) (int64, error) {
 
 func registerTemplates() {
 	add := func(name string, from, result types.Type, impl builtin.Impl) {
-		builtin.Register(builtin.Scalar(name, result, impl, from, types.Text).WithVolatility(builtin.Stable))
+		builtin.Register(builtin.Scalar(name, result, impl, from, types.Text).WithVolatility(builtin.Stable).WithCost(100))
 	}
 	for _, t := range (builtin.Types{types.Timestamp, types.Timestamptz, types.Interval}) {
 		add("to_char", t, types.Text, timeBytes(func(dst []byte, r *timeRow) ([]byte, error) {

@@ -16,17 +16,17 @@ func init() {
 		datetime.OfTimestamp: types.Timestamp, datetime.OfTimestamptz: types.Timestamptz, datetime.OfInterval: types.Interval,
 	}) {
 		builtin.Register(
-			builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)),
-			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)),
+			builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)).WithCost(15),
+			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)).WithCost(15),
 		)
 	}
 	builtin.Register(
-		builtin.Scalar("date_trunc", types.Timestamp, truncateTimestamps(types.Timestamp), types.Text, types.Timestamp),
+		builtin.Scalar("date_trunc", types.Timestamp, truncateTimestamps(types.Timestamp), types.Text, types.Timestamp).WithCost(15),
 		builtin.Scalar("date_trunc", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return r.interval(1).Truncate(r.text(0))
-		}), types.Text, types.Interval),
+		}), types.Text, types.Interval).WithCost(15),
 	)
-	registerWithZone(builtin.Scalar("date_trunc", types.Timestamptz, truncateTimestamps(types.Timestamptz), types.Text, types.Timestamptz))
+	registerWithZone(builtin.Scalar("date_trunc", types.Timestamptz, truncateTimestamps(types.Timestamptz), types.Text, types.Timestamptz).WithCost(15))
 }
 
 // sameTextRun is how many of the first rows have the first one's word, and so its text.

@@ -10,13 +10,13 @@ func init() {
 	type span = datetime.Interval
 	t := types.Interval
 	unary := func(name string, f func(span) (span, error)) builtin.Function {
-		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0)) }), t)
+		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0)) }), t).WithCost(10)
 	}
 	binary := func(name string, f func(a, b span) (span, error)) builtin.Function {
-		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0), r.interval(1)) }), t, t)
+		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0), r.interval(1)) }), t, t).WithCost(10)
 	}
 	scaled := func(name string, f func(span, float64) (span, error)) builtin.Function {
-		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0), r.float(1)) }), t, types.Float8)
+		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0), r.float(1)) }), t, types.Float8).WithCost(10)
 	}
 	multiply := scaled("interval_mul", span.Multiply).WithOp("*")
 	builtin.Register(

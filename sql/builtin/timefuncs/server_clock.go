@@ -10,7 +10,7 @@ import (
 
 func readClock(name string, v builtin.Volatility) builtin.Function {
 	read := timeWords(func(*timeRow) (int64, error) { return datetime.FromTime(time.Now()), nil })
-	return builtin.Scalar(name, types.Timestamptz, read).WithVolatility(v)
+	return builtin.Scalar(name, types.Timestamptz, read).WithVolatility(v).NeverFails()
 }
 
 // These stand in for clock_timestamp() in what is sent to a foreign server, whose own clock may be wrong. SQL cannot name them.

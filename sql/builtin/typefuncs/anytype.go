@@ -10,9 +10,9 @@ import (
 
 func init() {
 	builtin.Register(
-		builtin.Scalar("pg_typeof", types.Regtype, builtin.PerRow(typeOfArgument), types.Any).WithVolatility(builtin.Stable).NotStrict(),
-		builtin.Scalar("num_nulls", types.Int4, countNulls(true), types.Any).WithVariadic().NotStrict(),
-		builtin.Scalar("num_nonnulls", types.Int4, countNulls(false), types.Any).WithVariadic().NotStrict(),
+		builtin.Scalar("pg_typeof", types.Regtype, builtin.PerRow(typeOfArgument), types.Any).WithVolatility(builtin.Stable).NotStrict().NeverFails(),
+		builtin.Scalar("num_nulls", types.Int4, countNulls(true), types.Any).WithVariadic().NotStrict().NeverFails(),
+		builtin.Scalar("num_nonnulls", types.Int4, countNulls(false), types.Any).WithVariadic().NotStrict().NeverFails(),
 	)
 }
 

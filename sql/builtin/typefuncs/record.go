@@ -9,8 +9,8 @@ import (
 func init() {
 	builtin.Register(builtin.Comparisons("record_", types.Record, types.Record)...)
 	builtin.Register(
-		builtin.Scalar("record_is_null", types.Bool, allFields(true), types.Record).NotStrict(),
-		builtin.Scalar("record_is_not_null", types.Bool, allFields(false), types.Record).NotStrict(),
+		builtin.Scalar("record_is_null", types.Bool, allFields(true), types.Record).NotStrict().NeverFails(),
+		builtin.Scalar("record_is_not_null", types.Bool, allFields(false), types.Record).NotStrict().NeverFails(),
 	)
 }
 

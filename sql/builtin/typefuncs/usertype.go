@@ -25,7 +25,7 @@ func init() {
 		ofType("enum_range", types.AnyArray, enumRange, enum, enum),
 		builtin.Scalar("enum_cmp", types.Int4, builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 			return vector.IntValue(int64(cmp.Compare(args[0].Word, args[1].Word))), nil
-		}), enum, enum),
+		}), enum, enum).NeverFails(),
 	)
 }
 

@@ -13,13 +13,13 @@ func init() {
 		return builtin.Function{Name: name, Args: args, Result: result, CalledOnNull: true, Window: f}
 	}
 	count := func(name string, f func(*builtin.WindowRow) int32) builtin.Function {
-		return row(name, types.Int8, func(w *builtin.WindowRow) (vector.Value, error) { return vector.IntValue(int64(f(w))), nil })
+		return row(name, types.Int8, func(w *builtin.WindowRow) (vector.Value, error) { return vector.IntValue(int64(f(w))), nil }).NeverFails()
 	}
 	fraction := func(name string, f func(*builtin.WindowRow) (part, whole int32)) builtin.Function {
 		return row(name, types.Float8, func(w *builtin.WindowRow) (vector.Value, error) {
 			part, whole := f(w)
 			return vector.FloatValue(float64(part) / float64(max(1, whole))), nil
-		})
+		}).NeverFails()
 	}
 	builtin.Register(
 		count("row_number", func(w *builtin.WindowRow) int32 { return w.Row - w.Partition.Start + 1 }),
@@ -30,17 +30,17 @@ func init() {
 		}),
 		fraction("cume_dist", func(w *builtin.WindowRow) (int32, int32) { return w.Peers.End - w.Partition.Start, w.Partition.Len() }),
 		row("ntile", int4, tile, int4),
-		row("first_value", element, func(w *builtin.WindowRow) (vector.Value, error) { return inFrame(w, 0), nil }, element),
+		row("first_value", element, func(w *builtin.WindowRow) (vector.Value, error) { return inFrame(w, 0), nil }, element).NeverFails(),
 		row("last_value", element, func(w *builtin.WindowRow) (vector.Value, error) {
 			return inFrame(w, int64(w.Frame[0].Len()+w.Frame[1].Len()+w.Frame[2].Len())-1), nil
-		}, element),
+		}, element).NeverFails(),
 		row("nth_value", element, nthValue, element, int4),
 	)
 	for name, direction := range map[string]int64{"lag": -1, "lead": 1} {
 		builtin.Register(
-			row(name, element, shifted(direction), element),
-			row(name, element, shifted(direction), element, int4),
-			row(name, compatible, shifted(direction), compatible, int4, compatible),
+			row(name, element, shifted(direction), element).NeverFails(),
+			row(name, element, shifted(direction), element, int4).NeverFails(),
+			row(name, compatible, shifted(direction), compatible, int4, compatible).NeverFails(),
 		)
 	}
 }

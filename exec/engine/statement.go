@@ -111,7 +111,7 @@ func (s *Session) bind(params binder.Params, bind func(*binder.Binder) (*plan.St
 			Statement: statement,
 			relations: b.Relations,
 			params:    b.Params,
-			fleeting:  b.Fleeting,
+			fleeting:  b.HoldsCurrentTime,
 			role:      s.role(),
 			denied:    b.Denied(),
 		}

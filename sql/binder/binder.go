@@ -1,24 +1,21 @@
-// Package binder turns parse trees into plans: it resolves names, picks functions and operators,
-// and adds the coercions, all by PostgreSQL's rules. It takes no locks, but lists those that the
-// statement needs; the caller takes them, and binds again if the catalog has changed meanwhile.
-// It is not offered as API.
 package binder
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/aggregate"
+	"github.com/tributarydb/tributary/sql/binder/internal/dml"
+	"github.com/tributarydb/tributary/sql/binder/internal/fromclause"
+	"github.com/tributarydb/tributary/sql/binder/internal/query"
+	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
+	"github.com/tributarydb/tributary/sql/binder/internal/scalar"
+	"github.com/tributarydb/tributary/sql/binder/internal/usage"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// Binder binds one statement.
+// Binder binds one statement. Its fields are set before the first call of a method.
 type Binder struct {
 	Resolver  catalog.Resolver
 	Relations *Relations
@@ -26,135 +23,64 @@ type Binder struct {
 	Params    Params
 	// Added has the functions that the program has added to the built-in ones.
 	Added map[string][]*builtin.Function
+	// Usage is filled in by binding.
+	usage.Usage
 
-	// Uses lists the tables that the statement touches, even if binding fails.
-	Uses []Use
-	// unpopulated is a materialized view that the statement reads, and that has no rows to give.
-	unpopulated *catalog.Table
-	// Called lists the users' routines that it calls.
-	Called []types.OID
-	// Fleeting is set if the plan holds the current time, and so must not be used again.
-	Fleeting bool
-
-	names plan.Names
-	// writes names the first command that a read-only transaction would refuse.
-	writes string
-	// needs are the privileges that the statement takes.
-	needs []*need
-	// nodes counts the expressions bound. depth counts those around the one in hand, and betweens the BETWEENs among them.
-	nodes, depth, betweens int
-	// rechecks counts the conditions bound a second time, for locked rows.
-	rechecks int
-	// inlines is set where a function's body may stand for its call. inlining lists those being inlined, and inlined counts all so far.
-	inlines  bool
-	inlining []types.OID
-	inlined  int
-	view     *viewNames
-	trace    *Trace
-	// stored is the table whose column n is meant by $n, in a stored expression.
-	stored *source
-	// cursor is the query of the cursor that is being declared.
-	cursor       *pg.SelectStmt
-	cursorTables []types.OID
-	// storedTypes are the user-defined types that a stored expression names.
-	storedTypes []types.Type
-	// settledFields has what the fields of ROW(...) that were made text had been before.
-	settledFields map[*expr.Expr]*expr.Expr
+	connected *parts
 }
 
-// Access is what a statement does to a table.
-type Access uint8
-
-// The accesses.
-const (
-	Reads Access = iota
-	LocksRows
-	Writes
-)
-
-// Use is a table that a statement needs to lock, with all its partitions.
-type Use struct {
-	Table  *catalog.Table
-	Access Access
+// parts are the binders of each kind of syntax, for one statement.
+type parts struct {
+	names      resolve.Names
+	scalar     *scalar.Binder
+	aggregates aggregate.Binder
+	from       fromclause.Binder
+	query      query.Binder
+	dml        dml.Binder
 }
 
-// Statement binds a SELECT, an INSERT, an UPDATE, a DELETE or a MERGE.
-func (b *Binder) Statement(node *pg.Node) (*plan.Statement, error) {
-	if stmt := node.GetCallStmt(); stmt != nil { // it is only described, and never run as a plan
-		call, err := b.Procedure(stmt.Funccall)
-		if err != nil {
-			return nil, err
-		}
-		return &plan.Statement{Output: OutputsOf(call)}, b.Params.checkResolved()
+func (b *Binder) parts() *parts {
+	if b.connected == nil {
+		b.connected = &parts{names: resolve.Names{Resolver: &b.Resolver, Added: b.Added, Params: &b.Params, Usage: &b.Usage}}
+		b.connect(nil)
 	}
-	b.inlines = true
-	b.enterBody()
-	r, err := b.query(node, &scope{top: true})
-	if err != nil {
-		return nil, err
-	}
-	return b.finish(r), b.Params.checkResolved()
+	return b.connected
 }
 
-func (b *Binder) finish(r *relation) *plan.Statement {
-	s := &plan.Statement{Root: r.node, Command: "SELECT", Write: r.write, Writes: b.writes, Names: &b.names}
-	s.Modifies = slices.ContainsFunc(b.Uses, func(use Use) bool { return use.Access == Writes })
-	if r.write != nil {
-		s.Command = r.write.Command.String()
-	}
-	if s.Modifies && s.Writes != "" { // a write within WITH goes by its statement's name
-		s.Writes = s.Command
-	}
-	if r.write == nil || len(r.columns) > 0 {
-		s.Output = make([]plan.Output, len(r.columns))
-		for i, column := range r.columns {
-			s.Output[i] = column.Output
-		}
-	}
-	return s
+// connect makes the parts afresh, writing to a trace unless t is nil.
+func (b *Binder) connect(t *Trace) {
+	p, names := b.connected, &b.connected.names
+	p.scalar = scalar.New(names, b.Format, t)
+	vars, coercer := p.scalar.Vars, p.scalar.Coercer
+	p.aggregates = aggregate.Binder{Names: names, Vars: vars, Coercer: coercer, Scalar: p.scalar}
+	p.from = fromclause.Binder{Names: names, Vars: vars, Trace: t, Coercer: coercer, Scalar: p.scalar, Relations: b.Relations}
+	p.query = query.Binder{Names: names, Vars: vars, Trace: t, Coercer: coercer, Scalar: p.scalar, Aggregates: &p.aggregates, From: &p.from}
+	p.dml = dml.Binder{Names: names, Vars: vars, Trace: t, Coercer: coercer, Scalar: p.scalar, From: &p.from, Query: &p.query, Relations: b.Relations}
+
+	// SQL's grammar is recursive: an expression holds queries, and a query holds writes. These calls go back up.
+	p.scalar.Aggregates, p.scalar.Subqueries = &p.aggregates, &p.query
+	p.from.Queries = &p.query
+	p.query.Writes = &p.dml
 }
 
-func (b *Binder) query(node *pg.Node, s *scope) (*relation, error) {
-	switch n := node.Node.(type) {
-	case *pg.Node_SelectStmt:
-		return b.selectStatement(n.SelectStmt, s)
-	case *pg.Node_InsertStmt:
-		return b.with(n.InsertStmt.WithClause, s, func(s *scope) (*relation, error) { return b.insert(n.InsertStmt, s) })
-	case *pg.Node_UpdateStmt:
-		return b.with(n.UpdateStmt.WithClause, s, func(s *scope) (*relation, error) { return b.update(n.UpdateStmt, s) })
-	case *pg.Node_DeleteStmt:
-		return b.with(n.DeleteStmt.WithClause, s, func(s *scope) (*relation, error) { return b.delete(n.DeleteStmt, s) })
-	case *pg.Node_MergeStmt:
-		if !s.top {
-			return nil, pgerr.New(pgerr.FeatureNotSupported, "MERGE not supported in WITH query")
-		}
-		if n.MergeStmt.WithClause.GetRecursive() {
-			return nil, errSyntax("WITH RECURSIVE is not supported for MERGE statement")
-		}
-		return b.with(n.MergeStmt.WithClause, s, func(s *scope) (*relation, error) { return b.merge(n.MergeStmt, s) })
-	}
-	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
+// Denied returns the error for the first privilege that the bound statement needs and lacks,
+// or for a materialized view that cannot be read yet.
+func (b *Binder) Denied() error { return b.Usage.Denied(&b.Resolver) }
+
+// Type resolves the name of a type, with its modifier.
+func (b *Binder) Type(node *pg.TypeName) (types.Type, error) { return b.parts().names.Type(node) }
+
+// TypeSpelled resolves the text of a type's name.
+func (b *Binder) TypeSpelled(text string) (types.Type, error) {
+	return b.parts().names.TypeSpelled(text)
 }
 
-func (b *Binder) use(table *catalog.Table, access Access) (*plan.Relation, error) {
-	b.Uses = append(b.Uses, Use{table, access})
-	return b.Relations.Relation(table.OID)
+// TableNamed finds the table, the view or the composite type of a dotted name.
+func (b *Binder) TableNamed(name []string) (*catalog.Table, error) {
+	return b.parts().names.TableNamed(name)
 }
 
-func (b *Binder) noteWrite(table *catalog.Table, what string) {
-	if b.writes == "" && !table.Temporary {
-		b.writes = what
-	}
-}
-
-func errSyntax(format string, args ...any) *pgerr.Error {
-	return pgerr.New(pgerr.SyntaxError, format, args...)
-}
-
-// at points err at a location, unless it has one.
-func at(err error, location int32) error {
-	if err == nil {
-		return nil
-	}
-	return pgerr.From(err).At(location)
+// ColumnType resolves table.column%TYPE.
+func (b *Binder) ColumnType(name []string) (types.Type, *catalog.Table, error) {
+	return b.parts().names.ColumnType(name)
 }

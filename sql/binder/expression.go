@@ -5,295 +5,96 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
+	"github.com/tributarydb/tributary/sql/binder/internal/scalar"
+	"github.com/tributarydb/tributary/sql/binder/internal/scope"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/typing"
 )
 
-// maxNodes stops a short text from growing without end, as views that each use another twice would.
-const maxNodes = 5_000_000
-
-func (b *Binder) expr(node *pg.Node, s *scope) (*expr.Expr, error) {
-	if b.nodes++; b.nodes > maxNodes {
-		return nil, pgerr.New(pgerr.StatementTooComplex, "statement has more than %d expressions", maxNodes)
-	}
-	// The parser bounds one text's depth, but views can be stacked.
-	const maxDepth = 50_000
-	if b.depth++; b.depth > maxDepth {
-		return nil, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
-	}
-	e, err := b.dispatch(node, s)
-	b.depth--
-	if err != nil {
-		return nil, at(err, syntax.Location(node))
-	}
-	if b.tracing() {
-		b.traceExpr(node, e, s)
-	}
-	return e, nil
-}
-
-func (b *Binder) dispatch(node *pg.Node, s *scope) (*expr.Expr, error) {
-	switch n := node.Node.(type) {
-	case *pg.Node_AConst:
-		return b.constant(n.AConst, s)
-	case *pg.Node_ColumnRef:
-		return b.columnRef(n.ColumnRef, s)
-	case *pg.Node_ParamRef:
-		return b.param(n.ParamRef)
-	case *pg.Node_AExpr:
-		e, err := b.operation(n.AExpr, s)
-		return e, at(err, n.AExpr.Location)
-	case *pg.Node_FuncCall:
-		return b.functionCall(n.FuncCall, s)
-	case *pg.Node_TypeCast:
-		return b.typeCast(n.TypeCast, s)
-	case *pg.Node_BoolExpr:
-		return b.logic(n.BoolExpr, s)
-	case *pg.Node_NullTest:
-		return b.nullTest(n.NullTest, s)
-	case *pg.Node_BooleanTest:
-		return b.booleanTest(n.BooleanTest, s)
-	case *pg.Node_CaseExpr:
-		return b.caseExpr(n.CaseExpr, s)
-	case *pg.Node_CoalesceExpr:
-		return b.uniform(expr.Coalesce, "COALESCE", n.CoalesceExpr.Args, s)
-	case *pg.Node_MinMaxExpr:
-		return b.extreme(n.MinMaxExpr, s)
-	case *pg.Node_SqlvalueFunction:
-		return b.keywordFunction(n.SqlvalueFunction)
-	case *pg.Node_SubLink:
-		return b.subLink(n.SubLink, s)
-	case *pg.Node_GroupingFunc:
-		return b.groupingCall(n.GroupingFunc, s)
-	case *pg.Node_CollateClause:
-		return b.collate(n.CollateClause, s)
-	case *pg.Node_AArrayExpr:
-		return b.array(n.AArrayExpr, types.Unknown, s)
-	case *pg.Node_RowExpr:
-		return b.row(n.RowExpr, s)
-	case *pg.Node_AIndirection:
-		return b.indirection(n.AIndirection, s)
-	case *pg.Node_SetToDefault:
-		return nil, errSyntax("DEFAULT is not allowed in this context")
-	}
-	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
-}
-
-func (b *Binder) exprs(nodes []*pg.Node, s *scope) (exprs []*expr.Expr, err error) {
-	exprs = make([]*expr.Expr, len(nodes))
-	for i := 0; i < len(nodes) && err == nil; i++ {
-		exprs[i], err = b.expr(nodes[i], s)
-	}
-	return exprs, err
-}
-
-// typed binds an expression that must be of one type, or castable to it.
-func (b *Binder) typed(node *pg.Node, s *scope, t types.Type, construct string) (*expr.Expr, error) {
-	e, err := b.expr(node, s)
+// Argument binds what an EXECUTE gives for the parameter with the given index.
+func (b *Binder) Argument(node *pg.Node, index int, t types.Type) (*expr.Expr, error) {
+	e, err := b.Expression(node, nil, "EXECUTE parameter")
 	if err != nil {
 		return nil, err
 	}
-	if e, err = b.require(e, t, construct); err != nil {
-		return nil, at(err, syntax.Location(node))
+	if !typing.Castable(e.Type, t, builtin.Assignment) {
+		return nil, pgerr.New(pgerr.DatatypeMismatch, "parameter $%d of type %s cannot be coerced to the expected type %s", index+1, e.Type, t).
+			WithHint("You will need to rewrite or cast the expression.").At(syntax.Location(node))
 	}
-	return e, nil
+	return b.parts().scalar.Coercer.Coerce(e, t, builtin.Assignment)
 }
 
-// condition binds a clause such as WHERE, which may be absent.
-func (b *Binder) condition(node *pg.Node, s *scope) (*expr.Expr, error) {
-	if node == nil {
-		return nil, nil
-	}
-	return b.typed(node, s, types.Bool, s.clause)
+// Expression binds an expression over a table's columns, or over none if table is nil. It allows no
+// subquery, aggregate or set. clause is for messages, as in "check constraints". A bare literal stays unknown.
+func (b *Binder) Expression(node *pg.Node, table *catalog.Table, clause string) (*expr.Expr, error) {
+	return b.parts().scalar.Expr(node, scope.OfTable(table).In(clause, 0))
 }
 
-// settled binds an expression whose context gives it no type.
-func (b *Binder) settled(node *pg.Node, s *scope) (*expr.Expr, error) {
-	e, err := b.expr(node, s)
+// Condition is Expression for something that must be boolean. construct is for messages, as in "CHECK".
+func (b *Binder) Condition(node *pg.Node, table *catalog.Table, clause, construct string) (*expr.Expr, error) {
+	return b.parts().scalar.Typed(node, scope.OfTable(table).In(clause, 0), types.Bool, construct)
+}
+
+// whenRows are the Variables of a trigger's condition: OLD and NEW.
+type whenRows struct{ row types.Type }
+
+func (w whenRows) Named(parts []string) (Variable, int) {
+	if i := slices.Index([]string{"old", "new"}, parts[0]); i >= 0 {
+		return Variable{Index: i, Type: w.row}, 1
+	}
+	return Variable{}, 0
+}
+
+func (whenRows) Numbered(int) (Variable, bool) { return Variable{}, false }
+
+func (whenRows) Table(string) (int, bool) { return 0, false }
+
+func (whenRows) Precedence() Precedence { return VariableWins }
+
+// When binds a trigger's condition, over the columns of catalog.WhenTable.
+func (b *Binder) When(node *pg.Node, row types.Type) (*expr.Expr, error) {
+	b.Params.Variables = whenRows{row}
+	e, err := b.Condition(node, nil, "trigger WHEN condition", "WHEN")
 	if err != nil {
 		return nil, err
 	}
-	return b.settle(e)
-}
-
-func (b *Binder) typeCast(n *pg.TypeCast, s *scope) (*expr.Expr, error) {
-	t, err := b.Type(n.TypeName)
-	if err != nil {
-		return nil, err
-	}
-	if array := n.Arg.GetAArrayExpr(); array != nil && t.Elem != nil {
-		e, err := b.array(array, t.Base(), s)
-		if err != nil {
-			return nil, err
+	rows := scope.TableVars(catalog.WhenTable(row))
+	return e.Replace(func(n *expr.Expr) *expr.Expr {
+		if n.Op == expr.Param {
+			return rows[n.Index].Expr().At(n.Location)
 		}
-		return b.cast(e, t)
-	}
-	if raw := n.Arg.GetAConst().GetSval(); raw != nil && b.stored != nil && t.UserDefined() {
-		return storedConstant(raw.Sval, t)
-	}
-	if t.Is(types.Interval) { // its literal is read with the modifier, which a parameter's is not
-		s = s.in(s.clause, s.allows&^lifting)
-	}
-	e, err := b.expr(n.Arg, s)
-	if err != nil {
-		return nil, err
-	}
-	e, err = b.cast(e, t)
-	return e, at(err, n.Location)
+		return nil
+	}), nil
 }
 
-func (b *Binder) collate(n *pg.CollateClause, s *scope) (*expr.Expr, error) {
-	e, err := b.expr(n.Arg, s)
-	if err != nil {
-		return nil, err
-	}
-	if t := e.Type; t.Category != types.CategoryString && !unknown(t) && t.Elem == nil {
-		return nil, pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", t.Plain())
-	}
-	return e, CheckCollation(n.Collname)
+// Assign casts e for storing in a column. what is "expression" or "default expression".
+func (b *Binder) Assign(e *expr.Expr, name string, to types.Type, what string) (*expr.Expr, error) {
+	return b.parts().scalar.Coercer.Assign(e, name, to, what)
 }
 
-func (b *Binder) logic(n *pg.BoolExpr, s *scope) (e *expr.Expr, err error) {
-	op, word := expr.And, "AND"
-	switch n.Boolop {
-	case pg.BoolExprType_OR_EXPR:
-		op, word = expr.Or, "OR"
-	case pg.BoolExprType_NOT_EXPR:
-		op, word = expr.Not, "NOT"
-	}
-	args := make([]*expr.Expr, len(n.Args))
-	for i := 0; i < len(args) && err == nil; i++ {
-		args[i], err = b.typed(n.Args[i], s, types.Bool, word)
-	}
-	return expr.New(op, types.Bool, args...), err
+// Assignable reports whether there is an assignment cast between two types.
+func Assignable(from, to types.Type) bool { return typing.Castable(from, to, builtin.Assignment) }
+
+// Call applies a built-in function to expressions whose types are known.
+func Call(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	return scalar.NewCoercer().Call(name, args...)
 }
 
-func (b *Binder) nullTest(n *pg.NullTest, s *scope) (*expr.Expr, error) {
-	op, ofRow := expr.IsNull, "record_is_null"
-	if n.Nulltesttype == pg.NullTestType_IS_NOT_NULL {
-		op, ofRow = expr.IsNotNull, "record_is_not_null"
-	}
-	// A row is NULL if all its fields are, and NOT NULL if none is.
-	fields, err := b.operand(n.Arg, s)
-	if err == nil && n.Arg.GetRowExpr() == nil && fields[0].Type.IsRow() {
-		return b.call(ofRow, fields[0])
-	}
-	for i := 0; i < len(fields) && err == nil; i++ {
-		fields[i] = expr.New(op, types.Bool, fields[i])
-	}
-	return expr.Join(expr.And, fields...), err
+// Operator applies an operator to expressions whose types are known.
+func Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	return scalar.NewCoercer().Operator(name, args...)
 }
 
-func (b *Binder) booleanTest(n *pg.BooleanTest, s *scope) (*expr.Expr, error) {
-	words := [...]string{"", "IS TRUE", "IS NOT TRUE", "IS FALSE", "IS NOT FALSE", "IS UNKNOWN", "IS NOT UNKNOWN"}
-	e, err := b.typed(n.Arg, s, types.Bool, words[n.Booltesttype])
-	if err != nil {
-		return nil, err
-	}
-	switch n.Booltesttype {
-	case pg.BoolTestType_IS_UNKNOWN:
-		return expr.New(expr.IsNull, types.Bool, e), nil
-	case pg.BoolTestType_IS_NOT_UNKNOWN:
-		return expr.New(expr.IsNotNull, types.Bool, e), nil
-	case pg.BoolTestType_IS_FALSE, pg.BoolTestType_IS_NOT_FALSE:
-		e = expr.NewNot(e)
-	}
-	e = expr.New(expr.IsTrue, types.Bool, e)
-	if n.Booltesttype == pg.BoolTestType_IS_NOT_TRUE || n.Booltesttype == pg.BoolTestType_IS_NOT_FALSE {
-		e = expr.NewNot(e)
-	}
-	return e, nil
-}
+// CheckCollation accepts the names of the one collation that there is.
+func CheckCollation(name []*pg.Node) error { return resolve.CheckCollation(name) }
 
-func (b *Binder) caseExpr(n *pg.CaseExpr, s *scope) (e *expr.Expr, err error) {
-	s = s.in(s.clause, s.allows&^setFunctions)
-	var subject *expr.Expr
-	if n.Arg != nil {
-		if subject, err = b.settled(n.Arg, s); err != nil {
-			return nil, err
-		}
-	}
-	// ELSE comes first, since it counts first in the choice of a type.
-	tests, results := make([]*expr.Expr, len(n.Args)), slices.Repeat([]*expr.Expr{expr.NewNull(types.Unknown)}, len(n.Args)+1)
-	for i, node := range n.Args {
-		when := node.GetCaseWhen()
-		if subject == nil {
-			tests[i], err = b.typed(when.Expr, s, types.Bool, "CASE/WHEN")
-		} else if tests[i], err = b.expr(when.Expr, s); err == nil {
-			tests[i], err = b.operator("=", expr.New(expr.Subject, subject.Type), tests[i])
-		}
-		if err == nil {
-			results[i+1], err = b.expr(when.Result, s)
-		}
-		if err != nil {
-			return nil, at(err, when.Location)
-		}
-	}
-	if n.Defresult != nil {
-		if results[0], err = b.expr(n.Defresult, s); err != nil {
-			return nil, err
-		}
-	}
-	t, err := b.unify("CASE", results)
-	e = expr.New(expr.Case, t)
-	for i, test := range tests {
-		e.Args = append(e.Args, test, results[i+1])
-	}
-	e.Args = append(e.Args, results[0])
-	if subject != nil {
-		e = expr.New(expr.CaseOf, t, subject, e)
-	}
-	return e, err
-}
-
-// uniform binds a construct whose arguments and result are all of one type.
-func (b *Binder) uniform(op expr.Op, construct string, nodes []*pg.Node, s *scope) (*expr.Expr, error) {
-	args, err := b.exprs(nodes, s.in(s.clause, s.allows&^setFunctions))
-	if err != nil {
-		return nil, err
-	}
-	t, err := b.unify(construct, args)
-	return expr.New(op, t, args...), err
-}
-
-func (b *Binder) extreme(n *pg.MinMaxExpr, s *scope) (*expr.Expr, error) {
-	op, word := expr.Greatest, "GREATEST"
-	if n.Op == pg.MinMaxOp_IS_LEAST {
-		op, word = expr.Least, "LEAST"
-	}
-	e, err := b.uniform(op, word, n.Args, s)
-	if err == nil && e.Type.Order() == nil {
-		err = pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", e.Type.Plain())
-	}
-	return e, err
-}
-
-// keywordFunctions gives the function behind each of CURRENT_DATE and its kin, and the type that it is cast to.
-var keywordFunctions = map[string]struct {
-	function string
-	result   types.Type
-}{
-	"current_date":      {"transaction_timestamp", types.Date},
-	"current_time":      {"transaction_timestamp", types.Timetz},
-	"current_timestamp": {"transaction_timestamp", types.Timestamptz},
-	"localtime":         {"transaction_timestamp", types.Time},
-	"localtimestamp":    {"transaction_timestamp", types.Timestamp},
-	"current_role":      {"current_user", types.Name},
-	"current_user":      {"current_user", types.Name},
-	"user":              {"current_user", types.Name},
-	"session_user":      {"session_user", types.Name},
-	"current_catalog":   {"current_database", types.Name},
-	"current_schema":    {"current_schema", types.Name},
-}
-
-func (b *Binder) keywordFunction(n *pg.SQLValueFunction) (*expr.Expr, error) {
-	f := keywordFunctions[syntax.KeywordFunctionName(n)]
-	e, err := b.call(f.function)
-	if err != nil {
-		return nil, err
-	}
-	const maxPrecision = 6
-	return b.cast(e, f.result.WithMod(min(n.Typmod, maxPrecision)))
+// Direction reads ASC or DESC, and NULLS FIRST or LAST.
+func Direction(dir pg.SortByDir, nulls pg.SortByNulls) types.Direction {
+	return scalar.Direction(dir, nulls)
 }

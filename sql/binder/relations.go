@@ -5,6 +5,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
+	"github.com/tributarydb/tributary/sql/binder/internal/scalar"
+	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/partition"
@@ -33,24 +36,15 @@ func (rs *Relations) Relation(oid types.OID) (*plan.Relation, error) {
 	return rs.relation(oid)
 }
 
-// tableOf returns an object as something to select from, or nil.
-func tableOf(object catalog.Object) *catalog.Table {
-	if sequence, ok := object.(*catalog.Sequence); ok {
-		return sequence.AsTable()
-	}
-	table, _ := object.(*catalog.Table)
-	return table
-}
-
 func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
 	if r := rs.bound[oid]; r != nil {
 		return r, nil
 	}
-	table := tableOf(rs.Catalog.Object(oid))
+	table := resolve.TableOf(rs.Catalog.Object(oid))
 	if table == nil {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	}
-	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: TableVars(table)}
+	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: scope.TableVars(table)}
 	steps := []func(*plan.Relation) error{
 		rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers,
 	}
@@ -91,7 +85,7 @@ func (rs *Relations) bindPartitions(r *plan.Relation) error {
 		return nil
 	}
 	for i := range r.Key.Parts {
-		key, err := Load(&r.Key.Parts[i], r.Table)
+		key, err := scalar.Load(&r.Key.Parts[i], r.Table)
 		if err != nil {
 			return err
 		}
@@ -117,12 +111,11 @@ func bindDefaults(r *plan.Relation) (err error) {
 			}
 			continue
 		}
-		e, err := Load(c.Default, r.Table)
+		e, err := scalar.Load(c.Default, r.Table)
 		if err != nil {
 			return err
 		}
-		b := &Binder{Format: &types.Format{}}
-		if r.Defaults[i], err = b.Assign(e, c.Name, c.Type, "default expression"); err != nil {
+		if r.Defaults[i], err = scalar.NewCoercer().Assign(e, c.Name, c.Type, "default expression"); err != nil {
 			return err
 		}
 	}
@@ -142,7 +135,7 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 		case catalog.ForeignKey:
 			r.Outgoing = append(r.Outgoing, end(constraint, constraint.Columns))
 		case catalog.Check:
-			e, err := Load(constraint.Check, r.Table)
+			e, err := scalar.Load(constraint.Check, r.Table)
 			if err != nil {
 				return err
 			}
@@ -163,14 +156,14 @@ func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
 		}
 		ix := &plan.Index{Index: index}
 		for i := range index.Keys {
-			e, err := Load(&index.Keys[i].Expression, r.Table)
+			e, err := scalar.Load(&index.Keys[i].Expression, r.Table)
 			if err != nil {
 				return err
 			}
 			ix.Keys = append(ix.Keys, plan.SortKey{Expr: rs.Inlined(e), Direction: index.Keys[i].Direction})
 		}
 		if index.Predicate != nil {
-			if ix.Predicate, err = Load(index.Predicate, r.Table); err != nil {
+			if ix.Predicate, err = scalar.Load(index.Predicate, r.Table); err != nil {
 				return err
 			}
 			ix.Predicate = rs.Inlined(ix.Predicate)
@@ -183,4 +176,15 @@ func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
 		r.Indexes = append(r.Indexes, ix)
 	}
 	return nil
+}
+
+// Inlined inlines the functions that a stored expression calls. As no setting may matter, their bodies
+// find names in their own schema, and then in public.
+func (rs *Relations) Inlined(e *expr.Expr) *expr.Expr {
+	if e = e.MapArgs(rs.Inlined); e.Op != expr.Call || e.Func.Routine == 0 || rs.Catalog.Object(e.Func.Routine) == nil {
+		return e
+	}
+	schema := rs.Catalog.Object(rs.Catalog.Object(e.Func.Routine).Head().Scope).Head()
+	names := catalog.Resolver{Catalog: rs.Catalog, Database: schema.Scope, SearchPath: []string{schema.Name, "public"}}
+	return scalar.New(resolve.New(&names, nil), &types.Format{}, nil).Inline(e)
 }

@@ -98,7 +98,7 @@ func MapValues(f func(vector.Value) vector.Value) Impl {
 	})
 }
 
-// TryValues is mapValues for a function that can fail.
+// TryValues is MapValues for a function that can fail.
 func TryValues(f func(vector.Value) (vector.Value, error)) Impl {
 	return PerRow(func(_ *Site, args []vector.Value) (vector.Value, error) { return f(args[0]) })
 }

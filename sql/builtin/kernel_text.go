@@ -13,7 +13,7 @@ type AppendFunc func(dst []byte, site *Site, args []vector.Value) ([]byte, error
 // TextInto is the Impl of a function that builds a string. It writes straight into the result's heap.
 func TextInto(f AppendFunc) Impl { return TextIntoWith(func() AppendFunc { return f }) }
 
-// TextIntoWith is textInto for a function that keeps state for each site.
+// TextIntoWith is TextInto for a function that keeps state for each site.
 func TextIntoWith(newFunc func() AppendFunc) Impl {
 	return func(site *Site) Kernel {
 		f, values := newFunc(), make([]vector.Value, len(site.Args))
@@ -60,7 +60,7 @@ const maxBatchBytes = 2 * vector.MaxBytes
 
 var (
 	errBatchTooLarge = pgerr.New(pgerr.OutOfMemory, "out of memory").WithDetail("The strings of one batch of rows exceed 2 GB.")
-	// ErrNullResult is how an appendFunc returns NULL.
+	// ErrNullResult is how an AppendFunc returns NULL.
 	ErrNullResult error = pgerr.Internal("null result")
 )
 

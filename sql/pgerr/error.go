@@ -49,6 +49,17 @@ func Unsupported(feature string, args ...any) *Error {
 	return New(FeatureNotSupported, "%s is not supported", fmt.Sprintf(feature, args...))
 }
 
+// Syntax returns an error with the code SyntaxError.
+func Syntax(format string, args ...any) *Error { return New(SyntaxError, format, args...) }
+
+// At points err, which may be nil, at a location in the statement, unless it has one.
+func At(err error, location int32) error {
+	if err == nil {
+		return nil
+	}
+	return From(err).At(location)
+}
+
 // Internal reports a broken invariant.
 func Internal(format string, args ...any) *Error { return New(InternalError, format, args...) }
 

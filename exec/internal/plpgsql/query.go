@@ -139,7 +139,7 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 		q.integer = q.integerOf(q.bound)
 	}
 	q.compute = (eval.Env{Session: q.Session, Params: &q.values}).Over(nil).Compile(q.bound)
-	if !b.Fleeting {
+	if !b.HoldsCurrentTime {
 		q.version = now
 	}
 	return nil

@@ -1,0 +1,108 @@
+package scalar
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
+	"github.com/tributarydb/tributary/sql/binder/internal/scope"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// A table expression reads the column with attnum n as the column with ID n. So it means the
+// same in every version of the table, and needs no statement around it.
+
+// Store returns the stored form of an expression over a table.
+func Store(e *expr.Expr) *catalog.Expression {
+	stored := &catalog.Expression{}
+	var p expr.Printer
+	p.UserType = func(t types.Type) string {
+		if !slices.ContainsFunc(stored.Types, t.Same) {
+			stored.Types = append(stored.Types, t)
+		}
+		return quote.QuoteIdent(resolve.StoredName(t.ID()))
+	}
+	p.Custom = func(n *expr.Expr) string {
+		switch {
+		case n.Op == expr.Call && n.Func.Routine != 0:
+			stored.Objects = append(stored.Objects, n.Func.Routine)
+			return spellStoredCall(p, n)
+		case n.Op == expr.Const && n.Type.UserDefined():
+			return fmt.Sprintf("'%x'::%s", types.AppendItem(nil, n.Value), p.UserType(n.Type))
+		case n.Op == expr.Field && n.Args[0].Type.Category == types.CategoryComposite:
+			row := n.Args[0].Type.Base()
+			id := row.Fields[n.Index].ID
+			p.UserType(row) // the expression depends on it
+			stored.Fields = append(stored.Fields, catalog.FieldRef{Type: row.OID, ID: catalog.ColumnID(id)})
+			return fmt.Sprintf("(%s).%s", p.SQL(n.Args[0]), quote.QuoteIdent(resolve.StoredName(id)))
+		}
+		if n.Op == expr.Const && n.Type.Is(types.Regclass) && !n.Value.Null {
+			stored.Objects = append(stored.Objects, types.OID(n.Value.Word))
+		}
+		if n.Op != expr.Column {
+			return ""
+		}
+		if id := catalog.ColumnID(n.ID); !slices.Contains(stored.Columns, id) {
+			stored.Columns = append(stored.Columns, id)
+		}
+		return fmt.Sprint("$", n.ID)
+	}
+	stored.SQL = p.SQL(e)
+	return stored
+}
+
+// storedConstant reads a constant of a user-defined type. It is stored as its representation, which no rename changes.
+func storedConstant(text string, t types.Type) (*expr.Expr, error) {
+	item, err := hex.DecodeString(text)
+	if err != nil {
+		return nil, err
+	}
+	return expr.NewConst(slices.Collect(types.Items(item))[0], t), nil
+}
+
+// Load is the reverse of Store. It depends on no setting.
+func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) {
+	statements, err := parser.Parse("SELECT " + stored.SQL)
+	if err != nil {
+		return nil, err
+	}
+	s := scope.OfTable(cmp.Or(table, &catalog.Table{}))
+	b := standalone()
+	b.stored, b.Names.StoredTypes = s.Sources[0], stored.Types
+	return b.Expr(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val, s)
+}
+
+// storedCall is what a stored expression calls in place of a user's function. Its arguments are the function's
+// OID, name, volatility and Omitted, a NULL of the result's type, and then the function's own.
+const storedCall = "$call"
+
+func spellStoredCall(p expr.Printer, call *expr.Expr) string {
+	f := call.Func
+	return fmt.Sprintf("%s(%s)", quote.QuoteIdent(storedCall), p.List(append([]*expr.Expr{
+		expr.NewConst(vector.StringValue(fmt.Sprint(f.Routine)), types.Unknown), expr.NewConst(vector.StringValue(f.Name), types.Unknown),
+		expr.NewConst(vector.IntValue(int64(f.Volatility)), types.Int4), expr.NewConst(vector.IntValue(int64(f.Omitted)), types.Int4),
+		expr.New(expr.Coalesce, call.Type, expr.NewNull(call.Type.Base())),
+	}, call.Args...), ", "))
+}
+
+func (b *Binder) loadStoredCall(n *pg.FuncCall, s *scope.Scope) (*expr.Expr, error) {
+	args, err := b.Exprs(n.Args, s)
+	if err != nil {
+		return nil, err
+	}
+	oid, err := strconv.ParseUint(args[0].Value.Text(), 10, 32)
+	f := builtin.UserFunction(types.OID(oid), args[1].Value.Text(), builtin.Volatility(args[2].Value.Word), false)
+	f.Omitted, f.Result, f.Args = int(args[3].Value.Word), args[4].Type, expr.Types(args[5:])
+	return expr.NewCall(f, args[5:]...), err
+}

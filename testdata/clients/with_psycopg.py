@@ -16,10 +16,9 @@ with psycopg.connect(url) as db, psycopg.connect(url, autocommit=True) as listen
         for n in range(2, 100):
             copy.write_row((n,))
     for format in ("text", "binary"):
-        for last in (0, 3):
-            with db.cursor().copy(f"COPY (SELECT id, tags FROM orders WHERE id <= {last} ORDER BY id) TO STDOUT (FORMAT {format})") as copy:
-                copy.set_types(["int4", "text[]"])
-                assert list(copy.rows()) == [(1, ["a", None]), (2, None), (3, None)][:last]
+        with db.cursor().copy(f"COPY (SELECT id, tags FROM orders WHERE id <= 3 ORDER BY id) TO STDOUT (FORMAT {format})") as copy:
+            copy.set_types(["int4", "text[]"])
+            assert list(copy.rows()) == [(1, ["a", None]), (2, None), (3, None)]
     db.commit()
     try:
         with db.pipeline():

@@ -50,10 +50,16 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	reader := copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
 	defer reader.Close()
 	reader.Limit(s.Reserve)
+	if stmt.Filename == "" && s.values.ApplicationName == "psql" {
+		reader.FromPsql()
+	}
 	x.Run.Copy = reader
 	count, err := s.finish(&x, discard)
-	if err == nil { // the client may go on after the end marker, or may yet call it all off
+	if err == nil { // the statement may not have needed the data, and the client may yet call it all off
 		_, err = io.Copy(io.Discard, data)
+	}
+	if notice := reader.Notice(); notice != nil && err == nil {
+		s.Notice(notice)
 	}
 	return count, err
 }

@@ -65,8 +65,10 @@ func (r *Reader) readBinaryRows(out *vector.Batch, limit int) (err error) {
 func (r *Reader) readBinaryRow(cols []*vector.Vector, row int32) error {
 	in := &r.lines.input
 	r.lines.number++
-	if !in.has(2) {
+	if !in.has(1) { // some clients send no trailer
 		return in.short(io.EOF)
+	} else if !in.has(2) {
+		return r.locateUnlessSource(in.short(errTruncated), &r.lines, "")
 	}
 	switch count := int(int16(binary.BigEndian.Uint16(in.take(2)))); {
 	case count == -1 && in.has(1):

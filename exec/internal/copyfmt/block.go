@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -20,6 +19,9 @@ type block struct {
 	numbers []int64
 	// err is what follows the lines, or the rows, if that is not more of them.
 	err error
+	// badRow says that err is about the line after the rows, which is faulty.
+	badRow bool
+	faulty []byte
 
 	splitter splitter
 	rows     *vector.Batch
@@ -47,7 +49,7 @@ func (b *block) fill(lines *lineScanner, limit int) {
 	b.ends = b.ends[:0]
 	b.escaped = b.escaped[:0]
 	b.numbers = b.numbers[:0]
-	b.err = nil
+	b.err, b.badRow = nil, false
 	for len(b.ends) < limit && len(b.text) < batchBytes {
 		line, err := lines.next()
 		if err == nil {
@@ -57,11 +59,15 @@ func (b *block) fill(lines *lineScanner, limit int) {
 			b.err = b.locateUnlessSource(err, lines, "")
 			return
 		}
-		b.text = append(b.text, line...)
-		b.ends = append(b.ends, len(b.text))
-		b.escaped = append(b.escaped, lines.escaped)
-		b.numbers = append(b.numbers, lines.number)
+		b.add(line, lines.escaped, lines.number)
 	}
+}
+
+func (b *block) add(line []byte, escaped bool, number int64) {
+	b.text = append(b.text, line...)
+	b.ends = append(b.ends, len(b.text))
+	b.escaped = append(b.escaped, escaped)
+	b.numbers = append(b.numbers, number)
 }
 
 // parse makes rows of the lines before the first faulty one.
@@ -70,7 +76,7 @@ func (b *block) parse() {
 	start := 0
 	for row, end := range b.ends {
 		if err := b.parseRow(b.text[start:end:end], row); err != nil {
-			b.err = err
+			b.err, b.badRow, b.faulty = err, true, b.text[start:end]
 			truncate(b.rows, row)
 			return
 		}
@@ -95,9 +101,15 @@ func (b *block) split(line []byte, escaped bool, number int64) error {
 
 func (t *target) checkEncoding(line []byte) error {
 	if c := t.options.charset; c != nil && bytes.ContainsRune(line, utf8.RuneError) { // the decoder's only sign of failure
-		return pgerr.New(pgerr.CharacterNotInRepertoire, `invalid byte sequence for encoding "%s"`, c.name)
+		return errEncoding(`invalid byte sequence for encoding "%s"`, c.name)
 	}
-	return types.CheckEncoding(line)
+	err := types.CheckEncoding(line)
+	if err == nil {
+		return nil
+	} else if bytes.IndexByte(line, 0) >= 0 {
+		return withHint(err, "Text cannot hold a NUL byte. Remove it, or if the file is in UTF-16, save it as UTF-8.")
+	}
+	return withHint(err, "Name the file's encoding, as in ENCODING 'WIN1252', or if it is in UTF-16, save it as UTF-8.")
 }
 
 func (b *block) parseRow(line []byte, row int) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -115,6 +116,21 @@ func TestChunkingChangesNothing(t *testing.T) {
 	}
 }
 
+var (
+	blankLine      = regexp.MustCompile(`(?m)^[ \t]*\n|^[ \t]+$`)
+	lineEndRefusal = regexp.MustCompile(`^22P04: ((literal|unquoted) (newline|carriage return) found|end-of-copy marker does not match)`)
+	unreadData     = regexp.MustCompile(`^22P04: (data found after end-of-copy marker|end-of-copy marker is not alone)`)
+)
+
+// differsOnPurpose recognizes the cases that files_test.go holds.
+func differsOnPurpose(data, from, got, want string) bool {
+	if from == "format binary" {
+		return strings.HasPrefix(got, "22P04: unexpected EOF") && !strings.HasPrefix(want, "22")
+	}
+	return lineEndRefusal.MatchString(want) || unreadData.MatchString(got) ||
+		blankLine.MatchString(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(data)) && strings.HasPrefix(want, "22P04: missing data")
+}
+
 func TestAgreesWithPostgres(t *testing.T) {
 	conn, err := pgconn.Connect(t.Context(), pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"))
 	if err != nil {
@@ -129,7 +145,11 @@ func TestAgreesWithPostgres(t *testing.T) {
 		if err == nil {
 			_, err = conn.CopyTo(t.Context(), &out, "COPY t TO STDOUT ("+to+")")
 		}
-		if got, want := outcome(convert(t, strings.NewReader(data), twoTexts, from, to)), outcome(out.String(), err); got != want {
+		got, want := outcome(convert(t, strings.NewReader(data), twoTexts, from, to)), outcome(out.String(), err)
+		if err != nil && strings.HasSuffix(want, ") ") && strings.HasPrefix(got, want) { // we add hints
+			got = want
+		}
+		if got != want && !differsOnPurpose(data, from, got, want) {
 			t.Errorf("(%s) to (%s) %q:\n got %q\nwant %q", from, to, data, got, want)
 		}
 	}
@@ -163,7 +183,7 @@ func TestErrorsSayWhere(t *testing.T) {
 		"1\t\xff\n":    `22021: invalid byte sequence for encoding "UTF8": 0xff (COPY t, line 1) `,
 		"1\t\\0\n":     `22021: invalid byte sequence for encoding "UTF8": 0x00 (COPY t, line 1: "1` + "\t" + `\0") `,
 	} {
-		if got := outcome(convert(t, strings.NewReader(data), intAndText, "format text", "format text")); got != want {
+		if got := outcome(convert(t, strings.NewReader(data), intAndText, "format text", "format text")); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -3,7 +3,6 @@ package copyfmt
 import (
 	"bytes"
 	"io"
-	"math"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
@@ -12,11 +11,12 @@ import (
 type lineScanner struct {
 	input
 	*Options
-	stops   []stop
-	newline string // the first line's ending, which all must share
-	number  int64  // of the current line
-	escaped bool   // the current line has a backslash or a quote
-	ended   bool   // the end marker has been read
+	stops     []stop
+	skipBlank bool   // a row has several columns, so that a blank line cannot be one
+	newline   string // the first line's ending
+	strayCR   int64  // the last line that a lone carriage return ended, among other endings
+	number    int64  // of the current line
+	escaped   bool   // the current line has a backslash or a quote
 }
 
 // stop is a byte that matters. It remembers its last search, so that a byte which never
@@ -26,7 +26,8 @@ type stop struct {
 	next int64 // no earlier stream position, from the scan's own on, holds char
 }
 
-func newLineScanner(source io.Reader, o *Options) lineScanner {
+func newLineScanner(source io.Reader, t *target) lineScanner {
+	o := t.options
 	stops := []stop{{char: '\n'}, {char: '\r'}, {char: '\\'}}
 	if o.csv {
 		stops[2].char = o.quote
@@ -34,7 +35,7 @@ func newLineScanner(source io.Reader, o *Options) lineScanner {
 			stops = append(stops, stop{char: o.escape})
 		}
 	}
-	return lineScanner{input: input{source: source}, Options: o, stops: stops}
+	return lineScanner{input: input{source: source}, Options: o, stops: stops, skipBlank: len(t.columns) > 1}
 }
 
 // nextStop finds the first stop in unread[from:], or else the end of unread.
@@ -57,24 +58,34 @@ func (s *lineScanner) nextStop(from int) int {
 }
 
 // next returns a line without its ending, valid until the next call, or io.EOF.
+// It passes over blank lines, unless they could be rows.
 func (s *lineScanner) next() ([]byte, error) {
-	line, err := s.scan()
-	if s.overrun && s.err != io.EOF { // the scan took a failure of the source for its end
-		return nil, s.err
+	for {
+		line, err := s.scan()
+		if s.overrun && s.err != io.EOF { // the scan took a failure of the source for its end
+			return nil, s.err
+		}
+		if err != nil || !s.skipBlank || !s.isBlank(line) {
+			return line, err
+		}
 	}
-	return line, err
+}
+
+// isBlank reports whether a line has only spaces and tabs, none of them a delimiter.
+func (s *lineScanner) isBlank(line []byte) bool {
+	for _, c := range line {
+		if c != ' ' && c != '\t' || c == s.delimiter {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *lineScanner) scan() ([]byte, error) {
-	if s.ended {
-		return nil, s.drain()
-	}
 	s.number++
 	s.escaped = false
-	if s.csv && s.peek(0) == '\\' && s.peek(1) == '.' {
-		if marker, err := s.isEndMarker(2); marker || err != nil {
-			return s.endAt(0, err)
-		}
+	if s.peek(0) == '\\' && s.peek(1) == '.' && isLineEnd(s.peek(2)) {
+		return nil, s.endAtMarker()
 	}
 	quoted := false
 	for i := 0; s.has(i + 1); {
@@ -95,8 +106,7 @@ func (s *lineScanner) scan() ([]byte, error) {
 				s.number++
 			}
 		case c == '\\' && s.peek(i) == '.':
-			_, err := s.isEndMarker(i + 1)
-			return s.endAt(i-1, err)
+			return nil, errMisplacedMarker(s.peek(i + 1))
 		case c == '\\':
 			i, s.escaped = i+1, true
 		default:
@@ -114,64 +124,62 @@ func (s *lineScanner) endLine(i int, c byte) ([]byte, error) {
 	ending := "\n"
 	if c == '\r' {
 		ending = "\r"
-		if s.newline != "\r" && s.peek(i+1) == '\n' {
+		if s.peek(i+1) == '\n' {
 			ending = "\r\n"
 		}
 	}
 	if s.newline == "" {
 		s.newline = ending
 	}
-	if len(ending) == len(s.newline) && c == s.newline[0] {
-		return s.take(i + len(ending))[:i], nil
+	if ending != s.newline {
+		if err := s.checkOtherEnding(i, ending); err != nil {
+			return nil, err
+		}
+	}
+	return s.take(i + len(ending))[:i], nil
+}
+
+// checkOtherEnding lets endings be mixed, except where one could as well be part of a value.
+func (s *lineScanner) checkOtherEnding(i int, ending string) error {
+	switch {
+	case ending == "\n" && i > 0 && s.unread[i-1] == '\r': // a backslash has escaped half of the ending
+	case ending != "\r" && s.newline != "\r":
+		return nil
+	case s.skipBlank: // a row has several columns, so if this cuts one in two, a part lacks fields
+		if ending == "\r" {
+			s.strayCR = s.number
+		}
+		return nil
 	}
 	name, escape := "newline", `\n`
-	if c == '\r' {
+	if ending != "\n" {
 		name, escape = "carriage return", `\r`
 	}
 	if s.csv {
-		return nil, errFormat("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
+		return errFormat("unquoted %s found in data", name).WithHint("Use quoted CSV field to represent %s.", name)
 	}
-	return nil, errFormat("literal %s found in data", name).WithHint(`Use "%s" to represent %s.`, escape, name)
+	return errFormat("literal %s found in data", name).WithHint(`Use "%s" to represent %s.`, escape, name)
 }
 
-// isEndMarker looks at what follows \. from unread byte i on. Only in CSV can those two be data.
-func (s *lineScanner) isEndMarker(i int) (bool, error) {
-	mismatch := errFormat("end-of-copy marker does not match previous newline style")
-	problem := errFormat("end-of-copy marker corrupt")
-	c := s.peek(i)
-	if s.newline == "\r\n" {
-		if c == '\n' {
-			problem = mismatch
+func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+
+// errMisplacedMarker is for a \. in the text format that shares its line. next is the byte after it.
+func errMisplacedMarker(next byte) error {
+	if !isLineEnd(next) {
+		return errFormat("end-of-copy marker corrupt")
+	}
+	return errFormat("end-of-copy marker is not alone on its line").WithHint(`Write a backslash in a value as "\\".`)
+}
+
+// endAtMarker reads to the end of the source from a line that is only \. and returns io.EOF.
+// White space may follow, as in pg_dump's files, but nothing that could be a row.
+func (s *lineScanner) endAtMarker() error {
+	for s.take(len(`\.`)); s.has(1); {
+		if len(bytes.Trim(s.take(len(s.unread)), " \t\r\n")) > 0 {
+			return errFormat("data found after end-of-copy marker").
+				WithHint(`A line that is only "\." ends the data. Remove it, or if it is a value, quote it in CSV and write "\\." in text.`)
 		}
-		c = 0
-		if s.peek(i) == '\r' {
-			c = s.peek(i + 1)
-		}
 	}
-	switch ends := c == '\n' || c == '\r'; {
-	case ends && s.newline != "" && c != s.newline[len(s.newline)-1]:
-		return false, mismatch
-	case ends || s.csv:
-		return ends, nil
-	}
-	return false, problem
-}
-
-// endAt ends the data with a last line of n bytes, if any, unless the marker was faulty.
-func (s *lineScanner) endAt(n int, fault error) ([]byte, error) {
-	if fault != nil {
-		return nil, fault
-	}
-	s.ended = true
-	if n == 0 {
-		return nil, s.drain()
-	}
-	return s.take(n), nil
-}
-
-// drain ignores what follows the end marker, though the client may still fail the copy.
-func (s *lineScanner) drain() error {
-	s.skip(math.MaxInt)
 	return s.err
 }
 

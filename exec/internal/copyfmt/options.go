@@ -1,4 +1,5 @@
 // Package copyfmt reads and writes the text, CSV and binary formats of COPY, as PostgreSQL 16 does.
+// It differs where PostgreSQL would drop rows unread, or refuse a file for its blank lines or line ends.
 // What a Reader returns never depends on how its input was cut into chunks.
 package copyfmt
 

@@ -1,13 +1,12 @@
 package copyfmt
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 	"slices"
 	"sync"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -25,6 +24,11 @@ type Reader struct {
 	started bool
 	err     error // what the next Read returns
 
+	psql    bool
+	opening []previewLine
+	// doubt is what the first lines gave cause for: a notice, a warning, or an error that waits for one of a row's.
+	doubt *pgerr.Error
+
 	// ahead holds the blocks that are being parsed, oldest first. current is the one that was last returned.
 	ahead     []*parsing
 	current   *parsing
@@ -41,13 +45,16 @@ const blocksAhead = 4
 
 // NewReader reads values of the given columns from r. The table's name is for errors.
 func NewReader(r io.Reader, table string, columns []types.Field, o *Options, f *types.Format) *Reader {
-	if o.charset != nil && !o.Binary {
-		r = o.charset.NewDecoder().Reader(r)
-	} else if !o.Binary { // PostgreSQL would take a byte-order mark for the start of the first value
-		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	}
-	return &Reader{target: target{table: table, columns: columns, options: o, format: *f}, lines: newLineScanner(r, o)}
+	reader := &Reader{target: target{table: table, columns: columns, options: o, format: *f}}
+	reader.lines = newLineScanner(r, &reader.target)
+	return reader
 }
+
+// FromPsql says that the data comes through psql, which drops the rest of a line at a NUL byte.
+func (r *Reader) FromPsql() { r.psql = true }
+
+// Notice returns what the user should be told about data that has loaded, or nil.
+func (r *Reader) Notice() *pgerr.Error { return r.doubt }
 
 // Limit has reserve asked before the memory for a long line is taken.
 func (r *Reader) Limit(reserve func(bytes int64) error) { r.lines.reserve = reserve }
@@ -108,7 +115,34 @@ func (r *Reader) readTextRows(out *vector.Batch, limit int) error {
 		*out.Cols[c], *col = *col, *out.Cols[c]
 	}
 	out.Rows, r.rowLines = r.current.rows.Rows, r.current.numbers
-	return r.current.err
+	return r.outcome(r.current.block)
+}
+
+// outcome returns what follows a block's rows, with a hint if the cause of a fault is known.
+func (r *Reader) outcome(b *block) error {
+	if !b.badRow {
+		if r.doubt != nil && r.doubt.Severity == pgerr.SeverityError && (b.err == nil || b.err == io.EOF) {
+			return r.locate(r.doubt, r.opening[0].number, "")
+		}
+		return b.err
+	}
+	number := b.numbers[b.rows.Len()]
+	hint := r.layoutHint(b.faulty, number, r.opening)
+	switch {
+	case r.doubt != nil && r.delimiterHint(b.faulty) == "" && number <= r.opening[len(r.opening)-1].number:
+		hint = r.doubt.Hint
+	case r.lines.strayCR > 0 && (number == r.lines.strayCR || number == r.lines.strayCR+1):
+		hint = cmp.Or(hint, `A lone carriage return ends a line. Within a value, quote it in CSV and write "\r" in text.`)
+	}
+	return withHint(b.err, hint)
+}
+
+// withHint gives an error a hint, unless it has one.
+func withHint(err error, hint string) error {
+	if err == nil || hint == "" || pgerr.From(err).Hint != "" {
+		return err
+	}
+	return pgerr.From(err).WithHint("%s", hint)
 }
 
 // mayNameObjects reports whether parsing a type could ask the session, as a regclass does.
@@ -129,21 +163,55 @@ func (p *parsing) parseInBackground() {
 	p.parse()
 }
 
+// openText checks the start of the data, and then has the scanner read it as UTF-8 from after any byte-order mark.
+func (r *Reader) openText() error {
+	source := r.lines.source
+	head, err := io.ReadAll(io.LimitReader(source, previewBytes))
+	if err != nil {
+		return err
+	} else if err := checkSignature(head, r.options); err != nil {
+		return r.locate(err, 1, "")
+	}
+	whole := len(head) < previewBytes
+	if whole && r.psql {
+		if r.doubt, err = checkCutByPsql(head, &r.target); err != nil {
+			return r.locate(err, 1, "")
+		}
+	}
+	head = bytes.TrimPrefix(head, []byte(byteOrderMark)) // PostgreSQL would take it for the start of the first value
+	r.opening = r.preview(head, whole)
+	if rest := string(bytes.TrimSpace(head)); whole && len(r.opening) == 0 && !r.options.Header && (rest == "" || rest == `\.`) {
+		r.lines.skipBlank = false // nothing but blank lines is a failed export rather than an untidy one
+	}
+	r.lines.source = bytes.NewReader(head)
+	if !whole {
+		r.lines.source = io.MultiReader(r.lines.source, source)
+	}
+	if c := r.options.charset; c != nil {
+		r.lines.source = c.NewDecoder().Reader(r.lines.source)
+	}
+	return nil
+}
+
 func (r *Reader) readTextHeader() error {
-	if !r.options.Header {
-		return nil
+	if err := r.openText(); err != nil || !r.options.Header {
+		return err
 	}
 	line, err := r.lines.next()
 	if err != nil && (err != io.EOF || !r.options.matchHeader) { // no input counts as an empty line
 		return r.locateUnlessSource(err, &r.lines, "")
 	} else if !r.options.matchHeader {
+		r.doubt = r.checkHeader(r.opening)
 		return r.locate(r.checkEncoding(line), r.lines.number, "")
 	}
 	header := newBlock(&r.target)
 	if err := header.split(line, r.lines.escaped, r.lines.number); err != nil {
 		return err
 	}
-	return r.locateInLine(r.matchHeader(&header.splitter), r.lines.number, line)
+	if err := r.matchHeader(&header.splitter); err != nil {
+		return r.locateInLine(withHint(err, r.layoutHint(line, r.lines.number, r.opening)), r.lines.number, line)
+	}
+	return nil
 }
 
 func (r *Reader) matchHeader(names *splitter) error {

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
 	"github.com/tributarydb/tributary/sql/binder/internal/scalar"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
@@ -83,12 +84,12 @@ func Assignable(from, to types.Type) bool { return typing.Castable(from, to, bui
 
 // Call applies a built-in function to expressions whose types are known.
 func Call(name string, args ...*expr.Expr) (*expr.Expr, error) {
-	return scalar.NewCoercer().Call(name, args...)
+	return newCoercer().Call(name, args...)
 }
 
 // Operator applies an operator to expressions whose types are known.
 func Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
-	return scalar.NewCoercer().Operator(name, args...)
+	return newCoercer().Operator(name, args...)
 }
 
 // CheckCollation accepts the names of the one collation that there is.
@@ -97,4 +98,9 @@ func CheckCollation(name []*pg.Node) error { return resolve.CheckCollation(name)
 // Direction reads ASC or DESC, and NULLS FIRST or LAST.
 func Direction(dir pg.SortByDir, nulls pg.SortByNulls) types.Direction {
 	return scalar.Direction(dir, nulls)
+}
+
+// newCoercer returns a Coercer that depends on no catalog and no setting.
+func newCoercer() *coerce.Coercer {
+	return &coerce.Coercer{Names: resolve.New(&catalog.Resolver{}, nil), Format: &types.Format{}, Load: scalar.Load}
 }

@@ -115,7 +115,7 @@ func bindDefaults(r *plan.Relation) (err error) {
 		if err != nil {
 			return err
 		}
-		if r.Defaults[i], err = scalar.NewCoercer().Assign(e, c.Name, c.Type, "default expression"); err != nil {
+		if r.Defaults[i], err = newCoercer().Assign(e, c.Name, c.Type, "default expression"); err != nil {
 			return err
 		}
 	}

@@ -20,4 +20,4 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 func TableVars(table *catalog.Table) []expr.Var { return scope.TableVars(table) }
 
 // DomainDefault is the value of a column of a domain that has no default of its own.
-func DomainDefault(t types.Type) (*expr.Expr, error) { return scalar.NewCoercer().DomainDefault(t) }
+func DomainDefault(t types.Type) (*expr.Expr, error) { return newCoercer().DomainDefault(t) }

@@ -18,7 +18,8 @@ func ScanOf(src *scope.Source) *plan.Scan {
 // scanMember reads a table, or one that inherits from it, into the table's columns. It also lists those that it lacks.
 func scanMember(src *scope.Source, member *plan.Relation) (scan *plan.Scan, lacking []expr.Var) {
 	rows := src.Rows
-	scan = &plan.Scan{Relation: member, Alias: src.Name}
+	width := len(rows.Vars) + 2 // with the row's ID and its table's
+	scan = &plan.Scan{Relation: member, Alias: src.Name, Vars: make([]expr.Var, 0, width), Positions: make([]int, 0, width)}
 	for i, position := range rows.Relation.PositionsIn(member) {
 		if position < 0 {
 			lacking = append(lacking, rows.Vars[i])

@@ -84,8 +84,8 @@ func (b *Binder) ViewItem(view *catalog.Table, r *scope.Relation, visible []cata
 
 // RowSource makes a column for each of a table's.
 func (b *Binder) RowSource(table *plan.Relation, alias string) *scope.Source {
-	rows := &plan.RowSource{Relation: table}
-	src := &scope.Source{Name: alias, Rows: rows}
+	rows := &plan.RowSource{Relation: table, Vars: make([]expr.Var, 0, len(table.Columns))}
+	src := &scope.Source{Name: alias, Rows: rows, Columns: make([]scope.Column, 0, len(table.Columns))}
 	src.RowType, _ = b.Names.Resolver.Type(table.RowType)
 	for i := range table.Columns {
 		c := b.Vars.NewColumn(alias, table.Columns[i].Name, table.Columns[i].Type)

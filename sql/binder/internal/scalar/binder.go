@@ -65,9 +65,6 @@ func standalone() *Binder {
 	return New(resolve.New(&catalog.Resolver{}, nil), &types.Format{}, nil)
 }
 
-// NewCoercer returns a Coercer that depends on no catalog and no setting.
-func NewCoercer() *coerce.Coercer { return standalone().Coercer }
-
 // noQuery stands in for the query around an expression that has none, such as the body of a function that may be inlined.
 type noQuery struct{}
 

@@ -32,6 +32,7 @@ const (
 	controlGrowth = 15
 
 	stateCreating = "creating" // Pebble has yet to finish making the store, so there is nothing to lose
+	stateAdopting = "adopting" // it lists the files as they were found, and Pebble has yet to open them
 	stateCreated  = "created"
 	freeLine      = "-"
 )

@@ -115,3 +115,37 @@ func TestADamagedFormat1IsRefusedAndLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestAControlFileIsObeyedThoughTheFormatFileSays1(t *testing.T) {
+	disk, f := vfs.NewCrashableMem(), &fixture{t: t}
+	f.open(Options{Dir: "data", FS: disk, CacheBytes: 64 << 10, PageRows: 4, TransactionBytes: 64 << 10})
+	f.load(1)
+	files := filesOf(t, directory{disk.CrashClone(vfs.CrashCloneCfg{}), "data"})
+	must(t, f.Close())
+	files[formatFile] = "1\n"
+
+	d := writeDirectory(t, vfs.NewMem(), files)
+	storedKeys(t, Options{Dir: d.path, FS: d.fs})
+	if format, err := d.readFormat(); format != Format {
+		t.Errorf("the format is left at %d: %v", format, err)
+	}
+
+	for name, content := range files {
+		if isLog(name) { // format 1 takes this for a crash
+			files[name] = content[:20]
+		}
+	}
+	d = writeDirectory(t, vfs.NewMem(), files)
+	_, err := openKV(Options{Dir: d.path, FS: d.fs})
+	expectError(t, err, ".log has 20 of its")
+}
+
+func TestTheControlFileOfAnUnfinishedMigrationIsIgnored(t *testing.T) {
+	files := format1Files(t, "data.zip")
+	outdated := controlList{stateAdopting, []controlEntry{{name: "000001.log", length: 100}}}
+	files[controlFile] = string(outdated.encode())
+	d := writeDirectory(t, vfs.NewMem(), files)
+	if keys := storedKeys(t, Options{Dir: d.path, FS: d.fs}); len(keys) < 500 {
+		t.Errorf("got %d keys", len(keys))
+	}
+}

@@ -65,7 +65,9 @@ func (k *kv) open(options *pebble.Options, readOnly bool) error {
 	if creating {
 		list, err = k.dir.startControl(stateCreating)
 	} else if list == nil {
-		list, err = k.dir.startControl(stateCreated)
+		list, err = k.dir.startControl(stateAdopting)
+	} else if format != Format { // the control file has shown the number to be wrong
+		err = k.dir.writeFormat(*list)
 	}
 	if err != nil {
 		return err

@@ -42,19 +42,18 @@ func (d directory) verify(format int, options *pebble.Options) (*controlList, er
 	}
 	var list *controlList
 	strict := !d.has(acceptLossFile)
-	if format > 1 && strict {
-		text, err := d.read(controlFile)
-		if err != nil {
-			return nil, d.errFile(controlFile, err)
+	if strict {
+		var err error
+		if list, err = d.readControl(format); err != nil {
+			return nil, err
 		}
-		decoded, ok := decodeControl(text)
-		if !ok {
-			return nil, d.errUnreadable(controlFile)
-		} else if list = &decoded; list.state == stateCreating {
-			return creating, nil
+	}
+	if list == nil {
+		if unfinished, err := d.isUnfinished(); err != nil || unfinished {
+			return creating, err
 		}
-	} else if unfinished, err := d.isUnfinished(); err != nil || unfinished {
-		return creating, err
+	} else if list.state == stateCreating {
+		return creating, nil
 	}
 	manifest, err := d.verifyMarkers(options)
 	if err != nil {
@@ -65,6 +64,24 @@ func (d directory) verify(format int, options *pebble.Options) (*controlList, er
 		return nil, d.verifyFormat1(manifest)
 	}
 	return nil, nil
+}
+
+// readControl returns nil for a directory of format 1. A migration that was cut short leaves a control file in one, which an
+// older build may since have outdated. But no control file says stateCreated before the new number is durable.
+func (d directory) readControl(format int) (*controlList, error) {
+	text, err := d.read(controlFile)
+	if format == 1 && errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, d.errFile(controlFile, err)
+	}
+	list, ok := decodeControl(text)
+	if !ok {
+		return nil, d.errUnreadable(controlFile)
+	} else if format == 1 && list.state != stateCreated {
+		return nil, nil
+	}
+	return &list, nil
 }
 
 // verifyMarkers returns the name of the current manifest.

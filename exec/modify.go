@@ -242,10 +242,12 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 	}
 	if hasRows, pushed := m.node.Pushed[t.OID]; pushed {
 		m.wrote(t, m.before, rows)
-		if hasRows && m.node.Command == plan.Update {
-			return t.check(m.before, rows)
+		if m.node.Command != plan.Update {
+			return nil
+		} else if err := t.checkStoredKeys(m.before, rows); err != nil || !hasRows {
+			return err
 		}
-		return nil
+		return t.check(m.before, rows)
 	}
 	if m.fires {
 		if proceed, err := m.lockForTriggers(t, cols, rows[0], snapshot); !proceed {

@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 
-	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -19,12 +18,9 @@ type BoundTest struct {
 // NewBoundTest prepares one.
 func NewBoundTest(ctx context.Context, run *Run, partition *plan.Relation) (*BoundTest, error) {
 	bound, err := standalone(ctx, run, partition)
-	test := &BoundTest{bound: bound}
-	for parent := partition.ParentRelation; parent != nil; parent = parent.ParentRelation {
-		for _, v := range expr.Columns(parent.KeyExprs...).Filter(parent.Vars) {
-			name := parent.Columns[expr.Position(parent.Vars, v.ID)].Name
-			test.Columns, test.positions = append(test.Columns, name), append(test.positions, partition.Position(name))
-		}
+	test := &BoundTest{bound: bound, positions: partition.BoundPositions()}
+	for _, position := range test.positions {
+		test.Columns = append(test.Columns, partition.Columns[position].Name)
 	}
 	return test, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -59,6 +60,8 @@ type table struct {
 	router     *router
 	// ancestors route its rows, from its parent up, to test its partition bound.
 	ancestors []*router
+	// key is set for a foreign partition.
+	key *fdw.PartitionKey
 
 	page    *vector.Batch // inserted rows that are held back until they fill a page
 	paged   bool
@@ -105,6 +108,10 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 		t.ancestors = append(t.ancestors, newRouter(ts.env, ancestor, r))
 	}
 	switch r.Kind {
+	case catalog.Foreign:
+		if r.ParentRelation != nil {
+			t.key = &fdw.PartitionKey{Positions: r.BoundPositions(), Check: t.checkStoredKeys}
+		}
 	case catalog.Partitioned:
 		t.router = newRouter(ts.env, r, ts.root)
 	case catalog.Heap:

@@ -101,6 +101,9 @@ func (r *Run) RevealWrites(wanted func(table types.OID) bool) error {
 // If the statement does nothing more with them than count them, that is taken on trust until the server has answered.
 func (t *table) writeRemote(change fdw.Change) (*vector.Batch, error) {
 	remote, err := t.remote()
+	if change.Command != plan.Delete {
+		change.Key = t.key
+	}
 	if err != nil || change.Rows.Len() == 0 {
 		return change.Rows, err
 	} else if !t.returns && !t.fires && !change.Moves {
@@ -122,7 +125,21 @@ func (t *table) writeRemote(change fdw.Change) (*vector.Batch, error) {
 	}
 	skipped, err := remote.Apply(t.ctx, change, made.Cols)
 	made.Rows = vector.Without(nil, change.Rows.Rows, skipped)
+	if err == nil && change.Key != nil {
+		err = t.checkStoredKeys(made.Cols, made.Rows)
+	}
 	return made, err
+}
+
+// checkStoredKeys fails if a foreign partition's server has stored a row outside the bound, where queries would not look for it.
+func (t *table) checkStoredKeys(cols []*vector.Vector, rows []int32) error {
+	strays, err := t.strays(cols, rows)
+	if len(strays) == 0 {
+		return err
+	}
+	return pgerr.New(pgerr.CheckViolation, `new row for relation "%s" violates partition constraint`, t.Name).
+		WithDetail(`Server "%s" stored the row with a partition key that is outside the bound.`, catalog.Get[*catalog.Server](t.run.Remote.Catalog, t.Server).Name).
+		WithHint("Look at the table's triggers and column types there.")
 }
 
 // applyRemote is apply for a foreign table. Its rows have been locked, so none is outdated.
@@ -191,7 +208,7 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 	}
 	var holders []*vector.Vector
 	updates := u.clause.Values != nil
-	if updates || u.returns || u.fires {
+	if updates || u.returns || u.fires || t.key != nil {
 		kinds := expr.Kinds(t.Vars)
 		if updates {
 			kinds = append(kinds, vector.Int)
@@ -205,6 +222,9 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 		return err
 	}
 	inserted, stored := vector.Without(nil, rows, refused), holders[:min(len(holders), len(cols))]
+	if err := t.checkStoredKeys(stored, inserted); err != nil {
+		return err
+	}
 	u.wrote(t, stored, inserted)
 	if err := u.inserted(t, stored, inserted); err != nil || !updates {
 		return err

@@ -55,6 +55,9 @@ func (w Inert) MissingIndex(context.Context, *Statement, *plan.Relation, *plan.U
 	return "", w.Refuse("a unique key")
 }
 
+// Columns implements Wrapper. It knows of no table.
+func (Inert) Columns(context.Context, *Statement, *plan.Relation) ([]Column, error) { return nil, nil }
+
 // Analyze implements Wrapper. Nothing is learnt.
 func (Inert) Analyze(context.Context, *Statement, *plan.Relation) (*Statistics, error) {
 	return nil, nil

@@ -22,6 +22,15 @@ type Change struct {
 	Positions []int
 	// Moves marks either half of a row's move between partitions.
 	Moves bool
+	// Key is set for a partition. Queue has it check the rows as the server stores them.
+	Key *PartitionKey
+}
+
+// PartitionKey is the columns that decide whether a row belongs in a partition. A server's trigger may set them to other values.
+type PartitionKey struct {
+	Positions []int
+	// Check fails if a row is outside the bound. It is given only those columns, at their positions.
+	Check func(cols []*vector.Vector, rows []int32) error
 }
 
 // Writer changes the rows of a foreign table, on the connection's goroutine. A server's triggers, rules and

@@ -17,8 +17,9 @@ func TestOwnShardsAnswerAsTheyAreReady(t *testing.T) {
 			RETURN QUERY SELECT which, generate_series(1, 50)::text;
 		END $$`, "")
 	for gate := 1; gate <= 3; gate++ {
-		gates.gets(fmt.Sprintf(`CREATE VIEW v%[1]d AS SELECT * FROM behind(%[1]d);
-			CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'postgres'); CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d;
+		// The view is committed first, so that ATTACH can check its rows. Otherwise the query would, one table after another.
+		gates.gets(fmt.Sprintf("CREATE VIEW v%[1]d AS SELECT * FROM behind(%[1]d)", gate), "")
+		gates.gets(fmt.Sprintf(`CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (dbname 'postgres'); CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d;
 			CREATE FOREIGN TABLE f%[1]d (gate int, n text) SERVER s%[1]d OPTIONS (table_name 'v%[1]d');
 			ALTER TABLE whole ATTACH PARTITION f%[1]d FOR VALUES IN (%[1]d); SELECT pg_advisory_lock(%[1]d)`, gate), "")
 	}

@@ -14,6 +14,8 @@ func TestShardFidelity(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, []*pgtest.Server){
 		"skipped rows": testSkippedRows, "altered rows": testAlteredRows, "foreign keys there": testShardsOwnKeys,
 		"constraints": testShardConstraints, "changed columns": testShardColumns, "unreachable when attached": testUncheckedShard,
+		"added columns": testAddedShardColumns, "converted columns": testConvertedShardColumns, "renames": testShardRenames,
+		"changed types": testChangedShardTypes, "restore setting": testChecksWhileRestoring, "made later": testShardMadeLater, "altered keys": testAlteredPartitionKeys,
 		"only changed rows are locked": testOnlyChangedRowsLocked, "encodings": testShardEncodings, "infinite intervals": testInfiniteIntervals,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, shards) })

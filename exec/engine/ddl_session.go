@@ -55,6 +55,29 @@ func (s *Session) FirstRow(sql string) (row []string, err error) {
 	return row, err
 }
 
+// ScanRows implements ddl.Session.
+func (s *Session) ScanRows(table *catalog.Table, values []*expr.Expr, visit func(*vector.Batch) error) error {
+	read := expr.Columns(values...).Filter(binder.TableVars(table))
+	var columns []string
+	for _, v := range read {
+		columns = append(columns, quote.QuoteIdent(table.ColumnOf(catalog.ColumnID(v.ID)).Name))
+	}
+	var evaluators []eval.Evaluator
+	for _, value := range values {
+		evaluators = append(evaluators, eval.Env{Session: s}.Over(read).Compile(value))
+	}
+	_, err := s.runInternal("SELECT "+strings.Join(columns, ", ")+" FROM ONLY "+s.Names().SQLName(table), func(b *vector.Batch) (err error) {
+		out := &vector.Batch{Cols: make([]*vector.Vector, len(values)), Rows: b.Rows}
+		for i, evaluate := range evaluators {
+			if out.Cols[i], err = evaluate(b.Cols, b.Rows); err != nil {
+				return err
+			}
+		}
+		return visit(out)
+	})
+	return err
+}
+
 // withLatest runs work that sees every commit so far, outside any plan.
 func (s *Session) withLatest(work func(*exec.Run) error) error {
 	run := s.newRun(s.relations())

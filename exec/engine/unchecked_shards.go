@@ -45,9 +45,12 @@ func (s *Session) checkShards(tables []*catalog.Table) (settled bool, err error)
 		if !check.passed && start.After(check.retry) {
 			err := ddl.CheckShard(s, table.OID)
 			if err != nil && !ddl.Unreadable(err) {
-				return false, pgerr.From(err).WithWhere(`checking foreign table "%s", which could not be read when it joined its parent`, table.Name)
+				return false, pgerr.From(err).WithWhere(`checking foreign table "%s", which could not be read when it got its bound or a constraint`, table.Name)
 			}
-			check = shardCheck{passed: err == nil, retry: time.Now().Add(10 * time.Since(start))}
+			// A server that has answered that the table is not there is asked each time, as the table may come at any moment.
+			if check = (shardCheck{passed: err == nil}); err != nil && pgerr.From(err).Code[:2] != "42" {
+				check.retry = time.Now().Add(10 * time.Since(start))
+			}
 			s.engine.shardChecks.put(table, check)
 		}
 		settled = settled && check.passed

@@ -101,6 +101,23 @@ func (w *wrapper) MissingIndex(ctx context.Context, statement *fdw.Statement, re
 	return "", err
 }
 
+const columnsQuery = `SELECT attname::text, (attgenerated::text <> '' OR relkind NOT IN ('r', 'p'))::text
+	FROM pg_attribute JOIN pg_class c ON c.oid = attrelid WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped`
+
+// Columns implements fdw.Administration.
+func (w *wrapper) Columns(ctx context.Context, statement *fdw.Statement, relation *plan.Relation) (columns []fdw.Column, err error) {
+	from, err := w.lenderFor(statement, serverOf(statement, relation))
+	if err != nil {
+		return nil, err
+	}
+	table := newRemoteTable(relation)
+	rows, err := ask(ctx, from, table, columnsQuery, 2, table.qualified)
+	for _, row := range rows {
+		columns = append(columns, fdw.Column{Name: row[0], Computed: row[1] == "true"})
+	}
+	return columns, err
+}
+
 // Where a table has statistics both with its children and without, those with them come last.
 const columnStatisticsQuery = `SELECT attname::text, n_distinct::text, null_frac::text, histogram_bounds::text
 	FROM pg_stats WHERE schemaname = $1 AND tablename = $2 ORDER BY inherited`
@@ -123,13 +140,13 @@ func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relatio
 		result.Rows, _ = strconv.ParseFloat(match[len(match)-1][1], 64)
 	}
 	rows, err := ask(ctx, from, table, columnStatisticsQuery, 4,
-		textOption("schema_name", relation.SchemaName, relation.Options), textOption("table_name", relation.Name, relation.Options))
+		textOption(fdw.SchemaNameOption, relation.SchemaName, relation.Options), textOption(fdw.TableNameOption, relation.Name, relation.Options))
 	if pgerr.Is(err, pgerr.UndefinedTable) { // it keeps none
 		return result, nil
 	}
 	for _, row := range rows {
 		for i := range relation.Columns {
-			if c := &relation.Columns[i]; remoteName(c) == row[0] {
+			if c := &relation.Columns[i]; fdw.RemoteName(c) == row[0] {
 				result.Columns[c.Name] = columnStatistics(c.Type, result.Rows, row[1], row[2], row[3])
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -104,7 +105,8 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 	if q.command != plan.Insert {
 		sent.names = namesIn(batch, len(q.positions))
 	}
-	return w.write(ctx, func(c *conn, remote []remoteType) (err error) {
+	var settled []*receipt
+	err := w.write(ctx, func(c *conn, remote []remoteType) (err error) {
 		switch q.command {
 		case plan.Insert:
 			err = w.insertBatch(ctx, c, q, w.signatureOf(q.positions, remote), batch, rows)
@@ -112,7 +114,7 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 			runForEachTable(c, "DELETE FROM "+w.table.qualified+whereAnyRow, sent.names)
 		default:
 			s := w.signatureOf(q.positions, remote).withRowID()
-			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q.command, q.positions), 1)}
+			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q.command, q.positions)+w.returningKey(q), 1)}
 			for rest := batch; len(rest) > 0 && err == nil; {
 				rest, err = w.execute(c, bind, s, rest, 1)
 			}
@@ -120,9 +122,13 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 		if err != nil {
 			return err
 		}
-		w.expect(c, sent)
+		settled = append(settled, w.expect(c, sent)...)
 		return c.send(ctx)
 	})
+	if err != nil {
+		return err
+	}
+	return w.checkKeys(settled)
 }
 
 // changeText spells the change of one row.
@@ -143,7 +149,7 @@ func (w *writer) changeText(command plan.Command, positions []int) string {
 
 func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature, batch []byte, rows int) error {
 	if w.copies == nil && (rows >= copyBatch || len(batch) >= maxBatchBytes) {
-		copies, err := w.takesCopy(ctx, c)
+		copies, err := w.takesCopy(ctx, c, q.key)
 		if err != nil {
 			return err
 		}
@@ -162,22 +168,25 @@ func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature
 		c.out.Send(&pgproto3.CopyDone{})
 		return nil
 	case rows <= smallBatch || rows == q.limit:
-		bind.PreparedStatement = s.prepare(c, w.insertText(rows), rows)
+		bind.PreparedStatement = s.prepare(c, w.insertText(rows)+w.returningKey(q), rows)
 	default:
-		c.out.SendParse(&pgproto3.Parse{Query: w.insertText(rows), ParameterOIDs: slices.Repeat(s.oids, rows)})
+		c.out.SendParse(&pgproto3.Parse{Query: w.insertText(rows) + w.returningKey(q), ParameterOIDs: slices.Repeat(s.oids, rows)})
 	}
 	_, err := w.execute(c, bind, s, batch, rows)
 	return err
 }
 
 // takesCopy asks for the columns' types afresh, since binary COPY would misread others.
-// That also locks the table against changing them.
-func (w *writer) takesCopy(ctx context.Context, c *conn) (takes bool, err error) {
-	columns, agree := w.columnsAt(w.stored), true
+// That also locks the table against changing them. COPY returns no rows, so nothing there may be able to alter a partition key.
+func (w *writer) takesCopy(ctx context.Context, c *conn, key *fdw.PartitionKey) (takes bool, err error) {
+	columns, agree, question := w.columnsAt(w.stored), true, takesCopyQuery
+	if key != nil {
+		question += " AND NOT EXISTS (" + interventionsBy(triggerBeforeRow|triggerOnInsert) + ")"
+	}
 	c.out.SendParse(&pgproto3.Parse{Query: probeOf(columns, w.table)})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S'})
 	c.command(guardScan)
-	c.out.SendParse(&pgproto3.Parse{Query: takesCopyQuery})
+	c.out.SendParse(&pgproto3.Parse{Query: question})
 	c.out.SendBind(&pgproto3.Bind{Parameters: [][]byte{[]byte(w.table.qualified)}})
 	c.out.SendExecute(&pgproto3.Execute{})
 	err = c.converse(ctx, func(kind byte, body []byte) error {
@@ -187,6 +196,9 @@ func (w *writer) takesCopy(ctx context.Context, c *conn) (takes bool, err error)
 		}
 		remote, err := c.decodeDescription(body, len(columns))
 		agree = slices.EqualFunc(remote, columns, func(r remoteType, c remoteColumn) bool { return r.sendsBinary(c.local) })
+		for i := 0; i < len(remote) && agree && key != nil; i++ {
+			agree = !slices.Contains(key.Positions, w.stored[i]) || !remote[i].mayRound(columns[i].local)
+		}
 		return err
 	})
 	if c.tag == "" || c.busy || c.lost != nil { // it failed before the savepoint

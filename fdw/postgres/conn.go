@@ -84,8 +84,9 @@ type conn struct {
 	resolving bool
 	// unreplicated is set when the server warns that it has stopped waiting for a synchronous standby.
 	unreplicated bool
-	// onTag, if set, is told the tag of each of the request's statements.
+	// onTag, if set, is told the tag of each of the request's statements. onRow is shown their DataRow messages.
 	onTag func(tag string)
+	onRow func(message []byte)
 }
 
 func newConn(p *pool, pg *pgconn.PgConn) *conn {
@@ -238,7 +239,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 		if len(body) != 1 {
 			return nil, c.lose(errMalformed)
 		}
-		c.busy, c.status, c.onlyBegins, c.onTag = false, body[0], false, nil
+		c.busy, c.status, c.onlyBegins, c.onTag, c.onRow = false, body[0], false, nil, nil
 		c.settle(c.failure)
 		if c.status == 'I' && c.pooled() {
 			c.pid.Store(0)
@@ -246,6 +247,8 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 	case dataRow:
 		if c.controls > 0 {
 			return noData, c.noteProcess(body)
+		} else if c.onRow != nil {
+			c.onRow(message)
 		}
 	case '1', '2', '3', 'n', 't', 'G', rowDescription:
 	default:

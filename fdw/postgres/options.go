@@ -33,8 +33,8 @@ var allowed = map[fdw.Place]map[string]check{
 		"pool_size": between(2, 10000), "stall_timeout": between(0, math.MaxInt32),
 	}),
 	fdw.OnUserMapping: {"user": anyText, "password": anyText, "password_required": checkBool},
-	fdw.OnTable:       withTableOptions(map[string]check{"schema_name": anyText, "table_name": anyText}),
-	fdw.OnColumn:      {"column_name": anyText},
+	fdw.OnTable:       withTableOptions(map[string]check{fdw.SchemaNameOption: anyText, fdw.TableNameOption: anyText}),
+	fdw.OnColumn:      {fdw.ColumnNameOption: anyText},
 }
 
 // refused has libpq's other options. Most would lend the credentials of the server's own account.

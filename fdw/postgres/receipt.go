@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,9 +10,11 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // A change can fall short in three ways, though its rows are locked. A trigger, a rule or a policy may pass over a row.
@@ -25,6 +28,8 @@ type receipt struct {
 	// changed adds up the statements' tags. missed has the rows whose own UPDATE found none.
 	changed, statements int
 	missed              []rowName
+	// keys has a DataRow message with the partition key of each row that was stored, until they are checked.
+	keys []byte
 }
 
 func (r *receipt) note(tag string) {
@@ -36,15 +41,73 @@ func (r *receipt) note(tag string) {
 }
 
 // expect has the answer to the request go on a receipt. The caller has the turn, so earlier requests have been answered.
-func (w *writer) expect(c *conn, r *receipt) {
-	w.receipts = append(slices.DeleteFunc(w.receipts, func(old *receipt) bool { return old == r || old.changed >= old.rows }), r)
-	c.onTag = r.note
+// It returns the receipts that it has dropped, whose counts were right.
+func (w *writer) expect(c *conn, r *receipt) (settled []*receipt) {
+	w.receipts = slices.DeleteFunc(w.receipts, func(old *receipt) bool {
+		if old != r && old.changed >= old.rows {
+			settled = append(settled, old)
+		}
+		return old == r || old.changed >= old.rows
+	})
+	w.receipts = append(w.receipts, r)
+	c.onTag, c.onRow = r.note, func(message []byte) { r.keys = append(r.keys, message...) }
+	return settled
+}
+
+// returningKey spells the clause that asks for the partition keys of a queue's rows, if it has any.
+func (w *writer) returningKey(q *queue) string {
+	if q.key == nil {
+		return ""
+	}
+	return " RETURNING " + columnList(w.columnsAt(q.key.Positions))
+}
+
+// checkKeys fails if the server has stored a row outside its partition's bound. The keys come as text, which suits any remote type.
+func (w *writer) checkKeys(receipts []*receipt) error {
+	for _, r := range receipts {
+		if len(r.keys) == 0 {
+			continue
+		}
+		d := decoder{query: &query{tables: w.wholeRow.tables, columns: w.wholeRow.columns}, server: w.server.Name}
+		cols, keys := make([]*vector.Vector, len(w.relation.Columns)), vector.NewBatch(expr.Kinds(w.keyVars(r.key)))
+		for i, position := range r.key.Positions {
+			d.query.outputs, d.formats = append(d.query.outputs, w.wholeRow.outputs[position]), append(d.formats, textFormat)
+			cols[position] = keys.Cols[i]
+		}
+		for rest := r.keys; len(rest) > 0; {
+			n := 0
+			for ahead := rest; len(ahead) > 0 && n < w.statement.Settings.BatchSize; n++ {
+				ahead = ahead[messageSize(ahead):]
+			}
+			keys.Reset(n)
+			for row := range int32(n) {
+				if err := d.decodeRow(keys.Cols, row, rest[headerSize:messageSize(rest)]); err != nil {
+					return err
+				}
+				rest = rest[messageSize(rest):]
+			}
+			if err := r.key.Check(cols, keys.Rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *writer) keyVars(key *fdw.PartitionKey) (vars []expr.Var) {
+	for _, position := range key.Positions {
+		vars = append(vars, w.relation.Vars[position])
+	}
+	return vars
 }
 
 // checkReceipts accounts for the rows that were queued and have not been changed.
 func (w *writer) checkReceipts(ctx context.Context) error {
 	receipts := w.receipts
 	w.receipts = nil
+	if err := w.checkKeys(receipts); err != nil {
+		return err
+	}
 	for _, r := range receipts {
 		skipped := r.rows - r.changed
 		if skipped > 0 && r.command != plan.Insert {
@@ -102,10 +165,21 @@ func (w *writer) errSkipped(command plan.Command) error {
 }
 
 // interventionQuery finds a table, or one below it, that is not plain, or has rules, policies or a trigger before each row.
-const interventionQuery = `WITH RECURSIVE tree (oid) AS (
+var interventionQuery = interventionsBy(triggerBeforeRow)
+
+// Bits of pg_trigger.tgtype.
+const (
+	triggerBeforeRow = 3
+	triggerOnInsert  = 4
+)
+
+// interventionsBy spells interventionQuery for the triggers that have all of some bits.
+func interventionsBy(bits int) string {
+	return fmt.Sprintf(`WITH RECURSIVE tree (oid) AS (
 		SELECT to_regclass($1)::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid)
 	SELECT '' FROM pg_class c WHERE oid = ANY (ARRAY(SELECT oid FROM tree)) AND (relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity
-		OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 3 = 3)) LIMIT 1`
+		OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & %d = %[1]d)) LIMIT 1`, bits)
+}
 
 // Intervenes implements fdw.Writer. A column of another type intervenes too, as it may round or pad a value.
 func (w *writer) Intervenes(ctx context.Context) (bool, error) {
@@ -117,7 +191,7 @@ func (w *writer) Intervenes(ctx context.Context) (bool, error) {
 	err := w.session.perform(ctx, w.probed(ctx, func(c *conn, remote []remoteType) error {
 		for i, column := range w.wholeRow.columns {
 			local := column.local.Base()
-			found = found || portable(local) && (!remote[i].sendsBinary(local) || remote[i].mod != types.NoMod && remote[i].mod != local.Mod)
+			found = found || portable(local) && (!remote[i].sendsBinary(local) || remote[i].mayRound(local))
 		}
 		s := signature{oids: []uint32{uint32(types.Text.OID)}}
 		c.out.SendBind(&pgproto3.Bind{PreparedStatement: s.prepare(c, interventionQuery, 1), Parameters: [][]byte{[]byte(w.table.qualified)}})
@@ -129,4 +203,9 @@ func (w *writer) Intervenes(ctx context.Context) (bool, error) {
 	}))
 	w.intervenes = &found
 	return found, err
+}
+
+// mayRound reports whether a remote column has a length or a precision other than ours.
+func (r remoteType) mayRound(local types.Type) bool {
+	return r.mod != types.NoMod && r.mod != local.Base().Mod
 }

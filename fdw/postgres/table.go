@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -31,18 +32,16 @@ type remoteColumn struct {
 }
 
 func newRemoteTable(r *plan.Relation) remoteTable {
-	name := quote.QuoteIdent(textOption("table_name", r.Name, r.Options))
-	schema := quote.QuoteIdent(textOption("schema_name", r.SchemaName, r.Options))
+	name := quote.QuoteIdent(textOption(fdw.TableNameOption, r.Name, r.Options))
+	schema := quote.QuoteIdent(textOption(fdw.SchemaNameOption, r.SchemaName, r.Options))
 	return remoteTable{localName: r.Name, name: name, qualified: schema + "." + name}
 }
 
 // item spells the table in a FROM clause.
 func (t remoteTable) item() string { return strings.TrimSuffix(t.qualified+" "+t.alias, " ") }
 
-func remoteName(c *catalog.Column) string { return textOption("column_name", c.Name, c.Options) }
-
 func (t remoteTable) column(c *catalog.Column) remoteColumn {
-	name := quote.QuoteIdent(remoteName(c))
+	name := quote.QuoteIdent(fdw.RemoteName(c))
 	column := remoteColumn{
 		localName:  c.Name,
 		localTable: t.localName,
@@ -96,7 +95,7 @@ func spellOver(table *plan.Relation, e *expr.Expr, column func(position int) str
 
 // spellKey spells a key as both CREATE INDEX and ON CONFLICT take it.
 func spellKey(table *plan.Relation, key *plan.UniqueKey) string {
-	name := func(position int) string { return quote.QuoteIdent(remoteName(&table.Columns[position])) }
+	name := func(position int) string { return quote.QuoteIdent(fdw.RemoteName(&table.Columns[position])) }
 	parts := make([]string, len(key.Exprs))
 	for i, e := range key.Exprs {
 		parts[i] = spellOver(table, e, name)

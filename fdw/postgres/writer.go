@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -50,7 +51,9 @@ type queue struct {
 	positions []int
 	moves     bool
 	count     *int64
-	limit     int
+	key       *fdw.PartitionKey
+	// A batch ends at limit rows, or at maxBytes.
+	limit, maxBytes int
 	// batch is in COPY's binary format: for each row the count of its values, and each value after its length.
 	// A row to be updated or deleted ends with its tableoid and ctid.
 	batch []byte
@@ -98,7 +101,11 @@ func (w *writer) queueFor(change fdw.Change, count *int64) (*queue, error) {
 			return q, nil
 		}
 	}
-	q := &queue{command: command, positions: slices.Clone(positions), moves: change.Moves, count: count, limit: maxPipelined}
+	q := &queue{command: command, positions: slices.Clone(positions), moves: change.Moves, count: count, key: change.Key}
+	q.limit, q.maxBytes = maxPipelined, maxBatchBytes
+	if command == plan.Update && q.key != nil && slices.ContainsFunc(w.keyVars(q.key), func(v expr.Var) bool { return v.Type.Size < 0 }) {
+		q.limit, q.maxBytes = maxAskingRows, maxAskingBytes // the answers may be of any size
+	}
 	if command == plan.Delete { // they take one statement
 		q.limit = math.MaxUint16
 	}
@@ -137,7 +144,7 @@ func (w *writer) Queue(ctx context.Context, change fdw.Change, count *int64) err
 	for i := 0; i < change.Rows.Len() && err == nil; i++ {
 		q.batch = w.appendRow(q.batch, q.positions, change.Rows.Cols, change.Rows.Rows[i])
 		q.batch = w.appendRowID(q.batch, change.IDs, change.Rows.Rows[i])
-		if q.rows++; q.rows == q.limit || len(q.batch) >= maxBatchBytes {
+		if q.rows++; q.rows == q.limit || len(q.batch) >= q.maxBytes {
 			err = w.endBatch(ctx, q)
 		}
 	}

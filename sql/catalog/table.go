@@ -69,8 +69,10 @@ type Table struct {
 
 	Server  types.OID `json:",omitempty"`
 	Options Options   `json:",omitempty"`
-	// Unchecked is set for a foreign table that joined its parent while its rows could not be read. The number is new each time.
+	// Unchecked is set for a foreign table that got a bound or a constraint while its rows could not be read. The number is new each time.
 	Unchecked uint64 `json:",omitempty"`
+	// AbandonedColumns has the remote names of the columns that a foreign table has lost. Its server may still hold their values.
+	AbandonedColumns []string `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
 	// Unpopulated keeps a materialized view from being read until it is refreshed.

@@ -190,7 +190,12 @@ func (o *optimizer) pushWrite(n *plan.Modify, remote *plan.ForeignScan) plan.Nod
 	for _, value := range n.Values {
 		write.Values = append(write.Values, o.forServer(value))
 	}
-	pushed := o.askOnly(remote.Server, write, remote.Vars, func(v expr.Var) bool { return needsRows && v.ID != n.Target.RowID.ID })
+	// Partition keys always come back from an update, since a trigger there may have changed them.
+	isKey := func(v expr.Var) bool {
+		i := expr.Position(scan.Vars, v.ID)
+		return n.Command == plan.Update && i >= 0 && slices.Contains(table.BoundPositions(), scan.Positions[i])
+	}
+	pushed := o.askOnly(remote.Server, write, remote.Vars, func(v expr.Var) bool { return needsRows && v.ID != n.Target.RowID.ID || isKey(v) })
 	if pushed != nil {
 		if n.Pushed == nil {
 			n.Pushed = map[types.OID]bool{}

@@ -115,3 +115,15 @@ type Trigger struct {
 func (r *Relation) Captures() bool {
 	return slices.ContainsFunc(r.Triggers, func(t *Trigger) bool { return t.OldTable != "" || t.NewTable != "" })
 }
+
+// BoundPositions lists the columns that a partition's bound reads, with those of its ancestors' bounds.
+func (r *Relation) BoundPositions() (positions []int) {
+	for parent := r.ParentRelation; parent != nil; parent = parent.ParentRelation {
+		for _, v := range expr.Columns(parent.KeyExprs...).Filter(parent.Vars) {
+			if position := r.Position(parent.Columns[expr.Position(parent.Vars, v.ID)].Name); !slices.Contains(positions, position) {
+				positions = append(positions, position)
+			}
+		}
+	}
+	return positions
+}

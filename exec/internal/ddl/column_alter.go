@@ -2,6 +2,7 @@ package ddl
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -101,18 +102,14 @@ func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	root := a.table(a.oid)
 	column := root.ColumnNamed(name)
 	if column.Default == nil && column.Type.Domain == nil {
-		return nil
+		return a.checkNewShardColumn(root, family[1:], name, expr.NewNull(column.Type))
 	}
 	value, err := a.defaultValue(root, column)
 	if err == nil && column.Default != nil {
 		err = each(family, a.refuseStoredRows)
 	}
-	if err == nil && column.Default != nil && !column.Generated && (value.Op != expr.Const || !value.Value.Null) {
-		err = each(family[1:], func(member *catalog.Table) error {
-			return a.refuseUnreached(a.table(member.OID), isNull(column),
-				errWrongType(`cannot fill column "%s" of foreign table "%s" with its default`, name, member.Name).
-					WithHint("Fill it there first, or set the default after adding the column."))
-		})
+	if err == nil {
+		err = a.checkNewShardColumn(root, family[1:], name, value)
 	}
 	if err != nil {
 		return err
@@ -179,7 +176,10 @@ func (a *alteration) dropColumn(table *catalog.Table, cmd *pg.AlterTableCmd) err
 	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "drop"), a.refuseIndexedRows(table)); err != nil {
 		return err
 	}
-	return a.drop(cmd.Behavior, depend.Target{OID: table.OID, Column: column.ID})
+	if err := a.drop(cmd.Behavior, depend.Target{OID: table.OID, Column: column.ID}); err != nil {
+		return err
+	}
+	return a.refuseUnreadableValues(table, fmt.Sprintf(`drop field "%s" of type "%s"`, cmd.Name, table.Name))
 }
 
 func (a *alteration) changeDefault(table *catalog.Table, cmd *pg.AlterTableCmd) error {
@@ -271,8 +271,9 @@ func (a *alteration) changeColumnOptions(table *catalog.Table, cmd *pg.AlterTabl
 		return err
 	}
 	options, err := a.changeOptions(a.server(table.Server), fdw.OnColumn, column.Options, cmd.Def.GetList().Items)
-	if err == nil {
-		a.editColumn(table.OID, cmd.Name, func(column *catalog.Column) { column.Options = options })
+	if err != nil {
+		return err
 	}
-	return err
+	a.editColumn(table.OID, cmd.Name, func(column *catalog.Column) { column.Options = options })
+	return a.admitShard(table.OID) // they may name other values
 }

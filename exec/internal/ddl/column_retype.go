@@ -39,6 +39,10 @@ func (a *alteration) readConversions(cmds []*pg.AlterTableCmd) (conversions []co
 
 // changeTypes runs all of a statement's conversions in one rewrite.
 func (a *alteration) changeTypes() error {
+	converted, err := a.convertShardValues(a.before, a.conversions)
+	if err != nil {
+		return err
+	}
 	affected := map[types.OID]bool{}
 	for _, old := range a.before {
 		if err := each(a.conversions, func(c conversion) error { return a.retypeColumn(old.OID, c.column, c.to, affected) }); err != nil {
@@ -47,6 +51,9 @@ func (a *alteration) changeTypes() error {
 	}
 	oids := slices.Sorted(maps.Keys(affected))
 	if err := each(oids, a.rebind); err != nil {
+		return err
+	}
+	if err := each(converted, a.checkConverted); err != nil {
 		return err
 	}
 	if err := each(a.before, a.convertRows); err != nil {
@@ -197,7 +204,7 @@ func (c *command) reload(stored *catalog.Expression, table types.OID, isConditio
 
 func (a *alteration) convertRows(old *catalog.Table) error {
 	if old.Kind != catalog.Heap {
-		return a.refuseUnconverted(old)
+		return nil
 	}
 	table := a.table(old.OID)
 	values := make([]*expr.Expr, len(table.Columns))

@@ -180,25 +180,26 @@ func (c *command) validateDomain(domain *catalog.Type, check *catalog.Expression
 			return err
 		}
 		table := c.table(use.table.OID)
-		if table.Kind == catalog.Foreign && !c.hasRowsToCheck(table) {
-			return nil
-		}
-		column := table.ColumnOf(use.column.ID)
-		condition := isNull(column)
-		violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
-		if check != nil {
-			subject := catalog.Column{ID: catalog.ColumnID(expr.InnerValue(t).ID), Name: column.Name, Type: *domain.Base}
-			spelled, err := c.spell(check, &catalog.Table{Columns: []catalog.Column{subject}})
-			if err != nil {
-				return err
-			}
-			condition = "NOT " + spelled
-			violation = pgerr.New(pgerr.CheckViolation,
-				`column "%s" of table "%s" contains values that violate the new constraint`, column.Name, table.Name)
-		}
-		if found, err := c.anyRow(table, condition); err != nil || !found {
+		return c.checkDomainColumn(table, table.ColumnOf(use.column.ID), domain, check)
+	})
+}
+
+// checkDomainColumn fails if a column's value violates a check of its domain, or without one, is NULL.
+func (c *command) checkDomainColumn(table *catalog.Table, column *catalog.Column, domain *catalog.Type, check *catalog.Expression) error {
+	condition := isNull(column)
+	violation := pgerr.New(pgerr.NotNullViolation, `column "%s" of table "%s" contains null values`, column.Name, table.Name)
+	if check != nil {
+		subject := catalog.Column{ID: catalog.ColumnID(expr.InnerValue(column.Type).ID), Name: column.Name, Type: *domain.Base}
+		spelled, err := c.spell(check, &catalog.Table{Columns: []catalog.Column{subject}})
+		if err != nil {
 			return err
 		}
-		return violation
-	})
+		condition = "NOT " + spelled
+		violation = pgerr.New(pgerr.CheckViolation,
+			`column "%s" of table "%s" contains values that violate the new constraint`, column.Name, table.Name)
+	}
+	if found, err := c.anyRow(table, condition); err != nil || !found {
+		return err
+	}
+	return violation
 }

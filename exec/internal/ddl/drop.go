@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -93,6 +94,9 @@ func (c *command) remove(targets []depend.Target) error {
 			if i := table.PositionOf(t.Column); t.Default {
 				table.Columns[i].Default, table.Columns[i].Identity = nil, catalog.NotIdentity
 			} else {
+				if table.Kind == catalog.Foreign {
+					table.AbandonedColumns = append(slices.Clip(table.AbandonedColumns), fdw.RemoteName(&table.Columns[i]))
+				}
 				table.Columns = slices.Delete(table.Columns, i, i+1)
 			}
 			c.Put(table)

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"fmt"
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -90,8 +91,11 @@ func (c *command) alterEnum(stmt *pg.AlterEnumStmt) error {
 	default:
 		labels, err = c.withLabel(labels, at, stmt.NewVal)
 	}
-	if err == nil {
-		edit(c, enum, func(t *catalog.Type) { t.Labels = labels })
+	if err != nil {
+		return err
 	}
-	return err
+	if enum = edit(c, enum, func(t *catalog.Type) { t.Labels = labels }); stmt.OldVal == "" {
+		return nil
+	}
+	return c.refuseUnreadableValues(enum, fmt.Sprintf(`rename label "%s" of enum "%s"`, stmt.OldVal, enum.Name))
 }

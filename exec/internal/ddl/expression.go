@@ -145,6 +145,8 @@ func requireImmutable(e *expr.Expr, what string) error {
 
 // anyRow reports whether a table itself has a row that meets a condition.
 func (c *command) anyRow(table *catalog.Table, condition string) (bool, error) {
-	row, err := c.FirstRow(fmt.Sprintf("SELECT 1 FROM ONLY %s WHERE %s LIMIT 1", c.catalog().SQLName(table), condition))
-	return c.orNoRows(table, row != nil, err)
+	return c.searchRows(table, func() (bool, error) {
+		row, err := c.FirstRow(fmt.Sprintf("SELECT 1 FROM ONLY %s WHERE %s LIMIT 1", c.catalog().SQLName(table), condition))
+		return row != nil, err
+	})
 }

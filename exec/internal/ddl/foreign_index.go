@@ -16,9 +16,6 @@ func (c *command) requireRemoteIndex(index *catalog.Index, table *catalog.Table,
 	if len(c.catalog().ForeignKeysReaching(index.Table)) > 0 {
 		return c.refuseForeignPartitions(table.OID)
 	}
-	if c.restoring() {
-		return nil
-	}
 	relations := c.Binder().Relations
 	child, err := relations.Relation(table.OID)
 	if err != nil {
@@ -39,7 +36,10 @@ func (c *command) requireRemoteIndex(index *catalog.Index, table *catalog.Table,
 		}
 	}
 	remedy, err := c.Wrapper(server.Wrapper).MissingIndex(c.Context(), c.Remote(), child, key.Translate(parent, child))
-	if remedy == "" {
+	if Unreadable(err) && c.restoring() && !c.verifying {
+		c.setUnchecked(table.OID, c.newStorage())
+		return nil
+	} else if remedy == "" {
 		return err
 	}
 	return refusal.WithDetail(`Server "%s" has no such index for foreign table "%s".`, server.Name, table.Name).

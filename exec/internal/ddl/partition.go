@@ -249,8 +249,8 @@ func (c *command) refuseStrays(oid types.OID, bounded *catalog.Table, inside boo
 		if !c.hasRowsToCheck(leaf) {
 			return nil
 		}
-		found, err := c.FindStray(leaf.OID, bounded.OID, inside)
-		if found, err = c.orNoRows(leaf, found, err); err != nil || !found {
+		found, err := c.searchRows(leaf, func() (bool, error) { return c.FindStray(leaf.OID, bounded.OID, inside) })
+		if err != nil || !found {
 			return err
 		}
 		return pgerr.New(pgerr.CheckViolation, message, leaf.Name).WithObject(c.catalog().SchemaName(leaf), leaf.Name, "", "")

@@ -99,10 +99,12 @@ func (c *command) renameSchema(from, to string) error {
 		return err
 	}
 	free, err := c.claimSchema(to, false)
-	if free {
-		edit(c, schema, func(s *catalog.Schema) { s.Name = to })
+	if !free {
+		return err
 	}
-	return err
+	return c.keepRemoteTables(catalog.Referrers[*catalog.Table](c.catalog(), schema.OID), func() {
+		edit(c, schema, func(s *catalog.Schema) { s.Name = to })
+	})
 }
 
 func (c *command) renameServer(from, to string) error {
@@ -118,10 +120,12 @@ func (c *command) renameServer(from, to string) error {
 }
 
 // moveRelation gives a relation or a type another schema or name, which has been claimed.
-func (c *command) moveRelation(object catalog.Object, schema types.OID, name string) {
+func (c *command) moveRelation(object catalog.Object, schema types.OID, name string) error {
 	switch o := object.(type) {
 	case *catalog.Table:
-		edit(c, o, func(t *catalog.Table) { t.Scope, t.Name = schema, name })
+		return c.keepRemoteTables([]*catalog.Table{o}, func() {
+			edit(c, o, func(t *catalog.Table) { t.Scope, t.Name = schema, name })
+		})
 	case *catalog.Type:
 		edit(c, o, func(t *catalog.Type) { t.Scope, t.Name = schema, name })
 	case *catalog.Index:
@@ -129,6 +133,7 @@ func (c *command) moveRelation(object catalog.Object, schema types.OID, name str
 	case *catalog.Sequence:
 		edit(c, o, func(s *catalog.Sequence) { s.Scope, s.Name = schema, name })
 	}
+	return nil
 }
 
 // renameRelation also renames the key that an index enforces.
@@ -151,8 +156,7 @@ func (c *command) renameRelation(object catalog.Object, name string) error {
 		}
 		edit(c, key, func(k *catalog.Constraint) { k.Name = name })
 	}
-	c.moveRelation(object, head.Scope, name)
-	return nil
+	return c.moveRelation(object, head.Scope, name)
 }
 
 func (c *command) renameColumn(table *catalog.Table, from, to string, only bool) error {
@@ -170,7 +174,11 @@ func (c *command) renameColumn(table *catalog.Table, from, to string, only bool)
 		if member.Position(to) >= 0 {
 			return errColumnExists(member, to)
 		}
-		c.editColumn(member.OID, from, func(column *catalog.Column) { column.Name = to })
+		options, err := c.optionsAfterRename(member, from, to)
+		if err != nil {
+			return err
+		}
+		c.editColumn(member.OID, from, func(column *catalog.Column) { column.Name, column.Options = to, options })
 	}
 	return checkColumnName(table, to)
 }
@@ -249,7 +257,7 @@ func (c *command) setSchema(stmt *pg.AlterObjectSchemaStmt) error {
 			err = c.claimType(schema.OID, name)
 		}
 		if free && err == nil {
-			c.moveRelation(o, schema.OID, name)
+			err = c.moveRelation(o, schema.OID, name)
 		}
 		return err
 	})

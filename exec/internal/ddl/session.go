@@ -52,6 +52,8 @@ type Session interface {
 	// FirstRow runs a query that sees every commit so far, and returns the text of its first row, or nil.
 	FirstRow(sql string) ([]string, error)
 
+	// ScanRows computes expressions of a table's columns here, for each of its own rows, and passes them on in batches.
+	ScanRows(table *catalog.Table, values []*expr.Expr, visit func(*vector.Batch) error) error
 	// BuildIndex fills an index that has been Put with a new storage id, and checks its uniqueness.
 	BuildIndex(index types.OID) error
 	// Rewrite copies the rows of a table as it was into the table as it now is. It and its indexes must have

@@ -154,8 +154,7 @@ func (c *command) moveType(said pg.ObjectType, path *pg.Node, schemaName, name s
 	if err := cmp.Or(err, c.claimType(scope, name)); err != nil {
 		return err
 	}
-	c.moveRelation(object, scope, name)
-	return nil
+	return c.moveRelation(object, scope, name)
 }
 
 func (c *command) createComposite(stmt *pg.CompositeTypeStmt) error {

@@ -1,12 +1,16 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -15,6 +19,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -29,6 +34,11 @@ func (s *Session) Store() *storage.Store { return s.engine.store }
 
 // Wrapper implements ddl.Session and exec.Host.
 func (s *Session) Wrapper(name string) fdw.Wrapper { return s.engine.extensions.Wrappers[name] }
+
+// StatementName implements ddl.Session.
+func (s *Session) StatementName(node *pg.Node) string {
+	return cmp.Or(ddl.Tag(node), syntax.Describe(node))
+}
 
 // Evaluate implements ddl.Session.
 func (s *Session) Evaluate(e *expr.Expr) (vector.Value, error) {

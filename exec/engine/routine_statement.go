@@ -10,7 +10,6 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -82,7 +81,7 @@ func (st *routineStatement) utility(values []vector.Value) (*portal, error) {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a routine")
 	}
 	if s.frame().readOnly && node.GetVariableShowStmt() == nil {
-		return nil, errNotVolatile(cmp.Or(ddl.Tag(node), syntax.Describe(node)))
+		return nil, errNotVolatile(s.StatementName(node))
 	}
 	p := &portal{session: s, statement: &st.statement, params: values, keeps: keepAll}
 	err := s.runUtility(p)

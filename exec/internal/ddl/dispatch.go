@@ -3,125 +3,143 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
+	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
+	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
+	"github.com/tributarydb/tributary/exec/internal/ddl/objects"
+	"github.com/tributarydb/tributary/exec/internal/ddl/privileges"
+	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
+	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
+	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
+	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
+	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
+	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
+	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
+	"github.com/tributarydb/tributary/exec/internal/ddl/views"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/syntax"
 )
 
 // dispatch returns a statement's tag and the function that runs it, which is nil if it is not one of ours.
-func (c *command) dispatch(statement parser.Statement) (tag string, run func() error) {
+func dispatch(statement parser.Statement) (tag string, run runner) {
 	switch n := statement.Node.GetNode().(type) {
 	case *pg.Node_CreatedbStmt:
-		return "CREATE DATABASE", with(c.createDatabase, n.CreatedbStmt)
+		return "CREATE DATABASE", with(schemas.CreateDatabase, n.CreatedbStmt)
 	case *pg.Node_DropdbStmt:
-		return "DROP DATABASE", with(c.dropDatabase, n.DropdbStmt)
+		return "DROP DATABASE", with(schemas.DropDatabase, n.DropdbStmt)
 	case *pg.Node_CreateSchemaStmt:
-		return "CREATE SCHEMA", with(c.createSchema, n.CreateSchemaStmt)
+		return "CREATE SCHEMA", func(c *command.Command) error { return schemas.Create(c, n.CreateSchemaStmt, Execute) }
 	case *pg.Node_CreateStmt:
-		return "CREATE TABLE", func() error { return c.createTable(n.CreateStmt, nil) }
+		return "CREATE TABLE", func(c *command.Command) error { return tables.Create(c, n.CreateStmt, nil) }
 	case *pg.Node_CompositeTypeStmt:
-		return "CREATE TYPE", with(c.createComposite, n.CompositeTypeStmt)
+		return "CREATE TYPE", with(usertypes.CreateComposite, n.CompositeTypeStmt)
 	case *pg.Node_CreateEnumStmt:
-		return "CREATE TYPE", with(c.createEnum, n.CreateEnumStmt)
+		return "CREATE TYPE", with(usertypes.CreateEnum, n.CreateEnumStmt)
 	case *pg.Node_AlterEnumStmt:
-		return "ALTER TYPE", with(c.alterEnum, n.AlterEnumStmt)
+		return "ALTER TYPE", with(usertypes.AlterEnum, n.AlterEnumStmt)
 	case *pg.Node_CreateDomainStmt:
-		return "CREATE DOMAIN", with(c.createDomain, n.CreateDomainStmt)
+		return "CREATE DOMAIN", with(usertypes.CreateDomain, n.CreateDomainStmt)
 	case *pg.Node_AlterDomainStmt:
-		return "ALTER DOMAIN", with(c.alterDomain, n.AlterDomainStmt)
+		return "ALTER DOMAIN", with(usertypes.AlterDomain, n.AlterDomainStmt)
 	case *pg.Node_CreateFunctionStmt:
-		return createRoutineTag(n.CreateFunctionStmt), with(c.createRoutine, statement)
+		return routines.CreateTag(n.CreateFunctionStmt), with(routines.Create, statement)
 	case *pg.Node_AlterFunctionStmt:
-		return "ALTER " + syntax.Keyword(n.AlterFunctionStmt.Objtype), with(c.alterRoutine, n.AlterFunctionStmt)
+		return "ALTER " + syntax.Keyword(n.AlterFunctionStmt.Objtype), with(routines.Alter, n.AlterFunctionStmt)
 	case *pg.Node_CreateTrigStmt:
-		return "CREATE TRIGGER", with(c.createTrigger, n.CreateTrigStmt)
+		return "CREATE TRIGGER", with(triggers.Create, n.CreateTrigStmt)
 	case *pg.Node_DefineStmt:
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
-			return "CREATE AGGREGATE", with(c.createAggregate, n.DefineStmt)
+			return "CREATE AGGREGATE", with(routines.CreateAggregate, n.DefineStmt)
 		}
 	case *pg.Node_IndexStmt:
-		return "CREATE INDEX", with(c.createIndex, n.IndexStmt)
+		return "CREATE INDEX", with(indexes.Create, n.IndexStmt)
 	case *pg.Node_ReindexStmt:
-		return "REINDEX", with(c.reindex, n.ReindexStmt)
+		return "REINDEX", with(indexes.Reindex, n.ReindexStmt)
 	case *pg.Node_CreateSeqStmt:
-		return "CREATE SEQUENCE", with(c.createSequence, n.CreateSeqStmt)
+		return "CREATE SEQUENCE", with(sequences.Create, n.CreateSeqStmt)
 	case *pg.Node_AlterSeqStmt:
-		return "ALTER SEQUENCE", with(c.alterSequence, n.AlterSeqStmt)
+		return "ALTER SEQUENCE", with(sequences.Alter, n.AlterSeqStmt)
 	case *pg.Node_ViewStmt:
-		return "CREATE VIEW", with(c.createView, statement)
+		return "CREATE VIEW", with(views.Create, statement)
 	case *pg.Node_AlterTableStmt:
-		return "ALTER " + syntax.Keyword(n.AlterTableStmt.Objtype), with(c.alterTable, n.AlterTableStmt)
+		return "ALTER " + syntax.Keyword(n.AlterTableStmt.Objtype), with(altertable.Run, n.AlterTableStmt)
 	case *pg.Node_RenameStmt:
-		return renameTag(n.RenameStmt), with(c.rename, n.RenameStmt)
+		return objects.RenameTag(n.RenameStmt), with(objects.Rename, n.RenameStmt)
 	case *pg.Node_AlterObjectSchemaStmt:
-		return "ALTER " + syntax.Keyword(n.AlterObjectSchemaStmt.ObjectType), with(c.setSchema, n.AlterObjectSchemaStmt)
+		return "ALTER " + syntax.Keyword(n.AlterObjectSchemaStmt.ObjectType), with(objects.SetSchema, n.AlterObjectSchemaStmt)
 	case *pg.Node_AlterOwnerStmt:
-		return "ALTER " + syntax.Keyword(n.AlterOwnerStmt.ObjectType), with(c.changeOwner, n.AlterOwnerStmt)
+		return "ALTER " + syntax.Keyword(n.AlterOwnerStmt.ObjectType), with(privileges.ChangeOwner, n.AlterOwnerStmt)
 	case *pg.Node_CommentStmt:
-		return "COMMENT", with(c.comment, n.CommentStmt)
+		return "COMMENT", with(objects.Comment, n.CommentStmt)
 	case *pg.Node_TruncateStmt:
-		return "TRUNCATE TABLE", with(c.truncateTables, n.TruncateStmt)
+		return "TRUNCATE TABLE", with(tables.Truncate, n.TruncateStmt)
 	case *pg.Node_LockStmt:
-		return "LOCK TABLE", with(c.lockTables, n.LockStmt)
+		return "LOCK TABLE", with(tables.Lock, n.LockStmt)
 	case *pg.Node_DropStmt:
-		return "DROP " + syntax.Keyword(n.DropStmt.RemoveType), with(c.dropObjects, n.DropStmt)
+		return "DROP " + syntax.Keyword(n.DropStmt.RemoveType), with(objects.Drop, n.DropStmt)
 	}
-	return c.dispatchForeign(statement.Node)
+	return dispatchForeign(statement.Node)
 }
 
 // dispatchForeign goes on with the statements about other servers.
-func (c *command) dispatchForeign(node *pg.Node) (tag string, run func() error) {
+func dispatchForeign(node *pg.Node) (tag string, run runner) {
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateForeignTableStmt:
 		stmt := n.CreateForeignTableStmt
-		return "CREATE FOREIGN TABLE", func() error { return c.createTable(stmt.BaseStmt, stmt) }
+		return "CREATE FOREIGN TABLE", func(c *command.Command) error { return tables.Create(c, stmt.BaseStmt, stmt) }
 	case *pg.Node_CreateExtensionStmt:
-		return "CREATE EXTENSION", with(c.createExtension, n.CreateExtensionStmt)
+		return "CREATE EXTENSION", with(extensions.Create, n.CreateExtensionStmt)
 	case *pg.Node_CreateForeignServerStmt:
-		return "CREATE SERVER", with(c.createServer, n.CreateForeignServerStmt)
+		return "CREATE SERVER", with(foreign.CreateServer, n.CreateForeignServerStmt)
 	case *pg.Node_AlterForeignServerStmt:
-		return "ALTER SERVER", with(c.alterServer, n.AlterForeignServerStmt)
+		return "ALTER SERVER", with(foreign.AlterServer, n.AlterForeignServerStmt)
 	case *pg.Node_ImportForeignSchemaStmt:
-		return "IMPORT FOREIGN SCHEMA", with(c.importForeignSchema, n.ImportForeignSchemaStmt)
+		return "IMPORT FOREIGN SCHEMA", with(tables.ImportForeignSchema, n.ImportForeignSchemaStmt)
 	case *pg.Node_CreateUserMappingStmt:
-		return "CREATE USER MAPPING", with(c.createUserMapping, n.CreateUserMappingStmt)
+		return "CREATE USER MAPPING", with(foreign.CreateUserMapping, n.CreateUserMappingStmt)
 	case *pg.Node_AlterUserMappingStmt:
-		return "ALTER USER MAPPING", with(c.alterUserMapping, n.AlterUserMappingStmt)
+		return "ALTER USER MAPPING", with(foreign.AlterUserMapping, n.AlterUserMappingStmt)
 	case *pg.Node_DropUserMappingStmt:
-		return "DROP USER MAPPING", with(c.dropUserMapping, n.DropUserMappingStmt)
+		return "DROP USER MAPPING", with(foreign.DropUserMapping, n.DropUserMappingStmt)
 	}
-	return c.dispatchRights(node)
+	return dispatchRights(node)
 }
 
 // dispatchRights goes on with those about roles and privileges.
-func (c *command) dispatchRights(node *pg.Node) (tag string, run func() error) {
+func dispatchRights(node *pg.Node) (tag string, run runner) {
 	verb := map[bool]string{true: "GRANT", false: "REVOKE"}
 	switch n := node.GetNode().(type) {
 	case *pg.Node_CreateRoleStmt:
-		return "CREATE ROLE", with(c.createRole, n.CreateRoleStmt)
+		return "CREATE ROLE", with(roles.Create, n.CreateRoleStmt)
 	case *pg.Node_AlterRoleStmt:
-		return "ALTER ROLE", with(c.alterRole, n.AlterRoleStmt)
+		return "ALTER ROLE", with(roles.Alter, n.AlterRoleStmt)
 	case *pg.Node_AlterRoleSetStmt:
-		return "ALTER ROLE", with(c.alterRoleSetting, n.AlterRoleSetStmt)
+		return "ALTER ROLE", with(roles.AlterSetting, n.AlterRoleSetStmt)
 	case *pg.Node_AlterDatabaseSetStmt:
-		return "ALTER DATABASE", func() error {
-			return c.alterDatabaseSetting(n.AlterDatabaseSetStmt.Dbname, n.AlterDatabaseSetStmt.Setstmt)
+		return "ALTER DATABASE", func(c *command.Command) error {
+			return roles.AlterDatabaseSetting(c, n.AlterDatabaseSetStmt.Dbname, n.AlterDatabaseSetStmt.Setstmt)
 		}
 	case *pg.Node_DropRoleStmt:
-		return "DROP ROLE", with(c.dropRoles, n.DropRoleStmt)
+		return "DROP ROLE", with(roles.Drop, n.DropRoleStmt)
 	case *pg.Node_GrantRoleStmt:
-		return verb[n.GrantRoleStmt.IsGrant] + " ROLE", with(c.grantRoles, n.GrantRoleStmt)
+		return verb[n.GrantRoleStmt.IsGrant] + " ROLE", with(roles.Grant, n.GrantRoleStmt)
 	case *pg.Node_GrantStmt:
-		return verb[n.GrantStmt.IsGrant], with(c.grant, n.GrantStmt)
+		return verb[n.GrantStmt.IsGrant], with(privileges.Grant, n.GrantStmt)
 	case *pg.Node_AlterDefaultPrivilegesStmt:
-		return "ALTER DEFAULT PRIVILEGES", with(c.alterDefaultPrivileges, n.AlterDefaultPrivilegesStmt)
+		return "ALTER DEFAULT PRIVILEGES", with(privileges.AlterDefault, n.AlterDefaultPrivilegesStmt)
 	case *pg.Node_ReassignOwnedStmt:
-		return "REASSIGN OWNED", with(c.reassignOwned, n.ReassignOwnedStmt)
+		return "REASSIGN OWNED", with(privileges.ReassignOwned, n.ReassignOwnedStmt)
 	case *pg.Node_DropOwnedStmt:
-		return "DROP OWNED", with(c.dropOwned, n.DropOwnedStmt)
+		return "DROP OWNED", with(privileges.DropOwned, n.DropOwnedStmt)
 	}
 	return "", nil
 }
 
-func with[T any](run func(T) error, stmt T) func() error {
-	return func() error { return run(stmt) }
+// runner runs a statement that it has been given.
+type runner func(*command.Command) error
+
+func with[T any](run func(*command.Command, T) error, stmt T) runner {
+	return func(c *command.Command) error { return run(c, stmt) }
 }

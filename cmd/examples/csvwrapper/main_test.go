@@ -9,7 +9,7 @@ import (
 
 func TestFilesAsPartitions(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"north.csv": "\ufeffn,Oslo,700\r\nn,\"Bod\u00f8, town\",\r\n", "south.csv": "side,name,people\ns,Rome,2800\n", "bad.csv": "w,Lima,many\n"} {
+	for name, text := range map[string]string{"north.csv": "\ufeffn,Oslo,700\r\nn,\"Bod\u00f8, town\",\r\n", "south.csv": "side,name,people\ns,Rome,2800\n", "bad.csv": "n,Lima,many\n"} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -182,6 +182,9 @@ func testShardMadeLater(t *testing.T, shards []*pgtest.Server) {
 		CREATE FOREIGN TABLE t_0 PARTITION OF t FOR VALUES IN (0) SERVER s0`)
 	c.expect("SELECT count(*) FROM t WHERE k = 1", "0")
 	c.shards[0].run("CREATE TABLE t_0 AS SELECT 1 AS k")
+	c.run("CREATE ROLE reader; GRANT SELECT ON t TO reader; SET ROLE reader")
+	c.fails("SELECT count(*) FROM t WHERE k = 1", "23514", `"t_0"`)
+	c.run("RESET ROLE")
 	c.fails("SELECT count(*) FROM t WHERE k = 1", "23514", `"t_0"`)
 }
 

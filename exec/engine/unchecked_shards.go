@@ -43,7 +43,7 @@ func (s *Session) checkShards(tables []*catalog.Table) (settled bool, err error)
 	for _, table := range tables {
 		check, start := s.engine.shardChecks.get(table), time.Now()
 		if !check.passed && start.After(check.retry) {
-			err := ddl.CheckShard(s, table.OID)
+			err := s.checkShard(table)
 			if err != nil && !ddl.Unreadable(err) {
 				return false, pgerr.From(err).WithWhere(`checking foreign table "%s", which could not be read when it got its bound or a constraint`, table.Name)
 			}
@@ -56,4 +56,13 @@ func (s *Session) checkShards(tables []*catalog.Table) (settled bool, err error)
 		settled = settled && check.passed
 	}
 	return settled, nil
+}
+
+// checkShard falls back on the table's owner, since a user of its parent may have neither a privilege on the table itself nor a user mapping.
+func (s *Session) checkShard(table *catalog.Table) error {
+	if err := ddl.CheckShard(s, table.OID); !pgerr.Is(err, pgerr.InsufficientPrivilege) && !pgerr.Is(err, pgerr.UndefinedObject) {
+		return err
+	}
+	defer s.runAs(s.Names().OwnerOf(table))()
+	return ddl.CheckShard(s, table.OID)
 }

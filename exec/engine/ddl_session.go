@@ -125,8 +125,8 @@ func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	return err
 }
 
-// FindStray implements ddl.Session.
-func (s *Session) FindStray(table, partition types.OID, inside bool) (bool, error) {
+// AnyRowByBound implements ddl.Session.
+func (s *Session) AnyRowByBound(table, partition types.OID, inside bool) (bool, error) {
 	err := s.withLatest(func(run *exec.Run) error {
 		bound, err := run.Relations.Relation(partition)
 		if err != nil {

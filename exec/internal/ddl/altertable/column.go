@@ -99,7 +99,7 @@ func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	}
 	value, err := columns.DefaultValue(a.Command, root, column)
 	if err == nil && column.Default != nil {
-		err = command.Each(family, func(table *catalog.Table) error { return refuseStoredRows(a.Command, table) })
+		err = command.Each(family, a.refuseStoredRows)
 	}
 	if err == nil {
 		err = shards.CheckNewColumn(a.Command, root, family[1:], name, value)

@@ -88,7 +88,7 @@ func (a *alteration) readConversion(table *catalog.Table, cmd *pg.AlterTableCmd)
 		return nil, t, err
 	}
 	if err := cmp.Or(a.refuseInPartitionKey(cmd.Name, "alter"), columns.CheckType(cmd.Name, t), columns.CheckNotOwnMember(table, t),
-		command.Each(a.before, func(table *catalog.Table) error { return refuseStoredRows(a.Command, table) })); err != nil || table.Kind == catalog.Foreign || table.Kind == catalog.Composite {
+		command.Each(a.before, a.refuseStoredRows)); err != nil || table.Kind == catalog.Foreign || table.Kind == catalog.Composite {
 		return expr.NewNull(t), t, err
 	}
 	refusal := pgerr.New(pgerr.DatatypeMismatch, `column "%s" cannot be cast automatically to type %s`, cmd.Name, t.Plain()).

@@ -71,7 +71,7 @@ func typedReach(c *command.Command, relation *catalog.Table, cmds []*pg.Node) (t
 }
 
 // refuseStoredRows fails if rows of a table's type are stored in columns, where a change could not reach them.
-func refuseStoredRows(c *command.Command, table *catalog.Table) error {
+func (a *alteration) refuseStoredRows(table *catalog.Table) error {
 	what := "its row type"
 	if table.Kind == catalog.Composite {
 		what = "it"
@@ -79,10 +79,10 @@ func refuseStoredRows(c *command.Command, table *catalog.Table) error {
 	refuse := func(user string) error {
 		return command.ErrFeature(`cannot alter %s "%s" because %s uses %s`, command.KindOf(table), table.Name, user, what)
 	}
-	if uses := validate.StoredUses(c, table); len(uses) > 0 {
+	if uses := validate.StoredUses(a.Command, table); len(uses) > 0 {
 		return refuse(`column "` + uses[0].Table.Name + "." + uses[0].Column.Name + `"`)
 	}
-	if index := command.First(c.Catalog().TypeUsers(table), func(o catalog.Object) bool { return o.Class() == catalog.ClassIndex }); index != nil {
+	if index := command.First(a.Catalog().TypeUsers(table), func(o catalog.Object) bool { return o.Class() == catalog.ClassIndex }); index != nil {
 		return refuse(`index "` + index.Head().Name + `"`)
 	}
 	return nil

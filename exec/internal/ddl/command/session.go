@@ -58,8 +58,8 @@ type Session interface {
 	// Rewrite copies the rows of a table as it was into the table as it now is. It and its indexes must have
 	// new storage ids. values has each new column's value, over the old columns; constraints are checked.
 	Rewrite(old *catalog.Table, values []*expr.Expr) error
-	// FindStray reports whether any row of a local or a foreign table is, or if inside is false is not, within the bound of a partition.
-	FindStray(table, partition types.OID, inside bool) (bool, error)
+	// AnyRowByBound reports whether any row of a local or a foreign table is, or if inside is false is not, within the bound of a partition.
+	AnyRowByBound(table, partition types.OID, inside bool) (bool, error)
 	// RefuseIfInUse fails if an open cursor or a pending deferred check of this connection needs the table.
 	RefuseIfInUse(table *catalog.Table, command string) error
 

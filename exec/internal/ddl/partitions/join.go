@@ -68,7 +68,7 @@ func Finish(c *command.Command, oid types.OID) error {
 func JoinParent(c *command.Command, table *catalog.Table, refusal string) error {
 	parent := c.Table(table.Parent)
 	if fallback := defaultPartition(c, parent.OID); fallback != nil && fallback.OID != table.OID {
-		if err := validate.RefuseStrays(c, fallback.OID, table, true, `updated partition constraint for default partition "%s" would be violated by some row`); err != nil {
+		if err := validate.DefaultPartition(c, fallback, table); err != nil {
 			return err
 		}
 	}

@@ -159,13 +159,12 @@ func Alter(c *command.Command, stmt *pg.AlterRoleStmt) error {
 		if err != nil {
 			return err
 		}
-		change := map[bool]func(group, member *catalog.Role, how membershipChange) error{true: func(group *catalog.Role, member *catalog.Role, how membershipChange) error {
-			return addMember(c, group, member, how)
-		}, false: func(group *catalog.Role, member *catalog.Role, how membershipChange) error {
-			return removeMember(c, group, member, how)
-		}}[stmt.Action > 0]
+		change := removeMember
+		if stmt.Action > 0 {
+			change = addMember
+		}
 		return Each(c, members.Arg.GetList().Items, func(member *catalog.Role) error {
-			return change(group, member, membershipChange{})
+			return change(c, group, member, membershipChange{})
 		})
 	}
 	permit := MayManage(c, "alter")

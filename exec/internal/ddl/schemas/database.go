@@ -76,7 +76,8 @@ func checkDatabaseOption(c *command.Command, node *pg.Node) error {
 // CreateDatabase runs CREATE DATABASE.
 func CreateDatabase(c *command.Command, stmt *pg.CreatedbStmt) error {
 	options, repeated := syntax.OptionsByName(stmt.Options)
-	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, roles.MayMakeDatabase(c, "create"), command.Each(stmt.Options, func(node *pg.Node) error { return checkDatabaseOption(c, node) })); err != nil {
+	invalid := command.Each(stmt.Options, func(node *pg.Node) error { return checkDatabaseOption(c, node) })
+	if err := cmp.Or(c.RefuseInBlock("CREATE DATABASE"), repeated, roles.MayMakeDatabase(c, "create"), invalid); err != nil {
 		return err
 	}
 	spec := &pg.RoleSpec{Roletype: pg.RoleSpecType_ROLESPEC_CURRENT_USER}

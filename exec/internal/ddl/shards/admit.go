@@ -17,10 +17,12 @@ func Admit(c *command.Command, oid types.OID) error {
 	}
 	err := checkRows(&command.Command{Session: c.Session, Verifying: true}, c.Table(oid))
 	if validate.Unreadable(err) {
-		validate.SetUnchecked(c, oid, c.NewStorage())
+		validate.PutOff(c, oid)
 		return nil
 	}
-	validate.SetUnchecked(c, oid, 0)
+	if table := c.Table(oid); table.Unchecked != 0 {
+		command.Edit(c, table, func(t *catalog.Table) { t.Unchecked = 0 })
+	}
 	return err
 }
 

@@ -40,7 +40,7 @@ func RequireIndex(c *command.Command, index *catalog.Index, table *catalog.Table
 	}
 	remedy, err := c.Wrapper(server.Wrapper).MissingIndex(c.Context(), c.Remote(), child, key.Translate(parent, child))
 	if validate.Unreadable(err) && validate.Restoring(c) && !c.Verifying {
-		validate.SetUnchecked(c, table.OID, c.NewStorage())
+		validate.PutOff(c, table.OID)
 		return nil
 	} else if remedy == "" {
 		return err

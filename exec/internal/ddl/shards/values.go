@@ -74,7 +74,7 @@ func checkRemoteColumn(c *command.Command, table *catalog.Table, column *catalog
 		return err
 	case i < 0: // it is yet to be made, and until then reading it fails
 		if column.Type.Domain != nil {
-			validate.SetUnchecked(c, table.OID, c.NewStorage())
+			validate.PutOff(c, table.OID)
 		}
 	case column.Generated && !columns[i].Computed:
 		return refusal.WithDetail(`The column is not a generated one on server "%s".`, server).WithHint("Add it there as a generated column first.")
@@ -151,7 +151,7 @@ func ConvertValues(c *command.Command, family []*catalog.Table, conversions []Co
 				err = failure
 			}
 			if validate.IsAbsent(err) {
-				validate.SetUnchecked(c, table.OID, c.NewStorage())
+				validate.PutOff(c, table.OID)
 			} else if err != nil {
 				return nil, err
 			} else {

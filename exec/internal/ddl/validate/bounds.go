@@ -12,16 +12,21 @@ func Bounds(c *command.Command, table *catalog.Table) error {
 	if table.Parent == 0 {
 		return nil
 	}
-	return RefuseStrays(c, table.OID, table, false, `partition constraint of relation "%s" is violated by some row`)
+	return searchBound(c, table.OID, table, false, `partition constraint of relation "%s" is violated by some row`)
 }
 
-// RefuseStrays fails if a row in or below a table is inside, or else outside, the bound of a partition.
-func RefuseStrays(c *command.Command, oid types.OID, bounded *catalog.Table, inside bool, message string) error {
+// DefaultPartition fails if a row in or below a default partition belongs in a new sibling.
+func DefaultPartition(c *command.Command, fallback, sibling *catalog.Table) error {
+	return searchBound(c, fallback.OID, sibling, true, `updated partition constraint for default partition "%s" would be violated by some row`)
+}
+
+// searchBound fails if a row in or below a table is inside, or else outside, the bound of a partition.
+func searchBound(c *command.Command, oid types.OID, bounded *catalog.Table, inside bool, message string) error {
 	return command.Each(c.Family(oid), func(leaf *catalog.Table) error {
 		if !hasRowsToCheck(c, leaf) {
 			return nil
 		}
-		found, err := searchRows(c, leaf, func() (bool, error) { return c.FindStray(leaf.OID, bounded.OID, inside) })
+		found, err := searchRows(c, leaf, func() (bool, error) { return c.AnyRowByBound(leaf.OID, bounded.OID, inside) })
 		if err != nil || !found {
 			return err
 		}

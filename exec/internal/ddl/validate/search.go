@@ -49,20 +49,20 @@ func IsAbsent(err error) bool {
 func searchRows(c *command.Command, table *catalog.Table, search func() (bool, error)) (bool, error) {
 	found, err := search()
 	if table.Kind == catalog.Foreign && !c.Verifying && (IsAbsent(err) || Unreadable(err) && Restoring(c)) {
-		SetUnchecked(c, table.OID, c.NewStorage())
+		PutOff(c, table.OID)
 		return false, nil
 	}
 	return found, err
 }
 
-// SetUnchecked marks a shard with a new number if its checks have been put off, or with 0 once they are made.
-func SetUnchecked(c *command.Command, oid types.OID, mark uint64) {
-	if table := c.Table(oid); table.Unchecked != mark {
-		command.Edit(c, table, func(t *catalog.Table) { t.Unchecked = mark })
-	}
+// PutOff marks a shard Unchecked, which leaves its checks to the queries of its parent. Each mark is a new number.
+func PutOff(c *command.Command, oid types.OID) {
+	command.Edit(c, c.Table(oid), func(t *catalog.Table) { t.Unchecked = c.NewStorage() })
 }
 
 // Unreadable reports whether an error says that a foreign table cannot be read for now, and nothing of its rows.
 func Unreadable(err error) bool {
-	return err != nil && !pgerr.Is(err, pgerr.WrongObjectType) && slices.Contains([]pgerr.Code{"08", "2F", "3F", "42", "53", "HV"}, pgerr.From(err).Code[:2])
+	// The classes are those of connections, passwords, schemas, names and privileges, resources, and wrappers.
+	classes := []pgerr.Code{"08", "2F", "3F", "42", "53", "HV"}
+	return err != nil && !pgerr.Is(err, pgerr.WrongObjectType) && slices.Contains(classes, pgerr.From(err).Code[:2])
 }

@@ -150,7 +150,7 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 	size := a.size()
 	switch err = cmp.Or(err, a.held.Set(size)); {
 	case err != nil || a.overflow != nil || !a.held.outgrows(size, a.workMem) || len(a.node.Keys) == 0 || a.source.depth >= maxSpillDepth:
-	case a.node.Phase == plan.Partial:
+	case a.node.Phase.YieldsStates():
 		return errPaused
 	default:
 		a.overflow = newSpillParts(&a.file, expr.Kinds(a.node.Input.Columns()), a.source.depth)
@@ -207,7 +207,7 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 	out := a.out.Cols[len(a.node.Keys):]
 	for i := 0; i < len(a.calls) && err == nil; i++ {
 		width := 1
-		if a.node.Phase == plan.Partial {
+		if a.node.Phase.YieldsStates() {
 			width = len(a.node.Calls[i].State)
 			err = a.calls[i].state.State(out[:width], int(from), int(to))
 		} else {

@@ -33,7 +33,7 @@ type aggregator struct {
 }
 
 func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase) *aggregator {
-	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase == plan.Final}
+	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase.ReadsStates()}
 	if a.merges {
 		a.args = compiler.CompileList(expr.Exprs(call.State))
 		return a

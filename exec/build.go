@@ -26,17 +26,17 @@ type builder struct {
 	// lane names the goroutine in a timeline, unless that is the leader.
 	lane string
 	// filters has those of the hash joins above.
-	filters map[*plan.KeyFilter]*keyed.Filter
-	// sparing is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
-	sparing        bool
+	filters map[*plan.RuntimeFilter]*keyed.Filter
+	// mayStopEarly is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
+	mayStopEarly   bool
 	callOrderShows bool
 }
 
-// Build makes the operators of a statement. sparing is for a cursor, which may not read all of its rows.
-func Build(statement *plan.Statement, run Run, sparing bool) *Tree {
+// Build makes the operators of a statement. mayStopEarly is for a cursor, which may not read all of its rows.
+func Build(statement *plan.Statement, run Run, mayStopEarly bool) *Tree {
 	t := &Tree{Run: run}
 	t.Run.usage, t.Run.changesSession = &usage{}, statement.ChangesSession
-	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, sparing: sparing}
+	b := builder{run: &t.Run, write: statement.Write, ctes: map[*plan.CTE]*spool{}, once: map[*plan.Subquery]*subplan{}, mayStopEarly: mayStopEarly}
 	b.callOrderShows = callOrderShows(statement)
 	b.env = eval.Env{Session: run.Host, Params: &t.Run.Params}
 	vars := make([]expr.Var, len(statement.Output))
@@ -56,7 +56,7 @@ func (b builder) over(layout []expr.Var) eval.Compiler {
 
 // eager returns the builder for an input that is read to its end.
 func (b builder) eager() builder {
-	b.sparing = false
+	b.mayStopEarly = false
 	return b
 }
 
@@ -84,8 +84,8 @@ func (b builder) buildAs(node plan.Node, vars []expr.Var) Operator {
 func (b builder) input(node, input plan.Node) unary {
 	_, locks := node.(*plan.LockRows)
 	op := b.build(input)
-	if b.sparing && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || b.rowByRow(node) {
-		op = &trickle{unary: unary{op}}
+	if b.mayStopEarly && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || b.rowByRow(node) {
+		op = &rowAtATime{unary: unary{op}}
 	}
 	return unary{op}
 }
@@ -143,7 +143,7 @@ func (b builder) operator(node plan.Node) Operator {
 	case *plan.With:
 		return b.with(n)
 	case *plan.CTEScan:
-		return &spoolScan{spool: b.ctes[n.CTE]}
+		return b.spoolScan(n)
 	case *plan.RecursiveUnion:
 		return b.recursiveUnion(n)
 	case *plan.LockRows:

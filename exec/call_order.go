@@ -68,7 +68,7 @@ func (b builder) rowByRow(node plan.Node) bool {
 	if write, ok := node.(*plan.Modify); ok && (b.run.changesSession || hasStatefulCheck(write.Target.Relation)) {
 		return true // a routine anywhere in the statement must see the rows before its own, and none after
 	}
-	return b.callOrderShows && plan.Stateful(node)
+	return b.callOrderShows && plan.OwnEffects(node).Has(expr.Stateful)
 }
 
 // eachRowInTurn returns a predicate that tests one row at a time.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -58,6 +59,35 @@ type spoolScan struct {
 	spool  *spool
 	next   int64
 	reader StashReader
+	// claims is nil unless workers share the rows.
+	claims *spoolClaims
+}
+
+// spoolClaims hands out the batches of a spool, which the leader has filled.
+type spoolClaims struct {
+	spool   *spool
+	claimed atomic.Int64
+}
+
+func (c *spoolClaims) prepare(context.Context) (err error) {
+	c.claimed.Store(0)
+	for err == nil {
+		err = c.spool.reach(c.spool.rows.Rows())
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+func (*spoolClaims) release() {}
+
+func (b builder) spoolScan(n *plan.CTEScan) Operator {
+	s := &spoolScan{spool: b.ctes[n.CTE]}
+	if n.Parallel {
+		s.claims = shared(b, n, true, func() *spoolClaims { return &spoolClaims{spool: s.spool} })
+	}
+	return s
 }
 
 func (s *spoolScan) Open(ctx context.Context) error {
@@ -68,6 +98,13 @@ func (s *spoolScan) Open(ctx context.Context) error {
 func (s *spoolScan) Next() (*vector.Batch, error) {
 	if err := stopped(s.ctx); err != nil {
 		return nil, err
+	}
+	if s.claims != nil {
+		batch, starts := int(s.claims.claimed.Add(1)-1), s.spool.rows.starts
+		if batch >= len(starts) {
+			return nil, io.EOF
+		}
+		return s.reader.From(s.spool.rows, starts[batch])
 	}
 	if err := s.spool.reach(s.next); err != nil {
 		return nil, err
@@ -88,7 +125,7 @@ type with struct {
 
 func (b builder) with(n *plan.With) Operator {
 	query := b
-	query.sparing = !n.Writes && (b.sparing || plan.Any(n.Input, isLimit)) // it runs only as far as its readers ask
+	query.mayStopEarly = !n.Writes && (b.mayStopEarly || plan.Any(n.Input, isLimit)) // it runs only as far as its readers ask
 	s := &spool{source: query.buildAs(n.Query, n.CTE.Vars), rows: b.stash(n)}
 	b.ctes[n.CTE] = s
 	return &with{unary: unary{b.build(n.Input)}, spool: s, writes: n.Writes}

@@ -52,7 +52,7 @@ type gather struct {
 }
 
 func (b builder) gather(n *plan.Gather) Operator {
-	b.team, b.sparing = &team{byNode: map[plan.Node]sharedState{}, session: b.env.Session}, false
+	b.team, b.mayStopEarly = &team{byNode: map[plan.Node]sharedState{}, session: b.env.Session}, false
 	b = b.aside()
 	g := &gather{budget: b.run.Workers, team: b.team, node: n, measures: b.run.Measures}
 	b.team.size = 1 + min(n.Workers, b.run.Settings.MaxParallelWorkers)

@@ -35,7 +35,7 @@ func (b builder) hashJoin(n *plan.Join) Operator {
 	// The table is made first, and so a Gather prepares it first: the left input may use its filters.
 	table := shared(b, n, n.Parallel, func() *joinTable { return b.joinTable(n, right.build(n.Right), 0) })
 	if len(n.Filters) > 0 {
-		filters := map[*plan.KeyFilter]*keyed.Filter{}
+		filters := map[*plan.RuntimeFilter]*keyed.Filter{}
 		maps.Copy(filters, b.filters)
 		for _, f := range n.Filters {
 			filters[f] = &table.index.Filters[f.Key]

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -24,11 +25,7 @@ type indexScan struct {
 	index  *storage.Index
 	scan   *storage.IndexScan
 	stored []int
-	// unique is set if no two rows can have a key that is looked up.
-	unique bool
-
-	equal  []*eval.List
-	bounds []eval.Evaluator
+	ranges []keyRange
 	orders []types.Ordered
 	values []vector.Value
 	keys   []byte // holds the spans' bytes
@@ -41,18 +38,32 @@ type indexScan struct {
 	out     vector.Batch
 }
 
+// keyRange computes the keys of one plan.IndexSpan.
+type keyRange struct {
+	plan.IndexSpan
+	equal  []*eval.List
+	bounds []eval.Evaluator
+	// unique is set if no two rows can have a key that is looked up.
+	unique bool
+}
+
+func newKeyRange(fixed eval.Compiler, index *plan.Index, span plan.IndexSpan) keyRange {
+	r := keyRange{IndexSpan: span, unique: index.Unique && !index.Deferrable()}
+	for _, equal := range span.Equal {
+		r.equal, r.unique = append(r.equal, fixed.CompileList(equal.Values)), r.unique && !equal.IsNull
+	}
+	for _, bound := range span.Range {
+		r.bounds = append(r.bounds, fixed.Compile(bound.Value))
+	}
+	return r
+}
+
 func (b builder) indexScan(n *plan.Scan) Operator {
 	columns, stored := storedColumns(n)
 	s := &indexScan{run: b.run, node: n, index: openIndex(b.run.Store, n.Relation, n.Index.Index), stored: stored}
 	s.scan, s.out.Cols = s.index.NewScan(columns), make([]*vector.Vector, len(n.Vars))
-	s.unique = n.Index.Unique && !n.Index.Deferrable() &&
-		!slices.ContainsFunc(n.Index.Equal, func(v plan.KeyValues) bool { return v.IsNull })
-	fixed := b.over(nil)
-	for _, equal := range n.Index.Equal {
-		s.equal = append(s.equal, fixed.CompileList(equal.Values))
-	}
-	for _, bound := range n.Index.Range {
-		s.bounds = append(s.bounds, fixed.Compile(bound.Value))
+	for _, span := range n.Index.Spans {
+		s.ranges = append(s.ranges, newKeyRange(b.over(nil), n.Index.Index, span))
 	}
 	for _, key := range n.Index.Keys {
 		s.orders = append(s.orders, key.Expr.Type.Order())
@@ -66,27 +77,56 @@ var firstLookups = threshold.Of(16, 1)
 func (s *indexScan) Open(ctx context.Context) error {
 	// A reader that wants only the first rows should not pay for a whole batch of lookups.
 	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstLookups
-	s.keys = s.keys[:0]
-	s.spans = append(s.spans[:0], storage.Span{})
-	for column := range s.equal {
-		if err := s.extendSpans(column); err != nil {
+	s.keys, s.spans = s.keys[:0], s.spans[:0]
+	for i := range s.ranges {
+		if err := s.addSpans(&s.ranges[i]); err != nil {
 			return err
 		}
 	}
 	if len(s.spans) > 1 {
-		slices.SortFunc(s.spans, func(a, b storage.Span) int { return bytes.Compare(a.Lower, b.Lower) })
-		s.spans = slices.CompactFunc(s.spans, func(a, b storage.Span) bool { return bytes.Equal(a.Lower, b.Lower) })
+		s.spans = disjoint(s.spans)
 	}
 	if s.node.Index.Backward {
 		slices.Reverse(s.spans)
 	}
-	for i := range s.spans {
-		if err := s.closeSpan(&s.spans[i]); err != nil {
-			return err
-		}
-		s.index.NoteRead(s.run.Snapshot.Txn(), s.spans[i])
+	for _, span := range s.spans {
+		s.index.NoteRead(s.run.Snapshot.Txn(), span)
 	}
 	return nil
+}
+
+func (s *indexScan) addSpans(r *keyRange) (err error) {
+	from := len(s.spans)
+	s.spans = append(s.spans, storage.Span{})
+	for column := 0; column < len(r.equal) && err == nil; column++ {
+		err = s.extendSpans(from, r, column)
+	}
+	for i := from; i < len(s.spans) && err == nil; i++ {
+		err = s.closeSpan(&s.spans[i], r)
+	}
+	return err
+}
+
+// disjoint sorts spans, and merges those that overlap. A range with no Upper runs to the end of the index.
+func disjoint(spans []storage.Span) []storage.Span {
+	reaches := func(span *storage.Span, key []byte) bool {
+		return span.Upper == nil || bytes.Compare(key, span.Upper) < 0
+	}
+	spans = slices.DeleteFunc(spans, func(span storage.Span) bool { return !span.Exact && !reaches(&span, span.Lower) })
+	slices.SortFunc(spans, func(a, b storage.Span) int { // a range comes before the key that it starts with
+		return cmp.Or(bytes.Compare(a.Lower, b.Lower), int(vector.BoolWord(a.Exact)-vector.BoolWord(b.Exact)))
+	})
+	merged := spans[:min(len(spans), 1)]
+	for _, span := range spans[len(merged):] {
+		switch last := &merged[len(merged)-1]; {
+		case last.Exact && bytes.Equal(last.Lower, span.Lower):
+		case last.Exact || !reaches(last, span.Lower):
+			merged = append(merged, span)
+		case !span.Exact && last.Upper != nil && reaches(&span, last.Upper):
+			last.Upper = span.Upper
+		}
+	}
+	return merged
 }
 
 // keyAfter returns prefix followed by the key of one column's value.
@@ -96,10 +136,10 @@ func (s *indexScan) keyAfter(prefix []byte, column int, v vector.Value) []byte {
 	return slices.Clip(s.keys[start:])
 }
 
-// extendSpans replaces each span's prefix by one for each value of the next column.
-func (s *indexScan) extendSpans(column int) (err error) {
-	equal := s.node.Index.Equal[column]
-	if s.values, err = s.equal[column].Values(s.values[:0]); err != nil {
+// extendSpans replaces the prefix of each span after some by one for each value of the next column.
+func (s *indexScan) extendSpans(from int, r *keyRange, column int) (err error) {
+	equal := r.Equal[column]
+	if s.values, err = r.equal[column].Values(s.values[:0]); err != nil {
 		return err
 	}
 	if equal.Array && !s.values[0].Null {
@@ -110,35 +150,35 @@ func (s *indexScan) extendSpans(column int) (err error) {
 		s.values = append(s.values, vector.Null)
 	}
 	prefixes := len(s.spans)
-	for _, span := range s.spans[:prefixes] {
+	for _, span := range s.spans[from:prefixes] {
 		for _, v := range s.values {
 			s.spans = append(s.spans, storage.Span{Lower: s.keyAfter(span.Lower, column, v)})
 		}
 	}
-	s.spans = slices.Delete(s.spans, 0, prefixes)
+	s.spans = slices.Delete(s.spans, from, prefixes)
 	return nil
 }
 
 // closeSpan turns a prefix into the span of the keys that start with it and are within the range.
-func (s *indexScan) closeSpan(span *storage.Span) error {
-	access, column, prefix := s.node.Index, len(s.equal), span.Lower
+func (s *indexScan) closeSpan(span *storage.Span, r *keyRange) error {
+	access, column, prefix := s.node.Index, len(r.equal), span.Lower
 	if span.Exact = column == len(access.Keys); span.Exact {
 		// A snapshot older than the statement may see a key's old row beside its own new one.
-		span.Single = s.unique && s.run.Snapshot.Txn().Isolation == txn.ReadCommitted
+		span.Single = r.unique && s.run.Snapshot.Txn().Isolation == txn.ReadCommitted
 		return nil
 	}
 	span.Upper = storage.PrefixEnd(prefix)
-	if len(s.bounds) > 0 { // no NULL is within a range
+	if len(r.bounds) > 0 { // no NULL is within a range
 		span.Lower = append(prefix, types.KeyValue)
 		span.Upper = append(prefix, types.KeyValue+1)
 	}
-	for i, bound := range s.bounds {
+	for i, bound := range r.bounds {
 		v, err := bound.Value()
 		if err != nil || v.Null {
 			span.Upper = span.Lower
 			return err
 		}
-		key, compare := s.keyAfter(prefix, column, v), access.Range[i].Compare
+		key, compare := s.keyAfter(prefix, column, v), r.Range[i].Compare
 		if access.Keys[column].Descending {
 			compare = compare.Commuted()
 		}

@@ -10,12 +10,15 @@ import (
 )
 
 func (b builder) join(n *plan.Join) Operator {
-	if len(n.Params) > 0 {
+	switch n.Method {
+	case plan.Lookup:
 		return b.loopJoin(n)
-	} else if n.Merge {
+	case plan.MergeJoin:
 		return b.mergeJoin(n)
+	case plan.HashAlternatives:
+		return b.alternativesJoin(n)
 	}
-	return b.hashJoin(n)
+	return b.hashJoin(n) // with no keys, it is a nested loop
 }
 
 // pairing lays out the rows of a join: pairs of a left and a right row, with the columns that are read or yielded.
@@ -27,6 +30,7 @@ type pairing struct {
 	left, right []*vector.Vector
 	// cols has the wanted columns, the left ones first. Those are the left input's own while its rows stay in place.
 	cols    []*vector.Vector
+	layout  []expr.Var
 	yielded []int // among cols
 	out     vector.Batch
 }
@@ -37,25 +41,24 @@ func (b builder) newPairing(n *plan.Join) pairing {
 	if p.yieldsPairs() || n.Kind == plan.RightSemi || n.Kind == plan.RightAnti {
 		wanted = wanted.Union(expr.SetOf(n.Columns()))
 	}
-	var layout []expr.Var
 	side := func(vars []expr.Var) []*vector.Vector {
 		vectors := make([]*vector.Vector, len(vars))
 		for c, v := range vars {
 			if wanted.Has(v.ID) {
 				vectors[c] = vector.New(v.Type.Kind)
-				layout = append(layout, v)
+				p.layout = append(p.layout, v)
 				p.cols = append(p.cols, vectors[c])
 			}
 		}
 		return vectors
 	}
 	p.left, p.right = side(n.Left.Columns()), side(n.Right.Columns())
-	p.holds = b.over(layout).Predicate(n.On...)
+	p.holds = b.over(p.layout).Predicate(n.On...)
 	if b.rowByRow(n) {
 		p.holds = eachRowInTurn(p.holds)
 	}
 	for _, v := range n.Columns() {
-		if c := expr.Position(layout, v.ID); c >= 0 {
+		if c := expr.Position(p.layout, v.ID); c >= 0 {
 			p.yielded = append(p.yielded, c)
 		}
 	}

@@ -64,27 +64,34 @@ func (t *joinTable) prepare(ctx context.Context) error {
 		}
 		return t.spill.right.finish()
 	}
-	// At first, next holds the number of each row's key.
-	keys := int32(1)
-	t.next = make([]int32, t.rows.Rows)
-	if len(t.keyColumns) > 0 {
-		t.next = slices.Repeat([]int32{keyed.Absent}, len(t.next))
-		keys = t.index.Build(t.keyColumns, t.next)
-	}
-	// Chaining from the end keeps the rows in order.
-	t.first, t.unique = slices.Repeat([]int32{keyed.Absent}, int(keys)), true
-	for row, key := range slices.Backward(t.next) {
-		if key != keyed.Absent {
-			t.unique = t.unique && t.first[key] == keyed.Absent
-			t.next[row], t.first[key] = t.first[key], int32(row)
-		}
-	}
+	t.first, t.next, t.unique = linkChains(&t.index, t.keyColumns, t.rows.Rows)
 	t.resetMatches()
 	return stopped(ctx)
 }
 
+// linkChains indexes some rows by their keys. It returns the first row of each key, and for each row the next with its key.
+func linkChains(index *keyed.JoinIndex, keyColumns []*vector.Vector, rows int32) (first, next []int32, unique bool) {
+	// At first, next holds the number of each row's key.
+	keys := int32(1)
+	next = make([]int32, rows)
+	if len(keyColumns) > 0 {
+		next = slices.Repeat([]int32{keyed.Absent}, len(next))
+		keys = index.Build(keyColumns, next)
+	}
+	// Chaining from the end keeps the rows in order.
+	first, unique = slices.Repeat([]int32{keyed.Absent}, int(keys)), true
+	for row, key := range slices.Backward(next) {
+		if key != keyed.Absent {
+			unique = unique && first[key] == keyed.Absent
+			next[row], first[key] = first[key], int32(row)
+		}
+	}
+	return first, next, unique
+}
+
+const indexBytesPerRow = 40
+
 func (t *joinTable) consume(b *vector.Batch) error {
-	const indexBytesPerRow = 40
 	size := t.rows.Size() + t.computed.Size() + indexBytesPerRow*int64(t.rows.Rows)
 	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < maxSpillDepth && t.held.outgrows(size, t.workMem) {
 		if err := t.overflow(); err != nil {

@@ -25,7 +25,7 @@ type limit struct {
 }
 
 func (b builder) limit(n *plan.Limit) Operator {
-	b.sparing = b.sparing || n.Count != nil
+	b.mayStopEarly = b.mayStopEarly || n.Count != nil
 	l := &limit{unary: unary{b.build(n.Input)}, count: b.over(nil).Compile(n.Count), offset: b.over(nil).Compile(n.Offset)}
 	if n.Ties != nil {
 		l.ties = keyed.NewEncoder(b.over(n.Input.Columns()), plan.Ascending(n.Ties))

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -26,7 +26,7 @@ const (
 )
 
 // Sample estimates the statistics of a column over some local tables that all have it. It returns nil if they are empty.
-func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relation, name string) (*optimizer.ColumnStatistics, error) {
+func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relation, name string) (*estimate.ColumnStatistics, error) {
 	var totalPages int
 	var totalRows float64
 	for _, t := range tables {
@@ -72,7 +72,7 @@ func Sample(store *storage.Store, snapshot *txn.Snapshot, tables []*plan.Relatio
 	longShare := long / max(seen, 1)
 	stats := describe(sample, sizes, within, columnType.Order(), totalRows*(1-longShare))
 	if stats != nil && long > 0 {
-		stats.NullShare = stats.NullShare * (1 - longShare)
+		stats.NullFraction = stats.NullFraction * (1 - longShare)
 		stats.Distinct = stats.Distinct + totalRows*longShare
 		stats.Sample = nil
 	}
@@ -102,13 +102,13 @@ func (r *repeats) count(values []vector.Value, order types.Ordered) {
 	r.distinct += float64(len(distinctOf(values, order)))
 }
 
-func describe(sample *vector.Vector, sizes []int, within repeats, order types.Ordered, totalRows float64) *optimizer.ColumnStatistics {
+func describe(sample *vector.Vector, sizes []int, within repeats, order types.Ordered, totalRows float64) *estimate.ColumnStatistics {
 	if sample.Len() == 0 || order == nil {
 		return nil
 	}
 	all := vector.Sequence(nil, 0, int32(sample.Len()))
 	values := valuesOf(sample, all)
-	stats := &optimizer.ColumnStatistics{NullShare: 1 - float64(len(values))/float64(len(all))}
+	stats := &estimate.ColumnStatistics{NullFraction: 1 - float64(len(values))/float64(len(all))}
 	if len(values) == 0 {
 		return stats
 	}
@@ -119,7 +119,7 @@ func describe(sample *vector.Vector, sizes []int, within repeats, order types.Or
 		sightings = append(sightings, distinctOf(valuesOf(sample, rest[:size]), order)...)
 		rest = rest[size:]
 	}
-	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullShare)*max(1, within.distinct)/max(1, within.values))
+	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullFraction)*max(1, within.distinct)/max(1, within.values))
 	slices.SortFunc(values, order.Compare)
 	for q := range quantiles + 1 {
 		stats.Quantiles = append(stats.Quantiles, values[q*(len(values)-1)/quantiles].Clone())

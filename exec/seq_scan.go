@@ -45,9 +45,9 @@ type seqScan struct {
 }
 
 type scanStage struct {
-	reads []int
-	holds eval.Predicate
-	sieve *sieve // if set, it is the test
+	reads   []int
+	holds   eval.Predicate
+	runtime *runtimeFilter // if set, it is the test
 }
 
 // scanBound is a condition that page bounds can rule out.
@@ -80,7 +80,7 @@ func storedColumns(n *plan.Scan) (columns []storage.Column, indexes []int) {
 func (b builder) seqScan(n *plan.Scan) Operator {
 	columns, stored := storedColumns(n)
 	// A volatile condition must not run ahead of a reader that may stop.
-	if b.sparing && slices.ContainsFunc(n.Filter, (*expr.Expr).Volatile) {
+	if b.mayStopEarly && slices.ContainsFunc(n.Filter, (*expr.Expr).Volatile) {
 		bare := *n
 		bare.Filter = nil
 		return b.operator(&plan.Filter{Input: &bare, Conditions: n.Filter})
@@ -105,7 +105,7 @@ func (b builder) seqScan(n *plan.Scan) Operator {
 	return s
 }
 
-// scanStages starts with the conditions that are cheaper than a sieve, if the filter does.
+// scanStages starts with the conditions that are cheaper than a runtime filter, if the filter does.
 func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
 	add := func(reads expr.Set, conditions []*expr.Expr) {
 		stage := scanStage{holds: b.over(n.Vars).Predicate(conditions...)}
@@ -128,9 +128,9 @@ func (b builder) scanStages(n *plan.Scan) (stages []scanStage) {
 		add(reads, rest[:count])
 		rest = rest[count:]
 	}
-	for _, use := range n.Sieves {
-		s := &sieve{filter: b.filters[use.Filter], column: expr.Position(n.Vars, use.Column)}
-		stages = slices.Insert(stages, cheap, scanStage{reads: []int{s.column}, holds: s.narrow, sieve: s})
+	for _, use := range n.RuntimeFilters {
+		s := &runtimeFilter{filter: b.filters[use.Filter], column: expr.Position(n.Vars, use.Column)}
+		stages = slices.Insert(stages, cheap, scanStage{reads: []int{s.column}, holds: s.narrow, runtime: s})
 		cheap++
 	}
 	add(expr.SetOf(n.Vars), nil)
@@ -150,7 +150,7 @@ func (s *seqScan) Open(ctx context.Context) error {
 		}
 	}
 	for _, stage := range s.stages {
-		if use := stage.sieve; use != nil && use.filter.Ready && s.node.Positions[use.column] >= 0 {
+		if use := stage.runtime; use != nil && use.filter.Ready && s.node.Positions[use.column] >= 0 {
 			column := storageColumn(s.node.Relation, s.node.Positions[use.column]).ID
 			s.ranges = append(s.ranges, storage.Range{
 				Column:   column,
@@ -209,7 +209,7 @@ func (s *seqScan) filterPortion() (err error) {
 	rows, s.unread = s.reader.Portion(s.unread)
 	clear(s.decoded)
 	for i := 0; i < len(s.stages) && len(rows) > 0 && err == nil; i++ {
-		if use := s.stages[i].sieve; use != nil && !use.active() {
+		if use := s.stages[i].runtime; use != nil && !use.active() {
 			continue
 		}
 		for _, c := range s.stages[i].reads {

@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -47,7 +48,7 @@ type subplan struct {
 
 func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	n := e.Plan.(*plan.Subquery)
-	s := &subplan{run: b.run, node: n, repeatable: len(n.Params) == 0 || n.Volatility() != builtin.Volatile, keepsRows: !n.Correlated()}
+	s := &subplan{run: b.run, node: n, repeatable: len(n.Params) == 0 || !n.Effects().Has(expr.Volatile), keepsRows: !props.Correlated(n.Input, n.Params)}
 	plan.Any(n.Input, func(node plan.Node) bool {
 		if scan, ok := node.(*plan.CTEScan); ok && b.ctes[scan.CTE] != nil {
 			s.spools = append(s.spools, b.ctes[scan.CTE])
@@ -56,7 +57,7 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	})
 	// Each partition, each worker and a recheck has its own copy of a condition. They share a subquery
 	// whose answer is the same for all, or that must not run twice. No worker gets a volatile one.
-	if len(n.Params) == 0 || s.keepsRows && n.Volatility() == builtin.Volatile {
+	if len(n.Params) == 0 || s.keepsRows && n.Effects().Has(expr.Volatile) {
 		if first := b.once[n]; first != nil && slices.Equal(first.spools, s.spools) {
 			if first.aside || !b.isAside() {
 				return eval.Subplan{Compute: first.compute}
@@ -67,7 +68,7 @@ func (b builder) subplan(e *expr.Expr) eval.Subplan {
 	}
 	s.aside = b.isAside()
 	b.env, s.params = b.env.Declare(n.Params)
-	b.sparing = n.Kind == plan.Exists
+	b.mayStopEarly = n.Kind == plan.Exists
 	layout := n.Input.Columns()
 	// Its own WITH queries are kept apart, since another copy of it may have built them too.
 	b.ctes = maps.Clone(b.ctes)

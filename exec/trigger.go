@@ -37,7 +37,7 @@ func withTriggers(op Operator, input *unary, ts *tables, n *plan.Modify) Operato
 	if ts.fires = ts.root.Triggered && !n.Rewrites; !ts.fires {
 		return op
 	}
-	input.input = &trickle{unary: *input}
+	input.input = &rowAtATime{unary: *input}
 	// Each command appears once, with all the columns that it may assign.
 	t := &triggered{Operator: op, tables: ts}
 	all := []*plan.Modify{n}

@@ -56,8 +56,8 @@ type Statistics struct {
 
 // ColumnStatistics describes a column of a foreign table.
 type ColumnStatistics struct {
-	Type                types.Type
-	Distinct, NullShare float64
+	Type                   types.Type
+	Distinct, NullFraction float64
 	// Quantiles are in order, and may be absent.
 	Quantiles []vector.Value
 }

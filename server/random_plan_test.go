@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
 )
 
 // largeRows has a key for each way in which a join or a grouping can index it.
@@ -84,7 +84,7 @@ func TestRandomPlans(t *testing.T) {
 	}
 	sessions = append(sessions, connectWith(t, url, "RESET ALL"),
 		connectWith(t, url, "SET enable_partitionwise_join = off; SET enable_partitionwise_aggregate = off; SET enable_partition_pruning = off"),
-		connectWith(t, url, fmt.Sprintf("%sSET disabled_rules = %s, %s, %s", eager, optimizer.PushKeyFilters, optimizer.OrderFilters, optimizer.ReorderJoins)))
+		connectWith(t, url, fmt.Sprintf("%sSET disabled_rules = %s, %s, %s", eager, pass.PushKeyFilters, pass.OrderFilters, pass.ReorderJoins)))
 	postgres.mustRun(t, largeTables()...)
 	sessions[0].mustRun(t, largeTables()...)
 	const queries = 15

@@ -98,8 +98,8 @@ func TestRandomQueries(t *testing.T) {
 		connectWith(t, paged, "SET enable_hashjoin = off; SET enable_nestloop = off; "+parallel),
 	}
 	sessions[1].binds = true
-	for _, rule := range optimizer.Rules {
-		sessions = append(sessions, connectWith(t, usual, "SET disabled_rules = "+string(rule)))
+	for _, rule := range optimizer.RuleNames(nil) {
+		sessions = append(sessions, connectWith(t, usual, "SET disabled_rules = "+rule))
 	}
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

@@ -38,7 +38,7 @@ func explainColumns(stmt *pg.ExplainStmt) []plan.Output {
 
 // explainSwitches reads the options of EXPLAIN. TIMING and SUMMARY follow ANALYZE unless they are given.
 func explainSwitches(format string, options []*pg.Node) (map[string]bool, error) {
-	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false}
+	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false, "rules": false}
 	lacking := []string{"wal", "settings", "generic_plan"}
 	if err := syntax.ReadSwitches("EXPLAIN", options, on, lacking...); err != nil {
 		return nil, err
@@ -49,6 +49,8 @@ func explainSwitches(format string, options []*pg.Node) (map[string]bool, error)
 		return nil, pgerr.Unsupported("EXPLAIN in the format %s", format)
 	case !slices.Contains([]string{"text", "json", "trace", "svg"}, format):
 		return nil, pgerr.New(pgerr.InvalidParameterValue, `unrecognized value for EXPLAIN option "format": "%s"`, format)
+	case on["rules"] && (on["analyze"] || format != "text"):
+		return nil, pgerr.Unsupported("EXPLAIN option RULES with ANALYZE, or in another format than text,")
 	case on["timing"] && !on["analyze"]:
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
 	case !on["timing"] && (format == "trace" || format == "svg"):
@@ -70,6 +72,9 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 	}
 	if !planned(node) {
 		return nil, pgerr.Unsupported("EXPLAIN of %s", syntax.Describe(node))
+	}
+	if on["rules"] {
+		return s.explainRules(node, params, explain.Options{Verbose: on["verbose"], Estimates: on["costs"]})
 	}
 	start := time.Now()
 	c, err := s.compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
@@ -107,6 +112,25 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		rows = append(rows, []string{line})
 	}
 	return rows, nil
+}
+
+// explainRules shows the plan as it was bound, and again after each pass that changes what is shown.
+func (s *Session) explainRules(node *pg.Node, params binder.Params, options explain.Options) (rows [][]string, err error) {
+	b, err := s.bind(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
+	if err != nil {
+		return nil, err
+	}
+	var shown []string
+	b.trace = func(pass string) {
+		if lines := explain.Describe(b.Statement, options).Lines(); !slices.Equal(lines, shown) {
+			shown, rows = lines, append(rows, []string{"After " + pass + ":"})
+			for _, line := range lines {
+				rows = append(rows, []string{"  " + line})
+			}
+		}
+	}
+	_, _, err = s.optimize(b, nil)
+	return rows, err
 }
 
 // measure runs a plan, and discards its rows.

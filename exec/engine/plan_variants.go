@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/tributarydb/tributary/sql/eval"
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/distribute"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -58,7 +58,7 @@ func (v *planVariants) add(s *Session, c *compiled) {
 	attach, at := func(first *variant) { v.root = first }, v.root
 	for _, assumed := range c.Assumptions {
 		if at == nil {
-			values := eval.Env{Session: s, Params: &v.params}.Over(nil).Known(assumed.Values, optimizer.KnownWhenBound)
+			values := eval.Env{Session: s, Params: &v.params}.Over(nil).Known(assumed.Values, distribute.KnownWhenBound)
 			at = &variant{pruning: assumed.Pruning, values: values, next: map[string]*variant{}}
 			attach(at)
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -73,7 +73,7 @@ func (s *Session) analyzeForeign(table *plan.Relation) error {
 }
 
 // foreignColumn combines what is known of a column in the foreign tables of a family, or returns nil.
-func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column) (combined *optimizer.ColumnStatistics) {
+func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column) (combined *estimate.ColumnStatistics) {
 	var rows float64
 	for _, member := range st.relations.Catalog.Family(table.Table) {
 		known := st.session.engine.statistics.getForeign(member.OID)
@@ -84,14 +84,14 @@ func (st *statistics) foreignColumn(table *plan.Relation, column *catalog.Column
 		if !sampled || part.Type.Def != column.Type.Def || known.Rows == 0 {
 			continue
 		} else if combined == nil {
-			combined = &optimizer.ColumnStatistics{}
+			combined = &estimate.ColumnStatistics{}
 		}
 		// Values that seldom repeat within a partition are taken not to recur in others.
 		if part.Distinct > known.Rows/10 {
 			combined.Distinct += part.Distinct
 		}
 		combined.Distinct = max(combined.Distinct, part.Distinct)
-		combined.NullShare = (combined.NullShare*rows + part.NullShare*known.Rows) / (rows + known.Rows)
+		combined.NullFraction = (combined.NullFraction*rows + part.NullFraction*known.Rows) / (rows + known.Rows)
 		combined.Quantiles = append(combined.Quantiles, part.Quantiles...)
 		rows = rows + known.Rows
 	}

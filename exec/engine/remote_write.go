@@ -6,7 +6,7 @@ import (
 	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -180,7 +180,7 @@ func (s *Session) drainWatched(x *execution, consume func(*vector.Batch) error) 
 func (s *Session) planUnpushed(st *statement, params []vector.Value) (*compiled, error) {
 	once, usual, values := *st, s.values, *s.values
 	once.generic, once.variants, once.custom = nil, planVariants{}, true
-	values.DisabledRules = append(slices.Clip(values.DisabledRules), string(optimizer.PushRemoteWrite))
+	values.DisabledRules = append(slices.Clip(values.DisabledRules), string(pass.PushRemoteWrite))
 	s.values = &values
 	defer func() { s.values = usual }()
 	return s.planFor(&once, params)

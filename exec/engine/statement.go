@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -61,6 +62,8 @@ func planned(node *pg.Node) bool {
 
 // bound is what binding gives: a plan that says what to compute, and the conditions under which it holds.
 type bound struct {
+	// trace is for EXPLAIN (RULES), and otherwise nil.
+	trace func(pass string)
 	*plan.Statement
 	relations *binder.Relations
 	locks     []txn.HeldLock
@@ -164,12 +167,12 @@ func (s *Session) optimize(b bound, params []vector.Value) (*compiled, bool, err
 	b.fleeting = b.fleeting || !settled
 	c := &compiled{bound: b, generation: s.generation, serializable: s.values.Isolation == settings.Serializable}
 	statistics := &statistics{session: s, relations: b.relations}
-	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{
-		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params, Rewrites: s.engine.extensions.Rewrites,
+	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{Rewrites: s.engine.extensions.Rewrites, Trace: b.trace, Config: pass.Config{
+		Catalog: b.relations.Catalog, Relations: b.relations, Statistics: statistics, Settings: s.values, Session: s, Params: params,
 		Pushdown: func(server *catalog.Server) plan.Pushdown {
 			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper)).Pushdown(s.ctx, s.remote(b.relations))
 		},
-	})
+	}})
 	c.sizes = statistics.sizes
 	if err == nil {
 		c.footprint = fdw.FootprintOf(b.Root)

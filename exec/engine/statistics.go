@@ -9,7 +9,7 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/storage"
@@ -40,7 +40,7 @@ func (c *statisticsCache) putForeign(table types.OID, known *fdw.Statistics) {
 }
 
 type sampled struct {
-	*optimizer.ColumnStatistics
+	*estimate.ColumnStatistics
 	columnType    *types.Def
 	rows, changes int64
 }
@@ -82,12 +82,12 @@ func (t tableSize) outdated() bool {
 	return now > 2*t.rows+slack || t.rows > 2*now+slack
 }
 
-// statistics implements optimizer.Statistics for one statement.
+// statistics implements estimate.Statistics for one statement.
 type statistics struct {
 	session   *Session
 	relations *binder.Relations
 	rows      map[types.OID]float64
-	columns   map[columnKey]*optimizer.ColumnStatistics
+	columns   map[columnKey]*estimate.ColumnStatistics
 	sizes     []tableSize
 }
 
@@ -122,11 +122,11 @@ func (st *statistics) Rows(table *plan.Relation) (rows float64) {
 	return rows
 }
 
-func (st *statistics) Column(table *plan.Relation, position int) *optimizer.ColumnStatistics {
+func (st *statistics) Column(table *plan.Relation, position int) *estimate.ColumnStatistics {
 	key := columnKey{table.OID, position}
 	if _, ok := st.columns[key]; !ok {
 		if st.columns == nil {
-			st.columns = map[columnKey]*optimizer.ColumnStatistics{}
+			st.columns = map[columnKey]*estimate.ColumnStatistics{}
 		}
 		if st.columns[key] = st.foreignColumn(table, &table.Columns[position]); st.columns[key] == nil {
 			// A plan does without. If the statement reads what could not be sampled, it reports the failure.
@@ -136,7 +136,7 @@ func (st *statistics) Column(table *plan.Relation, position int) *optimizer.Colu
 	return st.columns[key]
 }
 
-func (st *statistics) sample(table *plan.Relation, column *catalog.Column) (*optimizer.ColumnStatistics, error) {
+func (st *statistics) sample(table *plan.Relation, column *catalog.Column) (*estimate.ColumnStatistics, error) {
 	e := st.session.engine
 	tables, err := leaves(st.relations, table.OID)
 	// The table that ALTER TABLE copies from is not the one in the catalog.

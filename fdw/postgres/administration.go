@@ -156,7 +156,7 @@ func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relatio
 
 func columnStatistics(t types.Type, rows float64, distinct, nullShare, bounds string) fdw.ColumnStatistics {
 	s := fdw.ColumnStatistics{Type: t}
-	s.NullShare, _ = strconv.ParseFloat(nullShare, 64)
+	s.NullFraction, _ = strconv.ParseFloat(nullShare, 64)
 	if s.Distinct, _ = strconv.ParseFloat(distinct, 64); s.Distinct < 0 { // a share of the rows
 		s.Distinct *= -rows
 	}

@@ -212,7 +212,7 @@ func (s *selection) group(n *plan.Aggregate) bool {
 			return false
 		}
 	}
-	return n.Phase != plan.Final
+	return !n.Phase.ReadsStates()
 }
 
 // selfMerging are the aggregates whose partial result is their result.

@@ -86,7 +86,7 @@ func (w *writer) describe(node plan.Node) *step {
 		if n.CTE.Working {
 			return newStep("WorkTable Scan").on("CTE Name", n.CTE.Name)
 		}
-		return newStep("CTE Scan").on("CTE Name", n.CTE.Name)
+		return newStep("CTE Scan").parallel(n.Parallel).on("CTE Name", n.CTE.Name)
 	case *plan.RecursiveUnion:
 		return newStep("Recursive Union")
 	case *plan.Custom:
@@ -131,11 +131,11 @@ func (w *writer) table(r *plan.Relation, alias string) string {
 
 func (w *writer) scan(n *plan.Scan) *step {
 	if n.Index == nil {
-		var sieved []string
-		for _, sieve := range n.Sieves {
-			sieved = append(sieved, w.column(sieve.Column))
+		var filtered []string
+		for _, use := range n.RuntimeFilters {
+			filtered = append(filtered, w.column(use.Column))
 		}
-		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", sieved)).parallel(n.Parallel),
+		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", filtered)).parallel(n.Parallel),
 			n.Relation, n.Alias)
 	}
 	rest := slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool { return slices.ContainsFunc(n.Index.Conditions, e.Equal) })
@@ -166,7 +166,7 @@ func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 
 func (w *writer) aggregate(n *plan.Aggregate) *step {
 	s := newStep("Aggregate", w.exprs("Group Key", n.Keys))
-	mode := [...]string{plan.Complete: "Simple", plan.Partial: "Partial", plan.Final: "Finalize"}[n.Phase]
+	mode := [...]string{plan.Complete: "Simple", plan.Partial: "Partial", plan.Final: "Finalize", plan.Combine: "Combine"}[n.Phase]
 	s.with("Strategy", [...]string{"Plain", "Hashed"}[min(len(n.Keys), 1)])
 	if len(n.Keys) > 0 {
 		s.title = "HashAggregate"
@@ -177,12 +177,21 @@ func (w *writer) aggregate(n *plan.Aggregate) *step {
 
 func (w *writer) join(n *plan.Join) *step {
 	method, suffix := "Nested Loop", ""
-	if n.Merge {
+	switch n.Method {
+	case plan.MergeJoin:
 		method, suffix = "Merge", " Join"
-	} else if len(n.Keyed) > 0 {
+	case plan.Hash, plan.HashAlternatives:
 		method, suffix = "Hash", " Join"
 	}
-	s := newStep(method+suffix, w.condition(method+" Cond", n.Keyed), w.condition("Join Filter", n.On))
+	keyed := n.Keyed
+	if n.Method == plan.HashAlternatives {
+		var branches []*expr.Expr
+		for _, keys := range n.Alternatives {
+			branches = append(branches, expr.Join(expr.And, keys.Keyed...))
+		}
+		keyed = []*expr.Expr{expr.Join(expr.Or, branches...)}
+	}
+	s := newStep(method+suffix, w.condition(method+" Cond", keyed), w.condition("Join Filter", n.On))
 	if n.Kind != plan.Inner {
 		s.title = method + " " + n.Kind.String() + " Join"
 	}

@@ -67,10 +67,8 @@ type Var struct {
 
 // Subplan is a query within an expression. Package plan has the one implementation.
 type Subplan interface {
-	// Volatility is that of its most volatile expression.
-	Volatility() builtin.Volatility
-	// Stateful reports whether any of its expressions is.
-	Stateful() bool
+	// Effects returns those of running it.
+	Effects() Effects
 }
 
 // Expr is a node.

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Versus reads a comparison as "key Compare other", for a side that is accepted by isKey.
@@ -80,4 +82,55 @@ func narrower(fact, claim *Expr) bool {
 		return known&builtin.Greater == 0 && wanted&builtin.Less != 0
 	}
 	return known&builtin.Less == 0 && wanted&builtin.Greater != 0
+}
+
+// Conjuncts flattens a list of conditions that must all hold.
+func Conjuncts(conditions ...*Expr) (parts []*Expr) {
+	for _, e := range conditions {
+		parts = append(parts, Split(And, e)...)
+	}
+	return parts
+}
+
+// Equated reads a condition as the equality of an expression of each of two sets of columns, or returns nils.
+// Its two sides can be the keys of a join.
+func (e *Expr) Equated(left, right Set) (leftKey, rightKey *Expr) {
+	if e.Comparison() != builtin.Equal {
+		return nil, nil
+	}
+	return e.Sides(left, right)
+}
+
+// Sides is Equated for any node that compares two arguments.
+func (e *Expr) Sides(left, right Set) (leftKey, rightKey *Expr) {
+	if e.Volatile() || e.Args[0].Type.Order() == nil {
+		return nil, nil
+	}
+	switch a, b := Columns(e.Args[0]), Columns(e.Args[1]); {
+	case a.Empty() || b.Empty():
+	case a.Within(left) && b.Within(right):
+		return e.Args[0], e.Args[1]
+	case b.Within(left) && a.Within(right):
+		return e.Args[1], e.Args[0]
+	}
+	return nil, nil
+}
+
+// AllExact reports whether equal values of these expressions are identical. 1.0 and 1.00 are equal, yet a query can tell them apart.
+func AllExact(exprs ...*Expr) bool {
+	return !slices.ContainsFunc(exprs, func(e *Expr) bool {
+		return e.Type.Kind != vector.Int && !e.Type.Bytewise() && e.Type.Mod == types.NoMod
+	})
+}
+
+// SameForEqual reports whether a condition reads only some columns, and cannot tell their equal values apart.
+// It then holds for all the rows of a group or for none, and so may filter them before they are grouped.
+func (e *Expr) SameForEqual(keys []Var) bool {
+	if len(keys) == 0 || e.Volatile() || !Columns(e).Within(SetOf(keys)) {
+		return false
+	}
+	return !e.Has(func(n *Expr) bool {
+		compares := n.Func != nil && n.Func.Compare != 0 && n.Op != NullIf || n.Op == IsNull || n.Op == IsNotNull
+		return !compares && slices.ContainsFunc(n.Args, func(arg *Expr) bool { return arg.Op == Column && !AllExact(arg) })
+	})
 }

@@ -67,3 +67,20 @@ func (s Set) Meets(o Set) bool {
 func (s Set) Filter(vars []Var) []Var {
 	return slices.DeleteFunc(slices.Clone(vars), func(v Var) bool { return !s.Has(v.ID) })
 }
+
+// Intersection returns the columns of both sets.
+func (s Set) Intersection(o Set) Set { return s.masked(func(i int) uint64 { return o.word(i) }) }
+
+// Without returns the columns of s that o lacks.
+func (s Set) Without(o Set) Set { return s.masked(func(i int) uint64 { return ^o.word(i) }) }
+
+// masked keeps the last word from being 0, which Empty relies on.
+func (s Set) masked(mask func(word int) uint64) Set {
+	words, used := make([]uint64, len(s.words)), 0
+	for i, w := range s.words {
+		if words[i] = w & mask(i); words[i] != 0 {
+			used = i + 1
+		}
+	}
+	return Set{words[:used]}
+}

@@ -90,81 +90,6 @@ func (e *Expr) Comparison() builtin.Comparison {
 	return e.Func.Compare
 }
 
-// OwnVolatility is the volatility of the node, whatever its arguments'.
-func (e *Expr) OwnVolatility() builtin.Volatility {
-	switch {
-	case e.Func != nil && len(e.Inner) > 0:
-		return max(e.Func.Volatility, e.Inner[0].Volatility())
-	case e.Func != nil:
-		return e.Func.Volatility
-	case e.Op == Subquery:
-		return max(builtin.Stable, e.Plan.Volatility())
-	case len(e.Inner) > 0:
-		return New(Row, e.Type, e.Inner...).Volatility()
-	case e.Op == ViaText && (dependsOnFormat(e.Type) || dependsOnFormat(e.Args[0].Type)):
-		return builtin.Stable
-	}
-	return builtin.Immutable
-}
-
-func dependsOnFormat(t types.Type) bool {
-	return t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan || t.Elem != nil ||
-		t.IsRow() || t.Category == types.CategoryEnum || t.Category == types.CategoryRange || t.IsReg()
-}
-
-// Volatility is that of the most volatile node.
-func (e *Expr) Volatility() (v builtin.Volatility) {
-	e.Walk(func(n *Expr) { v = max(v, n.OwnVolatility()) })
-	return v
-}
-
-// Volatile reports whether e may differ between two evaluations for one row.
-func (e *Expr) Volatile() bool { return e.Volatility() == builtin.Volatile }
-
-// CallsRoutine reports whether e calls a user's function. It does not enter subplans.
-func (e *Expr) CallsRoutine() bool {
-	return e.Has(func(n *Expr) bool {
-		return n.Func != nil && n.Func.Routine != 0 || slices.ContainsFunc(n.Inner, (*Expr).CallsRoutine)
-	})
-}
-
-// NeedsSession reports whether only the session's own goroutine may compute e.
-func (e *Expr) NeedsSession() bool {
-	return e.Volatile() || e.CallsRoutine() || e.Has(func(n *Expr) bool { return n.Func != nil && n.Func.SessionOnly })
-}
-
-// ChangesSession reports whether e may leave the session with other settings, role or catalog. It does not enter subplans.
-func (e *Expr) ChangesSession() bool {
-	return e.Has(func(n *Expr) bool {
-		return n.Func != nil && (n.Func.Configures || n.Func.Routine != 0 && n.Func.Volatility == builtin.Volatile) ||
-			slices.ContainsFunc(n.Inner, (*Expr).ChangesSession)
-	})
-}
-
-// ReadsSession reports whether e may depend on the session's settings, role or catalog. It does not enter subplans.
-func (e *Expr) ReadsSession() bool {
-	return e.Has(func(n *Expr) bool { return n.Op != Subquery && n.OwnVolatility() != builtin.Immutable })
-}
-
-// Fixed reports whether e has one value for a whole run of its plan.
-func (e *Expr) Fixed() bool { return e.fixed(false) }
-
-// fixed takes whether the Subject at hand is that of a node within the expression.
-func (e *Expr) fixed(ownSubject bool) bool {
-	if e.Op == Subquery && len(e.Args) == 0 { // even a volatile one runs only once
-		return true
-	}
-	if e.Op == Column || e.Op == Subject && !ownSubject || e.OwnVolatility() == builtin.Volatile {
-		return false
-	}
-	for i, arg := range e.Args {
-		if !arg.fixed(ownSubject || i > 0 && (e.Op == CaseOf || e.Op == MapArray)) {
-			return false
-		}
-	}
-	return true
-}
-
 // Columns returns the columns that the expressions read.
 func Columns(exprs ...*Expr) (set Set) {
 	for _, e := range exprs {
@@ -178,4 +103,33 @@ func Columns(exprs ...*Expr) (set Set) {
 		})
 	}
 	return set
+}
+
+// IsConst reports whether e is a constant.
+func (e *Expr) IsConst() bool { return e.Op == Const }
+
+// HasSubquery reports whether e has one.
+func (e *Expr) HasSubquery() bool { return e.HasOp(Subquery) }
+
+// HasParam reports whether any of some expressions reads a parameter of the statement.
+func HasParam(exprs ...*Expr) bool {
+	return slices.ContainsFunc(exprs, func(e *Expr) bool { return e.HasOp(Param) })
+}
+
+// Size counts the nodes of e.
+func (e *Expr) Size() (nodes int) {
+	e.Walk(func(*Expr) { nodes++ })
+	return nodes
+}
+
+// Partition splits a list into those that pass a test and the rest, each in a new slice.
+func Partition[T any](list []T, test func(T) bool) (passed, rest []T) {
+	for _, item := range list {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return passed, rest
 }

@@ -18,7 +18,15 @@ const (
 	Partial
 	// Final turns those states into results.
 	Final
+	// Combine turns states into the states of fewer groups.
+	Combine
 )
+
+// ReadsStates reports whether the phase's input has each call's State, in place of its arguments.
+func (p Phase) ReadsStates() bool { return p == Final || p == Combine }
+
+// YieldsStates reports whether its output has them, in place of the results.
+func (p Phase) YieldsStates() bool { return p == Partial || p == Combine }
 
 // Aggregate yields a row for each group of rows with equal keys. With no keys, it yields exactly one.
 type Aggregate struct {
@@ -54,7 +62,7 @@ func (c *AggregateCall) ShowsOrder() bool {
 func (n *Aggregate) Columns() []expr.Var {
 	vars := slices.Clone(n.KeyVars)
 	for _, call := range n.Calls {
-		if n.Phase == Partial {
+		if n.Phase.YieldsStates() {
 			vars = append(vars, call.State...)
 		} else {
 			vars = append(vars, call.Var)
@@ -63,13 +71,20 @@ func (n *Aggregate) Columns() []expr.Var {
 	return vars
 }
 
-// Visit implements Node. A Final aggregate reads its calls' State, not their arguments.
+// Visit implements Node. It shows no arguments of calls whose State is read.
 func (n *Aggregate) Visit(v Visitor) {
 	v.input(&n.Input)
 	v.exprs(n.Keys)
-	for i := 0; i < len(n.Calls) && n.Phase != Final; i++ {
+	for i := 0; i < len(n.Calls) && !n.Phase.ReadsStates(); i++ {
 		v.expr(&n.Calls[i].Call)
 		v.keys(n.Calls[i].Order)
 		v.expr(&n.Calls[i].Filter)
 	}
+}
+
+// Splittable reports whether the work can be done in phases, whatever the order of the rows.
+func (n *Aggregate) Splittable() bool {
+	return n.Phase == Complete && !OwnEffects(n).Has(expr.Volatile) && !slices.ContainsFunc(n.Calls, func(call AggregateCall) bool {
+		return call.Distinct || len(call.Order) > 0 || len(call.Call.Func.Aggregate.State) == 0
+	})
 }

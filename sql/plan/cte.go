@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/tributarydb/tributary/sql/expr"
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/expr"
+)
 
 // CTE names a stored set of rows: the result of a WITH query, or the working table of a recursive one.
 type CTE struct {
@@ -8,6 +12,8 @@ type CTE struct {
 	Vars []expr.Var
 	// Working marks a working table.
 	Working bool
+	// Definition is the node that computes it, once the optimizer has met that. It is nil for a working table.
+	Definition *With
 }
 
 // With yields the rows of Input, in which CTEScans read those of Query. Query runs at most once, and
@@ -16,6 +22,26 @@ type With struct {
 	CTE          *CTE
 	Query, Input Node
 	Writes       bool
+	// Materialized is set if the user asked for Query to be computed as it is written.
+	Materialized bool
+}
+
+// NewWith stores the rows of a query under a name. The caller sets its Input.
+func NewWith(name string, query Node) *With {
+	n := &With{CTE: &CTE{Name: name, Vars: query.Columns()}, Query: query}
+	n.CTE.Definition = n
+	return n
+}
+
+// Readers lists the scans of its rows, those in subqueries included.
+func (n *With) Readers() (readers []*CTEScan) {
+	Any(n.Input, func(node Node) bool {
+		if scan, ok := node.(*CTEScan); ok && scan.CTE == n.CTE && !slices.Contains(readers, scan) {
+			readers = append(readers, scan)
+		}
+		return false
+	})
+	return readers
 }
 
 // Columns implements Node.
@@ -29,6 +55,8 @@ type CTEScan struct {
 	CTE   *CTE
 	Alias string
 	Vars  []expr.Var
+	// Parallel makes the workers of the nearest Gather share the rows, which the leader first computes.
+	Parallel bool
 }
 
 // Columns implements Node.

@@ -36,42 +36,62 @@ func (k JoinKind) String() string {
 	return [...]string{"Inner", "Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti"}[k]
 }
 
-// Join pairs the rows of two inputs. With Params, the right input runs again for each left row.
-// Otherwise it is read once: into a hash table if there are keys, or else into a list.
+// JoinMethod is how a join finds its pairs.
+type JoinMethod uint8
+
+// The methods.
+const (
+	// NestedLoop keeps the right rows in a list, and tries each with each left row. It serves until another is chosen.
+	NestedLoop JoinMethod = iota
+	// Lookup runs the right input again for each left row, with that row's values as Params.
+	Lookup
+	// Hash keeps the right rows in a hash table by their keys.
+	Hash
+	// HashAlternatives keeps them in a table for each of the Alternatives.
+	HashAlternatives
+	// MergeJoin reads two inputs that ascend by their keys.
+	MergeJoin
+)
+
+// Join pairs the rows of two inputs.
 type Join struct {
 	Kind        JoinKind
+	Method      JoinMethod
 	Left, Right Node
 	On          []*expr.Expr
-
-	// LeftKeys must equal RightKeys, pair by pair. NULLs equal nothing.
-	LeftKeys, RightKeys []*expr.Expr
-	// Keyed are the conditions that the keys came from.
-	Keyed []*expr.Expr
-
-	// Merge says that both inputs ascend by their keys, and need no hash table.
-	Merge bool
+	JoinKeys
+	// Alternatives has the keys of each branch of an OR, which is among On. A pair must have those of some branch equal.
+	Alternatives []JoinKeys
 	// Filters are those that scans below the left input use.
-	Filters []*KeyFilter
-
-	// Params are outer values for the right input, computed from each left row by Args.
+	Filters []*RuntimeFilter
+	// Params are outer values for the right input, computed from each left row by Args. With any, the method must be Lookup.
 	Params []expr.Var
 	Args   []*expr.Expr
-
 	// Parallel makes the workers of the nearest Gather share one copy of the right input.
 	Parallel bool
-
 	// Needed, if not nil, narrows the columns that it yields.
 	Needed *expr.Set
 }
 
-// KeyFilter stands for the values that one of a hash join's RightKeys has, once the right input has been read.
-type KeyFilter struct{ Key int }
+// JoinKeys are equalities that a join need not test pair by pair.
+type JoinKeys struct {
+	// LeftKeys must equal RightKeys, one by one. NULLs equal nothing.
+	LeftKeys, RightKeys []*expr.Expr
+	// Keyed are the conditions that the keys came from.
+	Keyed []*expr.Expr
+}
 
-// Sieve lets a scan drop the rows where a column's value is not in a KeyFilter.
-type Sieve struct {
-	Filter *KeyFilter
+// RuntimeFilter stands for the values that one of a hash join's RightKeys has, once the right input has been read.
+type RuntimeFilter struct{ Key int }
+
+// FilteredColumn lets a scan drop the rows where a column's value is not in a RuntimeFilter.
+type FilteredColumn struct {
+	Filter *RuntimeFilter
 	Column expr.ColumnID
 }
+
+// Swap exchanges the inputs, and keeps the result. It comes before a method is chosen.
+func (n *Join) Swap() { n.Kind, n.Left, n.Right = n.Kind.Swapped(), n.Right, n.Left }
 
 // Columns implements Node.
 func (n *Join) Columns() (vars []expr.Var) {
@@ -94,6 +114,10 @@ func (n *Join) Visit(v Visitor) {
 	v.input(&n.Right)
 	for _, list := range [][]*expr.Expr{n.On, n.LeftKeys, n.RightKeys, n.Args} {
 		v.exprs(list)
+	}
+	for _, keys := range n.Alternatives {
+		v.exprs(keys.LeftKeys)
+		v.exprs(keys.RightKeys)
 	}
 }
 

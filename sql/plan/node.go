@@ -8,8 +8,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -106,22 +104,49 @@ func AnyExpr(n Node, match func(*expr.Expr) bool) (found bool) {
 	return found
 }
 
-// ChangesSession reports whether a function in the tree may leave the session with other settings, role or catalog.
-func ChangesSession(n Node) bool {
-	return Any(n, func(n Node) bool { return slices.ContainsFunc(Exprs(n), (*expr.Expr).ChangesSession) })
-}
-
-// Volatility is that of the most volatile thing in the tree. Writing and locking count as volatile.
-func Volatility(n Node) (v builtin.Volatility) {
+// OwnEffects returns those of a node's own work. Writing and locking count as volatile.
+func OwnEffects(n Node) (effects expr.Effects) {
 	switch n.(type) {
 	case *Modify, *LockRows:
-		return builtin.Volatile
+		effects = expr.Volatile | expr.CanFail | expr.NeedsSession
 	}
-	n.Visit(Visitor{
-		Input: func(input *Node) { v = max(v, Volatility(*input)) },
-		Expr:  func(e **expr.Expr) { v = max(v, (*e).Volatility()) },
-	})
-	return v
+	n.Visit(Visitor{Expr: func(e **expr.Expr) { effects |= (*e).Effects() }})
+	return effects
+}
+
+// Effects returns those of a whole tree.
+func Effects(n Node) expr.Effects {
+	effects := OwnEffects(n)
+	n.Visit(Visitor{Input: func(input *Node) { effects |= Effects(*input) }})
+	return effects
+}
+
+// Volatility is that of the most volatile thing in the tree.
+func Volatility(n Node) builtin.Volatility { return Effects(n).Volatility() }
+
+// MapInputs replaces each input of a node.
+func MapInputs(n Node, rewrite func(Node) Node) {
+	n.Visit(Visitor{Input: func(input *Node) { *input = rewrite(*input) }})
+}
+
+// MapExprs replaces each of a node's own expressions.
+func MapExprs(n Node, rewrite func(*expr.Expr) *expr.Expr) {
+	n.Visit(Visitor{Expr: func(e **expr.Expr) { *e = rewrite(*e) }})
+}
+
+// Shallow copies a node, but none of its lists or inputs.
+func Shallow[T any](node *T) *T {
+	copied := *node
+	return &copied
+}
+
+// ColumnSet returns the columns that a node yields.
+func ColumnSet(n Node) expr.Set { return expr.SetOf(n.Columns()) }
+
+// Within returns the test of whether an expression reads only a node's columns.
+func Within(n Node) func(*expr.Expr) bool {
+	columns := ColumnSet(n)
+	return func(e *expr.Expr) bool { return expr.Columns(e).Within(columns) }
 }
 
 // SortKey is one term of an ordering.
@@ -147,57 +172,6 @@ func KeyExprs(keys []SortKey) []*expr.Expr {
 	}
 	return exprs
 }
-
-// SubqueryKind says what a subquery in an expression yields.
-type SubqueryKind uint8
-
-// The kinds.
-const (
-	// Scalar is the one column of its one row, or NULL if there is no row.
-	Scalar SubqueryKind = iota
-	// Exists is whether there is a row.
-	Exists
-	// AnyRow is the OR of Test over its rows.
-	AnyRow
-	// ArrayOfRows is an array of its one column.
-	ArrayOfRows
-)
-
-// Subquery is the plan of an expr.Subquery node. That node's arguments become the outer values Params.
-type Subquery struct {
-	Kind   SubqueryKind
-	Input  Node
-	Params []expr.Var
-	// Result is the column of a Scalar or an ArrayOfRows. Test reads Input's columns and Params.
-	Result expr.Var
-	Test   *expr.Expr
-	// Optimized keeps the optimizer from planning twice a subquery that stands in two places.
-	Optimized bool
-}
-
-// ReadsOuter returns the test for a reference to one of some outer values.
-func ReadsOuter(params []expr.Var) func(*expr.Expr) bool {
-	return func(e *expr.Expr) bool { return e.Op == expr.Outer && expr.Position(params, e.ID) >= 0 }
-}
-
-// Correlated reports whether the subquery's rows depend on its arguments.
-func (s *Subquery) Correlated() bool { return AnyExpr(s.Input, ReadsOuter(s.Params)) }
-
-// Volatility implements expr.Subplan.
-func (s *Subquery) Volatility() builtin.Volatility {
-	if s.Test != nil {
-		return max(s.Test.Volatility(), Volatility(s.Input))
-	}
-	return Volatility(s.Input)
-}
-
-// Stateful implements expr.Subplan.
-func (s *Subquery) Stateful() bool {
-	return s.Test != nil && s.Test.Stateful() || slices.ContainsFunc(Nodes(s.Input), Stateful)
-}
-
-// Stateful reports whether any of a node's own expressions is.
-func Stateful(n Node) bool { return slices.ContainsFunc(Exprs(n), (*expr.Expr).Stateful) }
 
 // Substitute replaces references to the given columns or outer values throughout a tree.
 func Substitute(n Node, vars []expr.Var, values []*expr.Expr) {

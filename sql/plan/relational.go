@@ -39,6 +39,11 @@ func Extend(input Node) *Project {
 	return &Project{input, vars, expr.Exprs(vars)}
 }
 
+// PassesThrough reports whether it only chooses among its input's columns.
+func (n *Project) PassesThrough() bool {
+	return slices.EqualFunc(n.Vars, n.Exprs, func(v expr.Var, e *expr.Expr) bool { return e.Op == expr.Column && e.ID == v.ID })
+}
+
 // Add appends a column.
 func (n *Project) Add(v expr.Var, e *expr.Expr) {
 	n.Vars, n.Exprs = append(n.Vars, v), append(n.Exprs, e)
@@ -130,49 +135,6 @@ func (n *Limit) Visit(v Visitor) {
 	v.expr(&n.Count)
 	v.expr(&n.Offset)
 	v.exprs(n.Ties)
-}
-
-// Append yields the rows of all its inputs, each of which has at least its columns.
-type Append struct {
-	Inputs []Node
-	Vars   []expr.Var
-	// Async is nil, or says which inputs start at once and run in the background.
-	Async []bool
-	// Budgeted gives each of those a parallel worker, and makes them take turns if there are too few.
-	Budgeted bool
-	// Parallel makes the workers of the nearest Gather share the inputs. Those that are
-	// not themselves divided among the workers are marked in Whole, and go to one of them.
-	Parallel bool
-	Whole    []bool
-	Prunings []RunPruning
-}
-
-// Columns implements Node.
-func (n *Append) Columns() []expr.Var { return n.Vars }
-
-// Visit implements Node.
-func (n *Append) Visit(v Visitor) {
-	for i := range n.Inputs {
-		v.input(&n.Inputs[i])
-	}
-}
-
-// MergeAppend is an Append of inputs that are each in order, which it keeps. It is never Parallel.
-type MergeAppend struct {
-	Append
-	Keys []SortKey
-}
-
-// Visit implements Node.
-func (n *MergeAppend) Visit(v Visitor) { n.Append.Visit(v); v.keys(n.Keys) }
-
-// AsAppend returns the Append that a node is, merging or not, or nil.
-func AsAppend(node Node) *Append {
-	if merge, ok := node.(*MergeAppend); ok {
-		return &merge.Append
-	}
-	all, _ := node.(*Append)
-	return all
 }
 
 // Gather runs a copy of its input in the leader and in each of up to Workers workers, and yields all their rows.

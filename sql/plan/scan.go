@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 )
 
@@ -22,7 +23,8 @@ type Scan struct {
 	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
 	Positions []int
 	Filter    []*expr.Expr
-	Sieves    []Sieve
+	// RuntimeFilters come from the hash joins above.
+	RuntimeFilters []FilteredColumn
 	// Needed, if not nil, has the columns that are read by more than the filter.
 	Needed *expr.Set
 
@@ -41,13 +43,19 @@ type Scan struct {
 // IndexAccess is the part of an index that a scan reads. It may be more than the scan's filter lets through.
 type IndexAccess struct {
 	*Index
+	// Spans may overlap. Their rows are read once each, in the index's order.
+	Spans    []IndexSpan
+	Backward bool
+	// Conditions are those of the scan's filter that the spans came from.
+	Conditions []*expr.Expr
+}
+
+// IndexSpan is a set of keys. The zero value is the whole index.
+type IndexSpan struct {
 	// Equal has, for each of the leading key columns, the values that it may have.
 	Equal []KeyValues
 	// Range bounds the next key column.
-	Range    []KeyBound
-	Backward bool
-	// Conditions are those of the scan's filter that the above came from.
-	Conditions []*expr.Expr
+	Range []KeyBound
 }
 
 // KeyValues is a list of values, or one array of them, or NULL.
@@ -62,8 +70,8 @@ func (v KeyValues) Single() bool { return !v.Array && len(v.Values) <= 1 }
 
 // Exact reports whether it reads one key of a unique index.
 func (a *IndexAccess) Exact() bool {
-	return a.Unique && len(a.Equal) == len(a.Keys) &&
-		!slices.ContainsFunc(a.Equal, func(v KeyValues) bool { return v.IsNull || !v.Single() })
+	return a.Unique && len(a.Spans) == 1 && len(a.Spans[0].Equal) == len(a.Keys) &&
+		!slices.ContainsFunc(a.Spans[0].Equal, func(v KeyValues) bool { return v.IsNull || !v.Single() })
 }
 
 // KeyBound is the condition "key column Compare Value".
@@ -78,15 +86,21 @@ func (s *Scan) Columns() []expr.Var { return s.Vars }
 // Visit implements Node.
 func (s *Scan) Visit(v Visitor) {
 	v.exprs(s.Filter)
-	if s.Index != nil {
-		for _, equal := range s.Index.Equal {
+	if s.Index == nil {
+		return
+	}
+	for _, span := range s.Index.Spans {
+		for _, equal := range span.Equal {
 			v.exprs(equal.Values)
 		}
-		for i := range s.Index.Range {
-			v.expr(&s.Index.Range[i].Value)
+		for i := range span.Range {
+			v.expr(&span.Range[i].Value)
 		}
 	}
 }
+
+// IsForeign reports whether its rows are on another server.
+func (s *Scan) IsForeign() bool { return s.Relation.Kind == catalog.Foreign }
 
 // Localize rewrites an expression of the scan's Relation to read the scan's columns.
 // It returns nil if the scan lacks one of them.

@@ -139,7 +139,7 @@ DECLARE early CURSOR FOR SELECT k, v FROM t ORDER BY k;
 ----
 DECLARE CURSOR
 
-DECLARE late CURSOR FOR SELECT n, (SELECT v FROM t WHERE k = n) FROM generate_series(1, 4) n;
+DECLARE late CURSOR FOR SELECT n, (SELECT v FROM t WHERE k = n AND random() < 2) FROM generate_series(1, 4) n;
 ----
 DECLARE CURSOR
 

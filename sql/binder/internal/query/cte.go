@@ -60,7 +60,7 @@ func attach(c *scope.CTE, node plan.Node) plan.Node {
 		c.Readers[0].Input, c.Readers[0].Exprs = query, expr.Exprs(c.Rows.Vars)
 		return node
 	}
-	return &plan.With{CTE: c.Rows, Query: query, Input: node, Writes: writes}
+	return &plan.With{CTE: c.Rows, Query: query, Input: node, Writes: writes, Materialized: c.Def.Ctematerialized == pg.CTEMaterialize_CTEMaterializeAlways}
 }
 
 func (b *Binder) bindCTE(c *scope.CTE) (err error) {

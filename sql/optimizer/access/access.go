@@ -1,0 +1,109 @@
+// Package access finds the access paths of a table: which parts of which indexes hold a scan's rows, and at what cost.
+// Passes ask it, and it changes no plan unless told to. A scan keeps its whole filter, so a path may read too much, but never too little.
+// It is not offered as API.
+package access
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/optimizer/simplify"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+// Costs are in rows of a sequential scan, which are very cheap.
+const (
+	// SeekCost is that of finding one key in an index.
+	SeekCost  = 400
+	fetchCost = 60
+)
+
+// Path is one way to get a scan's rows.
+type Path struct {
+	// Node is a copy of the scan with an index, or an Append of such copies. It is nil if no index helps.
+	Node plan.Node
+	Cost float64
+	// Conditions are those of the scan's filter that narrow what is read.
+	Conditions []*expr.Expr
+	// Exact is set if it reads one key of a unique index.
+	Exact bool
+}
+
+// Cheapest returns the best way to read a table through its indexes.
+func Cheapest(c *pass.Context, scan *plan.Scan) Path {
+	best := Path{Cost: math.Inf(1)}
+	if access, cost := cheapestIndex(c, scan, scan.Filter); access != nil {
+		best = Path{Node: withIndex(scan, access), Cost: cost, Conditions: access.Conditions, Exact: access.Exact()}
+	}
+	for i := 0; i < len(scan.Filter) && !best.Exact && len(scan.Relation.Indexes) > 1; i++ {
+		if union := indexUnion(c, scan, scan.Filter[i]); union.Cost < best.Cost {
+			best = union
+		}
+	}
+	return best
+}
+
+func withIndex(scan *plan.Scan, access *plan.IndexAccess) *plan.Scan {
+	copied := plan.Shallow(scan)
+	copied.Index = access
+	return copied
+}
+
+// cheapestIndex returns nil if no index narrows the rows by any of some conditions.
+func cheapestIndex(c *pass.Context, scan *plan.Scan, conditions []*expr.Expr) (best *plan.IndexAccess, cost float64) {
+	cost = math.Inf(1)
+	for _, ix := range scan.Relation.Indexes {
+		if !usable(c, scan, ix) {
+			continue
+		}
+		if access, own := matchIndex(c, scan, ix, conditions); own < cost && (len(access.Conditions) > 0 || ix.Predicate != nil) {
+			best, cost = access, own
+		}
+	}
+	return best, cost
+}
+
+// usable reports whether an index has every row that a scan's filter passes.
+func usable(c *pass.Context, scan *plan.Scan, ix *plan.Index) bool {
+	if !c.Settings.EnableIndexscan || ix.Storage == 0 && scan.Relation.Kind != catalog.Partitioned { // such a scan is only costed: its partitions replace it
+		return false
+	}
+	if ix.Predicate != nil || slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool { return key.Expr.Op != expr.Column }) {
+		c.WantParamsIf(expr.HasParam(scan.Filter...))
+	}
+	if ix.Predicate == nil {
+		return true
+	}
+	predicate := scan.Localize(ix.Predicate)
+	return predicate != nil && expr.Implies(scan.Filter, simplify.Expr(c, predicate))
+}
+
+// Cost estimates that of reading part of an index.
+func Cost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) float64 {
+	if access.Exact() {
+		return SeekCost
+	}
+	seeks, conditions := 0.0, access.Conditions
+	for _, span := range access.Spans {
+		keys := 1.0
+		for _, equal := range span.Equal {
+			keys *= float64(max(1, len(equal.Values)))
+		}
+		seeks += keys
+	}
+	if access.Predicate != nil {
+		conditions = append(slices.Clone(conditions), scan.Localize(access.Predicate))
+	}
+	return seeks*SeekCost + max(1, c.Statistics.Rows(scan.Relation)*c.ScanSelectivity(scan, conditions...))*fetchCost
+}
+
+// LocalKey rewrites a key of a table's index or partitioning to read a scan's columns, or returns nil if the scan lacks one.
+func LocalKey(c *pass.Context, scan *plan.Scan, key *expr.Expr) *expr.Expr {
+	if key = scan.Localize(key); key == nil {
+		return nil
+	}
+	return simplify.Expr(c, key).Bare()
+}

@@ -1,0 +1,66 @@
+package distribute
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/plan/props"
+	"github.com/tributarydb/tributary/sql/threshold"
+)
+
+// JoinPartitions turns the join of inputs that are partitioned alike into an Append of the joins of their partitions.
+// Each join's hash table is smaller, and two partitions on one server can be joined there.
+func JoinPartitions(c *pass.Context, node plan.Node) plan.Node {
+	if n, ok := node.(*plan.Join); ok && c.Settings.EnablePartitionwiseJoin {
+		return joinPartitions(n, 0)
+	}
+	return node
+}
+
+// joinPartitions takes a join whose inputs are partitions at some depth of their trees.
+func joinPartitions(n *plan.Join, depth int) plan.Node {
+	l, r, partner := props.CoPartitioned(n.Left, n.Right, n.On, depth)
+	if partner == nil || len(n.Params) > 0 || !props.Repeatable(n) {
+		return n
+	}
+	all := &plan.Append{Vars: n.Columns()}
+	for _, i := range l.Table.Scheme.Order() {
+		noLeft, noRight := l.Parts[i] == nil, r.Parts[partner[i]] == nil
+		if noLeft && (noRight || !n.Kind.KeepsUnmatchedRight()) || noRight && !n.Kind.KeepsUnmatchedLeft() {
+			continue
+		}
+		join := &plan.Join{Kind: n.Kind, Left: l.Part(i), Right: r.Part(partner[i]), On: slices.Clone(n.On)}
+		all.Inputs = append(all.Inputs, joinPartitions(join, depth+1))
+	}
+	return plan.Flatten(all)
+}
+
+// manyGroups make it worth grouping local partitions one by one.
+var manyGroups = threshold.Of[float64](20000, 2)
+
+// AggregatePartitions finishes the groups of each partition apart, if no group can span two.
+// That lets a server do all of the work, and keeps each hash table small.
+func AggregatePartitions(c *pass.Context, node plan.Node) plan.Node {
+	n, _ := node.(*plan.Aggregate)
+	if n == nil || n.Phase != plan.Complete || !c.Settings.EnablePartitionwiseAggregate || !props.Repeatable(n) {
+		return node
+	}
+	for _, d := range props.Divisions(n.Input, 0) {
+		if _, several := n.Input.(*plan.Append); !several || slices.ContainsFunc(d.Keys, func(key *expr.Expr) bool {
+			return !slices.ContainsFunc(n.Keys, func(e *expr.Expr) bool { return e.Bare().Equal(key) })
+		}) || !props.ReadsServers(n) && c.Rows(n) < manyGroups {
+			continue
+		}
+		all := &plan.Append{Vars: n.Columns()}
+		for _, i := range d.Table.Scheme.Order() {
+			if d.Parts[i] != nil {
+				all.Inputs = append(all.Inputs,
+					&plan.Aggregate{Input: d.Part(i), Keys: slices.Clone(n.Keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls)})
+			}
+		}
+		return plan.Flatten(all)
+	}
+	return node
+}

@@ -1,0 +1,39 @@
+package pass
+
+// Rule names one thing that the optimizer may do, and that disabled_rules can switch off. None changes an answer.
+type Rule string
+
+// The rules. The table of passes in package optimizer says where each applies.
+const (
+	FoldConstants     Rule = "fold_constants"
+	FactorOr          Rule = "factor_or"
+	Decorrelate       Rule = "decorrelate"
+	PushFilters       Rule = "push_filters"
+	NarrowOuterJoins  Rule = "narrow_outer_joins"
+	DeferProjections  Rule = "defer_projections"
+	RemoveJoins       Rule = "remove_joins"
+	RemoveSorts       Rule = "remove_sorts"
+	ShareGroupingSets Rule = "share_grouping_sets"
+	ExcludeChildren   Rule = "exclude_children"
+	ReorderJoins      Rule = "reorder_joins"
+	SplitDistinct     Rule = "split_distinct"
+	BoundSorts        Rule = "bound_sorts"
+	UseIndexOrder     Rule = "use_index_order"
+	OrderFilters      Rule = "order_filters"
+	MergeSorted       Rule = "merge_sorted"
+	PushKeyFilters    Rule = "push_key_filters"
+)
+
+// The rules that give work to other servers. All but the first need PushRemoteWork too.
+const (
+	PushRemoteFilter    Rule = "push_remote_filter"
+	PushRemoteWork      Rule = "push_remote_work"
+	PushRemoteAggregate Rule = "push_remote_aggregate"
+	PushRemoteDistinct  Rule = "push_remote_distinct"
+	PushRemoteSort      Rule = "push_remote_sort"
+	PushRemoteLimit     Rule = "push_remote_limit"
+	PushRemoteJoin      Rule = "push_remote_join"
+	PushRemoteKeys      Rule = "push_remote_keys"
+	PushRemoteLocks     Rule = "push_remote_locks"
+	PushRemoteWrite     Rule = "push_remote_write"
+)

@@ -1,0 +1,90 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/optimizer/access"
+	"github.com/tributarydb/tributary/sql/optimizer/estimate"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/plan/props"
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// longScan is the number of rows beside which planning again, with the values of the parameters, costs nothing.
+var longScan = threshold.Of[float64](20000, 2)
+
+// ChooseIndexes picks the access path of each scan, and uses an index's order for a LIMIT, a min or a max.
+func ChooseIndexes(c *pass.Context, node plan.Node) plan.Node {
+	switch n := node.(type) {
+	case *plan.Scan:
+		if n.Index != nil {
+			break
+		}
+		// A key lookup always takes its index, so that the plan stays good as the table grows.
+		path, rows := access.Cheapest(c, n), c.Statistics.Rows(n.Relation)
+		if path.Node != nil && (path.Exact || !c.Settings.EnableSeqscan || path.Cost < rows) {
+			return path.Node
+		}
+		c.WantParamsIf(!n.IsForeign() && expr.HasParam(n.Filter...) && rows > longScan) // a shard plans for itself
+	case *plan.Limit:
+		limitSort(c, n)
+	case *plan.Aggregate:
+		extremeByIndex(c, n)
+	}
+	return node
+}
+
+// limitSort lets a LIMIT cut short the sort or the scan below it.
+func limitSort(c *pass.Context, n *plan.Limit) {
+	// Rows that fail to lock are not counted, so a sort below LockRows cannot be bounded.
+	input := &n.Input
+	lock, locks := n.Input.(*plan.LockRows)
+	if locks {
+		input = &lock.Input
+	}
+	sort, _ := (*input).(*plan.Sort)
+	if sort == nil || n.Count == nil {
+		return
+	}
+	c.WantParamsIf(len(plan.Inputs(sort.Input)) == 0 && !props.ReadsServers(sort) && expr.HasParam(plan.Exprs(n)...))
+	if access.InOrder(c, sort.Input, sort.Keys, estimate.RowsWanted(n.Count, n.Offset)) {
+		*input = sort.Input
+	} else if !locks && n.Ties == nil && c.Enabled(pass.BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {
+		sort.Bound = []*expr.Expr{n.Count}
+		if n.Offset != nil {
+			sort.Bound = append(sort.Bound, n.Offset)
+		}
+	}
+}
+
+// extremeByIndex feeds a lone min or max just the first row of an index.
+func extremeByIndex(c *pass.Context, n *plan.Aggregate) {
+	scan, _ := n.Input.(*plan.Scan)
+	if scan == nil || len(n.Keys) > 0 || len(n.Calls) != 1 || n.Calls[0].Filter != nil || len(scan.Relation.Indexes) == 0 {
+		return
+	}
+	call := n.Calls[0].Call
+	if call.Func.Aggregate.Extreme == 0 || n.Phase != plan.Complete {
+		return
+	}
+	probe := *scan
+	probe.Filter = append(slices.Clone(scan.Filter), expr.New(expr.IsNotNull, types.Bool, call.Args[0].Bare()))
+	key := plan.SortKey{Expr: call.Args[0], Direction: types.Direction{Descending: call.Func.Aggregate.Extreme == builtin.Greater}}
+	if access.InOrder(c, &probe, []plan.SortKey{key}, 1) {
+		n.Input = &plan.Limit{Input: &probe, Count: expr.NewInt8(1)}
+	}
+}
+
+// TrimScans keeps the columns that only a scan's filter reads from being copied by the nodes above it.
+func TrimScans(_ *pass.Context, node plan.Node) plan.Node {
+	if n, ok := node.(*plan.Scan); ok && n.Needed != nil && n.Index == nil {
+		if vars := n.Needed.Filter(n.Vars); len(vars) < len(n.Vars) {
+			return &plan.Project{Input: n, Vars: vars, Exprs: expr.Exprs(vars)}
+		}
+	}
+	return node
+}

@@ -21,7 +21,7 @@ func forEachGoldenFile(t *testing.T, test func(*testing.T, *golden.File)) {
 	eachGoldenFile(t, nil, test)
 }
 
-// eachGoldenFile is forEachGoldenFile for some files, or for all if only is nil.
+// eachGoldenFile is forEachGoldenFile for some files or topics, or if only is nil for all but the plans.
 func eachGoldenFile(t *testing.T, only []string, test func(*testing.T, *golden.File)) {
 	paths, err := golden.List(*goldenDir)
 	if err != nil || len(paths) == 0 {
@@ -29,7 +29,7 @@ func eachGoldenFile(t *testing.T, only []string, test func(*testing.T, *golden.F
 	}
 	for _, path := range paths {
 		name := strings.TrimSuffix(strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/"), ".sql")
-		if only != nil && !slices.Contains(only, name) {
+		if only != nil && !slices.Contains(only, name) && !slices.Contains(only, filepath.Dir(name)) || only == nil && filepath.Dir(name) == planTopic {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

@@ -39,12 +39,25 @@ func TestGolden(t *testing.T) {
 	}
 }
 
+// planTopic has the plan after each rule. That depends on the settings and the thresholds, and so is held under one set of them.
+const planTopic = "plans"
+
+func TestPlans(t *testing.T) {
+	db := openServer(t, map[string]string{"max_parallel_workers_per_gather": "0"})
+	runner := golden.Runner{URL: db.URL(golden.Database), Record: *record}
+	eachGoldenFile(t, []string{planTopic}, func(t *testing.T, f *golden.File) {
+		if err := golden.InFreshDatabase(t.Context(), db.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 // shardedFiles are the files whose tables can be on shards. The others change tables in ways
 // that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
 var shardedFiles = strings.Fields(`
 	aggregate/basic aggregate/group_by aggregate/hypothetical coercion/assignment index/lookups index/order partition/list_hash
 	routine/beside_workers select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit
-	select/repeated select/set_operations select/spill select/subqueries select/traversal select/where select/window select/long_lists shard/arguments shard/reads shard/writes
+	select/repeated select/set_operations select/spill select/subqueries select/unnesting select/traversal select/where select/window select/long_lists shard/arguments shard/reads shard/writes
 	transaction/blocks transaction/cursors transaction/isolation transaction/locks transaction/visibility types/array_functions
 	types/intervals types/json types/rows write/ctes write/generated write/merge write/on_conflict write/row_movement
 	write/update_delete write/views`)

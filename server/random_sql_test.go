@@ -166,8 +166,15 @@ func (m *sqlMaker) correlated(outer []string, depth int) (clauses string, own []
 
 func (m *sqlMaker) scalar(kind sqlKind, scope []string, depth int) string {
 	clauses, own := m.correlated(scope, depth)
-	if m.IntN(4) == 0 {
+	switch m.IntN(8) {
+	case 0, 1:
 		return "(SELECT " + m.column(kind, own) + clauses + m.order(1) + " LIMIT 1)"
+	case 2:
+		return "(ARRAY(SELECT " + m.column(kind, own) + clauses + m.order(1) + "))[2]"
+	case 3:
+		if depth > 0 {
+			return "(SELECT " + m.aggregate(kind, own) + " FROM (" + m.query(depth-1, scope) + ") " + own[0] + ")"
+		}
 	}
 	return "(SELECT " + m.aggregate(kind, own) + clauses + ")"
 }
@@ -260,6 +267,10 @@ func (m *sqlMaker) query(depth int, outer []string) string {
 		name := m.alias()
 		query = fmt.Sprintf("WITH %s AS (%s) SELECT * FROM %[1]s WHERE %[3]s", name, m.query(depth-1, outer), m.condition([]string{name}, 1)) +
 			m.pick("", " UNION ALL SELECT * FROM "+name)
+	case depth > 0 && choice == 3:
+		name := []string{m.alias()}
+		query = fmt.Sprintf("SELECT i, n, f, s, d, %s OVER (PARTITION BY %s%s) AS j FROM (%s) %s",
+			m.pick("rank()", "count(*)", "max(j)"), m.column(m.kind(), name), m.pick("", " ORDER BY i"), m.query(depth-1, outer), name[0])
 	default:
 		query = m.selection(depth, outer)
 	}

@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -112,6 +114,11 @@ func (e *Expr) Volatility() builtin.Volatility { return e.Effects().Volatility()
 
 // CanFail reports whether e has that effect.
 func (e *Expr) CanFail() bool { return e.Effects().Has(CanFail) }
+
+// FailsOnRows is CanFail without the parts that are Fixed, whose errors do not depend on which rows there are.
+func (e *Expr) FailsOnRows() bool {
+	return !e.Fixed() && (e.OwnEffects().Has(CanFail) || slices.ContainsFunc(e.Args, (*Expr).FailsOnRows))
+}
 
 // Volatile reports whether e has that effect.
 func (e *Expr) Volatile() bool { return e.Effects().Has(Volatile) }

@@ -98,7 +98,8 @@ func (c *Cloner) shallow(node Node) Node {
 		}
 		return set
 	case *Join:
-		return &Join{Kind: n.Kind, Left: n.Left, Right: n.Right, On: slices.Clone(n.On), Params: c.vars(n.Params), Args: slices.Clone(n.Args)}
+		return &Join{Kind: n.Kind, Left: n.Left, Right: n.Right, On: slices.Clone(n.On), Params: c.vars(n.Params), Args: slices.Clone(n.Args),
+			Speculative: n.Speculative}
 	case *Aggregate:
 		groups := &Aggregate{Input: n.Input, Keys: slices.Clone(n.Keys), KeyVars: c.vars(n.KeyVars), Phase: n.Phase}
 		for _, call := range n.Calls {

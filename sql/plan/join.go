@@ -69,6 +69,9 @@ type Join struct {
 	Args   []*expr.Expr
 	// Parallel makes the workers of the nearest Gather share one copy of the right input.
 	Parallel bool
+	// Speculative marks a left join whose right side has rows that the query did not ask for.
+	// It stays a left join, so that no condition which can fail moves onto them.
+	Speculative bool
 	// Needed, if not nil, narrows the columns that it yields.
 	Needed *expr.Set
 }

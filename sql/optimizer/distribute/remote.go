@@ -88,7 +88,7 @@ func foreignScan(c *pass.Context, scan *plan.Scan) plan.Node {
 	// A condition that can fail does not overtake one that stays here, which may be its guard.
 	fits, overtakes := plan.Within(scan), false
 	scan.Filter, local = expr.Partition(scan.Filter, func(e *expr.Expr) bool {
-		sent := c.Enabled(pass.PushRemoteFilter) && fits(e) && (!overtakes || !failsOnRows(e)) && wrapper.CanEvaluate(server, e)
+		sent := c.Enabled(pass.PushRemoteFilter) && fits(e) && (!overtakes || !e.FailsOnRows()) && wrapper.CanEvaluate(server, e)
 		overtakes = overtakes || !sent
 		return sent
 	})
@@ -118,11 +118,6 @@ func foreignScan(c *pass.Context, scan *plan.Scan) plan.Node {
 		node = project
 	}
 	return plan.NewFilter(node, local)
-}
-
-// failsOnRows is CanFail without the parts that are Fixed, whose errors a wrapper defers until a row needs them.
-func failsOnRows(e *expr.Expr) bool {
-	return !e.Fixed() && (e.OwnEffects().Has(expr.CanFail) || slices.ContainsFunc(e.Args, failsOnRows))
 }
 
 // remoteTree returns a node as a tree of one server's tables, if it is a foreign scan or the Project of one.

@@ -28,7 +28,7 @@ func narrowOuterJoin(n *plan.Join, conditions []*expr.Expr) {
 }
 
 func filterJoin(c *pass.Context, n *plan.Join, conditions []*expr.Expr) (plan.Node, []*expr.Expr) {
-	if c.Enabled(pass.NarrowOuterJoins) {
+	if c.Enabled(pass.NarrowOuterJoins) && !n.Speculative {
 		narrowOuterJoin(n, conditions)
 	}
 	if n.Kind == plan.Right {

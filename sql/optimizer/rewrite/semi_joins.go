@@ -50,7 +50,8 @@ func semiJoin(c *pass.Context, input plan.Node, e *expr.Expr) *plan.Join {
 		body, test = project.Input, test.Substitute(project.Vars, project.Exprs)
 	}
 	body, correlated := unnest.Hoist(body, s.Params)
-	if props.Correlated(body, s.Params) {
+	// PostgreSQL joins an EXISTS too, but runs a correlated IN for each row, and so spares it the other rows' errors.
+	if props.Correlated(body, s.Params) || test != nil && len(correlated) > 0 && s.Effects().Has(expr.CanFail) {
 		return nil
 	}
 	join.Right, join.On = body, simplify.Substitute(c, correlated, s.Params, e.Args)

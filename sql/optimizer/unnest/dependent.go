@@ -117,10 +117,14 @@ func (d *dependent) rewrite(node plan.Node) perValue {
 	plan.MapExprs(node, func(e *expr.Expr) *expr.Expr { return d.bind(e, r.keys) })
 	switch n := node.(type) {
 	case *plan.Project:
+		plan.MapExprs(n, func(e *expr.Expr) *expr.Expr { return d.pinned(e, r.keys) })
 		r.node = withInputColumns(n)
 	case *plan.Sort:
 		r.order = n.Keys
 	case *plan.Aggregate:
+		for i, key := range n.Keys {
+			n.Keys[i] = d.pinned(key, r.keys)
+		}
 		return d.aggregate(n, r)
 	case *plan.Limit:
 		return d.limit(n, r)
@@ -137,6 +141,15 @@ func (d *dependent) rewrite(node plan.Node) perValue {
 // bind has an expression read the keys in place of the parameters.
 func (d *dependent) bind(e *expr.Expr, keys []expr.Var) *expr.Expr {
 	return e.Substitute(d.params, expr.Exprs(keys))
+}
+
+// pinned has an expression that can fail read a key, by a test that is always true.
+// No rule can then move it below the join to the domain, onto rows that were not asked for.
+func (d *dependent) pinned(e *expr.Expr, keys []expr.Var) *expr.Expr {
+	if !e.FailsOnRows() || len(keys) == 0 {
+		return e
+	}
+	return expr.New(expr.Case, e.Type, equal(d.Context, keys[0].Expr(), keys[0].Expr(), true), e, expr.NewNull(e.Type))
 }
 
 func (d *dependent) newKeys() (keys []expr.Var) {
@@ -178,29 +191,29 @@ func (d *dependent) filtered(node plan.Node) perValue {
 	} else if scan, ok := node.(*plan.Scan); ok {
 		conditions, scan.Filter = scan.Filter, nil
 	}
-	ties, own := expr.Partition(conditions, readsOuter(d.params))
-	// Run for one outer row, "id = o.id AND 12 / v > 1" divides only in that row's matches. Here the division must not move below the join.
-	safe, _ := expr.Partition(ties, func(e *expr.Expr) bool { return !e.CanFail() })
-	tied := expr.Columns(safe...)
-	fallible, own := expr.Partition(own, func(e *expr.Expr) bool { return e.CanFail() && plan.ColumnSet(smallestWith(node, e)).Meets(tied) })
+	if d.depends(node) {
+		r := d.rewrite(node)
+		for i, e := range conditions {
+			conditions[i] = d.pinned(d.bind(e, r.keys), r.keys)
+		}
+		r.node = plan.NewFilter(r.node, conditions)
+		return r
+	}
+	// Run for one outer row, "id = o.id AND 12 / v > 1" divides only in that row's matches. So it must here.
+	fallible, safe := expr.Partition(conditions, (*expr.Expr).FailsOnRows)
+	ties, own := expr.Partition(safe, readsOuter(d.params))
+	guard, tied := expr.Join(expr.And, ties...), expr.Columns(ties...)
 	for _, e := range fallible {
-		ties = append(ties, expr.New(expr.Case, types.Bool, expr.Join(expr.And, safe...), e, expr.NewBool(false)))
+		switch {
+		case plan.ColumnSet(smallestWith(node, e)).Meets(tied):
+			ties = append(slices.Clip(ties), expr.New(expr.Case, types.Bool, guard, e, expr.NewBool(false)))
+		case readsOuter(d.params)(e):
+			ties = append(slices.Clip(ties), e)
+		default:
+			own = append(own, e)
+		}
 	}
-	if node = plan.NewFilter(node, own); !d.depends(node) {
-		return d.withDomain(node, ties)
-	}
-	var r perValue
-	if filter, ok := node.(*plan.Filter); ok && len(own) > 0 {
-		r = d.rewrite(filter.Input)
-		ties = slices.Concat(own, ties)
-	} else {
-		r = d.rewrite(node)
-	}
-	for i, e := range ties {
-		ties[i] = d.bind(e, r.keys)
-	}
-	r.node = plan.NewFilter(r.node, ties)
-	return r
+	return d.withDomain(plan.NewFilter(node, own), ties)
 }
 
 // smallestWith returns the input of a tree of joins that a condition would be pushed to.

@@ -41,10 +41,11 @@ func (o *outer) noteOrder() {
 	}
 }
 
-func (o *outer) join(kind plan.JoinKind, right plan.Node, on []*expr.Expr) {
+func (o *outer) join(kind plan.JoinKind, right plan.Node, on []*expr.Expr) *plan.Join {
 	o.noteOrder()
-	o.node = &plan.Join{Kind: kind, Left: o.node, Right: right, On: on}
-	o.Unnested = true
+	join := &plan.Join{Kind: kind, Left: o.node, Right: right, On: on}
+	o.node, o.Unnested = join, true
+	return join
 }
 
 // finish returns the rows, in their first order, with the columns of the joins.

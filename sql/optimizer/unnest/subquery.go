@@ -115,7 +115,7 @@ func (o *outer) scalar(s *plan.Subquery, args, guard []*expr.Expr) *expr.Expr {
 	single := props.AtMostOneRow(s.Input)
 	rows := o.rows(s.Input, s.Params, args, guard)
 	if single {
-		o.join(plan.Left, rows.node, rows.matching(o.Context, rows.keys))
+		o.join(plan.Left, rows.node, rows.matching(o.Context, rows.keys)).Speculative = rows.params == nil
 		return s.Result.Expr()
 	}
 	results := o.joinGroups(rows, plan.AggregateCall{Call: o.Call("any_value", s.Result.Expr())}, plan.AggregateCall{Call: o.Call("count")})
@@ -134,6 +134,6 @@ func (o *outer) joinGroups(rows keyedRows, calls ...plan.AggregateCall) (results
 		call.Var = o.Names.For(call.Call)
 		groups.Calls, results = append(groups.Calls, call), append(results, call.Var.Expr())
 	}
-	o.join(plan.Left, groups, rows.matching(o.Context, expr.Exprs(groups.KeyVars)))
+	o.join(plan.Left, groups, rows.matching(o.Context, expr.Exprs(groups.KeyVars))).Speculative = rows.params == nil
 	return results
 }

@@ -16,6 +16,7 @@ import (
 )
 
 // window computes window functions over sorted rows. It holds whole partitions: at least one, and at least a batch of rows.
+// Results are computed for one batch at a time, since each may be as large as its partition.
 type window struct {
 	unary
 	ctx              context.Context
@@ -33,9 +34,34 @@ type window struct {
 	pending vector.Batch
 	ended   bool
 
-	next    int32
+	at      windowPosition
 	numbers []int32
 	out     *vector.Batch
+}
+
+// windowPosition is the next row to compute.
+type windowPosition struct {
+	row       int32
+	partition builtin.Span
+	// groups has the start of each group of peers in the partition, and the end of the last. The row is in the one numbered group.
+	groups []int32
+	group  int32
+	// laterPartitions has the ends of the partitions to come, and laterGroups the starts of their groups and the end of the last.
+	laterPartitions, laterGroups []int32
+}
+
+// settle moves on to the partition and the group that row is in.
+func (p *windowPosition) settle() {
+	if p.row == p.partition.End {
+		p.partition, p.laterPartitions = builtin.Span{Start: p.row, End: p.laterPartitions[0]}, p.laterPartitions[1:]
+		n := 0
+		for p.laterGroups[n] < p.partition.End {
+			n++
+		}
+		p.groups, p.laterGroups, p.group = p.laterGroups[:n+1], p.laterGroups[n:], 0
+	} else if p.row == p.groups[p.group+1] {
+		p.group++
+	}
 }
 
 func (b builder) window(n *plan.Window) Operator {
@@ -55,23 +81,26 @@ func (b builder) window(n *plan.Window) Operator {
 	}
 	w.rows = keyed.NewStore(expr.Kinds(layout))
 	for i := range n.Calls {
-		w.calls = append(w.calls, newWindowCall(b.over(nil), &n.Calls[i], n.Order, stored))
+		call := newWindowCall(b.over(nil), &n.Calls[i], n.Order, stored)
+		call.results, call.held = w.out.Cols[len(layout)+i], b.holding()
+		w.calls = append(w.calls, call)
 	}
 	w.inputs = compiler.CompileList(exprs)
 	return w
 }
 
 func (w *window) Open(ctx context.Context) error {
-	w.ctx, w.pending.Rows, w.ended, w.next = ctx, nil, false, 0
+	w.ctx, w.pending.Rows, w.ended, w.at = ctx, nil, false, windowPosition{}
+	w.rows.Clear()
 	for _, call := range w.calls {
-		if err := call.frame.open(); err != nil {
+		if err := call.open(); err != nil {
 			return err
 		}
 	}
 	return w.input.Open(ctx)
 }
 
-// enoughWindowBytes ends a round of partitions, so that wide rows do not wait for a whole batch.
+// enoughWindowBytes ends a round of partitions, or a batch of results, so that wide rows do not wait for a whole batch.
 var enoughWindowBytes = threshold.Of[int64](1<<20, 64)
 
 // take stores pending rows, and reports whether it stopped at the start of a partition with enough in hand.
@@ -118,7 +147,7 @@ func (w *window) take() (enough bool, err error) {
 
 func (w *window) load() (err error) {
 	w.rows.Clear()
-	w.partitions, w.groups, w.next = w.partitions[:0], w.groups[:0], 0
+	w.partitions, w.groups = w.partitions[:0], w.groups[:0]
 	for enough := false; !enough && !w.ended && err == nil; {
 		if w.pending.Len() > 0 {
 			enough, err = w.take()
@@ -130,46 +159,58 @@ func (w *window) load() (err error) {
 	}
 	w.partitions = append(w.partitions, w.rows.Rows)
 	w.groups = append(w.groups, w.rows.Rows)
-	for i := 0; i < len(w.calls) && err == nil; i++ {
-		err = w.compute(w.calls[i])
+	w.at = windowPosition{laterPartitions: w.partitions[1:], laterGroups: w.groups}
+	for _, call := range w.calls {
+		call.load(w.rows.Rows)
 	}
 	return err
 }
 
-func (w *window) compute(call *windowCall) error {
-	call.results.Reset(0)
-	groups := w.groups
-	for p := range len(w.partitions) - 1 {
-		span, n := builtin.Span{Start: w.partitions[p], End: w.partitions[p+1]}, 0
-		for groups[n] < span.End {
-			n++
+// compute fills the calls' results for a batch. Only what they gain after its first row can end
+// it early, so that rows which share one long value still come in whole batches.
+func (w *window) compute() error {
+	for _, call := range w.calls {
+		call.results.Reset(0)
+	}
+	first, end := w.at.row, min(w.at.row+int32(w.batchSize), w.rows.Rows)
+	for size, limit := int64(0), int64(1); w.at.row < end && size < limit; w.at.row++ {
+		w.at.settle()
+		size = 0
+		for _, call := range w.calls {
+			if err := call.append(w.ctx, &w.at); err != nil {
+				return err
+			}
+			size += int64(len(call.results.Heap))
 		}
-		if err := call.partition(w.ctx, &w.held, span, groups[:n+1]); err != nil {
+		if w.at.row == first {
+			limit = size + enoughWindowBytes
+		}
+	}
+	for _, call := range w.calls {
+		if err := call.account(); err != nil {
 			return err
 		}
-		groups = groups[n:]
 	}
-	return nil
+	return stopped(w.ctx)
 }
 
 func (w *window) Next() (*vector.Batch, error) {
-	if w.next == w.rows.Rows {
+	if w.at.row == w.rows.Rows {
 		if err := w.load(); err != nil {
 			return nil, err
 		} else if w.rows.Rows == 0 {
 			return nil, io.EOF
 		}
 	}
-	w.numbers = vector.Sequence(w.numbers, w.next, min(w.next+int32(w.batchSize), w.rows.Rows))
-	width := len(w.out.Cols) - len(w.calls)
-	for c, col := range w.out.Cols {
-		if c < width {
-			col.Gather(w.rows.Cols[c], w.numbers)
-		} else {
-			col.Gather(w.calls[c-width].results, w.numbers)
-		}
+	first := w.at.row
+	if err := w.compute(); err != nil {
+		return nil, err
 	}
-	w.next, w.out.Rows = w.next+int32(len(w.numbers)), vector.All(len(w.numbers))
+	w.numbers = vector.Sequence(w.numbers, first, w.at.row)
+	for c, col := range w.out.Cols[:len(w.out.Cols)-len(w.calls)] {
+		col.Gather(w.rows.Cols[c], w.numbers)
+	}
+	w.out.Rows = vector.All(len(w.numbers))
 	return w.out, nil
 }
 
@@ -179,6 +220,6 @@ func (w *window) Close() {
 	w.held.Release()
 	letGo(w.out)
 	for _, call := range w.calls {
-		call.results = vector.New(call.results.Kind)
+		call.close()
 	}
 }

@@ -30,7 +30,7 @@ func TestEveryHolderIsCharged(t *testing.T) {
 	const many = " FROM generate_series(1, 1000000) g"
 	for name, sql := range map[string]string{
 		"a window's partition": "SELECT max(n) FROM (SELECT count(*) OVER () + g AS n" + many + ") s",
-		"a window's results":   "SELECT max(s) FROM (SELECT string_agg('abcd', '') OVER (ORDER BY g) s FROM generate_series(1, 2000) g) s",
+		"a window's results":   "SELECT max(s) FROM (SELECT string_agg(repeat('a', 1000), '') OVER () s FROM generate_series(1, 1500) g) s",
 		"NOT IN":               "SELECT 1 WHERE random()::int NOT IN (SELECT g" + many + ")",
 		"NOT IN, of rows":      "SELECT 1 WHERE (random()::int, 1) NOT IN (SELECT g, g" + many + ")",
 		"ARRAY":                "SELECT ARRAY(SELECT g" + many + ")",

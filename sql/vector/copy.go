@@ -73,6 +73,14 @@ func (v *Vector) Gather(src *Vector, rows []int32) {
 	}
 }
 
+// View makes v show rows from to to-1 of src, without copying. v must not be written or reset afterwards, except by View.
+func (v *Vector) View(src *Vector, from, to int32) {
+	v.Words, v.Nulls, v.Heap = src.Words[from:to:to], nil, src.Heap
+	if src.HasNulls() {
+		v.Nulls = src.Nulls[from:to:to]
+	}
+}
+
 // Scatter copies each of the given rows of src to the row of v at the same index of places.
 func (v *Vector) Scatter(places []int32, src *Vector, rows []int32) {
 	if src.flat() && !src.HasNulls() && !v.HasNulls() {

@@ -33,8 +33,14 @@ func (b *Binder) Step(name catalog.QualifiedName, routines []*catalog.Routine, i
 func (b *Binder) DefineStatement(node *pg.Node) (*plan.Statement, *catalog.ViewQuery, error) {
 	stored := &resolve.StoredNames{Recording: true, Variables: b.Params.Variables}
 	b.parts().names.Stored = stored
-	statement, err := b.Statement(node)
+	statement, err := b.CheckStatement(node)
 	return statement, stored.Query(""), err
+}
+
+// CheckStatement binds a statement of a new routine, for its errors and its columns. The plan is not fit to run.
+func (b *Binder) CheckStatement(node *pg.Node) (*plan.Statement, error) {
+	b.parts().names.WillNotRun = true
+	return b.Statement(node)
 }
 
 // Simple binds a query as one expression, which needs no plan. It returns nil if it is more than that, or is wrong.

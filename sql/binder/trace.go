@@ -36,7 +36,7 @@ func (b *Binder) TraceBody(r *catalog.Routine) (traces []*Trace, err error) {
 	for i, statement := range statements {
 		args.Statement = i
 		t, err := b.traced(0, func(p *parts) (*pg.Node, *scope.Relation, error) {
-			p.names.Stored, b.Params.Variables = nil, args
+			p.names.Stored, p.names.WillNotRun, b.Params.Variables = nil, true, args
 			p.names.EnterBody()
 			bound, err := p.query.Statement(statement.Node, &scope.Scope{Top: true})
 			return statement.Node, bound, err

@@ -189,7 +189,7 @@ func (p *printer) writtenColumn(node *pg.Node) {
 		bounds := step.GetAIndices()
 		if bounds == nil {
 			p.write(".")
-			p.name(step.GetString_().GetSval())
+			p.name(p.trace.WrittenFields[step])
 			continue
 		}
 		p.write("[")
@@ -209,7 +209,7 @@ func (p *printer) assigned(value *pg.Node) {
 	case value.GetSetToDefault() != nil:
 		p.write("DEFAULT")
 	case p.trace.Expanded[value] != nil:
-		p.exprs(p.trace.Expanded[value])
+		list(p, p.trace.Expanded[value], ", ", p.entry)
 	default:
 		p.node(value)
 	}

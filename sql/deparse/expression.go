@@ -86,7 +86,11 @@ func (p *printer) atom(e *expr.Expr) {
 		p.name(e.Args[0].Type.Fields[e.Index].Name)
 	default:
 		p.write(listedForms[e.Op], "(")
-		p.exprs(e.Args)
+		if e.Op == expr.Row {
+			list(p, e.Args, ", ", p.entry)
+		} else {
+			p.exprs(e.Args)
+		}
 		p.write(")")
 		p.writeIf(e.Op == expr.Row && e.Type.UserDefined(), "::", p.Type(e.Type))
 	}

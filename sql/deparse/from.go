@@ -100,9 +100,9 @@ func (p *printer) functionItem(n *pg.RangeFunction) {
 	})
 	p.writeIf(n.Ordinality, " WITH ORDINALITY")
 	first := n.Functions[0].GetList().Items[0]
-	s, call := p.trace.Items[n], p.trace.Calls[first.GetFuncCall()]
+	s := p.trace.Items[n]
 	aliases := s.Aliases
-	if call != nil && call.Op == expr.Call && len(n.Functions) == 1 && len(aliases)+len(n.Coldeflist) == 0 && !n.IsRowsfrom {
+	if len(n.Coldeflist) == 0 { // references use these names, whatever the fields of the results are called by now
 		aliases = s.All
 	}
 	p.write(" ")

@@ -88,7 +88,7 @@ func (p *printer) values(row []*pg.Node, targets []binder.Target) {
 
 // typed prints an expression whose context gives it a type if it is a bare literal.
 func (p *printer) typed(e *expr.Expr, t types.Type) {
-	p.expr(e)
+	p.entry(e)
 	p.writeIf(e.Type.Is(types.Unknown) && p.trace.Settled[e] == nil && !t.Is(types.Unknown), "::", p.Type(t.Plain()))
 }
 

@@ -26,9 +26,9 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 	switch {
 	case p.trace.Settled[e] != nil:
 		p.expr(p.trace.Settled[e])
-	case isColumn && column.Name == "": // a whole row
+	case isColumn && column.Name == "": // a whole row, whose bare name a column may come to have
 		p.name(column.Source)
-		p.writeIf(syntax.IsStar(node.GetColumnRef()), ".*")
+		p.write(".*")
 	case isColumn:
 		if p.qualify && column.Source != "" {
 			p.name(column.Source)
@@ -42,8 +42,6 @@ func (p *printer) fromSyntax(e *expr.Expr) bool {
 		p.bracketed(func() { list(p, node.GetGroupingFunc().Args, ", ", p.node) })
 	case node.GetFuncCall() != nil && (call == nil || call.Op == expr.Attempt):
 		p.writtenCall(node.GetFuncCall())
-	case node.GetAIndirection() != nil && (e.Op == expr.Column || e.Op == expr.Outer):
-		p.pickedField(node)
 	case call != nil && call != e:
 		p.groupCall(node.GetFuncCall(), call)
 	case e.Op == expr.Subquery && node.GetAExpr() != nil: // a row compared with a subquery
@@ -87,16 +85,12 @@ func (p *printer) subLink(link *pg.SubLink) {
 	p.write(")")
 }
 
-// pickedField prints a field that binding took straight out of a row.
-func (p *printer) pickedField(node *pg.Node) {
-	p.bracketed(func() { p.node(node.GetAIndirection().Arg) })
-	for _, step := range node.GetAIndirection().Indirection {
-		if step.GetString_() == nil {
-			p.unsupported(node)
-			return
-		}
-		p.write(".")
-		p.name(step.GetString_().Sval)
+// entry prints an expression in a list where table.* would stand for the table's columns. A cast keeps a whole row in one piece.
+func (p *printer) entry(e *expr.Expr) {
+	p.expr(e)
+	if p.trace != nil {
+		column, isColumn := p.trace.Columns[e]
+		p.writeIf(isColumn && column.Name == "", "::", p.Type(e.Type))
 	}
 }
 

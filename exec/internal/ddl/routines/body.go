@@ -84,7 +84,7 @@ func bindBody(c *command.Command, r *catalog.Routine, names catalog.Resolver) (b
 			statement, query, err = b.DefineStatement(node)
 			bound = append(bound, *query)
 		case isQuery || isWrite:
-			statement, err = b.Statement(node)
+			statement, err = b.CheckStatement(node)
 		case r.Standard:
 			err = command.ErrFeature("%s is not yet supported in unquoted SQL function body", c.StatementName(node))
 		}

@@ -76,13 +76,13 @@ func (c *Coercer) asAncestor(row *expr.Expr, to types.Type) *expr.Expr {
 	}
 	fields := make([]*expr.Expr, len(to.Fields))
 	for i, field := range to.Fields {
-		fields[i] = FieldAt(expr.InnerValue(row.Type).Expr(), FieldIndex(row.Type, field.Name))
+		fields[i] = FieldAt(expr.InnerValue(row.Type).Expr(), fieldIndex(row.Type, field.Name))
 	}
 	return mapRow(row, to.Base(), fields)
 }
 
-// FieldIndex returns the position of a field in a row type, or -1.
-func FieldIndex(t types.Type, name string) int {
+// fieldIndex returns the position of a field in a row type, or -1.
+func fieldIndex(t types.Type, name string) int {
 	return slices.IndexFunc(t.Fields, func(f types.Field) bool { return f.Name == name })
 }
 

@@ -94,7 +94,7 @@ func (b *Binder) arbiters(c *plan.Conflict, infer *pg.InferClause, w *written, s
 	}
 	if oids == nil && slices.ContainsFunc(b.Names.Resolver.Family(table.Table), func(t *catalog.Table) bool { return t.Kind == catalog.Foreign }) {
 		c.Key = key
-	} else if oids == nil {
+	} else if oids == nil && !b.Names.WillNotRun {
 		err = pgerr.New(pgerr.InvalidColumnReference, "there is no unique or exclusion constraint matching the ON CONFLICT specification")
 	}
 	return oids, err

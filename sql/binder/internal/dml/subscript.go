@@ -45,7 +45,7 @@ func (b *Binder) partValue(part *expr.Expr, name string, steps []*pg.Node, value
 
 func (b *Binder) replaceField(old *expr.Expr, column string, steps []*pg.Node, value *expr.Expr, s *scope.Scope) (*expr.Expr, error) {
 	name := steps[0].GetString_().GetSval()
-	i := coerce.FieldIndex(old.Type, name)
+	i := b.Names.Stored.FieldIndex(old.Type, name)
 	switch {
 	case steps[0].GetAStar() != nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, `row expansion via "*" is not supported here`)
@@ -55,6 +55,9 @@ func (b *Binder) replaceField(old *expr.Expr, column string, steps []*pg.Node, v
 	case i < 0:
 		return nil, pgerr.New(pgerr.UndefinedColumn,
 			`cannot assign to field "%s" of column "%s" because there is no such column in data type %s`, name, column, old.Type)
+	}
+	if b.Trace.Active() {
+		b.Trace.WrittenFields[steps[0]] = old.Type.Fields[i].Name
 	}
 	value, err := b.partValue(coerce.FieldAt(old, i), name, steps[1:], value, s)
 	return coerce.WithField(old, i, value), err

@@ -59,7 +59,8 @@ func (b *Binder) written(n *pg.RangeVar, command plan.Command) (*written, error)
 }
 
 func (b *Binder) writtenRelation(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, command plan.Command) (w *written, err error) {
-	if table.Kind == catalog.View && b.hasInsteadTrigger(table, command) {
+	// A standard body may be stored before the trigger that makes its view writable.
+	if table.Kind == catalog.View && (b.Names.WillNotRun && b.Names.Stored != nil || b.hasInsteadTrigger(table, command)) {
 		return b.writtenByTriggers(table, visible, n, command)
 	}
 	if table.Kind == catalog.View {

@@ -47,7 +47,7 @@ func leakproof(e *expr.Expr) bool {
 		plain := arg.Op == expr.Column || arg.Op == expr.Const || arg.Op == expr.Param
 		return !plain || arg.Type.Category != types.CategoryNumeric && arg.Type.Category != types.CategoryString
 	}
-	compares := e.Op == expr.Call && slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, e.Func.Name)
+	compares := e.Op == expr.Call && e.Func.Compare != 0
 	return compares && !slices.ContainsFunc(e.Args, mayLeak)
 }
 

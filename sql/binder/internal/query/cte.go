@@ -129,6 +129,9 @@ func (b *Binder) recursive(c *scope.CTE, stmt *pg.SelectStmt, s *scope.Scope) (*
 	if err := b.checkRecursion(c, stmt, step); err != nil {
 		return nil, err
 	}
+	if order != nil && b.Trace.Active() { // the term is printed as it was written
+		b.Trace.Targets[stmt.Rarg] = b.Trace.Targets[right][:own]
+	}
 	node := &plan.RecursiveUnion{Working: c.Rows, Distinct: !stmt.All}
 	if node.Start, err = b.conform(start, c.Rows.Vars); err == nil {
 		node.Step, err = b.conform(step, c.Rows.Vars)

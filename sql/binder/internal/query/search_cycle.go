@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
@@ -78,7 +78,8 @@ func (t *traversal) withEarlier(step *pg.SelectStmt) (*pg.SelectStmt, error) {
 		if join := items[0].GetJoinExpr(); join != nil {
 			items = append(items, join.Larg, join.Rarg)
 		} else if n := items[0].GetRangeVar(); n.GetRelname() == t.def.Ctename && n.Schemaname == "" {
-			step = proto.Clone(step).(*pg.SelectStmt)
+			step = shallowCopy(step)
+			step.TargetList = slices.Clone(step.TargetList)
 			for _, name := range t.added {
 				ref := pg.MakeColumnRefNode([]*pg.Node{pg.MakeStrNode(cmp.Or(n.Alias.GetAliasname(), n.Relname)), pg.MakeStrNode(name)}, -1)
 				step.TargetList = append(step.TargetList, pg.MakeResTargetNodeWithVal(ref, -1))
@@ -88,6 +89,16 @@ func (t *traversal) withEarlier(step *pg.SelectStmt) (*pg.SelectStmt, error) {
 	}
 	return nil, pgerr.New(pgerr.FeatureNotSupported,
 		`with a SEARCH or CYCLE clause, the recursive reference to WITH query "%s" must be at the top level of its right-hand SELECT`, t.def.Ctename)
+}
+
+// shallowCopy shares the clauses with the original, since a trace finds them by their addresses.
+func shallowCopy(stmt *pg.SelectStmt) *pg.SelectStmt {
+	copied := &pg.SelectStmt{}
+	stmt.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		copied.ProtoReflect().Set(field, value)
+		return true
+	})
+	return copied
 }
 
 // extend computes the added columns of a term, whose columns have the query's types.

@@ -21,6 +21,9 @@ type Names struct {
 	Stored *StoredNames
 	// StoredTypes are the user-defined types that a stored expression names.
 	StoredTypes []types.Type
+	// WillNotRun is set if a routine's statement is bound only to be checked, stored or printed.
+	// It may then rely on an index or a trigger that does not exist yet, as it does while a dump is restored.
+	WillNotRun bool
 }
 
 // New returns the Names of something that is bound apart from any statement, with no parameters.

@@ -94,6 +94,14 @@ func (v *StoredNames) Fields(t types.Type, name string) (found []KnownField) {
 	return found
 }
 
+// FieldIndex returns the position of the first of Fields, or -1.
+func (v *StoredNames) FieldIndex(t types.Type, name string) int {
+	if found := v.Fields(t, name); len(found) > 0 {
+		return found[0].Index
+	}
+	return -1
+}
+
 // RowOf returns what a view knows of the fields of a named row type, or nil.
 func (v *StoredNames) RowOf(t types.Type) []catalog.ViewColumn {
 	if v == nil || t.Category != types.CategoryComposite {

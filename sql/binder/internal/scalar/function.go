@@ -56,7 +56,7 @@ func (b *Binder) ResolveCall(n *pg.FuncCall, s *scope.Scope) (call *expr.Expr, e
 	}
 	if len(args) == 1 && (!isBuiltin || b.Names.Overloads(name.Name) == nil) { // a field's name, or a type's
 		if found := b.Names.Stored.Fields(args[0].Type, name.Name); len(found) > 0 && name.Schema == "" {
-			return coerce.FieldAt(args[0], found[0].Index), nil
+			return b.field(args[0], found[0].Index), nil
 		}
 		if t, found := b.Names.UserType(name); found && !t.IsRow() && typing.Castable(args[0].Type, t, builtin.Explicit) {
 			return b.Coercer.Cast(args[0], t)

@@ -67,7 +67,11 @@ func (b *Binder) star(ref *pg.ColumnRef, s *scope.Scope) (targets []scope.Target
 				continue
 			}
 			b.Names.NoteUse(&c)
-			targets = append(targets, scope.Target{Output: c.Output, Value: b.Vars.Bring(c.Expr().At(ref.Location), owner, s)})
+			value := b.Vars.Bring(c.Expr().At(ref.Location), owner, s)
+			if owner != s && b.Trace.Active() {
+				b.Trace.NoteColumn(value, c.ID, src)
+			}
+			targets = append(targets, scope.Target{Output: c.Output, Value: value})
 		}
 	}
 	return targets, nil
@@ -87,7 +91,10 @@ func (b *Binder) variableRef(ref *pg.ColumnRef, s *scope.Scope) (*expr.Expr, err
 	name := parts[used-1]
 	last := parts[len(parts)-1]
 	whole := used == len(parts) || syntax.IsStar(ref)
-	field, isColumn := coerce.FieldIndex(v.Type, last), false
+	field, isColumn := -1, false
+	if !whole {
+		field = b.Names.Stored.FieldIndex(v.Type, last)
+	}
 	if syntax.IsStar(ref) {
 		_, _, err := b.Names.FindSource(parts[:len(parts)-1], s)
 		isColumn = err == nil

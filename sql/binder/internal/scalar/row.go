@@ -40,6 +40,14 @@ func (b *Binder) wholeRow(parts []string, s *scope.Scope) (*expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	row, err := b.rowOfSource(src, owner, s)
+	if err == nil && !src.Scalar && b.Trace.Active() {
+		b.Trace.NoteWholeRow(row, src)
+	}
+	return row, err
+}
+
+func (b *Binder) rowOfSource(src *scope.Source, owner, s *scope.Scope) (*expr.Expr, error) {
 	columns := src.Columns
 	if src.All != nil {
 		columns = src.All
@@ -51,6 +59,11 @@ func (b *Binder) wholeRow(parts []string, s *scope.Scope) (*expr.Expr, error) {
 			b.Names.Stored.NoteUse(&c)
 		}
 		targets[i] = scope.Target{Output: c.Output, Value: b.Vars.Bring(c.Expr(), owner, s)}
+		if b.Trace.Active() { // a field that is picked from the row is printed as the column, and so needs a node of its own
+			value := *targets[i].Value
+			targets[i].Value = &value
+			b.Trace.NoteColumn(&value, c.ID, src)
+		}
 	}
 	row := scope.RowOf(targets)
 	if t := src.RowType; t.Def != nil && len(t.Fields) == len(targets) {
@@ -101,7 +114,17 @@ func (b *Binder) fieldNamed(row *expr.Expr, name string) (*expr.Expr, error) {
 	case len(found) > 1:
 		return nil, pgerr.New(pgerr.AmbiguousColumn, `column reference "%s" is ambiguous`, name)
 	}
-	return coerce.FieldAt(row, found[0].Index), nil
+	return b.field(row, found[0].Index), nil
+}
+
+// field is coerce.FieldAt, except that it keeps the row if the field alone cannot be printed, as with (json_each(j)).key.
+func (b *Binder) field(row *expr.Expr, i int) *expr.Expr {
+	e := coerce.FieldAt(row, i)
+	if row.Op == expr.Row && b.Trace.Active() && !b.Trace.Knows(e) {
+		e = expr.New(expr.Field, e.Type, row)
+		e.Index = i
+	}
+	return e
 }
 
 // allFields expands (x).*.
@@ -121,7 +144,7 @@ func (b *Binder) fieldsOf(row *expr.Expr) (targets []scope.Target, err error) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "record type has not been registered")
 	}
 	for _, field := range b.Names.Stored.Fields(row.Type, "") {
-		targets = append(targets, scope.Target{Output: plan.Output{Name: field.Name}, Value: coerce.FieldAt(row, field.Index)})
+		targets = append(targets, scope.Target{Output: plan.Output{Name: field.Name}, Value: b.field(row, field.Index)})
 	}
 	return targets, nil
 }

@@ -37,6 +37,8 @@ type Trace struct {
 	// Written has the column that an entry of SET or of an INSERT's list means. Inserted has those of an INSERT with no list.
 	Written  map[*pg.ResTarget]string
 	Inserted map[proto.Message][]string
+	// WrittenFields has the field that a step after such a column means, as in SET address.city = ...
+	WrittenFields map[*pg.Node]string
 	// Settled has the constants that bare literals became when they were assigned.
 	Settled  map[*expr.Expr]*expr.Expr
 	Arbiters map[*pg.InferClause]Arbiter
@@ -60,7 +62,7 @@ func New(within types.OID, names *resolve.Names) *Trace {
 		Calls: map[*pg.FuncCall]*expr.Expr{}, Tables: map[*pg.RangeVar]*catalog.Table{}, Targets: map[*pg.SelectStmt][]Target{},
 		Using: map[*pg.JoinExpr][]string{}, Items: map[proto.Message]*Spelling{}, Written: map[*pg.ResTarget]string{},
 		Inserted: map[proto.Message][]string{}, Settled: map[*expr.Expr]*expr.Expr{}, Arbiters: map[*pg.InferClause]Arbiter{},
-		Returning: map[*pg.Node][]Target{}, Expanded: map[*pg.Node][]*expr.Expr{},
+		Returning: map[*pg.Node][]Target{}, Expanded: map[*pg.Node][]*expr.Expr{}, WrittenFields: map[*pg.Node]string{},
 		within: within, names: names, shown: map[*scope.Source]*Spelling{},
 	}
 }
@@ -114,24 +116,36 @@ func (t *Trace) NoteExpr(node *pg.Node, e *expr.Expr, s *scope.Scope) {
 		t.Syntax[e] = node
 	}
 	ref := node.GetColumnRef()
-	if ref == nil {
+	if ref == nil || syntax.IsStar(ref) {
 		return
 	}
 	parts := syntax.Strings(ref.Fields)
-	if syntax.IsStar(ref) {
-		parts = parts[:len(parts)-1]
-	} else if c, owner, _ := t.names.Lookup(parts, s); c != nil {
+	if c, owner, _ := t.names.Lookup(parts, s); c != nil {
 		found := t.sourceColumn(c.ID, owner.Sources, len(parts) > 1)
 		if src, _, _ := t.names.FindSource(parts[:len(parts)-1], s); found.Name == "" && src != nil { // a system column
 			found.Source = t.shownName(src)
 		}
 		found.Name = cmp.Or(found.Name, c.Name)
 		t.Columns[e] = found
-		return
 	}
-	if src, _, _ := t.names.FindSource(parts, s); src != nil && !e.HasOp(expr.Param) {
-		t.Columns[e] = SourceColumn{Source: t.shownName(src)}
+}
+
+// NoteWholeRow notes that an expression is the row of an item of FROM.
+func (t *Trace) NoteWholeRow(e *expr.Expr, src *scope.Source) {
+	t.Columns[e] = SourceColumn{Source: t.shownName(src)}
+}
+
+// NoteColumn notes that an expression, which no name was written for, is a column of an item of FROM.
+func (t *Trace) NoteColumn(e *expr.Expr, id expr.ColumnID, src *scope.Source) {
+	if slices.ContainsFunc(src.Columns, func(c scope.Column) bool { return c.ID == id }) {
+		t.Columns[e] = t.sourceColumn(id, []*scope.Source{src}, true)
 	}
+}
+
+// Knows reports whether an expression has been tied to its syntax or to a column.
+func (t *Trace) Knows(e *expr.Expr) bool {
+	_, isColumn := t.Columns[e]
+	return isColumn || t.Syntax[e] != nil
 }
 
 // sourceColumn prefers a table's name for a column to a join's, unless only the join's is visible.
@@ -157,7 +171,7 @@ func (t *Trace) NoteTargets(list []scope.Target, s *scope.Scope) []Target {
 	targets := make([]Target, len(list))
 	for i, entry := range list {
 		targets[i] = Target{entry.Name, entry.Value}
-		if t.Syntax[entry.Value] == nil && entry.Value.Op == expr.Column {
+		if !t.Knows(entry.Value) && entry.Value.Op == expr.Column {
 			t.Columns[entry.Value] = t.sourceColumn(entry.Value.ID, s.Sources, false)
 		}
 	}

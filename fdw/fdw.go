@@ -27,7 +27,7 @@ type Wrapper interface {
 	// FixSnapshot returns the work that makes some reads of a server see what has been committed there by then.
 	// It may run beside that for other servers. It reports whether reads are left that will take snapshots later.
 	// A failure is kept for the scan that it concerns.
-	FixSnapshot(ctx context.Context, statement *Statement, server *catalog.Server, reads []Read) (work func() (loose bool))
+	FixSnapshot(ctx context.Context, statement *Statement, server *catalog.Server, reads []Read) (work func() (deferred bool))
 	Administration
 	// Forget drops whatever is kept for a server or user mapping that has been changed or dropped.
 	Forget(object types.OID)

@@ -35,14 +35,14 @@ func (t *Txn) WatchChanges(places []Place, changes Changes) *ChangeWatch {
 	w := &ChangeWatch{gate: g, places: places, changes: changes}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, p := range g.passages {
+	for _, p := range g.inFlight {
 		w.consider(p)
 	}
 	g.watches = append(g.watches, w)
 	return w
 }
 
-func (w *ChangeWatch) consider(p *passage) {
+func (w *ChangeWatch) consider(p *inFlightCommit) {
 	if p.queued || p.changes&w.changes == 0 {
 		return
 	}

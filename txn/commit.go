@@ -133,7 +133,7 @@ func confirm(ctx context.Context, remotes []Remote) error {
 }
 
 // enterGate comes before the writes can be visible anywhere.
-func (t *Txn) enterGate(writers []Remote, wroteHere bool) *passage {
+func (t *Txn) enterGate(writers []Remote, wroteHere bool) *inFlightCommit {
 	places := make([]Place, 0, len(writers)+1)
 	for _, r := range writers {
 		places = append(places, Place(r.Participant().Server))

@@ -8,16 +8,16 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
-// Cut is a set of snapshots, in several places, that must each see all of a commit or none of it.
+// Cut is a consistent cut: a set of snapshots, in several places, that must each see all of a commit or none of it.
 // It is a statement's at READ COMMITTED, and a transaction's at higher levels.
 type Cut struct {
 	manager *Manager
 	// places and torn are guarded by the gate's mutex.
 	places []cutPlace
 	torn   bool
-	// order is that of the latest call of Fix, if it has several places.
+	// order is that of the latest call of TakeCut, if it has several places.
 	order *commitOrder
-	// held is the pause of the latest call of Fix. stillHeld has those that earlier calls left in force.
+	// held is the pause of the latest call of TakeCut. stillHeld has those that earlier calls left in force.
 	held      *pause
 	stillHeld []*pause
 }
@@ -83,9 +83,9 @@ func (c *Cut) Has(place Place) bool {
 
 // hold pauses the commits that involve any of the pairs, and waits for those under way.
 // It does not wait for a server that cannot be told of a commit, since that cannot be read either.
-func (c *Cut) hold(ctx context.Context, pairs func(a, b Place) bool, limit time.Duration) error {
+func (c *Cut) hold(ctx context.Context, pairs pairSet, limit time.Duration) error {
 	g := &c.manager.gate
-	var earlier []*passage
+	var earlier []*inFlightCommit
 	var down []Place
 	c.held, earlier = g.pause(pairs, limit)
 	readable := func(a, b Place) bool { return pairs(a, b) && !slices.Contains(down, a) && !slices.Contains(down, b) }
@@ -120,30 +120,30 @@ func (c *Cut) Release() {
 	c.stillHeld = nil
 }
 
-// isTorn reports whether a snapshot has met a commit.
+// isTorn reports whether two of the snapshots may disagree about a commit.
 func (c *Cut) isTorn() bool {
 	c.manager.gate.mu.Lock()
 	defer c.manager.gate.mu.Unlock()
 	return c.torn
 }
 
-// noteCrossings marks the cut as torn if a commit may have landed between the snapshots of any of the pairs.
-func (c *Cut) noteCrossings(pairs func(a, b Place) bool) {
+// checkForTears marks the cut as torn if a commit may have become visible between the snapshots of any of the pairs.
+func (c *Cut) checkForTears(pairs pairSet) {
 	g := &c.manager.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, a := range c.places {
 		for _, b := range c.places {
-			c.torn = c.torn || pairs(a.Place, b.Place) && g.crossed(a, b)
+			c.torn = c.torn || pairs(a.Place, b.Place) && g.commitBetween(a, b)
 		}
 	}
 }
 
-// crossed reports whether a commit that involves two places may have landed in either since their snapshots were begun.
-func (g *gate) crossed(a, b cutPlace) bool {
+// commitBetween reports whether a commit that involves two places may have become visible in either since their snapshots were begun.
+func (g *gate) commitBetween(a, b cutPlace) bool {
 	pair := pairOf(a.Place, b.Place)
-	return g.landed[pair] > min(a.since, b.since) || slices.ContainsFunc(g.passages, func(p *passage) bool {
-		return !p.queued && p.splits(func(x, y Place) bool { return pairOf(x, y) == pair })
+	return g.lastVisible[pair] > min(a.since, b.since) || slices.ContainsFunc(g.inFlight, func(p *inFlightCommit) bool {
+		return !p.queued && p.canTear(func(x, y Place) bool { return pairOf(x, y) == pair })
 	})
 }
 
@@ -172,7 +172,7 @@ func (c *Cut) Took(server Place) error {
 	for _, other := range c.places {
 		// A server with no snapshot yet makes this check when it has one.
 		taken := other.Place == Here || other.snapshots > 0
-		if taken && (other.Place != server || own.snapshots > 1) && g.crossed(*own, other) {
+		if taken && (other.Place != server || own.snapshots > 1) && g.commitBetween(*own, other) {
 			c.torn = true
 			return errTorn
 		}

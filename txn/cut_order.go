@@ -50,7 +50,7 @@ func (o *commitOrder) changed(place Place) bool {
 		return o.manager.published() > o.watermark
 	}
 	snapshot := cutPlace{Place: place, since: o.since}
-	return o.manager.gate.crossed(snapshot, snapshot)
+	return o.manager.gate.commitBetween(snapshot, snapshot)
 }
 
 // took follows a snapshot of a server, and reports whether it is sure to be in order. o may be nil.

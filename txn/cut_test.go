@@ -9,9 +9,9 @@ import (
 
 // attempts takes snapshots of servers 1 and 2, and calls between after the first of each attempt.
 type attempts struct {
-	count   int
-	loose   bool
-	between func(attempt int)
+	count    int
+	deferred bool
+	between  func(attempt int)
 }
 
 func (a *attempts) Take(c *Cut) bool {
@@ -19,7 +19,7 @@ func (a *attempts) Take(c *Cut) bool {
 	_ = c.Took(1)
 	a.between(a.count)
 	_ = c.Took(2)
-	return a.loose
+	return a.deferred
 }
 
 func (*attempts) Drop() {}
@@ -32,9 +32,9 @@ func (g *gate) paused() bool {
 	return len(g.pauses) > 0
 }
 
-func fix(t *testing.T, m *Manager, a *attempts) *Cut {
+func takeCut(t *testing.T, m *Manager, a *attempts) *Cut {
 	t.Helper()
-	cut, err := m.Begin(&Owner{}).Fix(t.Context(), nil, []Place{1, 2}, []Place{2}, a)
+	cut, err := m.Begin(&Owner{}).TakeCut(t.Context(), nil, []Place{1, 2}, []Place{2}, a)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,13 +44,13 @@ func fix(t *testing.T, m *Manager, a *attempts) *Cut {
 func TestOtherCommitsCostAReaderNothing(t *testing.T) {
 	m := NewManager()
 	stalled := m.gate.enter([]Place{1, 2, 3}, nil, 0)
-	m.gate.land(stalled, 1)
-	m.gate.land(stalled, 2)
+	m.gate.markVisible(stalled, 1)
+	m.gate.markVisible(stalled, 2)
 	a := &attempts{between: func(int) {
 		m.gate.pass(2)
 		m.gate.pass(1, 3)
 	}}
-	if fix(t, m, a); a.count != 1 {
+	if takeCut(t, m, a); a.count != 1 {
 		t.Errorf("it took %d attempts", a.count)
 	}
 }
@@ -63,14 +63,14 @@ func TestReaderPausesCommitsOnRetryAndNotForLong(t *testing.T) {
 			m.gate.pass(1, 2)
 		}
 	}}
-	if fix(t, m, a); a.count != 3 || m.gate.paused() {
+	if takeCut(t, m, a); a.count != 3 || m.gate.paused() {
 		t.Errorf("after %d attempts, paused is %t", a.count, m.gate.paused())
 	}
 }
 
 func TestLateSnapshotFailsRatherThanTear(t *testing.T) {
 	m := NewManager()
-	cut := fix(t, m, &attempts{loose: true, between: func(int) {}})
+	cut := takeCut(t, m, &attempts{deferred: true, between: func(int) {}})
 	defer cut.Release()
 	if err := cut.Took(2); err != nil {
 		t.Fatal(err)
@@ -93,11 +93,11 @@ func TestACommitWaitsForASnapshotThatCouldMissAnEarlierOne(t *testing.T) {
 		}()
 		for queued := false; !queued; runtime.Gosched() {
 			m.gate.mu.Lock()
-			queued = len(m.gate.passages) > 0 && m.gate.passages[0].queued
+			queued = len(m.gate.inFlight) > 0 && m.gate.inFlight[0].queued
 			m.gate.mu.Unlock()
 		}
 	}}
-	if fix(t, m, a); a.count != 1 {
+	if takeCut(t, m, a); a.count != 1 {
 		t.Errorf("it took %d attempts", a.count)
 	}
 	<-done
@@ -112,7 +112,7 @@ func TestSnapshotsOutOfOrderAreTakenAgain(t *testing.T) {
 			m.gate.pass(2)
 		}
 	}}
-	if fix(t, m, a); a.count != 2 || m.gate.paused() {
+	if takeCut(t, m, a); a.count != 2 || m.gate.paused() {
 		t.Errorf("after %d attempts, paused is %t", a.count, m.gate.paused())
 	}
 }

@@ -7,6 +7,7 @@
 //   - A transaction that wrote in several places commits if and only if its decision enters the local log.
 //     The decision is synced before any server hears COMMIT PREPARED, and kept until all have.
 //   - A prepared transaction is rolled back only if it is known not to have committed. See history.
+//   - A reader of several servers sees all of a commit or none of it. See consistent_reads.go.
 //
 // Storage and shards take part through interfaces; this package does no I/O.
 // It is not offered as API.

@@ -14,40 +14,45 @@ type Place uint32
 // Here is local storage.
 const Here Place = 0
 
-// gate knows when commits become visible in each place, so that readers can take their snapshots between them.
+// gate is the barrier between commits and readers; see consistent_reads.go.
+// It knows when commits become visible in each place, so that readers can take their snapshots between them.
 // Commits and pauses that conflict go through it in order of arrival, so neither starves.
 type gate struct {
 	mu       sync.Mutex
 	clock    atomic.Uint64 // advances under mu
-	passages []*passage
+	inFlight []*inFlightCommit
 	pauses   []*pause
 	watches  []*ChangeWatch
-	// landed has the last time at which a commit that involves two places became visible in either.
+	// lastVisible has the last time at which a commit that involves two places became visible in either.
 	// A place paired with itself stands for all of its commits.
-	landed map[[2]Place]uint64
+	lastVisible map[[2]Place]uint64
 	// moves is the last of a list that only its readers keep alive.
 	moves *moveLink
 }
 
-// passage is a commit that may be visible in some of its places and not yet in others.
-type passage struct {
+// inFlightCommit is a commit that may be visible in some of its places and not yet in others.
+type inFlightCommit struct {
 	// places lists a server once for each of its participants.
 	places []Place
-	// pending has the places that it has yet to land in. It is queued until the earlier pauses have ended.
+	// pending has the places where it is not yet visible. It is queued, and visible nowhere, until the earlier pauses have ended.
 	pending []Place
 	queued  bool
 	moves   []Move
 	changes Changes
 	// decider is set while the transaction itself is seeing to both phases.
 	decider *Txn
-	// changed is closed, and replaced, when it lands somewhere or is left to the resolver. It is made on demand.
+	// changed is closed, and replaced, when it becomes visible somewhere or is left to the resolver. It is made on demand.
 	changed chan struct{}
 }
 
+// pairSet reports whether a reader minds a commit that wrote to both of two places.
+// A place that is paired with itself stands for any commit there.
+type pairSet func(a, b Place) bool
+
 // pause holds back the commits that a reader could see part of.
 type pause struct {
-	// pairs reports whether it minds a commit that involves two places, or one if they are the same.
-	pairs func(a, b Place) bool
+	// pairs says which commits it holds back.
+	pairs pairSet
 	ended chan struct{}
 	timer *time.Timer
 }
@@ -61,8 +66,8 @@ func (p *pause) extend(limit time.Duration) {
 
 func pairOf(a, b Place) [2]Place { return [2]Place{min(a, b), max(a, b)} }
 
-// splits reports whether the commit has yet to land in one of some pair of its places.
-func (p *passage) splits(pairs func(a, b Place) bool) bool {
+// canTear reports whether the commit wrote to one of the pairs, and is not yet visible in both of its places.
+func (p *inFlightCommit) canTear(pairs pairSet) bool {
 	for _, a := range p.pending {
 		for _, b := range p.places {
 			if pairs(a, b) {
@@ -73,32 +78,32 @@ func (p *passage) splits(pairs func(a, b Place) bool) bool {
 	return false
 }
 
-func (p *passage) announce() {
+func (p *inFlightCommit) announce() {
 	if p.changed != nil {
 		close(p.changed)
 		p.changed = nil
 	}
 }
 
-// splitting reports whether any commit is between some pair of its places.
-func (g *gate) splitting(pairs func(a, b Place) bool) bool {
+// anyCanTear reports whether canTear holds of any commit in flight.
+func (g *gate) anyCanTear(pairs pairSet) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.ContainsFunc(g.passages, func(p *passage) bool { return p.splits(pairs) })
+	return slices.ContainsFunc(g.inFlight, func(p *inFlightCommit) bool { return p.canTear(pairs) })
 }
 
 // enter comes before a commit can be visible anywhere. Its wait is bounded, as pauses are.
-func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
-	p := &passage{places: places, pending: slices.Clone(places), moves: moves, changes: changes}
+func (g *gate) enter(places []Place, moves []Move, changes Changes) *inFlightCommit {
+	p := &inFlightCommit{places: places, pending: slices.Clone(places), moves: moves, changes: changes}
 	var earlier []*pause
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, pause := range g.pauses {
-		if p.splits(pause.pairs) {
+		if p.canTear(pause.pairs) {
 			earlier = append(earlier, pause)
 		}
 	}
-	g.passages, p.queued = append(g.passages, p), earlier != nil
+	g.inFlight, p.queued = append(g.inFlight, p), earlier != nil
 	if p.queued {
 		g.mu.Unlock()
 		for _, pause := range earlier {
@@ -113,8 +118,8 @@ func (g *gate) enter(places []Place, moves []Move, changes Changes) *passage {
 	return p
 }
 
-// land notes that a commit has become visible in a place, or never will. A nil passage is that of no commit.
-func (g *gate) land(p *passage, place Place) {
+// markVisible notes that a commit has become visible in a place, or never will. p may be nil.
+func (g *gate) markVisible(p *inFlightCommit, place Place) {
 	if p == nil {
 		return
 	}
@@ -126,33 +131,33 @@ func (g *gate) land(p *passage, place Place) {
 	}
 	now := g.clock.Add(1)
 	for _, other := range p.places {
-		g.landed[pairOf(place, other)] = now
+		g.lastVisible[pairOf(place, other)] = now
 	}
 	if p.pending = slices.Delete(p.pending, i, i+1); len(p.pending) == 0 {
-		g.passages = slices.DeleteFunc(g.passages, func(other *passage) bool { return other == p })
+		g.inFlight = slices.DeleteFunc(g.inFlight, func(other *inFlightCommit) bool { return other == p })
 		g.settleMoves(p)
 	}
 	p.announce()
 }
 
-// leave lands a commit wherever it has not landed.
-func (g *gate) leave(p *passage) {
+// leave ends the flight of a commit in all of its places.
+func (g *gate) leave(p *inFlightCommit) {
 	if p != nil {
 		for _, place := range p.places {
-			g.land(p, place)
+			g.markVisible(p, place)
 		}
 	}
 }
 
 // pause holds later commits back for at most limit, and returns the earlier ones that are still under way.
-func (g *gate) pause(pairs func(a, b Place) bool, limit time.Duration) (*pause, []*passage) {
+func (g *gate) pause(pairs pairSet, limit time.Duration) (*pause, []*inFlightCommit) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.addPause(pairs, limit), slices.Clone(g.passages)
+	return g.addPause(pairs, limit), slices.Clone(g.inFlight)
 }
 
 // addPause and endPause are called with the mutex held.
-func (g *gate) addPause(pairs func(a, b Place) bool, limit time.Duration) *pause {
+func (g *gate) addPause(pairs pairSet, limit time.Duration) *pause {
 	p := &pause{pairs: pairs, ended: make(chan struct{})}
 	g.pauses, p.timer = append(g.pauses, p), time.AfterFunc(limit, func() { g.resume(p) })
 	return p
@@ -175,11 +180,11 @@ func (g *gate) resume(p *pause) bool {
 	return g.endPause(p)
 }
 
-// await returns once a commit no longer splits any of the pairs. It calls help whenever that may have become its job.
-func (g *gate) await(ctx context.Context, p *passage, pairs func(a, b Place) bool, help func()) error {
+// await returns once a commit can no longer tear any of the pairs. It calls help whenever that may have become its job.
+func (g *gate) await(ctx context.Context, p *inFlightCommit, pairs pairSet, help func()) error {
 	for {
 		g.mu.Lock()
-		if !p.splits(pairs) {
+		if !p.canTear(pairs) {
 			g.mu.Unlock()
 			return nil
 		}
@@ -190,9 +195,9 @@ func (g *gate) await(ctx context.Context, p *passage, pairs func(a, b Place) boo
 		g.mu.Unlock()
 		help()
 		g.mu.Lock()
-		splits := p.splits(pairs)
+		tears := p.canTear(pairs)
 		g.mu.Unlock()
-		if !splits {
+		if !tears {
 			return nil
 		}
 		select {
@@ -203,8 +208,8 @@ func (g *gate) await(ctx context.Context, p *passage, pairs func(a, b Place) boo
 	}
 }
 
-// handOver notes that a commit is now owed, so that whoever needs it delivers it.
-func (g *gate) handOver(p *passage) {
+// leaveToResolver notes that the transaction has stopped delivering its commit, so that whoever needs it delivers it.
+func (g *gate) leaveToResolver(p *inFlightCommit) {
 	if p != nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()

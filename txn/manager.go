@@ -41,7 +41,7 @@ func NewManager() *Manager {
 	m.advanced.L = &m.mu
 	m.order.running = map[*serialTxn]struct{}{}
 	m.locks.locks = map[Tag]*lock{}
-	m.gate.landed, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
+	m.gate.lastVisible, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
 	return m
 }
 

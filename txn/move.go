@@ -23,7 +23,7 @@ type moveLink struct {
 }
 
 // settleMoves is called, with the mutex held, once every later statement will see all of a commit.
-func (g *gate) settleMoves(p *passage) {
+func (g *gate) settleMoves(p *inFlightCommit) {
 	if len(p.moves) > 0 {
 		g.moves.moves, g.moves.next = p.moves, &moveLink{}
 		g.moves, p.moves = g.moves.next, nil
@@ -67,7 +67,7 @@ func (w MoveWatch) Moves() (moves []Move) {
 	for link := w.from; link != nil; link = link.next {
 		moves = append(moves, link.moves...)
 	}
-	for _, p := range w.gate.passages {
+	for _, p := range w.gate.inFlight {
 		if !p.queued {
 			moves = append(moves, p.moves...)
 		}

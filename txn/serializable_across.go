@@ -101,7 +101,7 @@ func (a *serialTxn) mayFollow(c overwriter) bool {
 	return c.admitted < a.ended && (a.wrote || slices.ContainsFunc(a.accesses, func(x Access) bool { return c.admitted < x.After }))
 }
 
-func apart(a, b, c Place) bool { return a != b || b != c || a == several }
+func spansServers(a, b, c Place) bool { return a != b || b != c || a == several }
 
 // wants reports whether an overwriter from some home would be kept.
 func (a *serialTxn) wants(home Place) bool {
@@ -124,7 +124,7 @@ func (o *serialOrder) closesCycle(t *serialTxn) bool {
 		if t.wants(other.home) && t.missed(other) {
 			t.overwriters = append(t.overwriters, overwriter{other.admitted, other.home})
 		}
-		if slices.ContainsFunc(other.overwriters, func(c overwriter) bool { return apart(t.home, other.home, c.home) && t.mayFollow(c) }) &&
+		if slices.ContainsFunc(other.overwriters, func(c overwriter) bool { return spansServers(t.home, other.home, c.home) && t.mayFollow(c) }) &&
 			t.missed(other) {
 			return true
 		}
@@ -132,14 +132,14 @@ func (o *serialOrder) closesCycle(t *serialTxn) bool {
 	for _, a := range o.admitted {
 		for _, c := range t.overwriters {
 			// A commit is seen whole or not at all, so t cannot have both seen and missed the same one.
-			if apart(a.home, t.home, c.home) && a.mayFollow(c) && (a.missed(t) || a.admitted != c.admitted && t.saw(a)) {
+			if spansServers(a.home, t.home, c.home) && a.mayFollow(c) && (a.missed(t) || a.admitted != c.admitted && t.saw(a)) {
 				return true
 			}
 		}
 	}
 	for _, b := range committing { // t may yet overtake them
 		if slices.ContainsFunc(committing, func(a *serialTxn) bool {
-			return a != b && apart(a.home, b.home, t.home) && b.missed(t) && a.missed(b)
+			return a != b && spansServers(a.home, b.home, t.home) && b.missed(t) && a.missed(b)
 		}) {
 			return true
 		}

@@ -119,9 +119,9 @@ type globalCommit struct {
 	// live is set while its own transaction drives it, and the resolvers leave it alone.
 	live, committed bool
 	// unheard has the participants that may hold it prepared, with the last failure to tell each, if any.
-	unheard map[Participant]error
-	passage *passage
-	room    int64
+	unheard  map[Participant]error
+	inFlight *inFlightCommit
+	room     int64
 	// prepared has the participants that have answered the first phase. patience runs while it has room.
 	prepared []Participant
 	patience *time.Timer
@@ -153,7 +153,7 @@ func (m *Manager) Coordinate(log Log, servers Servers, limits Limits) (*Coordina
 	for _, p := range stored.Enlisted {
 		c.enlisted[p] = newResolver()
 	}
-	// These need no passage: no snapshot is older than they are, and each is delivered before its server is read.
+	// These need not enter the gate: no snapshot is older than they are, and each is delivered before its server is read.
 	for id, decision := range stored.Decisions {
 		g := newGlobalCommit(slices.Collect(maps.Keys(decision)))
 		g.committed, g.decision, c.commits[id] = true, decision, g
@@ -190,13 +190,13 @@ func (c *Coordinator) commit(ctx context.Context, t *Txn, writers []Remote, wrot
 		err = confirm(ctx, t.lockers())
 	}
 	if err == nil {
-		g.passage, g.decision = t.enterGate(writers, wroteHere), make(Decision, len(writers))
+		g.inFlight, g.decision = t.enterGate(writers, wroteHere), make(Decision, len(writers))
 		c.deciding.Add(1)
 		for _, r := range writers {
 			g.decision[r.Participant()] = r.System()
 		}
 		c.log.Decide(t, id, g.decision)
-		c.manager.gate.decide(g.passage, t)
+		c.manager.gate.decide(g.inFlight, t)
 		err = t.commitLocally(true, true)
 	}
 	c.decided(g, err == nil)
@@ -241,9 +241,9 @@ func (c *Coordinator) decided(g *globalCommit, committed bool) {
 	g.committed = committed
 	c.mu.Unlock()
 	if committed {
-		c.manager.gate.land(g.passage, Here)
+		c.manager.gate.markVisible(g.inFlight, Here)
 	} else {
-		c.manager.gate.leave(g.passage)
+		c.manager.gate.leave(g.inFlight)
 	}
 }
 
@@ -257,7 +257,7 @@ func (c *Coordinator) heard(g *globalCommit, p Participant, failure error) (last
 	g.unheard[p] = failure
 	if failure == nil {
 		delete(g.unheard, p)
-		c.manager.gate.land(g.passage, Place(p.Server))
+		c.manager.gate.markVisible(g.inFlight, Place(p.Server))
 	}
 	// A server that is down must not use up the room of the others.
 	if failure != nil || len(g.unheard) == 0 {
@@ -273,7 +273,7 @@ func (c *Coordinator) end(id string, g *globalCommit) {
 	if g.committed {
 		c.owing.Add(1)
 	}
-	if g.passage != nil {
+	if g.inFlight != nil {
 		c.deciding.Add(-1)
 	}
 	unheard := maps.Clone(g.unheard)
@@ -282,7 +282,7 @@ func (c *Coordinator) end(id string, g *globalCommit) {
 		c.forget(id, g)
 		return
 	}
-	c.manager.gate.handOver(g.passage)
+	c.manager.gate.leaveToResolver(g.inFlight)
 	for p, failure := range unheard {
 		if r := c.resolverOf(p); r != nil && failure != nil {
 			signal(r.failed)

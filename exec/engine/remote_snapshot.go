@@ -32,12 +32,12 @@ func (s *Session) takeSnapshots(x *execution, lent []types.OID) error {
 	s.tx.Isolation = isolationLevels[s.values.Isolation]
 	remote, lasting := x.Run.Remote, s.tx.Isolation != txn.ReadCommitted
 	remote.SharesConnections = remote.Locks || lasting || len(s.tx.Remotes()) > 0
-	if landing := s.engine.txns.Landing(); landing != nil && !lasting {
+	if phases := s.engine.txns.SecondPhases(); phases != nil && !lasting {
 		changes := txn.AnyChanges
 		if remote.Reads == 0 && lent == nil { // the locks of a commit's rows make it wait for their other changes
 			changes = txn.NewRows | changesMinded(x.plan.Root)
 		}
-		if err := landing.Await(s.ctx, append(x.placesRead(), placesOf(lent)...), changes); err != nil {
+		if err := phases.Await(s.ctx, append(x.placesRead(), placesOf(lent)...), changes); err != nil {
 			return err
 		}
 	}
@@ -52,22 +52,22 @@ func (s *Session) takeSnapshots(x *execution, lent []types.OID) error {
 		work.survey()
 		work.include(lent)
 	}
-	var places, several []txn.Place
+	var places, repeated []txn.Place
 	for _, server := range work.servers {
 		places = append(places, txn.Place(server.OID))
 		if !lasting && (remote.Lends || len(server.reads) > 1 || server.reads[0].Late) {
-			several = append(several, txn.Place(server.OID))
+			repeated = append(repeated, txn.Place(server.OID))
 		}
 	}
 	if (remote.Local || remote.Lends) && !lasting {
 		places = append(places, txn.Here)
 	}
-	if len(work.servers) == 0 || len(places) == 1 && several == nil && !lasting { // one snapshot cannot be torn
+	if len(work.servers) == 0 || len(places) == 1 && repeated == nil && !lasting { // one snapshot cannot be torn
 		work.takeLocal()
 		return nil
 	}
 	shared := work // so that other statements need not allocate it
-	_, err := s.tx.Fix(s.ctx, s.tx.Cut(), places, several, &shared)
+	_, err := s.tx.TakeCut(s.ctx, s.tx.Cut(), places, repeated, &shared)
 	if err != nil && x.watch != nil {
 		x.watch.End()
 	}
@@ -140,11 +140,11 @@ func (w *snapshots) takeRemote() bool {
 	for i, server := range w.servers {
 		work[i] = w.session.Wrapper(server.Wrapper).FixSnapshot(w.session.ctx, w.remote, server.Server, server.reads)
 	}
-	var loose atomic.Bool
+	var deferred atomic.Bool
 	run := func(fix func() bool) {
 		err := pgerr.Contain(func() error {
 			if fix() {
-				loose.Store(true)
+				deferred.Store(true)
 			}
 			return nil
 		})
@@ -158,7 +158,7 @@ func (w *snapshots) takeRemote() bool {
 	}
 	run(work[0])
 	others.Wait()
-	return loose.Load()
+	return deferred.Load()
 }
 
 // Drop implements txn.Snapshots.

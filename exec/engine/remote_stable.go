@@ -149,13 +149,13 @@ func (s *Session) extendLoan(l *loan, x *execution) error {
 	work.remote.Lender, work.remote.Lends, work.remote.Command = l.lender, true, l.snapshot.Command()
 	work.include(needed)
 	places := placesOf(needed)
-	if err := s.engine.txns.Landing().Await(s.ctx, places, txn.AnyChanges); err != nil {
+	if err := s.engine.txns.SecondPhases().Await(s.ctx, places, txn.AnyChanges); err != nil {
 		return err
 	}
 	if l.cut == nil {
 		places = append(places, txn.Here)
 	}
-	cut, err := s.tx.Fix(s.ctx, l.cut, places, placesOf(needed), &work)
+	cut, err := s.tx.TakeCut(s.ctx, l.cut, places, placesOf(needed), &work)
 	if err == nil {
 		l.cut, l.lender.Resources = cut, append(l.lender.Resources, work.remote.Resources...)
 	}

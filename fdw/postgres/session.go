@@ -238,7 +238,7 @@ func (s *session) begin(ctx context.Context) (err error) {
 	level := s.txn.Isolation
 	for retried := false; ; retried = true {
 		if level != txn.ReadCommitted {
-			if err := s.txn.Manager().Landing().Await(ctx, []txn.Place{s.pool.place()}, txn.AnyChanges); err != nil {
+			if err := s.txn.Manager().SecondPhases().Await(ctx, []txn.Place{s.pool.place()}, txn.AnyChanges); err != nil {
 				return err
 			}
 			s.accesses.before = s.txn.Manager().Now() // whatever had ended by now is delivered next

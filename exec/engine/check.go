@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -58,7 +58,7 @@ func (e *Engine) checkTable(ctx context.Context, table *catalog.Table, snapshot 
 	err := pgerr.Contain(func() error {
 		relation, err := e.committed.Load().Relation(table.OID)
 		if err == nil {
-			damage = exec.CheckTable(ctx, e.store, relation, snapshot)
+			damage = stored.CheckTable(ctx, e.store, relation, snapshot)
 		}
 		return err
 	})

@@ -54,7 +54,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portal) error {
 	} else if stmt.Options&cursorNoScroll == 0 {
 		p.keeps = keepWhileCheap
 	}
-	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), true)); err == nil {
+	if p.execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.relations), s, true)); err == nil {
 		s.portals[stmt.Portalname] = p
 		s.fixRemoteSnapshots(&p.execution)
 	}

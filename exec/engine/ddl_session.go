@@ -9,8 +9,9 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/write"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -89,7 +90,7 @@ func (s *Session) ScanRows(table *catalog.Table, values []*expr.Expr, visit func
 }
 
 // withLatest runs work that sees every commit so far, outside any plan.
-func (s *Session) withLatest(work func(*exec.Run) error) error {
+func (s *Session) withLatest(work func(*operator.Run) error) error {
 	run := s.newRun(s.relations())
 	run.Snapshot = s.tx.LatestSnapshot()
 	defer run.Snapshot.Release()
@@ -100,12 +101,12 @@ func (s *Session) withLatest(work func(*exec.Run) error) error {
 func (s *Session) BuildIndex(index types.OID) error {
 	c := s.relations().Catalog
 	defer s.runAs(c.OwnerOf(c.Object(index)))() // its expressions may call the owner's functions
-	return s.withLatest(func(run *exec.Run) error {
+	return s.withLatest(func(run *operator.Run) error {
 		table, err := run.Relations.Relation(catalog.Get[*catalog.Index](run.Remote.Catalog, index).Table)
 		if err != nil {
 			return err
 		}
-		return exec.BuildIndex(s.ctx, run, table, index)
+		return write.BuildIndex(s.ctx, write.NewWrites(run, s, nil), table, index)
 	})
 }
 
@@ -127,12 +128,12 @@ func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 
 // AnyRowByBound implements ddl.Session.
 func (s *Session) AnyRowByBound(table, partition types.OID, inside bool) (bool, error) {
-	err := s.withLatest(func(run *exec.Run) error {
+	err := s.withLatest(func(run *operator.Run) error {
 		bound, err := run.Relations.Relation(partition)
 		if err != nil {
 			return err
 		}
-		test, err := exec.NewBoundTest(s.ctx, run, bound)
+		test, err := write.NewBoundTest(s.ctx, write.NewWrites(run, s, nil), bound)
 		if err != nil {
 			return err
 		}
@@ -167,7 +168,7 @@ func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
 		return pgerr.New(pgerr.ObjectInUse,
 			`cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}
-	if slices.ContainsFunc(s.tx.events.deferred, func(e exec.Event) bool { return e.Table.OID == table.OID && !e.Undone() }) {
+	if slices.ContainsFunc(s.tx.events.deferred, func(e write.Event) bool { return e.Table.OID == table.OID && !e.Undone() }) {
 		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
 	}
 	return nil

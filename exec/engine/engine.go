@@ -7,10 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/exec/notify"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -42,7 +42,7 @@ type Engine struct {
 	settings      *settings.Values
 	txns          *txn.Manager
 	store         *storage.Store
-	workers       *exec.WorkerBudget
+	workers       *operator.WorkerBudget
 	extensions    Extensions
 	coordinator   *txn.Coordinator
 	statistics    statisticsCache
@@ -74,13 +74,13 @@ type Engine struct {
 func Open(config Config) (*Engine, error) {
 	values := config.Settings
 	e := &Engine{
-		settings: values, txns: txn.NewManager(), workers: exec.NewWorkerBudget(values.MaxParallelWorkers),
+		settings: values, txns: txn.NewManager(), workers: operator.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
 	e.given, e.gate.promises = config.Given, map[int32]promise{}
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)
-	err := cmp.Or(register("page allocator", &e.extensions.Allocators, exec.PageAllocators()), e.extensions.checkSettings(values))
+	err := cmp.Or(register("page allocator", &e.extensions.Allocators, operator.PageAllocators()), e.extensions.checkSettings(values))
 	if err != nil {
 		return nil, err
 	}

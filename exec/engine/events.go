@@ -8,7 +8,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/internal/write"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -19,22 +20,22 @@ import (
 type eventQueue struct {
 	// immediate follow the statement in hand. A statement that one of them runs adds to the
 	// same list, and leaves it to the outermost, so that a long cascade needs no deep stack.
-	immediate []exec.Event
+	immediate []write.Event
 	firing    bool
-	deferred  []exec.Event
+	deferred  []write.Event
 	// timing has what SET CONSTRAINTS has deferred or not, by constraint, and under 0 for all.
 	timing map[types.OID]bool
-	held   exec.Holding
+	held   operator.Holding
 }
 
 // forget takes events that have left the queue off its holding.
-func (q *eventQueue) forget(events []exec.Event) {
+func (q *eventQueue) forget(events []write.Event) {
 	for i := range events {
 		_ = q.held.Add(-events[i].Size()) // only growth fails
 	}
 }
 
-func (q *eventQueue) defers(e *exec.Event) bool {
+func (q *eventQueue) defers(e *write.Event) bool {
 	if !e.Deferrable() {
 		return false
 	}
@@ -47,7 +48,7 @@ func (q *eventQueue) defers(e *exec.Event) bool {
 }
 
 // Queue implements exec.Host.
-func (s *Session) Queue(e exec.Event) {
+func (s *Session) Queue(e write.Event) {
 	if e.Constraint.Kind == catalog.ForeignKey && (s.values.Replica() || e.Table.KeysDisabled) {
 		return
 	}
@@ -73,7 +74,7 @@ func (s *Session) fireEvents(committing bool) error {
 		q.forget(q.immediate)
 		q.immediate, q.firing = nil, false
 	}()
-	enforcer := exec.Enforcer{Run: &run, Query: s.enforce}
+	enforcer := write.Enforcer{Run: write.NewWrites(&run, s, nil), Query: s.enforce}
 	for len(q.immediate) > 0 || committing && len(q.deferred) > 0 {
 		events := q.immediate
 		q.immediate = nil
@@ -96,7 +97,7 @@ func (s *Session) fireEvents(committing bool) error {
 
 // fire carries out an event. A foreign key acts as the owner of the referring table,
 // whose triggers and defaults must not run with the rights of whoever changed the key.
-func (s *Session) fire(enforcer *exec.Enforcer, e *exec.Event) error {
+func (s *Session) fire(enforcer *write.Enforcer, e *write.Event) error {
 	if c := enforcer.Run.Remote.Catalog; e.Constraint.Kind == catalog.ForeignKey {
 		if referrer := c.Object(e.Constraint.Scope); referrer != nil && c.OwnerOf(referrer) != s.role() {
 			defer s.runAs(c.OwnerOf(referrer))()
@@ -106,12 +107,12 @@ func (s *Session) fire(enforcer *exec.Enforcer, e *exec.Event) error {
 }
 
 // enforce runs one of a foreign key's statements.
-func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, cascade *exec.Cascade) (bool, error) {
+func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, cascade *write.Cascade) (bool, error) {
 	x, err := s.startInternal(sql, paramTypes, params, cascade != nil)
 	if err != nil {
 		return false, err
 	}
-	x.Run.Cascade = cascade
+	x.Writes.Cascade = cascade
 	count, err := s.finish(&x, discard)
 	return count > 0, err
 }

@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -88,7 +89,7 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		Buffers:   on["buffers"],
 		Planning:  time.Since(start),
 	}
-	measures := &exec.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
+	measures := &operator.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
 	if on["analyze"] {
 		if err := s.measure(c, measures); err != nil {
 			return nil, err
@@ -134,10 +135,10 @@ func (s *Session) explainRules(node *pg.Node, params binder.Params, options expl
 }
 
 // measure runs a plan, and discards its rows.
-func (s *Session) measure(c *compiled, measures *exec.Measures) error {
+func (s *Session) measure(c *compiled, measures *operator.Measures) error {
 	run := s.newRun(c.relations)
 	run.Measures = measures
-	x, err := s.start(c, nil, exec.Build(c.Statement, run, false))
+	x, err := s.start(c, nil, exec.Build(c.Statement, run, s, false))
 	if err == nil {
 		_, err = s.finish(&x, discard)
 	}

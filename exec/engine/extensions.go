@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/optimizer"
@@ -15,7 +15,7 @@ import (
 
 // Extensions are the parts of an engine that a program can add to. Open adds the built-in ones in the same way.
 type Extensions struct {
-	Allocators map[string]func(exec.Allocation) exec.PageAllocator
+	Allocators map[string]func(operator.Allocation) operator.PageAllocator
 	Rewrites   []optimizer.Rewrite
 	Functions  map[string][]*builtin.Function
 	Wrappers   map[string]fdw.Wrapper

@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/heap"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
@@ -63,7 +63,7 @@ func (e *Engine) promise(pid int32, bytes int64) (made, soon bool) {
 }
 
 // Memory implements exec.Host.
-func (s *Session) Memory() *exec.Account { return &s.account }
+func (s *Session) Memory() *operator.Account { return &s.account }
 
 // Reserve implements builtin.Session.
 func (s *Session) Reserve(bytes int64) error { return s.account.Reserve(bytes) }

@@ -6,7 +6,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -31,8 +31,8 @@ type portal struct {
 
 	// It has the rows from number first up to read, counting from 0: in the operator's own batch, passing, or else in stash.
 	passing     *vector.Batch
-	stash       *exec.Stash
-	reader      *exec.StashReader
+	stash       *operator.Stash
+	reader      *operator.StashReader
 	first, read int64
 	keeps       keeping
 	// position is the number of the row last fetched, counting from 1. It is read+1 past the end.
@@ -62,7 +62,7 @@ const (
 
 func (p *portal) store(b *vector.Batch) error {
 	if p.stash == nil {
-		p.stash, p.reader = exec.NewStash(p.session, p.session.values), &exec.StashReader{}
+		p.stash, p.reader = operator.NewStash(p.session, p.session.values), &operator.StashReader{}
 	}
 	err := p.stash.Add(b)
 	p.read = p.first + p.stash.Rows()

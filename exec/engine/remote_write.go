@@ -160,7 +160,7 @@ func (s *Session) drainWatched(x *execution, consume func(*vector.Batch) error) 
 			return 0, err
 		}
 		c.isRerun = true
-		again, err := s.start(c, params, exec.Build(c.Statement, s.newRun(c.relations), false))
+		again, err := s.start(c, params, exec.Build(c.Statement, s.newRun(c.relations), s, false))
 		if err != nil {
 			return 0, err
 		}

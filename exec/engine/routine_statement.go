@@ -66,7 +66,7 @@ func (s *Session) revealCallersWrites(c *compiled) error {
 	for i := len(s.routines.frames) - 1; i >= 0 && len(c.locks) > 0; i-- {
 		frame := &s.routines.frames[i]
 		if volatile = volatile || !frame.readOnly; volatile && frame.caller.tree != nil && frame.caller.plan.Modifies {
-			if err := frame.caller.tree.Run.RevealWrites(uses); err != nil {
+			if err := frame.caller.tree.Writes.RevealWrites(uses); err != nil {
 				return err
 			}
 		}

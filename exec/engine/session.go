@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 	"weak"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/notify"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -39,7 +39,7 @@ type Session struct {
 	cache      statementCache
 	result     Result // of the simple-protocol statement in hand
 
-	account exec.Account
+	account operator.Account
 	// largest is the largest allocation that the step in hand has announced.
 	largest  atomic.Int64
 	sleeping atomic.Bool

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/binder"
 )
 
@@ -15,7 +15,7 @@ type standIn struct {
 type original struct{ *Session }
 
 // StandIn implements exec.Host.
-func (s *Session) StandIn() exec.StandIn {
+func (s *Session) StandIn() operator.StandIn {
 	in := &standIn{original: original{s}}
 	in.Refresh()
 	return in

@@ -9,6 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -253,8 +254,8 @@ func (s *Session) planFor(st *statement, values []vector.Value) (*compiled, erro
 }
 
 // newRun returns what operators work with, but for a snapshot.
-func (s *Session) newRun(relations *binder.Relations) exec.Run {
-	return exec.Run{
+func (s *Session) newRun(relations *binder.Relations) operator.Run {
+	return operator.Run{
 		Host: s, Store: s.engine.store, Relations: relations, Settings: s.values, Workers: s.engine.workers,
 		NewAllocator: s.engine.extensions.Allocators[s.values.PageAllocator],
 		Remote:       s.remote(relations),
@@ -298,12 +299,12 @@ func (s *Session) startBorrowing(c *compiled, params []vector.Value, tree *exec.
 	if x.reusable {
 		x.self, c.tree = c.tree, weak.Pointer[exec.Tree]{}
 		if x.Tree = x.self.Value(); x.Tree == nil {
-			x.Tree = exec.Build(c.Statement, s.newRun(c.relations), false)
+			x.Tree = exec.Build(c.Statement, s.newRun(c.relations), s, false)
 			x.self = weak.Make(x.Tree)
 		}
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.temporary
-	x.Run.Remote, x.Run.Params, x.Run.Cascade = s.remote(c.relations), params, nil
+	x.Run.Remote, x.Run.Params, x.Writes.Cascade = s.remote(c.relations), params, nil
 	x.Run.Remote.Footprint = c.footprint
 	var err error
 	if lent := s.serversToLend(&c.footprint); borrows {
@@ -363,13 +364,13 @@ func (s *Session) finish(x *execution, consume func(*vector.Batch) error) (count
 func (s *Session) drain(x *execution, consume func(*vector.Batch) error) (count int64, err error) {
 	s.routines.calling = runningPlan{x.plan, x.Run.Snapshot, x.Tree}
 	if err = x.Open(s.ctx); err == nil {
-		err = exec.Drain(x.Tree, func(b *vector.Batch) error {
+		err = operator.Drain(x.Tree, func(b *vector.Batch) error {
 			count += int64(b.Len())
 			return consume(b)
 		})
 	}
 	if x.plan.Write != nil {
-		count = x.Run.Written
+		count = x.Writes.Written
 	}
 	return count, err
 }

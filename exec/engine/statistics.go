@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -156,7 +156,7 @@ func (st *statistics) sample(table *plan.Relation, column *catalog.Column) (*est
 	}
 	snapshot := st.session.tx.LatestSnapshot()
 	defer snapshot.Release()
-	if now.ColumnStatistics, err = exec.Sample(e.store, snapshot, tables, column.Name); err == nil {
+	if now.ColumnStatistics, err = stored.Sample(e.store, snapshot, tables, column.Name); err == nil {
 		e.statistics.put(table.OID, column.ID, now)
 	}
 	return now.ColumnStatistics, err

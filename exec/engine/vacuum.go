@@ -3,8 +3,8 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -84,7 +84,7 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 	}
 	table, err := relations.Relation(oid)
 	if err == nil && vacuum && table.Kind == catalog.Heap {
-		err = exec.Vacuum(s.ctx, s.engine.store, table)
+		err = write.Vacuum(s.ctx, s.engine.store, table)
 	}
 	if err == nil && analyze && table.Kind == catalog.Foreign {
 		return s.analyzeForeign(table)

@@ -22,7 +22,9 @@ type Filter struct {
 }
 
 // bitsPerKey is how sparse keys may be, and still get a bit for every word of their range.
-var bitsPerKey = threshold.Of[uint64](256, 2) // fill takes the words at the given rows. An exact filter may have spare bits, however few the words.
+var bitsPerKey = threshold.Of[uint64](256, 2)
+
+// fill takes the words at the given rows. An exact filter may have spare bits, however few the words.
 func (f *Filter) fill(words []int64, rows []int32, spare uint64) {
 	*f = Filter{Ready: true, Least: math.MaxInt64, Greatest: math.MinInt64}
 	f.bound(words, rows)

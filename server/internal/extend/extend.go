@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/engine"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/optimizer"
@@ -15,13 +15,13 @@ import (
 
 // Engine checks and converts extensions.
 func Engine(given testbed.Extensions) (x engine.Extensions, err error) {
-	x.Allocators = map[string]func(exec.Allocation) exec.PageAllocator{}
+	x.Allocators = map[string]func(operator.Allocation) operator.PageAllocator{}
 	x.Wrappers = map[string]fdw.Wrapper{}
 	for name, allocate := range given.Allocators {
 		if allocate == nil {
 			return x, fmt.Errorf("page allocator %q is nil", name)
 		}
-		x.Allocators[name] = func(a exec.Allocation) exec.PageAllocator { return allocate(testbed.Allocation(a)) }
+		x.Allocators[name] = func(a operator.Allocation) operator.PageAllocator { return allocate(testbed.Allocation(a)) }
 	}
 	for name, w := range given.Wrappers {
 		if w.Scan == nil {

@@ -2,6 +2,7 @@ package extend
 
 import (
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/server/testbed"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -32,7 +33,7 @@ func rewrite(rule testbed.Rule) optimizer.Rewrite {
 				custom.Exprs = nil
 			}
 		}
-		custom.Provider = exec.CustomProvider(func(inputs []exec.Operator, over func([]expr.Var) eval.Compiler) exec.Operator {
+		custom.Provider = exec.CustomProvider(func(inputs []operator.Operator, over func([]expr.Var) eval.Compiler) operator.Operator {
 			return placement.New(builder{custom, inputs, over})
 		})
 		return custom
@@ -126,7 +127,7 @@ func (e expression) Type() string { return e.tree.Type.Name }
 
 type builder struct {
 	custom *plan.Custom
-	inputs []exec.Operator
+	inputs []operator.Operator
 	over   func([]expr.Var) eval.Compiler
 }
 

@@ -6,13 +6,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/server/testbed"
 )
 
 func TestBuiltInAllocators(t *testing.T) {
-	for name, allocate := range exec.PageAllocators() {
-		err := CheckAllocator(t.Context(), func(a testbed.Allocation) testbed.PageAllocator { return allocate(exec.Allocation(a)) })
+	for name, allocate := range operator.PageAllocators() {
+		err := CheckAllocator(t.Context(), func(a testbed.Allocation) testbed.PageAllocator { return allocate(operator.Allocation(a)) })
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -1,0 +1,106 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync/atomic"
+
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// appender yields the rows of one input after another. It is a plain loop: no channel, no goroutine.
+type appender struct {
+	ctx    context.Context
+	inputs []operator.Operator
+	// claims is nil unless workers share the inputs.
+	claims  *inputClaims
+	first   int // where this worker starts, so that workers spread over the inputs
+	done    int
+	current operator.Operator
+}
+
+// inputClaims gives each input that cannot be divided to one worker. All workers share the rows of the remote ones.
+type inputClaims struct {
+	whole  []bool
+	taken  []atomic.Bool
+	remote producers
+}
+
+func (c *inputClaims) Prepare(ctx context.Context) error {
+	c.taken = make([]atomic.Bool, len(c.whole))
+	return c.remote.Prepare(ctx)
+}
+
+func (c *inputClaims) Release() { c.remote.Release() }
+
+// NewAppend returns the operator of an Append.
+func NewAppend(b operator.Builder, n *plan.Append) operator.Operator {
+	inputs, pruner := appendInputs(b, n)
+	local := &appender{}
+	var background []operator.Operator
+	var whole []bool
+	for i, op := range inputs {
+		if n.Async != nil && n.Async[i] {
+			background = append(background, op)
+		} else {
+			local.inputs = append(local.inputs, op)
+			whole = append(whole, n.Parallel && n.Whole[i])
+		}
+	}
+	if n.Parallel {
+		local.first = b.Worker
+		local.claims = operator.Shared(b, n, true, func() *inputClaims {
+			return &inputClaims{whole: whole, remote: producers{inputs: background, memory: b.Run.Host.Memory(), depth: b.Run.Settings.PrefetchDepth}}
+		})
+	}
+	switch {
+	case n.Async == nil:
+		return pruner.over(local)
+	case n.Parallel:
+		return &exchange{producers: &local.claims.remote, local: local, shared: true}
+	}
+	x := newExchange(b, local, background...)
+	if n.Budgeted {
+		x.budget = b.Run.Workers
+	}
+	return pruner.over(x)
+}
+
+func (a *appender) Open(ctx context.Context) error {
+	a.ctx, a.done = ctx, 0
+	return nil
+}
+
+func (a *appender) Next() (*vector.Batch, error) {
+	for {
+		if a.current != nil {
+			b, err := a.current.Next()
+			if !errors.Is(err, io.EOF) {
+				return b, err
+			}
+			a.Close()
+		}
+		if a.done == len(a.inputs) {
+			return nil, io.EOF
+		}
+		i := (a.first + a.done) % len(a.inputs)
+		a.done++
+		if a.claims != nil && a.claims.whole[i] && a.claims.taken[i].Swap(true) {
+			continue
+		}
+		a.current = a.inputs[i]
+		if err := a.current.Open(a.ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (a *appender) Close() {
+	if a.current != nil {
+		a.current.Close()
+		a.current = nil
+	}
+}

@@ -1,0 +1,241 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/tributarydb/tributary/exec/internal/stored"
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// indexScan reads the rows of some spans of an index, in the index's order.
+type indexScan struct {
+	ctx    context.Context
+	run    *operator.Run
+	node   *plan.Scan
+	index  *storage.Index
+	scan   *storage.IndexScan
+	stored []int
+	ranges []keyRange
+	orders []types.Ordered
+	values []vector.Value
+	keys   []byte // holds the spans' bytes
+	spans  []storage.Span
+
+	next    int  // span
+	seeking bool // the next span has yet to be started
+	limit   int
+	oid     vector.Vector
+	out     vector.Batch
+}
+
+// keyRange computes the keys of one plan.IndexSpan.
+type keyRange struct {
+	plan.IndexSpan
+	equal  []*eval.List
+	bounds []eval.Evaluator
+	// unique is set if no two rows can have a key that is looked up.
+	unique bool
+}
+
+func newKeyRange(fixed eval.Compiler, index *plan.Index, span plan.IndexSpan) keyRange {
+	r := keyRange{IndexSpan: span, unique: index.Unique && !index.Deferrable()}
+	for _, equal := range span.Equal {
+		r.equal, r.unique = append(r.equal, fixed.CompileList(equal.Values)), r.unique && !equal.IsNull
+	}
+	for _, bound := range span.Range {
+		r.bounds = append(r.bounds, fixed.Compile(bound.Value))
+	}
+	return r
+}
+
+func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
+	columns, places := storedColumns(n)
+	s := &indexScan{run: b.Run, node: n, index: stored.OpenIndex(b.Run.Store, n.Relation, n.Index.Index), stored: places}
+	s.scan, s.out.Cols = s.index.NewScan(columns), make([]*vector.Vector, len(n.Vars))
+	for _, span := range n.Index.Spans {
+		s.ranges = append(s.ranges, newKeyRange(b.Over(nil), n.Index.Index, span))
+	}
+	for _, key := range n.Index.Keys {
+		s.orders = append(s.orders, key.Expr.Type.Order())
+	}
+	return &operator.Filter{Unary: operator.Unary{Input: s}, Holds: b.Over(n.Vars).Predicate(n.Filter...)}
+}
+
+// firstLookups is how many rows the first batch of an index scan has.
+var firstLookups = threshold.Of(16, 1)
+
+func (s *indexScan) Open(ctx context.Context) error {
+	// A reader that wants only the first rows should not pay for a whole batch of lookups.
+	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstLookups
+	s.keys, s.spans = s.keys[:0], s.spans[:0]
+	for i := range s.ranges {
+		if err := s.addSpans(&s.ranges[i]); err != nil {
+			return err
+		}
+	}
+	if len(s.spans) > 1 {
+		s.spans = disjoint(s.spans)
+	}
+	if s.node.Index.Backward {
+		slices.Reverse(s.spans)
+	}
+	for _, span := range s.spans {
+		s.index.NoteRead(s.run.Snapshot.Txn(), span)
+	}
+	return nil
+}
+
+func (s *indexScan) addSpans(r *keyRange) (err error) {
+	from := len(s.spans)
+	s.spans = append(s.spans, storage.Span{})
+	for column := 0; column < len(r.equal) && err == nil; column++ {
+		err = s.extendSpans(from, r, column)
+	}
+	for i := from; i < len(s.spans) && err == nil; i++ {
+		err = s.closeSpan(&s.spans[i], r)
+	}
+	return err
+}
+
+// disjoint sorts spans, and merges those that overlap. A range with no Upper runs to the end of the index.
+func disjoint(spans []storage.Span) []storage.Span {
+	reaches := func(span *storage.Span, key []byte) bool {
+		return span.Upper == nil || bytes.Compare(key, span.Upper) < 0
+	}
+	spans = slices.DeleteFunc(spans, func(span storage.Span) bool { return !span.Exact && !reaches(&span, span.Lower) })
+	slices.SortFunc(spans, func(a, b storage.Span) int { // a range comes before the key that it starts with
+		return cmp.Or(bytes.Compare(a.Lower, b.Lower), int(vector.BoolWord(a.Exact)-vector.BoolWord(b.Exact)))
+	})
+	merged := spans[:min(len(spans), 1)]
+	for _, span := range spans[len(merged):] {
+		switch last := &merged[len(merged)-1]; {
+		case last.Exact && bytes.Equal(last.Lower, span.Lower):
+		case last.Exact || !reaches(last, span.Lower):
+			merged = append(merged, span)
+		case !span.Exact && last.Upper != nil && reaches(&span, last.Upper):
+			last.Upper = span.Upper
+		}
+	}
+	return merged
+}
+
+// keyAfter returns prefix followed by the key of one column's value.
+func (s *indexScan) keyAfter(prefix []byte, column int, v vector.Value) []byte {
+	start := len(s.keys)
+	s.keys = s.node.Index.Keys[column].AppendKey(append(s.keys, prefix...), s.orders[column], v)
+	return slices.Clip(s.keys[start:])
+}
+
+// extendSpans replaces the prefix of each span after some by one for each value of the next column.
+func (s *indexScan) extendSpans(from int, r *keyRange, column int) (err error) {
+	equal := r.Equal[column]
+	if s.values, err = r.equal[column].Values(s.values[:0]); err != nil {
+		return err
+	}
+	if equal.Array && !s.values[0].Null {
+		s.values = types.ReadArray(s.values[0]).Elements
+	}
+	s.values = slices.DeleteFunc(s.values, func(v vector.Value) bool { return v.Null })
+	if equal.IsNull {
+		s.values = append(s.values, vector.Null)
+	}
+	prefixes := len(s.spans)
+	for _, span := range s.spans[from:prefixes] {
+		for _, v := range s.values {
+			s.spans = append(s.spans, storage.Span{Lower: s.keyAfter(span.Lower, column, v)})
+		}
+	}
+	s.spans = slices.Delete(s.spans, from, prefixes)
+	return nil
+}
+
+// closeSpan turns a prefix into the span of the keys that start with it and are within the range.
+func (s *indexScan) closeSpan(span *storage.Span, r *keyRange) error {
+	access, column, prefix := s.node.Index, len(r.equal), span.Lower
+	if span.Exact = column == len(access.Keys); span.Exact {
+		// A snapshot older than the statement may see a key's old row beside its own new one.
+		span.Single = r.unique && s.run.Snapshot.Txn().Isolation == txn.ReadCommitted
+		return nil
+	}
+	span.Upper = storage.PrefixEnd(prefix)
+	if len(r.bounds) > 0 { // no NULL is within a range
+		span.Lower = append(prefix, types.KeyValue)
+		span.Upper = append(prefix, types.KeyValue+1)
+	}
+	for i, bound := range r.bounds {
+		v, err := bound.Value()
+		if err != nil || v.Null {
+			span.Upper = span.Lower
+			return err
+		}
+		key, compare := s.keyAfter(prefix, column, v), r.Range[i].Compare
+		if access.Keys[column].Descending {
+			compare = compare.Commuted()
+		}
+		if compare == builtin.Greater || compare == builtin.LessOrEqual {
+			key = storage.PrefixEnd(key)
+		}
+		if compare&builtin.Greater != 0 && bytes.Compare(key, span.Lower) > 0 {
+			span.Lower = key
+		} else if compare&builtin.Less != 0 && bytes.Compare(key, span.Upper) < 0 {
+			span.Upper = key
+		}
+	}
+	return nil
+}
+
+func (s *indexScan) Next() (*vector.Batch, error) {
+	for {
+		if err := operator.Stopped(s.ctx); err != nil {
+			return nil, err
+		}
+		if s.seeking {
+			if s.next == len(s.spans) {
+				return nil, io.EOF
+			}
+			if err := s.scan.Seek(s.run.Snapshot, s.spans[s.next], s.node.Index.Backward); err != nil {
+				return nil, stored.NameInError(err, s.node.Relation)
+			}
+			s.next++
+		}
+		b, err := s.scan.Next(min(s.limit, s.run.Settings.BatchSize))
+		if err != nil {
+			return nil, stored.NameInError(err, s.node.Relation)
+		}
+		s.seeking = b == nil
+		if b != nil && b.Len() > 0 {
+			s.limit = min(4*s.limit, vector.MaxRows)
+			return s.arrange(b), nil
+		}
+	}
+}
+
+func (s *indexScan) arrange(b *vector.Batch) *vector.Batch {
+	for c, position := range s.node.Positions {
+		switch position {
+		case plan.RowIDPosition:
+			s.out.Cols[c] = b.Cols[len(b.Cols)-1]
+		case plan.TableOIDPosition:
+			s.oid.Fill(vector.IntValue(int64(s.node.Relation.OID)), vector.Extent(b.Rows))
+			s.out.Cols[c] = &s.oid
+		default:
+			s.out.Cols[c] = b.Cols[s.stored[c]]
+		}
+	}
+	s.out.Rows = b.Rows
+	return &s.out
+}
+
+func (s *indexScan) Close() { s.scan.Close() }

@@ -1,0 +1,71 @@
+package stored
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// IndexKeyer implements storage.Keyer. Storage keeps it for background work, so it holds no connection.
+type IndexKeyer struct {
+	index *plan.Index
+	// Positions are those in the table of the columns that it reads.
+	Positions []int
+	columns   []storage.Column
+	Encoder   *keyed.Encoder
+	covers    eval.Predicate
+	unique    []bool
+	none      vector.Vector
+}
+
+func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
+	k := &IndexKeyer{index: index, none: vector.Vector{Kind: vector.Bytes}}
+	layout := expr.Columns(append(plan.KeyExprs(index.Keys), index.Predicate)...).Filter(table.Vars)
+	for _, v := range layout {
+		position := expr.Position(table.Vars, v.ID)
+		k.Positions, k.columns = append(k.Positions, position), append(k.columns, Column(table, position))
+	}
+	compiler := eval.Env{Session: eval.Detached}.Over(layout)
+	k.Encoder, k.covers = keyed.NewEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
+	return k
+}
+
+func OpenIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *storage.Index {
+	newKeyer := func() storage.Keyer { return NewIndexKeyer(table, index) }
+	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), uint32(index.OID), newKeyer)
+}
+
+func (k *IndexKeyer) Columns() []storage.Column { return k.columns }
+
+func (k *IndexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
+	rows, err := k.covers(b.Cols, b.Rows)
+	if err != nil {
+		return keys, err
+	}
+	keys.Vector = &k.none
+	if len(rows) > 0 {
+		if keys.Vector, err = k.Encoder.Encode(b.Cols, rows); err != nil {
+			return keys, err
+		}
+	}
+	if len(rows) < b.Len() {
+		keys.Extend(max(0, vector.Extent(b.Rows)-keys.Len()))
+		for _, i := range vector.Without(nil, b.Rows, rows) {
+			keys.SetNull(i)
+		}
+	}
+	if k.index.Unique {
+		k.unique = slices.Grow(k.unique[:0], keys.Len())[:keys.Len()]
+		for _, i := range rows {
+			k.unique[i] = k.index.NullsNotDistinct ||
+				!slices.ContainsFunc(k.Encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) })
+		}
+		keys.Unique = k.unique
+	}
+	return keys, nil
+}

@@ -1,0 +1,230 @@
+package window
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// frameAggregator computes an aggregate over one frame after another, in the cheapest of four ways:
+//   - A frame that has not changed shares the last result.
+//   - A frame that has only grown at its end adds the new rows to the last state.
+//   - A wide frame merges a few states from a segment tree, if the aggregate has a partial state.
+//   - Any other frame adds all its rows to a new state.
+//
+// Its spans count only the rows that the aggregate takes in, and not those dropped by FILTER or for a NULL argument.
+type frameAggregator struct {
+	function *builtin.Function
+	site     *builtin.Site
+	tree     *segmentTree // nil if the aggregate has no partial state
+	// narrow is the most rows that a frame has without using the tree.
+	narrow int32
+
+	// args has the rows that are taken in. If some are not, before[i] counts those taken in before the window's row i.
+	args, kept []*vector.Vector
+	before     []int32
+
+	// Each new state is the next group of one accumulator, which saves allocating one for every frame.
+	state  builtin.Accumulator
+	group  int
+	groups []int32
+	// covered is the frame that the group holds, and last its result.
+	covered [3]builtin.Span
+	last    vector.Value
+	view    []*vector.Vector
+}
+
+var (
+	narrowFrame = threshold.Of[int32](32, 2)
+	// Floats round by the order in which they are added. Up to this width, that is PostgreSQL's order.
+	narrowFloatFrame = threshold.Of[int32](1024, 32)
+)
+
+// An accumulator is replaced once it has this many groups or bytes, since only its last group is of use.
+const (
+	frameGroups     = 256
+	frameGroupBytes = 64 << 10
+)
+
+func newFrameAggregator(call *expr.Expr, site *builtin.Site) (a *frameAggregator, err error) {
+	a = &frameAggregator{function: call.Func, site: site, narrow: narrowFrame}
+	for _, t := range site.Args {
+		a.kept, a.view = append(a.kept, vector.New(t.Kind)), append(a.view, vector.New(t.Kind))
+	}
+	if len(call.Func.Aggregate.State) == 0 {
+		return a, nil
+	}
+	if a.tree, err = newSegmentTree(call, site); err == nil && slices.Contains(a.tree.picked.Kinds(), vector.Float) {
+		a.narrow = narrowFloatFrame
+	}
+	return a, err
+}
+
+// load starts on the n rows that the window holds. filter may be nil.
+func (a *frameAggregator) load(args []*vector.Vector, filter *vector.Vector, n int32) {
+	a.clear()
+	a.args = args
+	strict := !a.function.CalledOnNull
+	if filter == nil && (!strict || !slices.ContainsFunc(args, (*vector.Vector).HasNulls)) {
+		return
+	}
+	rows := vector.Sequence(make([]int32, 0, n), 0, n)
+	if filter != nil {
+		rows = slices.DeleteFunc(rows, func(i int32) bool { return !filter.Value(i).True() })
+	}
+	if strict {
+		rows = eval.NonNull(&rows, args, rows)
+	}
+	a.before = make([]int32, n+1)
+	for _, i := range rows {
+		a.before[i+1] = 1
+	}
+	for i := range n {
+		a.before[i+1] += a.before[i]
+	}
+	for c, arg := range args {
+		a.kept[c].Gather(arg, rows)
+	}
+	a.args = a.kept
+}
+
+func (a *frameAggregator) clear() {
+	a.args, a.before, a.state, a.last = nil, nil, nil, vector.Null
+	for c, v := range a.kept {
+		*v, *a.view[c] = vector.Vector{Kind: v.Kind}, vector.Vector{Kind: v.Kind}
+	}
+	if a.tree != nil {
+		a.tree.clear()
+	}
+}
+
+func (a *frameAggregator) size() int64 {
+	size := int64(len(a.before) * (4 + 8*len(a.kept)))
+	if a.state != nil {
+		size += int64(a.state.Size())
+	}
+	if a.tree != nil {
+		size += a.tree.nodes.Size()
+	}
+	return size
+}
+
+// taken translates a span of the window's rows to one of args.
+func (a *frameAggregator) taken(span builtin.Span) builtin.Span {
+	if a.before == nil {
+		return span
+	}
+	return builtin.Span{Start: a.before[span.Start], End: a.before[span.End]}
+}
+
+// spans returns a row's frame with no empty span before another, and no two that touch.
+func (a *frameAggregator) spans(w *builtin.WindowRow) (frame [3]builtin.Span, rows int32) {
+	n := 0
+	for _, span := range w.Frame {
+		if span.Len() == 0 {
+			continue
+		}
+		span = a.taken(span)
+		rows += span.Len()
+		if n > 0 && frame[n-1].End == span.Start {
+			frame[n-1].End = span.End
+		} else if span.Len() > 0 {
+			frame[n] = span
+			n++
+		}
+	}
+	return frame, rows
+}
+
+// append adds the aggregate of a row's frame to results. Between calls, results may only be reset.
+func (a *frameAggregator) append(ctx context.Context, held *operator.Holding, results *vector.Vector, w *builtin.WindowRow) (err error) {
+	frame, rows := a.spans(w)
+	was := a.covered
+	a.covered = frame
+	switch {
+	case a.state != nil && frame == was:
+		a.repeat(results)
+		return nil
+	case a.state != nil && frame[1].Len() == 0 && was[1].Len() == 0 && frame[0].Start == was[0].Start && frame[0].End > was[0].End:
+		err = a.add(ctx, builtin.Span{Start: was[0].End, End: frame[0].End})
+	default:
+		a.restart()
+		// Most frames span their partition or grow from its first row's, and are not worth building a tree for.
+		partition := a.taken(w.Partition)
+		merges := a.tree != nil && rows > a.narrow && frame[0] != partition && w.Row > w.Partition.Start
+		for i := 0; i < len(frame) && frame[i].Len() > 0 && err == nil; i++ {
+			if merges {
+				err = a.merge(ctx, held, partition, frame[i])
+			} else {
+				err = a.add(ctx, frame[i])
+			}
+		}
+	}
+	if err == nil {
+		err = a.state.Result(results, a.group, a.group+1)
+	}
+	if err == nil {
+		a.last = results.Value(int32(results.Len() - 1))
+	}
+	return err
+}
+
+// repeat appends the last result again. Within a batch, its rows share one copy of a long value.
+func (a *frameAggregator) repeat(results *vector.Vector) {
+	i := results.Extend(1)
+	if i > 0 && !a.last.Null {
+		results.Words[i] = results.Words[i-1]
+		return
+	}
+	results.Set(i, a.last) // a reset leaves the heap's bytes in place, so last is still whole
+	a.last = results.Value(i)
+}
+
+func (a *frameAggregator) restart() {
+	if a.group++; a.state == nil || a.group == frameGroups || a.state.Size() > frameGroupBytes {
+		a.state, a.group = a.function.Aggregate.New(a.site), 0
+	}
+	a.state.Grow(a.group + 1)
+}
+
+// inGroup puts n rows in the current group.
+func (a *frameAggregator) inGroup(n int) []int32 {
+	if a.group == 0 {
+		return nil
+	}
+	a.groups = slices.Grow(a.groups[:0], n)[:n]
+	for i := range a.groups {
+		a.groups[i] = int32(a.group)
+	}
+	return a.groups
+}
+
+func (a *frameAggregator) add(ctx context.Context, span builtin.Span) error {
+	for from := span.Start; from < span.End; from += vector.MaxRows {
+		if err := operator.Stopped(ctx); err != nil {
+			return err
+		}
+		to := min(from+vector.MaxRows, span.End)
+		for c, arg := range a.args {
+			a.view[c].View(arg, from, to)
+		}
+		if err := a.state.Add(a.view, vector.All(int(to-from)), a.inGroup(int(to-from))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *frameAggregator) merge(ctx context.Context, held *operator.Holding, partition, span builtin.Span) error {
+	if err := a.tree.build(ctx, held, a.args, partition, span.Len()); err != nil {
+		return err
+	}
+	states := a.tree.cover(span)
+	return a.state.Merge(states.Cols, states.Rows, a.inGroup(states.Len()))
+}

@@ -1,0 +1,2 @@
+// Package window has the operator of window functions. It holds one partition at a time.
+package window

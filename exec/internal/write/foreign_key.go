@@ -1,0 +1,138 @@
+package write
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// keyEnd is one end of a foreign key.
+type keyEnd struct {
+	table   *catalog.Table
+	sqlName string
+	names   []string
+	types   []types.Type
+	// where matches a key that is given as the first parameters, and lock finds a row that has it.
+	where, lock string
+}
+
+// keyQueries holds the statements that enforce a foreign key. They go through the ordinary planner and its cache.
+type keyQueries struct{ child, parent keyEnd }
+
+func newKeyEnd(c *catalog.Catalog, oid types.OID, columns []catalog.ColumnID) keyEnd {
+	end := keyEnd{table: catalog.Get[*catalog.Table](c, oid)}
+	var conditions []string
+	for i, id := range columns {
+		column := end.table.Columns[end.table.PositionOf(id)]
+		end.names, end.types = append(end.names, column.Name), append(end.types, column.Type.Plain())
+		conditions = append(conditions, fmt.Sprintf("%s = $%d", quote.QuoteIdent(column.Name), i+1))
+	}
+	end.sqlName, end.where = c.OwnRows(end.table), " WHERE "+strings.Join(conditions, " AND ")
+	end.lock = "SELECT FROM " + end.sqlName + end.where + " LIMIT 1 FOR KEY SHARE"
+	return end
+}
+
+func (f *Enforcer) queriesOf(key *catalog.Constraint) *keyQueries {
+	if f.queries[key.OID] == nil {
+		c := f.Run.Remote.Catalog
+		f.queries[key.OID] = &keyQueries{newKeyEnd(c, key.Scope, key.Columns), newKeyEnd(c, key.Target, key.TargetColumns)}
+	}
+	return f.queries[key.OID]
+}
+
+func (end *keyEnd) spell(t *table, key []vector.Value) string {
+	row := vector.NewBatch(types.Kinds(end.types))
+	row.AppendRow(key...)
+	return "(" + strings.Join(end.names, ", ") + ")=(" + t.spell(end.types, row.Cols, 0) + ")"
+}
+
+func (f *Enforcer) checkReference(t *table, e *Event, key []vector.Value) error {
+	q := f.queriesOf(e.Constraint)
+	violation := pgerr.New(pgerr.ForeignKeyViolation,
+		`insert or update on table "%s" violates foreign key constraint "%s"`, t.Name, e.Constraint.Name)
+	if slices.ContainsFunc(key, func(v vector.Value) bool { return v.Null }) {
+		if e.Constraint.MatchFull && slices.ContainsFunc(key, func(v vector.Value) bool { return !v.Null }) {
+			return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).
+				WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
+		}
+		return nil
+	}
+	if found, err := f.Query(q.parent.lock, q.child.types, key, nil); found || err != nil {
+		return err
+	}
+	return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).
+		WithDetail(`Key %s is not present in table "%s".`, q.child.spell(t, key), q.parent.table.Name)
+}
+
+// keyChanged applies a foreign key's action. It looks at the latest rows, so that none is left behind unseen.
+func (f *Enforcer) keyChanged(t *table, e *Event) error {
+	q, action := f.queriesOf(e.Constraint), e.action()
+	if sql, params := q.actionSQL(e); sql != "" {
+		paramTypes := slices.Repeat(q.parent.types, len(params)/len(e.before))
+		if _, err := f.Query(sql, paramTypes, params, &f.cascade); err != nil || action != catalog.SetDefault {
+			return err
+		}
+	}
+	if action != catalog.Restrict { // another row may have taken over the key
+		if found, err := f.Query(q.parent.lock, q.parent.types, e.before, &f.cascade); found || err != nil {
+			return err
+		}
+	}
+	if found, err := f.Query(q.child.lock, q.parent.types, e.before, &f.cascade); !found || err != nil {
+		return err
+	}
+	child, name := q.child.table, q.nameAt(f.Run.Remote.Catalog, e)
+	return pgerr.New(pgerr.ForeignKeyViolation, `update or delete on table "%s" violates foreign key constraint "%s" on table "%s"`, t.Name, name, child.Name).
+		WithDetail(`Key %s is still referenced from table "%s".`, q.parent.spell(t, e.before), child.Name).
+		WithObject(f.Run.Remote.Catalog.SchemaName(child), child.Name, "", name)
+}
+
+// nameAt is what errors call a foreign key at the table whose key changed. PostgreSQL keeps
+// a copy of the constraint for each referenced partition, and numbers their default names.
+func (q *keyQueries) nameAt(c *catalog.Catalog, e *Event) string {
+	number := slices.IndexFunc(c.Family(q.parent.table), func(t *catalog.Table) bool { return t.OID == e.Table.OID })
+	if number <= 0 {
+		return e.Constraint.Name
+	}
+	name := q.child.table.Name + "_" + strings.Join(q.child.names, "_") + "_fkey"
+	if name != e.Constraint.Name {
+		number--
+	}
+	if number == 0 {
+		return name
+	}
+	return fmt.Sprint(name, number)
+}
+
+// actionSQL returns the statement that changes the referring rows, or "" if the action is only to check.
+func (q *keyQueries) actionSQL(e *Event) (sql string, params []vector.Value) {
+	action, child := e.action(), &q.child
+	switch {
+	case action == catalog.NoAction || action == catalog.Restrict:
+		return "", nil
+	case action == catalog.Cascade && e.after == nil:
+		return "DELETE FROM " + child.sqlName + child.where, e.before
+	}
+	var sets []string
+	params = e.before
+	for i, id := range e.Constraint.Columns {
+		value := "NULL"
+		switch only := e.Constraint.DeleteSets; {
+		case e.after == nil && len(only) > 0 && !slices.Contains(only, id):
+			continue
+		case action == catalog.SetDefault:
+			value = "DEFAULT"
+		case action == catalog.Cascade:
+			params = append(slices.Clip(params), e.after[i])
+			value = fmt.Sprint("$", len(params))
+		}
+		sets = append(sets, quote.QuoteIdent(child.names[i])+" = "+value)
+	}
+	return "UPDATE " + child.sqlName + " SET " + strings.Join(sets, ", ") + child.where, params
+}

@@ -1,0 +1,142 @@
+package write
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/tributarydb/tributary/exec/internal/stored"
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// maxKeyBytes bounds an index key, far above what PostgreSQL allows.
+const maxKeyBytes = 1 << 20
+
+// tableIndex keeps one index in step with its table.
+type tableIndex struct {
+	*plan.Index
+	table  *table
+	handle *storage.IndexHandle
+	// An update needs the keys of the old and the new rows at once.
+	before, after *stored.IndexKeyer
+	input         vector.Batch
+}
+
+func newTableIndex(t *table, index *plan.Index) *tableIndex {
+	return &tableIndex{
+		Index: index, table: t, handle: stored.OpenIndex(t.run.Store, t.Relation, index).Handle(),
+		before: stored.NewIndexKeyer(t.Relation, index), after: stored.NewIndexKeyer(t.Relation, index),
+	}
+}
+
+// keys computes the keys of some rows of the table.
+func (ix *tableIndex) keys(keyer *stored.IndexKeyer, cols []*vector.Vector, rows []int32) (storage.Keys, error) {
+	ix.input.Cols, ix.input.Rows = ix.input.Cols[:0], rows
+	for _, position := range keyer.Positions {
+		ix.input.Cols = append(ix.input.Cols, cols[position])
+	}
+	keys, err := keyer.Keys(&ix.input)
+	for k := 0; err == nil && len(keys.Heap) > maxKeyBytes && k < len(rows); k++ {
+		if size := len(keys.Value(rows[k]).Bytes); size > maxKeyBytes {
+			err = pgerr.New(pgerr.ProgramLimitExceeded, `index row size %d exceeds maximum %d for index "%s"`, size, maxKeyBytes, ix.Name)
+		}
+	}
+	return keys, err
+}
+
+// add writes the entries of rows that are in the heap. Their keys are the last that ix.after computed.
+func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
+	t := ix.table
+	duplicates, err := ix.handle.Add(t.ctx, t.writer(), e, stamp, ix.Deferrable())
+	for _, i := range duplicates {
+		if !ix.Deferrable() {
+			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
+			return cmp.Or[error](t.txn().CheckSerializable(), ix.errDuplicate(i))
+		}
+		t.run.queue(Event{
+			kind:       checkUnique,
+			Constraint: ix.Constraint,
+			Table:      t.Relation,
+			index:      ix.Index,
+			row:        storage.RowID(e.IDs.Words[i]),
+			stamp:      stamp,
+		})
+	}
+	return stored.NameInError(err, t.Relation)
+}
+
+// holder finds a row, other than except, that has a unique key.
+func (ix *tableIndex) holder(ctx context.Context, key []byte, except storage.RowID) (storage.RowID, error) {
+	id, err := ix.handle.Holder(ctx, ix.table.txn(), key, except)
+	return id, stored.NameInError(err, ix.table.Relation)
+}
+
+// spellKey shows the key that ix.after last computed for a row.
+func (ix *tableIndex) spellKey(row int32) string {
+	keys := plan.KeyExprs(ix.Keys)
+	return "(" + spellKeys(ix.table.Relation, keys) + ")=(" + ix.table.spell(expr.Types(keys), ix.after.Encoder.Values, row) + ")"
+}
+
+func (ix *tableIndex) errDuplicate(row int32) *pgerr.Error {
+	if !ix.table.checksKeys {
+		return pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, ix.Name).
+			WithDetail("Key %s is duplicated.", ix.spellKey(row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
+	}
+	return pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, ix.Name).
+		WithDetail("Key %s already exists.", ix.spellKey(row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
+}
+
+// standalone opens a table outside any plan.
+func standalone(ctx context.Context, run *Writes, relation *plan.Relation) (*table, error) {
+	ts := builder{Builder: operator.Builder{Run: run.Run, Env: eval.Env{Session: run.Host}}, writes: run}.tables(relation)
+	ts.ctx = ctx
+	return ts.open(relation.OID)
+}
+
+func (t *table) index(oid types.OID) *tableIndex {
+	for _, ix := range t.indexes {
+		if ix.OID == oid {
+			return ix
+		}
+	}
+	return nil
+}
+
+// BuildIndex fills a new index of a table.
+func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index types.OID) error {
+	t, err := standalone(ctx, run, relation)
+	if err != nil {
+		return err
+	}
+	ix := t.index(index)
+	duplicate, err := ix.handle.Build(ctx, t.writer())
+	if err != nil || duplicate == storage.NoRow {
+		return stored.NameInError(err, relation)
+	}
+	cols, err := t.fetch(duplicate, run.Snapshot)
+	if err == nil {
+		_, err = ix.keys(ix.after, cols, vector.All(1))
+	}
+	if err != nil {
+		return err
+	}
+	t.checksKeys = false
+	return ix.errDuplicate(0)
+}
+
+// Vacuum folds a table's pages and sweeps its indexes now, rather than in the background.
+func Vacuum(ctx context.Context, store *storage.Store, relation *plan.Relation) error {
+	heap := store.Heap(storage.ID(relation.Storage))
+	err := heap.Fold(ctx)
+	for i := 0; i < len(relation.Indexes) && err == nil; i++ {
+		err = stored.OpenIndex(store, relation, relation.Indexes[i]).Sweep(ctx)
+	}
+	return stored.NameInError(err, relation)
+}

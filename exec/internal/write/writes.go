@@ -1,0 +1,65 @@
+package write
+
+import (
+	"cmp"
+	"errors"
+	"io"
+
+	"github.com/tributarydb/tributary/exec/internal/routine"
+	"github.com/tributarydb/tributary/exec/internal/scan"
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// WriteHost is what a statement that writes needs of its session.
+type WriteHost interface {
+	operator.Host
+	// Queue takes a check or an action that must follow the statement, or the transaction.
+	Queue(Event)
+	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
+	FireTrigger(*routine.TriggerCall) (vector.Value, error)
+}
+
+// Writes is what all the writes of one statement share.
+type Writes struct {
+	*operator.Run
+	Host WriteHost
+	// Cascade is set if the statement is a foreign key's action. Its snapshot then sees every commit.
+	Cascade *Cascade
+	// Written counts the rows that the statement's own write has changed.
+	Written int64
+
+	scans *scan.ForeignScans
+	// remotes are the foreign tables that this run writes.
+	remotes []*remoteTable
+	// tables has what each of its writes has opened.
+	tables []*tables
+	// revealing is set while it stores rows for a routine. Their events wait in postponed until the routine has returned.
+	revealing     bool
+	postponed     []Event
+	revealFailure error
+}
+
+// NewWrites takes the statement's scans of other servers, which may have to start before it writes there.
+// Work that writes no foreign table needs none.
+func NewWrites(run *operator.Run, host WriteHost, scans *scan.ForeignScans) *Writes {
+	return &Writes{Run: run, Host: host, scans: scans}
+}
+
+// Settle follows each batch that the statement yields, and its end, which err reports. It returns the error that holds.
+func (r *Writes) Settle(err error) error {
+	if r.revealFailure != nil {
+		return r.revealFailure
+	}
+	for _, e := range r.postponed {
+		r.Host.Queue(e)
+	}
+	r.postponed = nil
+	if r.remotes != nil && errors.Is(err, io.EOF) {
+		return cmp.Or(r.flushRemote(r.Ctx), err)
+	}
+	return err
+}
+
+// End follows a run.
+func (r *Writes) End() { r.remotes, r.postponed, r.revealFailure = nil, nil, nil }

@@ -92,7 +92,7 @@ func TestRandomQueries(t *testing.T) {
 	const parallel = "SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 3"
 	sessions := []randomSession{
 		connectWith(t, usual, "RESET ALL"), connectWith(t, paged, parallel),
-		connectWith(t, paged, "SET max_parallel_workers_per_gather = 0"), connectWith(t, usual, "SET batch_size = 1"),
+		connectWith(t, paged, "SET max_parallel_workers_per_gather = 0; SET min_parallel_table_scan_size = 0"), connectWith(t, usual, "SET batch_size = 1"),
 		connectWith(t, usual, "SET enable_seqscan = off; SET enable_hashjoin = off"),
 		connectWith(t, usual, "SET enable_hashjoin = off; SET enable_mergejoin = off"),
 		connectWith(t, paged, "SET enable_hashjoin = off; SET enable_nestloop = off; "+parallel),

@@ -48,7 +48,10 @@ func (l *lab) duckRunners(ctx context.Context, program, load string) ([]runner, 
 }
 
 // run returns the time until the last row of a script has arrived.
-func (d *duckShell) run(script string) (time.Duration, error) {
+func (d *duckShell) run(script string) (time.Duration, error) { return d.each(script, func(string) {}) }
+
+// each is run, and shows every line of the output.
+func (d *duckShell) each(script string, show func(line string)) (time.Duration, error) {
 	const end = "--end--"
 	start := time.Now()
 	if _, err := fmt.Fprintf(d.input, "%s\n;\n.print %s\n", script, end); err != nil {
@@ -58,6 +61,7 @@ func (d *duckShell) run(script string) (time.Duration, error) {
 		if d.output.Text() == end {
 			return time.Since(start), nil
 		}
+		show(d.output.Text())
 	}
 	return 0, errors.Join(fmt.Errorf("%s stopped at: %s", duckDB, script), d.output.Err())
 }

@@ -169,7 +169,10 @@ func (r *report) rivalRows() string {
 		text += fmt.Sprintf("\t%s\tshare of their speed", direct)
 	}
 	for _, m := range r.Measures {
-		text += fmt.Sprintf("\n%s\t%s\t%s\t%s\t", m.Name, m.Unit, m.summary(tributary), m.summary(postgres))
+		text += fmt.Sprintf("\n%s\t%s\t%s", m.Name, m.Unit, m.summary(tributary))
+		if r.Postgres != "" {
+			text += fmt.Sprintf("\t%s\t", m.summary(postgres))
+		}
 		if m.Speedup > 0 {
 			text += fmt.Sprintf("%.2fx", m.Speedup)
 		}

@@ -117,3 +117,9 @@ func ArrayType(t types.Type) types.Type {
 	array, _ := types.ArrayOf(t)
 	return array
 }
+
+// FailsByOverflow sets OnlyOverflows.
+func (f Function) FailsByOverflow() Function {
+	f.OnlyOverflows = true
+	return f
+}

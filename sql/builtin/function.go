@@ -43,6 +43,8 @@ type Function struct {
 	// Infallible marks a function that raises no error, whatever its arguments. The planner may call it for rows that a query would not.
 	// A cancelled statement, a lack of memory and a result past the 1 GB limit do not count.
 	Infallible bool
+	// OnlyOverflows marks arithmetic on numeric that fails only past 131,072 digits, which a few steps from columns of a stated precision cannot reach.
+	OnlyOverflows bool
 	// Cost is that of a call, where adding two integers costs 1. 0 stands for 1.
 	// It is a rough guide, for short values: about 10 for a pass over a string, and 100 for a regular expression.
 	Cost float32

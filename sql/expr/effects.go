@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Effects is the set of things, besides yielding a value, that computing an expression may do or depend on.
@@ -62,6 +63,11 @@ func EffectsOf(exprs ...*Expr) (all Effects) {
 func (e *Expr) OwnEffects() Effects {
 	f := functionEffects(e.Func) | EffectsOf(e.Inner...)
 	switch e.Op {
+	case Call:
+		const steps = 4 // each at most doubles the 1,000 digits that a precision allows
+		if e.Func.OnlyOverflows && e.hasFewDigits(steps) {
+			f &^= CanFail
+		}
 	case Subquery:
 		f |= ReadsTables | e.Plan.Effects()
 	case ViaText:
@@ -79,6 +85,19 @@ func (e *Expr) OwnEffects() Effects {
 		}
 	}
 	return f
+}
+
+// hasFewDigits reports whether a number has a stated precision, or is no more than some steps of arithmetic from such numbers.
+func (e *Expr) hasFewDigits(steps int) bool {
+	switch {
+	case e.Type.Kind == vector.Int || e.Type.Mod != types.NoMod:
+		return true
+	case e.Op == Const:
+		return len(e.Value.Bytes) == 0 // it fits a word
+	case e.Op == Relabel || e.Op == Call && e.Func.Cast != builtin.NotACast:
+		return e.Args[0].Type.Kind != vector.Bytes && e.Args[0].hasFewDigits(steps)
+	}
+	return steps > 0 && e.Op == Call && e.Func.OnlyOverflows && e.Args[0].hasFewDigits(steps-1) && e.Args[1].hasFewDigits(steps-1)
 }
 
 func functionEffects(fn *builtin.Function) (f Effects) {

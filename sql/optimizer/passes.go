@@ -42,6 +42,7 @@ var passes = []step{
 	optional(pass.DeferProjections, each(rewrite.DeferProjections)),
 	always("prune_columns", rewrite.PruneColumns, pass.RemoveJoins),
 	optional(pass.Decorrelate, decorrelate),
+	optional(pass.FilterAggregates, each(rewrite.FilterAggregates)),
 	optional(pass.RemoveSorts, each(rewrite.RemoveSorts)),
 	optional(pass.ShareGroupingSets, each(rewrite.ShareGroupingSets)),
 
@@ -56,6 +57,7 @@ var passes = []step{
 	optional(pass.OrderFilters, each(physical.OrderFilters)),
 	always("choose_join_methods", each(physical.ChooseJoinMethods)),
 	always("choose_indexes", each(physical.ChooseIndexes), pass.BoundSorts, pass.UseIndexOrder),
+	optional(pass.AggregateEarly, each(physical.AggregateEarly)),
 	always("narrow_outputs", rewrite.NarrowOutputs),
 	{name: planSubqueries},
 	always("push_to_servers", distribute.PushToServers,

@@ -49,6 +49,8 @@ type AggregateCall struct {
 	Filter   *expr.Expr
 	// State is set if the aggregate is split into phases.
 	State []expr.Var
+	// StateFilter, in a phase that reads states, is what Filter is to rows.
+	StateFilter *expr.Expr
 }
 
 // ShowsOrder reports whether the result may depend on the order of distinct arguments, which PostgreSQL finds by sorting.
@@ -79,6 +81,9 @@ func (n *Aggregate) Visit(v Visitor) {
 		v.expr(&n.Calls[i].Call)
 		v.keys(n.Calls[i].Order)
 		v.expr(&n.Calls[i].Filter)
+	}
+	for i := range n.Calls {
+		v.expr(&n.Calls[i].StateFilter)
 	}
 }
 

@@ -130,3 +130,75 @@ After push_filters:
 After order_filters:
   Seq Scan on orders
     Filter: ((customer > 1) AND ((total + 0) <> 0) AND ((10 / total) = 1) AND slow(total))
+
+-- ours
+SET min_parallel_table_scan_size = '16kB';
+----
+SET
+
+-- Rows are grouped by their join key first. A FILTER on the other table then applies to the partial sums.
+-- ours
+EXPLAIN (RULES, COSTS OFF) SELECT sum(CASE WHEN region = 1 THEN total END), count(*) FROM orders JOIN customers c ON c.id = customer GROUP BY name;
+----
+QUERY PLAN:text
+After bind:
+  HashAggregate
+    Group Key: c.name
+    ->  Nested Loop
+          Join Filter: (c.id = orders.customer)
+          ->  Seq Scan on orders
+          ->  Seq Scan on customers c
+After choose_join_methods:
+  HashAggregate
+    Group Key: c.name
+    ->  Hash Join
+          Hash Cond: (c.id = orders.customer)
+          ->  Seq Scan on orders
+          ->  Seq Scan on customers c
+After aggregate_early:
+  Finalize HashAggregate
+    Group Key: c.name
+    ->  Hash Join
+          Hash Cond: (c.id = orders.customer)
+          ->  Partial HashAggregate
+                Group Key: orders.customer
+                ->  Seq Scan on orders
+          ->  Seq Scan on customers c
+After push_key_filters:
+  Finalize HashAggregate
+    Group Key: c.name
+    ->  Hash Join
+          Hash Cond: (c.id = orders.customer)
+          ->  Partial HashAggregate
+                Group Key: orders.customer
+                ->  Seq Scan on orders
+                      Join Key Filters: orders.customer
+          ->  Seq Scan on customers c
+
+-- Not if that could fail for a row that the join drops.
+-- ours
+EXPLAIN (RULES, COSTS OFF) SELECT sum(100 / total) FROM orders JOIN customers c ON c.id = customer GROUP BY name;
+----
+QUERY PLAN:text
+After bind:
+  HashAggregate
+    Group Key: c.name
+    ->  Nested Loop
+          Join Filter: (c.id = orders.customer)
+          ->  Seq Scan on orders
+          ->  Seq Scan on customers c
+After choose_join_methods:
+  HashAggregate
+    Group Key: c.name
+    ->  Hash Join
+          Hash Cond: (c.id = orders.customer)
+          ->  Seq Scan on orders
+          ->  Seq Scan on customers c
+After push_key_filters:
+  HashAggregate
+    Group Key: c.name
+    ->  Hash Join
+          Hash Cond: (c.id = orders.customer)
+          ->  Seq Scan on orders
+                Join Key Filters: orders.customer
+          ->  Seq Scan on customers c

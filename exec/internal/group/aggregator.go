@@ -35,7 +35,7 @@ type aggregator struct {
 func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase) *aggregator {
 	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase.ReadsStates()}
 	if a.merges {
-		a.args = compiler.CompileList(expr.Exprs(call.State))
+		a.filter, a.args = compiler.Predicate(call.StateFilter), compiler.CompileList(expr.Exprs(call.State))
 		return a
 	}
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
@@ -81,10 +81,8 @@ func (a *aggregator) clear() {
 
 // add takes in rows, of which row i is in group groups[i], or in the only group if groups is nil.
 func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error) {
-	if !a.merges {
-		if rows, err = a.filter(cols, rows); err != nil || len(rows) == 0 {
-			return err
-		}
+	if rows, err = a.filter(cols, rows); err != nil || len(rows) == 0 {
+		return err
 	}
 	args, err := a.args.Eval(cols, rows)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/threshold"
@@ -18,7 +19,7 @@ type Sorter struct {
 	entries []sortEntry
 }
 
-// sortEntry holds the start of a key, which settles most comparisons without following a pointer.
+// sortEntry holds a part of a key, which settles most comparisons without following a pointer.
 type sortEntry struct {
 	high, low uint64
 	row       int32
@@ -53,26 +54,11 @@ func (s *Sorter) AddKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int
 // Order returns the numbers of the rows, sorted.
 func (s *Sorter) Order(ctx context.Context) ([]int32, error) {
 	s.entries = slices.Grow(s.entries[:0], 2*int(s.Rows))
-	keys, entries, spare := s.Keys(), s.entries[:s.Rows], s.entries[s.Rows:2*s.Rows]
-	long := false
+	entries, spare := s.entries[:s.Rows], s.entries[s.Rows:2*s.Rows]
 	for i := range s.Rows {
-		var prefix [sortPrefixLen]byte
-		copy(prefix[:], keys.Bytes(i))
-		long = long || len(keys.Bytes(i)) > sortPrefixLen
-		entries[i] = sortEntry{binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:]), i}
+		entries[i].row = i
 	}
-	compare := func(a, b sortEntry) int {
-		switch {
-		case a.high != b.high:
-			return cmp.Compare(a.high, b.high)
-		case a.low != b.low:
-			return cmp.Compare(a.low, b.low)
-		case long:
-			return cmp.Or(bytes.Compare(keys.Bytes(a.row), keys.Bytes(b.row)), int(a.row-b.row))
-		}
-		return int(a.row - b.row)
-	}
-	if err := radixSort(ctx, entries, spare, 0, compare); err != nil {
+	if err := (radixSorter{ctx, s.Keys()}).sortFrom(entries, spare, 0); err != nil {
 		return nil, err
 	}
 	rows := make([]int32, len(entries))
@@ -92,21 +78,63 @@ func (e *sortEntry) digit(at int) byte {
 // fewEntries are sorted by comparing them.
 var fewEntries = threshold.Of(48, 2)
 
-// radixSort splits entries by one byte of their prefix after another, and leaves fewEntries groups to compare.
-func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare func(a, b sortEntry) int) error {
-	if len(entries) <= fewEntries || at == sortPrefixLen {
-		slices.SortFunc(entries, compare)
+// radixSorter splits entries by one byte of their keys after another. Each split keeps their order, and so ties keep theirs.
+type radixSorter struct {
+	ctx  context.Context
+	keys *vector.Vector
+}
+
+// maxRadixBytes bounds the recursion. Keys that agree for longer are compared.
+var maxRadixBytes = threshold.Of(256, sortPrefixLen)
+
+// sortFrom takes entries whose keys agree before some byte, and loads their prefixes from there.
+// No key is the start of another, so if one has ended they are all equal.
+func (r radixSorter) sortFrom(entries, spare []sortEntry, from int) error {
+	if len(entries) == 0 || len(r.keys.Bytes(entries[0].row)) <= from {
 		return nil
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	for i := range entries {
+		var prefix [sortPrefixLen]byte
+		key := r.keys.Bytes(entries[i].row)
+		copy(prefix[:], key[min(from, len(key)):])
+		entries[i].high, entries[i].low = binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:])
+	}
+	return r.sort(entries, spare, from)
+}
+
+func (r radixSorter) compare(a, b sortEntry) int {
+	switch {
+	case a.high != b.high:
+		return cmp.Compare(a.high, b.high)
+	case a.low != b.low:
+		return cmp.Compare(a.low, b.low)
+	}
+	return cmp.Or(bytes.Compare(r.keys.Bytes(a.row), r.keys.Bytes(b.row)), int(a.row-b.row))
+}
+
+// sort splits entries by the first byte in which their prefixes, which start at from, differ.
+func (r radixSorter) sort(entries, spare []sortEntry, from int) error {
+	switch {
+	case len(entries) <= fewEntries || from >= maxRadixBytes:
+		slices.SortFunc(entries, r.compare)
+		return nil
+	case r.ctx.Err() != nil:
+		return context.Cause(r.ctx)
+	}
+	var high, low uint64 // the bits in which some entries differ
+	for i := range entries {
+		high, low = high|(entries[i].high^entries[0].high), low|(entries[i].low^entries[0].low)
+	}
+	at := bits.LeadingZeros64(high) / 8
+	if high == 0 {
+		at += bits.LeadingZeros64(low) / 8
+	}
+	if at == sortPrefixLen {
+		return r.sortFrom(entries, spare, from+sortPrefixLen)
 	}
 	var ends [256]int
 	for i := range entries {
 		ends[entries[i].digit(at)]++
-	}
-	if ends[entries[0].digit(at)] == len(entries) {
-		return radixSort(ctx, entries, spare, at+1, compare)
 	}
 	start := 0
 	for digit, count := range ends {
@@ -121,7 +149,7 @@ func radixSort(ctx context.Context, entries, spare []sortEntry, at int, compare 
 	start = 0
 	for _, end := range ends {
 		if end-start > 1 {
-			if err := radixSort(ctx, entries[start:end], spare[start:end], at+1, compare); err != nil {
+			if err := r.sort(entries[start:end], spare[start:end], from); err != nil {
 				return err
 			}
 		}

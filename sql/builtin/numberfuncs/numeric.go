@@ -17,9 +17,9 @@ func init() {
 	builtin.Register(builtin.Comparisons("numeric_", t, t)...)
 	builtin.Register(
 		mod, mod.Alias("mod"), abs, abs.Alias("abs"),
-		builtin.Scalar("numeric_add", t, addNumerics(1, decimal.Add), t, t).WithOp("+").WithCost(2),
-		builtin.Scalar("numeric_sub", t, addNumerics(-1, decimal.Sub), t, t).WithOp("-").WithCost(2),
-		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").WithCost(2),
+		builtin.Scalar("numeric_add", t, addNumerics(1, decimal.Add), t, t).WithOp("+").WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_sub", t, addNumerics(-1, decimal.Sub), t, t).WithOp("-").WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").WithCost(2).FailsByOverflow(),
 		builtin.Scalar("numeric_div", t, numericPair(decimal.Div), t, t).WithOp("/").WithCost(40),
 		builtin.Scalar("numeric_uminus", t, builtin.MapValues(decimal.Neg), t).WithOp("-").NeverFails(),
 		builtin.Scalar("numeric_uplus", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),

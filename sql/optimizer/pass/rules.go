@@ -17,6 +17,8 @@ const (
 	ExcludeChildren   Rule = "exclude_children"
 	ReorderJoins      Rule = "reorder_joins"
 	SplitDistinct     Rule = "split_distinct"
+	FilterAggregates  Rule = "filter_aggregates"
+	AggregateEarly    Rule = "aggregate_early"
 	BoundSorts        Rule = "bound_sorts"
 	UseIndexOrder     Rule = "use_index_order"
 	OrderFilters      Rule = "order_filters"

@@ -155,7 +155,7 @@ func divisibleRows(c *pass.Context, node plan.Node) (rows float64) {
 			return divisibleRows(c, n.Inputs[0])
 		}
 	case *plan.Aggregate:
-		if shuffles(c, n) {
+		if n.Phase.YieldsStates() || shuffles(c, n) {
 			return divisibleRows(c, n.Input)
 		}
 	case *plan.Join:
@@ -199,7 +199,7 @@ func divide(c *pass.Context, node plan.Node) {
 		if reduces {
 			n.Input = c.Split(n)(n.Input)
 		}
-		n.Parallel = true
+		n.Parallel = !n.Phase.YieldsStates()
 	case *plan.Join:
 		divide(c, n.Left)
 		if len(n.Params) == 0 {

@@ -18,7 +18,7 @@ type outer struct {
 	// order is that of the rows before the first join, which does not keep it.
 	order  []plan.SortKey
 	joined bool
-	// stored has the WITH queries that hold its rows for domains, innermost first.
+	// stored has the WITH queries that hold its rows for domains. A later one may read an earlier one.
 	stored []*plan.With
 }
 

@@ -1,0 +1,144 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// workload is a folder with schema.sql, a CSV file with a header for each table, and queries/NAME.sql.
+type workload struct {
+	schema  string
+	files   map[string]string // by table
+	queries []namedQuery
+}
+
+func defineWorkload(flags *flag.FlagSet) func(context.Context, *lab) error {
+	dir := flags.String("dir", "", "the `folder` with schema.sql, TABLE.csv for each table, and queries/NAME.sql")
+	runs := countFlag(flags, "runs", 5, "timed runs of each query")
+	only := flags.String("queries", "", "run only these `names`, such as 04,35")
+	program := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
+	return func(ctx context.Context, l *lab) error {
+		w, err := readWorkload(*dir, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+		if err != nil {
+			return err
+		}
+		duck, err := l.startDuckDB(ctx, *program)
+		if err != nil {
+			return err
+		}
+		ours, err := l.startTributary(ctx)
+		if err == nil {
+			err = w.load(ctx, ours, duck)
+		}
+		for i := 0; i < len(w.queries) && err == nil; i++ {
+			err = l.raceDuckDB(ctx, w.queries[i], *runs, ours, duck)
+		}
+		if err == nil {
+			l.report.addGeometricMeans()
+		}
+		return err
+	}
+}
+
+func readWorkload(dir string, only []string) (*workload, error) {
+	schema, err := os.ReadFile(filepath.Join(dir, "schema.sql"))
+	if err != nil {
+		return nil, fmt.Errorf("--dir must name a workload's folder: %w", err)
+	}
+	w := &workload{schema: string(schema), files: map[string]string{}}
+	tables, tablesErr := os.ReadDir(dir)
+	queries, err := os.ReadDir(filepath.Join(dir, "queries"))
+	err = errors.Join(tablesErr, err)
+	for _, file := range tables {
+		if table, ok := strings.CutSuffix(file.Name(), ".csv"); ok && err == nil {
+			w.files[`"`+strings.ReplaceAll(table, `"`, `""`)+`"`], err = filepath.Abs(filepath.Join(dir, file.Name()))
+		}
+	}
+	for _, file := range queries {
+		if name, ok := strings.CutSuffix(file.Name(), ".sql"); ok && err == nil && (len(only) == 0 || slices.Contains(only, name)) {
+			var sql []byte
+			sql, err = os.ReadFile(filepath.Join(dir, "queries", file.Name()))
+			w.queries = append(w.queries, namedQuery{name, string(sql)})
+		}
+	}
+	if err == nil && len(w.queries) == 0 {
+		err = fmt.Errorf("there is no such query in %s", filepath.Join(dir, "queries"))
+	}
+	return w, err
+}
+
+// load has DuckDB divide integers, order NULLs and read a quoted empty string as PostgreSQL does.
+func (w *workload) load(ctx context.Context, ours *peer, duck *duckShell) error {
+	log.Print("loading")
+	script := "SET threads = 2; SET integer_division = true; SET default_null_order = 'postgres';\n.mode jsonlines\n" + w.schema + ";\n"
+	statements := []string{w.schema}
+	for table, file := range w.files {
+		from := "COPY " + table + " FROM '" + strings.ReplaceAll(file, "'", "''") + "' "
+		script, statements = script+from+"(HEADER, ALLOW_QUOTED_NULLS false);\n", append(statements, from+"(FORMAT csv, HEADER)")
+	}
+	_, err := duck.run(script)
+	return errors.Join(err, ours.exec(ctx, append(statements, "VACUUM ANALYZE")...))
+}
+
+// raceDuckDB checks a query's answer in a first run, and then times it on both.
+func (l *lab) raceDuckDB(ctx context.Context, q namedQuery, runs int, ours *peer, duck *duckShell) error {
+	log.Print("timing ", q.name)
+	results, err := ours.conn.Exec(ctx, q.sql).ReadAll()
+	if err != nil {
+		return fmt.Errorf("%s: %w", q.name, err)
+	}
+	var want []string
+	if _, err := duck.each(q.sql, func(line string) { want = append(want, line) }); err != nil {
+		return err
+	}
+	got := results[len(results)-1].Rows
+	if len(got) != len(want) {
+		return fmt.Errorf("%s: %s gave %d rows, and %s %d", q.name, tributary, len(got), duckDB, len(want))
+	}
+	for i, row := range got {
+		if !sameRow(row, want[i]) {
+			return fmt.Errorf("%s, row %d: %s gave %q, and %s %s", q.name, i+1, tributary, row, duckDB, want[i])
+		}
+	}
+	timed := func(sql string) (time.Duration, error) {
+		_, elapsed, err := ours.query(ctx, sql)
+		return elapsed, err
+	}
+	return inTurn(runs, []runner{{tributary, timed}, {duckDB, duck.run}}, func(r runner) error {
+		elapsed, err := r.run(q.sql)
+		l.report.add(q.name, milliseconds, r.system, elapsed.Seconds()*1000)
+		return err
+	})
+}
+
+// sameRow compares a row with a JSON object, whose keys may repeat. DuckDB divides in floating point, so numbers need only be close.
+func sameRow(row [][]byte, object string) bool {
+	tokens := json.NewDecoder(strings.NewReader(object))
+	tokens.UseNumber()
+	_, err := tokens.Token()
+	for _, got := range row {
+		_, keyErr := tokens.Token()
+		want, valueErr := tokens.Token()
+		if errors.Join(err, keyErr, valueErr) != nil || (got == nil) != (want == nil) || got != nil && !sameValue(string(got), fmt.Sprint(want)) {
+			return false
+		}
+	}
+	return !tokens.More()
+}
+
+func sameValue(got, want string) bool {
+	a, aErr := strconv.ParseFloat(got, 64)
+	b, bErr := strconv.ParseFloat(want, 64)
+	return got == want || aErr == nil && bErr == nil && math.Abs(a-b) <= 1e-9*max(1, math.Abs(b))
+}

@@ -30,7 +30,8 @@ type aggregate struct {
 
 	table  *keyed.Table
 	probe  *keyed.Probe
-	groups keyed.Store // each group's keys, as first seen
+	// groups has each group's keys, as first seen. It is the table's own copy, if that serves.
+	groups *keyed.Store
 
 	// source is what this round reads: the input, or a run of rows that an earlier round had no room for.
 	source   round
@@ -60,8 +61,11 @@ func NewAggregate(b operator.Builder, n *plan.Aggregate) operator.Operator {
 	a := &aggregate{
 		Unary: b.Eager().Input(n, n.Input), node: n, keys: compiler.CompileList(n.Keys),
 		batchSize: b.Run.Settings.BatchSize, workMem: b.Run.HashMem(), held: b.Holding(), file: b.SpillFile(n),
-		table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes), groups: keyed.NewStore(expr.Kinds(n.KeyVars)),
+		table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
 		out: vector.NewBatch(expr.Kinds(n.Columns())),
+	}
+	if a.groups = a.table.Keys(); a.groups == nil {
+		a.groups = new(keyed.NewStore(expr.Kinds(n.KeyVars)))
 	}
 	if n.Parallel {
 		a.shuffle = operator.Shared(b, n, true, func() *operator.Shuffle { return &operator.Shuffle{File: b.SpillFile(n)} })
@@ -105,7 +109,10 @@ func (a *aggregate) nextRound() (err error) {
 }
 
 func (a *aggregate) size() int64 {
-	size := a.table.Size() + a.groups.Size()
+	size := a.table.Size()
+	if a.groups != a.table.Keys() {
+		size += a.groups.Size()
+	}
 	for _, call := range a.calls {
 		size += call.size()
 	}
@@ -129,7 +136,9 @@ func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
 	}
 	a.probe.Add(a.table, keys, b.Rows)
 	if len(a.probe.Added) > 0 {
-		a.groups.Add(keys, a.probe.Added)
+		if a.groups != a.table.Keys() {
+			a.groups.Add(keys, a.probe.Added)
+		}
 		for _, call := range a.calls {
 			call.state.Grow(int(a.groups.Rows))
 		}

@@ -124,9 +124,14 @@ func (p *Probe) Hash(keys []*vector.Vector, rows []int32) []uint64 {
 	return hashes
 }
 
+// equal compares row i with a key. One that this search has added is still only in the batch.
 func (p *Probe) equal(t *Table, id, i int32) bool {
+	holder := t.keys.Cols
+	if id >= t.keys.Rows {
+		holder, id = p.normal, p.Added[id-t.keys.Rows]
+	}
 	for c, key := range p.normal {
-		switch stored := t.keys.Cols[c]; {
+		switch stored := holder[c]; {
 		case key.IsNull(i) || stored.IsNull(id):
 			if key.IsNull(i) != stored.IsNull(id) {
 				return false
@@ -185,9 +190,11 @@ func (p *Probe) searchValues(t *Table, keys []*vector.Vector, rows []int32, add 
 		if id == Absent && add {
 			id = p.number(t, i)
 			t.place(keySlot{tag, id + 1})
-			t.keys.Add(p.normal, vector.Only(i))
 		}
 		p.IDs[i] = id
+	}
+	if len(p.Added) > 0 {
+		t.keys.Add(p.normal, p.Added)
 	}
 }
 

@@ -16,6 +16,8 @@ type Table struct {
 	// oneWord is set for a single key of kind Int, which is its own tag and needs no further comparing.
 	oneWord bool
 	keys    Store // normalised
+	// verbatim is set if keys has them all, and normalising changes none.
+	verbatim bool
 	count   int32
 	slots   []keySlot
 	shift   uint
@@ -48,7 +50,17 @@ func NewTable(keyTypes []types.Type) *Table {
 			kinds[i] = vector.Int
 		}
 	}
-	return &Table{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: NewStore(kinds), nullID: Absent}
+	t := &Table{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: NewStore(kinds), nullID: Absent}
+	t.verbatim = !t.oneWord && len(kinds) > 0 && !slices.ContainsFunc(keyTypes, func(t types.Type) bool { return t.Kind != vector.Int && !t.Bytewise() })
+	return t
+}
+
+// Keys returns the table's own copy of the keys, by their numbers, or nil if it keeps them in another form.
+func (t *Table) Keys() *Store {
+	if !t.verbatim {
+		return nil
+	}
+	return &t.keys
 }
 
 func (t *Table) Clear() {

@@ -40,8 +40,8 @@ type input struct {
 	// growth is what that join multiplies the rows by, and keyed says that it has an equality.
 	growth float64
 	keyed  bool
-	// neighbors share a condition with it. Of those, indexed have one on a column of its indexes, and colocated are on its servers.
-	neighbors, indexed, colocated inputSet
+	// neighbors share a condition with it. Of those, equated share an equality with it alone, indexed may lead to its indexes, and colocated are on its servers.
+	neighbors, equated, indexed, colocated inputSet
 	// lookups remembers the cost of finding a row's matches in it, by the indexed neighbors that the row has.
 	lookups map[inputSet]float64
 }
@@ -151,7 +151,12 @@ func (g *graph) link(e *edge) {
 		if in.neighbors |= others; others != 0 && access.MayLookUp(in.node) {
 			in.indexed |= others
 		}
-		if j := bits.TrailingZeros64(uint64(others)); others != 0 && others == 1<<j && colocated(in.node, g.inputs[j].node, e.Expr) {
+		if bits.OnesCount64(uint64(others)) != 1 {
+			continue
+		} else if e.KeyValues > 0 {
+			in.equated |= others
+		}
+		if colocated(in.node, g.inputs[bits.TrailingZeros64(uint64(others))].node, e.Expr) {
 			in.colocated |= others
 		}
 	}

@@ -30,8 +30,8 @@ type tree struct {
 	inputs      inputSet
 	left, right *tree
 	rows, cost  float64
-	// neighbors and colocated are those of all its inputs.
-	neighbors, colocated inputSet
+	// neighbors, equated and colocated are those of all its inputs.
+	neighbors, equated, colocated inputSet
 	// remote is set while other servers can compute all of it.
 	remote bool
 }
@@ -39,7 +39,7 @@ type tree struct {
 func (g *graph) leaves() (trees []*tree) {
 	for i, in := range g.inputs {
 		trees = append(trees, &tree{inputs: 1 << i, rows: max(1, g.Rows(in.node)), cost: access.TableRows(g.Context, in.node),
-			neighbors: in.neighbors, colocated: in.colocated, remote: props.ReadsServers(in.node)})
+			neighbors: in.neighbors, equated: in.equated, colocated: in.colocated, remote: props.ReadsServers(in.node)})
 	}
 	return trees
 }
@@ -63,18 +63,20 @@ func (g *graph) join(left, right *tree, rows float64, crossing bool) (t tree, ok
 		return t, false
 	}
 	g.terms = g.terms[:0]
-	keyed := false
-	for e := range g.newlyMet(left.inputs, right.inputs) {
-		g.terms, keyed = append(g.terms, e.Term), keyed || e.KeyValues > 0 || e.Op == expr.Or
+	keyed := left.equated&right.inputs != 0
+	if rows == 0 || !keyed { // most joins are of a set that has been met, and need no look at their conditions
+		for e := range g.newlyMet(left.inputs, right.inputs) {
+			g.terms, keyed = append(g.terms, e.Term), keyed || e.KeyValues > 0 || e.Op == expr.Or
+		}
 	}
 	growth := right.rows
 	if dependent != nil {
 		growth, keyed = dependent.growth, dependent.keyed
-	} else if len(g.terms) == 0 && !crossing {
+	} else if len(g.terms) == 0 && !keyed && !crossing {
 		return t, false
 	}
 	t = tree{inputs: left.inputs | right.inputs, left: left, right: right, rows: cmp.Or(rows, max(1, left.rows*growth*estimate.Combine(g.terms))),
-		neighbors: left.neighbors | right.neighbors, colocated: left.colocated | right.colocated}
+		neighbors: left.neighbors | right.neighbors, equated: left.equated | right.equated, colocated: left.colocated | right.colocated}
 	t.remote = left.remote && right.remote && left.colocated&right.inputs != 0
 	t.cost = left.cost + right.cost + pairCost*left.rows*right.rows
 	if keyed {

@@ -2,7 +2,6 @@ package decimal
 
 import (
 	"math/big"
-	"math/bits"
 
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -28,6 +27,9 @@ func Neg(v vector.Value) vector.Value {
 	case !Finite(v):
 		return infinity(-Sign(v))
 	}
+	if n, ok := CompactOf(v); ok {
+		return n.negated().Value(nil)
+	}
 	n, scale := ToBig(v)
 	if n.Neg(n).IsInt64() {
 		return New(n.Int64(), scale)
@@ -44,9 +46,14 @@ func Abs(v vector.Value) vector.Value {
 }
 
 // Add returns a + b, at the greater of their scales.
-func Add(a, b vector.Value) (vector.Value, error) {
-	if x, y, scale, ok := alignWords(a, b); ok {
-		return New(x+y, scale), nil
+func Add(a, b vector.Value) (vector.Value, error) { return (*Buffer)(nil).Add(a, b) }
+
+// Add is the function Add, with a result that may last only until the buffer's next use.
+func (buffer *Buffer) Add(a, b vector.Value) (vector.Value, error) {
+	if x, y, ok := compactPair(a, b); ok {
+		if sum, ok := x.Plus(y); ok {
+			return sum.Value(buffer), nil
+		}
 	}
 	switch {
 	case Finite(a) && Finite(b):
@@ -61,16 +68,30 @@ func Add(a, b vector.Value) (vector.Value, error) {
 }
 
 // Sub returns a - b, at the greater of their scales.
-func Sub(a, b vector.Value) (vector.Value, error) { return Add(a, Neg(b)) }
+func Sub(a, b vector.Value) (vector.Value, error) { return (*Buffer)(nil).Sub(a, b) }
+
+// Sub is the function Sub, with a result that may last only until the buffer's next use.
+func (buffer *Buffer) Sub(a, b vector.Value) (vector.Value, error) {
+	if x, y, ok := compactPair(a, b); ok {
+		if difference, ok := x.Plus(y.negated()); ok {
+			return difference.Value(buffer), nil
+		}
+	}
+	return Add(a, Neg(b))
+}
 
 // Mul returns a * b, at the sum of their scales.
-func Mul(a, b vector.Value) (vector.Value, error) {
+func Mul(a, b vector.Value) (vector.Value, error) { return (*Buffer)(nil).Mul(a, b) }
+
+// Mul is the function Mul, with a result that may last only until the buffer's next use.
+func (buffer *Buffer) Mul(a, b vector.Value) (vector.Value, error) {
+	if x, y, ok := compactPair(a, b); ok {
+		if product, ok := x.times(y); ok {
+			return product.Value(buffer), nil
+		}
+	}
 	scale := Scale(a) + Scale(b)
 	switch {
-	case narrow(a) && narrow(b):
-		if product, ok := mulWords(wordCoefficient(a), wordCoefficient(b)); ok {
-			return New(product, scale), nil
-		}
 	case IsNaN(a) || IsNaN(b):
 		return NaN, nil
 	case !Finite(a) || !Finite(b):
@@ -99,25 +120,29 @@ func specialQuotient(a, b vector.Value) (q vector.Value, done bool, err error) {
 }
 
 // Div returns a / b, rounded to at least 16 significant digits and no less than either scale.
-func Div(a, b vector.Value) (vector.Value, error) {
+func Div(a, b vector.Value) (vector.Value, error) { return (*Buffer)(nil).Div(a, b) }
+
+// quotientScale takes the leading groups of the dividend and the divisor, and by how much the first's weight is greater.
+func quotientScale(first, firstBelow, weight, least int) int {
+	if first <= firstBelow {
+		weight--
+	}
+	return inexactScale(minSignificantDigits-weight*groupDigits, least)
+}
+
+// Div is the function Div, with a result that may last only until the buffer's next use.
+func (buffer *Buffer) Div(a, b vector.Value) (vector.Value, error) {
+	if x, y, ok := compactPair(a, b); ok {
+		if q, ok := x.over(y); ok {
+			return q.Value(buffer), nil
+		}
+	}
 	if q, done, err := specialQuotient(a, b); done {
 		return q, err
 	}
-	firstA, weightA := leadingGroup(a)
-	firstB, weightB := leadingGroup(b)
-	weight := weightA - weightB
-	if firstA <= firstB {
-		weight--
-	}
-	scale := inexactScale(minSignificantDigits-weight*groupDigits, max(Scale(a), Scale(b)))
-	up := scale + Scale(b) - Scale(a)
-	if narrow(a) && narrow(b) && up < len(powers) {
-		hi, lo := bits.Mul64(magnitude(wordCoefficient(a)), uint64(powers[up]))
-		if divisor := magnitude(wordCoefficient(b)); hi < divisor/4 || hi == 0 && lo < 1<<62 {
-			q, r := bits.Div64(hi, lo, divisor)
-			return New((int64(q)+vector.BoolWord(2*r >= divisor))*int64(Sign(a)*Sign(b)), scale), nil
-		}
-	}
+	first, weight := leadingGroup(a)
+	firstBelow, weightBelow := leadingGroup(b)
+	scale := quotientScale(first, firstBelow, weight-weightBelow, max(Scale(a), Scale(b)))
 	x, y, _ := align(a, b)
 	return FromBig(roundedQuotient(shift(x, scale), y), scale)
 }

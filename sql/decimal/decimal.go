@@ -191,6 +191,11 @@ func Compare(a, b vector.Value) int {
 	if x, y, _, ok := alignWords(a, b); ok {
 		return cmp.Compare(x, y)
 	}
+	if x, y, ok := compactPair(a, b); ok {
+		if order, ok := x.compare(y); ok {
+			return order
+		}
+	}
 	if order := cmp.Compare(class(a), class(b)); order != 0 || !Finite(a) {
 		return order
 	}

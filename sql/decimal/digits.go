@@ -22,6 +22,9 @@ func appendCoefficient(dst []byte, v vector.Value) []byte {
 	if narrow(v) {
 		return strconv.AppendUint(dst, magnitude(wordCoefficient(v)), 10)
 	}
+	if n, ok := CompactOf(v); ok && n.high == 0 {
+		return strconv.AppendUint(dst, n.low, 10)
+	}
 	return append(dst, new(big.Int).SetBytes(v.Bytes[headerSize:]).String()...)
 }
 

@@ -35,6 +35,11 @@ func Sqrt(v vector.Value) (vector.Value, error) {
 
 // SqrtTo returns the square root of a finite number that is not negative, rounded to scale.
 func SqrtTo(v vector.Value, scale int) (vector.Value, error) {
+	if n, ok := CompactOf(v); ok {
+		if root, ok := n.sqrt(scale); ok {
+			return root.Value(nil), nil
+		}
+	}
 	n, have := ToBig(v)
 	n = shift(n, 2*(scale+1))
 	return FromBig(shift(n.Sqrt(n.Quo(n, bigPower(have))), -1), scale)

@@ -151,12 +151,16 @@ func (a *floatMoments) Result(out *vector.Vector, from, to int) error {
 	return nil
 }
 
+// smallRoot bounds the integers whose squares fit a Decimal word.
+const smallRoot = 1 << ((63 - vector.ScaleBits) / 2)
+
 // exactMoments keeps exact sums of the values and of their squares.
 type exactMoments struct {
 	site *builtin.Site
 	spread
 	sums, squares exactSum
 	squared       vector.Vector
+	buffer        decimal.Buffer
 }
 
 func (a *exactMoments) Grow(n int) {
@@ -172,12 +176,16 @@ func (a *exactMoments) Add(args []*vector.Vector, rows, groups []int32) error {
 	for _, i := range rows {
 		v := args[0].Value(i)
 		if args[0].Kind == vector.Int {
+			if n := v.Word; -smallRoot < n && n < smallRoot {
+				a.squared.Words[i] = n * n << vector.ScaleBits
+				continue
+			}
 			v = decimal.FromInt64(v.Word)
 		}
 		if decimal.Finite(v) && 2*decimal.Scale(v) > decimal.MaxScale { // its square would be rounded
 			return pgerr.Unsupported("the variance of numbers with more than %d decimal places", decimal.MaxScale/2)
 		}
-		square, err := decimal.Mul(v, v)
+		square, err := a.buffer.Mul(v, v)
 		if len(v.Bytes) > 0 && err == nil { // a wide number may have many digits
 			err = a.site.Interrupted()
 		}
@@ -229,7 +237,7 @@ func (a *exactMoments) result(g int) (vector.Value, error) {
 	if decimal.Sign(deviation) <= 0 {
 		return decimal.FromInt64(0), c.Err
 	}
-	variance := c.Apply(decimal.Div, deviation, c.Apply(decimal.Mul, n, decimal.FromInt64(count-a.lost)))
+	variance := c.Apply(a.buffer.Div, deviation, c.Apply(decimal.Mul, n, decimal.FromInt64(count-a.lost)))
 	if c.Err != nil || !a.root || !decimal.Finite(variance) {
 		return variance, c.Err
 	}

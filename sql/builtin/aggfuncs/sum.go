@@ -41,11 +41,11 @@ func init() {
 }
 
 // appendExactResult appends the sum or the average of count rows.
-func appendExactResult(out *vector.Vector, sum vector.Value, count int64, average bool) (err error) {
+func appendExactResult(out *vector.Vector, buffer *decimal.Buffer, sum vector.Value, count int64, average bool) (err error) {
 	if count == 0 {
 		sum = vector.Null
 	} else if average {
-		if sum, err = decimal.Div(sum, decimal.FromInt64(count)); err != nil {
+		if sum, err = buffer.Div(sum, decimal.FromInt64(count)); err != nil {
 			return err
 		}
 	}
@@ -59,6 +59,7 @@ type intSumCell struct{ sum, count int64 }
 type intSum struct {
 	builtin.GroupCells[intSumCell]
 	average bool
+	buffer  decimal.Buffer
 }
 
 func (s *intSum) Add(args []*vector.Vector, rows, groups []int32) error {
@@ -135,14 +136,14 @@ func (s *intSum) Result(out *vector.Vector, from, to int) error {
 		if s.average {
 			sum = decimal.FromInt64(cell.sum)
 		}
-		if err := appendExactResult(out, sum, cell.count, s.average); err != nil {
+		if err := appendExactResult(out, &s.buffer, sum, cell.count, s.average); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// exactSumCell holds a 128-bit coefficient, which 2^63 words cannot overflow.
+// exactSumCell holds a 128-bit coefficient, which words cannot overflow: anything larger is added only while it stays below 2^126.
 type exactSumCell struct {
 	low, high    uint64
 	count, scale int64
@@ -154,12 +155,27 @@ func (c *exactSumCell) add(high int64, low uint64) {
 	c.high, _ = bits.Add64(c.high, uint64(high), carry)
 }
 
-// exactSum adds bigints or numerics. A group's cell takes the words of its first row's scale.
+// addCompact adds a numeric of any scale, unless the sum would not fit.
+func (c *exactSumCell) addCompact(v vector.Value) bool {
+	sum, sumFits := decimal.FromInt128(c.high, c.low, int(c.scale))
+	n, fits := decimal.CompactOf(v)
+	if fits = fits && sumFits; fits {
+		sum, fits = sum.Plus(n)
+	}
+	if fits {
+		high, low, scale := sum.Int128()
+		c.high, c.low, c.scale = high, low, int64(scale)
+	}
+	return fits
+}
+
+// exactSum adds bigints or numerics. A group's cell has the greatest scale of its rows.
 type exactSum struct {
 	builtin.GroupCells[exactSumCell]
-	// others sums each group's remaining values. It is empty until there is one.
+	// others sums the values that did not fit each group's cell. It is empty until there is one.
 	others  builtin.GroupCells[vector.Value]
 	average bool
+	buffer  decimal.Buffer
 }
 
 func (s *exactSum) Size() int { return s.GroupCells.Size() + s.others.Size() }
@@ -263,6 +279,9 @@ func (s *exactSum) addValue(g int32, v vector.Value, count int64) error {
 		cell.add(v.Word>>63, uint64(v.Word>>vector.ScaleBits))
 		return nil
 	}
+	if cell.addCompact(v) {
+		return nil
+	}
 	s.others.Grow(len(s.Cells))
 	other := &s.others.Cells[g]
 	sum, err := decimal.Add(*other, v)
@@ -282,9 +301,11 @@ func (s *exactSum) Merge(state []*vector.Vector, rows, groups []int32) error {
 	return nil
 }
 
+// total returns a group's sum, which lasts until the buffer's next use.
 func (s *exactSum) total(g int) (sum vector.Value, err error) {
-	if cell := s.Cells[g]; int64(cell.high) == int64(cell.low)>>63 {
-		sum = decimal.New(int64(cell.low), int(cell.scale))
+	cell := s.Cells[g]
+	if compact, fits := decimal.FromInt128(cell.high, cell.low, int(cell.scale)); fits {
+		sum = compact.Value(&s.buffer)
 	} else {
 		n := big.NewInt(int64(cell.high))
 		sum, err = decimal.FromBig(n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(cell.low)), int(cell.scale))
@@ -327,7 +348,7 @@ func (s *exactSum) Result(out *vector.Vector, from, to int) error {
 		}
 		sum, err := s.total(g)
 		if err == nil {
-			err = appendExactResult(out, sum, s.Cells[g].count, s.average)
+			err = appendExactResult(out, &s.buffer, sum, s.Cells[g].count, s.average)
 		}
 		if err != nil {
 			return err

@@ -1,7 +1,6 @@
 package numberfuncs
 
 import (
-	"context"
 	"math/bits"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -17,10 +16,10 @@ func init() {
 	builtin.Register(builtin.Comparisons("numeric_", t, t)...)
 	builtin.Register(
 		mod, mod.Alias("mod"), abs, abs.Alias("abs"),
-		builtin.Scalar("numeric_add", t, addNumerics(1, decimal.Add), t, t).WithOp("+").WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_sub", t, addNumerics(-1, decimal.Sub), t, t).WithOp("-").WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_add", t, addNumerics(1, (*decimal.Buffer).Add), t, t).WithOp("+").WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_sub", t, addNumerics(-1, (*decimal.Buffer).Sub), t, t).WithOp("-").WithCost(2).FailsByOverflow(),
 		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_div", t, numericPair(decimal.Div), t, t).WithOp("/").WithCost(40),
+		builtin.Scalar("numeric_div", t, divNumerics, t, t).WithOp("/").WithCost(40),
 		builtin.Scalar("numeric_uminus", t, builtin.MapValues(decimal.Neg), t).WithOp("-").NeverFails(),
 		builtin.Scalar("numeric_uplus", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),
 	)
@@ -29,15 +28,33 @@ func init() {
 // combiner is a function of two values.
 type combiner func(a, b vector.Value) (vector.Value, error)
 
-func (f combiner) setRow(site *builtin.Site, out *vector.Vector, args []*vector.Vector, i int32) error {
-	if ctx := site.Session.Context(); ctx.Err() != nil {
-		return context.Cause(ctx)
+// operation is a combiner that keeps its result in a buffer if it can.
+type operation func(buffer *decimal.Buffer, a, b vector.Value) (vector.Value, error)
+
+func (f operation) setRow(site *builtin.Site, buffer *decimal.Buffer, out *vector.Vector, args []*vector.Vector, i int32) error {
+	a, b := args[0].Value(i), args[1].Value(i)
+	if len(a.Bytes)+len(b.Bytes) > len(buffer) { // a wide number may have many digits
+		if err := site.Interrupted(); err != nil {
+			return err
+		}
 	}
-	v, err := f(args[0].Value(i), args[1].Value(i))
-	if err == nil {
-		out.Set(i, v)
+	v, err := f(buffer, a, b)
+	if err != nil {
+		return err
 	}
-	return err
+	return builtin.Store(site.Session, out, i, v)
+}
+
+func divNumerics(site *builtin.Site) builtin.Kernel {
+	var buffer decimal.Buffer
+	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		for _, i := range rows {
+			if err := operation((*decimal.Buffer).Div).setRow(site, &buffer, out, args, i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 func numericPair(f combiner) builtin.Impl {
@@ -73,8 +90,9 @@ func addSmall(sums, a, b []int64, rows []int32, sign int64) bool {
 	return seen&vector.ScaleMask == 0 && uint64(seen) < uint64(2*limit)
 }
 
-func addNumerics(sign int64, general combiner) builtin.Impl {
+func addNumerics(sign int64, general operation) builtin.Impl {
 	return func(site *builtin.Site) builtin.Kernel {
+		var buffer decimal.Buffer
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 			sums, a, b := out.Words, args[0].Words, args[1].Words
 			if addSmall(sums, a, b, rows, sign) {
@@ -85,7 +103,7 @@ func addNumerics(sign int64, general combiner) builtin.Impl {
 				word, ok := PackDecimal(x>>vector.ScaleBits+sign*(y>>vector.ScaleBits), x&vector.ScaleMask)
 				if ok && (x^y)&vector.ScaleMask == 0 {
 					sums[i] = word
-				} else if err := general.setRow(site, out, args, i); err != nil {
+				} else if err := general.setRow(site, &buffer, out, args, i); err != nil {
 					return err
 				}
 			}
@@ -109,6 +127,7 @@ func mulSmall(products, a, b []int64, rows []int32) bool {
 }
 
 func mulNumerics(site *builtin.Site) builtin.Kernel {
+	var buffer decimal.Buffer
 	return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 		products, a, b := out.Words, args[0].Words, args[1].Words
 		if mulSmall(products, a, b, rows) {
@@ -119,7 +138,7 @@ func mulNumerics(site *builtin.Site) builtin.Kernel {
 			product, lost := wideProduct(x>>vector.ScaleBits, y>>vector.ScaleBits)
 			if word, ok := PackDecimal(product, x&vector.ScaleMask+y&vector.ScaleMask); ok && lost == 0 {
 				products[i] = word
-			} else if err := combiner(decimal.Mul).setRow(site, out, args, i); err != nil {
+			} else if err := operation((*decimal.Buffer).Mul).setRow(site, &buffer, out, args, i); err != nil {
 				return err
 			}
 		}

@@ -43,7 +43,7 @@ func (s *Stash) Add(b *vector.Batch) (err error) {
 		if block.kept == nil {
 			block.kept = vector.NewBatch(b.Kinds())
 		}
-		block.kept.AppendRows(b.Cols, b.Rows)
+		block.kept.AppendShared(b.Cols, b.Rows)
 	} else {
 		if err := s.held.Account.Reserve(size); err != nil {
 			return err
@@ -60,7 +60,7 @@ func (s *Stash) Add(b *vector.Batch) (err error) {
 // CopySize is the memory that a clone takes.
 func CopySize(b *vector.Batch) int64 {
 	const vectorBytes = 176
-	return vector.SizeOf(b.Cols, b.Rows) + vectorBytes*int64(len(b.Cols)+1)
+	return vector.SharedSizeOf(b.Cols, b.Rows) + vectorBytes*int64(len(b.Cols)+1)
 }
 
 // Clear drops the rows, and the file.

@@ -21,6 +21,15 @@ func Comparisons(prefix string, left, right types.Type) []Function {
 
 func compareImpl(c Comparison) Impl {
 	return func(site *Site) Kernel {
+		if site.Args[0].Kind == vector.Int {
+			return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+				results, x, y := out.Words, args[0].Words, args[1].Words
+				for _, i := range rows {
+					results[i] = vector.BoolWord(c.Accepts(compareWords(x[i], y[i])))
+				}
+				return nil
+			}
+		}
 		selectRows := NewSelector(c, site.Args[0])
 		var kept []int32
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {

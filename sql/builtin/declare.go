@@ -21,6 +21,18 @@ func (f Function) NeverFails() Function {
 	return f
 }
 
+// OfShape sets ReadsShape.
+func (f Function) OfShape() Function {
+	f.ReadsShape = true
+	return f
+}
+
+// WithInPlace sets InPlace.
+func (f Function) WithInPlace(change func(*types.ExpandedArray, []vector.Value) bool) Function {
+	f.InPlace = change
+	return f
+}
+
 // WithCost sets the Cost.
 func (f Function) WithCost(cost float32) Function {
 	f.Cost = cost

@@ -60,6 +60,11 @@ type Function struct {
 	Configures bool
 	// Populates marks a function that fills a row of its site's Result type from text, and leaves domains unchecked.
 	Populates bool
+	// ReadsShape marks a function that reads only the dimensions of the array that is its first argument.
+	ReadsShape bool
+	// InPlace, if set, turns the array that is the first argument into the result, given the other arguments.
+	// It may decline, and leave the array as it was.
+	InPlace func(array *types.ExpandedArray, others []vector.Value) (done bool)
 	// CalledOnNull passes NULL arguments to the kernel. Otherwise they make the result NULL.
 	CalledOnNull bool
 	// Cast makes this the cast from Args[0] to Result. Without an Impl, the value is unchanged.

@@ -52,19 +52,29 @@ func (c Compiler) array(e *expr.Expr) Evaluator {
 }
 
 func (c Compiler) subscript(e *expr.Expr) Evaluator {
-	return c.rowwise(e, true, func(values []vector.Value) (vector.Value, error) {
-		a, offset := types.ReadArray(values[0]), int64(0)
-		if len(a.Dimensions) != len(values)-1 {
-			return vector.Null, nil
-		}
-		for i, d := range a.Dimensions {
-			index := values[i+1].Word - int64(d.Lower)
-			if index < 0 || index >= int64(d.Length) {
-				return vector.Null, nil
+	if i, ok := c.variableOf(e.Args[0]); ok {
+		return c.variableElement(e, i)
+	}
+	var index types.ArrayIndex
+	subscripts := make([]vector.Value, len(e.Args)-1)
+	return c.apply(e, true, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		arrays := args[0]
+		for k, i := range rows {
+			// Rows that a join has made from one row share its array, and so have the same word.
+			if k == 0 || arrays.Words[i] != arrays.Words[rows[k-1]] {
+				if ctx := c.Session.Context(); ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				index.Use(arrays.Value(i))
 			}
-			offset = offset*int64(d.Length) + index
+			for s := range subscripts {
+				subscripts[s] = args[1+s].Value(i)
+			}
+			if err := builtin.Store(c.Session, out, i, index.Element(subscripts)); err != nil {
+				return err
+			}
 		}
-		return a.Elements[offset], nil
+		return nil
 	})
 }
 
@@ -109,7 +119,7 @@ func load(v *vector.Vector, values []vector.Value) []int32 {
 
 func (c Compiler) mapArray(e *expr.Expr) Evaluator {
 	outer, elements := c, vector.New(e.Args[0].Type.Elem.Kind)
-	c.subject = &elements
+	c.subject, c.oneRow = &elements, false
 	convert := c.Compile(e.Args[1])
 	return outer.mapping(e.WithArgs(e.Args[0]), func(v vector.Value) (vector.Value, error) {
 		a := types.ReadArray(v)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -46,12 +47,23 @@ func strictly(kernel builtin.Kernel) builtin.Kernel {
 	}
 }
 
+// argument compiles argument i of e.
+func (c Compiler) argument(e *expr.Expr, i int) Evaluator {
+	if number, ok := c.variableOf(e.Args[i]); ok && i == 0 && e.Op == expr.Call && e.Func.ReadsShape {
+		return c.variableShape(e.Args[i], number)
+	}
+	return c.Compile(e.Args[i])
+}
+
 // apply runs a kernel over all of e's arguments.
 func (c Compiler) apply(e *expr.Expr, strict bool, kernel builtin.Kernel) Evaluator {
-	if strict {
+	// Arguments with effects need the order that a List gives them.
+	if strict && c.oneRow && e.Type.Kind != vector.Bytes && !slices.ContainsFunc(e.Args, (*expr.Expr).Volatile) {
+		return c.oneRowCall(e, kernel)
+	} else if strict {
 		kernel = strictly(kernel)
 	}
-	args, out := c.CompileList(e.Args), vector.New(e.Type.Kind)
+	args, out := newList(e.Args, func(i int) Evaluator { return c.argument(e, i) }), vector.New(e.Type.Kind)
 	return func(cols []*vector.Vector, rows []int32) (*vector.Vector, error) {
 		values, err := args.Eval(cols, rows)
 		if err != nil {
@@ -121,7 +133,7 @@ func (c Compiler) fit(e *expr.Expr) Evaluator {
 // Function compiles an expression that reads only parameters. A result is valid until the next call.
 func Function(session builtin.Session, e *expr.Expr) func(params []vector.Value) (vector.Value, error) {
 	var current []vector.Value
-	compute := Env{Session: session, Params: &current}.Over(nil).Compile(e)
+	compute := Compiler{Env: Env{Session: session, Params: &current}, oneRow: true}.Compile(e)
 	return func(params []vector.Value) (vector.Value, error) {
 		current = params
 		return compute.Value()

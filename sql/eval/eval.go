@@ -47,6 +47,8 @@ type Env struct {
 	Subplan func(*expr.Expr) Subplan
 
 	outer map[expr.ColumnID]*vector.Value
+	// variables is set if the parameters are its Values.
+	variables *Variables
 }
 
 // Declare returns an Env in which the given outer values are read from the slice that it also returns.
@@ -67,6 +69,8 @@ type Compiler struct {
 	Layout []expr.Var
 
 	subject **vector.Vector
+	// oneRow is set if what is compiled will only be asked for row 0.
+	oneRow bool
 }
 
 // Over returns a compiler for a layout.
@@ -79,7 +83,8 @@ func (c Compiler) Compile(e *expr.Expr) Evaluator {
 		return nil
 	case e.Op == expr.Const:
 		return constant(e)
-	case e.Fixed():
+	case !c.oneRow && e.Fixed():
+		c.oneRow = true
 		return repeated(e.Type.Kind, c.node(e))
 	}
 	return c.node(e)
@@ -95,11 +100,15 @@ type List struct {
 
 // CompileList compiles several expressions.
 func (c Compiler) CompileList(exprs []*expr.Expr) *List {
+	return newList(exprs, func(i int) Evaluator { return c.Compile(exprs[i]) })
+}
+
+func newList(exprs []*expr.Expr, compile func(int) Evaluator) *List {
 	l := &List{make([]Evaluator, len(exprs)), make([]*vector.Vector, len(exprs)), make([]int, 0, len(exprs))}
 	// A constant that fails must do so before a neighbour has any effect, such as using up a sequence's value.
 	effects, constants := slices.ContainsFunc(exprs, (*expr.Expr).Volatile), 0
 	for i, e := range exprs {
-		l.evaluators[i] = c.Compile(e)
+		l.evaluators[i] = compile(i)
 		if effects && e.Fixed() && e.Volatility() == builtin.Immutable && !e.HasOp(expr.Subquery) {
 			l.order = slices.Insert(l.order, constants, i)
 			constants++
@@ -148,6 +157,9 @@ func (c Compiler) node(e *expr.Expr) Evaluator {
 		value := c.outer[e.ID]
 		return variable(e, func() vector.Value { return *value })
 	case expr.Param:
+		if c.variables != nil {
+			return variable(e, func() vector.Value { return c.variables.Get(e.Index) })
+		}
 		return variable(e, func() vector.Value { return (*c.Params)[e.Index] })
 	case expr.Subject:
 		return func([]*vector.Vector, []int32) (*vector.Vector, error) { return *c.subject, nil }
@@ -216,7 +228,11 @@ func constant(e *expr.Expr) Evaluator {
 func variable(e *expr.Expr, get func() vector.Value) Evaluator {
 	out := vector.New(e.Type.Kind)
 	return func(_ []*vector.Vector, rows []int32) (*vector.Vector, error) {
-		out.Repeat(get(), vector.Extent(rows))
+		if v, n := get(), vector.Extent(rows); n == 1 && v.Bytes == nil && !v.Null && out.Kind != vector.Bytes && out.IsOneWord() {
+			out.Words[0] = v.Word
+		} else {
+			out.Repeat(v, n)
+		}
 		return out, nil
 	}
 }

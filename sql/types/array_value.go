@@ -91,15 +91,21 @@ func Items(items []byte) iter.Seq[vector.Value] {
 	}
 }
 
+// AppendShape appends what comes before the elements of an array.
+func AppendShape(dst []byte, dimensions []Dimension) []byte {
+	dst = append(dst, byte(len(dimensions)))
+	for _, d := range dimensions {
+		dst = binary.AppendVarint(binary.AppendVarint(dst, int64(d.Length)), int64(d.Lower))
+	}
+	return dst
+}
+
 // Value puts the array together.
 func (a Array) Value() vector.Value {
 	if len(a.Elements) == 0 {
 		return vector.BytesValue([]byte{0})
 	}
-	data := []byte{byte(len(a.Dimensions))}
-	for _, d := range a.Dimensions {
-		data = binary.AppendVarint(binary.AppendVarint(data, int64(d.Length)), int64(d.Lower))
-	}
+	data := AppendShape(nil, a.Dimensions)
 	for _, element := range a.Elements {
 		data = AppendItem(data, element)
 	}
@@ -119,7 +125,9 @@ func Elements(v vector.Value) iter.Seq[vector.Value] {
 }
 
 // ReadShape returns the dimensions of an array that is not NULL, and its elements as items.
-func ReadShape(v vector.Value) (dimensions []Dimension, items []byte) {
+func ReadShape(v vector.Value) (dimensions []Dimension, items []byte) { return readShapeInto(nil, v) }
+
+func readShapeInto(dimensions []Dimension, v vector.Value) (_ []Dimension, items []byte) {
 	data := v.Bytes[1:]
 	for range v.Bytes[0] {
 		length, n := binary.Varint(data)

@@ -88,6 +88,14 @@ func (b *Batch) AppendRows(cols []*Vector, rows []int32) {
 	b.Rows = All(len(b.Rows) + len(rows))
 }
 
+// AppendShared is AppendRows by Vector.AppendShared.
+func (b *Batch) AppendShared(cols []*Vector, rows []int32) {
+	for c, col := range b.Cols {
+		col.AppendShared(cols[c], rows)
+	}
+	b.Rows = All(len(b.Rows) + len(rows))
+}
+
 // Kinds lists those of the columns.
 func (b *Batch) Kinds() []Kind {
 	kinds := make([]Kind, len(b.Cols))

@@ -22,7 +22,13 @@ func (v *Vector) Extend(n int) int32 {
 func (v *Vector) Append(value Value) { v.Set(v.Extend(1), value) }
 
 // AppendRows adds copies of the given rows of src, which may come in any order.
-func (v *Vector) AppendRows(src *Vector, rows []int32) {
+func (v *Vector) AppendRows(src *Vector, rows []int32) { v.appendRows(src, rows, false) }
+
+// AppendShared is AppendRows, except that neighbours that share a long string, as the rows that a join
+// makes from one row do, share its copy. The size of the heap then says little about that of the values.
+func (v *Vector) AppendShared(src *Vector, rows []int32) { v.appendRows(src, rows, src.Kind == Bytes) }
+
+func (v *Vector) appendRows(src *Vector, rows []int32, sharing bool) {
 	first := v.Extend(len(rows))
 	switch {
 	case src.flat():
@@ -37,21 +43,32 @@ func (v *Vector) AppendRows(src *Vector, rows []int32) {
 			}
 		}
 	case src.Kind == Bytes && !src.HasNulls():
-		size := 0
-		for _, i := range rows {
-			size += int(src.Words[i] & MaxBytes)
-		}
+		size := int(src.heapSizeOf(rows, sharing))
 		if cap(v.Heap)-len(v.Heap) < size {
 			v.Heap = slices.Grow(v.Heap, max(size, growth(len(v.Heap), 1)))
 		}
 		for k, i := range rows {
-			v.SetBytes(first+int32(k), src.Bytes(i))
+			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
+				v.Words[at] = v.Words[at-1]
+			} else {
+				v.SetBytes(at, src.Bytes(i))
+			}
 		}
 	default:
 		for k, i := range rows {
-			v.Set(first+int32(k), src.Value(i))
+			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
+				v.Words[at] = v.Words[at-1]
+			} else {
+				v.Set(at, src.Value(i))
+			}
 		}
 	}
+}
+
+// sharesWithPrevious reports whether rows[k] and rows[k-1] of a Bytes vector are one long string.
+func (v *Vector) sharesWithPrevious(rows []int32, k int) bool {
+	word := v.Words[rows[k]]
+	return int(word&MaxBytes) >= Shared && k > 0 && word == v.Words[rows[k-1]] && !v.IsNull(rows[k]) && !v.IsNull(rows[k-1])
 }
 
 // CopyRows copies the given rows of src to the same rows of v.

@@ -7,7 +7,9 @@ import (
 )
 
 // Large is the size from which one allocation is worth asking the server about.
-var Large = threshold.Of(4<<20, 16) // ValueBytes is the size of a Value, apart from its bytes.
+var Large = threshold.Of(4<<20, 16)
+
+// ValueBytes is the size of a Value, apart from its bytes.
 const ValueBytes = int64(unsafe.Sizeof(Value{}))
 
 // Size is the memory that a value takes in a list.
@@ -15,14 +17,19 @@ func (v Value) Size() int64 { return ValueBytes + int64(len(v.Bytes)) }
 
 // SizeOf is the memory that a copy of some rows would take. Unlike Batch.Size, it counts
 // only its part of a borrowed heap, and counts a string as often as rows share it.
-func SizeOf(cols []*Vector, rows []int32) (size int64) {
+func SizeOf(cols []*Vector, rows []int32) int64 { return sizeOf(cols, rows, false) }
+
+// SharedSizeOf is SizeOf for the copy that AppendShared makes.
+func SharedSizeOf(cols []*Vector, rows []int32) int64 { return sizeOf(cols, rows, true) }
+
+func sizeOf(cols []*Vector, rows []int32, sharing bool) (size int64) {
 	for _, v := range cols {
-		size += 8*int64(len(rows)) + v.heapSizeOf(rows)
+		size += 8*int64(len(rows)) + v.heapSizeOf(rows, sharing)
 	}
 	return size
 }
 
-func (v *Vector) heapSizeOf(rows []int32) (size int64) {
+func (v *Vector) heapSizeOf(rows []int32, sharing bool) (size int64) {
 	switch {
 	case len(v.Heap) == 0:
 	case v.Kind == Bytes && !v.HasNulls():
@@ -32,6 +39,11 @@ func (v *Vector) heapSizeOf(rows []int32) (size int64) {
 	default:
 		for _, i := range rows {
 			size += int64(len(v.Value(i).Bytes))
+		}
+	}
+	for k := 1; sharing && v.Kind == Bytes && size >= int64(Shared) && k < len(rows); k++ {
+		if v.sharesWithPrevious(rows, k) {
+			size -= v.Words[rows[k]] & MaxBytes
 		}
 	}
 	return size

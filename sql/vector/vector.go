@@ -52,6 +52,11 @@ func (v *Vector) Reset(n int) {
 	v.Heap = v.Heap[:0]
 }
 
+// IsOneWord reports whether v is as Reset(1) would leave it.
+func (v *Vector) IsOneWord() bool {
+	return len(v.Words) == 1 && len(v.Nulls)|len(v.Heap)|len(v.Codes) == 0 && !v.borrowed
+}
+
 // Borrow makes v's words refer to a heap that belongs to another, until the next Reset.
 // That heap is never written: a value set afterwards goes to a copy.
 func (v *Vector) Borrow(heap []byte) {
@@ -158,7 +163,9 @@ func (v *Vector) Fill(value Value, n int) {
 }
 
 // Shared is the length from which Repeat borrows a string.
-var Shared = threshold.Of(4<<10, 4) // Repeat is Fill for a value that will not change while v is in use, so that a long one need not be copied.
+var Shared = threshold.Of(4<<10, 4)
+
+// Repeat is Fill for a value that will not change while v is in use, so that a long one need not be copied.
 func (v *Vector) Repeat(value Value, n int) {
 	if v.Kind != Bytes || len(value.Bytes) < Shared || value.Null {
 		v.Fill(value, n)

@@ -69,14 +69,14 @@ func (p *producers) produce(op operator.Operator) {
 }
 
 func (p *producers) send(b *vector.Batch) error {
-	if err := p.memory.Reserve(vector.SizeOf(b.Cols, b.Rows)); err != nil {
+	if err := p.memory.Reserve(vector.SharedSizeOf(b.Cols, b.Rows)); err != nil {
 		return err
 	}
 	var copied *vector.Batch
 	select {
 	case copied = <-p.spare:
 		copied.Reset(0)
-		copied.AppendRows(b.Cols, b.Rows)
+		copied.AppendShared(b.Cols, b.Rows)
 	default:
 		copied = b.Clone()
 	}

@@ -67,7 +67,7 @@ func (j *alternativesJoin) Open(ctx context.Context) error {
 }
 
 func (j *alternativesJoin) keep(b *vector.Batch) error {
-	size := j.chains.rows.Size() + vector.SizeOf(b.Cols, b.Rows)
+	size := j.chains.rows.Size() + vector.SharedSizeOf(b.Cols, b.Rows)
 	for i := range j.branches {
 		branch := &j.branches[i]
 		keys, err := branch.rightKeys.Eval(b.Cols, b.Rows)

@@ -102,7 +102,7 @@ func (t *joinTable) consume(b *vector.Batch) error {
 	if t.spill != nil {
 		return t.spillRight(b)
 	}
-	if err := t.held.Set(size + vector.SizeOf(b.Cols, b.Rows)); err != nil {
+	if err := t.held.Set(size + vector.SharedSizeOf(b.Cols, b.Rows)); err != nil {
 		return err
 	}
 	t.rows.Add(b.Cols, b.Rows)

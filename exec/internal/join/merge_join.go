@@ -144,7 +144,7 @@ func (j *mergeJoin) loadBlock() error {
 			break
 		}
 		rows := right.takeThrough(j.lastKey())
-		if err := j.block.held.Set(j.block.rows.Size() + vector.SizeOf(right.cols, rows) + int64(j.blockKeys.Size())); err != nil {
+		if err := j.block.held.Set(j.block.rows.Size() + vector.SharedSizeOf(right.cols, rows) + int64(j.blockKeys.Size())); err != nil {
 			return err
 		}
 		j.block.rows.Add(right.cols, rows)

@@ -175,7 +175,7 @@ func (s *Sorter) Clear() {
 func (s *Sorter) Keep(rows []int32) {
 	for c, col := range s.Cols {
 		s.Cols[c] = vector.New(col.Kind)
-		s.Cols[c].AppendRows(col, rows)
+		s.Cols[c].AppendShared(col, rows)
 	}
 	s.Rows = int32(len(rows))
 }

@@ -15,7 +15,7 @@ func NewStore(kinds []vector.Kind) Store { return Store{Cols: vector.NewBatch(ki
 
 func (s *Store) Add(cols []*vector.Vector, rows []int32) {
 	for c, col := range s.Cols {
-		col.AppendRows(cols[c], rows)
+		col.AppendShared(cols[c], rows)
 	}
 	s.Rows += int32(len(rows))
 }

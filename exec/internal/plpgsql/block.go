@@ -101,7 +101,7 @@ func (c *compiler) declaration() step {
 	}
 	return c.simple(func() (err error) {
 		value, from := vector.Null, types.Unknown
-		f.values[v.index] = value
+		f.state.Set(v.index, value)
 		if initial != nil {
 			if value, from, err = initial.value(); err != nil {
 				return err
@@ -234,7 +234,7 @@ func (c *compiler) handlers(body step) step {
 		if i < 0 {
 			return ended, err
 		}
-		f.values[state.index], f.values[message.index] = vector.StringValue(string(caught.Code)), vector.StringValue(caught.Message)
+		f.state.Values[state.index], f.state.Values[message.index] = vector.StringValue(string(caught.Code)), vector.StringValue(caught.Message)
 		outer := f.handling
 		f.handling = caught
 		ended, err = handlers[i].body()

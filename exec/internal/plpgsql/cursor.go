@@ -103,17 +103,17 @@ func (c *compiler) cursorArguments(v *variable) source {
 	return func() ([]*query, []vector.Value, error) {
 		for i, argument := range arguments {
 			value, err := argument.as(parameters[i].declared)
-			f.values[parameters[i].index] = value
+			f.state.Set(parameters[i].index, value)
 			if err != nil {
 				return nil, nil, err
 			}
 		}
-		return []*query{v.cursor.query}, f.values, nil
+		return []*query{v.cursor.query}, f.state.Values, nil
 	}
 }
 
 func (f *function) openCursor(v *variable, options int32, from source) (routine.Cursor, error) {
-	name := f.values[v.index]
+	name := f.state.Values[v.index]
 	if name.Null && v.constant {
 		return nil, errConstant(v)
 	}
@@ -126,16 +126,16 @@ func (f *function) openCursor(v *variable, options int32, from source) (routine.
 	}
 	cursor, err := q.prepared().Declare(string(name.Bytes), options, values)
 	if err == nil {
-		f.values[v.index] = vector.StringValue(cursor.Name())
+		f.state.Values[v.index] = vector.StringValue(cursor.Name())
 	}
 	return cursor, q.within(err)
 }
 
 func (f *function) cursorOf(v *variable) (routine.Cursor, error) {
-	if f.values[v.index].Null {
+	if f.state.Values[v.index].Null {
 		return nil, pgerr.New(pgerr.NullValueNotAllowed, `cursor variable "%s" is null`, v.name)
 	}
-	return f.Session.Cursor(string(f.values[v.index].Bytes))
+	return f.Session.Cursor(string(f.state.Values[v.index].Bytes))
 }
 
 func (c *compiler) open() func() error {
@@ -174,14 +174,14 @@ func (c *compiler) cursorLoop(rowName string) driver {
 	}
 	from, targets := c.cursorArguments(v), []target{{variable: c.declare(rowName, types.Record)}}
 	return func(run pass) error {
-		name := f.values[v.index]
+		name := f.state.Values[v.index]
 		cursor, err := f.openCursor(v, v.cursor.options, from)
 		if err != nil {
 			return err
 		}
 		cursor.Pin()
 		err = cmp.Or(f.eachRow(cursor, routine.RowType(cursor.Columns()), targets, run), cursor.Close())
-		f.values[v.index] = name
+		f.state.Values[v.index] = name
 		return err
 	}
 }

@@ -96,7 +96,7 @@ func (c *compiler) embedded() func() error {
 			return pgerr.New(pgerr.FeatureNotSupported, "unsupported transaction command in PL/pgSQL")
 		}
 		writes := node.GetInsertStmt() != nil || node.GetUpdateStmt() != nil || node.GetDeleteStmt() != nil
-		outcome, err := f.runInto(q, f.values, to, writes)
+		outcome, err := f.runInto(q, f.state.Values, to, writes)
 		if err == nil && to == nil && outcome.Columns != nil {
 			homeless := pgerr.New(pgerr.SyntaxError, "query has no destination for result data")
 			if node.GetSelectStmt() != nil {
@@ -114,7 +114,7 @@ func (c *compiler) embedded() func() error {
 func (c *compiler) perform() func() error {
 	f, q := c.function, c.newQuery("SELECT "+c.until(";"))
 	return func() error {
-		outcome, err := f.runInto(q, f.values, nil, false)
+		outcome, err := f.runInto(q, f.state.Values, nil, false)
 		f.setFound(outcome.Count > 0)
 		return err
 	}
@@ -160,7 +160,8 @@ func (c *compiler) callStatement() func() error {
 		if err != nil {
 			return err
 		}
-		row, err := f.Session.CallProcedure(q.bound, f.values)
+		q.flatten()
+		row, err := f.Session.CallProcedure(q.bound, f.state.Values)
 		for i, v := range routine.Fields(nil, q.bound.Type, vector.Value{Bytes: row.Bytes, Null: err != nil || targets == nil}) {
 			if err == nil {
 				err = f.assign(targets[i], v, q.bound.Type.Fields[i].Type)

@@ -1,6 +1,7 @@
 // Package plpgsql compiles and runs PL/pgSQL.
 //   - The compiler turns each statement into a closure over one function, which holds the variables of one call at a time.
 //   - The variables are the parameters of every embedded statement, so running one copies nothing.
+//   - An array variable is changed in place, and flattened only for what reads it whole: see eval.Variables.
 package plpgsql
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -26,8 +28,8 @@ type function struct {
 	body  step
 
 	variables []*variable
-	// values and kinds have each variable's value and type. A record's type changes with its value.
-	values []vector.Value
+	// state and kinds have each variable's value and type. A record's type changes with its value.
+	state eval.Variables
 	kinds  []types.Type
 	// numbered are the variables of $1 and so on.
 	numbered, arguments, outputs []*variable
@@ -162,11 +164,9 @@ func (f *function) Where() string {
 
 func (f *function) Run(call routine.Call) (vector.Value, error) {
 	f.call, f.result, f.rowCount, f.handling = call, vector.Null, 0, nil
-	for i := range f.values {
-		f.values[i] = vector.Null
-	}
+	f.state.Clear()
 	for i, v := range f.arguments {
-		f.values[v.index], f.kinds[v.index] = call.Args[i], routine.Described(f.Args[i], call.Args[i])
+		f.state.Values[v.index], f.kinds[v.index] = call.Args[i], routine.Described(f.Args[i], call.Args[i])
 	}
 	f.setFound(false)
 	if call.Trigger != nil {
@@ -212,16 +212,16 @@ func (f *function) outputValue() vector.Value {
 	case f.ReturnsOutputRow():
 		values := make([]vector.Value, len(f.outputs))
 		for i, v := range f.outputs {
-			values[i] = f.values[v.index]
+			values[i] = f.state.Get(v.index)
 		}
 		return routine.Row(f.Returns, values)
 	case f.outputs != nil:
-		return f.values[f.outputs[0].index]
+		return f.state.Get(f.outputs[0].index)
 	}
 	return vector.Value{}
 }
 
-func (f *function) setFound(found bool) { f.values[f.found.index] = vector.BoolValue(found) }
+func (f *function) setFound(found bool) { f.state.Values[f.found.index] = vector.BoolValue(found) }
 
 func (f *function) stopped() error {
 	if ctx := f.Session.Context(); ctx.Err() != nil {

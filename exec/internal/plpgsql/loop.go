@@ -159,7 +159,7 @@ func (c *compiler) countingLoop() driver {
 			by = -by
 		}
 		for ; reverse && i >= last || !reverse && i <= last; i += by {
-			f.values[counter.index] = vector.IntValue(i)
+			f.state.Values[counter.index] = vector.IntValue(i)
 			if !run() {
 				break
 			}

@@ -30,8 +30,11 @@ type query struct {
 	bound   *expr.Expr
 	compute eval.Evaluator
 	version routine.Version
-	// integer is set if its meaning cannot change: it reads only variables of fixed types, with built-in operators.
-	integer integer
+	// assigns is the variable that the value is for, if any. inPlace, if set, assigns it by changing that variable's array.
+	assigns *variable
+	inPlace func() error
+	// arrays lists the array variables that the text may name.
+	arrays []*variable
 
 	columns []plan.Output
 	row     types.Type
@@ -51,6 +54,7 @@ func (c *compiler) newQuery(text string) *query {
 	q := &query{function: c.function, names: c.names, text: text, shown: `SQL statement "` + text + `"`}
 	if text != "" {
 		q.parsed = c.parse(text)
+		q.arrays = c.arraysIn(q.parsed.Node)
 	}
 	return q
 }
@@ -134,19 +138,26 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 	if q.bound, err = bind(b); err != nil {
 		return err
 	}
-	q.integer = nil
-	if q.bound != nil && q.relies == nil && b.Called == nil {
-		q.integer = q.integerOf(q.bound)
+	q.compute = q.state.Compile(q.Session, q.bound)
+	if q.assigns != nil {
+		q.inPlace = q.state.CompileInPlace(q.Session, q.bound, q.assigns.index)
 	}
-	q.compute = (eval.Env{Session: q.Session, Params: &q.values}).Over(nil).Compile(q.bound)
 	if !b.HoldsCurrentTime {
 		q.version = now
 	}
 	return nil
 }
 
+// flatten brings up to date the values of the arrays that a statement may read, which it gets as plain parameters.
+func (q *query) flatten() {
+	for _, v := range q.arrays {
+		q.state.Get(v.index)
+	}
+}
+
 func (q *query) prepared() routine.Statement {
 	q.refresh()
+	q.flatten()
 	if q.statement == nil {
 		q.statement = q.Session.Prepare(q.parsed, q.text, q)
 	}
@@ -190,11 +201,21 @@ func (q *query) first(values []vector.Value, enough int) (row []vector.Value, ou
 
 // value computes an expression. The result lasts until it is next computed.
 func (q *query) value() (vector.Value, types.Type, error) {
-	if q.compile(func(b *binder.Binder) (*expr.Expr, error) { return b.Simple(q.parsed.Node), nil }) == nil && q.compute != nil {
-		v, err := q.compute.Value()
-		return v, q.bound.Type, err
+	if !q.isSimple() {
+		return q.selected()
 	}
-	row, outcome, err := q.first(q.values, 2)
+	v, err := q.compute.Value()
+	return v, q.bound.Type, err
+}
+
+// isSimple compiles an expression if need be, and reports whether it can be computed with no plan.
+func (q *query) isSimple() bool {
+	return q.compile(func(b *binder.Binder) (*expr.Expr, error) { return b.Simple(q.parsed.Node), nil }) == nil && q.compute != nil
+}
+
+// selected computes an expression by running it as a query.
+func (q *query) selected() (vector.Value, types.Type, error) {
+	row, outcome, err := q.first(q.state.Values, 2)
 	switch {
 	case err != nil:
 	case len(outcome.Columns) != 1:
@@ -209,13 +230,15 @@ func (q *query) value() (vector.Value, types.Type, error) {
 	return vector.Null, types.Unknown, err
 }
 
+// isWordOf reports whether a value of one type is one of another, with nothing to convert or to copy.
+func isWordOf(from, to types.Type) bool {
+	return from == to && (to.Kind == vector.Int || to.Kind == vector.Float)
+}
+
 // as computes an expression as a value of one type.
 func (q *query) as(t types.Type) (vector.Value, error) {
-	if n, ok := q.asInteger(t); ok {
-		return vector.IntValue(n), nil
-	}
 	v, from, err := q.value()
-	if err != nil {
+	if err != nil || isWordOf(from, t) {
 		return v, err
 	}
 	return q.Convert(v, from, t)
@@ -244,7 +267,7 @@ type source func() ([]*query, []vector.Value, error)
 
 func (q *query) source() source {
 	alone := []*query{q}
-	return func() ([]*query, []vector.Value, error) { return alone, q.values, nil }
+	return func() ([]*query, []vector.Value, error) { return alone, q.state.Values, nil }
 }
 
 // dynamic is the text of an EXECUTE, and its USING list.
@@ -282,17 +305,17 @@ func (d *dynamic) source() ([]*query, []vector.Value, error) {
 			t = types.Text
 		}
 		c.numbered = append(c.numbered, c.declare("", t))
-		c.values[len(c.values)-1] = v.Clone()
+		c.state.Values[len(c.state.Values)-1] = v.Clone()
 	}
 	if outer.trigger != nil {
 		c.trigger = &triggerVariables{}
 		for i, rows := range outer.trigger.tables {
 			c.trigger.tables[i] = c.declare("", rows.declared)
-			c.values[len(c.values)-1] = outer.values[rows.index]
+			c.state.Values[len(c.state.Values)-1] = outer.state.Values[rows.index]
 		}
 	}
 	if len(d.statements) > 0 && d.statements[0].text == text && slices.EqualFunc(d.last.kinds, c.kinds, routine.SameType) {
-		return d.statements, c.values, nil
+		return d.statements, c.state.Values, nil
 	}
 	parsed, err := parser.Parse(text)
 	d.last, d.statements = c.function, nil
@@ -306,7 +329,7 @@ func (d *dynamic) source() ([]*query, []vector.Value, error) {
 	if err != nil {
 		d.statements = nil
 	}
-	return d.statements, c.values, err
+	return d.statements, c.state.Values, err
 }
 
 // single returns the one statement that a cursor or a loop reads.

@@ -168,7 +168,8 @@ func (c *compiler) caseStatement() step {
 		if t.Is(types.Unknown) {
 			t = types.Text
 		}
-		f.values[held.index], f.kinds[held.index] = v.Clone(), t
+		f.state.Set(held.index, v.Clone())
+		f.kinds[held.index] = t
 		return choose(branches, errNoCase)
 	}
 }

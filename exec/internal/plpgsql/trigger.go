@@ -64,12 +64,12 @@ func (f *function) enterTrigger(call *routine.TriggerCall) {
 		t.last, t.fixedValues = call.Trigger, fixedValues(call)
 	}
 	for i, v := range t.fixed {
-		f.values[v.index] = t.fixedValues[i]
+		f.state.Values[v.index] = t.fixedValues[i]
 	}
-	f.values[t.old.index], f.values[t.new.index], f.values[t.operation.index] = call.Old, call.New, vector.StringValue(call.Event.Events()[0])
+	f.state.Values[t.old.index], f.state.Values[t.new.index], f.state.Values[t.operation.index] = call.Old, call.New, vector.StringValue(call.Event.Events()[0])
 	f.kinds[t.old.index], f.kinds[t.new.index] = f.Returns, f.Returns
 	if call.Transition != nil {
-		f.values[t.tables[0].index], f.values[t.tables[1].index] = call.Transition.Arrays()
+		f.state.Values[t.tables[0].index], f.state.Values[t.tables[1].index] = call.Transition.Arrays()
 	}
 }
 

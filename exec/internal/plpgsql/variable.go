@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -13,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -95,7 +97,7 @@ func (c *compiler) bind(text string, v *variable) {
 func (c *compiler) declare(text string, t types.Type) *variable {
 	v := &variable{name: text, index: len(c.variables), declared: t}
 	c.variables = append(c.variables, v)
-	c.values = append(c.values, vector.Null)
+	c.state.Values = append(c.state.Values, vector.Null)
 	c.kinds = append(c.kinds, t)
 	if text != "" {
 		c.bind(text, v)
@@ -146,6 +148,46 @@ func (c *compiler) target() target {
 
 func (t target) isRow() bool { return t.field == "" && t.declared.IsRow() }
 
+// wholeArray returns the variable if it is an array that can be changed in place. That of a domain must be checked first.
+func (t target) wholeArray() *variable {
+	if t.field != "" || t.declared.Elem == nil || t.declared.Domain != nil {
+		return nil
+	}
+	return t.variable
+}
+
+// arraysIn lists the array variables in scope that have the name of a column in a statement, or the number of a parameter.
+func (c *compiler) arraysIn(statement *pg.Node) (arrays []*variable) {
+	if statement == nil || !slices.ContainsFunc(c.variables, func(v *variable) bool { return v.declared.Elem != nil }) {
+		return nil
+	}
+	add := func(v *variable) {
+		if v != nil && v.declared.Elem != nil && !slices.Contains(arrays, v) {
+			arrays = append(arrays, v)
+		}
+	}
+	named := func(text string) {
+		for n := c.names; n != nil; n = n.outer {
+			if n.text == text {
+				add(n.variable)
+			}
+		}
+	}
+	syntax.Walk(statement, func(m protoreflect.Message) {
+		switch node := m.Interface().(type) {
+		case *pg.ColumnRef:
+			for _, part := range node.Fields {
+				named(part.GetString_().GetSval())
+			}
+		case *pg.ParamRef:
+			if v, _ := c.resolve([]string{"$" + strconv.Itoa(int(node.Number))}); v != nil {
+				add(v)
+			}
+		}
+	})
+	return arrays
+}
+
 // targets reads one row variable, or a list of other targets.
 func (c *compiler) targets() []target {
 	list := []target{c.target()}
@@ -177,7 +219,7 @@ func (f *function) set(v *variable, value vector.Value, from types.Type) (err er
 	case value.Null && v.notNull:
 		return pgerr.New(pgerr.NullValueNotAllowed, `null value cannot be assigned to variable "%s" declared NOT NULL`, v.name)
 	}
-	f.values[v.index] = value
+	f.state.Set(v.index, value)
 	return nil
 }
 
@@ -192,7 +234,7 @@ func (f *function) assign(t target, value vector.Value, from types.Type) (err er
 	} else if i < 0 {
 		return binder.ErrNoField(t.name, t.field)
 	}
-	fields := routine.Fields(make([]vector.Value, 0, len(row.Fields)), row, f.values[t.index])
+	fields := routine.Fields(make([]vector.Value, 0, len(row.Fields)), row, f.state.Values[t.index])
 	if fields[i], err = f.Convert(value, from, row.Fields[i].Type); err != nil {
 		return err
 	}
@@ -226,17 +268,21 @@ func (c *compiler) assignment() step {
 	if !c.sees("[", ".") {
 		c.assignmentSign()
 		value := c.expression(";")
-		return c.simple(func() error {
-			if n, ok := value.asInteger(t.declared); ok {
-				f.values[t.index] = vector.IntValue(n)
-				return nil
+		value.assigns = t.wholeArray()
+		c.expect(";")
+		return func() (flow, error) {
+			if value.assigns != nil && value.isSimple() && value.inPlace != nil {
+				return onward, value.inPlace()
 			}
 			v, from, err := value.value()
 			if err != nil {
-				return err
+				return onward, err
+			} else if !v.Null && isWordOf(from, t.declared) && t.field == "" {
+				f.state.Values[t.index].Word, f.state.Values[t.index].Null = v.Word, false
+				return onward, nil
 			}
-			return f.assign(t, v, from)
-		})
+			return onward, f.assign(t, v, from)
+		}
 	}
 	// The binder knows how to replace a part of a column, so the path is read as that of an UPDATE.
 	path := c.until(":=", "=")
@@ -249,10 +295,14 @@ func (c *compiler) assignment() step {
 	}
 	c.assignmentSign()
 	value, given, replace := c.expression(";"), c.declare("", types.Unknown), c.newQuery("")
-	return c.simple(func() (err error) {
-		if f.values[given.index], f.kinds[given.index], err = value.value(); err != nil {
+	replace.assigns = t.wholeArray()
+	return c.simple(func() error {
+		part, from, err := value.value()
+		if err != nil {
 			return err
 		}
+		f.state.Set(given.index, part)
+		f.kinds[given.index] = from
 		if t.isRecord() && f.kinds[t.index].Fields == nil {
 			return binder.ErrUnassigned(t.name)
 		}
@@ -261,6 +311,8 @@ func (c *compiler) assignment() step {
 		})
 		if err != nil {
 			return err
+		} else if replace.inPlace != nil {
+			return replace.inPlace()
 		}
 		v, err := replace.compute.Value()
 		if err != nil {

@@ -91,7 +91,7 @@ func (s *sorting) load() error {
 		}
 		rows = s.beforeCutoff(keys, rows)
 		// The memory of the last run is kept for the next.
-		size := s.rows.Footprint() + vector.SizeOf(b.Cols, rows) + int64(len(keys.Heap))
+		size := s.rows.Footprint() + vector.SharedSizeOf(b.Cols, rows) + int64(len(keys.Heap))
 		if err := s.held.Set(max(size, s.held.Size)); err != nil {
 			return err
 		}

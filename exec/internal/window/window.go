@@ -139,7 +139,7 @@ func (w *window) take() (enough bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if err := w.held.Set(w.rows.Size() + vector.SizeOf(values, rows[:n]) + 4*int64(len(w.partitions)+len(w.groups))); err != nil {
+		if err := w.held.Set(w.rows.Size() + vector.SharedSizeOf(values, rows[:n]) + 4*int64(len(w.partitions)+len(w.groups))); err != nil {
 			return false, err
 		}
 		w.rows.Add(values, rows[:n])

@@ -13,7 +13,7 @@ import (
 // The functions behind assignment to part of an array. They have no name in SQL.
 var (
 	// SetElement takes the array, the new element and the subscripts.
-	SetElement = &builtin.Function{Name: "array_set_element", CalledOnNull: true, Impl: builtin.PerRow(setElement)}
+	SetElement = &builtin.Function{Name: "array_set_element", CalledOnNull: true, Impl: builtin.PerRow(setElement), InPlace: setElementInPlace}
 	// SetSlice takes the array, the new elements, and a lower and an upper bound for each dimension.
 	SetSlice = &builtin.Function{Name: "array_set_slice", CalledOnNull: true, Impl: builtin.PerRow(setSlice)}
 )

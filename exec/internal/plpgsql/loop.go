@@ -159,7 +159,8 @@ func (c *compiler) countingLoop() driver {
 			by = -by
 		}
 		for ; reverse && i >= last || !reverse && i <= last; i += by {
-			f.state.Values[counter.index] = vector.IntValue(i)
+			kept := &f.state.Values[counter.index]
+			kept.Word, kept.Null = i, false
 			if !run() {
 				break
 			}

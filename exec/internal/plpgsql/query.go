@@ -6,6 +6,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -30,6 +31,8 @@ type query struct {
 	bound   *expr.Expr
 	compute eval.Evaluator
 	version routine.Version
+	// settled is set if they hold for every version.
+	settled bool
 	// assigns is the variable that the value is for, if any. inPlace, if set, assigns it by changing that variable's array.
 	assigns *variable
 	inPlace func() error
@@ -139,6 +142,7 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 		return err
 	}
 	q.compute = q.state.Compile(q.Session, q.bound)
+	q.settled = q.bound != nil && q.relies == nil && b.Called == nil && !q.bound.Has(mayChangeMeaning)
 	if q.assigns != nil {
 		q.inPlace = q.state.CompileInPlace(q.Session, q.bound, q.assigns.index)
 	}
@@ -146,6 +150,13 @@ func (q *query) compile(bind func(*binder.Binder) (*expr.Expr, error)) (err erro
 		q.version = now
 	}
 	return nil
+}
+
+// mayChangeMeaning is false for numbers and booleans and their operators, which no change to the catalog or the settings affects.
+func mayChangeMeaning(e *expr.Expr) bool {
+	plain := []types.Type{types.Bool, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric}
+	return e.Type.Domain != nil || !slices.ContainsFunc(plain, e.Type.Is) ||
+		e.Op == expr.Call && e.Func.Op == "" && e.Func.Cast == builtin.NotACast
 }
 
 // flatten brings up to date the values of the arrays that a statement may read, which it gets as plain parameters.
@@ -209,7 +220,9 @@ func (q *query) value() (vector.Value, types.Type, error) {
 }
 
 // isSimple compiles an expression if need be, and reports whether it can be computed with no plan.
-func (q *query) isSimple() bool {
+func (q *query) isSimple() bool { return q.settled || q.bindSimple() }
+
+func (q *query) bindSimple() bool {
 	return q.compile(func(b *binder.Binder) (*expr.Expr, error) { return b.Simple(q.parsed.Node), nil }) == nil && q.compute != nil
 }
 
@@ -230,15 +243,16 @@ func (q *query) selected() (vector.Value, types.Type, error) {
 	return vector.Null, types.Unknown, err
 }
 
-// isWordOf reports whether a value of one type is one of another, with nothing to convert or to copy.
-func isWordOf(from, to types.Type) bool {
-	return from == to && (to.Kind == vector.Int || to.Kind == vector.Float)
+// givesWord reports whether compute gives a value of type t that is all in its word. The conditions and the assignments
+// of a loop read such a word from the vector, since passing on a Value and converting it would cost more than computing it.
+func (q *query) givesWord(t types.Type) bool {
+	return (t.Kind == vector.Int || t.Kind == vector.Float) && q.isSimple() && q.bound.Type == t
 }
 
 // as computes an expression as a value of one type.
 func (q *query) as(t types.Type) (vector.Value, error) {
 	v, from, err := q.value()
-	if err != nil || isWordOf(from, t) {
+	if err != nil {
 		return v, err
 	}
 	return q.Convert(v, from, t)
@@ -248,6 +262,9 @@ func (q *query) as(t types.Type) (vector.Value, error) {
 func (q *query) holds() (bool, error) {
 	if q == nil {
 		return true, nil
+	} else if q.givesWord(types.Bool) {
+		v, err := q.compute(nil, vector.All(1))
+		return err == nil && v.Words[0] != 0 && !v.IsNull(0), err
 	}
 	v, err := q.as(types.Bool)
 	return v.True(), err

@@ -268,21 +268,8 @@ func (c *compiler) assignment() step {
 	if !c.sees("[", ".") {
 		c.assignmentSign()
 		value := c.expression(";")
-		value.assigns = t.wholeArray()
 		c.expect(";")
-		return func() (flow, error) {
-			if value.assigns != nil && value.isSimple() && value.inPlace != nil {
-				return onward, value.inPlace()
-			}
-			v, from, err := value.value()
-			if err != nil {
-				return onward, err
-			} else if !v.Null && isWordOf(from, t.declared) && t.field == "" {
-				f.state.Values[t.index].Word, f.state.Values[t.index].Null = v.Word, false
-				return onward, nil
-			}
-			return onward, f.assign(t, v, from)
-		}
+		return f.assignWhole(t, value)
 	}
 	// The binder knows how to replace a part of a column, so the path is read as that of an UPDATE.
 	path := c.until(":=", "=")
@@ -320,6 +307,32 @@ func (c *compiler) assignment() step {
 		}
 		return f.set(t.variable, v, replace.bound.Type)
 	})
+}
+
+// assignWhole returns the step that gives a target the value of an expression.
+func (f *function) assignWhole(t target, value *query) step {
+	value.assigns = t.wholeArray()
+	plain := t.field == "" && !t.notNull
+	return func() (flow, error) {
+		switch {
+		case plain && value.givesWord(t.declared):
+			v, err := value.compute(nil, vector.All(1))
+			if err == nil {
+				kept := &f.state.Values[t.index]
+				if kept.Word, kept.Null = v.Words[0], v.IsNull(0); kept.Null {
+					kept.Word = 0
+				}
+			}
+			return onward, err
+		case value.assigns != nil && value.isSimple() && value.inPlace != nil:
+			return onward, value.inPlace()
+		}
+		v, from, err := value.value()
+		if err != nil {
+			return onward, err
+		}
+		return onward, f.assign(t, v, from)
+	}
 }
 
 func (c *compiler) assignmentSign() {

@@ -28,7 +28,7 @@ func TestNumericKernelsAgreeWithDecimal(t *testing.T) {
 		name   string
 		kernel builtin.Kernel
 		want   combiner
-	}{{"+", addNumerics(1, decimal.Add)(site), decimal.Add}, {"-", addNumerics(-1, decimal.Sub)(site), decimal.Sub}, {"*", mulNumerics(site), decimal.Mul}} {
+	}{{"+", addNumerics(1, (*decimal.Buffer).Add)(site), decimal.Add}, {"-", addNumerics(-1, (*decimal.Buffer).Sub)(site), decimal.Sub}, {"*", mulNumerics(site), decimal.Mul}} {
 		for range 50000 {
 			rows, out := vector.All(1+random.IntN(3)), vector.New(vector.Decimal)
 			args := []*vector.Vector{column(len(rows)), column(len(rows))}

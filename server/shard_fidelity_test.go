@@ -132,6 +132,19 @@ func testOnlyChangedRowsLocked(t *testing.T, shards []*pgtest.Server) {
 		other.expect("SELECT count(*) FROM (SELECT FROM t FOR UPDATE SKIP LOCKED) free -- after "+sql, "35")
 		c.run("ROLLBACK")
 	}
+	c.run(`INSERT INTO t VALUES (9, 41), (9, 42);
+		CREATE FUNCTION first_free(part int) RETURNS int LANGUAGE sql AS 'SELECT v FROM t WHERE k = part ORDER BY v LIMIT 3 FOR UPDATE'`)
+	for _, sql := range []string{
+		"DO 'DECLARE i int; BEGIN SELECT v INTO i FROM t ORDER BY v FOR UPDATE SKIP LOCKED; END'",
+		"DO 'DECLARE i int; BEGIN SELECT v INTO i FROM t WHERE k = 1 ORDER BY v FOR UPDATE SKIP LOCKED; END'",
+		"DO 'DECLARE i int; BEGIN SELECT v INTO i FROM (SELECT v FROM t WHERE k = 9 FOR UPDATE) s; END'",
+		"SELECT first_free(0)",
+	} {
+		c.run("BEGIN; " + sql)
+		other.expect("SELECT count(*) FROM (SELECT FROM t FOR UPDATE SKIP LOCKED) free -- after "+sql, "41")
+		c.run("ROLLBACK")
+	}
+	c.run("DELETE FROM t WHERE k = 9")
 	if plan := c.run("EXPLAIN (VERBOSE) " + claim); !strings.Contains(plan, "= ANY") {
 		t.Errorf("the claimed keys are not sent: %s", plan)
 	}
@@ -161,6 +174,8 @@ func testShardEncodings(t *testing.T, shards []*pgtest.Server) {
 		for _, condition := range []string{
 			"length(s) = 2", "octet_length(s) = 2", "s LIKE '_'", "s ~ '^.a$'", "md5(s) = md5('é')", "left(s, 1) = 'é'", "strpos(s, 'a') = 2",
 			"s::varchar(1) = 'é'", "ascii(s) = 233", "reverse(s) = 'aé'", "lpad(s, 2) = ' é'", "s > 'z'", "s || 'a' IN ('éa', 'za')",
+			"s = '€'", "s <> '€'", "s < 'é€'", "s IN ('€', 'é')", "s NOT IN ('€', 'é', 'ab', '→')", "s = ANY ('{€,z}')", "s::char(2) IS DISTINCT FROM '€'",
+			"s IN (SELECT s || '€' FROM near UNION ALL SELECT 'é')", "s IN (SELECT translate(s, 'z', '€') FROM near)", "s >= (SELECT 'a€') AND s <> (SELECT 'é')",
 		} {
 			query := "SELECT string_agg(s, ' ' ORDER BY s) FROM %s WHERE " + condition
 			c.expect(strings.Replace(query, "%s", "far", 1), c.run(strings.Replace(query, "%s", "near", 1)))

@@ -42,6 +42,8 @@ func TestShards(t *testing.T) {
 		{"keys", testShardKeys},
 		{"bulk inserts", testShardBulk},
 		{"what is pushed down", testShardPushdown},
+		{"nested queries", testShardNesting},
+		{"functions that depend on the session or the version", testShardFunctions},
 		{"lookups are prepared once", testShardLookups},
 		{"one snapshot for a server", testShardSnapshot},
 		{"a lost snapshot", testLostSnapshot},

@@ -14,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -21,8 +23,8 @@ import (
 )
 
 // ask runs a query about a table, whose parameters and columns are all text. It gives "" for NULL.
-func ask(ctx context.Context, from lender, about remoteTable, sql string, columns int, args ...string) (rows [][]string, err error) {
-	q := &query{sql: sql, tables: []remoteTable{about}, outputs: slices.Repeat([]output{newOutput(types.Text, -1)}, columns)}
+func ask(ctx context.Context, from lender, about sqlgen.Table, sql string, columns int, args ...string) (rows [][]string, err error) {
+	q := &query{sql: sql, tables: []sqlgen.Table{about}, outputs: slices.Repeat([]output{newOutput(types.Text, -1)}, columns)}
 	var values [][]byte
 	for _, arg := range args {
 		q.parameterTypes = append(q.parameterTypes, uint32(types.Text.OID))
@@ -71,7 +73,7 @@ func (w *wrapper) Truncate(ctx context.Context, statement *fdw.Statement, tables
 		if !enabled("truncatable", table.Options, server.Options) {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow truncates`, table.Name)
 		}
-		names = append(names, newRemoteTable(table).qualified)
+		names = append(names, sqlgen.TableOf(table).Qualified)
 	}
 	t, err := w.findTarget(statement, server)
 	if err != nil {
@@ -93,10 +95,10 @@ func (w *wrapper) MissingIndex(ctx context.Context, statement *fdw.Statement, re
 	if err != nil {
 		return "", err
 	}
-	table, target := newRemoteTable(relation), spellKey(relation, key)
-	_, err = ask(ctx, from, table, "EXPLAIN INSERT INTO "+table.qualified+" DEFAULT VALUES ON CONFLICT "+target+" DO NOTHING", 1)
+	table, target := sqlgen.TableOf(relation), sqlgen.Key(relation, key)
+	_, err = ask(ctx, from, table, "EXPLAIN INSERT INTO "+table.Qualified+" DEFAULT VALUES ON CONFLICT "+target+" DO NOTHING", 1)
 	if pgerr.Is(err, pgerr.InvalidColumnReference) {
-		return "CREATE UNIQUE INDEX ON " + table.qualified + " " + target, nil
+		return "CREATE UNIQUE INDEX ON " + table.Qualified + " " + target, nil
 	}
 	return "", err
 }
@@ -110,8 +112,8 @@ func (w *wrapper) Columns(ctx context.Context, statement *fdw.Statement, relatio
 	if err != nil {
 		return nil, err
 	}
-	table := newRemoteTable(relation)
-	rows, err := ask(ctx, from, table, columnsQuery, 2, table.qualified)
+	table := sqlgen.TableOf(relation)
+	rows, err := ask(ctx, from, table, columnsQuery, 2, table.Qualified)
 	for _, row := range rows {
 		columns = append(columns, fdw.Column{Name: row[0], Computed: row[1] == "true"})
 	}
@@ -130,9 +132,9 @@ func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relatio
 	if err != nil {
 		return nil, err
 	}
-	table := newRemoteTable(relation)
+	table := sqlgen.TableOf(relation)
 	result := &fdw.Statistics{Columns: map[string]fdw.ColumnStatistics{}}
-	lines, err := ask(ctx, from, table, "EXPLAIN SELECT FROM "+table.qualified, 1)
+	lines, err := ask(ctx, from, table, "EXPLAIN SELECT FROM "+table.Qualified, 1)
 	if err != nil || len(lines) == 0 {
 		return nil, cmp.Or[error](err, errMalformed)
 	}
@@ -162,7 +164,7 @@ func columnStatistics(t types.Type, rows float64, distinct, nullShare, bounds st
 	}
 	// Strings are in the server's order.
 	texts, _ := types.ArrayOf(types.Text)
-	if array, err := texts.ParseText([]byte(bounds), remoteFormat); err == nil && !collatable(t) && !ordersByLocale(t) {
+	if array, err := texts.ParseText([]byte(bounds), remoteFormat); err == nil && !sqlgen.Collatable(t) && !shippable.OrdersByLocale(t) {
 		for _, element := range types.ReadArray(array).Elements {
 			if v, err := t.ParseText(element.Bytes, remoteFormat); err == nil {
 				s.Quantiles = append(s.Quantiles, v)

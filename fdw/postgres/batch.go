@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -111,7 +112,7 @@ func (w *writer) sendBatch(ctx context.Context, q *queue, batch []byte) error {
 		case plan.Insert:
 			err = w.insertBatch(ctx, c, q, w.signatureOf(q.positions, remote), batch, rows)
 		case plan.Delete: // as one statement, so that the server's foreign keys act only once all are gone
-			runForEachTable(c, "DELETE FROM "+w.table.qualified+whereAnyRow, sent.names)
+			runForEachTable(c, "DELETE FROM "+w.table.Qualified+whereAnyRow, sent.names)
 		default:
 			s := w.signatureOf(q.positions, remote).withRowID()
 			bind := pgproto3.Bind{PreparedStatement: s.prepare(c, w.changeText(q.command, q.positions)+w.returningKey(q), 1)}
@@ -138,13 +139,13 @@ func (w *writer) changeText(command plan.Command, positions []int) string {
 	case plan.Insert:
 		return w.insertText(1)
 	case plan.Delete:
-		return "DELETE FROM " + w.table.qualified + where
+		return "DELETE FROM " + w.table.Qualified + where
 	}
 	assignments := make([]string, len(positions))
 	for i, column := range w.columnsAt(positions) {
-		assignments[i] = fmt.Sprintf("%s = $%d", column.name, i+1)
+		assignments[i] = fmt.Sprintf("%s = $%d", column.Name, i+1)
 	}
-	return "UPDATE " + w.table.qualified + " SET " + strings.Join(assignments, ", ") + where
+	return "UPDATE " + w.table.Qualified + " SET " + strings.Join(assignments, ", ") + where
 }
 
 func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature, batch []byte, rows int) error {
@@ -161,7 +162,7 @@ func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature
 	var bind pgproto3.Bind
 	switch {
 	case w.copies != nil && *w.copies:
-		c.command(fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT binary)", w.table.qualified, columnList(w.columnsAt(w.stored))))
+		c.command(fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT binary)", w.table.Qualified, sqlgen.ColumnList(w.columnsAt(w.stored))))
 		for _, data := range [][]byte{[]byte(copyHeader), batch, []byte(copyTrailer)} {
 			c.out.Send(&pgproto3.CopyData{Data: data})
 		}
@@ -183,11 +184,11 @@ func (w *writer) takesCopy(ctx context.Context, c *conn, key *fdw.PartitionKey) 
 	if key != nil {
 		question += " AND NOT EXISTS (" + interventionsBy(triggerBeforeRow|triggerOnInsert) + ")"
 	}
-	c.out.SendParse(&pgproto3.Parse{Query: probeOf(columns, w.table)})
+	c.out.SendParse(&pgproto3.Parse{Query: sqlgen.Probe(columns, w.table)})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S'})
 	c.command(guardScan)
 	c.out.SendParse(&pgproto3.Parse{Query: question})
-	c.out.SendBind(&pgproto3.Bind{Parameters: [][]byte{[]byte(w.table.qualified)}})
+	c.out.SendBind(&pgproto3.Bind{Parameters: [][]byte{[]byte(w.table.Qualified)}})
 	c.out.SendExecute(&pgproto3.Execute{})
 	err = c.converse(ctx, func(kind byte, body []byte) error {
 		takes = takes || kind == dataRow
@@ -195,9 +196,9 @@ func (w *writer) takesCopy(ctx context.Context, c *conn, key *fdw.PartitionKey) 
 			return nil
 		}
 		remote, err := c.decodeDescription(body, len(columns))
-		agree = slices.EqualFunc(remote, columns, func(r remoteType, c remoteColumn) bool { return r.sendsBinary(c.local) })
+		agree = slices.EqualFunc(remote, columns, func(r remoteType, c sqlgen.Column) bool { return r.sendsBinary(c.Local) })
 		for i := 0; i < len(remote) && agree && key != nil; i++ {
-			agree = !slices.Contains(key.Positions, w.stored[i]) || !remote[i].mayRound(columns[i].local)
+			agree = !slices.Contains(key.Positions, w.stored[i]) || !remote[i].mayRound(columns[i].Local)
 		}
 		return err
 	})
@@ -212,9 +213,9 @@ func (w *writer) takesCopy(ctx context.Context, c *conn, key *fdw.PartitionKey) 
 
 func (w *writer) insertText(rows int) string {
 	if len(w.stored) == 0 {
-		return "INSERT INTO " + w.table.qualified + " DEFAULT VALUES"
+		return "INSERT INTO " + w.table.Qualified + " DEFAULT VALUES"
 	}
-	text := fmt.Appendf(nil, "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (", w.table.qualified, columnList(w.columnsAt(w.stored)))
+	text := fmt.Appendf(nil, "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE VALUES (", w.table.Qualified, sqlgen.ColumnList(w.columnsAt(w.stored)))
 	for i := range rows * len(w.stored) {
 		if i > 0 {
 			text = append(text, choose(i%len(w.stored) == 0, "), (", ", ")...)

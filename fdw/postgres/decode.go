@@ -79,9 +79,9 @@ func (d *decoder) errMalformed() error {
 func (d *decoder) errConversion(err error, position int) error {
 	if column := d.query.outputs[position].column; column >= 0 {
 		c := &d.query.columns[column]
-		return pgerr.From(err).WithWhere(`column "%s" of foreign table "%s"`, c.localName, c.localTable)
+		return pgerr.From(err).WithWhere(`column "%s" of foreign table "%s"`, c.LocalName, c.LocalTable)
 	}
-	return pgerr.From(err).WithWhere(`expression %d computed from foreign table "%s"`, position+1, d.query.tables[0].localName)
+	return pgerr.From(err).WithWhere(`expression %d computed from foreign table "%s"`, position+1, d.query.tables[0].LocalName)
 }
 
 // checkTypes refuses a result whose binary columns are not of the types that were probed.
@@ -97,5 +97,5 @@ func (c *conn) checkTypes(q *query, formats []int16, sent []remoteType) error {
 func (c *conn) errChanged(q *query) error {
 	c.pool.epoch.Add(1)
 	return pgerr.New(pgerr.FeatureNotSupported,
-		`server "%s" sent other types than expected for foreign table "%s"`, c.pool.name, q.tables[0].localName)
+		`server "%s" sent other types than expected for foreign table "%s"`, c.pool.name, q.tables[0].LocalName)
 }

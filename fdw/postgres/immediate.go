@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
@@ -48,7 +49,7 @@ func (r *wholeRowReader) read(kind byte, body []byte, cols []*vector.Vector, row
 }
 
 func (w *writer) selectWholeRow() string {
-	return "SELECT " + strings.TrimPrefix(columnList(w.wholeRow.columns)+", ", ", ") + rowIDExpression + " FROM " + w.table.qualified
+	return "SELECT " + strings.TrimPrefix(sqlgen.ColumnList(w.wholeRow.columns)+", ", ", ") + sqlgen.RowIDExpression + " FROM " + w.table.Qualified
 }
 
 // Apply implements fdw.Writer.
@@ -87,7 +88,7 @@ func (w *writer) changeEach(ctx context.Context, change fdw.Change, steps []step
 	if width > 0 {
 		steps[0].result = new(*w.wholeRow)
 		steps[0].result.outputs = w.wholeRow.outputs[:width] // a view has no id
-		steps[0].sql += " RETURNING " + columnList(w.wholeRow.columns)
+		steps[0].sql += " RETURNING " + sqlgen.ColumnList(w.wholeRow.columns)
 	}
 	var idOnly []*vector.Vector
 	if len(steps) > 1 {

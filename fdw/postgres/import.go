@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -47,7 +48,7 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 	if err != nil {
 		return nil, err
 	}
-	rows, err := ask(ctx, from, remoteTable{localName: request.RemoteSchema}, importQuery, importWidth, request.RemoteSchema)
+	rows, err := ask(ctx, from, sqlgen.Table{LocalName: request.RemoteSchema}, importQuery, importWidth, request.RemoteSchema)
 	if err != nil {
 		return nil, err
 	} else if len(rows) == 0 {
@@ -82,7 +83,7 @@ func columnDefinition(row []string, wanted map[string]bool) string {
 	case generated && wanted["import_generated"]:
 		text += " GENERATED ALWAYS AS (" + row[importExpression] + ") STORED"
 	case !generated && wanted["import_default"]:
-		text += clause("DEFAULT", row[importExpression])
+		text += choose(row[importExpression] == "", "", " DEFAULT "+row[importExpression])
 	}
 	return text + choose(row[importNotNull] == "true" && wanted["import_not_null"], " NOT NULL", "")
 }

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -19,30 +19,6 @@ import (
 // Versions differ in which types have infinite values: numeric from 14 on, as here, and interval from 17 on.
 const infiniteNumericsSince = 14
 
-// version is the server's major version.
-func (c *conn) version() int {
-	text := c.pg.ParameterStatus("server_version")
-	rest := strings.TrimLeft(text, "0123456789")
-	major, _ := strconv.Atoi(text[:len(text)-len(rest)])
-	return major
-}
-
-func hasNumerics(t types.Type) bool {
-	t = t.Base()
-	if bounds, isRange := t.Codec.(types.RangeOf); isRange {
-		t = bounds.Subtype
-	}
-	return t.Is(types.Numeric) || t.Elem != nil && hasNumerics(t.Element())
-}
-
-func hasInfiniteNumeric(v vector.Value, t types.Type) bool {
-	return !v.Null && hasNumerics(t) && bytes.Contains(t.AppendText(nil, v, remoteFormat), []byte("Infinity"))
-}
-
-func isInfiniteNumeric(e *expr.Expr) bool {
-	return e.Op == expr.Const && hasInfiniteNumeric(e.Value, e.Type)
-}
-
 // largestNumeric stands in for Infinity on a server that has none. It compares in the same way with every other value there.
 var largestNumeric = sync.OnceValue(func() []byte {
 	return []byte(strings.Repeat("9", decimal.MaxIntDigits) + "." + strings.Repeat("9", decimal.MaxScale))
@@ -50,23 +26,23 @@ var largestNumeric = sync.OnceValue(func() []byte {
 
 // argumentsFor returns a query's encoded arguments as a server can take them.
 func (q *query) argumentsFor(c *conn, args [][]byte) ([][]byte, error) {
-	if !slices.ContainsFunc(q.args, func(arg *expr.Expr) bool { return hasNumerics(arg.Type) }) || c.version() >= infiniteNumericsSince {
+	if !slices.ContainsFunc(q.args, func(arg *expr.Expr) bool { return shippable.HasNumerics(arg.Type) }) || c.traits().version >= infiniteNumericsSince {
 		return args, nil
 	}
 	args = slices.Clone(args)
 	for i, arg := range q.args {
-		if args[i] == nil || !hasNumerics(arg.Type) {
+		if args[i] == nil || !shippable.HasNumerics(arg.Type) {
 			continue
 		}
 		t := arg.Type.Base().Plain()
 		v, err := t.ParseBinary(args[i])
 		if err != nil {
 			return nil, err
-		} else if !hasInfiniteNumeric(v, t) {
+		} else if !shippable.HasInfiniteNumeric(v, t) {
 			continue
 		}
-		if slices.ContainsFunc(*q.selection.accepted, func(e *expr.Expr) bool { return computesWith(e, arg, false) }) {
-			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.name, c.version())
+		if slices.ContainsFunc(q.source.Exprs(), func(e *expr.Expr) bool { return computesWith(e, arg, false) }) {
+			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.name, c.traits().version)
 		}
 		text := bytes.ReplaceAll(t.AppendText(nil, v, remoteFormat), []byte("Infinity"), largestNumeric())
 		if v, err = t.ParseText(text, remoteFormat); err != nil {

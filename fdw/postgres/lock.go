@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -19,7 +20,7 @@ const newestVersion = "currtid2($1::regclass::text, $2)"
 func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *vector.Batch) error {
 	// Higher levels must meet the version that they see, and fail if it is not the newest.
 	follows := w.statement.Txn.Isolation == txn.ReadCommitted
-	sql := w.selectWholeRow() + " WHERE tableoid = $1 AND ctid = " + choose(follows, "(SELECT "+newestVersion+")", "$2") + lockClause(lock)
+	sql := w.selectWholeRow() + " WHERE tableoid = $1 AND ctid = " + choose(follows, "(SELECT "+newestVersion+")", "$2") + sqlgen.LockClause(lock)
 	table, place := w.session.rowIDs.unpack(id)
 	w.session.enterLevel(w.statement.Command)
 	for found, moved := false, true; moved && !found; {
@@ -67,7 +68,7 @@ func (w *writer) LockUnchanged(ctx context.Context, ids *vector.Vector, rows []i
 		names[k] = w.session.rowIDs.name(ids.Words[row])
 	}
 	w.session.enterLevel(w.statement.Command)
-	locked, err := w.findRows(ctx, whereAnyRow+lockClause(lock), names)
+	locked, err := w.findRows(ctx, whereAnyRow+sqlgen.LockClause(lock), names)
 	for k, row := range rows {
 		if !locked[names[k]] {
 			outdated = append(outdated, row)

@@ -28,8 +28,8 @@ type pool struct {
 	cannotExport atomic.Bool
 	// indirect is nil until a serializable transaction has asked.
 	indirect atomic.Pointer[indirection]
-	// encoding is the database's, once there has been a connection.
-	encoding atomic.Pointer[string]
+	// traits is nil until there has been a connection.
+	traits atomic.Pointer[traits]
 
 	mu      sync.Mutex
 	idle    []*conn
@@ -78,7 +78,7 @@ func (p *pool) take(ctx context.Context, patient bool) (c *conn, err error) {
 		<-p.slots
 		return nil, err
 	}
-	p.encoding.Store(new(c.encoding()))
+	p.traits.Store(new(c.traits()))
 	return c, nil
 }
 

@@ -1,19 +1,20 @@
 package postgres
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
 // query is the statement of a ForeignScan.
 type query struct {
-	// template has a placeholder for each mention of a column. sql has their names.
-	template, sql string
+	template sqlgen.Template
+	// sql is the template with the names of its columns.
+	sql string
 	// shown is sql with the values of a constant LIMIT and OFFSET.
 	shown string
 	async bool
@@ -21,26 +22,47 @@ type query struct {
 	writes, locks, findsRows bool
 	// sliceable is set if it reads every row of one table, in any order.
 	sliceable bool
-	tables    []remoteTable
-	columns   []remoteColumn // that it reads
+	tables    []sqlgen.Table
+	columns   []sqlgen.Column // that it reads
 	probe     string
 	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
 	computes bool
 	// collates is set if it computes with strings.
 	collates bool
-	// needsUTF8 is set if it looks inside them.
-	needsUTF8 bool
-	outputs   []output
+	needs    shippable.Needs
+	outputs  []output
 	// padded is set if the select list ends with a column that is not an output.
 	padded bool
 
 	parameterTypes []uint32
 	parameterKey   string
 
-	// selection, vars and args are what it was made from.
-	selection *selection
-	vars      []expr.Var
-	args      []*expr.Expr
+	// source is what it was printed from, for a variant of its args.
+	source  *sqlgen.Query
+	variant sqlgen.Variant
+	args    []*expr.Expr
+}
+
+func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Needs) *query {
+	q := &query{
+		template: text.Template, sql: text.Template.Fill(text.Columns, nil), shown: text.Shown,
+		writes: text.Writes, locks: text.Locks, findsRows: text.FindsRows(), sliceable: text.WholeTable,
+		tables: text.Tables, columns: text.Columns, probe: sqlgen.Probe(text.Columns, text.Tables...),
+		computes: slices.ContainsFunc(text.Columns, func(c sqlgen.Column) bool { return c.Computed }),
+		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args,
+	}
+	for _, o := range text.Outputs {
+		out := newOutput(o.Type, o.Column)
+		out.isRowID = o.RowID
+		q.outputs = append(q.outputs, out)
+	}
+	for _, arg := range q.args {
+		q.parameterTypes = append(q.parameterTypes, uint32(arg.Type.OID))
+	}
+	if len(q.args) > 0 {
+		q.parameterKey = fmt.Sprint(q.parameterTypes)
+	}
+	return q
 }
 
 // output is a column of a result.
@@ -71,28 +93,12 @@ func (q *query) Async() bool { return q.async }
 // Locks implements plan.Remote.
 func (q *query) Locks() bool { return q.writes || q.locks || q.findsRows }
 
-// placeholder stands for a column. It is set off by NULs, which no name or literal can hold.
-func placeholder(column int, qualified bool) string {
-	return "\x00" + choose(qualified, "+", "") + strconv.Itoa(column) + "\x00"
-}
-
-// fill spells the template's columns: by name, unless they are converted.
-func (q *query) fill(converted map[int]string) string {
-	parts := strings.Split(q.template, "\x00")
-	for i := 1; i < len(parts); i += 2 {
-		column, _ := strconv.Atoi(parts[i])
-		c := &q.columns[column]
-		parts[i] = cmp.Or(converted[column], choose(parts[i][0] == '+', c.qualified, c.name))
-	}
-	return strings.Join(parts, "")
-}
-
 // adapt returns the text and the result formats for a table whose columns have the given types.
 // A column of another type than ours is read through its text form: by us if it is only sent, and otherwise by the server.
 func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	var converted map[int]string
 	for i, c := range q.columns {
-		if text := c.conversion(remote[i]); text != "" {
+		if text := conversion(&c, remote[i]); text != "" {
 			if converted == nil {
 				converted = map[int]string{}
 			}
@@ -111,20 +117,20 @@ func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	if converted == nil {
 		return q.sql, formats
 	}
-	return q.fill(converted), formats
+	return q.template.Fill(q.columns, converted), formats
 }
 
 // conversion spells the value that we would read from a column, or is empty if the server need not convert it.
 // It never shortens a string: one that is too long fails when it arrives here.
-func (c *remoteColumn) conversion(remote remoteType) string {
-	local := c.local.Base()
+func conversion(c *sqlgen.Column, remote remoteType) string {
+	local := c.Local.Base()
 	if local.Is(types.Varchar) {
 		local = local.Plain()
 	}
-	if !c.computed || remote.sendsBinary(local) && (local.Mod == types.NoMod || local.Mod == remote.mod) {
+	if !c.Computed || remote.sendsBinary(local) && (local.Mod == types.NoMod || local.Mod == remote.mod) {
 		return ""
 	}
-	value := c.name
+	value := c.Name
 	if known, ok := types.ByOID(remote.oid); remote.oid != local.OID && (!ok || !isInteger(known) || !isInteger(local)) {
 		// Unlike a cast to text, concat gives the output form.
 		value = fmt.Sprintf("(CASE WHEN %s IS NULL THEN NULL ELSE concat(%[1]s) END)", value)
@@ -137,3 +143,10 @@ func (c *remoteColumn) conversion(remote remoteType) string {
 }
 
 func isInteger(t types.Type) bool { return t.Is(types.Int2) || t.Is(types.Int4) || t.Is(types.Int8) }
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

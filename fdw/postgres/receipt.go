@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -59,7 +61,7 @@ func (w *writer) returningKey(q *queue) string {
 	if q.key == nil {
 		return ""
 	}
-	return " RETURNING " + columnList(w.columnsAt(q.key.Positions))
+	return " RETURNING " + sqlgen.ColumnList(w.columnsAt(q.key.Positions))
 }
 
 // checkKeys fails if the server has stored a row outside its partition's bound. The keys come as text, which suits any remote type.
@@ -155,13 +157,13 @@ func (w *writer) explainMisses(ctx context.Context, command plan.Command, moves 
 
 // changedByRoutine reports whether a routine that the statement called has written the table.
 func (w *writer) changedByRoutine() bool {
-	return w.session.writtenSince(w.statement.Command+1, w.table.qualified)
+	return w.session.writtenSince(w.statement.Command+1, w.table.Qualified)
 }
 
 func (w *writer) errSkipped(command plan.Command) error {
 	return pgerr.New(pgerr.TriggeredDataChangeViolation, `server "%s" passed over a row in this %s of foreign table "%s"`, w.server.Name, command, w.relation.Name).
 		WithDetail("The statement has already returned the row, moved it or fired a trigger for it.").
-		WithHint("Look at the triggers, rules, policies and foreign keys of %s there.", w.table.qualified)
+		WithHint("Look at the triggers, rules, policies and foreign keys of %s there.", w.table.Qualified)
 }
 
 // interventionQuery finds a table, or one below it, that is not plain, or has rules, policies or a trigger before each row.
@@ -190,11 +192,11 @@ func (w *writer) Intervenes(ctx context.Context) (bool, error) {
 	w.session.enterLevel(w.statement.Command)
 	err := w.session.perform(ctx, w.probed(ctx, func(c *conn, remote []remoteType) error {
 		for i, column := range w.wholeRow.columns {
-			local := column.local.Base()
-			found = found || portable(local) && (!remote[i].sendsBinary(local) || remote[i].mayRound(local))
+			local := column.Local.Base()
+			found = found || shippable.Type(local) && (!remote[i].sendsBinary(local) || remote[i].mayRound(local))
 		}
 		s := signature{oids: []uint32{uint32(types.Text.OID)}}
-		c.out.SendBind(&pgproto3.Bind{PreparedStatement: s.prepare(c, interventionQuery, 1), Parameters: [][]byte{[]byte(w.table.qualified)}})
+		c.out.SendBind(&pgproto3.Bind{PreparedStatement: s.prepare(c, interventionQuery, 1), Parameters: [][]byte{[]byte(w.table.Qualified)}})
 		c.out.SendExecute(&pgproto3.Execute{})
 		return c.converse(ctx, func(kind byte, _ []byte) error {
 			found = found || kind == dataRow

@@ -43,16 +43,21 @@ func (r *result) send(c *conn) error {
 		return err
 	}
 	args, err := q.argumentsFor(c, r.args)
-	if err = cmp.Or(err, c.checkEncoding(q)); err != nil {
+	if err = cmp.Or(err, c.checkTraits(q)); err == nil {
+		r.args = args
+		if q.collates && c.traits().encoding == "LATIN1" {
+			q, args, err = q.inLatin1(args)
+		}
+	}
+	if err != nil {
 		return cmp.Or(c.roundTrip(r.ctx), err) // the request may have been begun
 	}
-	r.args = args
 	sql, formats := q.adapt(probe.columns)
 	if q.computes {
 		c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'S', Name: probe.name})
 	}
 	checks := r.inherits && c.mayBeRewritten(q)
-	r.bind(c, sql, formats, checks)
+	r.bind(c, sql, args, formats, checks)
 	if err := c.exchange(r.ctx); err != nil {
 		return err
 	}
@@ -82,7 +87,7 @@ func (r *result) send(c *conn) error {
 }
 
 // bind adds the query to the request. It also runs it, unless it is to wait in a portal.
-func (r *result) bind(c *conn, sql string, formats []int16, checks bool) {
+func (r *result) bind(c *conn, sql string, args [][]byte, formats []int16, checks bool) {
 	q := r.query
 	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
 	if r.portal != "" {
@@ -91,7 +96,7 @@ func (r *result) bind(c *conn, sql string, formats []int16, checks bool) {
 	}
 	c.out.SendBind(&pgproto3.Bind{
 		DestinationPortal: r.portal, PreparedStatement: statement.name,
-		ParameterFormatCodes: []int16{binaryFormat}, Parameters: r.args, ResultFormatCodes: formats,
+		ParameterFormatCodes: []int16{binaryFormat}, Parameters: args, ResultFormatCodes: formats,
 	})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal})
 	if checks {

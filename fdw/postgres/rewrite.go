@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/txn"
@@ -30,16 +31,16 @@ const rewrittenQuery = `WITH RECURSIVE r (oid) AS (SELECT unnest(ARRAY[%s])::oid
 const rewrittenPortal = "rewritten"
 
 // regclasses spells a list of tables, with NULL for one that does not exist.
-func regclasses(tables []remoteTable) string {
+func regclasses(tables []sqlgen.Table) string {
 	items := make([]string, len(tables))
 	for i, t := range tables {
-		items[i] = "pg_catalog.to_regclass(" + quote.QuoteLiteral(t.qualified) + ")"
+		items[i] = "pg_catalog.to_regclass(" + quote.QuoteLiteral(t.Qualified) + ")"
 	}
 	return strings.Join(items, ", ")
 }
 
 // awaitRewrites adds to the request a wait for the rewrites that are under way, so that a snapshot comes after them.
-func (c *conn) awaitRewrites(tables []remoteTable, by client) {
+func (c *conn) awaitRewrites(tables []sqlgen.Table, by client) {
 	if c.started == "" || len(tables) == 0 {
 		return
 	}
@@ -50,7 +51,7 @@ func (c *conn) awaitRewrites(tables []remoteTable, by client) {
 
 // mayBeRewritten reports whether a query's tables are yet to be checked in this transaction.
 func (c *conn) mayBeRewritten(q *query) bool {
-	return c.started != "" && slices.ContainsFunc(q.tables, func(t remoteTable) bool { return !slices.Contains(c.intact, t.qualified) })
+	return c.started != "" && slices.ContainsFunc(q.tables, func(t sqlgen.Table) bool { return !slices.Contains(c.intact, t.Qualified) })
 }
 
 // askRewritten adds the check to the request, between the query's Bind and its Execute.
@@ -69,7 +70,7 @@ func (c *conn) refuseRewritten(ctx context.Context, q *query) error {
 			return err
 		} else if message[0] == dataRow {
 			return pgerr.New(pgerr.SerializationFailure, `could not serialize access due to a concurrent rewrite of a table on server "%s"`, c.pool.name).
-				WithDetail(`The rows of foreign table "%s", or of one joined to it, were replaced after the snapshot was taken.`, q.tables[0].localName).
+				WithDetail(`The rows of foreign table "%s", or of one joined to it, were replaced after the snapshot was taken.`, q.tables[0].LocalName).
 				WithHint("The transaction might succeed if retried.")
 		}
 	}
@@ -78,7 +79,7 @@ func (c *conn) refuseRewritten(ctx context.Context, q *query) error {
 	}
 	c.tag = ""
 	for _, t := range q.tables {
-		c.intact = append(c.intact, t.qualified)
+		c.intact = append(c.intact, t.Qualified)
 	}
 	return nil
 }

@@ -8,18 +8,18 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// A row is named by its table and its place there. The place alone repeats if the remote table is itself partitioned.
+// The parts of sqlgen.RowIDExpression.
 const (
-	rowIDExpression = "oidsend(tableoid) || tidsend(ctid)"
-	oidSize         = 4
-	tidSize         = 6
-	tidBits         = 8 * tidSize
-	tidOID          = 27
-	tidArrayOID     = 1010
+	oidSize     = 4
+	tidSize     = 6
+	tidBits     = 8 * tidSize
+	tidOID      = 27
+	tidArrayOID = 1010
 )
 
 var rowIDOutput = output{local: types.Bytea, column: -1, isRowID: true}
@@ -122,11 +122,11 @@ func runForEachTable(c *conn, sql string, names []rowName) {
 	}
 }
 
-// findRows runs a SELECT of rowIDExpression by runForEachTable, and returns the rows that it finds.
+// findRows runs a SELECT of sqlgen.RowIDExpression by runForEachTable, and returns the rows that it finds.
 func (w *writer) findRows(ctx context.Context, clauses string, names []rowName) (map[rowName]bool, error) {
 	found := map[rowName]bool{}
 	return found, w.session.perform(ctx, func(c *conn) error {
-		runForEachTable(c, "SELECT "+rowIDExpression+" FROM "+w.table.qualified+clauses, names)
+		runForEachTable(c, "SELECT "+sqlgen.RowIDExpression+" FROM "+w.table.Qualified+clauses, names)
 		return c.converse(ctx, func(kind byte, body []byte) error {
 			const header = 2 + 4 // the count of columns, and the length of the one
 			if kind == dataRow && len(body) != header+oidSize+tidSize {

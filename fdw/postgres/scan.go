@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -43,6 +44,9 @@ func (w *wrapper) NewScan(node *plan.ForeignScan) fdw.Scan {
 // Open implements fdw.Scan.
 func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector.Value) error {
 	s.Close()
+	if s.query.needs.TimeFormat && !sharesTimeFormat(statement.Settings) {
+		return pgerr.Unsupported(`changing the time zone or DateStyle during a query of server "%s"`, s.server)
+	}
 	t, err := s.wrapper.findTarget(statement, s.node.Server)
 	if err != nil {
 		return err

@@ -94,15 +94,15 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, q *query) (*
 	}
 	s := w.joinSession(statement, t)
 	for _, table := range q.tables {
-		s.noteAccess(table.qualified, reading)
+		s.noteAccess(table.Qualified, reading)
 	}
 	if q.writes { // its statement reads nothing else
-		s.noteWrite(statement.Command, q.tables[0].qualified)
+		s.noteWrite(statement.Command, q.tables[0].Qualified)
 		return s, nil
 	}
 	for _, table := range q.tables {
-		if s.writtenSince(statement.Command, table.qualified) {
-			return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.localName)
+		if s.writtenSince(statement.Command, table.Qualified) {
+			return nil, pgerr.Unsupported(`starting to read foreign table "%s" after a write that the statement must not see`, table.LocalName)
 		}
 	}
 	if q.Locks() {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -34,11 +35,12 @@ func TestEveryVersionHasWhatIsSent(t *testing.T) {
 			for i, arg := range function.Args {
 				call.Args = append(call.Args, expr.Var{ID: expr.ColumnID(i + 1), Type: concrete(arg)}.Expr())
 			}
-			if len(call.Args) == 0 || !shippable(call) {
+			needs, ok := shippable.Expr(call)
+			if len(call.Args) == 0 || !ok || needs.Version > major {
 				continue
 			}
 			sent++
-			described, err := f.admin.Prepare(t.Context(), "", "SELECT "+printer.SQL(call), nil)
+			described, err := f.admin.Prepare(t.Context(), "", "SELECT "+printer.SQL(call)+choose(function.Window != nil, " OVER ()", ""), nil)
 			if err != nil || types.OID(described.Fields[0].DataTypeOID) != call.Type.OID {
 				t.Errorf("version %d has no %s that gives %s: %v", major, printer.SQL(call), call.Type, err)
 			}

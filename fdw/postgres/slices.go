@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
 )
@@ -81,7 +82,7 @@ func (s *slicedResult) pages(v *view) (int64, error) {
 		return 0, nil
 	}
 	q := s.whole.query
-	rows, err := ask(s.whole.ctx, onBehalf{v.pool, s.whole.client}, q.tables[0], pagesQuery, 2, q.tables[0].qualified)
+	rows, err := ask(s.whole.ctx, onBehalf{v.pool, s.whole.client}, q.tables[0], pagesQuery, 2, q.tables[0].Qualified)
 	v.pool.noteRefusal(err)
 	if err != nil && (strings.HasPrefix(string(pgerr.From(err).Code), "08") || endedWait(err)) {
 		return 0, err
@@ -112,7 +113,7 @@ func (s *slicedResult) start() error {
 	}
 	q := *whole.query
 	bounds := fmt.Sprintf(" WHERE ctid >= $%d AND ctid < $%d", len(whole.args)+1, len(whole.args)+2)
-	q.template, q.sql, q.parameterTypes = q.template+bounds, q.sql+bounds, append(slices.Clone(q.parameterTypes), tidOID, tidOID)
+	q.template, q.sql, q.parameterTypes = q.template+sqlgen.Template(bounds), q.sql+bounds, append(slices.Clone(q.parameterTypes), tidOID, tidOID)
 	pageStart := func(slice int64) []byte {
 		page := uint32(pages * slice / count)
 		if slice == count { // the table may have grown

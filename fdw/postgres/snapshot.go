@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/txn"
@@ -65,7 +66,7 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		}
 		if !pinned && !lone && (len(plain) > 0 || statement.Lends) {
 			// A server that fails now may be pruned away. If not, its scan tries again.
-			var tables []remoteTable
+			var tables []sqlgen.Table
 			for _, read := range plain {
 				tables = append(tables, read.Node.Remote.(*query).tables...)
 			}

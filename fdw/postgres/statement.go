@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -15,8 +16,6 @@ import (
 var maxPrepared = threshold.Of(256, 3)
 
 const (
-	maxParameters = 1<<16 - 1
-
 	textFormat   int16 = 0
 	binaryFormat int16 = 1
 )
@@ -33,7 +32,7 @@ type remoteType struct {
 // sendsBinary reports whether values of a local type can travel in binary to and from this type.
 func (r remoteType) sendsBinary(local types.Type) bool {
 	isText := func(oid types.OID) bool { return oid == types.Text.OID || oid == types.Varchar.OID }
-	return r.oid == local.OID && portable(local) || isText(r.oid) && isText(local.OID)
+	return r.oid == local.OID && shippable.Type(local) || isText(r.oid) && isText(local.OID)
 }
 
 // statementKey has the types too, since one text may be prepared with several.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -91,7 +92,7 @@ func (v *view) takeTurn(ctx context.Context) error {
 func (v *view) endTurn() { <-v.turn }
 
 // fix takes the snapshot, for a statement that reads some tables. It reports whether there is one.
-func (v *view) fix(ctx context.Context, tables []remoteTable) (held bool, err error) {
+func (v *view) fix(ctx context.Context, tables []sqlgen.Table) (held bool, err error) {
 	if err := v.takeTurn(ctx); err != nil {
 		return false, err
 	}

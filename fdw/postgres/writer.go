@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -29,7 +30,7 @@ type writer struct {
 	statement *fdw.Statement
 	server    *catalog.Server
 	relation  *plan.Relation
-	table     remoteTable
+	table     sqlgen.Table
 	// wholeRow describes a result that has every column and then the row's id.
 	wholeRow *query
 	// stored has the positions of the columns that are sent. The server computes the generated ones.
@@ -69,8 +70,8 @@ func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (
 	if err != nil {
 		return nil, err
 	}
-	table := newRemoteTable(relation)
-	q := &query{tables: []remoteTable{table}}
+	table := sqlgen.TableOf(relation)
+	q := &query{tables: []sqlgen.Table{table}}
 	out := &writer{
 		session:   w.joinSession(statement, t),
 		statement: statement,
@@ -81,12 +82,12 @@ func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (
 	}
 	for i := range relation.Columns {
 		c := &relation.Columns[i]
-		q.columns, q.outputs = append(q.columns, table.column(c)), append(q.outputs, newOutput(c.Type, i))
+		q.columns, q.outputs = append(q.columns, table.Column(c)), append(q.outputs, newOutput(c.Type, i))
 		if !c.Generated {
 			out.stored = append(out.stored, i)
 		}
 	}
-	q.outputs, q.probe = append(q.outputs, rowIDOutput), probeOf(q.columns, table)
+	q.outputs, q.probe = append(q.outputs, rowIDOutput), sqlgen.Probe(q.columns, table)
 	return out, nil
 }
 
@@ -110,7 +111,7 @@ func (w *writer) queueFor(change fdw.Change, count *int64) (*queue, error) {
 		q.limit = math.MaxUint16
 	}
 	if command == plan.Insert {
-		q.limit = min(intOption("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), maxParameters/max(1, len(positions)))
+		q.limit = min(intOption("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), sqlgen.MaxParameters/max(1, len(positions)))
 		if len(positions) == 0 {
 			q.limit = 1
 		}
@@ -219,7 +220,7 @@ func (w *writer) Wait(ctx context.Context) error {
 
 // write runs work as a change to the table, given the types of its columns on the server.
 func (w *writer) write(ctx context.Context, work func(c *conn, remote []remoteType) error) error {
-	return w.session.write(ctx, w.statement.Command, w.table.qualified, w.probed(ctx, work))
+	return w.session.write(ctx, w.statement.Command, w.table.Qualified, w.probed(ctx, work))
 }
 
 func (w *writer) probed(ctx context.Context, work func(c *conn, remote []remoteType) error) func(*conn) error {
@@ -232,8 +233,8 @@ func (w *writer) probed(ctx context.Context, work func(c *conn, remote []remoteT
 	}
 }
 
-func (w *writer) columnsAt(positions []int) []remoteColumn {
-	columns := make([]remoteColumn, len(positions))
+func (w *writer) columnsAt(positions []int) []sqlgen.Column {
+	columns := make([]sqlgen.Column, len(positions))
 	for i, position := range positions {
 		columns[i] = w.wholeRow.columns[position]
 	}

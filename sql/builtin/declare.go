@@ -69,7 +69,24 @@ func (f Function) UsingSequence() Function {
 	return f
 }
 
-// AvailableSince names the first version of PostgreSQL that has the function.
+// RunsOnShards sets Shippable.
+func (f Function) RunsOnShards() Function {
+	f.Shippable = true
+	return f
+}
+
+// WithPartial makes an aggregate Shippable, and says how a shard computes its state.
+func (f Function) WithPartial(parts ...StatePart) Function {
+	aggregate := *f.Aggregate
+	aggregate.Partial = parts
+	f.Shippable, f.Aggregate = true, &aggregate
+	return f
+}
+
+// SelfMerging is WithPartial for an aggregate whose state is its result.
+func (f Function) SelfMerging() Function { return f.WithPartial(StatePart{Aggregate: f.Name}) }
+
+// AvailableSince sets Since.
 func (f Function) AvailableSince(version uint8) Function {
 	f.Since = version
 	return f

@@ -52,7 +52,12 @@ type Function struct {
 	Memoryless bool
 	// OnSequence marks a volatile function that reads and leaves only the state of the sequence that its first argument names.
 	OnSequence bool
-	// Since is the first version of PostgreSQL that has it, if a shard may be older.
+	// Shippable marks a function that a shard may compute: every PostgreSQL gives our answers, on every platform.
+	// That rules out powers and logarithms, whose last digits vary, and extract, whose type has changed.
+	// If it is stable, it reads no more of the session than the time zone and DateStyle. If it is volatile, it reads none of it.
+	// Comparisons and immutable casts are marked when they are registered.
+	Shippable bool
+	// Since is the first version of PostgreSQL that has it and gives our answers, if a shard may be older.
 	Since uint8
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.
 	SessionOnly bool
@@ -125,6 +130,8 @@ type Aggregate struct {
 	// State lists the columns of a partial result, and may use the signature's polymorphic types.
 	// An aggregate without them cannot be split between workers.
 	State Types
+	// Partial has, for each column of State, the SQL with which a shard computes it. Without it, shards compute only whole results.
+	Partial []StatePart
 	// WithinGroup marks an ordered-set aggregate. Its last argument is the one in WITHIN GROUP, and arrives sorted.
 	WithinGroup bool
 	// OnNoRows is its result for an empty group, or nil if only running it tells.
@@ -133,6 +140,18 @@ type Aggregate struct {
 	Extreme Comparison
 	New     func(site *Site) Accumulator
 }
+
+// StatePart is a column of an aggregate's state, as a call of one of PostgreSQL's aggregates over the same rows.
+type StatePart struct {
+	Aggregate string
+	// Arguments, if set, is the format that makes the call's arguments of the original one.
+	Arguments string
+	// Result, if set, is the format that makes the column of the call.
+	Result string
+}
+
+// ZeroIfNull is the Result of a sum that is 0 for no rows.
+const ZeroIfNull = "COALESCE(%s, 0)"
 
 // Accumulator computes one aggregate for many groups, numbered from 0.
 // In Add and Merge, row i belongs to group groups[i], or to group 0 if groups is nil.

@@ -32,6 +32,7 @@ func Register(functions ...Function) {
 
 func (r *registry) add(f *Function) {
 	f.Infallible = f.Infallible || f.Compare != 0 || f.Cast != NotACast && f.Impl == nil
+	f.Shippable = f.Shippable || f.Compare != 0 || f.Cast != NotACast && f.Volatility == Immutable
 	r.all = insert(r.all, f, bySignature)
 	if f.Name != "" {
 		r.named[f.Name] = insert(r.named[f.Name], f, byArguments)

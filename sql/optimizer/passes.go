@@ -49,8 +49,7 @@ var passes = []step{
 	// Distribute, and order joins: which partitions are read, and what meets what.
 	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren),
 	optional(pass.ReorderJoins, joinorder.Order),
-	always("join_partitions", each(distribute.JoinPartitions)),
-	always("aggregate_partitions", each(distribute.AggregatePartitions)),
+	always("work_by_partition", each(distribute.WorkByPartition)),
 	optional(pass.SplitDistinct, each(rewrite.SplitDistinct)),
 
 	// Choose methods: how each node runs, and on which server.
@@ -62,7 +61,7 @@ var passes = []step{
 	{name: planSubqueries},
 	always("push_to_servers", distribute.PushToServers,
 		pass.PushRemoteFilter, pass.PushRemoteWork, pass.PushRemoteAggregate, pass.PushRemoteDistinct, pass.PushRemoteSort,
-		pass.PushRemoteLimit, pass.PushRemoteJoin, pass.PushRemoteKeys, pass.PushRemoteLocks, pass.PushRemoteWrite),
+		pass.PushRemoteLimit, pass.PushRemoteWindow, pass.PushRemoteJoin, pass.PushRemoteKeys, pass.PushRemoteLocks, pass.PushRemoteWrite),
 	optional(pass.MergeSorted, each(distribute.MergeSorted)),
 	always("trim_scans", each(physical.TrimScans)),
 	{name: applyExtensions},

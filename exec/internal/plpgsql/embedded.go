@@ -90,6 +90,11 @@ func (c *compiler) embedded() func() error {
 	if q.text == "" {
 		c.failHere("syntax error")
 	}
+	if to != nil && to.strict { // a second row is an error
+		q.parsed = routine.FirstRows(q.parsed, 2)
+	} else if to != nil {
+		q.parsed = routine.FirstRows(q.parsed, 1)
+	}
 	node := q.parsed.Node
 	return func() error {
 		if node.GetTransactionStmt() != nil {

@@ -39,6 +39,9 @@ func NewSQL(s Session, shape Shape) (Instance, error) {
 			return nil, pgerr.New(pgerr.FeatureNotSupported,
 				"%s is not allowed in an SQL function", strings.ToUpper(strings.Fields(statement.Text)[0]))
 		}
+		if i == len(parsed)-1 && !shape.ReturnsSet && !shape.Returns.Is(types.Void) {
+			statement = FirstRows(statement, 1)
+		}
 		f.statements = append(f.statements, s.Prepare(statement, shape.Body, binder.Arguments{Routine: shape.Routine, Types: shape.Args, Statement: i}))
 	}
 	return f, nil

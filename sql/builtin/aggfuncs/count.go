@@ -13,7 +13,7 @@ func init() {
 		f.Aggregate.OnNoRows = new(vector.IntValue(0))
 		return f
 	}
-	builtin.Register(count("count"), count("count", types.Any), count("regr_count", types.Float8, types.Float8))
+	builtin.Register(count("count").SelfMerging(), count("count", types.Any).SelfMerging(), count("regr_count", types.Float8, types.Float8))
 }
 
 type counter struct{ builtin.GroupCells[int64] }

@@ -15,17 +15,17 @@ func init() {
 	}) {
 		builtin.Register(extremes(t)...)
 	}
-	fold := func(name string, t types.Type, combine func(a, b int64) int64) {
-		builtin.Register(builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t).NeverFails())
+	fold := func(name string, t types.Type, combine func(a, b int64) int64) builtin.Function {
+		return builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t).NeverFails().SelfMerging()
 	}
 	and, or := func(a, b int64) int64 { return a & b }, func(a, b int64) int64 { return a | b }
-	fold("bool_and", types.Bool, and)
-	fold("every", types.Bool, and)
-	fold("bool_or", types.Bool, or)
+	builtin.Register(fold("bool_and", types.Bool, and))
+	builtin.Register(fold("every", types.Bool, and))
+	builtin.Register(fold("bool_or", types.Bool, or))
 	for _, t := range (builtin.Types{types.Int2, types.Int4, types.Int8}) {
-		fold("bit_and", t, and)
-		fold("bit_or", t, or)
-		fold("bit_xor", t, func(a, b int64) int64 { return a ^ b })
+		builtin.Register(fold("bit_and", t, and))
+		builtin.Register(fold("bit_or", t, or))
+		builtin.Register(fold("bit_xor", t, func(a, b int64) int64 { return a ^ b }).AvailableSince(14))
 	}
 	first := func(*builtin.Site) builtin.Accumulator {
 		return &valuePick{replaces: func(_, _ vector.Value) bool { return false }}
@@ -48,7 +48,7 @@ func extremes(t types.Type) []builtin.Function {
 			return &valuePick{replaces: func(v, kept vector.Value) bool { return accepted.Accepts(order.Compare(v, kept)) }}
 		}, t)
 		f.Aggregate.Extreme = better
-		return f.NeverFails()
+		return f.NeverFails().SelfMerging()
 	}
 	return []builtin.Function{extreme("min", builtin.Less), extreme("max", builtin.Greater)}
 }

@@ -11,32 +11,47 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
+const asDouble = "(%s)::double precision"
+
+// The states of a variance, in SQL. That of floats has room for a second argument, and so repeats itself.
+var (
+	floatTotal   = builtin.StatePart{Aggregate: "sum", Arguments: asDouble, Result: builtin.ZeroIfNull}
+	deviations   = builtin.StatePart{Aggregate: "regr_sxx", Arguments: "%s, %[1]s", Result: builtin.ZeroIfNull}
+	floatPartial = []builtin.StatePart{{Aggregate: "count", Result: asDouble}, floatTotal, floatTotal, deviations, deviations, deviations}
+	exactPartial = []builtin.StatePart{
+		{Aggregate: "sum", Arguments: "(%s)::numeric", Result: builtin.ZeroIfNull},
+		{Aggregate: "sum", Arguments: "(%s)::numeric * (%[1]s)::numeric", Result: builtin.ZeroIfNull},
+		{Aggregate: "count"},
+	}
+)
+
 func init() {
 	double := types.Float8
-	floatAggregate := func(name string, final func(m *moments) vector.Value, args ...types.Type) {
+	floatAggregate := func(name string, final func(m *moments) vector.Value, args ...types.Type) builtin.Function {
 		state := builtin.Types{double, double, double, double, double, double}
-		builtin.Register(builtin.AggregateOf(name, double, state, func(*builtin.Site) builtin.Accumulator { return &floatMoments{final: final} }, args...))
+		return builtin.AggregateOf(name, double, state, func(*builtin.Site) builtin.Accumulator { return &floatMoments{final: final} }, args...)
 	}
 	for _, s := range []spread{
 		{"var_pop", 0, false}, {"var_samp", 1, false}, {"variance", 1, false},
 		{"stddev_pop", 0, true}, {"stddev_samp", 1, true}, {"stddev", 1, true},
 	} {
-		floatAggregate(s.name, s.ofFloats, types.Float4)
-		floatAggregate(s.name, s.ofFloats, double)
+		for _, t := range (builtin.Types{types.Float4, double}) {
+			builtin.Register(floatAggregate(s.name, s.ofFloats, t).WithPartial(floatPartial...))
+		}
 		for _, t := range (builtin.Types{types.Int2, types.Int4, types.Int8, types.Numeric}) {
 			state := builtin.Types{types.Numeric, types.Numeric, types.Int8}
 			builtin.Register(builtin.AggregateOf(s.name, types.Numeric, state, func(site *builtin.Site) builtin.Accumulator {
 				return &exactMoments{site: site, spread: s}
-			}, t))
+			}, t).WithPartial(exactPartial...))
 		}
 	}
 	pair := func(name string, f func(m *moments) (value float64, defined bool)) {
-		floatAggregate(name, func(m *moments) vector.Value {
+		builtin.Register(floatAggregate(name, func(m *moments) vector.Value {
 			if value, defined := f(m); defined && m.n > 0 {
 				return vector.FloatValue(value)
 			}
 			return vector.Null
-		}, double, double)
+		}, double, double))
 	}
 	pair("regr_sxx", func(m *moments) (float64, bool) { return m.xx, true })
 	pair("regr_syy", func(m *moments) (float64, bool) { return m.yy, true })

@@ -22,7 +22,11 @@ func init() {
 			}
 			f := builtin.AggregateOf(name, result, builtin.Types{sum, types.Int8}, start, arg)
 			f.Infallible = sum.Kind != vector.Float // no table has the rows to overflow an exact sum
-			builtin.Register(f)
+			total := builtin.StatePart{Aggregate: "sum", Result: builtin.ZeroIfNull}
+			if arg.Is(types.Float4) && sum.Is(types.Float8) {
+				total.Arguments = asDouble
+			}
+			builtin.Register(f.WithPartial(total, builtin.StatePart{Aggregate: "count"}))
 		}
 		for _, t := range (builtin.Types{types.Int2, types.Int4}) {
 			add(t, types.Int8, types.Numeric, func(*builtin.Site) builtin.Accumulator { return &intSum{average: average} })

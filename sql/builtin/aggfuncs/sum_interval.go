@@ -10,8 +10,8 @@ import (
 func init() {
 	t := types.Interval
 	builtin.Register(
-		builtin.AggregateOf("sum", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{} }, t),
-		builtin.AggregateOf("avg", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{average: true} }, t),
+		builtin.AggregateOf("sum", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{} }, t).RunsOnShards(),
+		builtin.AggregateOf("avg", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{average: true} }, t).RunsOnShards(),
 	)
 }
 

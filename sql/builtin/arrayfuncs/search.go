@@ -17,9 +17,9 @@ func init() {
 	builtin.Register(
 		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(bucketAmong), item, list).WithCost(50),
 		// These three fail only for an element type without equality, which no row's value decides.
-		builtin.Scalar("arraycontains", types.Bool, matchElements(0, false), array, array).WithOp("@>").NeverFails().WithCost(50),
-		builtin.Scalar("arraycontained", types.Bool, matchElements(1, false), array, array).WithOp("<@").NeverFails().WithCost(50),
-		builtin.Scalar("arrayoverlap", types.Bool, matchElements(1, true), array, array).WithOp("&&").NeverFails().WithCost(50),
+		builtin.Scalar("arraycontains", types.Bool, matchElements(0, false), array, array).WithOp("@>").RunsOnShards().NeverFails().WithCost(50),
+		builtin.Scalar("arraycontained", types.Bool, matchElements(1, false), array, array).WithOp("<@").RunsOnShards().NeverFails().WithCost(50),
+		builtin.Scalar("arrayoverlap", types.Bool, matchElements(1, true), array, array).WithOp("&&").RunsOnShards().NeverFails().WithCost(50),
 		builtin.Scalar("array_positions", builtin.ArrayType(types.Int4), searching(positionsIn), list, item).NotStrict().WithCost(50),
 		builtin.Scalar("array_remove", list, searching(removeElements), list, item).NotStrict().WithCost(50),
 		builtin.Scalar("array_replace", list, searching(replaceElements), list, item, item).NotStrict().WithCost(50),

@@ -23,9 +23,9 @@ func init() {
 		builtin.Scalar("array_ndims", int4, builtin.MapValues(countDimensions), array).NeverFails().OfShape(),
 		builtin.Scalar("array_dims", types.Text, builtin.TextInto(appendDimensions), array).NeverFails().OfShape(),
 		builtin.Scalar("cardinality", int4, builtin.MapValues(cardinality), array).NeverFails().OfShape(),
-		builtin.Scalar("array_append", list, builtin.PerRow(extendArray(0)), list, item).WithOp("||").NotStrict().WithCost(50).WithInPlace(appendInPlace),
-		builtin.Scalar("array_prepend", list, builtin.PerRow(extendArray(1)), item, list).WithOp("||").NotStrict().WithCost(50),
-		builtin.Scalar("array_cat", list, builtin.PerRow(concatArrays), list, list).WithOp("||").NotStrict().WithCost(50).WithInPlace(concatInPlace),
+		builtin.Scalar("array_append", list, builtin.PerRow(extendArray(0)), list, item).WithOp("||").RunsOnShards().NotStrict().WithCost(50).WithInPlace(appendInPlace),
+		builtin.Scalar("array_prepend", list, builtin.PerRow(extendArray(1)), item, list).WithOp("||").RunsOnShards().NotStrict().WithCost(50),
+		builtin.Scalar("array_cat", list, builtin.PerRow(concatArrays), list, list).WithOp("||").RunsOnShards().NotStrict().WithCost(50).WithInPlace(concatInPlace),
 		builtin.Scalar("trim_array", array, builtin.PerRow(trimArray), array, int4).WithCost(50),
 		builtin.TableOf("unnest", types.AnyElement, unnest, array).NeverFails(),
 	)

@@ -58,9 +58,9 @@ func (r jsonReader[D]) register() {
 	}{{t, "", ">"}, {text, "_text", ">>"}} {
 		result, value := form.result, types.Field{Name: "value", Type: form.result}
 		builtin.Register(
-			r.extraction(name+"_object_field"+form.suffix, result, field, text).WithOp("-"+form.op),
-			r.extraction(name+"_array_element"+form.suffix, result, elementAt[D], types.Int4).WithOp("-"+form.op),
-			r.extraction("", result, path, builtin.ArrayType(text)).WithOp("#"+form.op),
+			r.extraction(name+"_object_field"+form.suffix, result, field, text).WithOp("-"+form.op).RunsOnShards(),
+			r.extraction(name+"_array_element"+form.suffix, result, elementAt[D], types.Int4).WithOp("-"+form.op).RunsOnShards(),
+			r.extraction("", result, path, builtin.ArrayType(text)).WithOp("#"+form.op).RunsOnShards(),
 			r.extraction(name+"_extract_path"+form.suffix, result, followPath[D], text).WithVariadic(),
 			r.members(name+"_each"+form.suffix, types.Record, jsonb.Object, types.Field{Name: "key", Type: text}, value),
 			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),

@@ -17,7 +17,7 @@ func init() {
 	relation := func(name, op string, holds func(a, b netip.Prefix) bool) builtin.Function {
 		return builtin.Scalar(name, types.Bool, builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 			return vector.BoolValue(holds(types.ReadNetwork(args[0]), types.ReadNetwork(args[1]))), nil
-		}), inet, inet).WithOp(op).NeverFails().WithCost(10)
+		}), inet, inet).WithOp(op).RunsOnShards().NeverFails().WithCost(10)
 	}
 	network := of(func(p netip.Prefix) vector.Value { return types.NetworkValue(p.Masked()) })
 	withMask := of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.String()) })

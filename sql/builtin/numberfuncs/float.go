@@ -24,11 +24,11 @@ func init() {
 	registerFloatPair[float64]("float48", types.Float8, types.Float4, types.Float8)
 	registerFloatPair[float64]("float84", types.Float8, types.Float8, types.Float4)
 	for _, t := range (builtin.Types{types.Float4, types.Float8}) {
-		abs := builtin.Scalar(t.Name+"abs", t, mapFloats(math.Abs), t).WithOp("@").NeverFails()
+		abs := builtin.Scalar(t.Name+"abs", t, mapFloats(math.Abs), t).WithOp("@").RunsOnShards().NeverFails()
 		builtin.Register(
 			abs, abs.Alias("abs"),
-			builtin.Scalar(t.Name+"um", t, mapFloats(func(x float64) float64 { return -x }), t).WithOp("-").NeverFails(),
-			builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),
+			builtin.Scalar(t.Name+"um", t, mapFloats(func(x float64) float64 { return -x }), t).WithOp("-").RunsOnShards().NeverFails(),
+			builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").RunsOnShards().NeverFails(),
 		)
 	}
 }
@@ -36,10 +36,10 @@ func init() {
 func registerFloatPair[T Floating](prefix string, result, left, right types.Type) {
 	builtin.Register(builtin.Comparisons(prefix, left, right)...)
 	builtin.Register(
-		builtin.Scalar(prefix+"pl", result, builtin.Stateless(addFloats[T](1)), left, right).WithOp("+"),
-		builtin.Scalar(prefix+"mi", result, builtin.Stateless(addFloats[T](-1)), left, right).WithOp("-"),
-		builtin.Scalar(prefix+"mul", result, builtin.Stateless(mulFloats[T]), left, right).WithOp("*"),
-		builtin.Scalar(prefix+"div", result, builtin.Stateless(divFloats[T]), left, right).WithOp("/"),
+		builtin.Scalar(prefix+"pl", result, builtin.Stateless(addFloats[T](1)), left, right).WithOp("+").RunsOnShards(),
+		builtin.Scalar(prefix+"mi", result, builtin.Stateless(addFloats[T](-1)), left, right).WithOp("-").RunsOnShards(),
+		builtin.Scalar(prefix+"mul", result, builtin.Stateless(mulFloats[T]), left, right).WithOp("*").RunsOnShards(),
+		builtin.Scalar(prefix+"div", result, builtin.Stateless(divFloats[T]), left, right).WithOp("/").RunsOnShards(),
 	)
 }
 

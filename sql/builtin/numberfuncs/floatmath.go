@@ -18,7 +18,7 @@ var errInputRange = pgerr.New(pgerr.NumericValueOutOfRange, "input is out of ran
 func init() {
 	t := types.Float8
 	rounding := func(name string, f func(float64) float64) {
-		builtin.Register(builtin.Scalar(name, t, mapFloats(f), t).NeverFails().WithCost(2))
+		builtin.Register(builtin.Scalar(name, t, mapFloats(f), t).RunsOnShards().NeverFails().WithCost(2))
 	}
 	rounding("round", math.RoundToEven)
 	rounding("trunc", math.Trunc)

@@ -15,8 +15,8 @@ func init() {
 	builtin.Register(
 		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Int8).WithCost(100),
 		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Numeric).WithCost(100),
-		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int4).NeverFails().WithCost(10),
-		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int8).NeverFails().WithCost(10),
+		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int4).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int8).RunsOnShards().NeverFails().WithCost(10),
 	)
 	add := func(t types.Type, write func(*numformat.Template, []byte, vector.Value) ([]byte, error)) {
 		builtin.Register(builtin.Scalar("to_char", types.Text, builtin.TextIntoWith(func() builtin.AppendFunc {

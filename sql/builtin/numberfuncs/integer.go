@@ -30,10 +30,10 @@ func registerInteger[T integer](t types.Type, narrower ...types.Type) {
 	arithmetic := func(prefix string, left, right types.Type) {
 		builtin.Register(builtin.Comparisons(prefix, left, right)...)
 		builtin.Register(
-			builtin.Scalar(prefix+"pl", t, checked(add), left, right).WithOp("+"),
-			builtin.Scalar(prefix+"mi", t, checked(sub), left, right).WithOp("-"),
-			builtin.Scalar(prefix+"mul", t, checked(mul), left, right).WithOp("*"),
-			builtin.Scalar(prefix+"div", t, divideInts[T], left, right).WithOp("/").WithCost(4),
+			builtin.Scalar(prefix+"pl", t, checked(add), left, right).WithOp("+").RunsOnShards(),
+			builtin.Scalar(prefix+"mi", t, checked(sub), left, right).WithOp("-").RunsOnShards(),
+			builtin.Scalar(prefix+"mul", t, checked(mul), left, right).WithOp("*").RunsOnShards(),
+			builtin.Scalar(prefix+"div", t, divideInts[T], left, right).WithOp("/").RunsOnShards().WithCost(4),
 		)
 	}
 	arithmetic(t.Name, t, t)
@@ -41,19 +41,19 @@ func registerInteger[T integer](t types.Type, narrower ...types.Type) {
 		arithmetic(t.Name+strconv.Itoa(int(other.Size)), t, other)
 		arithmetic(other.Name+strconv.Itoa(int(t.Size)), other, t)
 	}
-	mod := builtin.Scalar(t.Name+"mod", t, builtin.Stateless(modInts), t, t).WithOp("%").WithCost(4)
-	abs := builtin.Scalar(t.Name+"abs", t, checked(absInts[T]), t).WithOp("@")
+	mod := builtin.Scalar(t.Name+"mod", t, builtin.Stateless(modInts), t, t).WithOp("%").RunsOnShards().WithCost(4)
+	abs := builtin.Scalar(t.Name+"abs", t, checked(absInts[T]), t).WithOp("@").RunsOnShards()
 	shiftMask := max(8*int64(t.Size), 32) - 1 // C shifts a smallint as an int
 	builtin.Register(
 		mod, mod.Alias("mod"), abs, abs.Alias("abs"),
-		builtin.Scalar(t.Name+"um", t, checked(negateInts[T]), t).WithOp("-"),
-		builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),
-		builtin.Scalar(t.Name+"and", t, checked(andInts), t, t).WithOp("&").NeverFails(),
-		builtin.Scalar(t.Name+"or", t, checked(orInts), t, t).WithOp("|").NeverFails(),
-		builtin.Scalar(t.Name+"xor", t, checked(xorInts), t, t).WithOp("#").NeverFails(),
-		builtin.Scalar(t.Name+"not", t, checked(invertInts), t).WithOp("~").NeverFails(),
-		builtin.Scalar(t.Name+"shl", t, checked(shiftLeft[T](shiftMask)), t, types.Int4).WithOp("<<").NeverFails(),
-		builtin.Scalar(t.Name+"shr", t, checked(shiftRight(shiftMask)), t, types.Int4).WithOp(">>").NeverFails(),
+		builtin.Scalar(t.Name+"um", t, checked(negateInts[T]), t).WithOp("-").RunsOnShards(),
+		builtin.Scalar(t.Name+"up", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"and", t, checked(andInts), t, t).WithOp("&").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"or", t, checked(orInts), t, t).WithOp("|").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"xor", t, checked(xorInts), t, t).WithOp("#").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"not", t, checked(invertInts), t).WithOp("~").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"shl", t, checked(shiftLeft[T](shiftMask)), t, types.Int4).WithOp("<<").RunsOnShards().NeverFails(),
+		builtin.Scalar(t.Name+"shr", t, checked(shiftRight(shiftMask)), t, types.Int4).WithOp(">>").RunsOnShards().NeverFails(),
 	)
 	if !t.Is(types.Int2) {
 		builtin.Register(builtin.Scalar("gcd", t, checked(gcdInts[T]), t, t).WithCost(20), builtin.Scalar("lcm", t, checked(lcmInts[T]), t, t).WithCost(20))

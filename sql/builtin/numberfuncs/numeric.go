@@ -11,17 +11,17 @@ import (
 
 func init() {
 	t := types.Numeric
-	mod := builtin.Scalar("numeric_mod", t, numericPair(decimal.Mod), t, t).WithOp("%").WithCost(40)
-	abs := builtin.Scalar("numeric_abs", t, builtin.MapValues(decimal.Abs), t).WithOp("@").NeverFails()
+	mod := builtin.Scalar("numeric_mod", t, numericPair(decimal.Mod), t, t).WithOp("%").RunsOnShards().WithCost(40)
+	abs := builtin.Scalar("numeric_abs", t, builtin.MapValues(decimal.Abs), t).WithOp("@").RunsOnShards().NeverFails()
 	builtin.Register(builtin.Comparisons("numeric_", t, t)...)
 	builtin.Register(
 		mod, mod.Alias("mod"), abs, abs.Alias("abs"),
-		builtin.Scalar("numeric_add", t, addNumerics(1, (*decimal.Buffer).Add), t, t).WithOp("+").WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_sub", t, addNumerics(-1, (*decimal.Buffer).Sub), t, t).WithOp("-").WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_div", t, divNumerics, t, t).WithOp("/").WithCost(40),
-		builtin.Scalar("numeric_uminus", t, builtin.MapValues(decimal.Neg), t).WithOp("-").NeverFails(),
-		builtin.Scalar("numeric_uplus", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").NeverFails(),
+		builtin.Scalar("numeric_add", t, addNumerics(1, (*decimal.Buffer).Add), t, t).WithOp("+").RunsOnShards().WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_sub", t, addNumerics(-1, (*decimal.Buffer).Sub), t, t).WithOp("-").RunsOnShards().WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").RunsOnShards().WithCost(2).FailsByOverflow(),
+		builtin.Scalar("numeric_div", t, divNumerics, t, t).WithOp("/").RunsOnShards().WithCost(40),
+		builtin.Scalar("numeric_uminus", t, builtin.MapValues(decimal.Neg), t).WithOp("-").RunsOnShards().NeverFails(),
+		builtin.Scalar("numeric_uplus", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").RunsOnShards().NeverFails(),
 	)
 }
 

@@ -14,28 +14,28 @@ import (
 func init() {
 	t := types.Numeric
 	power := builtin.Scalar("numeric_power", t, numericPair(decimal.Power), t, t).WithOp("^").WithCost(1000)
-	ceil := builtin.Scalar("ceil", t, builtin.TryValues(decimal.Ceil), t).WithCost(15)
+	ceil := builtin.Scalar("ceil", t, builtin.TryValues(decimal.Ceil), t).RunsOnShards().WithCost(15)
 	log := builtin.Scalar("log", t, builtin.TryValues(func(v vector.Value) (vector.Value, error) { return decimal.Log(decimal.FromInt64(10), v) }), t).WithCost(1000)
 	builtin.Register(
 		power, power.Alias("power"), power.Alias("pow"), ceil, ceil.Alias("ceiling"), log, log.Alias("log10"),
-		builtin.Scalar("floor", t, builtin.TryValues(decimal.Floor), t).WithCost(15),
-		builtin.Scalar("sign", t, builtin.MapValues(numericSign), t).NeverFails(),
+		builtin.Scalar("floor", t, builtin.TryValues(decimal.Floor), t).RunsOnShards().WithCost(15),
+		builtin.Scalar("sign", t, builtin.MapValues(numericSign), t).RunsOnShards().NeverFails(),
 		builtin.Scalar("sqrt", t, builtin.TryValues(decimal.Sqrt), t).WithCost(1000),
 		builtin.Scalar("exp", t, builtin.TryValues(decimal.Exp), t).WithCost(1000),
 		builtin.Scalar("ln", t, builtin.TryValues(decimal.Ln), t).WithCost(1000),
 		builtin.Scalar("log", t, numericPair(decimal.Log), t, t).WithCost(1000),
-		builtin.Scalar("div", t, numericPair(decimal.DivTrunc), t, t).WithCost(40),
+		builtin.Scalar("div", t, numericPair(decimal.DivTrunc), t, t).RunsOnShards().WithCost(40),
 		builtin.Scalar("gcd", t, numericPair(decimal.GCD), t, t).WithCost(40),
 		builtin.Scalar("lcm", t, numericPair(decimal.LCM), t, t).WithCost(40),
-		builtin.Scalar("scale", types.Int4, measureScale(decimal.Scale), t).NeverFails(),
+		builtin.Scalar("scale", types.Int4, measureScale(decimal.Scale), t).RunsOnShards().NeverFails(),
 		builtin.Scalar("min_scale", types.Int4, measureScale(decimal.MinScale), t).NeverFails(),
 		builtin.Scalar("trim_scale", t, builtin.TryValues(trimScale), t).NeverFails(),
 		builtin.Scalar("factorial", t, builtin.TryValues(factorial), types.Int8).WithCost(1000),
 		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(widthBucket), t, t, t, types.Int4).WithCost(40),
 		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(widthBucket), types.Float8, types.Float8, types.Float8, types.Int4).WithCost(40),
 	)
-	builtin.RegisterOptional(builtin.Scalar("round", t, toScale(decimal.Round), t, types.Int4).WithCost(15), 1)
-	builtin.RegisterOptional(builtin.Scalar("trunc", t, toScale(decimal.Trunc), t, types.Int4).WithCost(15), 1)
+	builtin.RegisterOptional(builtin.Scalar("round", t, toScale(decimal.Round), t, types.Int4).RunsOnShards().WithCost(15), 1)
+	builtin.RegisterOptional(builtin.Scalar("trunc", t, toScale(decimal.Trunc), t, types.Int4).RunsOnShards().WithCost(15), 1)
 }
 
 func toScale(f func(vector.Value, int) (vector.Value, error)) builtin.Impl {

@@ -43,7 +43,7 @@ func (r ranges) registerParts() {
 				return get(a), nil
 			}
 			return ofEmpty, nil
-		}), r.t).NeverFails().WithCost(15))
+		}), r.t).RunsOnShards().NeverFails().WithCost(15))
 	}
 	test := func(name string, holds func(types.Range) bool) {
 		part(name, types.Bool, vector.BoolValue(name == "isempty"), func(a types.Range) vector.Value { return vector.BoolValue(holds(a)) })
@@ -82,7 +82,7 @@ func (r ranges) registerTests() {
 	test := func(name, op string, left, right types.Type, holds func(a, b types.Range) bool) {
 		builtin.Register(builtin.Scalar(name, types.Bool, builtin.PerRow(func(site *builtin.Site, args []vector.Value) (vector.Value, error) {
 			return vector.BoolValue(holds(read(site, args, 0), read(site, args, 1))), nil
-		}), left, right).WithOp(op).NeverFails().WithCost(15))
+		}), left, right).WithOp(op).RunsOnShards().NeverFails().WithCost(15))
 	}
 	position := func(name, op string, holds func(a, b types.Range) bool) {
 		test(name, op, r.t, r.t, func(a, b types.Range) bool { return !a.Empty && !b.Empty && holds(a, b) })
@@ -151,7 +151,7 @@ func (r ranges) registerSetOperations() {
 				return vector.Null, err
 			}
 			return r.Value(result)
-		}), r.t, r.t).WithOp(op).WithCost(15))
+		}), r.t, r.t).WithOp(op).RunsOnShards().WithCost(15))
 	}
 	add("range_merge", "", r.merge)
 	add("range_union", "+", r.union)

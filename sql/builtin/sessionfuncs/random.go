@@ -15,7 +15,7 @@ func init() {
 	builtin.Register(
 		builtin.Scalar("random", types.Float8, randomFloats).WithoutMemory().NeverFails(),
 		builtin.VolatileOf("setseed", types.Void, setSeed, types.Float8),
-		builtin.Scalar("gen_random_uuid", types.UUID, builtin.TextInto(appendRandomUUID)).WithoutMemory().NeverFails().WithCost(100),
+		builtin.Scalar("gen_random_uuid", types.UUID, builtin.TextInto(appendRandomUUID)).RunsOnShards().WithoutMemory().NeverFails().WithCost(100),
 	)
 }
 

@@ -28,12 +28,12 @@ func init() {
 	digest("sha512", func(dst, src []byte) []byte { sum := sha512.Sum512(src); return append(dst, sum[:]...) })
 	md5Hex := builtin.MapBytes(func(dst, src []byte) []byte { sum := md5.Sum(src); return hex.AppendEncode(dst, sum[:]) })
 	builtin.Register(
-		builtin.Scalar("md5", text, md5Hex, text).NeverFails().WithCost(150),
-		builtin.Scalar("md5", text, md5Hex, bytea).NeverFails().WithCost(150),
+		builtin.Scalar("md5", text, md5Hex, text).RunsOnShards().NeverFails().WithCost(150),
+		builtin.Scalar("md5", text, md5Hex, bytea).RunsOnShards().NeverFails().WithCost(150),
 		builtin.Scalar("encode", text, builtin.TextInto(encodeBytes), bytea, text).WithCost(20),
 		builtin.Scalar("decode", bytea, builtin.TextInto(decodeBytes), text, text).WithCost(20),
-		builtin.Scalar("get_byte", int4, getBitField(8), bytea, int4),
-		builtin.Scalar("get_bit", int4, getBitField(1), bytea, int8),
+		builtin.Scalar("get_byte", int4, getBitField(8), bytea, int4).RunsOnShards(),
+		builtin.Scalar("get_bit", int4, getBitField(1), bytea, int8).RunsOnShards(),
 		builtin.Scalar("set_byte", bytea, setBitField(8), bytea, int4, int4),
 		builtin.Scalar("set_bit", bytea, setBitField(1), bytea, int8, int4),
 		builtin.Scalar("convert_to", bytea, builtin.PerRow(convertEncoding), text, types.Name).WithVolatility(builtin.Stable),

@@ -16,8 +16,8 @@ func init() {
 	text := types.Text
 	add := func(prefix, op string, fold bool, subject, pattern types.Type) {
 		builtin.Register(
-			builtin.Scalar(prefix+"like", types.Bool, likeImpl(fold, true), subject, pattern).WithOp(op).WithCost(20),
-			builtin.Scalar(prefix+"nlike", types.Bool, likeImpl(fold, false), subject, pattern).WithOp("!"+op).WithCost(20),
+			builtin.Scalar(prefix+"like", types.Bool, likeImpl(fold, true), subject, pattern).WithOp(op).RunsOnShards().WithCost(20),
+			builtin.Scalar(prefix+"nlike", types.Bool, likeImpl(fold, false), subject, pattern).WithOp("!"+op).RunsOnShards().WithCost(20),
 		)
 	}
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
@@ -26,7 +26,7 @@ func init() {
 	}
 	add("bytea", "~~", false, types.Bytea, types.Bytea)
 	for _, t := range (builtin.Types{text, types.Bytea}) {
-		builtin.Register(builtin.Scalar("like_escape", t, builtin.TextInto(likeEscape), t, t).WithCost(20))
+		builtin.Register(builtin.Scalar("like_escape", t, builtin.TextInto(likeEscape), t, t).RunsOnShards().WithCost(20))
 	}
 }
 

@@ -12,13 +12,16 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
+// Before this version of PostgreSQL, \W and \D did not match a newline under (?n), and [[:word:]] and [\D] were errors.
+const sameRegexesSince = 14
+
 func init() {
 	text, int4 := types.Text, types.Int4
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
 		for _, v := range [...][3]string{{"", "~", ""}, {"ic", "~*", "i"}} {
 			builtin.Register(
-				builtin.Scalar(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).WithCost(100),
-				builtin.Scalar(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).WithCost(100),
+				builtin.Scalar(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
+				builtin.Scalar(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
 			)
 		}
 	}
@@ -32,7 +35,7 @@ func init() {
 	builtin.RegisterOptional(builtin.Function{Name: "regexp_split_to_table", Args: builtin.Types{text, text, text}, Result: text, Table: split}, 2)
 	builtin.Register(
 		builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text).WithCost(100),
-		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text).WithCost(100),
+		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
 		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text, text).WithCost(100),
 	)
 }

@@ -19,24 +19,24 @@ func init() {
 	text, bytea, int4 := types.Text, types.Bytea, types.Int4
 	for _, name := range []string{"length", "char_length", "character_length"} {
 		builtin.Register(
-			builtin.Scalar(name, int4, measureText(utf8.RuneCount), text).NeverFails().WithCost(10),
-			builtin.Scalar(name, int4, measureText(func(b []byte) int { return utf8.RuneCount(types.TrimPadding(b)) }), types.Bpchar).NeverFails().WithCost(10),
+			builtin.Scalar(name, int4, measureText(utf8.RuneCount), text).RunsOnShards().NeverFails().WithCost(10),
+			builtin.Scalar(name, int4, measureText(func(b []byte) int { return utf8.RuneCount(types.TrimPadding(b)) }), types.Bpchar).RunsOnShards().NeverFails().WithCost(10),
 		)
 	}
 	size := measureText(func(b []byte) int { return len(b) })
-	builtin.Register(builtin.Scalar("length", int4, size, bytea).NeverFails(), builtin.Scalar("octet_length", int4, size, types.Bpchar).NeverFails())
+	builtin.Register(builtin.Scalar("length", int4, size, bytea).RunsOnShards().NeverFails(), builtin.Scalar("octet_length", int4, size, types.Bpchar).RunsOnShards().NeverFails())
 	for _, t := range (builtin.Types{text, bytea}) {
 		u := unit(t.Is(text))
 		builtin.Register(
-			builtin.Scalar(t.Name+"cat", t, builtin.TextInto(appendAll), t, t).WithOp("||").NeverFails().WithCost(10),
-			builtin.Scalar("octet_length", int4, size, t).NeverFails(),
-			builtin.Scalar("bit_length", int4, measureText(func(b []byte) int { return 8 * len(b) }), t).NeverFails(),
-			builtin.Scalar("position", int4, builtin.PerRow(u.position), t, t).NeverFails().WithCost(10),
+			builtin.Scalar(t.Name+"cat", t, builtin.TextInto(appendAll), t, t).WithOp("||").RunsOnShards().NeverFails().WithCost(10),
+			builtin.Scalar("octet_length", int4, size, t).RunsOnShards().NeverFails(),
+			builtin.Scalar("bit_length", int4, measureText(func(b []byte) int { return 8 * len(b) }), t).RunsOnShards().NeverFails(),
+			builtin.Scalar("position", int4, builtin.PerRow(u.position), t, t).RunsOnShards().NeverFails().WithCost(10),
 		)
 		for _, name := range []string{"substring", "substr"} {
 			builtin.Register(
-				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4).NeverFails().WithCost(10),
-				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4, int4).WithCost(10), // the length may be negative
+				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4).RunsOnShards().NeverFails().WithCost(10),
+				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4, int4).RunsOnShards().WithCost(10), // the length may be negative
 			)
 		}
 		builtin.RegisterOptional(builtin.Scalar("overlay", t, builtin.TextInto(u.overlay), t, t, int4, int4).WithCost(10), 3)
@@ -44,29 +44,29 @@ func init() {
 		if t.Is(text) {
 			required, oneSided = 1, 0
 		}
-		builtin.RegisterOptional(builtin.Scalar("btrim", t, u.trim(true, true), t, t).NeverFails().WithCost(10), required)
-		builtin.RegisterOptional(builtin.Scalar("ltrim", t, u.trim(true, false), t, t).AvailableSince(oneSided).NeverFails().WithCost(10), required)
-		builtin.RegisterOptional(builtin.Scalar("rtrim", t, u.trim(false, true), t, t).AvailableSince(oneSided).NeverFails().WithCost(10), required)
+		builtin.RegisterOptional(builtin.Scalar("btrim", t, u.trim(true, true), t, t).RunsOnShards().NeverFails().WithCost(10), required)
+		builtin.RegisterOptional(builtin.Scalar("ltrim", t, u.trim(true, false), t, t).RunsOnShards().AvailableSince(oneSided).NeverFails().WithCost(10), required)
+		builtin.RegisterOptional(builtin.Scalar("rtrim", t, u.trim(false, true), t, t).RunsOnShards().AvailableSince(oneSided).NeverFails().WithCost(10), required)
 	}
-	builtin.RegisterOptional(builtin.Scalar("lpad", text, padText(true), text, int4, text).WithCost(10), 2)
-	builtin.RegisterOptional(builtin.Scalar("rpad", text, padText(false), text, int4, text).WithCost(10), 2)
+	builtin.RegisterOptional(builtin.Scalar("lpad", text, padText(true), text, int4, text).RunsOnShards().WithCost(10), 2)
+	builtin.RegisterOptional(builtin.Scalar("rpad", text, padText(false), text, int4, text).RunsOnShards().WithCost(10), 2)
 	startsWith := builtin.Scalar("starts_with", types.Bool, builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 		return vector.BoolValue(bytes.HasPrefix(args[0].Bytes, args[1].Bytes)), nil
-	}), text, text).NeverFails().WithCost(5)
+	}), text, text).RunsOnShards().NeverFails().WithCost(5)
 	builtin.Register(
 		startsWith.WithOp("^@"),
-		builtin.Scalar("lower", text, builtin.MapBytes(appendLower), text).NeverFails().WithCost(10),
-		builtin.Scalar("upper", text, builtin.MapBytes(appendUpper), text).NeverFails().WithCost(10),
-		builtin.Scalar("initcap", text, builtin.MapBytes(appendInitcap), text).NeverFails().WithCost(10),
-		builtin.Scalar("reverse", text, builtin.MapBytes(appendReversed), text).NeverFails().WithCost(10),
-		builtin.Scalar("strpos", int4, builtin.PerRow(inCharacters.position), text, text).NeverFails().WithCost(10),
-		builtin.Scalar("left", text, builtin.PerRow(leftText), text, int4).NeverFails().WithCost(10),
-		builtin.Scalar("right", text, builtin.PerRow(rightText), text, int4).NeverFails().WithCost(10),
-		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).NeverFails().WithCost(10),
-		builtin.Scalar("translate", text, builtin.TextInto(translateText), text, text, text).NeverFails().WithCost(10),
-		builtin.Scalar("repeat", text, builtin.TextInto(repeatText), text, int4).WithCost(10),
+		builtin.Scalar("lower", text, builtin.MapBytes(appendLower), text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("upper", text, builtin.MapBytes(appendUpper), text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("initcap", text, builtin.MapBytes(appendInitcap), text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("reverse", text, builtin.MapBytes(appendReversed), text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("strpos", int4, builtin.PerRow(inCharacters.position), text, text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("left", text, builtin.PerRow(leftText), text, int4).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("right", text, builtin.PerRow(rightText), text, int4).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("translate", text, builtin.TextInto(translateText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("repeat", text, builtin.TextInto(repeatText), text, int4).RunsOnShards().WithCost(10),
 		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).WithCost(10),
-		builtin.Scalar("ascii", int4, measureText(firstCodePoint), text).NeverFails(),
+		builtin.Scalar("ascii", int4, measureText(firstCodePoint), text).RunsOnShards().NeverFails(),
 		builtin.Scalar("chr", text, builtin.TextInto(appendCodePoint), int4),
 	)
 }

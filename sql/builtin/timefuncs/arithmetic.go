@@ -14,11 +14,11 @@ func init() {
 	date, time, timetz, interval := types.Date, types.Time, types.Timetz, types.Interval
 	addDays := builtin.Scalar("date_pli", date, timeWords(func(r *timeRow) (int64, error) {
 		return datetime.AddDays(r.word(0), r.word(1))
-	}), date, types.Int4).WithOp("+")
-	addTime := builtin.Scalar("datetime_pl", types.Timestamp, timeWords(dateWithTime), date, time).WithOp("+")
+	}), date, types.Int4).WithOp("+").RunsOnShards()
+	addTime := builtin.Scalar("datetime_pl", types.Timestamp, timeWords(dateWithTime), date, time).WithOp("+").RunsOnShards()
 	addTimetz := builtin.Scalar("datetimetz_pl", types.Timestamptz, timeWords(func(r *timeRow) (int64, error) {
 		return r.timetz(1).On(r.word(0))
-	}), date, timetz).WithOp("+")
+	}), date, timetz).WithOp("+").RunsOnShards()
 	builtin.Register(
 		addDays, addDays.Flipped("integer_pl_date"),
 		addTime, addTime.Flipped("timedate_pl"), addTime.Alias("timestamp"),
@@ -32,13 +32,13 @@ func init() {
 		}), date, time).WithVolatility(builtin.Stable),
 		builtin.Scalar("date_mii", date, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.AddDays(r.word(0), -r.word(1))
-		}), date, types.Int4).WithOp("-"),
+		}), date, types.Int4).WithOp("-").RunsOnShards(),
 		builtin.Scalar("date_mi", types.Int4, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.SubtractDates(r.word(0), r.word(1))
-		}), date, date).WithOp("-"),
+		}), date, date).WithOp("-").RunsOnShards(),
 		builtin.Scalar("time_mi_time", interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Interval{Micros: r.word(0) - r.word(1)}, nil
-		}), time, time).WithOp("-").NeverFails(),
+		}), time, time).WithOp("-").RunsOnShards().NeverFails(),
 	)
 	registerShifts("+", "_pl_interval", "date_add", 1, datetime.Add)
 	registerShifts("-", "_mi_interval", "date_subtract", -1, datetime.Subtract)
@@ -57,7 +57,7 @@ func dateWithTime(r *timeRow) (int64, error) {
 // registerShifts adds the operators that move a value by an interval, in one direction.
 func registerShifts(op, suffix, function string, sign int64, shift func(int64, datetime.Interval, *datetime.Zone) (int64, error)) {
 	add := func(t, result types.Type, impl builtin.Impl) {
-		f := builtin.Scalar(t.Name+suffix, result, impl, t, types.Interval).WithOp(op).WithVolatility(zoneVolatility(t)).WithCost(20)
+		f := builtin.Scalar(t.Name+suffix, result, impl, t, types.Interval).WithOp(op).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(20)
 		f.Infallible = t.Is(types.Time) || t.Is(types.Timetz) // a time of day wraps around
 		builtin.Register(f)
 		if sign > 0 {
@@ -99,6 +99,7 @@ func registerShifts(op, suffix, function string, sign int64, shift func(int64, d
 func registerWithZone(f builtin.Function) {
 	builtin.Register(f.WithVolatility(builtin.Stable))
 	f.Args = append(slices.Clone(f.Args), types.Text)
+	f.Shippable = false // a shard has its own edition of the zones' rules
 	builtin.Register(f)
 }
 
@@ -106,7 +107,7 @@ func registerDifferences(t types.Type) {
 	builtin.Register(
 		builtin.Scalar(t.Name+"_mi", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Difference(r.word(0), r.word(1))
-		}), t, t).WithOp("-"),
+		}), t, t).WithOp("-").RunsOnShards(),
 		// PostgreSQL calls the zoned form immutable, but its answer depends on the session's zone.
 		builtin.Scalar("age", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Age(r.word(0), r.word(1), r.zoneOf(t))

@@ -20,7 +20,7 @@ func init() {
 		// Only a timestamp can be out of range: dates go further, and a zone can move one past the end.
 		f.Infallible = !to.Is(timestamp) && !to.Is(timestamptz)
 		if v == builtin.Stable { // it looks up the offset of the session's zone
-			f.Cost = 15
+			f.Cost, f.Shippable = 15, true
 		}
 		builtin.Register(f)
 	}

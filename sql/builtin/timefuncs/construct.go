@@ -1,6 +1,8 @@
 package timefuncs
 
 import (
+	"time"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/types"
@@ -15,12 +17,12 @@ func init() {
 	}
 	now := clock("now", builtin.Stable, func(r *timeRow) int64 { return r.session().Now })
 	isFinite := func(t types.Type, finite func(int64) bool) builtin.Function {
-		return builtin.Scalar("isfinite", types.Bool, builtin.MapValues(func(v vector.Value) vector.Value { return vector.BoolValue(finite(v.Word)) }), t).NeverFails()
+		return builtin.Scalar("isfinite", types.Bool, builtin.MapValues(func(v vector.Value) vector.Value { return vector.BoolValue(finite(v.Word)) }), t).RunsOnShards().NeverFails()
 	}
 	builtin.Register(
 		now, now.Alias("transaction_timestamp"),
 		clock("statement_timestamp", builtin.Stable, func(r *timeRow) int64 { return r.site.Session.StatementTime() }),
-		readClock("clock_timestamp", builtin.Volatile),
+		clock("clock_timestamp", builtin.Volatile, func(*timeRow) int64 { return datetime.FromTime(time.Now()) }).RunsOnShards(),
 		isFinite(types.Date, datetime.FiniteDate),
 		isFinite(types.Timestamp, datetime.Finite),
 		isFinite(types.Timestamptz, datetime.Finite),
@@ -43,7 +45,7 @@ func registerMakers() {
 	})).WithCost(15)
 	builtin.Register(
 		makeInterval,
-		builtin.Scalar("make_date", types.Date, timeWords(makeDate), whole, whole, whole).WithCost(15),
+		builtin.Scalar("make_date", types.Date, timeWords(makeDate), whole, whole, whole).RunsOnShards().WithCost(15),
 		builtin.Scalar("make_time", types.Time, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.MakeTime(r.word(0), r.word(1), r.float(2))
 		}), whole, whole, seconds).WithCost(15),

@@ -17,16 +17,16 @@ func init() {
 	}) {
 		builtin.Register(
 			builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)).WithCost(15),
-			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)).WithCost(15),
+			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(15),
 		)
 	}
 	builtin.Register(
-		builtin.Scalar("date_trunc", types.Timestamp, truncateTimestamps(types.Timestamp), types.Text, types.Timestamp).WithCost(15),
+		builtin.Scalar("date_trunc", types.Timestamp, truncateTimestamps(types.Timestamp), types.Text, types.Timestamp).RunsOnShards().WithCost(15),
 		builtin.Scalar("date_trunc", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return r.interval(1).Truncate(r.text(0))
-		}), types.Text, types.Interval).WithCost(15),
+		}), types.Text, types.Interval).RunsOnShards().WithCost(15),
 	)
-	registerWithZone(builtin.Scalar("date_trunc", types.Timestamptz, truncateTimestamps(types.Timestamptz), types.Text, types.Timestamptz).WithCost(15))
+	registerWithZone(builtin.Scalar("date_trunc", types.Timestamptz, truncateTimestamps(types.Timestamptz), types.Text, types.Timestamptz).RunsOnShards().WithCost(15))
 }
 
 // sameTextRun is how many of the first rows have the first one's word, and so its text.

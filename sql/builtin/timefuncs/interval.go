@@ -18,13 +18,13 @@ func init() {
 	scaled := func(name string, f func(span, float64) (span, error)) builtin.Function {
 		return builtin.Scalar(name, t, timeStructs(func(r *timeRow) (span, error) { return f(r.interval(0), r.float(1)) }), t, types.Float8).WithCost(10)
 	}
-	multiply := scaled("interval_mul", span.Multiply).WithOp("*")
+	multiply := scaled("interval_mul", span.Multiply).WithOp("*").RunsOnShards()
 	builtin.Register(
-		unary("interval_um", span.Negate).WithOp("-"),
-		binary("interval_pl", span.Add).WithOp("+"),
-		binary("interval_mi", span.Subtract).WithOp("-"),
+		unary("interval_um", span.Negate).WithOp("-").RunsOnShards(),
+		binary("interval_pl", span.Add).WithOp("+").RunsOnShards(),
+		binary("interval_mi", span.Subtract).WithOp("-").RunsOnShards(),
 		multiply, multiply.Flipped("mul_d_interval"),
-		scaled("interval_div", span.Divide).WithOp("/"),
+		scaled("interval_div", span.Divide).WithOp("/").RunsOnShards(),
 		unary("justify_hours", span.JustifyHours),
 		unary("justify_days", span.JustifyDays),
 		unary("justify_interval", span.Justify),

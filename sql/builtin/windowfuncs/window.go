@@ -10,7 +10,7 @@ import (
 func init() {
 	int4, element, compatible := types.Int4, types.AnyElement, types.AnyCompatible
 	row := func(name string, result types.Type, f builtin.WindowFunc, args ...types.Type) builtin.Function {
-		return builtin.Function{Name: name, Args: args, Result: result, CalledOnNull: true, Window: f}
+		return builtin.Function{Name: name, Args: args, Result: result, CalledOnNull: true, Shippable: true, Window: f}
 	}
 	count := func(name string, f func(*builtin.WindowRow) int32) builtin.Function {
 		return row(name, types.Int8, func(w *builtin.WindowRow) (vector.Value, error) { return vector.IntValue(int64(f(w))), nil }).NeverFails()

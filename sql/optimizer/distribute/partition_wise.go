@@ -10,16 +10,33 @@ import (
 	"github.com/tributarydb/tributary/sql/threshold"
 )
 
-// JoinPartitions turns the join of inputs that are partitioned alike into an Append of the joins of their partitions.
-// Each join's hash table is smaller, and two partitions on one server can be joined there.
-func JoinPartitions(c *pass.Context, node plan.Node) plan.Node {
-	if n, ok := node.(*plan.Join); ok && c.Settings.EnablePartitionwiseJoin {
-		return joinPartitions(n, 0)
+// WorkByPartition moves joins and groupings below an Append of partitions, where no partition needs another's rows.
+// One pass does both, since each can make way for the other, as in a join to a grouping by the partition key.
+func WorkByPartition(c *pass.Context, node plan.Node) plan.Node {
+	switch n := node.(type) {
+	case *plan.Join:
+		if c.Settings.EnablePartitionwiseJoin {
+			plan.MapInputs(n, projectRemoteParts)
+			return joinPartitions(n, 0)
+		}
+	case *plan.Aggregate:
+		return aggregatePartitions(c, n)
 	}
 	return node
 }
 
-// joinPartitions takes a join whose inputs are partitions at some depth of their trees.
+// projectRemoteParts moves a Project below an Append of foreign inputs, where their servers can compute it.
+func projectRemoteParts(node plan.Node) plan.Node {
+	if n, ok := node.(*plan.Project); ok {
+		if _, ok := n.Input.(*plan.Append); ok && props.ReadsServers(n.Input) && !slices.ContainsFunc(n.Exprs, (*expr.Expr).HasSubquery) {
+			return plan.ProjectEach(n)
+		}
+	}
+	return node
+}
+
+// joinPartitions turns the join of inputs that are partitioned alike, at some depth of their trees, into an Append of the joins
+// of their partitions. Each join's hash table is smaller, and two partitions on one server can be joined there.
 func joinPartitions(n *plan.Join, depth int) plan.Node {
 	l, r, partner := props.CoPartitioned(n.Left, n.Right, n.On, depth)
 	if partner == nil || len(n.Params) > 0 || !props.Repeatable(n) {
@@ -40,12 +57,11 @@ func joinPartitions(n *plan.Join, depth int) plan.Node {
 // manyGroups make it worth grouping local partitions one by one.
 var manyGroups = threshold.Of[float64](20000, 2)
 
-// AggregatePartitions finishes the groups of each partition apart, if no group can span two.
+// aggregatePartitions finishes the groups of each partition apart, if no group can span two.
 // That lets a server do all of the work, and keeps each hash table small.
-func AggregatePartitions(c *pass.Context, node plan.Node) plan.Node {
-	n, _ := node.(*plan.Aggregate)
-	if n == nil || n.Phase != plan.Complete || !c.Settings.EnablePartitionwiseAggregate || !props.Repeatable(n) {
-		return node
+func aggregatePartitions(c *pass.Context, n *plan.Aggregate) plan.Node {
+	if n.Phase != plan.Complete || !c.Settings.EnablePartitionwiseAggregate || !props.Repeatable(n) {
+		return n
 	}
 	for _, d := range props.Divisions(n.Input, 0) {
 		if _, several := n.Input.(*plan.Append); !several || slices.ContainsFunc(d.Keys, func(key *expr.Expr) bool {
@@ -62,5 +78,5 @@ func AggregatePartitions(c *pass.Context, node plan.Node) plan.Node {
 		}
 		return plan.Flatten(all)
 	}
-	return node
+	return n
 }

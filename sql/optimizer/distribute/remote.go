@@ -50,15 +50,15 @@ func pushRemote(c *pass.Context, node plan.Node) plan.Node {
 			return foreignScan(c, n)
 		}
 	case *plan.Project:
-		if _, ok := n.Input.(*plan.Append); ok && props.ReadsServers(n.Input) && !slices.ContainsFunc(n.Exprs, (*expr.Expr).HasSubquery) {
-			return plan.ProjectEach(n)
-		}
+		return projectRemoteParts(n)
 	case *plan.Aggregate:
 		return remoteAggregate(c, n)
 	case *plan.Filter:
 		return orHere(c, pass.PushRemoteFilter, n, n.Input, func(rows plan.Node) plan.Node { return plan.NewFilter(rows, n.Conditions) })
 	case *plan.Sort:
 		return orHere(c, pass.PushRemoteSort, n, n.Input, func(rows plan.Node) plan.Node { return &plan.Sort{Input: rows, Keys: n.Keys} })
+	case *plan.Unique:
+		return orHere(c, pass.PushRemoteDistinct, n, n.Input, func(rows plan.Node) plan.Node { return &plan.Unique{Input: rows, Keys: n.Keys} })
 	case *plan.Limit:
 		return remoteLimit(c, n)
 	case *plan.Join:
@@ -120,14 +120,19 @@ func foreignScan(c *pass.Context, scan *plan.Scan) plan.Node {
 	return plan.NewFilter(node, local)
 }
 
-// remoteTree returns a node as a tree of one server's tables, if it is a foreign scan or the Project of one.
-func remoteTree(node plan.Node) (*catalog.Server, plan.Node) {
+// remoteTree returns a node as a tree of one server's tables, if it is a foreign scan, or a Project or a Window of such a tree.
+// Those two drop no rows, and so are sent only as part of some work above them.
+func remoteTree(c *pass.Context, node plan.Node) (*catalog.Server, plan.Node) {
 	switch n := node.(type) {
 	case *plan.ForeignScan:
 		return n.Server, n.Pushed
 	case *plan.Project:
-		if server, tree := remoteTree(n.Input); tree != nil {
+		if server, tree := remoteTree(c, n.Input); tree != nil {
 			return server, &plan.Project{Input: tree, Vars: n.Vars, Exprs: n.Exprs}
+		}
+	case *plan.Window:
+		if server, tree := remoteTree(c, n.Input); tree != nil && c.Enabled(pass.PushRemoteWindow) {
+			return server, &plan.Window{Input: tree, Partition: n.Partition, Order: n.Order, Calls: slices.Clone(n.Calls)}
 		}
 	}
 	return nil, nil
@@ -145,7 +150,7 @@ func ask(c *pass.Context, server *catalog.Server, tree plan.Node, columns []expr
 
 // offer returns the foreign scan that does the work of build(input), if input is one and its server will. Otherwise nil.
 func offer(c *pass.Context, input plan.Node, build func(plan.Node) plan.Node) plan.Node {
-	server, tree := remoteTree(input)
+	server, tree := remoteTree(c, input)
 	if tree == nil || !c.Enabled(pass.PushRemoteWork) {
 		return nil
 	}

@@ -18,8 +18,8 @@ const fewKeys, maxSentKeys = 1000, 100_000
 
 // remoteJoin gives a join to the server that has both its inputs, or else narrows a foreign input by the other's keys.
 func remoteJoin(c *pass.Context, n *plan.Join) plan.Node {
-	server, left := remoteTree(n.Left)
-	other, right := remoteTree(n.Right)
+	server, left := remoteOperand(c, n.Left)
+	other, right := remoteOperand(c, n.Right)
 	// A cross join would multiply the rows that travel.
 	if left != nil && right != nil && server.OID == other.OID &&
 		len(n.Conditions()) > 0 && c.Enabled(pass.PushRemoteWork) && c.Enabled(pass.PushRemoteJoin) {
@@ -36,6 +36,24 @@ func remoteJoin(c *pass.Context, n *plan.Join) plan.Node {
 		sendKeys(c, n, &n.Right, n.Left, n.RightKeys, n.LeftKeys)
 	}
 	return n
+}
+
+// remoteOperand is remoteTree for a side of a join, which may also be a UNION ALL on one server.
+// The partitions of a table stay apart, so that they can be read at once, and pruned when the plan runs.
+func remoteOperand(c *pass.Context, node plan.Node) (server *catalog.Server, tree plan.Node) {
+	all, ok := node.(*plan.Append)
+	if !ok {
+		return remoteTree(c, node)
+	}
+	union := &plan.Append{Vars: all.Vars}
+	for _, input := range all.Inputs {
+		own, branch := remoteTree(c, input)
+		if branch == nil || server != nil && own.OID != server.OID || len(props.Placements(branch, 0)) > 0 {
+			return nil, nil
+		}
+		server, union.Inputs = own, append(union.Inputs, branch)
+	}
+	return server, union
 }
 
 // sendKeys filters the foreign scans of one input by "key = ANY (ARRAY(SELECT key FROM small))". The join stays.

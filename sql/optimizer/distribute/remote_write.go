@@ -75,10 +75,7 @@ func pushWrite(c *pass.Context, n *plan.Modify, remote *plan.ForeignScan) plan.N
 	for i, v := range table.Vars {
 		needsRows = needsRows || table.Columns[i].NotNull && assigns(table, v.Expr())
 	}
-	write := &plan.Modify{Command: n.Command, Input: scan, Alias: n.Alias, Target: n.Target}
-	for _, value := range n.Values {
-		write.Values = append(write.Values, forServer(c, value))
-	}
+	write := &plan.Modify{Command: n.Command, Input: scan, Alias: n.Alias, Target: n.Target, Values: slices.Clone(n.Values)}
 	// Partition keys always come back from an update, since a trigger there may have changed them.
 	isKey := func(v expr.Var) bool {
 		i := expr.Position(scan.Vars, v.ID)

@@ -34,6 +34,7 @@ const (
 	PushRemoteDistinct  Rule = "push_remote_distinct"
 	PushRemoteSort      Rule = "push_remote_sort"
 	PushRemoteLimit     Rule = "push_remote_limit"
+	PushRemoteWindow    Rule = "push_remote_window"
 	PushRemoteJoin      Rule = "push_remote_join"
 	PushRemoteKeys      Rule = "push_remote_keys"
 	PushRemoteLocks     Rule = "push_remote_locks"

@@ -17,6 +17,8 @@ func Placements(node plan.Node, depth int) []plan.Placement {
 		return n.Path[min(depth, len(n.Path)):min(depth+1, len(n.Path))]
 	case *plan.Filter, *plan.Project:
 		return Placements(plan.Inputs(n)[0], depth)
+	case *plan.Aggregate:
+		return groupPlacements(n, depth)
 	case *plan.Join:
 		switch n.Kind {
 		case plan.Inner:
@@ -28,6 +30,22 @@ func Placements(node plan.Node, depth int) []plan.Placement {
 		}
 	}
 	return nil
+}
+
+// groupPlacements keeps the placements of a grouping's input whose keys it groups by, and restates those as its own columns.
+func groupPlacements(n *plan.Aggregate, depth int) (all []plan.Placement) {
+	for _, p := range Placements(n.Input, depth) {
+		var keys []*expr.Expr
+		for _, key := range p.Keys {
+			if i := slices.IndexFunc(n.Keys, func(e *expr.Expr) bool { return e.Bare().Equal(key) }); i >= 0 {
+				keys = append(keys, n.KeyVars[i].Expr())
+			}
+		}
+		if len(keys) == len(p.Keys) {
+			all = append(all, plan.Placement{Table: p.Table, Keys: keys, Partition: p.Partition})
+		}
+	}
+	return all
 }
 
 // ReadsServers reports whether any of a tree's rows, or its subqueries', come from another server.
@@ -76,7 +94,9 @@ next:
 		d := Division{Table: first.Table, Keys: first.Keys, vars: node.Columns(), Parts: make([][]plan.Node, len(first.Table.Partitions))}
 		for _, input := range inputs {
 			own := Placements(input, depth)
-			at := slices.IndexFunc(own, func(p plan.Placement) bool { return p.Table == d.Table && slices.Equal(p.Keys, d.Keys) })
+			at := slices.IndexFunc(own, func(p plan.Placement) bool {
+				return p.Table == d.Table && slices.EqualFunc(p.Keys, d.Keys, (*expr.Expr).Equal)
+			})
 			if at < 0 || slices.Contains(d.Keys, nil) {
 				continue next
 			}

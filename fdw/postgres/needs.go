@@ -1,0 +1,83 @@
+package postgres
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tributarydb/tributary/fdw/postgres/shippable"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/settings"
+)
+
+// What a query needs of its server is checked twice. While it is planned, work that the server cannot do stays here.
+// When it runs, the server may have been replaced, and the query then fails rather than give another answer.
+
+// traits is what a server says of itself to each new connection.
+type traits struct {
+	encoding string
+	version  int // the major one
+}
+
+func (c *conn) traits() traits {
+	text := c.pg.ParameterStatus("server_version")
+	rest := strings.TrimLeft(text, "0123456789")
+	major, _ := strconv.Atoi(text[:len(text)-len(rest)])
+	return traits{c.pg.ParameterStatus("server_encoding"), major}
+}
+
+// presumed are the traits of a server that cannot be reached: the oldest that can be a shard, in the encoding that nearly all have.
+var presumed = traits{encoding: "UTF8", version: 13}
+
+// unicodeOrdered has the encodings in which the collation "C" orders strings as it does here.
+var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
+
+// sharesTimeFormat reports whether a session of ours has the time zone and DateStyle that overrides give a server's.
+// A server is not given other zones, since its edition of their rules may not be ours.
+func sharesTimeFormat(values *settings.Values) bool {
+	format := &values.Format.Time
+	return format.Style == datetime.StyleISO && (format.Zone.String() == "UTC" || format.Zone.String() == "Etc/UTC")
+}
+
+// meets reports whether a server has what a query needs.
+func (p planner) meets(server *catalog.Server, needs shippable.Needs) bool {
+	if needs.TimeFormat && !sharesTimeFormat(p.statement.Settings) {
+		return false
+	} else if !needs.UTF8 && needs.Version <= presumed.version {
+		return true
+	}
+	has := p.traitsOf(server)
+	return has.version >= needs.Version && (!needs.UTF8 || has.encoding == "UTF8")
+}
+
+// traitsOf connects to a server the first time that it is asked.
+func (p planner) traitsOf(server *catalog.Server) traits {
+	t, err := p.findTarget(p.statement, server)
+	if err != nil {
+		return presumed
+	}
+	pool := p.poolFor(t)
+	if pool.traits.Load() == nil {
+		if c, err := pool.take(p.ctx, true); err == nil {
+			pool.put(c)
+		}
+	}
+	if known := pool.traits.Load(); known != nil {
+		return *known
+	}
+	return presumed
+}
+
+// checkTraits refuses a query that the server would answer in another way than we do.
+func (c *conn) checkTraits(q *query) error {
+	switch has := c.traits(); {
+	case has.encoding != "UTF8" && (q.needs.UTF8 || q.collates && !slices.Contains(unicodeOrdered, has.encoding)):
+		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.name, has.encoding)
+	case has.version < q.needs.Version:
+		return pgerr.Unsupported(`running a query that was planned for version %d on server "%s", whose version is %d,`,
+			q.needs.Version, c.pool.name, has.version)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package shippable
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// Needs is what must hold for a server to give our answers.
+type Needs struct {
+	// Version is the oldest major version that does, or 0 for any.
+	Version int
+	// UTF8 is set if it looks inside strings. A server converts them to and from UTF8, but computes in its own
+	// encoding: in SQL_ASCII, length counts bytes, and in LATIN1, md5 hashes other bytes than ours.
+	UTF8 bool
+	// TimeFormat is set if its session must have the time zone and the DateStyle of ours.
+	TimeFormat bool
+}
+
+// Expr reports whether a server can compute an expression over its tables' columns.
+func Expr(e *expr.Expr) (needs Needs, ok bool) {
+	ok = needs.expr(e)
+	return needs, ok
+}
+
+// expr adds the needs of an expression, which may be nil, and reports whether it can be sent at all.
+func (n *Needs) expr(e *expr.Expr) bool {
+	switch {
+	case e == nil:
+		return true
+	case !Type(e.Type):
+		return false
+	case e.Fixed():
+		return !e.Has(isInfiniteNumeric)
+	}
+	n.UTF8 = n.UTF8 || looksInsideStrings(e)
+	n.TimeFormat = n.TimeFormat || e.OwnVolatility() == builtin.Stable
+	return (e.Func == nil || n.function(e.Func)) && operation(e) && n.exprs(e.Args)
+}
+
+func (n *Needs) exprs(list []*expr.Expr) bool {
+	return !slices.ContainsFunc(list, func(e *expr.Expr) bool { return !n.expr(e) })
+}
+
+func (n *Needs) function(f *builtin.Function) bool {
+	n.Version = max(n.Version, int(f.Since))
+	return f.Shippable
+}
+
+// operation judges a node apart from its function and its arguments.
+func operation(e *expr.Expr) bool {
+	// Casts from jsonb differ between versions on a JSON null.
+	if len(e.Args) > 0 && OrdersByLocale(e.Args[0].Type) &&
+		(e.Op == expr.Greatest || e.Op == expr.Least || e.Func != nil && (e.Func.Cast != builtin.NotACast || orders(e.Func.Compare))) {
+		return false
+	}
+	switch e.Op {
+	case expr.Column, expr.Subject, expr.Relabel, expr.And, expr.Or, expr.Not, expr.IsNull, expr.IsNotNull, expr.IsTrue,
+		expr.Case, expr.Coalesce, expr.Greatest, expr.Least, expr.Array, expr.Call, expr.AnyOf, expr.AllOf:
+		return true
+	case expr.CaseOf:
+		// The printer takes the second argument of each test, which holds only for a plain equality.
+		for tests := e.Args[1].Args; len(tests) > 1; tests = tests[2:] {
+			if tests[0].Comparison() != builtin.Equal || tests[0].Args[1].HasOp(expr.Subject) {
+				return false
+			}
+		}
+		return e.Args[1].Op == expr.Case
+	case expr.Fit: // it is printed as a cast, which would cut a string that an assignment refuses
+		return (e.Explicit || e.Type.Category == types.CategoryNumeric) && !types.HasOutlyingScale(e.Type)
+	case expr.ViaText: // only to a string, as newer versions read more spellings
+		return e.Type.Category == types.CategoryString && printsAlike(e.Args[0].Type)
+	case expr.In, expr.NullIf, expr.NotDistinct:
+		return e.Func.Op == "=" && (len(e.Inner) == 0 || !expr.EffectsOf(e.Inner...).Has(expr.ReadsSession))
+	}
+	return false
+}
+
+func orders(c builtin.Comparison) bool { return c != 0 && c != builtin.Equal && c != builtin.NotEqual }
+
+// looksInsideStrings reports whether a node does more with a string than compare, join or copy it.
+func looksInsideStrings(e *expr.Expr) bool {
+	if !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return sqlgen.Collatable(arg.Type) }) {
+		return false
+	}
+	f := e.Func
+	return e.Op == expr.Fit || e.Type.Is(types.Name) && e.Op == expr.Call ||
+		f != nil && f.Compare == 0 && f.Op != "||" && (f.Cast == builtin.NotACast || !sqlgen.Collatable(e.Type))
+}

@@ -1,0 +1,81 @@
+package sqlgen
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/plan"
+)
+
+func (g *builder) group(n *plan.Aggregate) *block {
+	b := g.build(n.Input)
+	if !b.plain() {
+		b = g.unordered(b)
+	}
+	keys := g.resolveAll(b, n.Keys)
+	if !g.failed && slices.ContainsFunc(keys, needsName) {
+		for i, key := range keys {
+			b.columns[keyColumn(i)] = key
+		}
+		b = g.nest(b)
+		for i := range keys {
+			keys[i] = b.columns[keyColumn(i)]
+		}
+	}
+	columns := map[expr.ColumnID]*expr.Expr{}
+	for i, v := range n.KeyVars {
+		columns[v.ID] = keys[i]
+	}
+	for _, c := range n.Calls {
+		whole := g.call(b, c.Call, c.Filter)
+		whole.distinct = c.Distinct
+		g.require(len(c.Order) == 0)
+		if n.Phase == plan.Complete {
+			columns[c.Var.ID] = g.define(term{call: &whole}, c.Var.Expr())
+			continue
+		}
+		parts := c.Call.Func.Aggregate.Partial
+		if c.Distinct || len(parts) != len(c.State) {
+			g.failed = true
+			break
+		}
+		for i, v := range c.State {
+			part := whole
+			part.StatePart = parts[i]
+			columns[v.ID] = g.define(term{call: &part}, v.Expr())
+		}
+	}
+	g.require(!n.Phase.ReadsStates())
+	b.columns, b.grouped, b.groupBy = columns, true, keys
+	return b
+}
+
+// needsName reports whether a key must be a subquery's column. In GROUP BY, a number would be taken for a position.
+// And the server flattens nested ANDs and ORs, after which it would not find such a key in a larger expression.
+func needsName(key *expr.Expr) bool { return key.Fixed() || key.Op == expr.And || key.Op == expr.Or }
+
+// keyColumn is an ID that no column of a plan has.
+func keyColumn(key int) expr.ColumnID { return expr.ColumnID(-1 - key) }
+
+func (g *builder) call(b *block, e, filter *expr.Expr) call {
+	return call{StatePart: builtin.StatePart{Aggregate: e.Func.Name}, args: g.resolveAll(b, e.Args), filter: g.resolve(b, filter)}
+}
+
+func (g *builder) window(n *plan.Window) *block {
+	b := g.upTo(grouping, g.build(n.Input))
+	// A block's own ORDER BY comes after its windows. An order that OVER does not spell out must come from a subquery.
+	if keys := g.resolveKeys(b, append(plan.Ascending(n.Partition), n.Order...)); !g.failed && len(b.orderBy) > len(effective(keys)) {
+		b = g.nest(b)
+	}
+	partition, order := g.resolveAll(b, n.Partition), g.resolveKeys(b, n.Order)
+	for _, c := range n.Calls {
+		over := g.call(b, c.Call, c.Filter)
+		over.over = &window{partition, order, c.Frame}
+		// The offset of a RANGE has been converted for our own arithmetic.
+		g.require(c.Frame.Start.Limit == nil && c.Frame.End.Limit == nil)
+		b.columns[c.Var.ID] = g.define(term{call: &over}, c.Var.Expr())
+	}
+	b.windowed = true
+	return b
+}

@@ -17,6 +17,7 @@ func TestShardFidelity(t *testing.T) {
 		"added columns": testAddedShardColumns, "converted columns": testConvertedShardColumns, "renames": testShardRenames,
 		"changed types": testChangedShardTypes, "restore setting": testChecksWhileRestoring, "made later": testShardMadeLater, "altered keys": testAlteredPartitionKeys,
 		"only changed rows are locked": testOnlyChangedRowsLocked, "encodings": testShardEncodings, "infinite intervals": testInfiniteIntervals,
+		"column grants": testWritesUnderColumnGrants,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, shards) })
 	}
@@ -161,6 +162,20 @@ func testOnlyChangedRowsLocked(t *testing.T, shards []*pgtest.Server) {
 		t.Fatal(describeError(err))
 	}
 	c.expect("SELECT max(v), count(*) FILTER (WHERE v % 2 = 1) FROM t WHERE k = 0", "101,16")
+}
+
+func testWritesUnderColumnGrants(t *testing.T, shards []*pgtest.Server) {
+	c := newShardCluster(t, shards[0])
+	c.partition("t", "k int, v int, secret text NOT NULL CHECK (secret <> '')", "LIST (k)", "FOR VALUES IN (0)", "DEFAULT")
+	c.run("INSERT INTO t VALUES (0, 1, 'a'), (0, 2, 'b'), (0, 3, 'c'), (1, 1, 'd')")
+	c.shards[0].run(`DROP ROLE IF EXISTS narrow; CREATE ROLE narrow LOGIN; GRANT USAGE ON SCHEMA public TO narrow;
+		GRANT SELECT (k, v, ctid, tableoid), UPDATE (v), DELETE ON t_0 TO narrow`)
+	c.run("ALTER USER MAPPING FOR CURRENT_USER SERVER s0 OPTIONS (ADD user 'narrow')")
+	c.expectTag("UPDATE t SET v = v + 10 + floor(random())", "UPDATE 4")
+	c.expectTag("UPDATE t SET v = v WHERE "+notSent, "UPDATE 4")
+	c.expectTag("DELETE FROM t USING generate_series(13, 14) g WHERE v = g", "DELETE 1")
+	c.shards[0].expect("SELECT v, secret FROM t_0 ORDER BY v", "11,a 12,b")
+	c.expect("SELECT v, secret FROM t_local", "11,d")
 }
 
 func testShardEncodings(t *testing.T, shards []*pgtest.Server) {

@@ -60,6 +60,9 @@ type Modify struct {
 	Pushed map[types.OID]bool
 	// LockLater is the lock that rows of foreign tables are yet to get, or nil if they were locked as they were read.
 	LockLater *RowLock
+	// Narrowed is set if the columns that it does not read are not fetched from foreign tables, and are NULL instead.
+	// It then breaks none of their constraints.
+	Narrowed bool
 
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var

@@ -298,7 +298,10 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	}
 	c.rows = rows
 	if err == nil && len(rows) > 0 {
-		if err = t.check(c.after, rows); err == nil {
+		if t.Kind != catalog.Foreign || !m.node.Narrowed {
+			err = t.check(c.after, rows)
+		}
+		if err == nil {
 			err = t.apply(c)
 			m.wrote(t, c.after, c.done)
 			outdated = slices.Clone(c.outdated)

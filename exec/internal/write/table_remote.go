@@ -158,7 +158,8 @@ func (t *table) applyRemote(c *change) error {
 	if c.after != nil && !c.moved {
 		change.Command, change.Rows.Cols = plan.Update, c.after
 		for position := range t.Columns {
-			if c.before[position] != c.after[position] && !t.Columns[position].Generated {
+			named := t.inRoot[position] < len(c.assigned) && c.assigned[t.inRoot[position]]
+			if (named || c.before[position] != c.after[position]) && !t.Columns[position].Generated {
 				change.Positions = append(change.Positions, position)
 			}
 		}

@@ -24,7 +24,7 @@ func PushToServers(c *pass.Context, node plan.Node) plan.Node {
 	node = pass.EachNode(pushRemote)(c, node)
 	remoteLocks(c, node, !c.Query.Once)
 	remoteWrite(c, node)
-	return node
+	return pass.EachNode(narrowChangedRows)(c, node)
 }
 
 // showsForeignRowID reports whether a query computes with the id of a foreign row, which means nothing outside the wrapper.

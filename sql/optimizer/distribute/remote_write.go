@@ -51,30 +51,15 @@ func pushWrite(c *pass.Context, n *plan.Modify, remote *plan.ForeignScan) plan.N
 	if scan == nil || n.Target.Relation.Triggered && (scan.Relation.Triggered || n.Target.Relation.Captures()) {
 		return nil
 	}
-	assigns := func(table *plan.Relation, e *expr.Expr) bool {
-		return e.Has(func(column *expr.Expr) bool {
-			if column.Op != expr.Column {
-				return false
-			}
-			own := &table.Columns[expr.Position(table.Vars, column.ID)]
-			position := n.Target.Relation.Position(own.Name)
-			return n.Command == plan.Update && (own.Generated || position >= 0 && n.Assigns(position))
-		})
-	}
 	table := scan.Relation
 	if !expr.SetOf(n.Target.Vars).Within(plan.ColumnSet(scan)) { // a child that lacks the columns of its siblings
 		return nil
 	}
-	for parent := table.ParentRelation; parent != nil; parent = parent.ParentRelation {
-		if slices.ContainsFunc(parent.KeyExprs, func(key *expr.Expr) bool { return assigns(parent, key) }) { // rows may move
-			return nil
-		}
+	if mayMove(n, table) {
+		return nil
 	}
 	// The server need not have our constraints, so rows that could break them come back to be checked.
-	needsRows := n.Returns || slices.ContainsFunc(table.Checks, func(check plan.Check) bool { return assigns(table, check.Expr) })
-	for i, v := range table.Vars {
-		needsRows = needsRows || table.Columns[i].NotNull && assigns(table, v.Expr())
-	}
+	needsRows := n.Returns || mayBreakConstraint(n, table)
 	write := &plan.Modify{Command: n.Command, Input: scan, Alias: n.Alias, Target: n.Target, Values: slices.Clone(n.Values)}
 	// Partition keys always come back from an update, since a trigger there may have changed them.
 	isKey := func(v expr.Var) bool {
@@ -89,4 +74,35 @@ func pushWrite(c *pass.Context, n *plan.Modify, remote *plan.ForeignScan) plan.N
 		n.Pushed[table.OID] = needsRows
 	}
 	return pushed
+}
+
+// changes reports whether a write may change a column that an expression of a table reads.
+func changes(n *plan.Modify, table *plan.Relation, e *expr.Expr) bool {
+	return n.Command == plan.Update && e.Has(func(column *expr.Expr) bool {
+		if column.Op != expr.Column {
+			return false
+		}
+		own := &table.Columns[expr.Position(table.Vars, column.ID)]
+		position := n.Target.Relation.Position(own.Name)
+		return own.Generated || position >= 0 && n.Assigns(position)
+	})
+}
+
+// mayMove reports whether a write may move a table's rows to another partition.
+func mayMove(n *plan.Modify, table *plan.Relation) bool {
+	for parent := table.ParentRelation; parent != nil; parent = parent.ParentRelation {
+		if slices.ContainsFunc(parent.KeyExprs, func(key *expr.Expr) bool { return changes(n, parent, key) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func mayBreakConstraint(n *plan.Modify, table *plan.Relation) bool {
+	for i, v := range table.Vars {
+		if table.Columns[i].NotNull && changes(n, table, v.Expr()) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(table.Checks, func(check plan.Check) bool { return changes(n, table, check.Expr) })
 }

@@ -30,7 +30,7 @@ type function struct {
 	variables []*variable
 	// state and kinds have each variable's value and type. A record's type changes with its value.
 	state eval.Variables
-	kinds  []types.Type
+	kinds []types.Type
 	// numbered are the variables of $1 and so on.
 	numbered, arguments, outputs []*variable
 	found                        *variable

@@ -53,14 +53,15 @@ type windowPosition struct {
 
 // settle moves on to the partition and the group that row is in.
 func (p *windowPosition) settle() {
-	if p.row == p.partition.End {
+	switch p.row {
+	case p.partition.End:
 		p.partition, p.laterPartitions = builtin.Span{Start: p.row, End: p.laterPartitions[0]}, p.laterPartitions[1:]
 		n := 0
 		for p.laterGroups[n] < p.partition.End {
 			n++
 		}
 		p.groups, p.laterGroups, p.group = p.laterGroups[:n+1], p.laterGroups[n:], 0
-	} else if p.row == p.groups[p.group+1] {
+	case p.groups[p.group+1]:
 		p.group++
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/option"
 	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -59,7 +60,7 @@ func (w *wrapper) lenderFor(statement *fdw.Statement, server *catalog.Server) (l
 	if err != nil {
 		return nil, err
 	}
-	if s := findSession(statement.Txn, t.login); s != nil && s.Locked() {
+	if s := findSession(statement.Txn, t.Login); s != nil && s.Locked() {
 		return s, nil
 	}
 	return onBehalf{w.poolFor(t), clientOf(statement.Txn)}, nil
@@ -70,7 +71,7 @@ func (w *wrapper) Truncate(ctx context.Context, statement *fdw.Statement, tables
 	server := serverOf(statement, tables[0])
 	var names []string
 	for _, table := range tables {
-		if !enabled("truncatable", table.Options, server.Options) {
+		if !option.Enabled("truncatable", table.Options, server.Options) {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `foreign table "%s" does not allow truncates`, table.Name)
 		}
 		names = append(names, sqlgen.TableOf(table).Qualified)
@@ -142,7 +143,7 @@ func (w *wrapper) Analyze(ctx context.Context, statement *fdw.Statement, relatio
 		result.Rows, _ = strconv.ParseFloat(match[len(match)-1][1], 64)
 	}
 	rows, err := ask(ctx, from, table, columnStatisticsQuery, 4,
-		textOption(fdw.SchemaNameOption, relation.SchemaName, relation.Options), textOption(fdw.TableNameOption, relation.Name, relation.Options))
+		option.Text(fdw.SchemaNameOption, relation.SchemaName, relation.Options), option.Text(fdw.TableNameOption, relation.Name, relation.Options))
 	if pgerr.Is(err, pgerr.UndefinedTable) { // it keeps none
 		return result, nil
 	}
@@ -179,14 +180,14 @@ func (w *wrapper) Pools(server types.OID) (pools []fdw.Pool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, p := range w.pools {
-		if p.server != server {
+		if p.Server != server {
 			continue
 		}
 		p.mu.Lock()
 		pinned := len(p.pins)
 		pools = append(pools, fdw.Pool{
-			User:   p.user,
-			Size:   p.poolSize,
+			User:   p.User,
+			Size:   p.PoolSize,
 			Idle:   len(p.idle),
 			Busy:   max(0, len(p.slots)-pinned),
 			Pinned: pinned,

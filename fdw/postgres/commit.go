@@ -11,7 +11,7 @@ import (
 
 // Participant implements txn.Remote.
 func (s *session) Participant() txn.Participant {
-	return txn.Participant{Server: uint32(s.pool.server), Mapping: uint32(s.pool.mapping), User: s.role}
+	return txn.Participant{Server: uint32(s.pool.Server), Mapping: uint32(s.pool.Mapping), User: s.role}
 }
 
 // Wrote implements txn.Remote.
@@ -43,7 +43,7 @@ func (s *session) Commit(ctx context.Context) error {
 	defer s.Rollback()
 	unknown, err := s.conclude(ctx, "COMMIT", "")
 	if unknown && s.Wrote() {
-		return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.name).
+		return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.Name).
 			WithDetail("%v", err)
 	}
 	return err
@@ -57,7 +57,7 @@ func (s *session) Prepare(ctx context.Context, id string) error {
 	unknown, err := s.conclude(ctx, "PREPARE TRANSACTION", " "+quote.QuoteLiteral(id))
 	s.mayBePrepared = unknown || err == nil
 	if pgerr.Is(err, pgerr.ObjectNotInPrerequisiteState) && s.preparingIsOff(ctx) {
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `could not prepare transaction on server "%s"`, s.pool.name).
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `could not prepare transaction on server "%s"`, s.pool.Name).
 			WithDetail("The transaction wrote in several places, and this server has two-phase commit turned off.").
 			WithHint("Raise max_prepared_transactions on that server and restart it.")
 	}
@@ -120,7 +120,7 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 	}
 	switch {
 	case c.unreplicated: // it has taken effect, but a failover would undo that
-		stopped := pgerr.New(pgerr.QueryCanceled, `server "%s" stopped waiting for its synchronous standby`, s.pool.name)
+		stopped := pgerr.New(pgerr.QueryCanceled, `server "%s" stopped waiting for its synchronous standby`, s.pool.Name)
 		if cause := context.Cause(ctx); cause != nil {
 			stopped.Code, stopped.Detail = pgerr.From(cause).Code, cause.Error()
 		}
@@ -134,7 +134,7 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 }
 
 func (s *session) errRolledBack() error {
-	return pgerr.New(pgerr.TransactionRollback, `transaction was rolled back on server "%s"`, s.pool.name)
+	return pgerr.New(pgerr.TransactionRollback, `transaction was rolled back on server "%s"`, s.pool.Name)
 }
 
 // Rollback implements txn.Remote.

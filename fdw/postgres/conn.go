@@ -133,7 +133,7 @@ func (c *conn) lose(cause error) error {
 			c.pool.wrapper.background.Go(c.cancelQuery) // a query that waits would not notice that the socket is closed
 		}
 	}
-	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.name, cause)
+	c.busy, c.lost = false, pgerr.New(code, `connection to server "%s" was lost: %v`, c.pool.Name, cause)
 	return c.lost
 }
 
@@ -269,7 +269,7 @@ func (c *conn) noteError(body []byte) error {
 	if m.SeverityUnlocalized == "FATAL" || m.SeverityUnlocalized == "PANIC" || m.Severity == "FATAL" || c.controls > 0 {
 		return c.lose(e)
 	}
-	c.reused, c.failure = false, e.WithWhere(`foreign server "%s"`, c.pool.name)
+	c.reused, c.failure = false, e.WithWhere(`foreign server "%s"`, c.pool.Name)
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -17,7 +18,7 @@ const spoolPatience = 20 * time.Millisecond
 // pool has the connections to one target. Transactions may pin all but one of them, and a scan
 // that borrowed one can always be made to spool its result and return it. So no wait of a scan is endless.
 type pool struct {
-	target
+	connect.Target
 	wrapper *wrapper
 	borrowing
 	// pins has an element for each connection that is pinned.
@@ -49,21 +50,21 @@ type borrowing struct {
 	borrowers   []*result // oldest first, without those already told to spool
 }
 
-func newPool(t target, w *wrapper) *pool {
+func newPool(t connect.Target, w *wrapper) *pool {
 	p := &pool{
-		target:  t,
+		Target:  t,
 		wrapper: w,
-		pins:    make(chan struct{}, t.poolSize-1),
+		pins:    make(chan struct{}, t.PoolSize-1),
 		open:    map[*conn]struct{}{},
 		queued:  map[*client]time.Time{},
 	}
-	p.slots = make(chan struct{}, t.poolSize)
+	p.slots = make(chan struct{}, t.PoolSize)
 	return p
 }
 
-func (p *pool) place() txn.Place { return txn.Place(p.server) }
+func (p *pool) place() txn.Place { return txn.Place(p.Server) }
 
-// take returns a connection for put. Unless patient, it returns errFull rather than wait for a server that has no room.
+// take returns a connection for put. Unless patient, it returns connect.FullError rather than wait for a server that has no room.
 func (p *pool) take(ctx context.Context, patient bool) (c *conn, err error) {
 	if err := p.takeSlot(ctx); err != nil {
 		return nil, err
@@ -154,7 +155,7 @@ func (p *pool) keep(c *conn) {
 	if c.diedIdle() { // the others have probably gone too
 		p.closeIdle()
 	}
-	keep := c.lost == nil && c.status == 'I' && p.keepConnections && !p.retired
+	keep := c.lost == nil && c.status == 'I' && p.KeepConnections && !p.retired
 	switch {
 	case !keep:
 		delete(p.open, c)
@@ -200,7 +201,7 @@ func (p *pool) awaitPin(ctx context.Context, by *client) error {
 		defer p.mu.Unlock()
 		delete(p.queued, by)
 	}()
-	timeout := time.NewTimer(p.waitLimit())
+	timeout := time.NewTimer(p.WaitLimit())
 	defer timeout.Stop()
 	select {
 	case p.pins <- struct{}{}:
@@ -208,7 +209,7 @@ func (p *pool) awaitPin(ctx context.Context, by *client) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-timeout.C:
-		return pgerr.New(pgerr.TooManyConnections, `all connections to server "%s" are held by other transactions`, p.name).
+		return pgerr.New(pgerr.TooManyConnections, `all connections to server "%s" are held by other transactions`, p.Name).
 			WithHint("Raise the server's pool_size option.")
 	}
 }

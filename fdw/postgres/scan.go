@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -69,7 +70,7 @@ func (p *parameters) set(args []vector.Value, node *plan.ForeignScan) {
 }
 
 // open returns a run of a query, and the session that it uses, if any. It does no I/O.
-func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t target, q *query, args [][]byte) (rowStream, *session, error) {
+func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t connect.Target, q *query, args [][]byte) (rowStream, *session, error) {
 	s, err := w.sessionToRead(statement, t, q)
 	if err != nil {
 		return nil, nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -69,17 +70,17 @@ type level struct {
 	keepsVersions bool
 }
 
-func findSession(t *txn.Txn, as login) *session {
+func findSession(t *txn.Txn, as connect.Login) *session {
 	for _, remote := range t.Remotes() {
-		if s, ok := remote.(*session); ok && s.pool.login == as {
+		if s, ok := remote.(*session); ok && s.pool.Login == as {
 			return s
 		}
 	}
 	return nil
 }
 
-func (w *wrapper) joinSession(statement *fdw.Statement, to target) *session {
-	s := findSession(statement.Txn, to.login)
+func (w *wrapper) joinSession(statement *fdw.Statement, to connect.Target) *session {
+	s := findSession(statement.Txn, to.Login)
 	if s == nil {
 		s = &session{pool: w.poolFor(to), txn: statement.Txn, role: statement.User, turn: make(chan struct{}, 1)}
 		s.txn.Join(s)
@@ -88,8 +89,8 @@ func (w *wrapper) joinSession(statement *fdw.Statement, to target) *session {
 }
 
 // sessionToRead returns the session that a scan must use, or nil if any connection will do.
-func (w *wrapper) sessionToRead(statement *fdw.Statement, t target, q *query) (*session, error) {
-	if s := findSession(statement.Txn, t.login); !q.Locks() && statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
+func (w *wrapper) sessionToRead(statement *fdw.Statement, t connect.Target, q *query) (*session, error) {
+	if s := findSession(statement.Txn, t.Login); !q.Locks() && statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
 		return nil, nil
 	}
 	s := w.joinSession(statement, t)

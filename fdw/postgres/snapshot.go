@@ -30,7 +30,7 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 			return false
 		}
 	}
-	s := findSession(statement.Txn, t.login)
+	s := findSession(statement.Txn, t.Login)
 	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, t)
 	plain := slices.DeleteFunc(slices.Clone(reads), func(read fdw.Read) bool { return read.Node.Remote.Locks() })
 	lone := !statement.Lends && len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)

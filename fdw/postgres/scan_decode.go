@@ -97,5 +97,5 @@ func (c *conn) checkTypes(q *query, formats []int16, sent []remoteType) error {
 func (c *conn) errChanged(q *query) error {
 	c.pool.epoch.Add(1)
 	return pgerr.New(pgerr.FeatureNotSupported,
-		`server "%s" sent other types than expected for foreign table "%s"`, c.pool.name, q.tables[0].LocalName)
+		`server "%s" sent other types than expected for foreign table "%s"`, c.pool.Name, q.tables[0].LocalName)
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -67,15 +68,15 @@ type backend struct {
 const startedExpression = "pg_catalog.encode(pg_catalog.timestamptz_send(pg_catalog.pg_postmaster_start_time()), 'hex')"
 
 // dial returns a new connection, which is not yet among the pool's.
-func (p *pool) dial(ctx context.Context, to target, loggedIn func()) (*conn, error) {
-	pg, err := to.connect(ctx)
+func (p *pool) dial(ctx context.Context, to connect.Target, loggedIn func()) (*conn, error) {
+	pg, err := to.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	loggedIn()
-	if to.timeout > 0 {
+	if to.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, to.timeout, to.errConnect().WithDetail("It did not answer within %v.", to.timeout.Round(time.Second)))
+		ctx, cancel = context.WithTimeoutCause(ctx, to.Timeout, to.ErrConnect().WithDetail("It did not answer within %v.", to.Timeout.Round(time.Second)))
 		defer cancel()
 	}
 	c := newConn(p, pg)

@@ -69,7 +69,7 @@ func (c *conn) refuseRewritten(ctx context.Context, q *query) error {
 		if err != nil {
 			return err
 		} else if message[0] == dataRow {
-			return pgerr.New(pgerr.SerializationFailure, `could not serialize access due to a concurrent rewrite of a table on server "%s"`, c.pool.name).
+			return pgerr.New(pgerr.SerializationFailure, `could not serialize access due to a concurrent rewrite of a table on server "%s"`, c.pool.Name).
 				WithDetail(`The rows of foreign table "%s", or of one joined to it, were replaced after the snapshot was taken.`, q.tables[0].LocalName).
 				WithHint("The transaction might succeed if retried.")
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/option"
+	"github.com/tributarydb/tributary/fdw/postgres/spool"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -60,7 +62,7 @@ type queue struct {
 	batch []byte
 	rows  int
 	// held has the batches that the statement's scans must not see. It is nil if they can go at once.
-	held *spool
+	held *spool.Queue
 }
 
 // NewWriter implements fdw.Wrapper.
@@ -111,13 +113,13 @@ func (w *writer) queueFor(change fdw.Change, count *int64) (*queue, error) {
 		q.limit = math.MaxUint16
 	}
 	if command == plan.Insert {
-		q.limit = min(intOption("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), sqlgen.MaxParameters/max(1, len(positions)))
+		q.limit = min(option.Int("batch_size", defaultBatchSize, w.relation.Options, w.server.Options), sqlgen.MaxParameters/max(1, len(positions)))
 		if len(positions) == 0 {
 			q.limit = 1
 		}
 	}
 	if s := w.statement; command != plan.Insert || s.Locks || s.Scans > 0 && w.session.serves(s) {
-		q.held = &spool{budget: s.Settings.WorkMem}
+		q.held = new(spool.New(s.Settings.WorkMem))
 		s.Resources = append(s.Resources, q)
 	}
 	w.queues = append(w.queues, q)
@@ -126,7 +128,7 @@ func (w *writer) queueFor(change fdw.Change, count *int64) (*queue, error) {
 }
 
 // Release implements fdw.Resource.
-func (q *queue) Release() { q.held.close() }
+func (q *queue) Release() { q.held.Close() }
 
 // positionsOf lists the columns whose values a change sends.
 func (w *writer) positionsOf(change fdw.Change) []int {
@@ -180,7 +182,7 @@ func (w *writer) endBatch(ctx context.Context, q *queue) error {
 	batch := binary.BigEndian.AppendUint16(q.batch, uint16(q.rows))
 	q.batch, q.rows = batch[:0], 0
 	if q.held != nil {
-		return q.held.push(batch)
+		return q.held.Push(batch)
 	}
 	return w.sendBatch(ctx, q, batch)
 }
@@ -191,8 +193,8 @@ func (w *writer) Send(ctx context.Context) (more bool, err error) {
 		if q.rows > 0 {
 			return true, w.endBatch(ctx, q)
 		}
-		if q.held != nil && !q.held.empty() {
-			batch, err := q.held.pop(q.batch)
+		if q.held != nil && !q.held.Empty() {
+			batch, err := q.held.Pop(q.batch)
 			if err == nil {
 				err = w.sendBatch(ctx, q, batch)
 			}

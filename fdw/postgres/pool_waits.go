@@ -86,7 +86,7 @@ type watchers struct {
 func (s servers) Waits(ctx context.Context) (waits []txn.Wait) {
 	instances := map[string]*instance{}
 	for _, p := range s.wrapper.allPools() {
-		address := p.endpoint()
+		address := p.Endpoint()
 		if instances[address] == nil {
 			instances[address] = &instance{owners: map[string]*txn.Owner{}, waiting: map[string]time.Time{}}
 		}
@@ -142,7 +142,7 @@ func (p *pool) survey(in *instance) (waits []txn.Wait) {
 	}
 	for by, since := range p.queued {
 		if time.Since(since) >= by.patience && len(pinners) == cap(p.pins) {
-			waits = append(waits, txn.Wait{Owner: by.owner, Since: since, Server: p.name, For: pinners, Any: true})
+			waits = append(waits, txn.Wait{Owner: by.owner, Since: since, Server: p.Name, For: pinners, Any: true})
 		}
 	}
 	return waits
@@ -153,8 +153,8 @@ func (in *instance) askBlockers(ctx context.Context, c *conn) (*conn, map[string
 	ctx, cancel := context.WithTimeout(ctx, blockersTimeout)
 	defer cancel()
 	if c == nil {
-		to := in.pool.target
-		to.application += " deadlock check"
+		to := in.pool.Target
+		to.Application += " deadlock check"
 		var err error
 		if c, err = in.pool.dial(ctx, to, func() {}); err != nil {
 			in.pool.makeRoom() // in case it was for too many connections
@@ -178,7 +178,7 @@ func (in *instance) askBlockers(ctx context.Context, c *conn) (*conn, map[string
 // It leaves out a process that is in a cycle on the instance, which breaks that itself.
 func (in *instance) waits(blockers map[string][]string) (waits []txn.Wait) {
 	for pid, since := range in.waiting {
-		wait := txn.Wait{Owner: in.owners[pid], Since: since, Server: in.pool.name}
+		wait := txn.Wait{Owner: in.owners[pid], Since: since, Server: in.pool.Name}
 		seen := map[string]bool{}
 		for next := slices.Clone(blockers[pid]); len(next) > 0; next = next[1:] {
 			if blocker := next[0]; !seen[blocker] {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/option"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -39,10 +40,10 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 	for _, o := range request.Options {
 		if _, known := wanted[o.Name]; !known {
 			return nil, pgerr.New(pgerr.FDWInvalidOptionName, `invalid option "%s"`, o.Name)
-		} else if err := checkBool(o.Name, o.Value); err != nil {
+		} else if err := option.CheckBool(o.Name, o.Value); err != nil {
 			return nil, err
 		}
-		wanted[o.Name], _ = parseBool(o.Value)
+		wanted[o.Name], _ = option.ParseBool(o.Value)
 	}
 	from, err := w.lenderFor(statement, server)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -70,12 +71,12 @@ func (s servers) visit(ctx context.Context, p txn.Participant, work func(*conn) 
 	c := s.latest()
 	server, mapping := catalog.Get[*catalog.Server](c, types.OID(p.Server)), catalog.Get[*catalog.UserMapping](c, types.OID(p.Mapping))
 	if mapping == nil { // it may have been dropped and made again
-		mapping = findMapping(c, types.OID(p.Server), p.User)
+		mapping = connect.FindMapping(c, types.OID(p.Server), p.User)
 	}
 	if server == nil || mapping == nil {
 		return txn.ErrNoParticipant
 	}
-	t, err := s.wrapper.newTarget(c, server, mapping, p.User)
+	t, err := connect.NewTarget(c, server, mapping, p.User, s.wrapper.config.SelfAddress)
 	if err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (p *pool) get(ctx context.Context, by client, patient bool) (*conn, error) 
 		hopeless := c.lost != nil && !c.diedIdle() || pause > settlePatience/2
 		p.put(c)
 		if hopeless || ctx.Err() != nil {
-			return nil, pgerr.From(err).WithWhere(`looking for unfinished commits on foreign server "%s"`, p.name)
+			return nil, pgerr.From(err).WithWhere(`looking for unfinished commits on foreign server "%s"`, p.Name)
 		}
 		by.manager.Sweep(ctx, p.place())
 		time.Sleep(pause)
@@ -157,7 +158,7 @@ func (c *conn) Resolve(ctx context.Context, branches []txn.Branch, commit bool) 
 			continue
 		}
 		// Here it would not exist, which would pass for its having committed.
-		errs[i] = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `server "%s" is owed a commit, and now points at another system`, c.pool.name).
+		errs[i] = pgerr.New(pgerr.ObjectNotInPrerequisiteState, `server "%s" is owed a commit, and now points at another system`, c.pool.Name).
 			WithDetail(`Transaction "%s" was prepared on the system with identifier %s, and this is %s.`, branch.ID, branch.System, c.system).
 			WithHint("Point the server back, or give the transaction up with pg_remove_foreign_xact.")
 	}

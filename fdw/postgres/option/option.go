@@ -1,4 +1,6 @@
-package postgres
+// Package option checks and reads the OPTIONS of postgres_fdw's servers, user mappings, tables and columns.
+// A new option gets a row in allowed. Values are checked when they are set, so reading one cannot fail.
+package option
 
 import (
 	"maps"
@@ -20,7 +22,7 @@ type check func(name, value string) error
 // allowed has the options of each place.
 var allowed = map[fdw.Place]map[string]check{
 	fdw.OnServer: withTableOptions(map[string]check{
-		"host": checkHost, "hostaddr": checkAddress, "port": between(1, math.MaxUint16), "dbname": anyText,
+		"host": CheckHost, "hostaddr": checkAddress, "port": between(1, math.MaxUint16), "dbname": anyText,
 		"connect_timeout": between(0, math.MaxInt32), "application_name": anyText, "options": anyText,
 		"keepalives": between(0, 1), "keepalives_idle": between(0, math.MaxInt16),
 		"keepalives_interval": between(0, math.MaxInt16), "keepalives_count": between(0, math.MaxInt8),
@@ -29,10 +31,10 @@ var allowed = map[fdw.Place]map[string]check{
 		"channel_binding":      oneOf("disable", "prefer", "require"),
 		"target_session_attrs": oneOf("any", "read-write", "read-only", "primary", "standby", "prefer-standby"),
 		"fdw_startup_cost":     checkCost, "fdw_tuple_cost": checkCost, "extensions": anyText,
-		"keep_connections": checkBool, "parallel_commit": checkBool, "parallel_abort": checkBool,
+		"keep_connections": CheckBool, "parallel_commit": CheckBool, "parallel_abort": CheckBool,
 		"pool_size": between(2, 10000), "stall_timeout": between(0, math.MaxInt32),
 	}),
-	fdw.OnUserMapping: {"user": anyText, "password": anyText, "password_required": checkBool},
+	fdw.OnUserMapping: {"user": anyText, "password": anyText, "password_required": CheckBool},
 	fdw.OnTable:       withTableOptions(map[string]check{fdw.SchemaNameOption: anyText, fdw.TableNameOption: anyText}),
 	fdw.OnColumn:      {fdw.ColumnNameOption: anyText},
 }
@@ -46,14 +48,14 @@ var refused = strings.Fields(`service passfile sslcert sslkey sslpassword sslcer
 func withTableOptions(options map[string]check) map[string]check {
 	maps.Copy(options, map[string]check{
 		"fetch_size": between(1, math.MaxInt32), "batch_size": between(1, math.MaxInt32),
-		"async_capable": checkBool, "updatable": checkBool, "truncatable": checkBool, "use_remote_estimate": checkBool,
+		"async_capable": CheckBool, "updatable": CheckBool, "truncatable": CheckBool, "use_remote_estimate": CheckBool,
 		"analyze_sampling": oneOf("off", "auto", "random", "system", "bernoulli"),
 	})
 	return options
 }
 
-// CheckOptions implements fdw.Wrapper.
-func (*wrapper) CheckOptions(place fdw.Place, options catalog.Options) error {
+// Check refuses an OPTIONS list that is not right for its place.
+func Check(place fdw.Place, options catalog.Options) error {
 	for _, o := range options {
 		check, ok := allowed[place][o.Name]
 		switch {
@@ -77,14 +79,16 @@ func errValue(kind, name, value string) *pgerr.Error {
 	return pgerr.New(pgerr.InvalidParameterValue, `invalid value for %s option "%s": %s`, kind, name, value)
 }
 
-func parseBool(value string) (on, ok bool) {
+// ParseBool reads a Boolean as postgres_fdw does.
+func ParseBool(value string) (on, ok bool) {
 	value = strings.ToLower(value)
 	on = value == "true" || value == "on"
 	return on, on || value == "false" || value == "off"
 }
 
-func checkBool(name, value string) error {
-	if _, ok := parseBool(value); !ok {
+// CheckBool refuses a value that ParseBool cannot read.
+func CheckBool(name, value string) error {
+	if _, ok := ParseBool(value); !ok {
 		return pgerr.New(pgerr.SyntaxError, "%s requires a Boolean value", name)
 	}
 	return nil
@@ -125,8 +129,8 @@ func oneOf(values ...string) check {
 
 var hostName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
 
-// checkHost keeps out lists, and Unix sockets, where a server would take us for the account that we run under.
-func checkHost(name, value string) error {
+// CheckHost keeps out lists, and Unix sockets, where a server would take us for the account that we run under.
+func CheckHost(name, value string) error {
 	if hostName.MatchString(value) {
 		return nil
 	}
@@ -140,8 +144,8 @@ func checkAddress(name, value string) error {
 	return nil
 }
 
-// textOption returns the value from the first list that has one that is not empty.
-func textOption(name, otherwise string, lists ...catalog.Options) string {
+// Text returns the value from the first list that has one that is not empty.
+func Text(name, otherwise string, lists ...catalog.Options) string {
 	for _, options := range lists {
 		if value, _ := options.Get(name); value != "" {
 			return value
@@ -150,8 +154,9 @@ func textOption(name, otherwise string, lists ...catalog.Options) string {
 	return otherwise
 }
 
-func intOption(name string, otherwise int, lists ...catalog.Options) int {
-	if text := textOption(name, "", lists...); text != "" {
+// Int is Text for a number.
+func Int(name string, otherwise int, lists ...catalog.Options) int {
+	if text := Text(name, "", lists...); text != "" {
 		if n, err := strconv.Atoi(strings.TrimSpace(text)); err == nil {
 			return n
 		}
@@ -159,8 +164,8 @@ func intOption(name string, otherwise int, lists ...catalog.Options) int {
 	return otherwise
 }
 
-// enabled reads a Boolean option. All that have an effect are on by default.
-func enabled(name string, lists ...catalog.Options) bool {
-	on, _ := parseBool(textOption(name, "on", lists...))
+// Enabled reads a Boolean option. All that have an effect are on by default.
+func Enabled(name string, lists ...catalog.Options) bool {
+	on, _ := ParseBool(Text(name, "on", lists...))
 	return on
 }

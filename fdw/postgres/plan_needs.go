@@ -74,10 +74,10 @@ func (p planner) traitsOf(server *catalog.Server) traits {
 func (c *conn) checkTraits(q *query) error {
 	switch has := c.traits(); {
 	case has.encoding != "UTF8" && (q.needs.UTF8 || q.collates && !slices.Contains(unicodeOrdered, has.encoding)):
-		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.name, has.encoding)
+		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.Name, has.encoding)
 	case has.version < q.needs.Version:
 		return pgerr.Unsupported(`running a query that was planned for version %d on server "%s", whose version is %d,`,
-			q.needs.Version, c.pool.name, has.version)
+			q.needs.Version, c.pool.Name, has.version)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/pgerr"
 )
 
@@ -19,11 +20,6 @@ const (
 	// poolerPatience is how long a connection that has logged in may be silent before it counts as kept waiting.
 	poolerPatience = 250 * time.Millisecond
 )
-
-// errFull is a failure to connect because the server has too many connections.
-type errFull struct{ error }
-
-func (e errFull) Unwrap() error { return e.error }
 
 // crowding is what a pool knows of its server's limit. The pool's mutex guards it.
 type crowding struct {
@@ -60,14 +56,14 @@ func (p *pool) startAttempt(ctx context.Context) *attempt {
 	go func() {
 		defer close(a.done)
 		a.err = pgerr.Contain(func() (err error) {
-			a.conn, err = p.dial(ctx, p.target, func() { close(a.loggedIn) })
+			a.conn, err = p.dial(ctx, p.Target, func() { close(a.loggedIn) })
 			return err
 		})
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if a.err == nil {
 			p.open[a.conn], p.nextDial = struct{}{}, time.Time{}
-		} else if _, full := errors.AsType[errFull](a.err); full {
+		} else if _, full := errors.AsType[connect.FullError](a.err); full {
 			// Connections that arrive together count each other, and can all be refused.
 			p.refusal, p.refusedAt, p.nextDial = a.err, time.Now(), time.Now().Add(rand.N(redialInterval))
 		}
@@ -85,7 +81,7 @@ type acquisition struct {
 	handed chan *conn
 }
 
-// acquire opens a connection. If the server has no room for one it returns errFull or, if patient, waits for one of those that are open.
+// acquire opens a connection. If the server has no room for one it returns connect.FullError or, if patient, waits for one of those that are open.
 func (p *pool) acquire(ctx context.Context, patient bool) (*conn, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	a := acquisition{pool: p}
@@ -108,7 +104,7 @@ func (p *pool) acquire(ctx context.Context, patient bool) (*conn, error) {
 				loggedIn = a.attempt.loggedIn
 			}
 		}
-		if refusal != nil && (!patient || time.Since(progress) > p.waitLimit()) {
+		if refusal != nil && (!patient || time.Since(progress) > p.WaitLimit()) {
 			return nil, refusal
 		} else if refusal != nil || !a.answerDue.IsZero() && time.Now().After(a.answerDue) {
 			a.queue()
@@ -119,7 +115,7 @@ func (p *pool) acquire(ctx context.Context, patient bool) (*conn, error) {
 		case <-done:
 			c, err := a.attempt.conn, a.attempt.err
 			a.attempt, refusal = nil, err
-			if _, full := errors.AsType[errFull](err); !full {
+			if _, full := errors.AsType[connect.FullError](err); !full {
 				return c, err
 			}
 		case c := <-a.handed:
@@ -170,7 +166,7 @@ func (a *acquisition) end() {
 // It reports whether any has a connection that is sure to come back.
 func (p *pool) makeRoom() (lent bool) {
 	for _, other := range p.wrapper.allPools() {
-		if other.endpoint() != p.endpoint() {
+		if other.Endpoint() != p.Endpoint() {
 			continue
 		}
 		other.mu.Lock()

@@ -71,7 +71,7 @@ func (s *session) takeSnapshot(ctx context.Context) error {
 		return err
 	}
 	// Several foreign servers may lead to one database.
-	a.database, a.after = maphash.String(itemSeed, choose(c.system == "", s.pool.endpoint(), c.system)+s.pool.database), s.txn.Manager().Now()
+	a.database, a.after = maphash.String(itemSeed, choose(c.system == "", s.pool.Endpoint(), c.system)+s.pool.Database), s.txn.Manager().Now()
 	if sql == indirectionQuery {
 		a.indirect = &indirection{tables: map[string]access{}, listed: time.Now()}
 		for _, line := range lines {

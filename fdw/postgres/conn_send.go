@@ -9,7 +9,7 @@ import (
 
 // watch makes I/O fail once ctx ends or the server has stalled, until stop is called.
 func (c *conn) watch(ctx context.Context) (stop func()) {
-	if limit := c.pool.stallTimeout; limit > 0 {
+	if limit := c.pool.StallTimeout; limit > 0 {
 		_ = c.socket.SetDeadline(time.Now().Add(limit))
 	}
 	interrupted := make(chan struct{})

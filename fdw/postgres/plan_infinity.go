@@ -42,7 +42,7 @@ func (q *query) argumentsFor(c *conn, args [][]byte) ([][]byte, error) {
 			continue
 		}
 		if slices.ContainsFunc(q.source.Exprs(), func(e *expr.Expr) bool { return computesWith(e, arg, false) }) {
-			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.name, c.traits().version)
+			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.Name, c.traits().version)
 		}
 		text := bytes.ReplaceAll(t.AppendText(nil, v, remoteFormat), []byte("Infinity"), largestNumeric())
 		if v, err = t.ParseText(text, remoteFormat); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/option"
 	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -52,7 +53,7 @@ func (p planner) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var
 	// Rows are locked one partition after another, as on one server. At once, two statements could each get a shard first.
 	q.async = !source.ForWrite()
 	for _, scan := range source.Scans() {
-		q.async = q.async && enabled("async_capable", scan.Relation.Options, server.Options)
+		q.async = q.async && option.Enabled("async_capable", scan.Relation.Options, server.Options)
 	}
 	if write, ok := tree.(*plan.Modify); ok {
 		if err := checkUpdatable(server, source.Scans()[0].Relation, write.Command); err != nil {
@@ -63,7 +64,7 @@ func (p planner) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var
 }
 
 func checkUpdatable(server *catalog.Server, table *plan.Relation, command plan.Command) error {
-	if enabled("updatable", table.Options, server.Options) {
+	if option.Enabled("updatable", table.Options, server.Options) {
 		return nil
 	}
 	return pgerr.New(pgerr.ObjectNotInPrerequisiteState,

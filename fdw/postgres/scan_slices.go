@@ -100,7 +100,7 @@ func (s *slicedResult) pages(v *view) (int64, error) {
 func (s *slicedResult) start() error {
 	whole, v := s.whole, s.whole.lender.(*view)
 	pages, err := s.pages(v)
-	count := min(int64(s.settings.MaxParallelWorkersPerGather)+1, pages, int64(v.pool.poolSize/2))
+	count := min(int64(s.settings.MaxParallelWorkersPerGather)+1, pages, int64(v.pool.PoolSize/2))
 	if v.quota != nil {
 		count = min(count, int64(cap(v.quota.slots)))
 	}

@@ -118,7 +118,7 @@ func (r *result) explain(err error) error {
 	if c := r.conn; c != nil && c.failure != nil && errors.Is(err, c.failure) {
 		return c.failure.WithWhere("remote SQL command: %s", r.query.sql)
 	} else if c != nil && c.lost != nil && r.commits && r.inherits && importFailed(err) {
-		return pgerr.New(pgerr.ConnectionFailure, `connection to server "%s" was lost: it held the statement's snapshot`, c.pool.name)
+		return pgerr.New(pgerr.ConnectionFailure, `connection to server "%s" was lost: it held the statement's snapshot`, c.pool.Name)
 	}
 	return err
 }

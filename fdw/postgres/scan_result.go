@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/spool"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -57,14 +58,14 @@ type result struct {
 	arrived chan struct{}
 
 	mu       sync.Mutex
-	spool    spool
+	spool    spool.Queue
 	spooling bool
 	spooler  sync.WaitGroup
 	end      error // io.EOF if the result is whole
 }
 
 func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMem int64) *result {
-	r := &result{lender: from, query: q, args: args, spool: spool{budget: workMem}}
+	r := &result{lender: from, query: q, args: args, spool: spool.New(workMem)}
 	r.turn = make(chan struct{}, 1)
 	r.arrived = make(chan struct{}, 1)
 	r.ended = make(chan struct{})
@@ -150,10 +151,10 @@ func (r *result) nextInTurn(buffer []byte) ([]byte, error) {
 func (r *result) spooled(buffer []byte) ([]byte, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.spool.empty() {
+	if r.spool.Empty() {
 		return nil, r.end
 	}
-	return r.spool.pop(buffer)
+	return r.spool.Pop(buffer)
 }
 
 // spoolRest has the result read to its end in the background.
@@ -180,7 +181,7 @@ func (r *result) spoolSome(buffer []byte) (_ []byte, more bool) {
 	rows, end := r.fetch(buffer)
 	if len(rows) > 0 {
 		r.mu.Lock()
-		if err := r.spool.push(rows); err != nil {
+		if err := r.spool.Push(rows); err != nil {
 			end = err
 		}
 		r.mu.Unlock()
@@ -262,7 +263,7 @@ func (r *result) close() {
 	r.abort(errClosed)
 	r.cancel(errClosed)
 	r.spooler.Wait()
-	r.spool.close()
+	r.spool.Close()
 	if s, pinned := r.lender.(*session); pinned {
 		s.withdraw(r)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -43,9 +44,9 @@ type view struct {
 	asked time.Time
 }
 
-func findView(statement *fdw.Statement, t target) *view {
+func findView(statement *fdw.Statement, t connect.Target) *view {
 	for _, resource := range statement.Resources {
-		if v, ok := resource.(*view); ok && v.pool.login == t.login {
+		if v, ok := resource.(*view); ok && v.pool.Login == t.Login {
 			return v
 		}
 	}
@@ -53,7 +54,7 @@ func findView(statement *fdw.Statement, t target) *view {
 }
 
 // viewOf runs on the goroutine of the client's connection.
-func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
+func (w *wrapper) viewOf(statement *fdw.Statement, t connect.Target) *view {
 	if lender := statement.Lender; lender != nil {
 		if v := findView(lender, t); v != nil && v.statement.Lends {
 			return v
@@ -66,7 +67,7 @@ func (w *wrapper) viewOf(statement *fdw.Statement, t target) *view {
 	if limit := statement.Settings.MaxForeignConnectionsPerServer; limit > 0 {
 		v.quota = &borrowing{slots: make(chan struct{}, limit)}
 	}
-	v.shared.Store(slices.Contains(statement.Revisited, t.server))
+	v.shared.Store(slices.Contains(statement.Revisited, t.Server))
 	statement.Resources = append(statement.Resources, v)
 	return v
 }
@@ -155,7 +156,7 @@ func (v *view) lend(ctx context.Context, r *result) (c *conn, err error) {
 	}
 	if !r.inherits || v.id != "" {
 		c, err = v.lendOwn(ctx, r)
-		if _, full := errors.AsType[errFull](err); !full || !r.inherits {
+		if _, full := errors.AsType[connect.FullError](err); !full || !r.inherits {
 			return c, err
 		}
 	}

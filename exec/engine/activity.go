@@ -94,7 +94,7 @@ func (s *Session) Signal(pid int32, terminate bool) (bool, error) {
 	case terminate:
 		other.client.Hangup(errTerminated)
 	default:
-		other.stop(errCanceled)
+		other.Stop(errCanceled)
 	}
 	return other != nil, nil
 }

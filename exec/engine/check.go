@@ -27,7 +27,7 @@ func Check(ctx context.Context, dir string, report func(damage error)) (err erro
 			report(damage)
 		}
 	}
-	if err := errors.Join(e.loadCatalog(), context.Cause(ctx)); err != nil {
+	if err := errors.Join(e.committed.Open(e.store, e.statistics.Forget), context.Cause(ctx)); err != nil {
 		return err
 	} else if err := e.recoverPrepared(map[storage.ID]bool{}); err != nil {
 		return err

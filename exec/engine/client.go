@@ -1,15 +1,11 @@
-// Package engine runs SQL for connections: it owns their transactions, settings, prepared
-// statements and portals, takes each statement from text to rows, and keeps the catalog.
-// It is not offered as API.
 package engine
 
 import (
 	"io"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -41,14 +37,6 @@ type Client interface {
 	Hangup(reason *pgerr.Error)
 }
 
-// Result describes the rows of a statement.
-type Result struct {
-	Columns []plan.Output
-	// Binary says which columns go in binary form. It is empty if none does.
-	Binary []bool
-	Format *types.Format
-}
-
 // Status is a connection's state between statements, under the protocol's letters.
 type Status byte
 
@@ -61,3 +49,6 @@ const (
 
 // EncodedSize estimates the buffer that a batch's largest row needs, if it is large. Hex and escapes double a value.
 func EncodedSize(b *vector.Batch) int64 { return 2 * vector.LargestRow(b.Cols, b.Rows) }
+
+// Result describes the rows of a statement.
+type Result = portals.Result

@@ -164,15 +164,15 @@ func (s *Session) Key() (pid, secret uint32) { return uint32(s.owner.PID), s.sec
 // Cancel stops the statement that a session is running, if there is one and the key is right.
 func (e *Engine) Cancel(pid, secret uint32) {
 	if s := e.session(int32(pid)); s != nil && s.secret == secret {
-		s.stop(errCanceled)
+		s.Stop(errCanceled)
 	}
 }
 
 // Close rolls back what is unfinished, and lets go of all that the session holds.
 func (s *Session) Close() {
 	s.rollback()
-	s.closePortals(func(*portal) bool { return true })
-	s.ReleaseAllAdvisory()
+	s.portals.CloseAllBut(nil)
+	s.advisory.ReleaseAll()
 	if s.listener != nil {
 		s.listener.Unlisten("")
 	}

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/copyfmt"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -21,12 +22,12 @@ func (s *Session) copy(stmt *pg.CopyStmt) (string, error) {
 		run = s.copyFrom
 	}
 	count, err := run(stmt)
-	return commandTag("COPY", count), err
+	return portals.CommandTag("COPY", count), err
 }
 
 func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	var fields []types.Field
-	c, err := s.compile(binder.Params{}, func(b *binder.Binder) (statement *plan.Statement, err error) {
+	c, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (statement *plan.Statement, err error) {
 		statement, fields, err = b.CopyFrom(stmt)
 		return statement, err
 	})
@@ -41,7 +42,7 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer x.end()
+	defer x.End()
 	data, file, err := s.copySource(stmt.Filename, options.Binary, len(fields))
 	defer release(file)
 	if err != nil {
@@ -54,7 +55,7 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 		reader.FromPsql()
 	}
 	x.Run.Copy = reader
-	count, err := s.finish(&x, discard)
+	count, err := s.finish(&x, portals.Discard)
 	if err == nil { // the statement may not have needed the data, and the client may yet call it all off
 		_, err = io.Copy(io.Discard, data)
 	}
@@ -65,7 +66,7 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 }
 
 func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
-	c, err := s.compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.CopyTo(stmt) })
+	c, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.CopyTo(stmt) })
 	if err != nil {
 		return 0, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/operator"
@@ -33,7 +34,7 @@ func (s *Session) Txn() *txn.Txn { return s.tx.Txn }
 // Store implements ddl.Session.
 func (s *Session) Store() *storage.Store { return s.engine.store }
 
-// Wrapper implements ddl.Session and exec.Host.
+// Wrapper implements ddl.Session and operator.Host.
 func (s *Session) Wrapper(name string) fdw.Wrapper { return s.engine.extensions.Wrappers[name] }
 
 // StatementName implements ddl.Session.
@@ -51,7 +52,7 @@ func (s *Session) Evaluate(e *expr.Expr) (vector.Value, error) {
 func (s *Session) FirstRow(sql string) (row []string, err error) {
 	_, err = s.runInternal(sql, func(b *vector.Batch) error {
 		row = []string{}
-		for c, column := range s.cache.internal[sql].generic.Output {
+		for c, column := range s.plans.InternalColumns(sql) {
 			text := []byte("null")
 			if v := b.Cols[c].Value(b.Rows[0]); !v.Null {
 				text = column.Type.AppendText(nil, v, &s.format)
@@ -112,7 +113,7 @@ func (s *Session) BuildIndex(index types.OID) error {
 
 // Rewrite implements ddl.Session.
 func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
-	c, err := s.compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Rewrite(old, values) })
+	c, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Rewrite(old, values) })
 	if err != nil {
 		return err
 	}
@@ -122,7 +123,7 @@ func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	}
 	x.Run.Snapshot.Release()
 	x.Run.Snapshot = s.tx.LatestSnapshot()
-	_, err = s.finish(&x, discard)
+	_, err = s.finish(&x, portals.Discard)
 	return err
 }
 
@@ -160,11 +161,7 @@ func (s *Session) AnyRowByBound(table, partition types.OID, inside bool) (bool, 
 // RefuseIfInUse implements ddl.Session.
 func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
 	tag := txn.ObjectTag(uint32(table.OID))
-	active := slices.ContainsFunc(s.routines.frames, func(f routineFrame) bool { return f.caller.plan != nil && f.caller.plan.uses(tag) })
-	for _, p := range s.portals {
-		active = active || p.reads(tag)
-	}
-	if active {
+	if s.callStack.CallersUse(tag) || s.portals.AnyReads(tag) {
 		return pgerr.New(pgerr.ObjectInUse,
 			`cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}

@@ -7,13 +7,16 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
+	"github.com/tributarydb/tributary/exec/engine/internal/memory"
+	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
+	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/hba"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -45,12 +48,12 @@ type Engine struct {
 	workers       *operator.WorkerBudget
 	extensions    Extensions
 	coordinator   *txn.Coordinator
-	statistics    statisticsCache
+	statistics    stats.Cache
 	shardChecks   shardChecks
-	lateServers   lateServers
+	lateServers   snapshots.LateServers
 	systemRows    syscat.Cache
 	notifications notify.Hub
-	gate          memoryGate
+	memory        *memory.Gate
 	stopWatch     func()
 
 	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
@@ -59,9 +62,7 @@ type Engine struct {
 	given       map[string]string
 	settingsMu  sync.Mutex
 
-	// committed is the latest catalog. It is replaced under catalogMu.
-	committed atomic.Pointer[binder.Relations]
-	catalogMu sync.Mutex
+	committed catalogtx.Committed
 
 	mu       sync.Mutex
 	sessions map[int32]*Session
@@ -77,7 +78,7 @@ func Open(config Config) (*Engine, error) {
 		settings: values, txns: txn.NewManager(), workers: operator.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
-	e.given, e.gate.promises = config.Given, map[int32]promise{}
+	e.given = config.Given
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, operator.PageAllocators()), e.extensions.checkSettings(values))
@@ -91,6 +92,7 @@ func Open(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.memory = memory.NewGate(values, e.store, e.memoryConsumers)
 	shards := postgres.New(postgres.Config{
 		SelfAddress: func() (string, int) {
 			if ip, _ := netip.ParseAddr(values.ListenAddresses); ip.IsUnspecified() {
@@ -112,17 +114,17 @@ func Open(config Config) (*Engine, error) {
 		return nil, errors.Join(err, e.Close())
 	}
 	e.coordinator.Start()
-	e.stopWatch = e.watchMemory()
+	e.stopWatch = e.memory.Watch()
 	return e, nil
 }
 
 func (e *Engine) recover(password string) error {
-	if err := e.loadCatalog(); err != nil {
+	if err := e.committed.Open(e.store, e.statistics.Forget); err != nil {
 		return err
 	}
 	live := map[storage.ID]bool{}
 	for object := range e.committed.Load().Catalog.All() {
-		live[storageOf(object)] = true
+		live[catalogtx.StorageOf(object)] = true
 	}
 	if err := e.recoverPrepared(live); err != nil {
 		return err

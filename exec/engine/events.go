@@ -8,6 +8,8 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -47,7 +49,7 @@ func (q *eventQueue) defers(e *write.Event) bool {
 	return e.Constraint.InitiallyDeferred
 }
 
-// Queue implements exec.Host.
+// Queue implements operator.Host.
 func (s *Session) Queue(e write.Event) {
 	if e.Constraint.Kind == catalog.ForeignKey && (s.values.Replica() || e.Table.KeysDisabled) {
 		return
@@ -68,7 +70,7 @@ func (s *Session) fireEvents(committing bool) error {
 		return nil
 	}
 	run := s.newRun(s.relations())
-	run.Snapshot, q.firing = s.snapshot(), true
+	run.Snapshot, q.firing = s.NewSnapshot(), true
 	defer func() {
 		run.Snapshot.Release()
 		q.forget(q.immediate)
@@ -113,7 +115,7 @@ func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.V
 		return false, err
 	}
 	x.Writes.Cascade = cascade
-	count, err := s.finish(&x, discard)
+	count, err := s.finish(&x, portals.Discard)
 	return count > 0, err
 }
 
@@ -126,14 +128,14 @@ func (s *Session) runInternal(sql string, consume func(*vector.Batch) error) (in
 	return s.finish(&x, consume)
 }
 
-func (s *Session) startInternal(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (execution, error) {
-	st, err := s.internalStatement(sql, paramTypes)
+func (s *Session) startInternal(sql string, paramTypes []types.Type, params []vector.Value, latest bool) (plancache.Execution, error) {
+	st, err := s.plans.InternalStatement(sql, paramTypes)
 	if err != nil {
-		return execution{}, err
+		return plancache.Execution{}, err
 	}
-	c, err := s.planFor(st, params)
+	c, err := s.plans.PlanFor(st, params)
 	if err != nil {
-		return execution{}, err
+		return plancache.Execution{}, err
 	}
 	x, err := s.start(c, params, nil)
 	if err == nil && latest {

@@ -7,6 +7,8 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/explain"
@@ -71,14 +73,14 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 	if err != nil {
 		return nil, err
 	}
-	if !planned(node) {
+	if !plancache.HasPlan(node) {
 		return nil, pgerr.Unsupported("EXPLAIN of %s", syntax.Describe(node))
 	}
 	if on["rules"] {
 		return s.explainRules(node, params, explain.Options{Verbose: on["verbose"], Estimates: on["costs"]})
 	}
 	start := time.Now()
-	c, err := s.compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
+	c, err := s.plans.Compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
 	if err != nil {
 		return nil, err
 	}
@@ -117,12 +119,12 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 
 // explainRules shows the plan as it was bound, and again after each pass that changes what is shown.
 func (s *Session) explainRules(node *pg.Node, params binder.Params, options explain.Options) (rows [][]string, err error) {
-	b, err := s.bind(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
+	b, err := s.plans.Bind(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
 	if err != nil {
 		return nil, err
 	}
 	var shown []string
-	b.trace = func(pass string) {
+	b.Trace = func(pass string) {
 		if lines := explain.Describe(b.Statement, options).Lines(); !slices.Equal(lines, shown) {
 			shown, rows = lines, append(rows, []string{"After " + pass + ":"})
 			for _, line := range lines {
@@ -135,12 +137,12 @@ func (s *Session) explainRules(node *pg.Node, params binder.Params, options expl
 }
 
 // measure runs a plan, and discards its rows.
-func (s *Session) measure(c *compiled, measures *operator.Measures) error {
-	run := s.newRun(c.relations)
+func (s *Session) measure(c *plancache.Plan, measures *operator.Measures) error {
+	run := s.newRun(c.Relations)
 	run.Measures = measures
 	x, err := s.start(c, nil, exec.Build(c.Statement, run, s, false))
 	if err == nil {
-		_, err = s.finish(&x, discard)
+		_, err = s.finish(&x, portals.Discard)
 	}
 	return err
 }

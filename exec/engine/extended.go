@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -16,7 +18,7 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 	return s.guard(text, func() error {
 		if name == "" {
 			delete(s.statements, "")
-			if st := s.cachedUnnamed(text, paramTypes); st != nil {
+			if st := s.plans.CachedUnnamed(text, paramTypes); st != nil {
 				err := s.admit(st.Node)
 				if err == nil {
 					s.statements[""] = st
@@ -33,7 +35,7 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 		} else if len(parsed) > 1 {
 			return pgerr.New(pgerr.SyntaxError, "cannot insert multiple commands into a prepared statement")
 		}
-		st := &statement{source: text}
+		st := &plancache.Statement{Source: text}
 		for _, oid := range paramTypes {
 			t, ok := s.Names().Type(types.OID(oid))
 			if oid == 0 {
@@ -41,7 +43,7 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 			} else if !ok {
 				return pgerr.Unsupported("a parameter of the type with OID %d", oid)
 			}
-			st.paramTypes = append(st.paramTypes, t)
+			st.ParamTypes = append(st.ParamTypes, t)
 		}
 		if len(parsed) == 1 {
 			st.Statement = parsed[0]
@@ -50,47 +52,40 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 			return err
 		}
 		relations := s.relations()
-		if err = s.prepare(name, st); err == nil && name == "" && len(text) <= maxCachedText {
-			put(&s.cache.unnamed, text, &unnamedStatement{st, slices.Clone(paramTypes), relations, s.generation})
+		if err = s.prepare(name, st); err == nil && name == "" {
+			s.plans.RememberUnnamed(st, paramTypes, relations)
 		}
 		return err
 	})
 }
 
 // prepare settles a statement's parameter types and columns, and keeps it under a name.
-func (s *Session) prepare(name string, st *statement) (err error) {
+func (s *Session) prepare(name string, st *plancache.Statement) (err error) {
 	if s.statements[name] != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
 	if query := innerQuery(st.Node); query != nil {
-		b, err := s.bindStatement(query, binder.Params{Types: st.paramTypes, Open: true})
+		b, err := s.plans.BindStatement(query, binder.Params{Types: st.ParamTypes, Open: true})
 		if err != nil {
 			return err
 		}
-		st.paramTypes = b.params.Types
+		st.ParamTypes = b.Params.Types
 		if query == st.Node {
-			st.columns, st.promised = b.Output, true
+			st.Columns, st.Promised = b.Output, true
 		}
 	}
-	s.statements[name], st.prepared = st, s.statementTime
+	s.statements[name], st.PreparedAt = st, s.statementTime
 	return nil
 }
 
-func (s *Session) statement(name string) (*statement, error) {
+func (s *Session) statement(name string) (*plancache.Statement, error) {
 	if st := s.statements[name]; st != nil {
-		s.refreshTypes(st)
+		s.plans.RefreshTypes(st)
 		return st, nil
 	} else if name == "" {
 		return nil, pgerr.New(pgerr.InvalidSQLStatementName, "unnamed prepared statement does not exist")
 	}
 	return nil, pgerr.New(pgerr.InvalidSQLStatementName, `prepared statement "%s" does not exist`, name)
-}
-
-func (s *Session) portal(name, kind string) (*portal, error) {
-	if p := s.portals[name]; p != nil {
-		return p, nil
-	}
-	return nil, pgerr.New(pgerr.InvalidCursorName, `%s "%s" does not exist`, kind, name)
 }
 
 // binaryFlags expands a list of format codes to one for each of n values. It returns nil if all are text.
@@ -112,14 +107,14 @@ func binaryFlags(codes []int16, n int, mismatch string) ([]bool, error) {
 	return flags, nil
 }
 
-func (s *Session) decodeParams(st *statement, formats []int16, raw [][]byte) ([]vector.Value, error) {
+func (s *Session) decodeParams(st *plancache.Statement, formats []int16, raw [][]byte) ([]vector.Value, error) {
 	binary, err := binaryFlags(formats, len(raw), "bind message has %d parameter formats but %d parameters")
 	values := make([]vector.Value, len(raw))
 	for i := 0; i < len(raw) && err == nil; i++ {
-		if err := s.Reserve(builtin.ParseCost(st.paramTypes[i], raw[i])); err != nil {
+		if err := s.Reserve(builtin.ParseCost(st.ParamTypes[i], raw[i])); err != nil {
 			return nil, err
 		}
-		switch t := st.paramTypes[i]; {
+		switch t := st.ParamTypes[i]; {
 		case raw[i] == nil:
 			values[i] = vector.Null
 		case binary != nil && binary[i]:
@@ -143,37 +138,39 @@ func (s *Session) Bind(name, statementName string, paramFormats []int16, params 
 	if err != nil {
 		return s.Fail(err)
 	}
-	return s.guard(st.source, func() (err error) {
-		if len(params) != len(st.paramTypes) {
+	return s.guard(st.Source, func() (err error) {
+		if len(params) != len(st.ParamTypes) {
 			return pgerr.New(pgerr.ProtocolViolation, `bind message supplies %d parameters, but prepared statement "%s" requires %d`,
-				len(params), statementName, len(st.paramTypes))
+				len(params), statementName, len(st.ParamTypes))
 		}
 		if err := s.admit(st.Node); err != nil {
 			return err
 		}
-		if name != "" && s.portals[name] != nil {
+		if name != "" && s.portals.Find(name) != nil {
 			return pgerr.New(pgerr.DuplicateCursor, `cursor "%s" already exists`, name)
 		}
 		s.ClosePortal(name)
-		p := &portal{session: s, statement: st, since: s.tx.Position(), result: Result{Columns: s.columnsOf(st), Format: &s.format}}
-		if p.params, err = s.decodeParams(st, paramFormats, params); err != nil {
+		p := s.portals.New(st)
+		p.Since = s.tx.Position()
+		p.Result = Result{Columns: s.columnsOf(st), Format: &s.format}
+		if p.Params, err = s.decodeParams(st, paramFormats, params); err != nil {
 			return err
 		}
-		p.result.Binary, err = binaryFlags(resultFormats, len(p.result.Columns),
+		p.Result.Binary, err = binaryFlags(resultFormats, len(p.Result.Columns),
 			"bind message has %d result formats but query has %d columns")
 		if err != nil {
 			return err
 		}
-		if planned(st.Node) {
-			c, err := s.planFor(st, p.params)
+		if plancache.HasPlan(st.Node) {
+			c, err := s.plans.PlanFor(st, p.Params)
 			if err != nil {
 				return err
 			}
-			if p.execution, err = s.start(c, p.params, nil); err != nil {
+			if p.Execution, err = s.start(c, p.Params, nil); err != nil {
 				return err
 			}
 		}
-		s.portals[name] = p
+		s.portals.Add(name, p)
 		return nil
 	})
 }
@@ -194,43 +191,43 @@ func (s *Session) DescribeStatement(name string) ([]types.Type, *Result, error) 
 		return nil, nil, s.Fail(err)
 	}
 	result, err := s.resultOf(&Result{Columns: s.columnsOf(st), Format: &s.format})
-	return st.paramTypes, result, err
+	return st.ParamTypes, result, err
 }
 
 // DescribePortal returns a portal's result, or nil.
 func (s *Session) DescribePortal(name string) (*Result, error) {
-	p, err := s.portal(name, "portal")
+	p, err := s.portals.Get(name, "portal")
 	if err != nil {
 		return nil, s.Fail(err)
 	}
-	return s.resultOf(&p.result)
+	return s.resultOf(&p.Result)
 }
 
 // Execute sends up to maxRows of a portal's rows, or all if that is 0.
 func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) {
-	p, err := s.portal(name, "portal")
+	p, err := s.portals.Get(name, "portal")
 	if err != nil {
 		return false, s.Fail(err)
 	}
-	err = s.guard(p.statement.source, func() error {
+	err = s.guard(p.Statement.Source, func() error {
 		defer func() {
-			if p.ran && s.portals[name] != p { // it ended the transaction, and so closed itself before it had its rows
-				p.close()
+			if p.Ran && s.portals.Find(name) != p { // it ended the transaction, and so closed itself before it had its rows
+				p.Close()
 			}
 		}()
-		if p.statement.Node == nil {
+		if p.Statement.Node == nil {
 			s.client.Empty()
 			return nil
 		}
-		if err := s.admit(p.statement.Node); err != nil {
+		if err := s.admit(p.Statement.Node); err != nil {
 			return err
 		}
-		if p.ran && p.result.Columns == nil {
+		if p.Ran && p.Result.Columns == nil {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `portal "%s" cannot be run`, name)
 		}
 		limit := int64(maxRows)
 		if limit <= 0 {
-			limit = all
+			limit = portals.All
 		}
 		if err := s.runAtOnce(p); err != nil {
 			return err
@@ -238,14 +235,14 @@ func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) 
 		if s.tx != nil {
 			s.tx.shared = true
 		}
-		count, err := p.forward(limit, s.sender(p))
+		count, err := p.Forward(limit, s.sender(p))
 		if suspended = count == limit; err != nil || suspended {
 			return err
 		}
-		if p.ran {
-			s.client.Complete(p.tag)
+		if p.Ran {
+			s.client.Complete(p.Tag)
 		} else {
-			s.client.Complete(commandTag("SELECT", count))
+			s.client.Complete(portals.CommandTag("SELECT", count))
 		}
 		return nil
 	})
@@ -253,19 +250,19 @@ func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) 
 }
 
 // runAtOnce runs a statement that changes anything to its end, and stores its rows. A query is left to be read.
-func (s *Session) runAtOnce(p *portal) error {
-	p.ctx = s.ctx
+func (s *Session) runAtOnce(p *portals.Portal) error {
+	p.Context = s.ctx
 	switch {
-	case p.ran:
+	case p.Ran:
 		return nil
-	case p.plan == nil:
+	case p.Plan == nil:
 		return s.runUtility(p)
-	case !p.plan.Modifies && p.watch == nil:
+	case !p.Plan.Modifies && p.Watch == nil:
 		return nil
 	}
-	p.ran, p.broken = true, true
-	count, err := s.finish(&p.execution, p.store)
-	p.tag = commandTag(p.plan.Command, count)
+	p.Ran, p.Failed = true, true
+	count, err := s.finish(&p.Execution, p.Store)
+	p.Tag = portals.CommandTag(p.Plan.Command, count)
 	return err
 }
 
@@ -279,3 +276,6 @@ func (s *Session) Sync() error {
 	}
 	return s.guard("", s.commit)
 }
+
+// ClosePortal closes a portal, if there is one of that name.
+func (s *Session) ClosePortal(name string) { s.portals.Close(name) }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"math/rand/v2"
 	"time"
+
+	"github.com/tributarydb/tributary/sql/builtin"
 )
+
+var _ builtin.LiveSession = (*Session)(nil)
 
 // Context implements builtin.Session.
 func (s *Session) Context() context.Context { return *s.sharedCtx.Load() }
 
-// Sleep implements builtin.Session.
+// Sleep implements builtin.LiveSession.
 func (s *Session) Sleep(d time.Duration) error {
 	s.sleeping.Store(true)
 	defer s.sleeping.Store(false)
@@ -23,3 +27,17 @@ func (s *Session) Sleep(d time.Duration) error {
 
 // Random implements builtin.Seedable.
 func (s *Session) Random() *rand.PCG { return s.random }
+
+// Sequences implements builtin.LiveSession.
+func (s *Session) Sequences() builtin.Sequences { return &s.sequences }
+
+// AdvisoryLocks implements builtin.LiveSession.
+func (s *Session) AdvisoryLocks() builtin.AdvisoryLocks { return &s.advisory }
+
+// Blockers implements builtin.LiveSession.
+func (s *Session) Blockers(pid int32) []int32 {
+	if other := s.engine.session(pid); other != nil {
+		return s.engine.txns.Blockers(other.owner)
+	}
+	return nil
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -12,7 +13,7 @@ import (
 
 func (s *Session) createMaterialized(statement parser.Statement) (string, error) {
 	const command = "CREATE MATERIALIZED VIEW"
-	if err := s.refuseIfReadOnly(command); err != nil {
+	if err := s.RefuseIfReadOnly(command); err != nil {
 		return "", err
 	}
 	view, err := ddl.CreateMaterialized(s, statement)
@@ -20,19 +21,19 @@ func (s *Session) createMaterialized(statement parser.Statement) (string, error)
 		return command, err
 	}
 	count, err := s.populate(view)
-	return commandTag("SELECT", count), err
+	return portals.CommandTag("SELECT", count), err
 }
 
 // refresh deletes the old rows, where TRUNCATE would hide them from earlier snapshots.
 func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
-	if err := s.refuseIfReadOnly("REFRESH MATERIALIZED VIEW"); err != nil {
+	if err := s.RefuseIfReadOnly("REFRESH MATERIALIZED VIEW"); err != nil {
 		return err
 	}
 	view, err := ddl.StartRefresh(s, stmt)
 	if err != nil {
 		return err
 	}
-	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), discard); err != nil || view.Unpopulated {
+	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), portals.Discard); err != nil || view.Unpopulated {
 		return err
 	}
 	_, err = s.populate(view)
@@ -42,9 +43,9 @@ func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
 // populate runs a materialized view's query as its owner, and stores the rows.
 func (s *Session) populate(view *catalog.Table) (int64, error) {
 	defer s.runAs(s.Names().OwnerOf(view))()
-	fill, err := s.compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Populate(view) })
+	fill, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Populate(view) })
 	if err != nil {
 		return 0, err
 	}
-	return s.run(fill, nil, discard)
+	return s.run(fill, nil, portals.Discard)
 }

@@ -19,7 +19,7 @@ func (e *Engine) Metrics() []Metric {
 	total, sessions, running, prepared := e.ofClosed, len(e.sessions), 0, len(e.prepared)
 	var held int64
 	for _, s := range e.sessions {
-		held += s.account.Held()
+		held += s.memory.Account.Held()
 		s.mu.Lock()
 		total.add(s)
 		if s.running {

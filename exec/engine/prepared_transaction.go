@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -27,6 +28,9 @@ type preparedTransaction struct {
 	// busy is set while a session prepares or finishes it.
 	busy bool
 }
+
+// edit is the stored form of a change to the catalog.
+type edit catalogtx.Edit
 
 const maxGIDLength = 199
 
@@ -55,10 +59,8 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 			s.rollback()
 		}
 	}()
-	for _, p := range s.portals {
-		if p.hold && !p.held {
-			return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has created a cursor WITH HOLD")
-		}
+	if s.portals.AnyToHold() {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has created a cursor WITH HOLD")
 	}
 	if err := s.conclude(); err != nil {
 		return err
@@ -76,9 +78,11 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 		Time:     s.statementTime,
 		Database: s.database.OID,
 		Owner:    s.role(),
-		Edits:    s.tx.edits.list,
 		txn:      t,
 		busy:     true,
+	}
+	for _, change := range s.tx.edits.List() {
+		p.Edits = append(p.Edits, edit(change))
 	}
 	state, err := json.Marshal(p)
 	if err != nil {
@@ -144,18 +148,15 @@ func (s *Session) finishPrepared(gid, command string) error {
 func (e *Engine) recoverPrepared(live map[storage.ID]bool) error {
 	all, err := e.store.RecoverPrepared()
 	for _, stored := range all {
-		p, changes := &preparedTransaction{txn: stored.Txn}, &edits{}
+		p, changes := &preparedTransaction{txn: stored.Txn}, &catalogtx.Edits{}
 		if err := json.Unmarshal(stored.State, p); err != nil {
 			return fmt.Errorf("cannot read prepared transaction %q: %w", stored.GID, err)
 		}
 		for _, change := range p.Edits {
-			if change.Record != nil {
-				if change.object, err = catalog.Decode(change.Record); err != nil {
-					return err
-				}
-			}
 			live[change.Created] = true
-			e.record(p.txn, changes, change)
+			if err := e.committed.Restore(p.txn, changes, catalogtx.Edit(change)); err != nil {
+				return err
+			}
 		}
 		e.prepared[p.GID] = p
 	}

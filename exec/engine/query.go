@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -15,9 +17,9 @@ func (s *Session) Query(text string) error {
 		if err := s.Reserve(parser.Cost(text)); err != nil {
 			return err
 		}
-		cacheable := !s.tx.failed && s.cache.lift(text)
+		cacheable := !s.tx.failed && s.plans.Lift(text)
 		if cacheable {
-			if st, values := s.cached(text); st != nil {
+			if st, values := s.plans.Cached(text); st != nil {
 				return s.runSimple(st, values, true)
 			}
 		}
@@ -29,42 +31,42 @@ func (s *Session) Query(text string) error {
 			s.client.Empty()
 			return s.endImplicit()
 		case cacheable:
-			if err := s.remember(parsed[0], text); err != nil {
+			if err := s.plans.Remember(parsed[0], text); err != nil {
 				return err
 			}
-			if st, values := s.cached(text); st != nil {
+			if st, values := s.plans.Cached(text); st != nil {
 				return s.runSimple(st, values, true)
 			}
 		}
 		rest, s.tx.shared = parsed[1:], len(parsed) > 1
-		return s.runSimple(&statement{Statement: parsed[0], source: text}, nil, len(rest) == 0)
+		return s.runSimple(&plancache.Statement{Statement: parsed[0], Source: text}, nil, len(rest) == 0)
 	})
 	for i := 0; i < len(rest) && err == nil; i++ {
 		err = s.guard(text, func() error {
 			s.begin()
 			s.tx.shared = true
-			return s.runSimple(&statement{Statement: rest[i], source: text}, nil, i == len(rest)-1)
+			return s.runSimple(&plancache.Statement{Statement: rest[i], Source: text}, nil, i == len(rest)-1)
 		})
 	}
 	return err
 }
 
 // runSimple runs one statement and sends all of its result. The last of a message completes only once it has committed.
-func (s *Session) runSimple(st *statement, values []vector.Value, last bool) (err error) {
+func (s *Session) runSimple(st *plancache.Statement, values []vector.Value, last bool) (err error) {
 	if err := s.admit(st.Node); err != nil {
 		return err
 	}
 	var tag string
-	if planned(st.Node) {
+	if plancache.HasPlan(st.Node) {
 		tag, err = s.stream(st, values)
 	} else {
-		p := &portal{session: s, statement: st}
-		defer p.close()
-		if err = s.runUtility(p); err == nil && p.result.Columns != nil {
-			s.client.Describe(&p.result)
-			_, err = p.forward(all, s.sender(p))
+		p := s.portals.New(st)
+		defer p.Close()
+		if err = s.runUtility(p); err == nil && p.Result.Columns != nil {
+			s.client.Describe(&p.Result)
+			_, err = p.Forward(portals.All, s.sender(p))
 		}
-		tag = p.tag
+		tag = p.Tag
 	}
 	if err == nil && last {
 		err = s.endImplicit()
@@ -76,8 +78,8 @@ func (s *Session) runSimple(st *statement, values []vector.Value, last bool) (er
 }
 
 // stream runs a planned statement straight to the client.
-func (s *Session) stream(st *statement, values []vector.Value) (string, error) {
-	c, err := s.planFor(st, values)
+func (s *Session) stream(st *plancache.Statement, values []vector.Value) (string, error) {
+	c, err := s.plans.PlanFor(st, values)
 	if err != nil {
 		return "", err
 	}
@@ -86,5 +88,9 @@ func (s *Session) stream(st *statement, values []vector.Value) (string, error) {
 		s.client.Describe(&s.result)
 	}
 	count, err := s.run(c, values, func(b *vector.Batch) error { return s.client.Rows(&s.result, b) })
-	return commandTag(c.Command, count), err
+	return portals.CommandTag(c.Command, count), err
+}
+
+func (s *Session) sender(p *portals.Portal) func(*vector.Batch) error {
+	return func(b *vector.Batch) error { return s.client.Rows(&p.Result, b) }
 }

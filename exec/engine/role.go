@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/binder"
@@ -98,33 +97,6 @@ func (s *Session) resetIdentity(setting string, local bool) error {
 		return s.setIdentity(setting, "none", local)
 	}
 	return s.setIdentity(setting, s.resetValues.RoleName, local)
-}
-
-// checkSequence fails unless the current user has one of some privileges on a sequence.
-func (s *Session) checkSequence(sequence *catalog.Sequence, anyOf catalog.Privileges) error {
-	if s.role() == catalog.FirstRole {
-		return nil
-	}
-	return s.Names().Check(sequence, anyOf)
-}
-
-// fillsIdentity reports whether a sequence is that of an identity column which the current user may write,
-// in its table or through a view or a partition. That takes no privilege on the sequence.
-func (s *Session) fillsIdentity(sequence *catalog.Sequence) bool {
-	names := s.Names()
-	table := catalog.Get[*catalog.Table](names.Catalog, sequence.OwnerTable)
-	if table == nil || table.Columns[table.PositionOf(sequence.OwnerColumn)].Identity == catalog.NotIdentity {
-		return false
-	}
-	for ways := []*catalog.Table{table}; len(ways) > 0; ways = ways[1:] {
-		if names.HeldOnAnyColumn(ways[0]).Privileges&(catalog.Insert|catalog.Update) != 0 {
-			return true
-		}
-		ways = append(ways, slices.DeleteFunc(catalog.Referrers[*catalog.Table](names.Catalog, ways[0].OID), func(t *catalog.Table) bool {
-			return t.OID <= ways[0].OID
-		})...)
-	}
-	return false
 }
 
 // discreet leaves out of a constraint's error the values of a row that the current user may not read.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"weak"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
+	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/plpgsql"
 	"github.com/tributarydb/tributary/exec/internal/routine"
@@ -21,75 +21,9 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
-	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
-	"github.com/tributarydb/tributary/txn"
 )
-
-// routineState is what a session knows of the routines that it runs.
-type routineState struct {
-	// calling is the plan that is running, apart from any that the innermost routine was called from.
-	calling runningPlan
-	frames  []routineFrame
-	// idle is weak, as an instance keeps the largest values that it has held.
-	idle weak.Pointer[idleRoutines]
-	// cursors counts those that have been given a name.
-	cursors int
-}
-
-type runningPlan struct {
-	plan     *compiled
-	snapshot *txn.Snapshot
-	tree     *exec.Tree
-}
-
-// routineFrame is a call in progress.
-type routineFrame struct {
-	routine.Instance
-	caller runningPlan
-	// readOnly is set unless it is volatile. Its statements then see what its caller sees.
-	readOnly        bool
-	mayCommit       bool
-	subtransactions int
-}
-
-// idleRoutine keeps the instances of one definition of a routine between calls.
-type idleRoutine struct {
-	*catalog.Routine
-	instances []shapedInstance
-	// Its settings made generation out of outerGeneration, so its plans outlast a call.
-	outerGeneration, generation uint64
-}
-
-type idleRoutines struct{ byOID map[types.OID]*idleRoutine }
-
-func (r *routineState) idleFor(definition *catalog.Routine) *idleRoutine {
-	all := r.idle.Value()
-	if all == nil || len(all.byOID) > 4*maxCachedStatements {
-		all = &idleRoutines{map[types.OID]*idleRoutine{}}
-		r.idle = weak.Make(all)
-	}
-	idle := all.byOID[definition.OID]
-	if idle == nil || idle.Routine != definition {
-		idle = &idleRoutine{Routine: definition}
-		all.byOID[definition.OID] = idle
-	}
-	return idle
-}
-
-type shapedInstance struct {
-	routine.Instance
-	shape routine.Shape
-}
-
-var maxIdleInstances = threshold.Of(32, 1)
-
-const (
-	maxRoutineDepth = 2000
-)
-
-func (s *Session) frame() *routineFrame { return &s.routines.frames[len(s.routines.frames)-1] }
 
 func (s *Session) instantiate(shape routine.Shape) (routine.Instance, error) {
 	if shape.Language == catalog.LanguageSQL {
@@ -108,7 +42,7 @@ func (s *Session) CompileRoutine(shape routine.Shape) error {
 func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.Value, set *[]vector.Value) (vector.Value, error) {
 	call := routine.Call{Args: args}
 	if set != nil {
-		held := s.account.Holding()
+		held := s.memory.Account.Holding()
 		defer held.Release() // the operator that reads the set takes it over
 		call.Set = func(v vector.Value) error {
 			*set = append(*set, v)
@@ -118,7 +52,7 @@ func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.V
 	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, call, false)
 }
 
-// FireTrigger implements exec.Host.
+// FireTrigger implements operator.Host.
 func (s *Session) FireTrigger(call *routine.TriggerCall) (vector.Value, error) {
 	s.triggerDepth++
 	defer func() { s.triggerDepth-- }()
@@ -160,7 +94,7 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 	if shape.SecurityDefiner {
 		defer s.runAs(s.relations().Catalog.OwnerOf(shape.Routine))()
 	}
-	idle := s.routines.idleFor(shape.Routine)
+	idle := s.instances.For(shape.Routine)
 	if shape.Settings != nil {
 		restore, err := s.applySettings(idle)
 		defer restore()
@@ -169,47 +103,31 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 			return vector.Null, err
 		}
 	}
-	instance := idle.take(shape)
+	instance := idle.Take(shape)
 	if instance == nil {
 		if instance, err = s.instantiate(shape); err != nil {
 			return vector.Null, err
 		}
 	}
-	result, err := s.runInstance(routineFrame{
-		Instance: instance, readOnly: shape.Volatility != 'v',
-		mayCommit: mayCommit && shape.Language != catalog.LanguageSQL && !shape.SecurityDefiner,
+	result, err := s.runInstance(routines.Frame{
+		Instance: instance, ReadOnly: shape.Volatility != 'v',
+		MayCommit: mayCommit && shape.Language != catalog.LanguageSQL && !shape.SecurityDefiner,
 	}, call)
-	if idle.instances = append(idle.instances, shapedInstance{instance, shape}); len(idle.instances) > maxIdleInstances {
-		idle.instances = slices.Delete(idle.instances, 0, 1)
-	}
+	idle.Put(shape, instance)
 	return result, err
 }
 
-func (idle *idleRoutine) take(shape routine.Shape) routine.Instance {
-	for i, kept := range slices.Backward(idle.instances) {
-		if kept.shape.Trigger == shape.Trigger && routine.SameType(kept.shape.Returns, shape.Returns) &&
-			slices.EqualFunc(kept.shape.Args, shape.Args, routine.SameType) {
-			idle.instances = slices.Delete(idle.instances, i, i+1)
-			if kept.Current() {
-				return kept.Instance
-			}
-			break
-		}
-	}
-	return nil
-}
-
 // applySettings puts a routine's SET clauses in force until restore is called.
-func (s *Session) applySettings(idle *idleRoutine) (restore func(), err error) {
+func (s *Session) applySettings(idle *routines.Idle) (restore func(), err error) {
 	before := s.configuration
 	for i := 0; i < len(idle.Settings) && err == nil; i++ {
 		name, value, _ := strings.Cut(idle.Settings[i], "=")
 		_, err = s.SetSetting(name, value, true)
 	}
-	if err == nil && (idle.generation == 0 || idle.outerGeneration != before.generation) {
-		idle.outerGeneration, idle.generation = before.generation, s.generation
+	if err == nil && (idle.Generation == 0 || idle.OuterGeneration != before.generation) {
+		idle.OuterGeneration, idle.Generation = before.generation, s.generation
 	} else if err == nil {
-		s.generation = idle.generation
+		s.generation = idle.Generation
 	}
 	own := s.configuration
 	return func() {
@@ -230,24 +148,20 @@ func (s *Session) applySettings(idle *idleRoutine) (restore func(), err error) {
 }
 
 // runInstance keeps a routine's statements apart from the one that called it, whose events wait for its own end.
-func (s *Session) runInstance(frame routineFrame, call routine.Call) (vector.Value, error) {
-	r, tx := &s.routines, s.tx
-	if len(r.frames) >= maxRoutineDepth {
-		return vector.Null, pgerr.New(pgerr.StatementTooComplex, "stack depth limit exceeded")
-	} else if s.ctx.Err() != nil {
+func (s *Session) runInstance(frame routines.Frame, call routine.Call) (vector.Value, error) {
+	if s.ctx.Err() != nil {
 		return vector.Null, context.Cause(s.ctx)
 	}
-	shared, waiting, firing := tx.shared, tx.events.immediate, tx.events.firing
-	frame.caller = r.calling
-	if !frame.readOnly {
-		r.calling = runningPlan{}
+	if err := s.callStack.Push(frame); err != nil {
+		return vector.Null, err
 	}
-	r.frames = append(r.frames, frame)
+	tx := s.tx
+	shared, waiting, firing := tx.shared, tx.events.immediate, tx.events.firing
 	tx.shared = true
 	tx.events.immediate = nil
 	tx.events.firing = false
 	defer func() {
-		r.frames, r.calling = slices.Delete(r.frames, len(r.frames)-1, len(r.frames)), frame.caller // clears it, and so frees its variables
+		s.callStack.Pop()
 		s.tx.shared, tx.events.immediate, tx.events.firing = shared, waiting, firing
 	}()
 	return frame.Run(call)
@@ -255,10 +169,10 @@ func (s *Session) runInstance(frame routineFrame, call routine.Call) (vector.Val
 
 // mayCommit reports whether a CALL or a DO that starts now may end the transaction.
 func (s *Session) mayCommit() bool {
-	if len(s.routines.frames) == 0 {
+	if s.callStack.Top() == nil {
 		return !s.tx.explicit && !s.tx.shared
 	}
-	return s.frame().mayCommit && s.frame().subtransactions == 0
+	return s.callStack.Top().MayCommit && s.callStack.Top().Subtransactions == 0
 }
 
 // CallProcedure implements routine.Session.
@@ -267,7 +181,7 @@ func (s *Session) CallProcedure(call *expr.Expr, params []vector.Value) (vector.
 	if err != nil {
 		return vector.Null, err
 	}
-	if len(s.routines.frames) > 0 && s.frame().readOnly {
+	if s.callStack.Top() != nil && s.callStack.Top().ReadOnly {
 		return vector.Null, errNotVolatile("CALL")
 	}
 	for i, p := range catalog.Get[*catalog.Routine](s.relations().Catalog, call.Func.Routine).Params {
@@ -279,23 +193,23 @@ func (s *Session) CallProcedure(call *expr.Expr, params []vector.Value) (vector.
 		routine.Call{Args: args}, s.mayCommit())
 }
 
-func (s *Session) callCommand(stmt *pg.CallStmt, p *portal) error {
+func (s *Session) callCommand(stmt *pg.CallStmt, p *portals.Portal) error {
 	b := s.Binder()
-	b.Params = p.constants()
+	b.Params = p.Constants()
 	call, err := b.Procedure(stmt.Funccall)
 	if err != nil {
 		return err
 	}
 	columns := binder.OutputsOf(call)
 	row, err := s.CallProcedure(call, nil)
-	p.result.Columns = columns
+	p.Result.Columns = columns
 	if err == nil && columns != nil {
 		b := &vector.Batch{}
 		for _, column := range columns {
 			b.Cols = append(b.Cols, vector.New(column.Type.Kind))
 		}
 		b.AppendRow(routine.Fields(nil, call.Type, row)...)
-		err = p.store(b)
+		err = p.Store(b)
 	}
 	return err
 }
@@ -307,7 +221,7 @@ func (s *Session) do(stmt *pg.DoStmt) error {
 	}
 	instance, err := s.instantiate(routine.Shape{Routine: block, Returns: types.Void})
 	if err == nil {
-		_, err = s.runInstance(routineFrame{Instance: instance, mayCommit: s.mayCommit()}, routine.Call{})
+		_, err = s.runInstance(routines.Frame{Instance: instance, MayCommit: s.mayCommit()}, routine.Call{})
 	}
 	return err
 }
@@ -318,23 +232,17 @@ func (s *Session) Version() routine.Version {
 }
 
 // Stack implements routine.Session.
-func (s *Session) Stack() string {
-	var lines []string
-	for _, frame := range slices.Backward(s.routines.frames) {
-		lines = append(lines, frame.Where())
-	}
-	return strings.Join(lines, "\n")
-}
+func (s *Session) Stack() string { return s.callStack.String() }
 
 // Atomically implements routine.Session.
 func (s *Session) Atomically(work func() error) error {
 	position := s.tx.Savepoint()
 	defer s.tx.Release(position)
-	s.frame().subtransactions++
+	s.callStack.Top().Subtransactions++
 	err := work()
-	s.frame().subtransactions--
+	s.callStack.Top().Subtransactions--
 	if err != nil {
-		s.closePortals(func(p *portal) bool { return !p.held && p.since >= position })
+		s.portals.CloseSince(position)
 		s.tx.RollbackTo(position)
 		s.tx.events.forget(s.tx.events.immediate)
 		s.tx.events.immediate = nil
@@ -344,21 +252,16 @@ func (s *Session) Atomically(work func() error) error {
 
 // EndTransaction implements routine.Session.
 func (s *Session) EndTransaction(commit, chain bool) (err error) {
-	switch frame := s.frame(); {
-	case !frame.mayCommit:
+	switch frame := s.callStack.Top(); {
+	case !frame.MayCommit:
 		return pgerr.New(pgerr.InvalidTransactionTermination, "invalid transaction termination")
-	case frame.subtransactions > 0 && commit:
+	case frame.Subtransactions > 0 && commit:
 		return pgerr.New(pgerr.InvalidTransactionTermination, "cannot commit while a subtransaction is active")
-	case frame.subtransactions > 0:
+	case frame.Subtransactions > 0:
 		return pgerr.New(pgerr.InvalidTransactionTermination, "cannot roll back while a subtransaction is active")
 	}
-	for _, p := range s.portals {
-		if p.pinned && !p.held {
-			if err := p.readAhead(s.ctx); err != nil {
-				return err
-			}
-			p.held = true
-		}
+	if err := s.portals.HoldPinned(); err != nil {
+		return err
 	}
 	was := s.values
 	if commit {

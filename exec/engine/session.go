@@ -9,8 +9,14 @@ import (
 	"unicode/utf8"
 	"weak"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/advisory"
+	"github.com/tributarydb/tributary/exec/engine/internal/memory"
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
+	"github.com/tributarydb/tributary/exec/engine/internal/routines"
+	"github.com/tributarydb/tributary/exec/engine/internal/sequences"
+	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
 	"github.com/tributarydb/tributary/exec/notify"
-	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -19,10 +25,12 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// Session is one connection's state. One goroutine drives it; only Interrupt may come from another.
+// Session is one connection's state. One goroutine drives it; only Stop and Interrupt may come from another.
 // An error that a method returns has already failed the transaction.
 type Session struct {
 	view
+	engine *Engine
+	owner  *txn.Owner
 	client Client
 	secret uint32
 	login  types.OID // the role that connected
@@ -34,19 +42,19 @@ type Session struct {
 	reported    reportedSettings
 
 	tx         *transaction // nil between transactions
-	statements map[string]*statement
-	portals    map[string]*portal
-	cache      statementCache
+	statements map[string]*plancache.Statement
+	portals    portals.Set
+	plans      plancache.Planner
+	snapshots  snapshots.Coordinator
 	result     Result // of the simple-protocol statement in hand
 
-	account operator.Account
-	// largest is the largest allocation that the step in hand has announced.
-	largest  atomic.Int64
+	memory   *memory.Consumer
 	sleeping atomic.Bool
 
-	sequences sequenceMemory
-	routines  routineState
-	advisory  map[txn.HeldLock]int
+	sequences sequences.Access
+	callStack routines.Stack
+	instances routines.InstanceCache
+	advisory  advisory.Locks
 	random    *rand.PCG
 	listener  *notify.Listener // nil until the first LISTEN
 
@@ -63,19 +71,25 @@ type Session struct {
 
 func (e *Engine) newSession(client Client) *Session {
 	s := &Session{
-		view: view{engine: e, database: &catalog.Database{}}, client: client,
-		statements: map[string]*statement{}, portals: map[string]*portal{}, advisory: map[txn.HeldLock]int{},
-		random: rand.NewPCG(rand.Uint64(), rand.Uint64()),
+		view: view{store: e.store, database: &catalog.Database{}, functions: e.extensions.Functions}, engine: e, client: client,
+		statements: map[string]*plancache.Statement{},
+		random:     rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
-	s.relations, s.account.Admit = s.latestRelations, s.admitMemory
+	s.relations = s.latestRelations
 	s.renewContext()
 	// Stored pages can keep the owner for good, through their stamps, and must not keep the session with it.
 	self := weak.Make(s)
 	s.owner = &txn.Owner{Abort: func(reason error) {
 		if s := self.Value(); s != nil {
-			s.stop(reason)
+			s.Stop(reason)
 		}
 	}}
+	s.plans = plancache.New(s, s.optimize)
+	s.snapshots = snapshots.NewCoordinator(s, &s.callStack, &e.lateServers)
+	s.portals = portals.NewSet(s, &s.callStack)
+	s.memory = e.memory.NewConsumer(evictable{s}, s.owner)
+	s.sequences = sequences.New(s)
+	s.advisory = advisory.New(s, e.txns, s.owner)
 	s.defaults = e.defaults.Load()
 	s.adopt(configuration{values: s.defaults, lasting: s.defaults})
 	e.mu.Lock()
@@ -84,6 +98,7 @@ func (e *Engine) newSession(client Client) *Session {
 		e.lastPID = max(e.lastPID+1, 1)
 		s.owner.PID = e.lastPID
 	}
+	s.pid = s.owner.PID
 	return s
 }
 
@@ -93,8 +108,8 @@ func (s *Session) renewContext() {
 	s.sharedCtx.Store(&ctx)
 }
 
-// stop ends the running statement, if there is one.
-func (s *Session) stop(reason error) {
+// Stop ends the running statement, if there is one.
+func (s *Session) Stop(reason error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.running {
@@ -144,7 +159,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		if s.values.LogMinDuration >= 0 {
 			s.logIfSlow()
 		}
-		s.forgetAllocations()
+		s.memory.EndStep()
 		s.mu.Lock()
 		s.running = false
 		if err != nil {
@@ -173,7 +188,7 @@ func positioned(err *pgerr.Error, text string) *pgerr.Error {
 
 // Ready ends an exchange with the client. idleLimit, unless 0, is how long the client may now stay silent.
 func (s *Session) Ready() (status Status, idleLimit time.Duration) {
-	s.forgetAllocations() // of a message that was refused, and so ran no step
+	s.memory.EndStep() // of a message that was refused, and so ran no step
 	s.reportSettings()
 	if s.listener != nil {
 		s.listener.SetIdle(s.tx == nil)

@@ -21,7 +21,7 @@ type configuration struct {
 }
 
 func (s *Session) adopt(c configuration) {
-	s.account.Limit.Store(c.values.MaxStatementMemory)
+	s.memory.Account.Limit.Store(c.values.MaxStatementMemory)
 	now := s.format.Time.Now
 	s.configuration, s.format = c, c.values.Format
 	s.format.Time.Now, s.format.Relations = now, &s.view
@@ -79,7 +79,7 @@ func (s *Session) checkCharacteristics(next *settings.Values) error {
 	return nil
 }
 
-// SetSetting implements builtin.Session.
+// SetSetting implements builtin.LiveSession.
 func (s *Session) SetSetting(name, value string, local bool) (string, error) {
 	var err error
 	if isIdentity(name) {

@@ -9,20 +9,19 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/vector"
-	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
 
-// SystemColumns implements exec.Host.
+// SystemColumns implements operator.Host.
 func (s *Session) SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error) {
 	if table.BuiltIn() {
-		if tx := s.tx; tx.Isolation != txn.ReadCommitted && len(tx.edits.list) == 0 && !syscat.IsLive(table.OID) {
+		if tx := s.tx; tx.Isolation != txn.ReadCommitted && len(tx.edits.List()) == 0 && !syscat.IsLive(table.OID) {
 			version = tx.firstCatalog.Catalog
 		}
 		rows, columns := s.engine.systemRows.Read(s, version, table.OID, positions)
 		return rows, columns, nil
 	}
-	_, sequence, err := s.sequence(table.OID)
+	_, sequence, err := s.sequences.Open(table.OID)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -46,32 +45,16 @@ func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 		st := s.statements[name]
 		prepared := syscat.PreparedStatement{
 			Name:     name,
-			Text:     st.source,
-			Prepared: st.prepared,
-			Params:   st.paramTypes,
+			Text:     st.Source,
+			Prepared: st.PreparedAt,
+			Params:   st.ParamTypes,
 			FromSQL:  st.Text == "" && st.Node != nil,
 		}
-		for _, column := range st.columns {
+		for _, column := range st.Columns {
 			prepared.Results = append(prepared.Results, column.Type)
 		}
 		if name != "" {
 			all = append(all, prepared)
-		}
-	}
-	return all
-}
-
-// Cursors implements syscat.Session.
-func (s *Session) Cursors() (all []syscat.Cursor) {
-	for _, name := range slices.Sorted(maps.Keys(s.portals)) {
-		if p := s.portals[name]; name != "" {
-			all = append(all, syscat.Cursor{
-				Name:    name,
-				Text:    p.statement.source,
-				Created: p.created,
-				Hold:    p.hold,
-				Scroll:  p.keeps != keepNone,
-			})
 		}
 	}
 	return all
@@ -88,17 +71,7 @@ func (s *Session) PreparedXacts() (all []syscat.PreparedXact) {
 	return all
 }
 
-// LiveRows implements syscat.Session.
-func (s *Session) LiveRows(table *catalog.Table) int64 {
-	return s.engine.store.Heap(storage.ID(table.Storage)).Rows()
-}
-
 // SequencePosition implements syscat.Session.
-func (s *Session) SequencePosition(definition *catalog.Sequence) (int64, bool) {
-	_, sequence, err := s.sequence(definition.OID)
-	if err != nil || s.checkSequence(definition, catalog.Usage|catalog.Select) != nil {
-		return 0, false
-	}
-	state := sequence.State()
-	return state.Last, state.Called
+func (s *Session) SequencePosition(sequence *catalog.Sequence) (int64, bool) {
+	return s.sequences.Position(sequence)
 }

@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -29,7 +30,7 @@ type transaction struct {
 	detached atomic.Bool
 
 	savepoints []savepoint
-	edits      edits
+	edits      catalogtx.Edits
 	events     eventQueue
 	outbox     *outbox
 	// firstCatalog is the committed one at the first snapshot.
@@ -48,7 +49,7 @@ func (s *Session) begin() {
 		return
 	}
 	s.followDefaults()
-	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner), events: eventQueue{held: s.account.Holding()}}
+	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner), events: eventQueue{held: s.memory.Account.Holding()}}
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v
@@ -69,12 +70,15 @@ func (s *Session) beginLike(was *settings.Values) {
 
 var isolationLevels = [...]txn.Isolation{settings.RepeatableRead: txn.RepeatableRead, settings.Serializable: txn.Serializable}
 
-// snapshot begins a command.
-func (s *Session) snapshot() *txn.Snapshot {
+// Isolation is the level that the transaction has asked for.
+func (s *Session) Isolation() txn.Isolation { return isolationLevels[s.values.Isolation] }
+
+// NewSnapshot begins a command.
+func (s *Session) NewSnapshot() *txn.Snapshot {
 	if !s.tx.queried {
 		s.tx.firstCatalog = s.engine.committed.Load()
 	}
-	s.tx.Isolation, s.tx.queried = isolationLevels[s.values.Isolation], true
+	s.tx.Isolation, s.tx.queried = s.Isolation(), true
 	return s.tx.Snapshot()
 }
 
@@ -83,10 +87,10 @@ func (s *Session) conclude() error {
 	if err := s.fireEvents(true); err != nil {
 		return err
 	}
-	if err := s.holdCursors(); err != nil {
+	if err := s.portals.Hold(); err != nil {
 		return err
 	}
-	s.closePortals(func(p *portal) bool { return !p.held })
+	s.portals.EndTransaction()
 	if s.tempSchema == 0 {
 		return nil
 	}
@@ -139,7 +143,7 @@ func (s *Session) detach() {
 
 func (s *Session) rollback() {
 	if s.tx != nil {
-		s.closePortals(func(p *portal) bool { return !p.held })
+		s.portals.EndTransaction()
 		s.tx.Rollback()
 		s.detach()
 	}
@@ -172,7 +176,8 @@ func (s *Session) Fail(err error) *pgerr.Error {
 }
 
 func (s *Session) undoTo(position txn.Savepoint) {
-	s.closePortals(func(p *portal) bool { return !p.held && (p.broken || p.since >= position) })
+	s.portals.CloseFailed()
+	s.portals.CloseSince(position)
 	s.tx.RollbackTo(position)
 }
 
@@ -205,7 +210,8 @@ func errNoBlock(command string) *pgerr.Error {
 	return pgerr.New(pgerr.NoActiveSQLTransaction, "%s can only be used in transaction blocks", command)
 }
 
-func (s *Session) refuseIfReadOnly(what string) error {
+// RefuseIfReadOnly fails in a read-only transaction, unless what, which names a write, is empty.
+func (s *Session) RefuseIfReadOnly(what string) error {
 	if what != "" && s.values.ReadOnly {
 		return pgerr.New(pgerr.ReadOnlySQLTransaction, "cannot execute %s in a read-only transaction", what)
 	}

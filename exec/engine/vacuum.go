@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -89,11 +90,17 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 	if err == nil && analyze && table.Kind == catalog.Foreign {
 		return s.analyzeForeign(table)
 	} else if err == nil && analyze {
-		s.engine.statistics.forget(oid)
-		known := statistics{session: s, relations: relations}
-		for position := 0; position < len(table.Columns) && err == nil; position++ {
-			_, err = known.sample(table, &table.Columns[position])
-		}
+		return s.statistics(relations).Analyze(table)
+	}
+	return err
+}
+
+// analyzeForeign keeps what a foreign table's server knows of it.
+func (s *Session) analyzeForeign(table *plan.Relation) error {
+	statement := s.Remote()
+	known, err := s.Wrapper(catalog.Get[*catalog.Server](statement.Catalog, table.Server).Wrapper).Analyze(s.ctx, statement, table)
+	if err == nil {
+		s.engine.statistics.PutForeign(table.OID, known)
 	}
 	return err
 }

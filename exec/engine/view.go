@@ -11,17 +11,19 @@ import (
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
-	"github.com/tributarydb/tributary/txn"
+	"github.com/tributarydb/tributary/storage"
 )
 
 // view is all that a stable function may know of a session. What its fields point to does not change, so a copy is a snapshot.
 type view struct {
-	engine     *Engine
-	owner      *txn.Owner
+	store      *storage.Store
+	pid        int32
 	database   *catalog.Database
 	tempSchema types.OID
 	// definer, unless 0, is the role that a routine runs as.
 	definer types.OID
+	// functions are those that the program has added to the built-in ones.
+	functions map[string][]*builtin.Function
 	// relations returns the catalog.
 	relations func() *binder.Relations
 
@@ -49,7 +51,7 @@ func (v *view) namesIn(relations *binder.Relations) catalog.Resolver {
 // Binder implements ddl.Session.
 func (v *view) Binder() *binder.Binder {
 	relations := v.relations()
-	return &binder.Binder{Resolver: v.namesIn(relations), Relations: relations, Format: &v.format, Added: v.engine.extensions.Functions}
+	return &binder.Binder{Resolver: v.namesIn(relations), Relations: relations, Format: &v.format, Added: v.functions}
 }
 
 // Format implements builtin.Session.
@@ -62,7 +64,7 @@ func (v *view) Identity() builtin.Identity {
 		User:        names.User,
 		SessionUser: names.RoleName(v.values.SessionUser),
 		Database:    v.database.Name,
-		PID:         v.owner.PID,
+		PID:         v.pid,
 	}
 }
 
@@ -80,7 +82,7 @@ func (v *view) SearchPath(implicit bool) (names []string) {
 // Setting implements builtin.Session.
 func (v *view) Setting(name string) (string, error) { return v.values.Show(name) }
 
-// TriggerDepth implements syscat.Session.
+// TriggerDepth implements syscat.Reader.
 func (v *view) TriggerDepth() int { return v.triggerDepth }
 
 // RelationOID implements types.RelationNames.
@@ -119,7 +121,7 @@ func (v *view) ObjectName(reg types.Type, oid types.OID) (string, bool) {
 	return syscat.ObjectName(v, reg, oid)
 }
 
-// SerialSequence implements builtin.Sequences.
+// SerialSequence implements builtin.Session.
 func (v *view) SerialSequence(oid types.OID, column string) (string, bool, error) {
 	c := v.relations().Catalog
 	table := catalog.Get[*catalog.Table](c, oid)
@@ -133,4 +135,9 @@ func (v *view) SerialSequence(oid types.OID, column string) (string, bool, error
 		}
 	}
 	return "", false, nil
+}
+
+// LiveRows implements syscat.Reader.
+func (v *view) LiveRows(table *catalog.Table) int64 {
+	return v.store.Heap(storage.ID(table.Storage)).Rows()
 }

@@ -9,16 +9,14 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Session is what functions may ask of the connection that calls them.
-// Immutable functions use only Context and Reserve. Only volatile ones change anything, and they never run in workers.
+// Session is what any function may ask of the connection that calls it, even in a parallel worker.
+// Immutable functions use only Context and Reserve.
 // A worker sees the settings, the role and the catalog as they were when the statement began.
 type Session interface {
 	// Context ends when the statement must stop; context.Cause is the error to return.
 	Context() context.Context
 	// Reserve comes before a large allocation, and fails if the server has no room for it.
 	Reserve(bytes int64) error
-	// Sleep waits, unless the statement must stop.
-	Sleep(time.Duration) error
 	// Format holds the time zone, the styles and the time that the transaction began.
 	Format() *types.Format
 	Identity() Identity
@@ -27,13 +25,27 @@ type Session interface {
 	// SearchPath lists the schemas of search_path that exist, with or without the implicit ones.
 	SearchPath(implicit bool) []string
 	Setting(name string) (string, error)
-	// SetSetting changes a setting, until the transaction ends if local, and returns its new text.
-	SetSetting(name, value string, local bool) (string, error)
+	// SerialSequence finds the sequence that a column owns.
+	SerialSequence(table types.OID, column string) (name string, found bool, err error)
 
 	types.RelationNames
-	Sequences
-	Locks
 }
+
+// LiveSession is the connection itself, which a worker does not have.
+type LiveSession interface {
+	Session
+	// Sleep waits, unless the statement must stop.
+	Sleep(time.Duration) error
+	// SetSetting changes a setting, until the transaction ends if local, and returns its new text.
+	SetSetting(name, value string, local bool) (string, error)
+	// Blockers lists the connections that the given one is waiting for.
+	Blockers(pid int32) []int32
+	Sequences() Sequences
+	AdvisoryLocks() AdvisoryLocks
+}
+
+// Live is for functions that are volatile or SessionOnly, which never run in workers.
+func (site *Site) Live() LiveSession { return site.Session.(LiveSession) }
 
 // Identity says who is connected to what.
 type Identity struct {
@@ -47,8 +59,6 @@ type Sequences interface {
 	CurrentValue(sequence types.OID) (int64, error)
 	LastValue() (int64, error)
 	SetValue(sequence types.OID, value int64, called bool) error
-	// SerialSequence finds the sequence that a column owns.
-	SerialSequence(table types.OID, column string) (name string, found bool, err error)
 }
 
 // AdvisoryLock names an advisory lock and the way it is held.
@@ -59,13 +69,11 @@ type AdvisoryLock struct {
 	Transaction bool // released when the transaction ends, not by the user
 }
 
-// Locks gives access to advisory locks, and to who waits for whom.
-type Locks interface {
-	AcquireAdvisory(lock AdvisoryLock, wait bool) (bool, error)
-	ReleaseAdvisory(lock AdvisoryLock) bool
-	ReleaseAllAdvisory()
-	// Blockers lists the connections that the given one is waiting for.
-	Blockers(pid int32) []int32
+// AdvisoryLocks gives access to a session's advisory locks.
+type AdvisoryLocks interface {
+	Acquire(lock AdvisoryLock, wait bool) (bool, error)
+	Release(lock AdvisoryLock) bool
+	ReleaseAll()
 }
 
 // Seedable is a Session with a generator of its own, which setseed needs.

@@ -21,7 +21,7 @@ import (
 
 // Session is the connection that a routine runs in.
 type Session interface {
-	builtin.Session
+	builtin.LiveSession
 	Notice(*pgerr.Error)
 	Binder() *binder.Binder
 	// Version changes whenever what has been bound must be bound again.

@@ -38,7 +38,7 @@ var (
 )
 
 // describe names an object in words, or returns "" if there is none.
-func describe(s Session, a address) string {
+func describe(s Reader, a address) string {
 	names := s.Names()
 	spelled := func(word string, reg types.Type) string {
 		if text, found := ObjectName(s, reg, a.id); found {

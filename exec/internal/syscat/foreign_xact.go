@@ -9,10 +9,10 @@ import (
 func init() {
 	defineLive(12410, "pg_foreign_xacts", foreignXactRows)
 	function("pg_resolve_foreign_xact(text) bool volatile", func(c call) (vector.Value, error) {
-		return vector.BoolValue(true), c.ResolveForeignXact(c.args[0].Text(), false)
+		return vector.BoolValue(true), c.live().ResolveForeignXact(c.args[0].Text(), false)
 	})
 	function("pg_remove_foreign_xact(text) bool volatile", func(c call) (vector.Value, error) {
-		return vector.BoolValue(true), c.ResolveForeignXact(c.args[0].Text(), true)
+		return vector.BoolValue(true), c.live().ResolveForeignXact(c.args[0].Text(), true)
 	})
 }
 

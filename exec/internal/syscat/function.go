@@ -11,10 +11,13 @@ import (
 
 // call is one call of a function.
 type call struct {
-	Session
+	Reader
 	site *builtin.Site
 	args []vector.Value
 }
+
+// live is for functions that are volatile or SessionOnly, which never run in workers.
+func (c call) live() Session { return c.Reader.(Session) }
 
 func (c call) oid(i int) oid { return oid(c.args[i].Word) }
 
@@ -54,7 +57,7 @@ func declare(signature string, complete func(*builtin.Function)) {
 }
 
 func newCall(site *builtin.Site, args []vector.Value) call {
-	session, _ := site.Session.(Session)
+	session, _ := site.Session.(Reader)
 	return call{session, site, args}
 }
 

@@ -15,13 +15,13 @@ func init() {
 					texts[i] = arg.Text()
 				}
 			}
-			return vector.Value{}, newCall(site, args).Notify(texts[0], texts[1])
+			return vector.Value{}, newCall(site, args).live().Notify(texts[0], texts[1])
 		})
 	})
 	declare("pg_listening_channels() text", func(f *builtin.Function) {
 		f.SessionOnly = true
 		f.Table = builtin.Listed(func(_ []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
-			return convert(newCall(site, args).Channels(), vector.StringValue), nil
+			return convert(newCall(site, args).live().Channels(), vector.StringValue), nil
 		})
 	})
 }

@@ -41,7 +41,7 @@ func poolRows(s *snapshot, session Session) (rows []poolRow) {
 func disconnect(c call, servers ...*catalog.Server) vector.Value {
 	closed := false
 	for _, server := range servers {
-		wrapper := c.Wrapper(server.Wrapper)
+		wrapper := c.live().Wrapper(server.Wrapper)
 		closed = closed || slices.ContainsFunc(wrapper.Pools(server.OID), func(p fdw.Pool) bool { return p.Idle > 0 })
 		wrapper.Forget(server.OID)
 	}

@@ -11,11 +11,11 @@ import (
 
 func init() {
 	function("pg_cancel_backend(int4) bool volatile", func(c call) (vector.Value, error) {
-		found, err := c.Signal(int32(c.args[0].Word), false)
+		found, err := c.live().Signal(int32(c.args[0].Word), false)
 		return vector.BoolValue(found), err
 	})
 	function("pg_terminate_backend(int4, int8?) bool volatile", func(c call) (vector.Value, error) {
-		found, err := c.Signal(int32(c.args[0].Word), true)
+		found, err := c.live().Signal(int32(c.args[0].Word), true)
 		return vector.BoolValue(found), err
 	})
 	function("pg_my_temp_schema() oid", func(c call) (vector.Value, error) {
@@ -30,7 +30,7 @@ func init() {
 	})
 	function("pg_sequence_last_value(regclass) int8 volatile", func(c call) (vector.Value, error) {
 		if sequence := object[*catalog.Sequence](c); sequence != nil {
-			last, called := c.SequencePosition(sequence)
+			last, called := c.live().SequencePosition(sequence)
 			return vector.Value{Word: last, Null: !called}, nil
 		}
 		return vector.Null, nil

@@ -21,12 +21,20 @@ type Naming interface {
 	Binder() *binder.Binder
 }
 
-// Session is the connection that reads a catalog or calls a function, and its window on the server.
-type Session interface {
+// Reader is what a stable function may use, even in a parallel worker.
+type Reader interface {
 	builtin.Session
 	Naming
 	// TriggerDepth counts the triggers that are running.
 	TriggerDepth() int
+	// LiveRows counts the rows that a table stores itself.
+	LiveRows(*catalog.Table) int64
+}
+
+// Session is the connection that reads a catalog or calls a volatile function, and its window on the server.
+type Session interface {
+	Reader
+	builtin.LiveSession
 
 	// SettingValues returns the settings as they are, as RESET would make them, and as the server has them.
 	SettingValues() (current, reset, server *settings.Values)
@@ -52,8 +60,6 @@ type Session interface {
 
 	Wrapper(name string) fdw.Wrapper
 
-	// LiveRows counts the rows that a table stores itself.
-	LiveRows(*catalog.Table) int64
 	// SequencePosition returns the last value that a sequence gave, if it has given any.
 	SequencePosition(*catalog.Sequence) (int64, bool)
 }

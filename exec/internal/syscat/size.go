@@ -10,7 +10,7 @@ import (
 )
 
 func init() {
-	measure := func(signature string, size func(Session, *catalog.Catalog, catalog.Object) int64) {
+	measure := func(signature string, size func(Reader, *catalog.Catalog, catalog.Object) int64) {
 		function(signature, func(c call) (vector.Value, error) {
 			if version := c.Names().Catalog; isRelation(version.Object(c.oid(0))) {
 				return vector.IntValue(size(c, version, version.Object(c.oid(0)))), nil
@@ -21,7 +21,7 @@ func init() {
 	measure("pg_relation_size(regclass) int8 volatile", relationSize)
 	measure("pg_table_size(regclass) int8 volatile", relationSize)
 	measure("pg_indexes_size(regclass) int8 volatile", indexesSize)
-	measure("pg_total_relation_size(regclass) int8 volatile", func(s Session, c *catalog.Catalog, o catalog.Object) int64 {
+	measure("pg_total_relation_size(regclass) int8 volatile", func(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
 		return relationSize(s, c, o) + indexesSize(s, c, o)
 	})
 	measure("pg_stat_get_live_tuples(oid) int8", liveRows)
@@ -43,7 +43,7 @@ func init() {
 const pageSize = 8192
 
 // liveRows counts the rows of a table, or those that an index covers.
-func liveRows(s Session, c *catalog.Catalog, o catalog.Object) int64 {
+func liveRows(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
 	if index, ok := o.(*catalog.Index); ok {
 		o = c.Object(index.Table)
 	}
@@ -54,7 +54,7 @@ func liveRows(s Session, c *catalog.Catalog, o catalog.Object) int64 {
 }
 
 // relationSize is an estimate from the count of rows, since all relations share their files.
-func relationSize(s Session, c *catalog.Catalog, o catalog.Object) int64 {
+func relationSize(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
 	const wordSize, typicalString = 8, 24
 	var width int64
 	switch o := o.(type) {
@@ -74,7 +74,7 @@ func relationSize(s Session, c *catalog.Catalog, o catalog.Object) int64 {
 	return (liveRows(s, c, o)*width + pageSize - 1) / pageSize * pageSize
 }
 
-func indexesSize(s Session, c *catalog.Catalog, o catalog.Object) (size int64) {
+func indexesSize(s Reader, c *catalog.Catalog, o catalog.Object) (size int64) {
 	for _, index := range c.Indexes(o.Head().OID) {
 		size += relationSize(s, c, index)
 	}

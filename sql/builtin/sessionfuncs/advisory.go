@@ -21,7 +21,7 @@ func init() {
 		}
 	}
 	builtin.Register(builtin.VolatileOf("pg_advisory_unlock_all", types.Void, func(site *builtin.Site, _ []vector.Value) (vector.Value, error) {
-		site.Session.ReleaseAllAdvisory()
+		site.Live().AdvisoryLocks().ReleaseAll()
 		return vector.Value{}, nil
 	}))
 }
@@ -39,10 +39,10 @@ func (l advisoryLock) withKey(args []vector.Value) builtin.AdvisoryLock {
 
 // acquire waits, unless its result can tell of failure.
 func (l advisoryLock) acquire(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-	acquired, err := site.Session.AcquireAdvisory(l.withKey(args), site.Result.Is(types.Void))
+	acquired, err := site.Live().AdvisoryLocks().Acquire(l.withKey(args), site.Result.Is(types.Void))
 	return vector.BoolValue(acquired), err
 }
 
 func (l advisoryLock) release(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-	return vector.BoolValue(site.Session.ReleaseAdvisory(l.withKey(args))), nil
+	return vector.BoolValue(site.Live().AdvisoryLocks().Release(l.withKey(args))), nil
 }

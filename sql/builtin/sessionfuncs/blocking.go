@@ -18,14 +18,14 @@ func init() {
 
 func blockingPIDs(site *builtin.Site, args []vector.Value) (vector.Value, error) {
 	var pids []vector.Value
-	for _, pid := range site.Session.Blockers(int32(args[0].Word)) {
+	for _, pid := range site.Live().Blockers(int32(args[0].Word)) {
 		pids = append(pids, vector.IntValue(int64(pid)))
 	}
 	return types.List(pids).Value(), nil
 }
 
 func blockedByAny(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-	blockers := site.Session.Blockers(int32(args[0].Word))
+	blockers := site.Live().Blockers(int32(args[0].Word))
 	return vector.BoolValue(slices.ContainsFunc(types.ReadArray(args[1]).Elements, func(pid vector.Value) bool {
 		return !pid.Null && slices.Contains(blockers, int32(pid.Word))
 	})), nil

@@ -36,8 +36,8 @@ func init() {
 	builtin.Register(
 		configure,
 		builtin.VolatileOf("pg_sleep", types.Void, sleepSeconds, types.Float8),
-		builtin.VolatileOf("nextval", types.Int8, readSequence(builtin.Session.NextValue), types.Regclass).UsingSequence(),
-		builtin.VolatileOf("currval", types.Int8, readSequence(builtin.Session.CurrentValue), types.Regclass).UsingSequence(),
+		builtin.VolatileOf("nextval", types.Int8, readSequence(builtin.Sequences.NextValue), types.Regclass).UsingSequence(),
+		builtin.VolatileOf("currval", types.Int8, readSequence(builtin.Sequences.CurrentValue), types.Regclass).UsingSequence(),
 		builtin.VolatileOf("lastval", types.Int8, lastSequenceValue),
 		builtin.Scalar("pg_get_serial_sequence", text, builtin.PerRow(serialSequence), text, text).WithVolatility(builtin.Stable),
 	)
@@ -66,31 +66,31 @@ func setConfig(site *builtin.Site, args []vector.Value) (vector.Value, error) {
 		// NULL resets a setting, which for a custom one means the empty string.
 		return vector.Null, pgerr.Unsupported("resetting a setting with set_config")
 	}
-	value, err := site.Session.SetSetting(string(args[0].Bytes), string(args[1].Bytes), args[2].True())
+	value, err := site.Live().SetSetting(string(args[0].Bytes), string(args[1].Bytes), args[2].True())
 	return vector.StringValue(value), err
 }
 
 func sleepSeconds(site *builtin.Site, args []vector.Value) (vector.Value, error) {
 	if seconds := args[0].Float(); seconds > 0 {
-		return vector.Value{}, site.Session.Sleep(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)))
+		return vector.Value{}, site.Live().Sleep(time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)))
 	}
 	return vector.Value{}, nil
 }
 
-func readSequence(read func(builtin.Session, types.OID) (int64, error)) builtin.RowFunc {
+func readSequence(read func(builtin.Sequences, types.OID) (int64, error)) builtin.RowFunc {
 	return func(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-		n, err := read(site.Session, types.OID(args[0].Word))
+		n, err := read(site.Live().Sequences(), types.OID(args[0].Word))
 		return vector.IntValue(n), err
 	}
 }
 
 func lastSequenceValue(site *builtin.Site, _ []vector.Value) (vector.Value, error) {
-	n, err := site.Session.LastValue()
+	n, err := site.Live().Sequences().LastValue()
 	return vector.IntValue(n), err
 }
 
 func setSequence(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-	return args[1], site.Session.SetValue(types.OID(args[0].Word), args[1].Word, builtin.WordOr(args, 2, 1) != 0)
+	return args[1], site.Live().Sequences().SetValue(types.OID(args[0].Word), args[1].Word, builtin.WordOr(args, 2, 1) != 0)
 }
 
 func serialSequence(site *builtin.Site, args []vector.Value) (vector.Value, error) {

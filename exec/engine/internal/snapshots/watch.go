@@ -1,15 +1,12 @@
-package engine
+package snapshots
 
 import (
 	"slices"
 
-	"github.com/tributarydb/tributary/exec"
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/optimizer/pass"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -19,39 +16,35 @@ import (
 // That is not so of one that waits for a value, as from a subquery. It is watched too, and its rerun holds commits back.
 // A statement that cannot be run again, or that meets a commit even then, fails.
 
-var errMetCommit = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent commit on a foreign server").
-	WithDetail("The statement may have found only some of the rows that it added or changed.").
-	WithHint("The transaction might succeed if retried.")
-
 // watchWrite comes before the snapshots of a statement that sends a write whole.
-func (s *Session) watchWrite(x *execution) {
-	if x.plan.footprint.Scans == 1 && !x.plan.footprint.Local {
+func (co *Coordinator) watchWrite(x *plancache.Execution) {
+	if x.Plan.Footprint.Scans == 1 && !x.Plan.Footprint.Local {
 		return
 	}
-	if places := x.placesRead(); len(places) > 1 {
-		x.watch = s.tx.WatchChanges(places, txn.NewRows|changesMinded(x.plan.Root))
+	if places := placesRead(x); len(places) > 1 {
+		x.Watch = co.session.Txn().WatchChanges(places, txn.NewRows|relevantChanges(x.Plan.Root))
 	}
 }
 
 // watchLateLocks comes before each attempt at the snapshots of a statement with some scans that lock rows and wait for values.
-func (s *Session) watchLateLocks(x *execution, late []fdw.Read) {
-	if x.watch != nil {
-		x.watch.End()
+func (co *Coordinator) watchLateLocks(x *plancache.Execution, late []fdw.Read) {
+	if x.Watch != nil {
+		x.Watch.End()
 	}
-	places, choice := x.placesRead(), rowChoice{late: late}
+	places, choice := placesRead(x), rowChoice{late: late}
 	if len(places) == 1 { // it is repeated
 		places = append(places, places[0])
 	}
-	choice.visit(x.plan.Root, false)
-	x.watch = s.tx.WatchChanges(places, txn.NewRows|choice.changes)
+	choice.visit(x.Plan.Root, false)
+	x.Watch = co.session.Txn().WatchChanges(places, txn.NewRows|choice.changes)
 }
 
 // placesRead lists a place once for each of its scans, and local storage at most once.
-func (x *execution) placesRead() (places []txn.Place) {
-	for _, read := range x.ForeignScans(x.plan.Root) {
+func placesRead(x *plancache.Execution) (places []txn.Place) {
+	for _, read := range x.ForeignScans(x.Plan.Root) {
 		places = append(places, txn.Place(read.Node.Server.OID))
 	}
-	if x.plan.footprint.Local {
+	if x.Plan.Footprint.Local {
 		places = append(places, txn.Here)
 	}
 	return places
@@ -118,12 +111,12 @@ func (c *rowChoice) visit(node plan.Node, inLate bool) {
 	}
 }
 
-// changesMinded returns the updates that could add to the rows which a plan finds.
-func changesMinded(root plan.Node) (changes txn.Changes) {
+// relevantChanges returns the updates that could add to the rows which a plan finds.
+func relevantChanges(root plan.Node) (changes txn.Changes) {
 	plan.Any(root, func(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.ForeignScan:
-			changes |= changesMinded(n.Pushed)
+			changes |= relevantChanges(n.Pushed)
 		case *plan.Scan:
 			for _, v := range expr.Columns(n.Filter...).Filter(n.Vars) {
 				if position := n.Positions[expr.Position(n.Vars, v.ID)]; position >= 0 {
@@ -137,51 +130,4 @@ func changesMinded(root plan.Node) (changes txn.Changes) {
 		return false
 	})
 	return changes
-}
-
-// drainWatched is drain for a statement that has a watch. It keeps the rows back until it knows that they stand.
-func (s *Session) drainWatched(x *execution, consume func(*vector.Batch) error) (int64, error) {
-	position, events := s.tx.Savepoint(), s.tx.events.immediate
-	defer s.tx.Release(position)
-	rows := &portal{session: s}
-	defer rows.close()
-	count, err := s.drain(x, rows.store)
-	if err == nil && x.watch.End() {
-		if x.plan.source == nil || x.plan.isRerun {
-			return 0, errMetCommit
-		}
-		params := x.Run.Params
-		x.end()
-		s.tx.RollbackTo(position)
-		s.tx.events.forget(s.tx.events.immediate[len(events):])
-		s.tx.events.immediate = events
-		c, err := s.planUnpushed(x.plan.source, params)
-		if err != nil {
-			return 0, err
-		}
-		c.isRerun = true
-		again, err := s.start(c, params, exec.Build(c.Statement, s.newRun(c.relations), s, false))
-		if err != nil {
-			return 0, err
-		}
-		*x = again
-		if x.watch != nil {
-			return s.drainWatched(x, consume)
-		}
-		return s.drain(x, consume)
-	}
-	if err == nil {
-		_, err = rows.forward(all, consume)
-	}
-	return count, err
-}
-
-// planUnpushed plans one run of a statement, with no write sent whole.
-func (s *Session) planUnpushed(st *statement, params []vector.Value) (*compiled, error) {
-	once, usual, values := *st, s.values, *s.values
-	once.generic, once.variants, once.custom = nil, planVariants{}, true
-	values.DisabledRules = append(slices.Clip(values.DisabledRules), string(pass.PushRemoteWrite))
-	s.values = &values
-	defer func() { s.values = usual }()
-	return s.planFor(&once, params)
 }

@@ -1,9 +1,11 @@
-package engine
+package snapshots
 
 import (
 	"slices"
 	"sync"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
@@ -15,8 +17,8 @@ import (
 // miss, is a serialization failure. To make that rare, the engine remembers which servers each routine has needed late,
 // and later statements take those snapshots with their first.
 
-// lateServers has the servers that routines have read after something else had been read.
-type lateServers struct {
+// LateServers has the servers that routines have read after something else had been read.
+type LateServers struct {
 	mu     sync.RWMutex
 	byCall map[stableCall][]types.OID
 }
@@ -30,7 +32,7 @@ type stableCall struct {
 func readsAnything(f *fdw.Footprint) bool { return f.Scans > 0 || f.Local }
 
 // of returns the servers for a plan's routines, and whether it has met them all before.
-func (l *lateServers) of(f *fdw.Footprint) (servers []types.OID, known bool) {
+func (l *LateServers) of(f *fdw.Footprint) (servers []types.OID, known bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	known = true
@@ -41,7 +43,7 @@ func (l *lateServers) of(f *fdw.Footprint) (servers []types.OID, known bool) {
 	return servers, known
 }
 
-func (l *lateServers) add(f *fdw.Footprint, servers []types.OID) {
+func (l *LateServers) add(f *fdw.Footprint, servers []types.OID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.byCall == nil {
@@ -64,13 +66,13 @@ func union(some, more []types.OID) []types.OID {
 
 // serversToLend returns those whose snapshots a statement takes for its routines as it starts.
 // A routine that is new is expected to read the statement's own.
-func (s *Session) serversToLend(f *fdw.Footprint) []types.OID {
-	if f.StableCalls == nil || !readsAnything(f) || f.Writes || isolationLevels[s.values.Isolation] != txn.ReadCommitted {
+func (co *Coordinator) serversToLend(f *fdw.Footprint) []types.OID {
+	if f.StableCalls == nil || !readsAnything(f) || f.Writes || co.session.Isolation() != txn.ReadCommitted {
 		return nil
 	}
-	servers, known := s.engine.lateServers.of(f)
+	servers, known := co.late.of(f)
 	if !known {
-		s.engine.lateServers.add(f, nil)
+		co.late.add(f, nil)
 		servers = union(servers, f.Servers)
 	}
 	return servers
@@ -93,8 +95,8 @@ func (l *loan) Release() {
 	}
 }
 
-func loanOf(caller runningPlan) *loan {
-	lender := caller.tree.Run.Remote
+func loanOf(caller routines.RunningPlan) *loan {
+	lender := caller.Tree.Run.Remote
 	if lender.Lender != nil {
 		lender = lender.Lender
 	}
@@ -103,7 +105,7 @@ func loanOf(caller runningPlan) *loan {
 			return l
 		}
 	}
-	l := &loan{lender: lender, snapshot: caller.snapshot, read: readsAnything(&lender.Footprint)}
+	l := &loan{lender: lender, snapshot: caller.Snapshot, read: readsAnything(&lender.Footprint)}
 	if lender.Lends {
 		l.cut = lender.Cut
 	}
@@ -112,11 +114,11 @@ func loanOf(caller runningPlan) *loan {
 }
 
 // borrowSnapshots begins the command of a stable routine's statement at READ COMMITTED.
-func (s *Session) borrowSnapshots(x *execution) error {
-	l, remote := loanOf(s.routines.calling), x.Run.Remote
-	remote.Lender, remote.Command, remote.SharesConnections = l.lender, l.snapshot.Command(), len(s.tx.Remotes()) > 0
+func (co *Coordinator) borrowSnapshots(x *plancache.Execution) error {
+	l, remote := loanOf(co.calls.Calling), x.Run.Remote
+	remote.Lender, remote.Command, remote.SharesConnections = l.lender, l.snapshot.Command(), len(co.session.Txn().Remotes()) > 0
 	if remote.Scans > 0 || remote.Local && !l.read {
-		if err := s.extendLoan(l, x); err != nil {
+		if err := co.extendLoan(l, x); err != nil {
 			return err
 		}
 	}
@@ -125,37 +127,37 @@ func (s *Session) borrowSnapshots(x *execution) error {
 }
 
 // extendLoan takes the snapshots that a routine's statement needs and the loan lacks.
-func (s *Session) extendLoan(l *loan, x *execution) error {
-	late, _ := s.engine.lateServers.of(&l.lender.Footprint)
+func (co *Coordinator) extendLoan(l *loan, x *plancache.Execution) error {
+	late, _ := co.late.of(&l.lender.Footprint)
 	needed := late
 	if l.read { // other calls may reach other partitions
-		if needed = union(needed, serversLocked(x.plan)); len(needed) > len(late) {
-			s.engine.lateServers.add(&l.lender.Footprint, needed)
+		if needed = union(needed, serversLocked(x.Plan)); len(needed) > len(late) {
+			co.late.add(&l.lender.Footprint, needed)
 		}
 		if l.cut == nil {
-			l.cut = s.tx.CutSince(l.lender.Began, placesOf(l.lender.Servers))
+			l.cut = co.session.Txn().CutSince(l.lender.Began, placesOf(l.lender.Servers))
 		}
 	} else if x.Run.Remote.Scans > 0 {
-		for _, read := range x.ForeignScans(x.plan.Root) {
+		for _, read := range x.ForeignScans(x.Plan.Root) {
 			needed = union(needed, []types.OID{read.Node.Server.OID})
 		}
 	}
-	work := lentSnapshots{snapshots: snapshots{session: s}, loan: l, renews: !l.read}
+	work := loanRequest{request: request{Coordinator: co}, loan: l, renews: !l.read}
 	l.read = true
 	if needed = slices.DeleteFunc(needed, func(server types.OID) bool { return l.cut.Has(txn.Place(server)) }); len(needed) == 0 {
 		return nil
 	}
-	work.remote = s.remote(x.plan.relations)
+	work.remote = co.session.NewRemote(x.Plan.Relations)
 	work.remote.Lender, work.remote.Lends, work.remote.Command = l.lender, true, l.snapshot.Command()
 	work.include(needed)
 	places := placesOf(needed)
-	if err := s.engine.txns.SecondPhases().Await(s.ctx, places, txn.AnyChanges); err != nil {
+	if err := co.session.Txn().Manager().SecondPhases().Await(co.session.Context(), places, txn.AnyChanges); err != nil {
 		return err
 	}
 	if l.cut == nil {
 		places = append(places, txn.Here)
 	}
-	cut, err := s.tx.TakeCut(s.ctx, l.cut, places, placesOf(needed), &work)
+	cut, err := co.session.Txn().TakeCut(co.session.Context(), l.cut, places, placesOf(needed), &work)
 	if err == nil {
 		l.cut, l.lender.Resources = cut, append(l.lender.Resources, work.remote.Resources...)
 	}
@@ -170,25 +172,25 @@ func placesOf(servers []types.OID) (places []txn.Place) {
 }
 
 // serversLocked lists those of all the foreign tables that a plan names, pruned or not.
-func serversLocked(c *compiled) (servers []types.OID) {
-	for _, lock := range c.locks {
-		if table := catalog.Get[*catalog.Table](c.relations.Catalog, types.OID(lock.Tag.Major)); table != nil && table.Kind == catalog.Foreign {
+func serversLocked(c *plancache.Plan) (servers []types.OID) {
+	for _, lock := range c.Locks {
+		if table := catalog.Get[*catalog.Table](c.Relations.Catalog, types.OID(lock.Tag.Major)); table != nil && table.Kind == catalog.Foreign {
 			servers = union(servers, []types.OID{table.Server})
 		}
 	}
 	return servers
 }
 
-// lentSnapshots is the work of adding servers to a loan.
-type lentSnapshots struct {
-	snapshots
+// loanRequest is the work of adding servers to a loan.
+type loanRequest struct {
+	request
 	loan *loan
 	// renews is set if the local snapshot can still be taken anew, beside theirs.
 	renews bool
 }
 
 // Take implements txn.Snapshots.
-func (w *lentSnapshots) Take(cut *txn.Cut) bool {
+func (w *loanRequest) Take(cut *txn.Cut) bool {
 	if w.renews {
 		w.loan.snapshot.Renew()
 	}
@@ -197,4 +199,4 @@ func (w *lentSnapshots) Take(cut *txn.Cut) bool {
 }
 
 // Drop implements txn.Snapshots.
-func (w *lentSnapshots) Drop() { w.remote.Abandon() }
+func (w *loanRequest) Drop() { w.remote.Abandon() }

@@ -1,4 +1,4 @@
-package engine
+package plancache
 
 import (
 	"github.com/tributarydb/tributary/sql/eval"
@@ -20,7 +20,7 @@ type planVariants struct {
 // variant is a plan, or else a question whose answer leads to one. Planning is deterministic,
 // so two plans of one statement make the same assumptions up to the first that comes out differently.
 type variant struct {
-	plan    *compiled
+	plan    *Plan
 	pruning *plan.Pruning
 	values  func(int) (vector.Value, bool)
 	next    map[string]*variant
@@ -39,7 +39,7 @@ func (v *planVariants) keyOf(reached []bool) []byte {
 }
 
 // find returns the plan for some parameters, or nil.
-func (v *planVariants) find(params []vector.Value) *compiled {
+func (v *planVariants) find(params []vector.Value) *Plan {
 	at := v.root
 	for v.params = params; at != nil && at.plan == nil; {
 		at = at.next[string(v.keyOf(at.pruning.Reach(at.values)))]
@@ -51,14 +51,14 @@ func (v *planVariants) find(params []vector.Value) *compiled {
 }
 
 // add keeps a plan. It first drops the others, if they are too many or were made under other conditions.
-func (v *planVariants) add(s *Session, c *compiled) {
-	if v.count == maxVariants || !v.fits(s, c) {
+func (v *planVariants) add(pl *Planner, c *Plan) {
+	if v.count == maxVariants || !v.fits(pl, c) {
 		v.root, v.count = nil, 0
 	}
 	attach, at := func(first *variant) { v.root = first }, v.root
 	for _, assumed := range c.Assumptions {
 		if at == nil {
-			values := eval.Env{Session: s, Params: &v.params}.Over(nil).Known(assumed.Values, distribute.KnownWhenBound)
+			values := eval.Env{Session: pl.session, Params: &v.params}.Over(nil).Known(assumed.Values, distribute.KnownWhenBound)
 			at = &variant{pruning: assumed.Pruning, values: values, next: map[string]*variant{}}
 			attach(at)
 		}
@@ -70,14 +70,14 @@ func (v *planVariants) add(s *Session, c *compiled) {
 }
 
 // fits reports whether the plans at hand are still good, and ask the same questions as a new one.
-func (v *planVariants) fits(s *Session, c *compiled) bool {
+func (v *planVariants) fits(pl *Planner, c *Plan) bool {
 	some := v.root
 	for some != nil && some.plan == nil {
 		for _, some = range some.next {
 			break
 		}
 	}
-	if some == nil || !s.current(some.plan) {
+	if some == nil || !pl.current(some.plan) {
 		return false
 	}
 	at := v.root

@@ -3,6 +3,8 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -10,34 +12,34 @@ import (
 )
 
 // prepareCommand is PREPARE. Its statements share their names with those of the protocol.
-func (s *Session) prepareCommand(stmt *pg.PrepareStmt, from *statement) error {
-	if !planned(stmt.Query) {
+func (s *Session) prepareCommand(stmt *pg.PrepareStmt, from *plancache.Statement) error {
+	if !plancache.HasPlan(stmt.Query) {
 		return pgerr.Unsupported("PREPARE of SELECT INTO")
 	}
-	st := &statement{Statement: parser.Statement{Node: stmt.Query}, source: from.source}
+	st := &plancache.Statement{Statement: parser.Statement{Node: stmt.Query}, Source: from.Source}
 	for _, node := range stmt.Argtypes {
 		t, err := s.Binder().Type(node.GetTypeName())
 		if err != nil {
 			return err
 		}
-		st.paramTypes = append(st.paramTypes, t.Plain())
+		st.ParamTypes = append(st.ParamTypes, t.Plain())
 	}
 	return s.prepare(stmt.Name, st)
 }
 
 // arguments finds the statement of an EXECUTE, and computes its parameters.
-func (s *Session) arguments(stmt *pg.ExecuteStmt) (*statement, []vector.Value, error) {
+func (s *Session) arguments(stmt *pg.ExecuteStmt) (*plancache.Statement, []vector.Value, error) {
 	st, err := s.statement(stmt.Name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(stmt.Params) != len(st.paramTypes) {
+	if len(stmt.Params) != len(st.ParamTypes) {
 		return nil, nil, pgerr.New(pgerr.SyntaxError, `wrong number of parameters for prepared statement "%s"`, stmt.Name).
-			WithDetail("Expected %d parameters but got %d.", len(st.paramTypes), len(stmt.Params))
+			WithDetail("Expected %d parameters but got %d.", len(st.ParamTypes), len(stmt.Params))
 	}
 	values, b := make([]vector.Value, len(stmt.Params)), s.Binder()
 	for i, node := range stmt.Params {
-		e, err := b.Argument(node, i, st.paramTypes[i])
+		e, err := b.Argument(node, i, st.ParamTypes[i])
 		if err == nil {
 			values[i], err = s.Evaluate(e)
 		}
@@ -48,20 +50,20 @@ func (s *Session) arguments(stmt *pg.ExecuteStmt) (*statement, []vector.Value, e
 	return st, values, nil
 }
 
-func (s *Session) executeCommand(stmt *pg.ExecuteStmt, p *portal) error {
+func (s *Session) executeCommand(stmt *pg.ExecuteStmt, p *portals.Portal) error {
 	st, values, err := s.arguments(stmt)
 	if err != nil {
 		return err
 	}
-	if !planned(st.Node) {
+	if !plancache.HasPlan(st.Node) {
 		return pgerr.Unsupported("EXECUTE of a utility statement")
 	}
-	c, err := s.planFor(st, values)
+	c, err := s.plans.PlanFor(st, values)
 	if err != nil {
 		return err
 	}
-	count, err := s.run(c, values, p.store)
-	p.tag = commandTag(c.Command, count)
+	count, err := s.run(c, values, p.Store)
+	p.Tag = portals.CommandTag(c.Command, count)
 	return err
 }
 
@@ -84,5 +86,5 @@ func (s *Session) resolveQuery(node *pg.Node, params binder.Params) (*pg.Node, b
 	if err != nil {
 		return nil, params, err
 	}
-	return st.Node, binder.Params{Types: st.paramTypes, Values: values}, nil
+	return st.Node, binder.Params{Types: st.ParamTypes, Values: values}, nil
 }

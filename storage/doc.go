@@ -9,6 +9,8 @@
 //     it gets chunks and versions of one moment.
 //   - An index entry is a hint. It counts only if the version in view has exactly its key.
 //
+// Start at store.go, heap.go and page.go. keys.go, image.go, chunk.go and row.go have the byte layouts.
+//
 // Storage knows a column only by its id and kind, so no change to the catalog can race with a fold.
 // It is not offered as API.
 package storage

@@ -43,10 +43,7 @@ func (v *Vector) appendRows(src *Vector, rows []int32, sharing bool) {
 			}
 		}
 	case src.Kind == Bytes && !src.HasNulls():
-		size := int(src.heapSizeOf(rows, sharing))
-		if cap(v.Heap)-len(v.Heap) < size {
-			v.Heap = slices.Grow(v.Heap, max(size, growth(len(v.Heap), 1)))
-		}
+		v.reserveHeap(src, rows, sharing)
 		for k, i := range rows {
 			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
 				v.Words[at] = v.Words[at-1]
@@ -55,6 +52,7 @@ func (v *Vector) appendRows(src *Vector, rows []int32, sharing bool) {
 			}
 		}
 	default:
+		v.reserveHeap(src, rows, sharing)
 		for k, i := range rows {
 			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
 				v.Words[at] = v.Words[at-1]
@@ -62,6 +60,13 @@ func (v *Vector) appendRows(src *Vector, rows []int32, sharing bool) {
 				v.Set(at, src.Value(i))
 			}
 		}
+	}
+}
+
+// reserveHeap makes room for copies of some rows. Left to append, a large heap would grow by a quarter at a time, and be copied five times over.
+func (v *Vector) reserveHeap(src *Vector, rows []int32, sharing bool) {
+	if size := int(src.heapSizeOf(rows, sharing)); cap(v.Heap)-len(v.Heap) < size {
+		v.Heap = slices.Grow(v.Heap, max(size, growth(len(v.Heap), 1)))
 	}
 }
 

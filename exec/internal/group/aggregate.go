@@ -28,8 +28,8 @@ type aggregate struct {
 	workMem   int64
 	held      operator.Holding
 
-	table  *keyed.Table
-	probe  *keyed.Probe
+	table *keyed.Table
+	probe *keyed.Probe
 	// groups has each group's keys, as first seen. It is the table's own copy, if that serves.
 	groups *keyed.Store
 

@@ -18,10 +18,10 @@ type Table struct {
 	keys    Store // normalised
 	// verbatim is set if keys has them all, and normalising changes none.
 	verbatim bool
-	count   int32
-	slots   []keySlot
-	shift   uint
-	nullID  int32 // of a oneWord key
+	count    int32
+	slots    []keySlot
+	shift    uint
+	nullID   int32 // of a oneWord key
 
 	// While all oneWord keys are close together, direct replaces the slots: it has the id of word base+i, or absent.
 	direct []int32

@@ -70,7 +70,9 @@ func visit(c *pass.Context, node plan.Node, wanted float64) plan.Node {
 	return node
 }
 
-func correlated(s *plan.Subquery) bool { return !s.Optimized && !s.ForEachRow && props.Correlated(s.Input, s.Params) }
+func correlated(s *plan.Subquery) bool {
+	return !s.Optimized && !s.ForEachRow && props.Correlated(s.Input, s.Params)
+}
 
 func hasCorrelated(e *expr.Expr) bool {
 	return e.Has(func(n *expr.Expr) bool { return n.Op == expr.Subquery && correlated(n.Plan.(*plan.Subquery)) })

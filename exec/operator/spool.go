@@ -14,14 +14,14 @@ type Spool struct {
 	Source Operator // nil if the batches are put there by someone else
 	opened bool
 	end    error // io.EOF, or the failure that every reader gets after the last batch
-	Rows   *Stash
+	Rows   *TupleStore
 	// Generation changes whenever the rows may have.
 	Generation uint64
 }
 
-// Stash returns an empty one for a node.
-func (b Builder) Stash(node plan.Node) *Stash {
-	return &Stash{file: b.SpillFile(node), held: b.Holding()}
+// TupleStore returns an empty one for a node.
+func (b Builder) TupleStore(node plan.Node) *TupleStore {
+	return &TupleStore{file: b.SpillFile(node), held: b.Holding()}
 }
 
 // Reach makes sure of a row, counting from 0, that is at most the first one not yet kept.

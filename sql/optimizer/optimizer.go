@@ -6,6 +6,7 @@ package optimizer
 import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/optimizer/rewrite"
 	"github.com/tributarydb/tributary/sql/optimizer/simplify"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
@@ -46,7 +47,7 @@ func RuleNames(rewrites []Rewrite) []string {
 // Optimize completes a statement's plan. It reports whether the plan suits any values of its parameters.
 func Optimize(statement *plan.Statement, config Config) (generic bool, err error) {
 	c := pass.NewContext(statement, config.Config)
-	statement.Estimate, c.Query.Once = c.Rows, true
+	statement.Estimate, c.Query.Once, c.PushFilters = c.Rows, true, rewrite.PushFilters
 	for _, output := range statement.Output {
 		c.Query.Needed.Add(output.ID)
 	}

@@ -316,3 +316,20 @@ After plan_subqueries:
       ->  Aggregate
             ->  Seq Scan on orders
                   Filter: (orders.customer = c.id)
+
+-- A run stops at its first match, where a join would make every pair with equal keys.
+-- ours
+EXPLAIN (RULES, COSTS OFF) SELECT EXISTS (SELECT FROM customers b WHERE b.region = a.region AND b.id <> a.id) FROM customers a;
+----
+QUERY PLAN:text
+After bind:
+  Seq Scan on customers a
+    SubPlan 1
+      ->  Result
+            Filter: ((b.region = a.region) AND (b.id <> a.id))
+            ->  Seq Scan on customers b
+After plan_subqueries:
+  Seq Scan on customers a
+    SubPlan 1
+      ->  Seq Scan on customers b
+            Filter: ((b.region = a.region) AND (b.id <> a.id))

@@ -246,6 +246,39 @@ id:int4|count:int8
 NULL|6
 1|7
 
+SELECT o.id, d, s.* FROM o, LATERAL (SELECT sum(v) OVER (ORDER BY v ROWS o.d PRECEDING) FROM i WHERE i.id = o.id) s;
+----
+id:int4|d:int4|sum:int8
+1|1|1
+1|1|3
+2|0|0
+3|2|NULL
+1|5|1
+1|5|3
+
+SELECT id, ARRAY(SELECT t FROM (SELECT t FROM i WHERE i.id = o.id ORDER BY t DESC) s UNION ALL SELECT 'last') FROM o;
+----
+id:int4|array:_text
+1|{20,10,last}
+2|{bad,last}
+3|{30,last}
+NULL|{last}
+1|{20,10,last}
+
+SELECT id, (SELECT max(s) FROM (SELECT id, sum(t::int) OVER (PARTITION BY id) s FROM i) w WHERE w.id = o.id) FROM o WHERE id <> 2;
+----
+id:int4|max:int8
+1|30
+3|30
+1|30
+
+SELECT id, (SELECT s FROM (SELECT id, sum(t::int) s FROM i GROUP BY id) g WHERE g.id = o.id) FROM o WHERE id <> 2;
+----
+id:int4|s:int8
+1|30
+3|30
+1|30
+
 -- The outer rows keep their order.
 SELECT t, (SELECT max(v) FROM i WHERE i.id = o.id) FROM o ORDER BY d DESC, id LIMIT 4;
 ----

@@ -18,7 +18,7 @@ type spoolScan struct {
 	operator.Leaf
 	spool  *operator.Spool
 	next   int64
-	reader operator.StashReader
+	reader operator.TupleReader
 	// claims is nil unless workers share the rows.
 	claims *spoolClaims
 }
@@ -52,7 +52,7 @@ func NewCTEScan(b operator.Builder, n *plan.CTEScan) operator.Operator {
 }
 
 func (s *spoolScan) Open(ctx context.Context) error {
-	s.Ctx, s.next, s.reader = ctx, 0, operator.StashReader{}
+	s.Ctx, s.next, s.reader = ctx, 0, operator.TupleReader{}
 	return nil
 }
 
@@ -88,7 +88,7 @@ type with struct {
 func NewWith(b operator.Builder, n *plan.With) operator.Operator {
 	query := b
 	query.MayStopEarly = !n.Writes && (b.MayStopEarly || plan.Any(n.Input, isLimit)) // it runs only as far as its readers ask
-	s := &operator.Spool{Source: query.BuildAs(n.Query, n.CTE.Vars), Rows: b.Stash(n)}
+	s := &operator.Spool{Source: query.BuildAs(n.Query, n.CTE.Vars), Rows: b.TupleStore(n)}
 	b.Ctes[n.CTE] = s
 	return &with{Unary: operator.Unary{Input: b.Build(n.Input)}, spool: s, writes: n.Writes}
 }
@@ -121,7 +121,7 @@ type recursiveUnion struct {
 	start, step operator.Operator
 	current     operator.Operator
 	working     *operator.Spool
-	round       *operator.Stash
+	round       *operator.TupleStore
 	seen        *keyed.Table // nil for UNION ALL
 	probe       *keyed.Probe
 	held        operator.Holding
@@ -130,7 +130,7 @@ type recursiveUnion struct {
 // NewRecursiveUnion returns the operator of a RecursiveUnion.
 func NewRecursiveUnion(b operator.Builder, n *plan.RecursiveUnion) operator.Operator {
 	vars := n.Working.Vars
-	r := &recursiveUnion{working: &operator.Spool{Rows: b.Stash(n)}, round: b.Stash(n), held: b.Holding()}
+	r := &recursiveUnion{working: &operator.Spool{Rows: b.TupleStore(n)}, round: b.TupleStore(n), held: b.Holding()}
 	b.Ctes[n.Working] = r.working
 	r.start, r.step = b.BuildAs(n.Start, vars), b.BuildAs(n.Step, vars)
 	if rowTypes := expr.Types(expr.Exprs(vars)); n.Distinct {

@@ -38,6 +38,8 @@ type Context struct {
 	// Query is the one at hand: the statement's own, or one of its subqueries.
 	Query Query
 
+	// PushFilters is that pass, for the rules that it uses in its turn.
+	PushFilters Func
 	// Unnested is set when a subquery has become a join, whose conditions and own subqueries have yet to be seen to.
 	Unnested bool
 

@@ -3,7 +3,8 @@ package pass
 // Rule names one thing that the optimizer may do, and that disabled_rules can switch off. None changes an answer.
 type Rule string
 
-// The rules. The table of passes in package optimizer says where each applies.
+// The rules. The table of passes in package optimizer says where each applies,
+// but for the first two, which hold wherever an expression is simplified.
 const (
 	FoldConstants     Rule = "fold_constants"
 	FactorOr          Rule = "factor_or"

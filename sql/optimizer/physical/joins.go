@@ -42,7 +42,7 @@ func ChooseJoinMethods(c *pass.Context, node plan.Node) plan.Node {
 	switch {
 	case !hashes && !merges && c.Settings.EnableNestloop:
 	case len(keys.Keyed) == 0:
-		if n.Alternatives = alternativesOf(n); n.Alternatives != nil {
+		if n.Alternatives = alternativesOf(c, n); n.Alternatives != nil {
 			n.Method = plan.HashAlternatives
 		}
 	case !hashes && merges: // a hash join is the faster, even where indexes give the order
@@ -63,7 +63,7 @@ func cheaperByLookup(c *pass.Context, n *plan.Join) *plan.Join {
 	}
 	// A scan below a hash join drops most rows by their key alone, and so costs no more than a bare one.
 	other := hashSetUpCost + access.TableRows(c, n.Right)
-	if keys, _ := keysOf(n, n.On); len(keys.Keyed) == 0 && alternativesOf(n) == nil {
+	if keys, _ := keysOf(n, n.On); len(keys.Keyed) == 0 && alternativesOf(c, n) == nil {
 		other += pairCost * c.Rows(n.Left) * c.Rows(n.Right)
 	}
 	if (c.Settings.EnableHashjoin || c.Settings.EnableMergejoin) && c.Rows(n.Left)*each > other {
@@ -99,8 +99,10 @@ func asRow(e *expr.Expr) *expr.Expr {
 const maxAlternatives = 16
 
 // alternativesOf returns the keys of each branch of an OR or an IN among a join's conditions, if every branch has some.
-// They are computed for every row, so they must not fail.
-func alternativesOf(n *plan.Join) []plan.JoinKeys {
+// They are computed for every row. One that can fail must lead its branch, and each row must have so many others
+// to meet that some pair would reach that branch.
+func alternativesOf(c *pass.Context, n *plan.Join) []plan.JoinKeys {
+	many := min(c.Rows(n.Left), c.Rows(n.Right)) >= worthSwapping
 next:
 	for _, e := range n.On {
 		branches := access.Alternatives(e, []*expr.Expr{e})
@@ -109,7 +111,8 @@ next:
 		}
 		alternatives := make([]plan.JoinKeys, len(branches))
 		for i, branch := range branches {
-			safe, _ := expr.Partition(expr.Conjuncts(branch), func(part *expr.Expr) bool { return i == 0 || !part.CanFail() })
+			parts := expr.Conjuncts(branch)
+			safe, _ := expr.Partition(parts, func(part *expr.Expr) bool { return !part.CanFail() || part == parts[0] && (i == 0 || many) })
 			if alternatives[i], _ = keysOf(n, safe); len(alternatives[i].Keyed) == 0 {
 				continue next
 			}

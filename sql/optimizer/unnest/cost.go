@@ -18,21 +18,23 @@ var joinBias = threshold.Of[float64](1, 1e9)
 
 // Costs, in rows of a sequential scan.
 const (
-	// runCost is that of starting a subquery once.
-	runCost = 300
-	// joinSetUpCost, joinedRowCost and groupedRowCost are those of the join, for nothing, for each outer row and for each inner one.
+	// runCost is that of starting a subquery once, and roundTripCost that of doing so on a shard.
+	runCost       = 300
+	roundTripCost = 200_000
+	// joinSetUpCost, joinedRowCost and groupedRowCost are those of the join: for nothing, for each outer row and for each inner one.
 	joinSetUpCost  = 20000
 	joinedRowCost  = 30
 	groupedRowCost = 2
+	// pairCost is that of a pair of an outer value and an inner row, which the join makes and then groups or sorts.
+	pairCost = 20
 )
 
-// cheaperAsJoin weighs a join against a run of the subquery for each outer row. A run wins if the rows are few, or an index finds what it needs.
-func (o *outer) cheaperAsJoin(body plan.Node, params []expr.Var) bool {
-	if ReadsServers(o.Context, body) { // each run would be a round trip
-		return true
-	}
+// cheaperAsJoin weighs a join against a run of the subquery for each outer row. Runs win if the rows are few, if an index
+// finds what each needs, or if each stops at its first match where the join would make all. stops says that one row is enough.
+func (o *outer) cheaperAsJoin(body plan.Node, params []expr.Var, stops bool) bool {
 	var conditions []*expr.Expr
 	var scans []*plan.Scan
+	var order []plan.SortKey
 	for _, node := range plan.Nodes(body) {
 		switch n := node.(type) {
 		case *plan.Scan:
@@ -41,38 +43,55 @@ func (o *outer) cheaperAsJoin(body plan.Node, params []expr.Var) bool {
 			conditions = append(conditions, expr.Conjuncts(n.Conditions...)...)
 		case *plan.Join:
 			conditions = append(conditions, n.On...)
+		case *plan.Limit:
+			stops, order = n.Count != nil, props.Ordering(n)
+		case *plan.Aggregate, *plan.Window: // it reads all its rows, whatever is above it
+			stops = false
 		}
 	}
-	whole, each, keyed := access.TableRows(o.Context, body), float64(runCost), false
+	whole, outerRows := access.TableRows(o.Context, body), o.Rows(o.node)
+	run, pairs := runCost+whole, 0.0
 	for _, scan := range scans {
 		own, _ := expr.Partition(conditions, plan.Within(scan))
-		probe := plan.Shallow(scan)
+		probe, rows := plan.Shallow(scan), o.Statistics.Rows(scan.Relation)
 		probe.Filter = slices.Concat(scan.Filter, own)
-		keyed = keyed || slices.ContainsFunc(probe.Filter, equatesOuter(params))
-		each += min(0, o.costOfRun(probe, len(scans) > 1)-o.Statistics.Rows(scan.Relation))
+		run += min(0, o.costOfRun(probe, len(scans) > 1, stops, order)-rows)
+		// With only equalities, an inner row meets one outer value. Otherwise it meets all that have its keys.
+		ties, _ := expr.Partition(probe.Filter, readsOuter(params))
+		if keys, others := expr.Partition(ties, hashable); len(others) > 0 {
+			pairs += outerRows * rows * o.ScanSelectivity(probe, keys...)
+		}
 	}
-	// With no equality, the join too would try every pair of rows.
-	if !keyed && !slices.ContainsFunc(conditions, equatesOuter(params)) && joinBias == 1 {
-		return false
+	runs := min(outerRows, o.wanted)
+	if ReadsServers(o.Context, body) { // a guess that the outer rows are few is not worth the risk
+		return outerRows*roundTripCost*joinBias > pairs*pairCost
 	}
-	rows := min(o.Rows(o.node), o.wanted)
-	return whole > 0 && rows*(each+whole)*joinBias > joinSetUpCost+o.Rows(o.node)*joinedRowCost+whole*groupedRowCost
+	return whole > 0 && runs*run*joinBias > joinSetUpCost+outerRows*joinedRowCost+whole*groupedRowCost+pairs*pairCost
 }
 
-// costOfRun is that of one scan in one run of a subquery. A table that is joined there may be reached through its index.
-func (o *outer) costOfRun(scan *plan.Scan, joined bool) float64 {
-	const lookups = 20
+// costOfRun is that of one scan in one run of a subquery, or infinity if it reads its whole table.
+func (o *outer) costOfRun(scan *plan.Scan, joined, stops bool, order []plan.SortKey) float64 {
+	const lookups, pageRows = 20, 2048
 	cost := access.Cheapest(o.Context, scan).Cost
-	if joined && len(scan.Relation.Indexes) > 0 && props.Outer(scan).Empty() {
-		cost = min(cost, lookups*access.SeekCost)
+	switch {
+	case joined && len(scan.Relation.Indexes) > 0 && props.Outer(scan).Empty(): // it may be reached through its index
+		return min(cost, lookups*access.SeekCost)
+	case joined || !stops:
+		return cost
+	case len(order) == 0:
+		return min(cost, pageRows+lookups*o.Statistics.Rows(scan.Relation)/o.Rows(scan))
+	case access.InOrder(o.Context, scan, order, 1):
+		return min(cost, lookups*access.SeekCost)
 	}
 	return cost
 }
 
-func equatesOuter(params []expr.Var) func(*expr.Expr) bool {
-	return func(e *expr.Expr) bool {
-		return e.Comparison() == builtin.Equal && e.Has(plan.ReadsOuter(params)) && e.HasOp(expr.Column)
+// hashable reports whether a condition that ties a subquery to the outer row can be a join's key.
+func hashable(e *expr.Expr) bool {
+	if e.Op == expr.Or {
+		return !slices.ContainsFunc(e.Args, func(branch *expr.Expr) bool { return !hashable(branch) })
 	}
+	return (e.Comparison() == builtin.Equal || e.Op == expr.NotDistinct) && e.Args[0].HasOp(expr.Column) != e.Args[1].HasOp(expr.Column)
 }
 
 // ReadsServers is props.ReadsServers for a tree whose partitioned tables have yet to be replaced by their partitions.

@@ -45,15 +45,20 @@ func (d *dependent) supports(node plan.Node) bool {
 	switch n := node.(type) {
 	case *plan.Scan, *plan.Values, *plan.Filter, *plan.Project, *plan.ProjectSet, *plan.Sort, *plan.Append, *plan.Join, *plan.CTEScan:
 	case *plan.Aggregate:
-		if len(n.Keys) == 0 && !knownOnNoRows(n) || !d.knowsOrder(n.Input) {
+		showsOrder := slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return call.ShowsOrder() })
+		if len(n.Keys) == 0 && !knownOnNoRows(n) || showsOrder && !d.knowsOrder(n.Input) {
 			return false
 		}
 	case *plan.Limit:
 		if !d.knowsOrder(n.Input) {
 			return false
 		}
-	case *plan.Unique, *plan.Window:
-		if !d.knowsOrder(plan.Inputs(n)[0]) {
+	case *plan.Unique:
+		if !d.knowsOrder(n.Input) {
+			return false
+		}
+	case *plan.Window:
+		if !d.knowsOrder(n.Input) || slices.ContainsFunc(n.Calls, d.sizesFrame) {
 			return false
 		}
 	case *plan.With:
@@ -69,17 +74,24 @@ func (d *dependent) supports(node plan.Node) bool {
 	return !slices.ContainsFunc(plan.Inputs(node), func(input plan.Node) bool { return !d.supports(input) })
 }
 
+// sizesFrame reports whether a frame's offset reads a parameter. It must be the same for all rows.
+func (d *dependent) sizesFrame(call plan.WindowCall) bool {
+	return slices.ContainsFunc([]*expr.Expr{call.Frame.Start.Offset, call.Frame.End.Offset}, func(offset *expr.Expr) bool {
+		return offset != nil && readsOuter(d.params)(offset)
+	})
+}
+
 // knowsOrder reports whether the order of a tree's rows, if they have one, can be made again after a join to the domain.
+// The sorted branches of a UNION ALL come one after another, which no keys say.
 func (d *dependent) knowsOrder(node plan.Node) bool {
 	order := props.Ordering(node)
-	if len(order) == 0 {
-		return true
-	}
-	switch node.(type) {
+	switch n := node.(type) {
 	case *plan.Project, *plan.Filter, *plan.Limit, *plan.Unique, *plan.Window, *plan.ProjectSet:
-		if d.depends(node) {
+		if d.depends(node) || len(order) == 0 {
 			return d.knowsOrder(plan.Inputs(node)[0])
 		}
+	case *plan.Append:
+		return !slices.ContainsFunc(n.Inputs, func(input plan.Node) bool { return len(props.Ordering(input)) > 0 || !d.knowsOrder(input) })
 	}
 	return plan.Within(node)(expr.Join(expr.And, plan.KeyExprs(order)...))
 }
@@ -190,6 +202,14 @@ func (d *dependent) filtered(node plan.Node) perValue {
 		node, conditions = filter.Input, expr.Conjuncts(filter.Conditions...)
 	} else if scan, ok := node.(*plan.Scan); ok {
 		conditions, scan.Filter = scan.Filter, nil
+	}
+	if _, isScan := node.(*plan.Scan); !isScan && !d.depends(node) && props.CanFail(node) {
+		// Run for one outer row, it would be filtered before it groups or computes. So the domain must be joined that low.
+		ties, rest := expr.Partition(conditions, func(e *expr.Expr) bool { return readsOuter(d.params)(e) && !e.FailsOnRows() })
+		node, conditions = d.PushFilters(d.Context, plan.NewFilter(node, ties)), rest
+		if filter, ok := node.(*plan.Filter); ok {
+			node, conditions = filter.Input, slices.Concat(filter.Conditions, rest)
+		}
 	}
 	if d.depends(node) {
 		r := d.rewrite(node)

@@ -61,8 +61,8 @@ func (o *outer) finish() plan.Node {
 }
 
 // mayUnnest reports whether a tree that reads some outer values can be made a join, and would be cheaper so.
-func (o *outer) mayUnnest(body plan.Node, params []expr.Var, args []*expr.Expr) bool {
+func (o *outer) mayUnnest(body plan.Node, params []expr.Var, args []*expr.Expr, stops bool) bool {
 	return !props.Volatile(body) && !props.Volatile(o.node) && !expr.EffectsOf(args...).Has(expr.Volatile) &&
 		!slices.Contains(identities(args), nil) && !props.AtMostOneRow(o.node) &&
-		(&dependent{params: params}).supports(body) && o.cheaperAsJoin(body, params)
+		(&dependent{params: params}).supports(body) && o.cheaperAsJoin(body, params, stops)
 }

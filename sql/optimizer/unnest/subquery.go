@@ -60,7 +60,8 @@ func (o *outer) joinCondition(e *expr.Expr) bool {
 func (o *outer) take(e *expr.Expr, guard []*expr.Expr) (*plan.Subquery, []*expr.Expr) {
 	s := e.Plan.(*plan.Subquery)
 	if !correlated(s) || expr.Columns(e).Empty() || e.Volatile() || expr.EffectsOf(guard...).Has(expr.Volatile) ||
-		!o.mayUnnest(matches(s, s.Test), s.Params, e.Args) || s.Kind == plan.ArrayOfRows && !(&dependent{params: s.Params}).knowsOrder(s.Input) {
+		!o.mayUnnest(matches(s, s.Test), s.Params, e.Args, s.Kind == plan.Exists || s.Kind == plan.AnyRow) ||
+		s.Kind == plan.ArrayOfRows && !(&dependent{params: s.Params}).knowsOrder(s.Input) {
 		return nil, nil
 	}
 	args := slices.Clone(e.Args)

@@ -176,7 +176,7 @@ func inModify(c *pass.Context, n *plan.Modify) {
 // lateral makes an ordinary join of one whose right side reads the left row.
 func lateral(c *pass.Context, n *plan.Join, wanted float64) plan.Node {
 	o := newOuter(c, n.Left, wanted)
-	if plan.OwnEffects(n).Has(expr.Volatile) || !o.mayUnnest(n.Right, n.Params, n.Args) {
+	if plan.OwnEffects(n).Has(expr.Volatile) || !o.mayUnnest(n.Right, n.Params, n.Args, false) {
 		return n
 	}
 	if body, conditions := Hoist(n.Right, n.Params); !props.Correlated(body, n.Params) && !props.CanFail(body) {

@@ -1,4 +1,4 @@
-// Package props derives what is known of a plan's rows without running it. Rules ask here, and walk no trees of their own.
+// Package props derives what is known of a plan's rows without running it. Rules ask here, and derive none of it for themselves.
 //
 //	Outer         the values that it takes from an enclosing query
 //	Repeatable    what its effects allow; expr.Effects derives those

@@ -33,10 +33,10 @@ type Portal struct {
 	Ran     bool // for a statement that runs to its end at once
 	Tag     string
 
-	// It has the rows from number first up to read, counting from 0: in the operator's own batch, current, or else in stash.
+	// It has the rows from number first up to read, counting from 0: in the operator's own batch, current, or else in stored.
 	current     *vector.Batch
-	stash       *operator.Stash
-	reader      *operator.StashReader
+	stored      *operator.TupleStore
+	reader      *operator.TupleReader
 	first, read int64
 	Retention   Retention
 	// position is the number of the row last fetched, counting from 1. It is read+1 past the end.
@@ -70,20 +70,20 @@ const (
 
 // Store adds rows to those that can be fetched.
 func (p *Portal) Store(b *vector.Batch) error {
-	if p.stash == nil {
+	if p.stored == nil {
 		values, _, _ := p.set.session.SettingValues()
-		p.stash, p.reader = operator.NewStash(p.set.session, values), &operator.StashReader{}
+		p.stored, p.reader = operator.NewTupleStore(p.set.session, values), &operator.TupleReader{}
 	}
-	err := p.stash.Add(b)
-	p.read = p.first + p.stash.Rows()
+	err := p.stored.Add(b)
+	p.read = p.first + p.stored.Rows()
 	return err
 }
 
 func (p *Portal) dropRows() {
-	if p.stash != nil {
-		p.stash.Clear()
+	if p.stored != nil {
+		p.stored.Clear()
 	}
-	p.current, p.stash, p.reader, p.first = nil, nil, nil, p.read
+	p.current, p.stored, p.reader, p.first = nil, nil, nil, p.read
 }
 
 // Close ends the run and drops the rows. It may be called again.
@@ -108,7 +108,7 @@ func (p *Portal) pull() (bool, error) {
 			return false, err
 		}
 	}
-	if p.Retention == keepNone || p.Retention == KeepWhileCheap && p.stash != nil && p.stash.Full() {
+	if p.Retention == keepNone || p.Retention == KeepWhileCheap && p.stored != nil && p.stored.Full() {
 		p.Retention = keepNone
 		p.dropRows()
 	}
@@ -141,7 +141,7 @@ func (p *Portal) storedFrom(row int64) (vector.Batch, error) {
 	if b := p.current; b != nil {
 		return vector.Batch{Cols: b.Cols, Rows: b.Rows[row-p.first:]}, nil
 	}
-	b, err := p.reader.From(p.stash, row-p.first)
+	b, err := p.reader.From(p.stored, row-p.first)
 	if err != nil {
 		return vector.Batch{}, err
 	}

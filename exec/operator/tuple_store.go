@@ -7,8 +7,8 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Stash keeps copies of batches, to be read any number of times in any order. Past work_mem they go to a file.
-type Stash struct {
+// TupleStore keeps copies of batches, to be read any number of times in any order. Past work_mem they go to a file.
+type TupleStore struct {
 	file   SpillFile
 	blocks []spillBlock
 	// Starts has the number of each block's first row.
@@ -20,19 +20,19 @@ type Stash struct {
 	spare *vector.Batch
 }
 
-// NewStash returns an empty one that belongs to no run.
-func NewStash(host Host, values *settings.Values) *Stash {
-	return &Stash{file: SpillFile{run: &Run{Host: host, Settings: values, usage: &usage{}}}, held: host.Memory().Holding()}
+// NewTupleStore returns an empty one that belongs to no run.
+func NewTupleStore(host Host, values *settings.Values) *TupleStore {
+	return &TupleStore{file: SpillFile{run: &Run{Host: host, Settings: values, usage: &usage{}}}, held: host.Memory().Holding()}
 }
 
 // Rows counts those that it has.
-func (s *Stash) Rows() int64 { return s.rows }
+func (s *TupleStore) Rows() int64 { return s.rows }
 
 // Full reports whether further rows will go to the file.
-func (s *Stash) Full() bool { return s.held.Outgrows(s.held.Size, s.file.run.WorkMem()) }
+func (s *TupleStore) Full() bool { return s.held.Outgrows(s.held.Size, s.file.run.WorkMem()) }
 
 // Add appends a batch.
-func (s *Stash) Add(b *vector.Batch) (err error) {
+func (s *TupleStore) Add(b *vector.Batch) (err error) {
 	const blockBytes = 48
 	size, block := CopySize(b), spillBlock{}
 	if !s.Full() {
@@ -64,7 +64,7 @@ func CopySize(b *vector.Batch) int64 {
 }
 
 // Clear drops the rows, and the file.
-func (s *Stash) Clear() {
+func (s *TupleStore) Clear() {
 	if len(s.blocks) > 0 && s.held.charged == 0 && s.blocks[0].kept != nil {
 		s.spare = s.blocks[0].kept
 		s.spare.Reset(0)
@@ -75,8 +75,8 @@ func (s *Stash) Clear() {
 	s.blocks, s.Starts, s.rows = s.blocks[:0], s.Starts[:0], 0
 }
 
-// StashReader reads one Stash until that is cleared. Its zero value is ready.
-type StashReader struct {
+// TupleReader reads one TupleStore until that is cleared. Its zero value is ready.
+type TupleReader struct {
 	// decoded has the rows of the numbered block. An offset would not tell apart blocks of no columns, which take no bytes.
 	decoded *vector.Batch
 	block   int
@@ -84,7 +84,7 @@ type StashReader struct {
 }
 
 // From returns the rows from a given one, counting from 0, to the end of its batch. They are valid until the next call.
-func (r *StashReader) From(s *Stash, row int64) (*vector.Batch, error) {
+func (r *TupleReader) From(s *TupleStore, row int64) (*vector.Batch, error) {
 	i := sort.Search(len(s.Starts), func(i int) bool { return s.Starts[i] > row }) - 1
 	b := s.blocks[i].kept
 	if b == nil {

@@ -147,6 +147,12 @@ func ArrayType(t types.Type) types.Type {
 	return array
 }
 
+// FailsByOverflowOrZero sets OnlyOverflows and Divides.
+func (f Function) FailsByOverflowOrZero() Function {
+	f.OnlyOverflows, f.Divides = true, true
+	return f
+}
+
 // FailsByOverflow sets OnlyOverflows.
 func (f Function) FailsByOverflow() Function {
 	f.OnlyOverflows = true

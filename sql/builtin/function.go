@@ -45,6 +45,8 @@ type Function struct {
 	Infallible bool
 	// OnlyOverflows marks arithmetic on numeric that fails only past 131,072 digits, which a few steps from columns of a stated precision cannot reach.
 	OnlyOverflows bool
+	// Divides marks such arithmetic that also fails if its second argument is zero.
+	Divides bool
 	// Cost is that of a call, where adding two integers costs 1. 0 stands for 1.
 	// It is a rough guide, for short values: about 10 for a pass over a string, and 100 for a regular expression.
 	Cost float32

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -65,7 +66,7 @@ func (e *Expr) OwnEffects() Effects {
 	switch e.Op {
 	case Call:
 		const steps = 4 // each at most doubles the 1,000 digits that a precision allows
-		if e.Func.OnlyOverflows && e.hasFewDigits(steps) {
+		if e.Func.OnlyOverflows && (!e.Func.Divides || e.Args[1].isNonZero()) && e.hasFewDigits(steps) {
 			f &^= CanFail
 		}
 	case Subquery:
@@ -98,6 +99,19 @@ func (e *Expr) hasFewDigits(steps int) bool {
 		return e.Args[0].Type.Kind != vector.Bytes && e.Args[0].hasFewDigits(steps)
 	}
 	return steps > 0 && e.Op == Call && e.Func.OnlyOverflows && e.Args[0].hasFewDigits(steps-1) && e.Args[1].hasFewDigits(steps-1)
+}
+
+// isNonZero reports whether a number is a small constant other than zero.
+func (e *Expr) isNonZero() bool {
+	switch {
+	case e.Op == Call && e.Func.Cast != builtin.NotACast && e.Args[0].Type.Kind == vector.Int:
+		return e.Args[0].isNonZero()
+	case e.Op != Const || e.Value.Null || len(e.Value.Bytes) > 0:
+		return false
+	case e.Type.Kind == vector.Decimal:
+		return decimal.Finite(e.Value) && decimal.Sign(e.Value) != 0
+	}
+	return e.Value.Word != 0
 }
 
 func functionEffects(fn *builtin.Function) (f Effects) {

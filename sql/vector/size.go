@@ -36,6 +36,12 @@ func (v *Vector) heapSizeOf(rows []int32, sharing bool) (size int64) {
 		for _, i := range rows {
 			size += v.Words[i] & MaxBytes
 		}
+	case v.Kind == Bytes:
+		for _, i := range rows {
+			if !v.Nulls[i] {
+				size += v.Words[i] & MaxBytes
+			}
+		}
 	default:
 		for _, i := range rows {
 			size += int64(len(v.Value(i).Bytes))

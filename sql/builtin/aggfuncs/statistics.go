@@ -40,9 +40,11 @@ func init() {
 		}
 		for _, t := range (builtin.Types{types.Int2, types.Int4, types.Int8, types.Numeric}) {
 			state := builtin.Types{types.Numeric, types.Numeric, types.Int8}
-			builtin.Register(builtin.AggregateOf(s.name, types.Numeric, state, func(site *builtin.Site) builtin.Accumulator {
+			f := builtin.AggregateOf(s.name, types.Numeric, state, func(site *builtin.Site) builtin.Accumulator {
 				return &exactMoments{site: site, spread: s}
-			}, t).WithPartial(exactPartial...))
+			}, t)
+			f.Infallible = t.Kind == vector.Int // the squares of integers are far from overflowing a numeric
+			builtin.Register(f.WithPartial(exactPartial...))
 		}
 	}
 	pair := func(name string, f func(m *moments) (value float64, defined bool)) {
@@ -247,12 +249,20 @@ func (a *exactMoments) result(g int) (vector.Value, error) {
 		return vector.Null, err
 	}
 	squares, err := a.squares.total(g)
-	c, n := numberfuncs.Calculation{Err: err}, decimal.FromInt64(count)
-	deviation := c.Apply(decimal.Sub, c.Apply(decimal.Mul, n, squares), c.Apply(decimal.Mul, sum, sum))
+	c := numberfuncs.Calculation{Err: err}
+	var deviation, divisor vector.Value
+	if total, totalSquares := sum.Word>>vector.ScaleBits, squares.Word>>vector.ScaleBits; (sum.Word|squares.Word)&vector.ScaleMask == 0 &&
+		count < 1<<22 && totalSquares < 1<<40 { // whole numbers, and total² is at most count × totalSquares
+		deviation, divisor = decimal.FromInt64(count*totalSquares-total*total), decimal.FromInt64(count*(count-a.lost))
+	} else {
+		n := decimal.FromInt64(count)
+		deviation = c.Apply(decimal.Sub, c.Apply(decimal.Mul, n, squares), c.Apply(decimal.Mul, sum, sum))
+		divisor = c.Apply(decimal.Mul, n, decimal.FromInt64(count-a.lost))
+	}
 	if decimal.Sign(deviation) <= 0 {
 		return decimal.FromInt64(0), c.Err
 	}
-	variance := c.Apply(a.buffer.Div, deviation, c.Apply(decimal.Mul, n, decimal.FromInt64(count-a.lost)))
+	variance := c.Apply(a.buffer.Div, deviation, divisor)
 	if c.Err != nil || !a.root || !decimal.Finite(variance) {
 		return variance, c.Err
 	}

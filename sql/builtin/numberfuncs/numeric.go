@@ -19,7 +19,7 @@ func init() {
 		builtin.Scalar("numeric_add", t, addNumerics(1, (*decimal.Buffer).Add), t, t).WithOp("+").RunsOnShards().WithCost(2).FailsByOverflow(),
 		builtin.Scalar("numeric_sub", t, addNumerics(-1, (*decimal.Buffer).Sub), t, t).WithOp("-").RunsOnShards().WithCost(2).FailsByOverflow(),
 		builtin.Scalar("numeric_mul", t, mulNumerics, t, t).WithOp("*").RunsOnShards().WithCost(2).FailsByOverflow(),
-		builtin.Scalar("numeric_div", t, divNumerics, t, t).WithOp("/").RunsOnShards().WithCost(40),
+		builtin.Scalar("numeric_div", t, divNumerics, t, t).WithOp("/").RunsOnShards().WithCost(40).FailsByOverflowOrZero(),
 		builtin.Scalar("numeric_uminus", t, builtin.MapValues(decimal.Neg), t).WithOp("-").RunsOnShards().NeverFails(),
 		builtin.Scalar("numeric_uplus", t, builtin.Stateless(builtin.CopyArgument), t).WithOp("+").RunsOnShards().NeverFails(),
 	)

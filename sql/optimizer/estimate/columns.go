@@ -2,7 +2,10 @@ package estimate
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
@@ -55,6 +58,9 @@ func (e *Estimator) column(r *relation, id expr.ColumnID) (v values, found bool)
 			return v, false
 		}
 		v = e.stored(n, n.Positions[i], r)
+		if !math.IsInf(r.rows, 1) { // the rows after the scan's filter
+			v.distinct = min(v.distinct, listed(id, n.Filter...))
+		}
 	case *plan.Project:
 		if i := expr.Position(n.Vars, id); i >= 0 {
 			return e.valuesOf(r.inputs[0], n.Exprs[i]), true
@@ -92,6 +98,33 @@ func (e *Estimator) column(r *relation, id expr.ColumnID) (v values, found bool)
 	}
 	v.distinct = max(1, min(v.distinct, r.rows))
 	return v, true
+}
+
+// listed returns how many values some conditions leave to a column by naming them, or infinity.
+func listed(id expr.ColumnID, conditions ...*expr.Expr) float64 {
+	isKey := func(x *expr.Expr) bool { return x.Op == expr.Column && x.ID == id }
+	fewest := math.Inf(1)
+	for _, x := range conditions {
+		count := math.Inf(1)
+		switch compare, other := x.Versus(isKey); {
+		case compare == builtin.Equal && other.Fixed():
+			count = 1
+		case x.Op == expr.In && isKey(x.Args[0].Bare()):
+			count = float64(len(x.Args) - 1)
+		case x.Op == expr.And:
+			count = listed(id, x.Args...)
+		case x.Op == expr.Or:
+			count = 0
+			for i, arg := range x.Args {
+				const compared = 16 // arms repeat when each reader of a WITH query has added its own
+				if !slices.ContainsFunc(x.Args[:min(i, compared)], arg.Equal) {
+					count += listed(id, arg)
+				}
+			}
+		}
+		fewest = min(fewest, count)
+	}
+	return fewest
 }
 
 // stored describes a table's column. A partition's is taken from its whole table, which is sampled once for all.

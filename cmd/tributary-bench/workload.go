@@ -102,6 +102,7 @@ func (l *lab) raceDuckDB(ctx context.Context, q namedQuery, runs int, ours *peer
 	if _, err := duck.each(q.sql, func(line string) { want = append(want, line) }); err != nil {
 		return err
 	}
+	want = slices.DeleteFunc(want, func(line string) bool { return line == "{" }) // what it prints for no rows
 	got := results[len(results)-1].Rows
 	if len(got) != len(want) {
 		return fmt.Errorf("%s: %s gave %d rows, and %s %d", q.name, tributary, len(got), duckDB, len(want))

@@ -21,6 +21,7 @@ var builtinCalls = flag.Int("builtin.calls", 4, "how many times each built-in is
 
 // TestBuiltinsAgreeWithPostgres calls every function, operator, cast and aggregate whose result depends only on its arguments.
 func TestBuiltinsAgreeWithPostgres(t *testing.T) {
+	t.Parallel()
 	ours := newSQLClient(t, openServer(t, nil).URL("postgres"))
 	theirs := newSQLClient(t, pgtest.New(t, pgtest.Config{Major: 16, Settings: map[string]string{"jit": "off"}}).URL("postgres"))
 	for _, c := range []sqlClient{ours, theirs} {

@@ -25,6 +25,9 @@ var goldenConfigurations = []struct {
 }
 
 func TestGolden(t *testing.T) {
+	if !*record { // other tests read the files that it would write
+		t.Parallel()
+	}
 	for i, c := range goldenConfigurations {
 		t.Run(c.name, func(t *testing.T) {
 			db := openServer(t, c.settings)
@@ -63,6 +66,7 @@ var shardedFiles = strings.Fields(`
 	write/update_delete write/views`)
 
 func TestGoldenOnShards(t *testing.T) {
+	t.Parallel()
 	db, shards := openServer(t, nil), unlikeShards(t)
 	eachGoldenFile(t, shardedFiles, func(t *testing.T, f *golden.File) {
 		runner := golden.Runner{URL: db.URL(golden.Database), Layout: newShardedLayout(t, shards)}
@@ -74,6 +78,7 @@ func TestGoldenOnShards(t *testing.T) {
 
 // Thresholds are fixed when a process starts, so this runs the golden files in another.
 func TestGoldenWithTinyThresholds(t *testing.T) {
+	t.Parallel()
 	for _, tests := range []string{"^TestGolden$/^(default|parallel)$", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans)$"} {
 		run := exec.CommandContext(t.Context(), os.Args[0], "-test.run", tests, "-golden.dir", *goldenDir)
 		run.Env = append(os.Environ(), threshold.Variable+"=1")

@@ -73,6 +73,7 @@ func (m *sqlMaker) largeStatement() string {
 
 // TestRandomPlans runs joins, groupings and sorts that are large enough to spill, under every strategy.
 func TestRandomPlans(t *testing.T) {
+	t.Parallel()
 	postgres := connectWith(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"), "SET jit = off")
 	url := openServer(t, map[string]string{"page_rows": "256"}).URL("postgres")
 	const eager = "SET min_parallel_table_scan_size = 0; "

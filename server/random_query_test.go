@@ -86,6 +86,7 @@ func (s randomSession) answer(t *testing.T, sql string) (lines []string, err err
 }
 
 func TestRandomQueries(t *testing.T) {
+	t.Parallel()
 	postgres := connectWith(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"), "SET jit = off")
 	usual := openServer(t, nil).URL("postgres")
 	paged := openServer(t, map[string]string{"page_rows": "4"}).URL("postgres")

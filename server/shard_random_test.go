@@ -10,6 +10,7 @@ import (
 )
 
 func TestRandomQueriesOnShards(t *testing.T) {
+	t.Parallel()
 	postgres := connectWith(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"), "SET jit = off")
 	url, layout := openServer(t, nil).URL("postgres"), newShardedLayout(t, unlikeShards(t))
 	sessions := []randomSession{

@@ -1,5 +1,7 @@
 // Package connect logs in to a foreign server. A connection is made from a server's and a user mapping's options alone,
 // never from the process's environment, files or Unix sockets, which would lend it this account's credentials.
+//
+// It is not offered as API.
 package connect
 
 import (

@@ -1,5 +1,7 @@
 // Package option checks and reads the OPTIONS of postgres_fdw's servers, user mappings, tables and columns.
 // A new option gets a row in allowed. Values are checked when they are set, so reading one cannot fail.
+//
+// It is not offered as API.
 package option
 
 import (

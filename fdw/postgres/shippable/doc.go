@@ -4,4 +4,6 @@
 //   - An answer that holds only of some servers or sessions comes with its Needs.
 //
 // Whether SQL can say the plan is for package sqlgen.
+//
+// It is not offered as API.
 package shippable

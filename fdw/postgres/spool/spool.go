@@ -1,4 +1,6 @@
 // Package spool holds the rows of results and of writes that must wait.
+//
+// It is not offered as API.
 package spool
 
 import (

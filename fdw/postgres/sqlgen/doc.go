@@ -8,4 +8,6 @@
 //   - What is Fixed, and not a constant, is computed here and sent as a parameter.
 //   - Rows keep the order that the plan gives them, through any subquery.
 //   - A volatile expression is written once.
+//
+// It is not offered as API.
 package sqlgen

@@ -69,7 +69,8 @@ func (b Builder) RowByRow(node plan.Node) bool {
 	if write, ok := node.(*plan.Modify); ok && (b.Run.ChangesSession || HasStatefulCheck(write.Target.Relation)) {
 		return true // a routine anywhere in the statement must see the rows before its own, and none after
 	}
-	return b.callOrderShows && plan.OwnEffects(node).Has(expr.Stateful)
+	effects := plan.OwnEffects(node)
+	return b.callOrderShows && effects.Has(expr.Stateful) || b.Run.ChangesSession && effects.Has(expr.CallsRoutine)
 }
 
 // EachRowInTurn returns a predicate that tests one row at a time.

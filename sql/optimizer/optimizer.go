@@ -58,9 +58,15 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 	}
 	trace("bind", statement.Root)
 	trace(pass.FoldConstants, simplify.Plan(c, statement.Root))
-	statement.ChangesSession = plan.Effects(statement.Root).Has(expr.ChangesSession)
+	statement.ChangesSession = plan.Effects(statement.Root).Has(expr.ChangesSession) || statement.Modifies && plan.Any(statement.Root, callsStableRoutine)
 	statement.Root = run(c, config.Rewrites, statement.Root, trace)
 	return !c.WantsParams(), c.Err()
+}
+
+// callsStableRoutine reports whether a node may call a user's stable function. That may call a volatile one, which must see the statement's writes.
+func callsStableRoutine(node plan.Node) bool {
+	effects := plan.OwnEffects(node)
+	return effects.Has(expr.CallsRoutine) && effects.Has(expr.ReadsSession)
 }
 
 // run takes one query through the passes.

@@ -17,7 +17,7 @@ type Statement struct {
 	Write *Modify
 	// Modifies is set if it writes any table, perhaps only in a WITH query.
 	Modifies bool
-	// ChangesSession is set if a function that it calls may change the settings, the role or the catalog.
+	// ChangesSession is set if a function that it calls may change the settings, the role or the catalog, or may read its writes.
 	ChangesSession bool
 	// Writes names the kind of statement, if a read-only transaction must refuse it.
 	Writes string

@@ -168,3 +168,42 @@ SELECT count(*), array_agg(seen ORDER BY n) FILTER (WHERE seen > 0) FROM big;
 ----
 count:int8|array_agg:_int8
 700|{299,599}
+
+CREATE TABLE wrapped (n int);
+----
+CREATE TABLE
+
+CREATE FUNCTION wrapped_next() RETURNS int VOLATILE LANGUAGE plpgsql AS $$ BEGIN RETURN (SELECT coalesce(max(n), 0) + 1 FROM wrapped); END $$;
+----
+CREATE FUNCTION
+
+CREATE FUNCTION wrapped_stable(int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN wrapped_next(); END $$;
+----
+CREATE FUNCTION
+
+CREATE FUNCTION wrapped_count(int) RETURNS int STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN (SELECT count(*) FROM wrapped); END $$;
+----
+CREATE FUNCTION
+
+-- A volatile function sees the statement's writes though a stable one calls it.
+INSERT INTO wrapped SELECT wrapped_stable(g) FROM generate_series(1, 3) g RETURNING n;
+----
+n:int4
+1
+2
+3
+
+UPDATE wrapped SET n = wrapped_stable(n) RETURNING n;
+----
+n:int4
+4
+5
+6
+
+-- The stable function's own queries do not.
+INSERT INTO wrapped SELECT wrapped_count(g) FROM generate_series(1, 3) g RETURNING n;
+----
+n:int4
+3
+3
+3

@@ -35,7 +35,7 @@ func TestStrategiesChangeNoAnswer(t *testing.T) {
 		"SELECT id, s FROM t ORDER BY s DESC LIMIT 5 OFFSET 3",
 		"SELECT md5(string_agg(s, '')) FROM (SELECT s FROM t ORDER BY id) sorted",
 		"SELECT count(*) FROM (SELECT * FROM t LIMIT 100) part",
-		"SELECT x, (SELECT count(DISTINCT left(s, 2)) FROM t WHERE k = x) FROM generate_series(0, 4) x",
+		"SELECT x, (SELECT count(DISTINCT left(s, 2)) FROM t WHERE k = x) FROM generate_series(0, 4) x ORDER BY x",
 	}
 	var want []string
 	for _, query := range queries {

@@ -125,7 +125,7 @@ func (h *IndexHandle) checkEntries(it *pebble.Iterator, e Entries, t *txn.Txn, f
 			// A prepared transaction may hold the key as well, if it takes it from this row.
 			if c, err := h.probe(it, key, id, t); err != nil {
 				return err
-			} else if c.found && c.waitFor == nil {
+			} else if c.found && c.waitFor == (txn.Stamp{}) {
 				found.duplicates++
 			}
 		}

@@ -82,7 +82,7 @@ func newDamagedIndex(t *testing.T) (f *fixture, name string) {
 	}
 	x.commit()
 	x = f.begin()
-	_, err := f.index.Handle().Build(t.Context(), f.Writer(x.Txn))
+	_, err := f.index.Handle().Build(t.Context(), f.Writer(x.Txn), nil)
 	must(t, err)
 	x.commit()
 	must(t, f.db.Compact(t.Context(), []byte{0}, []byte{0xff}, false))

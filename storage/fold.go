@@ -20,7 +20,7 @@ type fold struct {
 	chunks []*chunk // of old.columns
 	// rows lists the slots whose newest version every snapshot sees, in order, and stamps those versions'.
 	rows   []patch
-	stamps []*txn.Stamp
+	stamps []txn.Stamp
 	more   bool // some were left for the next fold
 
 	next    *image

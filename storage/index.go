@@ -101,7 +101,7 @@ func (ix *Index) Handle() *IndexHandle {
 }
 
 // hasKey reports whether the row has the key in any state from its newest to the first for which last is true.
-func (h *IndexHandle) hasKey(id RowID, key []byte, last func(*txn.Stamp) bool) (found bool, err error) {
+func (h *IndexHandle) hasKey(id RowID, key []byte, last func(txn.Stamp) bool) (found bool, err error) {
 	p := h.heap.page(id.Page())
 	if p == nil {
 		return false, nil

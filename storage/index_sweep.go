@@ -14,7 +14,7 @@ import (
 // sweep lists entries that will be stale if a command is rolled back, or else if it commits.
 type sweep struct {
 	index     *Index
-	stamp     *txn.Stamp
+	stamp     txn.Stamp
 	ifAborted bool
 	// entries is nil if there were too many to list; then the whole index is swept.
 	entries *vector.Vector
@@ -27,8 +27,8 @@ var (
 )
 
 // noteEntries records that a command has added entries, or made them obsolete. An index build has no stamp.
-func (w *Writer) noteEntries(ix *Index, e Entries, rows []int32, stamp *txn.Stamp, added bool) {
-	if stamp == nil || len(rows) == 0 {
+func (w *Writer) noteEntries(ix *Index, e Entries, rows []int32, stamp txn.Stamp, added bool) {
+	if stamp == (txn.Stamp{}) || len(rows) == 0 {
 		return
 	}
 	if w.txn.Isolation == txn.Serializable {

@@ -123,7 +123,7 @@ func TestBuildFailsIfAnOlderStateIsDamaged(t *testing.T) {
 	f.begin().set(id, 2, 0).commit()
 	must(t, f.db.Set(chunkKey(f.heap.id, 0, 1), []byte("damaged"), nil))
 	index := f.heap.Index(4, 5, func() Keyer { return firstColumnKeyer{} })
-	if _, err := index.Handle().Build(t.Context(), f.Writer(f.begin().Txn)); !IsReadFailure(err) {
+	if _, err := index.Handle().Build(t.Context(), f.Writer(f.begin().Txn), nil); !IsReadFailure(err) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -23,7 +23,7 @@ type Entries struct {
 type clash struct {
 	found   bool
 	row     RowID
-	waitFor *txn.Stamp
+	waitFor txn.Stamp
 }
 
 // probe looks for a row other than except that has the key in its newest state.
@@ -37,9 +37,9 @@ func (h *IndexHandle) probe(it *pebble.Iterator, key []byte, except RowID, t *tx
 		c := clash{row: id}
 		var err error
 		// Another transaction's change may yet be undone, so the states below it count too.
-		c.found, err = h.hasKey(id, key, func(stamp *txn.Stamp) bool {
+		c.found, err = h.hasKey(id, key, func(stamp txn.Stamp) bool {
 			undecided := !stamp.By(t) && (stamp.Live() || stamp.Aborted())
-			if undecided && c.waitFor == nil {
+			if undecided && c.waitFor == (txn.Stamp{}) {
 				c.waitFor = stamp
 			}
 			return !undecided
@@ -65,7 +65,7 @@ func (h *IndexHandle) Holder(ctx context.Context, t *txn.Txn, key []byte, except
 		if err = errors.Join(err, errRead(it.Close())); err != nil || !c.found {
 			return NoRow, err
 		}
-		if c.waitFor == nil {
+		if c.waitFor == (txn.Stamp{}) {
 			return c.row, nil
 		}
 		if err := t.WaitFor(ctx, c.waitFor); err != nil {
@@ -77,7 +77,7 @@ func (h *IndexHandle) Holder(ctx context.Context, t *txn.Txn, key []byte, except
 // Add writes the entries of rows whose versions are already installed, and returns the rows whose
 // unique key another row has. It stops at the first, after waiting to be sure. If deferred,
 // it writes every entry and returns every row in doubt, to be checked later with Holder.
-func (h *IndexHandle) Add(ctx context.Context, w *Writer, e Entries, stamp *txn.Stamp, deferred bool) (duplicates []int32, err error) {
+func (h *IndexHandle) Add(ctx context.Context, w *Writer, e Entries, stamp txn.Stamp, deferred bool) (duplicates []int32, err error) {
 	h.order = vector.NotNull(h.order[:0], e.Rows, e.Keys.Vector)
 	if err := w.store.space.take(e.Keys.Size() + len(e.Rows)*objectKeyLen); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (h *IndexHandle) Add(ctx context.Context, w *Writer, e Entries, stamp *txn.
 			unchecked := Entries{Keys{Vector: e.Keys.Vector}, e.IDs, nil}
 			_, _, err = h.addUntilClash(w.txn, unchecked, rows[:1])
 			rows = rows[1:]
-		case c.waitFor != nil:
+		case c.waitFor != (txn.Stamp{}):
 			err = w.txn.WaitFor(ctx, c.waitFor)
 		default:
 			return rows[:1], nil
@@ -157,7 +157,7 @@ func (h *IndexHandle) addUntilClash(t *txn.Txn, e Entries, rows []int32) (writte
 }
 
 // Retire says that rows have lost these keys, so that their entries are swept once no snapshot needs them.
-func (h *IndexHandle) Retire(w *Writer, e Entries, stamp *txn.Stamp) {
+func (h *IndexHandle) Retire(w *Writer, e Entries, stamp txn.Stamp) {
 	h.order = vector.NotNull(h.order[:0], e.Rows, e.Keys.Vector)
 	w.noteEntries(h.Index, e, h.order, stamp, false)
 }
@@ -171,9 +171,9 @@ func (h *IndexHandle) Rewrite(t *txn.Txn, e Entries) {
 	}
 }
 
-// Build fills a new index. No other transaction may be writing the heap.
-// If two rows have one unique key, it returns one of them.
-func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, err error) {
+// Build fills a new index. Whoever writes the heap meanwhile must add to the index too.
+// If two rows have one unique key, it returns one of them. progress, if set, is told of each page and its rows.
+func (h *IndexHandle) Build(ctx context.Context, w *Writer, progress func(pages, rows int)) (duplicate RowID, err error) {
 	snapshot := w.txn.LatestSnapshot()
 	defer snapshot.Release()
 	duplicate, errDuplicate := NoRow, errors.New("a duplicate ends the scan")
@@ -181,8 +181,10 @@ func (h *IndexHandle) Build(ctx context.Context, w *Writer) (duplicate RowID, er
 		keys, err := h.Keyer.Keys(b)
 		if err != nil {
 			return err
+		} else if progress != nil {
+			progress(1, b.Len())
 		}
-		duplicates, err := h.Add(ctx, w, Entries{keys, ids, b.Rows}, nil, false)
+		duplicates, err := h.Add(ctx, w, Entries{keys, ids, b.Rows}, txn.Stamp{}, false)
 		if err == nil && len(duplicates) > 0 {
 			duplicate, err = RowID(ids.Words[duplicates[0]]), errDuplicate
 		}

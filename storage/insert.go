@@ -7,7 +7,7 @@ import (
 )
 
 // Insert adds rows to the heap's tail page, and appends their ids to ids.
-func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp *txn.Stamp, ids []RowID) ([]RowID, error) {
+func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp txn.Stamp, ids []RowID) ([]RowID, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, i := range b.Rows {
@@ -75,7 +75,7 @@ func (s *Store) Room(page *vector.Batch, values []*vector.Vector, rows []int32) 
 
 // InsertPage adds a dense batch as a page of its own, and appends the rows' ids to ids.
 // The chunks are written ahead, so that a load of any size takes little memory. The commit publishes them.
-func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp *txn.Stamp, ids []RowID) ([]RowID, error) {
+func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp txn.Stamp, ids []RowID) ([]RowID, error) {
 	if w.encoder == nil {
 		w.encoder = &chunkEncoder{}
 	}

@@ -16,7 +16,7 @@ type page struct {
 	mu    sync.RWMutex // the latch
 	image *image
 	// born is the command that wrote the image. Only a bulk write makes one that some snapshots do not see.
-	born  *txn.Stamp
+	born  txn.Stamp
 	slots int32 // handed out so far
 
 	// Each slot has a chain of versions, newest first. The rows are in data, which is only
@@ -34,7 +34,7 @@ type page struct {
 
 // version is a row as one command left it.
 type version struct {
-	stamp      *txn.Stamp
+	stamp      txn.Stamp
 	start, end int // in data; empty if the row was deleted
 	older      int32
 	mode       txn.Mode // the row lock that the write implies

@@ -70,7 +70,7 @@ func (w *Writer) Unprepare() {
 }
 
 func (w *Writer) rowLocks() (locks []preparedRowLock) {
-	add := func(p *page, slot int32, stamp *txn.Stamp, lock preparedRowLock) {
+	add := func(p *page, slot int32, stamp txn.Stamp, lock preparedRowLock) {
 		if stamp.By(w.txn) && stamp.Live() {
 			lock.Heap, lock.Row = p.heap.id, rowID(p.number, slot)
 			locks = append(locks, lock)

@@ -231,7 +231,7 @@ func (h *Heap) Fetch(out *vector.Batch, columns []Column, id RowID, snapshot *tx
 
 // rowState is one of the states that a row has been in.
 type rowState struct {
-	stamp *txn.Stamp
+	stamp txn.Stamp
 	row   []byte
 	// exists is false if the row was deleted. Otherwise it is row, or the image's if that is empty.
 	exists bool

@@ -46,7 +46,7 @@ func (h *Heap) recoverPage(number uint64) *page {
 	return pages[i]
 }
 
-func (p *page) recoverImage(header []byte, born *txn.Stamp) (err error) {
+func (p *page) recoverImage(header []byte, born txn.Stamp) (err error) {
 	if p.image, err = decodeHeader(header); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (p *page) recoverImage(header []byte, born *txn.Stamp) (err error) {
 	return nil
 }
 
-func (s *Store) recoverRecord(key, row []byte, stamp *txn.Stamp) (*page, error) {
+func (s *Store) recoverRecord(key, row []byte, stamp txn.Stamp) (*page, error) {
 	heap, number, err := splitObjectKey(key)
 	id := RowID(number)
 	if err != nil || id.Slot() >= maxSlots || !validRow(row) {

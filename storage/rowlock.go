@@ -10,7 +10,7 @@ import (
 
 // rowLock is a lock taken without writing. A version is a lock too, while its stamp is live.
 type rowLock struct {
-	stamp *txn.Stamp
+	stamp txn.Stamp
 	mode  txn.Mode
 }
 
@@ -21,7 +21,7 @@ type Claim struct {
 	Mode txn.Mode
 	// Snapshot is the view that the row was read in. Stamp marks the lock or write.
 	Snapshot *txn.Snapshot
-	Stamp    *txn.Stamp
+	Stamp    txn.Stamp
 	NoWait   bool
 }
 
@@ -98,7 +98,7 @@ func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, 
 	for {
 		p.mu.Lock()
 		blocker, holdsSome := p.blocker(slot, c.Mode, w.txn)
-		if blocker == nil {
+		if blocker == (txn.Stamp{}) {
 			outcome := p.changeSince(slot, c)
 			switch outcome {
 			case Done:
@@ -126,11 +126,11 @@ func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, 
 }
 
 // blocker finds another transaction's hold on a slot that conflicts with mode, and says whether t has any.
-func (p *page) blocker(slot int32, mode txn.Mode, t *txn.Txn) (blocker *txn.Stamp, holdsSome bool) {
-	consider := func(stamp *txn.Stamp, held txn.Mode) {
+func (p *page) blocker(slot int32, mode txn.Mode, t *txn.Txn) (blocker txn.Stamp, holdsSome bool) {
+	consider := func(stamp txn.Stamp, held txn.Mode) {
 		if stamp.By(t) {
 			holdsSome = true
-		} else if blocker == nil && held.Conflicts(mode) {
+		} else if blocker == (txn.Stamp{}) && held.Conflicts(mode) {
 			blocker = stamp
 		}
 	}

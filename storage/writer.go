@@ -40,7 +40,7 @@ type catalogWrite struct{ key, value []byte }
 // rowCount is what one command has added to a heap's row estimate.
 type rowCount struct {
 	heap  *Heap
-	stamp *txn.Stamp
+	stamp txn.Stamp
 	rows  int64
 }
 
@@ -83,7 +83,7 @@ func (w *Writer) checkBudget() error {
 	return nil
 }
 
-func (w *Writer) count(h *Heap, stamp *txn.Stamp, added, changed int) {
+func (w *Writer) count(h *Heap, stamp txn.Stamp, added, changed int) {
 	h.changes.Add(int64(changed))
 	w.txn.NoteWrite(txn.Item{Object: uint64(h.id)})
 	if added == 0 {

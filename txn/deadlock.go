@@ -11,7 +11,7 @@ import (
 // blockers lists the owners that w waits for: those that hold what it wants and,
 // if queued is set, those ahead of it in line.
 func (w *waiter) blockers(queued bool) (owners []*Owner) {
-	if w.stamp != nil {
+	if w.lock == nil {
 		if w.stamp.Live() {
 			owners = append(owners, w.stamp.txn.owner)
 		}

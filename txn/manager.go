@@ -104,13 +104,13 @@ func (m *Manager) Horizon() Horizon {
 }
 
 // Settled reports whether every snapshot sees the write.
-func (h Horizon) Settled(s *Stamp) bool { return s.committedBy(h[0]) }
+func (h Horizon) Settled(s Stamp) bool { return s.CommittedBy(h[0]) }
 
 // Hidden reports whether no snapshot can see a write that was replaced by the write newer.
-func (h Horizon) Hidden(s, newer *Stamp) bool {
-	if !newer.committedBy(h[len(h)-1]) {
+func (h Horizon) Hidden(s, newer Stamp) bool {
+	if !newer.CommittedBy(h[len(h)-1]) {
 		return false
 	}
-	first, _ := slices.BinarySearch(h, s.txn.timestamp())
-	return newer.committedBy(h[first])
+	first, _ := slices.BinarySearch(h, s.Timestamp())
+	return newer.CommittedBy(h[first])
 }

@@ -1,35 +1,6 @@
 package txn
 
-import "sync/atomic"
-
-// Stamp marks the writes and row locks of one command.
-type Stamp struct {
-	txn     *Txn
-	command uint32
-	aborted atomic.Bool
-}
-
-// Recovered is the stamp of everything committed before the server started.
-var Recovered = func() *Stamp {
-	t := &Txn{}
-	t.commitTS.Store(uint64(beforeStart))
-	t.ended.Store(true)
-	return &Stamp{txn: t}
-}()
-
-// Aborted reports whether the command was rolled back.
-func (s *Stamp) Aborted() bool { return s.aborted.Load() }
-
-// Live reports whether the command may yet commit or roll back. Its row locks hold until then.
-func (s *Stamp) Live() bool { return !s.txn.ended.Load() && !s.Aborted() }
-
-// By reports whether the command belongs to t.
-func (s *Stamp) By(t *Txn) bool { return s.txn == t }
-
-func (s *Stamp) committedBy(ts Timestamp) bool {
-	committed := s.txn.timestamp()
-	return committed != 0 && committed <= ts && !s.Aborted()
-}
+import "slices"
 
 // Snapshot is one command's view: the commits up to a timestamp, and its transaction's earlier commands.
 type Snapshot struct {
@@ -37,7 +8,7 @@ type Snapshot struct {
 	ts      Timestamp
 	command uint32
 	pinned  bool
-	stamp   *Stamp
+	stamp   Stamp
 }
 
 // Snapshot begins a command, with the view that the isolation level gives it.
@@ -58,19 +29,25 @@ func (t *Txn) Snapshot() *Snapshot {
 			t.serial.pinned = t.manager.Now()
 		}
 	}
+	return t.beginCommand(t.readTS, false)
+}
+
+func (t *Txn) beginCommand(ts Timestamp, pinned bool) *Snapshot {
 	t.command++
-	return &Snapshot{txn: t, ts: t.readTS, command: t.command}
+	s := &Snapshot{txn: t, ts: ts, command: t.command, pinned: pinned}
+	t.snapshots = append(t.snapshots, s)
+	return s
 }
 
 // LatestSnapshot begins a command that sees every commit so far, whatever the isolation level.
 // The caller must Release it.
-func (t *Txn) LatestSnapshot() *Snapshot {
-	t.command++
-	return &Snapshot{txn: t, ts: t.manager.pin(), command: t.command, pinned: true}
-}
+func (t *Txn) LatestSnapshot() *Snapshot { return t.beginCommand(t.manager.pin(), true) }
 
 // Release lets go of the versions that only this snapshot sees.
 func (s *Snapshot) Release() {
+	if i := slices.Index(s.txn.snapshots, s); i >= 0 {
+		s.txn.snapshots = slices.Delete(s.txn.snapshots, i, i+1)
+	}
 	if s.pinned {
 		s.pinned = false
 		s.txn.manager.unpin(s.ts)
@@ -91,26 +68,32 @@ func (s *Snapshot) Txn() *Txn { return s.txn }
 // Command numbers the command within its transaction, from 1.
 func (s *Snapshot) Command() uint32 { return s.command }
 
+// Timestamp is that of the last commit in view.
+func (s *Snapshot) Timestamp() Timestamp { return s.ts }
+
 // Sees reports whether a write is in view. It is safe for concurrent use.
-func (s *Snapshot) Sees(write *Stamp) bool {
+func (s *Snapshot) Sees(write Stamp) bool {
 	if write.txn == s.txn {
-		return write.command < s.command && !write.Aborted()
+		return write.command() < s.command && !write.Aborted()
 	}
-	return write.committedBy(s.ts)
+	return write.CommittedBy(s.ts)
 }
 
 // Stamp returns the stamp for this command's writes.
-func (s *Snapshot) Stamp() *Stamp {
+func (s *Snapshot) Stamp() Stamp {
 	// A cursor can outlive the savepoint under which it first locked a row.
-	if s.stamp == nil || s.stamp.Aborted() {
-		s.stamp = &Stamp{txn: s.txn, command: s.command}
-		s.txn.undo = append(s.txn.undo, undoEntry{stamp: s.stamp})
+	if t := s.txn; s.stamp.txn == nil || s.stamp.Aborted() {
+		t.stamps++
+		s.stamp = Stamp{t, uint64(s.command)<<32 | uint64(t.stamps)}
+		if n := len(t.undo); n == 0 || t.undo[n-1].firstStamp == 0 {
+			t.undo = append(t.undo, undoEntry{firstStamp: t.stamps})
+		}
 	}
 	return s.stamp
 }
 
 // Owns reports whether a write was made by this very command.
-func (s *Snapshot) Owns(write *Stamp) bool { return write.txn == s.txn && write.command == s.command }
+func (s *Snapshot) Owns(write Stamp) bool { return write.txn == s.txn && write.command() == s.command }
 
 // Rewind hides the transaction's own commands from a given one on. It may write only if none of those has.
 func (s *Snapshot) Rewind(command uint32) { s.command = command }

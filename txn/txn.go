@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"slices"
+	"sort"
 	"sync/atomic"
 )
 
@@ -27,17 +28,20 @@ type Txn struct {
 	// Changes is added to by its writes.
 	Changes Changes
 
-	manager  *Manager
-	commitTS atomic.Uint64 // 0 until it has a place in the log
-	ended    atomic.Bool
-	owner    *Owner    // changes under the lock table's mutex
-	waiters  []*waiter // for its stamps; guarded by the lock table's mutex
+	manager    *Manager
+	commitTS   atomic.Uint64 // 0 until it has a place in the log
+	ended      atomic.Bool
+	rolledBack rollbacks
+	owner      *Owner    // changes under the lock table's mutex
+	waiters    []*waiter // for its stamps; guarded by the lock table's mutex
 
 	command    uint32
+	stamps     uint32      // made so far
+	snapshots  []*Snapshot // that are yet to be released
 	savepoints int
 	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
 	undo       []undoEntry
-	open       []Savepoint // that it can still roll back to
+	open       []openSavepoint // that it can still roll back to
 	remotes    []Remote
 	footprint  *footprint
 	serial     *serialTxn
@@ -46,9 +50,9 @@ type Txn struct {
 	movedBytes int
 }
 
-// undoEntry is one thing that a rollback reverses: a stamp, an action, or else a lock.
+// undoEntry is one thing that a rollback reverses: the stamps from a serial number on, an action, or else a lock.
 type undoEntry struct {
-	stamp              *Stamp
+	firstStamp         uint32
 	onCommit, onRevert func()
 	lock               HeldLock
 }
@@ -71,6 +75,9 @@ func (t *Txn) Manager() *Manager { return t.manager }
 func (t *Txn) Owner() *Owner { return t.owner }
 
 func (t *Txn) timestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
+
+// Ended reports whether it has committed or rolled back, and let go of its row locks. Any goroutine may call it.
+func (t *Txn) Ended() bool { return t.ended.Load() }
 
 // OnRollback runs f if the work done so far is rolled back, to a savepoint or altogether.
 // Actions run newest first, while the transaction still holds its locks.
@@ -111,24 +118,31 @@ func (t *Txn) Locks() (held []HeldLock) {
 // Savepoint is a position in a transaction's undo log.
 type Savepoint int
 
+type openSavepoint struct {
+	position Savepoint
+	stamps   uint32 // made before it
+}
+
+// openBefore counts the open savepoints that are before a position.
+func (t *Txn) openBefore(position Savepoint) int {
+	return sort.Search(len(t.open), func(i int) bool { return t.open[i].position >= position })
+}
+
 // Savepoint marks the current position. The mark takes a place in the log, so no two savepoints are equal.
 func (t *Txn) Savepoint() Savepoint {
 	t.savepoints++
 	t.undo = append(t.undo, undoEntry{})
-	t.open = append(t.open, t.Position())
+	t.open = append(t.open, openSavepoint{t.Position(), t.stamps})
 	return t.Position()
 }
 
 // Release says that there will be no rollback to a savepoint, or to any later one.
-func (t *Txn) Release(savepoint Savepoint) {
-	i, _ := slices.BinarySearch(t.open, savepoint)
-	t.open = t.open[:i]
-}
+func (t *Txn) Release(savepoint Savepoint) { t.open = t.open[:t.openBefore(savepoint)] }
 
 // Enclosing returns the last savepoint at or before a position that has not been released, or 0.
 func (t *Txn) Enclosing(position Savepoint) Savepoint {
-	if i, _ := slices.BinarySearch(t.open, position+1); i > 0 {
-		return t.open[i-1]
+	if i := t.openBefore(position + 1); i > 0 {
+		return t.open[i-1].position
 	}
 	return 0
 }
@@ -144,8 +158,8 @@ func (t *Txn) RollbackTo(savepoint Savepoint) {
 	undone := t.undo[savepoint:]
 	defer t.Release(savepoint + 1)
 	for _, entry := range slices.Backward(undone) {
-		if entry.stamp != nil {
-			entry.stamp.aborted.Store(true)
+		if entry.firstStamp != 0 {
+			t.rolledBack.add(serialSpan{entry.firstStamp, t.stamps})
 		} else if entry.onRevert != nil {
 			entry.onRevert()
 		}

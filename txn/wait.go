@@ -13,7 +13,7 @@ type waiter struct {
 	owner *Owner
 	lock  *lock
 	mode  Mode
-	stamp *Stamp
+	stamp Stamp
 	woken chan struct{}
 }
 
@@ -28,7 +28,7 @@ func (w *waiter) wake() {
 }
 
 // WaitFor returns once the command that made a stamp has committed or rolled back.
-func (t *Txn) WaitFor(ctx context.Context, stamp *Stamp) error {
+func (t *Txn) WaitFor(ctx context.Context, stamp Stamp) error {
 	table := &t.manager.locks
 	table.mu.Lock()
 	if !stamp.Live() {
@@ -93,7 +93,7 @@ func (table *lockTable) giveUp(w *waiter, reason func() error) error {
 
 func (w *waiter) dequeue() {
 	isMe := func(other *waiter) bool { return other == w }
-	if w.stamp != nil {
+	if w.lock == nil {
 		w.stamp.txn.waiters = slices.DeleteFunc(w.stamp.txn.waiters, isMe)
 		return
 	}

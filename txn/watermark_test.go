@@ -17,7 +17,7 @@ func TestWatermarkNeverPassesACommitThatAwaitsTheDisk(t *testing.T) {
 	for _, secondSyncs := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			m := NewManager()
-			commit := func(disk slowDisk, sync bool) *Stamp {
+			commit := func(disk slowDisk, sync bool) Stamp {
 				x := m.Begin(&Owner{})
 				x.Local = disk
 				stamp := x.Snapshot().Stamp()

@@ -21,7 +21,7 @@ type Event struct {
 	Table      *plan.Relation
 
 	kind  eventKind
-	stamp *txn.Stamp
+	stamp txn.Stamp
 	row   storage.RowID
 	index *plan.Index
 	// positions are those of a foreign key's columns in Table.

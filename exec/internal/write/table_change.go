@@ -139,7 +139,7 @@ func (t *table) applyLocal(c *change) error {
 	return err
 }
 
-func (c *indexChange) apply(change *change, stamp *txn.Stamp) error {
+func (c *indexChange) apply(change *change, stamp txn.Stamp) error {
 	if t := c.table.txn(); t.Isolation == txn.Serializable {
 		c.handle.Rewrite(t, storage.Entries{Keys: c.before, Rows: change.done})
 	}

@@ -52,7 +52,7 @@ func (ix *tableIndex) keys(keyer *stored.IndexKeyer, cols []*vector.Vector, rows
 }
 
 // add writes the entries of rows that are in the heap. Their keys are the last that ix.after computed.
-func (ix *tableIndex) add(e storage.Entries, stamp *txn.Stamp) error {
+func (ix *tableIndex) add(e storage.Entries, stamp txn.Stamp) error {
 	t := ix.table
 	duplicates, err := ix.handle.Add(t.ctx, t.writer(), e, stamp, ix.Deferrable())
 	for _, i := range duplicates {
@@ -116,7 +116,7 @@ func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index
 		return err
 	}
 	ix := t.index(index)
-	duplicate, err := ix.handle.Build(ctx, t.writer())
+	duplicate, err := ix.handle.Build(ctx, t.writer(), nil)
 	if err != nil || duplicate == storage.NoRow {
 		return stored.NameInError(err, relation)
 	}

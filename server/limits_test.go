@@ -73,19 +73,18 @@ func listOf(n int, format, separator string) string {
 func TestStatementThatOutgrowsMemoryFails(t *testing.T) {
 	conn := connectToNew(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB"})
 	for name, sql := range map[string]string{
-		"a window's partition": "SELECT max(n) FROM (SELECT count(*) OVER () + g AS n FROM generate_series(1, 1000000000) g) s",
-		"a join's inner side":  "WITH c AS MATERIALIZED (SELECT generate_series(1, 1000000000)) SELECT count(*) FROM c, c d",
-		"a filled array":       "SELECT cardinality(array_fill(repeat('x', 1000), ARRAY[900000]))",
-		"a replacement":        `SELECT length(regexp_replace(repeat('x', 100000), '.*', repeat('\&', 9000)))`,
-		"indentation":          "SELECT length(jsonb_pretty((repeat('[', 1000) || repeat('1,', 100000) || '1' || repeat(']', 1000))::jsonb))",
-		"a format's width":     "SELECT length(format('%900000000s', 'x'))",
-		"an array's elements":  "SELECT cardinality(('{' || repeat('1,', 10000000) || '1}')::int[])",
-		"an aggregate":         "SELECT length(string_agg(repeat('x', 1000), g::text)) FROM generate_series(1, 1000000000) g",
-		"one value":            "SELECT length(repeat('x', 1000000000))",
-		"padding":              "SELECT length(rpad('x', 260000000))",
-		"a doubling value":     "DO $$DECLARE s text = 'x'; BEGIN LOOP s = s || s; END LOOP; END$$",
-		"one batch of values":  "SELECT count(to_jsonb(repeat('x', 1000000) || g)) FROM generate_series(1, 2000) g",
-		"its text":             "VALUES (0)" + strings.Repeat(", (1)", 1_000_000),
+		"a join's inner side": "WITH c AS MATERIALIZED (SELECT generate_series(1, 1000000000)) SELECT count(*) FROM c, c d",
+		"a filled array":      "SELECT cardinality(array_fill(repeat('x', 1000), ARRAY[900000]))",
+		"a replacement":       `SELECT length(regexp_replace(repeat('x', 100000), '.*', repeat('\&', 9000)))`,
+		"indentation":         "SELECT length(jsonb_pretty((repeat('[', 1000) || repeat('1,', 100000) || '1' || repeat(']', 1000))::jsonb))",
+		"a format's width":    "SELECT length(format('%900000000s', 'x'))",
+		"an array's elements": "SELECT cardinality(('{' || repeat('1,', 10000000) || '1}')::int[])",
+		"an aggregate":        "SELECT length(string_agg(repeat('x', 1000), g::text)) FROM generate_series(1, 1000000000) g",
+		"one value":           "SELECT length(repeat('x', 1000000000))",
+		"padding":             "SELECT length(rpad('x', 260000000))",
+		"a doubling value":    "DO $$DECLARE s text = 'x'; BEGIN LOOP s = s || s; END LOOP; END$$",
+		"one batch of values": "SELECT count(to_jsonb(repeat('x', 1000000) || g)) FROM generate_series(1, 2000) g",
+		"its text":            "VALUES (0)" + strings.Repeat(", (1)", 1_000_000),
 	} {
 		if got := answerOrCode(t, conn, sql); got != "53200" {
 			t.Errorf("%s: got %s, want 53200", name, got)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -165,8 +164,10 @@ func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
 		return pgerr.New(pgerr.ObjectInUse,
 			`cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}
-	if slices.ContainsFunc(s.tx.events.deferred, func(e write.Event) bool { return e.Table.OID == table.OID && !e.Undone() }) {
-		return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
+	for e := range s.tx.deferred.events.Pending() {
+		if e.Table.OID == table.OID {
+			return pgerr.New(pgerr.ObjectInUse, `cannot %s "%s" because it has pending trigger events`, command, table.Name)
+		}
 	}
-	return nil
+	return s.tx.deferred.events.Err()
 }

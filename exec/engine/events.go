@@ -11,33 +11,43 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/write"
-	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// eventQueue holds the checks and actions that constraints have left for later.
-type eventQueue struct {
-	// immediate follow the statement in hand. A statement that one of them runs adds to the
-	// same list, and leaves it to the outermost, so that a long cascade needs no deep stack.
-	immediate []write.Event
-	firing    bool
-	deferred  []write.Event
+// statementEvents is what follows the statement in hand. A routine that it calls has its own.
+type statementEvents struct {
+	// A statement that one of the events runs adds to the same list, and leaves it to the outermost, so that a long cascade needs no deep stack.
+	events write.EventList
+	firing bool
+	// tables has the numbers of the transition tables that the events read.
+	tables []int64
+}
+
+// deferredEvents is what waits for the commit.
+type deferredEvents struct {
+	events write.EventList
 	// timing has what SET CONSTRAINTS has deferred or not, by constraint, and under 0 for all.
 	timing map[types.OID]bool
-	held   operator.Holding
+	// replaced has the lists that a rollback of SET CONSTRAINTS would bring back.
+	replaced []*write.EventList
 }
 
-// forget takes events that have left the queue off its holding.
-func (q *eventQueue) forget(events []write.Event) {
-	for i := range events {
-		_ = q.held.Add(-events[i].Size()) // only growth fails
+func (q *deferredEvents) close() {
+	q.events.Close()
+	q.closeReplaced()
+}
+
+func (q *deferredEvents) closeReplaced() {
+	for _, list := range q.replaced {
+		list.Close()
 	}
+	q.replaced = nil
 }
 
-func (q *eventQueue) defers(e *write.Event) bool {
+func (q *deferredEvents) defers(e *write.Event) bool {
 	if !e.Deferrable() {
 		return false
 	}
@@ -54,47 +64,66 @@ func (s *Session) Queue(e write.Event) {
 	if e.Constraint.Kind == catalog.ForeignKey && (s.values.Replica() || e.Table.KeysDisabled) {
 		return
 	}
-	q := &s.tx.events
-	_ = q.held.Add(e.Size()) // the operator checks the account after each batch
-	if q.defers(&e) {
-		q.deferred = append(q.deferred, e)
+	s.enqueue(e)
+}
+
+func (s *Session) enqueue(e write.Event) {
+	if q := &s.tx.deferred; q.defers(&e) {
+		q.events.Add(s, s.values, e)
 	} else {
-		q.immediate = append(q.immediate, e)
+		s.statementEvents.events.Add(s, s.values, e)
 	}
+}
+
+// QueueFailure implements write.WriteHost.
+func (s *Session) QueueFailure() error {
+	return cmp.Or(s.statementEvents.events.Err(), s.tx.deferred.events.Err())
+}
+
+// dropStatementEvents follows the last of a statement's events, or its failure.
+func (s *Session) dropStatementEvents() {
+	q := &s.statementEvents
+	q.events.Close()
+	s.transitions.drop(q.tables)
+	q.tables, q.firing = nil, false
 }
 
 // fireEvents carries out the immediate events, and at a commit the deferred ones too.
 func (s *Session) fireEvents(committing bool) error {
-	q := &s.tx.events
-	if q.firing || len(q.immediate) == 0 && (!committing || len(q.deferred) == 0) {
+	q := &s.statementEvents
+	if q.firing {
+		return nil
+	}
+	defer s.dropStatementEvents()
+	due := func() *write.EventList {
+		if committing && q.events.Empty() {
+			return &s.tx.deferred.events
+		}
+		return &q.events
+	}
+	if due().Empty() {
 		return nil
 	}
 	run := s.newRun(s.relations())
 	run.Snapshot, q.firing = s.NewSnapshot(), true
-	defer func() {
-		run.Snapshot.Release()
-		q.forget(q.immediate)
-		q.immediate, q.firing = nil, false
-	}()
+	defer run.Snapshot.Release()
 	enforcer := write.Enforcer{Run: write.NewWrites(&run, s, nil), Query: s.enforce}
-	for len(q.immediate) > 0 || committing && len(q.deferred) > 0 {
-		events := q.immediate
-		q.immediate = nil
-		if len(events) == 0 {
-			events, q.deferred = q.deferred, nil
-		}
-		var err error
-		for i := 0; i < len(events) && err == nil; i++ {
-			if !events[i].Undone() {
-				err = cmp.Or(context.Cause(s.ctx), s.fire(&enforcer, &events[i]))
-			}
-		}
-		q.forget(events)
-		if err != nil {
+	for !due().Empty() {
+		if err := s.fireAll(&enforcer, due().Take()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Session) fireAll(enforcer *write.Enforcer, events write.EventList) error {
+	defer events.Close()
+	for e := range events.Pending() {
+		if err := cmp.Or(context.Cause(s.ctx), s.fire(enforcer, e)); err != nil {
+			return err
+		}
+	}
+	return events.Err()
 }
 
 // fire carries out an event. A foreign key acts as the owner of the referring table,
@@ -149,7 +178,7 @@ func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {
 	if !s.tx.explicit && !s.tx.shared {
 		s.Notice(errNoBlock("SET CONSTRAINTS").WithSeverity(pgerr.SeverityWarning))
 	}
-	q := &s.tx.events
+	q := &s.tx.deferred
 	timing := map[types.OID]bool{}
 	if len(stmt.Constraints) == 0 {
 		timing[0] = stmt.Deferred
@@ -168,12 +197,33 @@ func (s *Session) setConstraints(stmt *pg.ConstraintsSetStmt) error {
 			}
 		}
 	}
-	oldTiming, waiting := q.timing, q.deferred
-	s.tx.OnRollback(func() { q.timing, q.deferred = oldTiming, waiting })
-	q.timing, q.deferred = timing, nil
-	q.forget(waiting)
-	for _, e := range waiting {
-		s.Queue(e)
+	if oldTiming := q.timing; !maps.Equal(timing, oldTiming) {
+		s.tx.OnRollback(func() { q.timing = oldTiming })
+		q.timing = timing
+	}
+	if stmt.Deferred || q.events.Empty() {
+		return nil
+	}
+	return s.fireUndeferred()
+}
+
+// fireUndeferred carries out the events that SET CONSTRAINTS has made immediate.
+func (s *Session) fireUndeferred() error {
+	q := &s.tx.deferred
+	waiting := new(q.events.Take())
+	q.replaced = append(q.replaced, waiting)
+	s.tx.OnRollback(func() {
+		q.events.Close()
+		q.events = waiting.Take()
+	})
+	for e := range waiting.Pending() {
+		s.enqueue(*e)
+	}
+	if err := waiting.Err(); err != nil {
+		return err
+	}
+	if s.tx.Enclosing(s.tx.Position()) == 0 { // only the whole transaction can be rolled back
+		q.closeReplaced()
 	}
 	return s.fireEvents(false)
 }

@@ -12,7 +12,7 @@ import (
 
 // drainWatched is drain for a statement that has a watch. It keeps the rows back until it knows that they stand.
 func (s *Session) drainWatched(x *plancache.Execution, consume func(*vector.Batch) error) (int64, error) {
-	position, events := s.tx.Savepoint(), s.tx.events.immediate
+	position := s.tx.Savepoint()
 	defer s.tx.Release(position)
 	rows := s.portals.New(nil)
 	defer rows.Close()
@@ -24,8 +24,6 @@ func (s *Session) drainWatched(x *plancache.Execution, consume func(*vector.Batc
 		params := x.Run.Params
 		x.End()
 		s.tx.RollbackTo(position)
-		s.tx.events.forget(s.tx.events.immediate[len(events):])
-		s.tx.events.immediate = events
 		c, err := s.planUnpushed(x.Plan.Source, params)
 		if err != nil {
 			return 0, err

@@ -39,17 +39,15 @@ func (s *Session) CompileRoutine(shape routine.Shape) error {
 }
 
 // CallRoutine implements builtin.Routines.
-func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.Value, set *[]vector.Value) (vector.Value, error) {
-	call := routine.Call{Args: args}
-	if set != nil {
-		held := s.memory.Account.Holding()
-		defer held.Release() // the operator that reads the set takes it over
-		call.Set = func(v vector.Value) error {
-			*set = append(*set, v)
-			return held.Add(v.Size())
-		}
-	}
-	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, call, false)
+func (s *Session) CallRoutine(oid types.OID, site *builtin.Site, args []vector.Value) (vector.Value, error) {
+	return s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, routine.Call{Args: args}, false)
+}
+
+// CallForSet implements builtin.Routines.
+func (s *Session) CallForSet(oid types.OID, site *builtin.Site, args []vector.Value) (builtin.RowSet, error) {
+	set := routine.NewRowSet(s, s.values, site.Result.Kind)
+	_, err := s.invoke(oid, routine.Shape{Args: site.Args, Returns: site.Result}, routine.Call{Args: args, Set: set.Add}, false)
+	return set, err
 }
 
 // FireTrigger implements operator.Host.
@@ -155,14 +153,12 @@ func (s *Session) runInstance(frame routines.Frame, call routine.Call) (vector.V
 	if err := s.callStack.Push(frame); err != nil {
 		return vector.Null, err
 	}
-	tx := s.tx
-	shared, waiting, firing := tx.shared, tx.events.immediate, tx.events.firing
-	tx.shared = true
-	tx.events.immediate = nil
-	tx.events.firing = false
+	shared, outer := s.tx.shared, s.statementEvents
+	s.tx.shared, s.statementEvents = true, statementEvents{}
 	defer func() {
 		s.callStack.Pop()
-		s.tx.shared, tx.events.immediate, tx.events.firing = shared, waiting, firing
+		s.dropStatementEvents()
+		s.tx.shared, s.statementEvents = shared, outer
 	}()
 	return frame.Run(call)
 }
@@ -244,8 +240,7 @@ func (s *Session) Atomically(work func() error) error {
 	if err != nil {
 		s.portals.CloseSince(position)
 		s.tx.RollbackTo(position)
-		s.tx.events.forget(s.tx.events.immediate)
-		s.tx.events.immediate = nil
+		s.dropStatementEvents()
 	}
 	return err
 }

@@ -51,12 +51,14 @@ type Session struct {
 	memory   *memory.Consumer
 	sleeping atomic.Bool
 
-	sequences sequences.Access
-	callStack routines.Stack
-	instances routines.InstanceCache
-	advisory  advisory.Locks
-	random    *rand.PCG
-	listener  *notify.Listener // nil until the first LISTEN
+	sequences       sequences.Access
+	callStack       routines.Stack
+	statementEvents statementEvents
+	transitions     transitionTables
+	instances       routines.InstanceCache
+	advisory        advisory.Locks
+	random          *rand.PCG
+	listener        *notify.Listener // nil until the first LISTEN
 
 	// ctx serves one statement after another, until one is stopped. sharedCtx is the same, for a cursor's workers, which outlive a statement.
 	ctx             context.Context

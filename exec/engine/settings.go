@@ -52,12 +52,15 @@ func (s *Session) configure(name string, local bool, change func(*settings.Value
 		return err
 	}
 	// A prepared transaction is rolled back by someone else, long after.
-	tx := s.tx
-	tx.OnRollback(func() {
-		if !tx.detached.Load() {
-			s.adopt(before)
-		}
-	})
+	// One entry serves all changes until the next savepoint, such as those of a routine's SET clause for each row.
+	if tx := s.tx; tx.settingsSaved != tx.Savepoints()+1 {
+		tx.settingsSaved = tx.Savepoints() + 1
+		tx.OnRollback(func() {
+			if tx.settingsSaved = 0; !tx.detached.Load() {
+				s.adopt(before)
+			}
+		})
+	}
 	s.adopt(next)
 	return nil
 }

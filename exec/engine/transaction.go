@@ -31,8 +31,10 @@ type transaction struct {
 
 	savepoints []savepoint
 	edits      catalogtx.Edits
-	events     eventQueue
+	deferred   deferredEvents
 	outbox     *outbox
+	// settingsSaved is one more than the count of savepoints when the undo log last took the settings, or 0.
+	settingsSaved int
 	// firstCatalog is the committed one at the first snapshot.
 	firstCatalog *binder.Relations
 }
@@ -49,7 +51,7 @@ func (s *Session) begin() {
 		return
 	}
 	s.followDefaults()
-	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner), events: eventQueue{held: s.memory.Account.Holding()}}
+	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner)}
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v
@@ -128,7 +130,8 @@ func (s *Session) commit() error {
 // detach parts the session from its transaction, and ends what SET LOCAL did.
 func (s *Session) detach() {
 	s.tx.detached.Store(true)
-	s.tx.events.held.Release()
+	s.tx.deferred.close()
+	s.dropStatementEvents()
 	s.owner.Written.Store(0)
 	s.tx = nil
 	if s.values != s.lasting {
@@ -179,6 +182,7 @@ func (s *Session) undoTo(position txn.Savepoint) {
 	s.portals.CloseFailed()
 	s.portals.CloseSince(position)
 	s.tx.RollbackTo(position)
+	s.dropStatementEvents()
 }
 
 var errFailedTransaction = pgerr.New(pgerr.InFailedSQLTransaction,

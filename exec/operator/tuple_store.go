@@ -22,7 +22,12 @@ type TupleStore struct {
 
 // NewTupleStore returns an empty one that belongs to no run.
 func NewTupleStore(host Host, values *settings.Values) *TupleStore {
-	return &TupleStore{file: SpillFile{run: &Run{Host: host, Settings: values, usage: &usage{}}}, held: host.Memory().Holding()}
+	return &TupleStore{file: SpillFile{run: looseRun(host, values)}, held: host.Memory().Holding()}
+}
+
+// looseRun stands in for a run, for a file that outlasts statements.
+func looseRun(host Host, values *settings.Values) *Run {
+	return &Run{Host: host, Settings: values, usage: &usage{}}
 }
 
 // Rows counts those that it has.

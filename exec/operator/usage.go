@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/threshold"
 )
 
@@ -22,8 +23,11 @@ type usage struct {
 func (b Builder) Holding() Holding { return b.Run.Host.Memory().Holding() }
 
 // WorkMem is what one operator may hold before it spills. It leaves room for several operators, so that a generous work_mem spills before the statement fails.
-func (r *Run) WorkMem() int64 {
-	return min(r.Settings.WorkMem, r.Settings.MaxStatementMemory/4, maxRoom)
+func (r *Run) WorkMem() int64 { return WorkMem(r.Settings) }
+
+// WorkMem is Run.WorkMem for a holder that belongs to no run.
+func WorkMem(values *settings.Values) int64 {
+	return min(values.WorkMem, values.MaxStatementMemory/4, maxRoom)
 }
 
 // HashMem is WorkMem for a hash table.

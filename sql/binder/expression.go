@@ -54,7 +54,7 @@ func (w whenRows) Named(parts []string) (Variable, int) {
 
 func (whenRows) Numbered(int) (Variable, bool) { return Variable{}, false }
 
-func (whenRows) Table(string) (int, bool) { return 0, false }
+func (whenRows) Table(string) (Variable, bool) { return Variable{}, false }
 
 func (whenRows) Precedence() Precedence { return VariableWins }
 

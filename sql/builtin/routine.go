@@ -10,29 +10,34 @@ import (
 
 // Routines is a Session that runs users' functions.
 type Routines interface {
-	// CallRoutine runs a function as it is now defined. One that returns a set appends its values to set.
-	CallRoutine(routine types.OID, site *Site, args []vector.Value, set *[]vector.Value) (vector.Value, error)
+	// CallRoutine runs a function as it is now defined.
+	CallRoutine(routine types.OID, site *Site, args []vector.Value) (vector.Value, error)
+	// CallForSet runs one that returns a set. The caller closes that.
+	CallForSet(routine types.OID, site *Site, args []vector.Value) (RowSet, error)
+	// TransitionTable finds one by its number. It returns nil for 0, which is that of any empty table.
+	TransitionTable(number int64) (RowSet, error)
 }
 
-func callRoutine(routine types.OID, site *Site, args []vector.Value, set *[]vector.Value) (vector.Value, error) {
+func callRoutine(routine types.OID, site *Site, args []vector.Value) (vector.Value, error) {
 	session, ok := site.Session.(Routines)
 	if !ok {
 		return vector.Null, pgerr.Unsupported("an index on a function that cannot be inlined")
 	}
-	return session.CallRoutine(routine, site, args, set)
+	return session.CallRoutine(routine, site, args)
 }
 
 // UserFunction returns the row for a user's function. Its caller adds the types.
 func UserFunction(routine types.OID, name string, volatility Volatility, returnsSet bool) *Function {
 	f := &Function{Name: name, Routine: routine, Volatility: volatility, CalledOnNull: true}
 	if returnsSet {
-		f.Table = Listed(func(set []vector.Value, site *Site, args []vector.Value) ([]vector.Value, error) {
-			_, err := callRoutine(routine, site, args, &set)
-			return set, err
-		})
+		f.Table = &Table{New: func(site *Site) RowSource {
+			return &setReader{owns: true, open: func(args []vector.Value) (RowSet, error) {
+				return site.Session.(Routines).CallForSet(routine, site, args)
+			}}
+		}}
 	} else {
 		f.Impl = PerRow(func(site *Site, args []vector.Value) (vector.Value, error) {
-			return callRoutine(routine, site, args, nil)
+			return callRoutine(routine, site, args)
 		})
 	}
 	return f

@@ -13,9 +13,14 @@ type Span struct{ Start, End int32 }
 // Len is the number of rows.
 func (s Span) Len() int32 { return max(0, s.End-s.Start) }
 
+// WindowColumn is an argument's values for the rows of a window, in memory or on disk.
+type WindowColumn interface {
+	Value(row int32) vector.Value
+}
+
 // WindowRow is the current row of a window. All rows are indexes into Args.
 type WindowRow struct {
-	Args             []*vector.Vector
+	Args             []WindowColumn
 	Row              int32
 	Partition, Peers Span
 	// Group counts the groups of peers before Peers in the partition.

@@ -85,6 +85,9 @@ func (p *projectSet) Close() {
 	p.Input.Close()
 	for i := range p.calls {
 		p.calls[i].held.Release()
+		if closer, ok := p.calls[i].source.(builtin.Closer); ok {
+			closer.Close()
+		}
 	}
 }
 

@@ -44,6 +44,8 @@ type aggregate struct {
 	shuffle *operator.Shuffle
 	dealing bool
 
+	// full is set once the round has outgrown its memory.
+	full   bool
 	loaded bool
 	next   int32
 	rows   []int32
@@ -71,7 +73,7 @@ func NewAggregate(b operator.Builder, n *plan.Aggregate) operator.Operator {
 		a.shuffle = operator.Shared(b, n, true, func() *operator.Shuffle { return &operator.Shuffle{File: b.SpillFile(n)} })
 	}
 	for i := range n.Calls {
-		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase))
+		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase, b.SpillFile(n)))
 	}
 	return a
 }
@@ -159,12 +161,19 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 		err = a.calls[i].add(b.Cols, rows, ids)
 	}
 	size := a.size()
-	switch err = cmp.Or(err, a.held.Set(size)); {
-	case err != nil || a.overflow != nil || !a.held.Outgrows(size, a.workMem) || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
+	if err = cmp.Or(err, a.held.Set(size)); err != nil || !a.full && !a.held.Outgrows(size, a.workMem) {
+		return err
+	}
+	switch {
+	case a.full || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
 	case a.node.Phase.YieldsStates():
 		return errPaused
 	default:
 		a.overflow = operator.NewSpillParts(&a.file, expr.Kinds(a.node.Input.Columns()), a.source.depth)
+	}
+	a.full = true
+	for i := 0; i < len(a.calls) && err == nil; i++ {
+		err = a.calls[i].makeRoom(a.ctx, &a.held, a.workMem/int64(len(a.calls)))
 	}
 	return err
 }
@@ -181,7 +190,7 @@ func (a *aggregate) forget() {
 // load runs one round.
 func (a *aggregate) load() error {
 	a.forget()
-	a.loaded, a.next = true, 0
+	a.loaded, a.full, a.next = true, false, 0
 	if len(a.node.Keys) == 0 {
 		a.groups.Rows = 1
 	}
@@ -197,7 +206,7 @@ func (a *aggregate) load() error {
 	}
 	a.overflow = nil
 	for i := 0; i < len(a.calls) && err == nil; i++ {
-		err = a.calls[i].finish(a.ctx)
+		err = a.calls[i].finish(a.ctx, func() error { return a.held.Set(a.size()) })
 	}
 	return err
 }

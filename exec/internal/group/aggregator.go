@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/exec/internal/sorting"
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -14,6 +16,9 @@ import (
 )
 
 // aggregator feeds one aggregate function, applying its FILTER, DISTINCT and ORDER BY.
+//
+// DISTINCT drops the rows that a hash table has seen. Once memory is full the table takes no more: rows that
+// it lacks are sorted instead, on disk if need be, which brings their repeats together.
 type aggregator struct {
 	function *builtin.Function
 	site     *builtin.Site
@@ -28,27 +33,32 @@ type aggregator struct {
 	group     vector.Vector
 	seen      *keyed.Table
 	probe     *keyed.Probe
-	order     *keyed.Encoder
-	held      *keyed.Sorter
+	held      *sortedInput
+	// ordered is set if the order of the rows matters, so that all are held back.
+	ordered bool
+	full    bool
+	unseen  []int32
 }
 
-func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase) *aggregator {
+func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase, file operator.SpillFile) *aggregator {
 	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase.ReadsStates()}
 	if a.merges {
 		a.filter, a.args = compiler.Predicate(call.StateFilter), compiler.CompileList(expr.Exprs(call.State))
 		return a
 	}
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
+	if !call.Distinct && len(call.Order) == 0 {
+		return a
+	}
 	rowTypes := append(expr.Types(call.Call.Args), types.Int4)
-	order := call.Order
+	a.held = &sortedInput{rows: keyed.NewSorter(types.Kinds(rowTypes)), runs: sorting.Runs{File: file}}
+	a.ordered = len(call.Order) > 0 || call.ShowsOrder()
 	if call.Distinct {
 		a.seen, a.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
-		if call.ShowsOrder() {
-			order = slices.Concat(order, plan.Ascending(call.Call.Args))
-		}
+		a.held.identity = keyed.NewValueEncoder(compiler.Session, rowTypes)
 	}
-	if len(order) > 0 {
-		a.order, a.held = keyed.NewEncoder(compiler, order), keyed.NewSorter(types.Kinds(rowTypes))
+	if len(call.Order) > 0 {
+		a.held.order = keyed.NewEncoder(compiler, call.Order)
 	}
 	return a
 }
@@ -64,18 +74,18 @@ func (a *aggregator) size() int64 {
 		size += a.seen.Size()
 	}
 	if a.held != nil {
-		size += a.held.Footprint()
+		size += a.held.rows.Footprint()
 	}
 	return size
 }
 
 func (a *aggregator) clear() {
-	a.state = nil
+	a.state, a.full = nil, false
 	if a.seen != nil {
 		a.seen.Clear()
 	}
 	if a.held != nil {
-		a.held.Clear()
+		a.held.clear()
 	}
 }
 
@@ -93,7 +103,7 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 	case !a.function.CalledOnNull:
 		rows = eval.NonNull(&a.live, args, rows)
 	}
-	if a.seen != nil || a.held != nil {
+	if a.held != nil {
 		a.group.Fill(vector.IntValue(0), vector.Extent(rows))
 		for i := 0; i < len(rows) && groups != nil; i++ {
 			a.group.Words[rows[i]] = int64(groups[rows[i]])
@@ -103,42 +113,47 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 			return err
 		}
 	}
-	if a.seen != nil {
+	if a.seen != nil && a.full {
+		a.probe.Find(a.seen, a.withGroup, rows)
+		a.unseen = slices.DeleteFunc(append(a.unseen[:0], rows...), func(i int32) bool { return a.probe.IDs[i] != keyed.Absent })
+		rows = a.unseen
+	} else if a.seen != nil {
 		a.probe.Add(a.seen, a.withGroup, rows)
 		rows = a.probe.Added
 	}
 	switch {
 	case len(rows) == 0:
 		return nil
-	case a.held == nil:
-		return a.state.Add(args, rows, groups)
+	case a.ordered || a.full:
+		return a.held.add(cols, a.withGroup, rows)
 	}
-	keys, err := a.order.Encode(cols, rows)
-	if err == nil {
-		a.held.AddKeyed(a.withGroup, keys, rows)
-	}
-	return err
+	return a.state.Add(args, rows, groups)
 }
 
-// finish feeds the rows that were held back to be sorted.
-func (a *aggregator) finish(ctx context.Context) error {
+// makeRoom follows each batch once memory is full. It spills the rows that are held back, if they outgrow some room.
+func (a *aggregator) makeRoom(ctx context.Context, held *operator.Holding, room int64) error {
+	if a.full = a.held != nil; a.full && held.Outgrows(a.held.rows.Footprint(), room) {
+		return a.held.spill(ctx)
+	}
+	return nil
+}
+
+// finish feeds the rows that were held back to be sorted. account is called after each batch.
+func (a *aggregator) finish(ctx context.Context, account func() error) error {
 	if a.held == nil {
 		return nil
 	}
-	order, err := a.held.Order(ctx)
+	defer a.held.clear()
 	width := len(a.site.Args)
-	args := vector.NewBatch(types.Kinds(a.site.Args)).Cols
-	groups := make([]int32, min(len(order), vector.MaxRows))
-	for rows := range slices.Chunk(order, vector.MaxRows) {
-		for c, arg := range args {
-			arg.Gather(a.held.Cols[c], rows)
+	return a.held.drain(ctx, func(b *vector.Batch) error {
+		groups := slices.Grow(a.unseen[:0], vector.Extent(b.Rows))[:vector.Extent(b.Rows)]
+		for _, i := range b.Rows {
+			groups[i] = int32(b.Cols[width].Words[i])
 		}
-		for k, i := range rows {
-			groups[k] = int32(a.held.Cols[width].Words[i])
-		}
-		if err := a.state.Add(args, vector.All(len(rows)), groups); err != nil {
+		a.unseen = groups
+		if err := a.state.Add(b.Cols[:width], b.Rows, groups); err != nil {
 			return err
 		}
-	}
-	return err
+		return account()
+	})
 }

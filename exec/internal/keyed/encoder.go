@@ -27,6 +27,15 @@ func NewEncoder(compiler eval.Compiler, keys []plan.SortKey) *Encoder {
 	return k
 }
 
+// NewValueEncoder returns one that has no expressions, for Values of some types in ascending order.
+func NewValueEncoder(session builtin.Session, valueTypes []types.Type) *Encoder {
+	k := &Encoder{session: session, Directions: make([]types.Direction, len(valueTypes)), out: vector.Vector{Kind: vector.Bytes}}
+	for _, t := range valueTypes {
+		k.orders = append(k.orders, t.Order())
+	}
+	return k
+}
+
 // Encode returns a vector that has the key of each given row. It is valid until the next call.
 func (k *Encoder) Encode(cols []*vector.Vector, rows []int32) (_ *vector.Vector, err error) {
 	if k.Values, err = k.Exprs.Eval(cols, rows); err != nil {

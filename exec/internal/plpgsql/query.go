@@ -114,7 +114,7 @@ func (q *query) Numbered(n int) (binder.Variable, bool) {
 		v, used := q.Named([]string{"$0"})
 		return v, used > 0
 	}
-	return q.transitionRows(n)
+	return binder.Variable{}, false
 }
 
 func (q *query) Precedence() binder.Precedence { return q.precedence }

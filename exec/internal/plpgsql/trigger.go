@@ -18,7 +18,7 @@ type triggerVariables struct {
 	fixed       []*variable
 	fixedValues []vector.Value
 	last        *plan.Trigger
-	// tables are arrays of the old and the new transition rows.
+	// tables are the numbers of the old and the new transition table.
 	tables [2]*variable
 }
 
@@ -33,14 +33,13 @@ func (c *compiler) declareTrigger() {
 		operation: c.declare("tg_op", types.Text),
 	}
 	texts, _ := types.ArrayOf(types.Text)
-	rows, _ := types.ArrayOf(c.Returns)
 	t.fixed = []*variable{
 		c.declare("tg_name", types.Name), c.declare("tg_when", types.Text), c.declare("tg_level", types.Text),
 		c.declare("tg_relid", types.OIDType), c.declare("tg_relname", types.Name),
 		c.declare("tg_table_name", types.Name), c.declare("tg_table_schema", types.Name),
 		c.declare("tg_nargs", types.Int4), c.declare("tg_argv", texts),
 	}
-	t.tables, c.trigger = [2]*variable{c.declare("", rows), c.declare("", rows)}, t
+	t.tables, c.trigger = [2]*variable{c.declare("", types.Int8), c.declare("", types.Int8)}, t
 }
 
 func fixedValues(call *routine.TriggerCall) []vector.Value {
@@ -69,23 +68,19 @@ func (f *function) enterTrigger(call *routine.TriggerCall) {
 	f.state.Values[t.old.index], f.state.Values[t.new.index], f.state.Values[t.operation.index] = call.Old, call.New, vector.StringValue(call.Event.Events()[0])
 	f.kinds[t.old.index], f.kinds[t.new.index] = f.Returns, f.Returns
 	if call.Transition != nil {
-		f.state.Values[t.tables[0].index], f.state.Values[t.tables[1].index] = call.Transition.Arrays()
+		f.state.Values[t.tables[0].index] = vector.IntValue(call.Transition.Old.Number)
+		f.state.Values[t.tables[1].index] = vector.IntValue(call.Transition.New.Number)
 	}
 }
 
-// Table implements binder.Variables. The numbers are negative, so that no $n can reach them.
-func (f *function) Table(name string) (int, bool) {
+// Table implements binder.Variables.
+func (f *function) Table(name string) (binder.Variable, bool) {
 	if f.call.Trigger == nil {
-		return 0, false
-	}
-	i := slices.Index([]string{f.call.Trigger.OldTable, f.call.Trigger.NewTable}, name)
-	return -1 - i, i >= 0
-}
-
-func (f *function) transitionRows(n int) (binder.Variable, bool) {
-	if f.trigger == nil || n != -1 && n != -2 {
 		return binder.Variable{}, false
 	}
-	rows := f.trigger.tables[-1-n]
-	return binder.Variable{Index: rows.index, Type: rows.declared}, true
+	i := slices.Index([]string{f.call.Trigger.OldTable, f.call.Trigger.NewTable}, name)
+	if i < 0 {
+		return binder.Variable{}, false
+	}
+	return binder.Variable{Index: f.trigger.tables[i].index, Type: f.Returns}, true
 }

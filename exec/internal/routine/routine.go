@@ -108,22 +108,6 @@ type TriggerCall struct {
 	Transition *Transition
 }
 
-// Transition holds the transition tables of one command.
-type Transition struct {
-	Old, New []vector.Value
-	arrays   []vector.Value
-}
-
-// Arrays returns the tables as arrays of rows. No row may be added afterwards.
-func (t *Transition) Arrays() (oldRows, newRows vector.Value) {
-	if t.arrays == nil {
-		t.arrays = []vector.Value{types.List(t.Old).Value(), types.List(t.New).Value()}
-		t.Old = nil
-		t.New = nil
-	}
-	return t.arrays[0], t.arrays[1]
-}
-
 // Instance is a routine that is ready to run in one Shape. A result lasts until its next call.
 type Instance interface {
 	Run(Call) (vector.Value, error)

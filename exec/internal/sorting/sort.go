@@ -2,7 +2,6 @@ package sorting
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -37,9 +35,8 @@ type sorting struct {
 	order        []int32
 	out          *vector.Batch
 
-	file   operator.SpillFile
-	runs   []operator.Operator
-	merger *merger
+	runs   Runs
+	merger operator.Operator
 }
 
 // New returns the operator of a Sort.
@@ -47,7 +44,7 @@ func New(b operator.Builder, n *plan.Sort) operator.Operator {
 	layout := n.Input.Columns()
 	return &sorting{
 		Unary: b.Eager().Input(n, n.Input), keys: keyed.NewEncoder(b.Over(layout), n.Keys), bound: b.Over(nil).CompileList(n.Bound),
-		file: b.SpillFile(n), batchSize: b.Run.Settings.BatchSize, workMem: b.Run.WorkMem(), held: b.Holding(),
+		runs: Runs{File: b.SpillFile(n)}, batchSize: b.Run.Settings.BatchSize, workMem: b.Run.WorkMem(), held: b.Holding(),
 		rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
 	}
 }
@@ -70,9 +67,6 @@ func (s *sorting) wanted() (int64, error) {
 	}
 	return sum, nil
 }
-
-// maxMerged is the most runs that one pass merges.
-var maxMerged = threshold.Of(64, 2)
 
 func (s *sorting) load() error {
 	wanted, err := s.wanted()
@@ -112,7 +106,7 @@ func (s *sorting) load() error {
 	if err != nil {
 		return err
 	}
-	if s.runs == nil {
+	if s.runs.Empty() {
 		s.order, err = s.rows.Order(s.ctx)
 		s.order = s.order[:min(wanted, int64(len(s.order)))]
 		return err
@@ -122,31 +116,14 @@ func (s *sorting) load() error {
 	}
 	s.rows.Clear()
 	s.held.Release()
-	// A merge holds a block of each run, so very many take several passes.
-	kinds := s.rows.Kinds()
-	for len(s.runs) > maxMerged {
-		var longer []operator.Operator
-		for runs := range slices.Chunk(s.runs, maxMerged) {
-			run := s.file.NewRun(kinds)
-			err := operator.RunAll(s.ctx, NewMerger(runs, kinds, s.batchSize), func(b *vector.Batch) error { return run.Add(b.Cols, b.Rows) })
-			longer, err = append(longer, run), cmp.Or(err, run.Finish())
-			if err != nil {
-				return err
-			}
-		}
-		s.runs = longer
+	if s.merger, err = s.runs.Merge(s.ctx, len(s.out.Cols), s.batchSize); err != nil {
+		return err
 	}
-	s.merger = NewMerger(s.runs, kinds[:len(kinds)-1], s.batchSize)
 	return s.merger.Open(s.ctx)
 }
 
 func (s *sorting) writeRun(wanted int64) error {
-	order, err := s.rows.Order(s.ctx)
-	if err != nil {
-		return err
-	}
-	run := s.file.NewRun(s.rows.Kinds())
-	if err := run.Add(s.rows.Cols, order[:min(wanted, int64(len(order)))]); err != nil {
+	if err := s.runs.Write(s.ctx, s.rows, wanted); err != nil {
 		return err
 	}
 	if s.rows.Footprint() > s.workMem {
@@ -155,8 +132,7 @@ func (s *sorting) writeRun(wanted int64) error {
 		s.rows.Clear()
 		s.held.Release()
 	}
-	s.runs = append(s.runs, run)
-	return run.Finish()
+	return nil
 }
 
 // nearCutoff drops the rows that a first key of kind Int puts past the cutoff, before they are encoded.
@@ -195,7 +171,7 @@ func (s *sorting) Next() (*vector.Batch, error) {
 		}
 		s.sorted = true
 	}
-	if s.runs != nil {
+	if s.merger != nil {
 		return s.merger.Next()
 	}
 	n := min(len(s.order), s.batchSize)
@@ -214,6 +190,6 @@ func (s *sorting) Close() {
 	s.rows.Clear()
 	s.held.Release()
 	operator.LetGo(s.out)
-	s.file.Close()
-	s.order, s.runs, s.merger = nil, nil, nil
+	s.runs.Close()
+	s.order, s.merger = nil, nil
 }

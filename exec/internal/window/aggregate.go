@@ -1,14 +1,15 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
-	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -26,9 +27,12 @@ type frameAggregator struct {
 	// narrow is the most rows that a frame has without using the tree.
 	narrow int32
 
-	// args has the rows that are taken in. If some are not, before[i] counts those taken in before the window's row i.
-	args, kept []*vector.Vector
-	before     []int32
+	pager  *operator.Pager
+	all    columns
+	filter *operator.PagedColumn // or nil
+	// args has the rows that are taken in: all, or else kept. Then row i of before counts those taken in before the window's row i.
+	args, kept columns
+	before     *operator.PagedColumn
 
 	// Each new state is the next group of one accumulator, which saves allocating one for every frame.
 	state  builtin.Accumulator
@@ -52,75 +56,79 @@ const (
 	frameGroupBytes = 64 << 10
 )
 
-func newFrameAggregator(call *expr.Expr, site *builtin.Site) (a *frameAggregator, err error) {
-	a = &frameAggregator{function: call.Func, site: site, narrow: narrowFrame}
-	for _, t := range site.Args {
-		a.kept, a.view = append(a.kept, vector.New(t.Kind)), append(a.view, vector.New(t.Kind))
+func newFrameAggregator(call *expr.Expr, site *builtin.Site, pager *operator.Pager, args columns, filter *operator.PagedColumn) (a *frameAggregator, err error) {
+	kinds := types.Kinds(site.Args)
+	a = &frameAggregator{
+		function: call.Func, site: site, narrow: narrowFrame, pager: pager, all: args, filter: filter,
+		kept: newColumns(pager, kinds), before: pager.Column(vector.Int), view: vector.NewBatch(kinds).Cols,
 	}
 	if len(call.Func.Aggregate.State) == 0 {
 		return a, nil
 	}
-	if a.tree, err = newSegmentTree(call, site); err == nil && slices.Contains(a.tree.picked.Kinds(), vector.Float) {
+	if a.tree, err = newSegmentTree(call, site, pager); err == nil && slices.Contains(a.tree.picked.Kinds(), vector.Float) {
 		a.narrow = narrowFloatFrame
 	}
 	return a, err
 }
 
-// load starts on the n rows that the window holds. filter may be nil.
-func (a *frameAggregator) load(args []*vector.Vector, filter *vector.Vector, n int32) {
-	a.clear()
-	a.args = args
+// load starts on the n rows that the window holds.
+func (a *frameAggregator) load(ctx context.Context, n int32) error {
 	strict := !a.function.CalledOnNull
-	if filter == nil && (!strict || !slices.ContainsFunc(args, (*vector.Vector).HasNulls)) {
-		return
-	}
-	rows := vector.Sequence(make([]int32, 0, n), 0, n)
-	if filter != nil {
-		rows = slices.DeleteFunc(rows, func(i int32) bool { return !filter.Value(i).True() })
-	}
-	if strict {
-		rows = eval.NonNull(&rows, args, rows)
-	}
-	a.before = make([]int32, n+1)
-	for _, i := range rows {
-		a.before[i+1] = 1
-	}
-	for i := range n {
-		a.before[i+1] += a.before[i]
-	}
-	for c, arg := range args {
-		a.kept[c].Gather(arg, rows)
+	if a.args = a.all; a.filter == nil && (!strict || !slices.ContainsFunc(a.all, (*operator.PagedColumn).HasNulls)) {
+		return nil
 	}
 	a.args = a.kept
+	var rows []int32
+	var counts vector.Vector
+	taken := int64(0)
+	for from, to := int32(0), int32(0); from < n; from = to {
+		to = a.all.reach(from, n)
+		a.all.view(a.view, from, to)
+		if rows = vector.Sequence(rows, 0, to-from); a.filter != nil {
+			rows = slices.DeleteFunc(rows, func(i int32) bool { return !a.filter.Value(from + i).True() })
+		}
+		for c := 0; strict && c < len(a.view); c++ {
+			rows = vector.NotNull(rows[:0], rows, a.view[c])
+		}
+		a.kept.add(a.view, rows)
+		counts.Reset(int(to - from))
+		for i, rest := int32(0), rows; i < to-from; i++ {
+			if counts.Words[i] = taken; len(rest) > 0 && rest[0] == i {
+				taken, rest = taken+1, rest[1:]
+			}
+		}
+		a.before.AppendRows(&counts, vector.All(counts.Len()))
+		if err := cmp.Or(a.pager.Err(), operator.Stopped(ctx)); err != nil {
+			return err
+		}
+	}
+	a.before.Append(vector.IntValue(taken))
+	return nil
 }
 
 func (a *frameAggregator) clear() {
-	a.args, a.before, a.state, a.last = nil, nil, nil, vector.Null
-	for c, v := range a.kept {
-		*v, *a.view[c] = vector.Vector{Kind: v.Kind}, vector.Vector{Kind: v.Kind}
-	}
+	a.state, a.last = nil, vector.Null
+	a.kept.clear()
+	a.before.Clear()
+	forget(a.view)
 	if a.tree != nil {
 		a.tree.clear()
 	}
 }
 
 func (a *frameAggregator) size() int64 {
-	size := int64(len(a.before) * (4 + 8*len(a.kept)))
-	if a.state != nil {
-		size += int64(a.state.Size())
+	if a.state == nil {
+		return 0
 	}
-	if a.tree != nil {
-		size += a.tree.nodes.Size()
-	}
-	return size
+	return int64(a.state.Size())
 }
 
 // taken translates a span of the window's rows to one of args.
 func (a *frameAggregator) taken(span builtin.Span) builtin.Span {
-	if a.before == nil {
+	if a.before.Len() == 0 {
 		return span
 	}
-	return builtin.Span{Start: a.before[span.Start], End: a.before[span.End]}
+	return builtin.Span{Start: int32(a.before.Word(span.Start)), End: int32(a.before.Word(span.End))}
 }
 
 // spans returns a row's frame with no empty span before another, and no two that touch.
@@ -143,7 +151,7 @@ func (a *frameAggregator) spans(w *builtin.WindowRow) (frame [3]builtin.Span, ro
 }
 
 // append adds the aggregate of a row's frame to results. Between calls, results may only be reset.
-func (a *frameAggregator) append(ctx context.Context, held *operator.Holding, results *vector.Vector, w *builtin.WindowRow) (err error) {
+func (a *frameAggregator) append(ctx context.Context, results *vector.Vector, w *builtin.WindowRow) (err error) {
 	frame, rows := a.spans(w)
 	was := a.covered
 	a.covered = frame
@@ -160,7 +168,7 @@ func (a *frameAggregator) append(ctx context.Context, held *operator.Holding, re
 		merges := a.tree != nil && rows > a.narrow && frame[0] != partition && w.Row > w.Partition.Start
 		for i := 0; i < len(frame) && frame[i].Len() > 0 && err == nil; i++ {
 			if merges {
-				err = a.merge(ctx, held, partition, frame[i])
+				err = a.merge(ctx, partition, frame[i])
 			} else {
 				err = a.add(ctx, frame[i])
 			}
@@ -206,25 +214,31 @@ func (a *frameAggregator) inGroup(n int) []int32 {
 }
 
 func (a *frameAggregator) add(ctx context.Context, span builtin.Span) error {
-	for from := span.Start; from < span.End; from += vector.MaxRows {
-		if err := operator.Stopped(ctx); err != nil {
+	for from, to := span.Start, int32(0); from < span.End; from = to {
+		to = a.args.reach(from, span.End)
+		a.args.view(a.view, from, to)
+		if err := cmp.Or(a.pager.Err(), operator.Stopped(ctx)); err != nil {
 			return err
-		}
-		to := min(from+vector.MaxRows, span.End)
-		for c, arg := range a.args {
-			a.view[c].View(arg, from, to)
 		}
 		if err := a.state.Add(a.view, vector.All(int(to-from)), a.inGroup(int(to-from))); err != nil {
 			return err
+		}
+		if to < span.End { // a state may be as large as its frame
+			if err := a.site.Session.Reserve(a.size()); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (a *frameAggregator) merge(ctx context.Context, held *operator.Holding, partition, span builtin.Span) error {
-	if err := a.tree.build(ctx, held, a.args, partition, span.Len()); err != nil {
+func (a *frameAggregator) merge(ctx context.Context, partition, span builtin.Span) error {
+	if err := a.tree.build(ctx, a.args, partition, span.Len()); err != nil {
 		return err
 	}
 	states := a.tree.cover(span)
+	if err := a.pager.Err(); err != nil {
+		return err
+	}
 	return a.state.Merge(states.Cols, states.Rows, a.inGroup(states.Len()))
 }

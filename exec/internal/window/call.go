@@ -17,7 +17,6 @@ type windowCall struct {
 	aggregate *frameAggregator
 	// invalid is why the call cannot be computed.
 	invalid error
-	filter  *vector.Vector
 	frame   frame
 	row     builtin.WindowRow
 	// results has the rows of the batch in the making.
@@ -25,17 +24,22 @@ type windowCall struct {
 	held    operator.Holding
 }
 
-// newWindowCall takes the function that has the window store an expression for each row.
-func newWindowCall(fixed eval.Compiler, call *plan.WindowCall, order []plan.SortKey, stored func(*expr.Expr) *vector.Vector) *windowCall {
-	c := &windowCall{function: call.Call.Func.Window, filter: stored(call.Filter), frame: newFrame(fixed, call.Frame, order, stored)}
-	for _, arg := range call.Call.Args {
+// storeFunc has the window store an expression for each row. It returns nil for nil.
+type storeFunc func(*expr.Expr) *operator.PagedColumn
+
+func newWindowCall(fixed eval.Compiler, call *plan.WindowCall, order []plan.SortKey, pager *operator.Pager, stored storeFunc) *windowCall {
+	c := &windowCall{function: call.Call.Func.Window, frame: newFrame(fixed, call.Frame, order, stored)}
+	filter := stored(call.Filter)
+	var args columns
+	for i, arg := range call.Call.Args {
 		if call.Filter != nil { // a row that the filter drops must not raise an error
 			arg = expr.New(expr.Case, arg.Type, call.Filter, arg, expr.NewNull(arg.Type))
 		}
-		c.row.Args = append(c.row.Args, stored(arg))
+		args = append(args, stored(arg))
+		c.row.Args = append(c.row.Args, args[i])
 	}
 	if c.function == nil {
-		c.aggregate, c.invalid = newFrameAggregator(call.Call, fixed.Site(call.Call))
+		c.aggregate, c.invalid = newFrameAggregator(call.Call, fixed.Site(call.Call), pager, args, filter)
 	}
 	return c
 }
@@ -48,20 +52,26 @@ func (c *windowCall) open() error {
 }
 
 // load starts on the n rows that the window holds.
-func (c *windowCall) load(n int32) {
+func (c *windowCall) load(ctx context.Context, n int32) error {
+	if c.aggregate == nil {
+		return nil
+	}
+	return c.aggregate.load(ctx, n)
+}
+
+func (c *windowCall) clear() {
 	if c.aggregate != nil {
-		c.aggregate.load(c.row.Args, c.filter, n)
+		c.aggregate.clear()
 	}
 }
 
 // append adds the result for the row at a position.
-func (c *windowCall) append(ctx context.Context, at *windowPosition) error {
+func (c *windowCall) append(ctx context.Context, at *position) error {
 	w := &c.row
-	w.Row, w.Partition, w.Group = at.row, at.partition, at.group
-	w.Peers = builtin.Span{Start: at.groups[at.group], End: at.groups[at.group+1]}
-	c.frame.locate(w, at.groups)
+	w.Row, w.Partition, w.Group, w.Peers = at.row, at.partition, at.group, at.peers
+	c.frame.locate(w, at)
 	if c.aggregate != nil {
-		return c.aggregate.append(ctx, &c.held, c.results, w)
+		return c.aggregate.append(ctx, c.results, w)
 	}
 	v, err := c.function(w)
 	c.results.Append(v)
@@ -78,9 +88,6 @@ func (c *windowCall) account() error {
 }
 
 func (c *windowCall) close() {
-	if c.aggregate != nil {
-		c.aggregate.clear()
-	}
 	*c.results = vector.Vector{Kind: c.results.Kind}
 	c.held.Release()
 }

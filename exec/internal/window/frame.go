@@ -5,9 +5,9 @@ import (
 	"math"
 	"sort"
 
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
-	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -27,11 +27,13 @@ type frameBound struct {
 	offset, negative eval.Evaluator
 	// steps is the offset in rows or groups, signed.
 	steps       int64
-	keys, limit *vector.Vector
-	order       types.Ordered
+	keys, limit *operator.PagedColumn
+	// last is where the search of the keys last ended.
+	last  int32
+	order types.Ordered
 }
 
-func newFrame(fixed eval.Compiler, spec plan.Frame, order []plan.SortKey, stored func(*expr.Expr) *vector.Vector) frame {
+func newFrame(fixed eval.Compiler, spec plan.Frame, order []plan.SortKey, stored storeFunc) frame {
 	bound := func(spec plan.FrameBound, isEnd bool) frameBound {
 		b := frameBound{
 			FrameBound: spec, isEnd: isEnd, offset: fixed.Compile(spec.Offset), negative: fixed.Compile(spec.Negative),
@@ -77,8 +79,8 @@ func (b *frameBound) open(which string) error {
 }
 
 // locate sets the frame of the current row.
-func (f *frame) locate(w *builtin.WindowRow, groups []int32) {
-	whole := builtin.Span{Start: f.place(&f.start, w, groups), End: f.place(&f.end, w, groups)}
+func (f *frame) locate(w *builtin.WindowRow, at *position) {
+	whole := builtin.Span{Start: f.place(&f.start, w, at), End: f.place(&f.end, w, at)}
 	within := func(start, end int32) builtin.Span {
 		return builtin.Span{Start: max(start, whole.Start), End: min(end, whole.End)}
 	}
@@ -96,7 +98,7 @@ func (f *frame) locate(w *builtin.WindowRow, groups []int32) {
 }
 
 // place returns the first row of the frame, or for its end the row after the last.
-func (f *frame) place(b *frameBound, w *builtin.WindowRow, groups []int32) int32 {
+func (f *frame) place(b *frameBound, w *builtin.WindowRow, at *position) int32 {
 	past := vector.BoolWord(b.isEnd)
 	switch {
 	case b.Unbounded && b.isEnd:
@@ -106,14 +108,31 @@ func (f *frame) place(b *frameBound, w *builtin.WindowRow, groups []int32) int32
 	case f.Unit == plan.RowsUnit:
 		return int32(min(max(int64(w.Row)+b.steps+past, int64(w.Partition.Start)), int64(w.Partition.End)))
 	case f.Unit == plan.GroupsUnit:
-		return groups[min(max(int64(w.Group)+b.steps+past, 0), int64(len(groups)-1))]
-	case b.keys == nil || b.keys.IsNull(w.Row):
-		return groups[int64(w.Group)+past]
+		return at.groupStart(int64(w.Group) + b.steps + past)
+	case b.keys == nil || b.keys.Value(w.Row).Null:
+		if b.isEnd {
+			return w.Peers.End
+		}
+		return w.Peers.Start
 	}
 	limit := b.limit.Value(w.Row)
-	return w.Partition.Start + int32(sort.Search(int(w.Partition.Len()), func(i int) bool {
-		return int64(f.compare(b, b.keys.Value(w.Partition.Start+int32(i)), limit)) >= past
-	}))
+	b.last = searchNear(w.Partition, b.last, func(row int32) bool { return int64(f.compare(b, b.keys.Value(row), limit)) >= past })
+	return b.last
+}
+
+// searchNear finds the first row of a span that passes a test, as all later ones do, or else its end.
+// It looks in doubling steps from a guess, so a bound that moves little reads few pages.
+func searchNear(span builtin.Span, guess int32, passes func(int32) bool) int32 {
+	start, end := int(span.Start), int(span.End)
+	low := min(max(int(guess), start), end)
+	high := low
+	for step := 1; high < end && !passes(int32(high)); step *= 2 {
+		low, high = high+1, min(high+step, end)
+	}
+	for step := 1; low > start && passes(int32(low-1)); step *= 2 {
+		low, high = max(low-step, start), low-1
+	}
+	return int32(low + sort.Search(high-low, func(i int) bool { return passes(int32(low + i)) }))
 }
 
 // compare says whether a key comes before or after a limit, in the window's order.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -20,13 +19,12 @@ type segmentTree struct {
 	aggregate *builtin.Aggregate
 	site      *builtin.Site
 
-	partition builtin.Span
-	// nodes has one level after another, and levels where each starts. Only those that a frame has needed are built.
-	nodes  keyed.Store
-	levels []int32
+	pager *operator.Pager
 
-	numbers []int32
-	picked  *vector.Batch
+	partition builtin.Span
+	// levels has the nodes of those that a frame has needed.
+	levels []columns
+	picked *vector.Batch
 }
 
 // parents[i] is the node that has i as a child.
@@ -37,7 +35,7 @@ var parents = func() (parents [vector.MaxRows]int32) {
 	return parents
 }()
 
-func newSegmentTree(call *expr.Expr, site *builtin.Site) (*segmentTree, error) {
+func newSegmentTree(call *expr.Expr, site *builtin.Site, pager *operator.Pager) (*segmentTree, error) {
 	var kinds []vector.Kind
 	for _, declared := range call.Func.Aggregate.State {
 		actual, err := typing.ActualIn(call, declared)
@@ -46,70 +44,71 @@ func newSegmentTree(call *expr.Expr, site *builtin.Site) (*segmentTree, error) {
 		}
 		kinds = append(kinds, actual.Kind)
 	}
-	return &segmentTree{aggregate: call.Func.Aggregate, site: site, nodes: keyed.NewStore(kinds), picked: vector.NewBatch(kinds)}, nil
+	return &segmentTree{aggregate: call.Func.Aggregate, site: site, pager: pager, picked: vector.NewBatch(kinds)}, nil
 }
 
 func (t *segmentTree) clear() {
-	t.nodes.Clear()
-	t.levels = t.levels[:0]
+	for _, level := range t.levels {
+		level.clear()
+	}
+	t.levels = nil
 	operator.LetGo(t.picked)
 }
 
 // build makes the tree ready for a span of some width in a partition of args.
-func (t *segmentTree) build(ctx context.Context, held *operator.Holding, args []*vector.Vector, partition builtin.Span, width int32) error {
+func (t *segmentTree) build(ctx context.Context, args columns, partition builtin.Span, width int32) error {
 	if partition != t.partition {
 		t.clear()
 		t.partition = partition
 	}
 	for level := len(t.levels); level < bits.Len32(uint32(width)); level++ {
-		t.levels = append(t.levels, t.nodes.Rows)
-		const step = vector.MaxRows / 2
-		for from, count := int32(0), partition.Len()>>level; from < count; from += step {
-			before := t.nodes.Size()
-			err := t.addNodes(args, level, from, min(from+step, count))
-			if err = cmp.Or(err, held.Add(t.nodes.Size()-before), operator.Stopped(ctx)); err != nil {
+		t.levels = append(t.levels, newColumns(t.pager, t.picked.Kinds()))
+		for from, count := int32(0), partition.Len()>>level; from < count; {
+			n, err := t.addNodes(args, level, from, count)
+			if err = cmp.Or(t.pager.Err(), err, operator.Stopped(ctx)); err != nil {
 				return err
 			}
+			from += n
 		}
 	}
 	return operator.Stopped(ctx)
 }
 
-// addNodes computes nodes from to to-1 of a level.
-func (t *segmentTree) addNodes(args []*vector.Vector, level int, from, to int32) (err error) {
-	n, state := int(to-from), t.aggregate.New(t.site)
-	state.Grow(n)
-	if level == 0 {
-		err = state.Add(views(args, t.partition.Start+from, t.partition.Start+to), vector.All(n), vector.All(n))
-	} else {
-		below := t.levels[level-1]
-		err = state.Merge(views(t.nodes.Cols, below+2*from, below+2*to), vector.All(2*n), parents[:])
+// addNodes computes some of nodes from to to-1 of a level, starting with the first, and returns how many.
+func (t *segmentTree) addNodes(args columns, level int, from, to int32) (int32, error) {
+	state, nodes := t.aggregate.New(t.site), vector.NewBatch(t.picked.Kinds()).Cols
+	below, start, children, groups, take := args, t.partition.Start+from, int32(1), vector.All(vector.MaxRows), state.Add
+	if level > 0 {
+		below, start, children, groups, take = t.levels[level-1], 2*from, 2, parents[:], state.Merge
 	}
-	if err != nil {
-		return err
+	n := max(1, (below.reach(start, start+children*(to-from))-start)/children)
+	input := make([]*vector.Vector, len(below))
+	for c, col := range below {
+		input[c] = vector.New(col.Kind())
 	}
-	t.nodes.Rows += int32(n)
-	return state.State(t.nodes.Cols, 0, n)
-}
-
-func views(cols []*vector.Vector, from, to int32) []*vector.Vector {
-	parts := make([]*vector.Vector, len(cols))
-	for c, col := range cols {
-		parts[c] = vector.New(col.Kind)
-		parts[c].View(col, from, to)
+	below.view(input, start, start+children*n)
+	if err := t.pager.Err(); err != nil {
+		return 0, err
 	}
-	return parts
+	state.Grow(int(n))
+	if err := cmp.Or(take(input, vector.All(int(children*n)), groups), state.State(nodes, 0, int(n))); err != nil {
+		return 0, err
+	}
+	t.levels[level].add(nodes, vector.All(int(n)))
+	return n, nil
 }
 
 // cover returns the fewest states that make up a span, in order.
 func (t *segmentTree) cover(span builtin.Span) *vector.Batch {
-	t.numbers = t.numbers[:0]
-	for from, to := span.Start-t.partition.Start, span.End-t.partition.Start; from < to; {
+	t.picked.Reset(0)
+	n := 0
+	for from, to := span.Start-t.partition.Start, span.End-t.partition.Start; from < to; n++ {
 		level := min(bits.TrailingZeros32(uint32(from)), bits.Len32(uint32(to-from))-1)
-		t.numbers = append(t.numbers, t.levels[level]+from>>level)
+		for c, col := range t.levels[level] {
+			t.picked.Cols[c].Append(col.Value(from >> level))
+		}
 		from += 1 << level
 	}
-	t.nodes.Gather(t.picked.Cols, t.numbers)
-	t.picked.Rows = vector.All(len(t.numbers))
+	t.picked.Rows = vector.All(n)
 	return t.picked
 }

@@ -2,13 +2,13 @@ package window
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/exec/operator"
-	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -26,44 +26,22 @@ type window struct {
 	calls            []*windowCall
 	batchSize        int
 
-	rows keyed.Store
-	held operator.Holding
-	// partitions and groups list the rows at which a partition, or a group of peers, starts.
-	partitions, groups       []int32
+	// pager has all that grows with a partition: the rows, their groups, and what the calls make of them.
+	pager *operator.Pager
+	rows  columns
+	count int32
+	// groups lists the rows at which a group of peers starts. newGroups has those of one batch.
+	groups                   *operator.PagedColumn
+	newGroups                vector.Vector
+	partitions               []partitionStart
 	lastPartition, lastOrder []byte
 	// pending is input that belongs to later partitions.
 	pending vector.Batch
 	ended   bool
 
-	at      windowPosition
+	at      position
 	numbers []int32
 	out     *vector.Batch
-}
-
-// windowPosition is the next row to compute.
-type windowPosition struct {
-	row       int32
-	partition builtin.Span
-	// groups has the start of each group of peers in the partition, and the end of the last. The row is in the one numbered group.
-	groups []int32
-	group  int32
-	// laterPartitions has the ends of the partitions to come, and laterGroups the starts of their groups and the end of the last.
-	laterPartitions, laterGroups []int32
-}
-
-// settle moves on to the partition and the group that row is in.
-func (p *windowPosition) settle() {
-	switch p.row {
-	case p.partition.End:
-		p.partition, p.laterPartitions = builtin.Span{Start: p.row, End: p.laterPartitions[0]}, p.laterPartitions[1:]
-		n := 0
-		for p.laterGroups[n] < p.partition.End {
-			n++
-		}
-		p.groups, p.laterGroups, p.group = p.laterGroups[:n+1], p.laterGroups[n:], 0
-	case p.groups[p.group+1]:
-		p.group++
-	}
 }
 
 // New returns the operator of a Window.
@@ -72,19 +50,22 @@ func New(b operator.Builder, n *plan.Window) operator.Operator {
 	compiler, exprs := b.Over(layout), expr.Exprs(layout)
 	w := &window{
 		Unary: b.Eager().Input(n, n.Input), partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)),
-		order: keyed.NewEncoder(compiler, n.Order), batchSize: b.Run.Settings.BatchSize, held: b.Holding(),
+		order: keyed.NewEncoder(compiler, n.Order), batchSize: b.Run.Settings.BatchSize, pager: b.Pager(n),
 		out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
-	stored := func(e *expr.Expr) *vector.Vector {
+	stored := func(e *expr.Expr) *operator.PagedColumn {
 		if e == nil {
 			return nil
 		}
-		exprs, w.rows.Cols = append(exprs, e), append(w.rows.Cols, vector.New(e.Type.Kind))
-		return w.rows.Cols[len(w.rows.Cols)-1]
+		if e.Op == expr.Column && expr.Position(layout, e.ID) >= 0 {
+			return w.rows[expr.Position(layout, e.ID)]
+		}
+		exprs, w.rows = append(exprs, e), append(w.rows, w.pager.Column(e.Type.Kind))
+		return w.rows[len(w.rows)-1]
 	}
-	w.rows = keyed.NewStore(expr.Kinds(layout))
+	w.rows, w.groups = newColumns(w.pager, expr.Kinds(layout)), w.pager.Column(vector.Int)
 	for i := range n.Calls {
-		call := newWindowCall(b.Over(nil), &n.Calls[i], n.Order, stored)
+		call := newWindowCall(b.Over(nil), &n.Calls[i], n.Order, w.pager, stored)
 		call.results, call.held = w.out.Cols[len(layout)+i], b.Holding()
 		w.calls = append(w.calls, call)
 	}
@@ -93,8 +74,8 @@ func New(b operator.Builder, n *plan.Window) operator.Operator {
 }
 
 func (w *window) Open(ctx context.Context) error {
-	w.ctx, w.pending.Rows, w.ended, w.at = ctx, nil, false, windowPosition{}
-	w.rows.Clear()
+	w.ctx, w.pending.Rows, w.ended = ctx, nil, false
+	w.clear()
 	for _, call := range w.calls {
 		if err := call.open(); err != nil {
 			return err
@@ -117,20 +98,21 @@ func (w *window) take() (enough bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	n, large := 0, w.rows.Size() >= enoughWindowBytes
+	n, large := 0, w.pager.Spilling() || w.pager.Size() >= enoughWindowBytes
+	w.newGroups.Reset(0)
 	for ; n < len(rows); n++ {
-		number := w.rows.Rows + int32(n)
+		number := w.count + int32(n)
 		partition := partitionKeys.Bytes(rows[n])
 		order := orderKeys.Bytes(rows[n])
 		starts := number == 0 || !bytes.Equal(partition, w.lastPartition)
 		if starts && (large || int(number) >= w.batchSize) {
 			break
 		} else if starts {
-			w.partitions = append(w.partitions, number)
+			w.partitions = append(w.partitions, partitionStart{number, w.groups.Len() + int32(w.newGroups.Len())})
 			w.lastPartition = append(w.lastPartition[:0], partition...)
 		}
 		if starts || !bytes.Equal(order, w.lastOrder) {
-			w.groups = append(w.groups, number)
+			w.newGroups.Words = append(w.newGroups.Words, int64(number))
 			w.lastOrder = append(w.lastOrder[:0], order...)
 		}
 	}
@@ -140,17 +122,25 @@ func (w *window) take() (enough bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if err := w.held.Set(w.rows.Size() + vector.SharedSizeOf(values, rows[:n]) + 4*int64(len(w.partitions)+len(w.groups))); err != nil {
-			return false, err
-		}
-		w.rows.Add(values, rows[:n])
+		w.rows.add(values, rows[:n])
+		w.groups.AppendRows(&w.newGroups, vector.All(w.newGroups.Len()))
+		w.count += int32(n)
 	}
-	return n < len(rows), nil
+	return n < len(rows), w.pager.Err()
+}
+
+func (w *window) clear() {
+	w.rows.clear()
+	w.groups.Clear()
+	for _, call := range w.calls {
+		call.clear()
+	}
+	w.pager.Close()
+	w.partitions, w.count, w.at = w.partitions[:0], 0, position{}
 }
 
 func (w *window) load() (err error) {
-	w.rows.Clear()
-	w.partitions, w.groups = w.partitions[:0], w.groups[:0]
+	w.clear()
 	for enough := false; !enough && !w.ended && err == nil; {
 		if w.pending.Len() > 0 {
 			enough, err = w.take()
@@ -160,14 +150,17 @@ func (w *window) load() (err error) {
 			err = readErr
 		}
 	}
-	w.partitions = append(w.partitions, w.rows.Rows)
-	w.groups = append(w.groups, w.rows.Rows)
-	w.at = windowPosition{laterPartitions: w.partitions[1:], laterGroups: w.groups}
-	for _, call := range w.calls {
-		call.load(w.rows.Rows)
+	w.partitions = append(w.partitions, partitionStart{w.count, w.groups.Len()})
+	w.groups.Append(vector.IntValue(int64(w.count)))
+	w.at = position{starts: w.groups, later: w.partitions[1:]}
+	for i := 0; i < len(w.calls) && err == nil; i++ {
+		err = w.calls[i].load(w.ctx, w.count)
 	}
-	return err
+	return cmp.Or(err, w.pager.Err())
 }
+
+// passed are the columns that come from the input.
+func (w *window) passed() columns { return w.rows[:len(w.out.Cols)-len(w.calls)] }
 
 // compute fills the calls' results for a batch. Only what they gain after its first row can end
 // it early, so that rows which share one long value still come in whole batches.
@@ -175,13 +168,13 @@ func (w *window) compute() error {
 	for _, call := range w.calls {
 		call.results.Reset(0)
 	}
-	first, end := w.at.row, min(w.at.row+int32(w.batchSize), w.rows.Rows)
+	first, end := w.at.row, w.passed().reach(w.at.row, min(w.at.row+int32(w.batchSize), w.count))
 	for size, limit := int64(0), int64(1); w.at.row < end && size < limit; w.at.row++ {
 		w.at.settle()
 		size = 0
 		for _, call := range w.calls {
-			if err := call.append(w.ctx, &w.at); err != nil {
-				return err
+			if err := call.append(w.ctx, &w.at); err != nil || w.pager.Err() != nil {
+				return cmp.Or(w.pager.Err(), err)
 			}
 			size += int64(len(call.results.Heap))
 		}
@@ -198,10 +191,10 @@ func (w *window) compute() error {
 }
 
 func (w *window) Next() (*vector.Batch, error) {
-	if w.at.row == w.rows.Rows {
+	if w.at.row == w.count {
 		if err := w.load(); err != nil {
 			return nil, err
-		} else if w.rows.Rows == 0 {
+		} else if w.count == 0 {
 			return nil, io.EOF
 		}
 	}
@@ -209,18 +202,18 @@ func (w *window) Next() (*vector.Batch, error) {
 	if err := w.compute(); err != nil {
 		return nil, err
 	}
-	w.numbers = vector.Sequence(w.numbers, first, w.at.row)
-	for c, col := range w.out.Cols[:len(w.out.Cols)-len(w.calls)] {
-		col.Gather(w.rows.Cols[c], w.numbers)
+	for c, col := range w.passed() {
+		page, start := col.Page(first)
+		w.numbers = vector.Sequence(w.numbers, first-start, w.at.row-start)
+		w.out.Cols[c].Gather(page, w.numbers)
 	}
-	w.out.Rows = vector.All(len(w.numbers))
-	return w.out, nil
+	w.out.Rows = vector.All(int(w.at.row - first))
+	return w.out, w.pager.Err()
 }
 
 func (w *window) Close() {
 	w.Input.Close()
-	w.rows.Clear()
-	w.held.Release()
+	w.clear()
 	operator.LetGo(w.out)
 	for _, call := range w.calls {
 		call.close()

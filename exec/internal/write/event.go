@@ -55,8 +55,8 @@ func (e *Event) Deferrable() bool {
 	return e.Constraint.Deferrable && (e.kind != keyChanged || e.action() == catalog.NoAction)
 }
 
-// Size estimates the memory that the event takes.
-func (e *Event) Size() int64 {
+// size estimates the memory that the event takes.
+func (e *Event) size() int64 {
 	size := int64(unsafe.Sizeof(*e))
 	for _, key := range [][]vector.Value{e.before, e.after} {
 		for _, v := range key {
@@ -64,13 +64,10 @@ func (e *Event) Size() int64 {
 		}
 	}
 	if e.call != nil {
-		size += e.call.Old.Size() + e.call.New.Size()
+		size += int64(unsafe.Sizeof(*e.call)) + int64(len(e.call.Old.Bytes)+len(e.call.New.Bytes))
 	}
 	return size
 }
-
-// Undone reports whether the command that caused the event has been rolled back.
-func (e *Event) Undone() bool { return e.stamp.Aborted() }
 
 func (r *Writes) queue(e Event) {
 	if r.revealing {

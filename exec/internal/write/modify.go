@@ -103,7 +103,7 @@ func (m *modify) Next() (*vector.Batch, error) {
 		}
 		if err := m.process(b); err != nil {
 			return nil, m.locate(err)
-		} else if err := m.run.Host.Memory().Check(0); err != nil { // queuing an event cannot fail
+		} else if err := m.run.Host.QueueFailure(); err != nil {
 			return nil, err
 		}
 		if m.node.Returns && len(m.written) > 0 {

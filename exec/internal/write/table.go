@@ -39,7 +39,6 @@ type tables struct {
 	// fires is set if triggers may fire. transitions has, by command, the rows that they have asked for.
 	fires       bool
 	transitions [plan.Merge]*routine.Transition
-	captured    operator.Holding
 	cascade     *cascadeStatement // if the run is part of one
 }
 

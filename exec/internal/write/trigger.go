@@ -215,21 +215,22 @@ func (t *table) fireBefore(e *rowEvent) ([]*vector.Vector, bool, error) {
 // fireAfter queues the triggers for a row that has been changed, and adds it to the transition tables of a command.
 func (t *table) fireAfter(e *rowEvent, captured plan.Command) error {
 	if transition := t.transitions[captured]; transition != nil {
-		var size int64
-		if e.before != nil {
-			row := t.asRoot(e.before, e.row)
-			transition.Old, size = append(transition.Old, row), row.Size()
-		}
-		if e.after != nil {
-			row := t.asRoot(e.after, e.row)
-			transition.New, size = append(transition.New, row), size+row.Size()
-		}
-		if err := t.run.HoldToEnd(&t.captured, size); err != nil {
+		if err := cmp.Or(t.capture(&transition.Old, e.before, e.row), t.capture(&transition.New, e.after, e.row)); err != nil {
 			return err
 		}
 	}
 	_, _, err := t.fire(catalog.After|catalog.EachRow, e)
 	return err
+}
+
+// capture adds a row to a transition table, unless it has no columns.
+func (t *table) capture(into *routine.TransitionTable, cols []*vector.Vector, row int32) error {
+	if cols == nil {
+		return nil
+	} else if into.Rows == nil {
+		*into = t.run.Host.NewTransitionTable()
+	}
+	return into.Rows.Add(t.asRoot(cols, row))
 }
 
 func (t *table) asRoot(cols []*vector.Vector, row int32) vector.Value {

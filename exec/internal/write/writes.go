@@ -16,6 +16,10 @@ type WriteHost interface {
 	operator.Host
 	// Queue takes a check or an action that must follow the statement, or the transaction.
 	Queue(Event)
+	// QueueFailure returns why an event could not be kept, or nil.
+	QueueFailure() error
+	// NewTransitionTable returns an empty one, which lasts until the statement's events are over.
+	NewTransitionTable() routine.TransitionTable
 	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
 	FireTrigger(*routine.TriggerCall) (vector.Value, error)
 }
@@ -55,6 +59,9 @@ func (r *Writes) Settle(err error) error {
 		r.Host.Queue(e)
 	}
 	r.postponed = nil
+	if r.tables != nil && r.Host.QueueFailure() != nil {
+		return r.Host.QueueFailure()
+	}
 	if r.remotes != nil && errors.Is(err, io.EOF) {
 		return cmp.Or(r.flushRemote(r.Ctx), err)
 	}

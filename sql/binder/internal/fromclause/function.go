@@ -67,6 +67,19 @@ func (b *Binder) functionItem(n *pg.RangeFunction, s *scope.Scope) (*Item, error
 	return item, err
 }
 
+// transitionItem reads a trigger's transition table, by a call that yields its rows.
+func (b *Binder) transitionItem(rows *expr.Expr, n *pg.RangeVar) (*Item, error) {
+	name := cmp.Or(n.Alias.GetAliasname(), n.Relname)
+	node := &plan.ProjectSet{Input: plan.OneRow(), Alias: name}
+	scan := &functionScan{name: name, node: node, fields: &plan.Project{Input: node}}
+	if err := b.addRowFunction(scan, rows); err != nil {
+		return nil, err
+	}
+	item, err := b.derivedItem(scan.relation(), name, n.Alias, scope.KindFunction)
+	item.Sources[0].RowType = rows.Type
+	return item, err
+}
+
 // addFunction adds a call and its columns. columnName is for a plain result that has no name of its own.
 func (b *Binder) addFunction(scan *functionScan, call *expr.Expr, columnName string) (err error) {
 	var fields []types.Field

@@ -29,7 +29,7 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope.Scope) (*Item, error) {
 		return b.derivedItem(r, n.Relname, n.Alias, scope.KindCTE)
 	}
 	if rows := b.Names.TransitionTable(n); rows != nil {
-		return b.functionItem(rows, s)
+		return b.transitionItem(rows, n)
 	}
 	table, visible, err := b.Names.ResolveTable(n)
 	if err != nil {

@@ -46,7 +46,7 @@ func (a Arguments) Numbered(n int) (Variable, bool) {
 }
 
 // Table implements Variables.
-func (Arguments) Table(string) (int, bool) { return 0, false }
+func (Arguments) Table(string) (Variable, bool) { return Variable{}, false }
 
 // Precedence implements Variables.
 func (Arguments) Precedence() Precedence { return ColumnWins }

@@ -11,8 +11,8 @@ type Variables interface {
 	Named(parts []string) (v Variable, used int)
 	// Numbered finds the variable that $n means.
 	Numbered(n int) (Variable, bool)
-	// Table finds a transition table. It returns the number of a variable that is an array of its rows.
-	Table(name string) (n int, found bool)
+	// Table finds a transition table. The variable holds the table's number, but its Type is that of the rows.
+	Table(name string) (v Variable, found bool)
 	Precedence() Precedence
 }
 

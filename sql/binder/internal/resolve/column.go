@@ -1,14 +1,15 @@
 package resolve
 
 import (
-	"cmp"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder/internal/param"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // FindSource resolves the table part of a column's name.
@@ -63,16 +64,15 @@ func (ns *Names) Variables() param.Variables {
 	return ns.Params.Variables
 }
 
-// TransitionTable returns what to read in place of a name in FROM, or nil if it is no transition table's.
-func (ns *Names) TransitionTable(n *pg.RangeVar) *pg.RangeFunction {
+// TransitionTable returns the call to read in place of a name in FROM, or nil if it is no transition table's.
+func (ns *Names) TransitionTable(n *pg.RangeVar) *expr.Expr {
 	if ns.Variables() == nil || n.Schemaname != "" {
 		return nil
 	}
-	number, found := ns.Variables().Table(n.Relname)
+	table, found := ns.Variables().Table(n.Relname)
 	if !found {
 		return nil
 	}
-	rows := pg.MakeFuncCallNode([]*pg.Node{pg.MakeStrNode("pg_catalog"), pg.MakeStrNode("unnest")},
-		[]*pg.Node{pg.MakeParamRefNode(int32(number), -1)}, -1)
-	return &pg.RangeFunction{Functions: []*pg.Node{pg.MakeListNode([]*pg.Node{rows, {}})}, Alias: cmp.Or(n.Alias, &pg.Alias{Aliasname: n.Relname})}
+	number := ns.Params.Read(param.Variable{Index: table.Index, Type: types.Int8}, -1)
+	return &expr.Expr{Op: expr.Call, Func: &builtin.TransitionRows, Args: []*expr.Expr{number}, Type: table.Type}
 }

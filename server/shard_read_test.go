@@ -53,6 +53,7 @@ func testShardPushdown(t *testing.T, shards []*pgtest.Server) {
 	c.run("INSERT INTO t SELECT 0, n % 7 FROM generate_series(1, 700) n")
 	c.shards[0].run("ANALYZE t_0")
 	c.run("ANALYZE t")
+	c.reopen()
 	if explained := c.run("EXPLAIN SELECT * FROM t_0 WHERE v = 3"); !strings.Contains(explained, "rows=100") {
 		t.Errorf("the shard's statistics are not used: %s", explained)
 	}

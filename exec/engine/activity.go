@@ -50,7 +50,7 @@ func (s *Session) backend() syscat.Backend {
 	a := s.activity
 	b := syscat.Backend{
 		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: a.query,
-		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart,
+		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart, Progress: &s.progress,
 	}
 	if remote, ok := s.client.(interface{ Address() netip.AddrPort }); ok {
 		b.Client = remote.Address()

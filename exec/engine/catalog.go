@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // latestRelations is the latest committed catalog, with the transaction's own changes.
@@ -13,7 +14,16 @@ func (s *Session) latestRelations() *binder.Relations {
 	if s.tx == nil {
 		return s.engine.committed.Load()
 	}
-	return s.tx.edits.Over(s.engine.committed.Load())
+	latest := s.tx.edits.Over(s.engine.committed.Load())
+	if s.tx.Isolation != txn.ReadCommitted && len(latest.Catalog.Detaching()) > 0 && len(s.tx.edits.List()) == 0 {
+		return s.tx.undetached.Of(latest, s.tx.firstCatalog)
+	}
+	return latest
+}
+
+// TradeStorage implements ddl.Session.
+func (s *Session) TradeStorage(a, b *catalog.Index) {
+	s.engine.committed.Trade(s.tx.Txn, &s.tx.edits, a, b)
 }
 
 // Put implements ddl.Session.

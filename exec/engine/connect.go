@@ -188,6 +188,7 @@ func (s *Session) Close() {
 			return s.commit()
 		})
 	}
+	s.announceEnd(true)
 	s.cancel(nil)
 	s.engine.mu.Lock()
 	s.engine.ofClosed.add(s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/copyfmt"
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -48,13 +49,14 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	reader := copyfmt.NewReader(data, stmt.Relation.Relname, fields, options, &s.format)
+	defer s.reportCopy(stmt, file)()
+	reader := copyfmt.NewReader(countedBytes{data, &s.progress.Copy}, stmt.Relation.Relname, fields, options, &s.format)
 	defer reader.Close()
 	reader.Limit(s.Reserve)
 	if stmt.Filename == "" && s.values.ApplicationName == "psql" {
 		reader.FromPsql()
 	}
-	x.Run.Copy = reader
+	x.Run.Copy = &countedRows{CopyInput: reader, report: &s.progress.Copy, writes: x.Writes, filtered: stmt.WhereClause != nil}
 	count, err := s.finish(&x, portals.Discard)
 	if err == nil { // the statement may not have needed the data, and the client may yet call it all off
 		_, err = io.Copy(io.Discard, data)
@@ -83,13 +85,15 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 		return 0, err
 	}
 	defer release(file)
+	defer s.reportCopy(stmt, file)()
+	var sent int64
 	encoder := copyfmt.NewWriter(fields, options, &s.format)
 	message := encoder.AppendHeader(nil)
 	send := func() (err error) {
 		if len(message) > 0 {
 			_, err = out.Write(message)
 		}
-		message = message[:0]
+		sent, message = sent+int64(len(message)), message[:0]
 		return err
 	}
 	// Clients such as psycopg take each message for a row. So a header line is a message,
@@ -106,6 +110,7 @@ func (s *Session) copyTo(stmt *pg.CopyStmt) (int64, error) {
 				err = send()
 			}
 		}
+		s.progress.Copy.Update(func(p *progress.Copy) { p.Bytes, p.Tuples = sent, p.Tuples+int64(b.Len()) })
 		return err
 	})
 	if err == nil {

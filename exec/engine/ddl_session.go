@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
@@ -98,16 +100,49 @@ func (s *Session) withLatest(work func(*operator.Run) error) error {
 }
 
 // BuildIndex implements ddl.Session.
-func (s *Session) BuildIndex(index types.OID) error {
-	c := s.relations().Catalog
-	defer s.runAs(c.OwnerOf(c.Object(index)))() // its expressions may call the owner's functions
+func (s *Session) BuildIndex(oid types.OID) error {
+	index := catalog.Get[*catalog.Index](s.relations().Catalog, oid)
+		defer s.progress.Index.Update(func(p *progress.Index) { p.Partitions.Done = min(p.Partitions.Done+1, p.Partitions.Total) })
+	heap := s.engine.store.Heap(storage.ID(catalog.Get[*catalog.Table](s.relations().Catalog, index.Table).Storage))
+	if heap.Pages().Len() == 0 { // binding a new partition would go over the bounds of all the others
+		return nil
+	}
+	defer s.runAs(s.Names().OwnerOf(index))() // its expressions may call the owner's functions
 	return s.withLatest(func(run *operator.Run) error {
-		table, err := run.Relations.Relation(catalog.Get[*catalog.Index](run.Remote.Catalog, index).Table)
+		table, err := run.Relations.Relation(index.Table)
 		if err != nil {
 			return err
 		}
-		return write.BuildIndex(s.ctx, write.NewWrites(run, s, nil), table, index)
+		blocks, tuples := progress.Count{Total: int64(heap.Pages().Len())}, progress.Count{Total: heap.Rows()}
+		report := func(pages, rows int) {
+			blocks.Done, tuples.Done = blocks.Done+int64(pages), tuples.Done+int64(rows)
+			s.progress.Index.Update(func(p *progress.Index) {
+				p.Phase, p.Blocks, p.Tuples = "building index: scanning table", blocks, tuples
+			})
+		}
+		report(0, 0)
+		return write.BuildIndex(s.ctx, write.NewWrites(run, s, nil), table, index, report)
 	})
+}
+
+// IndexProgress implements ddl.Session.
+func (s *Session) IndexProgress() *progress.Tracker[progress.Index] { return &s.progress.Index }
+
+// CommitStep implements ddl.Session.
+func (s *Session) CommitStep() error {
+	defer s.begin()
+	return s.commit()
+}
+
+// AbandonStep implements ddl.Session.
+func (s *Session) AbandonStep(cleanUp func()) error {
+	s.rollback()
+	s.begin()
+	cleanUp()
+	stopped := s.ctx
+	s.ctx = context.WithoutCancel(stopped)
+	defer func() { s.ctx = stopped }()
+	return s.CommitStep()
 }
 
 // Rewrite implements ddl.Session.

@@ -20,7 +20,7 @@ func (s *Session) createMaterialized(statement parser.Statement) (string, error)
 	if view == nil || view.Unpopulated {
 		return command, err
 	}
-	count, err := s.populate(view)
+	count, err := s.populate(view, view)
 	return portals.CommandTag("SELECT", count), err
 }
 
@@ -33,17 +33,24 @@ func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
 	if err != nil {
 		return err
 	}
+	defer s.runAs(s.Names().OwnerOf(view))() // its indexes may call the owner's functions
+	if stmt.Concurrent {
+		return ddl.RefreshConcurrently(s, view, func(fresh *catalog.Table) error {
+			_, err := s.populate(view, fresh)
+			return err
+		})
+	}
 	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), portals.Discard); err != nil || view.Unpopulated {
 		return err
 	}
-	_, err = s.populate(view)
+	_, err = s.populate(view, view)
 	return err
 }
 
-// populate runs a materialized view's query as its owner, and stores the rows.
-func (s *Session) populate(view *catalog.Table) (int64, error) {
+// populate runs a materialized view's query as its owner, and stores the rows in a table.
+func (s *Session) populate(view, into *catalog.Table) (int64, error) {
 	defer s.runAs(s.Names().OwnerOf(view))()
-	fill, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Populate(view) })
+	fill, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Populate(view, into) })
 	if err != nil {
 		return 0, err
 	}

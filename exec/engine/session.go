@@ -16,6 +16,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/exec/engine/internal/sequences"
 	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
@@ -69,6 +70,8 @@ type Session struct {
 	calls, failures uint64
 	interrupted     error
 	activity        activity
+	progress        progress.Reports
+	awaited         awaitedEnd
 }
 
 func (e *Engine) newSession(client Client) *Session {

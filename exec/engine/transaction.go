@@ -37,6 +37,7 @@ type transaction struct {
 	settingsSaved int
 	// firstCatalog is the committed one at the first snapshot.
 	firstCatalog *binder.Relations
+	undetached   catalogtx.Undetached
 }
 
 type savepoint struct {
@@ -134,6 +135,7 @@ func (s *Session) detach() {
 	s.dropStatementEvents()
 	s.owner.Written.Store(0)
 	s.tx = nil
+	s.announceEnd(false)
 	if s.values != s.lasting {
 		s.adopt(configuration{
 			values:            s.lasting,

@@ -3,6 +3,7 @@ package engine
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -100,7 +101,7 @@ func (s *Session) analyzeForeign(table *plan.Relation) error {
 	statement := s.Remote()
 	known, err := s.Wrapper(catalog.Get[*catalog.Server](statement.Catalog, table.Server).Wrapper).Analyze(s.ctx, statement, table)
 	if err == nil {
-		s.engine.statistics.PutForeign(table.OID, known)
+		s.Put(stats.WithRemote(table.Table, known))
 	}
 	return err
 }

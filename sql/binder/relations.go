@@ -10,7 +10,6 @@ import (
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
-	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -22,11 +21,13 @@ type Relations struct {
 
 	mu    sync.Mutex
 	bound map[types.OID]*plan.Relation
+	// ancestors has partitioned tables as their partitions see them.
+	ancestors map[types.OID]*plan.Relation
 }
 
 // NewRelations wraps a catalog.
 func NewRelations(c *catalog.Catalog) *Relations {
-	return &Relations{Catalog: c, bound: map[types.OID]*plan.Relation{}}
+	return &Relations{Catalog: c, bound: map[types.OID]*plan.Relation{}, ancestors: map[types.OID]*plan.Relation{}}
 }
 
 // Relation implements plan.Relations.
@@ -40,20 +41,33 @@ func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
 	if r := rs.bound[oid]; r != nil {
 		return r, nil
 	}
+	r, err := rs.bind(oid, rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers)
+	if err == nil {
+		rs.bound[oid] = r
+	}
+	return r, err
+}
+
+// ancestor leaves out the indexes and triggers, which take a look at every partition.
+func (rs *Relations) ancestor(oid types.OID) (r *plan.Relation, err error) {
+	if r = rs.ancestors[oid]; r == nil {
+		r, err = rs.bind(oid, rs.bindParent, rs.bindPartitions, rs.bindConstraints)
+		rs.ancestors[oid] = r
+	}
+	return r, err
+}
+
+func (rs *Relations) bind(oid types.OID, steps ...func(*plan.Relation) error) (*plan.Relation, error) {
 	table := resolve.TableOf(rs.Catalog.Object(oid))
 	if table == nil {
 		return nil, pgerr.New(pgerr.UndefinedTable, "could not open relation with OID %d", oid)
 	}
 	r := &plan.Relation{Table: table, SchemaName: rs.Catalog.SchemaName(table), Vars: scope.TableVars(table)}
-	steps := []func(*plan.Relation) error{
-		rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers,
-	}
 	for _, step := range steps {
 		if err := step(r); err != nil {
 			return nil, err
 		}
 	}
-	rs.bound[oid] = r
 	return r, nil
 }
 
@@ -61,8 +75,13 @@ func (rs *Relations) bindParent(r *plan.Relation) (err error) {
 	if r.Parent == 0 {
 		return nil
 	}
-	if r.ParentRelation, err = rs.relation(r.Parent); err != nil {
+	if r.ParentRelation, err = rs.ancestor(r.Parent); err != nil {
 		return err
+	}
+	if r.Detaching {
+		r.ParentRelation = new(*r.ParentRelation)
+		routing := rs.Catalog.RoutingWith(r.ParentRelation.Table, r.OID)
+		r.ParentRelation.Scheme, r.ParentRelation.Partitions = routing.Scheme, routing.Partitions
 	}
 	parent := r.ParentRelation
 	r.PositionInParent, _ = slices.BinarySearch(parent.Partitions, r.OID)
@@ -91,11 +110,8 @@ func (rs *Relations) bindPartitions(r *plan.Relation) error {
 		}
 		r.KeyExprs = append(r.KeyExprs, rs.Inlined(key))
 	}
-	var bounds []partition.Bound
-	for _, child := range rs.Catalog.Partitions(r.OID) {
-		r.Partitions, bounds = append(r.Partitions, child.OID), append(bounds, *child.Bound)
-	}
-	r.Scheme = partition.NewScheme(r.Key.Strategy, r.Key.Types, bounds)
+	routing := rs.Catalog.Routing(r.Table)
+	r.Scheme, r.Partitions = routing.Scheme, routing.Partitions
 	return nil
 }
 
@@ -149,33 +165,52 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 	return nil
 }
 
-func (rs *Relations) bindIndexes(r *plan.Relation) (err error) {
+func (rs *Relations) bindIndexes(r *plan.Relation) error {
 	for _, index := range rs.Catalog.Indexes(r.OID) {
-		if !rs.Catalog.Complete(index) {
+		if index.Unready || !index.Invalid && !rs.Catalog.Complete(index) {
 			continue
 		}
-		ix := &plan.Index{Index: index}
-		for i := range index.Keys {
-			e, err := scalar.Load(&index.Keys[i].Expression, r.Table)
-			if err != nil {
-				return err
-			}
-			ix.Keys = append(ix.Keys, plan.SortKey{Expr: rs.Inlined(e), Direction: index.Keys[i].Direction})
+		ix, err := rs.bindIndex(index, r.Table)
+		if err != nil {
+			return err
 		}
-		if index.Predicate != nil {
-			if ix.Predicate, err = scalar.Load(index.Predicate, r.Table); err != nil {
-				return err
-			}
-			ix.Predicate = rs.Inlined(ix.Predicate)
+		if !index.Invalid {
+			r.Indexes = append(r.Indexes, ix)
 		}
-		for _, constraint := range catalog.Referrers[*catalog.Constraint](rs.Catalog, index.OID) {
-			if constraint.Kind != catalog.ForeignKey {
-				ix.Constraint = constraint
-			}
-		}
-		r.Indexes = append(r.Indexes, ix)
+		r.Maintained = append(r.Maintained, ix)
 	}
+	// Writers from before and after two twins trade their storage must probe them in one order, or they could deadlock.
+	slices.SortFunc(r.Maintained, func(a, b *plan.Index) int {
+		return cmp.Or(cmp.Compare(a.OID, b.OID), cmp.Compare(a.Storage, b.Storage))
+	})
 	return nil
+}
+
+func (rs *Relations) bindIndex(index *catalog.Index, table *catalog.Table) (_ *plan.Index, err error) {
+	ix := &plan.Index{Index: index}
+	if original := catalog.Get[*catalog.Index](rs.Catalog, index.TwinOf); original != nil && !original.Invalid {
+		ix.Index, ix.Twin = new(*original), true
+		ix.Storage = index.Storage
+	}
+	for i := range index.Keys {
+		e, err := scalar.Load(&index.Keys[i].Expression, table)
+		if err != nil {
+			return nil, err
+		}
+		ix.Keys = append(ix.Keys, plan.SortKey{Expr: rs.Inlined(e), Direction: index.Keys[i].Direction})
+	}
+	if index.Predicate != nil {
+		if ix.Predicate, err = scalar.Load(index.Predicate, table); err != nil {
+			return nil, err
+		}
+		ix.Predicate = rs.Inlined(ix.Predicate)
+	}
+	for _, constraint := range catalog.Referrers[*catalog.Constraint](rs.Catalog, ix.OID) {
+		if constraint.Kind != catalog.ForeignKey {
+			ix.Constraint = constraint
+		}
+	}
+	return ix, nil
 }
 
 // Inlined inlines the functions that a stored expression calls. As no setting may matter, their bodies

@@ -23,8 +23,8 @@ func (b *Binder) DefineView(statement parser.Statement) (*catalog.ViewQuery, []p
 	return p.names.Stored.Query(statement.Text), b.finish(r).Output, nil
 }
 
-// Populate binds the storing of the rows of a materialized view's query.
-func (b *Binder) Populate(view *catalog.Table) (*plan.Statement, error) {
+// Populate binds the storing of the rows of a materialized view's query in a table.
+func (b *Binder) Populate(view, into *catalog.Table) (*plan.Statement, error) {
 	p := b.parts()
 	r, err := p.names.WithinView(view, usage.Writes, func(stmt *pg.SelectStmt) (*scope.Relation, error) {
 		return p.query.SelectStatement(stmt, &scope.Scope{})
@@ -32,7 +32,7 @@ func (b *Binder) Populate(view *catalog.Table) (*plan.Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.Fill(view, b.finish(r))
+	return b.Fill(into, b.finish(r))
 }
 
 // WriteObstacle says why nothing can be inserted into a view, or returns "".

@@ -10,6 +10,8 @@ package catalog
 import (
 	"cmp"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/benbjohnson/immutable"
 
@@ -19,10 +21,15 @@ import (
 // Catalog is every object at one moment.
 type Catalog struct {
 	objects *immutable.Map[types.OID, Object]
-	names   *immutable.SortedMap[Name, Object]
+	names   *immutable.SortedMap[Name, types.OID]
 	// referrers has a link from each OID that an object refers to, its scope included.
-	referrers *immutable.SortedMap[link, Object]
+	referrers *immutable.SortedMap[link, struct{}]
 	types     *immutable.Map[types.OID, definedType]
+	// constraintNames has each constraint's name, with its OID in place of a scope.
+	constraintNames *immutable.SortedMap[Name, struct{}]
+	layouts         *immutable.Map[types.OID, *layout]
+	// detaching lists the partitions that are marked Detaching.
+	detaching []types.OID
 }
 
 // Name is an object's unique name.
@@ -41,18 +48,28 @@ func NameOf(o Object) Name {
 	return name
 }
 
-type link struct{ to, from types.OID }
+// link is ordered by class too, so that a table's indexes are found without passing its partitions.
+type link struct {
+	to, from types.OID
+	class    Class // of from
+}
 
 type nameOrder struct{}
 
 func (nameOrder) Compare(a, b Name) int {
-	return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
+}
+
+type textFirstOrder struct{}
+
+func (textFirstOrder) Compare(a, b Name) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Scope, b.Scope))
 }
 
 type linkOrder struct{}
 
 func (linkOrder) Compare(a, b link) int {
-	return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a.from, b.from))
+	return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a.class, b.class), cmp.Compare(a.from, b.from))
 }
 
 type oidHasher struct{}
@@ -64,17 +81,24 @@ func (oidHasher) Equal(a, b types.OID) bool { return a == b }
 func New() *Catalog {
 	return &Catalog{
 		objects:   immutable.NewMap[types.OID, Object](oidHasher{}),
-		names:     immutable.NewSortedMap[Name, Object](nameOrder{}),
-		referrers: immutable.NewSortedMap[link, Object](linkOrder{}),
+		names:     immutable.NewSortedMap[Name, types.OID](nameOrder{}),
+		referrers: immutable.NewSortedMap[link, struct{}](linkOrder{}),
 		types:     immutable.NewMap[types.OID, definedType](oidHasher{}),
+
+		constraintNames: immutable.NewSortedMap[Name, struct{}](textFirstOrder{}),
+		layouts:         immutable.NewMap[types.OID, *layout](oidHasher{}),
 	}
 }
 
+// links lists those from an object, which may be nil.
 func links(o Object) []link {
-	all := []link{{o.Head().Scope, o.Head().OID}}
+	if o == nil {
+		return nil
+	}
+	all := []link{{o.Head().Scope, o.Head().OID, o.Class()}}
 	for _, to := range append(userTypes(o), o.References()...) {
 		if to != 0 {
-			all = append(all, link{to, o.Head().OID})
+			all = append(all, link{to, o.Head().OID, o.Class()})
 		}
 	}
 	return all
@@ -83,16 +107,13 @@ func links(o Object) []link {
 // Put returns the catalog with an object added or replaced. Its name must be free.
 func (c *Catalog) Put(o Object) *Catalog {
 	o = c.linked(o)
-	next := *c.Delete(o.Head().OID)
-	next.objects, next.names = next.objects.Set(o.Head().OID, o), next.names.Set(NameOf(o), o)
-	for _, l := range links(o) {
-		next.referrers = next.referrers.Set(l, o)
-	}
+	next := c.reindexed(c.Object(o.Head().OID), o)
+	next.objects = c.objects.Set(o.Head().OID, o)
 	if oids := TypeOIDs(o); oids != nil {
 		old, _ := c.types.Get(oids[0])
 		return next.define(o, old.Type)
 	}
-	return &next
+	return next
 }
 
 // Delete returns the catalog without an object.
@@ -101,15 +122,51 @@ func (c *Catalog) Delete(oid types.OID) *Catalog {
 	if o == nil {
 		return c
 	}
-	next := *c
-	next.objects, next.names = c.objects.Delete(oid), c.names.Delete(NameOf(o))
+	next := c.reindexed(o, nil)
+	next.objects = c.objects.Delete(oid)
 	for _, defined := range TypeOIDs(o) {
 		next.types = next.types.Delete(defined)
 	}
-	for _, l := range links(o) {
-		next.referrers = next.referrers.Delete(l)
+	return next
+}
+
+// reindexed returns a copy whose means of look-up have o in place of old. Either may be nil.
+// Most changes leave names and links alone, and so copy no node of those maps.
+func (c *Catalog) reindexed(old, o Object) *Catalog {
+	next := *c
+	if old == nil || o == nil || NameOf(old) != NameOf(o) {
+		next.rename(old, o)
 	}
+	if before, after := links(old), links(o); !slices.Equal(before, after) {
+		for _, l := range before {
+			next.referrers = next.referrers.Delete(l)
+		}
+		for _, l := range after {
+			next.referrers = next.referrers.Set(l, struct{}{})
+		}
+	}
+	before, _ := old.(*Table)
+	after, _ := o.(*Table)
+	next.rearrange(before, after)
 	return &next
+}
+
+func (c *Catalog) rename(old, o Object) {
+	if old != nil {
+		// Two objects that trade names are put one after the other.
+		if holder, _ := c.names.Get(NameOf(old)); holder == old.Head().OID {
+			c.names = c.names.Delete(NameOf(old))
+		}
+	}
+	if o != nil {
+		c.names = c.names.Set(NameOf(o), o.Head().OID)
+	}
+	if k, ok := old.(*Constraint); ok {
+		c.constraintNames = c.constraintNames.Delete(Name{Scope: k.OID, Name: k.Name})
+	}
+	if k, ok := o.(*Constraint); ok {
+		c.constraintNames = c.constraintNames.Set(Name{Scope: k.OID, Name: k.Name}, struct{}{})
+	}
 }
 
 // Object finds an object by OID, or returns nil.
@@ -120,8 +177,10 @@ func (c *Catalog) Object(oid types.OID) Object {
 
 // Named finds an object by name, or returns nil.
 func (c *Catalog) Named(name Name) Object {
-	o, _ := c.names.Get(name)
-	return o
+	if oid, found := c.names.Get(name); found {
+		return c.Object(oid)
+	}
+	return nil
 }
 
 // All yields every object, in no particular order.
@@ -150,15 +209,21 @@ func Find[T Object](c *Catalog, scope types.OID, name string) T {
 
 // Referrers lists, oldest first, the objects of type T that are within oid or refer to it. T may be Object.
 func Referrers[T Object](c *Catalog, oid types.OID) (found []T) {
+	var none T
+	first := link{to: oid}
+	if Object(none) != nil {
+		first.class = none.Class()
+	}
 	it := c.referrers.Iterator()
-	for it.Seek(link{to: oid}); !it.Done(); {
-		l, o, _ := it.Next()
-		if l.to != oid {
+	for it.Seek(first); !it.Done(); {
+		l, _, _ := it.Next()
+		if l.to != oid || first.class != 0 && l.class != first.class {
 			break
 		}
-		if t, ok := o.(T); ok {
-			found = append(found, t)
-		}
+		found = append(found, c.Object(l.from).(T))
+	}
+	if first.class == 0 {
+		slices.SortFunc(found, func(a, b T) int { return cmp.Compare(a.Head().OID, b.Head().OID) })
 	}
 	return found
 }

@@ -85,3 +85,18 @@ func (c *Catalog) ForeignKeysReaching(table types.OID) (keys []*Constraint) {
 	}
 	return keys
 }
+
+// HasConstraintNamed reports whether any table of a schema has a constraint of a name.
+func (c *Catalog) HasConstraintNamed(schema types.OID, name string) bool {
+	it := c.constraintNames.Iterator()
+	for it.Seek(Name{Name: name}); !it.Done(); {
+		entry, _, _ := it.Next()
+		if entry.Name != name {
+			break
+		}
+		if table := c.Object(c.Object(entry.Scope).Head().Scope); table != nil && table.Head().Scope == schema {
+			return true
+		}
+	}
+	return false
+}

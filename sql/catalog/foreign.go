@@ -1,6 +1,9 @@
 package catalog
 
-import "github.com/tributarydb/tributary/sql/types"
+import (
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
 
 // Option is one entry of an OPTIONS list.
 type Option struct{ Name, Value string }
@@ -67,3 +70,17 @@ const PublicUser = "public"
 
 // Class implements Object.
 func (*UserMapping) Class() Class { return ClassUserMapping }
+
+// RemoteStatistics describes the rows of a foreign table. Unlike a local table's, they cannot be sampled whenever a plan needs them.
+type RemoteStatistics struct {
+	Rows    float64
+	Columns map[ColumnID]RemoteColumnStatistics `json:",omitempty"`
+}
+
+// RemoteColumnStatistics describes a column. It is void once the column has another type than Type.
+type RemoteColumnStatistics struct {
+	Type                   types.OID
+	Distinct, NullFraction float64
+	// Quantiles are in order, and may be absent.
+	Quantiles []vector.Value `json:",omitempty"`
+}

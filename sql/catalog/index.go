@@ -22,6 +22,11 @@ type Index struct {
 	Predicate        *Expression `json:",omitempty"`
 	Unique           bool        `json:",omitempty"`
 	NullsNotDistinct bool        `json:",omitempty"`
+
+	// An Invalid index may lack entries, so nothing reads it. Writers keep it up, unless it is also Unready.
+	Invalid, Unready bool `json:",omitempty"`
+	// TwinOf is the index that REINDEX CONCURRENTLY keeps this one beside. It is no dependency, and may have been dropped.
+	TwinOf types.OID `json:",omitempty"`
 }
 
 // IndexKey is one column or expression of an index.
@@ -59,13 +64,16 @@ func (c *Catalog) Indexes(table types.OID) []*Index {
 // table does not, until an index of each partition has been attached to it. Foreign partitions have theirs on their servers.
 func (c *Catalog) Complete(index *Index) bool {
 	if index.Storage != 0 {
-		return true
+		return !index.Invalid
 	}
 	return !slices.ContainsFunc(c.Partitions(index.Table), func(t *Table) bool {
 		return t.Kind != Foreign &&
 			!slices.ContainsFunc(c.Indexes(t.OID), func(part *Index) bool { return part.Parent == index.OID && c.Complete(part) })
 	})
 }
+
+// MarkValid is for an index that is built while no one else can write its table, or whose concurrent build is over.
+func (ix *Index) MarkValid() { ix.Invalid, ix.Unready, ix.TwinOf = false, false, 0 }
 
 // Method names the index's access method.
 func (ix *Index) Method() string {

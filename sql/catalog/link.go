@@ -121,11 +121,11 @@ func typeOf(o Object, old types.Type) types.Type {
 // define records the type that an object of the catalog defines, and passes a change on to its users.
 func (c *Catalog) define(o Object, old types.Type) *Catalog {
 	t := typeOf(o, old)
-	array, _ := types.ArrayOf(t)
-	c.types = c.types.Set(t.ID(), definedType{t, o.Head().OID}).Set(array.OID, definedType{array, o.Head().OID})
 	if t.Def == old.Def {
 		return c
 	}
+	array, _ := types.ArrayOf(t)
+	c.types = c.types.Set(t.ID(), definedType{t, o.Head().OID}).Set(array.OID, definedType{array, o.Head().OID})
 	for _, user := range c.TypeUsers(o) {
 		c = c.Put(c.Object(user.Head().OID))
 	}

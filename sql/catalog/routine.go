@@ -165,8 +165,8 @@ func (r *Routine) uniqueName() string {
 func (c *Catalog) routinesIn(schema types.OID, name string) (found []*Routine) {
 	it := c.names.Iterator()
 	for it.Seek(Name{schema, ClassRoutine.Namespace(), name}); !it.Done(); {
-		_, o, _ := it.Next()
-		r, ok := o.(*Routine)
+		_, oid, _ := it.Next()
+		r, ok := c.Object(oid).(*Routine)
 		if !ok || r.Scope != schema || r.Name != name {
 			break
 		}

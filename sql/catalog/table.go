@@ -66,6 +66,8 @@ type Table struct {
 	Parent types.OID        `json:",omitempty"`
 	Bound  *partition.Bound `json:",omitempty"`
 	Key    *PartitionKey    `json:",omitempty"`
+	// Detaching marks a partition that DETACH CONCURRENTLY has hidden from its parent's queries. DDL still reaches it.
+	Detaching bool `json:",omitempty"`
 
 	Server  types.OID `json:",omitempty"`
 	Options Options   `json:",omitempty"`
@@ -73,6 +75,8 @@ type Table struct {
 	Unchecked uint64 `json:",omitempty"`
 	// AbandonedColumns has the remote names of the columns that a foreign table has lost. Its server may still hold their values.
 	AbandonedColumns []string `json:",omitempty"`
+	// Analyzed is what ANALYZE last read of a foreign table from its server.
+	Analyzed *RemoteStatistics `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
 	// Unpopulated keeps a materialized view from being read until it is refreshed.

@@ -13,7 +13,9 @@ import (
 const none = -1
 
 // maxSlots caps the table of remainders, since a modulus may be as large as 2^31.
-var maxSlots = threshold.Of(1<<16, 2) // Scheme is the partitions of one table, numbered as their bounds were given.
+var maxSlots = threshold.Of(1<<16, 2)
+
+// Scheme is the partitions of one table, numbered as their bounds were given.
 // It is immutable and safe for concurrent use.
 type Scheme struct {
 	strategy Strategy
@@ -37,6 +39,10 @@ type Scheme struct {
 
 // NewScheme indexes bounds, each of which has passed Check against the others. It keeps the slices.
 func NewScheme(strategy Strategy, keyTypes []types.Type, bounds []Bound) *Scheme {
+	return newScheme(strategy, keyTypes, bounds, maxSlots)
+}
+
+func newScheme(strategy Strategy, keyTypes []types.Type, bounds []Bound, slots int) *Scheme {
 	s := &Scheme{strategy: strategy, keyTypes: keyTypes, bounds: bounds, fallback: none}
 	for _, t := range keyTypes {
 		s.orders, s.hashers = append(s.orders, t.Order()), append(s.hashers, hasherOf(t))
@@ -55,7 +61,7 @@ func NewScheme(strategy Strategy, keyTypes []types.Type, bounds []Bound) *Scheme
 	case List:
 		s.indexLists()
 	case Hash:
-		s.indexRemainders()
+		s.indexRemainders(slots)
 	}
 	if s.fallback != none {
 		s.order = append(s.order, int(s.fallback))
@@ -123,7 +129,7 @@ func (s *Scheme) indexLists() {
 	slices.SortFunc(s.order, func(p, q int) int { return cmp.Compare(rank[p], rank[q]) })
 }
 
-func (s *Scheme) indexRemainders() {
+func (s *Scheme) indexRemainders(slots int) {
 	slices.SortFunc(s.order, func(p, q int) int {
 		a, b := s.bounds[p], s.bounds[q]
 		return cmp.Or(cmp.Compare(a.Modulus, b.Modulus), cmp.Compare(a.Remainder, b.Remainder))
@@ -131,7 +137,7 @@ func (s *Scheme) indexRemainders() {
 	if len(s.order) == 0 {
 		return
 	}
-	if greatest := s.bounds[s.order[len(s.order)-1]].Modulus; greatest <= maxSlots {
+	if greatest := s.bounds[s.order[len(s.order)-1]].Modulus; greatest <= slots {
 		s.owners = slices.Repeat([]int32{none}, greatest)
 	}
 	for p, b := range s.bounds {

@@ -183,3 +183,27 @@ func TestRoutingObeysBoundsAndPruningKeepsItsChoice(t *testing.T) {
 		}
 	}
 }
+
+func TestSetRefusesWhatTheWholeSchemeDoes(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(3, 4))}
+	for range 300 {
+		strategy := []Strategy{Range, List, Hash}[g.IntN(3)]
+		width := map[bool]int{true: 1 + g.IntN(3), false: 1}[strategy == Range]
+		keyTypes := slices.Repeat(oneInt, width)
+		set := NewSet(strategy, keyTypes)
+		var bounds []Bound
+		for range 30 {
+			b, last := g.bound(strategy, width), len(bounds)-1
+			want := NewScheme(strategy, keyTypes, bounds).Check(b, "new", names, &types.Format{})
+			got := set.Check(b, "new", func(p types.OID) string { return names[p-1] }, &types.Format{})
+			if !reflect.DeepEqual(got, want) {
+				t.Fatalf("%+v beside %+v: got %+v, want %+v", b, bounds, got, want)
+			}
+			if want == nil && len(bounds) < len(names) {
+				bounds, set = append(bounds, b), set.With(types.OID(len(bounds)+1), &b)
+			} else if last >= 0 && g.IntN(4) == 0 {
+				bounds, set = bounds[:last], set.Without(&bounds[last])
+			}
+		}
+	}
+}

@@ -19,7 +19,8 @@ type Relation struct {
 	// Defaults has, for each column, its default or generation expression cast to its type, or nil.
 	Defaults []*expr.Expr
 	Checks   []Check
-	Indexes  []*Index
+	// Indexes are the valid ones. Maintained has them, and those that only writers use while they are built or dropped.
+	Indexes, Maintained []*Index
 	// Outgoing and Incoming are the foreign keys that bind its rows, its ancestors' included.
 	Outgoing, Incoming []ForeignKey
 
@@ -29,6 +30,7 @@ type Relation struct {
 	Triggered bool
 
 	// ParentRelation is set for a partition, and PositionInParent is its number in the parent's Scheme.
+	// It has no defaults, indexes or triggers.
 	ParentRelation   *Relation
 	PositionInParent int
 
@@ -53,6 +55,9 @@ type Index struct {
 	Predicate *expr.Expr
 	// Constraint is the key that it enforces, or nil.
 	Constraint *catalog.Constraint
+	// Twin marks the second copy that REINDEX CONCURRENTLY keeps of an index. It is the original in all but its storage,
+	// so it is as deferrable, as much an arbiter of ON CONFLICT, and the same to serializable transactions.
+	Twin bool
 }
 
 // Deferrable reports whether uniqueness is checked after the statement, rather than row by row.

@@ -52,6 +52,11 @@ func StartRefresh(s Session, stmt *pg.RefreshMatViewStmt) (*catalog.Table, error
 	return views.StartRefresh(s, stmt)
 }
 
+// RefreshConcurrently changes the rows of a materialized view that differ from those which fill puts into an empty table.
+func RefreshConcurrently(s Session, view *catalog.Table, fill func(*catalog.Table) error) error {
+	return views.RefreshConcurrently(s, view, fill)
+}
+
 // InlineBlock returns the code of a DO statement as a routine.
 func InlineBlock(stmt *pg.DoStmt) (*catalog.Routine, error) { return routines.InlineBlock(stmt) }
 

@@ -36,7 +36,9 @@ func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
 }
 
 func OpenIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *storage.Index {
-	newKeyer := func() storage.Keyer { return NewIndexKeyer(table, index) }
+	// Storage keeps this for good, and must not keep a version of the table's parent with it.
+	columns := &plan.Relation{Table: table.Table, Vars: table.Vars}
+	newKeyer := func() storage.Keyer { return NewIndexKeyer(columns, index) }
 	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), uint32(index.OID), newKeyer)
 }
 

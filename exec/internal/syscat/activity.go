@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"math"
 	"net/netip"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func (s *snapshot) nameOf(id oid) name {
 }
 
 func activityRows(s *snapshot, session Session) []activityRow {
-	locks, names := session.LockStates(), session.Names()
+	locks := session.LockStates()
 	return convert(session.Backends(), func(b Backend) activityRow {
 		row := activityRow{
 			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User),
@@ -56,7 +57,7 @@ func activityRows(s *snapshot, session Session) []activityRow {
 			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)),
 			State: optional(b.State), Query: b.Query, BackendType: "client backend",
 		}
-		if !names.Inherits(b.User) && !names.Inherits(catalog.ReadAllStats) {
+		if !mayWatch(session, b) {
 			return activityRow{
 				Datid: row.Datid, Datname: row.Datname, Pid: row.Pid, Usesysid: row.Usesysid, Usename: row.Usename,
 				ApplicationName: row.ApplicationName, Query: "<insufficient privilege>",
@@ -95,6 +96,11 @@ type lockRow struct {
 
 var lockModes = strings.Fields("- AccessShare RowShare RowExclusive ShareUpdateExclusive Share ShareRowExclusive Exclusive AccessExclusive")
 
+// TransactionTag names a lock that a transaction holds only so that another can wait for its end. No name has its scope.
+func TransactionTag(number uint64) txn.Tag {
+	return txn.Tag{Space: txn.SpaceName, Major: math.MaxUint64, Minor: number}
+}
+
 func lockRows(s *snapshot, session Session) []lockRow {
 	return slices.DeleteFunc(convert(session.LockStates(), s.lockRow), func(row lockRow) bool { return row.Locktype == "" })
 }
@@ -107,6 +113,8 @@ func (s *snapshot) lockRow(l txn.LockState) lockRow {
 	case l.Tag.Space == txn.SpaceAdvisory || l.Tag.Space == txn.SpaceAdvisoryPair:
 		row.Locktype, row.Database, row.Classid, row.Objid = "advisory", &id, new(oid(l.Tag.Minor>>32)), new(oid(l.Tag.Minor))
 		row.Objsubid = new(int16(1 + l.Tag.Space - txn.SpaceAdvisory))
+	case l.Tag == TransactionTag(l.Tag.Minor):
+		row.Locktype = "virtualxid"
 	case l.Tag.Space == txn.SpaceRow:
 		row.Locktype = "tuple"
 	case l.Tag.Space != txn.SpaceObject || object != nil && object.Class() == catalog.ClassDatabase:

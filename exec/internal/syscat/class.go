@@ -144,7 +144,7 @@ type inheritanceRow struct {
 func inheritanceRows(s *snapshot) (rows []inheritanceRow) {
 	for _, table := range every[*catalog.Table](s) {
 		for i, parent := range s.Parents(table) {
-			rows = append(rows, inheritanceRow{Inhrelid: table.OID, Inhparent: parent.OID, Inhseqno: int32(i + 1)})
+			rows = append(rows, inheritanceRow{Inhrelid: table.OID, Inhparent: parent.OID, Inhseqno: int32(i + 1), Inhdetachpending: table.Detaching})
 		}
 	}
 	for _, index := range every[*catalog.Index](s) {

@@ -174,7 +174,7 @@ func indexRows(s *snapshot) []indexRow {
 		row := indexRow{
 			Indexrelid: index.OID, Indrelid: index.Table, Indnatts: int16(len(columns)), Indnkeyatts: int16(len(index.Keys)),
 			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct,
-			Indisvalid: s.Complete(index), Indisready: true, Indislive: true,
+			Indisvalid: s.Complete(index), Indisready: !index.Unready, Indislive: true,
 			Indisprimary: key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,
 			Indkey: convert(columns, func(c catalog.Column) int16 { return int16(c.ID) }),
 		}

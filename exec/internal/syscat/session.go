@@ -3,6 +3,7 @@ package syscat
 import (
 	"net/netip"
 
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -87,6 +88,7 @@ type Backend struct {
 	Client                    netip.AddrPort
 	// TransactionStart is 0 between transactions.
 	Start, TransactionStart, QueryStart int64
+	Progress                            *progress.Reports
 }
 
 // PreparedXact is a transaction that awaits COMMIT PREPARED.

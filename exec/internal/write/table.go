@@ -116,7 +116,7 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 		t.router = newRouter(ts.env, r, ts.root)
 	case catalog.Heap:
 		t.heap = ts.run.Store.Heap(storage.ID(r.Storage))
-		for _, index := range r.Indexes {
+		for _, index := range r.Maintained {
 			t.indexes = append(t.indexes, newTableIndex(t, index))
 		}
 	}

@@ -3,9 +3,11 @@ package write
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -102,25 +104,30 @@ func standalone(ctx context.Context, run *Writes, relation *plan.Relation) (*tab
 
 func (t *table) index(oid types.OID) *tableIndex {
 	for _, ix := range t.indexes {
-		if ix.OID == oid {
+		if ix.OID == oid && !ix.Twin {
 			return ix
 		}
 	}
 	return nil
 }
 
-// BuildIndex fills a new index of a table.
-func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index types.OID) error {
+// BuildIndex fills a new index of a table. progress is told of the pages and rows that it has read since the last call.
+func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index *catalog.Index, progress func(pages, rows int)) error {
 	t, err := standalone(ctx, run, relation)
 	if err != nil {
 		return err
 	}
-	ix := t.index(index)
-	duplicate, err := ix.handle.Build(ctx, t.writer(), nil)
+	ix := t.indexes[slices.IndexFunc(t.indexes, func(ix *tableIndex) bool { return ix.Storage == index.Storage })]
+	duplicate, err := ix.handle.Build(ctx, t.writer(), progress)
 	if err != nil || duplicate == storage.NoRow {
 		return stored.NameInError(err, relation)
 	}
-	cols, err := t.fetch(duplicate, run.Snapshot)
+	now := t.txn().LatestSnapshot()
+	defer now.Release()
+	cols, err := t.fetch(duplicate, now)
+	if cols == nil && err == nil { // a writer has just deleted it
+		return pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, ix.Name).WithDetail("Duplicate keys exist.")
+	}
 	if err == nil {
 		_, err = ix.keys(ix.after, cols, vector.All(1))
 	}

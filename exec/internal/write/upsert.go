@@ -52,7 +52,7 @@ func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
 	for i := 0; i < len(t.indexes) && !known; i++ {
 		ix, named := t.indexes[i], len(u.clause.Arbiters) == 0
 		if key := u.clause.Key; key != nil {
-			named = ix.Enforces(key.Translate(u.root, t.Relation))
+			named = !ix.Invalid && ix.Enforces(key.Translate(u.root, t.Relation))
 		}
 		for above := ix.Index.Index; above != nil; above = catalog.Get[*catalog.Index](u.run.Remote.Catalog, above.Parent) {
 			named = named || slices.Contains(u.clause.Arbiters, above.OID)

@@ -1,6 +1,8 @@
 package typefuncs
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -9,6 +11,7 @@ import (
 func init() {
 	builtin.Register(builtin.Comparisons("record_", types.Record, types.Record)...)
 	builtin.Register(
+		builtin.Scalar("record_image_eq", types.Bool, builtin.PerRow(sameImage), types.Record, types.Record),
 		builtin.Scalar("record_is_null", types.Bool, allFields(true), types.Record).NotStrict().NeverFails(),
 		builtin.Scalar("record_is_not_null", types.Bool, allFields(false), types.Record).NotStrict().NeverFails(),
 	)
@@ -27,4 +30,15 @@ func allFields(null bool) builtin.Impl {
 		}
 		return vector.BoolValue(true), nil
 	})
+}
+
+// sameImage reports whether two rows are stored alike, which needs no equality of their fields' types.
+func sameImage(site *builtin.Site, args []vector.Value) (vector.Value, error) {
+	var fields [2][]vector.Value
+	for side := range fields {
+		for _, v := range site.Args[side].FieldsOf(args[side]) {
+			fields[side] = append(fields[side], v)
+		}
+	}
+	return vector.BoolValue(slices.EqualFunc(fields[0], fields[1], vector.Value.Identical)), nil
 }

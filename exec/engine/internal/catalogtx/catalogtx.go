@@ -62,14 +62,25 @@ func (c *Committed) Change(t *txn.Txn, edits *Edits, oid types.OID, object catal
 	if StorageOf(old) != StorageOf(object) {
 		edit.Obsolete, edit.Created = StorageOf(old), StorageOf(object)
 	}
-	if temporary = subject.Head().Temporary; !temporary {
-		if object != nil {
-			edit.Record = catalog.Encode(object)
+	c.apply(t, edits, edit, subject.Head().Temporary)
+	return subject.Head().Temporary
+}
+
+// Trade replaces two objects that have taken each other's data, none of which is to be deleted.
+func (c *Committed) Trade(t *txn.Txn, edits *Edits, a, b catalog.Object) {
+	for _, object := range []catalog.Object{a, b} {
+		c.apply(t, edits, Edit{OID: object.Head().OID, object: object}, object.Head().Temporary)
+	}
+}
+
+func (c *Committed) apply(t *txn.Txn, edits *Edits, edit Edit, temporary bool) {
+	if !temporary {
+		if edit.object != nil {
+			edit.Record = catalog.Encode(edit.object)
 		}
-		c.store.Writer(t).PutCatalog(binary.BigEndian.AppendUint32(nil, uint32(oid)), edit.Record)
+		c.store.Writer(t).PutCatalog(binary.BigEndian.AppendUint32(nil, uint32(edit.OID)), edit.Record)
 	}
 	c.record(t, edits, edit)
-	return temporary
 }
 
 // Restore gives back to a prepared transaction, after a restart, an edit that was stored with it.

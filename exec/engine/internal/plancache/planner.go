@@ -76,6 +76,9 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 		}
 		for _, use := range b.Uses {
 			for _, table := range b.Resolver.Descendants(use.Table) {
+				if table.Detaching && table.OID != use.Table.OID {
+					continue
+				}
 				result.Locks = append(result.Locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
 				result.Temporary = result.Temporary || table.Temporary
 				result.ChangesForeign = result.ChangesForeign || table.Kind == catalog.Foreign && use.Access != binder.Reads

@@ -1,11 +1,10 @@
 // Package stats tells the planner how large tables are, and how their values are distributed.
-// Statistics live only in memory, and a plan can always do without them.
+// Those of local tables live only in memory, and a plan can always do without them. Those of foreign tables are in the catalog.
 package stats
 
 import (
 	"sync"
 
-	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/types"
@@ -16,24 +15,6 @@ import (
 type Cache struct {
 	mu     sync.Mutex
 	tables map[types.OID]map[catalog.ColumnID]sampled
-	// foreign has what ANALYZE last read from other servers.
-	foreign map[types.OID]*fdw.Statistics
-}
-
-func (c *Cache) getForeign(table types.OID) *fdw.Statistics {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.foreign[table]
-}
-
-// PutForeign keeps what a foreign table's server knows of it.
-func (c *Cache) PutForeign(table types.OID, known *fdw.Statistics) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.foreign == nil {
-		c.foreign = map[types.OID]*fdw.Statistics{}
-	}
-	c.foreign[table] = known
 }
 
 type sampled struct {
@@ -65,5 +46,4 @@ func (c *Cache) Forget(table types.OID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.tables, table)
-	delete(c.foreign, table)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
-	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer/estimate"
@@ -84,7 +83,7 @@ func (src *Source) Rows(table *plan.Relation) (rows float64) {
 		case catalog.System:
 			rows += float64(src.system.Estimate(src.session, src.relations.Catalog, member.OID))
 		case catalog.Foreign:
-			rows += cmp.Or(src.cache.getForeign(member.OID), &fdw.Statistics{Rows: foreignRows}).Rows
+			rows += cmp.Or(member.Analyzed, &catalog.RemoteStatistics{Rows: foreignRows}).Rows
 		case catalog.Heap:
 			heap := src.session.Store().Heap(storage.ID(member.Storage))
 			src.sizes = append(src.sizes, TableSize{heap, heap.Rows()})
@@ -160,12 +159,12 @@ func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relatio
 func (src *Source) foreignColumn(table *plan.Relation, column *catalog.Column) (combined *estimate.ColumnStatistics) {
 	var rows float64
 	for _, member := range src.relations.Catalog.Family(table.Table) {
-		known := src.cache.getForeign(member.OID)
+		known := member.Analyzed
 		if known == nil {
 			continue
 		}
-		part, sampled := known.Columns[column.Name]
-		if !sampled || part.Type.Def != column.Type.Def || known.Rows == 0 {
+		part, sampled := known.Columns[member.ColumnNamed(column.Name).ID]
+		if !sampled || part.Type != column.Type.ID() || known.Rows == 0 {
 			continue
 		} else if combined == nil {
 			combined = &estimate.ColumnStatistics{}

@@ -62,6 +62,7 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_ValidateConstraint:        {"VALIDATE CONSTRAINT", passLast, txn.ShareUpdateExclusive, allTables, (*alteration).validateConstraint},
 	pg.AlterTableType_AT_AttachPartition:           {"ATTACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).attach},
 	pg.AlterTableType_AT_DetachPartition:           {"DETACH PARTITION", passLast, txn.AccessExclusive, localTables, (*alteration).detach},
+	pg.AlterTableType_AT_DetachPartitionFinalize:   {"DETACH PARTITION ... FINALIZE", passLast, txn.ShareUpdateExclusive, localTables, (*alteration).finalizeDetach},
 	pg.AlterTableType_AT_AddInherit:                {"INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).addParent},
 	pg.AlterTableType_AT_DropInherit:               {"NO INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).dropParent},
 	pg.AlterTableType_AT_AddOf:                     {"OF", passLast, txn.AccessExclusive, localTables, (*alteration).addType},
@@ -87,6 +88,8 @@ func actionOf(cmd *pg.AlterTableCmd) action {
 	switch def := cmd.Def.GetConstraint(); {
 	case cmd.Subtype == pg.AlterTableType_AT_ColumnDefault && cmd.Def == nil:
 		a.pass = passDrop
+	case cmd.Def.GetPartitionCmd().GetConcurrent():
+		a.mode = txn.ShareUpdateExclusive
 	case cmd.Subtype != pg.AlterTableType_AT_AddConstraint:
 	case constraints.IsKey(def):
 		a.pass = passKey

@@ -9,7 +9,6 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
-	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/privileges"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
 	"github.com/tributarydb/tributary/exec/internal/ddl/views"
@@ -37,6 +36,9 @@ func Run(c *command.Command, stmt *pg.AlterTableStmt) error {
 	if command.RelationKinds[stmt.Objtype] == "" && stmt.Objtype != pg.ObjectType_OBJECT_TYPE {
 		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.Objtype))
 	}
+	if cmd := stmt.Cmds[0].GetAlterTableCmd(); cmd.Def.GetPartitionCmd() != nil {
+		return runPartitionAction(c, stmt, cmd)
+	}
 	var mode txn.Mode
 	var passes [passLast + 1][]*pg.AlterTableCmd
 	for _, node := range stmt.Cmds {
@@ -52,15 +54,15 @@ func Run(c *command.Command, stmt *pg.AlterTableStmt) error {
 	if err != nil {
 		return c.SkipMissing(stmt.MissingOk, stmt.Relation, err)
 	}
-	if index, ok := object.(*catalog.Index); ok && stmt.Cmds[0].GetAlterTableCmd().Subtype == pg.AlterTableType_AT_AttachPartition {
-		return indexes.Attach(c, index, stmt.Cmds[0].GetAlterTableCmd().Def.GetPartitionCmd().Name)
-	}
 	if err := command.Each(stmt.Cmds, func(node *pg.Node) error { return checkAction(c, object, node.GetAlterTableCmd()) }); err != nil {
 		return err
 	}
 	table, ok := object.(*catalog.Table)
 	if !ok {
 		return nil
+	}
+	if table.Detaching {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot alter partition "%s" with an incomplete detach`, table.Name).WithHint(finalizeHint)
 	}
 	typed, err := typedReach(c, table, stmt.Cmds)
 	if err != nil {

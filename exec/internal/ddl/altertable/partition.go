@@ -8,9 +8,9 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
+	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/partitions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
-	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/validate"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -18,15 +18,37 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
+// runPartitionAction runs ATTACH or DETACH, which the grammar allows only alone. They neither lock nor visit the other partitions.
+func runPartitionAction(c *command.Command, stmt *pg.AlterTableStmt, cmd *pg.AlterTableCmd) error {
+	action, def := actionOf(cmd), cmd.Def.GetPartitionCmd()
+	object, err := c.LockAlone(syntax.TableName(stmt.Relation), action.mode)
+	if err == nil {
+		_, err = command.CheckAltered(object, stmt.Relation, stmt.Objtype)
+	}
+	if err != nil {
+		return c.SkipMissing(stmt.MissingOk, stmt.Relation, err)
+	}
+	if index, ok := object.(*catalog.Index); ok && cmd.Subtype == pg.AlterTableType_AT_AttachPartition {
+		return indexes.Attach(c, index, def.Name)
+	}
+	if err := checkAction(c, object, cmd); err != nil {
+		return err
+	}
+	parent := object.(*catalog.Table)
+	if err := c.RefuseIfInUse(parent, "ALTER TABLE"); err != nil {
+		return err
+	} else if parent.Key == nil {
+		return errNotPartitioned(parent)
+	}
+	return action.run(&alteration{Command: c, oid: parent.OID}, parent, cmd)
+}
+
 func errNotPartitioned(table *catalog.Table) error {
 	return pgerr.New(pgerr.InvalidObjectDefinition, `table "%s" is not partitioned`, table.Name)
 }
 
 func (a *alteration) attach(parent *catalog.Table, cmd *pg.AlterTableCmd) error {
 	def := cmd.Def.GetPartitionCmd()
-	if parent.Key == nil {
-		return errNotPartitioned(parent)
-	}
 	table, err := a.LockTable(def.Name, txn.AccessExclusive, `ALTER action ATTACH PARTITION cannot be performed on relation "%s"`,
 		catalog.Heap, catalog.Partitioned, catalog.Foreign)
 	switch {
@@ -95,35 +117,4 @@ func matchColumns(table, parent *catalog.Table) error {
 		}
 		return pgerr.New(pgerr.DatatypeMismatch, `column "%s" in child table must %s`, wanted.Name, must)
 	})
-}
-
-func (a *alteration) detach(parent *catalog.Table, cmd *pg.AlterTableCmd) error {
-	def := cmd.Def.GetPartitionCmd()
-	if parent.Key == nil {
-		return errNotPartitioned(parent)
-	}
-	if def.Concurrent {
-		return pgerr.Unsupported("DETACH PARTITION CONCURRENTLY")
-	}
-	object, err := a.FindRelation(syntax.TableName(def.Name))
-	if err != nil {
-		return err
-	}
-	table, ok := object.(*catalog.Table)
-	if !ok || table.Parent != parent.OID {
-		return pgerr.New(pgerr.UndefinedTable, `relation "%s" is not a partition of relation "%s"`, def.Name.Relname, parent.Name)
-	}
-	refuse := func(key *catalog.Constraint) error { return constraints.RefuseReferences(a.Command, key, table) }
-	if err := command.Each(a.Catalog().ForeignKeysReaching(parent.OID), refuse); err != nil {
-		return err
-	}
-	for _, index := range a.Catalog().Indexes(table.OID) {
-		command.Edit(a.Command, index, func(index *catalog.Index) { index.Parent = 0 })
-	}
-	for _, k := range a.Catalog().Constraints(table.OID) {
-		command.Edit(a.Command, k, func(k *catalog.Constraint) { k.Parent = 0 })
-	}
-	triggers.Disown(a.Command, table.OID)
-	command.Edit(a.Command, table, func(t *catalog.Table) { t.Parent, t.Bound = 0, nil })
-	return command.Each(a.ForeignKeysFrom(parent.OID), func(key *catalog.Constraint) error { return constraints.KeepForeignKey(a.Command, key, table) })
 }

@@ -73,6 +73,8 @@ func (a *alteration) setClustered(table *catalog.Table, cmd *pg.AlterTableCmd) e
 		return command.ErrFeature("cannot mark index clustered in partitioned table")
 	case cmd.Name != "" && chosen == nil:
 		return pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, cmd.Name, table.Name)
+	case chosen != nil && chosen.Invalid:
+		return command.ErrFeature(`cannot cluster on invalid index "%s"`, chosen.Name)
 	case chosen != nil && (chosen.Predicate != nil || chosen.Method() != "btree"):
 		return pgerr.Unsupported("clustering on an index that is partial or is not a btree")
 	}

@@ -61,6 +61,26 @@ func (c *Command) Lock(oid types.OID, mode txn.Mode) error {
 	return err
 }
 
+// Hold keeps other DDL off some objects until release is called, whatever transactions end meanwhile. Writes go on.
+func (c *Command) Hold(oids ...types.OID) (release func(), err error) {
+	manager, owner := c.Txn().Manager(), c.Txn().Owner()
+	var held []txn.Tag
+	release = func() {
+		for _, tag := range held {
+			manager.Release(owner, tag, txn.ShareUpdateExclusive)
+		}
+	}
+	for _, oid := range oids {
+		tag := txn.ObjectTag(uint32(oid))
+		if _, err := manager.Acquire(c.Context(), owner, tag, txn.ShareUpdateExclusive, true); err != nil {
+			release()
+			return nil, err
+		}
+		held = append(held, tag)
+	}
+	return release, nil
+}
+
 // Pin keeps the objects that a new one refers to from being dropped.
 func (c *Command) Pin(oids ...types.OID) error {
 	return Each(oids, func(oid types.OID) error {
@@ -112,6 +132,23 @@ func (c *Command) LockToChange(name catalog.QualifiedName, mode txn.Mode) (catal
 	return object, c.LockFamily(object.Head().OID, mode)
 }
 
+// LockAlone is LockToChange without the partitions, for a command that deals with at most one of them.
+func (c *Command) LockAlone(name catalog.QualifiedName, mode txn.Mode) (catalog.Object, error) {
+	object, err := c.LockFound(mode, func() (catalog.Object, error) {
+		object, err := c.FindRelation(name)
+		if index, ok := object.(*catalog.Index); ok {
+			if err = c.MayLock(index, mode); err == nil {
+				err = c.Lock(index.Table, mode)
+			}
+		}
+		return object, err
+	})
+	if err == nil && object.Head().BuiltIn() {
+		return nil, ErrSystemCatalog(name.Name)
+	}
+	return object, err
+}
+
 // LockTable is LockToChange for a table of one of the given kinds. refusal is the message for any other relation.
 func (c *Command) LockTable(name *pg.RangeVar, mode txn.Mode, refusal string, kinds ...catalog.TableKind) (*catalog.Table, error) {
 	object, err := c.LockToChange(syntax.TableName(name), mode)
@@ -130,6 +167,11 @@ func (c *Command) LockToAlter(name *pg.RangeVar, said pg.ObjectType, mode txn.Mo
 	if err != nil {
 		return nil, err
 	}
+	return CheckAltered(object, name, said)
+}
+
+// CheckAltered returns a relation if it is of the kind that an ALTER statement is for.
+func CheckAltered(object catalog.Object, name *pg.RangeVar, said pg.ObjectType) (catalog.Object, error) {
 	switch isType := KindOf(object) == KindType; {
 	case isType && said == pg.ObjectType_OBJECT_TYPE:
 		return object, nil

@@ -31,6 +31,11 @@ func (c *Command) Table(oid types.OID) *catalog.Table {
 	return catalog.Get[*catalog.Table](c.Catalog(), oid)
 }
 
+// Index returns an index as it is now, or nil.
+func (c *Command) Index(oid types.OID) *catalog.Index {
+	return catalog.Get[*catalog.Index](c.Catalog(), oid)
+}
+
 // Family lists a table, as it is now, and the partitions below it.
 func (c *Command) Family(oid types.OID) []*catalog.Table { return c.Catalog().Family(c.Table(oid)) }
 

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"hash/fnv"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -92,9 +91,8 @@ func (c *Command) ChooseRelationName(table *catalog.Table, columns []string, lab
 
 // ChooseConstraintName picks a default name that no constraint in the table's schema has.
 func (c *Command) ChooseConstraintName(table *catalog.Table, columns []string, label string) (string, error) {
-	tables := catalog.Referrers[*catalog.Table](c.Catalog(), table.Scope)
 	return ChooseName(table.Name, columns, label, func(name string) (bool, error) {
-		return !slices.ContainsFunc(tables, func(t *catalog.Table) bool { return c.Constraint(t.OID, name) != nil }), nil
+		return !c.Catalog().HasConstraintNamed(table.Scope, name), nil
 	})
 }
 

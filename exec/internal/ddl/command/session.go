@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -27,6 +28,13 @@ type Session interface {
 	Notice(*pgerr.Error)
 	// RefuseInBlock fails if the named command is not alone in its transaction.
 	RefuseInBlock(command string) error
+	// CommitStep commits the transaction and begins another, for a command that RefuseInBlock has let through.
+	CommitStep() error
+	// AbandonStep rolls the transaction back, and commits the edits of cleanUp in its place, even after a cancel.
+	AbandonStep(cleanUp func()) error
+	// WaitForLockers waits for the end of the transactions whose locks on a table conflict with a mode now.
+	// It does not ask for that lock, so it holds up no one who comes later.
+	WaitForLockers(table types.OID, mode txn.Mode) error
 
 	// Names is the latest committed catalog with this transaction's changes. Others' commits
 	// show up at once, so what was read before a lock was granted must be read again.
@@ -34,6 +42,8 @@ type Session interface {
 	// Put and Delete change the catalog. Data that an object no longer points to is deleted when that is final.
 	Put(catalog.Object)
 	Delete(types.OID)
+	// TradeStorage is Put for two indexes that have taken each other's data.
+	TradeStorage(a, b *catalog.Index)
 	// TempSchema returns the connection's temporary schema, creating it if need be.
 	TempSchema() types.OID
 
@@ -55,6 +65,7 @@ type Session interface {
 	ScanRows(table *catalog.Table, values []*expr.Expr, visit func(*vector.Batch) error) error
 	// BuildIndex fills an index that has been Put with a new storage id, and checks its uniqueness.
 	BuildIndex(index types.OID) error
+	IndexProgress() *progress.Tracker[progress.Index]
 	// Rewrite copies the rows of a table as it was into the table as it now is. It and its indexes must have
 	// new storage ids. values has each new column's value, over the old columns; constraints are checked.
 	Rewrite(old *catalog.Table, values []*expr.Expr) error

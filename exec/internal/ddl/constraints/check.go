@@ -1,6 +1,7 @@
 package constraints
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -8,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/validate"
+	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -49,6 +51,28 @@ func addCheck(c *command.Command, table *catalog.Table, def *pg.Constraint) erro
 	}
 	check.Header = c.NewHeader(table, name)
 	return putCheck(c, check)
+}
+
+// AddProvenCheck gives a table a check that its rows are known to meet, unless it has that one.
+func AddProvenCheck(c *command.Command, oid types.OID, condition *pg.Node) error {
+	table := c.Table(oid)
+	e, err := c.Binder().Condition(condition, table, "check constraints", "CHECK")
+	if err != nil {
+		return err
+	}
+	stored := binder.Store(e)
+	if slices.ContainsFunc(c.Catalog().Constraints(oid), func(k *catalog.Constraint) bool { return !k.NotValid && expressions.Same(k.Check, stored) }) {
+		return nil
+	}
+	if err := addCheck(c, table, &pg.Constraint{RawExpr: condition, SkipValidation: true}); err != nil {
+		return err
+	}
+	checks := c.Catalog().Constraints(oid)
+	name := checks[len(checks)-1].Name
+	for _, member := range c.Family(oid) {
+		command.Edit(c, c.Constraint(member.OID, name), func(k *catalog.Constraint) { k.NotValid = false })
+	}
+	return nil
 }
 
 func noteMerge(c *command.Command, check *catalog.Constraint) {

@@ -104,6 +104,8 @@ func checkUsableForKey(c *command.Command, table *catalog.Table, index *catalog.
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" is already associated with a constraint`, index.Name)
 	case index.Table != table.OID:
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" does not belong to table "%s"`, index.Name, table.Name)
+	case index.Invalid:
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `index "%s" is not valid`, index.Name)
 	case !index.Unique:
 		return unusable(`"%s" is not a unique index`, index.Name)
 	case slices.Contains(expressions.KeyColumns(index), 0):

@@ -113,15 +113,7 @@ func Targets(c *command.Command, behavior pg.DropBehavior, named ...depend.Targe
 		return err
 	}
 	if len(r.cascades) > 0 && behavior != pg.DropBehavior_DROP_CASCADE {
-		what := "desired object(s) because other objects depend on them"
-		if len(named) == 1 {
-			what = c.Describe(named[0]) + " because other objects depend on it"
-		}
-		return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s", what).
-			WithDetail("%s", listDependents(r.cascades, func(d depend.Dependent) string {
-				return c.Describe(d.Target) + " depends on " + c.Describe(d.On)
-			})).
-			WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
+		return ErrDependents(c, r.cascades, named...)
 	}
 	for _, t := range r.targets {
 		if err := refuseDropInUse(c, t); err != nil {
@@ -135,6 +127,19 @@ func Targets(c *command.Command, behavior pg.DropBehavior, named ...depend.Targe
 		c.Notice(pgerr.Notice("drop cascades to %d other objects", len(r.cascades)).WithDetail("%s", lines))
 	}
 	return remove(c, r.targets)
+}
+
+// ErrDependents refuses to drop targets without CASCADE.
+func ErrDependents(c *command.Command, dependents []depend.Dependent, named ...depend.Target) error {
+	what := "desired object(s) because other objects depend on them"
+	if len(named) == 1 {
+		what = c.Describe(named[0]) + " because other objects depend on it"
+	}
+	return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s", what).
+		WithDetail("%s", listDependents(dependents, func(d depend.Dependent) string {
+			return c.Describe(d.Target) + " depends on " + c.Describe(d.On)
+		})).
+		WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 }
 
 // refuseDropInUse fails if a cursor or a deferred check of this connection still needs a target.

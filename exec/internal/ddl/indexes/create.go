@@ -12,9 +12,11 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -29,12 +31,14 @@ type Spec struct {
 
 // Create runs CREATE INDEX.
 func Create(c *command.Command, stmt *pg.IndexStmt) error {
+	mode, tag := txn.Share, "CREATE INDEX"
 	if stmt.Concurrent {
-		if err := c.RefuseInBlock("CREATE INDEX CONCURRENTLY"); err != nil {
+		mode, tag = txn.ShareUpdateExclusive, "CREATE INDEX CONCURRENTLY"
+		if err := c.RefuseInBlock(tag); err != nil {
 			return err
 		}
 	}
-	table, err := c.LockTable(stmt.Relation, txn.Share,
+	table, err := c.LockTable(stmt.Relation, mode,
 		`cannot create index on relation "%s"`, catalog.Heap, catalog.Partitioned, catalog.Materialized)
 	switch {
 	case err != nil:
@@ -56,7 +60,20 @@ func Create(c *command.Command, stmt *pg.IndexStmt) error {
 			return err
 		}
 	}
+	defer report(c, tag, table.OID, 0)()
+	if stmt.Concurrent && !table.Temporary { // no one else writes a temporary table
+		return createConcurrently(c, spec, table)
+	}
 	return Add(c, spec)
+}
+
+// report shows a command in pg_stat_progress_create_index until end is called.
+func report(c *command.Command, tag string, table, index types.OID) (end func()) {
+	p := progress.Index{Command: tag, Phase: "initializing", Table: table, Index: index}
+	if c.Table(table).Kind == catalog.Partitioned {
+		p.Partitions.Total = int64(len(c.Heaps(table)))
+	}
+	return c.IndexProgress().Start(p)
 }
 
 // Read binds the keys and the predicate of an index.
@@ -232,6 +249,7 @@ func Copy(c *command.Command, index *catalog.Index, table *catalog.Table) (*Spec
 	m := expressions.Map(c.Table(index.Table), table)
 	copied, err := MapExpressions(*index, m.Stored)
 	copied.Header, copied.Table, copied.Storage, copied.Parent, copied.Include = catalog.Header{}, table.OID, 0, 0, m.Columns(index.Include)
+	copied.MarkValid()
 	spec := &Spec{Index: copied}
 	if key := c.KeyOf(index.OID); key != nil {
 		spec.Constraint = &catalog.Constraint{Kind: key.Kind, Deferrable: key.Deferrable, InitiallyDeferred: key.InitiallyDeferred}

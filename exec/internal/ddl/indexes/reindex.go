@@ -5,22 +5,34 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
+// reindexing is a REINDEX being run.
+type reindexing struct {
+	*command.Command
+	concurrently bool
+	// mode is that of its locks on tables. Readers lock only tables, so a plain one must keep them out until the old entries can go.
+	mode txn.Mode
+}
+
 // Reindex builds indexes anew from their tables, without reading the old entries, which may be damaged.
-// Readers lock only tables, so it must keep them out of each table until the old entries can go.
-func Reindex(c *command.Command, stmt *pg.ReindexStmt) error {
+func Reindex(cmd *command.Command, stmt *pg.ReindexStmt) error {
 	on := map[string]bool{"concurrently": false}
 	if err := syntax.ReadSwitches("REINDEX", stmt.Params, on, "verbose", "tablespace"); err != nil {
 		return err
 	}
-	if on["concurrently"] {
+	c := &reindexing{cmd, on["concurrently"], txn.AccessExclusive}
+	if c.concurrently {
 		if err := c.RefuseInBlock("REINDEX CONCURRENTLY"); err != nil {
 			return err
+		} else if stmt.Kind == pg.ReindexObjectType_REINDEX_OBJECT_SYSTEM {
+			return command.ErrFeature("cannot reindex system catalogs concurrently")
 		}
+		c.mode = txn.ShareUpdateExclusive
 	}
 	switch stmt.Kind {
 	case pg.ReindexObjectType_REINDEX_OBJECT_INDEX:
@@ -45,8 +57,8 @@ func Reindex(c *command.Command, stmt *pg.ReindexStmt) error {
 	})
 }
 
-func reindexIndex(c *command.Command, name *pg.RangeVar) error {
-	object, err := c.LockToChange(syntax.TableName(name), txn.AccessExclusive)
+func reindexIndex(c *reindexing, name *pg.RangeVar) error {
+	object, err := c.LockToChange(syntax.TableName(name), c.mode)
 	if err != nil {
 		return err
 	}
@@ -59,23 +71,20 @@ func reindexIndex(c *command.Command, name *pg.RangeVar) error {
 			return err
 		}
 	}
-	return rebuildWithParts(c, index)
+	return command.Each(withParts(c, index), c.rebuild)
 }
 
-func rebuildWithParts(c *command.Command, index *catalog.Index) error {
-	if err := rebuild(c, index); err != nil {
-		return err
+// withParts lists an index and its parts in all partitions.
+func withParts(c *reindexing, index *catalog.Index) []*catalog.Index {
+	all := []*catalog.Index{index}
+	for i := 0; i < len(all); i++ {
+		all = append(all, catalog.Referrers[*catalog.Index](c.Catalog(), all[i].OID)...)
 	}
-	return command.Each(c.Catalog().Partitions(index.Table), func(partition *catalog.Table) error {
-		if part := command.First(c.Catalog().Indexes(partition.OID), func(i *catalog.Index) bool { return i.Parent == index.OID }); part != nil {
-			return rebuildWithParts(c, part)
-		}
-		return nil
-	})
+	return all
 }
 
-func reindexTable(c *command.Command, name *pg.RangeVar) error {
-	table, err := c.LockTable(name, txn.AccessExclusive, `"%s" is not a table or materialized view`,
+func reindexTable(c *reindexing, name *pg.RangeVar) error {
+	table, err := c.LockTable(name, c.mode, `"%s" is not a table or materialized view`,
 		catalog.Heap, catalog.Partitioned, catalog.Materialized)
 	if err != nil {
 		return err
@@ -85,12 +94,10 @@ func reindexTable(c *command.Command, name *pg.RangeVar) error {
 			return err
 		}
 	}
-	return command.Each(c.Heaps(table.OID), func(heap *catalog.Table) error {
-		return command.Each(c.Catalog().Indexes(heap.OID), func(index *catalog.Index) error { return rebuild(c, index) })
-	})
+	return command.Each(c.Heaps(table.OID), c.rebuildAll)
 }
 
-func reindexSchema(c *command.Command, name string) error {
+func reindexSchema(c *reindexing, name string) error {
 	if err := c.RefuseInBlock("REINDEX SCHEMA"); err != nil {
 		return err
 	}
@@ -104,7 +111,7 @@ func reindexSchema(c *command.Command, name string) error {
 	return rebuildInSchema(c, schema.OID)
 }
 
-func databaseToReindex(c *command.Command, tag, name string) (catalog.Object, error) {
+func databaseToReindex(c *reindexing, tag, name string) (catalog.Object, error) {
 	if err := c.RefuseInBlock(tag); err != nil {
 		return nil, err
 	}
@@ -115,27 +122,51 @@ func databaseToReindex(c *command.Command, tag, name string) (catalog.Object, er
 	return database, c.Names().CheckOwner(database)
 }
 
-func rebuildInSchema(c *command.Command, schema types.OID) error {
-	return command.Each(catalog.Referrers[*catalog.Table](c.Catalog(), schema), func(table *catalog.Table) error {
-		if table.Kind != catalog.Heap || len(c.Catalog().Indexes(table.OID)) == 0 {
+func rebuildInSchema(c *reindexing, schema types.OID) error {
+	return command.Each(catalog.Referrers[*catalog.Table](c.Catalog(), schema), c.rebuildAll)
+}
+
+// rebuildAll rebuilds the indexes of one table, if it is still there.
+func (c *reindexing) rebuildAll(table *catalog.Table) error {
+	if table.Kind != catalog.Heap || len(c.Catalog().Indexes(table.OID)) == 0 {
+		return nil
+	}
+	if err := c.Lock(table.OID, c.mode); err != nil {
+		return err
+	}
+	return command.Each(c.Catalog().Indexes(table.OID), func(index *catalog.Index) error {
+		if c.concurrently && index.Invalid {
+			c.Warn(pgerr.FeatureNotSupported, `cannot reindex invalid index "%s.%s" concurrently, skipping`, c.Catalog().SchemaName(index), index.Name)
 			return nil
 		}
-		if err := c.Lock(table.OID, txn.AccessExclusive); err != nil {
-			return err
-		}
-		return command.Each(c.Catalog().Indexes(table.OID), func(index *catalog.Index) error { return rebuild(c, index) })
+		return c.rebuild(index)
 	})
 }
 
-// rebuild gives an index new storage, and fills it. Its table is locked.
-func rebuild(c *command.Command, index *catalog.Index) error {
-	table := c.Table(index.Table)
-	if table.Kind != catalog.Heap {
-		return nil
-	}
-	if err := c.RefuseIfInUse(table, "REINDEX"); err != nil {
+// rebuild gives an index new storage, and fills it. It locks the table again, since a concurrent rebuild of another has committed.
+func (c *reindexing) rebuild(index *catalog.Index) error {
+	if err := c.Lock(index.Table, c.mode); err != nil {
 		return err
 	}
-	command.Edit(c, index, func(index *catalog.Index) { index.Storage = c.NewStorage() })
+	if index = c.Index(index.OID); index == nil || index.Storage == 0 {
+		return nil
+	}
+	if err := c.RefuseIfInUse(c.Table(index.Table), "REINDEX"); err != nil {
+		return err
+	}
+	if c.concurrently && !index.Temporary {
+		defer report(c.Command, "REINDEX CONCURRENTLY", index.Table, index.OID)()
+		return rebuildConcurrently(c.Command, index.OID)
+	}
+	defer report(c.Command, "REINDEX", index.Table, index.OID)()
+	Renew(c.Command, index)
 	return c.BuildIndex(index.OID)
+}
+
+// Renew points an index at new, empty storage. The caller has its table to itself, and fills it if need be.
+func Renew(c *command.Command, index *catalog.Index) {
+	command.Edit(c, index, func(index *catalog.Index) {
+		index.Storage = c.NewStorage()
+		index.MarkValid()
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -35,7 +36,7 @@ func Drop(c *command.Command, stmt *pg.DropStmt) error {
 	var objects []catalog.Object
 	var targets []depend.Target
 	for _, node := range stmt.Objects {
-		object, err := findToDrop(c.Permitting(func(object catalog.Object) error { return mayDrop(c, object) }), stmt.RemoveType, node)
+		object, err := findToDrop(c.Permitting(func(object catalog.Object) error { return mayDrop(c, object) }), stmt, node)
 		if err == nil {
 			objects, targets = append(objects, object), append(targets, depend.Whole(object))
 		} else if err := c.SkipIf(stmt.MissingOk && command.IsMissing(err), pgerr.From(err)); err != nil {
@@ -47,6 +48,9 @@ func Drop(c *command.Command, stmt *pg.DropStmt) error {
 			return pgerr.New(pgerr.DependentObjectsStillExist, "cannot drop %s because %s requires it", c.Describe(depend.Whole(object)), c.Describe(whole)).
 				WithHint("You can drop %s instead.", c.Describe(whole))
 		}
+	}
+	if stmt.Concurrent && len(objects) > 0 && !objects[0].Head().Temporary {
+		return indexes.DropConcurrently(c, objects[0].(*catalog.Index))
 	}
 	return drop.Targets(c, stmt.Behavior, targets...)
 }
@@ -69,10 +73,11 @@ func wholeOf(c *command.Command, object catalog.Object) (depend.Target, bool) {
 	return depend.Target{}, false
 }
 
-func findToDrop(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog.Object, error) {
+func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.Object, error) {
+	kind := stmt.RemoveType
 	switch name := node.GetString_().GetSval(); {
 	case command.RelationKinds[kind] != "":
-		return findRelationToDrop(c, command.RelationKinds[kind], syntax.Strings(node.GetList().Items))
+		return findRelationToDrop(c, command.RelationKinds[kind], syntax.Strings(node.GetList().Items), stmt.Concurrent)
 	case routines.IsKind(kind):
 		return routines.LockToDrop(c, kind, node.GetObjectWithArgs())
 	case kind == pg.ObjectType_OBJECT_TRIGGER:
@@ -96,12 +101,16 @@ func findToDrop(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog.
 	}
 }
 
-func findRelationToDrop(c *command.Command, kind string, path []string) (catalog.Object, error) {
+func findRelationToDrop(c *command.Command, kind string, path []string, concurrently bool) (catalog.Object, error) {
 	name, err := syntax.DottedName(path)
 	if err != nil {
 		return nil, err
 	}
-	return c.LockFound(txn.AccessExclusive, func() (catalog.Object, error) {
+	mode := txn.AccessExclusive
+	if concurrently {
+		mode = txn.ShareUpdateExclusive
+	}
+	return c.LockFound(mode, func() (catalog.Object, error) {
 		switch object, err := c.FindRelation(name); {
 		case pgerr.Is(err, pgerr.UndefinedTable) && kind == command.KindIndex, pgerr.Is(err, pgerr.UndefinedTable) && kind == command.KindForeign:
 			return nil, pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, kind, name.Name)
@@ -116,6 +125,8 @@ func findRelationToDrop(c *command.Command, kind string, path []string) (catalog
 				WithHint("Use DROP %s to remove %s.", strings.ToUpper(command.KindOf(object)), command.WithArticle(command.KindOf(object)))
 		case mayDrop(c, object) != nil:
 			return nil, mayDrop(c, object)
+		case concurrently:
+			return object, c.Lock(object.(*catalog.Index).Table, mode)
 		default:
 			return object, drop.Lock(c, depend.Whole(object))
 		}

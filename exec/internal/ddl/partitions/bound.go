@@ -81,13 +81,8 @@ func Place(c *command.Command, table, parent *catalog.Table, spec *pg.PartitionB
 	if err != nil {
 		return err
 	}
-	var bounds []partition.Bound
-	var names []string
-	for _, sibling := range c.Catalog().Partitions(parent.OID) {
-		bounds = append(bounds, *sibling.Bound)
-		names = append(names, sibling.Name)
-	}
-	if err := partition.NewScheme(parent.Key.Strategy, parent.Key.Types, bounds).Check(*bound, table.Name, names, c.Format()); err != nil {
+	nameOf := func(sibling types.OID) string { return c.Table(sibling).Name }
+	if err := c.Catalog().Bounds(parent).Check(*bound, table.Name, nameOf, c.Format()); err != nil {
 		return pgerr.From(err).At(spec.Location)
 	}
 	table.Parent, table.Bound = parent.OID, bound
@@ -95,7 +90,7 @@ func Place(c *command.Command, table, parent *catalog.Table, spec *pg.PartitionB
 }
 
 func defaultPartition(c *command.Command, parent types.OID) *catalog.Table {
-	return command.First(c.Catalog().Partitions(parent), func(t *catalog.Table) bool { return t.Bound.Default })
+	return c.Table(c.Catalog().Bounds(c.Table(parent)).Default())
 }
 
 // lockDefaultPartition locks the partition whose bound changes with those of all its siblings.

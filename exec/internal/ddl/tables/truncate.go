@@ -7,6 +7,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -31,7 +32,7 @@ func RenewStorage(c *command.Command, oid types.OID) {
 	}
 	c.Put(table)
 	for _, index := range c.Catalog().Indexes(oid) {
-		command.Edit(c, index, func(index *catalog.Index) { index.Storage = c.NewStorage() })
+		indexes.Renew(c, index)
 	}
 }
 
@@ -90,10 +91,15 @@ func truncateNamed(c *command.Command, t *truncation, name *pg.RangeVar) error {
 		return command.ErrWrongType("cannot truncate only a partitioned table").
 			WithHint("Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions directly.")
 	}
-	t.include(c.Family(table.OID))
+	reached := []*catalog.Table{table}
 	if name.Inh {
-		t.include(c.Descendants(table.OID))
+		reached = c.Descendants(table.OID)
 	}
+	left := map[types.OID]bool{} // the partitions that are being detached, and those below them
+	t.include(slices.DeleteFunc(reached, func(member *catalog.Table) bool {
+		left[member.OID] = member.OID != table.OID && (member.Detaching || left[member.Parent])
+		return left[member.OID]
+	}))
 	return nil
 }
 

@@ -1,8 +1,6 @@
 package views
 
 import (
-	"slices"
-
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
@@ -47,7 +45,6 @@ func StartRefresh(s command.Session, stmt *pg.RefreshMatViewStmt) (*catalog.Tabl
 		return nil, err
 	}
 	view, _ := object.(*catalog.Table)
-	identifiesRows := func(index *catalog.Index) bool { return index.Unique && index.Predicate == nil }
 	switch {
 	case command.KindOf(object) != command.KindMaterialized:
 		return nil, command.ErrFeature(`"%s" is not a materialized view`, object.Head().Name)
@@ -56,7 +53,7 @@ func StartRefresh(s command.Session, stmt *pg.RefreshMatViewStmt) (*catalog.Tabl
 		return nil, command.ErrFeature("CONCURRENTLY cannot be used when the materialized view is not populated")
 	case stmt.SkipData:
 		return nil, command.ErrSyntax("CONCURRENTLY and WITH NO DATA options cannot be used together")
-	case !slices.ContainsFunc(c.Catalog().Indexes(view.OID), identifiesRows):
+	case rowKey(c, view) == nil:
 		return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `cannot refresh materialized view "%s.%s" concurrently`, c.Catalog().SchemaName(view), view.Name).
 			WithHint("Create a unique index with no WHERE clause on one or more columns of the materialized view.")
 	}

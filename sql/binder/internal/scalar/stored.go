@@ -73,6 +73,11 @@ func storedConstant(text string, t types.Type) (*expr.Expr, error) {
 
 // Load is the reverse of Store. It depends on no setting.
 func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) {
+	// Most keys are a plain column. Parsing them would be a large part of DDL on many partitions.
+	if len(stored.Columns) == 1 && stored.SQL == fmt.Sprint("$", stored.Columns[0]) {
+		column := table.ColumnOf(stored.Columns[0])
+		return expr.Var{ID: expr.ColumnID(column.ID), Type: column.Type}.Expr(), nil
+	}
 	statements, err := parser.Parse("SELECT " + stored.SQL)
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ var goldenConfigurations = []struct {
 	{name: "default"},
 	{name: "serial", settings: map[string]string{"max_parallel_workers_per_gather": "0"}},
 	{name: "parallel", settings: map[string]string{"page_rows": "4", "min_parallel_table_scan_size": "0", "max_parallel_workers_per_gather": "3"}},
-	{name: "cramped", settings: map[string]string{"shared_buffers": "64kB", "batch_size": "3"}},
+	{name: "cramped", settings: map[string]string{"shared_buffers": "64kB", "max_transaction_memory": "16kB", "batch_size": "3"}},
 	{name: "extended", extended: true},
 }
 

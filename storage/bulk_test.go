@@ -6,11 +6,13 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/row"
 )
 
 // fillPages adds pages of keys that do not compress, many times the size of the cache and of one bulk file.
 func (f *fixture) fillPages(tx *testTxn, pages int) (sum int64) {
-	b := vector.NewBatch(Kinds(testColumns))
+	b := vector.NewBatch(row.Kinds(testColumns))
 	for page := range int64(pages) {
 		b.Reset(0)
 		for i := range int64(500) {
@@ -39,12 +41,12 @@ func (f *fixture) expectSum(tx *testTxn, want int64) {
 
 func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
 	fs, f := vfs.NewCrashableMem(), &fixture{t: t}
-	f.open(Options{Dir: "data", FS: fs, CacheBytes: 64 << 10, PageRows: 500, TransactionBytes: 64 << 10})
+	f.open(Options{Dir: "data", FS: fs, CacheBytes: 64 << 10, PageRows: 500, VersionBytes: 64 << 10})
 	tx := f.begin()
 	committed := f.fillPages(tx, 101)
 	f.expectSum(tx, committed) // some pages are only held, and have left the cache
 	tx.commit()
-	if f.bulkFiles.Load() == 0 {
+	if f.db.Pebble.Metrics().Ingest.Count == 0 {
 		t.Fatal("no file was written")
 	}
 
@@ -60,7 +62,7 @@ func TestLargeLoadsSurvivePowerLossWholeOrNotAtAll(t *testing.T) {
 	f.expectSum(tx, committed)
 	tx.commit()
 	chunks := 0
-	must(t, f.scan([]byte{prefixChunk}, func(_, _ []byte) error { chunks++; return nil }))
+	must(t, f.db.Scan([]byte{keys.Chunk}, func(_, _ []byte) error { chunks++; return nil }))
 	must(t, f.Close())
 	if chunks != 2*101 {
 		t.Errorf("%d chunks are stored, want those of 101 pages", chunks)

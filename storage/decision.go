@@ -8,10 +8,12 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
 	"github.com/tributarydb/tributary/txn"
 )
 
-var clusterKey = []byte{prefixMeta, 'c'}
+var clusterKey = []byte{keys.Meta, 'c'}
 
 // commitLog keeps the records of two-phase commit.
 type commitLog struct{ store *Store }
@@ -28,7 +30,7 @@ func readParticipants(data []byte) (all []txn.Participant, err error) {
 	const fixed = 12
 	for len(data) > 0 {
 		if len(data) < fixed || int64(binary.BigEndian.Uint32(data[8:])) > int64(len(data)-fixed) {
-			return nil, errCorrupt("commit decision")
+			return nil, kv.ErrCorrupt("commit decision")
 		}
 		end := fixed + int(binary.BigEndian.Uint32(data[8:]))
 		all = append(all, txn.Participant{
@@ -41,17 +43,17 @@ func readParticipants(data []byte) (all []txn.Participant, err error) {
 	return all, nil
 }
 
-func decisionKey(id string) []byte { return append([]byte{prefixDecision}, id...) }
+func decisionKey(id string) []byte { return append([]byte{keys.Decision}, id...) }
 
-func enlistedKey(p txn.Participant) []byte { return appendParticipant([]byte{prefixEnlisted}, p) }
+func enlistedKey(p txn.Participant) []byte { return appendParticipant([]byte{keys.Enlisted}, p) }
 
 func spanKey(s txn.Span) []byte {
-	return binary.BigEndian.AppendUint64(append([]byte{prefixOutcome}, s.Run...), s.First)
+	return binary.BigEndian.AppendUint64(append([]byte{keys.Outcome}, s.Run...), s.First)
 }
 
 func readSpan(key, value []byte) (txn.Span, error) {
 	if len(key) < 1+8 || len(value) != 8 {
-		return txn.Span{}, errCorrupt("commit history")
+		return txn.Span{}, kv.ErrCorrupt("commit history")
 	}
 	end := len(key) - 8
 	return txn.Span{Run: string(key[1:end]), First: binary.BigEndian.Uint64(key[end:]), Last: binary.BigEndian.Uint64(value)}, nil
@@ -73,26 +75,26 @@ func readDecision(data []byte) (txn.Decision, error) {
 
 // Load gives the cluster its id, the first time.
 func (l commitLog) Load() (txn.Stored, error) {
-	id, err := l.store.get(clusterKey)
+	id, err := l.store.db.Get(clusterKey)
 	if err != nil {
 		return txn.Stored{}, err
 	}
 	if id == nil {
 		id = []byte(rand.Text()[:16])
-		mustWrite(l.store.db.Set(clusterKey, id, pebble.Sync))
+		l.store.db.Put(clusterKey, id, pebble.Sync)
 	}
 	stored := txn.Stored{Cluster: string(id), Decisions: map[string]txn.Decision{}}
 	err = cmp.Or(
-		l.store.scan([]byte{prefixEnlisted}, func(key, _ []byte) error {
+		l.store.db.Scan([]byte{keys.Enlisted}, func(key, _ []byte) error {
 			p, err := readParticipants(key[1:])
 			stored.Enlisted = append(stored.Enlisted, p...)
 			return err
 		}),
-		l.store.scan([]byte{prefixDecision}, func(key, value []byte) (err error) {
+		l.store.db.Scan([]byte{keys.Decision}, func(key, value []byte) (err error) {
 			stored.Decisions[string(key[1:])], err = readDecision(value)
 			return err
 		}),
-		l.store.scan([]byte{prefixOutcome}, func(key, value []byte) error {
+		l.store.db.Scan([]byte{keys.Outcome}, func(key, value []byte) error {
 			span, err := readSpan(key, value)
 			stored.History = append(stored.History, span)
 			return err
@@ -100,25 +102,25 @@ func (l commitLog) Load() (txn.Stored, error) {
 	return stored, err
 }
 
-func (l commitLog) amending(a txn.Amendment) batch {
-	b := l.store.newBatch()
+func (l commitLog) amending(a txn.Amendment) kv.Batch {
+	b := l.store.db.NewBatch()
 	for _, span := range a.Put {
-		b.set(spanKey(span), binary.BigEndian.AppendUint64(nil, span.Last))
+		b.Put(spanKey(span), binary.BigEndian.AppendUint64(nil, span.Last))
 	}
 	for _, span := range a.Remove {
-		b.remove(spanKey(span))
+		b.Remove(spanKey(span))
 	}
 	return b
 }
 
-func (l commitLog) StartRun(a txn.Amendment) { l.amending(a).write(pebble.Sync) }
+func (l commitLog) StartRun(a txn.Amendment) { l.amending(a).Write(pebble.Sync) }
 
 func (l commitLog) Enlist(p txn.Participant) {
-	mustWrite(l.store.db.Set(enlistedKey(p), nil, pebble.Sync))
+	l.store.db.Put(enlistedKey(p), nil, pebble.Sync)
 }
 
 func (l commitLog) Discharge(p txn.Participant) {
-	mustWrite(l.store.db.Delete(enlistedKey(p), pebble.NoSync))
+	l.store.db.Remove(enlistedKey(p), pebble.NoSync)
 }
 
 func (l commitLog) Decide(t *txn.Txn, id string, d txn.Decision) {
@@ -128,14 +130,14 @@ func (l commitLog) Decide(t *txn.Txn, id string, d txn.Decision) {
 		value = appendParticipant(value, p)
 	}
 	w := l.store.Writer(t)
-	if w.staged.Batch == nil {
-		w.staged = l.store.newBatch()
+	if w.commit.batch.Batch == nil {
+		w.commit.batch = l.store.db.NewBatch()
 	}
-	w.staged.set(decisionKey(id), value)
+	w.commit.batch.Put(decisionKey(id), value)
 }
 
 func (l commitLog) Forget(id string, a txn.Amendment) {
 	b := l.amending(a)
-	b.remove(decisionKey(id))
-	b.write(pebble.NoSync)
+	b.Remove(decisionKey(id))
+	b.Write(pebble.NoSync)
 }

@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"maps"
+	"math"
 	"runtime"
 	"testing"
 	"time"
@@ -10,10 +11,14 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/storagetest"
 	"github.com/tributarydb/tributary/txn"
 )
 
 var testColumns = []Column{{ID: 1, Kind: vector.Int, Missing: vector.Null}, {ID: 2, Kind: vector.Int, Missing: vector.Null}}
+
+const indexID = 2
 
 // fixture is a heap of (key, value) with a unique index on the key. No janitor runs, so tests take its steps themselves.
 type fixture struct {
@@ -23,16 +28,11 @@ type fixture struct {
 	index *Index
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = storagetest.Must
 
 func newFixture(t *testing.T, pageRows int) *fixture {
 	f := &fixture{t: t}
-	f.open(Options{Dir: "data", FS: vfs.NewMem(), CacheBytes: 64 << 10, PageRows: pageRows, TransactionBytes: 64 << 10})
+	f.open(Options{Dir: "data", FS: vfs.NewMem(), CacheBytes: 64 << 10, PageRows: pageRows, VersionBytes: 64 << 10})
 	t.Cleanup(func() { must(t, f.Close()) })
 	return f
 }
@@ -42,7 +42,7 @@ func (f *fixture) open(o Options) {
 	f.Store, err = Open(o, txn.NewManager())
 	must(f.t, err)
 	f.heap = f.Heap(1)
-	f.index = f.heap.Index(2, 3, func() Keyer { return firstColumnKeyer{} })
+	f.index = f.heap.Index(indexID, 3, func() Keyer { return firstColumnKeyer{} })
 }
 
 func (f *fixture) reopen() {
@@ -86,7 +86,7 @@ func (f *fixture) holdSnapshot() *testTxn {
 func (x *testTxn) commit() { must(x.f.t, x.Commit(x.f.t.Context(), true)) }
 
 func rowsOf(value int64, keys ...int64) *vector.Batch {
-	b := vector.NewBatch(Kinds(testColumns))
+	b := vector.NewBatch(row.Kinds(testColumns))
 	for _, key := range keys {
 		b.AppendRow(vector.IntValue(key), vector.IntValue(value))
 	}
@@ -122,11 +122,18 @@ func (f *fixture) load(keys ...int64) []RowID {
 
 // index adds a row's entry, and reports whether another row has the key.
 func (x *testTxn) index(id RowID, key int64) (duplicate bool, err error) {
-	snapshot, b := x.Snapshot(), rowsOf(int64(id), key)
-	defer snapshot.Release()
+	b := rowsOf(int64(id), key)
 	keys, _ := firstColumnKeyer{}.Keys(b)
-	duplicates, err := x.f.index.Handle().Add(x.f.t.Context(), x.f.Writer(x.Txn), Entries{keys, b.Cols[1], b.Rows}, snapshot.Stamp(), false)
+	duplicates, err := x.f.index.Handle().Add(x.f.t.Context(), x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows}, false)
 	return len(duplicates) > 0, err
+}
+
+// retire says that a row has lost a key.
+func (x *testTxn) retire(id RowID, key int64) *testTxn {
+	b := rowsOf(int64(id), key)
+	keys, _ := firstColumnKeyer{}.Keys(b)
+	x.f.index.Handle().Retire(x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows})
+	return x
 }
 
 func (x *testTxn) mustIndex(id RowID, key int64) {
@@ -203,19 +210,27 @@ func (x *testTxn) scan() contents {
 	return got
 }
 
+// scanIndex reads a span, until it has at least some rows.
+func (x *testTxn) scanIndex(span Span, reverse bool, enough int) contents {
+	snapshot, scan, got := x.Snapshot(), x.f.index.NewScan(testColumns), contents{}
+	defer snapshot.Release()
+	defer scan.Close()
+	must(x.f.t, scan.Seek(snapshot, span, reverse))
+	for len(got) < enough {
+		b, err := scan.Next(min(enough, vector.MaxRows))
+		if must(x.f.t, err); b == nil {
+			break
+		}
+		got.add(b)
+	}
+	return got
+}
+
 // expect checks what a scan and the index show.
 func (x *testTxn) expect(want contents) {
 	t := x.f.t
 	t.Helper()
-	snapshot, scan, indexed := x.Snapshot(), x.f.index.NewScan(testColumns), contents{}
-	defer snapshot.Release()
-	defer scan.Close()
-	must(t, scan.Seek(snapshot, Span{}, false))
-	b, err := scan.Next(vector.MaxRows)
-	must(t, err)
-	if b != nil {
-		indexed.add(b)
-	}
+	indexed := x.scanIndex(Span{}, false, math.MaxInt)
 	if scanned := x.scan(); !maps.Equal(scanned, want) || !maps.Equal(indexed, want) {
 		t.Fatalf("a scan shows %v and the index %v; want %v", scanned, indexed, want)
 	}
@@ -232,9 +247,28 @@ func (f *fixture) expectLasting(want contents) {
 	f.begin().expect(want)
 }
 
-func (f *fixture) fold() { must(f.t, f.heap.Fold(f.t.Context())) }
+func (f *fixture) fold() { must(f.t, f.heap.fold(f.t.Context(), nil)) }
+
+// round is one of each of the janitor's.
+func (f *fixture) round() {
+	f.janitor.foldRound(f.t.Context())
+	f.janitor.sweepRound(f.t.Context())
+	f.janitor.dropRound(f.t.Context())
+}
+
+func (f *fixture) rounds() {
+	for range foldIdleRounds + 1 {
+		f.round()
+	}
+}
+
+// foldNow is the plan that waits for no snapshot.
+func (f *fixture) foldNow() foldPlan {
+	horizon := f.txns.Horizon()
+	return foldPlan{horizon: horizon, upTo: horizon.Now()}
+}
 
 func (f *fixture) keysUnder(prefix byte) (n int) {
-	must(f.t, f.scan([]byte{prefix}, func(_, _ []byte) error { n++; return nil }))
+	must(f.t, f.db.Scan([]byte{prefix}, func(_, _ []byte) error { n++; return nil }))
 	return n
 }

@@ -6,132 +6,183 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/image"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // maxFoldBytes bounds the rows that one fold takes. The others wait for the next.
 var maxFoldBytes = threshold.Of(16<<20, 256)
 
-// fold is the making of one page's next image. The work is done without the latch, which is safe
-// because folds run one at a time and nothing else replaces an image.
-type fold struct {
-	page   *page
-	old    *image
-	chunks []*chunk // of old.columns
-	// rows lists the slots whose newest version every snapshot sees, in order, and stamps those versions'.
-	rows   []patch
-	stamps []txn.Stamp
-	more   bool // some were left for the next fold
-
-	next    *image
-	changed []*encodedChunk
-	// obsolete lists the keys of the long values that the rows replace.
-	obsolete [][]byte
+// foldPlan says what to fold.
+type foldPlan struct {
+	horizon txn.Horizon
+	// upTo is the last commit to fold. Snapshots before it get undo.
+	upTo txn.Timestamp
+	// keep, if it is not nil, lists the table's columns. The page is then rewritten without the others, and without its deleted rows.
+	keep []ColumnID
 }
 
-// beginFold prunes the page, and returns what there is to fold, or nil.
-func (p *page) beginFold(horizon txn.Horizon) (*fold, error) {
-	p.mu.Lock()
-	p.pruneLocks()
-	p.prune(horizon, nil)
-	p.mu.Unlock()
+// fold is the making of one page's next image. The work is done without the latch, which is safe
+// because folds run one at a time, nothing else replaces an image, and the page is neither evicted nor spilled meanwhile.
+type fold struct {
+	foldPlan
+	page *page
+	born txn.Stamp
+	old  *image.Image
+	rows []foldedRow // in slot order
+	more bool        // some were left for the next fold
 
-	p.mu.RLock()
-	defer p.mu.RUnlock()
-	if !horizon.Settled(p.born) || !slices.ContainsFunc(p.versions, func(v version) bool { return horizon.Settled(v.stamp) }) {
-		return nil, nil
+	next    *image.Image
+	changed map[*image.Column]*chunk.Encoded
+	// obsolete lists the keys of the long values that the rows replace, and freed counts all the bytes that they do.
+	obsolete [][]byte
+	freed    int
+	undo     *undo
+}
+
+// foldedRow is a slot's newest version, and if some snapshot does not see that, its older ones.
+type foldedRow struct {
+	slot int32
+	version.Version
+	older []version.Version
+	// hasUndo is set once the fold has written the slot's undo.
+	hasUndo bool
+}
+
+// beginFold prunes the page, and returns what there is to fold, or nil. That must be applied or abandoned.
+func (p *page) beginFold(plan foldPlan) (*fold, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.load(); err != nil || p.gone {
+		return nil, err
 	}
-	f := &fold{page: p, old: p.image}
-	for _, column := range f.old.columns {
-		ch, err := p.chunk(column.id)
-		if err != nil {
+	if p.undo != nil && !p.needsUndo(plan.horizon[0]) {
+		p.dropUndo()
+	}
+	defer p.heap.store.versions.charge(p)
+	f, foldable := &fold{foldPlan: plan, page: p, born: p.born, old: p.image, undo: p.undo}, p.born.CommittedBy(plan.upTo)
+	if foldable {
+		var err error
+		if f.more, err = p.unspillFoldable(plan.upTo); err != nil {
 			return nil, err
 		}
-		f.chunks = append(f.chunks, ch)
 	}
-	bytes := 0
-	for slot := range int32(len(p.newest)) {
-		at := p.newestVersion(slot)
-		if at == none || !horizon.Settled(p.versions[at].stamp) {
-			continue
-		}
-		if f.more = bytes >= maxFoldBytes; f.more {
-			break
-		}
-		row := p.row(&p.versions[at])
-		f.rows = append(f.rows, patch{slot, row})
-		f.stamps = append(f.stamps, p.versions[at].stamp)
-		bytes = bytes + len(row)
-	}
-	if len(f.rows) == 0 {
+	p.recent.PruneLocks()
+	if p.recent.Prune(plan.horizon, nil); !foldable {
 		return nil, nil
 	}
+	f.gather()
+	if len(f.rows) == 0 && !f.more && !f.mustRewrite() {
+		return nil, nil
+	}
+	p.folding = true
 	return f, nil
 }
 
-// apply writes the next image. A slot that was written meanwhile keeps its versions and its
-// record, because a commit under way may already have replaced that record.
-func (f *fold) apply(horizon txn.Horizon) {
-	p, store := f.page, f.page.heap.store
-	b := store.newBatch()
-	b.set(headerKey(p.heap.id, p.number), f.next.header())
+func (f *fold) gather() {
+	recent, bytes := &f.page.recent, 0
+	for slot := range recent.End() {
+		v, found := recent.Newest(slot)
+		if !found || !v.Stamp.CommittedBy(f.upTo) {
+			continue
+		} else if bytes >= maxFoldBytes {
+			f.more = true
+			return
+		}
+		r := foldedRow{slot: slot, Version: v}
+		if !f.horizon.Settled(v.Stamp) {
+			skipped := false
+			recent.Walk(slot, func(older version.Version) bool {
+				if skipped {
+					r.older = append(r.older, older)
+				}
+				skipped = true
+				return true
+			})
+		}
+		f.rows, bytes = append(f.rows, r), bytes+len(v.Row)
+	}
+}
+
+func (f *fold) drops(column *image.Column) bool {
+	return f.keep != nil && !slices.Contains(f.keep, column.ID)
+}
+
+func (f *fold) mustRewrite() bool {
+	return f.keep != nil && (f.old.Absent != nil || slices.ContainsFunc(f.old.Columns, f.drops))
+}
+
+func (f *fold) abandon() {
+	p := f.page
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.folding = false; f.undo != p.undo {
+		f.undo.Free()
+	}
+}
+
+// apply writes the next image. A slot that was written meanwhile keeps its record, because a commit under way may already have replaced that.
+func (f *fold) apply() {
+	p, h, store := f.page, f.page.heap, f.page.heap.store
+	b := store.db.NewBatch()
+	b.Put(keys.Numbered(keys.Header, h.id, p.number), f.next.Header())
 	for _, key := range f.obsolete {
-		b.remove(key)
+		b.Remove(key)
 	}
-	for _, encoded := range f.changed {
-		for _, entry := range p.appendEntries(nil, encoded) {
-			b.set(entry.key, entry.value)
+	for column, encoded := range f.changed {
+		p.putColumn(b, column.ID, encoded)
+	}
+	for _, column := range f.old.Columns {
+		if f.next.Column(column.ID) == nil {
+			b.Remove(keys.ForChunk(h.id, p.number, column.ID))
 		}
 	}
-	for _, column := range f.old.columns {
-		if f.next.column(column.id) == nil {
-			b.remove(chunkKey(p.heap.id, p.number, column.id))
-		}
-	}
+	h.footprint.Wrote(b.Len())
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	folded := make([]bool, p.slots)
 	var key []byte
-	for i, r := range f.rows {
-		if at := p.newestVersion(r.slot); p.versions[at].stamp == f.stamps[i] {
-			folded[r.slot] = true
-			key = appendRecordKey(key[:0], p.heap.id, rowID(p.number, r.slot))
-			b.remove(key)
+	for i := range f.rows {
+		r := &f.rows[i]
+		if newest, _ := p.recent.Newest(r.slot); newest.Stamp.CommittedBy(f.upTo) {
+			key = keys.AppendRecord(key[:0], h.id, row.At(p.number, r.slot))
+			b.Remove(key)
+			f.freed += 2*len(key) + len(r.Row)
+		}
+		if folded[r.slot] = true; f.undo != nil {
+			f.undo.Mark(r.slot, r.hasUndo)
+		}
+		if r.hasUndo {
+			f.undo.newest = max(f.undo.newest, r.Stamp.Timestamp())
 		}
 	}
-	b.write(pebble.NoSync)
-	for _, column := range f.old.columns {
-		if f.next.column(column.id) != column {
-			store.cache.forget(column)
-		}
+	b.Write(pebble.NoSync)
+	h.footprint.Freed(f.freed)
+	store.headers.set(p, f.next)
+	for column, encoded := range f.changed {
+		store.cache.Add(column, encoded.Chunk)
 	}
-	for _, encoded := range f.changed {
-		store.cache.add(encoded.column, encoded.chunk)
+	if p.undo, p.folding = f.undo, false; p.undo != nil && p.undo.Len() == 0 {
+		p.dropUndo()
 	}
-	p.image, p.born = f.next, txn.Recovered
-	p.prune(horizon, func(slot int32) bool { return folded[slot] })
+	p.recent.Prune(f.horizon, func(slot int32, stamp txn.Stamp) bool { return folded[slot] && stamp.CommittedBy(f.upTo) })
+	store.versions.charge(p)
 }
 
 // removeIfEmpty deletes a page that has no row for anyone and can get no more.
 func (p *page) removeIfEmpty() bool {
-	h := p.heap
-	h.mu.Lock()
-	defer h.mu.Unlock()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p == h.tail || len(p.versions) > 0 || !p.born.Aborted() && len(p.image.present()) > 0 {
+	if p.image == nil || p.isTail || p.holdsVersions() || p.image.Rows() > 0 || p.born.Timestamp() == 0 {
 		return false
 	}
-	b := h.store.newBatch()
-	b.remove(headerKey(h.id, p.number))
-	for _, column := range p.image.columns {
-		b.remove(chunkKey(h.id, p.number, column.id))
-	}
-	if p.born.Aborted() { // otherwise folds have deleted them, with their rows
-		h.store.removePrefix(b, pageLongKey(h.id, p.number))
-	}
-	b.write(pebble.NoSync)
-	p.clear()
+	// The fold that took its last row has deleted its chunks.
+	p.heap.store.db.Remove(keys.Numbered(keys.Header, p.heap.id, p.number), pebble.NoSync)
+	p.discard()
 	return true
 }

@@ -7,35 +7,50 @@ import (
 	"testing"
 
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/storagetest"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // Columns of every kind come and go while rows are written, so that a page mixes rows of many shapes.
 func TestFoldsChangeNoValue(t *testing.T) {
-	for seed := range *seeds / 25 {
+	for seed := range *storagetest.Seeds / 25 {
 		r := rand.New(rand.NewPCG(seed, 0))
 		f := newFixture(t, 1+r.IntN(400))
-		f.options.TransactionBytes = 1 << 30
 		var columns []Column
 		var pools []*vector.Vector
 		want := map[RowID]map[ColumnID]vector.Value{}
+		var old *testTxn
+		oldWant := want
 		for step := range ColumnID(40) {
 			switch n := r.IntN(10); {
 			case n < 2:
-				column, pool := randomColumn(r, step+1, 600)
+				column, pool := storagetest.RandomColumn(r, step+1, 600)
 				columns = append(columns, column)
 				pools = append(pools, pool)
 			case n < 3 && len(columns) > 0:
 				c := r.IntN(len(columns))
 				columns, pools = slices.Delete(columns, c, c+1), slices.Delete(pools, c, c+1)
-			case n < 5:
+			case n < 4:
 				f.fold()
+			case n < 5:
+				keep := []ColumnID{}
+				for _, column := range columns {
+					keep = append(keep, column.ID)
+				}
+				must(t, f.heap.fold(t.Context(), keep))
 			case n < 6:
 				f.reopen()
+				old = nil
 			default:
+				if r.IntN(4) == 0 {
+					old, oldWant = f.holdSnapshot(), maps.Clone(want)
+				}
 				f.writeRandomly(r, columns, pools, want)
 			}
-			f.expectValues(columns, want)
+			if f.begin().expectValues(columns, want); old != nil {
+				old.expectValues(columns, oldWant)
+			}
 			if t.Failed() {
 				t.Fatalf("seed %d, step %d", seed, step)
 			}
@@ -44,7 +59,7 @@ func TestFoldsChangeNoValue(t *testing.T) {
 }
 
 func (f *fixture) writeRandomly(r *rand.Rand, columns []Column, pools []*vector.Vector, want map[RowID]map[ColumnID]vector.Value) {
-	x, b := f.begin(), vector.NewBatch(Kinds(columns))
+	x, b := f.begin(), vector.NewBatch(row.Kinds(columns))
 	for range 1 + r.IntN(f.options.PageRows) {
 		b.AppendRows(pools, vector.Only(r.Int32N(600)))
 	}
@@ -78,8 +93,8 @@ func (f *fixture) writeRandomly(r *rand.Rand, columns []Column, pools []*vector.
 	x.commit()
 }
 
-func (f *fixture) expectValues(columns []Column, want map[RowID]map[ColumnID]vector.Value) {
-	snapshot, count := f.begin().Snapshot(), 0
+func (x *testTxn) expectValues(columns []Column, want map[RowID]map[ColumnID]vector.Value) {
+	f, snapshot, count := x.f, x.Snapshot(), 0
 	defer snapshot.Release()
 	reader, pages, ids := NewPageReader(columns), f.heap.Pages(), vector.New(vector.Int)
 	for p := range pages.Len() {

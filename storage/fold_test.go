@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/keys"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -50,11 +52,10 @@ func TestWritesBetweenAFoldsPhasesSurvive(t *testing.T) {
 			f := newFixture(t, 4)
 			id := f.load(1, 2)[0]
 			f.begin().set(id, 1, 5).commit()
-			horizon := f.txns.Horizon()
-			fold, err := f.heap.page(0).beginFold(horizon)
+			fold, err := f.heap.page(0).beginFold(f.foldNow())
 			must(t, err)
-			must(t, fold.build(&chunkEncoder{}))
-			c.around(f.begin(), id, func() { fold.apply(horizon) })
+			must(t, fold.build(&chunk.Encoder{}))
+			c.around(f.begin(), id, fold.apply)
 			f.expectLasting(c.want)
 		})
 	}
@@ -100,7 +101,7 @@ func TestMemoryStaysFlatUnderALongSnapshot(t *testing.T) {
 		if value == 2000 {
 			middle = f.holdSnapshot()
 		}
-		if bytes := f.Stats().VersionBytes; bytes > 100*(versionBytes+8) {
+		if bytes := f.Stats().VersionBytes; bytes > 10<<10 {
 			t.Fatalf("%d bytes of versions after %d updates", bytes, value)
 		}
 	}
@@ -110,8 +111,8 @@ func TestMemoryStaysFlatUnderALongSnapshot(t *testing.T) {
 	oldest.commit()
 	middle.commit()
 	f.fold()
-	if f.Stats().VersionBytes != 0 || f.keysUnder(prefixRecord) != 0 {
-		t.Errorf("%d bytes of versions and %d records are left", f.Stats().VersionBytes, f.keysUnder(prefixRecord))
+	if f.Stats().VersionBytes != 0 || f.keysUnder(keys.Record) != 0 {
+		t.Errorf("%d bytes of versions and %d records are left", f.Stats().VersionBytes, f.keysUnder(keys.Record))
 	}
 	f.expectLasting(contents{1: 4999})
 }
@@ -135,14 +136,12 @@ func TestJanitorLeavesNothingOfDeadRows(t *testing.T) {
 		deleter.remove(id)
 	}
 	deleter.commit()
-	must(t, f.index.Sweep(t.Context()))
+	must(t, f.index.SweepAll(t.Context()))
 	aborted.mustIndex(aborted.insert(7, 8, 9, 10)[0], 7)
 	aborted.Rollback()
-	for range foldIdleRounds + 1 {
-		f.janitor.round(t.Context())
-	}
-	for _, prefix := range objectPrefixes {
-		if n := f.keysUnder(prefix); n > 0 {
+	f.rounds()
+	for _, prefix := range keys.OfObjects {
+		if n := f.keysUnder(prefix); n > 0 && prefix != keys.Summary {
 			t.Errorf("%d keys are left under %c", n, prefix)
 		}
 	}
@@ -154,9 +153,7 @@ func TestJanitorLeavesNothingOfDeadRows(t *testing.T) {
 func TestEmptyTailIsRemovedOnceABulkWriteEndsIt(t *testing.T) {
 	f := newFixture(t, 4)
 	f.begin().remove(f.load(1)[0]).commit()
-	for range foldIdleRounds + 1 {
-		f.janitor.round(t.Context())
-	}
+	f.rounds()
 	f.load(2, 3, 4, 5)
 	f.fold()
 	if f.heap.Pages().Len() != 1 {

@@ -1,44 +1,66 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/image"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // Insert adds rows to the heap's tail page, and appends their ids to ids.
 func (w *Writer) Insert(h *Heap, columns []Column, b *vector.Batch, stamp txn.Stamp, ids []RowID) ([]RowID, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.insertMu.Lock()
+	defer h.insertMu.Unlock()
 	for _, i := range b.Rows {
-		w.row = appendRow(w.row[:0], columns, b.Cols, i, nil)
-		if err := w.charge(w.row); err != nil {
+		if err := w.store.versions.makeRoom(); err != nil {
 			return nil, err
 		}
-		if h.tail == nil {
-			h.tail, h.tailBytes = h.addPage(), nil
-		}
+		w.row = row.Append(w.row[:0], columns, b.Cols, i, nil)
 		p := h.tail
-		p.mu.Lock()
+		if p == nil {
+			p = h.addPage(image.Empty, txn.Recovered)
+			h.tail, h.tailBytes, p.isTail = p, nil, true
+		} else {
+			p.mu.Lock()
+		}
 		slot := p.slots
 		p.slots++
-		p.install(slot, version{stamp: stamp, mode: txn.ForUpdate}, w.row)
+		w.install(p, slot, version.Version{Stamp: stamp, Row: w.row, Mode: txn.ForUpdate})
 		p.mu.Unlock()
-		w.rows, ids = append(w.rows, rowRef{p, slot}), append(ids, rowID(p.number, slot))
+		ids = append(ids, row.At(p.number, slot))
 		if h.growTail(b.Cols[:len(columns)], i, int(slot)+1) || int(slot)+1 >= w.store.options.PageRows {
-			h.tail = nil
+			h.endTail()
 		}
 	}
 	w.count(h, stamp, b.Len(), b.Len())
 	return ids, nil
 }
 
-var targetChunkBytes = threshold.Of(32<<10, 128)
+// endTail has the next small insert start a page. The caller holds h.insertMu.
+func (h *Heap) endTail() {
+	if p := h.tail; p != nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		h.tail, p.isTail = nil, false
+		p.touch() // it may be empty, and have been kept only for being the tail
+	}
+}
+
+var (
+	targetChunkBytes = threshold.Of(32<<10, 128)
+	// Each column costs a page a key and a place in the header, so a page of many columns is longer.
+	targetBytesPerColumn = threshold.Of(2<<10, 8)
+)
 
 // fillsPage ends a page of wide rows early, given the strings in one column, so that reading one row never costs much more.
 // Long ones will be out of line, and bound only what a writer holds back.
-func fillsPage(bytes, rows int) bool {
-	return bytes >= targetChunkBytes && (bytes < rows*longBytes || bytes >= portionBytes)
+func fillsPage(bytes, rows, columns int) bool {
+	return bytes >= row.PortionBytes || bytes >= max(targetChunkBytes, columns*targetBytesPerColumn) && bytes < rows*chunk.LongBytes
 }
 
 // growTail counts a row's strings against the tail page, which now has the given number of rows, and reports whether that fills it.
@@ -48,7 +70,7 @@ func (h *Heap) growTail(values []*vector.Vector, i int32, rows int) (full bool) 
 	}
 	for c, v := range values {
 		h.tailBytes[c] += len(v.Value(i).Bytes)
-		full = full || fillsPage(h.tailBytes[c], rows)
+		full = full || fillsPage(h.tailBytes[c], rows, len(values))
 	}
 	return full
 }
@@ -64,7 +86,7 @@ func (s *Store) Room(page *vector.Batch, values []*vector.Vector, rows []int32) 
 		}
 		bytes := len(column.Heap)
 		for k, i := range rows[:n] {
-			if bytes += len(values[c].Value(i).Bytes); fillsPage(bytes, page.Len()+k+1) {
+			if bytes += len(values[c].Value(i).Bytes); fillsPage(bytes, page.Len()+k+1, len(page.Cols)) {
 				n, full = k+1, true
 				break
 			}
@@ -77,42 +99,46 @@ func (s *Store) Room(page *vector.Batch, values []*vector.Vector, rows []int32) 
 // The chunks are written ahead, so that a load of any size takes little memory. The commit publishes them.
 func (w *Writer) InsertPage(h *Heap, columns []Column, b *vector.Batch, stamp txn.Stamp, ids []RowID) ([]RowID, error) {
 	if w.encoder == nil {
-		w.encoder = &chunkEncoder{}
+		w.encoder = &chunk.Encoder{}
 	}
-	if err := w.store.space.take(b.Size()); err != nil {
+	if err := w.store.db.Space.Take(b.Size()); err != nil {
 		return nil, err
 	}
-	h.mu.Lock()
-	p := h.addPage()
-	if tail := h.tail; tail != nil {
-		h.tail = nil // later rows go after these, so that a scan returns rows in the order they came
-		tail.mu.Lock()
-		tail.touch() // it may be empty, and have been kept only for being the tail
-		tail.mu.Unlock()
-	}
-	h.mu.Unlock()
-
-	im := &image{slots: int32(b.Len())}
-	ahead := heldPage{page: p}
+	im := &image.Image{Slots: int32(b.Len())}
 	for c := range columns {
-		encoded, err := w.encoder.encode(columns[c].ID, b.Cols[c], nil)
+		encoded, err := w.encoder.Encode(b.Cols[c], nil)
 		if err != nil {
 			return nil, err
 		}
-		im.columns, ahead.columns = append(im.columns, encoded.column), append(ahead.columns, encoded)
+		for i := range encoded.Long {
+			encoded.Long[i].Value = slices.Clone(encoded.Long[i].Value) // the caller's batch is about to be reused
+		}
+		column := &image.Column{ID: columns[c].ID, Summary: encoded.Summary}
+		column.Held.Store(encoded)
+		w.store.cache.Add(column, encoded.Chunk)
+		im.Columns = append(im.Columns, column)
 	}
-	failure := w.bulk.add(w.store, ahead)
-	for _, encoded := range ahead.columns {
-		w.store.cache.add(encoded.column, encoded.chunk)
-	}
-	p.mu.Lock()
-	p.image, p.born, p.slots = im, stamp, im.slots
+	h.insertMu.Lock()
+	h.endTail() // later rows go after these, so that a scan returns rows in the order they came
+	p := h.addPage(im, stamp)
+	p.unwritten = true
 	p.mu.Unlock()
+	h.insertMu.Unlock()
 
-	w.pages = append(w.pages, p)
+	ahead := heldPage{p, im, im.Header()}
+	w.noteLoad(h, ahead.header)
 	w.count(h, stamp, b.Len(), b.Len())
-	for slot := range im.slots {
-		ids = append(ids, rowID(p.number, slot))
+	for slot := range im.Slots {
+		ids = append(ids, row.At(p.number, slot))
 	}
-	return ids, failure
+	return ids, w.bulk.add(w.store, ahead)
+}
+
+// noteLoad counts a page that has been written in bulk.
+func (w *Writer) noteLoad(h *Heap, header []byte) {
+	const keysBytes = 48
+	w.bytes += int64(len(header) + keysBytes)
+	if n := len(w.loaded); n == 0 || w.loaded[n-1] != h {
+		w.loaded = append(w.loaded, h)
+	}
 }

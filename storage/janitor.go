@@ -3,31 +3,37 @@ package storage
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/pageset"
 	"github.com/tributarydb/tributary/txn"
 )
 
-// janitor folds pages, sweeps indexes and deletes dropped objects, in the background.
+// janitor does the background work: it folds pages, sweeps indexes, deletes what has been dropped, and compacts what is mostly dead.
+// Each has a goroutine, so that a long job of one kind holds up no other.
 type janitor struct {
 	store *Store
-	// versionBytes is the memory in all pages' versions.
-	versionBytes atomic.Int64
-	// unsynced is set by a commit that did not wait for the disk.
-	unsynced atomic.Bool
 
 	queueMu sync.Mutex
 	pages   []dirtyPage
-	sweeps  []*sweep
-	drops   []ID
+	heaps   []*Heap
+	drops   []drop
 
-	// workMu is held for each fold, sweep and drop.
+	// workMu is held for each fold, and while a heap is dropped.
 	workMu  sync.Mutex
-	encoder chunkEncoder
+	encoder chunk.Encoder
+
+	dead deadObjects
+	// lagging is the watermark of some rounds ago. Folds and sweeps wait for the snapshots since, and work around older ones.
+	lagging    atomic.Uint64
+	watermarks []txn.Timestamp
 
 	cancel context.CancelFunc
 	done   sync.WaitGroup
@@ -41,19 +47,21 @@ type dirtyPage struct {
 }
 
 const (
-	roundInterval = 200 * time.Millisecond
 	// A fold costs about the same for one version as for a pageful. So it waits until a
 	// page has gathered enough to slow scans, has gone quiet, or has waited long.
 	foldIdleRounds = 25
 	foldAgeRounds  = 300
 	foldShare      = 8 // one slot in this many has a version
+	reclaimRounds  = 10
 )
 
 var (
 	// minFoldVersions is the fewest that make a page crowded.
 	minFoldVersions = threshold.Of(32, 1)
-	// Past this much memory in versions, every page is folded at once.
+	// Past this much memory in versions, or half of their budget, every page is folded at once.
 	foldPressureBytes = threshold.Of[int64](64<<20, 4<<10)
+	// lagRounds is how long a snapshot can hold folds back.
+	lagRounds = threshold.Of(10, 1)
 )
 
 func (j *janitor) queuePage(p *page) {
@@ -62,51 +70,34 @@ func (j *janitor) queuePage(p *page) {
 	j.pages = append(j.pages, dirtyPage{page: p})
 }
 
-func (j *janitor) queueDrop(id ID) {
+func (j *janitor) queueHeap(h *Heap) {
 	j.queueMu.Lock()
 	defer j.queueMu.Unlock()
-	j.drops = append(j.drops, id)
-}
-
-func (j *janitor) queueSweeps(sweeps []*sweep) {
-	for _, s := range sweeps {
-		if s.stamp.Aborted() == s.ifAborted {
-			j.queueMu.Lock()
-			j.sweeps = append(j.sweeps, s)
-			j.queueMu.Unlock()
-		}
-	}
+	j.heaps = append(j.heaps, h)
 }
 
 func (j *janitor) start() {
 	var ctx context.Context
 	ctx, j.cancel = context.WithCancel(context.Background())
-	j.done.Go(func() { every(ctx, func() { j.round(ctx) }) })
-	// Apart from the rounds, so that a long one does not widen the window that a crash can lose.
-	j.done.Go(func() {
-		every(ctx, func() {
-			j.store.weighFilters()
-			j.store.space.setStall(j.store.stall())
-			j.store.space.measure()
-			if j.unsynced.Swap(false) {
-				j.store.Sync()
+	every := func(rounds int, f func(context.Context)) {
+		j.done.Go(func() {
+			ticker := time.NewTicker(time.Duration(rounds) * kv.Interval)
+			defer ticker.Stop()
+			for {
+				select {
+				case <-ctx.Done():
+					return
+				case <-ticker.C:
+					f(ctx)
+				}
 			}
-			mustWrite(j.store.control.sync())
 		})
-	})
-}
-
-func every(ctx context.Context, f func()) {
-	ticker := time.NewTicker(roundInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			f()
-		}
 	}
+	every(1, func(context.Context) { j.store.db.Tend() })
+	every(1, j.foldRound)
+	every(1, j.sweepRound)
+	every(1, j.dropRound)
+	every(reclaimRounds, j.store.reclaim)
 }
 
 func (j *janitor) stop() {
@@ -114,51 +105,64 @@ func (j *janitor) stop() {
 		j.cancel()
 		j.done.Wait()
 	}
-	j.store.Sync()
 }
 
-func (j *janitor) round(ctx context.Context) {
+// upTo is the last commit that background work takes for granted.
+func (j *janitor) upTo(horizon txn.Horizon) txn.Timestamp {
+	return horizon.From(txn.Timestamp(j.lagging.Load()))
+}
+
+func (j *janitor) sweepRound(ctx context.Context) {
+	j.store.indexes.Sweep(ctx, j.upTo(j.store.txns.Horizon()))
+}
+
+func (j *janitor) foldRound(ctx context.Context) {
+	horizon := j.store.txns.Horizon()
+	if j.watermarks = append(j.watermarks, horizon.Now()); len(j.watermarks) > lagRounds {
+		j.lagging.Store(uint64(j.watermarks[0]))
+		j.watermarks = j.watermarks[1:]
+	}
 	j.queueMu.Lock()
-	pages, sweeps, drops := j.pages, j.sweeps, j.drops
-	j.pages, j.sweeps, j.drops = nil, nil, nil
+	pages, heaps := j.pages, j.heaps
+	j.pages, j.heaps = nil, nil
 	j.queueMu.Unlock()
 
-	for _, id := range drops {
-		j.workMu.Lock()
-		j.store.drop(id)
-		j.workMu.Unlock()
-	}
-	j.store.exciseDamage(ctx)
-	horizon := j.store.txns.Horizon()
-	if !j.store.space.refusing() { // a fold writes whole columns
+	heaps = slices.DeleteFunc(heaps, func(h *Heap) bool { return h.settle(horizon) })
+	if !j.store.db.Space.Refusing() { // a fold writes whole columns
 		pages = j.visitPages(ctx, pages, horizon)
-	}
-	var waiting []*sweep
-	for _, s := range sweeps {
-		if !s.ifAborted && !horizon.Settled(s.stamp) {
-			waiting = append(waiting, s)
-		} else if err := pgerr.Contain(func() error { return s.run(ctx) }); err != nil && ctx.Err() == nil {
-			slog.Error("storage: could not sweep an index", "index", s.index.id, "error", err)
-		}
 	}
 
 	j.queueMu.Lock()
 	defer j.queueMu.Unlock()
-	j.pages = append(pages, j.pages...)
-	j.sweeps = append(waiting, j.sweeps...)
+	j.pages, j.heaps = append(pages, j.pages...), append(heaps, j.heaps...)
 }
 
 // visitPages folds the pages that are due, and returns those that need another visit.
+// There is no bound on those that are on disk, so they get only a round's time.
 func (j *janitor) visitPages(ctx context.Context, pages []dirtyPage, horizon txn.Horizon) []dirtyPage {
-	pressed := j.versionBytes.Load() > foldPressureBytes
+	versions := &j.store.versions
+	patient, urgent := foldPlan{horizon: horizon, upTo: j.upTo(horizon)}, foldPlan{horizon: horizon, upTo: horizon.Now()}
+	pressed := versions.bytes.Load() > min(foldPressureBytes, versions.limit/2)
+	if pressed {
+		patient = urgent
+	}
 	removed := removedPages{}
 	defer removed.unlink()
+	var onDiskTime time.Duration
 	still := pages[:0]
 	for _, d := range pages {
-		if ctx.Err() == nil && d.due(pressed, horizon) {
-			d.age, d.idle = 0, 0
-			if err := j.tidy(d.page, horizon, removed); err != nil {
+		due, onDisk := d.due(pressed, patient)
+		if ctx.Err() == nil && due && (!onDisk || onDiskTime < kv.Interval) {
+			plan, start := patient, time.Now()
+			if d.age, d.idle = 0, 0; onDisk {
+				plan = urgent
+			}
+			if err := j.tidy(d.page, plan, removed); err != nil {
 				slog.Error("storage: could not fold a page", "heap", d.page.heap.id, "page", d.page.number, "error", err)
+				d.age, d.idle = -foldAgeRounds, -foldAgeRounds
+			}
+			if onDisk {
+				onDiskTime += time.Since(start)
 			}
 			if d.page.markCleanIfSo() {
 				continue
@@ -166,10 +170,12 @@ func (j *janitor) visitPages(ctx context.Context, pages []dirtyPage, horizon txn
 		}
 		still = append(still, d)
 	}
+	clear(pages[len(still):])
 	return still
 }
 
-func (d *dirtyPage) due(pressed bool, horizon txn.Horizon) bool {
+// due reports whether the page is to be visited in this round, and whether that is for versions that are not in memory.
+func (d *dirtyPage) due(pressed bool, plan foldPlan) (due, onDisk bool) {
 	p := d.page
 	p.mu.RLock()
 	defer p.mu.RUnlock()
@@ -177,79 +183,60 @@ func (d *dirtyPage) due(pressed bool, horizon txn.Horizon) bool {
 	if p.writes != d.writes {
 		d.writes, d.idle = p.writes, 0
 	}
-	if d.idle >= foldIdleRounds || d.age >= foldAgeRounds || p.born.Aborted() {
-		return true
+	switch {
+	case p.gone || d.age < 0: // the latter after a failure
+		return p.gone, false
+	case p.unread || p.spilled.hasFoldable() && p.born.CommittedBy(plan.horizon.Now()):
+		return true, true
+	case p.recent.Bytes() == 0 && p.holdsVersions():
+		return p.undo != nil && !p.needsUndo(plan.horizon[0]), true
+	case d.idle >= foldIdleRounds || d.age >= foldAgeRounds:
+		return true, false
 	}
 	// While a long transaction holds everything back, trying each round would only burn time.
-	crowded := pressed || len(p.versions) >= minFoldVersions && len(p.versions)*foldShare >= int(p.slots)
-	return crowded && len(p.versions) > 0 && (horizon.Settled(p.versions[0].stamp) || p.versions[0].stamp.Aborted())
+	count := p.recent.Len()
+	crowded := pressed || count >= minFoldVersions && count*foldShare >= int(p.slots)
+	return crowded && count > 0 && (p.recent.First().CommittedBy(plan.upTo) || p.recent.First().Aborted()), false
 }
 
 func (p *page) markCleanIfSo() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.dirty = len(p.versions) > 0 || len(p.locks) > 0
+	p.dirty = p.holdsVersions()
+	p.leaveIfIdle()
 	return !p.dirty
 }
 
-// removedPages gathers pages so that each heap's list is copied once.
-type removedPages map[*page]bool
+// removedPages gathers pages so that each heap's set is copied once.
+type removedPages map[*Heap][]pageset.Run
 
 func (r removedPages) unlink() {
-	done := map[*Heap]bool{}
-	for p := range r {
-		if !done[p.heap] {
-			done[p.heap] = true
-			p.heap.unlink(func(p *page) bool { return r[p] })
-		}
+	for h, runs := range r {
+		h.unlink(pageset.Of(runs))
 	}
 }
 
 // tidy folds a page, and removes it if that leaves it empty.
-func (j *janitor) tidy(p *page, horizon txn.Horizon, removed removedPages) error {
+func (j *janitor) tidy(p *page, plan foldPlan, removed removedPages) error {
 	j.workMu.Lock()
 	defer j.workMu.Unlock()
-	if p.heap.dropped {
-		return nil
-	}
 	for more := true; more; {
-		f, err := p.beginFold(horizon)
+		f, err := p.beginFold(plan)
 		if err != nil {
 			return err
 		} else if f == nil {
 			break
 		}
-		// Building changes nothing shared, so a page that makes it panic can stay as it is.
+		// Building changes nothing that counts, so a page that makes it panic can stay as it is.
 		if err := pgerr.Contain(func() error { return f.build(&j.encoder) }); err != nil {
+			f.abandon()
 			return err
 		}
-		f.apply(horizon)
+		f.apply()
 		more = f.more
 	}
 	if p.removeIfEmpty() {
-		removed[p] = true
-	}
-	return nil
-}
-
-// Fold folds every page of the heap now, as far as running transactions allow.
-func (h *Heap) Fold(ctx context.Context) error {
-	horizon := h.store.txns.Horizon()
-	removed := removedPages{}
-	defer removed.unlink()
-	for _, p := range h.pageList() {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		p.mu.RLock()
-		dirty := p.dirty
-		p.mu.RUnlock()
-		if !dirty {
-			continue
-		}
-		if err := h.store.janitor.tidy(p, horizon, removed); err != nil {
-			return err
-		}
+		removed[p.heap] = append(removed[p.heap], pageset.Run{First: p.number, End: p.number + 1})
 	}
 	return nil
 }

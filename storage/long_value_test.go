@@ -11,6 +11,10 @@ import (
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/storagetest"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -21,14 +25,8 @@ type textRow [2]string
 
 type textRows map[RowID]textRow
 
-func newTextFixture(t *testing.T, pageRows int) *fixture {
-	f := newFixture(t, pageRows)
-	f.options.TransactionBytes = 1 << 30
-	return f
-}
-
 func textBatch(rows ...textRow) *vector.Batch {
-	b := vector.NewBatch(Kinds(textColumns))
+	b := vector.NewBatch(row.Kinds(textColumns))
 	for _, row := range rows {
 		values := []vector.Value{vector.Null, vector.Null}
 		for c, s := range row {
@@ -118,7 +116,7 @@ func nothing() {}
 // randomText draws on few strings, so that an update often brings back a row's older value.
 func randomText(r *rand.Rand) string {
 	return strings.Repeat(string(rune('a'+r.IntN(2))),
-		[]int{0, stubLen, keptBytes, longBytes - 1, longBytes, longBytes, 3 * longBytes}[r.IntN(7)])
+		[]int{0, 4, keptBytes, chunk.LongBytes - 1, chunk.LongBytes, chunk.LongBytes, 3 * chunk.LongBytes}[r.IntN(7)])
 }
 
 // writeText changes some rows, most of them in one column only, and returns what the transaction then sees.
@@ -148,9 +146,9 @@ func (x *testTxn) writeText(r *rand.Rand, before textRows) textRows {
 
 // An old snapshot must keep its strings, and none may be left behind, whatever comes between the steps of a fold or of a read.
 func TestLongValuesAgreeWithModel(t *testing.T) {
-	for seed := range *seeds / 20 {
+	for seed := range *storagetest.Seeds / 20 {
 		r := rand.New(rand.NewPCG(seed, 0))
-		f := newTextFixture(t, 1+r.IntN(6))
+		f := newFixture(t, 1+r.IntN(6))
 		want, old, oldWant := textRows{}, f.holdSnapshot(), textRows{}
 		write := func() {
 			x := f.begin()
@@ -177,6 +175,8 @@ func TestLongValuesAgreeWithModel(t *testing.T) {
 				}
 				f.foldAround(r, write)
 				old, oldWant = f.holdSnapshot(), want
+			case n < 4 && r.IntN(2) == 0:
+				f.foldAround(r, write) // with undo for the old snapshot
 			case n < 4:
 				f.begin().expectText(want, func() { f.fold() })
 			default:
@@ -186,13 +186,14 @@ func TestLongValuesAgreeWithModel(t *testing.T) {
 		}
 		old.commit()
 		f.fold()
+		f.round()
 		f.reopen()
 		f.begin().expectText(want, nothing)
 		long := 0
 		for _, row := range want {
-			long += len(slices.DeleteFunc(row[:], func(s string) bool { return len(s) < longBytes }))
+			long += len(slices.DeleteFunc(row[:], func(s string) bool { return len(s) < chunk.LongBytes }))
 		}
-		if stored := f.keysUnder(prefixLong); stored != long {
+		if stored := f.keysUnder(keys.Long); stored != long {
 			t.Fatalf("seed %d: %d long values are stored, want %d", seed, stored, long)
 		}
 	}
@@ -200,25 +201,25 @@ func TestLongValuesAgreeWithModel(t *testing.T) {
 
 // foldAround folds a random page, and calls meanwhile before the new image is applied.
 func (f *fixture) foldAround(r *rand.Rand, meanwhile func()) {
-	pages, horizon := f.heap.pageList(), f.txns.Horizon()
-	if len(pages) == 0 {
+	pages, plan := f.heap.Pages(), f.foldNow()
+	if pages.Len() == 0 {
 		return
 	}
-	fold, err := pages[r.IntN(len(pages))].beginFold(horizon)
+	fold, err := f.heap.page(pages.set.At(r.IntN(pages.Len()))).beginFold(plan)
 	must(f.t, err)
 	if fold != nil {
-		must(f.t, fold.build(&chunkEncoder{}))
+		must(f.t, fold.build(&chunk.Encoder{}))
 		meanwhile()
-		fold.apply(horizon)
+		fold.apply()
 	}
 }
 
 // However much updates make a page's rows grow, they leave memory, and neither a chunk nor a batch grows with them.
 func TestGrownPagesStayBounded(t *testing.T) {
-	for _, length := range []int{longBytes / 2, 2 * longBytes} {
-		f, want := newTextFixture(t, maxSlots), textRows{}
+	for _, length := range []int{chunk.LongBytes / 2, 2 * chunk.LongBytes} {
+		f, want := newFixture(t, row.MaxSlots), textRows{}
 		x := f.begin()
-		for i, id := range x.insertText(true, make([]textRow, maxSlots)...) {
+		for i, id := range x.insertText(true, make([]textRow, row.MaxSlots)...) {
 			want[id] = textRow{strings.Repeat(string(rune('一'+i)), length/3)}
 			x.setText(id, want[id])
 		}
@@ -227,26 +228,26 @@ func TestGrownPagesStayBounded(t *testing.T) {
 			step()
 			got, largest, err := f.begin().scanText(nothing)
 			must(t, err)
-			if !maps.Equal(got, want) || largest > 2*portionBytes {
+			if !maps.Equal(got, want) || largest > 2*row.PortionBytes {
 				t.Fatalf("strings of %d bytes: %d rows, in batches of up to %d bytes", length, len(got), largest)
 			}
 		}
-		chunk, err := f.get(chunkKey(f.heap.id, 0, 1))
+		stored, err := f.db.Get(keys.ForChunk(f.heap.id, 0, 1))
 		must(t, err)
-		if len(chunk) > maxInlineBytes || f.keysUnder(prefixRecord) > 0 {
-			t.Errorf("strings of %d bytes: a chunk of %d, and %d records", length, len(chunk), f.keysUnder(prefixRecord))
+		if len(stored) > chunk.MaxInlineBytes || f.keysUnder(keys.Record) > 0 {
+			t.Errorf("strings of %d bytes: a chunk of %d, and %d records", length, len(stored), f.keysUnder(keys.Record))
 		}
 	}
 }
 
 func TestAnUpdateDoesNotRewriteALongValue(t *testing.T) {
-	f, long := newTextFixture(t, 4), strings.Repeat("x", portionBytes)
+	f, long := newFixture(t, 4), strings.Repeat("x", row.PortionBytes)
 	x := f.begin()
 	id := x.insertText(true, textRow{long, "a"})[0]
 	x.commit()
 	for _, other := range []string{"b", "c"} {
 		f.begin().setText(id, textRow{long, other}).commit()
-		record, err := f.get(appendRecordKey(nil, f.heap.id, id))
+		record, err := f.db.Get(keys.AppendRecord(nil, f.heap.id, id))
 		must(t, err)
 		if len(record) == 0 || len(record) >= keptBytes {
 			t.Errorf("the record has %d bytes", len(record))
@@ -257,11 +258,11 @@ func TestAnUpdateDoesNotRewriteALongValue(t *testing.T) {
 }
 
 func TestALostLongValueIsAnError(t *testing.T) {
-	f := newTextFixture(t, 4)
+	f := newFixture(t, 4)
 	x := f.begin()
-	x.insertText(true, textRow{strings.Repeat("x", longBytes)})
+	x.insertText(true, textRow{strings.Repeat("x", chunk.LongBytes)})
 	x.commit()
-	must(t, f.db.Delete(longKey(f.heap.id, 0, 1, 0), pebble.Sync))
+	must(t, f.db.Pebble.Delete(keys.ForLong(f.heap.id, 0, 1, 0), pebble.Sync))
 	if _, _, err := f.begin().scanText(nothing); !pgerr.Is(err, pgerr.DataCorrupted) {
 		t.Errorf("got %v", err)
 	}

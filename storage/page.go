@@ -1,111 +1,155 @@
 package storage
 
 import (
-	"slices"
+	"container/list"
 	"sync"
+	"sync/atomic"
 
-	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/image"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
 
-// page is an image and the versions that override it.
+// page is what memory holds of a page. It stays while the page has anything that Pebble lacks, and otherwise while it is used.
 type page struct {
-	heap   *Heap
-	number uint64
+	heap       *Heap
+	number     uint64
+	referenced atomic.Bool
 
 	mu    sync.RWMutex // the latch
-	image *image
-	// born is the command that wrote the image. Only a bulk write makes one that some snapshots do not see.
+	image *image.Image // nil until it is read, and once it is evicted
+	// born is the command that wrote the first image. Only a bulk write makes one that some snapshots do not see.
 	born  txn.Stamp
 	slots int32 // handed out so far
 
-	// Each slot has a chain of versions, newest first. The rows are in data, which is only
-	// appended to or replaced, so a reader may keep them after it lets go of the latch.
-	newest   []int32
-	versions []version
-	data     []byte
-	pruneAt  int
-	locks    map[int32][]rowLock
+	// A slot's recent versions and its locks are either in recent or in spilled.
+	recent  version.Chains
+	spilled *spilledVersions
+	undo    *undo
 
-	dirty       bool  // on the janitor's list
-	writes      int64 // lets the janitor tell when the page is idle
-	unpublished bool  // found at start-up, written ahead of a commit that never came
+	unread    bool // it has records of an earlier run that are not yet in recent
+	unwritten bool // its chunks are not yet in Pebble
+	folding   bool
+	isTail    bool
+	gone      bool // it has left memory, so whoever finds it must look it up again
+
+	dirty  bool  // on the janitor's list
+	writes int64 // lets the janitor tell when the page is idle
+
+	// cached and budgeted are its places in the header cache and the version budget, and charged what it has taken of the latter.
+	cached, budgeted *list.Element
+	charged          int64
 }
 
-// version is a row as one command left it.
-type version struct {
-	stamp      txn.Stamp
-	start, end int // in data; empty if the row was deleted
-	older      int32
-	mode       txn.Mode // the row lock that the write implies
-	moved      bool     // deleted by moving to another partition
-}
-
-const none int32 = -1
-
-const versionBytes = 32
-
-// pruneStep is the fewest versions that a page gains between two prunings.
-var pruneStep = threshold.Of(64, 2)
-
-func newPage(h *Heap, number uint64) *page {
-	return &page{heap: h, number: number, image: emptyImage, born: txn.Recovered}
-}
-
-func (v *version) deleted() bool { return v.start == v.end }
-
-func (p *page) row(v *version) []byte { return p.data[v.start:v.end:v.end] }
-
-func (p *page) versionMemory() int64 { return int64(len(p.data) + versionBytes*len(p.versions)) }
-
-func (p *page) head(slot int32) int32 {
-	if int(slot) >= len(p.newest) {
-		return none
+// read returns a page with its image, latched for reading, or nil if there is no such page.
+func (h *Heap) read(number uint64) (*page, error) {
+	for {
+		p := h.page(number)
+		if p == nil {
+			return nil, nil
+		}
+		if !p.referenced.Load() { // a needless store would bounce the line between workers
+			p.referenced.Store(true)
+		}
+		if p.mu.RLock(); p.image != nil {
+			return p, nil
+		}
+		p.mu.RUnlock()
+		p.mu.Lock()
+		err := p.load()
+		if p.mu.Unlock(); err != nil {
+			return nil, err
+		}
+		_ = h.store.versions.makeRoom() // a full disk must not stop a reader
 	}
-	return p.newest[slot]
 }
 
-// skipAborted returns the first version of a chain that was not rolled back.
-func (p *page) skipAborted(at int32) int32 {
-	for at != none && p.versions[at].stamp.Aborted() {
-		at = p.versions[at].older
-	}
-	return at
-}
-
-func (p *page) newestVersion(slot int32) int32 { return p.skipAborted(p.head(slot)) }
-
-// visible returns the row that a snapshot sees in a slot: a version's, or else whether the image's.
-func (p *page) visible(slot int32, snapshot *txn.Snapshot) (row []byte, inImage bool) {
-	for at := p.head(slot); at != none; at = p.versions[at].older {
-		if v := &p.versions[at]; snapshot.Sees(v.stamp) {
-			return p.row(v), false
+// write is read, with the latch for writing.
+func (h *Heap) write(number uint64) (*page, error) {
+	for {
+		p := h.page(number)
+		if p == nil {
+			return nil, nil
+		}
+		p.referenced.Store(true)
+		p.mu.Lock()
+		err := p.load()
+		if err == nil && !p.gone {
+			return p, nil
+		}
+		if p.mu.Unlock(); err != nil {
+			return nil, err
 		}
 	}
-	return nil, p.image.has(slot) && snapshot.Sees(p.born)
 }
 
-// install makes v, with the given row, the newest version of a slot.
-func (p *page) install(slot int32, v version, row []byte) {
-	if len(p.versions) >= p.pruneAt && len(p.versions) > 0 {
-		p.prune(p.heap.store.txns.Horizon(), nil)
+// load reads the header, and any records, unless the page has its image or is gone.
+func (p *page) load() (err error) {
+	if p.image != nil || p.gone {
+		return nil
 	}
-	if int(slot) >= len(p.newest) {
-		p.newest = slices.Grow(p.newest, int(p.slots)-len(p.newest))
-		for len(p.newest) < int(p.slots) {
-			p.newest = append(p.newest, none)
+	h, im := p.heap, image.Empty
+	var header []byte
+	if p.born = p.born.Freeze(); p.born.Live() { // first, since a commit moves it from there
+		header, err = h.store.db.Get(keys.Numbered(keys.Ahead, h.id, p.number))
+	}
+	if header == nil && err == nil {
+		header, err = h.store.db.Get(keys.Numbered(keys.Header, h.id, p.number))
+	}
+	if len(header) > 0 {
+		im, err = image.Decode(header)
+	}
+	if err == nil && p.unread {
+		err = p.loadRecords()
+	}
+	if err != nil {
+		return err
+	}
+	if p.slots = max(p.slots, im.Slots); im.Rows() == 0 && !p.dirty {
+		p.touch() // to be removed
+	}
+	h.store.headers.set(p, im)
+	return nil
+}
+
+func (p *page) loadRecords() error {
+	h := p.heap
+	lower, upper := keys.AppendRecord(nil, h.id, row.At(p.number, 0)), keys.AppendRecord(nil, h.id, row.At(p.number+1, 0))
+	err := h.store.db.ScanRange(lower, upper, func(key, record []byte) error {
+		_, number, ok := keys.Split(key)
+		slot := RowID(number).Slot()
+		if !ok || slot >= row.MaxSlots || !row.Valid(record) {
+			return kv.ErrCorrupt("row record")
+		} else if p.recent.Has(slot) || p.isSpilled(slot) { // an earlier attempt has read it
+			return nil
 		}
+		p.slots = max(p.slots, slot+1)
+		p.install(slot, version.Version{Stamp: txn.Recovered, Row: record, Mode: txn.ForNoKeyUpdate})
+		if p.charged > max(h.store.versions.limit, int64(maxFoldBytes)) {
+			return p.spill()
+		}
+		return nil
+	})
+	p.unread = err != nil
+	return err
+}
+
+// install makes v the newest version of a slot, which must not be spilled.
+func (p *page) install(slot int32, v version.Version) {
+	if p.recent.NeedsPruning() {
+		p.recent.Prune(p.heap.store.txns.Horizon(), nil)
 	}
-	v.start, v.end, v.older = len(p.data), len(p.data)+len(row), p.newest[slot]
-	p.newest[slot] = int32(len(p.versions))
-	p.versions = append(p.versions, v)
-	p.data = append(p.data, row...)
-	p.heap.store.janitor.versionBytes.Add(int64(len(row) + versionBytes))
+	p.recent.Add(slot, v)
 	p.touch()
 }
 
-// touch tells the janitor that the page needs a visit.
+// touch follows a change, and tells the janitor that the page needs a visit.
 func (p *page) touch() {
+	p.heap.store.versions.charge(p)
 	p.writes++
 	if !p.dirty {
 		p.dirty = true
@@ -113,61 +157,49 @@ func (p *page) touch() {
 	}
 }
 
-// prune drops the versions that no snapshot can see, and all those of the slots that are folded.
-func (p *page) prune(horizon txn.Horizon, folded func(slot int32) bool) {
-	before := p.versionMemory()
-	var versions []version
-	size := 0
-	for slot := range int32(len(p.newest)) {
-		at := p.newestVersion(slot)
-		p.newest[slot] = none
-		if at == none || folded != nil && folded(slot) {
-			continue
-		}
-		newer := none // the last version kept
-		for ; at != none; at = p.skipAborted(p.versions[at].older) {
-			v := p.versions[at]
-			if newer != none && horizon.Hidden(v.stamp, versions[newer].stamp) {
-				// An older snapshot must still learn that the key changed on the way.
-				versions[newer].mode = max(versions[newer].mode, v.mode)
-				continue
-			}
-			v.older = none
-			if newer == none {
-				p.newest[slot] = int32(len(versions))
-			} else {
-				versions[newer].older = int32(len(versions))
-			}
-			newer = int32(len(versions))
-			versions, size = append(versions, v), size+v.end-v.start
-		}
-	}
-	p.versions, p.pruneAt = versions, 2*len(versions)+pruneStep
-	if size <= len(p.data)/2 { // no sooner, or a page of large rows would be copied by each of its folds
-		p.compact(size)
-	}
-	if len(versions) == 0 {
-		p.newest = nil
-	}
-	p.heap.store.janitor.versionBytes.Add(p.versionMemory() - before)
+// holdsVersions reports whether the page has any versions or locks, anywhere.
+func (p *page) holdsVersions() bool {
+	return p.recent.Bytes() > 0 || p.spilled != nil || p.undo != nil || p.unread
 }
 
-// compact copies the versions' rows, which have the given size, and leaves the others' behind.
-func (p *page) compact(size int) {
-	data := make([]byte, 0, size)
-	for i := range p.versions {
-		v, start := &p.versions[i], len(data)
-		data = append(data, p.row(v)...)
-		v.start, v.end = start, len(data)
+// leaveIfIdle takes a page that has no image out of memory, unless there is more to it.
+func (p *page) leaveIfIdle() {
+	if p.image == nil && !p.dirty && !p.isTail {
+		p.gone = true
+		p.heap.resident.remove(p)
 	}
-	p.data = data
 }
 
-// clear empties the page in memory.
-func (p *page) clear() {
-	for _, column := range p.image.columns {
-		p.heap.store.cache.forget(column)
+// discard takes the page out of memory, with all that it holds.
+func (p *page) discard() {
+	if p.spilled != nil {
+		p.spilled.Free()
 	}
-	p.heap.store.janitor.versionBytes.Add(-p.versionMemory())
-	p.image, p.newest, p.versions, p.data, p.locks = emptyImage, nil, nil, nil, nil
+	p.dropUndo()
+	p.recent, p.spilled, p.unread, p.gone = version.Chains{}, nil, false, true
+	p.heap.store.versions.charge(p)
+	p.heap.store.headers.set(p, nil)
+	p.heap.resident.remove(p)
+}
+
+// chunk returns one column of an image of the page, which may be nil. No fold may replace that image meanwhile.
+func (p *page) chunk(column *image.Column) (*chunk.Chunk, error) {
+	if column == nil {
+		return nil, nil
+	} else if ch := column.Cached(); ch != nil {
+		return ch, nil
+	}
+	store := p.heap.store
+	data, err := store.db.Get(keys.ForChunk(p.heap.id, p.number, column.ID))
+	if err != nil {
+		return nil, err
+	}
+	ch, err := chunk.Load(data)
+	if err != nil {
+		return nil, err
+	} else if ch.Kind != column.Kind || ch.Slots > p.image.Slots {
+		return nil, kv.ErrCorrupt("page")
+	}
+	store.cache.Add(column, ch)
+	return ch, nil
 }

@@ -7,16 +7,22 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/spill"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
 
-// preparedRecord is a prepared transaction as it is stored, in gob.
+// preparedRecord is a prepared transaction as it is stored, in gob. A large one has further records, with only writes and row locks.
 type preparedRecord struct {
 	Writes   []preparedWrite // the batch that would commit it
 	RowLocks []preparedRowLock
 	Locks    []txn.HeldLock
 	Depends  *txn.Dependencies
 	State    []byte // the caller's
+	Parts    ID     // that those are stored under, or 0
 }
 
 type preparedWrite struct {
@@ -33,132 +39,122 @@ type preparedRowLock struct {
 	Implied, Moved bool
 }
 
+// preparedKeys says where a prepared transaction is stored.
+type preparedKeys struct {
+	key   []byte
+	parts ID
+}
+
+var maxPartBytes = threshold.Of(1<<20, 1<<10)
+
+// preparer is the sink that gathers a prepared transaction's records.
+type preparer struct {
+	store  *Store
+	record preparedRecord
+	bytes  int
+	id     ID
+	parts  uint64
+	err    error
+}
+
+func (p *preparer) Put(key, value []byte) {
+	p.record.Writes = append(p.record.Writes, preparedWrite{slices.Clone(key), slices.Clone(value)})
+	p.bytes += len(key) + len(value)
+	if key[0] == keys.Header {
+		p.flushIfFull()
+	}
+}
+
+func (p *preparer) Remove(key []byte) {
+	if key[0] == keys.Catalog { // the others follow from the headers
+		p.Put(key, nil)
+	}
+}
+
+func (p *preparer) lock(page *page, slot int32, lock preparedRowLock) {
+	const lockBytes = 32
+	lock.Heap, lock.Row = page.heap.id, row.At(page.number, slot)
+	p.record.RowLocks, p.bytes = append(p.record.RowLocks, lock), p.bytes+lockBytes
+}
+
+// flushIfFull must not come between a row and its locks.
+func (p *preparer) flushIfFull() {
+	if p.bytes < maxPartBytes {
+		return
+	} else if p.id == 0 {
+		p.id = p.store.NewID()
+	}
+	p.write(keys.Numbered(keys.Part, p.id, p.parts), pebble.NoSync)
+	p.record, p.bytes, p.parts = preparedRecord{}, 0, p.parts+1
+}
+
+func (p *preparer) write(key []byte, options *pebble.WriteOptions) {
+	var encoded bytes.Buffer
+	if p.err == nil {
+		p.err = gob.NewEncoder(&encoded).Encode(p.record)
+	}
+	if p.err == nil {
+		p.err = p.store.db.Space.Take(2 * encoded.Len())
+	}
+	if p.err == nil {
+		p.store.db.Put(key, encoded.Bytes(), options)
+	}
+}
+
 // Prepare stores the transaction's writes and locks, and the caller's state, under a global id.
 func (w *Writer) Prepare(gid string, state []byte) error {
 	if err := w.bulk.finish(w.store); err != nil {
 		return err
 	}
-	record := preparedRecord{Locks: w.txn.Locks(), RowLocks: w.rowLocks(), Depends: w.txn.Dependencies(), State: state}
-	writeSet := w.writeSet()
-	defer writeSet.discard()
-	for reader := writeSet.Reader(); ; {
-		_, key, value, ok, err := reader.Next()
+	p := &preparer{store: w.store}
+	if _, err := w.putHeaders(p); err != nil { // first, since its rows may be on those pages
+		p.err = err
+	} else if err := w.eachSlot(func(page *page, slot int32, c *spill.Cursor) error { return w.prepareSlot(p, page, slot, c) }); err != nil {
+		p.err = err
+	}
+	if w.putCatalog(p); w.entries != nil {
+		w.entries.Prepare()
+	}
+	key := append([]byte{keys.Prepared}, gid...)
+	p.record.Locks, p.record.Depends, p.record.State, p.record.Parts = w.txn.Locks(), w.txn.Dependencies(), state, p.id
+	if p.write(key, pebble.Sync); p.err == nil {
+		w.prepared = &preparedKeys{key, p.id}
+	} else if p.id != 0 {
+		w.store.Drop(p.id)
+	}
+	return p.err
+}
+
+func (w *Writer) prepareSlot(to *preparer, p *page, slot int32, c *spill.Cursor) error {
+	chains, at := &p.recent, slot
+	if p.isSpilled(slot) {
+		data, err := p.spilled.Read(slot, c)
 		if err != nil {
 			return err
-		} else if !ok {
-			break
 		}
-		record.Writes = append(record.Writes, preparedWrite{key, value})
+		chains, at = &version.Chains{}, 0
+		p.spilled.codec.Restore(chains, at, data)
 	}
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(record); err != nil {
-		return err
+	if v, found := chains.Newest(at); found && v.Stamp.By(w.txn) {
+		to.Put(keys.AppendRecord(w.row[:0], p.heap.id, row.At(p.number, slot)), v.Row)
 	}
-	if err := w.store.space.take(2 * encoded.Len()); err != nil {
-		return err
+	chains.Walk(at, func(v version.Version) bool {
+		own := v.Stamp.By(w.txn)
+		if own && v.Mode == txn.ForUpdate { // a recovered version implies only the weaker mode
+			to.lock(p, slot, preparedRowLock{Mode: v.Mode, Implied: true, Moved: v.Moved})
+			return false
+		}
+		return own
+	})
+	for _, lock := range chains.Locks(at) {
+		if lock.Stamp.By(w.txn) && lock.Stamp.Live() {
+			to.lock(p, slot, preparedRowLock{Mode: lock.Mode})
+		}
 	}
-	w.preparedKey = append([]byte{prefixPrepared}, gid...)
-	mustWrite(w.store.db.Set(w.preparedKey, encoded.Bytes(), pebble.Sync))
-	return nil
+	to.flushIfFull()
+	return to.err
 }
 
 // Unprepare durably forgets a prepared transaction. Its rollback must follow, and not come first:
 // once its rows are released, a crash must not bring it back.
-func (w *Writer) Unprepare() {
-	mustWrite(w.store.db.Delete(w.preparedKey, pebble.Sync))
-	w.preparedKey = nil
-}
-
-func (w *Writer) rowLocks() (locks []preparedRowLock) {
-	add := func(p *page, slot int32, stamp txn.Stamp, lock preparedRowLock) {
-		if stamp.By(w.txn) && stamp.Live() {
-			lock.Heap, lock.Row = p.heap.id, rowID(p.number, slot)
-			locks = append(locks, lock)
-		}
-	}
-	for _, ref := range w.rows {
-		p := ref.page
-		p.mu.RLock()
-		for at := p.newestVersion(ref.slot); at != none && p.versions[at].stamp.Live(); at = p.skipAborted(p.versions[at].older) {
-			if v := &p.versions[at]; v.mode == txn.ForUpdate { // a recovered version implies only the weaker mode
-				add(p, ref.slot, v.stamp, preparedRowLock{Mode: v.mode, Implied: true, Moved: v.moved})
-				break
-			}
-		}
-		p.mu.RUnlock()
-	}
-	for _, p := range w.locked {
-		p.mu.RLock()
-		for slot, held := range p.locks {
-			for _, lock := range held {
-				add(p, slot, lock.stamp, preparedRowLock{Mode: lock.mode})
-			}
-		}
-		p.mu.RUnlock()
-	}
-	return locks
-}
-
-// Prepared is a transaction that an earlier run left prepared.
-type Prepared struct {
-	GID   string
-	Txn   *txn.Txn
-	State []byte
-}
-
-// RecoverPrepared restores the prepared transactions, with their writes and locks. It comes before Start.
-func (s *Store) RecoverPrepared() (all []Prepared, err error) {
-	err = s.scan([]byte{prefixPrepared}, func(key, value []byte) error {
-		var record preparedRecord
-		if gob.NewDecoder(bytes.NewReader(value)).Decode(&record) != nil {
-			return errCorrupt("prepared transaction")
-		}
-		t := s.txns.Restore(record.Locks, record.Depends)
-		w := s.Writer(t)
-		w.preparedKey = slices.Clone(key)
-		all = append(all, Prepared{string(key[1:]), t, record.State})
-		return w.restore(&record)
-	})
-	return all, err
-}
-
-func (w *Writer) restore(record *preparedRecord) error {
-	snapshot := w.txn.LatestSnapshot()
-	defer snapshot.Release()
-	stamp := snapshot.Stamp()
-	for _, write := range record.Writes {
-		if bytes.HasPrefix(write.Key, []byte{prefixCatalog}) {
-			w.catalog = append(w.catalog, catalogWrite{write.Key, write.Value})
-			continue
-		}
-		heap, number, err := splitObjectKey(write.Key)
-		if err != nil {
-			return err
-		}
-		switch write.Key[0] {
-		case prefixRecord:
-			p, err := w.store.recoverRecord(write.Key, write.Value, stamp)
-			if err != nil {
-				return err
-			}
-			w.rows = append(w.rows, rowRef{p, RowID(number).Slot()})
-		case prefixHeader:
-			p := w.store.Heap(heap).recoverPage(number)
-			if err := p.recoverImage(write.Value, stamp); err != nil {
-				return err
-			}
-			w.pages = append(w.pages, p)
-		default:
-			return errCorrupt("prepared transaction")
-		}
-	}
-	for _, lock := range record.RowLocks {
-		p := w.store.Heap(lock.Heap).recoverPage(lock.Row.Page())
-		if at := p.head(lock.Row.Slot()); lock.Implied && at != none {
-			p.versions[at].mode, p.versions[at].moved = lock.Mode, lock.Moved
-		} else {
-			w.addLock(p, Claim{Row: lock.Row, Mode: lock.Mode, Stamp: stamp})
-		}
-	}
-	return nil
-}
+func (w *Writer) Unprepare() { w.store.db.Remove(w.prepared.key, pebble.Sync) }

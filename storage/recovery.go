@@ -1,121 +1,119 @@
 package storage
 
 import (
+	"cmp"
+	"context"
 	"encoding/binary"
-	"errors"
 	"log/slog"
-	"slices"
 
-	"github.com/cockroachdb/pebble/v2"
-
-	"github.com/tributarydb/tributary/txn"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/pageset"
+	"github.com/tributarydb/tributary/storage/internal/row"
 )
 
-// loadPages reads every page's header, and every record as a version.
-func (s *Store) loadPages() error {
-	err := s.scan([]byte{prefixHeader}, func(key, value []byte) error {
-		heap, number, err := splitObjectKey(key)
-		if err != nil {
-			return err
+// recover reads what a start needs. That grows with the tables, and with the work that the last run left undone, but not with the data.
+func (s *Store) recover() error {
+	value, err := s.db.Get(idKey)
+	if s.nextID = firstID; err != nil {
+		return err
+	} else if len(value) == 8 {
+		s.nextID = binary.BigEndian.Uint64(value)
+	} else if value != nil {
+		return kv.ErrCorrupt("counter")
+	}
+	s.reserved = s.nextID
+	summarized, err := s.db.Get(summarizedKey)
+	if err != nil {
+		return err
+	} else if summarized == nil {
+		return s.summarize()
+	}
+	if err := s.indexes.Recover(); err != nil { // damage there only leaves dead entries for VACUUM
+		slog.Error("storage: could not read the index entries that were to be swept", "error", err)
+	}
+	err = s.db.Scan([]byte{keys.Summary}, func(key, summary []byte) error {
+		if len(key) != keys.ObjectLen {
+			return kv.ErrCorrupt("key")
 		}
-		p := s.Heap(heap).recoverPage(number)
-		if len(value) == 0 {
-			p.unpublished = true
-			return nil
-		}
-		return p.recoverImage(value, txn.Recovered)
+		return s.Heap(keys.ObjectOf(key)).restore(summary)
 	})
 	if err != nil {
 		return err
 	}
-	return s.scan([]byte{prefixRecord}, func(key, value []byte) error {
-		_, err := s.recoverRecord(key, value, txn.Recovered)
-		return err
+	return cmp.Or(s.findUnpublished(), s.findRecords())
+}
+
+// findUnpublished takes the pages that were written ahead of a commit out of their heaps. A prepared transaction puts its own back.
+func (s *Store) findUnpublished() error {
+	err := s.db.Scan([]byte{keys.Ahead}, func(key, _ []byte) error {
+		id, number, ok := keys.Split(key)
+		if !ok {
+			return kv.ErrCorrupt("key")
+		}
+		s.noteUnpublished(s.Heap(id), number)
+		return nil
 	})
+	for h, pages := range s.unpublished {
+		h.unlink(pages)
+	}
+	return err
 }
 
-// recoverPage finds or adds the page with a given number.
-func (h *Heap) recoverPage(number uint64) *page {
-	pages := h.pageList()
-	i, found := slices.BinarySearchFunc(pages, number, comparePageNumber)
-	if !found {
-		pages = slices.Insert(pages, i, newPage(h, number))
-		h.pages.Store(&pages)
-		h.nextPage = max(h.nextPage, number+1)
-	}
-	return pages[i]
+func (s *Store) noteUnpublished(h *Heap, number uint64) {
+	s.unpublished[h] = s.unpublished[h].With(pageset.Run{First: number, End: number + 1})
+	h.nextPage = max(h.nextPage, number+1) // a large load is durable sooner than the summary is
+	h.reserved = max(h.reserved, h.nextPage)
 }
 
-func (p *page) recoverImage(header []byte, born txn.Stamp) (err error) {
-	if p.image, err = decodeHeader(header); err != nil {
-		return err
-	}
-	p.born, p.unpublished, p.slots = born, false, max(p.slots, p.image.slots)
-	p.heap.rows.Add(int64(len(p.image.present())))
-	return nil
-}
-
-func (s *Store) recoverRecord(key, row []byte, stamp txn.Stamp) (*page, error) {
-	heap, number, err := splitObjectKey(key)
-	id := RowID(number)
-	if err != nil || id.Slot() >= maxSlots || !validRow(row) {
-		return nil, errCorrupt("row record")
-	}
-	p := s.Heap(heap).recoverPage(id.Page())
-	p.slots = max(p.slots, id.Slot()+1)
-	existed := p.newestVersion(id.Slot()) == none && p.image.has(id.Slot())
-	if exists := len(row) > 0; exists && !existed {
-		p.heap.rows.Add(1)
-	} else if existed && !exists {
-		p.heap.rows.Add(-1)
-	}
-	p.install(id.Slot(), version{stamp: stamp, mode: txn.ForNoKeyUpdate}, row)
-	return p, nil
+// findRecords notes the pages that have records, which are read when a page is first used or folded.
+func (s *Store) findRecords() error {
+	return s.db.Skim(keys.Record, func(key []byte) ([]byte, error) {
+		id, rowID, ok := keys.Split(key)
+		if !ok {
+			return nil, kv.ErrCorrupt("key")
+		}
+		h, number := s.Heap(id), RowID(rowID).Page()
+		h.adopt(number)
+		p := h.page(number)
+		p.unread = true
+		p.touch()
+		return keys.AppendRecord(nil, id, row.At(number+1, 0)), nil
+	})
 }
 
 // Start deletes what crashes have left behind, and begins background work.
 // live reports whether the catalog, or a prepared transaction, refers to an ID.
 func (s *Store) Start(live func(ID) bool) error {
-	unused := ID(s.nextID)
-	s.exciser.deadAtStart = func(id ID) bool { return id < unused && !live(id) }
-	for _, prefix := range objectPrefixes {
-		ids, err := s.idsUnder(prefix)
+	unused, parts := ID(s.nextID), s.parts
+	s.janitor.dead.atStart = func(id ID) bool { return id < unused && !live(id) && !parts[id] }
+	dead := map[ID]bool{}
+	for _, prefix := range keys.OfObjects {
+		err := s.db.Skim(prefix, func(key []byte) ([]byte, error) {
+			if len(key) < keys.ObjectLen {
+				return nil, kv.ErrCorrupt("key")
+			}
+			id := keys.ObjectOf(key)
+			if !live(id) && !parts[id] {
+				dead[id] = true
+			}
+			return keys.Object(prefix, id+1), nil
+		})
 		if err != nil { // damage to one object must not keep the others from being read
 			slog.Error("storage: could not look for data that a crash has left behind", "error", err)
 		}
-		for _, id := range ids {
-			if !live(id) {
-				s.drop(id)
-			}
-		}
 	}
-	for _, heap := range s.heaps {
-		for _, p := range heap.pageList() {
-			if p.unpublished {
-				b := s.newBatch()
-				b.remove(headerKey(heap.id, p.number))
-				s.removePrefix(b, pageChunksKey(heap.id, p.number))
-				s.removePrefix(b, pageLongKey(heap.id, p.number))
-				b.write(pebble.NoSync)
-			}
-		}
-		heap.unlink(func(p *page) bool { return p.unpublished })
+	for id := range dead {
+		s.drop(id)
 	}
+	for h, pages := range s.unpublished {
+		h.discardPages(pages.Without(h.Pages().set))
+	}
+	s.unpublished = nil
+	s.janitor.dropRound(context.Background())
 	s.janitor.start()
 	return nil
 }
 
-// idsUnder lists the IDs that have keys under a prefix, with one seek for each.
-func (s *Store) idsUnder(prefix byte) (ids []ID, err error) {
-	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: []byte{prefix}, UpperBound: []byte{prefix + 1}})
-	if err != nil {
-		return nil, errRead(err)
-	}
-	for valid := it.First(); valid; valid = it.SeekGE(objectKey(prefix, ids[len(ids)-1]+1)) {
-		if len(it.Key()) < objectKeyLen {
-			return nil, errors.Join(errCorrupt("key"), it.Close())
-		}
-		ids = append(ids, ID(binary.BigEndian.Uint64(it.Key()[1:])))
-	}
-	return ids, errRead(it.Close())
-}
+// UnsweptIndexes lists those whose clean-up an earlier run has left. It goes on once they are opened.
+func (s *Store) UnsweptIndexes() []ID { return s.indexes.Unswept() }

@@ -1,18 +1,15 @@
 package storage
 
 import (
+	"bytes"
 	"context"
-	"slices"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
-
-// rowLock is a lock taken without writing. A version is a lock too, while its stamp is live.
-type rowLock struct {
-	stamp txn.Stamp
-	mode  txn.Mode
-}
 
 // Claim asks for a row that a command has read.
 type Claim struct {
@@ -48,9 +45,6 @@ const (
 
 // Lock locks a row until the claim's stamp stops being live.
 func (w *Writer) Lock(ctx context.Context, c Claim) (Outcome, error) {
-	if err := w.checkBudget(); err != nil {
-		return 0, err
-	}
 	return w.claim(ctx, c, func(p *page) { w.addLock(p, c) })
 }
 
@@ -60,7 +54,7 @@ func (w *Writer) Update(ctx context.Context, c Claim, columns []Column, values [
 	if err != nil {
 		return 0, err
 	}
-	w.row = appendRow(w.row[:0], columns, values, i, kept)
+	w.row = row.Append(w.row[:0], columns, values, i, kept)
 	return w.replace(ctx, c, w.row, false)
 }
 
@@ -69,25 +63,20 @@ func (w *Writer) Delete(ctx context.Context, c Claim, moved bool) (Outcome, erro
 	return w.replace(ctx, c, nil, moved)
 }
 
-func (w *Writer) replace(ctx context.Context, c Claim, row []byte, moved bool) (Outcome, error) {
-	if err := w.charge(row); err != nil {
-		return 0, err
-	}
+func (w *Writer) replace(ctx context.Context, c Claim, state []byte, moved bool) (Outcome, error) {
 	outcome, err := w.claim(ctx, c, func(p *page) {
-		p.install(c.Row.Slot(), version{stamp: c.Stamp, mode: c.Mode, moved: moved}, row)
-		w.rows = append(w.rows, rowRef{p, c.Row.Slot()})
+		w.install(p, c.Row.Slot(), version.Version{Stamp: c.Stamp, Row: state, Mode: c.Mode, Moved: moved})
 	})
 	if err == nil && outcome == Done {
-		w.count(c.Heap, c.Stamp, -int(vector.BoolWord(row == nil)), 1)
+		w.count(c.Heap, c.Stamp, -int(vector.BoolWord(state == nil)), 1)
 	}
 	return outcome, err
 }
 
 // claim waits until no other transaction holds the row, then runs act under the latch if the row is unchanged.
 func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, error) {
-	p, slot := c.Heap.page(c.Row.Page()), c.Row.Slot()
-	if p == nil {
-		return Deleted, nil
+	if err := w.store.versions.makeRoom(); err != nil {
+		return 0, err
 	}
 	var leaveQueue func()
 	defer func() {
@@ -96,28 +85,14 @@ func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, 
 		}
 	}()
 	for {
-		p.mu.Lock()
-		blocker, holdsSome := p.blocker(slot, c.Mode, w.txn)
-		if blocker == (txn.Stamp{}) {
-			outcome := p.changeSince(slot, c)
-			switch outcome {
-			case Done:
-				act(p)
-			case Updated:
-				w.addLock(p, c)
-			}
-			p.mu.Unlock()
-			return outcome, nil
-		}
-		p.mu.Unlock()
-		var err error
+		outcome, held, err := w.tryClaim(c, act)
 		switch {
-		case c.NoWait:
-			return Busy, nil
-		case leaveQueue == nil && !holdsSome: // one who upgrades a lock would queue behind those who wait for it
+		case outcome != Busy || c.NoWait || err != nil:
+			return outcome, err
+		case leaveQueue == nil && !held.bySelf: // one who upgrades a lock would queue behind those who wait for it
 			leaveQueue, err = w.txn.Queue(ctx, txn.Tag{Space: txn.SpaceRow, Major: uint64(c.Heap.id), Minor: uint64(c.Row)}, c.Mode)
 		default:
-			err = w.txn.WaitFor(ctx, blocker)
+			err = w.txn.WaitFor(ctx, held.blocker)
 		}
 		if err != nil {
 			return 0, err
@@ -125,97 +100,131 @@ func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, 
 	}
 }
 
-// blocker finds another transaction's hold on a slot that conflicts with mode, and says whether t has any.
-func (p *page) blocker(slot int32, mode txn.Mode, t *txn.Txn) (blocker txn.Stamp, holdsSome bool) {
+func (w *Writer) tryClaim(c Claim, act func(*page)) (Outcome, holds, error) {
+	p, err := c.Heap.write(c.Row.Page())
+	if p == nil && err == nil {
+		return Deleted, holds{}, nil
+	} else if err != nil {
+		return 0, holds{}, err
+	}
+	defer p.mu.Unlock()
+	if err := p.unspill(c.Row.Slot()); err != nil {
+		return 0, holds{}, err
+	}
+	held := p.holds(c.Row.Slot(), c.Mode, w.txn)
+	if held.blocked {
+		return Busy, held, nil
+	}
+	outcome, err := p.changeSince(c.Row.Slot(), c)
+	switch {
+	case err != nil:
+		return 0, held, err
+	case outcome == Done:
+		act(p)
+	case outcome == Updated:
+		w.addLock(p, c)
+	}
+	return outcome, held, nil
+}
+
+// holds says whether a transaction has any hold on a row, and whether another has one that conflicts with what it wants.
+type holds struct {
+	bySelf, blocked bool
+	blocker         txn.Stamp
+}
+
+func (p *page) holds(slot int32, mode txn.Mode, t *txn.Txn) (found holds) {
 	consider := func(stamp txn.Stamp, held txn.Mode) {
 		if stamp.By(t) {
-			holdsSome = true
-		} else if blocker == (txn.Stamp{}) && held.Conflicts(mode) {
-			blocker = stamp
+			found.bySelf = true
+		} else if !found.blocked && held.Conflicts(mode) {
+			found.blocked, found.blocker = true, stamp
 		}
 	}
-	for at := p.head(slot); at != none; at = p.versions[at].older {
-		if v := &p.versions[at]; v.stamp.Live() {
-			consider(v.stamp, v.mode)
-			if holdsSome { // the versions below are its own too, or committed
-				break
-			}
-		} else if !v.stamp.Aborted() {
-			break
+	p.recent.Walk(slot, func(v version.Version) bool {
+		if !v.Stamp.Live() {
+			return v.Stamp.Aborted()
+		}
+		consider(v.Stamp, v.Mode)
+		return !found.bySelf // the versions below are its own too, or committed
+	})
+	for _, lock := range p.recent.Locks(slot) {
+		if lock.Stamp.Live() {
+			consider(lock.Stamp, lock.Mode)
 		}
 	}
-	for _, lock := range p.locks[slot] {
-		if lock.stamp.Live() {
-			consider(lock.stamp, lock.mode)
-		}
-	}
-	return blocker, holdsSome
+	return found
 }
 
 // changeSince says what has become of a row since the claim's snapshot. FOR KEY SHARE minds only changes of key.
-func (p *page) changeSince(slot int32, c Claim) Outcome {
-	newest := p.newestVersion(slot)
-	for at := newest; at != none && !c.Snapshot.Sees(p.versions[at].stamp); at = p.skipAborted(p.versions[at].older) {
-		switch v, last := &p.versions[at], &p.versions[newest]; {
-		case c.Snapshot.Owns(v.stamp):
-			return ChangedByCommand
-		case v.stamp.By(c.Snapshot.Txn()):
-			return ChangedByLaterCommand
-		case !v.mode.Conflicts(c.Mode):
-		case last.moved:
-			return Moved
-		case last.deleted():
-			return Deleted
-		default:
-			return Updated
+func (p *page) changeSince(slot int32, c Claim) (Outcome, error) {
+	var newest version.Version
+	outcome, first := Deleted, true
+	err := p.history(slot, c.Snapshot.Timestamp(), nil, func(v version.Version) bool {
+		if first && !v.Deleted() {
+			outcome = Done
 		}
-	}
-	if newest == none && !p.image.has(slot) || newest != none && p.versions[newest].deleted() {
-		return Deleted
-	}
-	return Done
+		if first {
+			newest, first = v, false
+		}
+		switch {
+		case v.Mode == 0 || c.Snapshot.Sees(v.Stamp):
+		case c.Snapshot.Owns(v.Stamp):
+			outcome = ChangedByCommand
+		case v.Stamp.By(c.Snapshot.Txn()):
+			outcome = ChangedByLaterCommand
+		case !v.Mode.Conflicts(c.Mode):
+			return true
+		case newest.Moved:
+			outcome = Moved
+		case !newest.Deleted():
+			outcome = Updated
+		}
+		return false
+	})
+	return outcome, err
 }
 
-func lockEnded(lock rowLock) bool { return !lock.stamp.Live() }
-
 func (w *Writer) addLock(p *page, c Claim) {
-	slot := c.Row.Slot()
-	locks := slices.DeleteFunc(p.locks[slot], lockEnded)
-	if !slices.ContainsFunc(locks, func(l rowLock) bool { return l.stamp.By(w.txn) && l.mode >= c.Mode }) {
-		const lockBytes = 64 // the lock, and its place in the page's map
-		w.spend(lockBytes)
-		locks = append(locks, rowLock{c.Stamp, c.Mode})
-	}
-	if p.locks == nil {
-		p.locks = map[int32][]rowLock{}
-	}
-	p.locks[slot] = locks
-	if len(w.locked) == 0 || w.locked[len(w.locked)-1] != p {
-		w.locked = append(w.locked, p)
-	}
+	p.recent.Lock(c.Row.Slot(), version.Lock{Stamp: c.Stamp, Mode: c.Mode})
+	w.notePage(p)
 	p.touch()
 }
 
-func (p *page) pruneLocks() {
-	for slot, locks := range p.locks {
-		if p.locks[slot] = slices.DeleteFunc(locks, lockEnded); len(p.locks[slot]) == 0 {
-			delete(p.locks, slot)
+// keptBytes is the length from which an update's record leaves out a string that has not changed.
+var keptBytes = threshold.Of(1<<10, 8)
+
+// keptColumns marks the strings of an update that are the image's, and that its record can leave out.
+// The version that it replaces must leave them out too: then no fold changes the image's value before the new version's.
+// It returns nil if there are none.
+func (c Claim) keptColumns(columns []Column, values []*vector.Vector, i int32) (kept []bool, err error) {
+	for k := range columns {
+		if columns[k].Kind != vector.Bytes || values[k].IsNull(i) || len(values[k].Bytes(i)) < keptBytes {
+			continue
+		}
+		if same, err := c.readsFromImage(&columns[k], values[k].Bytes(i)); err != nil {
+			return nil, err
+		} else if same {
+			if kept == nil {
+				kept = make([]bool, len(columns))
+			}
+			kept[k] = true
 		}
 	}
-	if len(p.locks) == 0 {
-		p.locks = nil
-	}
+	return kept, nil
 }
 
-// WrittenBy reports whether a row's newest version is the given command's own.
-func (h *Heap) WrittenBy(id RowID, command *txn.Snapshot) (own bool) {
-	if p := h.page(id.Page()); p != nil {
-		p.mu.RLock()
-		defer p.mu.RUnlock()
-		p.history(id.Slot(), func(state rowState) bool {
-			own = command.Owns(state.stamp)
-			return false
-		})
-	}
-	return own
+// readsFromImage reports whether the claimed row takes a column from the image, which has the given string.
+func (c Claim) readsFromImage(column *Column, s []byte) (same bool, err error) {
+	err = c.Heap.withRow(c.Row, c.Snapshot, func(p *page, state []byte) error {
+		if _, inRow := row.Value(state, column); inRow {
+			return nil
+		}
+		ch, err := p.chunk(p.image.Column(column.ID))
+		if err != nil || !ch.HasValue(c.Row.Slot()) || ch.Length(c.Row.Slot()) != len(s) {
+			return err
+		}
+		return p.withValue(column, c.Row.Slot(), func(v vector.Value) { same = bytes.Equal(v.Bytes, s) })
+	})
+	return same, err
 }

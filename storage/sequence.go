@@ -8,6 +8,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
 )
 
 // SequenceState is where a sequence stands. Unless Called, Last is the value that comes next.
@@ -43,13 +45,13 @@ func (s *Store) Sequence(id ID, initial SequenceState) (*Sequence, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sequences[id] == nil {
-		stored, err := s.get(objectKey(prefixSequence, id))
+		stored, err := s.db.Get(keys.Object(keys.Sequence, id))
 		if err != nil {
 			return nil, err
 		}
 		if stored != nil {
 			if _, err := binary.Decode(stored, binary.BigEndian, &initial); err != nil {
-				return nil, errCorrupt("sequence")
+				return nil, kv.ErrCorrupt("sequence")
 			}
 		}
 		s.sequences[id] = &Sequence{store: s, id: id, state: initial}
@@ -57,19 +59,19 @@ func (s *Store) Sequence(id ID, initial SequenceState) (*Sequence, error) {
 	return s.sequences[id], nil
 }
 
-func (q *Sequence) put(b batch, state SequenceState) {
+func (q *Sequence) put(b kv.Batch, state SequenceState) {
 	value := binary.BigEndian.AppendUint64(nil, uint64(state.Last))
-	b.set(objectKey(prefixSequence, q.id), append(value, byte(vector.BoolWord(state.Called))))
+	b.Put(keys.Object(keys.Sequence, q.id), append(value, byte(vector.BoolWord(state.Called))))
 }
 
 func (q *Sequence) save(state SequenceState) {
-	b := q.store.newBatch()
+	b := q.store.db.NewBatch()
 	q.put(b, state)
-	b.write(pebble.Sync)
+	b.Write(pebble.Sync)
 }
 
 // saveExactly gives back the reserve, so that a clean restart skips nothing.
-func (q *Sequence) saveExactly(b batch) {
+func (q *Sequence) saveExactly(b kv.Batch) {
 	if q.reserved > 0 {
 		q.put(b, q.state)
 	}

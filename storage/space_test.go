@@ -48,12 +48,12 @@ func (f smallFile) Write(p []byte) (int, error) {
 func TestAFullDiskRefusesWritesAndLosesNothing(t *testing.T) {
 	disk, f := &smallDisk{FS: vfs.NewMem(), refused: make(chan struct{}, 100)}, &fixture{t: t}
 	disk.free.Store(1 << 30)
-	f.open(Options{Dir: "data", FS: disk, CacheBytes: 64 << 10, PageRows: 2, TransactionBytes: 64 << 10})
+	f.open(Options{Dir: "data", FS: disk, CacheBytes: 64 << 10, PageRows: 2, VersionBytes: 64 << 10})
 	defer func() { must(t, f.Close()) }()
 	f.load(1)
 
 	disk.free.Store(1 << 20)
-	f.space.measure()
+	f.db.Space.Measure()
 	x := f.begin()
 	if _, err := x.store(2, 3); !pgerr.Is(err, pgerr.DiskFull) {
 		t.Errorf("a page: got %v", err)

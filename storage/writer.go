@@ -1,9 +1,11 @@
 package storage
 
 import (
-	"github.com/cockroachdb/pebble/v2"
-
-	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/index"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -12,22 +14,21 @@ type Writer struct {
 	store *Store
 	txn   *txn.Txn
 
-	rows    []rowRef // that it has written a version of
-	locked  []*page  // where it has locked rows
-	pages   []*page  // that it has written in bulk
+	// rows lists those that it has written a version of, until it is large. Then only their pages are listed.
+	rows    []rowRef
+	pages   map[*page]struct{} // also where it has locked rows
+	loaded  []*Heap            // that it has written pages of in bulk
 	catalog []catalogWrite
-	sweeps  []*sweep
-	counts  []rowCount
-	bytes   int64
-	// savepoints is how many the transaction had made when it last spent bytes.
-	savepoints int
+	entries *index.Log
+	counts  rowCounts
+	// bytes is about the size of its commit.
+	bytes int64
 
-	preparedKey []byte
-	staged      batch
-	syncing     bool
-	row         []byte
-	encoder     *chunkEncoder
-	bulk        bulkLoad
+	commit   stagedCommit
+	prepared *preparedKeys
+	row      []byte
+	encoder  *chunk.Encoder
+	bulk     bulkLoad
 }
 
 type rowRef struct {
@@ -37,13 +38,6 @@ type rowRef struct {
 
 type catalogWrite struct{ key, value []byte }
 
-// rowCount is what one command has added to a heap's row estimate.
-type rowCount struct {
-	heap  *Heap
-	stamp txn.Stamp
-	rows  int64
-}
-
 // Writer returns the transaction's writer.
 func (s *Store) Writer(t *txn.Txn) *Writer {
 	if t.Local == nil {
@@ -52,35 +46,65 @@ func (s *Store) Writer(t *txn.Txn) *Writer {
 	return t.Local.(*Writer)
 }
 
-// charge counts one more version against the transaction's budget.
-func (w *Writer) charge(row []byte) error {
-	const overhead = versionBytes + 16 + 24 // the version, its rowRef and its key in the commit
-	w.spend(len(row) + overhead)
-	return w.checkBudget()
+// IndexLog is where the transaction's changes to indexes are noted.
+func (w *Writer) IndexLog() *index.Log {
+	if w.entries == nil {
+		w.entries = w.store.indexes.NewLog(w.txn)
+	}
+	return w.entries
 }
 
-// spend counts memory that a rollback to an earlier savepoint gives back.
-func (w *Writer) spend(bytes int) {
-	if w.savepoints != w.txn.Savepoints() {
-		savepoints, spent, rows := w.savepoints, w.bytes, len(w.rows)
-		w.txn.OnRollback(func() { w.savepoints, w.bytes, w.rows = savepoints, spent, w.rows[:rows] })
-		w.savepoints = w.txn.Savepoints()
+// largeBytes is the size from which a commit is written as files, and not as one batch in memory.
+var largeBytes = threshold.Of[int64](16<<20, 4<<10)
+
+func (w *Writer) isLarge() bool { return w.bytes > min(largeBytes, w.store.versions.limit/2) }
+
+// install adds a version to a slot that is not spilled. The caller holds the latch.
+func (w *Writer) install(p *page, slot int32, v version.Version) {
+	newest, found := p.recent.Newest(slot)
+	again := found && newest.Stamp.By(w.txn)
+	if again {
+		p.recent.DropSuperseded(slot, w.txn)
+		w.bytes += int64(max(0, len(v.Row)-len(newest.Row)))
+	} else {
+		const overhead = 48 // its rowRef, and its key in the commit
+		w.bytes += int64(len(v.Row) + overhead)
 	}
-	const reportStep = 64 << 10
-	before := w.bytes
-	w.bytes += int64(bytes)
-	if before/reportStep != w.bytes/reportStep {
-		w.txn.Owner().Written.Store(w.bytes)
+	p.install(slot, v)
+	if w.isLarge() {
+		w.notePage(p)
+	} else if !again {
+		w.rows = append(w.rows, rowRef{p, slot})
 	}
 }
 
-func (w *Writer) checkBudget() error {
-	if w.bytes > w.store.options.TransactionBytes {
-		return pgerr.New(pgerr.ProgramLimitExceeded, "transaction changes too many rows").
-			WithDetail("Its row versions and locks need more than %d bytes of memory.", w.store.options.TransactionBytes).
-			WithHint("Commit in smaller steps, or raise max_transaction_memory.")
+func (w *Writer) notePage(p *page) {
+	if _, known := w.pages[p]; known {
+		return
+	} else if w.pages == nil {
+		w.pages = map[*page]struct{}{}
 	}
-	return nil
+	w.pages[p] = struct{}{}
+}
+
+// PutCatalog makes the commit write a catalog record, or delete it if value is nil.
+func (w *Writer) PutCatalog(key, value []byte) {
+	before := len(w.catalog)
+	w.catalog = append(w.catalog, catalogWrite{append([]byte{keys.Catalog}, key...), value})
+	w.txn.OnRollback(func() { w.catalog = w.catalog[:before] })
+}
+
+// rowCounts is what a transaction has added to the heaps' estimates of their rows.
+type rowCounts struct {
+	list []rowCount
+	// mergeAt is the length at which the counts that can only be rolled back together are merged.
+	mergeAt int
+}
+
+type rowCount struct {
+	heap  *Heap
+	stamp txn.Stamp
+	rows  int64
 }
 
 func (w *Writer) count(h *Heap, stamp txn.Stamp, added, changed int) {
@@ -90,102 +114,32 @@ func (w *Writer) count(h *Heap, stamp txn.Stamp, added, changed int) {
 		return
 	}
 	h.rows.Add(int64(added))
-	if n := len(w.counts) - 1; n >= 0 && w.counts[n].heap == h && w.counts[n].stamp == stamp {
-		w.counts[n].rows += int64(added)
-	} else {
-		w.counts = append(w.counts, rowCount{h, stamp, int64(added)})
+	c := &w.counts
+	if n := len(c.list) - 1; n >= 0 && c.list[n].heap == h && c.list[n].stamp == stamp {
+		c.list[n].rows += int64(added)
+		return
+	}
+	const few = 16
+	if c.list = append(c.list, rowCount{h, stamp, int64(added)}); len(c.list) > c.mergeAt+few {
+		c.merge(w.txn.SharesFate)
 	}
 }
 
-// PutCatalog makes the commit write a catalog record, or delete it if value is nil.
-func (w *Writer) PutCatalog(key, value []byte) {
-	before := len(w.catalog)
-	w.catalog = append(w.catalog, catalogWrite{append([]byte{prefixCatalog}, key...), value})
-	w.txn.OnRollback(func() { w.catalog = w.catalog[:before] })
-}
-
-// writeSet returns the batch that commits the transaction.
-func (w *Writer) writeSet() batch {
-	b := w.store.newBatch()
-	key := make([]byte, 0, objectKeyLen+rowIDLen)
-	for _, ref := range w.rows {
-		p := ref.page
-		p.mu.RLock()
-		if at := p.newestVersion(ref.slot); at != none && p.versions[at].stamp.By(w.txn) {
-			b.set(appendRecordKey(key, p.heap.id, rowID(p.number, ref.slot)), p.row(&p.versions[at]))
-		}
-		p.mu.RUnlock()
+// merge also takes back what has been rolled back.
+func (c *rowCounts) merge(sharesFate func(newer, old txn.Stamp) bool) {
+	var last map[*Heap]int
+	if len(c.list) > 1 {
+		last = map[*Heap]int{}
 	}
-	for _, p := range w.pages {
-		p.mu.RLock()
-		if !p.born.Aborted() {
-			b.set(headerKey(p.heap.id, p.number), p.image.header())
-		}
-		p.mu.RUnlock()
-	}
-	for _, write := range w.catalog {
-		if write.value == nil {
-			b.remove(write.key)
-		} else {
-			b.set(write.key, write.value)
+	merged := c.list[:0]
+	for _, count := range c.list {
+		if count.stamp.Aborted() {
+			count.heap.rows.Add(-count.rows)
+		} else if i, found := last[count.heap]; found && sharesFate(count.stamp, merged[i].stamp) {
+			merged[i].rows += count.rows
+		} else if merged = append(merged, count); last != nil {
+			last[count.heap] = len(merged) - 1
 		}
 	}
-	return b
-}
-
-// Stage implements txn.Local.
-func (w *Writer) Stage() (bool, error) {
-	if err := w.bulk.finish(w.store); err != nil {
-		return false, err
-	}
-	w.staged = w.writeSet()
-	if w.preparedKey != nil {
-		w.staged.remove(w.preparedKey)
-	}
-	// A prepared transaction must be able to commit, and one that only changes the catalog may be making room.
-	if w.preparedKey == nil && len(w.rows) > 0 {
-		if err := w.store.space.take(w.staged.Len()); err != nil {
-			return false, err
-		}
-	}
-	return !w.staged.Empty(), nil
-}
-
-// Append implements txn.Local.
-func (w *Writer) Append(sync bool) {
-	w.syncing, w.preparedKey = sync, nil
-	if sync {
-		mustWrite(w.store.db.ApplyNoSyncWait(w.staged.Batch, pebble.Sync))
-	} else {
-		mustWrite(w.store.db.Apply(w.staged.Batch, pebble.NoSync))
-		w.store.janitor.unsynced.Store(true)
-	}
-}
-
-// Sync implements txn.Local.
-func (w *Writer) Sync() {
-	if w.syncing {
-		mustWrite(w.staged.SyncWait())
-	}
-}
-
-// End implements txn.Local.
-func (w *Writer) End() {
-	w.bulk.writing.Wait()
-	if w.staged.Batch != nil {
-		w.staged.discard()
-	}
-	for _, c := range w.counts {
-		if c.stamp.Aborted() {
-			c.heap.rows.Add(-c.rows)
-		}
-	}
-	for _, p := range w.pages {
-		p.mu.Lock()
-		if p.born.Aborted() {
-			p.touch()
-		}
-		p.mu.Unlock()
-	}
-	w.store.janitor.queueSweeps(w.sweeps)
+	c.list, c.mergeAt = merged, 2*len(merged)
 }

@@ -13,8 +13,8 @@ import (
 type Local interface {
 	// Stage gathers the writes that have not been rolled back, and reports whether there are any.
 	Stage() (bool, error)
-	// Append adds them to the log as one record. It does not wait for the disk.
-	Append(sync bool)
+	// Append adds them to the log as one record, or after an error not at all. Unless they are many, it does not wait for the disk.
+	Append(sync bool) error
 	// Sync waits for the disk, if Append was asked to sync.
 	Sync()
 	// End follows a commit or a rollback. The stamps tell which.
@@ -228,8 +228,10 @@ func (t *Txn) enterLog(wrote, sync bool) (Timestamp, error) {
 		return 0, err
 	}
 	if wrote {
+		if err := t.Local.Append(sync); err != nil {
+			return 0, err
+		}
 		m.last = ts
-		t.Local.Append(sync)
 	}
 	t.commitTS.Store(uint64(ts))
 	return ts, nil

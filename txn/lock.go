@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -16,8 +15,6 @@ type Owner struct {
 	LockTimeout, DeadlockTimeout time.Duration
 	// Abort fails its running statement, from another goroutine. Without it, it is never the victim of a deadlock across servers.
 	Abort func(error)
-	// Written is about the memory that its transaction's writes hold. Any goroutine may read it.
-	Written atomic.Int64
 
 	waiting *waiter // guarded by the lock table's mutex
 }

@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"math"
 	"slices"
 	"sync"
 )
@@ -10,6 +11,9 @@ type Timestamp uint64
 
 // beforeStart is the timestamp of everything committed in earlier runs.
 const beforeStart Timestamp = 1
+
+// Latest is after every commit.
+const Latest Timestamp = math.MaxUint64
 
 // Manager coordinates all transactions of a server.
 type Manager struct {
@@ -103,14 +107,22 @@ func (m *Manager) Horizon() Horizon {
 	return append(h, m.watermark)
 }
 
+// Now is the watermark.
+func (h Horizon) Now() Timestamp { return h[len(h)-1] }
+
+// From returns the oldest timestamp in use that is not before ts, or else the watermark.
+func (h Horizon) From(ts Timestamp) Timestamp {
+	i, _ := slices.BinarySearch(h, ts)
+	return h[min(i, len(h)-1)]
+}
+
+// Separates reports whether some snapshot has reached one of two timestamps and not the other.
+func (h Horizon) Separates(a, b Timestamp) bool { return h.From(min(a, b)) < max(a, b) }
+
 // Settled reports whether every snapshot sees the write.
 func (h Horizon) Settled(s Stamp) bool { return s.CommittedBy(h[0]) }
 
 // Hidden reports whether no snapshot can see a write that was replaced by the write newer.
 func (h Horizon) Hidden(s, newer Stamp) bool {
-	if !newer.CommittedBy(h[len(h)-1]) {
-		return false
-	}
-	first, _ := slices.BinarySearch(h, s.Timestamp())
-	return newer.CommittedBy(h[first])
+	return newer.CommittedBy(h.From(s.Timestamp()))
 }

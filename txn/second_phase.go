@@ -30,7 +30,7 @@ func (m *Manager) SecondPhases() *SecondPhases {
 	defer g.mu.Unlock()
 	s := &SecondPhases{gate: g}
 	for _, p := range g.inFlight {
-		if p.decider != nil && p.decider.timestamp() != 0 && p.decider.timestamp() <= watermark {
+		if p.decider != nil && p.decider.CommitTimestamp() != 0 && p.decider.CommitTimestamp() <= watermark {
 			s.inFlight = append(s.inFlight, p)
 		}
 	}

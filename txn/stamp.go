@@ -16,7 +16,10 @@ type Stamp struct {
 }
 
 // Recovered is the stamp of everything committed before the server started.
-var Recovered = Stamp{word: uint64(beforeStart)}
+var Recovered = CommittedAt(beforeStart)
+
+// CommittedAt returns the frozen stamp of a commit.
+func CommittedAt(ts Timestamp) Stamp { return Stamp{word: uint64(ts)} }
 
 // Split returns the parts from which JoinStamp makes the stamp again. A frozen one has no transaction.
 func (s Stamp) Split() (*Txn, uint64) { return s.txn, s.word }
@@ -42,7 +45,7 @@ func (s Stamp) Timestamp() Timestamp {
 	if s.txn == nil {
 		return Timestamp(s.word)
 	}
-	if ts := s.txn.timestamp(); ts != 0 && !s.Aborted() {
+	if ts := s.txn.CommitTimestamp(); ts != 0 && !s.Aborted() {
 		return ts
 	}
 	return 0
@@ -58,7 +61,7 @@ func (s Stamp) CommittedBy(ts Timestamp) bool {
 func (s Stamp) Freeze() Stamp {
 	if s.txn != nil && s.txn.Ended() {
 		if ts := s.Timestamp(); ts != 0 {
-			return Stamp{word: uint64(ts)}
+			return CommittedAt(ts)
 		}
 	}
 	return s
@@ -99,16 +102,21 @@ func (r *rollbacks) add(span serialSpan) {
 // HasRolledBack reports whether any of the transaction's stamps is aborted.
 func (t *Txn) HasRolledBack() bool { return t.rolledBack.least.Load() != 0 }
 
-// Supersedes reports whether the transaction can never see its write old again, now that it has replaced it by newer:
-// none of its snapshots lies between the two, and no rollback can stop there.
-func (t *Txn) Supersedes(newer, old Stamp) bool {
-	if newer.txn != t || old.txn != t {
-		return false
-	}
+// SharesFate reports whether no rollback can any longer undo newer, and leave old. Neither may be aborted.
+func (t *Txn) SharesFate(newer, old Stamp) bool {
 	for i := len(t.open) - 1; i >= 0 && t.open[i].stamps >= old.serial(); i-- {
 		if t.open[i].stamps < newer.serial() {
 			return false
 		}
+	}
+	return newer.txn == t && old.txn == t
+}
+
+// Supersedes reports whether the transaction can never see its write old again, now that it has replaced it by newer:
+// no rollback can stop between the two, and none of its snapshots lies there.
+func (t *Txn) Supersedes(newer, old Stamp) bool {
+	if !t.SharesFate(newer, old) {
+		return false
 	}
 	for _, s := range t.snapshots {
 		if old.command() < s.command && s.command <= newer.command() {

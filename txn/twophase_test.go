@@ -229,7 +229,7 @@ type localShare struct {
 }
 
 func (l *localShare) Stage() (bool, error) { return l.wrote, nil }
-func (l *localShare) Append(bool)          {}
+func (l *localShare) Append(bool) error    { return nil }
 func (l *localShare) End()                 {}
 
 func (l *localShare) Sync() {

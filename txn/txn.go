@@ -74,7 +74,8 @@ func (t *Txn) Manager() *Manager { return t.manager }
 // Owner is what its locks belong to.
 func (t *Txn) Owner() *Owner { return t.owner }
 
-func (t *Txn) timestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
+// CommitTimestamp is its place in the log, or 0 if it has none.
+func (t *Txn) CommitTimestamp() Timestamp { return Timestamp(t.commitTS.Load()) }
 
 // Ended reports whether it has committed or rolled back, and let go of its row locks. Any goroutine may call it.
 func (t *Txn) Ended() bool { return t.ended.Load() }

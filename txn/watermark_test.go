@@ -9,7 +9,7 @@ import (
 type slowDisk chan struct{}
 
 func (slowDisk) Stage() (bool, error) { return true, nil }
-func (slowDisk) Append(bool)          {}
+func (slowDisk) Append(bool) error    { return nil }
 func (d slowDisk) Sync()              { <-d }
 func (slowDisk) End()                 {}
 

@@ -26,7 +26,7 @@ type victim struct {
 }
 
 func startVictim(t *testing.T, dir string) *victim {
-	cmd, conn := startServer(t, "-D", dir, "-c", "page_rows=8", "-c", "shared_buffers=64kB")
+	cmd, conn := startServer(t, "-D", dir, "-c", "page_rows=8", "-c", "shared_buffers=64kB", "-c", "max_transaction_memory=2kB")
 	return &victim{cmd: cmd, url: "postgres://postgres@" + conn.Conn().RemoteAddr().String() + "/postgres"}
 }
 

@@ -80,26 +80,41 @@ func (l *lab) startTributary(ctx context.Context, settings ...string) (*peer, er
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(l.binary, "serve", "-D", dir, "-p", "0", "--cpuprofile", l.profile)
+	args := []string{"serve", "-D", dir, "-p", "0", "--cpuprofile", l.profile}
 	for _, setting := range slices.Concat(settings, l.settings) {
-		cmd.Args = append(cmd.Args, "-c", setting)
+		args = append(args, "-c", setting)
 	}
+	var cmd *exec.Cmd
+	p := &peer{system: tributary, dir: dir}
+	p.stop = func() error { return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()) }
+	p.start = func() error {
+		cmd = exec.Command(l.binary, args...)
+		return p.launch(cmd)
+	}
+	if err := p.start(); err != nil {
+		return nil, err
+	}
+	l.undo = append(l.undo, p.stop)
+	return p, l.connect(ctx, p)
+}
+
+// launch starts Tributary, and returns once it has said its port.
+func (p *peer) launch(cmd *exec.Cmd) error {
 	cmd.Stderr = os.Stderr
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, err
+		return err
 	}
-	l.undo = append(l.undo, func() error { return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()) })
-	p := &peer{system: tributary, pid: cmd.Process.Pid, dir: dir}
+	p.pid = cmd.Process.Pid
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		if _, err := fmt.Sscanf(lines.Text(), " psql -h 127.0.0.1 -p %d", &p.port); err == nil {
-			return p, l.connect(ctx, p)
+			return nil
 		}
 	}
-	return nil, errors.New("tributary did not start")
+	return errors.Join(errors.New("tributary did not start"), cmd.Wait())
 }
 
 func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*peer, error) {
@@ -108,8 +123,11 @@ func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*p
 		return nil, err
 	}
 	l.undo = append(l.undo, server.Stop)
-	p := &peer{system: postgres, port: server.Port}
+	p := &peer{system: postgres, port: server.Port, start: server.Restart}
+	p.stop = func() error { return errors.Join(p.exec(ctx, "CHECKPOINT"), server.Crash()) }
 	if err := l.connect(ctx, p); err != nil {
+		return nil, err
+	} else if p.dir, _, err = p.query(ctx, "SHOW data_directory"); err != nil {
 		return nil, err
 	}
 	l.report.Postgres = p.conn.ParameterStatus("server_version")
@@ -117,8 +135,9 @@ func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*p
 }
 
 // startRivals starts Tributary, and a PostgreSQL with room for all the data and no early checkpoints.
-func (l *lab) startRivals(ctx context.Context) ([]*peer, error) {
-	ours, err := l.startTributary(ctx)
+// The settings are Tributary's.
+func (l *lab) startRivals(ctx context.Context, settings ...string) ([]*peer, error) {
+	ours, err := l.startTributary(ctx, settings...)
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +145,7 @@ func (l *lab) startRivals(ctx context.Context) ([]*peer, error) {
 		"shared_buffers":                  "2GB",
 		"max_wal_size":                    "8GB",
 		"max_parallel_workers_per_gather": "2",
+		"max_locks_per_transaction":       "2048",
 	})
 	return []*peer{ours, theirs}, err
 }
@@ -135,6 +155,41 @@ func (l *lab) connect(ctx context.Context, p *peer) (err error) {
 		l.undo = append(l.undo, func() error { return p.conn.Close(context.Background()) })
 	}
 	return err
+}
+
+// another returns the same server with a connection of its own.
+func (l *lab) another(ctx context.Context, p *peer) (*peer, error) {
+	other := *p
+	return &other, l.connect(ctx, &other)
+}
+
+// timeOnce times statements that change something, and so run only once, on each peer in turn. Then check must give one answer on all.
+func (l *lab) timeOnce(ctx context.Context, name string, peers []*peer, run func(*peer) error, check string) error {
+	var want string
+	for i, p := range peers {
+		log.Printf("timing %s: %s", name, p.system)
+		start := time.Now()
+		if err := run(p); err != nil {
+			return err
+		}
+		l.report.add(name, seconds, p.system, time.Since(start).Seconds())
+		got, _, err := p.query(ctx, check)
+		if err != nil {
+			return err
+		} else if i > 0 && got != want {
+			return fmt.Errorf("after %s, %s answered %.200q, not %.200q", name, p.system, got, want)
+		}
+		// What a server has left for later must not slow the next.
+		if want, err = got, p.settle(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// running returns a function that runs statements on a peer.
+func running(ctx context.Context, statements ...string) func(*peer) error {
+	return func(p *peer) error { return p.exec(ctx, statements...) }
 }
 
 // inTurn calls f runs times for each peer, changing which goes first so that drift favours none.

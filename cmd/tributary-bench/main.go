@@ -34,6 +34,13 @@ var experiments = []experiment{
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},
 	{"steady", "rate, memory and disk during a long TPC-B run beside a looping scan", defineSteady},
+	{"queue", "a job queue, and one key that is deleted and inserted, over many cycles", defineQueue},
+	{"snapshot", "updates beside an idle REPEATABLE READ transaction, in little memory", defineSnapshot},
+	{"large", "transactions many times larger than their memory", defineLarge},
+	{"wide", "memory and start-up time with a table of 200 columns and a long text", defineWide},
+	{"reclaim", "how soon TRUNCATE, DROP and VACUUM FULL give back the disk", defineReclaim},
+	{"partitions", "creating, indexing and dropping thousands of partitions", definePartitions},
+	{"mixed", "rate, memory and disk during a long run of a queue, updates and scans, with a snapshot held", defineMixed},
 }
 
 func main() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,9 +28,10 @@ type peer struct {
 	// options are those of its connections, such as "-c work_mem=1GB".
 	options string
 
-	// Only for Tributary.
-	pid int
 	dir string
+	// stop ends the server cleanly, and start brings it back. The connection must then be made again.
+	stop, start func() error
+	pid         int // only for Tributary
 }
 
 func (p *peer) url() string {
@@ -64,6 +67,23 @@ func (p *peer) query(ctx context.Context, sql string) (answer string, elapsed ti
 	return strings.Join(lines, "\n"), elapsed, nil
 }
 
+// settle waits until Tributary's background work is done, which is when it has used no processor time to speak of for a moment.
+func (p *peer) settle(ctx context.Context) error {
+	const moment, idleTicks, userTimeField = 500 * time.Millisecond, 3, 13
+	for last := -idleTicks - 1; p.pid != 0; time.Sleep(moment) {
+		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.pid))
+		if err != nil {
+			return err
+		}
+		ticks, err := strconv.Atoi(strings.Fields(string(stat))[userTimeField])
+		if err = cmp.Or(err, ctx.Err()); err != nil || ticks-last <= idleTicks {
+			return err
+		}
+		last = ticks
+	}
+	return nil
+}
+
 // The fields of /proc/PID/status for resident memory.
 const (
 	residentNow  = "VmRSS:"
@@ -83,15 +103,22 @@ func (p *peer) memory(field string) (float64, error) {
 }
 
 // diskSize returns the megabytes in the data directory, whose files may come and go meanwhile.
-func (p *peer) diskSize() (size float64, err error) {
-	err = filepath.WalkDir(p.dir, func(_ string, entry fs.DirEntry, err error) error {
+func (p *peer) diskSize() (float64, error) { return p.sizeOf(func(string) bool { return true }) }
+
+// sizeWithoutLogs is diskSize less the write-ahead log, whose files both servers keep for reuse.
+func (p *peer) sizeWithoutLogs() (float64, error) {
+	return p.sizeOf(func(path string) bool { return !strings.HasSuffix(path, ".log") && !strings.Contains(path, "/pg_wal/") })
+}
+
+func (p *peer) sizeOf(counts func(path string) bool) (size float64, err error) {
+	err = filepath.WalkDir(p.dir, func(path string, entry fs.DirEntry, err error) error {
 		var info fs.FileInfo
 		if err == nil {
 			info, err = entry.Info()
 		}
-		if err == nil {
+		if err == nil && counts(path) {
 			size += float64(info.Size()) / megabyte
-		} else if !errors.Is(err, fs.ErrNotExist) {
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil

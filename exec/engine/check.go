@@ -18,7 +18,7 @@ import (
 func Check(ctx context.Context, dir string, report func(damage error)) (err error) {
 	const cacheBytes = 256 << 20
 	e := &Engine{settings: settings.Defaults(), txns: txn.NewManager(), prepared: map[string]*preparedTransaction{}}
-	if e.store, err = storage.Open(storage.Options{Dir: dir, ReadOnly: true, CacheBytes: cacheBytes}, e.txns); err != nil {
+	if e.store, err = storage.Open(storage.Options{Dir: dir, ReadOnly: true, CacheBytes: cacheBytes, VersionBytes: cacheBytes}, e.txns); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.store.Close()) }()

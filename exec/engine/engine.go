@@ -27,6 +27,9 @@ import (
 // Superuser names the first role and the first database.
 const Superuser = syscat.Superuser
 
+// versionShare is the most of max_server_memory that row versions take before they spill.
+const versionShare = 4
+
 // Config says how to open an engine.
 type Config struct {
 	// Given has those of Settings that override the settings files.
@@ -87,7 +90,7 @@ func Open(config Config) (*Engine, error) {
 	}
 	e.store, err = storage.Open(storage.Options{
 		Dir: values.DataDirectory, FS: config.FS, CacheBytes: values.SharedBuffers,
-		PageRows: values.PageRows, TransactionBytes: values.MaxTransactionMemory,
+		PageRows: values.PageRows, VersionBytes: min(values.MaxTransactionMemory, values.MaxServerMemory/versionShare),
 	}, e.txns)
 	if err != nil {
 		return nil, err
@@ -132,6 +135,7 @@ func (e *Engine) recover(password string) error {
 	if err := e.store.Start(func(id storage.ID) bool { return live[id] }); err != nil {
 		return err
 	}
+	e.resumeSweeps()
 	s := e.newSession(nil)
 	return s.guard("", func() error {
 		s.begin()

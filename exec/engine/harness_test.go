@@ -30,11 +30,13 @@ type testServer struct {
 	t        testing.TB
 	fs       vfs.FS
 	pageRows string
-	sessions []*testSession
+	// versionMemory is by default so little that a few rows spill.
+	versionMemory string
+	sessions      []*testSession
 }
 
 func startServer(t testing.TB, fs vfs.FS) *testServer {
-	s := &testServer{t: t, fs: fs, pageRows: "4"}
+	s := &testServer{t: t, fs: fs, pageRows: "4", versionMemory: "1kB"}
 	s.start()
 	t.Cleanup(func() {
 		if !t.Failed() { // a failure may leave sessions at work
@@ -46,7 +48,9 @@ func startServer(t testing.TB, fs vfs.FS) *testServer {
 
 func (s *testServer) start() {
 	values, err := settings.Defaults(), error(nil)
-	for name, value := range map[string]string{"data_directory": "/var/data", "page_rows": s.pageRows, "shared_buffers": "64kB", "deadlock_timeout": "10ms"} {
+	for name, value := range map[string]string{
+		"data_directory": "/var/data", "page_rows": s.pageRows, "shared_buffers": "64kB", "max_transaction_memory": s.versionMemory, "deadlock_timeout": "10ms",
+	} {
 		if values, err = values.Set(name, value, settings.AtStart); err != nil {
 			s.t.Fatal(err)
 		}

@@ -48,6 +48,7 @@ func (e *Engine) Metrics() []Metric {
 		{"parallel_workers", "Parallel workers in use.", false, float64(e.settings.MaxParallelWorkers - e.workers.Free())},
 		{"cache_bytes", "Columns of pages in the cache.", false, float64(stats.CacheBytes)},
 		{"version_bytes", "Row versions that wait to be folded into pages.", false, float64(stats.VersionBytes)},
+		{"spilled_version_bytes", "Row versions on disk, for large transactions and old snapshots.", false, float64(e.store.SpilledBytes())},
 		{"statement_bytes", "What statements and cursors hold, as max_statement_memory counts it.", false, float64(held)},
 		{"shard_connections_idle", "Pooled connections to other servers that are free.", false, float64(idle)},
 		{"shard_connections_in_use", "Those that are not.", false, float64(inUse)},

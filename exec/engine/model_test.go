@@ -147,7 +147,7 @@ func (m *model) end(a *actor) {
 
 func (m *model) restart() {
 	m.server.stop()
-	m.server.pageRows = m.pick("4", "4", "4", "11", "2048")
+	m.server.pageRows, m.server.versionMemory = m.pick("4", "4", "4", "11", "2048"), m.pick("1kB", "8kB", "1MB")
 	m.server.start()
 	for i := range m.actors {
 		if !m.actors[i].prepared {

@@ -133,6 +133,13 @@ func (s *Session) finishPrepared(gid, command string) error {
 		return err
 	}
 	if command == "COMMIT PREPARED" {
+		// Staging a large one takes disk. If that fails it must stay prepared, and not roll back as a failed commit does.
+		if _, err := e.store.Writer(p.txn).Stage(); err != nil {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			p.busy = false
+			return err
+		}
 		err = p.txn.Commit(s.ctx, true)
 	} else {
 		e.store.Writer(p.txn).Unprepare()

@@ -133,7 +133,6 @@ func (s *Session) detach() {
 	s.tx.detached.Store(true)
 	s.tx.deferred.close()
 	s.dropStatementEvents()
-	s.owner.Written.Store(0)
 	s.tx = nil
 	s.announceEnd(false)
 	if s.values != s.lasting {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
-	"github.com/tributarydb/tributary/exec/internal/write"
+	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -24,7 +25,7 @@ func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
 			return "", err
 		}
 	}
-	// Every fold rewrites its page and leaves the rows visible to all, so FULL and FREEZE ask for nothing more.
+	// A fold leaves its rows with no stamp, so FREEZE asks for nothing more.
 	on := map[string]bool{"analyze": !stmt.IsVacuumcmd, "full": false, "freeze": false, "verbose": false, "skip_locked": false}
 	lacking := []string{"parallel", "index_cleanup", "truncate", "process_toast", "disable_page_skipping"}
 	if err := syntax.ReadSwitches(command, stmt.Options, on, lacking...); err != nil {
@@ -32,7 +33,7 @@ func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
 	}
 	tables, err := s.vacuumTargets(stmt.Rels)
 	for i := 0; i < len(tables) && err == nil; i++ {
-		err = s.maintain(tables[i], stmt.IsVacuumcmd, on["analyze"], !on["skip_locked"])
+		err = s.maintain(tables[i], stmt.IsVacuumcmd, on["full"], on["analyze"], !on["skip_locked"])
 	}
 	return command, err
 }
@@ -71,7 +72,7 @@ func (s *Session) vacuumTargets(named []*pg.Node) (tables []types.OID, err error
 	return tables, nil
 }
 
-func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
+func (s *Session) maintain(oid types.OID, vacuum, full, analyze, wait bool) error {
 	if locked, err := s.tx.Lock(s.ctx, txn.ObjectTag(uint32(oid)), txn.ShareUpdateExclusive, wait); !locked {
 		return err
 	}
@@ -86,7 +87,7 @@ func (s *Session) maintain(oid types.OID, vacuum, analyze, wait bool) error {
 	}
 	table, err := relations.Relation(oid)
 	if err == nil && vacuum && table.Kind == catalog.Heap {
-		err = write.Vacuum(s.ctx, s.engine.store, table)
+		err = stored.Vacuum(s.ctx, s.engine.store, table, full)
 	}
 	if err == nil && analyze && table.Kind == catalog.Foreign {
 		return s.analyzeForeign(table)
@@ -104,4 +105,22 @@ func (s *Session) analyzeForeign(table *plan.Relation) error {
 		s.Put(stats.WithRemote(table.Table, known))
 	}
 	return err
+}
+
+// resumeSweeps opens the indexes whose clean-up the last run has left, since storage cannot compute their keys by itself.
+func (e *Engine) resumeSweeps() {
+	unswept, version := map[storage.ID]bool{}, e.committed.Load()
+	for _, id := range e.store.UnsweptIndexes() {
+		unswept[id] = true
+	}
+	for object := range version.Catalog.All() {
+		index, ok := object.(*catalog.Index)
+		if !ok || !unswept[storage.ID(index.Storage)] {
+			continue
+		}
+		table, err := version.Relation(index.Table)
+		for i := 0; err == nil && i < len(table.Indexes); i++ { // after an error it waits for the table's first use
+			stored.OpenIndex(e.store, table, table.Indexes[i])
+		}
+	}
 }

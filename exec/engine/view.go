@@ -137,6 +137,21 @@ func (v *view) SerialSequence(oid types.OID, column string) (string, bool, error
 	return "", false, nil
 }
 
+// StoredBytes implements syscat.Reader.
+func (v *view) StoredBytes(o catalog.Object) (int64, error) {
+	switch o := o.(type) {
+	case *catalog.Table:
+		if o.Kind == catalog.Heap {
+			return v.store.Heap(storage.ID(o.Storage)).Size()
+		}
+	case *catalog.Index:
+		if o.Storage != 0 {
+			return v.store.IndexSize(storage.ID(o.Storage))
+		}
+	}
+	return 0, nil
+}
+
 // LiveRows implements syscat.Reader.
 func (v *view) LiveRows(table *catalog.Table) int64 {
 	return v.store.Heap(storage.ID(table.Storage)).Rows()

@@ -188,8 +188,8 @@ func serverSettings() []Definition {
 			binding: integer(1, 2048).in(func(v *Values) *int { return &v.PageRows })},
 		{Name: "max_message_size", Default: "1GB", Scope: FixedAtStart, Description: "The largest message that a client may send.",
 			binding: kilobytes(1, 2*gB/kB).in(func(v *Values) *int64 { return &v.MaxMessageSize })},
-		{Name: "max_transaction_memory", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The memory that one transaction's uncommitted changes may take.",
-			binding: kilobytes(64, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaxTransactionMemory })},
+		{Name: "max_transaction_memory", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The memory that row versions and row locks use before they spill.",
+			binding: kilobytes(1, math.MaxInt32).in(func(v *Values) *int64 { return &v.MaxTransactionMemory })},
 		{Name: "max_server_memory", Default: shareOfMemory(35), Scope: FixedAtStart, Description: "The size of the process's heap, less the page cache, past which statements are ended.",
 			binding: kilobytes(1024, math.MaxInt64/1024).in(func(v *Values) *int64 { return &v.MaxServerMemory })},
 

@@ -66,7 +66,7 @@ func classRows(s *snapshot) (rows []classRow) {
 		row := classRow{
 			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: s.OwnerOf(object), Relacl: s.aclOf(object),
 			Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
-			Relpages:  func(session Session) int32 { return int32(relationSize(session, version, object) / pageSize) },
+			Relpages:  func(session Session) int32 { return pagesOf(session, object) },
 			Reltuples: func(session Session) float32 { return float32(liveRows(session, version, object)) },
 		}
 		if h.Temporary {

@@ -30,6 +30,8 @@ type Reader interface {
 	TriggerDepth() int
 	// LiveRows counts the rows that a table stores itself.
 	LiveRows(*catalog.Table) int64
+	// StoredBytes is the disk that a table or an index takes by itself.
+	StoredBytes(catalog.Object) (int64, error)
 }
 
 // Session is the connection that reads a catalog or calls a volatile function, and its window on the server.

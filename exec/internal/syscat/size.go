@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -10,28 +11,34 @@ import (
 )
 
 func init() {
-	measure := func(signature string, size func(Reader, *catalog.Catalog, catalog.Object) int64) {
+	measure := func(signature string, parts func(*catalog.Catalog, catalog.Object) []catalog.Object) {
 		function(signature, func(c call) (vector.Value, error) {
 			if version := c.Names().Catalog; isRelation(version.Object(c.oid(0))) {
-				return vector.IntValue(size(c, version, version.Object(c.oid(0)))), nil
+				return totalSize(c, parts(version, version.Object(c.oid(0)))...)
 			}
 			return vector.Null, nil
 		})
 	}
-	measure("pg_relation_size(regclass) int8 volatile", relationSize)
-	measure("pg_table_size(regclass) int8 volatile", relationSize)
-	measure("pg_indexes_size(regclass) int8 volatile", indexesSize)
-	measure("pg_total_relation_size(regclass) int8 volatile", func(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
-		return relationSize(s, c, o) + indexesSize(s, c, o)
+	itself := func(_ *catalog.Catalog, o catalog.Object) []catalog.Object { return []catalog.Object{o} }
+	measure("pg_relation_size(regclass) int8 volatile", itself)
+	measure("pg_table_size(regclass) int8 volatile", itself)
+	measure("pg_indexes_size(regclass) int8 volatile", indexesOf)
+	measure("pg_total_relation_size(regclass) int8 volatile", func(c *catalog.Catalog, o catalog.Object) []catalog.Object {
+		return append(indexesOf(c, o), o)
 	})
-	measure("pg_stat_get_live_tuples(oid) int8", liveRows)
+	function("pg_stat_get_live_tuples(oid) int8", func(c call) (vector.Value, error) {
+		if version := c.Names().Catalog; isRelation(version.Object(c.oid(0))) {
+			return vector.IntValue(liveRows(c, version, version.Object(c.oid(0)))), nil
+		}
+		return vector.Null, nil
+	})
 	function("pg_relation_size(regclass, text) int8 volatile", func(c call) (vector.Value, error) {
 		version, fork := c.Names().Catalog, c.args[1].Text()
 		switch o := version.Object(c.oid(0)); {
 		case !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork):
 			return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "invalid fork name")
 		case fork == "main" && isRelation(o):
-			return vector.IntValue(relationSize(c, version, o)), nil
+			return totalSize(c, o)
 		default:
 			return vector.Value{Null: !isRelation(o)}, nil
 		}
@@ -53,32 +60,31 @@ func liveRows(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
 	return 0
 }
 
-// relationSize is an estimate from the count of rows, since all relations share their files.
-func relationSize(s Reader, c *catalog.Catalog, o catalog.Object) int64 {
-	const wordSize, typicalString = 8, 24
-	var width int64
-	switch o := o.(type) {
-	case *catalog.Sequence:
-		return pageSize
-	case *catalog.Index:
-		width = wordSize * int64(len(o.Keys)+1)
-	case *catalog.Table:
-		for _, column := range o.Columns {
-			if column.Type.Size > 0 {
-				width += int64(column.Type.Size)
-			} else {
-				width += typicalString
-			}
+// totalSize is the disk that some relations take. Each counts in whole pages, since tools divide by their size.
+func totalSize(s Reader, relations ...catalog.Object) (total vector.Value, _ error) {
+	for _, o := range relations {
+		size, err := s.StoredBytes(o)
+		if _, isSequence := o.(*catalog.Sequence); err != nil {
+			return total, err
+		} else if isSequence {
+			size = pageSize
 		}
+		total.Word += (size + pageSize - 1) / pageSize * pageSize
 	}
-	return (liveRows(s, c, o)*width + pageSize - 1) / pageSize * pageSize
+	return total, nil
 }
 
-func indexesSize(s Reader, c *catalog.Catalog, o catalog.Object) (size int64) {
+// pagesOf is 0 for a relation that is damaged, which must not keep the catalog from being read.
+func pagesOf(s Reader, o catalog.Object) int32 {
+	size, _ := totalSize(s, o)
+	return int32(min(size.Word/pageSize, math.MaxInt32))
+}
+
+func indexesOf(c *catalog.Catalog, o catalog.Object) (indexes []catalog.Object) {
 	for _, index := range c.Indexes(o.Head().OID) {
-		size += relationSize(s, c, index)
+		indexes = append(indexes, index)
 	}
-	return size
+	return indexes
 }
 
 func databaseSize(c call) (size vector.Value, _ error) {
@@ -91,10 +97,9 @@ func databaseSize(c call) (size vector.Value, _ error) {
 	} else if database == nil {
 		return vector.Null, nil
 	}
+	var all []catalog.Object
 	for _, schema := range catalog.Referrers[*catalog.Schema](version, database.OID) {
-		for _, o := range catalog.Referrers[catalog.Object](version, schema.OID) {
-			size.Word += relationSize(c, version, o)
-		}
+		all = append(all, catalog.Referrers[catalog.Object](version, schema.OID)...)
 	}
-	return size, nil
+	return totalSize(c, all...)
 }

@@ -323,8 +323,8 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 // retry works on the newest version of a row that it has locked, if that still meets the condition.
 func (m *modify) retry(t *table, cols []*vector.Vector, row int32) error {
 	// A join can yield a row twice, and the later snapshot would take the first change for another command's.
-	if t.heap.WrittenBy(m.idOf(cols, row), m.run.Snapshot) {
-		return nil
+	if own, err := t.heap.WrittenBy(m.idOf(cols, row), m.run.Snapshot); own || err != nil {
+		return err
 	}
 	latest := m.txn().LatestSnapshot()
 	defer latest.Release()

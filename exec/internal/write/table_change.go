@@ -144,7 +144,7 @@ func (c *indexChange) apply(change *change, stamp txn.Stamp) error {
 		c.handle.Rewrite(t, storage.Entries{Keys: c.before, Rows: change.done})
 	}
 	rekeyed := slices.DeleteFunc(slices.Clone(change.done), func(i int32) bool { return !c.differs(i) })
-	c.handle.Retire(c.table.writer(), storage.Entries{Keys: c.before, IDs: change.ids, Rows: rekeyed}, stamp)
+	c.handle.Retire(c.table.writer().IndexLog(), storage.Entries{Keys: c.before, IDs: change.ids, Rows: rekeyed})
 	if c.after.Vector == nil {
 		return nil
 	}

@@ -56,7 +56,7 @@ func (ix *tableIndex) keys(keyer *stored.IndexKeyer, cols []*vector.Vector, rows
 // add writes the entries of rows that are in the heap. Their keys are the last that ix.after computed.
 func (ix *tableIndex) add(e storage.Entries, stamp txn.Stamp) error {
 	t := ix.table
-	duplicates, err := ix.handle.Add(t.ctx, t.writer(), e, stamp, ix.Deferrable())
+	duplicates, err := ix.handle.Add(t.ctx, t.writer().IndexLog(), e, ix.Deferrable())
 	for _, i := range duplicates {
 		if !ix.Deferrable() {
 			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
@@ -118,7 +118,7 @@ func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index
 		return err
 	}
 	ix := t.indexes[slices.IndexFunc(t.indexes, func(ix *tableIndex) bool { return ix.Storage == index.Storage })]
-	duplicate, err := ix.handle.Build(ctx, t.writer(), progress)
+	duplicate, err := ix.handle.Build(ctx, t.txn(), progress)
 	if err != nil || duplicate == storage.NoRow {
 		return stored.NameInError(err, relation)
 	}
@@ -138,12 +138,3 @@ func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index
 	return ix.errDuplicate(0)
 }
 
-// Vacuum folds a table's pages and sweeps its indexes now, rather than in the background.
-func Vacuum(ctx context.Context, store *storage.Store, relation *plan.Relation) error {
-	heap := store.Heap(storage.ID(relation.Storage))
-	err := heap.Fold(ctx)
-	for i := 0; i < len(relation.Indexes) && err == nil; i++ {
-		err = stored.OpenIndex(store, relation, relation.Indexes[i]).Sweep(ctx)
-	}
-	return stored.NameInError(err, relation)
-}

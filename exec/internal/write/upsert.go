@@ -169,7 +169,9 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 
 func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector, row int32) (bool, error) {
 	snapshot := u.run.Snapshot
-	if t.heap.WrittenBy(id, snapshot) {
+	if own, err := t.heap.WrittenBy(id, snapshot); err != nil {
+		return false, err
+	} else if own {
 		return false, errUpsertedTwice()
 	}
 	now := u.txn().Snapshot()

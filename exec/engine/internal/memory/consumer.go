@@ -91,5 +91,5 @@ func (c *Consumer) EndStep() {
 
 // weight counts the statement's largest allocation too, since values in variables and buffers belong to no holding.
 func (c *Consumer) weight() int64 {
-	return max(c.Account.Held(), c.largest.Load()) + c.owner.Written.Load()
+	return max(c.Account.Held(), c.largest.Load())
 }

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// mixedWork is one client's loop.
+type mixedWork struct {
+	name string
+	next func() string
+	// pause is the wait between two statements.
+	pause time.Duration
+	peer  *peer
+}
+
+func defineMixed(flags *flag.FlagSet) func(context.Context, *lab) error {
+	minutes := flags.Float64("minutes", 20, "the length of the run; a snapshot is held for its middle half")
+	readings := countFlag(flags, "readings", 20, "how many to take")
+	rows := countFlag(flags, "rows", 5_000_000, "rows in the table that is updated and scanned")
+	return func(ctx context.Context, l *lab) error {
+		p, err := l.startTributary(ctx, "max_server_memory=400MB", "shared_buffers=512MB", "synchronous_commit=off")
+		if err != nil {
+			return err
+		} else if err := errors.Join(p.exec(ctx, append(accountTable(*rows), queueTable(100)...)...), p.settle(ctx)); err != nil {
+			return err
+		}
+		live, err := p.sizeWithoutLogs()
+		if l.report.add("live data", megabytes, p.system, live); err != nil {
+			return err
+		}
+		// A transfer keeps the total, so every scan has one right answer.
+		const total = "SELECT count(*), sum(balance) FROM account"
+		want, _, err := p.query(ctx, total)
+		if err != nil {
+			return err
+		}
+		account := func() string { return strconv.Itoa(1 + rand.IntN(*rows)) }
+		work := []*mixedWork{
+			{name: "queue", next: func() string { return enqueue + "; " + dequeue }},
+			{name: "transfers", next: func() string {
+				return "UPDATE account SET balance = balance - 1 WHERE id = " + account() + "; UPDATE account SET balance = balance + 1 WHERE id = " + account()
+			}},
+			{name: "scans", next: func() string { return total }, pause: 200 * time.Millisecond},
+		}
+		for _, w := range work {
+			if w.peer, err = l.another(ctx, p); err != nil {
+				return err
+			}
+		}
+		interval := time.Duration(*minutes*float64(time.Minute)) / time.Duration(*readings)
+		for reading := range *readings {
+			if err := p.holdSnapshot(ctx, reading, *readings, want, total); err != nil {
+				return err
+			}
+			prefix := fmt.Sprintf("at %v: ", time.Duration(reading+1)*interval)
+			log.Print(prefix, "running")
+			if err := l.runMixed(ctx, work, interval, prefix, want); err != nil {
+				return err
+			}
+			tables, err := p.sizeWithoutLogs()
+			l.report.add(prefix+"disk without logs", megabytes, p.system, tables)
+			if err := errors.Join(err, l.recordFootprint(p, prefix, residentNow)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// holdSnapshot takes one before the second quarter of the readings, and checks and ends it before the last.
+func (p *peer) holdSnapshot(ctx context.Context, reading, readings int, want, total string) error {
+	sql := "BEGIN ISOLATION LEVEL REPEATABLE READ; " + total
+	if reading == readings*3/4 {
+		sql = total + "; COMMIT"
+	} else if reading != readings/4 {
+		return nil
+	}
+	got, _, err := p.query(ctx, sql)
+	if err == nil && got != want {
+		err = fmt.Errorf("the snapshot sees %s, not %s", got, want)
+	}
+	return err
+}
+
+// runMixed runs all the work side by side for a while. Whatever returns rows must return want.
+func (l *lab) runMixed(ctx context.Context, work []*mixedWork, duration time.Duration, prefix, want string) error {
+	var clients sync.WaitGroup
+	errs, counts, busy := make([]error, len(work)), make([]int, len(work)), make([]time.Duration, len(work))
+	for i, w := range work {
+		clients.Go(func() {
+			for end := time.Now().Add(duration); time.Now().Before(end) && errs[i] == nil; time.Sleep(w.pause) {
+				got, elapsed, err := w.peer.query(ctx, w.next())
+				if errs[i], counts[i], busy[i] = err, counts[i]+1, busy[i]+elapsed; got != "" && got != want {
+					errs[i] = fmt.Errorf("a scan gave %s, not %s", got, want)
+				}
+			}
+		})
+	}
+	clients.Wait()
+	for i, w := range work {
+		l.report.add(prefix+w.name, perSecond, w.peer.system, float64(counts[i])/busy[i].Seconds())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,25 @@
+package stored
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/storage"
+)
+
+// Vacuum folds a table's pages and sweeps its indexes now, rather than in the background.
+// If full, it also gives back the disk of dropped columns and of every deleted row.
+func Vacuum(ctx context.Context, store *storage.Store, table *plan.Relation, full bool) error {
+	var keep []storage.ColumnID
+	if full {
+		keep = make([]storage.ColumnID, len(table.Columns))
+		for position := range keep {
+			keep[position] = Column(table, position).ID
+		}
+	}
+	err := store.Heap(storage.ID(table.Storage)).Vacuum(ctx, keep)
+	for i := 0; i < len(table.Indexes) && err == nil; i++ {
+		err = storage.VacuumIndex(ctx, OpenIndex(store, table, table.Indexes[i]), full)
+	}
+	return NameInError(err, table)
+}

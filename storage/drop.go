@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"context"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/pageset"
+)
+
+// drop is an object that is to be deleted, or with ranges some of its keys.
+type drop struct {
+	id     ID
+	ranges []pebble.KeyRange
+}
+
+// deadObjects knows which IDs are gone for good, for cutting them out of damaged files. Only the goroutine of drops uses it.
+type deadObjects struct {
+	atStart func(ID) bool
+	// dropped lists only those of many keys.
+	dropped map[ID]bool
+}
+
+func (d *deadObjects) has(id ID) bool { return d.dropped[id] || d.atStart != nil && d.atStart(id) }
+
+// Drop deletes a heap, an index or a sequence that no transaction can reach any more.
+func (s *Store) Drop(id ID) { s.janitor.queueDrop(drop{id: id}) }
+
+func (j *janitor) queueDrop(d drop) {
+	j.queueMu.Lock()
+	defer j.queueMu.Unlock()
+	j.drops = append(j.drops, d)
+}
+
+func (j *janitor) dropRound(context.Context) {
+	j.queueMu.Lock()
+	drops := j.drops
+	j.drops = nil
+	j.queueMu.Unlock()
+	for _, d := range drops {
+		if d.ranges == nil {
+			j.store.drop(d.id)
+		} else {
+			j.store.db.Clear(d.ranges...)
+		}
+	}
+	j.store.db.ExciseDamage(j.dead.has)
+	j.store.spill.Tidy()
+}
+
+// drop does the work of Drop.
+func (s *Store) drop(id ID) {
+	s.mu.Lock()
+	heap := s.heaps[id]
+	delete(s.heaps, id)
+	delete(s.sequences, id)
+	s.mu.Unlock()
+	s.indexes.Forget(id)
+	if heap != nil {
+		heap.forget()
+	}
+	var ranges []pebble.KeyRange
+	for _, prefix := range keys.OfObjects {
+		ranges = append(ranges, kv.Prefixed(keys.Object(prefix, id)))
+	}
+	if dead := &s.janitor.dead; s.db.Clear(ranges...) {
+		if dead.dropped == nil {
+			dead.dropped = map[ID]bool{}
+		}
+		dead.dropped[id] = true
+	}
+}
+
+// forget takes the heap out of memory. Nothing writes its keys afterwards.
+func (h *Heap) forget() {
+	h.store.janitor.workMu.Lock()
+	defer h.store.janitor.workMu.Unlock()
+	h.mu.Lock()
+	h.dropped, h.pages, h.loads = true, pageset.Set{}, nil
+	h.mu.Unlock()
+	for _, p := range h.resident.all() {
+		p.mu.Lock()
+		p.discard()
+		p.mu.Unlock()
+	}
+}
+
+// keyRange covers some pages under a prefix.
+func (h *Heap) keyRange(prefix byte, run pageset.Run) pebble.KeyRange {
+	return pebble.KeyRange{Start: keys.Numbered(prefix, h.id, run.First), End: keys.Numbered(prefix, h.id, run.End)}
+}
+
+// discardPages deletes pages that were written in bulk, and never published.
+func (h *Heap) discardPages(pages pageset.Set) {
+	if pages.Len() == 0 {
+		return
+	}
+	h.unlink(pages)
+	d := drop{id: h.id}
+	// Their headers go last, since those are how a start finds what is left.
+	for _, prefix := range []byte{keys.Long, keys.Chunk, keys.Ahead} {
+		for run := range pages.Runs() {
+			d.ranges = append(d.ranges, h.keyRange(prefix, run))
+		}
+	}
+	for i := range pages.Len() {
+		if p := h.resident.get(pages.At(i)); p != nil {
+			p.mu.Lock()
+			p.discard()
+			p.mu.Unlock()
+		}
+	}
+	h.store.janitor.queueDrop(d)
+}

@@ -1,6 +1,0 @@
-//go:build !race && !invariants
-
-package storage
-
-// hasFilters says whether this build writes and reads Bloom filters.
-const hasFilters = true

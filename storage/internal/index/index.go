@@ -1,0 +1,152 @@
+// Package index keeps ordered sets of (key, row id) entries in Pebble.
+//   - An entry is a hint. It counts only if the state of the row that is in view has exactly its key.
+//     So entries are written ahead of the commit, and never rolled back.
+//   - A writer installs its version before it writes the entry, under the index's latch. Whoever holds
+//     that latch and finds no state with an entry's key may therefore treat the entry as dead.
+//   - Dead entries are swept in the background, from lists that are stored with the commits. See log.go.
+//   - Pebble steps over deleted entries one by one, so readers remember the ranges that have only dead ones. See gaps.go.
+package index
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"hash/maphash"
+	"sync"
+
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/keys"
+	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/row"
+	"github.com/tributarydb/tributary/txn"
+)
+
+// Keyer computes an index's keys. It serves one goroutine.
+type Keyer interface {
+	// Columns lists the columns that keys depend on.
+	Columns() []row.Column
+	// Keys takes a batch of those columns. A row that a partial index leaves out has a NULL key.
+	// No key is a prefix of another. The keys are valid until the next call.
+	Keys(b *vector.Batch) (Keys, error)
+}
+
+// Keys is the keys of a batch's rows.
+type Keys struct {
+	*vector.Vector
+	// Unique says, for each row, whether no other may have its key. It is nil if the index is not unique.
+	Unique []bool
+}
+
+// Heap is what an index needs of its table.
+type Heap interface {
+	// Rows estimates the number of rows.
+	Rows() int64
+	// NoteRead tells a serializable transaction that it depends on the whole heap.
+	NoteRead(t *txn.Txn)
+	// Fetch appends one row to a dense batch, if the snapshot sees it.
+	Fetch(out *vector.Batch, columns []row.Column, id row.ID, snapshot *txn.Snapshot) (bool, error)
+	// States visits a row's states, newest first, until visit returns false, or it has had one that was committed by since.
+	// With txn.Latest it goes on past commits, as far as it can without the undo. For each, out holds the row, or nothing if it was deleted.
+	States(out *vector.Batch, columns []row.Column, id row.ID, since txn.Timestamp, visit func(txn.Stamp) bool) error
+	// EachBatch decodes the rows that a snapshot sees, and their ids. After each page it tells afterPage,
+	// if that is set, which of the page's rows may have other states that some snapshot sees.
+	EachBatch(ctx context.Context, columns []row.Column, snapshot *txn.Snapshot,
+		visit func(b *vector.Batch, ids *vector.Vector) error, afterPage func(changed []row.ID) error) error
+}
+
+// Index is an ordered set of (key, row id) entries for one heap.
+type Index struct {
+	// Footprint follows the disk that it takes.
+	Footprint *kv.Footprint
+
+	set *Set
+	id  keys.ID
+	// oid names it to serializable transactions. Unlike id, it outlasts a rebuild.
+	oid      uint32
+	heap     Heap
+	newKeyer func() Keyer
+	gaps     gaps
+
+	// A probe and the write that depends on it happen under a latch on their key: whole, and
+	// one of stripes. A batch of keys takes whole for writing instead.
+	whole   sync.RWMutex
+	stripes [64]sync.Mutex
+
+	dropped bool // guarded by whole
+}
+
+var keySeed = maphash.MakeSeed()
+
+// item names one key for the tracking of serializable transactions.
+func (ix *Index) item(key []byte) txn.Item {
+	return txn.Item{Object: uint64(ix.oid), KeyHash: maphash.Bytes(keySeed, key) | 1}
+}
+
+// latch covers the keys of the given rows, and returns the function that lets go.
+func (ix *Index) latch(keys *vector.Vector, rows []int32) (unlatch func()) {
+	if len(rows) != 1 {
+		ix.whole.Lock()
+		return ix.whole.Unlock
+	}
+	stripe := &ix.stripes[maphash.Bytes(keySeed, keys.Bytes(rows[0]))%uint64(len(ix.stripes))]
+	ix.whole.RLock()
+	stripe.Lock()
+	return func() { stripe.Unlock(); ix.whole.RUnlock() }
+}
+
+// appendKey appends what the entries of a key, or of part of one, start with.
+func (ix *Index) appendKey(dst, key []byte) []byte {
+	return append(keys.AppendObject(dst, keys.Index, ix.id), key...)
+}
+
+// appendEntry takes row.None for the end of the key's entries.
+func (ix *Index) appendEntry(dst, key []byte, id row.ID) []byte {
+	return binary.BigEndian.AppendUint64(ix.appendKey(dst, key), uint64(id))
+}
+
+func splitEntry(entry []byte) (key []byte, id row.ID) {
+	end := len(entry) - keys.RowIDLen
+	return entry[keys.ObjectLen:end], row.ID(binary.BigEndian.Uint64(entry[end:]))
+}
+
+// Handle is one goroutine's means of changing and checking an index.
+type Handle struct {
+	*Index
+	// Keyer is the caller's to use. Checks have their own, so as not to overwrite the caller's keys.
+	Keyer   Keyer
+	checker Keyer
+	state   *vector.Batch
+	cursor  cursor
+	entry   []byte
+	order   []int32
+}
+
+// Handle returns a new handle.
+func (ix *Index) Handle() *Handle {
+	keyer := ix.newKeyer()
+	return &Handle{Index: ix, Keyer: keyer, state: vector.NewBatch(row.Kinds(keyer.Columns())), cursor: cursor{index: ix}}
+}
+
+// stateKey computes the key of the row in h.state. It is nil if there is no row, or the index leaves it out.
+// So it is if the key cannot be computed: a row may have been deleted for just that reason, before the index was built.
+func (h *Handle) stateKey() []byte {
+	if h.state.Len() == 0 {
+		return nil
+	}
+	if h.checker == nil {
+		h.checker = h.newKeyer()
+	}
+	keys, err := h.checker.Keys(h.state)
+	if err != nil || keys.IsNull(0) {
+		return nil
+	}
+	return keys.Bytes(0)
+}
+
+// eachState tells visit whether the row has the key, for its states from the newest back to since, until visit returns false.
+func (h *Handle) eachState(id row.ID, key []byte, since txn.Timestamp, visit func(stamp txn.Stamp, hasKey bool) bool) error {
+	return h.heap.States(h.state, h.Keyer.Columns(), id, since, func(stamp txn.Stamp) bool {
+		own := h.stateKey()
+		return visit(stamp, own != nil && bytes.Equal(own, key))
+	})
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/fdw/pgtest"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -23,15 +24,24 @@ var builtinCalls = flag.Int("builtin.calls", 4, "how many times each built-in is
 func TestBuiltinsAgreeWithPostgres(t *testing.T) {
 	t.Parallel()
 	ours := newSQLClient(t, openServer(t, nil).URL("postgres"))
-	theirs := newSQLClient(t, pgtest.New(t, pgtest.Config{Major: 16, Settings: map[string]string{"jit": "off"}}).URL("postgres"))
-	for _, c := range []sqlClient{ours, theirs} {
+	postgres := pgtest.New(t, pgtest.Config{Major: 16, Settings: map[string]string{"jit": "off"}})
+	plain := newSQLClient(t, postgres.URL("postgres"))
+	plain.run("CREATE DATABASE unicode TEMPLATE template0 LOCALE 'C.UTF-8'")
+	unicode := newSQLClient(t, postgres.URL("unicode"))
+	for _, c := range []sqlClient{ours, plain, unicode} {
+		installExtensions(c)
 		for name, value := range largeValues {
 			c.run(fmt.Sprintf("CREATE TABLE large_%s AS SELECT (%s)::%s AS v", name, value, quote.QuoteIdent(name)))
 		}
 	}
-	theirs.run("SET statement_timeout = '500ms'")
+	plain.run("SET statement_timeout = '500ms'")
+	unicode.run("SET statement_timeout = '500ms'")
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
 	for _, f := range builtin.All() {
+		theirs := plain
+		if f.Extension != "" {
+			theirs = unicode
+		}
 		for _, argTypes := range signaturesOf(f) {
 			for _, args := range argumentsFor(argTypes, random) {
 				query := queryOf(f, args)
@@ -57,6 +67,7 @@ func TestBuiltinsAgreeWithPostgres(t *testing.T) {
 // Every argument takes every edge value of its type.
 func TestInfallibleBuiltinsGiveNoError(t *testing.T) {
 	c := newSQLClient(t, openServer(t, nil).URL("postgres"))
+	installExtensions(c)
 	c.run("SET TimeZone = 'Pacific/Kiritimati'") // far enough from UTC to move the last timestamp out of range
 	for name, values := range smallValues {
 		c.run(fmt.Sprintf("CREATE TABLE edge_%s (v %s)", name, quote.QuoteIdent(name)))
@@ -87,10 +98,17 @@ func TestInfallibleBuiltinsGiveNoError(t *testing.T) {
 	}
 }
 
+func installExtensions(c sqlClient) {
+	for _, e := range extension.All() {
+		c.run("CREATE EXTENSION " + quote.QuoteIdent(e.Name))
+	}
+}
+
 // signaturesOf lists the names of a function's argument types: once with integers for any polymorphic ones, and once with strings.
 func signaturesOf(f *builtin.Function) (signatures [][]string) {
+	namesDictionary := f.Name == "unaccent" && len(f.Args) == 2
 	aboutSession := strings.Contains(f.Name, "pg_") || f.Result.IsReg() || strings.HasPrefix(f.Name, "has_") || strings.HasPrefix(f.Name, "to_reg") || f.Name == "age" && len(f.Args) == 1
-	if f.Volatility == builtin.Volatile || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || len(f.Args) == 0 {
+	if f.Volatility == builtin.Volatile || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || namesDictionary || len(f.Args) == 0 {
 		return nil
 	}
 	for _, element := range []string{"int4", "text"} {

@@ -173,3 +173,13 @@ func TestEveryCatalogAndDefinitionCanBeRead(t *testing.T) {
 	c.run("SELECT format_type(oid, m) FROM pg_type, unnest('{-5,0,1,3,7,70000,2147483647}'::int[]) m")
 	c.expect("SELECT count(*) FROM pg_depend WHERE classid = 'pg_attrdef'::regclass AND objid NOT IN (SELECT oid FROM pg_attrdef)", "0")
 }
+
+func TestADumpOfExtensionsIsThatOfPostgres(t *testing.T) {
+	t.Parallel()
+	postgres := pgtest.New(t, pgtest.Config{Major: 16})
+	c, script := tools{t, postgres.Bin}, readScript(t, "extensions.sql")
+	want := c.dump(c.newDatabase(postgres.URL, "app", script))
+	db := openServer(t, nil)
+	expectSameText(t, "the dump", c.dump(c.newDatabase(db.URL, "app", script)), want)
+	expectSameText(t, "the dump of what was restored", c.dump(c.newDatabase(db.URL, "restored", want)), want)
+}

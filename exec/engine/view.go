@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/storage"
@@ -80,7 +81,14 @@ func (v *view) SearchPath(implicit bool) (names []string) {
 }
 
 // Setting implements builtin.Session.
-func (v *view) Setting(name string) (string, error) { return v.values.Show(name) }
+func (v *view) Setting(name string) (string, error) {
+	if d, known := settings.Lookup(name); known && d.Extension != "" && !v.installed(d.Extension) && !v.values.Given(name) {
+		return "", settings.ErrUnknown(name)
+	}
+	return v.values.Show(name)
+}
+
+func (v *view) installed(extension string) bool { return v.Names().Installed(extension) != nil }
 
 // TriggerDepth implements syscat.Reader.
 func (v *view) TriggerDepth() int { return v.triggerDepth }

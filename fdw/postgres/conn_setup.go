@@ -34,6 +34,7 @@ var overrides = []override{
 	{name: "DateStyle", value: "ISO, MDY"},
 	{name: "IntervalStyle", value: "postgres"},
 	{name: "extra_float_digits", value: "3"},
+	{name: "lc_monetary", value: "C"},
 	{name: "bytea_output", value: "hex"},
 	{name: "array_nulls", value: "on"},
 	{name: "xmlbinary", value: "base64"},

@@ -10,14 +10,14 @@ import (
 var (
 	absentFamilies = regexp.MustCompile(`^(pg_|has_\w+_privilege$|lo_|ts_|txid_|gin_|brin_|xml)|_to_xml`)
 	absentNames    = strings.Fields(`
-		abbrev aclcontains aclinsert aclremove amvalidate area array_to_tsvector bit_count bound_box broadcast cash_words center current_query
+		abbrev aclcontains aclinsert aclremove amvalidate area array_to_tsvector bound_box broadcast center current_query
 		datemultirange diagonal diameter get_current_ts_config height hostmask inet_client_addr inet_client_port inet_merge inet_same_family
-		inet_server_addr inet_server_port int4multirange int8multirange is_normalized isclosed ishorizontal isopen isparallel isperp isvertical
+		inet_server_addr inet_server_port int4multirange int8multirange is_normalized isclosed isopen isparallel isperp isvertical
 		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict json_to_tsvector jsonb_agg_strict
 		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict jsonb_to_tsvector like line loread lowrite lseg
-		macaddr8_set7bit makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
-		numeric_ln numeric_log numeric_sqrt nummultirange numnode oidvectortypes parse_ident pclose phraseto_tsquery plainto_tsquery point popen
-		querytree radius random_normal range_agg range_intersect_agg row_security_active setweight slope strip system_user textlen timeofday
+		makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
+		numeric_ln numeric_log numeric_sqrt nummultirange numnode oidvectortypes parse_ident pclose phraseto_tsquery plainto_tsquery popen
+		querytree radius random_normal range_agg range_intersect_agg row_security_active setweight strip system_user textlen timeofday
 		suppress_redundant_updates_trigger tsvector_update_trigger tsvector_update_trigger_column
 		to_ascii to_tsquery to_tsvector tsmultirange tsquery tsquery_phrase tstzmultirange websearch_to_tsquery width xpath xpath_exists`)
 )

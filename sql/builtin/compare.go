@@ -58,7 +58,7 @@ func NewSelector(c Comparison, t types.Type) Selector {
 		return c.selectFloats
 	case t.Kind == vector.Decimal:
 		return c.decimalSelector(t.Order())
-	case t.Bytewise() && (c == Equal || c == NotEqual):
+	case t.EqualsBytewise() && (c == Equal || c == NotEqual):
 		return c.selectSameBytes
 	case t.Bytewise():
 		return c.selectBytes

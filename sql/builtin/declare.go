@@ -92,6 +92,12 @@ func (f Function) AvailableSince(version uint8) Function {
 	return f
 }
 
+// MatchingText sets MatchesText.
+func (f Function) MatchingText() Function {
+	f.MatchesText = true
+	return f
+}
+
 // NotStrict sets CalledOnNull.
 func (f Function) NotStrict() Function {
 	f.CalledOnNull = true

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -80,6 +81,20 @@ type Function struct {
 	// Indexes, hash joins, pruning and page skipping rely on that.
 	Compare Comparison
 
+	// TakesModifier marks a cast that makes a value of its site's Result, modifier and all.
+	TakesModifier bool
+	// Subscripts marks the function that x[i] calls, where x is no array. SetsPart takes x, i and a value to the changed x.
+	Subscripts bool
+	SetsPart   *Function
+
+	// Extension names the one that it is a member of. Its name then means something only where that is installed.
+	Extension string
+	// Ctypes is set if it depends on which characters are letters, and on their case. It has the row for each ctype.
+	Ctypes *[locale.Turkic + 1]*Function
+	Ctype  locale.Ctype
+	// MatchesText marks a function that looks for one string in another, which a nondeterministic collation cannot.
+	MatchesText bool
+
 	// Routine is set for a user's function, which only the session's own goroutine can run.
 	Routine types.OID
 	// Omitted counts the last arguments of one call of it that were left to their defaults.
@@ -96,6 +111,8 @@ type Site struct {
 	Args    Types // as they are there, with no polymorphic type
 	Result  types.Type
 	Session Session
+	// Ctype is set for a function that is declared WithCtypes.
+	Ctype locale.Ctype
 }
 
 // Impl makes the kernel for a site. One goroutine uses it, so it may keep state, such as a

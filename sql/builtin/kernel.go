@@ -103,6 +103,21 @@ func TryValues(f func(vector.Value) (vector.Value, error)) Impl {
 	return PerRow(func(_ *Site, args []vector.Value) (vector.Value, error) { return f(args[0]) })
 }
 
+// TryPairs is the Impl of a function of two values.
+func TryPairs(f func(a, b vector.Value) (vector.Value, error)) Impl {
+	return PerRow(func(_ *Site, args []vector.Value) (vector.Value, error) { return f(args[0], args[1]) })
+}
+
+// MapPairs is TryPairs for a function that cannot fail.
+func MapPairs(f func(a, b vector.Value) vector.Value) Impl {
+	return PerRow(func(_ *Site, args []vector.Value) (vector.Value, error) { return f(args[0], args[1]), nil })
+}
+
+// TestPairs is MapPairs for a condition.
+func TestPairs(holds func(a, b vector.Value) bool) Impl {
+	return MapPairs(func(a, b vector.Value) vector.Value { return vector.BoolValue(holds(a, b)) })
+}
+
 // CopyArgument is the kernel of a function that returns its first argument.
 func CopyArgument(out *vector.Vector, args []*vector.Vector, rows []int32) error {
 	out.CopyRows(args[0], rows)
@@ -116,3 +131,22 @@ func ParseAsResult(site *Site, args []vector.Value) (vector.Value, error) {
 
 // OneIf is 1 or 0. It advances a selection without a branch, which an unpredictable filter would miss half the time.
 func OneIf(keep bool) int { return int(vector.BoolWord(keep)) }
+
+// Caller lets the function at a site call another, which is not polymorphic, for one row. A result lasts until the next call.
+func (s *Site) Caller(f *Function) func(...vector.Value) (vector.Value, error) {
+	kernel, out := f.Impl(&Site{Args: f.Args, Result: f.Result, Session: s.Session}), vector.New(f.Result.Kind)
+	in := make([]*vector.Vector, len(f.Args))
+	for i, t := range f.Args {
+		in[i] = vector.New(t.Kind)
+	}
+	return func(values ...vector.Value) (vector.Value, error) {
+		for i, v := range values {
+			in[i].Fill(v, 1)
+		}
+		out.Reset(1)
+		if err := kernel(out, in, vector.All(1)); err != nil {
+			return vector.Null, err
+		}
+		return out.Value(0), nil
+	}
+}

@@ -21,6 +21,8 @@ var parameterNames = map[string]string{
 	"jsonb_path_query":          pathParameters,
 	"jsonb_path_query_array":    pathParameters,
 	"jsonb_path_query_first":    pathParameters,
+	"uuid_generate_v3":          "namespace name",
+	"uuid_generate_v5":          "namespace name",
 	"json_each":                 "from_json",
 	"json_each_text":            "from_json",
 	"json_array_elements":       "from_json",

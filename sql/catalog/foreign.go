@@ -28,22 +28,6 @@ func (options Options) Enabled(name string) bool {
 	return on
 }
 
-// Extension makes the foreign-data wrapper of the same name available in its database.
-type Extension struct {
-	Header
-	// Schema holds its functions. A wrapper has none.
-	Schema types.OID `json:",omitempty"`
-}
-
-// IsWrapper reports whether the extension is a foreign-data wrapper, and not a set of functions.
-func (e *Extension) IsWrapper() bool { return e.Schema == 0 }
-
-// References implements Object.
-func (e *Extension) References() []types.OID { return []types.OID{e.Schema} }
-
-// Class implements Object.
-func (*Extension) Class() Class { return ClassExtension }
-
 // Server is a foreign server. Its scope is a database.
 type Server struct {
 	Header

@@ -80,10 +80,10 @@ func (m typeMap) object(o Object) Object {
 	return o
 }
 
-// userTypes lists the OIDs of the user-defined types that an object holds or names.
+// userTypes lists the OIDs of the types, user-defined or of extensions, that an object holds or names.
 func userTypes(o Object) (oids []types.OID) {
 	typeMap(func(t types.Type) types.Type {
-		if t.UserDefined() {
+		if t.Created() {
 			oids = append(oids, t.ID())
 		}
 		return t

@@ -90,6 +90,9 @@ func (r Resolver) LookupType(name QualifiedName) (types.Type, bool) {
 		if t, found := types.ByName(name.Name); found && s.OID == SystemSchema {
 			return t, true
 		}
+		if t, found := r.MemberType(s.OID, name.Name); found {
+			return t, true
+		}
 		if owner := r.TypeNamed(s.OID, name.Name); owner != nil {
 			return r.Type(TypeOIDs(owner)[0])
 		}

@@ -55,7 +55,7 @@ type Routine struct {
 	Settings []string `json:",omitempty"`
 
 	Steps *AggregateSteps `json:",omitempty"`
-	// Extension is the one that it is a member of, if any.
+	// Extension is the one that it is a member of. Only older data directories have such routines.
 	Extension types.OID `json:",omitempty"`
 }
 

@@ -129,7 +129,7 @@ type Expression struct {
 	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
 	SQL     string
 	Columns []ColumnID   `json:",omitempty"` // that it reads
-	Objects []types.OID  `json:",omitempty"` // the routines that it calls, and what its regclass constants name
+	Objects []types.OID  `json:",omitempty"` // the routines and extensions that it calls, and what its regclass constants name
 	Types   []types.Type `json:",omitempty"` // the user-defined ones that it names
 	Fields  []FieldRef   `json:",omitempty"` // of row types, that it reads
 }

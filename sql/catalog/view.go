@@ -22,6 +22,8 @@ type ViewQuery struct {
 	Rows []ViewSource `json:",omitempty"`
 	// Routines has the users' functions that it calls.
 	Routines []ViewRoutine `json:",omitempty"`
+	// Extensions has those whose functions and operators it calls.
+	Extensions []ViewExtension `json:",omitempty"`
 	// Constraints has those that ON CONFLICT names.
 	Constraints []ViewConstraint `json:",omitempty"`
 	Check       CheckOption      `json:",omitempty"`
@@ -46,6 +48,12 @@ type ViewType struct {
 type ViewRoutine struct {
 	Name string
 	OID  types.OID
+}
+
+// ViewExtension is an extension that a query reaches by writing some schema, or none, before a name. OID is the same in every database.
+type ViewExtension struct {
+	Schema string `json:",omitempty"`
+	OID    types.OID
 }
 
 // ViewConstraint is a constraint that a statement names, under the name that it had.
@@ -82,6 +90,9 @@ func (q *ViewQuery) References() []types.OID {
 	}
 	for _, routine := range q.Routines {
 		oids = append(oids, routine.OID)
+	}
+	for _, extension := range q.Extensions {
+		oids = append(oids, extension.OID)
 	}
 	for _, literal := range q.Literals {
 		if literal.Type.Is(types.Regclass) {

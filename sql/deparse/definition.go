@@ -39,7 +39,7 @@ func (s Style) DomainExpression(domain *catalog.Type, stored *catalog.Expression
 // key prints a key of an index or of a partitioned table, where only a column or a call goes without brackets.
 func (p *printer) key(stored *catalog.Expression) {
 	e := p.load(stored)
-	bare := p.shapeOf(e) == atom && (e.Op == expr.Column || e.Op == expr.Call || listedForms[e.Op] != "" && e.Op != expr.Row)
+	bare := p.shapeOf(e) == atom && (e.Op == expr.Column || e.Op == expr.Call && !e.Func.Subscripts || listedForms[e.Op] != "" && e.Op != expr.Row)
 	p.bracketedIf(!bare, func() { p.expr(e) })
 }
 

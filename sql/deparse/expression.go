@@ -146,6 +146,8 @@ func (p *printer) cast(e *expr.Expr) {
 func (p *printer) call(e *expr.Expr) {
 	name := e.Func.Name
 	switch {
+	case e.Func.Subscripts:
+		p.subscripts(e)
 	case keywordCalls[name] != "":
 		p.write(keywordCalls[name])
 	case name == "extract" && e.Args[0].Op == expr.Const && isWord(e.Args[0].Value.Text()):
@@ -168,6 +170,7 @@ func (p *printer) functionName(f *builtin.Function) {
 		return
 	}
 	p.writeIf(strings.HasPrefix(f.Name, "_pg_"), "information_schema.")
+	p.write(p.Qualifier(f.Extension))
 	p.name(f.Name)
 }
 

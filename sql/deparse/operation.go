@@ -127,17 +127,17 @@ func (p *printer) operation(e *expr.Expr) {
 		p.is(not, truth)
 	case expr.In:
 		if not {
-			p.quantified(whole, e.Args[0], "<> ALL", arrayOf(e.Args[1:]))
+			p.quantified(whole, e.Args[0], p.operator(e.Func, "<>")+" ALL", arrayOf(e.Args[1:]))
 		} else {
-			p.quantified(whole, e.Args[0], "= ANY", arrayOf(e.Args[1:]))
+			p.quantified(whole, e.Args[0], p.operator(e.Func, "=")+" ANY", arrayOf(e.Args[1:]))
 		}
 	case expr.AnyOf:
-		p.quantified(whole, e.Args[0], e.Func.Op+" ANY", e.Args[1])
+		p.quantified(whole, e.Args[0], p.operator(e.Func, e.Func.Op)+" ANY", e.Args[1])
 	case expr.AllOf:
-		p.quantified(whole, e.Args[0], e.Func.Op+" ALL", e.Args[1])
+		p.quantified(whole, e.Args[0], p.operator(e.Func, e.Func.Op)+" ALL", e.Args[1])
 	default:
-		p.writeIf(len(e.Args) == 1 && e.Func.Op != "", e.Func.Op, " ")
-		operands(" " + e.Func.Op + " ")
+		p.writeIf(len(e.Args) == 1 && e.Func.Op != "", p.operator(e.Func, e.Func.Op), " ")
+		operands(" " + p.operator(e.Func, e.Func.Op) + " ")
 		p.write(rowTests[e.Func.Name])
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -102,10 +103,8 @@ func (s Style) Type(t types.Type) string {
 		return quote.QuoteIdent(owner.Head().Name)
 	case owner != nil:
 		return s.Names.SQLName(owner)
-	case t.Is(types.Bpchar) && t.Mod == types.NoMod:
-		return t.Name // "character" would mean character(1)
 	}
-	return t.String()
+	return s.Qualifier(t.Extension) + expr.TypeName(t)
 }
 
 // TypeVisible reports whether the bare name of the type that an object defines leads to it.

@@ -15,7 +15,7 @@ import (
 var modeWords = map[catalog.Mode]string{catalog.In: "IN ", catalog.Out: "OUT ", catalog.InOut: "INOUT ", catalog.Variadic: "VARIADIC "}
 
 func (s Style) parameterType(t types.Type) string {
-	if t.Is(types.Bpchar) && !t.UserDefined() {
+	if (t.Is(types.Bpchar) || t.Is(types.Bit)) && !t.UserDefined() {
 		return t.String()
 	}
 	return s.Type(t)

@@ -71,6 +71,9 @@ func (p *printer) subLink(link *pg.SubLink) {
 		if len(link.OperName) > 0 {
 			op = syntax.Strings(link.OperName)[len(link.OperName)-1]
 		}
+		if f := p.trace.Tests[link.Testexpr]; f != nil {
+			op = p.operator(f, op)
+		}
 		switch {
 		case link.SubLinkType == pg.SubLinkType_ALL_SUBLINK:
 			p.write(" ", op, " ALL ")

@@ -14,8 +14,10 @@ type Printer struct {
 	// Custom spells a node, or returns "" to leave it to the printer.
 	// It must spell every Column, Outer and Subquery node.
 	Custom func(*Expr) string
-	// UserType, if set, spells the name of a user-defined type.
+	// UserType, if set, spells the name of a type that is user-defined, or an extension's.
 	UserType func(types.Type) string
+	// Schema, if set, gives what to write before the name of a function or an operator of an extension.
+	Schema func(*builtin.Function) string
 }
 
 // exactFormat writes constants so that no setting changes how they are read back.
@@ -28,6 +30,8 @@ func TypeName(t types.Type) string {
 		return t.String()
 	case t.Elem != nil && !t.IsVector():
 		return TypeName(t.Element()) + "[]"
+	case t.Is(types.Bit) && t.Mod == types.NoMod:
+		return `"bit"` // without quotes it would mean bit(1)
 	case t.Is(types.Bpchar) && t.Mod == types.NoMod:
 		return t.Name // "character" would mean character(1)
 	}
@@ -35,7 +39,7 @@ func TypeName(t types.Type) string {
 }
 
 func (p Printer) typeName(t types.Type) string {
-	if t.UserDefined() && p.UserType != nil {
+	if t.Created() && p.UserType != nil {
 		return p.UserType(t)
 	}
 	return TypeName(t)
@@ -95,9 +99,9 @@ func (p Printer) SQL(e *Expr) string {
 	case In:
 		return fmt.Sprintf("(%s IN (%s))", p.SQL(e.Args[0]), p.List(e.Args[1:], ", "))
 	case AnyOf:
-		return fmt.Sprintf("(%s %s ANY (%s))", p.SQL(e.Args[0]), e.Func.Op, p.SQL(e.Args[1]))
+		return fmt.Sprintf("(%s %s ANY (%s))", p.SQL(e.Args[0]), p.operator(e.Func), p.SQL(e.Args[1]))
 	case AllOf:
-		return fmt.Sprintf("(%s %s ALL (%s))", p.SQL(e.Args[0]), e.Func.Op, p.SQL(e.Args[1]))
+		return fmt.Sprintf("(%s %s ALL (%s))", p.SQL(e.Args[0]), p.operator(e.Func), p.SQL(e.Args[1]))
 	case Array:
 		return fmt.Sprintf("ARRAY[%s]::%s", p.List(e.Args, ", "), p.typeName(e.Type))
 	case Subscript:
@@ -141,12 +145,28 @@ func (p Printer) call(e *Expr) string {
 	case f.Spreads:
 		last := len(e.Args) - 1
 		return f.Name + "(" + strings.TrimPrefix(p.List(e.Args[:last], ", ")+", VARIADIC ", ", ") + p.SQL(e.Args[last]) + ")"
+	case f.Subscripts:
+		return "(" + p.SQL(e.Args[0]) + ")[" + p.SQL(e.Args[1]) + "]"
 	case f.Op == "":
-		return quote.QuoteIdent(f.Name) + "(" + p.List(e.Args, ", ") + ")"
+		return p.qualifier(f) + quote.QuoteIdent(f.Name) + "(" + p.List(e.Args, ", ") + ")"
 	case len(e.Args) == 1:
-		return "(" + f.Op + " " + p.SQL(e.Args[0]) + ")"
+		return "(" + p.operator(f) + " " + p.SQL(e.Args[0]) + ")"
 	}
-	return "(" + p.List(e.Args, " "+e.Func.Op+" ") + ")"
+	return "(" + p.List(e.Args, " "+p.operator(e.Func)+" ") + ")"
+}
+
+func (p Printer) qualifier(f *builtin.Function) string {
+	if f.Extension == "" || p.Schema == nil {
+		return ""
+	}
+	return quote.QuoteIdent(p.Schema(f)) + "."
+}
+
+func (p Printer) operator(f *builtin.Function) string {
+	if schema := p.qualifier(f); schema != "" {
+		return "OPERATOR(" + schema + f.Op + ")"
+	}
+	return f.Op
 }
 
 func (p Printer) branches(e *Expr, test func(*Expr) string) string {

@@ -78,7 +78,7 @@ func (e *Expr) Bare() *Expr {
 
 // sameOrder reports whether values of two types with one representation also compare alike.
 func sameOrder(a, b types.Type) bool {
-	akin := a.Category == b.Category && (a.Category == types.CategoryNumeric || a.Category == types.CategoryNetwork)
+	akin := a.Category == b.Category && (a.Category == types.CategoryNumeric || a.Category == types.CategoryNetwork || a.Category == types.CategoryBits)
 	return a.Is(b) || a.Kind == b.Kind && (a.Bytewise() && b.Bytewise() || akin)
 }
 

@@ -23,10 +23,11 @@ type Definition struct {
 	Default     string
 	Description string
 	Scope       Scope
-	Privileged  bool // only a superuser may change it
-	Reported    bool // sent to the client whenever it changes
-	List        bool // SET takes several values, to be joined by ", "
-	QuoteList   bool // each of them is first quoted as an identifier
+	Privileged  bool   // only a superuser may change it
+	Reported    bool   // sent to the client whenever it changes
+	List        bool   // SET takes several values, to be joined by ", "
+	QuoteList   bool   // each of them is first quoted as an identifier
+	Extension   string // that it is a member of, if any
 	binding
 }
 
@@ -72,7 +73,12 @@ func (s syntax[T]) asText(apply func(d *Definition, v *Values, value T) error) b
 			}
 			return apply(d, v, value)
 		},
-		show: func(d *Definition, v *Values) string { return v.texts[strings.ToLower(d.Name)] },
+		show: func(d *Definition, v *Values) string {
+			if text, given := v.texts[strings.ToLower(d.Name)]; given {
+				return text
+			}
+			return d.Default
+		},
 	}
 }
 

@@ -185,7 +185,7 @@ func (v *Values) Set(name, text string, when Phase) (*Values, error) {
 		return nil, pgerr.New(pgerr.InvalidName, `invalid configuration parameter name "%s"`, name).
 			WithDetail("Custom parameter names must be two or more simple identifiers separated by dots.")
 	case !ok:
-		return nil, errUnknown(name)
+		return nil, ErrUnknown(name)
 	case d.Privileged && when == InSession && !v.Superuser:
 		return nil, pgerr.New(pgerr.InsufficientPrivilege, `permission denied to set parameter "%s"`, d.Name)
 	case d.Scope == ReadOnly:
@@ -219,7 +219,7 @@ func (v *Values) Show(name string) (string, error) {
 	if text, ok := v.texts[strings.ToLower(name)]; ok {
 		return text, nil
 	}
-	return "", errUnknown(name)
+	return "", ErrUnknown(name)
 }
 
 func (v *Values) setText(name, text string) {
@@ -233,7 +233,8 @@ const identifier = `[A-Za-z_[:^ascii:]][\w$[:^ascii:]]*`
 
 var customName = regexp.MustCompile(`^` + identifier + `(\.` + identifier + `)+$`)
 
-func errUnknown(name string) error {
+// ErrUnknown refuses the name of no setting.
+func ErrUnknown(name string) error {
 	return pgerr.New(pgerr.UndefinedObject, `unrecognized configuration parameter "%s"`, name)
 }
 

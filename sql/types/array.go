@@ -14,17 +14,22 @@ import (
 func init() {
 	for _, t := range Builtins() {
 		if t.ArrayOID != 0 {
-			define(Def{
-				OID:      t.ArrayOID,
-				Name:     "_" + t.Name,
-				SQLName:  t.SQLName + "[]",
-				Kind:     vector.Bytes,
-				Category: CategoryArray,
-				Size:     -1,
-				Elem:     t.Def,
-				Codec:    arrayCodec{t},
-			})
+			define(*arrayDef(t))
 		}
+	}
+}
+
+func arrayDef(t Type) *Def {
+	return &Def{
+		OID:       t.ArrayOID,
+		Name:      "_" + t.Name,
+		SQLName:   t.SQLName + "[]",
+		Kind:      vector.Bytes,
+		Category:  CategoryArray,
+		Size:      -1,
+		Elem:      t.Def,
+		Codec:     arrayCodec{t},
+		Extension: t.Extension,
 	}
 }
 
@@ -85,7 +90,7 @@ func (arrayCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 	switch {
 	case err != nil || header.Dimensions > MaxDimensions || header.Flags > 1:
 		return vector.Null, errFormat
-	case OID(header.Element) != t.Elem.OID && !t.user: // the OID of a user-defined type differs from server to server
+	case OID(header.Element) != t.Elem.OID && !t.Created():
 		return vector.Null, pgerr.New(pgerr.DatatypeMismatch,
 			"binary data has array element type %d instead of expected %d (%s)", header.Element, t.Elem.OID, t.Elem.SQLName)
 	}

@@ -117,12 +117,14 @@ func (c varcharCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, e
 // bpcharCodec does not embed textCodec, which would make it Bytewise.
 type bpcharCodec struct{}
 
+func (bpcharCodec) Normalize(text []byte) []byte { return TrimPadding(text) }
+
 func (bpcharCodec) Compare(a, b vector.Value) int {
 	return bytes.Compare(TrimPadding(a.Bytes), TrimPadding(b.Bytes))
 }
 
 func (bpcharCodec) AppendKey(dst []byte, v vector.Value) []byte {
-	return appendBytesKey(dst, TrimPadding(v.Bytes))
+	return AppendBytesKey(dst, TrimPadding(v.Bytes))
 }
 
 func (bpcharCodec) Modifier(args []int64) (int32, error) { return lengthModifier("char", args) }

@@ -54,6 +54,9 @@ func (t Type) Order() Ordered {
 			return nil
 		}
 	}
+	if t.Collation.Linguistic() {
+		return t.linguisticOrder()
+	}
 	order, _ := t.Codec.(Ordered)
 	return order
 }

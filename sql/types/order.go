@@ -27,10 +27,10 @@ func (byteOrder) bytewise() {}
 
 func (byteOrder) Compare(a, b vector.Value) int { return bytes.Compare(a.Bytes, b.Bytes) }
 
-func (byteOrder) AppendKey(dst []byte, v vector.Value) []byte { return appendBytesKey(dst, v.Bytes) }
+func (byteOrder) AppendKey(dst []byte, v vector.Value) []byte { return AppendBytesKey(dst, v.Bytes) }
 
-// appendBytesKey ends the key with 00 00, and writes a zero within it as 00 FF.
-func appendBytesKey(dst, b []byte) []byte {
+// AppendBytesKey ends the key with 00 00, and writes a zero within it as 00 FF.
+func AppendBytesKey(dst, b []byte) []byte {
 	for {
 		before, after, found := bytes.Cut(b, []byte{0})
 		dst = append(dst, before...)
@@ -44,7 +44,12 @@ func appendBytesKey(dst, b []byte) []byte {
 // Bytewise reports whether t's values order as their bytes do, so that kernels can bypass the codec.
 func (t Type) Bytewise() bool {
 	_, ok := t.Codec.(interface{ bytewise() })
-	return ok
+	return ok && !t.Collation.Linguistic()
+}
+
+// EqualsBytewise reports whether two of t's values are equal only if their bytes are, whatever their order.
+func (t Type) EqualsBytewise() bool {
+	return t.WithCollation(nil).Bytewise() && t.Collation.Deterministic()
 }
 
 // Direction is how one sort or index column is ordered.

@@ -30,7 +30,7 @@ func RecordOf(fields []Field) Type {
 	for i, field := range fields {
 		def.Fields[i] = Field{Name: field.Name, Type: field.Type}
 	}
-	return Type{&def, NoMod}
+	return Type{Def: &def, Mod: NoMod}
 }
 
 // AppendField appends one field to a row.

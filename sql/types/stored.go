@@ -6,12 +6,19 @@ import (
 
 // storedType is a Type in the stored catalog.
 type storedType struct {
-	OID OID
-	Mod int32
+	OID       OID
+	Mod       int32
+	Collation *collationKey `json:",omitempty"`
 }
 
-// MarshalJSON writes the type's OID and modifier.
-func (t Type) MarshalJSON() ([]byte, error) { return json.Marshal(storedType{t.ID(), t.Mod}) }
+// MarshalJSON writes the type's OID, modifier and collation.
+func (t Type) MarshalJSON() ([]byte, error) {
+	stored := storedType{OID: t.ID(), Mod: t.Mod}
+	if t.Collation != nil {
+		stored.Collation = &t.Collation.collationKey
+	}
+	return json.Marshal(stored)
+}
 
 // UnmarshalJSON reads what MarshalJSON wrote. A user-defined type has only its OID, until a catalog links it.
 func (t *Type) UnmarshalJSON(data []byte) error {
@@ -24,5 +31,8 @@ func (t *Type) UnmarshalJSON(data []byte) error {
 		found.Def = &Def{OID: stored.OID, user: true}
 	}
 	*t = found.WithMod(stored.Mod)
+	if c := stored.Collation; c != nil {
+		t.Collation = NewCollation(c.OID, c.Locale)
+	}
 	return nil
 }

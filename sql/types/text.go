@@ -8,7 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Text is a string of any length. Strings order by their bytes, as in the C collation.
+// Text is a string of any length. Strings order by their bytes, unless their collation is linguistic.
 var Text = define(Def{
 	OID:       25,
 	ArrayOID:  1009,

@@ -49,6 +49,8 @@ type Def struct {
 	Labels    []Label // of an enum, in order
 	Domain    *Domain
 	Codec     Codec
+	// Extension names the one that it is a member of, if any.
+	Extension string
 
 	user  bool
 	array *Def // of a user-defined type
@@ -65,6 +67,8 @@ type Field struct {
 type Type struct {
 	*Def
 	Mod int32 // encoded as in PostgreSQL, or NoMod
+	// Collation is that of a string, or of the strings in an array. It may be nil.
+	Collation *Collation
 }
 
 // NoMod is the modifier of a type that has none.
@@ -74,7 +78,7 @@ const NoMod = -1
 func (t Type) Is(o Type) bool { return t.OID == o.OID }
 
 // WithMod returns t with another modifier.
-func (t Type) WithMod(mod int32) Type { return Type{t.Def, mod} }
+func (t Type) WithMod(mod int32) Type { return Type{t.Def, mod, t.Collation} }
 
 // Plain returns t without its modifier. That of a domain is a part of the type, and stays.
 func (t Type) Plain() Type {
@@ -87,9 +91,9 @@ func (t Type) Plain() Type {
 // Element returns the type of an array's elements.
 func (t Type) Element() Type {
 	if t.Elem.Domain != nil {
-		return Type{t.Elem, t.Elem.Domain.Base.Mod}
+		return Type{t.Elem, t.Elem.Domain.Base.Mod, t.Collation}
 	}
-	return Type{t.Elem, t.Mod}
+	return Type{t.Elem, t.Mod, t.Collation}
 }
 
 // String spells the type as format_type does.
@@ -116,7 +120,7 @@ func define(def Def) Type {
 	if def.SQLName == "" {
 		def.SQLName = def.Name
 	}
-	t := Type{&def, NoMod}
+	t := Type{Def: &def, Mod: NoMod}
 	byOID[def.OID], byName[def.Name] = t, t
 	return t
 }
@@ -136,19 +140,19 @@ func ByName(name string) (Type, bool) {
 // ArrayOf returns the type of arrays of t, if there is one.
 func ArrayOf(t Type) (Type, bool) {
 	if t.array != nil {
-		return Type{t.array, NoMod}, true
+		return Type{t.array, NoMod, t.Collation}, true
 	}
 	array, ok := byOID[t.ArrayOID]
 	if t.Fields != nil { // the elements keep their fields
 		def := *array.Def
 		def.Elem, def.Codec, array.Def = t.Def, arrayCodec{t}, &def
 	}
-	return array.WithMod(t.Mod), ok
+	return array.WithMod(t.Mod).WithCollation(t.Collation), ok
 }
 
-// Builtins lists the built-in types in OID order.
+// Builtins lists the built-in types in OID order, less those of extensions.
 func Builtins() []Type {
-	return slices.SortedFunc(maps.Values(byOID), func(a, b Type) int { return int(a.OID) - int(b.OID) })
+	return slices.SortedFunc(maps.Values(byName), func(a, b Type) int { return int(a.OID) - int(b.OID) })
 }
 
 // Kinds returns the kind of each type.

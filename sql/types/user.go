@@ -3,6 +3,7 @@ package types
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -22,6 +23,8 @@ type Domain struct {
 type Formula struct {
 	SQL   string
 	Types []Type
+	// Locale is the database's, if the expression depends on that.
+	Locale locale.Locale
 }
 
 // Check is a domain's check constraint, in which $1 is the value.
@@ -70,7 +73,7 @@ func (t Type) Has(match func(Type) bool) bool {
 
 // defineUser completes a user-defined type, and makes the type of its arrays.
 func defineUser(def *Def, name string, arrayOID OID) Type {
-	t := Type{def, NoMod}
+	t := Type{Def: def, Mod: NoMod}
 	def.user, def.ArrayOID = true, arrayOID
 	def.array = &Def{
 		OID: arrayOID, Name: "_" + name, SQLName: quote.QuoteIdent(name) + "[]", Kind: vector.Bytes,
@@ -83,5 +86,5 @@ func defineUser(def *Def, name string, arrayOID OID) Type {
 func NewDomain(domain Domain, arrayOID OID) Type {
 	def := *domain.Base.Def
 	def.Domain, def.Preferred = &domain, false
-	return defineUser(&def, domain.Name, arrayOID).WithMod(domain.Base.Mod)
+	return defineUser(&def, domain.Name, arrayOID).WithMod(domain.Base.Mod).WithCollation(domain.Base.Collation)
 }

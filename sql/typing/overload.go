@@ -98,7 +98,11 @@ func byUnknownCategories(candidates []*builtin.Function, args []types.Type) []*b
 
 // FindOperator resolves a prefix or a binary operator.
 func FindOperator(name string, args ...types.Type) (*builtin.Function, error) {
-	overloads := builtin.Operators(name)
+	return ChooseOperator(builtin.Operators(name), name, args...)
+}
+
+// ChooseOperator is FindOperator among some overloads.
+func ChooseOperator(overloads []*builtin.Function, name string, args ...types.Type) (*builtin.Function, error) {
 	if len(args) == 2 && unknown(args[0]) != unknown(args[1]) {
 		known := args[1-slices.IndexFunc(args, unknown)]
 		if f := Exactly(overloads, known, known); f != nil {

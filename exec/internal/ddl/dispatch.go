@@ -89,6 +89,8 @@ func dispatchForeign(node *pg.Node) (tag string, run runner) {
 	case *pg.Node_CreateForeignTableStmt:
 		stmt := n.CreateForeignTableStmt
 		return "CREATE FOREIGN TABLE", func(c *command.Command) error { return tables.Create(c, stmt.BaseStmt, stmt) }
+	case *pg.Node_AlterExtensionStmt:
+		return "ALTER EXTENSION", with(extensions.Update, n.AlterExtensionStmt)
 	case *pg.Node_CreateExtensionStmt:
 		return "CREATE EXTENSION", with(extensions.Create, n.CreateExtensionStmt)
 	case *pg.Node_CreateForeignServerStmt:

@@ -62,7 +62,7 @@ func formatType(c call) (vector.Value, error) {
 	case !found:
 		return vector.StringValue("???"), nil
 	case modifier.Null || modifier.Word < 0:
-		if t = t.Plain(); modifier.Null && !t.UserDefined() {
+		if t = t.Plain(); modifier.Null && !t.Created() {
 			return vector.StringValue(t.String()), nil
 		}
 	default:

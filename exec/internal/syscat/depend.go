@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -66,6 +67,9 @@ func (d *dependencies) add(from, on address, kind char) {
 
 func (d *dependencies) onObjects(from address, kind char, ids ...oid) {
 	for _, id := range ids {
+		if e := extension.At(id); e != nil && d.installed(e.Name) != nil {
+			id = d.installed(e.Name).OID
+		}
 		if on := d.Object(id); on != nil {
 			d.add(from, addressOf(on), kind)
 		}
@@ -81,6 +85,9 @@ func (d *dependencies) onColumns(from address, kind char, table oid, columns ...
 func (d *dependencies) onTypes(from address, all ...types.Type) {
 	for _, t := range all {
 		d.add(from, address{class: pgType, id: t.ID()}, dependsNormally)
+		if t.Extension != "" && !t.UserDefined() {
+			d.rows = append(d.rows, dependRow{from.class, from.id, int32(from.column), pgType, t.OID, 0, dependsNormally})
+		}
 	}
 }
 
@@ -121,6 +128,7 @@ func dependRows(s *snapshot) []dependRow {
 			d.ofTrigger(o)
 		case *catalog.Extension:
 			d.onObjects(self, dependsNormally, o.Schema)
+			d.ofMembers(o)
 			if o.IsWrapper() {
 				d.add(address{class: pgWrapper, id: o.OID}, self, dependsAsMember)
 			}

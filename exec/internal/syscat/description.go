@@ -13,6 +13,9 @@ func init() {
 		for _, object := range s.objects() {
 			rows = append(rows, descriptionsOf(object)...)
 		}
+		if text, found := s.Object(s.database).Head().Comments[catalog.PLpgSQLExtension]; found {
+			rows = append(rows, descriptionRow{catalog.PLpgSQLExtension, pgExtension, 0, text})
+		}
 		return rows
 	})
 	define(2396, "pg_shdescription", func(s *snapshot) (rows []sharedDescriptionRow) {

@@ -1,14 +1,12 @@
 package syscat
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 )
 
 func init() {
-	define(pgExtension, "pg_extension", extensionRows)
 	define(pgWrapper, "pg_foreign_data_wrapper", wrapperRows)
 	define(pgForeignServer, "pg_foreign_server", serverRows)
 	define(pgUserMapping, "pg_user_mapping", mappingRows)
@@ -17,34 +15,6 @@ func init() {
 
 func optionList(options catalog.Options) []string {
 	return convert(options, func(o catalog.Option) string { return o.Name + "=" + o.Value })
-}
-
-type extensionRow struct {
-	OID                    oid
-	Extname                name
-	Extowner, Extnamespace oid
-	Extrelocatable         bool
-	Extversion             string
-	Extconfig              []oid
-	Extcondition           []string
-}
-
-// A wrapper has nothing in any schema. It is shown in public, where PostgreSQL would have put it.
-func extensionRows(s *snapshot) []extensionRow {
-	schema := catalog.SystemSchema
-	if public := catalog.Find[*catalog.Schema](s.Catalog, s.database, "public"); public != nil {
-		schema = public.OID
-	}
-	return convert(every[*catalog.Extension](s), func(e *catalog.Extension) extensionRow {
-		return extensionRow{
-			OID:            e.OID,
-			Extname:        name(e.Name),
-			Extowner:       s.OwnerOf(e),
-			Extnamespace:   cmp.Or(e.Schema, schema),
-			Extrelocatable: true,
-			Extversion:     "1.1",
-		}
-	})
 }
 
 type wrapperRow struct {

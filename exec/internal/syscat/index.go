@@ -19,9 +19,9 @@ func init() {
 	define(2601, "pg_am", func(*snapshot) []methodRow {
 		return methods
 	})
-	define(2616, "pg_opclass", func(*snapshot) []operatorClassRow { return operatorClasses() })
-	define(2753, "pg_opfamily", func(*snapshot) []familyRow {
-		return convert(operatorClasses(), func(c operatorClassRow) familyRow {
+	define(2616, "pg_opclass", (*snapshot).operatorClasses)
+	define(2753, "pg_opfamily", func(s *snapshot) []familyRow {
+		return convert(s.operatorClasses(), func(c operatorClassRow) familyRow {
 			return familyRow{c.OID, c.Opcmethod, c.Opcname, c.Opcnamespace, c.Opcowner}
 		})
 	})
@@ -108,6 +108,11 @@ func classOf(t types.Type, class string, method oid) oid {
 	wanted := name(cmp.Or(class, defaultClass(t)))
 	for _, c := range operatorClasses() {
 		if c.Opcmethod == method && c.Opcname == wanted {
+			return c.OID
+		}
+	}
+	for _, c := range memberClasses() {
+		if c.Opcmethod == method && (c.Opcname == wanted || class == "" && c.Opcdefault && c.Opcintype == t.OID) {
 			return c.OID
 		}
 	}

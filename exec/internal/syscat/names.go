@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/deparse"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
@@ -38,8 +39,8 @@ func init() {
 		if owner := style.Names.TypeOwner(c.oid(0)); owner != nil {
 			return vector.BoolValue(style.TypeVisible(owner)), nil
 		}
-		_, found := types.ByOID(c.oid(0))
-		return trueOrNull(found), nil
+		t, found := types.ByOID(c.oid(0))
+		return vector.Value{Word: vector.BoolWord(found && style.Qualifier(t.Extension) == ""), Null: !found}, nil
 	})
 	function("pg_opclass_is_visible(oid) bool", isOperatorClass)
 	function("pg_opfamily_is_visible(oid) bool", isOperatorClass)
@@ -70,7 +71,7 @@ func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 		return s.RelationName(id)
 	case types.Regtype.OID:
 		switch t, found := names.Type(id); {
-		case found && t.UserDefined():
+		case found && t.Created():
 			return styleOf(s).Type(t.Plain()), true
 		case found:
 			return t.String(), true
@@ -91,7 +92,7 @@ func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 			return userRoutineName(styleOf(s), reg, r), true
 		}
 		if r, found := routineAt(id); found {
-			return routineName(reg, r)
+			return routineName(styleOf(s), reg, r)
 		}
 	}
 	return "", false
@@ -102,7 +103,7 @@ func hasArguments(reg types.Type) bool {
 	return reg.Is(types.Regprocedure) || reg.Is(types.Regoperator)
 }
 
-func routineName(reg types.Type, r routine) (string, bool) {
+func routineName(style deparse.Style, reg types.Type, r routine) (string, bool) {
 	called, spelled, args := r.Name, quote.QuoteIdent(r.Name), convert(r.Args, types.Type.String)
 	if isOperatorReg(reg) {
 		called, spelled = r.Op, r.Op
@@ -110,10 +111,10 @@ func routineName(reg types.Type, r routine) (string, bool) {
 			args = []string{"NONE", args[0]}
 		}
 	}
-	switch {
+	switch spelled = style.Qualifier(r.Extension) + spelled; {
 	case hasArguments(reg):
 		spelled += "(" + strings.Join(args, ",") + ")"
-	case len(routinesCalled()[called]) > 1:
+	case r.Extension == "" && len(routinesReached(style.Names, called)) > 1:
 		spelled = "pg_catalog." + spelled
 	}
 	return spelled, called != ""
@@ -193,14 +194,14 @@ func readRoutine(s Naming, reg types.Type, text string) (oid, error) {
 		ambiguous = pgerr.New(pgerr.AmbiguousFunction, "more than one operator named %s", text)
 	}
 	own := readUserRoutine(s, reg, text)
-	switch found := routinesCalled()[called]; {
+	switch found := routinesReached(s.Names(), called); {
 	case len(own) > 1 && !bracketed:
 		return 0, ambiguous
 	case len(own) > 0:
 		return own[0].OID, nil
 	case hasArguments(reg) && !bracketed:
 		return 0, pgerr.New(pgerr.InvalidTextRepresentation, "expected a left parenthesis")
-	case len(found) == 0 || (found[0].Op == called) != isOperatorReg(reg) || bracketed && !hasArguments(reg):
+	case len(found) == 0 || (found[0].Op != "" && strings.HasSuffix(called, found[0].Op)) != isOperatorReg(reg) || bracketed && !hasArguments(reg):
 		return 0, missing
 	case !bracketed && len(found) > 1:
 		return 0, ambiguous
@@ -217,8 +218,19 @@ func readRoutine(s Naming, reg types.Type, text string) (oid, error) {
 			args = append(args, t)
 		}
 	}
-	if id := overload(called, args...); id != 0 {
-		return id, nil
+	for _, r := range routinesReached(s.Names(), called) {
+		if slices.EqualFunc(r.Args, args, types.Type.Is) {
+			return r.id, nil
+		}
 	}
 	return 0, missing
+}
+
+// routinesReached lists the built-in routines, and those of extensions, that a result of bareName may mean.
+func routinesReached(names catalog.Resolver, called string) []routine {
+	dot := strings.LastIndexByte(called, '.')
+	schema := called[:max(dot, 0)]
+	return slices.DeleteFunc(slices.Clone(routinesCalled()[called[dot+1:]]), func(r routine) bool {
+		return r.Extension == "" && schema != "" || r.Extension != "" && !names.Reaches(schema, r.Extension)
+	})
 }

@@ -8,19 +8,18 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
 func init() {
 	define(pgProc, "pg_proc", func(s *snapshot) []procRow {
-		return append(routineRows(isNamed, procRowOf), convert(every[*catalog.Routine](s), s.userProcRow)...)
+		return append(routineRows(s, isNamed, s.procRow), convert(every[*catalog.Routine](s), s.userProcRow)...)
 	})
-	define(2617, "pg_operator", func(*snapshot) []operatorRow { return routineRows(isOperator, operatorRowOf) })
-	define(2605, "pg_cast", func(*snapshot) []castRow {
-		return routineRows(func(r routine) bool { return r.Cast != builtin.NotACast }, castRowOf)
-	})
+	define(2617, "pg_operator", func(s *snapshot) []operatorRow { return routineRows(s, isOperator, s.operatorRow) })
+	define(2605, "pg_cast", func(s *snapshot) []castRow { return routineRows(s, isCast, castRowOf) })
 	define(2600, "pg_aggregate", func(s *snapshot) []aggregateRow {
-		return append(routineRows(func(r routine) bool { return r.Aggregate != nil }, aggregateRowOf), userAggregateRows(s)...)
+		return append(routineRows(s, func(r routine) bool { return r.Aggregate != nil }, aggregateRowOf), userAggregateRows(s)...)
 	})
 	define(2612, "pg_language", func(*snapshot) []languageRow {
 		return []languageRow{
@@ -38,6 +37,7 @@ type routine struct {
 }
 
 func isNamed(r routine) bool    { return r.Name != "" }
+func isCast(r routine) bool     { return r.Cast != builtin.NotACast }
 func isOperator(r routine) bool { return r.Op != "" }
 
 // routines has the table of built-in functions, and the names that pg_type gives to the codecs. Those cannot be called.
@@ -57,6 +57,13 @@ var routines = sync.OnceValue(func() (all []routine) {
 			}
 		}
 	}
+	for _, e := range extension.All() {
+		for _, t := range slices.DeleteFunc(types.OfExtension(e.Name), func(t types.Type) bool { return t.Elem != nil }) {
+			for _, suffix := range []string{"in", "out", "recv", "send"} {
+				add(&builtin.Function{Name: codecPrefix(t) + suffix, Args: builtin.Types{types.Any}, Result: types.Any, Extension: e.Name})
+			}
+		}
+	}
 	for _, handler := range []string{"array_subscript_handler", "postgres_fdw_handler", "postgres_fdw_validator"} {
 		add(&builtin.Function{Name: handler, Result: types.Void})
 	}
@@ -70,7 +77,7 @@ func routineKey(f *builtin.Function) string {
 	if f.Cast != builtin.NotACast {
 		return args + "::" + f.Result.Name
 	}
-	return cmp.Or(f.Op, f.Name) + "(" + args + ")"
+	return strings.TrimPrefix(f.Extension+".", ".") + cmp.Or(f.Op, f.Name) + "(" + args + ")"
 }
 
 // routinesCalled indexes them by name and by operator.
@@ -98,9 +105,9 @@ func routineAt(id oid) (routine, bool) {
 	return routine{}, false
 }
 
-func routineRows[Row any](keep func(routine) bool, row func(routine) Row) (rows []Row) {
+func routineRows[Row any](s *snapshot, keep func(routine) bool, row func(routine) Row) (rows []Row) {
 	for _, r := range routines() {
-		if keep(r) {
+		if keep(r) && s.has(r) {
 			rows = append(rows, row(r))
 		}
 	}
@@ -160,9 +167,10 @@ type procRow struct {
 
 func typeOID(t types.Type) oid { return t.ID() }
 
-func procRowOf(r routine) procRow {
+func (s *snapshot) procRow(r routine) procRow {
+	schema, owner := s.home(r.Extension)
 	row := procRow{
-		OID: r.id, Proname: name(r.Name), Pronamespace: catalog.SystemSchema, Proowner: superuser, Prolang: internalLanguage, Procost: 1,
+		OID: r.id, Proname: name(r.Name), Pronamespace: schema, Proowner: owner, Prolang: internalLanguage, Procost: 1,
 		Prokind: 'f', Proisstrict: !r.CalledOnNull, Provolatile: char("isv"[r.Volatility]), Proparallel: char("ssu"[r.Volatility]),
 		Pronargs: int16(len(r.Args)), Prorettype: r.Result.ID(), Proargtypes: convert(r.Args, typeOID), Prosrc: r.Name,
 	}
@@ -199,10 +207,11 @@ type operatorRow struct {
 	Oprcode, Oprrest, Oprjoin                       regproc
 }
 
-func operatorRowOf(r routine) operatorRow {
+func (s *snapshot) operatorRow(r routine) operatorRow {
+	schema, owner := s.home(r.Extension)
 	equality := r.Compare == builtin.Equal
 	row := operatorRow{
-		OID: r.id, Oprname: name(r.Op), Oprnamespace: catalog.SystemSchema, Oprowner: superuser, Oprkind: 'l',
+		OID: r.id, Oprname: name(r.Op), Oprnamespace: schema, Oprowner: owner, Oprkind: 'l',
 		Oprcanmerge: equality, Oprcanhash: equality, Oprright: r.Args[len(r.Args)-1].ID(), Oprresult: r.Result.ID(),
 		Oprcode: regproc(r.proc()),
 	}

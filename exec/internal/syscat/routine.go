@@ -47,8 +47,8 @@ func init() {
 		if r := object[*catalog.Routine](c); r != nil {
 			return vector.BoolValue(c.Names().RoutineName(r) == quote.QuoteIdent(r.Name)), nil
 		}
-		_, found := ObjectName(c, types.Regproc, c.oid(0))
-		return trueOrNull(found), nil
+		r, found := routineAt(c.oid(0))
+		return vector.Value{Word: vector.BoolWord(found && c.Names().MemberSchema(r.Extension) == ""), Null: !found || !isNamed(r)}, nil
 	})
 	function("pg_trigger_depth() int4 volatile", func(c call) (vector.Value, error) {
 		return vector.IntValue(int64(c.TriggerDepth())), nil

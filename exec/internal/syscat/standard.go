@@ -27,13 +27,17 @@ const modifierOffset = 4
 func characterLength(t types.Type) int32 {
 	if t.Is(types.Varchar) || t.Is(types.Bpchar) {
 		return t.Mod - modifierOffset
+	} else if t.Category == types.CategoryBits {
+		return t.Mod
 	}
 	return -1
 }
 
 func octetLength(t types.Type) int32 {
 	const longestCharacter = 4
-	if t.Category == types.CategoryString && !t.Is(types.Name) && t.Mod == types.NoMod {
+	if t.Category != types.CategoryString || t.Extension != "" {
+		return -1
+	} else if !t.Is(types.Name) && t.Mod == types.NoMod {
 		return 1 << 30
 	}
 	return longestCharacter * characterLength(t)

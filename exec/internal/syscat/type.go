@@ -28,6 +28,7 @@ var unusualLayouts = map[string]layout{
 	"name": {64, false, 'c', 'p'}, "uuid": {16, false, 'c', 'p'}, "unknown": {-2, false, 'c', 'p'}, "tid": {6, false, 's', 'p'},
 	"aclitem": {16, false, 'd', 'p'}, "numeric": {-1, false, 'i', 'm'}, "inet": {-1, false, 'i', 'm'}, "cidr": {-1, false, 'i', 'm'},
 	"int2vector": {-1, false, 'i', 'p'}, "oidvector": {-1, false, 'i', 'p'},
+	"macaddr": {6, false, 'i', 'p'}, "macaddr8": {8, false, 'i', 'p'},
 }
 
 func layoutOf(t types.Type) layout {
@@ -118,9 +119,11 @@ func codecPrefix(t types.Type) string {
 		return "record_"
 	case t.Category == types.CategoryRange:
 		return "range_"
+	case t.Is(types.Money):
+		return "cash_"
 	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
-		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal ||
-		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb"}, t.Name):
+		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || t.Category == types.CategoryBits ||
+		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb", "point", "macaddr", "macaddr8", "hstore", "ltree", "lquery", "ltxtquery"}, t.Name):
 		return t.Name + "_"
 	}
 	return t.Name
@@ -150,6 +153,8 @@ func typeRowOf(t types.Type, schema, owner oid) typeRow {
 		}
 	case t.Is(types.Name):
 		row.Typelem = types.Char.OID
+	case t.Is(types.Point):
+		row.Typelem = types.Float8.OID
 	case t.Category == types.CategoryEnum:
 		row.Typtype = 'e'
 	case t.Category == types.CategoryRange:
@@ -164,6 +169,7 @@ func typeRowOf(t types.Type, schema, owner oid) typeRow {
 
 func typeRows(s *snapshot) []typeRow {
 	rows := convert(types.Builtins(), func(t types.Type) typeRow { return typeRowOf(t, catalog.SystemSchema, superuser) })
+	rows = append(rows, s.memberTypeRows()...)
 	for _, owner := range s.objects() {
 		for i, id := range catalog.TypeOIDs(owner) {
 			t, _ := s.Type(id)

@@ -11,7 +11,7 @@ import (
 
 // Type reports whether a type has one OID, and its values one meaning, on every server.
 func Type(t types.Type) bool {
-	if t = t.Base(); t.UserDefined() {
+	if t = t.Base(); t.Created() {
 		return false
 	} else if t.Elem != nil {
 		return Type(t.Element())

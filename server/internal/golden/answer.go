@@ -14,6 +14,7 @@ import (
 	pg_query "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // answer renders the server's messages as the lines of a golden file.
@@ -134,7 +135,7 @@ func typeName(oid uint32) string {
 	if t, ok := driverTypes.TypeForOID(oid); ok {
 		return t.Name
 	}
-	if oid >= firstUserOID {
+	if t, known := types.ByOID(types.OID(oid)); oid >= firstUserOID || known && t.Created() {
 		return "user-defined"
 	}
 	return cmp.Or(otherTypes[oid], fmt.Sprint(oid))

@@ -24,6 +24,8 @@ func TestSplitAggregateEqualsUnsplit(t *testing.T) {
 			for range n {
 				if word := int64(r.Uint64()); column.Kind == vector.Decimal {
 					column.Append(decimal.New(word>>(12-6*scales), 2+r.IntN(scales)))
+				} else if f.Args[0].Is(types.Money) { // its sum is no wider than it is
+					column.Append(vector.IntValue(word / n))
 				} else {
 					column.Append(vector.IntValue(word >> (64 - 8*f.Args[0].Size)))
 				}

@@ -11,9 +11,9 @@ import (
 func init() {
 	for _, t := range (builtin.Types{
 		types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text, types.Bpchar, types.OIDType, types.TID,
-		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval, types.AnyArray, types.AnyEnum,
+		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval, types.Money, types.AnyArray, types.AnyEnum,
 	}) {
-		builtin.Register(extremes(t)...)
+		builtin.Register(Extremes(t)...)
 	}
 	fold := func(name string, t types.Type, combine func(a, b int64) int64) builtin.Function {
 		return builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t).NeverFails().SelfMerging()
@@ -33,8 +33,8 @@ func init() {
 	builtin.Register(builtin.AggregateOf("any_value", types.AnyElement, builtin.Types{types.AnyElement}, first, types.AnyElement).NeverFails())
 }
 
-// extremes returns min and max for an ordered type, which may be polymorphic.
-func extremes(t types.Type) []builtin.Function {
+// Extremes returns min and max for an ordered type, which may be polymorphic.
+func Extremes(t types.Type) []builtin.Function {
 	extreme := func(name string, better builtin.Comparison) builtin.Function {
 		f := builtin.AggregateOf(name, t, builtin.Types{t}, func(site *builtin.Site) builtin.Accumulator {
 			if site.Result.Kind == vector.Int {

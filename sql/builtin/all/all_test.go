@@ -12,14 +12,16 @@ func TestEveryFamilyIsImported(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	entries, err := os.ReadDir("..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, entry := range entries {
-		family := "github.com/tributarydb/tributary/sql/builtin/" + entry.Name()
-		if entry.IsDir() && entry.Name() != "all" && !slices.Contains(pkg.Imports, family) {
-			t.Errorf("all.go does not import %s", family)
+	for _, folder := range []string{"builtin", "extension"} {
+		entries, err := os.ReadDir("../../" + folder)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, entry := range entries {
+			family := "github.com/tributarydb/tributary/sql/" + folder + "/" + entry.Name()
+			if entry.IsDir() && entry.Name() != "all" && entry.Name() != "testdata" && !slices.Contains(pkg.Imports, family) {
+				t.Errorf("all.go does not import %s", family)
+			}
 		}
 	}
 }

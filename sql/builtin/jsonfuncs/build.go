@@ -92,6 +92,11 @@ func appendJSON(dst []byte, site *builtin.Site, v vector.Value, t types.Type, se
 	case t.Is(types.Date) || t.Is(types.Timestamp) || t.Is(types.Timestamptz):
 		return append(appendXSDTime(append(dst, '"'), site, v, t), '"')
 	}
+	if cast := builtin.FindCast(t, types.JSON); cast != nil && cast.Extension != "" {
+		if document, err := site.Caller(cast)(v); err == nil { // it fails only if the statement must stop
+			return append(dst, document.Bytes...)
+		}
+	}
 	start := len(dst)
 	dst = t.AppendText(dst, v, site.Session.Format())
 	if t.Category == types.CategoryNumeric && !t.Is(types.OIDType) && !t.IsReg() && jsonb.IsNumber(dst[start:]) {

@@ -15,10 +15,13 @@ import (
 func init() {
 	text := types.Text
 	add := func(prefix, op string, fold bool, subject, pattern types.Type) {
-		builtin.Register(
-			builtin.Scalar(prefix+"like", types.Bool, likeImpl(fold, true), subject, pattern).WithOp(op).RunsOnShards().WithCost(20),
-			builtin.Scalar(prefix+"nlike", types.Bool, likeImpl(fold, false), subject, pattern).WithOp("!"+op).RunsOnShards().WithCost(20),
-		)
+		like := builtin.Scalar(prefix+"like", types.Bool, likeImpl(fold, true), subject, pattern).WithOp(op).RunsOnShards().MatchingText().WithCost(20)
+		if fold {
+			like = like.WithCtypes()
+		}
+		unlike := like.Alias(prefix + "nlike").WithOp("!" + op)
+		unlike.Impl = likeImpl(fold, false)
+		builtin.Register(like, unlike)
 	}
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
 		add(t.Name, "~~", false, t, text)
@@ -150,13 +153,13 @@ func likeImpl(fold, want bool) builtin.Impl {
 				if written := args[1].Bytes(i); !bytes.Equal(written, source) {
 					source = append(source[:0], written...)
 					if fold {
-						written = appendLower(nil, written)
+						written = site.Ctype.AppendLower(nil, written)
 					}
 					pattern = compileLike(written, u)
 				}
 				text := args[0].Bytes(i)
 				if fold {
-					lowered = appendLower(lowered[:0], text)
+					lowered = site.Ctype.AppendLower(lowered[:0], text)
 					text = lowered
 				}
 				matched := pattern.matches(site, text)

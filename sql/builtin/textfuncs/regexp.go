@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/internal/regex"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -20,24 +21,28 @@ func init() {
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
 		for _, v := range [...][3]string{{"", "~", ""}, {"ic", "~*", "i"}} {
 			builtin.Register(
-				builtin.Scalar(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
-				builtin.Scalar(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
+				regexFunction(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).RunsOnShards().AvailableSince(sameRegexesSince),
+				regexFunction(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).RunsOnShards().AvailableSince(sameRegexesSince),
 			)
 		}
 	}
-	builtin.RegisterOptional(builtin.Scalar("regexp_like", types.Bool, regexTest("", true), text, text, text).WithCost(100), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text).WithCost(100), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4).WithCost(100), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4).WithCost(100), 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text).WithCost(100), 3)
+	builtin.RegisterOptional(regexFunction("regexp_like", types.Bool, regexTest("", true), text, text, text), 2)
+	builtin.RegisterOptional(regexFunction("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text), 2)
+	builtin.RegisterOptional(regexFunction("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4), 2)
+	builtin.RegisterOptional(regexFunction("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4), 2)
+	builtin.RegisterOptional(regexFunction("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text), 3)
 	builtin.RegisterOptional(builtin.Scalar("similar_to_escape", text, builtin.TextInto(similarToRegex), text, text).WithCost(100), 1)
 	split := &builtin.Table{New: func(site *builtin.Site) builtin.RowSource { return &regexSplit{regexCache: regexCache{site: site}} }}
-	builtin.RegisterOptional(builtin.Function{Name: "regexp_split_to_table", Args: builtin.Types{text, text, text}, Result: text, Table: split}, 2)
+	builtin.RegisterOptional(builtin.Function{Name: "regexp_split_to_table", Args: builtin.Types{text, text, text}, Result: text, Table: split, MatchesText: true}.WithCtypes(), 2)
 	builtin.Register(
-		builtin.Scalar("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text).WithCost(100),
-		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text).RunsOnShards().AvailableSince(sameRegexesSince).WithCost(100),
-		builtin.Scalar("substring", text, withRegex((*regexCache).substring), text, text, text).WithCost(100),
+		regexFunction("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text),
+		regexFunction("substring", text, withRegex((*regexCache).substring), text, text).RunsOnShards().AvailableSince(sameRegexesSince),
+		regexFunction("substring", text, withRegex((*regexCache).substring), text, text, text),
 	)
+}
+
+func regexFunction(name string, result types.Type, impl builtin.Impl, args ...types.Type) builtin.Function {
+	return builtin.Scalar(name, result, impl, args...).WithCtypes().MatchingText().WithCost(100)
 }
 
 // regexCache holds the pattern that a site compiled last.
@@ -73,6 +78,7 @@ func (c *regexCache) compile(function, pattern, letters string) error {
 	if flags.Global && function != "" {
 		return pgerr.New(pgerr.InvalidParameterValue, `%s() does not support the "global" option`, function)
 	}
+	flags.Unicode = c.site.Ctype != locale.ASCII
 	re, err := regex.Compile(pattern, flags)
 	if err == nil {
 		re.Heed(c.site.Session.Context())

@@ -12,11 +12,11 @@ import (
 
 func init() {
 	texts, three := builtin.ArrayType(types.Text), builtin.Types{types.Text, types.Text, types.Text}
-	builtin.RegisterOptional(builtin.Scalar("regexp_match", texts, withRegex((*regexCache).firstMatch), three...).WithCost(100), 2)
+	builtin.RegisterOptional(regexFunction("regexp_match", texts, withRegex((*regexCache).firstMatch), three...), 2)
 	builtin.RegisterOptional(builtin.Function{Name: "regexp_matches", Args: three, Result: texts, Table: builtin.ListedTable(func() builtin.ListFunc {
 		return new(regexCache).allMatches
-	})}, 2)
-	builtin.RegisterOptional(builtin.Scalar("regexp_split_to_array", texts, builtin.ListedArray(splitByRegex), three...).WithCost(100), 2)
+	}), MatchesText: true}.WithCtypes(), 2)
+	builtin.RegisterOptional(regexFunction("regexp_split_to_array", texts, builtin.ListedArray(splitByRegex), three...), 2)
 }
 
 // capturedGroups returns the array of a match's groups, or of the whole match if it has none.

@@ -7,13 +7,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
-
-// Strings are in the C locale: only ASCII letters have a case.
 
 func init() {
 	text, bytea, int4 := types.Text, types.Bytea, types.Int4
@@ -31,7 +30,7 @@ func init() {
 			builtin.Scalar(t.Name+"cat", t, builtin.TextInto(appendAll), t, t).WithOp("||").RunsOnShards().NeverFails().WithCost(10),
 			builtin.Scalar("octet_length", int4, size, t).RunsOnShards().NeverFails(),
 			builtin.Scalar("bit_length", int4, measureText(func(b []byte) int { return 8 * len(b) }), t).RunsOnShards().NeverFails(),
-			builtin.Scalar("position", int4, builtin.PerRow(u.position), t, t).RunsOnShards().NeverFails().WithCost(10),
+			builtin.Scalar("position", int4, builtin.PerRow(u.position), t, t).MatchingText().RunsOnShards().NeverFails().WithCost(10),
 		)
 		for _, name := range []string{"substring", "substr"} {
 			builtin.Register(
@@ -52,20 +51,20 @@ func init() {
 	builtin.RegisterOptional(builtin.Scalar("rpad", text, padText(false), text, int4, text).RunsOnShards().WithCost(10), 2)
 	startsWith := builtin.Scalar("starts_with", types.Bool, builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 		return vector.BoolValue(bytes.HasPrefix(args[0].Bytes, args[1].Bytes)), nil
-	}), text, text).RunsOnShards().NeverFails().WithCost(5)
+	}), text, text).MatchingText().RunsOnShards().NeverFails().WithCost(5)
 	builtin.Register(
 		startsWith.WithOp("^@"),
-		builtin.Scalar("lower", text, builtin.MapBytes(appendLower), text).RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("upper", text, builtin.MapBytes(appendUpper), text).RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("initcap", text, builtin.MapBytes(appendInitcap), text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("lower", text, mapCase(locale.Ctype.AppendLower), text).WithCtypes().RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("upper", text, mapCase(locale.Ctype.AppendUpper), text).WithCtypes().RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("initcap", text, mapCase(locale.Ctype.AppendInitcap), text).WithCtypes().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("reverse", text, builtin.MapBytes(appendReversed), text).RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("strpos", int4, builtin.PerRow(inCharacters.position), text, text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("strpos", int4, builtin.PerRow(inCharacters.position), text, text).MatchingText().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("left", text, builtin.PerRow(leftText), text, int4).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("right", text, builtin.PerRow(rightText), text, int4).RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).MatchingText().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("translate", text, builtin.TextInto(translateText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("repeat", text, builtin.TextInto(repeatText), text, int4).RunsOnShards().WithCost(10),
-		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).WithCost(10),
+		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).MatchingText().WithCost(10),
 		builtin.Scalar("ascii", int4, measureText(firstCodePoint), text).RunsOnShards().NeverFails(),
 		builtin.Scalar("chr", text, builtin.TextInto(appendCodePoint), int4),
 	)
@@ -254,35 +253,10 @@ func padText(left bool) builtin.Impl {
 	})
 }
 
-func lowerByte(c byte) byte { return c + 32*byte(builtin.OneIf(c-'A' < 26)) }
-func upperByte(c byte) byte { return c - 32*byte(builtin.OneIf(c-'a' < 26)) }
-
-func appendLower(dst, src []byte) []byte {
-	for _, c := range src {
-		dst = append(dst, lowerByte(c))
-	}
-	return dst
-}
-
-func appendUpper(dst, src []byte) []byte {
-	for _, c := range src {
-		dst = append(dst, upperByte(c))
-	}
-	return dst
-}
-
-func appendInitcap(dst, src []byte) []byte {
-	inWord := false
-	for _, c := range src {
-		c = lowerByte(c)
-		if inWord {
-			dst = append(dst, c)
-		} else {
-			dst = append(dst, upperByte(c))
-		}
-		inWord = c-'a' < 26 || c-'0' < 10
-	}
-	return dst
+func mapCase(convert func(c locale.Ctype, dst, text []byte) []byte) builtin.Impl {
+	return builtin.TextInto(func(dst []byte, site *builtin.Site, args []vector.Value) ([]byte, error) {
+		return convert(site.Ctype, dst, args[0].Bytes), nil
+	})
 }
 
 func appendReversed(dst, src []byte) []byte {

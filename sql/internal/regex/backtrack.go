@@ -33,6 +33,8 @@ type backtracker struct {
 	// numbers has the number of each group that captures, by its number in the tree.
 	numbers  map[int]int
 	shortest bool
+	// wide says that words have letters beyond ASCII.
+	wide bool
 
 	ctx          context.Context
 	text         []byte
@@ -41,12 +43,12 @@ type backtracker struct {
 	err          error
 }
 
-func newBacktracker(whole fragment) (*backtracker, error) {
+func newBacktracker(whole fragment, wide bool) (*backtracker, error) {
 	tree, err := syntax.Parse(whole.source, syntax.Perl)
 	if err != nil {
 		return nil, errInvalid("regular expression is too complex")
 	}
-	b := &backtracker{ctx: context.Background(), tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest}
+	b := &backtracker{ctx: context.Background(), tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest, wide: wide}
 	for i, name := range tree.CapNames() {
 		if name == "" {
 			b.numbers[i] = len(b.numbers)
@@ -115,12 +117,20 @@ func (b *backtracker) try(re *syntax.Regexp, at int, then func(int) bool) bool {
 	}
 	before, after := rune(-1), rune(-1)
 	if at > 0 {
-		before = rune(b.text[at-1])
+		before = b.standIn(utf8.DecodeLastRune(b.text[:at]))
 	}
 	if at < len(b.text) {
-		after = rune(b.text[at])
+		after = b.standIn(utf8.DecodeRune(b.text[at:]))
 	}
 	return assertions[re.Op]&^syntax.EmptyOpContext(before, after) == 0 && then(at)
+}
+
+// standIn returns a character that package syntax takes for a part of a word if r is one.
+func (b *backtracker) standIn(r rune, _ int) rune {
+	if b.wide && isWordRune(r) {
+		return 'a'
+	}
+	return r
 }
 
 func accepts(re *syntax.Regexp, r rune) bool {

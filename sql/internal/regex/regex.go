@@ -1,10 +1,11 @@
-// Package regex runs PostgreSQL's regular expressions, in the C locale, by translating them for
+// Package regex runs PostgreSQL's regular expressions by translating them for
 // package regexp. Back references and lookaround, which that cannot express, take a slower way.
 package regex
 
 import (
 	"context"
 	"regexp"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -14,7 +15,10 @@ import (
 type Flags struct {
 	// Global asks the caller for every match.
 	Global bool
+	// Unicode gives characters beyond ASCII their cases and classes.
+	Unicode bool
 
+	wide                    bool // the text may have such characters
 	fold, literal, expanded bool
 	dotStops, lineAnchors   bool // the two ways to be sensitive to newlines
 }
@@ -49,6 +53,17 @@ func (f *Flags) set(letters string) error {
 
 // Regex is a compiled pattern. One goroutine at a time may use it.
 type Regex struct {
+	// program is the one for the text at hand: narrow, or else wide if the pattern needs that for more than ASCII.
+	*program
+	narrow *program
+	wide   func() (*program, error)
+
+	ctx context.Context
+	err error
+}
+
+// program is one translation of a pattern.
+type program struct {
 	atStart *regexp.Regexp
 	// inside consumes one character first, so that anchors see what precedes a later start.
 	inside *regexp.Regexp
@@ -56,18 +71,31 @@ type Regex struct {
 	// exact then divides that match among the groups, as each of them prefers.
 	exact *regexp.Regexp
 	// slow is set instead of the others for a pattern that needs it.
-	slow *backtracker
-
-	ctx    context.Context
+	slow   *backtracker
 	weight int
 }
 
 // Compile translates a pattern.
 func Compile(pattern string, flags Flags) (*Regex, error) {
-	whole, backtracks, err := translate(pattern, flags)
-	if backtracks && err == nil {
-		slow, err := newBacktracker(whole)
-		return &Regex{slow: slow, ctx: context.Background()}, err
+	narrow, classifies, err := compile(pattern, flags)
+	r := &Regex{program: narrow, narrow: narrow, ctx: context.Background()}
+	if flags.wide = true; classifies && flags.Unicode {
+		r.wide = sync.OnceValues(func() (*program, error) {
+			wide, _, err := compile(pattern, flags)
+			return wide, err
+		})
+	}
+	return r, err
+}
+
+func compile(pattern string, flags Flags) (_ *program, classifies bool, err error) {
+	t := translator{Flags: flags, rest: pattern}
+	whole := t.translate()
+	if t.err != nil {
+		return nil, false, t.err
+	} else if t.backtracks {
+		slow, err := newBacktracker(whole, flags.wide)
+		return &program{slow: slow}, t.classifies, err
 	}
 	compile := func(source string) *regexp.Regexp {
 		re, failure := regexp.Compile(source)
@@ -78,12 +106,12 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 		}
 		return re
 	}
-	r, source := &Regex{ctx: context.Background(), weight: weight(whole.source)}, whole.source
+	r, source := &program{weight: weight(whole.source)}, whole.source
 	if whole.prefers == shortest {
 		r.exact, source = compile(`\A(`+source+`)\z`), whole.lazy
 	}
 	r.atStart, r.inside = compile(`(`+source+`)`), compile(`(?s:.)(`+source+`)`)
-	return r, err
+	return r, t.classifies, err
 }
 
 // Err reports that a search took too many steps, or may have been interrupted. Its result, and all later ones, mean nothing.
@@ -93,15 +121,15 @@ func (r *Regex) Err() error {
 		return nil
 	case r.ctx.Err() != nil:
 		return context.Cause(r.ctx)
-	case r.slow != nil:
-		return r.slow.err
+	case r.slow != nil && r.slow.err != nil:
+		r.err = r.slow.err
 	}
-	return nil
+	return r.err
 }
 
 // Matches reports whether text holds a match.
 func (r *Regex) Matches(text []byte) bool {
-	if r.slow != nil {
+	if r.choose(text); r.slow != nil {
 		return r.slow.find(text, 0, true) != nil
 	} else if reader := r.interruptible(text); reader != nil {
 		return r.atStart.MatchReader(reader)
@@ -112,6 +140,11 @@ func (r *Regex) Matches(text []byte) bool {
 // Find returns the first match at or after a byte offset, or nil: the start and end of the
 // whole and then of each group, or -1 for a group that took no part.
 func (r *Regex) Find(text []byte, from int) []int {
+	r.choose(text)
+	return r.find(text, from)
+}
+
+func (r *Regex) find(text []byte, from int) []int {
 	re := r.atStart
 	if from > len(text) {
 		return nil
@@ -130,14 +163,14 @@ func (r *Regex) Find(text []byte, from int) []int {
 	return match
 }
 
-// Next returns the match that follows another, or nil.
+// Next returns the match that follows the one last found, or nil.
 func (r *Regex) Next(text []byte, match []int) []int {
 	from := match[1]
 	if match[0] == from {
 		_, size := utf8.DecodeRune(text[from:])
 		from += max(size, 1)
 	}
-	return r.Find(text, from)
+	return r.find(text, from)
 }
 
 func (r *Regex) search(re *regexp.Regexp, text []byte, from int) (match []int) {

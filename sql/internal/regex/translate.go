@@ -43,6 +43,9 @@ type translator struct {
 	closed     []bool
 	looking    int
 	backtracks bool
+	// classifies is set if the pattern depends on which characters are letters. added counts the bytes of classes and cases.
+	classifies bool
+	added      int
 }
 
 var (
@@ -57,10 +60,9 @@ var (
 	namedClass = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
 )
 
-func translate(pattern string, flags Flags) (whole fragment, backtracks bool, err error) {
-	t := translator{Flags: flags, rest: pattern}
-	if len(pattern) > maxPattern {
-		return whole, false, errInvalid("regular expression is too complex")
+func (t *translator) translate() (whole fragment) {
+	if len(t.rest) > maxPattern {
+		t.fail("regular expression is too complex")
 	}
 	if t.literal = t.literal || t.accept("***="); !t.literal {
 		t.accept("***:")
@@ -76,7 +78,7 @@ func translate(pattern string, flags Flags) (whole fragment, backtracks bool, er
 	if t.rest != "" {
 		t.fail("parentheses () not balanced")
 	}
-	return whole, t.backtracks, t.err
+	return whole
 }
 
 // stop keeps the first error, and ends every loop by dropping the rest of the pattern.
@@ -119,7 +121,7 @@ func (t *translator) alternatives(depth int) fragment {
 		case t.accept("|"):
 			piece, prefers = plain("|"), longest
 		case wordStart.MatchString(t.rest) && t.accept(`\m`), wordEnd.MatchString(piece.source) && t.accept(`\M`):
-			piece = plain(`\b`)
+			piece = t.boundary(`\b`)
 		default:
 			piece = t.piece(depth)
 		}
@@ -140,7 +142,9 @@ func (t *translator) piece(depth int) fragment {
 		if !t.accept(c[0]) {
 			continue
 		}
-		if t.lineAnchors {
+		if strings.EqualFold(c[0], `\y`) {
+			return t.boundary(c[1])
+		} else if t.lineAnchors {
 			return plain("(?m:" + c[1] + ")")
 		}
 		return plain(c[1])
@@ -230,14 +234,13 @@ func (t *translator) lookaround(depth int) (_ fragment, found bool) {
 			return plain(group.source), true
 		}
 	}
-	const wordAhead = "(?P<" + lookahead + `>\w)`
 	switch {
 	case t.accept(`\m`), t.accept("[[:<:]]"):
 		t.backtracks = true
-		return plain(`\b` + wordAhead), true
+		return t.boundary(`\b(?P<` + lookahead + ">[" + t.class("[:word:]") + "])"), true
 	case t.accept(`\M`), t.accept("[[:>:]]"):
 		t.backtracks = true
-		return plain(`\b(?P<` + notAhead + `>\w)`), true
+		return t.boundary(`\b(?P<` + notAhead + ">[" + t.class("[:word:]") + "])"), true
 	}
 	return fragment{}, false
 }
@@ -263,8 +266,10 @@ func (t *translator) backReference() fragment {
 }
 
 func (t *translator) character(r rune) string {
-	if t.fold && uint32(r|0x20-'a') < 26 {
-		return fmt.Sprintf("[%c%c]", r, r^0x20)
+	if t.fold {
+		if others := t.appendOtherCases(nil, r, r); others != nil {
+			return fmt.Sprintf("[%c%s]", r, others)
+		}
 	}
 	return regexp.QuoteMeta(string(r))
 }
@@ -300,7 +305,7 @@ func (t *translator) element() (r rune, class string) {
 	case control >= 0:
 		return rune("\a\b\\\x1b\f\n\r\t\v"[control]), ""
 	case classEscapes[r] != "":
-		return 0, classEscapes[r]
+		return 0, t.class(classEscapes[r])
 	case r == 'c' && t.rest != "":
 		return t.next() & 0x1f, ""
 	case ended || r >= '1' && r <= '9' || uint32(r|0x20-'a') < 26:
@@ -326,7 +331,7 @@ func (t *translator) bracket() string {
 			if t.fold && (name == "[:lower:]" || name == "[:upper:]") {
 				name = "[:alpha:]"
 			}
-			set = append(set, name...)
+			set = append(set, t.class(name)...)
 		case t.accept("[."), t.accept("[="), t.accept("[:<"), t.accept("[:>"):
 			t.stop(pgerr.Unsupported("a collating element or word edge in a bracket expression"))
 		case t.accept("[:"):
@@ -349,11 +354,8 @@ func (t *translator) appendRange(set []byte) []byte {
 	if class != "" {
 		return append(set, class...)
 	}
-	const span = `\x{%x}-\x{%x}`
-	for _, a := range "aA" {
-		if from, to := max(low, a), min(high, a+25); t.fold && from <= to {
-			set = fmt.Appendf(set, span, from^0x20, to^0x20)
-		}
+	if t.fold {
+		set = t.appendOtherCases(set, low, high)
 	}
 	return fmt.Appendf(set, span, low, high)
 }

@@ -21,6 +21,8 @@ type Command struct {
 	Only bool
 	// Verifying is set while it only reads a shard's rows, and may not change the catalog.
 	Verifying bool
+	// dropping is set while it looks for what DROP names.
+	dropping bool
 	// permit, if set, decides who may lock an object, in place of the rule in MayLock.
 	permit func(catalog.Object) error
 }

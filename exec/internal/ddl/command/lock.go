@@ -84,6 +84,7 @@ func (c *Command) Hold(oids ...types.OID) (release func(), err error) {
 // Pin keeps the objects that a new one refers to from being dropped.
 func (c *Command) Pin(oids ...types.OID) error {
 	return Each(oids, func(oid types.OID) error {
+		oid = c.Local(oid)
 		if err := c.Lock(oid, txn.AccessShare); err != nil || c.Catalog().Object(oid) != nil {
 			return err
 		}

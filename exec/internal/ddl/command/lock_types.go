@@ -1,9 +1,12 @@
 package command
 
 import (
+	"strings"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -12,7 +15,9 @@ import (
 // PinTypes keeps types that are coming into use from being dropped or changed.
 func (c *Command) PinTypes(used ...types.Type) error {
 	return Each(used, func(t types.Type) error {
-		if !t.UserDefined() {
+		if t.Extension != "" && !t.UserDefined() {
+			return c.Pin(extension.Named(t.Extension).OID)
+		} else if !t.UserDefined() {
 			return nil
 		}
 		if owner := c.Catalog().TypeOwner(t.ID()); owner != nil {
@@ -46,6 +51,8 @@ func (c *Command) LockType(name *pg.TypeName, mode txn.Mode) (catalog.Object, er
 			return nil, err
 		}
 		switch owner := c.Catalog().TypeOwner(t.ID()); {
+		case owner == nil && t.Extension != "":
+			return nil, c.ErrMember("type "+strings.TrimPrefix(c.Names().MemberSchema(t.Extension)+"."+t.String(), "."), t.Extension)
 		case owner == nil:
 			return nil, pgerr.New(pgerr.DependentObjectsStillExist,
 				"cannot change type %s because it is required by the database system", t)

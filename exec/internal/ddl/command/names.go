@@ -168,7 +168,7 @@ func (c *Command) CheckConstraintName(table *catalog.Table, name string) error {
 // ClaimType claims a name for a type, which may be a table's row type.
 func (c *Command) ClaimType(schema types.OID, name string) error {
 	free, err := c.Claim(schema, catalog.ClassType, name)
-	if err == nil && (!free || c.Catalog().TypeNamed(schema, name) != nil) {
+	if _, member := c.Names().MemberType(schema, name); err == nil && (!free || member || c.Catalog().TypeNamed(schema, name) != nil) {
 		return errTypeExists(name)
 	}
 	return err

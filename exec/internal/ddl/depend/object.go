@@ -13,6 +13,8 @@ func (s *search) object(object catalog.Object) {
 		s.referrer(referrer, object)
 	}
 	switch o := object.(type) {
+	case *catalog.Extension:
+		s.memberUsers(o)
 	case *catalog.Constraint:
 		if o.Kind == catalog.Check && !o.NoInherit {
 			s.checkHeirs(o)
@@ -84,21 +86,25 @@ func namesObject(e *catalog.Expression, oid types.OID) bool {
 func (s *search) typeUsers(owner catalog.Object) {
 	owned := typeSet(catalog.TypeOIDs(owner))
 	for _, user := range s.catalog.TypeUsers(owner) {
-		switch u := user.(type) {
-		case *catalog.Table:
-			s.tableUsing(u, owned)
-		case *catalog.Type:
-			if owned.has(*u.Base) || owned.namedIn(u.Default) {
-				s.addUser(Whole(u))
-			}
-			for _, check := range u.Checks {
-				if owned.namedIn(check.Check) {
-					s.addUser(Target{OID: u.OID, Check: check.OID})
-				}
-			}
-		default:
+		s.typeUser(user, owned)
+	}
+}
+
+func (s *search) typeUser(user catalog.Object, owned typeSet) {
+	switch u := user.(type) {
+	case *catalog.Table:
+		s.tableUsing(u, owned)
+	case *catalog.Type:
+		if owned.has(*u.Base) || owned.namedIn(u.Default) {
 			s.addUser(Whole(u))
 		}
+		for _, check := range u.Checks {
+			if owned.namedIn(check.Check) {
+				s.addUser(Target{OID: u.OID, Check: check.OID})
+			}
+		}
+	default:
+		s.addUser(Whole(u))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -49,18 +50,26 @@ func Spell(c *command.Command, stored *catalog.Expression, table *catalog.Table)
 	if err != nil {
 		return "", err
 	}
-	return expr.Printer{UserType: func(t types.Type) string { return typeSQL(c, t) }, Custom: func(n *expr.Expr) string {
+	p := expr.Printer{UserType: func(t types.Type) string { return typeSQL(c, t) }, Custom: func(n *expr.Expr) string {
 		if n.Op != expr.Column {
 			return ""
 		}
 		return quote.QuoteIdent(table.ColumnOf(catalog.ColumnID(n.ID)).Name)
-	}}.SQL(e), nil
+	}}
+	p.Schema = func(f *builtin.Function) string { return schemaOf(c, f.Extension) }
+	return p.SQL(e), nil
 }
 
-// typeSQL spells a user-defined type's name with its schema.
+func schemaOf(c *command.Command, extension string) string {
+	return c.Catalog().Object(c.Names().Installed(extension).Schema).Head().Name
+}
+
+// typeSQL spells the name of a type that is user-defined, or an extension's, with its schema.
 func typeSQL(c *command.Command, t types.Type) string {
 	owner := c.Catalog().TypeOwner(t.ID())
-	if t.ID() == catalog.TypeOIDs(owner)[0] {
+	if owner == nil {
+		return quote.QuoteIdent(schemaOf(c, t.Extension)) + "." + t.String()
+	} else if t.ID() == catalog.TypeOIDs(owner)[0] {
 		return c.Catalog().SQLName(owner)
 	}
 	return c.Catalog().SQLName(owner) + "[]"

@@ -1,48 +1,40 @@
-// Package extensions installs extensions: a foreign-data wrapper, or the functions of a script in this folder.
+// Package extensions installs those of package sql/extension, and foreign-data wrappers.
 package extensions
 
 import (
 	"cmp"
-	"embed"
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
-	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/syntax"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
 )
-
-// extensionScripts define the functions of the extensions that are not wrappers. In a body, @schema@ is where they are installed.
-//
-//go:embed *.sql
-var extensionScripts embed.FS
 
 // Create runs CREATE EXTENSION.
 func Create(c *command.Command, stmt *pg.CreateExtensionStmt) error {
 	exists := pgerr.New(pgerr.DuplicateObject, `extension "%s" already exists`, stmt.Extname)
-	script, _ := extensionScripts.ReadFile(stmt.Extname + ".sql")
-	switch installed := catalog.Find[*catalog.Extension](c.Catalog(), c.Names().Database, stmt.Extname) != nil; {
-	case installed || stmt.Extname == catalog.LanguagePLpgSQL:
+	offered := extension.Named(stmt.Extname)
+	switch {
+	case c.Names().Installed(stmt.Extname) != nil || stmt.Extname == catalog.LanguagePLpgSQL:
 		return c.SkipIf(stmt.IfNotExists, exists)
-	case script == nil && c.Wrapper(stmt.Extname) == nil:
+	case offered == nil && c.Wrapper(stmt.Extname) == nil:
 		return command.ErrFeature(`extension "%s" is not available`, stmt.Extname)
-	case script == nil && !c.Names().IsSuperuser():
+	case offered == nil && !c.Names().IsSuperuser():
 		return command.ErrDenied(`permission denied to create extension "%s"`, stmt.Extname).WithHint("Must be superuser to create this extension.")
 	case c.Names().Check(c.Database(), catalog.Create) != nil:
 		return command.ErrDenied(`permission denied to create extension "%s"`, stmt.Extname).
 			WithHint("Must have CREATE privilege on current database to create this extension.")
 	}
 	options, err := syntax.OptionsByName(stmt.Options)
-	if err != nil {
+	if err := cmp.Or(err, checkVersion(stmt.Extname, options)); err != nil {
 		return err
-	}
-	if options["new_version"] != nil {
-		return pgerr.Unsupported("CREATE EXTENSION with VERSION")
 	}
 	var schemaName string
 	if option := options["schema"]; option != nil {
@@ -53,39 +45,82 @@ func Create(c *command.Command, stmt *pg.CreateExtensionStmt) error {
 	if free, err := c.ClaimOr(c.Names().Database, catalog.ClassExtension, stmt.Extname, stmt.IfNotExists, exists); !free {
 		return err
 	}
-	extension := &catalog.Extension{Header: c.NewHeader(c.Database(), stmt.Extname)}
-	if script == nil {
-		c.Put(extension)
-		return nil
+	installed := &catalog.Extension{Header: c.NewHeader(c.Database(), stmt.Extname)}
+	if offered != nil {
+		if installed.Schema, err = claimSchema(c, offered, schemaName); err != nil {
+			return err
+		}
 	}
-	return install(c, extension, schemaName, string(script))
+	c.Put(installed)
+	return nil
 }
 
-// install creates an extension's functions as its members.
-func install(c *command.Command, extension *catalog.Extension, schemaName, script string) error {
-	schema, err := c.CreationSchema(&pg.RangeVar{Schemaname: schemaName})
+// checkVersion accepts the one version that there is.
+func checkVersion(name string, options map[string]*pg.DefElem) error {
+	if option := options["new_version"]; option != nil && syntax.OptionText(option) != extension.Version(name) {
+		return pgerr.Unsupported(`version "%s" of extension "%s"`, syntax.OptionText(option), name)
+	}
+	return nil
+}
+
+// claimSchema finds the schema for an extension's members, whose names must be free in it. Without a name it is the current one.
+func claimSchema(c *command.Command, e *extension.Extension, name string) (types.OID, error) {
+	if name == "pg_catalog" && c.Names().IsSuperuser() {
+		return catalog.SystemSchema, nil
+	}
+	schema, err := c.CreationSchema(&pg.RangeVar{Schemaname: name, Relname: e.Name, Location: -1})
+	if err != nil {
+		return 0, err
+	} else if schema.Temporary {
+		return 0, pgerr.Unsupported("an extension in a temporary schema")
+	}
+	for _, f := range e.Functions {
+		for _, r := range c.Names().Routines(catalog.QualifiedName{Schema: schema.Name, Name: f.Name}) {
+			if !slices.EqualFunc(r.Signature(), f.Args, types.Type.Same) {
+				continue
+			} else if c.Names().Installed(e.Name) != nil {
+				return 0, pgerr.New(pgerr.DuplicateFunction, `function %s already exists in schema "%s"`,
+					strings.ReplaceAll(c.Names().RoutineSignature(r), ",", ", "), schema.Name)
+			}
+			return 0, pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, f.Name)
+		}
+	}
+	return schema.OID, command.Each(types.OfExtension(e.Name), func(t types.Type) error { return c.ClaimType(schema.OID, t.Name) })
+}
+
+// Lock finds and locks an extension.
+func Lock(c *command.Command, name string, mode txn.Mode) (*catalog.Extension, error) {
+	if name == catalog.LanguagePLpgSQL {
+		return nil, pgerr.Unsupported("changing or dropping the extension plpgsql")
+	}
+	return command.LockNamed[*catalog.Extension](c, c.Names().Database, name, mode, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name))
+}
+
+// Update runs ALTER EXTENSION ... UPDATE, which finds nothing to do.
+func Update(c *command.Command, stmt *pg.AlterExtensionStmt) error {
+	options, err := syntax.OptionsByName(stmt.Options)
+	if err == nil && stmt.Extname != catalog.LanguagePLpgSQL {
+		_, err = Lock(c, stmt.Extname, txn.AccessExclusive)
+	}
+	if err = cmp.Or(err, checkVersion(stmt.Extname, options)); err == nil {
+		c.Notice(pgerr.Notice(`version "%s" of extension "%s" is already installed`, extension.Version(stmt.Extname), stmt.Extname))
+	}
+	return err
+}
+
+// Move runs ALTER EXTENSION ... SET SCHEMA.
+func Move(c *command.Command, name, schemaName string) error {
+	installed, err := Lock(c, name, txn.AccessExclusive)
 	if err != nil {
 		return err
+	} else if to := c.Names().Schema(schemaName); to != nil && to.OID == installed.Schema {
+		return nil
+	} else if installed.IsWrapper() || len(catalog.Referrers[*catalog.Routine](c.Catalog(), installed.OID)) > 0 {
+		return pgerr.Unsupported(`moving the extension "%s"`, name)
 	}
-	if schema.Temporary {
-		return pgerr.Unsupported("an extension in a temporary schema")
+	schema, err := claimSchema(c, extension.Named(name), schemaName)
+	if err == nil {
+		command.Edit(c, installed, func(e *catalog.Extension) { e.Schema = schema })
 	}
-	extension.Schema = schema.OID
-	c.Put(extension)
-	statements, err := parser.Parse(script)
-	if err != nil {
-		return err
-	}
-	return command.Each(statements, func(statement parser.Statement) error {
-		stmt := statement.Node.GetCreateFunctionStmt()
-		r, err := routines.New(c, catalog.Function, append([]*pg.Node{pg.MakeStrNode(schema.Name)}, stmt.Funcname...), stmt.Parameters)
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(routines.ReadResult(c, r, stmt.ReturnType), routines.ReadAttributes(c, r, stmt.Options)); err != nil {
-			return err
-		}
-		r.Extension, r.Body = extension.OID, strings.ReplaceAll(r.Body, "@schema@", quote.QuoteIdent(schema.Name))
-		return routines.Put(c, r, false)
-	})
+	return err
 }

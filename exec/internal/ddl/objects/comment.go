@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
@@ -46,8 +47,11 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		object, err = foreign.LockServer(c, word, commentLock)
 	case pg.ObjectType_OBJECT_EXTENSION:
-		object, err = command.LockNamed[*catalog.Extension](c, c.Names().Database, word,
-			commentLock, pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, word))
+		if word == catalog.LanguagePLpgSQL {
+			object, err = command.LockNamed[*catalog.Database](c, 0, c.Database().Head().Name, commentLock, command.ErrNoDatabase(word))
+			return object, catalog.PLpgSQLExtension, err
+		}
+		object, err = extensions.Lock(c, word, commentLock)
 	case pg.ObjectType_OBJECT_TYPE, pg.ObjectType_OBJECT_DOMAIN:
 		object, err = lockCommentedType(c, name.GetTypeName(), kind == pg.ObjectType_OBJECT_DOMAIN)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE, pg.ObjectType_OBJECT_AGGREGATE:

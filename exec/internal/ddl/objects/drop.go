@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
+	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
@@ -36,7 +37,7 @@ func Drop(c *command.Command, stmt *pg.DropStmt) error {
 	var objects []catalog.Object
 	var targets []depend.Target
 	for _, node := range stmt.Objects {
-		object, err := findToDrop(c.Permitting(func(object catalog.Object) error { return mayDrop(c, object) }), stmt, node)
+		object, err := findToDrop(c.Dropping().Permitting(func(object catalog.Object) error { return mayDrop(c, object) }), stmt, node)
 		if err == nil {
 			objects, targets = append(objects, object), append(targets, depend.Whole(object))
 		} else if err := c.SkipIf(stmt.MissingOk && command.IsMissing(err), pgerr.From(err)); err != nil {
@@ -87,8 +88,7 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return foreign.LockServer(c, name, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_EXTENSION:
-		return command.LockNamed[*catalog.Extension](c, c.Names().Database, name, txn.AccessExclusive,
-			pgerr.New(pgerr.UndefinedObject, `extension "%s" does not exist`, name))
+		return extensions.Lock(c, name, txn.AccessExclusive)
 	case kind != pg.ObjectType_OBJECT_SCHEMA:
 		return nil, pgerr.Unsupported("DROP %s", syntax.Keyword(kind))
 	case name == "pg_catalog":

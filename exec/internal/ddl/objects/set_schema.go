@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
@@ -21,6 +22,9 @@ func SetSchema(c *command.Command, stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	if usertypes.IsKind(stmt.ObjectType) {
 		return usertypes.Move(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")
+	}
+	if stmt.ObjectType == pg.ObjectType_OBJECT_EXTENSION {
+		return extensions.Move(c, stmt.Object.GetString_().GetSval(), stmt.Newschema)
 	}
 	if command.RelationKinds[stmt.ObjectType] == "" {
 		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.ObjectType))

@@ -51,7 +51,9 @@ func findRoutine(c *command.Command, said pg.ObjectType, spec *pg.ObjectWithArgs
 			!slices.EqualFunc(r.Arguments(), inputs, func(p catalog.Parameter, t types.Type) bool { return p.Type.Same(t) })
 	})
 	spelled := spellSignature(name.String(), inputs)
-	switch {
+	switch member := c.MemberLike(name, inputs); {
+	case len(found) == 0 && member != nil:
+		return nil, c.ErrMember("function "+spelled, member.Extension)
 	case len(found) == 0 && spec.ArgsUnspecified:
 		return nil, pgerr.New(pgerr.UndefinedFunction, `could not find a %s named "%s"`, word, name)
 	case len(found) == 0:

@@ -101,7 +101,9 @@ func putBound(c *command.Command, r *catalog.Routine, bound []catalog.ViewQuery)
 	for _, query := range bound {
 		needs = append(needs, query.References()...)
 		for _, named := range query.Types {
-			needs = append(needs, c.Catalog().TypeOwner(named.Type.ID()).Head().OID)
+			if owner := c.Catalog().TypeOwner(named.Type.ID()); owner != nil { // else it is an extension's
+				needs = append(needs, owner.Head().OID)
+			}
 		}
 	}
 	needs = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(needs))), func(oid types.OID) bool { return oid == r.OID })

@@ -194,6 +194,11 @@ func readSetting(c *command.Command, r *catalog.Routine, stmt *pg.VariableSetStm
 
 // Put adds a routine, or with replace has it take the place of the one with its signature.
 func Put(c *command.Command, r *catalog.Routine, replace bool) error {
+	if f := c.MemberLike(catalog.QualifiedName{Schema: c.Catalog().SchemaName(r), Name: r.Name}, r.Signature()); f != nil && replace {
+		return pgerr.Unsupported("replacing a function of extension %s", f.Extension)
+	} else if f != nil {
+		return pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, r.Name)
+	}
 	name := catalog.NameOf(r).Name
 	free, err := c.Claim(r.Scope, catalog.ClassRoutine, name)
 	if err == nil && !free {

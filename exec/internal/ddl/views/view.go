@@ -32,7 +32,7 @@ func bindView(c *command.Command, statement parser.Statement) (*catalog.ViewQuer
 		before := len(pinned)
 		for _, oid := range query.References() {
 			pinned[oid] = true
-			if err := c.Lock(oid, txn.AccessShare); err != nil {
+			if err := c.Lock(c.Local(oid), txn.AccessShare); err != nil {
 				return nil, nil, err
 			}
 		}

@@ -38,9 +38,12 @@ SELECT m.oid AS umid, umserver AS srvid, srvname, umuser,
 FROM pg_user_mapping m JOIN pg_foreign_server v ON v.oid = umserver;
 
 CREATE VIEW pg_available_extensions AS
-SELECT offered AS name, '1.1' AS default_version, extversion AS installed_version, comment
-FROM (VALUES ('postgres_fdw'::name, 'tables on other PostgreSQL servers'), ('pgcrypto', 'digests and random UUIDs'), ('uuid-ossp', 'random UUIDs')) v (offered, comment)
-    LEFT JOIN pg_extension ON extname = offered;
+SELECT name, default_version, extversion AS installed_version, comment FROM pg_available_extensions() LEFT JOIN pg_extension ON extname = name;
+
+CREATE VIEW pg_available_extension_versions AS
+SELECT name, default_version AS version, installed_version IS NOT NULL AS installed, true AS superuser, name <> 'postgres_fdw' AS trusted,
+    name <> 'plpgsql' AS relocatable, CASE name WHEN 'plpgsql' THEN 'pg_catalog'::name END AS schema, NULL::name[] AS requires, comment
+FROM pg_available_extensions;
 
 -- Only the live rows are counted.
 CREATE VIEW pg_stat_all_tables AS

@@ -62,7 +62,9 @@ func (c *Coercer) Coerce(e *expr.Expr, to types.Type, context builtin.CastContex
 		}
 	case builtin.FindCast(from, to) != nil:
 		if cast := builtin.FindCast(from, to); cast.Impl != nil {
-			e = expr.NewCall(cast, e)
+			if e = expr.NewCall(cast, e); cast.TakesModifier {
+				e.Type = to
+			}
 		} else {
 			e = expr.New(expr.Relabel, to.Plain(), e)
 		}

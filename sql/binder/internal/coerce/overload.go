@@ -81,7 +81,11 @@ func (c *Coercer) VariadicCall(name string, args []*expr.Expr) (*expr.Expr, erro
 
 // Operator resolves a prefix or a binary operator, and casts its operands.
 func (c *Coercer) Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
-	f, err := typing.FindOperator(name, expr.Types(args)...)
+	overloads, qualified := c.Names.Operators(name)
+	f, err := typing.ChooseOperator(overloads, name, expr.Types(args)...)
+	if err == nil {
+		err = c.Names.NoteCall(qualified, f)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +121,7 @@ func (c *Coercer) CompareRows(name string, left, right []*expr.Expr) (*expr.Expr
 	if err != nil {
 		return nil, err
 	}
-	inclusive, err := c.Operator(strict.Func.Op+"=", first.Args...)
+	inclusive, err := c.Operator(strings.TrimSuffix(name, "=")+"=", first.Args...)
 	if err != nil {
 		return nil, err
 	}

@@ -81,6 +81,9 @@ func (b *Binder) replacePart(old *expr.Expr, name string, steps []*pg.Node, valu
 	if old.Type.Is(types.JSONB) {
 		return assignJSONBPart(part, value), nil
 	}
+	if part.Op == expr.Call && part.Func.Subscripts {
+		return expr.NewCall(part.Func.SetsPart, old, part.Args[1], value), nil
+	}
 	f, bounds := arrayfuncs.SetElement, slices.Clone(part.Args[1:])
 	for i := 0; i < len(indices) && part.Op == expr.Slice; i++ {
 		f = arrayfuncs.SetSlice

@@ -79,6 +79,9 @@ func (b *Binder) rowTest(name string, leftNode *pg.Node, r *scope.Relation, capt
 		if err != nil {
 			return nil, err
 		}
+		if b.Scalar.Trace.Active() && pair.Func != nil && (i == 0 || pair.Func.Extension != "") {
+			b.Scalar.Trace.Tests[leftNode] = pair.Func
+		}
 		left[i] = b.Vars.Captured(captured, pair.Args[0])
 	}
 	test, err := b.Coercer.CompareRows(name, left, expr.Exprs(r.Vars()))

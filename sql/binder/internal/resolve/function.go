@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -19,7 +20,7 @@ func (ns *Names) BuiltinName(nodes []*pg.Node) (name catalog.QualifiedName, buil
 	if name.Schema == "" || name.Schema == "pg_catalog" || name.Schema == "information_schema" && strings.HasPrefix(name.Name, "_pg_") {
 		return name, true, ns.Resolver.CheckDatabase(name)
 	}
-	if ns.Resolver.Schema(name.Schema) == nil {
+	if ns.Resolver.Catalog != nil && (ns.Stored == nil || ns.Stored.Recording) && ns.Resolver.Schema(name.Schema) == nil {
 		err = pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, name.Schema)
 	}
 	return name, false, err
@@ -49,11 +50,18 @@ func (ns *Names) Routines(name catalog.QualifiedName) (found []*catalog.Routine)
 	return found
 }
 
-// OperatorName reads the name of an operator, which can only be a built-in one.
+// OperatorName reads the name of an operator. It keeps any schema, as in "public.=".
 func (ns *Names) OperatorName(nodes []*pg.Node) (string, error) {
-	name, builtin, err := ns.BuiltinName(nodes)
-	if err == nil && !builtin {
-		err = pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s", name)
+	name, _, err := ns.BuiltinName(nodes)
+	return name.String(), err
+}
+
+// Operators lists the operators that a result of OperatorName may mean, and takes that apart.
+func (ns *Names) Operators(spelled string) ([]*builtin.Function, catalog.QualifiedName) {
+	dot := strings.LastIndexByte(spelled, '.') // no operator has one
+	name := catalog.QualifiedName{Schema: spelled[:max(dot, 0)], Name: spelled[dot+1:]}
+	if name.Schema != "" && name.Schema != "pg_catalog" {
+		return ns.Members(name), name
 	}
-	return name.Name, err
+	return append(slices.Clip(builtin.Operators(name.Name)), ns.Members(name)...), name
 }

@@ -13,14 +13,15 @@ import (
 // StoredNames fixes what the names in a view's query, or in a statement of a standard body, mean, whatever is
 // renamed or added later. It records them while that is defined, and plays them back when it is used.
 type StoredNames struct {
-	OID      types.OID // of the view, or 0 for a routine or while recording
-	owner    types.OID // whose rights count within it, or 0 for the current user's
-	sources  []catalog.ViewSource
-	Keys     []types.OID // the primary keys that GROUP BY relies on
-	literals []catalog.ViewLiteral
-	types    []catalog.ViewType
-	rows     []catalog.ViewSource
-	Routines []catalog.ViewRoutine
+	OID        types.OID // of the view, or 0 for a routine or while recording
+	owner      types.OID // whose rights count within it, or 0 for the current user's
+	sources    []catalog.ViewSource
+	Keys       []types.OID // the primary keys that GROUP BY relies on
+	literals   []catalog.ViewLiteral
+	types      []catalog.ViewType
+	rows       []catalog.ViewSource
+	Routines   []catalog.ViewRoutine
+	extensions []catalog.ViewExtension
 	// constraints are those that ON CONFLICT names.
 	constraints []catalog.ViewConstraint
 	// Last has the columns of the relation that was named last.
@@ -32,13 +33,17 @@ type StoredNames struct {
 }
 
 func playBack(q *catalog.ViewQuery) *StoredNames {
-	return &StoredNames{sources: q.Sources, literals: q.Literals, types: q.Types, rows: q.Rows, Routines: q.Routines, constraints: q.Constraints}
+	return &StoredNames{
+		sources: q.Sources, literals: q.Literals, types: q.Types, rows: q.Rows, Routines: q.Routines, constraints: q.Constraints,
+		extensions: q.Extensions,
+	}
 }
 
 // Query returns what has been recorded.
 func (v *StoredNames) Query(sql string) *catalog.ViewQuery {
 	return &catalog.ViewQuery{
 		SQL: sql, Sources: v.sources, Literals: v.literals, Keys: v.Keys, Types: v.types, Rows: v.rows, Routines: v.Routines, Constraints: v.constraints,
+		Extensions: v.extensions,
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
-	point line lseg box path polygon circle xml tsvector tsquery money bit varbit macaddr macaddr8
+	line lseg box path polygon circle xml tsvector tsquery 
 	xid8 cid pg_lsn cstring
 	int4multirange int8multirange nummultirange
 	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
@@ -61,7 +61,7 @@ func (ns *Names) typeName(node *pg.TypeName) (types.Type, error) {
 	return typing.ArrayOf(t)
 }
 
-// UserType finds the user-defined type that a name means, unless that is a built-in one.
+// UserType finds the type that a name means, if that is user-defined or an extension's.
 func (ns *Names) UserType(name catalog.QualifiedName) (types.Type, bool) {
 	for _, t := range ns.StoredTypes {
 		if name.Name == StoredName(t.ID()) {
@@ -79,7 +79,7 @@ func (ns *Names) UserType(name catalog.QualifiedName) (types.Type, bool) {
 		return types.Type{}, false
 	}
 	t, found := ns.Resolver.LookupType(name)
-	if found = found && t.UserDefined(); found && ns.Stored != nil {
+	if found = found && t.Created(); found && ns.Stored != nil {
 		ns.Stored.types = append(ns.Stored.types, catalog.ViewType{Name: name.String(), Type: t})
 	}
 	return t, found

@@ -16,8 +16,8 @@ import (
 // userCall binds a call whose name some routines have. It returns nil if the call is not of one of them.
 func (b *Binder) userCall(name catalog.QualifiedName, routines []*catalog.Routine, isBuiltin bool, given routine.CallArguments) (*expr.Expr, error) {
 	var builtins []*builtin.Function
-	if isBuiltin && len(given.Names) == 0 && !given.Spread {
-		builtins = b.Names.Overloads(name.Name)
+	if len(given.Names) == 0 && !given.Spread {
+		builtins = b.overloads(name, isBuiltin)
 	}
 	call, r, err := b.Routines.RoutineCall(name, routines, builtins, given)
 	switch {

@@ -49,7 +49,8 @@ func (b *Binder) constant(c *pg.A_Const, s *scope.Scope) (*expr.Expr, error) {
 	case *pg.A_Const_Sval:
 		return expr.NewConst(vector.StringValue(v.Sval.Sval), types.Unknown).At(c.Location), nil
 	case *pg.A_Const_Bsval:
-		return nil, pgerr.Unsupported("a bit string")
+		bits, err := types.Bit.ParseText([]byte(v.Bsval.Bsval), nil)
+		return expr.NewConst(bits, types.Bit), err
 	}
 	return expr.NewNull(types.Unknown).At(c.Location), nil
 }

@@ -54,6 +54,9 @@ func (b *Binder) ResolveCall(n *pg.FuncCall, s *scope.Scope) (call *expr.Expr, e
 	if args, err = inPlaces(name.Name, args, names); err != nil {
 		return nil, err
 	}
+	if call, err := b.memberCall(name, isBuiltin, args); call != nil || err != nil {
+		return call, err
+	}
 	if len(args) == 1 && (!isBuiltin || b.Names.Overloads(name.Name) == nil) { // a field's name, or a type's
 		if found := b.Names.Stored.Fields(args[0].Type, name.Name); len(found) > 0 && name.Schema == "" {
 			return b.field(args[0], found[0].Index), nil

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
@@ -33,7 +34,11 @@ func Store(e *expr.Expr) *catalog.Expression {
 		}
 		return quote.QuoteIdent(resolve.StoredName(t.ID()))
 	}
+	p.Schema = func(f *builtin.Function) string { return resolve.StoredSchema(f.Extension) }
 	p.Custom = func(n *expr.Expr) string {
+		if n.Func != nil && n.Func.Extension != "" && !slices.Contains(stored.Objects, extension.Named(n.Func.Extension).OID) {
+			stored.Objects = append(stored.Objects, extension.Named(n.Func.Extension).OID)
+		}
 		switch {
 		case n.Op == expr.Call && n.Func.Routine != 0:
 			stored.Objects = append(stored.Objects, n.Func.Routine)

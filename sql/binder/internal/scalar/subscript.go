@@ -87,6 +87,13 @@ func (b *Binder) Subscripts(array *expr.Expr, indices []*pg.A_Indices, s *scope.
 	if array.Type.Is(types.Name) && len(indices) == 1 && !indices[0].IsSlice {
 		return b.nameSubscript(array, indices[0].Uidx, s)
 	}
+	if f := builtin.Subscripting(array.Type); f != nil {
+		if len(indices) > 1 || indices[0].IsSlice {
+			return nil, pgerr.New(pgerr.FeatureNotSupported, "%s allows only one subscript", array.Type.Base())
+		}
+		index, err := b.Typed(indices[0].Uidx, s, f.Args[1], "a subscript")
+		return expr.NewCall(f, array, index), err
+	}
 	if array.Type.Elem == nil {
 		return nil, pgerr.New(pgerr.DatatypeMismatch,
 			"cannot subscript type %s because it does not support subscripting", array.Type.Plain())

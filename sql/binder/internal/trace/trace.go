@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -27,6 +28,8 @@ type Trace struct {
 	// Columns has the references to columns, and with no Name those to whole rows.
 	Columns map[*expr.Expr]SourceColumn
 	Calls   map[*pg.FuncCall]*expr.Expr
+	// Tests has the operator that compares something, on its left, with the rows of a subquery.
+	Tests   map[*pg.Node]*builtin.Function
 	Tables  map[*pg.RangeVar]*catalog.Table
 	Targets map[*pg.SelectStmt][]Target
 	// Using has the columns that a join merges, those of a NATURAL one included.
@@ -59,7 +62,7 @@ type Trace struct {
 func New(within types.OID, names *resolve.Names) *Trace {
 	return &Trace{
 		Exprs: map[*pg.Node]*expr.Expr{}, Syntax: map[*expr.Expr]*pg.Node{}, Columns: map[*expr.Expr]SourceColumn{},
-		Calls: map[*pg.FuncCall]*expr.Expr{}, Tables: map[*pg.RangeVar]*catalog.Table{}, Targets: map[*pg.SelectStmt][]Target{},
+		Calls: map[*pg.FuncCall]*expr.Expr{}, Tests: map[*pg.Node]*builtin.Function{}, Tables: map[*pg.RangeVar]*catalog.Table{}, Targets: map[*pg.SelectStmt][]Target{},
 		Using: map[*pg.JoinExpr][]string{}, Items: map[proto.Message]*Spelling{}, Written: map[*pg.ResTarget]string{},
 		Inserted: map[proto.Message][]string{}, Settled: map[*expr.Expr]*expr.Expr{}, Arbiters: map[*pg.InferClause]Arbiter{},
 		Returning: map[*pg.Node][]Target{}, Expanded: map[*pg.Node][]*expr.Expr{}, WrittenFields: map[*pg.Node]string{},

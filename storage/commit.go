@@ -241,6 +241,14 @@ func (w *Writer) End() {
 			h.discardPages(h.loadsBy(w.txn, true))
 		}
 	}
+	// A transaction takes more memory than a few versions do, and the budget does not count it.
+	const few = 16
+	for i := 0; i < len(w.rows) && len(w.rows) <= few && committed != 0; i++ {
+		p := w.rows[i].page
+		p.mu.Lock()
+		p.recent.Freeze(w.rows[i].slot)
+		p.mu.Unlock()
+	}
 	if w.entries != nil {
 		w.entries.End(committed)
 	}

@@ -123,8 +123,7 @@ func (l *lab) startPostgres(ctx context.Context, settings map[string]string) (*p
 		return nil, err
 	}
 	l.undo = append(l.undo, server.Stop)
-	p := &peer{system: postgres, port: server.Port, start: server.Restart}
-	p.stop = func() error { return errors.Join(p.exec(ctx, "CHECKPOINT"), server.Crash()) }
+	p := &peer{system: postgres, port: server.Port, start: server.Restart, stop: server.Shutdown}
 	if err := l.connect(ctx, p); err != nil {
 		return nil, err
 	} else if p.dir, _, err = p.query(ctx, "SHOW data_directory"); err != nil {

@@ -82,6 +82,9 @@ func (s *Server) WriteFile(name string, content []byte) error {
 // Stop ends the server and deletes its data. It may be called again.
 func (s *Server) Stop() error { return errors.Join(s.Crash(), os.RemoveAll(s.dir)) }
 
+// Shutdown stops the server cleanly, and keeps its files.
+func (s *Server) Shutdown() error { return s.end(syscall.SIGINT) }
+
 // Crash ends the server at once, with no checkpoint, so that Restart has to recover.
 func (s *Server) Crash() error { return s.end(syscall.SIGQUIT) }
 

@@ -22,7 +22,7 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// A statement whose table has triggers, or has any below it, takes its rows one at a time and holds none back.
+// A statement whose table has triggers, or has any below it, takes its rows one at a time.
 // So each trigger sees the rows before its own, and the functions here that take a row take only one.
 
 // triggered fires a write's statement triggers around it.
@@ -246,10 +246,22 @@ func (m *modify) inserted(t *table, cols []*vector.Vector, rows []int32) error {
 	if !m.fires || len(rows) == 0 {
 		return nil
 	}
-	if err := t.flush(); err != nil {
-		return err
+	if t.watchesEachRow() {
+		if err := t.flush(); err != nil {
+			return err
+		}
 	}
 	return t.fireAfter(&rowEvent{command: plan.Insert, after: cols, row: rows[0]}, m.node.Command)
+}
+
+// watchesEachRow reports whether a new row must be stored before the next is made: because a trigger
+// may look for it then, or because storing it queues checks, which must keep their order among the triggers.
+func (t *table) watchesEachRow() bool {
+	early := func(trigger *plan.Trigger) bool {
+		return trigger.Condition != nil || trigger.Firing.Includes(catalog.Before|catalog.EachRow|plan.Insert.Event())
+	}
+	return t.OID != t.root.OID || len(t.Outgoing) > 0 || slices.ContainsFunc(t.Triggers, early) ||
+		slices.ContainsFunc(t.indexes, func(ix *tableIndex) bool { return ix.Deferrable() })
 }
 
 // changed queues the triggers for a change that has been applied. A row that moves is deleted, as far as its table can tell.

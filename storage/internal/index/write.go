@@ -67,6 +67,13 @@ func (h *Handle) skipWaste(wasteful [][]byte) error {
 
 // Holder finds the row other than except that has a key now, waiting for transactions that may decide it.
 func (h *Handle) Holder(ctx context.Context, t *txn.Txn, key []byte, except row.ID) (row.ID, error) {
+	if id := h.shortcut(key); id != row.None && id != except {
+		if c, err := h.holds(id, key, t); err != nil {
+			return row.None, err
+		} else if c.found && !c.undecided {
+			return id, nil
+		}
+	}
 	for {
 		if err := h.cursor.open(txn.Latest); err != nil {
 			return row.None, err
@@ -79,6 +86,7 @@ func (h *Handle) Holder(ctx context.Context, t *txn.Txn, key []byte, except row.
 		if err != nil || !c.found {
 			return row.None, err
 		} else if !c.undecided {
+			h.noteShortcut(key, c.row)
 			return c.row, nil
 		}
 		if err := t.WaitFor(ctx, c.waitFor); err != nil {

@@ -142,6 +142,17 @@ func (c *Chains) DropSuperseded(slot int32, t *txn.Txn) {
 	}
 }
 
+// Freeze has a slot's newest versions let go of their transactions, if those have committed.
+func (c *Chains) Freeze(slot int32) {
+	for at := c.head(slot); at != none; at = c.entries[at].older {
+		e := &c.entries[at]
+		if t, _ := e.stamp.Split(); t == nil {
+			return
+		}
+		e.stamp = e.stamp.Freeze()
+	}
+}
+
 // NeedsPruning reports whether the versions have doubled since the last pruning.
 func (c *Chains) NeedsPruning() bool { return len(c.entries) >= max(c.pruneAt, pruneStep) }
 

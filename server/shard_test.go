@@ -68,6 +68,7 @@ func TestShards(t *testing.T) {
 		{"writes find all of a commit or none", testWritesMeetCommits},
 		{"released savepoints", testReleasedSavepoints},
 		{"routines", testShardRoutines},
+		{"policies", testShardPolicies},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, shards) })
 	}

@@ -107,14 +107,23 @@ func (s *Session) discreet(err error) error {
 	}
 	names := s.Names()
 	table := names.Lookup(catalog.Relations, catalog.QualifiedName{Schema: failure.Schema, Name: failure.Table})
-	for table != nil && names.Check(table, catalog.Select) != nil {
-		partition, ok := table.(*catalog.Table)
-		if !ok || partition.Parent == 0 {
-			hidden := *failure
-			hidden.Detail = ""
-			return &hidden
+	readable := table == nil
+	if table != nil {
+		for _, t := range names.Lineage(table.Head().OID) {
+			if names.SubjectToPolicies(t) {
+				readable = false
+				break
+			}
+			readable = readable || names.Check(t, catalog.Select) == nil
 		}
-		table = names.Object(partition.Parent)
 	}
-	return err
+	if readable {
+		return err
+	}
+	hidden := *failure
+	hidden.Detail = ""
+	if i := strings.LastIndex(failure.Detail, ") is "); i >= 0 && failure.Code == pgerr.ForeignKeyViolation {
+		hidden.Detail = "Key" + failure.Detail[i+1:]
+	}
+	return &hidden
 }

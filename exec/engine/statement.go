@@ -110,6 +110,8 @@ func (s *Session) finish(x *plancache.Execution, consume func(*vector.Batch) err
 	}
 	if err == nil && x.Plan.Writes != "" {
 		err = s.tx.CheckSerializable()
+	} else if err != nil && x.Plan.Modifies { // a routine may catch the error, and read its detail
+		err = s.discreet(err)
 	}
 	return count, err
 }

@@ -45,7 +45,7 @@ func (v *view) Names() catalog.Resolver { return v.namesIn(v.relations()) }
 func (v *view) namesIn(relations *binder.Relations) catalog.Resolver {
 	return catalog.Resolver{
 		Catalog: relations.Catalog, Database: v.database.OID, User: relations.Catalog.RoleName(v.role()), Role: v.role(),
-		SearchPath: v.values.SearchPath, TempSchema: v.tempSchema,
+		SearchPath: v.values.SearchPath, TempSchema: v.tempSchema, RefusesPolicies: !v.values.RowSecurity,
 	}
 }
 

@@ -17,7 +17,7 @@ var (
 		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict jsonb_to_tsvector like line loread lowrite lseg
 		makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
 		numeric_ln numeric_log numeric_sqrt nummultirange numnode oidvectortypes parse_ident pclose phraseto_tsquery plainto_tsquery popen
-		querytree radius random_normal range_agg range_intersect_agg row_security_active setweight strip system_user textlen timeofday
+		querytree radius random_normal range_agg range_intersect_agg setweight strip system_user textlen timeofday
 		suppress_redundant_updates_trigger tsvector_update_trigger tsvector_update_trigger_column
 		to_ascii to_tsquery to_tsvector tsmultirange tsquery tsquery_phrase tstzmultirange websearch_to_tsquery width xpath xpath_exists`)
 )

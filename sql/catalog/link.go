@@ -56,6 +56,8 @@ func (m typeMap) object(o Object) Object {
 		return m.table(*o)
 	case *Routine:
 		return m.routine(*o)
+	case *Policy:
+		return m.policy(*o)
 	case *Trigger:
 		t := *o
 		t.When = m.expression(t.When)

@@ -63,6 +63,7 @@ const (
 	ClassType        Class = 'y'
 	ClassRoutine     Class = 'f'
 	ClassTrigger     Class = 'g'
+	ClassPolicy      Class = 'P'
 )
 
 // Namespace is a set of classes whose names must differ within a scope.
@@ -87,6 +88,7 @@ var constructors = map[Class]func() Object{
 	ClassType:        func() Object { return &Type{} },
 	ClassRoutine:     func() Object { return &Routine{} },
 	ClassTrigger:     func() Object { return &Trigger{} },
+	ClassPolicy:      func() Object { return &Policy{} },
 	ClassIndex:       func() Object { return &Index{} },
 	ClassSequence:    func() Object { return &Sequence{} },
 	ClassConstraint:  func() Object { return &Constraint{} },

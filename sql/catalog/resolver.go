@@ -20,6 +20,8 @@ type Resolver struct {
 	SearchPath []string
 	// TempSchema is 0, or no longer in the catalog, until the connection has temporary objects.
 	TempSchema types.OID
+	// RefusesPolicies makes an error of a statement that row-level security would limit.
+	RefusesPolicies bool
 }
 
 // QualifiedName is a name as it was written. Database and Schema may be empty.

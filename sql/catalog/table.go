@@ -59,6 +59,9 @@ type Table struct {
 	// KeysDisabled is set by DISABLE TRIGGER ALL: changes to its rows are not held to foreign keys.
 	KeysDisabled bool `json:",omitempty"`
 
+	// RowSecurity puts its policies in force, and ForceRowSecurity does so for its owner too.
+	RowSecurity, ForceRowSecurity bool `json:",omitempty"`
+
 	// Inherits lists the parents that it inherits from, in order.
 	Inherits []types.OID `json:",omitempty"`
 

@@ -170,3 +170,14 @@ func (p *printer) foreignKey(k *catalog.Constraint) {
 		p.columns(p.table, k.DeleteSets)
 	}
 }
+
+// Policy prints one of a policy's conditions.
+func (s Style) Policy(policy *catalog.Policy, condition *catalog.ViewQuery) (string, error) {
+	trace, err := s.Binder().TracePolicy(policy, condition)
+	if err != nil {
+		return "", err
+	}
+	p := &printer{Style: s, trace: trace}
+	p.typed(trace.Exprs[trace.Statement], types.Bool)
+	return p.result()
+}

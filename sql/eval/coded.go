@@ -10,7 +10,8 @@ import (
 // byEntry makes a condition on one string column test each entry of the column's dictionary, if it has one, instead of each row.
 func (c Compiler) byEntry(e *expr.Expr, holds Predicate) Predicate {
 	position := -1
-	if e.Volatile() || e.Has(func(n *expr.Expr) bool {
+	// A user's function must not be shown the entries of rows that a condition before it has hidden.
+	if e.Effects().Has(expr.Volatile|expr.CallsRoutine) || e.Has(func(n *expr.Expr) bool {
 		if n.Op != expr.Column {
 			return n.Op == expr.Subject || n.Op == expr.Subquery
 		}

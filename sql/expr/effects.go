@@ -153,6 +153,12 @@ func (e *Expr) FailsOnRows() bool {
 	return !e.Fixed() && (e.OwnEffects().Has(CanFail) || slices.ContainsFunc(e.Args, (*Expr).FailsOnRows))
 }
 
+// Leakproof reports whether computing e for a row tells nothing of the row but through its result: no error, and no notice.
+func (e *Expr) Leakproof() bool {
+	return e.Fixed() || !e.OwnEffects().Has(CanFail|CallsRoutine|Stateful) &&
+		!slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !arg.Leakproof() })
+}
+
 // Volatile reports whether e has that effect.
 func (e *Expr) Volatile() bool { return e.Effects().Has(Volatile) }
 

@@ -80,7 +80,7 @@ func (c *Cloner) shallow(node Node) Node {
 	switch n := node.(type) {
 	case *Scan:
 		return &Scan{Relation: n.Relation, Alias: n.Alias, Vars: c.vars(n.Vars), Positions: n.Positions,
-			Filter: slices.Clone(n.Filter), Excludable: n.Excludable}
+			Filter: slices.Clone(n.Filter), Secured: n.Secured, Excludable: n.Excludable}
 	case *Values:
 		values := &Values{Vars: c.vars(n.Vars)}
 		for _, row := range n.Rows {

@@ -51,6 +51,9 @@ type Modify struct {
 	Assigned []bool
 
 	Conflict *Conflict
+	// Checks fail for a new row that row-level security refuses. They read Checked, and follow the triggers before the row.
+	Checks  []*expr.Expr
+	Checked RowSource
 	// Actions are those of a Merge, whose Recheck is its join condition.
 	Actions []MergeAction
 	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
@@ -89,6 +92,8 @@ type Conflict struct {
 	Values   []*expr.Expr
 	Where    *expr.Expr
 	Excluded []expr.Var
+	// Checks are to the updated row what those of the Modify are to an inserted one.
+	Checks []*expr.Expr
 	// Assigned marks the columns that SET names.
 	Assigned []bool
 }
@@ -155,15 +160,18 @@ func (n *Modify) Visit(v Visitor) {
 	v.input(&n.Input)
 	v.exprs(n.Values)
 	v.expr(&n.Recheck)
+	v.exprs(n.Checks)
 	for i := range n.Actions {
 		v.expr(&n.Actions[i].Condition)
 		if n.Actions[i].Write != nil {
 			v.exprs(n.Actions[i].Write.Values)
+			v.exprs(n.Actions[i].Write.Checks)
 		}
 	}
 	if n.Conflict != nil {
 		v.exprs(n.Conflict.Values)
 		v.expr(&n.Conflict.Where)
+		v.exprs(n.Conflict.Checks)
 	}
 }
 

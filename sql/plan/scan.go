@@ -23,6 +23,9 @@ type Scan struct {
 	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
 	Positions []int
 	Filter    []*expr.Expr
+	// Secured says that Filter has the conditions of row-level security. So whatever is above the scan sees only rows
+	// that pass them, and the optimizer has one duty: to add to Filter, and to take from it, only what Admit lets through.
+	Secured bool
 	// RuntimeFilters come from the hash joins above.
 	RuntimeFilters []FilteredColumn
 	// Needed, if not nil, has the columns that are read by more than the filter.
@@ -97,6 +100,11 @@ func (s *Scan) Visit(v Visitor) {
 			v.expr(&span.Range[i].Value)
 		}
 	}
+}
+
+// Admit splits conditions into those that may join the scan's filter, and those that must stay above it.
+func (s *Scan) Admit(conditions []*expr.Expr) (admitted, refused []*expr.Expr) {
+	return expr.Partition(conditions, func(e *expr.Expr) bool { return !s.Secured || e.Leakproof() })
 }
 
 // IsForeign reports whether its rows are on another server.

@@ -17,7 +17,7 @@ func inertSettings() []Definition {
 	flag := boolean.asText(nil)
 	add(flag, "on", `enable_bitmapscan enable_gathermerge enable_incremental_sort enable_indexonlyscan enable_material
 		enable_memoize enable_parallel_append enable_parallel_hash enable_presorted_aggregate enable_tidscan
-		geqo jit_expressions jit_tuple_deforming parallel_leader_participation row_security
+		geqo jit_expressions jit_tuple_deforming parallel_leader_participation
 		 escape_string_warning`)
 	add(flag, "off", "jit jit_debugging_support jit_dump_bitcode jit_profiling_support")
 

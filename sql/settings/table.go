@@ -64,6 +64,8 @@ func sessionSettings() []Definition {
 			binding: boolean.in(func(v *Values) *bool { return &v.DefaultDeferrable })},
 		{Name: "transaction_deferrable", Default: "off", Description: "Whether this transaction is deferrable.",
 			binding: boolean.in(func(v *Values) *bool { return &v.Deferrable })},
+		{Name: "row_security", Default: "on", Description: "If off, a statement fails where a row-level security policy would limit it.",
+			binding: boolean.in(func(v *Values) *bool { return &v.RowSecurity })},
 		{Name: "synchronous_commit", Default: "on", Description: "Unless off, a commit waits for the disk.",
 			binding: enum[uint8](commitLevels...).asText(setSynchronousCommit)},
 		{Name: "foreign_twophase_commit", Default: "required", Description: "Whether a transaction that wrote in several places commits atomically.",

@@ -31,6 +31,7 @@ type Values struct {
 	DefaultIsolation, Isolation   Isolation
 	DefaultReadOnly, ReadOnly     bool
 	DefaultDeferrable, Deferrable bool
+	RowSecurity                   bool
 	SynchronousCommit             bool
 
 	ForeignTwophaseCommit                                          TwophaseCommit

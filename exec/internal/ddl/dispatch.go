@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/objects"
+	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/privileges"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
@@ -49,6 +50,10 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 		return "ALTER " + syntax.Keyword(n.AlterFunctionStmt.Objtype), with(routines.Alter, n.AlterFunctionStmt)
 	case *pg.Node_CreateTrigStmt:
 		return "CREATE TRIGGER", with(triggers.Create, n.CreateTrigStmt)
+	case *pg.Node_CreatePolicyStmt:
+		return "CREATE POLICY", with(policies.Create, statement)
+	case *pg.Node_AlterPolicyStmt:
+		return "ALTER POLICY", with(policies.Alter, statement)
 	case *pg.Node_DefineStmt:
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
 			return "CREATE AGGREGATE", with(routines.CreateAggregate, n.DefineStmt)

@@ -94,7 +94,7 @@ func classRows(s *snapshot) (rows []classRow) {
 
 func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	row.Relkind, row.Reltype, row.Relnatts = char(t.Relkind()), t.RowType, int16(t.LastColumn)
-	row.Relispopulated = !t.Unpopulated
+	row.Relispopulated, row.Relrowsecurity, row.Relforcerowsecurity = !t.Unpopulated, t.RowSecurity, t.ForceRowSecurity
 	if t.Unlogged {
 		row.Relpersistence = 'u'
 	}

@@ -97,6 +97,10 @@ func printTree(c call) (string, error) {
 		return style.Expressions(nil, defaultsOf(o)...)
 	case *catalog.Trigger:
 		return style.When(o)
+	case *catalog.Policy:
+		if q := map[string]*catalog.ViewQuery{treeCondition: o.Using, treeCheck: o.Check}[kind]; q != nil {
+			return style.Policy(o, q)
+		}
 	case *catalog.Constraint:
 		return style.Expressions(table(o.Scope), o.Check)
 	case *catalog.Index:

@@ -47,6 +47,7 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassType:        pgType,
 	catalog.ClassRoutine:     pgProc,
 	catalog.ClassTrigger:     pgTrigger,
+	catalog.ClassPolicy:      pgPolicy,
 }
 
 func addressOf(o catalog.Object) address {
@@ -126,6 +127,8 @@ func dependRows(s *snapshot) []dependRow {
 			}
 		case *catalog.Trigger:
 			d.ofTrigger(o)
+		case *catalog.Policy:
+			d.ofPolicy(o)
 		case *catalog.Extension:
 			d.onObjects(self, dependsNormally, o.Schema)
 			d.ofMembers(o)
@@ -173,10 +176,15 @@ func (d *dependencies) ofTable(t *catalog.Table) {
 }
 
 func (d *dependencies) ofView(view *catalog.Table) {
-	rule, start := address{class: pgRewrite, id: view.OID}, len(d.rows)
+	rule := address{class: pgRewrite, id: view.OID}
 	d.add(rule, addressOf(view), dependsInternally)
-	read := map[oid]bool{}
-	for _, source := range view.View.Sources {
+	d.onQuery(rule, view.View, 0)
+}
+
+// onQuery lists what a stored query names, each once. Of the table that holds it, only the columns count.
+func (d *dependencies) onQuery(rule address, q *catalog.ViewQuery, holder oid) {
+	start, read := len(d.rows), map[oid]bool{holder: true}
+	for _, source := range q.Sources {
 		for _, c := range source.Columns {
 			if c.Used {
 				d.onColumns(rule, dependsNormally, source.OID, c.ID)
@@ -184,8 +192,8 @@ func (d *dependencies) ofView(view *catalog.Table) {
 			}
 		}
 	}
-	d.onObjects(rule, dependsNormally, slices.DeleteFunc(view.View.References(), func(id oid) bool { return read[id] })...)
-	for _, named := range view.View.Types {
+	d.onObjects(rule, dependsNormally, slices.DeleteFunc(q.References(), func(id oid) bool { return read[id] })...)
+	for _, named := range q.Types {
 		d.onTypes(rule, named.Type)
 	}
 	seen := map[dependRow]bool{}

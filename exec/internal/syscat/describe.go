@@ -87,6 +87,8 @@ func describe(s Reader, a address) string {
 		return spelled("sequence", types.Regclass)
 	case *catalog.Constraint:
 		return within("constraint "+o.Name+" on", address{class: pgClass, id: o.Scope})
+	case *catalog.Policy:
+		return within("policy "+o.Name+" on", address{class: pgClass, id: o.Scope})
 	case *catalog.UserMapping:
 		return within(fmt.Sprintf("user mapping for %s on", o.Name), address{class: pgForeignServer, id: o.Scope})
 	}

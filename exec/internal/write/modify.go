@@ -21,11 +21,12 @@ import (
 type modify struct {
 	operator.Unary
 	*rowSource
-	node    *plan.Modify
-	values  *eval.List
-	recheck eval.Predicate
-	upsert  *upsert
-	changes txn.Changes
+	node     *plan.Modify
+	values   *eval.List
+	recheck  eval.Predicate
+	upsert   *upsert
+	policies policyChecks
+	changes  txn.Changes
 
 	// The columns of the table in hand.
 	before, after []*vector.Vector
@@ -53,6 +54,7 @@ func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 		rowSource: b.rowSource(n.Target, layout), node: n,
 		values: compiler.CompileList(n.Values), recheck: compiler.Predicate(n.Recheck), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
+	m.policies = b.policyChecks(n.Checks, n.Checked)
 	m.checksKeys, m.returns, m.count = !n.Rewrites, n.Returns, b.countOf(n)
 	for position, column := range n.Target.Relation.Columns {
 		if n.Command == plan.Update && (column.Generated || n.Target.Relation.Triggered || n.Assigns(position)) {
@@ -213,6 +215,9 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		}
 		err := t.generate(m.after, rows)
 		if err == nil {
+			err = m.policies.check(t, m.after, rows)
+		}
+		if err == nil {
 			err = t.check(m.after, rows)
 		}
 		if err == nil && t == root {
@@ -296,7 +301,9 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	} else if moving, err = t.outsideBound(c.after, rows); len(moving) > 0 {
 		rows = vector.Without(nil, rows, moving)
 	}
-	c.rows = rows
+	if c.rows = rows; err == nil { // a row that moves is tried as it is inserted
+		err = m.policies.check(t, c.after, rows)
+	}
 	if err == nil && len(rows) > 0 {
 		if t.Kind != catalog.Foreign || !m.node.Narrowed {
 			err = t.check(c.after, rows)

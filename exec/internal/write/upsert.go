@@ -20,11 +20,12 @@ type upsert struct {
 	*modify
 	clause *plan.Conflict
 	// set and where read the existing row's columns, and then the proposed row's.
-	set      *eval.List
-	where    eval.Predicate
-	existing *rowSource
-	mode     txn.Mode
-	arbiters map[*table][]*tableIndex
+	set            *eval.List
+	where          eval.Predicate
+	existing       *rowSource
+	updatePolicies policyChecks
+	mode           txn.Mode
+	arbiters       map[*table][]*tableIndex
 }
 
 func (b builder) upsert(m *modify) *upsert {
@@ -33,7 +34,7 @@ func (b builder) upsert(m *modify) *upsert {
 	u := &upsert{
 		modify: m, clause: n.Conflict, set: b.Over(layout).CompileList(n.Conflict.Values),
 		where: b.Over(layout).Predicate(n.Conflict.Where), existing: b.rowSource(n.Target, layout),
-		mode: txn.ForNoKeyUpdate, arbiters: map[*table][]*tableIndex{},
+		updatePolicies: b.policyChecks(n.Conflict.Checks, n.Checked), mode: txn.ForNoKeyUpdate, arbiters: map[*table][]*tableIndex{},
 	}
 	for _, ix := range m.root.Indexes {
 		keys := expr.Columns(plan.KeyExprs(ix.Keys)...)
@@ -238,6 +239,9 @@ func (u *upsert) checkUpdate(t *table, c *change) error {
 	} else if len(outsideBound) > 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, "invalid ON UPDATE specification").
 			WithDetail("The result tuple would appear in a different partition than the original tuple.")
+	}
+	if err := u.updatePolicies.check(t, c.after, c.rows); err != nil {
+		return err
 	}
 	return t.check(c.after, c.rows)
 }

@@ -17,3 +17,14 @@ var CheckViewRow = &builtin.Function{
 		return args[0], nil
 	}),
 }
+
+// CheckPolicy returns true, or fails if its first argument is false. The second is the message.
+var CheckPolicy = &builtin.Function{
+	Name: "check_policy", Args: builtin.Types{types.Bool, types.Text}, Result: types.Bool, Volatility: builtin.Volatile, Memoryless: true,
+	Impl: builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
+		if !args[0].True() {
+			return vector.Null, pgerr.New(pgerr.InsufficientPrivilege, "%s", args[1].Bytes)
+		}
+		return args[0], nil
+	}),
+}

@@ -94,12 +94,13 @@ func narrowed(c *pass.Context, node plan.Node, conditions []*expr.Expr, params [
 
 func narrowedScan(c *pass.Context, scan *plan.Scan, conditions []*expr.Expr, params []expr.Var) (plan.Node, float64) {
 	probe := plan.Shallow(scan)
+	conditions, above := scan.Admit(conditions)
 	probe.Filter = slices.Concat(scan.Filter, conditions)
 	path := Cheapest(c, probe)
 	if !slices.ContainsFunc(path.Conditions, func(e *expr.Expr) bool { return e.Has(plan.ReadsOuter(params)) }) {
 		return nil, 0
 	}
-	return path.Node, path.Cost
+	return plan.NewFilter(path.Node, above), path.Cost
 }
 
 func narrowedAppend(c *pass.Context, n *plan.Append, conditions []*expr.Expr, params []expr.Var) (_ plan.Node, cost float64) {

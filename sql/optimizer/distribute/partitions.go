@@ -43,7 +43,7 @@ func partitionScans(c *pass.Context, parent *plan.Scan) (scans []plan.Node) {
 			c.Fail(err)
 			return nil
 		}
-		scan := &plan.Scan{Relation: child, Alias: parent.Alias, Vars: parent.Vars, Filter: slices.Clone(parent.Filter)}
+		scan := &plan.Scan{Relation: child, Alias: parent.Alias, Vars: parent.Vars, Filter: slices.Clone(parent.Filter), Secured: parent.Secured}
 		scan.Path = append(slices.Clip(parent.Path), plan.Placement{Table: table, Keys: keys, Partition: i})
 		positions := table.PositionsIn(child)
 		for _, position := range parent.Positions {

@@ -138,8 +138,24 @@ func remoteTree(c *pass.Context, node plan.Node) (*catalog.Server, plan.Node) {
 	return nil, nil
 }
 
+// mayLeak reports whether a server might compute something that could give a row away before it has applied row-level security.
+// It tries the conditions of filters and joins, and what they read from below, in any order that it likes.
+func mayLeak(tree plan.Node) bool {
+	switch tree.(type) {
+	case *plan.Filter, *plan.Join:
+		secured := func(n plan.Node) bool { scan, _ := n.(*plan.Scan); return scan != nil && scan.Secured }
+		return plan.Any(tree, secured) && plan.Any(tree, func(n plan.Node) bool {
+			return !secured(n) && slices.ContainsFunc(plan.Exprs(n), func(e *expr.Expr) bool { return !e.Leakproof() })
+		})
+	}
+	return slices.ContainsFunc(plan.Inputs(tree), mayLeak)
+}
+
 // ask returns the foreign scan that yields some columns of a tree, or nil if the server declines.
 func ask(c *pass.Context, server *catalog.Server, tree plan.Node, columns []expr.Var) plan.Node {
+	if mayLeak(tree) {
+		return nil
+	}
 	remote, err := c.Pushdown(server).Plan(server, tree, columns)
 	c.Fail(err)
 	if remote == nil {

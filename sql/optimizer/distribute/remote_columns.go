@@ -14,7 +14,7 @@ import (
 // The others may be large, or withheld by the server's grants. Whatever could show a whole row keeps them all.
 func narrowChangedRows(c *pass.Context, node plan.Node) plan.Node {
 	n, _ := node.(*plan.Modify)
-	if n == nil || n.Command != plan.Update && n.Command != plan.Delete || n.Returns || n.Target.Relation.Triggered {
+	if n == nil || n.Command != plan.Update && n.Command != plan.Delete || n.Returns || n.Checks != nil || n.Target.Relation.Triggered {
 		return node
 	}
 	read, found, narrows := columnsRead(n), false, true

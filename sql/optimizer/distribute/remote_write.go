@@ -26,7 +26,7 @@ func remoteWrite(c *pass.Context, root plan.Node) {
 				slices.ContainsFunc(plan.Subqueries(node), func(s *plan.Subquery) bool {
 					return props.ReadsServers(s.Input) || s.Effects().Has(expr.Volatile)
 				})
-		}) || len(n.Passed) > 0 {
+		}) || len(n.Passed)+len(n.Checks) > 0 {
 		return
 	}
 	eachInput(&n.Input, func(input plan.Node) plan.Node {

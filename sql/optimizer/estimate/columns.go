@@ -140,6 +140,9 @@ func (e *Estimator) stored(scan *plan.Scan, position int, r *relation) values {
 	}
 	if v.stats != nil {
 		v.distinct = v.stats.Distinct
+		if scan.Secured { // the estimates in EXPLAIN must not tell which values the hidden rows have
+			v.stats = &ColumnStatistics{Distinct: v.stats.Distinct, NullFraction: v.stats.NullFraction}
+		}
 	}
 	return v
 }

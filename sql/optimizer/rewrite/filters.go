@@ -43,7 +43,11 @@ func pushFilters(c *pass.Context, node plan.Node, conditions []*expr.Expr) plan.
 		input, rest := joinSubqueries(c, n.Input, own)
 		node = pushFilters(c, input, rest)
 	case *plan.Scan:
-		n.Filter, conditions = appendNew(n.Filter, conditions), nil
+		var admitted []*expr.Expr
+		if admitted, conditions = n.Admit(conditions); n.Secured {
+			n.Filter = expr.Conjuncts(n.Filter...)
+		}
+		n.Filter = appendNew(n.Filter, admitted)
 	case *plan.Project:
 		node, conditions = filterProject(c, n, conditions)
 	case *plan.Join:

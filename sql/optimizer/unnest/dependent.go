@@ -201,7 +201,7 @@ func (d *dependent) filtered(node plan.Node) perValue {
 	if filter, ok := node.(*plan.Filter); ok {
 		node, conditions = filter.Input, expr.Conjuncts(filter.Conditions...)
 	} else if scan, ok := node.(*plan.Scan); ok {
-		conditions, scan.Filter = scan.Filter, nil
+		conditions, scan.Filter = expr.Partition(scan.Filter, func(e *expr.Expr) bool { return !scan.Secured || readsOuter(d.params)(e) })
 	}
 	if _, isScan := node.(*plan.Scan); !isScan && !d.depends(node) && props.CanFail(node) {
 		// Run for one outer row, it would be filtered before it groups or computes. So the domain must be joined that low.

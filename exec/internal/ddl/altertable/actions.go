@@ -78,6 +78,10 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_ReplicaIdentity:           {"REPLICA IDENTITY", passLast, txn.AccessExclusive, stored, (*alteration).setReplicaIdentity},
 	pg.AlterTableType_AT_ClusterOn:                 {"CLUSTER ON", passLast, txn.AccessExclusive, stored, (*alteration).setClustered},
 	pg.AlterTableType_AT_DropCluster:               {"SET WITHOUT CLUSTER", passLast, txn.AccessExclusive, stored, (*alteration).setClustered},
+	pg.AlterTableType_AT_EnableRowSecurity:         {"ENABLE ROW SECURITY", passLast, txn.AccessExclusive, localTables, (*alteration).setRowSecurity},
+	pg.AlterTableType_AT_DisableRowSecurity:        {"DISABLE ROW SECURITY", passLast, txn.AccessExclusive, localTables, (*alteration).setRowSecurity},
+	pg.AlterTableType_AT_ForceRowSecurity:          {"FORCE ROW SECURITY", passLast, txn.AccessExclusive, localTables, (*alteration).setRowSecurity},
+	pg.AlterTableType_AT_NoForceRowSecurity:        {"NO FORCE ROW SECURITY", passLast, txn.AccessExclusive, localTables, (*alteration).setRowSecurity},
 	pg.AlterTableType_AT_DropOids:                  {"SET WITHOUT OIDS", passLast, txn.AccessExclusive, allTables, nil},
 	pg.AlterTableType_AT_ChangeOwner:               {"OWNER TO", passLast, txn.AccessExclusive, []string{command.KindTable, command.KindForeign, command.KindView, command.KindMaterialized, command.KindIndex, command.KindSequence}, nil},
 }

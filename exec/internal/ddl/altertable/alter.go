@@ -147,6 +147,18 @@ func (a *alteration) changeTableOptions(table *catalog.Table, cmd *pg.AlterTable
 	return shards.Admit(a.Command, table.OID) // they may name other rows
 }
 
+func (a *alteration) setRowSecurity(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+	command.Edit(a.Command, table, func(t *catalog.Table) {
+		switch cmd.Subtype {
+		case pg.AlterTableType_AT_EnableRowSecurity, pg.AlterTableType_AT_DisableRowSecurity:
+			t.RowSecurity = cmd.Subtype == pg.AlterTableType_AT_EnableRowSecurity
+		default:
+			t.ForceRowSecurity = cmd.Subtype == pg.AlterTableType_AT_ForceRowSecurity
+		}
+	})
+	return nil
+}
+
 func errOnlyParent() error {
 	return command.ErrDefinition("cannot remove constraint from only the partitioned table when partitions exist").
 		WithHint("Do not specify the ONLY keyword.")

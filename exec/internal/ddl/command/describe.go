@@ -31,7 +31,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassRole: "role", catalog.ClassDatabase: "database", catalog.ClassSchema: "schema", catalog.ClassIndex: KindIndex,
 	catalog.ClassSequence: KindSequence, catalog.ClassConstraint: "constraint", catalog.ClassExtension: "extension",
 	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: KindType,
-	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger",
+	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger", catalog.ClassPolicy: "policy",
 }
 
 var tableKindNames = map[catalog.TableKind]string{
@@ -75,7 +75,7 @@ func (c *Command) Describe(t depend.Target) string {
 		return fmt.Sprintf("column %s of %s", c.Table(t.OID).ColumnOf(t.Column).Name, c.Describe(depend.Target{OID: t.OID}))
 	case object.Class() == catalog.ClassRoutine:
 		return "function " + c.Names().RoutineSignature(object.(*catalog.Routine))
-	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger:
+	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger, object.Class() == catalog.ClassPolicy:
 		return fmt.Sprintf("%s %s on %s", KindOf(object), head.Name, c.Describe(depend.Target{OID: head.Scope}))
 	case object.Class() == catalog.ClassUserMapping:
 		return fmt.Sprintf("user mapping for %s on %s", head.Name, c.Describe(depend.Target{OID: head.Scope}))

@@ -92,6 +92,27 @@ func (c *Command) Pin(oids ...types.OID) error {
 	})
 }
 
+// BindPinned binds a stored query, which may be absent, until all that it names had been locked against being dropped before.
+func (c *Command) BindPinned(bind func() (*catalog.ViewQuery, error)) (*catalog.ViewQuery, error) {
+	pinned := map[types.OID]bool{}
+	for {
+		query, err := bind()
+		if query == nil || err != nil {
+			return nil, err
+		}
+		before := len(pinned)
+		for _, oid := range query.References() {
+			pinned[oid] = true
+			if err := c.Lock(c.Local(oid), txn.AccessShare); err != nil {
+				return nil, err
+			}
+		}
+		if len(pinned) == before {
+			return query, nil
+		}
+	}
+}
+
 // LockNamed finds and locks an object by its name within a scope, or fails with missing.
 func LockNamed[T catalog.Object](c *Command, scope types.OID, name string, mode txn.Mode, missing error) (found T, err error) {
 	object, err := c.LockFound(mode, func() (catalog.Object, error) {

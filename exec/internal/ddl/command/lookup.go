@@ -86,3 +86,11 @@ func (c *Command) IdentityColumnOf(s *catalog.Sequence) *catalog.Column {
 	}
 	return nil
 }
+
+// AnyTemporary reports whether any of some OIDs is a temporary object's.
+func (c *Command) AnyTemporary(oids []types.OID) bool {
+	return slices.ContainsFunc(oids, func(oid types.OID) bool {
+		object := c.Catalog().Object(oid) // a regclass literal may be any number
+		return object != nil && object.Head().Temporary
+	})
+}

@@ -37,6 +37,10 @@ func (s *search) columnReferrer(referrer catalog.Object, table *catalog.Table, i
 		if slices.ContainsFunc(r.Bound, func(q catalog.ViewQuery) bool { return usesColumn(q.Sources, table.OID, id) }) {
 			s.addUser(Whole(r))
 		}
+	case *catalog.Policy:
+		if slices.ContainsFunc(r.Conditions(), func(q *catalog.ViewQuery) bool { return usesColumn(q.Sources, table.OID, id) }) {
+			s.addUser(Whole(r))
+		}
 	case *catalog.Sequence:
 		if r.OwnerColumn == id {
 			s.addPart(Whole(r))
@@ -66,6 +70,8 @@ func (s *search) fieldUsers(table *catalog.Table, field catalog.FieldRef) {
 			reads = u.View != nil && usesColumn(u.View.Rows, field.Type, field.ID)
 		case *catalog.Routine:
 			reads = slices.ContainsFunc(u.Bound, func(q catalog.ViewQuery) bool { return usesColumn(q.Rows, field.Type, field.ID) })
+		case *catalog.Policy:
+			reads = slices.ContainsFunc(u.Conditions(), func(q *catalog.ViewQuery) bool { return usesColumn(q.Rows, field.Type, field.ID) })
 		case *catalog.Constraint:
 			reads = readsField(u.Check, field)
 		case *catalog.Index:

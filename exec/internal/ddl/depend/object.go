@@ -35,6 +35,8 @@ func (s *search) referrer(referrer, object catalog.Object) {
 	switch r := referrer.(type) {
 	case *catalog.Trigger:
 		s.add(Whole(r), r.Scope == oid || r.From == oid || r.Parent != 0)
+	case *catalog.Policy:
+		s.add(Whole(r), r.Scope == oid)
 	case *catalog.Type:
 		s.referringType(r, oid)
 	case *catalog.Index:

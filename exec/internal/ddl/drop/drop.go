@@ -175,8 +175,8 @@ func Lock(c *command.Command, t depend.Target) error {
 		tables = []types.OID{o.Table}
 	case *catalog.Constraint:
 		tables = []types.OID{o.Scope, o.Target}
-	case *catalog.Trigger:
-		tables = []types.OID{o.Scope}
+	case *catalog.Trigger, *catalog.Policy:
+		tables = []types.OID{o.Head().Scope}
 	case *catalog.Table:
 		if o.Parent != 0 && t.Column == 0 {
 			if err := c.Lock(o.Parent, txn.AccessExclusive); err != nil {

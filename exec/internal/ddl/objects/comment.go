@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
@@ -58,6 +59,8 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 		object, err = routines.Lock(c, kind, name.GetObjectWithArgs(), commentLock)
 	case pg.ObjectType_OBJECT_TRIGGER:
 		object, err = triggers.Lock(c, name, commentLock)
+	case pg.ObjectType_OBJECT_POLICY:
+		object, err = policies.Lock(c, name, commentLock)
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return lockDomainCheck(c, parts[0].GetTypeName(), parts[1].GetString_().GetSval())
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:

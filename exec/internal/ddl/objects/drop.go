@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
+	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -83,6 +84,8 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return routines.LockToDrop(c, kind, node.GetObjectWithArgs())
 	case kind == pg.ObjectType_OBJECT_TRIGGER:
 		return triggers.Lock(c, node, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_POLICY:
+		return policies.Lock(c, node, txn.AccessExclusive)
 	case usertypes.IsKind(kind):
 		return usertypes.LockToDrop(c, kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
@@ -39,6 +40,8 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 	switch stmt.RenameType {
 	case pg.ObjectType_OBJECT_TRIGGER:
 		return triggers.Rename(c, stmt)
+	case pg.ObjectType_OBJECT_POLICY:
+		return policies.Rename(c, stmt)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return schemas.RenameDatabase(c, stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_ROLE:

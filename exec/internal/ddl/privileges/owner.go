@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
+	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -164,7 +165,7 @@ func DropOwned(c *command.Command, stmt *pg.DropOwnedStmt) error {
 			}
 			return nil
 		})
-		return cmp.Or(err, dropDefaults(c, role.OID), roles.DropMemberships(c, func(m catalog.Membership) bool { return m.Grantor == role.OID }))
+		return cmp.Or(err, policies.Forget(c, role.OID), dropDefaults(c, role.OID), roles.DropMemberships(c, func(m catalog.Membership) bool { return m.Grantor == role.OID }))
 	})
 	if err != nil {
 		return err

@@ -19,6 +19,12 @@ func GrantsMention(o catalog.Object, role types.OID) bool {
 	return o.Head().ACL.Mentions(role)
 }
 
+// IsTarget reports whether an object is a policy for a role.
+func IsTarget(o catalog.Object, role types.OID) bool {
+	policy, ok := o.(*catalog.Policy)
+	return ok && slices.Contains(policy.Roles, role)
+}
+
 // BelongsTo reports whether a role owns an object in its own right, and not as a part of another.
 func BelongsTo(c *command.Command, o catalog.Object, role *catalog.Role) bool {
 	kind, _ := catalog.Guard(o)
@@ -48,6 +54,8 @@ func tiesTo(c *command.Command, role *catalog.Role) (ties []string) {
 		switch described := func() string { return c.Describe(depend.Whole(o)) }; {
 		case BelongsTo(c, o, role):
 			tie = "owner of " + described()
+		case IsTarget(o, role.OID):
+			tie = "target of " + described()
 		case GrantsMention(o, role.OID):
 			tie = "privileges for " + described()
 		}

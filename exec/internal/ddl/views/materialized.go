@@ -21,7 +21,7 @@ func CreateMaterialized(s command.Session, statement parser.Statement) (*catalog
 		return nil, err
 	case stmt.Into.Rel.Relpersistence == "u":
 		return nil, command.ErrFeature("materialized views cannot be unlogged")
-	case readsTemporary(c, query):
+	case c.AnyTemporary(query.References()):
 		return nil, command.ErrFeature("materialized views must not use temporary tables or views")
 	}
 	table, err := tables.CreateFor(s, stmt.Into, stmt.IfNotExists, outputs)

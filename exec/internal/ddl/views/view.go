@@ -17,29 +17,17 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // bindView binds a view's query, and pins the relations that it reads.
 func bindView(c *command.Command, statement parser.Statement) (*catalog.ViewQuery, []plan.Output, error) {
-	pinned := map[types.OID]bool{}
-	for {
-		query, outputs, err := c.Binder().DefineView(statement)
-		if err != nil {
-			return nil, nil, err
-		}
-		before := len(pinned)
-		for _, oid := range query.References() {
-			pinned[oid] = true
-			if err := c.Lock(c.Local(oid), txn.AccessShare); err != nil {
-				return nil, nil, err
-			}
-		}
-		if len(pinned) == before {
-			return query, outputs, nil
-		}
-	}
+	var outputs []plan.Output
+	query, err := c.BindPinned(func() (query *catalog.ViewQuery, err error) {
+		query, outputs, err = c.Binder().DefineView(statement)
+		return query, err
+	})
+	return query, outputs, err
 }
 
 // Create runs CREATE VIEW.
@@ -67,7 +55,7 @@ func Create(c *command.Command, statement parser.Statement) error {
 		return err
 	}
 	name := proto.Clone(stmt.View).(*pg.RangeVar)
-	if readsTemporary(c, query) && name.Relpersistence != "t" {
+	if c.AnyTemporary(query.References()) && name.Relpersistence != "t" {
 		c.Notice(pgerr.Notice(`view "%s" will be a temporary view`, name.Relname))
 		name.Relpersistence = "t"
 	}
@@ -170,11 +158,4 @@ func checkReplacement(old, view *catalog.Table) error {
 		}
 	}
 	return nil
-}
-
-func readsTemporary(c *command.Command, query *catalog.ViewQuery) bool {
-	return slices.ContainsFunc(query.References(), func(oid types.OID) bool {
-		object := c.Catalog().Object(oid) // a regclass literal may be any number
-		return object != nil && object.Head().Temporary
-	})
 }

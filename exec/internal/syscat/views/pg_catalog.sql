@@ -76,3 +76,12 @@ SELECT nspname AS schemaname, relname AS matviewname, pg_get_userbyid(relowner) 
     relhasindex AS hasindexes, relispopulated AS ispopulated, pg_get_viewdef(v.oid) AS definition
 FROM pg_class v JOIN pg_namespace s ON s.oid = relnamespace
 WHERE relkind = 'm';
+
+CREATE VIEW pg_policies AS
+  SELECT nspname AS schemaname, relname AS tablename, polname AS policyname,
+    CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END AS permissive,
+    CASE WHEN 0 = ANY (polroles) THEN ARRAY['public'::name]
+      ELSE ARRAY(SELECT rolname FROM pg_roles r WHERE r.oid = ANY (polroles) ORDER BY 1) END AS roles,
+    CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE' WHEN 'd' THEN 'DELETE' ELSE 'ALL' END AS cmd,
+    pg_get_expr(polqual, polrelid) AS qual, pg_get_expr(polwithcheck, polrelid) AS with_check
+  FROM pg_policy JOIN pg_class c ON c.oid = polrelid JOIN pg_namespace n ON n.oid = relnamespace;

@@ -41,6 +41,9 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*scope.Relation, []types.Field, er
 	if err != nil {
 		return nil, nil, err
 	}
+	if b.From.PoliciesOf(table.Table, b.Names.CheckedRole()) != nil && !b.Names.Resolver.RefusesPolicies {
+		return nil, nil, pgerr.New(pgerr.FeatureNotSupported, "COPY FROM not supported with row-level security").WithHint("Use INSERT statements instead.")
+	}
 	row := b.From.TableSource(table, stmt.Relation)
 	input := &plan.CopySource{}
 	node := b.newInsert(table, table.Name)
@@ -88,7 +91,7 @@ func (b *Binder) CopyTo(stmt *pg.CopyStmt) (*scope.Relation, error) {
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy from %s "%s"`, kind, table.Name).
 			WithHint("Try the COPY (SELECT ...) TO variant.")
 	}
-	item, err := b.From.TableItem(table, nil, &pg.RangeVar{Relname: table.Name}, false)
+	item, err := b.From.TableItem(table, nil, &pg.RangeVar{Relname: table.Name}, false, false)
 	if err != nil {
 		return nil, err
 	}

@@ -147,7 +147,7 @@ func (b *Binder) insert(stmt *pg.InsertStmt, s *scope.Scope) (*scope.Relation, e
 	}
 	b.noteInserted(w.named, stmt.Cols, stmt, in.given)
 	b.needToWrite(w, catalog.Insert, in.positions[:in.given])
-	return b.returning(in.node, w, stmt.ReturningList, nil, s)
+	return b.finish(in.node, w, stmt.ReturningList, nil, s)
 }
 
 // assignRow casts, in place, one row of values for their columns. A nil value is DEFAULT.

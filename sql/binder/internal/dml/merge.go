@@ -62,7 +62,7 @@ func (b *Binder) merge(stmt *pg.MergeStmt, s *scope.Scope) (*scope.Relation, err
 	if !slices.ContainsFunc(node.Actions, func(a plan.MergeAction) bool { return a.Write != nil }) {
 		target.Need.Read(0)
 	}
-	return &scope.Relation{Node: node, Write: node}, nil
+	return &scope.Relation{Node: node, Write: node}, b.secureMerge(node, target.Need.IsRead())
 }
 
 func (b *Binder) mergeAction(clause *pg.MergeWhenClause, merge *plan.Modify, target writeTarget, s *scope.Scope) (action plan.MergeAction, err error) {

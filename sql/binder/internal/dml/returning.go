@@ -28,14 +28,22 @@ func (w *written) checkOptions(row *scope.Source) (checks []*expr.Expr) {
 	return checks
 }
 
-// returning completes a write. others are the sources beside its table.
+// finish completes a write with its RETURNING list and its policies. others are the sources beside its table.
+func (b *Binder) finish(node *plan.Modify, w *written, list []*pg.Node, others []*scope.Source, s *scope.Scope) (*scope.Relation, error) {
+	r, err := b.returning(node, w, list, others, s)
+	if err != nil {
+		return nil, err
+	}
+	return r, b.secure(node, w)
+}
+
 func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, others []*scope.Source, s *scope.Scope) (*scope.Relation, error) {
 	r := &scope.Relation{Node: node, Write: node}
 	if len(list)+len(w.views) == 0 {
 		return r, nil
 	}
 	row := b.From.RowSource(node.Target.Relation, w.Sources[0].Name)
-	row.Schema = w.Sources[0].Schema
+	row.Schema, w.returned = w.Sources[0].Schema, row.Need
 	checks := w.checkOptions(row)
 	if len(list)+len(checks) == 0 {
 		return r, nil

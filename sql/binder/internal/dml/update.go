@@ -63,7 +63,7 @@ func (b *Binder) delete(stmt *pg.DeleteStmt, s *scope.Scope) (*scope.Relation, e
 	if err != nil {
 		return nil, err
 	}
-	return b.returning(node, w, stmt.ReturningList, rows.Sources[1:], s)
+	return b.finish(node, w, stmt.ReturningList, rows.Sources[1:], s)
 }
 
 func (b *Binder) update(stmt *pg.UpdateStmt, s *scope.Scope) (*scope.Relation, error) {
@@ -78,7 +78,7 @@ func (b *Binder) update(stmt *pg.UpdateStmt, s *scope.Scope) (*scope.Relation, e
 	if node.Values, node.Assigned, err = b.assignmentsTo(w, stmt.TargetList, rows); err != nil {
 		return nil, err
 	}
-	return b.returning(node, w, stmt.ReturningList, rows.Sources[1:], s)
+	return b.finish(node, w, stmt.ReturningList, rows.Sources[1:], s)
 }
 
 func errAssignedTwice(name string) error {

@@ -32,6 +32,8 @@ type written struct {
 	role types.OID
 	// named is what the statement itself names.
 	named writeTarget
+	// returned guards the columns that RETURNING reads.
+	returned *usage.Need
 }
 
 type writtenView struct {

@@ -48,7 +48,7 @@ func (b *Binder) namedItem(n *pg.RangeVar, s *scope.Scope) (*Item, error) {
 		}
 	}
 	if table.Kind != catalog.View {
-		return b.TableItem(table, visible, n, len(s.Locking) > 0)
+		return b.TableItem(table, visible, n, len(s.Locking) > 0, len(locks) > 0)
 	}
 	barrier := table.Hints.Enabled("security_barrier")
 	r, err := b.Names.WithinView(table, usage.Reads, func(stmt *pg.SelectStmt) (*scope.Relation, error) {
@@ -107,14 +107,22 @@ func (b *Binder) TableSource(table *plan.Relation, n *pg.RangeVar) *scope.Source
 	return src
 }
 
-// TableItem makes an item that reads a table. whole is as for ScanAll.
-func (b *Binder) TableItem(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, whole bool) (*Item, error) {
+// TableItem makes an item that reads a table. whole is as for ScanAll, and locked says that its rows are.
+func (b *Binder) TableItem(table *catalog.Table, visible []catalog.ViewColumn, n *pg.RangeVar, whole, locked bool) (*Item, error) {
 	bound, err := b.Use(table, usage.Reads)
 	if err != nil {
 		return nil, err
 	}
 	item, err := b.ItemOf(bound, visible, n, !n.Inh, whole)
+	if err != nil {
+		return nil, err
+	}
 	item.Sources[0].Need.Read(0)
+	commands := []catalog.PolicyCommand{catalog.ForSelect}
+	if locked {
+		commands = append(commands, catalog.ForUpdate)
+	}
+	item.Conditions, err = b.PoliciesOf(table, b.Names.CheckedRole()).Hide(item.Node, item.Sources[0].Rows, commands...)
 	return item, err
 }
 

@@ -40,6 +40,9 @@ func (u *Usage) Denied(resolver *catalog.Resolver) error {
 			}
 		}
 	}
+	if u.Limited != nil {
+		return u.Limited
+	}
 	if u.Unpopulated != nil {
 		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `materialized view "%s" has not been populated`, u.Unpopulated.Name).
 			WithHint("Use the REFRESH MATERIALIZED VIEW command.")
@@ -60,3 +63,6 @@ func (n *Need) OnlyIfRead() {
 		n.idle = true
 	}
 }
+
+// IsRead reports whether the statement has read what the need guards.
+func (n *Need) IsRead() bool { return n != nil && !n.idle }

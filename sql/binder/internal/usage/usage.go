@@ -17,7 +17,9 @@ type Usage struct {
 	FirstWrite string
 	// Unpopulated is a materialized view that it reads, and that has no rows to give.
 	Unpopulated *catalog.Table
-	needs       []*Need
+	// Limited is the error for a table whose policies apply although row_security is off.
+	Limited error
+	needs   []*Need
 }
 
 // Access is what a statement does to a table.

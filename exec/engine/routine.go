@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/native"
 	"github.com/tributarydb/tributary/exec/internal/plpgsql"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -26,8 +27,11 @@ import (
 )
 
 func (s *Session) instantiate(shape routine.Shape) (routine.Instance, error) {
-	if shape.Language == catalog.LanguageSQL {
+	switch shape.Language {
+	case catalog.LanguageSQL:
 		return routine.NewSQL(s, shape)
+	case catalog.LanguageInternal:
+		return native.New(s, shape)
 	}
 	return plpgsql.Compile(s, shape)
 }

@@ -187,7 +187,7 @@ func (rs *Relations) bindIndexes(r *plan.Relation) error {
 }
 
 func (rs *Relations) bindIndex(index *catalog.Index, table *catalog.Table) (_ *plan.Index, err error) {
-	ix := &plan.Index{Index: index}
+	ix := &plan.Index{Index: index, Catalog: rs.Catalog}
 	if original := catalog.Get[*catalog.Index](rs.Catalog, index.TwinOf); original != nil && !original.Invalid {
 		ix.Index, ix.Twin = new(*original), true
 		ix.Storage = index.Storage

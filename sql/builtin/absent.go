@@ -8,18 +8,18 @@ import (
 
 // absentFamilies and absentNames cover the functions that PostgreSQL 16 documents and the table may lack.
 var (
-	absentFamilies = regexp.MustCompile(`^(pg_|has_\w+_privilege$|lo_|ts_|txid_|gin_|brin_|xml)|_to_xml`)
+	absentFamilies = regexp.MustCompile(`^(pg_|has_\w+_privilege$|lo_|txid_|gin_|brin_|xml)|_to_xml`)
 	absentNames    = strings.Fields(`
-		abbrev aclcontains aclinsert aclremove amvalidate area array_to_tsvector bound_box broadcast center current_query
-		datemultirange diagonal diameter get_current_ts_config height hostmask inet_client_addr inet_client_port inet_merge inet_same_family
+		abbrev aclcontains aclinsert aclremove amvalidate area bound_box broadcast center current_query
+		datemultirange diagonal diameter height hostmask inet_client_addr inet_client_port inet_merge inet_same_family
 		inet_server_addr inet_server_port int4multirange int8multirange is_normalized isclosed isopen isparallel isperp isvertical
-		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict json_to_tsvector jsonb_agg_strict
-		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict jsonb_to_tsvector like line loread lowrite lseg
+		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict jsonb_agg_strict
+		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict like line loread lowrite lseg
 		makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
-		numeric_ln numeric_log numeric_sqrt nummultirange numnode oidvectortypes parse_ident pclose phraseto_tsquery plainto_tsquery popen
-		querytree radius random_normal range_agg range_intersect_agg setweight strip system_user textlen timeofday
-		suppress_redundant_updates_trigger tsvector_update_trigger tsvector_update_trigger_column
-		to_ascii to_tsquery to_tsvector tsmultirange tsquery tsquery_phrase tstzmultirange websearch_to_tsquery width xpath xpath_exists`)
+		numeric_ln numeric_log numeric_sqrt nummultirange oidvectortypes parse_ident pclose popen
+		radius random_normal range_agg range_intersect_agg system_user textlen timeofday
+		suppress_redundant_updates_trigger
+		to_ascii tsmultirange tstzmultirange width xpath xpath_exists`)
 )
 
 // Absent reports whether a name is that of a function of PostgreSQL's which is not in the table.

@@ -64,6 +64,9 @@ const (
 	ClassRoutine     Class = 'f'
 	ClassTrigger     Class = 'g'
 	ClassPolicy      Class = 'P'
+
+	ClassSearchConfiguration Class = 'F'
+	ClassSearchDictionary    Class = 'D'
 )
 
 // Namespace is a set of classes whose names must differ within a scope.
@@ -95,6 +98,9 @@ var constructors = map[Class]func() Object{
 	ClassExtension:   func() Object { return &Extension{} },
 	ClassServer:      func() Object { return &Server{} },
 	ClassUserMapping: func() Object { return &UserMapping{} },
+
+	ClassSearchConfiguration: func() Object { return &SearchConfiguration{} },
+	ClassSearchDictionary:    func() Object { return &SearchDictionary{} },
 }
 
 // Encode returns an object's stored form: its class, then JSON.

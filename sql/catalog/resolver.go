@@ -140,7 +140,7 @@ func (c *Catalog) SQLName(o Object) string {
 
 // ShortName spells a relation's name as regclass does: with its schema only if the path does not lead to it.
 func (r Resolver) ShortName(o Object) string {
-	if r.Lookup(Relations, QualifiedName{Name: o.Head().Name}) == o {
+	if r.Lookup(o.Class().Namespace(), QualifiedName{Name: o.Head().Name}) == o {
 		return quote.QuoteIdent(o.Head().Name)
 	}
 	return r.SQLName(o)

@@ -33,7 +33,7 @@ func Guard(o Object) (kind ACLKind, word string) {
 	case *Index:
 		return 0, "index"
 	}
-	return 0, "object"
+	return 0, cmp.Or(SearchWords[o.Class()], "object")
 }
 
 // OwnerOf returns an object's owner. The parts of a table have the table's.

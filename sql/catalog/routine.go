@@ -28,6 +28,8 @@ func (k RoutineKind) String() string {
 const (
 	LanguageSQL     = "sql"
 	LanguagePLpgSQL = "plpgsql"
+	// LanguageInternal is that of a few built-in ones.
+	LanguageInternal = "internal"
 )
 
 // Routine is a user's function, procedure or aggregate. Those of one name differ in their Signature.
@@ -178,7 +180,7 @@ func (c *Catalog) routinesIn(schema types.OID, name string) (found []*Routine) {
 // Routines lists the routines that a name may mean, in the order of the path. A temporary one must be named with its schema.
 func (r Resolver) Routines(name QualifiedName) (found []*Routine) {
 	for _, s := range r.schemasFor(name) {
-		if !s.BuiltIn() && (!s.Temporary || name.Schema != "") {
+		if !s.Temporary || name.Schema != "" {
 			found = append(found, r.routinesIn(s.OID, name.Name)...)
 		}
 	}

@@ -95,7 +95,7 @@ func (q *ViewQuery) References() []types.OID {
 		oids = append(oids, extension.OID)
 	}
 	for _, literal := range q.Literals {
-		if literal.Type.Is(types.Regclass) {
+		if NamesObject(literal.Type) {
 			oids = append(oids, types.OID(literal.Value.Word))
 		}
 	}

@@ -53,6 +53,8 @@ type Index struct {
 	*catalog.Index
 	Keys      []SortKey
 	Predicate *expr.Expr
+	// Catalog has the text search configurations that its expressions may name.
+	Catalog *catalog.Catalog
 	// Constraint is the key that it enforces, or nil.
 	Constraint *catalog.Constraint
 	// Twin marks the second copy that REINDEX CONCURRENTLY keeps of an index. It is the original in all but its storage,

@@ -28,6 +28,8 @@ func sessionSettings() []Definition {
 			binding: boolean.asText(requireStandardStrings)},
 		{Name: "search_path", Default: `"$user", public`, List: true, QuoteList: true, Description: "The schemas searched for unqualified names.",
 			binding: freeText.asText(setSearchPath)},
+		{Name: "default_text_search_config", Default: "pg_catalog.english", Description: "The text search configuration of functions that are given none.",
+			binding: freeText.in(func(v *Values) *string { return &v.TextSearchConfig })},
 		{Name: "application_name", Default: "", Reported: true, Description: "The name that the client goes by.",
 			binding: applicationName.in(func(v *Values) *string { return &v.ApplicationName })},
 		{Name: "session_authorization", Default: "", Reported: true, Scope: ReadOnly, Description: "The session's user.",

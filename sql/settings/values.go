@@ -21,6 +21,8 @@ type Values struct {
 	Format          types.Format
 	SearchPath      []string
 	ApplicationName string
+	// TextSearchConfig is looked up when it is used.
+	TextSearchConfig string
 	Identity
 	ClientMinMessages   MessageLevel
 	CheckFunctionBodies bool

@@ -17,6 +17,7 @@ func FuzzInput(f *testing.F) {
 		"\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00\x17\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00\x04\x00\x00\x00\x09",
 		"\x00\x00\x00\x02\x00\x00\x00\x17\x00\x00\x00\x04\x00\x00\x00\x09\x00\x00\x00\x19\xff\xff\xff\xff", `{"(1,a)"}`,
 		"b101", "x1F", "08:00:2b:01:02:03", "0800.2b01.0203.0405", "($1,234.567)",
+		`'it''s':1A,16384 b\ c a:2*`, "!(a:*AB <-> 'b c') <2> d | e & !!f",
 	}
 	format := &Format{ExtraFloatDigits: 1}
 	all := slices.DeleteFunc(Builtins(), func(t Type) bool {

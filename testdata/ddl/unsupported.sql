@@ -15,14 +15,14 @@ CREATE LANGUAGE other HANDLER other_handler;
 ERROR 0A000: CREATE LANGUAGE is not supported
 
 -- ours
-CREATE TEXT SEARCH DICTIONARY words (template = simple);
+CREATE TEXT SEARCH TEMPLATE words (lexize = words_lexize);
 ----
-ERROR 0A000: CREATE TEXT SEARCH DICTIONARY is not supported
+ERROR 0A000: CREATE TEXT SEARCH TEMPLATE is not supported
 
 -- ours
-ALTER TEXT SEARCH DICTIONARY words (stopwords = english);
+ALTER TEXT SEARCH TEMPLATE words RENAME TO others;
 ----
-ERROR 0A000: ALTER TEXT SEARCH DICTIONARY is not supported
+ERROR 0A000: ALTER TEXT SEARCH TEMPLATE is not supported
 
 -- ours
 DROP OPERATOR CLASS reversed USING btree;

@@ -79,6 +79,6 @@ keeps:bool|array_dims:text
 t|[1:2][1:2]
 
 -- ours
-SELECT to_tsvector('a');
+SELECT xpath_exists('a', 'b');
 ----
-ERROR 0A000: function to_tsvector is not supported
+ERROR 0A000: function xpath_exists is not supported

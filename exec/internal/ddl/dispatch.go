@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
@@ -57,7 +58,13 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 	case *pg.Node_DefineStmt:
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
 			return "CREATE AGGREGATE", with(routines.CreateAggregate, n.DefineStmt)
+		} else if search.IsKind(n.DefineStmt.Kind) {
+			return "CREATE " + syntax.Keyword(n.DefineStmt.Kind), with(search.Create, n.DefineStmt)
 		}
+	case *pg.Node_AlterTsconfigurationStmt:
+		return "ALTER TEXT SEARCH CONFIGURATION", with(search.AlterConfiguration, n.AlterTsconfigurationStmt)
+	case *pg.Node_AlterTsdictionaryStmt:
+		return "ALTER TEXT SEARCH DICTIONARY", with(search.AlterDictionary, n.AlterTsdictionaryStmt)
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", with(indexes.Create, n.IndexStmt)
 	case *pg.Node_ReindexStmt:

@@ -104,6 +104,8 @@ type TriggerCall struct {
 	Table    *plan.Relation
 	Event    catalog.Firing
 	Old, New vector.Value
+	// Assigns, before an update, reports whether that sets the column at a position.
+	Assigns func(position int) bool
 	// Transition has the rows that the statement changed, if a trigger asks for them.
 	Transition *Transition
 }

@@ -30,7 +30,7 @@ func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
 		position := expr.Position(table.Vars, v.ID)
 		k.Positions, k.columns = append(k.Positions, position), append(k.columns, Column(table, position))
 	}
-	compiler := eval.Env{Session: eval.Detached}.Over(layout)
+	compiler := eval.Env{Session: eval.Detached(index.Catalog)}.Over(layout)
 	k.Encoder, k.covers = keyed.NewEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
 	return k
 }

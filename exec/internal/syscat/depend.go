@@ -48,6 +48,9 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassRoutine:     pgProc,
 	catalog.ClassTrigger:     pgTrigger,
 	catalog.ClassPolicy:      pgPolicy,
+
+	catalog.ClassSearchConfiguration: pgTSConfig,
+	catalog.ClassSearchDictionary:    pgTSDict,
 }
 
 func addressOf(o catalog.Object) address {
@@ -137,6 +140,8 @@ func dependRows(s *snapshot) []dependRow {
 			}
 		case *catalog.Server:
 			d.add(self, address{class: pgWrapper, id: o.Extension}, dependsNormally)
+		case *catalog.SearchConfiguration, *catalog.SearchDictionary:
+			d.onObjects(self, dependsNormally, append(o.References(), o.Head().Scope)...)
 		case *catalog.UserMapping:
 			d.onObjects(self, dependsNormally, o.Scope)
 		}

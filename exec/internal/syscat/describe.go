@@ -57,6 +57,10 @@ func describe(s Reader, a address) string {
 		return spelled("type", types.Regtype)
 	case pgProc:
 		return spelled("function", types.Regprocedure)
+	case pgTSConfig:
+		return spelled("text search configuration", types.Regconfig)
+	case pgTSDict:
+		return spelled("text search dictionary", types.Regdictionary)
 	case pgDefaultACL:
 		return describeDefaultACL(names.Catalog, a.id)
 	case pgRewrite:

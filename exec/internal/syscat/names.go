@@ -15,6 +15,9 @@ import (
 
 func init() {
 	for _, reg := range types.RegTypes() {
+		if searchClasses[reg.OID] != 0 { // PostgreSQL has none for these
+			continue
+		}
 		function("to_"+reg.Name+"(text) "+reg.Name, func(c call) (vector.Value, error) {
 			v, err := reg.ParseText(c.args[0].Bytes, c.Format())
 			missing := []pgerr.Code{
@@ -45,7 +48,7 @@ func init() {
 	function("pg_opclass_is_visible(oid) bool", isOperatorClass)
 	function("pg_opfamily_is_visible(oid) bool", isOperatorClass)
 	// No OID is that of an object of these kinds.
-	for _, kind := range []string{"conversion", "statistics_obj", "ts_config", "ts_dict", "ts_parser", "ts_template"} {
+	for _, kind := range []string{"conversion", "statistics_obj"} {
 		constant(vector.Null, "pg_"+kind+"_is_visible(oid) bool")
 	}
 	// These are all in pg_catalog, which is always searched.
@@ -79,6 +82,10 @@ func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 	case types.Regnamespace.OID:
 		if schema := catalog.Get[*catalog.Schema](names.Catalog, id); schema != nil {
 			return quote.QuoteIdent(schema.Name), true
+		}
+	case types.Regconfig.OID, types.Regdictionary.OID:
+		if o := names.Object(id); o != nil && o.Class() == searchClasses[reg.OID] {
+			return names.ShortName(o), true
 		}
 	case types.Regrole.OID:
 		role, found := roleName(names.Catalog, id)
@@ -135,6 +142,12 @@ func ObjectOID(s Naming, reg types.Type, text string) (types.OID, error) {
 		return t.ID(), nil
 	case types.Regproc.OID, types.Regprocedure.OID, types.Regoper.OID, types.Regoperator.OID:
 		return readRoutine(s, reg, text)
+	case types.Regconfig.OID, types.Regdictionary.OID:
+		o, err := s.Names().SearchObjectNamed(searchClasses[reg.OID], text)
+		if err != nil {
+			return 0, err
+		}
+		return o.Head().OID, nil
 	}
 	called, ok := bareName(text)
 	switch {

@@ -68,7 +68,9 @@ func (s *snapshot) userProcRow(r *catalog.Routine) procRow {
 	row := procRow{
 		OID: r.OID, Proname: name(r.Name), Pronamespace: r.Scope, Proowner: s.OwnerOf(r), Proacl: s.aclOf(r),
 		Procost: r.Cost, Prorows: r.Rows,
-		Prolang: map[string]oid{"": internalLanguage, catalog.LanguageSQL: sqlLanguage, catalog.LanguagePLpgSQL: plpgsqlLanguage}[r.Language],
+		Prolang: map[string]oid{
+			"": internalLanguage, catalog.LanguageInternal: internalLanguage, catalog.LanguageSQL: sqlLanguage, catalog.LanguagePLpgSQL: plpgsqlLanguage,
+		}[r.Language],
 		Prokind: char(r.Kind), Prosecdef: r.SecurityDefiner, Proleakproof: r.Leakproof, Proisstrict: r.Strict,
 		Proretset: r.ReturnsSet, Provolatile: char(r.Volatility), Proparallel: char(r.Parallel),
 		Pronargs: int16(len(r.Signature())), Pronargdefaults: int16(len(defaultsOf(r))), Prorettype: r.Result.ID(),

@@ -11,9 +11,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tributarydb/tributary/exec/internal/native"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/textsearch/dictionary"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -40,6 +42,9 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	}
 	for _, role := range catalog.BuiltInRoles(Superuser) {
 		c = c.Put(role)
+	}
+	for _, object := range append(dictionary.BuiltIn(), native.Routines()...) {
+		c = c.Put(object)
 	}
 	numbers := newNumbering(viewOIDs, catalog.InformationSchema)
 	for _, schema := range []types.OID{catalog.SystemSchema, catalog.InformationSchema} {

@@ -184,6 +184,9 @@ func (t *table) fire(when catalog.Firing, e *rowEvent) (after []*vector.Vector, 
 			t.run.queue(event)
 			continue
 		}
+		if assigned := e.assigned; e.command == plan.Update {
+			call.Assigns = func(position int) bool { return t.assigns(assigned, position) }
+		}
 		result, err := t.run.Host.FireTrigger(call)
 		switch {
 		case err != nil:

@@ -128,7 +128,7 @@ const firstUserOID = 16384
 var (
 	driverTypes = pgtype.NewMap()
 	otherTypes  = map[uint32]string{22: "int2vector", 24: "regproc", 30: "oidvector", 194: "pg_node_tree", 790: "money",
-		2202: "regprocedure", 2205: "regclass", 2206: "regtype", 2278: "void", 4089: "regnamespace", 4096: "regrole"}
+		2202: "regprocedure", 2205: "regclass", 2206: "regtype", 2278: "void", 3615: "tsquery", 3734: "regconfig", 4089: "regnamespace", 4096: "regrole"}
 )
 
 func typeName(oid uint32) string {

@@ -14,6 +14,7 @@ import (
 	_ "github.com/tributarydb/tributary/sql/builtin/numberfuncs"
 	_ "github.com/tributarydb/tributary/sql/builtin/pointfuncs"
 	_ "github.com/tributarydb/tributary/sql/builtin/rangefuncs"
+	_ "github.com/tributarydb/tributary/sql/builtin/searchfuncs"
 	_ "github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
 	_ "github.com/tributarydb/tributary/sql/builtin/textfuncs"
 	_ "github.com/tributarydb/tributary/sql/builtin/timefuncs"

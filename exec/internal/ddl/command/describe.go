@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -49,7 +50,7 @@ func KindOf(object catalog.Object) string {
 	if table, ok := object.(*catalog.Table); ok {
 		return tableKindNames[table.Relkind()]
 	}
-	return classNames[object.Class()]
+	return cmp.Or(classNames[object.Class()], catalog.SearchWords[object.Class()])
 }
 
 // WithArticle puts "a" or "an" before a kind of object.
@@ -79,7 +80,7 @@ func (c *Command) Describe(t depend.Target) string {
 		return fmt.Sprintf("%s %s on %s", KindOf(object), head.Name, c.Describe(depend.Target{OID: head.Scope}))
 	case object.Class() == catalog.ClassUserMapping:
 		return fmt.Sprintf("user mapping for %s on %s", head.Name, c.Describe(depend.Target{OID: head.Scope}))
-	case object.Class().Namespace() == catalog.Relations:
+	case object.Class().Namespace() == catalog.Relations, catalog.SearchWords[object.Class()] != "":
 		return KindOf(object) + " " + c.Names().ShortName(object)
 	}
 	return KindOf(object) + " " + head.Name

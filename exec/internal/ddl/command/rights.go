@@ -2,13 +2,17 @@ package command
 
 import (
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // MayLock guards every object that a statement names. A lock that is strong enough to change
 // an object is for its owner, so a command is closed to others unless it says otherwise.
 func (c *Command) MayLock(object catalog.Object, mode txn.Mode) error {
-	if c.permit != nil {
+	class := object.Class()
+	if (class == catalog.ClassRoutine || catalog.SearchWords[class] != "") && object.Head().BuiltIn() && mode >= txn.ShareUpdateExclusive {
+		return pgerr.Unsupported("changing the built-in %s %s", KindOf(object), object.Head().Name) // all databases share it
+	} else if c.permit != nil {
 		return c.permit(object)
 	} else if mode < txn.ShareUpdateExclusive {
 		return nil

@@ -41,7 +41,7 @@ func (s *search) referrer(referrer, object catalog.Object) {
 		s.referringType(r, oid)
 	case *catalog.Index:
 		if r.Scope != oid { // in a schema, it is reached through its table
-			s.add(Whole(r), object.Class() != catalog.ClassRoutine)
+			s.add(Whole(r), object.Class() != catalog.ClassRoutine && catalog.SearchWords[object.Class()] == "")
 		}
 	case *catalog.Routine:
 		s.add(Whole(r), r.Extension == oid)

@@ -163,6 +163,11 @@ func (c *reindexing) rebuild(index *catalog.Index) error {
 	return c.BuildIndex(index.OID)
 }
 
+// Refresh builds an index anew because its expressions have come to mean something else.
+func Refresh(c *command.Command, index *catalog.Index) error {
+	return (&reindexing{Command: c, mode: txn.AccessExclusive}).rebuild(index)
+}
+
 // Renew points an index at new, empty storage. The caller has its table to itself, and fills it if need be.
 func Renew(c *command.Command, index *catalog.Index) {
 	command.Edit(c, index, func(index *catalog.Index) {

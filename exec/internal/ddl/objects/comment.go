@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -57,6 +58,8 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 		object, err = lockCommentedType(c, name.GetTypeName(), kind == pg.ObjectType_OBJECT_DOMAIN)
 	case pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE, pg.ObjectType_OBJECT_AGGREGATE:
 		object, err = routines.Lock(c, kind, name.GetObjectWithArgs(), commentLock)
+	case pg.ObjectType_OBJECT_TSCONFIGURATION, pg.ObjectType_OBJECT_TSDICTIONARY:
+		object, err = search.Lock(c, kind, parts, commentLock)
 	case pg.ObjectType_OBJECT_TRIGGER:
 		object, err = triggers.Lock(c, name, commentLock)
 	case pg.ObjectType_OBJECT_POLICY:

@@ -15,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -86,6 +87,8 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return triggers.Lock(c, node, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_POLICY:
 		return policies.Lock(c, node, txn.AccessExclusive)
+	case search.IsKind(kind):
+		return search.Lock(c, kind, node.GetList().Items, txn.AccessExclusive)
 	case usertypes.IsKind(kind):
 		return usertypes.LockToDrop(c, kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:

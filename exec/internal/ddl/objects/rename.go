@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -38,6 +39,8 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 		return routines.Move(c, stmt.RenameType, stmt.Object, "", stmt.Newname)
 	}
 	switch stmt.RenameType {
+	case pg.ObjectType_OBJECT_TSCONFIGURATION, pg.ObjectType_OBJECT_TSDICTIONARY:
+		return search.Move(c, stmt.RenameType, stmt.Object, "", stmt.Newname)
 	case pg.ObjectType_OBJECT_TRIGGER:
 		return triggers.Rename(c, stmt)
 	case pg.ObjectType_OBJECT_POLICY:

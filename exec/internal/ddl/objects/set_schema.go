@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -19,6 +20,9 @@ import (
 func SetSchema(c *command.Command, stmt *pg.AlterObjectSchemaStmt) error {
 	if routines.IsKind(stmt.ObjectType) {
 		return routines.Move(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")
+	}
+	if search.IsKind(stmt.ObjectType) {
+		return search.Move(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")
 	}
 	if usertypes.IsKind(stmt.ObjectType) {
 		return usertypes.Move(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")

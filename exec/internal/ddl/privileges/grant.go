@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
+	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -114,6 +115,8 @@ func lockGuarded(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog
 		return foreign.LockServer(c, name, mode)
 	case kind == pg.ObjectType_OBJECT_FDW:
 		return command.LockNamed[*catalog.Extension](c, c.Names().Database, name, mode, foreign.ErrNoWrapper(name))
+	case search.IsKind(kind):
+		return search.Lock(c, kind, node.GetList().Items, mode)
 	case kind == pg.ObjectType_OBJECT_DOMAIN:
 		return c.LockTypeOfKind(node.GetList().Items, catalog.Domain, mode)
 	case kind == pg.ObjectType_OBJECT_TYPE:

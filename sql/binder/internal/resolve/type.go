@@ -17,10 +17,10 @@ import (
 
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
-	line lseg box path polygon circle xml tsvector tsquery 
+	line lseg box path polygon circle xml 
 	xid8 cid pg_lsn cstring
 	int4multirange int8multirange nummultirange
-	tsmultirange tstzmultirange datemultirange regconfig regdictionary`)
+	tsmultirange tstzmultirange datemultirange`)
 
 // Type resolves the name of a type, with its modifier.
 func (ns *Names) Type(node *pg.TypeName) (types.Type, error) {

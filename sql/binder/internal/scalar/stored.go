@@ -52,7 +52,7 @@ func Store(e *expr.Expr) *catalog.Expression {
 			stored.Fields = append(stored.Fields, catalog.FieldRef{Type: row.OID, ID: catalog.ColumnID(id)})
 			return fmt.Sprintf("(%s).%s", p.SQL(n.Args[0]), quote.QuoteIdent(resolve.StoredName(id)))
 		}
-		if n.Op == expr.Const && n.Type.Is(types.Regclass) && !n.Value.Null {
+		if n.Op == expr.Const && catalog.NamesObject(n.Type) && !n.Value.Null {
 			stored.Objects = append(stored.Objects, types.OID(n.Value.Word))
 		}
 		if n.Op != expr.Column {

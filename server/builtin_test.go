@@ -108,7 +108,9 @@ func installExtensions(c sqlClient) {
 func signaturesOf(f *builtin.Function) (signatures [][]string) {
 	namesDictionary := f.Name == "unaccent" && len(f.Args) == 2
 	aboutSession := strings.Contains(f.Name, "pg_") || f.Result.IsReg() || strings.HasPrefix(f.Name, "has_") || strings.HasPrefix(f.Name, "to_reg") || f.Name == "age" && len(f.Args) == 1
-	if f.Volatility == builtin.Volatile || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || namesDictionary || len(f.Args) == 0 {
+	// These name a parser or use a configuration, and TestTextSearchAgreesWithPostgres has them.
+	analyzes := f.Volatility == builtin.Stable && (strings.HasPrefix(f.Name, "ts_") || strings.Contains(f.Name, "to_ts"))
+	if f.Volatility == builtin.Volatile || analyzes || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || namesDictionary || len(f.Args) == 0 {
 		return nil
 	}
 	for _, element := range []string{"int4", "text"} {

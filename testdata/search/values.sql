@@ -154,7 +154,7 @@ INSERT 0 3
 SELECT ts_rewrite('a | d & g & h', 'SELECT * FROM aliases ORDER BY numnode(target)');
 ----
 ts_rewrite:tsquery
-'g' | 'b' & 'c' & 'd'
+'b' & 'c' | 'e' & 'h'
 
 SELECT ts_rewrite('a', 'SELECT 1');
 ----

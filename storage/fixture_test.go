@@ -54,6 +54,8 @@ type firstColumnKeyer struct{}
 
 func (firstColumnKeyer) Columns() []Column { return testColumns[:1] }
 
+func (firstColumnKeyer) Inverted() bool { return false }
+
 func (firstColumnKeyer) Keys(b *vector.Batch) (Keys, error) {
 	keys := Keys{Vector: vector.New(vector.Bytes)}
 	for _, word := range b.Cols[0].Words {

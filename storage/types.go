@@ -21,6 +21,7 @@ type (
 	Index       = index.Index
 	IndexHandle = index.Handle
 	IndexScan   = index.Scan
+	TermScan    = index.TermScan
 	Keyer       = index.Keyer
 	Keys        = index.Keys
 	Entries     = index.Entries

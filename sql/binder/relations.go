@@ -198,6 +198,9 @@ func (rs *Relations) bindIndex(index *catalog.Index, table *catalog.Table) (_ *p
 			return nil, err
 		}
 		ix.Keys = append(ix.Keys, plan.SortKey{Expr: rs.Inlined(e), Direction: index.Keys[i].Direction})
+		if err := bindClass(ix, &index.Keys[i], e.Type, table); err != nil {
+			return nil, err
+		}
 	}
 	if index.Predicate != nil {
 		if ix.Predicate, err = scalar.Load(index.Predicate, table); err != nil {

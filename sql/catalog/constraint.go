@@ -15,6 +15,7 @@ const (
 	PrimaryKey ConstraintKind = 'p'
 	Unique     ConstraintKind = 'u'
 	ForeignKey ConstraintKind = 'f'
+	Exclusion  ConstraintKind = 'x'
 )
 
 // Action is what a foreign key does when the row that it refers to changes.
@@ -45,7 +46,7 @@ type Constraint struct {
 	NoInherit, Inherited bool `json:",omitempty"`
 
 	Columns []ColumnID `json:",omitempty"`
-	// Index enforces a primary or unique key. For a foreign key, it is the target's.
+	// Index enforces a key or an exclusion constraint. For a foreign key, it is the target's.
 	Index types.OID `json:",omitempty"`
 
 	Target             types.OID  `json:",omitempty"`

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/types"
@@ -13,9 +14,11 @@ type Index struct {
 	Storage uint64    `json:",omitempty"`
 	Parent  types.OID `json:",omitempty"` // the partitioned index that it is part of
 
-	Hints     Options `json:",omitempty"` // storage parameters, recorded only
-	Hash      bool    `json:",omitempty"` // recorded only: every index is ordered
-	Clustered bool    `json:",omitempty"` // recorded only
+	Hints Options `json:",omitempty"` // storage parameters, recorded only
+	Hash  bool    `json:",omitempty"` // recorded only: it is built as a btree is
+	// AccessMethod is set unless that is btree or hash.
+	AccessMethod string `json:",omitempty"`
+	Clustered    bool   `json:",omitempty"` // recorded only
 
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap
@@ -33,8 +36,12 @@ type Index struct {
 type IndexKey struct {
 	Expression
 	types.Direction
-	// Class is the operator class, unless it is the default one. It is recorded only.
+	// Class is the operator class, unless it is the default one.
 	Class string `json:",omitempty"`
+	// ClassOf is the extension that has the class, even the default one.
+	ClassOf types.OID `json:",omitempty"`
+	// Excludes is the key compared with itself by an exclusion constraint's operator.
+	Excludes *Expression `json:",omitempty"`
 }
 
 // Class implements Object.
@@ -46,8 +53,10 @@ func (ix *Index) StorageID() uint64 { return ix.Storage }
 // References implements Object.
 func (ix *Index) References() []types.OID {
 	oids := []types.OID{ix.Table, ix.Parent}
-	for i := range ix.Keys {
-		oids = append(oids, ix.Keys[i].Objects...)
+	for _, key := range ix.Keys {
+		if oids = append(append(oids, key.ClassOf), key.Objects...); key.Excludes != nil {
+			oids = append(oids, key.Excludes.Objects...)
+		}
 	}
 	if ix.Predicate != nil {
 		oids = append(oids, ix.Predicate.Objects...)
@@ -80,5 +89,8 @@ func (ix *Index) Method() string {
 	if ix.Hash {
 		return "hash"
 	}
-	return "btree"
+	return cmp.Or(ix.AccessMethod, "btree")
 }
+
+// IsExclusion reports whether the index enforces an exclusion constraint.
+func (ix *Index) IsExclusion() bool { return ix.Keys[0].Excludes != nil }

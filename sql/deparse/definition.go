@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -79,11 +80,28 @@ func (s Style) Index(index *catalog.Index) (string, error) {
 	} else {
 		p.write(s.Names.SQLName(p.table))
 	}
-	p.write(" USING ", index.Method(), " (")
+	p.write(" ")
+	p.indexBody(index, false)
+	if index.Predicate != nil {
+		p.write(" WHERE ")
+		p.stored(index.Predicate)
+	}
+	return p.result()
+}
+
+// indexBody prints an index from its method to its parameters, with the operators if it is an exclusion constraint's and is printed as that.
+func (p *printer) indexBody(index *catalog.Index, operators bool) {
+	p.write("USING ", index.Method(), " (")
 	list(p, index.Keys, ", ", func(key catalog.IndexKey) {
 		p.key(&key.Expression)
-		p.writeIf(key.Class != "", " ", key.Class)
-		p.direction(key.Direction)
+		if key.Class != "" && key.ClassOf != 0 {
+			p.write(" ", p.Qualifier(extension.At(key.ClassOf).Name), key.Class)
+		} else {
+			p.writeIf(key.Class != "", " ", key.Class)
+		}
+		if p.direction(key.Direction); operators {
+			p.exclusionOperator(key.Excludes)
+		}
 	})
 	p.write(")")
 	p.included(index)
@@ -100,11 +118,12 @@ func (s Style) Index(index *catalog.Index) (string, error) {
 		})
 		p.write(")")
 	}
-	if index.Predicate != nil {
-		p.write(" WHERE ")
-		p.stored(index.Predicate)
+}
+
+func (p *printer) exclusionOperator(stored *catalog.Expression) {
+	if call := p.load(stored); call.Func != nil {
+		p.write(" WITH ", p.operator(call.Func, call.Func.Op))
 	}
-	return p.result()
 }
 
 func (p *printer) included(index *catalog.Index) {
@@ -142,6 +161,14 @@ func (s Style) Constraint(k *catalog.Constraint) (string, error) {
 		p.writeIf(k.NoInherit, " NO INHERIT")
 	case catalog.ForeignKey:
 		p.foreignKey(k)
+	case catalog.Exclusion:
+		index := catalog.Get[*catalog.Index](s.Names.Catalog, k.Index)
+		p.write("EXCLUDE ")
+		if p.indexBody(index, true); index.Predicate != nil {
+			p.write(" WHERE (")
+			p.stored(index.Predicate)
+			p.write(")")
+		}
 	default:
 		index := catalog.Get[*catalog.Index](s.Names.Catalog, k.Index)
 		p.writeIf(k.Kind == catalog.PrimaryKey, "PRIMARY KEY ")

@@ -221,3 +221,13 @@ func (e *Expr) Guarded(arg int) bool {
 	}
 	return false
 }
+
+// CallCost adds up what the functions in an expression declare.
+func (e *Expr) CallCost() (cost float64) {
+	e.Walk(func(n *Expr) {
+		if n.Func != nil {
+			cost += float64(n.Func.Cost)
+		}
+	})
+	return cost
+}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -27,15 +28,8 @@ type Extension struct {
 	Functions []builtin.Function
 	// Absent names the functions that it has in PostgreSQL, and lacks here.
 	Absent          []string
-	OperatorClasses []OperatorClass
+	OperatorClasses []index.Class
 	Settings        []settings.Definition
-}
-
-// OperatorClass is a name by which an index says how it treats a type.
-type OperatorClass struct {
-	Name, Method string
-	Type         types.Type
-	Default      bool
 }
 
 var all []*Extension
@@ -49,6 +43,10 @@ func Register(e Extension) {
 		e.Functions[i].Extension = e.Name
 	}
 	builtin.Register(e.Functions...)
+	for i := range e.OperatorClasses {
+		e.OperatorClasses[i].Extension = e.Name
+	}
+	index.Register(e.OperatorClasses...)
 	for _, d := range e.Settings {
 		d.Extension = e.Name
 		settings.Define(d)

@@ -3,8 +3,10 @@ package plan
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -55,12 +57,21 @@ type Index struct {
 	Predicate *expr.Expr
 	// Catalog has the text search configurations that its expressions may name.
 	Catalog *catalog.Catalog
+	// Supports has that of each key's class, if the index is inverted. Excludes has the operators of an exclusion constraint.
+	Supports []*index.Support
+	Excludes []*builtin.Function
 	// Constraint is the key that it enforces, or nil.
 	Constraint *catalog.Constraint
 	// Twin marks the second copy that REINDEX CONCURRENTLY keeps of an index. It is the original in all but its storage,
 	// so it is as deferrable, as much an arbiter of ON CONFLICT, and the same to serializable transactions.
 	Twin bool
 }
+
+// Inverted reports whether the index has terms, rather than keys in order.
+func (ix *Index) Inverted() bool { return ix.Supports != nil }
+
+// Stores reports whether the index has entries. One of brin has none.
+func (ix *Index) Stores() bool { return ix.AccessMethod != "brin" }
 
 // Deferrable reports whether uniqueness is checked after the statement, rather than row by row.
 func (ix *Index) Deferrable() bool { return ix.Constraint != nil && ix.Constraint.Deferrable }

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/index"
 )
 
 // The positions of the columns that every table has.
@@ -59,6 +60,16 @@ type IndexSpan struct {
 	Equal []KeyValues
 	// Range bounds the next key column.
 	Range []KeyBound
+	// Searches take the place of those in an inverted index. A row must meet them all.
+	Searches []TermSearch
+}
+
+// TermSearch is a condition that an inverted index serves.
+type TermSearch struct {
+	// Column is the key that it is about.
+	Column   int
+	Strategy *index.Strategy
+	Operand  *expr.Expr
 }
 
 // KeyValues is a list of values, or one array of them, or NULL.
@@ -98,6 +109,9 @@ func (s *Scan) Visit(v Visitor) {
 		}
 		for i := range span.Range {
 			v.expr(&span.Range[i].Value)
+		}
+		for i := range span.Searches {
+			v.expr(&span.Searches[i].Operand)
 		}
 	}
 }

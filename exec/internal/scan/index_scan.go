@@ -23,10 +23,8 @@ import (
 type indexScan struct {
 	ctx    context.Context
 	run    *operator.Run
-	node   *plan.Scan
 	index  *storage.Index
 	scan   *storage.IndexScan
-	stored []int
 	ranges []keyRange
 	orders []types.Ordered
 	values []vector.Value
@@ -36,8 +34,7 @@ type indexScan struct {
 	next    int  // span
 	seeking bool // the next span has yet to be started
 	limit   int
-	oid     vector.Vector
-	out     vector.Batch
+	arranger
 }
 
 // keyRange computes the keys of one plan.IndexSpan.
@@ -62,8 +59,8 @@ func newKeyRange(fixed eval.Compiler, index *plan.Index, span plan.IndexSpan) ke
 
 func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	columns, places := storedColumns(n)
-	s := &indexScan{run: b.Run, node: n, index: stored.OpenIndex(b.Run.Store, n.Relation, n.Index.Index), stored: places}
-	s.scan, s.out.Cols = s.index.NewScan(columns), make([]*vector.Vector, len(n.Vars))
+	s := &indexScan{run: b.Run, index: stored.OpenIndex(b.Run.Store, n.Relation, n.Index.Index), arranger: newArranger(n, places)}
+	s.scan = s.index.NewScan(columns)
 	for _, span := range n.Index.Spans {
 		s.ranges = append(s.ranges, newKeyRange(b.Over(nil), n.Index.Index, span))
 	}
@@ -220,22 +217,6 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 			return s.arrange(b), nil
 		}
 	}
-}
-
-func (s *indexScan) arrange(b *vector.Batch) *vector.Batch {
-	for c, position := range s.node.Positions {
-		switch position {
-		case plan.RowIDPosition:
-			s.out.Cols[c] = b.Cols[len(b.Cols)-1]
-		case plan.TableOIDPosition:
-			s.oid.Fill(vector.IntValue(int64(s.node.Relation.OID)), vector.Extent(b.Rows))
-			s.out.Cols[c] = &s.oid
-		default:
-			s.out.Cols[c] = b.Cols[s.stored[c]]
-		}
-	}
-	s.out.Rows = b.Rows
-	return &s.out
 }
 
 func (s *indexScan) Close() { s.scan.Close() }

@@ -11,6 +11,8 @@ func New(b operator.Builder, n *plan.Scan) operator.Operator {
 	switch {
 	case n.Relation.Kind == catalog.System:
 		return newSystemScan(b, n)
+	case n.Index != nil && n.Index.Inverted():
+		return newTermScan(b, n)
 	case n.Index != nil:
 		return newIndexScan(b, n)
 	}

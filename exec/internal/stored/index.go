@@ -17,10 +17,12 @@ type IndexKeyer struct {
 	// Positions are those in the table of the columns that it reads.
 	Positions []int
 	columns   []storage.Column
-	Encoder   *keyed.Encoder
-	covers    eval.Predicate
-	unique    []bool
-	none      vector.Vector
+	// One of encoder and terms is set.
+	encoder *keyed.Encoder
+	terms   *termEncoder
+	covers  eval.Predicate
+	unique  []bool
+	none    vector.Vector
 }
 
 func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
@@ -31,7 +33,11 @@ func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
 		k.Positions, k.columns = append(k.Positions, position), append(k.columns, Column(table, position))
 	}
 	compiler := eval.Env{Session: eval.Detached(index.Catalog)}.Over(layout)
-	k.Encoder, k.covers = keyed.NewEncoder(compiler, index.Keys), compiler.Predicate(index.Predicate)
+	if k.covers = compiler.Predicate(index.Predicate); index.Inverted() {
+		k.terms = newTermEncoder(compiler, index)
+	} else {
+		k.encoder = keyed.NewEncoder(compiler, index.Keys)
+	}
 	return k
 }
 
@@ -44,14 +50,35 @@ func OpenIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *s
 
 func (k *IndexKeyer) Columns() []storage.Column { return k.columns }
 
+func (k *IndexKeyer) Inverted() bool { return k.terms != nil }
+
+// Values are those of the index's expressions, for the rows of the last Keys.
+func (k *IndexKeyer) Values() []*vector.Vector {
+	if k.terms != nil {
+		return k.terms.values
+	}
+	return k.encoder.Values
+}
+
+func (k *IndexKeyer) encode(cols []*vector.Vector, rows []int32) (*vector.Vector, error) {
+	if k.terms != nil {
+		return k.terms.encode(cols, rows)
+	}
+	return k.encoder.Encode(cols, rows)
+}
+
 func (k *IndexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 	rows, err := k.covers(b.Cols, b.Rows)
 	if err != nil {
 		return keys, err
 	}
-	keys.Vector = &k.none
+	if keys.Vector = &k.none; !k.index.Stores() {
+		rows = nil
+	} else if k.index.Excludes != nil {
+		keys.Excluder = k.terms
+	}
 	if len(rows) > 0 {
-		if keys.Vector, err = k.Encoder.Encode(b.Cols, rows); err != nil {
+		if keys.Vector, err = k.encode(b.Cols, rows); err != nil {
 			return keys, err
 		}
 	}
@@ -65,7 +92,7 @@ func (k *IndexKeyer) Keys(b *vector.Batch) (keys storage.Keys, err error) {
 		k.unique = slices.Grow(k.unique[:0], keys.Len())[:keys.Len()]
 		for _, i := range rows {
 			k.unique[i] = k.index.NullsNotDistinct ||
-				!slices.ContainsFunc(k.Encoder.Values, func(v *vector.Vector) bool { return v.IsNull(i) })
+				!slices.ContainsFunc(k.Values(), func(v *vector.Vector) bool { return v.IsNull(i) })
 		}
 		keys.Unique = k.unique
 	}

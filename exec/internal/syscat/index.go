@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -41,9 +42,9 @@ type methodRow struct {
 	Amtype    char
 }
 
-var methods = []methodRow{
-	{heapMethod, "heap", 0, 't'}, {btreeMethod, "btree", 0, 'i'}, {hashMethod, "hash", 0, 'i'},
-}
+var methods = append([]methodRow{{heapMethod, "heap", 0, 't'}}, convert(index.Methods, func(m index.Method) methodRow {
+	return methodRow{m.OID, name(m.Name), 0, 'i'}
+})...)
 
 func methodOf(index *catalog.Index) oid {
 	return methods[slices.IndexFunc(methods, func(m methodRow) bool { return string(m.Amname) == index.Method() })].OID
@@ -101,10 +102,22 @@ var operatorClasses = sync.OnceValue(func() (rows []operatorClassRow) {
 		add("text_pattern_ops", types.Text, false)
 		add("bpchar_pattern_ops", types.Bpchar, false)
 	}
+	for _, method := range index.Methods {
+		for _, c := range index.Classes(method.Name) {
+			if id := oid(10000 + len(rows)); c.Extension == "" {
+				rows = append(rows, operatorClassRow{id, method.OID, name(c.Name), catalog.SystemSchema, superuser, id, c.Type.OID, c.Default, 0})
+			}
+		}
+	}
 	return rows
 })
 
 func classOf(t types.Type, class string, method oid) oid {
+	for _, m := range index.Methods {
+		if m.OID == method && !m.Ordered {
+			class = cmp.Or(index.Find(m.Name, class, t), &index.Class{}).Name
+		}
+	}
 	wanted := name(cmp.Or(class, defaultClass(t)))
 	for _, c := range operatorClasses() {
 		if c.Opcmethod == method && c.Opcname == wanted {
@@ -180,7 +193,8 @@ func indexRows(s *snapshot) []indexRow {
 			Indexrelid: index.OID, Indrelid: index.Table, Indnatts: int16(len(columns)), Indnkeyatts: int16(len(index.Keys)),
 			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct,
 			Indisvalid: s.Complete(index), Indisready: !index.Unready, Indislive: true,
-			Indisprimary: key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,
+			Indisexclusion: index.IsExclusion(),
+			Indisprimary:   key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,
 			Indkey: convert(columns, func(c catalog.Column) int16 { return int16(c.ID) }),
 		}
 		for i, key := range index.Keys {

@@ -183,11 +183,11 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 	}
 	ix := t.index(e.index.OID)
 	keys, err := ix.keys(ix.after, cols, vector.All(1))
-	if err != nil || keys.IsNull(0) || !keys.Unique[0] {
+	if err != nil || !keys.Constrains(0) {
 		return err
 	}
-	if other, err := ix.holder(ctx, keys.Bytes(0), e.row); other == storage.NoRow {
+	if other, err := ix.holder(ctx, keys, 0, e.row); other == storage.NoRow {
 		return err
 	}
-	return ix.errDuplicate(0)
+	return ix.errViolation(keys, 0, e.row)
 }

@@ -53,7 +53,8 @@ type indexChange struct {
 }
 
 func (c *indexChange) differs(i int32) bool {
-	return c.after.Vector == nil || !c.before.Value(i).Identical(c.after.Value(i))
+	// Values that differ may have the same terms, and yet conflict with other rows.
+	return c.after.Vector == nil || c.Excludes != nil || !c.before.Value(i).Identical(c.after.Value(i))
 }
 
 // touches reports whether a change may alter any of some columns. One that passes through is the very same vector.

@@ -45,7 +45,7 @@ func (ix *tableIndex) keys(keyer *stored.IndexKeyer, cols []*vector.Vector, rows
 		ix.input.Cols = append(ix.input.Cols, cols[position])
 	}
 	keys, err := keyer.Keys(&ix.input)
-	for k := 0; err == nil && len(keys.Heap) > maxKeyBytes && k < len(rows); k++ {
+	for k := 0; err == nil && !ix.Inverted() && len(keys.Heap) > maxKeyBytes && k < len(rows); k++ {
 		if size := len(keys.Value(rows[k]).Bytes); size > maxKeyBytes {
 			err = pgerr.New(pgerr.ProgramLimitExceeded, `index row size %d exceeds maximum %d for index "%s"`, size, maxKeyBytes, ix.Name)
 		}
@@ -60,7 +60,7 @@ func (ix *tableIndex) add(e storage.Entries, stamp txn.Stamp) error {
 	for _, i := range duplicates {
 		if !ix.Deferrable() {
 			// A serializable transaction that saw the key free is told to retry, since run alone it would not get here.
-			return cmp.Or[error](t.txn().CheckSerializable(), ix.errDuplicate(i))
+			return cmp.Or[error](t.txn().CheckSerializable(), ix.errViolation(e.Keys, i, storage.RowID(e.IDs.Words[i])))
 		}
 		t.run.queue(Event{
 			kind:       checkUnique,
@@ -74,25 +74,51 @@ func (ix *tableIndex) add(e storage.Entries, stamp txn.Stamp) error {
 	return stored.NameInError(err, t.Relation)
 }
 
-// holder finds a row, other than except, that has a unique key.
-func (ix *tableIndex) holder(ctx context.Context, key []byte, except storage.RowID) (storage.RowID, error) {
-	id, err := ix.handle.Holder(ctx, ix.table.txn(), key, except)
+// holder finds a row, other than except, that conflicts with row i of some keys.
+func (ix *tableIndex) holder(ctx context.Context, keys storage.Keys, i int32, except storage.RowID) (storage.RowID, error) {
+	id, err := ix.handle.Holder(ctx, ix.table.txn(), keys, i, except)
 	return id, stored.NameInError(err, ix.table.Relation)
 }
 
-// spellKey shows the key that ix.after last computed for a row.
-func (ix *tableIndex) spellKey(row int32) string {
+// spellKey shows the key that a keyer last computed for a row.
+func (ix *tableIndex) spellKey(keyer *stored.IndexKeyer, row int32) string {
 	keys := plan.KeyExprs(ix.Keys)
-	return "(" + spellKeys(ix.table.Relation, keys) + ")=(" + ix.table.spell(expr.Types(keys), ix.after.Encoder.Values, row) + ")"
+	return "(" + spellKeys(ix.table.Relation, keys) + ")=(" + ix.table.spell(expr.Types(keys), keyer.Values(), row) + ")"
+}
+
+// errViolation is the error for a row, with the given id, that conflicts with another. Its keys are the last that ix.after computed.
+func (ix *tableIndex) errViolation(keys storage.Keys, row int32, id storage.RowID) error {
+	if ix.Excludes == nil {
+		return ix.errDuplicate(row)
+	}
+	t := ix.table
+	other, err := ix.holder(t.ctx, keys, row, id)
+	if err != nil {
+		return err
+	}
+	now := t.txn().LatestSnapshot()
+	defer now.Release()
+	own, theirs := ix.spellKey(ix.after, row), "(…)" // it may just have gone
+	if cols, _ := t.fetch(other, now); cols != nil {
+		if _, err := ix.keys(ix.before, cols, vector.All(1)); err == nil {
+			theirs = ix.spellKey(ix.before, 0)
+		}
+	}
+	if !t.checksKeys {
+		return pgerr.New(pgerr.ExclusionViolation, `could not create exclusion constraint "%s"`, ix.Name).
+			WithDetail("Key %s conflicts with key %s.", own, theirs).WithObject(t.SchemaName, t.Name, "", ix.Name)
+	}
+	return pgerr.New(pgerr.ExclusionViolation, `conflicting key value violates exclusion constraint "%s"`, ix.Name).
+		WithDetail("Key %s conflicts with existing key %s.", own, theirs).WithObject(t.SchemaName, t.Name, "", ix.Name)
 }
 
 func (ix *tableIndex) errDuplicate(row int32) *pgerr.Error {
 	if !ix.table.checksKeys {
 		return pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, ix.Name).
-			WithDetail("Key %s is duplicated.", ix.spellKey(row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
+			WithDetail("Key %s is duplicated.", ix.spellKey(ix.after, row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
 	}
 	return pgerr.New(pgerr.UniqueViolation, `duplicate key value violates unique constraint "%s"`, ix.Name).
-		WithDetail("Key %s already exists.", ix.spellKey(row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
+		WithDetail("Key %s already exists.", ix.spellKey(ix.after, row)).WithObject(ix.table.SchemaName, ix.table.Name, "", ix.Name)
 }
 
 // standalone opens a table outside any plan.
@@ -128,13 +154,13 @@ func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index
 	if cols == nil && err == nil { // a writer has just deleted it
 		return pgerr.New(pgerr.UniqueViolation, `could not create unique index "%s"`, ix.Name).WithDetail("Duplicate keys exist.")
 	}
+	var keys storage.Keys
 	if err == nil {
-		_, err = ix.keys(ix.after, cols, vector.All(1))
+		keys, err = ix.keys(ix.after, cols, vector.All(1))
 	}
 	if err != nil {
 		return err
 	}
 	t.checksKeys = false
-	return ix.errDuplicate(0)
+	return ix.errViolation(keys, 0, duplicate)
 }
-

@@ -43,7 +43,7 @@ func (t *table) flush() error {
 	for _, ix := range t.indexes {
 		keys, err := ix.keys(ix.after, t.page.Cols, t.page.Rows)
 		if err == nil {
-			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: t.page.Rows}, t.run.Snapshot.Stamp())
+			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: t.page.Rows, New: true}, t.run.Snapshot.Stamp())
 		}
 		if err != nil {
 			return err

@@ -61,7 +61,9 @@ func (u *upsert) arbitersOf(t *table) ([]*tableIndex, error) {
 		if named && ix.Deferrable() {
 			return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
 				"ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters")
-		} else if named && ix.Unique {
+		} else if named && ix.Excludes != nil && u.clause.Values != nil {
+			return nil, pgerr.New(pgerr.WrongObjectType, "ON CONFLICT DO UPDATE not supported with exclusion constraints")
+		} else if named && (ix.Unique || ix.Excludes != nil) {
 			arbiters = append(arbiters, ix)
 		}
 	}
@@ -111,11 +113,11 @@ func (u *upsert) holder(arbiters []*tableIndex, cols []*vector.Vector, row int32
 		if err != nil {
 			return storage.NoRow, err
 		}
-		if keys.IsNull(row) || !keys.Unique[row] {
+		if !keys.Constrains(row) {
 			continue
 		}
-		ix.handle.NoteRead(u.txn(), storage.Span{Lower: keys.Bytes(row), Exact: true})
-		if id, err := ix.holder(u.ctx, keys.Bytes(row), storage.NoRow); id != storage.NoRow || err != nil {
+		ix.handle.NoteRead(u.txn(), storage.Span{Lower: keys.Bytes(row), Exact: !ix.Inverted()})
+		if id, err := ix.holder(u.ctx, keys, row, storage.NoRow); id != storage.NoRow || err != nil {
 			return id, err
 		}
 	}
@@ -148,7 +150,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 		if err == nil {
 			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: rows}, stamp)
 		}
-		if i < len(arbiters) && pgerr.Is(err, pgerr.UniqueViolation) {
+		if i < len(arbiters) && (pgerr.Is(err, pgerr.UniqueViolation) || pgerr.Is(err, pgerr.ExclusionViolation)) {
 			now := u.txn().LatestSnapshot()
 			defer now.Release()
 			_, err = t.writer().Delete(u.ctx, storage.Claim{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -23,13 +24,13 @@ func init() {
 }
 
 // classes names each class by a stem, which is mostly its type's name.
-func classes(method, prefix, stems string) (all []extension.OperatorClass) {
+func classes(method, prefix, stems string) (all []index.Class) {
 	for stem := range strings.FieldsSeq(stems) {
 		t, found := types.ByName(stem)
 		if !found {
 			t = map[string]types.Type{"cash": types.Money, "vbit": types.Varbit, "enum": types.AnyEnum}[stem]
 		}
-		all = append(all, extension.OperatorClass{Name: prefix + stem + "_ops", Method: method, Type: t, Default: true})
+		all = append(all, index.Class{Name: prefix + stem + "_ops", Method: method, Type: t, Default: true, Support: index.ByOrder})
 	}
 	return all
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/builtin/aggfuncs"
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -53,7 +54,7 @@ func init() {
 		OID: 9020, Name: "citext", Version: "1.6", Comment: "text that is compared without regard to case",
 		Functions: slices.Concat(comparisons(), aggfuncs.Extremes(Type), casts(), matches()),
 		Absent:    []string{"citext_cmp", "citext_pattern_cmp", "citext_hash", "citext_hash_extended"},
-		OperatorClasses: []extension.OperatorClass{
+		OperatorClasses: []index.Class{
 			{Name: "citext_ops", Method: "btree", Type: Type, Default: true},
 			{Name: "citext_ops", Method: "hash", Type: Type, Default: true},
 			{Name: "citext_pattern_ops", Method: "btree", Type: Type},

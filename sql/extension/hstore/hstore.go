@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -18,11 +19,11 @@ func init() {
 		OID: 9030, Name: "hstore", Version: "1.8", Comment: "sets of keys with their values",
 		Functions: slices.Concat(comparisons(), operators(), conversions()),
 		Absent:    []string{"hstore_cmp", "hstore_hash", "hstore_hash_extended", "hstore_version_diag"},
-		OperatorClasses: []extension.OperatorClass{
+		OperatorClasses: []index.Class{
 			{Name: "btree_hstore_ops", Method: "btree", Type: Type, Default: true},
 			{Name: "hash_hstore_ops", Method: "hash", Type: Type, Default: true},
-			{Name: "gin_hstore_ops", Method: "gin", Type: Type, Default: true},
-			{Name: "gist_hstore_ops", Method: "gist", Type: Type, Default: true},
+			{Name: "gin_hstore_ops", Method: "gin", Type: Type, Default: true, Support: indexSupport()},
+			{Name: "gist_hstore_ops", Method: "gist", Type: Type, Default: true, Support: indexSupport()},
 		},
 	})
 }

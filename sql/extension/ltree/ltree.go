@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -19,9 +20,9 @@ func init() {
 		OID: 9090, Name: "ltree", Version: "1.2", Comment: "paths in a tree of labels",
 		Functions: slices.Concat(builtin.Comparisons("ltree_", Path, Path), functions(), relations()),
 		Absent:    []string{"ltree_cmp"},
-		OperatorClasses: []extension.OperatorClass{
+		OperatorClasses: []index.Class{
 			{Name: "ltree_ops", Method: "btree", Type: Path, Default: true},
-			{Name: "gist_ltree_ops", Method: "gist", Type: Path, Default: true},
+			{Name: "gist_ltree_ops", Method: "gist", Type: Path, Default: true, Support: indexSupport()},
 			{Name: "gist__ltree_ops", Method: "gist", Type: builtin.ArrayType(Path), Default: true},
 		},
 	})
@@ -42,8 +43,8 @@ func functions() (all []builtin.Function) {
 	}, Path, int4, int4)
 	add("subpath", "", Path, subpath, Path, int4)
 	add("subpath", "", Path, subpath, Path, int4, int4)
-	add("index", "", int4, index, Path, Path)
-	add("index", "", int4, index, Path, Path, int4)
+	add("index", "", int4, findSubpath, Path, Path)
+	add("index", "", int4, findSubpath, Path, Path, int4)
 	add("ltree_addltree", "||", Path, concat, Path, Path)
 	add("ltree_addtext", "||", Path, concat, Path, text)
 	add("ltree_textadd", "||", Path, concat, text, Path)
@@ -93,7 +94,7 @@ func subpath(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 	return between(path, start, int64(int32(start+length)))
 }
 
-func index(site *builtin.Site, args []vector.Value) (vector.Value, error) {
+func findSubpath(site *builtin.Site, args []vector.Value) (vector.Value, error) {
 	path, wanted, start := labels(args[0]), labels(args[1]), int(builtin.WordOr(args, 2, 0))
 	if start < 0 {
 		start = max(start+len(path), 0)

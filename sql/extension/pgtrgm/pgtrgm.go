@@ -10,6 +10,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -56,7 +57,10 @@ func init() {
 	}
 	extension.Register(extension.Extension{
 		OID: 9040, Name: "pg_trgm", Version: "1.6", Comment: "the likeness of texts, by their trigrams", Functions: functions,
-		OperatorClasses: []extension.OperatorClass{{Name: "gin_trgm_ops", Method: "gin", Type: text}, {Name: "gist_trgm_ops", Method: "gist", Type: text}},
+		OperatorClasses: []index.Class{
+			{Name: "gin_trgm_ops", Method: "gin", Type: text, Support: indexSupport()},
+			{Name: "gist_trgm_ops", Method: "gist", Type: text, Support: indexSupport()},
+		},
 		Settings: []settings.Definition{
 			settings.Fraction(SimilarityThreshold, "0.3", "The least similarity that the operator % accepts."),
 			settings.Fraction(StrictWordSimilarityThreshold, "0.5", "The least similarity that the operators <<% and %>> accept."),

@@ -59,7 +59,7 @@ func cheapestIndex(c *pass.Context, scan *plan.Scan, conditions []*expr.Expr) (b
 		if !usable(c, scan, ix) {
 			continue
 		}
-		if access, own := matchIndex(c, scan, ix, conditions); own < cost && (len(access.Conditions) > 0 || ix.Predicate != nil) {
+		if access, own := matchIndex(c, scan, ix, conditions); own < cost && (len(access.Conditions) > 0 || ix.Predicate != nil && !ix.Inverted()) {
 			best, cost = access, own
 		}
 	}
@@ -85,6 +85,8 @@ func usable(c *pass.Context, scan *plan.Scan, ix *plan.Index) bool {
 func Cost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) float64 {
 	if access.Exact() {
 		return SeekCost
+	} else if access.Inverted() {
+		return searchCost(c, scan, access)
 	}
 	seeks, conditions := 0.0, access.Conditions
 	for _, span := range access.Spans {

@@ -23,7 +23,7 @@ func InOrder(c *pass.Context, node plan.Node, keys []plan.SortKey, wanted float6
 		return false
 	}
 	for _, ix := range scan.Relation.Indexes {
-		if !usable(c, scan, ix) {
+		if ix.Inverted() || !usable(c, scan, ix) {
 			continue
 		}
 		if access, cost := matchIndex(c, scan, ix, scan.Filter); orderedBy(c, scan, access, keys) {

@@ -36,21 +36,21 @@ func KeyValues(e, key *expr.Expr) (plan.KeyValues, bool) {
 	return plan.KeyValues{Values: []*expr.Expr{expr.NewBool(true)}}, e.Equal(key)
 }
 
-// matchIndex returns the least part of an ordered index that has the rows which meet some conditions, and its cost.
+// matchIndex returns the least part of an index that has the rows which meet some conditions, and its cost.
 // An OR among them gives a span for each branch, as in "k < 10 OR k BETWEEN 50 AND 60".
 func matchIndex(c *pass.Context, scan *plan.Scan, ix *plan.Index, conditions []*expr.Expr) (*plan.IndexAccess, float64) {
 	keys := make([]*expr.Expr, len(ix.Keys))
 	for i, key := range ix.Keys {
 		keys[i] = LocalKey(c, scan, key.Expr)
 	}
-	span, used := spanOf(keys, conditions)
+	span, used := spanOf(c, ix, keys, conditions)
 	best := &plan.IndexAccess{Index: ix, Spans: []plan.IndexSpan{span}, Conditions: used}
 	cost := Cost(c, scan, best)
 	for _, or := range conditions {
 		if best.Exact() || or.Op != expr.Or || slices.Contains(used, or) {
 			continue
 		}
-		if access := spansOfBranches(ix, keys, or, conditions, used); access != nil {
+		if access := spansOfBranches(c, ix, keys, or, conditions, used); access != nil {
 			if own := Cost(c, scan, access); own < cost {
 				best, cost = access, own
 			}
@@ -60,13 +60,13 @@ func matchIndex(c *pass.Context, scan *plan.Scan, ix *plan.Index, conditions []*
 }
 
 // spansOfBranches returns nil unless every branch of an OR narrows the index. shared are the other conditions that do.
-func spansOfBranches(ix *plan.Index, keys []*expr.Expr, or *expr.Expr, conditions, shared []*expr.Expr) *plan.IndexAccess {
+func spansOfBranches(c *pass.Context, ix *plan.Index, keys []*expr.Expr, or *expr.Expr, conditions, shared []*expr.Expr) *plan.IndexAccess {
 	access := &plan.IndexAccess{Index: ix}
 	others := slices.DeleteFunc(slices.Clone(conditions), func(e *expr.Expr) bool { return e == or })
 	var narrowed []*expr.Expr
 	for _, branch := range or.Args {
 		parts := expr.Conjuncts(branch)
-		span, used := spanOf(keys, slices.Concat(parts, others))
+		span, used := spanOf(c, ix, keys, slices.Concat(parts, others))
 		own, _ := expr.Partition(parts, func(e *expr.Expr) bool { return slices.Contains(used, e) })
 		if len(own) == 0 {
 			return nil
@@ -78,7 +78,10 @@ func spansOfBranches(ix *plan.Index, keys []*expr.Expr, or *expr.Expr, condition
 }
 
 // spanOf takes equalities on the leading keys, and then bounds on the next. It also returns the conditions that it used.
-func spanOf(keys, conditions []*expr.Expr) (span plan.IndexSpan, used []*expr.Expr) {
+func spanOf(c *pass.Context, ix *plan.Index, keys, conditions []*expr.Expr) (span plan.IndexSpan, used []*expr.Expr) {
+	if ix.Inverted() {
+		return searchesOf(c, ix, keys, conditions)
+	}
 	hasList := false // one at most, or the keys would multiply
 nextKey:
 	for _, key := range keys {

@@ -32,9 +32,10 @@ type ColumnStatistics struct {
 const (
 	defaultDistinct = 200
 	// DefaultRows is that of a function's rows, or of a LIMIT that is not yet known.
-	DefaultRows        = 1000
-	rangeSelectivity   = 1.0 / 3
-	unknownSelectivity = 0.25
+	DefaultRows      = 1000
+	rangeSelectivity = 1.0 / 3
+	// UnknownSelectivity is that of a condition of which nothing is known.
+	UnknownSelectivity = 0.25
 )
 
 // Estimator serves one statement.

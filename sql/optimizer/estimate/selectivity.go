@@ -92,7 +92,7 @@ func (e *Estimator) selectivityOfOne(r *relation, x *expr.Expr) float64 {
 			return e.ofComparison(r, x.Args[0], x.Comparison(), x.Args[1])
 		}
 	}
-	return unknownSelectivity
+	return UnknownSelectivity
 }
 
 // onSample tries a condition on a sample, if it reads one column and its other values are known.

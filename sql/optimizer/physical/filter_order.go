@@ -40,7 +40,7 @@ func inOrder(conditions []*expr.Expr, selectivity func(...*expr.Expr) float64) [
 	safe, rest := expr.Partition(conditions, func(e *expr.Expr) bool { return !e.Effects().Has(expr.CanFail | expr.ReadsTables) })
 	ranks := map[*expr.Expr]float64{}
 	for _, e := range safe {
-		if ranks[e] = callCost(e); selectivity != nil {
+		if ranks[e] = e.CallCost(); selectivity != nil {
 			ranks[e] = rank(e, safe, selectivity)
 		}
 	}
@@ -63,7 +63,7 @@ func rank(e *expr.Expr, all []*expr.Expr, selectivity func(...*expr.Expr) float6
 	})
 	cost := 0.0
 	for _, other := range alike {
-		cost = max(cost, readCost(other)+callCost(other))
+		cost = max(cost, readCost(other)+other.CallCost())
 	}
 	return cost / max(1-selectivity(alike...), 1e-6)
 }
@@ -78,17 +78,7 @@ func readCost(e *expr.Expr) (cost float64) {
 	return cost
 }
 
-// callCost adds up what the functions in a condition declare.
-func callCost(e *expr.Expr) (cost float64) {
-	e.Walk(func(n *expr.Expr) {
-		if n.Func != nil {
-			cost += float64(n.Func.Cost)
-		}
-	})
-	return cost
-}
-
-// routineCost is callCost for users' functions and correlated subqueries alone.
+// routineCost is CallCost for users' functions and correlated subqueries alone.
 func routineCost(e *expr.Expr) (cost float64) {
 	const subqueryCost = 10000
 	e.Walk(func(n *expr.Expr) {

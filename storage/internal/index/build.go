@@ -27,10 +27,10 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 		rows += b.Len()
 		h.order = vector.NotNull(h.order[:0], b.Rows, keys.Vector)
 		// With every entry written first, a concurrent writer of the same key either finds this one, or is found.
-		doubtful, err := h.add(ctx, t, Entries{keys, ids, b.Rows}, true)
+		doubtful, err := h.add(ctx, t, Entries{keys, ids, b.Rows, true}, true)
 		for k := 0; k < len(doubtful) && err == nil; k++ {
 			id := row.ID(ids.Words[doubtful[k]])
-			if err = h.checkUnique(ctx, t, keys.Bytes(doubtful[k]), id); errors.Is(err, errDuplicate) {
+			if err = h.checkUnique(ctx, t, keys, doubtful[k], id); errors.Is(err, errDuplicate) {
 				duplicate = id
 			}
 		}
@@ -49,12 +49,12 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 }
 
 // checkUnique returns errDuplicate if a row has a key, and another has it too. Either may have lost it since the build's snapshot.
-func (h *Handle) checkUnique(ctx context.Context, t *txn.Txn, key []byte, id row.ID) error {
+func (h *Handle) checkUnique(ctx context.Context, t *txn.Txn, keys Keys, i int32, id row.ID) error {
 	for {
-		if other, err := h.Holder(ctx, t, key, id); other == row.None {
+		if other, err := h.Holder(ctx, t, keys, i, id); other == row.None {
 			return err
 		}
-		own, err := h.holds(id, key, t)
+		own, err := h.holds(id, keys.Bytes(i), t)
 		if err != nil || !own.found {
 			return err
 		} else if !own.undecided {

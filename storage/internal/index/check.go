@@ -27,7 +27,10 @@ func (ix *Index) Check(ctx context.Context, snapshot *txn.Snapshot) (err error) 
 		if err != nil {
 			return err
 		}
-		return h.checkEntries(Entries{keys, ids, b.Rows}, snapshot.Txn(), &found)
+		if h.Keyer.Inverted() {
+			return h.checkTerms(Entries{Keys: keys, IDs: ids, Rows: b.Rows}, &found)
+		}
+		return h.checkEntries(Entries{Keys: keys, IDs: ids, Rows: b.Rows}, snapshot.Txn(), &found)
 	}, nil)
 	switch {
 	case err != nil || found == damage{}:

@@ -28,6 +28,8 @@ type Keyer interface {
 	// Keys takes a batch of those columns. A row that a partial index leaves out has a NULL key.
 	// No key is a prefix of another. The keys are valid until the next call.
 	Keys(b *vector.Batch) (Keys, error)
+	// Inverted reports whether a row's key is a set of terms, each of which gets an entry. See inverted.go.
+	Inverted() bool
 }
 
 // Keys is the keys of a batch's rows.
@@ -35,6 +37,13 @@ type Keys struct {
 	*vector.Vector
 	// Unique says, for each row, whether no other may have its key. It is nil if the index is not unique.
 	Unique []bool
+	// Excluder is set if the index enforces an exclusion constraint.
+	Excluder Excluder
+}
+
+// Constrains reports whether row i may conflict with another.
+func (k Keys) Constrains(i int32) bool {
+	return !k.IsNull(i) && (k.Unique != nil && k.Unique[i] || k.Excluder != nil && k.Excluder.Constrains(i))
 }
 
 // Heap is what an index needs of its table.
@@ -119,6 +128,7 @@ type Handle struct {
 	cursor  cursor
 	entry   []byte
 	order   []int32
+	lists   postingLists
 }
 
 // Handle returns a new handle.
@@ -145,8 +155,10 @@ func (h *Handle) stateKey() []byte {
 
 // eachState tells visit whether the row has the key, for its states from the newest back to since, until visit returns false.
 func (h *Handle) eachState(id row.ID, key []byte, since txn.Timestamp, visit func(stamp txn.Stamp, hasKey bool) bool) error {
-	return h.heap.States(h.state, h.Keyer.Columns(), id, since, func(stamp txn.Stamp) bool {
-		own := h.stateKey()
-		return visit(stamp, own != nil && bytes.Equal(own, key))
-	})
+	return h.heap.States(h.state, h.Keyer.Columns(), id, since, func(stamp txn.Stamp) bool { return visit(stamp, h.stateHas(key)) })
+}
+
+func (h *Handle) stateHas(key []byte) bool {
+	own := h.stateKey()
+	return own != nil && bytes.Equal(own, key)
 }

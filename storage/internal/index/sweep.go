@@ -154,7 +154,11 @@ func (h *Handle) runSweeps(ctx context.Context, sweeps []sweep) (err error) {
 	if whole {
 		err = h.sweepAll(ctx)
 	} else {
-		slices.SortFunc(entries, bytes.Compare)
+		order := bytes.Compare
+		if h.Keyer.Inverted() {
+			order = byRow
+		}
+		slices.SortFunc(entries, order)
 		err = h.removeDead(ctx, slices.CompactFunc(entries, bytes.Equal))
 	}
 	if err != nil && !errors.Is(err, errDropped) {
@@ -176,6 +180,9 @@ var errEnough = errors.New("enough entries have been read")
 
 // sweepAll reads a part at a time, so that no iterator keeps old files for long.
 func (h *Handle) sweepAll(ctx context.Context) error {
+	if h.Keyer.Inverted() {
+		return h.sweepPostings(ctx)
+	}
 	for lower, upper := h.appendKey(nil, nil), keys.Object(keys.Index, h.id+1); ; {
 		var entries [][]byte
 		size := 0
@@ -227,6 +234,9 @@ func (h *Handle) removeDeadNow(entries [][]byte, left []byte) ([]byte, error) {
 		h.Footprint.Freed(b.Len())
 		b.Write(pebble.NoSync)
 	}()
+	if h.Keyer.Inverted() {
+		return h.removeDeadTerms(b, entries, horizon, left)
+	}
 	for _, entry := range entries {
 		h.entry = h.appendKey(h.entry[:0], entry)
 		switch needed, lasting, err := h.isNeeded(h.entry, horizon); {
@@ -235,10 +245,15 @@ func (h *Handle) removeDeadNow(entries [][]byte, left []byte) ([]byte, error) {
 		case !needed:
 			b.Remove(h.entry)
 		case !lasting:
-			left = append(binary.AppendUvarint(left, uint64(len(entry)-keys.RowIDLen)), entry...)
+			left = appendListed(left, entry)
 		}
 	}
 	return left, nil
+}
+
+// appendListed is the reverse of splitList.
+func appendListed(list, entry []byte) []byte {
+	return append(binary.AppendUvarint(list, uint64(len(entry)-keys.RowIDLen)), entry...)
 }
 
 // isNeeded reports whether any snapshot can see an entry's row with its key, and whether that is the row's newest state, and committed.

@@ -18,6 +18,8 @@ type Entries struct {
 	Keys Keys
 	IDs  *vector.Vector
 	Rows []int32
+	// New says that the rows have had no entries yet.
+	New bool
 }
 
 // clash is a row that has a key. If it is undecided, that depends on how the command waitFor ends.
@@ -29,15 +31,20 @@ type clash struct {
 
 // holds finds out whether a row has a key in its newest state.
 func (h *Handle) holds(id row.ID, key []byte, t *txn.Txn) (clash, error) {
+	return h.meets(id, t, func() bool { return h.stateHas(key) })
+}
+
+// meets finds out whether a row's newest state, when it is in h.state, passes a test.
+func (h *Handle) meets(id row.ID, t *txn.Txn, test func() bool) (clash, error) {
 	c := clash{row: id}
 	// Another transaction's change may yet be undone, so the states below it count too.
-	err := h.eachState(id, key, txn.Latest, func(stamp txn.Stamp, hasKey bool) bool {
+	err := h.heap.States(h.state, h.Keyer.Columns(), id, txn.Latest, func(stamp txn.Stamp) bool {
 		undecided := !stamp.By(t) && (stamp.Live() || stamp.Aborted())
 		if undecided && !c.undecided {
 			c.undecided, c.waitFor = true, stamp
 		}
-		c.found = hasKey
-		return undecided && !hasKey
+		c.found = test()
+		return undecided && !c.found
 	})
 	return c, err
 }
@@ -65,8 +72,12 @@ func (h *Handle) skipWaste(wasteful [][]byte) error {
 	return nil
 }
 
-// Holder finds the row other than except that has a key now, waiting for transactions that may decide it.
-func (h *Handle) Holder(ctx context.Context, t *txn.Txn, key []byte, except row.ID) (row.ID, error) {
+// Holder finds a row other than except that now conflicts with row i of some keys, waiting for transactions that may decide it.
+func (h *Handle) Holder(ctx context.Context, t *txn.Txn, keys Keys, i int32, except row.ID) (row.ID, error) {
+	if keys.Excluder != nil {
+		return h.awaitConflict(ctx, t, keys.Excluder, i, except)
+	}
+	key := keys.Bytes(i)
 	if id := h.shortcut(key); id != row.None && id != except {
 		if c, err := h.holds(id, key, t); err != nil {
 			return row.None, err
@@ -111,7 +122,7 @@ func (h *Handle) add(ctx context.Context, t *txn.Txn, e Entries, deferred bool) 
 	}
 	// In key order Pebble's seeks and inserts are several times cheaper, and equal keys are neighbours.
 	byKey := func(a, b int32) int { return bytes.Compare(e.Keys.Bytes(a), e.Keys.Bytes(b)) }
-	if !slices.IsSortedFunc(h.order, byKey) {
+	if !h.Keyer.Inverted() && !slices.IsSortedFunc(h.order, byKey) {
 		slices.SortStableFunc(h.order, byKey)
 	}
 	for rows := h.order; len(rows) > 0; {
@@ -127,7 +138,7 @@ func (h *Handle) add(ctx context.Context, t *txn.Txn, e Entries, deferred bool) 
 		switch {
 		case deferred:
 			duplicates = append(duplicates, rows[0])
-			unchecked := Entries{Keys{Vector: e.Keys.Vector}, e.IDs, nil}
+			unchecked := Entries{Keys: Keys{Vector: e.Keys.Vector}, IDs: e.IDs}
 			_, _, err = h.addUntilClash(t, unchecked, rows[:1], nil)
 			rows = rows[1:]
 		case c.undecided:
@@ -145,6 +156,9 @@ func (h *Handle) add(ctx context.Context, t *txn.Txn, e Entries, deferred bool) 
 // addUntilClash writes entries, under the latch, until one clashes. They are unsynced, and ahead of the commit in the log.
 // It adds to wasteful the keys that had many dead entries.
 func (h *Handle) addUntilClash(t *txn.Txn, e Entries, rows []int32, wasteful *[][]byte) (written int, c clash, err error) {
+	if h.Keyer.Inverted() {
+		return h.addTerms(t, e, rows)
+	}
 	defer h.latch(e.Keys.Vector, rows)()
 	unique := e.Keys.Unique != nil
 	if unique {

@@ -95,7 +95,7 @@ func actionOf(cmd *pg.AlterTableCmd) action {
 	case cmd.Def.GetPartitionCmd().GetConcurrent():
 		a.mode = txn.ShareUpdateExclusive
 	case cmd.Subtype != pg.AlterTableType_AT_AddConstraint:
-	case constraints.IsKey(def):
+	case constraints.IsKey(def) || def.Contype == pg.ConstrType_CONSTR_EXCLUSION:
 		a.pass = passKey
 	case def.Contype == pg.ConstrType_CONSTR_FOREIGN:
 		a.mode = txn.ShareRowExclusive

@@ -43,7 +43,7 @@ func RenameConstraint(c *command.Command, table *catalog.Table, from, to string,
 	switch {
 	case k == nil:
 		return pgerr.New(pgerr.UndefinedObject, `constraint "%s" for table "%s" does not exist`, from, table.Name)
-	case k.Kind == catalog.PrimaryKey || k.Kind == catalog.Unique:
+	case k.Kind == catalog.PrimaryKey || k.Kind == catalog.Unique || k.Kind == catalog.Exclusion:
 		return tables.Rename(c, c.Catalog().Object(k.Index), to)
 	case k.Parent != 0, slices.ContainsFunc(constraints.WithCopies(c, k), func(copied *catalog.Constraint) bool {
 		return slices.ContainsFunc(c.Catalog().CheckSources(copied), func(source *catalog.Constraint) bool {

@@ -11,7 +11,6 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -36,7 +35,7 @@ func SplitForeignKeys(defs []*pg.Constraint) (foreignKeys, others []*pg.Constrai
 }
 
 var constraintOrder = []pg.ConstrType{
-	pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_FOREIGN,
+	pg.ConstrType_CONSTR_CHECK, pg.ConstrType_CONSTR_PRIMARY, pg.ConstrType_CONSTR_UNIQUE, pg.ConstrType_CONSTR_EXCLUSION, pg.ConstrType_CONSTR_FOREIGN,
 }
 
 // AddAll adds the constraints of one definition. Unique keys that repeat another key are merged into it.
@@ -62,14 +61,15 @@ func AddAll(c *command.Command, table types.OID, defs []*pg.Constraint) error {
 func Add(c *command.Command, table *catalog.Table, def *pg.Constraint) error {
 	kind := map[pg.ConstrType]string{
 		pg.ConstrType_CONSTR_PRIMARY: "primary key", pg.ConstrType_CONSTR_UNIQUE: "unique", pg.ConstrType_CONSTR_FOREIGN: "foreign key",
+		pg.ConstrType_CONSTR_EXCLUSION: "exclusion",
 	}[def.Contype]
 	switch {
 	case def.Contype == pg.ConstrType_CONSTR_CHECK:
 		return addCheck(c, table, def)
-	case kind == "":
-		return pgerr.Unsupported("an exclusion constraint").At(def.Location)
 	case table.Kind == catalog.Foreign:
 		return command.ErrFeature("%s constraints are not supported on foreign tables", kind).At(def.Location)
+	case def.Contype == pg.ConstrType_CONSTR_EXCLUSION:
+		return addExclusion(c, table, def)
 	case !IsKey(def):
 		return addForeignKey(c, table, def)
 	}

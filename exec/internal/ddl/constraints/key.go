@@ -27,13 +27,17 @@ func sameKey(a, b *pg.Constraint) bool {
 		a.NullsNotDistinct == b.NullsNotDistinct && a.Deferrable == b.Deferrable && a.Initdeferred == b.Initdeferred
 }
 
+func columnElement(name string) *pg.Node {
+	return &pg.Node{Node: &pg.Node_IndexElem{IndexElem: &pg.IndexElem{
+		Name: name, Ordering: pg.SortByDir_SORTBY_DEFAULT, NullsOrdering: pg.SortByNulls_SORTBY_NULLS_DEFAULT,
+	}}}
+}
+
 func addKey(c *command.Command, table *catalog.Table, key *catalog.Constraint, def *pg.Constraint, kind string) error {
 	stmt := &pg.IndexStmt{Idxname: def.Conname, AccessMethod: "btree", Unique: true, NullsNotDistinct: def.NullsNotDistinct}
 	keys := syntax.Strings(def.Keys)
 	for i, name := range slices.Concat(keys, syntax.Strings(def.Including)) {
-		element := &pg.Node{Node: &pg.Node_IndexElem{IndexElem: &pg.IndexElem{
-			Name: name, Ordering: pg.SortByDir_SORTBY_DEFAULT, NullsOrdering: pg.SortByNulls_SORTBY_NULLS_DEFAULT,
-		}}}
+		element := columnElement(name)
 		switch missing := table.Position(name) < 0 && !slices.Contains(command.SystemColumns, name); {
 		case missing && key.Kind == catalog.PrimaryKey && table.OID != c.Fresh:
 			return command.ErrNoColumn(table, name)

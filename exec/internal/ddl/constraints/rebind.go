@@ -1,8 +1,6 @@
 package constraints
 
 import (
-	"cmp"
-
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
@@ -25,8 +23,11 @@ func Rebind(c *command.Command, oid types.OID) error {
 			if err != nil {
 				return nil, err
 			}
-			return binder.Store(e), cmp.Or(expressions.RequireDetachable(c, e, "index expression"), indexes.CheckOperatorClass(e.Type, nil, o.Method()))
+			return binder.Store(e), expressions.RequireDetachable(c, e, "index expression")
 		})
+		if err == nil {
+			err = indexes.Reclassify(c, &index)
+		}
 		c.Put(&index)
 		return err
 	case *catalog.Constraint:

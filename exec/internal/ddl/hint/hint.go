@@ -51,6 +51,15 @@ var Index = Set{
 	"gin_pending_list_limit": count,
 	"autosummarize":          flag,
 	"pages_per_range":        count,
+	"buffering":              {kind: boolOrAuto},
+}
+
+// OfClass has the parameters of the operator classes of an access method.
+func OfClass(method string) Set {
+	return map[string]Set{
+		"gist": {"siglen": count},
+		"brin": {"values_per_range": count, "n_distinct_per_range": {float, -1, math.MaxInt32}, "false_positive_rate": factor},
+	}[method]
 }
 
 // View has a view's options, besides check_option. Unlike the others, the binder reads them.

@@ -15,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -46,7 +47,7 @@ func Create(c *command.Command, stmt *pg.IndexStmt) error {
 	case stmt.Concurrent && table.Kind == catalog.Partitioned:
 		return command.ErrFeature(`cannot create index on partitioned table "%s" concurrently`, table.Name)
 	}
-	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), checkIndexMethod(stmt),
+	if err := cmp.Or(c.RefuseIfInUse(table, "CREATE INDEX"), CheckMethod(stmt, false),
 		command.CheckTablespace(stmt.TableSpace), hint.Index.Check(stmt.Options)); err != nil {
 		return err
 	}
@@ -83,7 +84,9 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 	}
 	spec := &Spec{Index: catalog.Index{Table: table.OID, Unique: stmt.Unique, NullsNotDistinct: stmt.NullsNotDistinct}}
 	spec.Name = stmt.Idxname
-	spec.Hash = stmt.AccessMethod == "hash"
+	if spec.Hash = stmt.AccessMethod == "hash"; !index.MethodNamed(stmt.AccessMethod).Ordered {
+		spec.AccessMethod = stmt.AccessMethod
+	}
 	spec.Only = stmt.Relation != nil && !stmt.Relation.Inh
 	for i, node := range slices.Concat(stmt.IndexParams, stmt.IndexIncludingParams) {
 		element := node.GetIndexElem()
@@ -100,10 +103,9 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 			spec.Keys = append(spec.Keys, catalog.IndexKey{
 				Expression: *binder.Store(e),
 				Direction:  binder.Direction(element.Ordering, element.NullsOrdering),
-				Class:      unusualClass(element.Opclass),
 			})
 			err = cmp.Or(expressions.CheckCollation(e.Type, element.Collation),
-				CheckOperatorClass(e.Type, element.Opclass, stmt.AccessMethod), hint.Set{}.Check(element.Opclassopts))
+				chooseClass(c, &spec.Keys[i], e.Type, element.Opclass, stmt.AccessMethod), hint.OfClass(stmt.AccessMethod).Check(element.Opclassopts))
 		}
 		if err != nil {
 			return nil, err
@@ -150,7 +152,9 @@ func nameIndex(c *command.Command, spec *Spec, table *catalog.Table) (string, er
 	label := "idx"
 	if spec.Constraint != nil {
 		label = "key"
-		if spec.Constraint.Kind == catalog.PrimaryKey {
+		if spec.Constraint.Kind == catalog.Exclusion {
+			label = "excl"
+		} else if spec.Constraint.Kind == catalog.PrimaryKey {
 			return c.ChooseRelationName(table, nil, "pkey")
 		}
 	}
@@ -239,6 +243,9 @@ func MapExpressions(index catalog.Index, f func(*catalog.Expression) (*catalog.E
 			return index, err
 		}
 		index.Keys[i].Expression = *e
+		if index.Keys[i].Excludes, err = f(index.Keys[i].Excludes); err != nil {
+			return index, err
+		}
 	}
 	index.Predicate, err = f(index.Predicate)
 	return index, err

@@ -18,7 +18,9 @@ func sameIndex(a, b *catalog.Index) bool {
 	return a.Unique == b.Unique && a.NullsNotDistinct == b.NullsNotDistinct &&
 		a.Method() == b.Method() && expressions.Same(a.Predicate, b.Predicate) &&
 		slices.Equal(a.Include, b.Include) &&
-		slices.EqualFunc(a.Keys, b.Keys, func(x, y catalog.IndexKey) bool { return x.SQL == y.SQL && x.Direction == y.Direction })
+		slices.EqualFunc(a.Keys, b.Keys, func(x, y catalog.IndexKey) bool {
+			return x.SQL == y.SQL && x.Direction == y.Direction && (a.AccessMethod == "" || x.Class == y.Class) && expressions.Same(x.Excludes, y.Excludes)
+		})
 }
 
 // partOf describes a partition's part of its parent's index.

@@ -18,7 +18,6 @@ var (
 		makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
 		numeric_ln numeric_log numeric_sqrt nummultirange oidvectortypes parse_ident pclose popen
 		radius random_normal range_agg range_intersect_agg system_user textlen timeofday
-		suppress_redundant_updates_trigger
 		to_ascii tsmultirange tstzmultirange width xpath xpath_exists`)
 )
 

@@ -97,6 +97,8 @@ type Function struct {
 
 	// Routine is set for a user's function, which only the session's own goroutine can run.
 	Routine types.OID
+	// Operator is the user's operator that one call of it was written as, if any.
+	Operator types.OID
 	// Omitted counts the last arguments of one call of it that were left to their defaults.
 	Omitted int
 

@@ -30,6 +30,8 @@ type Catalog struct {
 	layouts         *immutable.Map[types.OID, *layout]
 	// detaching lists the partitions that are marked Detaching.
 	detaching []types.OID
+	// These count the users' own.
+	operators, casts int
 }
 
 // Name is an object's unique name.
@@ -42,8 +44,11 @@ type Name struct {
 // NameOf returns an object's unique name.
 func NameOf(o Object) Name {
 	name := Name{o.Head().Scope, o.Class().Namespace(), o.Head().Name}
-	if r, ok := o.(*Routine); ok {
-		name.Name = r.uniqueName()
+	switch o := o.(type) {
+	case *Routine:
+		name.Name = overloadName(o.Name, o.Signature())
+	case *Operator:
+		name.Name = overloadName(o.Name, o.Args)
 	}
 	return name
 }
@@ -134,6 +139,8 @@ func (c *Catalog) Delete(oid types.OID) *Catalog {
 // Most changes leave names and links alone, and so copy no node of those maps.
 func (c *Catalog) reindexed(old, o Object) *Catalog {
 	next := *c
+	next.count(old, -1)
+	next.count(o, 1)
 	if old == nil || o == nil || NameOf(old) != NameOf(o) {
 		next.rename(old, o)
 	}
@@ -149,6 +156,15 @@ func (c *Catalog) reindexed(old, o Object) *Catalog {
 	after, _ := o.(*Table)
 	next.rearrange(before, after)
 	return &next
+}
+
+func (c *Catalog) count(o Object, change int) {
+	switch o.(type) {
+	case *Operator:
+		c.operators += change
+	case *Cast:
+		c.casts += change
+	}
 }
 
 func (c *Catalog) rename(old, o Object) {

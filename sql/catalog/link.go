@@ -58,6 +58,18 @@ func (m typeMap) object(o Object) Object {
 		return m.routine(*o)
 	case *Policy:
 		return m.policy(*o)
+	case *Statistics:
+		s := *o
+		s.Keys = mapEach(s.Keys, func(e *Expression) { *e = *m.expression(e) })
+		return &s
+	case *Operator:
+		op := *o
+		op.Args, op.Result = m.list(op.Args), m(op.Result)
+		return &op
+	case *Cast:
+		k := *o
+		k.Source, k.Target = m(k.Source), m(k.Target)
+		return &k
 	case *Trigger:
 		t := *o
 		t.When = m.expression(t.When)

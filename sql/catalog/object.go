@@ -64,6 +64,9 @@ const (
 	ClassRoutine     Class = 'f'
 	ClassTrigger     Class = 'g'
 	ClassPolicy      Class = 'P'
+	ClassStatistics  Class = 'x'
+	ClassOperator    Class = 'o'
+	ClassCast        Class = 'C'
 
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'
@@ -92,6 +95,9 @@ var constructors = map[Class]func() Object{
 	ClassRoutine:     func() Object { return &Routine{} },
 	ClassTrigger:     func() Object { return &Trigger{} },
 	ClassPolicy:      func() Object { return &Policy{} },
+	ClassStatistics:  func() Object { return &Statistics{} },
+	ClassOperator:    func() Object { return &Operator{} },
+	ClassCast:        func() Object { return &Cast{} },
 	ClassIndex:       func() Object { return &Index{} },
 	ClassSequence:    func() Object { return &Sequence{} },
 	ClassConstraint:  func() Object { return &Constraint{} },

@@ -32,6 +32,10 @@ func Guard(o Object) (kind ACLKind, word string) {
 		return OnRoutine, o.Kind.String()
 	case *Index:
 		return 0, "index"
+	case *Statistics:
+		return 0, "statistics object"
+	case *Operator:
+		return 0, "operator"
 	}
 	return 0, cmp.Or(SearchWords[o.Class()], "object")
 }

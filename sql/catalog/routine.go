@@ -154,25 +154,26 @@ func (r *Routine) Polymorphic() bool {
 	return slices.ContainsFunc(r.Signature(), types.Type.Polymorphic)
 }
 
-// uniqueName sorts the routines of one name together.
-func (r *Routine) uniqueName() string {
-	name := r.Name + "\x00"
-	for _, t := range r.Signature() {
+// overloadName sorts the routines, or the operators, of one name together.
+func overloadName(name string, inputs []types.Type) string {
+	name += "\x00"
+	for _, t := range inputs {
 		name += fmt.Sprint(t.ID(), ",")
 	}
 	return name
 }
 
-// routinesIn lists the routines of a name in one schema.
-func (c *Catalog) routinesIn(schema types.OID, name string) (found []*Routine) {
+// overloadsIn lists the routines, or the operators, of a name in one schema.
+func overloadsIn[T Object](c *Catalog, schema types.OID, name string) (found []T) {
+	var none T
 	it := c.names.Iterator()
-	for it.Seek(Name{schema, ClassRoutine.Namespace(), name}); !it.Done(); {
+	for it.Seek(Name{schema, none.Class().Namespace(), name}); !it.Done(); {
 		_, oid, _ := it.Next()
-		r, ok := c.Object(oid).(*Routine)
-		if !ok || r.Scope != schema || r.Name != name {
+		o, ok := c.Object(oid).(T)
+		if !ok || o.Head().Scope != schema || o.Head().Name != name {
 			break
 		}
-		found = append(found, r)
+		found = append(found, o)
 	}
 	return found
 }
@@ -181,7 +182,7 @@ func (c *Catalog) routinesIn(schema types.OID, name string) (found []*Routine) {
 func (r Resolver) Routines(name QualifiedName) (found []*Routine) {
 	for _, s := range r.schemasFor(name) {
 		if !s.Temporary || name.Schema != "" {
-			found = append(found, r.routinesIn(s.OID, name.Name)...)
+			found = append(found, overloadsIn[*Routine](r.Catalog, s.OID, name.Name)...)
 		}
 	}
 	return found
@@ -192,7 +193,7 @@ func (r Resolver) RoutineName(routine *Routine) string {
 	for _, other := range r.Routines(QualifiedName{Name: routine.Name}) {
 		if other.OID == routine.OID {
 			return quote.QuoteIdent(routine.Name)
-		} else if other.uniqueName() == routine.uniqueName() {
+		} else if NameOf(other).Name == NameOf(routine).Name {
 			break
 		}
 	}

@@ -20,7 +20,7 @@ type ViewQuery struct {
 	Types []ViewType `json:",omitempty"`
 	// Rows has the row types whose fields it reads, each under the OID of the type.
 	Rows []ViewSource `json:",omitempty"`
-	// Routines has the users' functions that it calls.
+	// Routines has the users' functions that it calls, and their operators and casts.
 	Routines []ViewRoutine `json:",omitempty"`
 	// Extensions has those whose functions and operators it calls.
 	Extensions []ViewExtension `json:",omitempty"`

@@ -208,3 +208,23 @@ func (s Style) Policy(policy *catalog.Policy, condition *catalog.ViewQuery) (str
 	p.typed(trace.Exprs[trace.Statement], types.Bool)
 	return p.result()
 }
+
+// StatisticsKinds has the names of the kinds that CREATE STATISTICS may list, by their letters.
+var StatisticsKinds = map[rune]string{'d': "ndistinct", 'f': "dependencies", 'm': "mcv"}
+
+// Statistics prints a CREATE STATISTICS, or only what follows its ON.
+func (s Style) Statistics(o *catalog.Statistics, onlyKeys bool) (string, error) {
+	p := &printer{Style: s, table: catalog.Get[*catalog.Table](s.Names.Catalog, o.Table)}
+	if !onlyKeys {
+		p.write("CREATE STATISTICS ", s.Names.SQLName(o))
+		if kinds := []rune(strings.TrimSuffix(o.Kinds, "e")); len(kinds) < len(StatisticsKinds) && len(o.Keys) > 1 {
+			p.write(" ")
+			p.bracketed(func() { list(p, kinds, ", ", func(kind rune) { p.write(StatisticsKinds[kind]) }) })
+		}
+		p.write(" ON ")
+	}
+	p.Pretty = true
+	list(p, o.Keys, ", ", func(key catalog.Expression) { p.key(&key) })
+	p.writeIf(!onlyKeys, " FROM ", s.Names.ShortName(p.table))
+	return p.result()
+}

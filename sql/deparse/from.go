@@ -17,6 +17,15 @@ func (p *printer) fromItem(node *pg.Node) {
 	case *pg.Node_RangeVar:
 		p.relation(n.RangeVar)
 		p.spelling(n.RangeVar)
+	case *pg.Node_RangeTableSample:
+		sample := n.RangeTableSample
+		p.fromItem(sample.Relation)
+		p.write(" TABLESAMPLE ", syntax.Strings(sample.Method)[len(sample.Method)-1], " ")
+		p.bracketed(func() { p.node(sample.Args[0]) })
+		if sample.Repeatable != nil {
+			p.write(" REPEATABLE ")
+			p.bracketed(func() { p.node(sample.Repeatable) })
+		}
 	case *pg.Node_RangeSubselect:
 		p.writeIf(n.RangeSubselect.Lateral, "LATERAL ")
 		p.bracketed(func() { p.subquery(n.RangeSubselect.Subquery, true) })

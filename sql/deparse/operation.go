@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -58,7 +60,7 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 			return cast
 		case rowTests[e.Func.Name] != "":
 			return test
-		case e.Func.Op != "":
+		case e.Func.Op != "" || e.Func.Operator != 0:
 			return operator
 		}
 		return atom
@@ -136,8 +138,14 @@ func (p *printer) operation(e *expr.Expr) {
 	case expr.AllOf:
 		p.quantified(whole, e.Args[0], p.operator(e.Func, e.Func.Op)+" ALL", e.Args[1])
 	default:
-		p.writeIf(len(e.Args) == 1 && e.Func.Op != "", p.operator(e.Func, e.Func.Op), " ")
-		operands(" " + p.operator(e.Func, e.Func.Op) + " ")
+		symbol := p.operator(e.Func, e.Func.Op)
+		if o := catalog.Get[*catalog.Operator](p.Names.Catalog, e.Func.Operator); o != nil {
+			if symbol = p.OperatorName(o); symbol != o.Name {
+				symbol = "OPERATOR(" + symbol + ")"
+			}
+		}
+		p.writeIf(len(e.Args) == 1 && rowTests[e.Func.Name] == "", symbol, " ")
+		operands(" " + symbol + " ")
 		p.write(rowTests[e.Func.Name])
 	}
 }
@@ -171,4 +179,21 @@ func arrayOf(items []*expr.Expr) *expr.Expr {
 		inner = append(inner, item.Args[0])
 	}
 	return expr.New(expr.MapArray, t, arrayOf(inner))
+}
+
+// OperatorName spells that of a user's operator, with its schema if the search path does not lead to it.
+func (s Style) OperatorName(o *catalog.Operator) string {
+	if s.Names.OperatorVisible(o) {
+		return o.Name
+	}
+	return quote.QuoteIdent(s.Names.SchemaName(o)) + "." + o.Name
+}
+
+// OperatorSignature spells a user's operator as regoperator does.
+func (s Style) OperatorSignature(o *catalog.Operator) string {
+	left := "NONE"
+	if len(o.Args) == 2 {
+		left = s.Type(o.Args[0])
+	}
+	return s.OperatorName(o) + "(" + left + "," + s.Type(o.Args[len(o.Args)-1]) + ")"
 }

@@ -2,6 +2,7 @@ package types
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -143,4 +144,15 @@ func (recordCodec) ParseBinary(data []byte, t Type) (vector.Value, error) {
 		return vector.Null, errFormat
 	}
 	return vector.BytesValue(row), nil
+}
+
+// SameImage reports whether a row is stored like one of another type, which takes no equality of their fields' types.
+func (t Type) SameImage(row vector.Value, other Type, otherRow vector.Value) bool {
+	values := func(t Type, row vector.Value) (all []vector.Value) {
+		for _, v := range t.FieldsOf(row) {
+			all = append(all, v)
+		}
+		return all
+	}
+	return slices.EqualFunc(values(t, row), values(other, otherRow), vector.Value.Identical)
 }

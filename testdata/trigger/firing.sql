@@ -259,12 +259,3 @@ ERROR 0A000: trigger functions can only be called as triggers
 CREATE TRIGGER bad BEFORE INSERT ON t FOR EACH ROW WHEN (OLD.k > 0) EXECUTE FUNCTION note();
 ----
 ERROR 42P17: INSERT trigger's WHEN condition cannot reference OLD values
-
-CREATE TABLE unchanging (a int);
-----
-CREATE TABLE
-
--- ours
-CREATE TRIGGER quiet BEFORE UPDATE ON unchanging FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
-----
-ERROR 0A000: function suppress_redundant_updates_trigger is not supported

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/objects"
+	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/privileges"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
@@ -16,6 +17,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -58,6 +60,8 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 	case *pg.Node_DefineStmt:
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
 			return "CREATE AGGREGATE", with(routines.CreateAggregate, n.DefineStmt)
+		} else if n.DefineStmt.Kind == pg.ObjectType_OBJECT_OPERATOR {
+			return "CREATE OPERATOR", with(operators.Create, n.DefineStmt)
 		} else if search.IsKind(n.DefineStmt.Kind) {
 			return "CREATE " + syntax.Keyword(n.DefineStmt.Kind), with(search.Create, n.DefineStmt)
 		}
@@ -65,6 +69,12 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 		return "ALTER TEXT SEARCH CONFIGURATION", with(search.AlterConfiguration, n.AlterTsconfigurationStmt)
 	case *pg.Node_AlterTsdictionaryStmt:
 		return "ALTER TEXT SEARCH DICTIONARY", with(search.AlterDictionary, n.AlterTsdictionaryStmt)
+	case *pg.Node_CreateCastStmt:
+		return "CREATE CAST", with(operators.CreateCast, n.CreateCastStmt)
+	case *pg.Node_CreateStatsStmt:
+		return "CREATE STATISTICS", with(statistics.Create, n.CreateStatsStmt)
+	case *pg.Node_AlterStatsStmt:
+		return "ALTER STATISTICS", with(statistics.Alter, n.AlterStatsStmt)
 	case *pg.Node_IndexStmt:
 		return "CREATE INDEX", with(indexes.Create, n.IndexStmt)
 	case *pg.Node_ReindexStmt:

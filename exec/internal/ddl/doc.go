@@ -10,7 +10,8 @@
 //	schemas, extensions, usertypes, views,     one kind of object each
 //	tables, partitions, columns, constraints,
 //	indexes, triggers, routines, sequences,
-//	policies, foreign, roles
+//	policies, statistics, operators,
+//	foreign, roles
 //	drop, shards, validate, expressions        steps that many commands share
 //	command, depend, hint                      locks, names and edits; dependencies; storage parameters
 package ddl

@@ -33,6 +33,7 @@ var definitions = []definition{
 	{15002, "ts_stat", append([]catalog.Parameter{input("query", types.Text)}, statistics...), types.Record, newWordCounter},
 	{15003, "ts_stat", append([]catalog.Parameter{input("query", types.Text), input("weights", types.Text)}, statistics...), types.Record, newWordCounter},
 	{15004, "ts_rewrite", []catalog.Parameter{input("", types.TSQuery), input("", types.Text)}, types.TSQuery, newRewriter},
+	{15005, "suppress_redundant_updates_trigger", nil, types.Trigger, newUpdateSuppressor},
 }
 
 func input(name string, t types.Type) catalog.Parameter {

@@ -47,9 +47,7 @@ func init() {
 		return fmt.Sprintf("CREATE OR REPLACE FUNCTION pg_catalog.%s(%s)\n RETURNS %s\n LANGUAGE internal\nAS $function$%s$function$\n",
 			quote.QuoteIdent(r.Name), printArguments(s, r), printResult(s, r), r.Name)
 	})
-	// No OID is that of extended statistics.
-	constant(vector.Null,
-		"pg_get_statisticsobjdef(oid) text", "pg_get_statisticsobjdef_columns(oid) text", "pg_get_replica_identity_index(regclass) regclass")
+	constant(vector.Null, "pg_get_replica_identity_index(regclass) regclass")
 }
 
 func formatType(c call) (vector.Value, error) {
@@ -101,6 +99,8 @@ func printTree(c call) (string, error) {
 		if q := map[string]*catalog.ViewQuery{treeCondition: o.Using, treeCheck: o.Check}[kind]; q != nil {
 			return style.Policy(o, q)
 		}
+	case *catalog.Statistics:
+		return style.Expressions(table(o.Table), computed(o.Keys)...)
 	case *catalog.Constraint:
 		return style.Expressions(table(o.Scope), o.Check)
 	case *catalog.Index:

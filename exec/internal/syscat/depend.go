@@ -46,6 +46,9 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassUserMapping: pgUserMapping,
 	catalog.ClassType:        pgType,
 	catalog.ClassRoutine:     pgProc,
+	catalog.ClassStatistics:  pgStatistics,
+	catalog.ClassOperator:    pgOperator,
+	catalog.ClassCast:        pgCast,
 	catalog.ClassTrigger:     pgTrigger,
 	catalog.ClassPolicy:      pgPolicy,
 
@@ -132,6 +135,14 @@ func dependRows(s *snapshot) []dependRow {
 			d.ofTrigger(o)
 		case *catalog.Policy:
 			d.ofPolicy(o)
+		case *catalog.Statistics:
+			d.ofStatistics(o)
+		case *catalog.Operator:
+			d.onObjects(self, dependsNormally, o.Scope, o.Function.OID)
+			d.onTypes(self, append(slices.Clone(o.Args), o.Result)...)
+		case *catalog.Cast:
+			d.onObjects(self, dependsNormally, o.Function.OID)
+			d.onTypes(self, o.Source, o.Target)
 		case *catalog.Extension:
 			d.onObjects(self, dependsNormally, o.Schema)
 			d.ofMembers(o)

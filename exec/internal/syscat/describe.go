@@ -29,6 +29,7 @@ var (
 	}
 	catalogWords = map[oid]string{
 		pgAuthID:        "role",
+		pgStatistics:    "statistics object",
 		pgDatabase:      "database",
 		pgNamespace:     "schema",
 		pgExtension:     "extension",
@@ -93,6 +94,10 @@ func describe(s Reader, a address) string {
 		return within("constraint "+o.Name+" on", address{class: pgClass, id: o.Scope})
 	case *catalog.Policy:
 		return within("policy "+o.Name+" on", address{class: pgClass, id: o.Scope})
+	case *catalog.Operator:
+		return spelled("operator", types.Regoperator)
+	case *catalog.Cast:
+		return fmt.Sprintf("cast from %s to %s", styleOf(s).Type(o.Source), styleOf(s).Type(o.Target))
 	case *catalog.UserMapping:
 		return within(fmt.Sprintf("user mapping for %s on", o.Name), address{class: pgForeignServer, id: o.Scope})
 	}

@@ -48,12 +48,15 @@ func init() {
 	function("pg_opclass_is_visible(oid) bool", isOperatorClass)
 	function("pg_opfamily_is_visible(oid) bool", isOperatorClass)
 	// No OID is that of an object of these kinds.
-	for _, kind := range []string{"conversion", "statistics_obj"} {
+	for _, kind := range []string{"conversion"} {
 		constant(vector.Null, "pg_"+kind+"_is_visible(oid) bool")
 	}
-	// These are all in pg_catalog, which is always searched.
+	// The built-in ones are in pg_catalog, which is always searched.
 	for kind, reg := range map[string]types.Type{"operator": types.Regoper, "collation": types.Regcollation} {
 		function("pg_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
+			if o := object[*catalog.Operator](c); o != nil {
+				return vector.BoolValue(c.Names().OperatorVisible(o)), nil
+			}
 			_, found := ObjectName(c, reg, c.oid(0))
 			return trueOrNull(found), nil
 		})
@@ -97,6 +100,11 @@ func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 	default:
 		if r := catalog.Get[*catalog.Routine](names.Catalog, id); r != nil {
 			return userRoutineName(styleOf(s), reg, r), true
+		}
+		if o := catalog.Get[*catalog.Operator](names.Catalog, id); o != nil && hasArguments(reg) {
+			return styleOf(s).OperatorSignature(o), true
+		} else if o != nil {
+			return styleOf(s).OperatorName(o), true
 		}
 		if r, found := routineAt(id); found {
 			return routineName(styleOf(s), reg, r)

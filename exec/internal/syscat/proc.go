@@ -16,8 +16,12 @@ func init() {
 	define(pgProc, "pg_proc", func(s *snapshot) []procRow {
 		return append(routineRows(s, isNamed, s.procRow), convert(every[*catalog.Routine](s), s.userProcRow)...)
 	})
-	define(2617, "pg_operator", func(s *snapshot) []operatorRow { return routineRows(s, isOperator, s.operatorRow) })
-	define(2605, "pg_cast", func(s *snapshot) []castRow { return routineRows(s, isCast, castRowOf) })
+	define(pgOperator, "pg_operator", func(s *snapshot) []operatorRow {
+		return append(routineRows(s, isOperator, s.operatorRow), convert(every[*catalog.Operator](s), s.userOperatorRow)...)
+	})
+	define(pgCast, "pg_cast", func(s *snapshot) []castRow {
+		return append(routineRows(s, isCast, castRowOf), convert(every[*catalog.Cast](s), userCastRow)...)
+	})
 	define(2600, "pg_aggregate", func(s *snapshot) []aggregateRow {
 		return append(routineRows(s, func(r routine) bool { return r.Aggregate != nil }, aggregateRowOf), userAggregateRows(s)...)
 	})

@@ -1,8 +1,6 @@
 package typefuncs
 
 import (
-	"slices"
-
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -32,13 +30,6 @@ func allFields(null bool) builtin.Impl {
 	})
 }
 
-// sameImage reports whether two rows are stored alike, which needs no equality of their fields' types.
 func sameImage(site *builtin.Site, args []vector.Value) (vector.Value, error) {
-	var fields [2][]vector.Value
-	for side := range fields {
-		for _, v := range site.Args[side].FieldsOf(args[side]) {
-			fields[side] = append(fields[side], v)
-		}
-	}
-	return vector.BoolValue(slices.EqualFunc(fields[0], fields[1], vector.Value.Identical)), nil
+	return vector.BoolValue(site.Args[0].SameImage(args[0], site.Args[1], args[1])), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/deparse"
 )
 
 // RelationKinds has the kinds of relation that statements name.
@@ -33,6 +34,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassSequence: KindSequence, catalog.ClassConstraint: "constraint", catalog.ClassExtension: "extension",
 	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: KindType,
 	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger", catalog.ClassPolicy: "policy",
+	catalog.ClassStatistics: "statistics object", catalog.ClassOperator: "operator", catalog.ClassCast: "cast",
 }
 
 var tableKindNames = map[catalog.TableKind]string{
@@ -78,6 +80,10 @@ func (c *Command) Describe(t depend.Target) string {
 		return "function " + c.Names().RoutineSignature(object.(*catalog.Routine))
 	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger, object.Class() == catalog.ClassPolicy:
 		return fmt.Sprintf("%s %s on %s", KindOf(object), head.Name, c.Describe(depend.Target{OID: head.Scope}))
+	case object.Class() == catalog.ClassOperator:
+		return "operator " + deparse.Style{Names: c.Names()}.OperatorSignature(object.(*catalog.Operator))
+	case object.Class() == catalog.ClassCast:
+		return fmt.Sprintf("cast from %s to %s", object.(*catalog.Cast).Source, object.(*catalog.Cast).Target)
 	case object.Class() == catalog.ClassUserMapping:
 		return fmt.Sprintf("user mapping for %s on %s", head.Name, c.Describe(depend.Target{OID: head.Scope}))
 	case object.Class().Namespace() == catalog.Relations, catalog.SearchWords[object.Class()] != "":

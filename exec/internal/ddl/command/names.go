@@ -173,3 +173,32 @@ func (c *Command) ClaimType(schema types.OID, name string) error {
 	}
 	return err
 }
+
+// SchemaFor is CreationSchema for the dotted name of an object that is no relation. It also returns the name's last part.
+func (c *Command) SchemaFor(path []*pg.Node) (*catalog.Schema, string, error) {
+	name, err := syntax.DottedName(syntax.Strings(path))
+	if err != nil {
+		return nil, "", err
+	}
+	schema, err := c.CreationSchema(&pg.RangeVar{Catalogname: name.Database, Schemaname: name.Schema, Relname: name.Name, Location: -1})
+	return schema, name.Name, err
+}
+
+// Move gives an object that has no parts another schema or another name, unless that is empty.
+func (c *Command) Move(object catalog.Object, schemaName, name string) error {
+	moved := catalog.Copy(object)
+	head := moved.Head()
+	schema, err := c.CreationSchema(&pg.RangeVar{Schemaname: cmp.Or(schemaName, c.Catalog().SchemaName(object)), Relname: head.Name, Location: -1})
+	if err != nil || name == "" && schema.OID == head.Scope {
+		return err
+	} else if schema.OID != head.Scope && (schema.Temporary || head.Temporary) {
+		return ErrFeature("cannot move objects into or out of temporary schemas")
+	}
+	head.Scope, head.Name = schema.OID, cmp.Or(name, head.Name)
+	free, err := c.ClaimOr(head.Scope, moved.Class(), catalog.NameOf(moved).Name, false,
+		pgerr.New(pgerr.DuplicateObject, `%s "%s" already exists in schema "%s"`, KindOf(moved), head.Name, schema.Name))
+	if free {
+		c.Put(moved)
+	}
+	return err
+}

@@ -6,12 +6,13 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// Rebind binds an index or a constraint again, now that its columns have other types.
+// Rebind binds an index, statistics or a constraint again, now that its columns have other types.
 func Rebind(c *command.Command, oid types.OID) error {
 	switch o := c.Catalog().Object(oid).(type) {
 	case *catalog.Index:
@@ -30,6 +31,8 @@ func Rebind(c *command.Command, oid types.OID) error {
 		}
 		c.Put(&index)
 		return err
+	case *catalog.Statistics:
+		return statistics.Rebind(c, *o)
 	case *catalog.Constraint:
 		if o.Kind == catalog.ForeignKey {
 			if err := drop.Lock(c, depend.Target{OID: oid}); err != nil || c.Catalog().Object(oid) == nil {

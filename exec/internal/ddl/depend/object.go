@@ -35,13 +35,15 @@ func (s *search) referrer(referrer, object catalog.Object) {
 	switch r := referrer.(type) {
 	case *catalog.Trigger:
 		s.add(Whole(r), r.Scope == oid || r.From == oid || r.Parent != 0)
+	case *catalog.Statistics:
+		s.add(Whole(r), r.Table == oid)
 	case *catalog.Policy:
 		s.add(Whole(r), r.Scope == oid)
 	case *catalog.Type:
 		s.referringType(r, oid)
 	case *catalog.Index:
 		if r.Scope != oid { // in a schema, it is reached through its table
-			s.add(Whole(r), object.Class() != catalog.ClassRoutine && catalog.SearchWords[object.Class()] == "")
+			s.add(Whole(r), object.Class() != catalog.ClassRoutine && object.Class() != catalog.ClassOperator && catalog.SearchWords[object.Class()] == "")
 		}
 	case *catalog.Routine:
 		s.add(Whole(r), r.Extension == oid)

@@ -8,10 +8,12 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -64,6 +66,12 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 		object, err = triggers.Lock(c, name, commentLock)
 	case pg.ObjectType_OBJECT_POLICY:
 		object, err = policies.Lock(c, name, commentLock)
+	case pg.ObjectType_OBJECT_STATISTIC_EXT:
+		object, err = statistics.Lock(c, name.GetList().Items, commentLock)
+	case pg.ObjectType_OBJECT_OPERATOR:
+		object, err = operators.Lock(c, name.GetObjectWithArgs(), commentLock)
+	case pg.ObjectType_OBJECT_CAST:
+		object, err = operators.LockCast(c, name, commentLock)
 	case pg.ObjectType_OBJECT_DOMCONSTRAINT:
 		return lockDomainCheck(c, parts[0].GetTypeName(), parts[1].GetString_().GetSval())
 	case pg.ObjectType_OBJECT_COLUMN, pg.ObjectType_OBJECT_TABCONSTRAINT:

@@ -13,9 +13,11 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
+	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -89,6 +91,12 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return policies.Lock(c, node, txn.AccessExclusive)
 	case search.IsKind(kind):
 		return search.Lock(c, kind, node.GetList().Items, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_STATISTIC_EXT:
+		return statistics.Lock(c, node.GetList().Items, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_OPERATOR:
+		return operators.Lock(c, node.GetObjectWithArgs(), txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_CAST:
+		return operators.LockCast(c, node, txn.AccessExclusive)
 	case usertypes.IsKind(kind):
 		return usertypes.LockToDrop(c, kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:

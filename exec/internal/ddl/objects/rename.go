@@ -45,6 +45,8 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 		return triggers.Rename(c, stmt)
 	case pg.ObjectType_OBJECT_POLICY:
 		return policies.Rename(c, stmt)
+	case pg.ObjectType_OBJECT_STATISTIC_EXT:
+		return moveAlone(c, stmt.RenameType, stmt.Object, "", stmt.Newname)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return schemas.RenameDatabase(c, stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_ROLE:

@@ -5,9 +5,11 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
+	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -29,6 +31,9 @@ func SetSchema(c *command.Command, stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	if stmt.ObjectType == pg.ObjectType_OBJECT_EXTENSION {
 		return extensions.Move(c, stmt.Object.GetString_().GetSval(), stmt.Newschema)
+	}
+	if stmt.ObjectType == pg.ObjectType_OBJECT_STATISTIC_EXT || stmt.ObjectType == pg.ObjectType_OBJECT_OPERATOR {
+		return moveAlone(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")
 	}
 	if command.RelationKinds[stmt.ObjectType] == "" {
 		return pgerr.Unsupported("ALTER %s", syntax.Keyword(stmt.ObjectType))
@@ -76,4 +81,18 @@ func SetSchema(c *command.Command, stmt *pg.AlterObjectSchemaStmt) error {
 		}
 		return err
 	})
+}
+
+// moveAlone gives statistics or an operator another schema or another name.
+func moveAlone(c *command.Command, kind pg.ObjectType, node *pg.Node, schema, name string) (err error) {
+	var object catalog.Object
+	if kind == pg.ObjectType_OBJECT_OPERATOR {
+		object, err = operators.Lock(c, node.GetObjectWithArgs(), txn.AccessExclusive)
+	} else {
+		object, err = statistics.Lock(c, node.GetList().Items, txn.AccessExclusive)
+	}
+	if err != nil {
+		return err
+	}
+	return c.Move(object, schema, name)
 }

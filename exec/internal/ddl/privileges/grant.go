@@ -10,9 +10,11 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -107,6 +109,10 @@ func lockGuarded(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog
 		return c.LockFound(mode, func() (catalog.Object, error) { return c.FindRelation(syntax.TableName(node.GetRangeVar())) })
 	case routines.IsKind(kind):
 		return routines.Lock(c, kind, node.GetObjectWithArgs(), mode)
+	case kind == pg.ObjectType_OBJECT_STATISTIC_EXT:
+		return statistics.Lock(c, node.GetList().Items, mode)
+	case kind == pg.ObjectType_OBJECT_OPERATOR:
+		return operators.Lock(c, node.GetObjectWithArgs(), mode)
 	case kind == pg.ObjectType_OBJECT_DATABASE:
 		return command.LockNamed[*catalog.Database](c, 0, name, mode, command.ErrNoDatabase(name))
 	case kind == pg.ObjectType_OBJECT_SCHEMA:

@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
+	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -27,6 +28,7 @@ const (
 	likeGenerated
 	likeIdentity
 	likeIndexes
+	likeStatistics
 	likeComments = 1
 )
 
@@ -72,6 +74,11 @@ func finishLike(c *command.Command, oid types.OID, l like) error {
 			if err := constraints.CopyCheck(c, check, oid, 0); err != nil {
 				return err
 			}
+		}
+	}
+	if l.includes(likeStatistics) {
+		if err := statistics.Copy(c, l.source, oid); err != nil {
+			return err
 		}
 	}
 	if !l.includes(likeIndexes) {

@@ -22,6 +22,8 @@ type Coercer struct {
 	// Load binds a stored expression, such as the constraint of a domain.
 	Load func(*catalog.Expression, *catalog.Table) (*expr.Expr, error)
 
+	// CallRoutine calls a user's function that is known to take some arguments.
+	CallRoutine func(*catalog.Routine, []*expr.Expr) (*expr.Expr, error)
 	// settledFields has what the fields of ROW(...) that were made text had been before.
 	settledFields map[*expr.Expr]*expr.Expr
 }
@@ -60,6 +62,8 @@ func (c *Coercer) Coerce(e *expr.Expr, to types.Type, context builtin.CastContex
 		if e, err = c.literal(e, to); err == nil {
 			e, err = c.Constrain(e, e.Type)
 		}
+	case c.userCast(from, to, context) != nil:
+		e, err = c.applyCast(c.userCast(from, to, context), e, to, context)
 	case builtin.FindCast(from, to) != nil:
 		if cast := builtin.FindCast(from, to); cast.Impl != nil {
 			if e = expr.NewCall(cast, e); cast.TakesModifier {
@@ -107,7 +111,7 @@ func (c *Coercer) literal(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 
 // Cast is an explicit cast.
 func (c *Coercer) Cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
-	if !typing.Castable(e.Type, to, builtin.Explicit) {
+	if !c.castable(e.Type, to, builtin.Explicit) {
 		row := c.asAncestor(e, to)
 		if row == nil {
 			return nil, errCannotCast(e.Type, to)
@@ -123,7 +127,7 @@ func (c *Coercer) Cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 
 // Assign casts e for storing in a column. what is "expression" or "default expression".
 func (c *Coercer) Assign(e *expr.Expr, name string, to types.Type, what string) (*expr.Expr, error) {
-	if !typing.Castable(e.Type, to, builtin.Assignment) {
+	if !c.castable(e.Type, to, builtin.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, `column "%s" is of type %s but %s is of type %s`, name, to.Plain(), what, e.Type.Plain()).
 			WithHint("You will need to rewrite or cast the expression.")
 	}
@@ -136,7 +140,7 @@ func (c *Coercer) Assign(e *expr.Expr, name string, to types.Type, what string) 
 
 // Require casts the argument of a construct that takes only one type.
 func (c *Coercer) Require(e *expr.Expr, to types.Type, construct string) (*expr.Expr, error) {
-	if !typing.Castable(e.Type, to, builtin.Assignment) {
+	if !c.castable(e.Type, to, builtin.Assignment) {
 		return nil, pgerr.New(pgerr.DatatypeMismatch, "argument of %s must be type %s, not type %s", construct, to, e.Type.Plain())
 	}
 	return c.Coerce(e, to, builtin.Assignment)
@@ -164,7 +168,7 @@ func (c *Coercer) Unify(construct string, exprs []*expr.Expr) (types.Type, error
 
 // Convert casts as PL/pgSQL assigns: by the assignment cast if there is one, and otherwise through text.
 func (c *Coercer) Convert(e *expr.Expr, to types.Type) (_ *expr.Expr, err error) {
-	if e.Type.Is(types.Unknown) && e.Op != expr.Const || !typing.Castable(e.Type, to, builtin.Assignment) {
+	if e.Type.Is(types.Unknown) && e.Op != expr.Const || !c.castable(e.Type, to, builtin.Assignment) {
 		read := to.Base().Plain()
 		if e, err = c.Constrain(expr.New(expr.ViaText, read, e), read); err != nil {
 			return nil, err

@@ -81,6 +81,10 @@ func (c *Coercer) VariadicCall(name string, args []*expr.Expr) (*expr.Expr, erro
 
 // Operator resolves a prefix or a binary operator, and casts its operands.
 func (c *Coercer) Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
+	return c.WithImplicitCasts(args, func(args []*expr.Expr) (*expr.Expr, error) { return c.operator(name, args) })
+}
+
+func (c *Coercer) operator(name string, args []*expr.Expr) (*expr.Expr, error) {
 	overloads, qualified := c.Names.Operators(name)
 	f, err := typing.ChooseOperator(overloads, name, expr.Types(args)...)
 	if err == nil {

@@ -79,6 +79,9 @@ func (b *Binder) List(nodes []*pg.Node, first *Item, s *scope.Scope) (all *Item,
 
 // Item binds one item. lateral is s with the items to its left added.
 func (b *Binder) Item(node *pg.Node, s, lateral *scope.Scope) (*Item, error) {
+	if sampled := node.GetRangeTableSample(); sampled != nil {
+		return b.sampledItem(sampled, s, lateral)
+	}
 	item, err := b.bindItem(node, s, lateral)
 	if err == nil && b.Trace.Active() {
 		b.Trace.NoteItem(node, item.Sources[0], item.Columns)

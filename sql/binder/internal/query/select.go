@@ -188,13 +188,17 @@ func (b *Binder) group(q *selection) (err error) {
 	l, g, inputs := q.scope.Level, &aggregate.Grouping{}, expr.SetOf(q.node.Columns())
 	var named []*expr.Expr
 	g.Sets, err = b.Aggregates.Product(g, q.stmt.GroupClause, func(node *pg.Node) (*expr.Expr, error) {
-		e, err := b.outputRef(node, q.targets, q.scope.In("GROUP BY", scope.AllowSubqueries))
+		e, err := b.outputRef(node, q.targets, q.scope.In("GROUP BY", scope.AllowSubqueries|scope.AllowSetFunctions))
+		if err == nil {
+			q.node = l.ExpandEarly(q.node, expr.Columns(e))
+			inputs = expr.SetOf(q.node.Columns())
+		}
 		switch {
 		case err != nil:
 		case expr.Columns(e).Meets(l.Computed()):
 			err = aggregate.ErrGrouping("aggregate functions are not allowed in GROUP BY").At(syntax.Location(node))
 		case !expr.Columns(e).Within(inputs):
-			err = pgerr.Unsupported("a set-returning or window function in GROUP BY").At(syntax.Location(node))
+			err = pgerr.New(pgerr.WindowingError, "window functions are not allowed in GROUP BY").At(syntax.Location(node))
 		default:
 			e = q.distinguish(e, named)
 			named = append(named, e)

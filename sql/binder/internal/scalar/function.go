@@ -45,6 +45,11 @@ func (b *Binder) ResolveCall(n *pg.FuncCall, s *scope.Scope) (call *expr.Expr, e
 	if err != nil {
 		return nil, err
 	}
+	return b.Coercer.WithImplicitCasts(args, func(args []*expr.Expr) (*expr.Expr, error) { return b.chooseCall(n, name, isBuiltin, args, names) })
+}
+
+// chooseCall resolves a call whose arguments have been bound. The last of them may have names.
+func (b *Binder) chooseCall(n *pg.FuncCall, name catalog.QualifiedName, isBuiltin bool, args []*expr.Expr, names []string) (_ *expr.Expr, err error) {
 	if routines := b.Names.Routines(name); routines != nil {
 		given := routine.CallArguments{Values: args, Names: names, Spread: n.FuncVariadic}
 		if call, err := b.userCall(name, routines, isBuiltin, given); call != nil || err != nil {

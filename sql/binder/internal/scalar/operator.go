@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -44,10 +45,16 @@ func (b *Binder) binary(name string, left, right *pg.Node, s *scope.Scope) (*exp
 	if err != nil {
 		return nil, err
 	}
+	if len(l) == 1 && b.usesUserOperator(name, l[0], r[0]) {
+		return b.applyOperator(catalog.QualifiedName{Name: name}, l[0], r[0])
+	}
 	return b.Coercer.CompareRows(name, l, r)
 }
 
 func (b *Binder) operation(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
+	if e, err := b.userOperation(n, s); e != nil || err != nil {
+		return e, err
+	}
 	name, err := b.Names.OperatorName(n.Name)
 	if err != nil {
 		return nil, err
@@ -89,7 +96,7 @@ func (b *Binder) nullIf(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
 	} else if len(l) != 1 || len(r) != 1 {
 		return nil, pgerr.Unsupported("NULLIF of row constructors")
 	}
-	equal, err := b.Coercer.Operator("=", l[0], r[0])
+	equal, err := b.builtinOperator("NULLIF", "=", l[0], r[0])
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +152,7 @@ func (b *Binder) distinctFrom(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) 
 			same[i] = expr.New(expr.IsNull, types.Bool, left[i])
 			continue
 		}
-		equal, err := b.Coercer.Operator("=", left[i], right[i])
+		equal, err := b.builtinOperator("IS DISTINCT FROM", "=", left[i], right[i])
 		if err != nil {
 			return nil, err
 		}
@@ -175,6 +182,9 @@ func (b *Binder) inList(leftNode *pg.Node, nodes []*pg.Node, s *scope.Scope) (*e
 		return nil, err
 	}
 	left, items := all[0], all[1:]
+	if slices.ContainsFunc(items, func(item *expr.Expr) bool { return b.usesUserOperator("=", left, item) }) {
+		return b.inByUserOperator(left, items)
+	}
 	readsColumn := func(e *expr.Expr) bool { return e.HasOp(expr.Column) }
 	fixed := slices.DeleteFunc(slices.Clone(items), readsColumn)
 	if t, err := typing.Common("IN", append(expr.Types(all[:1]), expr.Types(fixed)...)); err == nil && len(fixed) > 1 {
@@ -224,7 +234,7 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope.Scope) (*expr.Ex
 	} else if !element.Is(types.Unknown) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
-	test, err := b.Coercer.Operator(name, args[0], expr.NewNull(element))
+	test, err := b.builtinOperator("ANY or ALL", name, args[0], expr.NewNull(element))
 	if err != nil {
 		return nil, err
 	}

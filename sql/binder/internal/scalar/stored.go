@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -41,7 +42,9 @@ func Store(e *expr.Expr) *catalog.Expression {
 		}
 		switch {
 		case n.Op == expr.Call && n.Func.Routine != 0:
-			stored.Objects = append(stored.Objects, n.Func.Routine)
+			if stored.Objects = append(stored.Objects, n.Func.Routine); n.Func.Operator != 0 {
+				stored.Objects = append(stored.Objects, n.Func.Operator)
+			}
 			return spellStoredCall(p, n)
 		case n.Op == expr.Const && n.Type.UserDefined():
 			return fmt.Sprintf("'%x'::%s", types.AppendItem(nil, n.Value), p.UserType(n.Type))
@@ -94,13 +97,17 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 }
 
 // storedCall is what a stored expression calls in place of a user's function. Its arguments are the function's
-// OID, name, volatility and Omitted, a NULL of the result's type, and then the function's own.
+// OID (and its operator's), name, volatility and Omitted, a NULL of the result's type, and then the function's own.
 const storedCall = "$call"
 
 func spellStoredCall(p expr.Printer, call *expr.Expr) string {
 	f := call.Func
+	oids := fmt.Sprint(f.Routine)
+	if f.Operator != 0 {
+		oids += fmt.Sprint(" ", f.Operator)
+	}
 	return fmt.Sprintf("%s(%s)", quote.QuoteIdent(storedCall), p.List(append([]*expr.Expr{
-		expr.NewConst(vector.StringValue(fmt.Sprint(f.Routine)), types.Unknown), expr.NewConst(vector.StringValue(f.Name), types.Unknown),
+		expr.NewConst(vector.StringValue(oids), types.Unknown), expr.NewConst(vector.StringValue(f.Name), types.Unknown),
 		expr.NewConst(vector.IntValue(int64(f.Volatility)), types.Int4), expr.NewConst(vector.IntValue(int64(f.Omitted)), types.Int4),
 		expr.New(expr.Coalesce, call.Type, expr.NewNull(call.Type.Base())),
 	}, call.Args...), ", "))
@@ -111,8 +118,12 @@ func (b *Binder) loadStoredCall(n *pg.FuncCall, s *scope.Scope) (*expr.Expr, err
 	if err != nil {
 		return nil, err
 	}
-	oid, err := strconv.ParseUint(args[0].Value.Text(), 10, 32)
+	function, operator, _ := strings.Cut(args[0].Value.Text(), " ")
+	oid, err := strconv.ParseUint(function, 10, 32)
 	f := builtin.UserFunction(types.OID(oid), args[1].Value.Text(), builtin.Volatility(args[2].Value.Word), false)
 	f.Omitted, f.Result, f.Args = int(args[3].Value.Word), args[4].Type, expr.Types(args[5:])
+	if oid, err := strconv.ParseUint(operator, 10, 32); err == nil {
+		f.Operator = types.OID(oid)
+	}
 	return expr.NewCall(f, args[5:]...), err
 }

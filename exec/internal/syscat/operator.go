@@ -1,0 +1,39 @@
+package syscat
+
+import (
+	"cmp"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// stepProc is the OID in pg_proc of the function of an operator or a cast.
+func stepProc(f catalog.StepFunction, args ...types.Type) oid {
+	return cmp.Or(f.OID, overload(f.Name, args...), oid(procNamed(f.Name)))
+}
+
+func (s *snapshot) userOperatorRow(o *catalog.Operator) operatorRow {
+	related := func(called string, args ...types.Type) oid {
+		if found := s.Named(catalog.NameOf(&catalog.Operator{Header: catalog.Header{Scope: o.Scope, Name: called}, Args: args})); found != nil {
+			return found.Head().OID
+		}
+		return 0
+	}
+	row := operatorRow{
+		OID: o.OID, Oprname: name(o.Name), Oprnamespace: o.Scope, Oprowner: s.OwnerOf(o), Oprkind: 'l', Oprcanmerge: o.Merges, Oprcanhash: o.Hashes,
+		Oprright: o.Args[len(o.Args)-1].ID(), Oprresult: o.Result.ID(), Oprcode: regproc(stepProc(o.Function, o.Args...)),
+		Oprnegate: related(o.Negator, o.Args...),
+	}
+	if len(o.Args) == 2 {
+		row.Oprkind, row.Oprleft, row.Oprcom = 'b', o.Args[0].ID(), related(o.Commutator, o.Args[1], o.Args[0])
+	}
+	return row
+}
+
+func userCastRow(k *catalog.Cast) castRow {
+	row := castRow{k.OID, k.Source.ID(), k.Target.ID(), stepProc(k.Function, k.Source), char(k.Context), 'f'}
+	if row.Castfunc == 0 {
+		row.Castmethod = 'i'
+	}
+	return row
+}

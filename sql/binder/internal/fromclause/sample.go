@@ -1,0 +1,63 @@
+package fromclause
+
+import (
+	"strings"
+
+	pg "github.com/pganalyze/pg_query_go/v5"
+
+	"github.com/tributarydb/tributary/sql/binder/internal/scope"
+	"github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
+	"github.com/tributarydb/tributary/sql/types"
+)
+
+// sampleRuns has, for each method, how many neighbouring rows are taken or left together. For SYSTEM that is about a page of PostgreSQL's.
+var sampleRuns = map[string]int64{"bernoulli": 1, "system": 64}
+
+// sampledItem binds a table with TABLESAMPLE, which is a filter on the IDs of its rows.
+func (b *Binder) sampledItem(n *pg.RangeTableSample, s, lateral *scope.Scope) (*Item, error) {
+	item, err := b.Item(n.Relation, s, lateral)
+	if err != nil {
+		return nil, err
+	}
+	rows, method := item.Sources[0].Rows, strings.TrimPrefix(strings.Join(syntax.Strings(n.Method), "."), "pg_catalog.")
+	switch {
+	case rows == nil || rows.Relation.Kind != catalog.Heap && rows.Relation.Kind != catalog.Partitioned:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").
+			At(syntax.Location(n.Relation))
+	case sampleRuns[method] == 0:
+		return nil, pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location)
+	case len(n.Args) != 1:
+		return nil, pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location)
+	case !b.Names.IsLocal(rows.Relation):
+		return nil, pgerr.Unsupported("TABLESAMPLE on a table with foreign partitions or children")
+	}
+	percent, err := b.sampleArgument(n.Args[0], s, types.Float4, "TABLESAMPLE")
+	if err != nil {
+		return nil, err
+	}
+	seed, err := b.sampleArgument(n.Repeatable, s, types.Float8, "REPEATABLE")
+	taken := expr.NewCall(sessionfuncs.InSample, rows.RowID.Expr(), rows.TableOID.Expr(), expr.NewInt8(sampleRuns[method]), percent, seed)
+	item.Node = plan.NewFilter(item.Node, []*expr.Expr{taken})
+	return item, err
+}
+
+// sampleArgument binds a value that is computed once for a scan. A missing one is random.
+func (b *Binder) sampleArgument(node *pg.Node, s *scope.Scope, t types.Type, construct string) (e *expr.Expr, err error) {
+	if node == nil {
+		e, err = b.Coercer.Call("random")
+	} else {
+		e, err = b.Scalar.Typed(node, s.Child().In("functions in FROM", scope.AllowSubqueries), t, construct)
+	}
+	if err != nil || !e.Volatile() || e.HasOp(expr.Outer) {
+		return e, err
+	}
+	value := b.Vars.For(e)
+	once := expr.New(expr.Subquery, t)
+	once.Plan = &plan.Subquery{Result: value, Input: &plan.Project{Input: plan.OneRow(), Vars: []expr.Var{value}, Exprs: []*expr.Expr{e}}}
+	return once, nil
+}

@@ -6,7 +6,9 @@ CREATE EXTENSION ltree;
 CREATE EXTENSION pgcrypto;
 CREATE EXTENSION "uuid-ossp" SCHEMA kit;
 CREATE EXTENSION btree_gist;
-CREATE EXTENSION unaccent SCHEMA pg_catalog;
+CREATE EXTENSION unaccent;
+CREATE EXTENSION fuzzystrmatch SCHEMA pg_catalog;
+COMMENT ON EXTENSION fuzzystrmatch IS NULL;
 COMMENT ON EXTENSION citext IS 'one'; COMMENT ON EXTENSION hstore IS 'two'; COMMENT ON EXTENSION pg_trgm IS NULL; COMMENT ON EXTENSION ltree IS NULL;
 COMMENT ON EXTENSION pgcrypto IS NULL; COMMENT ON EXTENSION "uuid-ossp" IS NULL; COMMENT ON EXTENSION btree_gist IS NULL; COMMENT ON EXTENSION unaccent IS NULL;
 
@@ -23,6 +25,17 @@ CREATE TABLE members (
     flags bit(3) DEFAULT B'101', more varbit(8), at point DEFAULT point(1, 2), mac macaddr, due money DEFAULT 5
 );
 CREATE INDEX members_tag ON members ((tags OPERATOR(kit.->) 'a'), nlevel(path)) WHERE path <@ 'a.b';
-CREATE VIEW near AS SELECT similarity(role, 'a') AS score, unaccent(role), tags['a'], at[0] FROM members WHERE role % 'a' AND role = 'Admin';
+CREATE VIEW near AS SELECT similarity(role, 'a') AS score, unaccent(role), soundex(role), tags['a'], at[0] FROM members WHERE role % 'a' AND role = 'Admin';
 CREATE FUNCTION role_of(citext) RETURNS citext BEGIN ATOMIC SELECT max(role) FROM members WHERE role = $1; END;
 INSERT INTO members (other, mail, role, tags, path, more, mac) VALUES (NULL, 'Ann@x', 'ADMIN', 'a=>NULL, "b c"=>d', 'a.b.c', '1', '08:00:2b:01:02:03');
+
+CREATE TEXT SEARCH DICTIONARY kit.stops (TEMPLATE = simple, StopWords = french, Accept = false);
+CREATE TEXT SEARCH CONFIGURATION plain_french (COPY = french);
+ALTER TEXT SEARCH CONFIGURATION plain_french ALTER MAPPING FOR word, hword WITH kit.stops, unaccent, french_stem;
+COMMENT ON TEXT SEARCH CONFIGURATION plain_french IS 'three';
+CREATE TABLE articles (body text, language regconfig DEFAULT 'plain_french', kept tsvector, wanted tsquery DEFAULT 'a:* <-> !b',
+    words tsvector GENERATED ALWAYS AS (setweight(to_tsvector('plain_french', body), 'A')) STORED);
+CREATE INDEX articles_words ON articles (to_tsvector('plain_french', body));
+CREATE TRIGGER kept BEFORE INSERT ON articles FOR EACH ROW EXECUTE FUNCTION tsvector_update_trigger(kept, 'pg_catalog.english', body);
+CREATE VIEW matches AS SELECT ts_rank(words, wanted) FROM articles WHERE words @@ !!to_tsquery('plain_french', 'x');
+INSERT INTO articles VALUES ('les hôtels étaient fermés');

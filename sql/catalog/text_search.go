@@ -30,7 +30,12 @@ type SearchDictionary struct {
 	Header
 	Template string
 	Options  []SearchOption `json:",omitempty"`
+	// Extension is the one that it is a member of, if any. So is its template then.
+	Extension types.OID `json:",omitempty"`
 }
+
+// References implements Object.
+func (d *SearchDictionary) References() []types.OID { return []types.OID{d.Extension} }
 
 // SearchOption is one option of a dictionary.
 type SearchOption struct{ Name, Value string }

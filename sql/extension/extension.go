@@ -15,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/index"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/textsearch/dictionary"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -30,6 +31,8 @@ type Extension struct {
 	Absent          []string
 	OperatorClasses []index.Class
 	Settings        []settings.Definition
+	// Filter, if set, is a text search dictionary of the same name, which changes tokens for the next.
+	Filter func(dst, token []byte) []byte
 }
 
 var all []*Extension
@@ -50,6 +53,9 @@ func Register(e Extension) {
 	for _, d := range e.Settings {
 		d.Extension = e.Name
 		settings.Define(d)
+	}
+	if e.Filter != nil {
+		dictionary.AddFilter(e.Name, e.Filter)
 	}
 	all = append(all, &e)
 	slices.SortFunc(all, func(a, b *Extension) int { return cmp.Compare(a.OID, b.OID) })

@@ -151,8 +151,10 @@ func dependRows(s *snapshot) []dependRow {
 			}
 		case *catalog.Server:
 			d.add(self, address{class: pgWrapper, id: o.Extension}, dependsNormally)
-		case *catalog.SearchConfiguration, *catalog.SearchDictionary:
-			d.onObjects(self, dependsNormally, append(o.References(), o.Head().Scope)...)
+		case *catalog.SearchDictionary:
+			d.ofSearchDictionary(o)
+		case *catalog.SearchConfiguration:
+			d.onObjects(self, dependsNormally, append(o.References(), o.Scope)...)
 		case *catalog.UserMapping:
 			d.onObjects(self, dependsNormally, o.Scope)
 		}

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,8 +15,9 @@ import (
 )
 
 const (
-	pgTSDict   = 3600
-	pgTSConfig = 3602
+	pgTSDict     = 3600
+	pgTSConfig   = 3602
+	pgTSTemplate = 3764
 )
 
 var (
@@ -66,17 +68,13 @@ func init() {
 	define(pgTSDict, "pg_ts_dict", func(s *snapshot) []searchDictionaryRow {
 		return convert(every[*catalog.SearchDictionary](s), func(d *catalog.SearchDictionary) searchDictionaryRow {
 			options := strings.Join(convert(d.Options, spellSearchOption), ", ")
-			return searchDictionaryRow{d.OID, name(d.Name), d.Scope, s.OwnerOf(d), templateOIDs[d.Template], optional(options)}
+			return searchDictionaryRow{d.OID, name(d.Name), d.Scope, s.OwnerOf(d), cmp.Or(templateOIDs[d.Template], d.OID), optional(options)}
 		})
 	})
 	define(3601, "pg_ts_parser", func(*snapshot) []searchParserRow {
 		return []searchParserRow{{OID: token.ParserOID, Prsname: "default", Prsnamespace: catalog.SystemSchema}}
 	})
-	define(3764, "pg_ts_template", func(*snapshot) []searchTemplateRow {
-		return convert(slices.Sorted(maps.Keys(templateOIDs)), func(template string) searchTemplateRow {
-			return searchTemplateRow{OID: templateOIDs[template], Tmplname: name(template), Tmplnamespace: catalog.SystemSchema}
-		})
-	})
+	define(pgTSTemplate, "pg_ts_template", searchTemplateRows)
 	for kind, class := range map[string]catalog.Class{"config": catalog.ClassSearchConfiguration, "dict": catalog.ClassSearchDictionary} {
 		function("pg_ts_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
 			if o := c.Names().Object(c.oid(0)); o != nil && o.Class() == class {
@@ -89,6 +87,25 @@ func init() {
 	function("pg_ts_template_is_visible(oid) bool", func(c call) (vector.Value, error) {
 		return trueOrNull(slices.Contains(slices.Collect(maps.Values(templateOIDs)), c.oid(0))), nil
 	})
+}
+
+// searchTemplateRows gives an extension's template the OID of its dictionary.
+func searchTemplateRows(s *snapshot) (rows []searchTemplateRow) {
+	for _, template := range slices.Sorted(maps.Keys(templateOIDs)) {
+		rows = append(rows, searchTemplateRow{OID: templateOIDs[template], Tmplname: name(template), Tmplnamespace: catalog.SystemSchema})
+	}
+	for _, d := range every[*catalog.SearchDictionary](s) {
+		if d.Extension != 0 {
+			rows = append(rows, searchTemplateRow{OID: d.OID, Tmplname: name(d.Template), Tmplnamespace: d.Scope})
+		}
+	}
+	return rows
+}
+
+func (d *dependencies) ofSearchDictionary(dictionary *catalog.SearchDictionary) {
+	d.onObjects(addressOf(dictionary), dependsNormally, dictionary.Scope)
+	d.onObjects(addressOf(dictionary), dependsAsMember, dictionary.Extension)
+	d.onObjects(address{class: pgTSTemplate, id: dictionary.OID}, dependsAsMember, dictionary.Extension)
 }
 
 func searchMappingRows(s *snapshot) (rows []searchMappingRow) {

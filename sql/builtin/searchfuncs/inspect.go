@@ -95,7 +95,7 @@ func listReadings(dst []vector.Value, site *builtin.Site, args []vector.Value) (
 		for _, oid := range mappings[uint8(t)] {
 			chain = append(chain, vector.IntValue(int64(oid)))
 		}
-		r := c.Read(t, text)
+		r := c.First(t, text)
 		return []vector.Value{
 			vector.StringValue(t.Alias()), vector.StringValue(t.Description()), vector.BytesValue(text), types.List(chain).Value(),
 			{Word: int64(r.Dictionary), Null: r.Dictionary == 0}, lexemesOf(r.Lexeme, r.Verdict),

@@ -21,20 +21,31 @@ import (
 func init() {
 	text := types.Text
 	extension.Register(extension.Extension{
-		OID: 9050, Name: "unaccent", Version: "1.1", Comment: "text without its accents",
+		OID: 9050, Name: "unaccent", Version: "1.1", Comment: "text without its accents", Filter: Append,
 		Functions: []builtin.Function{
 			builtin.Scalar("unaccent", text, builtin.MapBytes(Append), text).WithVolatility(builtin.Stable).NeverFails().WithCost(10),
 			builtin.Scalar("unaccent", text, builtin.TextInto(byDictionary), text, text).WithVolatility(builtin.Stable).WithCost(10),
+			builtin.Scalar("unaccent", text, builtin.TextInto(byDictionary), types.Regdictionary, text).WithVolatility(builtin.Stable).WithCost(10),
 		},
 	})
 }
 
-// byDictionary takes the name of the one dictionary that there is.
-func byDictionary(dst []byte, _ *builtin.Site, args []vector.Value) ([]byte, error) {
-	if parts, ok := quote.SplitName(args[0].Text()); !ok || len(parts) == 0 || parts[len(parts)-1] != "unaccent" {
-		return nil, pgerr.New(pgerr.UndefinedObject, `text search dictionary "%s" does not exist`, args[0].Bytes)
+// byDictionary takes a text search dictionary, or its name. Text that it makes no lexeme of stays as it is.
+func byDictionary(dst []byte, site *builtin.Site, args []vector.Value) ([]byte, error) {
+	if site.Args[0].Is(types.Text) { // the name is not looked up, since an index's keys have no search path
+		if parts, ok := quote.SplitName(args[0].Text()); !ok || len(parts) == 0 || parts[len(parts)-1] != "unaccent" {
+			return nil, pgerr.New(pgerr.UndefinedObject, `text search dictionary "%s" does not exist`, args[0].Bytes)
+		}
+		return Append(dst, args[1].Bytes), nil
 	}
-	return Append(dst, args[1].Bytes), nil
+	lexemes, err := extension.Borrow(site, builtin.Named("ts_lexize"), types.Regdictionary, types.Text)(args...)
+	if err != nil || lexemes.Null {
+		return append(dst, args[1].Bytes...), err
+	}
+	for lexeme := range types.Elements(lexemes) {
+		return append(dst, lexeme.Bytes...), nil
+	}
+	return append(dst, args[1].Bytes...), nil
 }
 
 // Append appends text without its accents.

@@ -74,9 +74,11 @@ func (a *Analyzer) Read(t token.Type, text []byte) Reading {
 	} else if r := a.recent[string(text)]; r.of == t {
 		return r.Reading
 	}
-	var r Reading
+	r, filtered := Reading{}, text
 	for _, link := range a.chains[t] {
-		if lexeme, verdict := link.lookUp(text); verdict != dictionary.Unknown {
+		if lexeme, verdict := link.lookUp(filtered); verdict == dictionary.Filtered {
+			filtered = lexeme
+		} else if verdict != dictionary.Unknown {
 			r = Reading{lexeme, verdict, link.oid}
 			break
 		}
@@ -88,6 +90,16 @@ func (a *Analyzer) Read(t token.Type, text []byte) Reading {
 		a.recent[string(text)] = reading{r, t}
 	}
 	return r
+}
+
+// First returns what the first dictionary to know or to change a token makes of it.
+func (a *Analyzer) First(t token.Type, text []byte) Reading {
+	for _, link := range a.chains[t] {
+		if lexeme, verdict := link.lookUp(text); verdict != dictionary.Unknown {
+			return Reading{lexeme, verdict, link.oid}
+		}
+	}
+	return Reading{}
 }
 
 var noticeLongWord = pgerr.New(pgerr.ProgramLimitExceeded, "word is too long to be indexed").WithSeverity(pgerr.SeverityNotice).

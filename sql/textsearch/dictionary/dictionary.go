@@ -24,13 +24,35 @@ const (
 	// Stop drops it, though it still takes a place.
 	Stop
 	Known
+	// Filtered gives the next dictionary a changed token.
+	Filtered
 )
 
-// Dictionary returns a token's lexeme, if it is Known. Any goroutine may call it.
+// Dictionary returns a token's lexeme, if it is Known or Filtered. Any goroutine may call it.
 type Dictionary func(token []byte) ([]byte, Verdict)
 
 // Templates has the maker of each kind of dictionary, by name.
 var Templates = map[string]func([]catalog.SearchOption) (Dictionary, error){"simple": newSimple, "snowball": newSnowball}
+
+// AddFilter adds the template of an extension's dictionary, which changes tokens for the next. Only an init function may call it.
+func AddFilter(name string, filter func(dst, token []byte) []byte) {
+	Templates[name] = func(options []catalog.SearchOption) (Dictionary, error) {
+		if !slices.Equal(options, FilterOptions(name)) {
+			return nil, pgerr.Unsupported("changing the rules of the dictionary %s", name)
+		}
+		return func(token []byte) ([]byte, Verdict) {
+			if changed := filter([]byte{}, token); !bytes.Equal(changed, token) {
+				return changed, Filtered
+			}
+			return nil, Unknown
+		}, nil
+	}
+}
+
+// FilterOptions are those of an extension's dictionary.
+func FilterOptions(name string) []catalog.SearchOption {
+	return []catalog.SearchOption{{Name: "rules", Value: name}}
+}
 
 // New makes a dictionary, or says what is wrong with its options.
 func New(d *catalog.SearchDictionary) (Dictionary, error) { return Templates[d.Template](d.Options) }

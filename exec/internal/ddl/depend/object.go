@@ -47,6 +47,8 @@ func (s *search) referrer(referrer, object catalog.Object) {
 		}
 	case *catalog.Routine:
 		s.add(Whole(r), r.Extension == oid)
+	case *catalog.SearchDictionary:
+		s.add(Whole(r), r.Extension == oid)
 	case *catalog.Sequence:
 		s.add(Whole(r), r.OwnerTable == oid)
 	case *catalog.Constraint:

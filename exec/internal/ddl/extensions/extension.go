@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
+	"github.com/tributarydb/tributary/sql/textsearch/dictionary"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -52,6 +53,33 @@ func Create(c *command.Command, stmt *pg.CreateExtensionStmt) error {
 		}
 	}
 	c.Put(installed)
+	return placeDictionary(c, installed)
+}
+
+// placeDictionary puts an extension's text search dictionary, if it has one, in its schema.
+func placeDictionary(c *command.Command, installed *catalog.Extension) error {
+	name := installed.Name
+	if e := extension.Named(name); e == nil || e.Filter == nil {
+		return nil
+	}
+	members := catalog.Referrers[*catalog.SearchDictionary](c.Catalog(), installed.OID)
+	if installed.Schema == catalog.SystemSchema { // which all databases share, so nothing can be stored in it
+		if members != nil {
+			return pgerr.Unsupported(`moving the extension "%s" to pg_catalog`, name)
+		}
+		return nil
+	}
+	taken := pgerr.New(pgerr.DuplicateObject, `text search dictionary "%s" already exists`, name)
+	if _, err := c.ClaimOr(installed.Schema, catalog.ClassSearchDictionary, name, false, taken); err != nil {
+		return err
+	}
+	if members != nil {
+		command.Edit(c, members[0], func(d *catalog.SearchDictionary) { d.Scope = installed.Schema })
+		return nil
+	}
+	c.Put(&catalog.SearchDictionary{
+		Header: c.NewHeader(c.Catalog().Object(installed.Schema), name), Template: name, Options: dictionary.FilterOptions(name), Extension: installed.OID,
+	})
 	return nil
 }
 
@@ -119,8 +147,8 @@ func Move(c *command.Command, name, schemaName string) error {
 		return pgerr.Unsupported(`moving the extension "%s"`, name)
 	}
 	schema, err := claimSchema(c, extension.Named(name), schemaName)
-	if err == nil {
-		command.Edit(c, installed, func(e *catalog.Extension) { e.Schema = schema })
+	if err != nil {
+		return err
 	}
-	return err
+	return placeDictionary(c, command.Edit(c, installed, func(e *catalog.Extension) { e.Schema = schema }))
 }

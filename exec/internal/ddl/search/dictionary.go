@@ -29,7 +29,7 @@ func createDictionary(c *command.Command, header catalog.Header, options []*pg.N
 	switch template := strings.TrimPrefix(d.Template, "pg_catalog."); {
 	case template == "":
 		return pgerr.New(pgerr.InvalidObjectDefinition, "text search template is required")
-	case slices.Contains([]string{"synonym", "ispell", "thesaurus"}, template): // each reads files of the server's
+	case slices.Contains([]string{"synonym", "ispell", "thesaurus", "unaccent"}, template[strings.LastIndex(template, ".")+1:]): // each reads files of the server's
 		return pgerr.Unsupported("the text search template %s", template)
 	case dictionary.Templates[template] == nil:
 		return pgerr.New(pgerr.UndefinedObject, `text search template "%s" does not exist`, d.Template)

@@ -198,7 +198,7 @@ func TestConcurrentBuildWaitsForTheOutcomeOfAClash(t *testing.T) {
 		finish := builder.block("CREATE UNIQUE INDEX CONCURRENTLY ON t (v)")
 		newer.run("BEGIN; INSERT INTO t VALUES (3, 2)") // the index is still empty
 		older.run("COMMIT")
-		older.await("SELECT phase, blocks_done, tuples_done FROM pg_stat_progress_create_index", "building index: scanning table|1|2")
+		older.await("SELECT phase, cardinality(pg_blocking_pids(pid)) FROM pg_stat_progress_create_index", "building index: scanning table|1")
 		newer.run("%s", end)
 		expectEnd(t, finish, want)
 	}

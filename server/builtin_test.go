@@ -24,24 +24,16 @@ var builtinCalls = flag.Int("builtin.calls", 4, "how many times each built-in is
 func TestBuiltinsAgreeWithPostgres(t *testing.T) {
 	t.Parallel()
 	ours := newSQLClient(t, openServer(t, nil).URL("postgres"))
-	postgres := pgtest.New(t, pgtest.Config{Major: 16, Settings: map[string]string{"jit": "off"}})
-	plain := newSQLClient(t, postgres.URL("postgres"))
-	plain.run("CREATE DATABASE unicode TEMPLATE template0 LOCALE 'C.UTF-8'")
-	unicode := newSQLClient(t, postgres.URL("unicode"))
-	for _, c := range []sqlClient{ours, plain, unicode} {
+	theirs := newSQLClient(t, pgtest.New(t, pgtest.Config{Major: 16, Settings: map[string]string{"jit": "off"}}).URL("postgres"))
+	for _, c := range []sqlClient{ours, theirs} {
 		installExtensions(c)
 		for name, value := range largeValues {
 			c.run(fmt.Sprintf("CREATE TABLE large_%s AS SELECT (%s)::%s AS v", name, value, quote.QuoteIdent(name)))
 		}
 	}
-	plain.run("SET statement_timeout = '500ms'")
-	unicode.run("SET statement_timeout = '500ms'")
+	theirs.run("SET statement_timeout = '500ms'")
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
 	for _, f := range builtin.All() {
-		theirs := plain
-		if f.Extension != "" {
-			theirs = unicode
-		}
 		for _, argTypes := range signaturesOf(f) {
 			for _, args := range argumentsFor(argTypes, random) {
 				query := queryOf(f, args)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -84,6 +85,12 @@ func (v *view) SearchPath(implicit bool) (names []string) {
 func (v *view) Setting(name string) (string, error) {
 	if d, known := settings.Lookup(name); known && d.Extension != "" && !v.installed(d.Extension) && !v.values.Given(name) {
 		return "", settings.ErrUnknown(name)
+	}
+	switch strings.ToLower(name) {
+	case "lc_collate":
+		return cmp.Or(v.Names().Locale().Collate, "C"), nil
+	case "lc_ctype":
+		return cmp.Or(v.Names().Locale().Ctype, "C"), nil
 	}
 	return v.values.Show(name)
 }

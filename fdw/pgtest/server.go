@@ -24,7 +24,7 @@ type Config struct {
 	Settings map[string]string // over the defaults, which are PostgreSQL's but for UTC and prepared transactions
 }
 
-// Server is a PostgreSQL cluster in UTF8 and the C locale, which trusts the superuser postgres.
+// Server is a PostgreSQL cluster in UTF8 and the locale C.UTF-8, which trusts the superuser postgres.
 // Its methods are for one goroutine at a time.
 type Server struct {
 	Installation
@@ -128,7 +128,7 @@ func (s *Server) initialize() error {
 		}
 		s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	}
-	output, err := s.command("initdb", "--encoding=UTF8", "--locale=C", "--auth=trust", "--username=postgres", "--no-sync").CombinedOutput()
+	output, err := s.command("initdb", "--encoding=UTF8", "--lc-collate=C.UTF-8", "--lc-ctype=C.UTF-8", "--locale=C", "--auth=trust", "--username=postgres", "--no-sync").CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 const importQuery = `SELECT c.relname::text, c.relispartition::text, a.attname::text, format_type(a.atttypid, a.atttypmod),
-		a.attnotnull::text, a.attgenerated::text, pg_get_expr(d.adbin, d.adrelid)
+		a.attnotnull::text, a.attgenerated::text, pg_get_expr(d.adbin, d.adrelid),
+		(SELECT collname::text FROM pg_collation k WHERE k.oid = a.attcollation AND collnamespace = 11 AND collname <> 'default')
 	FROM pg_namespace n
 	LEFT JOIN pg_class c ON c.relnamespace = n.oid AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
 	LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -31,10 +32,11 @@ const (
 	importNotNull
 	importGenerated
 	importExpression
+	importCollation
 	importWidth
 )
 
-// Import implements fdw.Administration. Collations are left behind, since strings compare here by their bytes.
+// Import implements fdw.Administration. A collation is left behind unless it is built in, both there and here.
 func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *catalog.Server, request fdw.Import) (commands []string, err error) {
 	wanted := map[string]bool{"import_collate": true, "import_default": false, "import_generated": true, "import_not_null": true}
 	for _, o := range request.Options {
@@ -80,6 +82,9 @@ func (w *wrapper) Import(ctx context.Context, statement *fdw.Statement, server *
 func columnDefinition(row []string, wanted map[string]bool) string {
 	text := fmt.Sprintf("%s %s OPTIONS (column_name %s)",
 		quote.QuoteIdent(row[importColumn]), row[importType], quote.QuoteLiteral(row[importColumn]))
+	if wanted["import_collate"] && catalog.BuiltInCollation(row[importCollation]) != nil {
+		text += " COLLATE pg_catalog." + quote.QuoteIdent(row[importCollation])
+	}
 	switch generated := row[importGenerated] != ""; {
 	case generated && wanted["import_generated"]:
 		text += " GENERATED ALWAYS AS (" + row[importExpression] + ") STORED"

@@ -60,6 +60,8 @@ type backend struct {
 	started string
 	// system is the identifier that it shares with its standbys, or empty if it does not tell.
 	system string
+	// unicode is set if it has the collation "C.utf8".
+	unicode bool
 	// preamble is empty unless it is behind a pooler.
 	preamble string
 	// pid is that of its process, or 0 while it has none. The deadlock check reads it.
@@ -100,6 +102,7 @@ func (c *conn) setUp(ctx context.Context) error {
 	c.command(`SELECT concat(name, ' ', set_config(name, wanted, ` + pooled + `)) FROM pg_settings
 		JOIN (VALUES ` + strings.Join(wanted, ", ") + `) o (name, wanted, yields) USING (name) WHERE NOT (yields AND source = 'client')`)
 	c.command("SELECT concat('pooled ', " + pooled + ")")
+	c.command("SELECT 'unicode t' FROM pg_collation WHERE collname = 'C.utf8' AND collnamespace = 11")
 	c.command("COMMIT")
 	c.command("SELECT 'ready'")
 	// These two may fail.
@@ -113,7 +116,7 @@ func (c *conn) setUp(ctx context.Context) error {
 	if _, ready := facts["ready"]; !ready || c.lost != nil {
 		return cmp.Or[error](err, errMalformed)
 	}
-	c.started, c.system = facts["started"], facts["system"]
+	c.started, c.system, c.unicode = facts["started"], facts["system"], facts["unicode"] == "t"
 	if facts["pooled"] == "t" {
 		c.preamble = c.spellPreamble(slices.DeleteFunc(slices.Clone(overrides), func(o override) bool { return facts[o.name] == "" }))
 	} else {

@@ -18,14 +18,15 @@ import (
 // traits is what a server says of itself to each new connection.
 type traits struct {
 	encoding string
-	version  int // the major one
+	version  int  // the major one
+	unicode  bool // it has the collation "C.utf8"
 }
 
 func (c *conn) traits() traits {
 	text := c.pg.ParameterStatus("server_version")
 	rest := strings.TrimLeft(text, "0123456789")
 	major, _ := strconv.Atoi(text[:len(text)-len(rest)])
-	return traits{c.pg.ParameterStatus("server_encoding"), major}
+	return traits{c.pg.ParameterStatus("server_encoding"), major, c.unicode}
 }
 
 // presumed are the traits of a server that cannot be reached: the oldest that can be a shard, in the encoding that nearly all have.
@@ -45,11 +46,11 @@ func sharesTimeFormat(values *settings.Values) bool {
 func (p planner) meets(server *catalog.Server, needs shippable.Needs) bool {
 	if needs.TimeFormat && !sharesTimeFormat(p.statement.Settings) {
 		return false
-	} else if !needs.UTF8 && needs.Version <= presumed.version {
+	} else if !needs.UTF8 && !needs.Unicode && needs.Version <= presumed.version {
 		return true
 	}
 	has := p.traitsOf(server)
-	return has.version >= needs.Version && (!needs.UTF8 || has.encoding == "UTF8")
+	return has.version >= needs.Version && (!needs.UTF8 || has.encoding == "UTF8") && (!needs.Unicode || has.unicode)
 }
 
 // traitsOf connects to a server the first time that it is asked.
@@ -75,6 +76,8 @@ func (c *conn) checkTraits(q *query) error {
 	switch has := c.traits(); {
 	case has.encoding != "UTF8" && (q.needs.UTF8 || q.collates && !slices.Contains(unicodeOrdered, has.encoding)):
 		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.Name, has.encoding)
+	case q.needs.Unicode && !has.unicode:
+		return pgerr.Unsupported(`computing with the cases of letters on server "%s", which lacks the collation "C.utf8",`, c.pool.Name)
 	case has.version < q.needs.Version:
 		return pgerr.Unsupported(`running a query that was planned for version %d on server "%s", whose version is %d,`,
 			q.needs.Version, c.pool.Name, has.version)

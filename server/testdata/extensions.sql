@@ -39,3 +39,10 @@ CREATE INDEX articles_words ON articles (to_tsvector('plain_french', body));
 CREATE TRIGGER kept BEFORE INSERT ON articles FOR EACH ROW EXECUTE FUNCTION tsvector_update_trigger(kept, 'pg_catalog.english', body);
 CREATE VIEW matches AS SELECT ts_rank(words, wanted) FROM articles WHERE words @@ !!to_tsquery('plain_french', 'x');
 INSERT INTO articles VALUES ('les hôtels étaient fermés');
+
+CREATE COLLATION kit.bytes (locale = 'C');
+COMMENT ON COLLATION kit.bytes IS 'by code point';
+CREATE DOMAIN code AS text COLLATE "POSIX";
+CREATE TABLE codes (a text COLLATE kit.bytes, b varchar(5) COLLATE "C.utf8" CHECK (b COLLATE "C" > 'a'), c code, d text) PARTITION BY RANGE (d COLLATE "C");
+CREATE INDEX ON codes (a COLLATE "C" DESC, lower(b) COLLATE "POSIX", c);
+CREATE VIEW ordered AS SELECT a COLLATE "C" AS a, upper(b COLLATE kit.bytes) || 'x' AS b FROM codes ORDER BY d COLLATE "POSIX";

@@ -92,8 +92,34 @@ func Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	return newCoercer().Operator(name, args...)
 }
 
-// CheckCollation accepts the names of the one collation that there is.
-func CheckCollation(name []*pg.Node) error { return resolve.CheckCollation(name) }
+// Collated returns the type of a column or a variable, given the name in its COLLATE clause, which may be empty.
+func (b *Binder) Collated(t types.Type, name []*pg.Node) (types.Type, error) {
+	return b.parts().names.Collated(t, name)
+}
+
+// Collate applies the COLLATE clause of a key, which may be empty, unless that changes nothing.
+func (b *Binder) Collate(key *expr.Expr, name []*pg.Node) (*expr.Expr, error) {
+	if len(name) == 0 && key.Type.Collation == coerce.Indeterminate {
+		return nil, coerce.ErrIndeterminate("index expression")
+	} else if len(name) == 0 {
+		return key, nil
+	}
+	key = key.Uncollated()
+	collation, err := b.parts().names.Collation(name, key.Type)
+	if err != nil || collation == key.Type.Collation || collation.IsDefault() && key.Type.Collation == nil {
+		return key, err
+	}
+	return expr.NewCollate(key, collation), nil
+}
+
+// CheckCollation refuses a column whose strings have no one collation.
+func CheckCollation(column string, t types.Type) error {
+	if t.Collation != coerce.Indeterminate {
+		return nil
+	}
+	return pgerr.New(pgerr.IndeterminateCollation, `no collation was derived for column "%s" with collatable type %s`, column, t).
+		WithHint("Use the COLLATE clause to set the collation explicitly.")
+}
 
 // Direction reads ASC or DESC, and NULLS FIRST or LAST.
 func Direction(dir pg.SortByDir, nulls pg.SortByNulls) types.Direction {

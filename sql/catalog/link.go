@@ -94,11 +94,14 @@ func (m typeMap) object(o Object) Object {
 	return o
 }
 
-// userTypes lists the OIDs of the types, user-defined or of extensions, that an object holds or names.
+// userTypes lists the OIDs of the types, user-defined or of extensions, that an object holds or names, and of their collations.
 func userTypes(o Object) (oids []types.OID) {
 	typeMap(func(t types.Type) types.Type {
 		if t.Created() {
 			oids = append(oids, t.ID())
+		}
+		if t.Collation != nil && t.Collation.OID >= firstUserOID {
+			oids = append(oids, t.Collation.OID)
 		}
 		return t
 	}).object(o)

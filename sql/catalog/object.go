@@ -58,6 +58,7 @@ const (
 	ClassSequence    Class = 'S'
 	ClassConstraint  Class = 'c'
 	ClassExtension   Class = 'e'
+	ClassCollation   Class = 'K'
 	ClassServer      Class = 's'
 	ClassUserMapping Class = 'u'
 	ClassType        Class = 'y'
@@ -102,6 +103,7 @@ var constructors = map[Class]func() Object{
 	ClassSequence:    func() Object { return &Sequence{} },
 	ClassConstraint:  func() Object { return &Constraint{} },
 	ClassExtension:   func() Object { return &Extension{} },
+	ClassCollation:   func() Object { return &Collation{} },
 	ClassServer:      func() Object { return &Server{} },
 	ClassUserMapping: func() Object { return &UserMapping{} },
 
@@ -130,6 +132,7 @@ func Decode(data []byte) (Object, error) {
 // Database is a database.
 type Database struct {
 	Header
+	LocaleSpec
 	Settings []Setting `json:",omitempty"`
 }
 

@@ -30,6 +30,8 @@ func Guard(o Object) (kind ACLKind, word string) {
 		return OnType, "type"
 	case *Routine:
 		return OnRoutine, o.Kind.String()
+	case *Collation:
+		return 0, "collation"
 	case *Index:
 		return 0, "index"
 	case *Statistics:

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -113,7 +114,7 @@ type Column struct {
 	Name    string
 	Type    types.Type
 	NotNull bool `json:",omitempty"`
-	// Collation is the one that its definition names. It is recorded only, since all order by bytes.
+	// Collation is the one that its definition named, in an older data directory, where all were C. Now its type has that.
 	Collation string `json:",omitempty"`
 	// Default is also an identity column's call of nextval, or a generated column's expression.
 	// It is kept without the cast to the column's type.
@@ -131,10 +132,11 @@ type Column struct {
 type Expression struct {
 	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
 	SQL     string
-	Columns []ColumnID   `json:",omitempty"` // that it reads
-	Objects []types.OID  `json:",omitempty"` // the routines and extensions that it calls, and what its regclass constants name
-	Types   []types.Type `json:",omitempty"` // the user-defined ones that it names
-	Fields  []FieldRef   `json:",omitempty"` // of row types, that it reads
+	Columns []ColumnID    `json:",omitempty"` // that it reads
+	Objects []types.OID   `json:",omitempty"` // the routines and extensions that it calls, and what its regclass constants name
+	Types   []types.Type  `json:",omitempty"` // the user-defined ones that it names, and text in each collation that it does
+	Fields  []FieldRef    `json:",omitempty"` // of row types, that it reads
+	Locale  locale.Locale `json:",omitzero"`  // the database's, if it depends on that
 }
 
 // Reads reports whether an expression, which may be nil, reads a column.

@@ -53,7 +53,11 @@ func (t *Type) References() (oids []types.OID) {
 
 // AsTable describes what a domain's checks read.
 func (t *Type) AsTable() *Table {
-	return &Table{Columns: []Column{{ID: 1, Name: "value", Type: *t.Base}}}
+	value := *t.Base
+	if value.Domain == nil { // as in PostgreSQL, the domain's own collation does not count there
+		value.Collation = nil
+	}
+	return &Table{Columns: []Column{{ID: 1, Name: "value", Type: value}}}
 }
 
 func (t *Type) define(older *types.Def) types.Type {
@@ -62,10 +66,10 @@ func (t *Type) define(older *types.Def) types.Type {
 	}
 	domain := types.Domain{OID: t.OID, Name: t.Name, Base: *t.Base, NotNull: t.NotNull}
 	if t.Default != nil {
-		domain.Default = &types.Formula{SQL: t.Default.SQL, Types: t.Default.Types}
+		domain.Default = &types.Formula{SQL: t.Default.SQL, Types: t.Default.Types, Locale: t.Default.Locale}
 	}
 	for _, c := range t.Checks {
-		domain.Checks = append(domain.Checks, types.Check{Name: c.Name, Formula: types.Formula{SQL: c.Check.SQL, Types: c.Check.Types}})
+		domain.Checks = append(domain.Checks, types.Check{Name: c.Name, Formula: types.Formula{SQL: c.Check.SQL, Types: c.Check.Types, Locale: c.Check.Locale}})
 	}
 	return types.NewDomain(domain, t.ArrayOID)
 }

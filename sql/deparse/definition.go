@@ -40,6 +40,10 @@ func (s Style) DomainExpression(domain *catalog.Type, stored *catalog.Expression
 // key prints a key of an index or of a partitioned table, where only a column or a call goes without brackets.
 func (p *printer) key(stored *catalog.Expression) {
 	e := p.load(stored)
+	if e.IsCollate() {
+		defer p.collate(e)
+		e = e.Args[0]
+	}
 	bare := p.shapeOf(e) == atom && (e.Op == expr.Column || e.Op == expr.Call && !e.Func.Subscripts || listedForms[e.Op] != "" && e.Op != expr.Row)
 	p.bracketedIf(!bare, func() { p.expr(e) })
 }

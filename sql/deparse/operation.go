@@ -20,6 +20,7 @@ const (
 	test // such as IS NULL
 	quantified
 	logic
+	collated
 )
 
 var rowTests = map[string]string{"record_is_null": " IS NULL", "record_is_not_null": " IS NOT NULL"}
@@ -38,6 +39,9 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 	}
 	if p.trace != nil && p.trace.Syntax[e].GetFuncCall().GetAggWithinGroup() {
 		return atom
+	}
+	if e.IsCollate() {
+		return collated
 	}
 	if inner := negated(e); inner != nil {
 		if inner.Op == expr.In {
@@ -92,7 +96,7 @@ func (p *printer) standsAlone(e, parent *expr.Expr) bool {
 	case own == logic:
 		return parent.Op == expr.Or || parent.Op == expr.And && e.Op != expr.Or
 	default:
-		return own != quantified && outer == logic && parent.Op != expr.NotDistinct
+		return own != quantified && own != collated && outer == logic && parent.Op != expr.NotDistinct
 	}
 }
 
@@ -107,6 +111,9 @@ func (p *printer) operation(e *expr.Expr) {
 	}
 	operands := func(separator string) { list(p, e.Args, separator, func(arg *expr.Expr) { p.operand(arg, whole) }) }
 	switch e.Op {
+	case expr.Relabel:
+		operands("")
+		p.collate(e)
 	case expr.And:
 		operands(" AND ")
 	case expr.Or:
@@ -148,6 +155,10 @@ func (p *printer) operation(e *expr.Expr) {
 		operands(" " + symbol + " ")
 		p.write(rowTests[e.Func.Name])
 	}
+}
+
+func (p *printer) collate(e *expr.Expr) {
+	p.write(" COLLATE ", p.Names.CollationName(p.Names.Collation(e.Type.Collation.OID)))
 }
 
 func (p *printer) is(not bool, what string) {

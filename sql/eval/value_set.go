@@ -32,7 +32,7 @@ func NewValueSet(t types.Type) *ValueSet {
 func (s *ValueSet) Size() int64 { return 8*int64(len(s.words)) + s.keyBytes }
 
 func (s *ValueSet) keyOf(v vector.Value) []byte {
-	if s.t.Bytewise() {
+	if s.t.EqualsBytewise() {
 		return v.Bytes
 	}
 	s.key = s.order.AppendKey(s.key[:0], v)

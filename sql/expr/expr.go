@@ -21,7 +21,7 @@ const (
 	Subject           // the first argument of the nearest CaseOf, or the element of the nearest MapArray
 
 	Call      // Func(Args...)
-	Relabel   // Args[0], unchanged, as another type
+	Relabel   // Args[0], unchanged, as another type or in another collation; Explicit if by COLLATE
 	ViaText   // Args[0] cast through its text form
 	Fit       // Args[0] fitted to Type.Mod; Explicit if by a cast
 	MapArray  // the array Args[0], with Args[1] computed from each element
@@ -113,6 +113,22 @@ func NewInt8(n int64) *Expr { return NewConst(vector.IntValue(n), types.Int8) }
 // NewCall calls a function whose result type is not polymorphic.
 func NewCall(f *builtin.Function, args ...*Expr) *Expr {
 	return New(Call, f.Result, args...).WithFunc(f)
+}
+
+// NewCollate is a COLLATE clause.
+func NewCollate(e *Expr, c *types.Collation) *Expr {
+	return &Expr{Op: Relabel, Explicit: true, Type: e.Type.WithCollation(c), Args: []*Expr{e}, Location: -1}
+}
+
+// IsCollate reports whether e is a COLLATE clause.
+func (e *Expr) IsCollate() bool { return e.Op == Relabel && e.Explicit }
+
+// Uncollated returns e without a COLLATE clause around it.
+func (e *Expr) Uncollated() *Expr {
+	if e.IsCollate() {
+		return e.Args[0]
+	}
+	return e
 }
 
 // NewNot negates a condition.

@@ -119,7 +119,7 @@ func (e *Expr) Sides(left, right Set) (leftKey, rightKey *Expr) {
 // AllExact reports whether equal values of these expressions are identical. 1.0 and 1.00 are equal, yet a query can tell them apart.
 func AllExact(exprs ...*Expr) bool {
 	return !slices.ContainsFunc(exprs, func(e *Expr) bool {
-		return e.Type.Kind != vector.Int && !e.Type.Bytewise() && e.Type.Mod == types.NoMod
+		return e.Type.Kind != vector.Int && !e.Type.EqualsBytewise() && e.Type.Mod == types.NoMod || !e.Type.Collation.Deterministic()
 	})
 }
 

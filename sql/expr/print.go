@@ -16,6 +16,8 @@ type Printer struct {
 	Custom func(*Expr) string
 	// UserType, if set, spells the name of a type that is user-defined, or an extension's.
 	UserType func(types.Type) string
+	// Collation spells the name of a collation. Without it, COLLATE is left out.
+	Collation func(*types.Collation) string
 	// Schema, if set, gives what to write before the name of a function or an operator of an extension.
 	Schema func(*builtin.Function) string
 }
@@ -74,6 +76,11 @@ var forms = map[Op]struct{ open, separator, close string }{
 func (p Printer) SQL(e *Expr) string {
 	if custom := p.Custom(e); custom != "" {
 		return custom
+	}
+	if e.IsCollate() && p.Collation != nil {
+		return "(" + p.SQL(e.Args[0]) + " COLLATE " + p.Collation(e.Type.Collation) + ")"
+	} else if e.IsCollate() {
+		return p.SQL(e.Args[0])
 	}
 	if e.Op == Row && e.Type.UserDefined() {
 		return "ROW(" + p.List(e.Args, ", ") + ")::" + p.typeName(e.Type)

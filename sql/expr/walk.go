@@ -63,7 +63,7 @@ func (e *Expr) Equal(o *Expr) bool {
 		return e == o
 	}
 	return e.Op == o.Op && e.ID == o.ID && e.Index == o.Index && e.Func.Same(o.Func) && e.Plan == o.Plan &&
-		e.Type.Same(o.Type) && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
+		e.Type.Same(o.Type) && e.Type.Collation.OrdersLike(o.Type.Collation) && e.Explicit == o.Explicit && e.Value.Identical(o.Value) &&
 		slices.EqualFunc(e.Type.Fields, o.Type.Fields, func(a, b types.Field) bool { return a.Name == b.Name }) &&
 		slices.EqualFunc(e.Args, o.Args, (*Expr).Equal) && slices.EqualFunc(e.Inner, o.Inner, (*Expr).Equal)
 }
@@ -79,7 +79,8 @@ func (e *Expr) Bare() *Expr {
 // sameOrder reports whether values of two types with one representation also compare alike.
 func sameOrder(a, b types.Type) bool {
 	akin := a.Category == b.Category && (a.Category == types.CategoryNumeric || a.Category == types.CategoryNetwork || a.Category == types.CategoryBits)
-	return a.Is(b) || a.Kind == b.Kind && (a.Bytewise() && b.Bytewise() || akin)
+	bytewise := a.WithCollation(nil).Bytewise() && b.WithCollation(nil).Bytewise()
+	return a.Collation.OrdersLike(b.Collation) && (a.Is(b) || a.Kind == b.Kind && (bytewise || akin))
 }
 
 // Comparison returns what a call of a comparison operator tests, or 0 for any other node.

@@ -24,7 +24,7 @@ func hasherOf(t types.Type) hasher {
 	if t = t.Base(); t.Category == types.CategoryEnum { // by rank, where PostgreSQL hashes an OID
 		t = types.Int8
 	}
-	if builtin, ok := types.ByOID(t.OID); !ok || builtin.Def != t.Def {
+	if builtin, ok := types.ByOID(t.OID); !ok || builtin.Def != t.Def || !t.Collation.Deterministic() {
 		return nil
 	}
 	switch t.Name {

@@ -110,7 +110,9 @@ func (ix *Index) UniqueKey() *UniqueKey { return &UniqueKey{KeyExprs(ix.Keys), i
 // Enforces reports whether the index makes a key of its table unique.
 func (ix *Index) Enforces(key *UniqueKey) bool {
 	covers := func(list, wanted []*expr.Expr) bool {
-		return !slices.ContainsFunc(wanted, func(e *expr.Expr) bool { return !slices.ContainsFunc(list, e.Equal) })
+		return !slices.ContainsFunc(wanted, func(e *expr.Expr) bool {
+			return !slices.ContainsFunc(list, func(o *expr.Expr) bool { return e.Uncollated().Equal(o.Uncollated()) })
+		})
 	}
 	own := KeyExprs(ix.Keys)
 	return ix.Unique && covers(own, key.Exprs) && covers(key.Exprs, own) &&

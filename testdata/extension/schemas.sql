@@ -88,6 +88,10 @@ CREATE TABLE people (mail citext PRIMARY KEY CHECK (mail NOT IN ('root', 'admin'
 ----
 CREATE TABLE
 
+ALTER TABLE people ADD CHECK (mail <> 'nobody'::citext OR defined(tags, 'a'));
+----
+ALTER TABLE
+
 CREATE INDEX people_tag ON people ((tags -> 'a'), (tags['b']));
 ----
 CREATE INDEX
@@ -130,6 +134,7 @@ pg_get_viewdef:text|pg_get_indexdef:text
 SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'people'::regclass ORDER BY conname;
 ----
 pg_get_constraintdef:text
+CHECK (((mail OPERATOR(kit.<>) 'nobody'::kit.citext) OR kit.defined(tags, 'a'::text)))
 CHECK ((mail OPERATOR(kit.<>) ALL (ARRAY['root'::kit.citext, 'admin'::kit.citext])))
 CHECK (((name OPERATOR(kit.<->) 'x'::text) > (0)::double precision))
 PRIMARY KEY (mail)

@@ -77,3 +77,51 @@ SELECT unaccent('Hôtel Straße Łódź Ærø “ﬁn” ½ ёж Ελλάδα �
 ----
 unaccent:text|unaccent:text
 Hotel Strasse Lodz AEro "fin" 1/2 еж Ελλαδα 東京|e
+
+SELECT name, metaphone(name, 9), dmetaphone(name), dmetaphone_alt(name) FROM unnest('{Mitchell,bicycle,Schneider,Jose,Cabrillo,Caesar,Michael,Bacci,Edge,laugh,Tagliaro,Xavier,Filipowicz,Breaux,Rogier,Zhao,Thumb,Wasserman}'::text[]) name;
+----
+name:text|metaphone:text|dmetaphone:text|dmetaphone_alt:text
+Mitchell|MTXL|MXL|MXL
+bicycle|BSKL|PSKL|PSKL
+Schneider|SKNTR|XNTR|SNTR
+Jose|JS|HS|HS
+Cabrillo|KBRL|KPRL|KPR
+Caesar|KSR|SSR|SSR
+Michael|MXL|MKL|MXL
+Bacci|BKS|PX|PX
+Edge|EJ|AJ|AJ
+laugh|LF|LF|LF
+Tagliaro|TKLR|TKLR|TLR
+Xavier|SFR|SF|SFR
+Filipowicz|FLPWKS|FLPT|FLPF
+Breaux|BRKS|PR|PR
+Rogier|RJR|RJ|RJR
+Zhao|SH|J|J
+Thumb|0M|0M|TM
+Wasserman|WSRMN|ASRM|FSRM
+
+CREATE TEXT SEARCH CONFIGURATION plain (COPY = simple);
+----
+CREATE TEXT SEARCH CONFIGURATION
+
+ALTER TEXT SEARCH CONFIGURATION plain ALTER MAPPING FOR word WITH unaccent, simple;
+----
+ALTER TEXT SEARCH CONFIGURATION
+
+SELECT to_tsvector('plain', 'Hôtel de la Mer'), to_tsquery('plain', 'hôtel:*'), ts_lexize('unaccent', 'é'), ts_lexize('unaccent', 'e'), unaccent('public.unaccent'::regdictionary, 'é');
+----
+to_tsvector:tsvector|to_tsquery:tsquery|ts_lexize:_text|ts_lexize:_text|unaccent:text
+'de':2 'hotel':1 'la':3 'mer':4|'hotel':*|{e}|NULL|e
+
+DROP TEXT SEARCH DICTIONARY unaccent;
+----
+ERROR 2BP01: cannot drop text search dictionary unaccent because extension unaccent requires it
+
+DROP EXTENSION unaccent;
+----
+ERROR 2BP01: cannot drop extension unaccent because other objects depend on it
+
+DROP EXTENSION unaccent CASCADE;
+----
+NOTICE 00000: drop cascades to text search configuration plain
+DROP EXTENSION

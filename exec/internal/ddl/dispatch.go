@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
@@ -58,6 +59,9 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 	case *pg.Node_AlterPolicyStmt:
 		return "ALTER POLICY", with(policies.Alter, statement)
 	case *pg.Node_DefineStmt:
+		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_COLLATION {
+			return "CREATE COLLATION", with(collations.Create, n.DefineStmt)
+		}
 		if n.DefineStmt.Kind == pg.ObjectType_OBJECT_AGGREGATE {
 			return "CREATE AGGREGATE", with(routines.CreateAggregate, n.DefineStmt)
 		} else if n.DefineStmt.Kind == pg.ObjectType_OBJECT_OPERATOR {

@@ -34,10 +34,10 @@ func (p *Probe) normalise(keys []*vector.Vector, rows []int32) {
 	for c, t := range p.types {
 		key := keys[c]
 		p.normal[c] = key
-		if t.Kind == vector.Int || t.Bytewise() {
+		if t.Kind == vector.Int || t.EqualsBytewise() {
 			continue
 		}
-		out, order, padded := &p.own[c], t.Order(), t.Is(types.Bpchar)
+		out, order, padded := &p.own[c], t.Order(), t.Is(types.Bpchar) && t.Collation.Deterministic()
 		out.Kind, p.normal[c] = vector.Bytes, out
 		out.Reset(vector.Extent(rows))
 		if padded {

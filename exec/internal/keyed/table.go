@@ -51,7 +51,7 @@ func NewTable(keyTypes []types.Type) *Table {
 		}
 	}
 	t := &Table{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: NewStore(kinds), nullID: Absent}
-	t.verbatim = !t.oneWord && len(kinds) > 0 && !slices.ContainsFunc(keyTypes, func(t types.Type) bool { return t.Kind != vector.Int && !t.Bytewise() })
+	t.verbatim = !t.oneWord && len(kinds) > 0 && !slices.ContainsFunc(keyTypes, func(t types.Type) bool { return t.Kind != vector.Int && !t.EqualsBytewise() })
 	return t
 }
 

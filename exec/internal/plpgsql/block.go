@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -85,7 +84,9 @@ func (c *compiler) declaration() step {
 		constant := c.accept("constant")
 		t, table := c.dataType("not", "collate", ":=", "=", "default")
 		if c.accept("collate") {
-			c.expressionOf("''::text COLLATE " + c.until(";", "not", ":=", "=", "default")).checkCollation(c)
+			t = c.collated(t, c.expressionOf("''::text COLLATE "+c.until(";", "not", ":=", "=", "default")))
+		} else if i := slices.IndexFunc(c.Args, types.Type.Collatable); i >= 0 && t.Collatable() && t.Collation == nil {
+			t.Collation = c.Args[i].Collation // that of the call
 		}
 		notNull := c.accept("not")
 		if notNull {
@@ -111,10 +112,14 @@ func (c *compiler) declaration() step {
 	})
 }
 
-func (q *query) checkCollation(c *compiler) {
-	if c.err == nil {
-		c.fail(binder.CheckCollation(q.parsed.Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetCollateClause().GetCollname()))
+// collated gives a type the collation that a query's COLLATE clause names.
+func (c *compiler) collated(t types.Type, q *query) types.Type {
+	if c.err != nil {
+		return t
 	}
+	t, err := c.binder.Collated(t, q.parsed.Node.GetSelectStmt().TargetList[0].GetResTarget().Val.GetCollateClause().GetCollname())
+	c.fail(err)
+	return t
 }
 
 // dataType reads a type, and returns also the table that a %TYPE took it from.

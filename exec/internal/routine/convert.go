@@ -13,6 +13,8 @@ import (
 // SameType reports whether what was compiled for one type serves another.
 func SameType(a, b types.Type) bool {
 	switch {
+	case a.Collation != b.Collation:
+		return false
 	case a.Def == b.Def:
 		return a.Mod == b.Mod
 	case a.Def == nil || b.Def == nil || !a.Same(b) || a.UserDefined():

@@ -80,10 +80,8 @@ func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []at
 		if c.Generated {
 			row.Attgenerated = 's'
 		}
-		for _, known := range collations {
-			if string(known.Collname) == c.Collation {
-				row.Attcollation = known.OID
-			}
+		if c.Collation != "" {
+			row.Attcollation = catalog.BuiltInCollation(c.Collation).OID
 		}
 		if table.Parent != 0 { // a partition draws from its parent's sequence, and has no identity of its own
 			row.Attidentity = 0

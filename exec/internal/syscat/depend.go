@@ -42,6 +42,7 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassSequence:    pgClass,
 	catalog.ClassConstraint:  pgConstraint,
 	catalog.ClassExtension:   pgExtension,
+	catalog.ClassCollation:   pgCollation,
 	catalog.ClassServer:      pgForeignServer,
 	catalog.ClassUserMapping: pgUserMapping,
 	catalog.ClassType:        pgType,
@@ -92,6 +93,7 @@ func (d *dependencies) onColumns(from address, kind char, table oid, columns ...
 func (d *dependencies) onTypes(from address, all ...types.Type) {
 	for _, t := range all {
 		d.add(from, address{class: pgType, id: t.ID()}, dependsNormally)
+		d.onCollation(from, t)
 		if t.Extension != "" && !t.UserDefined() {
 			d.rows = append(d.rows, dependRow{from.class, from.id, int32(from.column), pgType, t.OID, 0, dependsNormally})
 		}
@@ -155,6 +157,8 @@ func dependRows(s *snapshot) []dependRow {
 			d.ofSearchDictionary(o)
 		case *catalog.SearchConfiguration:
 			d.onObjects(self, dependsNormally, append(o.References(), o.Scope)...)
+		case *catalog.Collation:
+			d.onObjects(self, dependsNormally, o.Scope)
 		case *catalog.UserMapping:
 			d.onObjects(self, dependsNormally, o.Scope)
 		}

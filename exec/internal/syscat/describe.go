@@ -56,6 +56,8 @@ func describe(s Reader, a address) string {
 	switch a.class {
 	case pgType:
 		return spelled("type", types.Regtype)
+	case pgCollation:
+		return spelled("collation", types.Regcollation)
 	case pgProc:
 		return spelled("function", types.Regprocedure)
 	case pgTSConfig:

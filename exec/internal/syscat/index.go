@@ -2,6 +2,7 @@ package syscat
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -132,9 +133,14 @@ func classOf(t types.Type, class string, method oid) oid {
 	return 0
 }
 
-// plainColumn returns the column that an expression consists of, or 0.
+var collatedColumn = regexp.MustCompile(`^\(\$(\d+) COLLATE "\$\d+"\)$`)
+
+// plainColumn returns the column that an expression consists of, in any collation, or 0.
 func plainColumn(e catalog.Expression) int16 {
 	number, _ := strings.CutPrefix(e.SQL, "$")
+	if m := collatedColumn.FindStringSubmatch(e.SQL); m != nil {
+		number = m[1]
+	}
 	if id, err := strconv.ParseInt(number, 10, 16); err == nil && len(e.Columns) == 1 {
 		return int16(id)
 	}
@@ -148,6 +154,9 @@ func (s *snapshot) indexColumns(index *catalog.Index) (columns []catalog.Column)
 		column := catalog.Column{Name: "expr", Type: types.Unknown}
 		if id := plainColumn(key.Expression); id != 0 {
 			column = table.Columns[table.PositionOf(catalog.ColumnID(id))]
+			for _, named := range key.Types { // it is that of a COLLATE clause
+				column.Type.Collation = named.Collation
+			}
 		} else if e, err := binder.Load(&key.Expression, table); err == nil {
 			column.Type = e.Type
 			if e.Op == expr.Call && e.Func.Op == "" && e.Func.Name != "" {

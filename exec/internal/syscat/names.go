@@ -51,16 +51,13 @@ func init() {
 	for _, kind := range []string{"conversion"} {
 		constant(vector.Null, "pg_"+kind+"_is_visible(oid) bool")
 	}
-	// The built-in ones are in pg_catalog, which is always searched.
-	for kind, reg := range map[string]types.Type{"operator": types.Regoper, "collation": types.Regcollation} {
-		function("pg_"+kind+"_is_visible(oid) bool", func(c call) (vector.Value, error) {
-			if o := object[*catalog.Operator](c); o != nil {
-				return vector.BoolValue(c.Names().OperatorVisible(o)), nil
-			}
-			_, found := ObjectName(c, reg, c.oid(0))
-			return trueOrNull(found), nil
-		})
-	}
+	function("pg_operator_is_visible(oid) bool", func(c call) (vector.Value, error) {
+		if o := object[*catalog.Operator](c); o != nil {
+			return vector.BoolValue(c.Names().OperatorVisible(o)), nil
+		}
+		r, found := routineAt(c.oid(0))
+		return vector.Value{Word: vector.BoolWord(found && c.Names().MemberSchema(r.Extension) == ""), Null: !found || !isOperator(r)}, nil
+	})
 }
 
 func isOperatorClass(c call) (vector.Value, error) {
@@ -94,8 +91,8 @@ func ObjectName(s Naming, reg types.Type, id types.OID) (string, bool) {
 		role, found := roleName(names.Catalog, id)
 		return quote.QuoteIdent(role), found
 	case types.Regcollation.OID:
-		if i := slices.IndexFunc(collations, func(c collationRow) bool { return c.OID == id }); i >= 0 {
-			return quote.QuoteIdent(string(collations[i].Collname)), true
+		if c := names.Collation(id); c != nil {
+			return names.CollationName(c), true
 		}
 	default:
 		if r := catalog.Get[*catalog.Routine](names.Catalog, id); r != nil {
@@ -159,7 +156,7 @@ func ObjectOID(s Naming, reg types.Type, text string) (types.OID, error) {
 	}
 	called, ok := bareName(text)
 	switch {
-	case !ok:
+	case !ok || called == "":
 		return 0, errNameSyntax
 	case reg.Is(types.Regrole):
 		return roleNamed(s.Names().Catalog, called)
@@ -169,10 +166,7 @@ func ObjectOID(s Naming, reg types.Type, text string) (types.OID, error) {
 		}
 		return 0, pgerr.New(pgerr.InvalidSchemaName, `schema "%s" does not exist`, called)
 	}
-	if i := slices.IndexFunc(collations, func(c collationRow) bool { return string(c.Collname) == called }); i >= 0 {
-		return collations[i].OID, nil
-	}
-	return 0, pgerr.New(pgerr.UndefinedObject, `collation "%s" for encoding "UTF8" does not exist`, called)
+	return readCollation(s.Names(), text)
 }
 
 // bareName reads a name, without pg_catalog if that is before it.

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -176,8 +177,9 @@ type databaseRow struct {
 func databaseRows(s *snapshot) []databaseRow {
 	return convert(catalog.Referrers[*catalog.Database](s.Catalog, 0), func(d *catalog.Database) databaseRow {
 		return databaseRow{
-			OID: d.OID, Datname: name(d.Name), Datdba: s.OwnerOf(d), Encoding: utf8Encoding, Datlocprovider: 'c', Datallowconn: true,
-			Datconnlimit: -1, Dattablespace: defaultTablespace, Datcollate: "C", Datctype: "C", Datacl: s.aclOf(d),
+			OID: d.OID, Datname: name(d.Name), Datdba: s.OwnerOf(d), Encoding: utf8Encoding, Datlocprovider: providerOf(d.LocaleSpec), Datallowconn: true,
+			Datconnlimit: -1, Dattablespace: defaultTablespace, Datcollate: cmp.Or(d.Collate, "C"), Datctype: cmp.Or(d.Ctype, "C"),
+			Daticulocale: optional(d.ICU), Datacl: s.aclOf(d),
 		}
 	})
 }

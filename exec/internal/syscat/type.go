@@ -14,7 +14,6 @@ func init() {
 	define(pgType, "pg_type", typeRows)
 	define(3501, "pg_enum", enumRows)
 	define(3541, "pg_range", rangeRows)
-	define(3456, "pg_collation", func(*snapshot) []collationRow { return collations })
 }
 
 // layout is how PostgreSQL would store a type, which clients read and compare.
@@ -46,43 +45,6 @@ func layoutOf(t types.Type) layout {
 		l = layout{t.Size, true, char("-cs-i---d"[t.Size]), 'p'}
 	}
 	return l
-}
-
-// The collations. All of them order by bytes.
-const (
-	defaultCollation = 100
-	cCollation       = 950
-)
-
-type collationRow struct {
-	OID                                                              oid
-	Collname                                                         name
-	Collnamespace, Collowner                                         oid
-	Collprovider                                                     char
-	Collisdeterministic                                              bool
-	Collencoding                                                     int32
-	Collcollate, Collctype, Colliculocale, Collicurules, Collversion optional
-}
-
-var collations = []collationRow{
-	collation(defaultCollation, "default", 'd', ""), collation(cCollation, "C", 'c', "C"),
-	collation(951, "POSIX", 'c', "POSIX"), collation(962, "ucs_basic", 'c', "C"),
-}
-
-func collation(id oid, called name, provider char, locale optional) collationRow {
-	return collationRow{id, called, catalog.SystemSchema, superuser, provider, true, -1, locale, locale, "", "", ""}
-}
-
-func collationOf(t types.Type) oid {
-	switch {
-	case t.Elem != nil:
-		return collationOf(t.Element())
-	case t.Is(types.Name):
-		return cCollation
-	case t.Category == types.CategoryString || t.Is(types.NodeTree):
-		return defaultCollation
-	}
-	return 0
 }
 
 type typeRow struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -16,6 +17,8 @@ type Needs struct {
 	// UTF8 is set if it looks inside strings. A server converts them to and from UTF8, but computes in its own
 	// encoding: in SQL_ASCII, length counts bytes, and in LATIN1, md5 hashes other bytes than ours.
 	UTF8 bool
+	// Unicode is set if it must have the collation "C.utf8", for the cases and classes of characters.
+	Unicode bool
 	// TimeFormat is set if its session must have the time zone and the DateStyle of ours.
 	TimeFormat bool
 }
@@ -47,14 +50,15 @@ func (n *Needs) exprs(list []*expr.Expr) bool {
 
 func (n *Needs) function(f *builtin.Function) bool {
 	n.Version = max(n.Version, int(f.Since))
-	return f.Shippable
+	n.Unicode = n.Unicode || f.Ctype == locale.Unicode
+	return f.Shippable && f.Ctype <= locale.Unicode
 }
 
 // operation judges a node apart from its function and its arguments.
 func operation(e *expr.Expr) bool {
 	// Casts from jsonb differ between versions on a JSON null.
 	if len(e.Args) > 0 && OrdersByLocale(e.Args[0].Type) &&
-		(e.Op == expr.Greatest || e.Op == expr.Least || e.Func != nil && (e.Func.Cast != builtin.NotACast || orders(e.Func.Compare))) {
+		(e.Op == expr.Greatest || e.Op == expr.Least || e.Func != nil && (e.Func.Cast != builtin.NotACast && !e.Args[0].Type.Collatable() || orders(e.Func.Compare))) {
 		return false
 	}
 	switch e.Op {

@@ -11,7 +11,7 @@ import (
 
 // Type reports whether a type has one OID, and its values one meaning, on every server.
 func Type(t types.Type) bool {
-	if t = t.Base(); t.Created() {
+	if t = t.Base(); t.Created() || !t.Collation.Deterministic() {
 		return false
 	} else if t.Elem != nil {
 		return Type(t.Element())
@@ -24,9 +24,10 @@ func Type(t types.Type) bool {
 	}
 }
 
-// OrdersByLocale reports whether a server orders a type's values by its default collation, which no COLLATE overrides.
+// OrdersByLocale reports whether the order of a type's values depends on a locale, in which a server need not agree with us.
+// A linguistic collation has editions. A server orders jsonb by its default collation, which no COLLATE overrides.
 func OrdersByLocale(t types.Type) bool {
-	return t.Is(types.JSONB) || t.Elem != nil && OrdersByLocale(t.Element())
+	return t.Collation.Linguistic() || t.Is(types.JSONB) || t.Elem != nil && OrdersByLocale(t.Element())
 }
 
 // printsAlike reports whether a type's text form is ours on every server, given the time zone and DateStyle.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -16,6 +17,8 @@ func Collatable(t types.Type) bool {
 // spell writes the nodes that expr.Printer cannot.
 func (p *printer) spell(e *expr.Expr) string {
 	switch {
+	case e.Type.Collation == inUnicode:
+		return "(" + p.expr.SQL(e.Args[0]) + ` COLLATE "C.utf8")`
 	case e.Type.Domain != nil: // the server may have no such type
 		return p.expr.SQL(e.WithType(e.Type.Base()))
 	case e.Op == expr.Const:
@@ -31,12 +34,25 @@ func (p *printer) spell(e *expr.Expr) string {
 	p.collating = nil
 	if e.Op == expr.Column {
 		return p.reference(e.ID, false)
+	} else if needsUnicode(e) && e.Args[0].Type.Collation != inUnicode {
+		p.collating = e.MapArgs(func(arg *expr.Expr) *expr.Expr {
+			if Collatable(arg.Type) {
+				return expr.NewCollate(arg, inUnicode)
+			}
+			return arg
+		})
+		return p.expr.SQL(p.collating)
 	}
 	return ""
 }
 
+// inUnicode marks the arguments of a function that needs more than ASCII's cases and classes.
+var inUnicode = types.NewCollation(0, locale.Locale{Ctype: locale.Unicode})
+
+func needsUnicode(e *expr.Expr) bool { return e.Func != nil && e.Func.Ctype == locale.Unicode }
+
 func inheritsCollation(e *expr.Expr) bool {
-	return (e.Op == expr.Call || e.Op == expr.Relabel) &&
+	return !needsUnicode(e) && (e.Op == expr.Call || e.Op == expr.Relabel) &&
 		slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return Collatable(arg.Type) && !arg.Fixed() })
 }
 

@@ -27,8 +27,16 @@ func init() {
 			code, code.Alias("text_soundex"),
 			builtin.Scalar("difference", int4, builtin.MapPairs(difference), text, text).NeverFails().WithCost(20),
 			builtin.Scalar("metaphone", text, builtin.TryPairs(metaphone), text, int4).WithCost(50),
+			builtin.Scalar("dmetaphone", text, builtin.MapBytes(func(dst, text []byte) []byte {
+				usual, _ := doubleMetaphone(text)
+				return append(dst, usual...)
+			}), text).NeverFails().WithCost(100),
+			builtin.Scalar("dmetaphone_alt", text, builtin.MapBytes(func(dst, text []byte) []byte {
+				_, other := doubleMetaphone(text)
+				return append(dst, other...)
+			}), text).NeverFails().WithCost(100),
 		},
-		Absent: []string{"dmetaphone", "dmetaphone_alt", "daitch_mokotoff"},
+		Absent: []string{"daitch_mokotoff"},
 	})
 }
 

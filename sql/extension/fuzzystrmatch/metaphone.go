@@ -66,9 +66,9 @@ func (p place) starts(prefixes ...string) bool {
 // opening gives the sound of letters that have another at the start of a word, and their number.
 func (p place) opening() (sound string, read int) {
 	switch {
-	case p.starts("AE", "GN", "KN", "PN", "WR"):
+	case p.starts("AE", "GN", "KN", "PN", "WR", "WH"):
 		return string(p.letter(1)), 2
-	case p.starts("W") && p.among(1, "H"+vowels):
+	case p.starts("W") && p.among(1, vowels):
 		return "W", 2
 	case p.starts("X"):
 		return "S", 1
@@ -86,7 +86,7 @@ func (p place) sound() (sound string, read int) {
 	case c == 'G':
 		return p.soundOfG()
 	case p.among(0, vowels), c == 'B' && p.letter(-1) == 'M', c == 'K' && p.letter(-1) == 'C',
-		p.among(0, "HWY") && !p.among(1, vowels), c == 'H' && p.among(-1, "CGPST"), p.starts("TCH"):
+		p.among(0, "HWY") && !p.among(1, vowels), c == 'H' && p.among(-1, "CGPST"):
 		return "", 1
 	case p.starts("DG") && p.among(2, softeners):
 		return "J", 2

@@ -58,7 +58,6 @@ func (a *alteration) addColumn(table *catalog.Table, cmd *pg.AlterTableCmd) erro
 	family, err := spreadColumn(a.Command, table, catalog.Column{
 		Name:      spec.Name,
 		Type:      spec.Type,
-		Collation: spec.Collation,
 		Generated: spec.Generated,
 		Options:   spec.Options,
 	})
@@ -284,7 +283,9 @@ func inheritsFromOutside(c *command.Command, table *catalog.Table, column string
 // spreadColumn adds a column to a table and those below it. It lists, as they were, those that did not have it.
 func spreadColumn(c *command.Command, table *catalog.Table, column catalog.Column) (added []*catalog.Table, err error) {
 	if own := table.ColumnNamed(column.Name); own != nil {
-		if !own.Type.Same(column.Type) {
+		if own.Type.Same(column.Type) && !columns.SameCollation(*own, column) {
+			return nil, columns.ErrChildCollation(table.Name, column.Name)
+		} else if !own.Type.Same(column.Type) {
 			return nil, pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, table.Name, column.Name)
 		}
 		c.Notice(pgerr.Notice(`merging definition of column "%s" for child "%s"`, column.Name, table.Name))

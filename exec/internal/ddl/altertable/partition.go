@@ -6,6 +6,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/columns"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
@@ -106,6 +107,8 @@ func matchColumns(table, parent *catalog.Table) error {
 			return pgerr.New(pgerr.DatatypeMismatch, `child table is missing column "%s"`, wanted.Name)
 		case !column.Type.Same(wanted.Type):
 			return pgerr.New(pgerr.DatatypeMismatch, `child table "%s" has different type for column "%s"`, table.Name, wanted.Name)
+		case !columns.SameCollation(*column, wanted):
+			return columns.ErrChildCollation(table.Name, wanted.Name)
 		case wanted.NotNull && !column.NotNull:
 			must = "be marked NOT NULL"
 		case wanted.Generated && !column.Generated:

@@ -2,7 +2,6 @@
 package columns
 
 import (
-	"cmp"
 	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
-	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/fdw"
@@ -45,15 +43,10 @@ func Type(c *command.Command, def *pg.ColumnDef) (types.Type, error) {
 	if err != nil {
 		return t, err
 	}
-	return t, cmp.Or(expressions.CheckCollation(t, def.CollClause.GetCollname()), c.PinTypes(t))
-}
-
-// collationName returns what a column's COLLATE clause names, or "".
-func collationName(def *pg.ColumnDef) string {
-	if parts := syntax.Strings(def.CollClause.GetCollname()); len(parts) > 0 {
-		return parts[len(parts)-1]
+	if t, err = c.Binder().Collated(t, def.CollClause.GetCollname()); err != nil {
+		return t, err
 	}
-	return ""
+	return t, c.PinTypes(t)
 }
 
 // Read takes a column's definition apart.
@@ -61,7 +54,7 @@ func Read(c *command.Command, table *catalog.Table, def *pg.ColumnDef) (spec *Sp
 	if def.Compression != "" || def.StorageName != "" {
 		return nil, pgerr.Unsupported("STORAGE or COMPRESSION of a column")
 	}
-	spec = &Spec{Column: catalog.Column{Name: def.Colname, Collation: collationName(def)}}
+	spec = &Spec{Column: catalog.Column{Name: def.Colname}}
 	if def.TypeName != nil { // a partition's columns have none
 		spec.Type, spec.Serial = serialTypes[strings.Join(syntax.Strings(def.TypeName.Names), ".")]
 		switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
+	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -32,7 +33,7 @@ func CheckType(name string, t types.Type) error {
 	if t.Category == types.CategoryPseudo || t.Is(types.Unknown) || t.Elem != nil && t.Elem.Category == types.CategoryPseudo {
 		return command.ErrDefinition(`column "%s" has pseudo-type %s`, name, t)
 	}
-	return nil
+	return binder.CheckCollation(name, t)
 }
 
 // Append adds a column to a table that is not yet in the catalog, and gives it its ID.
@@ -53,8 +54,20 @@ func Append(table *catalog.Table, column catalog.Column) error {
 func CheckSameType(what string, a, b catalog.Column) error {
 	if !a.Type.Same(b.Type) {
 		return pgerr.New(pgerr.DatatypeMismatch, `%s "%s" has a type conflict`, what, a.Name).WithDetail("%s versus %s", a.Type, b.Type)
+	} else if !SameCollation(a, b) {
+		return pgerr.New(pgerr.CollationMismatch, `%s "%s" has a collation conflict`, what, a.Name)
 	}
 	return nil
+}
+
+// SameCollation reports whether two columns have one collation. An older data directory has only its name, and none but C.
+func SameCollation(a, b catalog.Column) bool {
+	return a.Type.Collation == b.Type.Collation || a.Collation+b.Collation != "" && a.Type.Collation.OrdersLike(b.Type.Collation)
+}
+
+// ErrChildCollation refuses a partition or a child whose column differs from its parent's.
+func ErrChildCollation(table, column string) error {
+	return pgerr.New(pgerr.CollationMismatch, `child table "%s" has different collation for column "%s"`, table, column)
 }
 
 // Copy appends the columns of source to a table, with the defaults that keep accepts.
@@ -121,4 +134,12 @@ func CheckNotOwnMember(table *catalog.Table, t types.Type) error {
 		return command.ErrDefinition("composite type %s cannot be made a member of itself", table.Name)
 	}
 	return nil
+}
+
+// Collate gives the database's collation to the columns of a new table that came without one, as those of a system catalog do.
+func Collate(c *command.Command, table *catalog.Table) {
+	b := c.Binder()
+	for i := range table.Columns {
+		table.Columns[i].Type, _ = b.Collated(table.Columns[i].Type, nil) // only a name can be wrong
+	}
 }

@@ -15,6 +15,11 @@ import (
 // PinTypes keeps types that are coming into use from being dropped or changed.
 func (c *Command) PinTypes(used ...types.Type) error {
 	return Each(used, func(t types.Type) error {
+		if t.Collation != nil && !(&catalog.Header{OID: t.Collation.OID}).BuiltIn() {
+			if err := c.Pin(t.Collation.OID); err != nil {
+				return err
+			}
+		}
 		if t.Extension != "" && !t.UserDefined() {
 			return c.Pin(extension.Named(t.Extension).OID)
 		} else if !t.UserDefined() {

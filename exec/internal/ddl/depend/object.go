@@ -10,7 +10,11 @@ import (
 // object finds what refers to an object by its OID, and what goes with it.
 func (s *search) object(object catalog.Object) {
 	for _, referrer := range catalog.Referrers[catalog.Object](s.catalog, s.on.OID) {
-		s.referrer(referrer, object)
+		if object.Class() == catalog.ClassCollation {
+			s.typeUser(referrer, typeSet{s.on.OID})
+		} else {
+			s.referrer(referrer, object)
+		}
 	}
 	switch o := object.(type) {
 	case *catalog.Extension:
@@ -128,9 +132,12 @@ func (s *search) tableUsing(t *catalog.Table, owned typeSet) {
 	}
 }
 
+// typeSet has the OIDs of types, or that of a collation for the types that are in it.
 type typeSet []types.OID
 
-func (set typeSet) has(t types.Type) bool { return slices.Contains(set, t.ID()) }
+func (set typeSet) has(t types.Type) bool {
+	return slices.Contains(set, t.ID()) || t.Collation != nil && slices.Contains(set, t.Collation.OID)
+}
 
 func (set typeSet) namedIn(e *catalog.Expression) bool {
 	return e != nil && slices.ContainsFunc(e.Types, set.has)

@@ -12,20 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/types"
 )
-
-// CheckCollation refuses a COLLATE clause that does not suit a type, or names no collation of ours.
-func CheckCollation(t types.Type, name []*pg.Node) error {
-	element := t
-	if t.Elem != nil {
-		element = t.Element()
-	}
-	if len(name) > 0 && element.Category != types.CategoryString {
-		return pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", t.Plain())
-	}
-	return binder.CheckCollation(name)
-}
 
 // Store returns the stored form of a new expression, and pins the relations that it names.
 func Store(c *command.Command, e *expr.Expr) (*catalog.Expression, error) {

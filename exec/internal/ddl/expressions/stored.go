@@ -56,6 +56,9 @@ func Spell(c *command.Command, stored *catalog.Expression, table *catalog.Table)
 		}
 		return quote.QuoteIdent(table.ColumnOf(catalog.ColumnID(n.ID)).Name)
 	}}
+	p.Collation = func(collation *types.Collation) string {
+		return c.Catalog().SQLName(c.Catalog().Collation(collation.OID))
+	}
 	p.Schema = func(f *builtin.Function) string { return schemaOf(c, f.Extension) }
 	return p.SQL(e), nil
 }
@@ -87,7 +90,9 @@ func GeneratedColumnIn(e *expr.Expr, table *catalog.Table) *catalog.Column {
 
 // Reload binds a stored expression to a table as it is now. construct names it if it must be a condition and no longer is.
 func Reload(c *command.Command, stored *catalog.Expression, table types.OID, isCondition bool, construct string) (*expr.Expr, error) {
-	e, err := binder.Load(stored, c.Table(table))
+	inLocale := *stored // a column that has changed may now need it
+	inLocale.Locale = c.Names().Locale().Locale
+	e, err := binder.Load(&inLocale, c.Table(table))
 	switch {
 	case err != nil:
 		placeless := *pgerr.From(err) // its position is not in the statement's text

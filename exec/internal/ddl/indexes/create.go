@@ -94,6 +94,9 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 			return nil, command.ErrFeature("index creation on system columns is not supported")
 		}
 		e, err := expressions.KeyPart(c, table, element.Name, element.Expr, "index expressions", "index expression")
+		if err == nil && i < len(stmt.IndexParams) {
+			e, err = c.Binder().Collate(e, element.Collation)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +107,7 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 				Expression: *binder.Store(e),
 				Direction:  binder.Direction(element.Ordering, element.NullsOrdering),
 			})
-			err = cmp.Or(expressions.CheckCollation(e.Type, element.Collation),
+			err = cmp.Or(c.PinTypes(e.Type), checkDeterministic(e.Type, stmt.AccessMethod),
 				chooseClass(c, &spec.Keys[i], e.Type, element.Opclass, stmt.AccessMethod), hint.OfClass(stmt.AccessMethod).Check(element.Opclassopts))
 		}
 		if err != nil {
@@ -276,4 +279,12 @@ func CheckOnePrimaryKey(c *command.Command, table *catalog.Table, key *catalog.C
 		return command.ErrDefinition(`multiple primary keys for table "%s" are not allowed`, table.Name)
 	}
 	return nil
+}
+
+// checkDeterministic keeps strings that are equal without being alike to the methods that go by their order alone.
+func checkDeterministic(t types.Type, method string) error {
+	if t.Collation.Deterministic() || method == "btree" || method == "hash" {
+		return nil
+	}
+	return pgerr.Unsupported("a nondeterministic collation in a %s index", method)
 }

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
@@ -50,6 +51,8 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 		object, err = c.LockSchema(word, commentLock)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		object, err = foreign.LockServer(c, word, commentLock)
+	case pg.ObjectType_OBJECT_COLLATION:
+		object, err = collations.Lock(c, name, commentLock)
 	case pg.ObjectType_OBJECT_EXTENSION:
 		if word == catalog.LanguagePLpgSQL {
 			object, err = command.LockNamed[*catalog.Database](c, 0, c.Database().Head().Name, commentLock, command.ErrNoDatabase(word))

@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
@@ -103,6 +104,8 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return usertypes.LockToDrop(c, kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return foreign.LockServer(c, name, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_COLLATION:
+		return collations.Lock(c, node, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_EXTENSION:
 		return extensions.Lock(c, name, txn.AccessExclusive)
 	case kind != pg.ObjectType_OBJECT_SCHEMA:

@@ -4,6 +4,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
@@ -47,6 +48,8 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 		return policies.Rename(c, stmt)
 	case pg.ObjectType_OBJECT_STATISTIC_EXT:
 		return moveAlone(c, stmt.RenameType, stmt.Object, "", stmt.Newname)
+	case pg.ObjectType_OBJECT_COLLATION:
+		return collations.Move(c, stmt.Object, "", stmt.Newname)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return schemas.RenameDatabase(c, stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_ROLE:

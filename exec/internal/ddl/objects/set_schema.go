@@ -3,6 +3,7 @@ package objects
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
@@ -28,6 +29,9 @@ func SetSchema(c *command.Command, stmt *pg.AlterObjectSchemaStmt) error {
 	}
 	if usertypes.IsKind(stmt.ObjectType) {
 		return usertypes.Move(c, stmt.ObjectType, stmt.Object, stmt.Newschema, "")
+	}
+	if stmt.ObjectType == pg.ObjectType_OBJECT_COLLATION {
+		return collations.Move(c, stmt.Object, stmt.Newschema, "")
 	}
 	if stmt.ObjectType == pg.ObjectType_OBJECT_EXTENSION {
 		return extensions.Move(c, stmt.Object.GetString_().GetSval(), stmt.Newschema)

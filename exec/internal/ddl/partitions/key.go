@@ -65,6 +65,9 @@ func partitionKeyPart(c *command.Command, table *catalog.Table, strategy partiti
 	if !e.HasOp(expr.Column) {
 		return nil, pgerr.New(pgerr.InvalidObjectDefinition, "cannot use constant expression as partition key")
 	}
+	if e, err = c.Binder().Collate(e, element.Collation); err != nil {
+		return nil, err
+	}
 	method := "btree"
 	if strategy == partition.Hash {
 		method = "hash"
@@ -72,5 +75,5 @@ func partitionKeyPart(c *command.Command, table *catalog.Table, strategy partiti
 			return nil, pgerr.Unsupported("hash partitioning by type %s", e.Type.Plain())
 		}
 	}
-	return e, cmp.Or(expressions.CheckCollation(e.Type, element.Collation), indexes.CheckOperatorClass(e.Type, element.Opclass, method))
+	return e, cmp.Or(c.PinTypes(e.Type), indexes.CheckOperatorClass(e.Type, element.Opclass, method))
 }

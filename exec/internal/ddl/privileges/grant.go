@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
@@ -119,6 +120,8 @@ func lockGuarded(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog
 		return c.LockSchema(name, mode)
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return foreign.LockServer(c, name, mode)
+	case kind == pg.ObjectType_OBJECT_COLLATION:
+		return collations.Lock(c, node, mode)
 	case kind == pg.ObjectType_OBJECT_FDW:
 		return command.LockNamed[*catalog.Extension](c, c.Names().Database, name, mode, foreign.ErrNoWrapper(name))
 	case search.IsKind(kind):

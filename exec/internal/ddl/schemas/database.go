@@ -7,10 +7,12 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
@@ -19,14 +21,14 @@ import (
 
 // CreateFirstDatabase adds a database, with its schema public.
 func CreateFirstDatabase(s command.Session, name string) error {
-	return addDatabase(command.New(s), name, s.Names().Role)
+	return addDatabase(command.New(s), name, s.Names().Role, catalog.UnicodeLocale)
 }
 
-func addDatabase(c *command.Command, name string, owner types.OID) error {
+func addDatabase(c *command.Command, name string, owner types.OID, spec catalog.LocaleSpec) error {
 	if err := claimDatabase(c, name); err != nil {
 		return err
 	}
-	database := &catalog.Database{Header: c.NewHeader(nil, name)}
+	database := &catalog.Database{Header: c.NewHeader(nil, name), LocaleSpec: spec}
 	database.Owner = owner
 	c.Put(database)
 	public := &catalog.Schema{Header: c.NewHeader(database, "public")}
@@ -51,10 +53,9 @@ func claimDatabase(c *command.Command, name string) error {
 
 // databaseOptions has, in lower case, the values of each option that describe the one kind of database there is.
 var databaseOptions = map[string][]string{
-	"encoding": {"utf8", "utf-8", "unicode", "6"}, "locale": {"c", "posix"}, "lc_collate": {"c", "posix"}, "lc_ctype": {"c", "posix"},
-	"locale_provider": {"libc"}, "tablespace": {"pg_default"}, "strategy": {"wal_log", "file_copy"},
+	"encoding": {"utf8", "utf-8", "unicode", "6"}, "locale_provider": {"libc", "icu"}, "tablespace": {"pg_default"}, "strategy": {"wal_log", "file_copy"},
 	"connection_limit": {"-1"}, "allow_connections": {"true", "on"}, "is_template": {"false", "off"},
-	"icu_locale": nil, "icu_rules": nil, "collation_version": nil, "oid": nil, "location": nil,
+	"icu_rules": nil, "collation_version": nil, "oid": nil, "location": nil,
 }
 
 func checkDatabaseOption(c *command.Command, node *pg.Node) error {
@@ -62,6 +63,8 @@ func checkDatabaseOption(c *command.Command, node *pg.Node) error {
 	name, value := option.Defname, syntax.OptionText(option)
 	accepted, known := databaseOptions[name]
 	switch {
+	case slices.Contains([]string{"locale", "lc_collate", "lc_ctype", "icu_locale"}, name):
+		return nil
 	case !known && name != "owner" && name != "template":
 		return command.ErrSyntax(`option "%s" not recognized`, name).At(option.Location)
 	case option.Arg == nil, slices.Contains(accepted, strings.ToLower(value)),
@@ -88,7 +91,35 @@ func CreateDatabase(c *command.Command, stmt *pg.CreatedbStmt) error {
 	if err != nil {
 		return err
 	}
-	return addDatabase(c, stmt.Dbname, owner.OID)
+	chosen, err := localeOf(options)
+	if err != nil {
+		return err
+	}
+	return addDatabase(c, stmt.Dbname, owner.OID, chosen)
+}
+
+func localeOf(options map[string]*pg.DefElem) (spec catalog.LocaleSpec, err error) {
+	text := func(name string) string {
+		if options[name].GetArg() == nil {
+			return ""
+		}
+		return syntax.OptionText(options[name])
+	}
+	usual := cmp.Or(text("locale"), catalog.UnicodeLocale.Collate)
+	spec, unknown := collations.Libc(cmp.Or(text("lc_collate"), usual), cmp.Or(text("lc_ctype"), usual))
+	switch icu, tag := strings.EqualFold(text("locale_provider"), "icu"), cmp.Or(text("icu_locale"), text("locale")); {
+	case unknown != "":
+		return spec, command.ErrWrongType(`invalid LC_COLLATE or LC_CTYPE locale name: "%s"`, unknown)
+	case !icu && text("icu_locale") != "":
+		return spec, pgerr.New(pgerr.InvalidObjectDefinition, "ICU locale cannot be specified unless locale provider is ICU")
+	case icu && tag == "":
+		return spec, pgerr.New(pgerr.InvalidParameterValue, "LOCALE or ICU_LOCALE must be specified")
+	case icu:
+		tag, _, _ = strings.Cut(tag, ".")
+		spec.Locale, err = locale.ICU(tag)
+		spec.ICU = spec.Locale.Order
+	}
+	return spec, err
 }
 
 // DropDatabase runs DROP DATABASE.

@@ -78,6 +78,7 @@ func CreateFor(s command.Session, into *pg.IntoClause, ifNotExists bool, outputs
 	if err := columns.AppendOutputs(table, outputs, syntax.Strings(into.ColNames)); err != nil {
 		return nil, err
 	}
+	columns.Collate(c, table)
 	if err := c.PinColumnTypes(table); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ func addLike(c *command.Command, d *draft, clause *pg.TableLikeClause) error {
 	}
 	l := like{source, clause.Options}
 	d.likes = append(d.likes, l)
+	defer columns.Collate(c, d.Table)
 	return columns.Copy(d.Table, source, func(column catalog.Column) bool {
 		return column.Generated && l.includes(likeGenerated) || !column.Generated && l.includes(likeDefaults)
 	})

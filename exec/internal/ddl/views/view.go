@@ -153,6 +153,8 @@ func checkReplacement(old, view *catalog.Table) error {
 		case now.Name != was.Name:
 			return command.ErrDefinition(`cannot change name of view column "%s" to "%s"`, was.Name, now.Name).
 				WithHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.")
+		case now.Type.Same(was.Type) && !now.Type.Collation.OrdersLike(was.Type.Collation):
+			return command.ErrDefinition(`cannot change collation of view column "%s"`, was.Name)
 		case !now.Type.Same(was.Type):
 			return command.ErrDefinition(`cannot change data type of view column "%s" from %s to %s`, was.Name, was.Type, now.Type)
 		}

@@ -40,7 +40,8 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
     _pg_numeric_scale(base_id, greatest(atttypmod, base_modifier)) AS numeric_scale,
     _pg_datetime_precision(base_id, greatest(atttypmod, base_modifier)) AS datetime_precision, NULL::varchar AS interval_type,
     NULL::int AS interval_precision, NULL::name AS character_set_catalog, NULL::name AS character_set_schema,
-    NULL::name AS character_set_name, NULL::name AS collation_catalog, NULL::name AS collation_schema, NULL::name AS collation_name,
+    NULL::name AS character_set_name, CASE WHEN collname IS NOT NULL THEN current_database() END AS collation_catalog,
+    collation_schema, collname AS collation_name,
     CASE WHEN domain_name IS NOT NULL THEN current_database() END AS domain_catalog, domain_schema, domain_name,
     current_database() AS udt_catalog, udt_schema, udt_name, NULL::name AS scope_catalog, NULL::name AS scope_schema,
     NULL::name AS scope_name, NULL::int AS maximum_cardinality, attnum::name AS dtd_identifier, 'NO'::varchar(3) AS is_self_referencing,
@@ -54,6 +55,8 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
 FROM pg_class r JOIN pg_namespace s ON s.oid = relnamespace JOIN pg_attribute ON attrelid = r.oid
     JOIN information_schema._pg_types ON type_id = atttypid
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    LEFT JOIN (SELECT c.oid, collname, n.nspname FROM pg_collation c JOIN pg_namespace n ON n.oid = collnamespace WHERE collprovider <> 'd')
+        named (collation_id, collname, collation_schema) ON collation_id = attcollation
     LEFT JOIN (pg_sequence JOIN pg_depend ON objid = seqrelid AND classid = 1259 AND deptype = 'i') ON refobjid = attrelid AND refobjsubid = attnum
 WHERE relkind IN ('r', 'p', 'v', 'f') AND NOT pg_is_other_temp_schema(s.oid)
     AND (pg_has_role(relowner, 'USAGE') OR has_column_privilege(attrelid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'));

@@ -120,7 +120,9 @@ func sameAggregate(a, b plan.AggregateCall) bool {
 // CheckEquality refuses keys whose values cannot be compared, and so cannot be grouped.
 func CheckEquality(exprs []*expr.Expr) error {
 	for _, e := range exprs {
-		if e.Type.Order() == nil {
+		if e.Type.Collation == coerce.Indeterminate {
+			return pgerr.New(pgerr.CollationMismatch, "collation mismatch between implicit collations")
+		} else if e.Type.Order() == nil {
 			return pgerr.New(pgerr.UndefinedFunction, "could not identify an equality operator for type %s", e.Type.Plain()).At(e.Location)
 		}
 	}

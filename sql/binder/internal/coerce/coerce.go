@@ -24,14 +24,37 @@ type Coercer struct {
 
 	// CallRoutine calls a user's function that is known to take some arguments.
 	CallRoutine func(*catalog.Routine, []*expr.Expr) (*expr.Expr, error)
+	// explicit has the nodes that take their collation from a COLLATE clause within them.
+	explicit map[*expr.Expr]bool
 	// settledFields has what the fields of ROW(...) that were made text had been before.
 	settledFields map[*expr.Expr]*expr.Expr
 }
 
 var namesThePresent = regexp.MustCompile(`(?i)now|today|tomorrow|yesterday`)
 
-// Coerce casts e to a type that it is castable to. A modifier of NoMod leaves e's own.
+// Coerce casts e to a type that it is castable to. A modifier of NoMod leaves e's own. A string keeps its collation.
 func (c *Coercer) Coerce(e *expr.Expr, to types.Type, context builtin.CastContext) (*expr.Expr, error) {
+	if e.IsCollate() { // the cast goes beneath it
+		inner, err := c.Coerce(e.Args[0], to, context)
+		if inner == e.Args[0] {
+			return e, nil
+		} else if err != nil || !inner.Type.Collatable() {
+			return inner, err
+		}
+		return expr.NewCollate(inner, e.Type.Collation), nil
+	}
+	d := c.collationOf(e)
+	if to.Collatable() && (to.Domain == nil || to.Collation.IsDefault()) {
+		to.Collation = c.Names.WithDefault(to.WithCollation(e.Type.Collation)).Collation
+	}
+	cast, err := c.convert(e, to, context)
+	if err == nil && cast != e {
+		c.label(cast, d)
+	}
+	return cast, err
+}
+
+func (c *Coercer) convert(e *expr.Expr, to types.Type, context builtin.CastContext) (*expr.Expr, error) {
 	var err error
 	switch from := e.Type; {
 	case to.Domain != nil && from.ID() == to.ID():
@@ -121,6 +144,7 @@ func (c *Coercer) Cast(e *expr.Expr, to types.Type) (*expr.Expr, error) {
 	e, err := c.Coerce(e, to, builtin.Explicit)
 	if err == nil && !e.Type.Same(to) && to.Category != types.CategoryPseudo && to.OID != types.Record.ArrayOID {
 		e = expr.New(expr.Relabel, to, e)
+		c.label(e, c.collationOf(e.Args[0]))
 	}
 	return e, err
 }
@@ -157,11 +181,17 @@ func (c *Coercer) Settle(e *expr.Expr) (*expr.Expr, error) {
 	return c.Coerce(e, types.Text, builtin.Implicit)
 }
 
-// Unify casts exprs, in place, to their common type.
+// Unify casts exprs, in place, to their common type and collation.
 func (c *Coercer) Unify(construct string, exprs []*expr.Expr) (types.Type, error) {
 	t, err := typing.Common(construct, expr.Types(exprs))
 	for i := 0; i < len(exprs) && err == nil; i++ {
 		exprs[i], err = c.Coerce(exprs[i], t, builtin.Implicit)
+	}
+	if err == nil && t.Collatable() {
+		t.Collation, err = c.Common(exprs...)
+		for i := range exprs {
+			exprs[i] = InOrderOf(exprs[i], t.Collation)
+		}
 	}
 	return t, err
 }

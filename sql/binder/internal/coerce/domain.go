@@ -61,7 +61,7 @@ func (c *Coercer) domainChecks(t, outermost types.Type) (checks []*expr.Expr, er
 }
 
 func (c *Coercer) loadFormula(f types.Formula, value types.Type) (*expr.Expr, error) {
-	return c.Load(&catalog.Expression{SQL: f.SQL, Types: f.Types}, (&catalog.Type{Base: &value}).AsTable())
+	return c.Load(&catalog.Expression{SQL: f.SQL, Types: f.Types, Locale: f.Locale}, (&catalog.Type{Base: &value}).AsTable())
 }
 
 // DomainDefault is the value of a column of a domain that has no default of its own.

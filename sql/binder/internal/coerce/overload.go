@@ -159,6 +159,8 @@ func (c *Coercer) Apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, err
 		}
 	}
 	var err error
-	call.Type, err = bound.Actual(f.Result)
-	return call, err
+	if call.Type, err = bound.Actual(f.Result); err != nil {
+		return nil, err
+	}
+	return call, c.collateCall(call)
 }

@@ -7,7 +7,6 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
-	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
 	"github.com/tributarydb/tributary/sql/binder/internal/scalar"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -197,7 +196,10 @@ func (b *Binder) withDefinedColumns(call *expr.Expr, definitions []*pg.Node) (*e
 	for _, node := range definitions {
 		def := node.GetColumnDef()
 		t, err := b.Names.Type(def.TypeName)
-		if err = cmp.Or(err, resolve.CheckCollation(def.CollClause.GetCollname())); err != nil {
+		if err == nil {
+			t, err = b.Names.Collated(t, def.CollClause.GetCollname())
+		}
+		if err != nil {
 			return nil, err
 		}
 		if t.Category == types.CategoryPseudo || t.Is(types.Unknown) {

@@ -8,6 +8,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder/internal/aggregate"
+	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -26,7 +27,7 @@ func (b *Binder) conform(r *scope.Relation, vars []expr.Var) (*plan.Project, err
 		if err != nil {
 			return nil, err
 		}
-		node.Add(v, e)
+		node.Add(v, coerce.InOrderOf(e, v.Type.Collation))
 	}
 	return node, nil
 }
@@ -39,6 +40,9 @@ func (b *Binder) commonColumns(word string, left, right *scope.Relation) ([]scop
 	columns := make([]scope.Column, len(left.Columns))
 	for i, c := range left.Columns {
 		t, err := typing.Common(word, []types.Type{c.ExprOrLiteral().Type, right.Columns[i].ExprOrLiteral().Type})
+		if err == nil && t.Collatable() {
+			t.Collation, err = b.Coercer.Common(c.ExprOrLiteral(), right.Columns[i].ExprOrLiteral())
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +63,7 @@ func (b *Binder) setOperation(stmt *pg.SelectStmt, s *scope.Scope) (*scope.Relat
 	return b.combine(stmt, left, right)
 }
 
-func sameType(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod }
+func sameType(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation }
 
 // appended returns the Append whose rows a relation is, just as they are, or nil.
 func appended(r *scope.Relation) *plan.Append {
@@ -130,7 +134,7 @@ func openAppend(stmt *pg.SelectStmt, left *scope.Relation, vars []expr.Var) *pla
 	if groups, ok := project.Input.(*plan.Aggregate); ok && !stmt.All { // its duplicates are removed with the rest
 		all, _ = groups.Input.(*plan.Append)
 	}
-	if all == nil || !slices.EqualFunc(all.Vars, vars, func(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod }) {
+	if all == nil || !slices.EqualFunc(all.Vars, vars, func(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation }) {
 		return nil
 	}
 	return all

@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/binder/internal/usage"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -21,6 +22,9 @@ type Names struct {
 	Stored *StoredNames
 	// StoredTypes are the user-defined types that a stored expression names.
 	StoredTypes []types.Type
+	// Locale is the database's. DefaultCollation is nil unless that is linguistic.
+	Locale           locale.Locale
+	DefaultCollation *types.Collation
 	// WillNotRun is set if a routine's statement is bound only to be checked, stored or printed.
 	// It may then rely on an index or a trigger that does not exist yet, as it does while a dump is restored.
 	WillNotRun bool

@@ -99,19 +99,6 @@ func modifier(t types.Type, nodes []*pg.Node) (int32, error) {
 	return modifiable.Modifier(args)
 }
 
-// CheckCollation accepts the names of the one collation that there is.
-func CheckCollation(nodes []*pg.Node) error {
-	if len(nodes) == 0 {
-		return nil
-	}
-	switch name := syntax.Strings(nodes)[len(nodes)-1]; name {
-	case "C", "POSIX", "default", "ucs_basic":
-		return nil
-	default:
-		return pgerr.Unsupported(`collation "%s"`, name)
-	}
-}
-
 // TypeSpelled resolves the text of a type's name.
 func (ns *Names) TypeSpelled(text string) (types.Type, error) {
 	if statements, err := parser.Parse("SELECT NULL::" + text); err == nil && len(statements) == 1 {

@@ -51,7 +51,10 @@ func (b *Binder) applyRoutine(c *candidate, shape *builtin.Function, args []*exp
 			call.Args[place] = expr.New(expr.Array, array, arg)
 		}
 	}
-	if call.Type, err = resultOf(c.Routine, bound); err == nil && c.Kind == catalog.Aggregate {
+	if call.Type, err = resultOf(c.Routine, bound); err == nil {
+		err = b.Coercer.CollateRoutineCall(call)
+	}
+	if err == nil && c.Kind == catalog.Aggregate {
 		err = b.defineAggregate(call, c.Routine, bound)
 	}
 	return call, err

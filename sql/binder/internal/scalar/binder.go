@@ -53,9 +53,12 @@ type Subqueries interface {
 
 // New returns a binder that refuses aggregates and subqueries, until it is given the means to bind them. t may be nil.
 func New(names *resolve.Names, format *types.Format, t *trace.Trace) *Binder {
+	if names.Resolver.Catalog != nil {
+		names.SetLocale(names.Resolver.Locale().Locale)
+	}
 	coercer := &coerce.Coercer{Names: names, Format: format, Trace: t, Load: Load}
 	b := &Binder{
-		Names: names, Vars: &scope.Vars{}, Trace: t, Coercer: coercer, Routines: routine.Binder{Names: names, Coercer: coercer},
+		Names: names, Vars: &scope.Vars{Complete: names.WithDefault}, Trace: t, Coercer: coercer, Routines: routine.Binder{Names: names, Coercer: coercer},
 		Aggregates: noQuery{}, Subqueries: noQuery{},
 	}
 	coercer.CallRoutine = b.callRoutine

@@ -5,7 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
-	"github.com/tributarydb/tributary/sql/binder/internal/resolve"
+	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -30,6 +30,9 @@ func (b *Binder) Expr(node *pg.Node, s *scope.Scope) (*expr.Expr, error) {
 	b.depth--
 	if err != nil {
 		return nil, pgerr.At(err, syntax.Location(node))
+	}
+	if b.Names.DefaultCollation != nil && e.Op != expr.Column { // a column has had it since it was made
+		e.Type = b.Names.WithDefault(e.Type)
 	}
 	if b.Trace.Active() {
 		b.Trace.NoteExpr(node, e, s)
@@ -153,10 +156,8 @@ func (b *Binder) collate(n *pg.CollateClause, s *scope.Scope) (*expr.Expr, error
 	if err != nil {
 		return nil, err
 	}
-	if t := e.Type; t.Category != types.CategoryString && !t.Is(types.Unknown) && t.Elem == nil {
-		return nil, pgerr.New(pgerr.DatatypeMismatch, "collations are not supported by type %s", t.Plain())
-	}
-	return e, resolve.CheckCollation(n.Collname)
+	collation, err := b.Names.Collation(n.Collname, e.Type)
+	return expr.NewCollate(e.Uncollated(), collation), pgerr.At(err, n.Location)
 }
 
 func (b *Binder) logic(n *pg.BoolExpr, s *scope.Scope) (e *expr.Expr, err error) {
@@ -259,7 +260,11 @@ func (b *Binder) uniform(op expr.Op, construct string, nodes []*pg.Node, s *scop
 		return nil, err
 	}
 	t, err := b.Coercer.Unify(construct, args)
-	return expr.New(op, t, args...), err
+	e := expr.New(op, t, args...)
+	if err == nil {
+		err = b.Coercer.Derive(e, args)
+	}
+	return e, err
 }
 
 func (b *Binder) extreme(n *pg.MinMaxExpr, s *scope.Scope) (*expr.Expr, error) {
@@ -268,7 +273,9 @@ func (b *Binder) extreme(n *pg.MinMaxExpr, s *scope.Scope) (*expr.Expr, error) {
 		op, word = expr.Least, "LEAST"
 	}
 	e, err := b.uniform(op, word, n.Args, s)
-	if err == nil && e.Type.Order() == nil {
+	if err == nil && e.Type.Collation == coerce.Indeterminate {
+		err = coerce.ErrIndeterminate("string comparison")
+	} else if err == nil && e.Type.Order() == nil {
 		err = pgerr.New(pgerr.UndefinedFunction, "could not identify a comparison function for type %s", e.Type.Plain())
 	}
 	return e, err

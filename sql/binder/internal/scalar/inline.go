@@ -50,7 +50,7 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 		}
 		return nil
 	})
-	if !body.Type.Same(call.Type) {
+	if !body.Type.Same(call.Type) || body.Type.Collation != call.Type.Collation {
 		return expr.New(expr.Relabel, call.Type, body)
 	}
 	return body

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/binder/internal/scope"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -205,7 +206,11 @@ func (b *Binder) inList(leftNode *pg.Node, nodes []*pg.Node, s *scope.Scope) (*e
 }
 
 func (b *Binder) inValues(left *expr.Expr, items []*expr.Expr, t types.Type) (*expr.Expr, error) {
-	equal, err := b.Coercer.Operator("=", left, expr.NewNull(t))
+	sample := expr.NewNull(t)
+	if err := b.Coercer.Derive(sample, items); err != nil {
+		return nil, err
+	}
+	equal, err := b.Coercer.Operator("=", left, sample)
 	if err != nil {
 		return nil, err
 	}
@@ -217,7 +222,7 @@ func (b *Binder) inValues(left *expr.Expr, items []*expr.Expr, t types.Type) (*e
 		if err != nil {
 			return nil, err
 		}
-		in.Args = append(in.Args, item)
+		in.Args = append(in.Args, coerce.InOrderOf(item, equal.Args[0].Type.Collation))
 	}
 	return in, nil
 }
@@ -234,7 +239,11 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope.Scope) (*expr.Ex
 	} else if !element.Is(types.Unknown) {
 		return nil, pgerr.New(pgerr.WrongObjectType, "op ANY/ALL (array) requires array on right side")
 	}
-	test, err := b.builtinOperator("ANY or ALL", name, args[0], expr.NewNull(element))
+	sample := expr.NewNull(element)
+	if err := b.Coercer.Derive(sample, args[1:]); err != nil {
+		return nil, err
+	}
+	test, err := b.builtinOperator("ANY or ALL", name, args[0], sample)
 	if err != nil {
 		return nil, err
 	}
@@ -246,7 +255,10 @@ func (b *Binder) quantified(name string, n *pg.A_Expr, s *scope.Scope) (*expr.Ex
 		return nil, err
 	}
 	array, err := b.Coercer.Coerce(args[1], arrayType, builtin.Implicit)
-	op := expr.AnyOf
+	if err != nil {
+		return nil, err
+	}
+	array, op := coerce.InOrderOf(array, test.Args[1].Type.Collation), expr.AnyOf
 	if n.Kind == pg.A_Expr_Kind_AEXPR_OP_ALL {
 		op = expr.AllOf
 	}

@@ -3,6 +3,7 @@ package scalar
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -21,6 +22,10 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*expr.Expr, err
 		if e.Type.Order() == nil {
 			return nil, pgerr.New(pgerr.UndefinedFunction, "could not identify an ordering operator for type %s", e.Type.Plain()).
 				WithHint("Use an explicit ordering operator or modify the query.").At(syntax.Location(by.Node))
+		}
+		if e.Type.Collation == coerce.Indeterminate {
+			return nil, pgerr.New(pgerr.CollationMismatch, "collation mismatch between implicit collations").
+				WithHint("You can choose the collation by applying the COLLATE clause to one or both expressions.").At(syntax.Location(by.Node))
 		}
 		dir := by.SortbyDir
 		if dir == pg.SortByDir_SORTBY_USING {

@@ -16,6 +16,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
@@ -34,6 +35,12 @@ func Store(e *expr.Expr) *catalog.Expression {
 			stored.Types = append(stored.Types, t)
 		}
 		return quote.QuoteIdent(resolve.StoredName(t.ID()))
+	}
+	p.Collation = func(c *types.Collation) string {
+		if !slices.Contains(stored.Types, types.Text.WithCollation(c)) {
+			stored.Types = append(stored.Types, types.Text.WithCollation(c))
+		}
+		return quote.QuoteIdent(resolve.StoredName(c.OID))
 	}
 	p.Schema = func(f *builtin.Function) string { return resolve.StoredSchema(f.Extension) }
 	p.Custom = func(n *expr.Expr) string {
@@ -66,8 +73,20 @@ func Store(e *expr.Expr) *catalog.Expression {
 		}
 		return fmt.Sprint("$", n.ID)
 	}
-	stored.SQL = p.SQL(e)
+	stored.SQL, stored.Locale = p.SQL(e), defaultLocaleIn(e)
 	return stored
+}
+
+// defaultLocaleIn returns as much of the database's locale as an expression depends on.
+func defaultLocaleIn(e *expr.Expr) (l locale.Locale) {
+	e.Walk(func(n *expr.Expr) {
+		if c := n.Type.Collation; c != nil && c.IsDefault() {
+			l = c.Locale
+		} else if n.Func != nil && n.Func.Ctype != locale.ASCII && !slices.ContainsFunc(n.Args, func(arg *expr.Expr) bool { return !arg.Type.Collation.IsDefault() }) {
+			l.Ctype = n.Func.Ctype
+		}
+	})
+	return l
 }
 
 // storedConstant reads a constant of a user-defined type. It is stored as its representation, which no rename changes.
@@ -92,6 +111,7 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 	}
 	s := scope.OfTable(cmp.Or(table, &catalog.Table{}))
 	b := standalone()
+	b.Names.SetLocale(stored.Locale)
 	b.stored, b.Names.StoredTypes = s.Sources[0], stored.Types
 	return b.Expr(statements[0].Node.GetSelectStmt().TargetList[0].GetResTarget().Val, s)
 }
@@ -125,5 +145,6 @@ func (b *Binder) loadStoredCall(n *pg.FuncCall, s *scope.Scope) (*expr.Expr, err
 	if oid, err := strconv.ParseUint(operator, 10, 32); err == nil {
 		f.Operator = types.OID(oid)
 	}
-	return expr.NewCall(f, args[5:]...), err
+	call := expr.NewCall(f, args[5:]...)
+	return call, cmp.Or(err, b.Coercer.CollateRoutineCall(call))
 }

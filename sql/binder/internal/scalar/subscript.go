@@ -38,6 +38,9 @@ func (b *Binder) arrayConstructor(n *pg.A_ArrayExpr, castTo types.Type, s *scope
 		for i := 0; i < len(e.Args) && err == nil; i++ {
 			e.Args[i], err = b.Coercer.Cast(e.Args[i], castTo)
 		}
+		if err == nil {
+			err = b.Coercer.Derive(e, e.Args)
+		}
 		return e, err
 	}
 	if len(e.Args) == 0 {

@@ -10,7 +10,16 @@ import (
 )
 
 // Vars numbers the columns of one statement, and carries them into subqueries as outer values.
-type Vars struct{ plan.Names }
+type Vars struct {
+	plan.Names
+	// Complete gives a type what the database adds to it: the default collation.
+	Complete func(types.Type) types.Type
+}
+
+// New returns a new column.
+func (vs *Vars) New(t types.Type, label plan.Label) expr.Var {
+	return vs.Names.New(vs.Complete(t), label)
+}
 
 // Capture lists what a subplan needs from outside.
 type Capture struct {

@@ -26,7 +26,9 @@ func (e *Extension) References() []types.OID { return []types.OID{e.Schema} }
 func (*Extension) Class() Class { return ClassExtension }
 
 // Installed finds an extension in the database, or returns nil.
-func (r Resolver) Installed(name string) *Extension { return Find[*Extension](r.Catalog, r.Database, name) }
+func (r Resolver) Installed(name string) *Extension {
+	return Find[*Extension](r.Catalog, r.Database, name)
+}
 
 // Reaches reports whether the name of a member leads to its extension, if a schema, or none, is written before it.
 func (r Resolver) Reaches(schema, extension string) bool {

@@ -41,7 +41,9 @@ func distances() (all []builtin.Function) {
 	return all
 }
 
-func isInfinite(timestamp vector.Value) bool { return timestamp.Word == math.MinInt64 || timestamp.Word == math.MaxInt64 }
+func isInfinite(timestamp vector.Value) bool {
+	return timestamp.Word == math.MinInt64 || timestamp.Word == math.MaxInt64
+}
 
 // longestInterval has the greatest microseconds, days and months.
 func longestInterval() (vector.Value, error) {

@@ -63,7 +63,9 @@ func (b *Binder) setOperation(stmt *pg.SelectStmt, s *scope.Scope) (*scope.Relat
 	return b.combine(stmt, left, right)
 }
 
-func sameType(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation }
+func sameType(a, b expr.Var) bool {
+	return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation
+}
 
 // appended returns the Append whose rows a relation is, just as they are, or nil.
 func appended(r *scope.Relation) *plan.Append {
@@ -134,7 +136,9 @@ func openAppend(stmt *pg.SelectStmt, left *scope.Relation, vars []expr.Var) *pla
 	if groups, ok := project.Input.(*plan.Aggregate); ok && !stmt.All { // its duplicates are removed with the rest
 		all, _ = groups.Input.(*plan.Append)
 	}
-	if all == nil || !slices.EqualFunc(all.Vars, vars, func(a, b expr.Var) bool { return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation }) {
+	if all == nil || !slices.EqualFunc(all.Vars, vars, func(a, b expr.Var) bool {
+		return a.Type.Is(b.Type) && a.Type.Mod == b.Type.Mod && a.Type.Collation == b.Type.Collation
+	}) {
 		return nil
 	}
 	return all

@@ -27,9 +27,14 @@ func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
 	}
 	// A fold leaves its rows with no stamp, so FREEZE asks for nothing more.
 	on := map[string]bool{"analyze": !stmt.IsVacuumcmd, "full": false, "freeze": false, "verbose": false, "skip_locked": false}
+	if stmt.IsVacuumcmd { // there are no statistics of a database to bring up to date
+		on["skip_database_stats"], on["only_database_stats"] = false, false
+	}
 	lacking := []string{"parallel", "index_cleanup", "truncate", "process_toast", "disable_page_skipping"}
 	if err := syntax.ReadSwitches(command, stmt.Options, on, lacking...); err != nil {
 		return "", err
+	} else if on["only_database_stats"] {
+		return command, nil
 	}
 	tables, err := s.vacuumTargets(stmt.Rels)
 	for i := 0; i < len(tables) && err == nil; i++ {

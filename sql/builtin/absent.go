@@ -10,13 +10,13 @@ import (
 var (
 	absentFamilies = regexp.MustCompile(`^(pg_|has_\w+_privilege$|lo_|txid_|gin_|brin_|xml)|_to_xml`)
 	absentNames    = strings.Fields(`
-		abbrev aclcontains aclinsert aclremove amvalidate area bound_box broadcast center current_query
-		datemultirange diagonal diameter height hostmask inet_client_addr inet_client_port inet_merge inet_same_family
-		inet_server_addr inet_server_port int4multirange int8multirange is_normalized isclosed isopen isparallel isperp isvertical
+		abbrev aclcontains aclinsert aclremove amvalidate area bound_box center current_query
+		datemultirange diagonal diameter height inet_client_addr inet_client_port
+		inet_server_addr inet_server_port int4multirange int8multirange isclosed isopen isparallel isperp isvertical
 		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict jsonb_agg_strict
 		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict like line loread lowrite lseg
-		makeaclitem multirange mxid_age nameconcatoid netmask normalize notlike npoints numeric_div_trunc numeric_exp numeric_inc
-		numeric_ln numeric_log numeric_sqrt nummultirange oidvectortypes parse_ident pclose popen
+		makeaclitem multirange mxid_age nameconcatoid notlike npoints numeric_div_trunc numeric_exp numeric_inc
+		numeric_ln numeric_log numeric_sqrt nummultirange oidvectortypes pclose popen
 		radius random_normal range_agg range_intersect_agg system_user textlen timeofday
 		to_ascii tsmultirange tstzmultirange width xpath xpath_exists`)
 )

@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"math/bits"
 
+	"github.com/tributarydb/tributary/sql/internal/pghash"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // These hashes must equal those of a little-endian PostgreSQL, which may have placed the
-// rows on the shards. They are Bob Jenkins's lookup3 with PostgreSQL's constants.
+// rows on the shards.
 const seed uint64 = 0x7a5b22367996dcfd
+
+var words = pghash.ForWords(seed)
 
 // hasher hashes a value that is not NULL, and may use scratch as it likes.
 type hasher func(v vector.Value, scratch *[]byte) uint64
@@ -63,12 +65,7 @@ func (s *Scheme) hashKey(key []vector.Value, scratch *[]byte) (hash uint64) {
 
 func combine(a, b uint64) uint64 { return a ^ (b + 0x49a0f4dd15e5a8e3 + a<<54 + a>>7) }
 
-// hashWord folds n to 32 bits in a way that leaves narrower integers as they are.
-func hashWord(n int64) uint64 {
-	s := wordStart
-	s.a += uint32(n) ^ uint32(n>>32) ^ uint32(n>>63)
-	return s.finish()
-}
+func hashWord(n int64) uint64 { return words.Word(n) }
 
 func hashFloat(f float64) uint64 {
 	word := math.Float64bits(f)
@@ -107,45 +104,4 @@ func hashInterval(wire []byte) uint64 {
 	return hashWord(int64(binary.BigEndian.Uint64(wire)) + (int64(months)*30+int64(days))*microsPerDay)
 }
 
-func hashBytes(key []byte) uint64 {
-	word := binary.LittleEndian.Uint32
-	s := start(len(key))
-	for ; len(key) >= 12; key = key[12:] {
-		s = lookup3{s.a + word(key), s.b + word(key[4:]), s.c + word(key[8:])}.mix()
-	}
-	var tail [12]byte
-	copy(tail[:], key)
-	return lookup3{s.a + word(tail[:]), s.b + word(tail[4:]), s.c + word(tail[8:])<<8}.finish()
-}
-
-type lookup3 struct{ a, b, c uint32 }
-
-var wordStart = start(4)
-
-func start(length int) lookup3 {
-	n := 0x9e3779b9 + 3923095 + uint32(length)
-	return lookup3{n + uint32(seed>>32), n + uint32(seed&math.MaxUint32), n}.mix()
-}
-
-func (s lookup3) mix() lookup3 {
-	a, b, c := s.a, s.b, s.c
-	a, c = (a-c)^bits.RotateLeft32(c, 4), c+b
-	b, a = (b-a)^bits.RotateLeft32(a, 6), a+c
-	c, b = (c-b)^bits.RotateLeft32(b, 8), b+a
-	a, c = (a-c)^bits.RotateLeft32(c, 16), c+b
-	b, a = (b-a)^bits.RotateLeft32(a, 19), a+c
-	c, b = (c-b)^bits.RotateLeft32(b, 4), b+a
-	return lookup3{a, b, c}
-}
-
-func (s lookup3) finish() uint64 {
-	a, b, c := s.a, s.b, s.c
-	c = (c ^ b) - bits.RotateLeft32(b, 14)
-	a = (a ^ c) - bits.RotateLeft32(c, 11)
-	b = (b ^ a) - bits.RotateLeft32(a, 25)
-	c = (c ^ b) - bits.RotateLeft32(b, 16)
-	a = (a ^ c) - bits.RotateLeft32(c, 4)
-	b = (b ^ a) - bits.RotateLeft32(a, 14)
-	c = (c ^ b) - bits.RotateLeft32(b, 24)
-	return uint64(b)<<32 | uint64(c)
-}
+func hashBytes(key []byte) uint64 { return pghash.Bytes(key, seed) }

@@ -51,6 +51,9 @@ func inertSettings() []Definition {
 	add(enum[uint8]("off", "on", "regress").asText(nil), "off", "debug_parallel_query")
 	add(enum[uint8]("content", "document").asText(nil), "content", "xmloption")
 	add(only("", "pg_default").asText(nil), "", "default_tablespace")
+	add(only("off", "false", "f", "no", "0").asText(nil), "off", "default_with_oids")
+	add(flag, "on", "track_activities track_counts")
+	add(flag, "off", "autovacuum") // storage cleans up by itself
 	add(only("0").asText(nil), "0", "transaction_timeout")
 	add(only("heap").asText(nil), "heap", "default_table_access_method")
 	add(only("C", "", "POSIX", "C.UTF-8", "C.utf8").asText(nil), "C", "lc_messages lc_monetary lc_numeric lc_time")

@@ -2,6 +2,7 @@ package types
 
 import (
 	"net/netip"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,9 @@ func ReadNetwork(v vector.Value) netip.Prefix {
 	return netip.PrefixFrom(address, int(v.Bytes[last]))
 }
 
+// paddedOctet matches leading zeros, which netip refuses for fear that they mean octal.
+var paddedOctet = regexp.MustCompile(`(^|\.)0+(\d)`)
+
 type networkCodec struct{ cidr bool }
 
 func (c networkCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
@@ -54,6 +58,9 @@ func (c networkCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, e
 	octets, short := strings.Count(host, ".")+1, false
 	if short = !strings.Contains(host, ":") && octets < 4 && (masked || c.cidr); short {
 		host += strings.Repeat(".0", 4-octets)
+	}
+	if !strings.Contains(host, ":") && strings.Contains("."+host, ".0") {
+		host = paddedOctet.ReplaceAllString(host, "$1$2")
 	}
 	address, err := netip.ParseAddr(host)
 	bits := uint64(address.BitLen())

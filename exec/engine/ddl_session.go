@@ -102,7 +102,7 @@ func (s *Session) withLatest(work func(*operator.Run) error) error {
 // BuildIndex implements ddl.Session.
 func (s *Session) BuildIndex(oid types.OID) error {
 	index := catalog.Get[*catalog.Index](s.relations().Catalog, oid)
-		defer s.progress.Index.Update(func(p *progress.Index) { p.Partitions.Done = min(p.Partitions.Done+1, p.Partitions.Total) })
+	defer s.progress.Index.Update(func(p *progress.Index) { p.Partitions.Done = min(p.Partitions.Done+1, p.Partitions.Total) })
 	heap := s.engine.store.Heap(storage.ID(catalog.Get[*catalog.Table](s.relations().Catalog, index.Table).Storage))
 	if heap.Pages().Len() == 0 { // binding a new partition would go over the bounds of all the others
 		return nil

@@ -80,7 +80,9 @@ func (tsqueryCodec) AppendBinary(dst []byte, v vector.Value, _ Type) []byte {
 	return append(dst, v.Bytes...)
 }
 
-func (tsqueryCodec) AppendKey(dst []byte, v vector.Value) []byte { return ReadTSQuery(v).AppendKey(dst) }
+func (tsqueryCodec) AppendKey(dst []byte, v vector.Value) []byte {
+	return ReadTSQuery(v).AppendKey(dst)
+}
 
 func (c tsqueryCodec) Compare(a, b vector.Value) int {
 	return bytes.Compare(c.AppendKey(nil, a), c.AppendKey(nil, b))

@@ -47,7 +47,6 @@ func (j *janitor) dropRound(context.Context) {
 		}
 	}
 	j.store.db.ExciseDamage(j.dead.has)
-	j.store.spill.Tidy()
 }
 
 // drop does the work of Drop.

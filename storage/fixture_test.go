@@ -256,6 +256,7 @@ func (f *fixture) round() {
 	f.janitor.foldRound(f.t.Context())
 	f.janitor.sweepRound(f.t.Context())
 	f.janitor.dropRound(f.t.Context())
+	f.reclaim(f.t.Context())
 }
 
 func (f *fixture) rounds() {

@@ -2,9 +2,11 @@ package storage
 
 import (
 	"container/list"
+	"errors"
 	"sync"
 	"sync/atomic"
 
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/storage/internal/spill"
 	"github.com/tributarydb/tributary/storage/internal/version"
 	"github.com/tributarydb/tributary/txn"
@@ -180,5 +182,40 @@ func (p *page) unspillFoldable(upTo txn.Timestamp) (more bool, err error) {
 		p.restore(slot, data)
 		bytes += len(data)
 	}
+	if s.ended > maxEndedTxns && s.Len() > 0 {
+		return false, p.respill()
+	}
 	return false, nil
+}
+
+// maxEndedTxns bounds the transactions that a page's spilled versions keep in memory after they have ended.
+var maxEndedTxns = threshold.Of(16, 1)
+
+// respill encodes the spilled slots anew, which lets go of the transactions that have ended.
+func (p *page) respill() error {
+	area, err := p.heap.store.spill.NewArea()
+	if err != nil {
+		return err
+	}
+	old, fresh, out := p.spilled, &spilledVersions{Area: area, ended: -1}, area.NewWriter()
+	for slot := int32(0); slot < p.slots && err == nil; slot++ {
+		if !old.Has(slot) {
+			continue
+		}
+		var data []byte
+		var one version.Chains
+		data, err = old.Read(slot, nil)
+		old.codec.Restore(&one, 0, data)
+		if data = fresh.codec.Append(nil, &one, 0); len(data) > 0 {
+			out.Put(slot, data)
+			fresh.Mark(slot, true)
+		}
+	}
+	if err := errors.Join(err, out.Close()); err != nil {
+		fresh.Free()
+		return err
+	}
+	old.Free()
+	p.spilled = fresh
+	return nil
 }

@@ -240,3 +240,26 @@ func TestARowThatOneTransactionKeepsWritingTakesLittleMemory(t *testing.T) {
 	x.RollbackTo(savepoint)
 	x.expect(contents{1: -1})
 }
+
+func TestSpilledDiskComesBackWhileOtherRowsStaySpilled(t *testing.T) {
+	f, r := newFixture(t, 1000), rand.New(rand.NewPCG(1, 0))
+	f.versions.limit = 1
+	long := f.begin()
+	long.insertText(false, textRow{"stays"})
+	for range 3 * maxEndedTxns {
+		x := f.begin()
+		x.insertText(false, textRow{}, textRow{})
+		x.Rollback()
+		f.round()
+	}
+	if ended := f.heap.page(0).spilled.codec.Ended(); ended > maxEndedTxns {
+		t.Errorf("the page keeps %d transactions that have ended", ended)
+	}
+	f.heap.endTail()
+	x := f.begin()
+	for range 200 {
+		x.insertText(false, textRow{string(storagetest.RandomBytes(r, 64<<10))})
+	}
+	x.Rollback()
+	storagetest.Await(t, "the disk to come back", func() bool { f.round(); return f.SpilledBytes() < 1<<20 })
+}

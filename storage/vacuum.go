@@ -52,8 +52,11 @@ func VacuumIndex(ctx context.Context, ix *Index, full bool) error {
 	return ix.Footprint.Compact(ctx)
 }
 
-// reclaim compacts the heaps and indexes that are much garbage.
+// reclaim compacts the spill store, the heaps and the indexes that are much garbage.
 func (s *Store) reclaim(ctx context.Context) {
+	if err := s.spill.Tidy(ctx); err != nil && ctx.Err() == nil {
+		slog.Error("storage: could not remove spilled row versions", "error", err)
+	}
 	var all []*kv.Footprint
 	s.mu.Lock()
 	for _, h := range s.heaps {

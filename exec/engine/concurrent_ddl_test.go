@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"errors"
 	"io"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -211,4 +214,17 @@ func (c *testSession) background(sql string) (finish func() error) {
 		done <- err
 	}()
 	return func() error { return <-done }
+}
+
+func TestVacuumWaitsBehindAConcurrentCommand(t *testing.T) {
+	server := startServer(t, vfs.NewMem())
+	writer, dropper, vacuumer := server.connect(), server.connect(), server.connect()
+	writer.run("CREATE TABLE t AS SELECT 1 AS k; CREATE INDEX t_k ON t (k)")
+	writer.run("BEGIN; UPDATE t SET k = 0")
+	dropped := dropper.block("DROP INDEX CONCURRENTLY t_k")
+	vacuumed := vacuumer.block("VACUUM t")
+	writer.run("COMMIT")
+	if err := errors.Join(dropped(), vacuumed()); err != nil {
+		t.Error(err)
+	}
 }

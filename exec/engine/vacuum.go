@@ -36,7 +36,12 @@ func (s *Session) vacuum(stmt *pg.VacuumStmt) (string, error) {
 	} else if on["only_database_stats"] {
 		return command, nil
 	}
+	// The locks that finding the tables takes must not be held while a stronger one is waited for:
+	// a CONCURRENTLY command that has that one waits for every holder of any.
+	beforeLocks := s.tx.Savepoint()
 	tables, err := s.vacuumTargets(stmt.Rels)
+	s.tx.RollbackTo(beforeLocks)
+	s.tx.Release(beforeLocks)
 	for i := 0; i < len(tables) && err == nil; i++ {
 		err = s.maintain(tables[i], stmt.IsVacuumcmd, on["full"], on["analyze"], !on["skip_locked"])
 	}

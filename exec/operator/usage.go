@@ -27,12 +27,12 @@ func (r *Run) WorkMem() int64 { return WorkMem(r.Settings) }
 
 // WorkMem is Run.WorkMem for a holder that belongs to no run.
 func WorkMem(values *settings.Values) int64 {
-	return min(values.WorkMem, values.MaxStatementMemory/4, maxRoom)
+	return min(values.WorkMem, mostRoom(values))
 }
 
 // HashMem is WorkMem for a hash table.
 func (r *Run) HashMem() int64 {
-	return min(r.Settings.HashMem(), r.Settings.MaxStatementMemory/4, maxRoom)
+	return min(r.Settings.HashMem(), mostRoom(r.Settings))
 }
 
 // maxRoom lets tests make a few rows spill, which the least work_mem would not.
@@ -60,4 +60,8 @@ func (u *usage) Release() {
 		h.Release()
 	}
 	u.lasting = nil
+}
+
+func mostRoom(values *settings.Values) int64 {
+	return min(values.MaxStatementMemory/4, values.MaxServerMemory/4, maxRoom)
 }

@@ -102,7 +102,7 @@ func TestScan(t *testing.T) {
 
 	t.Run("another encoding", func(t *testing.T) {
 		f := newFixture(t, pg, "dbname", "western")
-		f.remote("CREATE DATABASE western ENCODING 'WIN1252' TEMPLATE template0")
+		f.remote("CREATE DATABASE western ENCODING 'WIN1252' LOCALE 'C' TEMPLATE template0")
 		names := table("pg_database", types.Name)
 		names.Relation.SchemaName, names.Relation.Columns[0].Name = "pg_catalog", "datname"
 		if rows := f.read(f.alone(), names); !strings.Contains(rows, "western") {

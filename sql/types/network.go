@@ -97,10 +97,18 @@ func classBits(address netip.Addr) uint64 {
 
 func (c networkCodec) AppendText(dst []byte, v vector.Value, _ Type, _ *Format) []byte {
 	p := ReadNetwork(v)
-	if p.IsSingleIP() && !c.cidr {
-		return p.Addr().AppendTo(dst)
+	if dst = AppendAddress(dst, p.Addr()); p.IsSingleIP() && !c.cidr {
+		return dst
 	}
-	return p.AppendTo(dst)
+	return strconv.AppendInt(append(dst, '/'), int64(p.Bits()), 10)
+}
+
+// AppendAddress spells an address. Unlike netip, PostgreSQL ends an IPv6 one of only 32 bits in dotted form.
+func AppendAddress(dst []byte, address netip.Addr) []byte {
+	if b := address.As16(); address.Is6() && [12]byte(b[:12]) == [12]byte{} && b[12]|b[13] != 0 {
+		return netip.AddrFrom4([4]byte(b[12:])).AppendTo(append(dst, "::"...))
+	}
+	return address.AppendTo(dst)
 }
 
 // ParseBinary reads the family, the mask's length, whether it is a cidr, the address's length and the address.

@@ -20,7 +20,9 @@ func init() {
 		}), inet, inet).WithOp(op).RunsOnShards().NeverFails().WithCost(10)
 	}
 	network := of(func(p netip.Prefix) vector.Value { return types.NetworkValue(p.Masked()) })
-	withMask := of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.String()) })
+	withMask := of(func(p netip.Prefix) vector.Value {
+		return vector.BytesValue(cidr.AppendText(nil, types.NetworkValue(p), nil))
+	})
 	builtin.Register(builtin.Comparisons("network_", inet, inet)...)
 	builtin.Register(
 		builtin.CastOf("", cidr, inet, builtin.Implicit, nil),
@@ -28,7 +30,7 @@ func init() {
 		builtin.CastOf("text", inet, types.Text, builtin.Assignment, withMask).NeverFails(),
 		builtin.CastOf("", inet, types.Varchar, builtin.Assignment, withMask).NeverFails(),
 		builtin.Scalar("network", cidr, network, inet).NeverFails(),
-		builtin.Scalar("host", types.Text, of(func(p netip.Prefix) vector.Value { return vector.StringValue(p.Addr().String()) }), inet).NeverFails(),
+		builtin.Scalar("host", types.Text, of(func(p netip.Prefix) vector.Value { return vector.BytesValue(types.AppendAddress(nil, p.Addr())) }), inet).NeverFails(),
 		builtin.Scalar("masklen", types.Int4, of(func(p netip.Prefix) vector.Value { return vector.IntValue(int64(p.Bits())) }), inet).NeverFails(),
 		builtin.Scalar("family", types.Int4, of(func(p netip.Prefix) vector.Value {
 			return vector.IntValue(4 + 2*vector.BoolWord(p.Addr().Is6()))

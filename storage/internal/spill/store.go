@@ -4,9 +4,11 @@
 package spill
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
-	"log/slog"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -14,6 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/storage/internal/pageset"
 )
 
@@ -36,7 +39,8 @@ type Store struct {
 	db    *pebble.DB // nil while there are no areas
 	next  uint64
 	areas int
-	freed []pageset.Run // of areas whose keys are yet to be deleted
+	freed []pageset.Run // areas, since the last Tidy
+	dead  pageset.Set   // areas that were freed before it, and whose keys are still there
 	idle  bool          // at the last Tidy
 }
 
@@ -88,25 +92,41 @@ func (s *Store) free(number uint64) {
 	s.areas, s.freed = s.areas-1, append(s.freed, pageset.Run{First: number, End: number + 1})
 }
 
-// Tidy gives back the disk of the areas that have been freed. It is to be called now and then.
-func (s *Store) Tidy() {
+// leastDeadBytes is the least that is worth a compaction.
+var leastDeadBytes = threshold.Of[uint64](4<<20, 64<<10)
+
+// Tidy gives back the disk of the areas that have been freed. One goroutine calls it, now and then.
+func (s *Store) Tidy(ctx context.Context) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	var err error
 	if s.areas == 0 && s.idle {
-		err = s.destroy()
+		defer s.mu.Unlock()
+		return s.destroy()
 	}
-	// Range deletes slow reads, so they wait until they are worth it.
-	const worthwhileShare = 4
-	if s.idle = s.areas == 0; !s.idle && len(s.freed) > s.areas/worthwhileShare {
-		for run := range pageset.Of(s.freed).Runs() {
-			err = errors.Join(err, s.db.DeleteRange(areaKey(run.First), areaKey(run.End), pebble.NoSync))
+	db, quiet := s.db, len(s.freed) == 0
+	s.idle, s.dead, s.freed = s.areas == 0, pageset.Of(slices.AppendSeq(s.freed, s.dead.Runs())), nil
+	idle := s.idle
+	if s.mu.Unlock(); idle {
+		return nil
+	}
+	var dead uint64
+	for run := range s.dead.Runs() {
+		size, err := db.EstimateDiskUsage(areaKey(run.First), areaKey(run.End))
+		if dead += size; err != nil {
+			return err
 		}
-		s.freed = nil
 	}
-	if err != nil {
-		slog.Error("storage: could not remove spilled row versions", "error", err)
+	// A compaction copies what is alive. While areas are being freed, that may soon be dead too.
+	const quietShare, busyShare = 0.5, 0.9
+	all, err := db.EstimateDiskUsage(areaKey(0), areaKey(math.MaxUint64))
+	if share := float64(dead) / float64(all+1); err != nil || dead < leastDeadBytes || share < quietShare || share < busyShare && !quiet {
+		return err
 	}
+	b := db.NewBatch()
+	for run := range s.dead.Runs() {
+		err = errors.Join(err, b.DeleteRange(areaKey(run.First), areaKey(run.End), nil))
+	}
+	s.dead = pageset.Set{}
+	return errors.Join(err, b.Commit(pebble.NoSync), b.Close(), db.Compact(ctx, areaKey(0), areaKey(math.MaxUint64), true))
 }
 
 func (s *Store) destroy() error {
@@ -114,7 +134,7 @@ func (s *Store) destroy() error {
 		return nil
 	}
 	err := s.db.Close()
-	s.db, s.freed = nil, nil
+	s.db, s.freed, s.dead = nil, nil, pageset.Set{}
 	return errors.Join(err, s.options.FS.RemoveAll(s.options.Dir))
 }
 

@@ -449,8 +449,8 @@ kept|t
 SELECT server_name, user_name, status, in_doubt, identifier FROM pg_foreign_xacts ORDER BY 1;
 ----
 server_name:name|user_name:name|status:text|in_doubt:bool|identifier:text
-s0|postgres|committing|t|tributary_EM4OT4I5E6ZOCVHT_62XRQF3TCY52Z_1_16387_16388_d0d4074e
-s1|postgres|committing|t|tributary_EM4OT4I5E6ZOCVHT_62XRQF3TCY52Z_1_16389_16390_d0d4074e
+s0|postgres|committing|t|tributary_XOILP5J4GNA3AN3Q_1_6XM3BU2GOCDA5_1_16387_16388_d0d4074e
+s1|postgres|committing|t|tributary_XOILP5J4GNA3AN3Q_1_6XM3BU2GOCDA5_1_16389_16390_d0d4074e
 
 -- ours
 SELECT * FROM t WHERE k = 9;
@@ -463,8 +463,8 @@ SELECT relname, pg_get_expr(relpartbound, c.oid), srvname, srvoptions, usename
 FROM pg_foreign_table JOIN pg_class c ON c.oid = ftrelid JOIN pg_foreign_server s ON s.oid = ftserver JOIN pg_user_mappings USING (srvname) ORDER BY 1;
 ----
 relname:name|pg_get_expr:text|srvname:name|srvoptions:_text|usename:name
-t_0|FOR VALUES IN (0)|s0|{host=127.0.0.1,port=45933,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
-t_1|FOR VALUES IN (1)|s1|{host=127.0.0.1,port=35987,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
+t_0|FOR VALUES IN (0)|s0|{host=127.0.0.1,port=40631,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
+t_1|FOR VALUES IN (1)|s1|{host=127.0.0.1,port=44375,sslmode=verify-full,sslrootcert=/dev/null/none}|postgres
 
 -- ours
 DROP SERVER s0 CASCADE;

@@ -154,10 +154,10 @@ func nameIndex(c *command.Command, spec *Spec, table *catalog.Table) (string, er
 	}
 	label := "idx"
 	if spec.Constraint != nil {
-		label = "key"
-		if spec.Constraint.Kind == catalog.Exclusion {
+		switch label = "key"; spec.Constraint.Kind {
+		case catalog.Exclusion:
 			label = "excl"
-		} else if spec.Constraint.Kind == catalog.PrimaryKey {
+		case catalog.PrimaryKey:
 			return c.ChooseRelationName(table, nil, "pkey")
 		}
 	}

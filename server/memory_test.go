@@ -17,6 +17,22 @@ func statementBytes(db *server.Server) float64 {
 	return -1
 }
 
+func TestWhatCanSpillDoesNotReachTheLimit(t *testing.T) {
+	t.Parallel()
+	c := newSQLClient(t, openServer(t, map[string]string{"max_statement_memory": "2MB"}).URL("postgres"))
+	const many = " FROM generate_series(1, 300000) g"
+	c.run(`CREATE FUNCTION in_sql() RETURNS SETOF int LANGUAGE sql AS 'SELECT random()::int` + many + `';
+		CREATE FUNCTION by_query() RETURNS SETOF int LANGUAGE plpgsql AS 'BEGIN RETURN QUERY SELECT g` + many + `; END';
+		CREATE FUNCTION counted() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO parent SELECT count(*) FROM n; RETURN NULL; END';
+		CREATE TABLE parent (a int PRIMARY KEY); INSERT INTO parent VALUES (1); CREATE TABLE child (a int REFERENCES parent DEFERRABLE);
+		CREATE TABLE watched (a int); CREATE TRIGGER t AFTER INSERT ON watched REFERENCING NEW TABLE n EXECUTE FUNCTION counted()`)
+	c.expect("SELECT max(n) FROM (SELECT count(*) OVER () + g AS n"+many+") s", "600000")
+	c.expect("SELECT (SELECT count(*) FROM in_sql()) + (SELECT count(*) FROM by_query())", "600000")
+	c.run("INSERT INTO watched SELECT 1" + many)
+	c.expect("SELECT max(a) FROM parent", "300000")
+	c.fails("SET CONSTRAINTS ALL DEFERRED; INSERT INTO child SELECT 1 + g / 30000 FROM generate_series(1, 30000) g", "23503", "child_a_fkey")
+}
+
 func TestEveryHolderIsCharged(t *testing.T) {
 	db := openServer(t, map[string]string{"max_statement_memory": "2MB"})
 	c := newSQLClient(t, db.URL("postgres"))

@@ -15,8 +15,8 @@ import (
 // mixedWork is one client's loop.
 type mixedWork struct {
 	name string
-	next func() string
-	// pause is the wait between two statements.
+	next func() []string
+	// pause is the wait between two turns.
 	pause time.Duration
 	peer  *peer
 }
@@ -44,11 +44,12 @@ func defineMixed(flags *flag.FlagSet) func(context.Context, *lab) error {
 		}
 		account := func() string { return strconv.Itoa(1 + rand.IntN(*rows)) }
 		work := []*mixedWork{
-			{name: "queue", next: func() string { return enqueue + "; " + dequeue }},
-			{name: "transfers", next: func() string {
-				return "UPDATE account SET balance = balance - 1 WHERE id = " + account() + "; UPDATE account SET balance = balance + 1 WHERE id = " + account()
+			{name: "queue", next: func() []string { return []string{enqueue, dequeue} }},
+			{name: "transfers", next: func() []string {
+				return []string{"BEGIN", "UPDATE account SET balance = balance - 1 WHERE id = " + account(),
+					"UPDATE account SET balance = balance + 1 WHERE id = " + account(), "COMMIT"}
 			}},
-			{name: "scans", next: func() string { return total }, pause: 200 * time.Millisecond},
+			{name: "scans", next: func() []string { return []string{total} }, pause: 200 * time.Millisecond},
 		}
 		for _, w := range work {
 			if w.peer, err = l.another(ctx, p); err != nil {
@@ -97,10 +98,14 @@ func (l *lab) runMixed(ctx context.Context, work []*mixedWork, duration time.Dur
 	for i, w := range work {
 		clients.Go(func() {
 			for end := time.Now().Add(duration); time.Now().Before(end) && errs[i] == nil; time.Sleep(w.pause) {
-				got, elapsed, err := w.peer.query(ctx, w.next())
-				if errs[i], counts[i], busy[i] = err, counts[i]+1, busy[i]+elapsed; got != "" && got != want {
-					errs[i] = fmt.Errorf("a scan gave %s, not %s", got, want)
+				statements := w.next()
+				for k := 0; k < len(statements) && errs[i] == nil; k++ {
+					got, elapsed, err := w.peer.query(ctx, statements[k])
+					if errs[i], busy[i] = err, busy[i]+elapsed; got != "" && got != want {
+						errs[i] = fmt.Errorf("a scan gave %s, not %s", got, want)
+					}
 				}
+				counts[i]++
 			}
 		})
 	}

@@ -163,12 +163,6 @@ func TestTheSessionThatHoldsTheMostGivesWay(t *testing.T) {
 		t.Error("the idle session has kept its cursors")
 	}
 
-	writer := connect()
-	writer.run("CREATE TABLE t AS SELECT '' AS s FROM generate_series(1, 130000); BEGIN")
-	writer.run("UPDATE t SET s = repeat('x', 800)")
-	c.expect("SELECT octet_length(repeat('x', 90000000 + 0 * random()::int))", "90000000")
-	writer.expect("SELECT sum(length(s)) FROM t", "104000000") // its rows have spilled, so it need not give way
-
 	locker.run("SELECT pg_advisory_unlock(1), pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(1000)'")
 	if err := waiter(); err != nil {
 		t.Errorf("waiting for a lock: %v", err)

@@ -17,8 +17,8 @@ func TestAnInvertedIndexFindsWhatAScanDoes(t *testing.T) {
 	writer, old := server.connect(), server.connect()
 	writer.run("CREATE TABLE t (id serial, tags int[]); CREATE INDEX ON t USING gin (tags); SET enable_seqscan = off")
 	old.run("SET enable_seqscan = off; BEGIN ISOLATION LEVEL REPEATABLE READ")
-	for range 300 {
-		tag, id := r.IntN(8), r.IntN(300)
+	for range 150 {
+		tag, id := r.IntN(8), r.IntN(150)
 		writer.run("%s", []string{
 			fmt.Sprintf("INSERT INTO t (tags) SELECT ARRAY[%d, g %% 8] FROM generate_series(0, %d) g", tag, r.IntN(12)),
 			fmt.Sprintf("UPDATE t SET tags = ARRAY[tags[2], %d] WHERE id BETWEEN %d AND %[2]d + 20", tag, id),

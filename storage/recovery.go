@@ -23,6 +23,9 @@ func (s *Store) recover() error {
 		return kv.ErrCorrupt("counter")
 	}
 	s.reserved = s.nextID
+	if err := s.resumeTransactionIDs(); err != nil {
+		return err
+	}
 	summarized, err := s.db.Get(summarizedKey)
 	if err != nil {
 		return err

@@ -67,6 +67,7 @@ func (t *Txn) Commit(ctx context.Context, sync bool) error {
 			entry.onCommit()
 		}
 	}
+	t.manager.ids.end(t, true)
 	t.end()
 	return nil
 }
@@ -243,6 +244,7 @@ func (t *Txn) Rollback() {
 	t.RollbackTo(0)
 	t.manager.withdraw(t)
 	t.endSerial(false)
+	t.manager.ids.end(t, false)
 	t.end()
 }
 

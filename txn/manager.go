@@ -30,6 +30,7 @@ type Manager struct {
 	order serialOrder
 	locks lockTable
 	gate  gate
+	ids   idTable
 	// coordinator is set before any transaction begins, or never.
 	coordinator *Coordinator
 }
@@ -43,6 +44,8 @@ type pin struct {
 func NewManager() *Manager {
 	m := &Manager{last: beforeStart, watermark: beforeStart}
 	m.advanced.L = &m.mu
+	m.ids.running = map[ID]*Txn{}
+	m.ResumeIDs(0, func(ID) {})
 	m.order.running = map[*serialTxn]struct{}{}
 	m.locks.locks = map[Tag]*lock{}
 	m.gate.lastVisible, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
@@ -66,6 +69,13 @@ func (m *Manager) pin() Timestamp {
 		m.pins = append(m.pins, pin{m.watermark, 1})
 	}
 	return m.watermark
+}
+
+// pinAgain adds a pin at a timestamp that has one.
+func (m *Manager) pinAgain(ts Timestamp) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pins[slices.IndexFunc(m.pins, func(p pin) bool { return p.ts == ts })].count++
 }
 
 func (m *Manager) unpin(ts Timestamp) {

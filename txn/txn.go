@@ -40,6 +40,9 @@ type Txn struct {
 	snapshots  []*Snapshot // that are yet to be released
 	savepoints int
 	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
+	imported   bool      // readTS is another's
+	id         ID
+	idSnapshot *IDSnapshot // of readTS
 	undo       []undoEntry
 	open       []openSavepoint // that it can still roll back to
 	remotes    []Remote

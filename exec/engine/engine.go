@@ -54,6 +54,7 @@ type Engine struct {
 	statistics    stats.Cache
 	shardChecks   shardChecks
 	lateServers   snapshots.LateServers
+	exports       snapshots.Exports
 	systemRows    syscat.Cache
 	notifications notify.Hub
 	memory        *memory.Gate

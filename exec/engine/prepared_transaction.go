@@ -68,6 +68,9 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 	if s.tx.outbox != nil {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has executed LISTEN, UNLISTEN, or NOTIFY")
 	}
+	if s.tx.exported {
+		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has exported snapshots")
+	}
 	if s.tx.usedTemporary {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on temporary objects")
 	}

@@ -154,7 +154,7 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 	name, transaction := stmt.Name, stmt.Name == "TRANSACTION"
 	if alone := !s.tx.explicit && !s.tx.shared; alone && stmt.IsLocal {
 		s.Notice(errNoBlock("SET LOCAL").WithSeverity(pgerr.SeverityWarning))
-	} else if alone && transaction {
+	} else if alone && (transaction || name == "TRANSACTION SNAPSHOT") {
 		s.Notice(errNoBlock("SET TRANSACTION").WithSeverity(pgerr.SeverityWarning))
 	}
 	var text string
@@ -172,6 +172,8 @@ func (s *Session) set(stmt *pg.VariableSetStmt) (tag string, err error) {
 			return "SET", s.setCharacteristics(stmt.Args, "")
 		} else if name == "SESSION CHARACTERISTICS" {
 			return "SET", s.setCharacteristics(stmt.Args, "default_")
+		} else if name == "TRANSACTION SNAPSHOT" && !stmt.IsLocal {
+			return "SET", s.importSnapshot(constantText(stmt.Args[0].GetAConst()))
 		}
 		err = pgerr.Unsupported("SET %s", name)
 	default:

@@ -26,6 +26,7 @@ type transaction struct {
 	failed        bool
 	queried       bool
 	usedTemporary bool
+	exported      bool // a snapshot
 	// detached is set once the session has gone on to other work.
 	detached atomic.Bool
 

@@ -190,6 +190,7 @@ const (
 	IOError                                         Code = "58030"
 	UndefinedFile                                   Code = "58P01"
 	DuplicateFile                                   Code = "58P02"
+	SnapshotTooOld                                  Code = "72000"
 	ConfigFileError                                 Code = "F0000"
 	LockFileExists                                  Code = "F0001"
 	FDWError                                        Code = "HV000"

@@ -14,6 +14,8 @@ type RowSource struct {
 	// Vars has a column for each of the table's.
 	Vars            []expr.Var
 	RowID, TableOID expr.Var
+	// Version is xmin. No input has it unless an expression reads it.
+	Version expr.Var
 }
 
 // Command is a kind of write.
@@ -70,6 +72,8 @@ type Modify struct {
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var
 	Returns bool
+	// ReturnsVersions adds the row's xmin and xmax to Result. The table is then local.
+	ReturnsVersions bool
 	// Passed are the input columns that it yields too.
 	Passed []expr.Var
 }

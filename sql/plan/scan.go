@@ -13,6 +13,8 @@ import (
 const (
 	RowIDPosition    = -1
 	TableOIDPosition = -2
+	// VersionPosition is that of xmin, which only local tables have.
+	VersionPosition = -3
 )
 
 // Scan reads a table. The optimizer replaces that of a partitioned table by an Append,
@@ -21,7 +23,7 @@ type Scan struct {
 	Relation *Relation
 	Alias    string
 	Vars     []expr.Var
-	// Positions has, for each of Vars, an index into the table's columns, RowIDPosition or TableOIDPosition.
+	// Positions has, for each of Vars, an index into the table's columns, or one of the positions above.
 	Positions []int
 	Filter    []*expr.Expr
 	// Secured says that Filter has the conditions of row-level security. So whatever is above the scan sees only rows

@@ -63,7 +63,7 @@ type scanBound struct {
 func storedColumns(n *plan.Scan) (columns []storage.Column, indexes []int) {
 	for _, position := range n.Positions {
 		indexes = append(indexes, len(columns))
-		if position >= 0 {
+		if position >= 0 || position == plan.VersionPosition {
 			columns = append(columns, stored.Column(n.Relation, position))
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // CheckTable reads all of a table, and compares each index with it. It returns an error for each that is damaged.
 func CheckTable(ctx context.Context, store *storage.Store, table *plan.Relation, snapshot *txn.Snapshot) (damage []error) {
-	var columns []storage.Column
+	columns := []storage.Column{Version}
 	for position := range table.Columns {
 		columns = append(columns, Column(table, position))
 	}

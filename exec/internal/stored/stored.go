@@ -7,10 +7,17 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
+	"github.com/tributarydb/tributary/txn"
 )
+
+// Version is the hidden column that holds a row's xmin. No column of a table has its ID.
+var Version = storage.Column{ID: 0, Kind: vector.Int, Missing: vector.IntValue(int64(txn.FrozenID))}
 
 // Column is a table's column as storage knows it.
 func Column(table *plan.Relation, position int) storage.Column {
+	if position == plan.VersionPosition {
+		return Version
+	}
 	c := &table.Columns[position]
 	column := storage.Column{ID: storage.ColumnID(c.ID), Kind: c.Type.Kind, Missing: vector.Null}
 	if c.Missing != nil {

@@ -12,9 +12,9 @@ import (
 func Vacuum(ctx context.Context, store *storage.Store, table *plan.Relation, full bool) error {
 	var keep []storage.ColumnID
 	if full {
-		keep = make([]storage.ColumnID, len(table.Columns))
-		for position := range keep {
-			keep[position] = Column(table, position).ID
+		keep = []storage.ColumnID{Version.ID}
+		for position := range table.Columns {
+			keep = append(keep, Column(table, position).ID)
 		}
 	}
 	err := store.Heap(storage.ID(table.Storage)).Vacuum(ctx, keep)

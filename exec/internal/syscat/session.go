@@ -44,6 +44,10 @@ type Session interface {
 	PreparedStatements() []PreparedStatement
 	Cursors() []Cursor
 
+	Txn() *txn.Txn
+	// ExportSnapshot names the statement's view, for SET TRANSACTION SNAPSHOT.
+	ExportSnapshot() (string, error)
+
 	Backends() []Backend
 	LockStates() []txn.LockState
 	PreparedXacts() []PreparedXact

@@ -31,6 +31,7 @@ type modify struct {
 	// The columns of the table in hand.
 	before, after []*vector.Vector
 	change        change
+	oldVersions   *vector.Vector
 
 	// out holds the written rows at the places of the input rows that they came from.
 	out     *vector.Batch
@@ -139,6 +140,7 @@ func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
 	for _, i := range rows {
 		m.out.Cols[len(m.root.Columns)].Words[i] = int64(t.OID)
 	}
+	m.returnVersions(rows)
 	m.written = append(m.written, rows...)
 }
 
@@ -245,6 +247,9 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 	m.before = m.before[:0]
 	for _, position := range t.inRoot {
 		m.before = append(m.before, cols[m.columns[position]])
+	}
+	if m.version >= 0 {
+		m.oldVersions = cols[m.version]
 	}
 	if hasRows, pushed := m.node.Pushed[t.OID]; pushed {
 		m.wrote(t, m.before, rows)

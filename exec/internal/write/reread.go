@@ -15,8 +15,8 @@ import (
 type rowSource struct {
 	*tables
 	// columns has the place in the input of each of the root's columns, or -1.
-	columns         []int
-	rowID, tableOID int
+	columns                  []int
+	rowID, tableOID, version int
 }
 
 func (b builder) rowSource(source plan.RowSource, layout []expr.Var) *rowSource {
@@ -24,6 +24,7 @@ func (b builder) rowSource(source plan.RowSource, layout []expr.Var) *rowSource 
 		tables:   b.tables(source.Relation),
 		rowID:    expr.Position(layout, source.RowID.ID),
 		tableOID: expr.Position(layout, source.TableOID.ID),
+		version:  expr.Position(layout, source.Version.ID),
 	}
 	for _, v := range source.Vars {
 		s.columns = append(s.columns, expr.Position(layout, v.ID))
@@ -47,7 +48,12 @@ func (s *rowSource) withRow(t *table, id storage.RowID, snapshot *txn.Snapshot, 
 	if fetched == nil {
 		return nil, err
 	}
-	return s.withValues(t, fetched, cols, row), nil
+	cols = s.withValues(t, fetched, cols, row)
+	if s.version >= 0 {
+		cols[s.version] = vector.New(vector.Int)
+		cols[s.version].Fill(t.fetched.Cols[len(fetched)].Value(0), int(row)+1)
+	}
+	return cols, nil
 }
 
 // withValues is withRow for the first row of fetched.

@@ -50,7 +50,7 @@ type table struct {
 	inRoot []int
 
 	heap      *storage.Heap
-	columns   []storage.Column
+	columns   []storage.Column // and then the version
 	generated []eval.Evaluator // nil for a plain column
 	checks    []eval.Evaluator
 	// rowByRow is set if a check may look at the rows before its own.
@@ -69,7 +69,10 @@ type table struct {
 	watched bool // a routine has used the table in this run
 	ids     []storage.RowID
 	idWords vector.Vector
-	fetched *vector.Batch
+	fetched *vector.Batch // with the version, if the table is local
+
+	version     vector.Vector
+	withVersion []*vector.Vector
 }
 
 func (b builder) tables(root *plan.Relation) *tables {
@@ -116,6 +119,7 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 		t.router = newRouter(ts.env, r, ts.root)
 	case catalog.Heap:
 		t.heap = ts.run.Store.Heap(storage.ID(r.Storage))
+		t.columns, t.fetched.Cols = append(t.columns, stored.Version), append(t.fetched.Cols, vector.New(vector.Int))
 		for _, index := range r.Maintained {
 			t.indexes = append(t.indexes, newTableIndex(t, index))
 		}
@@ -232,7 +236,7 @@ func (t *table) fetch(id storage.RowID, snapshot *txn.Snapshot) ([]*vector.Vecto
 	if found, err := t.heap.Fetch(t.fetched, t.columns, id, snapshot); !found || err != nil {
 		return nil, stored.NameInError(err, t.Relation)
 	}
-	return t.fetched.Cols, nil
+	return slices.Clip(t.fetched.Cols[:len(t.Columns)]), nil
 }
 
 func (t *table) lock(claim storage.Claim) (storage.Outcome, error) {

@@ -103,6 +103,12 @@ func (t *table) applyLocal(c *change) error {
 	}
 	c.done, c.outdated = c.done[:0], c.outdated[:0]
 	writer := t.writer()
+	var after []*vector.Vector
+	if c.after != nil {
+		after = t.versioned(c.after, c.rows)
+	} else if len(c.rows) > 0 {
+		t.txn().ID() // as any writer has one
+	}
 	claim := storage.Claim{Heap: t.heap, Snapshot: c.snapshot, Stamp: t.run.Snapshot.Stamp()}
 	for _, i := range c.rows {
 		var outcome storage.Outcome
@@ -114,7 +120,7 @@ func (t *table) applyLocal(c *change) error {
 			if !slices.ContainsFunc(indexes, func(ix indexChange) bool { return ix.Unique && ix.differs(i) }) {
 				claim.Mode = txn.ForNoKeyUpdate
 			}
-			outcome, err = writer.Update(t.ctx, claim, t.columns, c.after, i)
+			outcome, err = writer.Update(t.ctx, claim, t.columns, after, i)
 		}
 		if err == nil {
 			err = cmp.Or(judge(outcome, t.txn()), refuseRetouched(outcome, verb))

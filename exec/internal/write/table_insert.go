@@ -65,6 +65,7 @@ func (t *table) reveal() error {
 
 // store puts rows in the heap, and their ids in idWords.
 func (t *table) store(b *vector.Batch, asPage bool) (err error) {
+	b = &vector.Batch{Cols: t.versioned(b.Cols, b.Rows), Rows: b.Rows}
 	if asPage {
 		t.ids, err = t.writer().InsertPage(t.heap, t.columns, b, t.run.Snapshot.Stamp(), t.ids[:0])
 	} else {

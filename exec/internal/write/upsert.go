@@ -229,6 +229,7 @@ func (u *upsert) update(t *table, id storage.RowID, cols []*vector.Vector, row i
 	}
 	err = t.apply(c)
 	u.wrote(t, c.after, c.done)
+	u.markLocked(c.done)
 	return len(c.outdated) == 0, err
 }
 

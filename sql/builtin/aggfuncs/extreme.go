@@ -11,6 +11,7 @@ import (
 func init() {
 	for _, t := range (builtin.Types{
 		types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text, types.Bpchar, types.OIDType, types.TID,
+		types.XID8,
 		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval, types.Money, types.Inet, types.AnyArray, types.AnyEnum,
 	}) {
 		builtin.Register(Extremes(t)...)

@@ -89,6 +89,9 @@ func (p *pruner) prune(node plan.Node, needed expr.Set) plan.Node {
 		if n.Command != plan.Insert {
 			needed = needed.Union(expr.SetOf(append(slices.Clone(n.Target.Vars), n.Target.RowID, n.Target.TableOID)))
 		}
+		if n.Command == plan.Delete && n.ReturnsVersions {
+			needed.Add(n.Target.Version.ID)
+		}
 	}
 	for _, s := range plan.Subqueries(node) {
 		if !s.Optimized && !p.final {

@@ -4,6 +4,7 @@
 //   - One that reads several places takes a consistent cut (request.go).
 //   - A stable routine sees what its caller sees, on servers too (loan.go).
 //   - A write that cannot take its snapshots at its start is watched, so that it can be run again (watch.go).
+//   - An exported snapshot covers local storage alone, so its importers read no server (export.go).
 package snapshots
 
 import (
@@ -47,6 +48,8 @@ func (co *Coordinator) Begin(x *plancache.Execution, borrows bool) error {
 	x.Run.Remote = co.session.NewRemote(x.Plan.Relations)
 	x.Run.Remote.Footprint = *footprint
 	switch lent := co.serversToLend(footprint); {
+	case footprint.Scans > 0 && co.session.Txn().Imported():
+		return errImportedForeign
 	case borrows:
 		return co.borrowSnapshots(x)
 	case footprint.Scans > 0 || lent != nil:

@@ -33,7 +33,8 @@ func (b *Binder) onConflict(clause *pg.OnConflictClause, w *written, s *scope.Sc
 	if c.Values, c.Assigned, err = b.assignmentsTo(w, clause.TargetList, s); err == nil {
 		c.Where, err = b.Scalar.Condition(clause.WhereClause, s.In("WHERE", scope.AllowSubqueries|scope.AllowLifting))
 	}
-	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Meets(expr.SetOf([]expr.Var{target.Rows.TableOID, target.Rows.RowID})) {
+	system := expr.SetOf([]expr.Var{target.Rows.TableOID, target.Rows.RowID, target.Rows.Version})
+	if err == nil && expr.Columns(append(slices.Clone(c.Values), c.Where)...).Meets(system) {
 		err = pgerr.Unsupported("a system column in ON CONFLICT")
 	}
 	return c, err

@@ -49,6 +49,16 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 		return r, nil
 	}
 	node.Returns, node.Result = true, append(slices.Clone(row.Rows.Vars), row.Rows.TableOID)
+	versions := []expr.Var{row.Rows.Version, b.Vars.NewColumn(row.Name, "xmax", types.XID).Var}
+	if w.base.Versions != nil {
+		row.Versions = []scope.Column{{Output: plan.Output{Var: versions[0], Name: "xmin"}}, {Output: plan.Output{Var: versions[1], Name: "xmax"}}}
+	}
+	returnVersions := func(reads expr.Set) {
+		if !node.ReturnsVersions && reads.Meets(expr.SetOf(versions)) {
+			node.ReturnsVersions, node.Result = true, append(node.Result, versions...)
+		}
+	}
+	returnVersions(expr.Columns(checks...))
 	r.Node = plan.NewFilter(node, checks)
 	if len(list) == 0 { // the checks are all true, and no row is wanted
 		r.Node = &plan.Filter{Input: node, Conditions: []*expr.Expr{expr.NewNot(expr.Join(expr.And, checks...))}}
@@ -72,6 +82,7 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 	if reads.Has(row.Rows.RowID.ID) {
 		return nil, pgerr.Unsupported("ctid in RETURNING")
 	}
+	returnVersions(reads)
 	node.Passed, r.Write = reads.Filter(node.Input.Columns()), node
 	return r, nil
 }

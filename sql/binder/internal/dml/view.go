@@ -169,7 +169,7 @@ func (w *written) over(row *scope.Source) *scope.Source {
 // at moves an expression over the table to another of its rows.
 func (w *written) at(row *scope.Source, e *expr.Expr) *expr.Expr {
 	vars := func(rows *plan.RowSource) []expr.Var {
-		return append(slices.Clone(rows.Vars), rows.TableOID, rows.RowID)
+		return append(slices.Clone(rows.Vars), rows.TableOID, rows.RowID, rows.Version)
 	}
 	return e.Substitute(vars(w.base.Rows), expr.Exprs(vars(row.Rows)))
 }

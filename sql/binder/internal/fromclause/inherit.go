@@ -18,7 +18,7 @@ func ScanOf(src *scope.Source) *plan.Scan {
 // scanMember reads a table, or one that inherits from it, into the table's columns. It also lists those that it lacks.
 func scanMember(src *scope.Source, member *plan.Relation) (scan *plan.Scan, lacking []expr.Var) {
 	rows := src.Rows
-	width := len(rows.Vars) + 2 // with the row's ID and its table's
+	width := len(rows.Vars) + 3 // with the system columns
 	scan = &plan.Scan{Relation: member, Alias: src.Name, Vars: make([]expr.Var, 0, width), Positions: make([]int, 0, width)}
 	for i, position := range rows.Relation.PositionsIn(member) {
 		if position < 0 {
@@ -30,12 +30,18 @@ func scanMember(src *scope.Source, member *plan.Relation) (scan *plan.Scan, lack
 	}
 	scan.Vars = append(scan.Vars, rows.RowID, rows.TableOID)
 	scan.Positions = append(scan.Positions, plan.RowIDPosition, plan.TableOIDPosition)
+	if src.Versions != nil {
+		scan.Vars, scan.Positions = append(scan.Vars, rows.Version), append(scan.Positions, plan.VersionPosition)
+	}
 	return scan, lacking
 }
 
 // ScanAll reads a table, with those below it unless only is set. whole says that rows may be changed or read again.
 func (b *Binder) ScanAll(src *scope.Source, only, whole bool) (plan.Node, error) {
 	table := src.Rows.Relation
+	if b.Names.IsLocal(table) {
+		src.Versions = []scope.Column{{Output: plan.Output{Var: src.Rows.Version, Name: "xmin"}}}
+	}
 	if table.Kind == catalog.Partitioned && only {
 		return &plan.Values{Vars: ScanOf(src).Vars}, nil
 	}

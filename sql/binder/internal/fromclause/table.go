@@ -95,6 +95,7 @@ func (b *Binder) RowSource(table *plan.Relation, alias string) *scope.Source {
 	}
 	src.Need = b.Names.Guard(table.OID, src.Columns)
 	rows.RowID, rows.TableOID = b.Vars.NewColumn(alias, "ctid", types.Int8).Var, b.Vars.NewColumn(alias, "tableoid", types.OIDType).Var
+	rows.Version = b.Vars.NewColumn(alias, "xmin", types.XID).Var
 	return src
 }
 

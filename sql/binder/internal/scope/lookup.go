@@ -1,6 +1,8 @@
 package scope
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -29,7 +31,7 @@ func FindColumn(sources []*Source, name string, qualified bool) (found *Column, 
 		if src.Rows == nil || (src.QualifiedOnly || src.Joined) && !qualified {
 			continue
 		}
-		if other, err := systemColumn(src.Rows, name); other == nil {
+		if other, err := systemColumn(src, name); other == nil {
 			return nil, err
 		} else if found == nil {
 			found = other
@@ -45,13 +47,22 @@ func errAmbiguousColumn(name string) error {
 }
 
 // systemColumn returns nil if the name is not that of one.
-func systemColumn(rows *plan.RowSource, name string) (*Column, error) {
+func systemColumn(src *Source, name string) (*Column, error) {
+	rows := src.Rows
+	if i := slices.IndexFunc(src.Versions, func(c Column) bool { return c.Name == name }); i >= 0 {
+		return &src.Versions[i], nil
+	}
 	switch name {
 	case "tableoid":
 		return &Column{Output: plan.Output{Var: rows.TableOID, Name: name}}, nil
 	case "ctid":
 		return ctidOf(rows)
-	case "xmin", "xmax", "cmin", "cmax":
+	case "xmin":
+		return nil, pgerr.Unsupported(`system column "xmin" in this place`).
+			WithDetail("Only the queries and writes of a table that is stored on this server can read it.")
+	case "xmax":
+		return nil, pgerr.Unsupported(`system column "xmax" outside the RETURNING list of a local table`)
+	case "cmin", "cmax":
 		return nil, pgerr.Unsupported(`system column "%s"`, name)
 	}
 	return nil, nil

@@ -75,6 +75,8 @@ type Source struct {
 	Joined bool
 	// Rows is set if it is a table.
 	Rows *plan.RowSource
+	// Versions has xmin, and xmax, where they can be read.
+	Versions []Column
 	// Tables lists those within it that a locking clause reaches, if it is not one itself.
 	Tables []*Source
 	// All, if set, has the columns of a table or a view as it is now. A view that reads it may know fewer.

@@ -56,8 +56,14 @@ func TestPrograms(t *testing.T) {
 		"SQLAlchemy": {python, "with_sqlalchemy.py"}, "Django": {python, "with_django.py"},
 		"JDBC":          {"java", "-cp", "/usr/share/java/postgresql.jar", "WithJdbc.java"},
 		"node-postgres": {"node", "with_pg.js"}, "knex": {"node", "with_knex.js"}, "postgres.js": {"node", "with_postgres.js"},
+		"Rails": {"ruby", "with_rails.rb"}, "Sequelize": {"node", "with_sequelize.js"}, "pgcli": {python, "with_pgcli.py"},
+		"pg-boss": {"node", "with_pg_boss.js"}, "Graphile Worker": {"node", "with_graphile_worker.js"},
+		"PostGraphile": {"node", "with_postgraphile.js"},
 	} {
-		t.Run(name, func(t *testing.T) { run(t, command...) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run(t, command...)
+		})
 	}
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"log/slog"
 	"maps"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -52,8 +51,8 @@ func (s *Session) backend() syscat.Backend {
 		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: a.query,
 		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart, Progress: &s.progress,
 	}
-	if remote, ok := s.client.(interface{ Address() netip.AddrPort }); ok {
-		b.Client = remote.Address()
+	if remote, ok := s.client.(interface{ Link() Link }); ok {
+		b.Link = remote.Link()
 	}
 	switch {
 	case s.running:
@@ -64,6 +63,14 @@ func (s *Session) backend() syscat.Backend {
 		b.State = "idle in transaction"
 	}
 	return b
+}
+
+// Link is how a client is connected. A Client may have a method of this name that returns one.
+type Link = syscat.Link
+
+// ServerTimes implements syscat.Session.
+func (s *Session) ServerTimes() (started, loaded int64) {
+	return s.engine.started, max(s.engine.started, s.engine.reloaded.Load())
 }
 
 // Backends implements syscat.Session.

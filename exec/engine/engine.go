@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
 	"github.com/tributarydb/tributary/exec/engine/internal/memory"
@@ -18,6 +19,7 @@ import (
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/hba"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/storage"
@@ -59,6 +61,8 @@ type Engine struct {
 	notifications notify.Hub
 	memory        *memory.Gate
 	stopWatch     func()
+	started       int64
+	reloaded      atomic.Int64
 
 	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
 	defaults    atomic.Pointer[settings.Values]
@@ -82,7 +86,7 @@ func Open(config Config) (*Engine, error) {
 		settings: values, txns: txn.NewManager(), workers: operator.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
-	e.given = config.Given
+	e.given, e.started = config.Given, datetime.FromTime(time.Now())
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, operator.PageAllocators()), e.extensions.checkSettings(values))

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
 )
@@ -63,6 +65,7 @@ func (e *Engine) Reload() error {
 	}
 	if err == nil {
 		e.defaults.Store(e.defaults.Load().Following(e.defaults.Load(), values))
+		e.reloaded.Store(datetime.FromTime(time.Now()))
 	}
 	return cmp.Or(accessErr, err)
 }

@@ -45,7 +45,7 @@ type Table struct {
 	// LastColumn is the highest ColumnID ever given out.
 	LastColumn ColumnID
 	OnCommit   OnCommit `json:"-"`
-	// RowType and RowArray are the OIDs of its row type, and of arrays of that. System tables have none.
+	// RowType and RowArray are the OIDs of its row type, and of arrays of that.
 	RowType, RowArray types.OID `json:",omitempty"`
 
 	// OfType is the composite type, a Table, whose columns it has.

@@ -53,6 +53,7 @@ func inertSettings() []Definition {
 	add(only("", "pg_default").asText(nil), "", "default_tablespace")
 	add(only("off", "false", "f", "no", "0").asText(nil), "off", "default_with_oids")
 	add(flag, "on", "track_activities track_counts")
+	add(enum[uint8]("pglz", "lz4").asText(nil), "pglz", "default_toast_compression")
 	add(flag, "off", "autovacuum") // storage cleans up by itself
 	add(only("0").asText(nil), "0", "transaction_timeout")
 	add(only("heap").asText(nil), "heap", "default_table_access_method")

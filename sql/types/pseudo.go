@@ -14,6 +14,12 @@ var Void = define(Def{OID: 2278, Name: "void", Kind: vector.Bytes, Category: Cat
 // Trigger is the declared result of a function that triggers call.
 var Trigger = define(Def{OID: 2279, Name: "trigger", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
 
+// CString and Internal are what PostgreSQL's input and output functions take. Clients name them to look those up.
+var (
+	CString  = define(Def{OID: 2275, Name: "cstring", Kind: vector.Bytes, Category: CategoryPseudo, Size: -2, Codec: textCodec{}})
+	Internal = define(Def{OID: 2281, Name: "internal", Kind: vector.Bytes, Category: CategoryPseudo, Size: 8, Codec: opaqueCodec{}})
+)
+
 // The polymorphic types appear only in function signatures; the binder replaces them.
 var (
 	Any                = polymorphic(2276, "any")
@@ -41,12 +47,15 @@ func (voidCodec) ParseBinary([]byte, Type) (vector.Value, error)                
 func (voidCodec) AppendText(dst []byte, _ vector.Value, _ Type, _ *Format) []byte { return dst }
 func (voidCodec) AppendBinary(dst []byte, _ vector.Value, _ Type) []byte          { return dst }
 
-type polymorphicCodec struct{ voidCodec }
+type polymorphicCodec struct{ opaqueCodec }
 
-func (c polymorphicCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
+// opaqueCodec is for a type that has no values.
+type opaqueCodec struct{ voidCodec }
+
+func (c opaqueCodec) ParseText(text []byte, t Type, _ *Format) (vector.Value, error) {
 	return c.ParseBinary(text, t)
 }
 
-func (polymorphicCodec) ParseBinary(_ []byte, t Type) (vector.Value, error) {
+func (opaqueCodec) ParseBinary(_ []byte, t Type) (vector.Value, error) {
 	return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "cannot accept a value of type %s", t.Name)
 }

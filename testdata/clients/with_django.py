@@ -1,14 +1,19 @@
 """Migrates Django's contrib apps, uses their models, and migrates back."""
 import io, os
+from urllib.parse import urlsplit
 
 import django
 from django.conf import settings
 from django.core.management import call_command
 
+url = urlsplit(os.environ["DATABASE_URL"])
 settings.configure(
     SECRET_KEY="test", USE_TZ=True, SITE_ID=1,
     INSTALLED_APPS=["django.contrib." + app for app in "admin auth contenttypes sessions sites flatpages redirects".split()],
-    DATABASES={"default": {"ENGINE": "django.db.backends.postgresql", "NAME": os.environ["PGDATABASE"]}},
+    DATABASES={"default": {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": url.path[1:], "USER": url.username, "PASSWORD": url.password, "HOST": url.hostname, "PORT": url.port,
+    }},
 )
 django.setup()
 from django.contrib.auth.models import Group, Permission, User

@@ -2,7 +2,6 @@ package syscat
 
 import (
 	"math"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ func init() {
 	defineLive(12090, "pg_prepared_xacts", preparedXactRows)
 	defineLive(12095, "pg_prepared_statements", statementRows)
 	defineLive(12104, "pg_settings", settingRows)
+	rowsFunction("pg_show_all_settings", 12104)
 	defineLive(12222, "pg_stat_activity", activityRows)
 }
 
@@ -52,7 +52,7 @@ func activityRows(s *snapshot, session Session) []activityRow {
 	return convert(session.Backends(), func(b Backend) activityRow {
 		row := activityRow{
 			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User),
-			ApplicationName: b.Application, ClientPort: orNull(int32(b.Client.Port())),
+			ApplicationName: b.Application, ClientAddr: hostOf(b.Client), ClientPort: orNull(int32(b.Client.Port())),
 			BackendStart: orNull(timestamptz(b.Start)), XactStart: orNull(timestamptz(b.TransactionStart)),
 			QueryStart: orNull(timestamptz(b.QueryStart)), StateChange: orNull(timestamptz(b.QueryStart)),
 			State: optional(b.State), Query: b.Query, BackendType: "client backend",
@@ -62,9 +62,6 @@ func activityRows(s *snapshot, session Session) []activityRow {
 				Datid: row.Datid, Datname: row.Datname, Pid: row.Pid, Usesysid: row.Usesysid, Usename: row.Usename,
 				ApplicationName: row.ApplicationName, Query: "<insufficient privilege>",
 			}
-		}
-		if address := b.Client.Addr().Unmap(); address.IsValid() {
-			row.ClientAddr = inet(types.NetworkValue(netip.PrefixFrom(address, address.BitLen())).Bytes)
 		}
 		switch awaited := slices.IndexFunc(locks, func(l txn.LockState) bool { return l.PID == b.PID && !l.Granted }); {
 		case b.State != "active":

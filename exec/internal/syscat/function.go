@@ -1,10 +1,12 @@
 package syscat
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -96,3 +98,36 @@ func tableFunction(signature, columns string, body func(call) ([]vector.Value, e
 }
 
 func oidValue(id oid) vector.Value { return vector.Value{Word: int64(id), Null: id == 0} }
+
+// rowsFunction is for a function that returns the rows of a live relation.
+func rowsFunction(called string, of oid) {
+	r := relations[of]
+	declare(called+"() record", func(f *builtin.Function) {
+		f.SessionOnly = true
+		f.Table = builtin.Listed(func(values []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
+			session := newCall(site, args).live()
+			rows := r.list(&snapshot{Catalog: session.Names().Catalog, database: session.Names().Database}, session)
+			for i := range rows.Len() {
+				for position := range r.table.Columns {
+					values = append(values, sqlValue(rows.Index(i).Field(position), session))
+				}
+			}
+			return values, nil
+		})
+		f.Table.Columns = convert(r.table.Columns, func(c catalog.Column) types.Field { return types.Field{Name: c.Name, Type: c.Type} })
+	})
+}
+
+// field reads a field of an argument that is a row.
+func (c call) field(i int, called string, t types.Type) (vector.Value, error) {
+	row := c.site.Args[i]
+	position := slices.IndexFunc(row.Fields, func(f types.Field) bool { return f.Name == called && f.Type.Is(t) })
+	if position >= 0 {
+		for field, value := range row.FieldsOf(c.args[i]) {
+			if position--; position < 0 && field.Type.Is(t) {
+				return value, nil
+			}
+		}
+	}
+	return vector.Null, pgerr.New(pgerr.DatatypeMismatch, `argument %d has no field "%s" of type %s`, i+1, called, t)
+}

@@ -13,6 +13,8 @@ var (
 	routineOIDs string
 	//go:embed oids/views.txt
 	viewOIDs string
+	//go:embed oids/row_types.txt
+	rowTypeOIDs string
 )
 
 // numbering gives out the OIDs of one list.

@@ -24,20 +24,22 @@ func TestRoutinesKeepTheirOIDs(t *testing.T) {
 	checkListed(t, "oids/routines.txt", routineOIDs, keys)
 }
 
-func TestViewsKeepTheirOIDs(t *testing.T) {
+func TestViewsAndRowTypesKeepTheirOIDs(t *testing.T) {
 	c, err := Catalog()
 	if err != nil {
 		t.Fatal(err)
 	}
-	keys := map[oid]string{}
+	keys, rowTypes := map[oid]string{}, map[oid]string{}
 	for _, schema := range []oid{catalog.SystemSchema, catalog.InformationSchema} {
 		for _, table := range catalog.Referrers[*catalog.Table](c, schema) {
+			rowTypes[table.RowType], rowTypes[table.RowArray] = viewKey(c, table.Header), viewKey(c, table.Header)+"[]"
 			if table.View != nil {
 				keys[table.OID] = viewKey(c, table.Header)
 			}
 		}
 	}
 	checkListed(t, "oids/views.txt", viewOIDs, keys)
+	checkListed(t, "oids/row_types.txt", rowTypeOIDs, rowTypes)
 }
 
 // checkListed holds a list to the objects that there are.

@@ -2,6 +2,7 @@ package syscat
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +39,11 @@ func init() {
 					})
 				}
 			}
+		}
+	}
+	for _, g := range ungranted {
+		for _, args := range []string{"text", "oid", "name, text", "name, oid", "oid, text", "oid, oid"} {
+			function("has_"+g.word+"_privilege("+args+", text) bool", g.check)
 		}
 	}
 	for _, args := range []string{"name", "oid", "name, name", "name, oid", "oid, name", "oid, oid"} {
@@ -245,4 +251,38 @@ func (g guarded) find(c call, i int) (oid, error) {
 		return object.Head().OID, nil
 	}
 	return 0, pgerr.New(missing, `%s "%s" does not exist`, g.word, called)
+}
+
+// fixedObjects are a kind of object that cannot be created or granted on, and has one privilege.
+type fixedObjects struct {
+	word, privilege string
+	oids            map[string]oid
+	// public has those that every role may use.
+	public []oid
+}
+
+var ungranted = []fixedObjects{
+	{"tablespace", "CREATE", tablespaces, nil},
+	{
+		"language", "USAGE", map[string]oid{"internal": internalLanguage, "sql": sqlLanguage, "plpgsql": plpgsqlLanguage},
+		[]oid{internalLanguage, sqlLanguage, plpgsqlLanguage},
+	},
+}
+
+func (g fixedObjects) check(c call) (vector.Value, error) {
+	names, next, err := c.asker(len(c.args) == 3)
+	if err != nil {
+		return vector.Null, err
+	}
+	id := c.oid(next)
+	if c.site.Args[next].Is(types.Text) {
+		if id = g.oids[c.args[next].Text()]; id == 0 {
+			return vector.Null, pgerr.New(pgerr.UndefinedObject, `%s "%s" does not exist`, g.word, c.args[next].Text())
+		}
+	}
+	answer, err := c.anyAsked(func(word string, withOption bool) (held, known bool) {
+		return names.IsSuperuser() || !withOption && slices.Contains(g.public, id), word == g.privilege
+	})
+	answer.Null = !names.IsSuperuser() && !slices.Contains(slices.Collect(maps.Values(g.oids)), id)
+	return answer, err
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/extension"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -53,20 +52,8 @@ var routines = sync.OnceValue(func() (all []routine) {
 			add(f)
 		}
 	}
-	prefixes := append(convert(types.Builtins(), codecPrefix), "enum_", "domain_")
-	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		for _, suffix := range []string{"in", "out", "recv", "send"} {
-			if len(builtin.Named(prefix+suffix)) == 0 {
-				add(&builtin.Function{Name: prefix + suffix, Args: builtin.Types{types.Any}, Result: types.Any})
-			}
-		}
-	}
-	for _, e := range extension.All() {
-		for _, t := range slices.DeleteFunc(types.OfExtension(e.Name), func(t types.Type) bool { return t.Elem != nil }) {
-			for _, suffix := range []string{"in", "out", "recv", "send"} {
-				add(&builtin.Function{Name: codecPrefix(t) + suffix, Args: builtin.Types{types.Any}, Result: types.Any, Extension: e.Name})
-			}
-		}
+	for _, f := range codecFunctions() {
+		add(f)
 	}
 	for _, handler := range []string{"array_subscript_handler", "postgres_fdw_handler", "postgres_fdw_validator"} {
 		add(&builtin.Function{Name: handler, Result: types.Void})
@@ -78,6 +65,9 @@ var routines = sync.OnceValue(func() (all []routine) {
 // routineKey is what a routine is listed under. An operator or a cast keeps it if its function gains a name.
 func routineKey(f *builtin.Function) string {
 	args := strings.Join(convert(f.Args, func(t types.Type) string { return t.Name }), ",")
+	if isCodec(f) {
+		args = types.Any.Name
+	}
 	if f.Cast != builtin.NotACast {
 		return args + "::" + f.Result.Name
 	}

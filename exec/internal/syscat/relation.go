@@ -64,6 +64,7 @@ type (
 	optional string
 	nodeTree string
 	inet     string
+	numeric  string
 )
 
 var sqlTypes = map[reflect.Type]types.Type{
@@ -74,7 +75,7 @@ var sqlTypes = map[reflect.Type]types.Type{
 	reflect.TypeFor[xid](): types.XID, reflect.TypeFor[regproc](): types.Regproc, reflect.TypeFor[regtype](): types.Regtype,
 	reflect.TypeFor[timestamptz](): types.Timestamptz, reflect.TypeFor[aclitem](): types.ACLItem,
 	reflect.TypeFor[int2vector](): types.Int2Vector, reflect.TypeFor[oidvector](): types.OIDVector,
-	reflect.TypeFor[bytea]():    types.Bytea,
+	reflect.TypeFor[bytea](): types.Bytea, reflect.TypeFor[numeric](): types.Numeric,
 	reflect.TypeFor[optional](): types.Text, reflect.TypeFor[nodeTree](): types.NodeTree, reflect.TypeFor[inet](): types.Inet,
 }
 

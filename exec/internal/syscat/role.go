@@ -19,7 +19,7 @@ func init() {
 			OID:      defaultTablespace,
 			Spcname:  "pg_default",
 			Spcowner: superuser,
-		}, {OID: 1664, Spcname: "pg_global", Spcowner: superuser}}
+		}, {OID: globalTablespace, Spcname: "pg_global", Spcowner: superuser}}
 	})
 }
 
@@ -148,8 +148,11 @@ func defaultACLRows(s *snapshot) (rows []defaultACLRow) {
 
 const (
 	defaultTablespace = 1663
+	globalTablespace  = 1664
 	utf8Encoding      = 6
 )
+
+var tablespaces = map[string]oid{"pg_default": defaultTablespace, "pg_global": globalTablespace}
 
 type tablespaceRow struct {
 	OID        oid

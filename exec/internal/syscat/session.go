@@ -48,6 +48,8 @@ type Session interface {
 	// ExportSnapshot names the statement's view, for SET TRANSACTION SNAPSHOT.
 	ExportSnapshot() (string, error)
 
+	// ServerTimes returns when the server started, and when it last read its settings.
+	ServerTimes() (started, loaded int64)
 	Backends() []Backend
 	LockStates() []txn.LockState
 	PreparedXacts() []PreparedXact
@@ -91,10 +93,17 @@ type Backend struct {
 	PID                       int32
 	Database, User            types.OID
 	Application, State, Query string
-	Client                    netip.AddrPort
+	Link
 	// TransactionStart is 0 between transactions.
 	Start, TransactionStart, QueryStart int64
 	Progress                            *progress.Reports
+}
+
+// Link is how a client is connected. It has no addresses over a Unix socket.
+type Link struct {
+	Client, Server netip.AddrPort
+	// TLSVersion and CipherSuite are numbered as in crypto/tls, and are 0 without it.
+	TLSVersion, CipherSuite uint16
 }
 
 // PreparedXact is a transaction that awaits COMMIT PREPARED.

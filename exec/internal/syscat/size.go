@@ -43,6 +43,8 @@ func init() {
 			return vector.Value{Null: !isRelation(o)}, nil
 		}
 	})
+	function("pg_tablespace_size(oid) int8 volatile", tablespaceSize)
+	function("pg_tablespace_size(name) int8 volatile", tablespaceSize)
 	function("pg_database_size(oid) int8 volatile", databaseSize)
 	function("pg_database_size(name) int8 volatile", databaseSize)
 }
@@ -102,4 +104,18 @@ func databaseSize(c call) (size vector.Value, _ error) {
 		all = append(all, catalog.Referrers[catalog.Object](version, schema.OID)...)
 	}
 	return totalSize(c, all...)
+}
+
+// tablespaceSize counts every relation as in pg_default.
+func tablespaceSize(c call) (vector.Value, error) {
+	id := c.oid(0)
+	if c.site.Args[0].Is(types.Name) {
+		if id = tablespaces[c.args[0].Text()]; id == 0 {
+			return vector.Null, pgerr.New(pgerr.UndefinedObject, `tablespace "%s" does not exist`, c.args[0].Text())
+		}
+	}
+	if id != defaultTablespace {
+		return vector.Value{Null: id != globalTablespace}, nil
+	}
+	return totalSize(c, slices.Collect(c.Names().All())...)
 }

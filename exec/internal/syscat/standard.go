@@ -1,6 +1,10 @@
 package syscat
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -18,6 +22,36 @@ func init() {
 			}
 			return vector.Value{Word: int64(n), Null: n < 0}, nil
 		})
+	}
+	textFunction("_pg_interval_type(oid, int4) text", func(c call) (string, error) {
+		if c.oid(0) != types.Interval.OID {
+			return "", nil
+		}
+		_, fields, _ := strings.Cut(types.Interval.WithMod(int32(c.args[1].Word)).String(), " ")
+		return strings.ToUpper(fields), nil
+	})
+	function("_pg_index_position(oid, int2) int4", func(c call) (vector.Value, error) {
+		position := -1
+		if index := object[*catalog.Index](c); index != nil {
+			columns := append(convert(index.Keys, func(k catalog.IndexKey) int16 { return plainColumn(k.Expression) }), numbers(index.Include)...)
+			position = slices.Index(columns, int16(c.args[1].Word))
+		}
+		return vector.Value{Word: int64(position + 1), Null: position < 0}, nil
+	})
+	function("_pg_truetypid(record, record) oid", throughDomain("atttypid", "typbasetype"))
+	function("_pg_truetypmod(record, record) int4", throughDomain("atttypmod", "typtypmod"))
+}
+
+// throughDomain takes a row of pg_attribute and its type's row of pg_type, and returns a field of the second if that is a domain.
+func throughDomain(ofColumn, ofDomain string) func(call) (vector.Value, error) {
+	return func(c call) (vector.Value, error) {
+		kind, err := c.field(1, "typtype", types.Char)
+		if err != nil {
+			return kind, err
+		} else if kind.Word == 'd' {
+			return c.field(1, ofDomain, c.site.Result)
+		}
+		return c.field(0, ofColumn, c.site.Result)
 	}
 }
 

@@ -7,6 +7,9 @@ package syscat
 import (
 	"embed"
 	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -30,6 +33,9 @@ var (
 // PostgreSQL's catalogs have OIDs below firstViewOID, and its views have the later ones.
 const firstViewOID = 12000
 
+// The OIDs of the catalogs' row types come after those of the views.
+const firstRowTypeOID = 14000
+
 // Catalog returns the objects that every server has, and that are not stored.
 func Catalog() (*catalog.Catalog, error) { return builtIn() }
 
@@ -37,8 +43,14 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	c := catalog.New().
 		Put(&catalog.Schema{Header: catalog.Header{OID: catalog.SystemSchema, Name: "pg_catalog"}}).
 		Put(&catalog.Schema{Header: catalog.Header{OID: catalog.InformationSchema, Name: "information_schema"}})
-	for _, r := range relations {
-		c = c.Put(r.table)
+	rowTypes := newNumbering(rowTypeOIDs, firstRowTypeOID)
+	put := func(table *catalog.Table) {
+		key := viewKey(c, table.Header)
+		table.RowType, table.RowArray = rowTypes.take(key), rowTypes.take(key+"[]")
+		c = c.Put(table)
+	}
+	for _, id := range slices.Sorted(maps.Keys(relations)) {
+		put(relations[id].table)
 	}
 	for _, role := range catalog.BuiltInRoles(Superuser) {
 		c = c.Put(role)
@@ -48,11 +60,7 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	}
 	numbers := newNumbering(viewOIDs, catalog.InformationSchema)
 	for _, schema := range []types.OID{catalog.SystemSchema, catalog.InformationSchema} {
-		script, err := viewFiles.ReadFile("views/" + c.Object(schema).Head().Name + ".sql")
-		if err != nil {
-			return nil, err
-		}
-		statements, err := parser.Parse(string(script))
+		statements, err := viewStatements(c.Object(schema).Head().Name)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +71,7 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 			if err != nil {
 				return nil, fmt.Errorf("cannot define the view %s: %w", header.Name, err)
 			}
-			c = c.Put(view)
+			put(view)
 		}
 	}
 	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
@@ -73,6 +81,20 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	}
 	return c, nil
 })
+
+// viewStatements reads the files of a schema's views, in the order of their names.
+func viewStatements(schema string) ([]parser.Statement, error) {
+	paths, _ := fs.Glob(viewFiles, "views/"+schema+"*.sql")
+	var script []byte
+	for _, path := range paths {
+		text, err := viewFiles.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		script = append(script, text...)
+	}
+	return parser.Parse(string(script))
+}
 
 func viewKey(c *catalog.Catalog, view catalog.Header) string {
 	return c.Object(view.Scope).Head().Name + "." + view.Name

@@ -1,13 +1,9 @@
 package syscat
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/deparse"
 	"github.com/tributarydb/tributary/sql/types"
-	"github.com/tributarydb/tributary/sql/vector"
 )
 
 func init() {
@@ -24,7 +20,8 @@ type layout struct {
 }
 
 var unusualLayouts = map[string]layout{
-	"name": {64, false, 'c', 'p'}, "uuid": {16, false, 'c', 'p'}, "unknown": {-2, false, 'c', 'p'}, "tid": {6, false, 's', 'p'},
+	"name": {64, false, 'c', 'p'}, "uuid": {16, false, 'c', 'p'}, "unknown": {-2, false, 'c', 'p'}, "cstring": {-2, false, 'c', 'p'},
+	"tid":     {6, false, 's', 'p'},
 	"aclitem": {16, false, 'd', 'p'}, "numeric": {-1, false, 'i', 'm'}, "inet": {-1, false, 'i', 'm'}, "cidr": {-1, false, 'i', 'm'},
 	"int2vector": {-1, false, 'i', 'p'}, "oidvector": {-1, false, 'i', 'p'},
 	"macaddr": {6, false, 'i', 'p'}, "macaddr8": {8, false, 'i', 'p'},
@@ -68,27 +65,6 @@ type typeRow struct {
 	Typdefaultbin                                                             nodeTree
 	Typdefault                                                                optional
 	Typacl                                                                    []aclitem
-}
-
-// codecPrefix starts the names of the functions that PostgreSQL reads and writes a type with.
-func codecPrefix(t types.Type) string {
-	switch t = t.Base(); {
-	case t.Elem != nil && !t.IsVector():
-		return "array_"
-	case t.Category == types.CategoryEnum:
-		return "enum_"
-	case t.IsRow():
-		return "record_"
-	case t.Category == types.CategoryRange:
-		return "range_"
-	case t.Is(types.Money):
-		return "cash_"
-	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
-		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || t.Category == types.CategoryBits ||
-		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb", "point", "macaddr", "macaddr8", "hstore", "ltree", "lquery", "ltxtquery"}, t.Name):
-		return t.Name + "_"
-	}
-	return t.Name
 }
 
 func typeRowOf(t types.Type, schema, owner oid) typeRow {

@@ -33,6 +33,7 @@ type conn struct {
 	in      input
 	out     output
 	session *engine.Session
+	link    engine.Link
 
 	// interruptible is the session as other goroutines see it.
 	interruptible atomic.Pointer[engine.Session]

@@ -50,7 +50,7 @@ func (c *conn) authenticate(user, database string) error {
 }
 
 func (c *conn) asClient(user, database string) *hba.Client {
-	client := &hba.Client{Transport: hba.PlainTCP, Address: c.Address().Addr().Unmap().WithZone(""),
+	client := &hba.Client{Transport: hba.PlainTCP, Address: c.link.Client.Addr().Unmap().WithZone(""),
 		User: user, Database: database, Groups: c.server.engine.Groups(user), Interfaces: interfaces}
 	if !client.Address.IsValid() {
 		client.Transport = hba.Unix

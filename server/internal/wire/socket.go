@@ -4,9 +4,10 @@ import (
 	"io"
 	"iter"
 	"net"
-	"net/netip"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/tributarydb/tributary/exec/engine"
 )
 
 // stream is a TCP or a Unix connection.
@@ -101,8 +102,16 @@ func (s *socket) wakeIfPeerClosed() {
 	}
 }
 
-// Address is the client's, for pg_stat_activity.
-func (c *conn) Address() netip.AddrPort {
-	address, _ := c.socket.stream.RemoteAddr().(*net.TCPAddr)
-	return address.AddrPort()
+// Link describes the connection, for pg_stat_activity and pg_stat_ssl. Other sessions call it.
+func (c *conn) Link() engine.Link { return c.link }
+
+// describeLink is called once start-up has settled whether TLS is used.
+func (c *conn) describeLink() {
+	client, _ := c.socket.stream.RemoteAddr().(*net.TCPAddr)
+	server, _ := c.socket.stream.LocalAddr().(*net.TCPAddr)
+	c.link = engine.Link{Client: client.AddrPort(), Server: server.AddrPort()}
+	if c.out.cipher != nil {
+		state := c.out.cipher.tls.ConnectionState()
+		c.link.TLSVersion, c.link.CipherSuite = state.Version, state.CipherSuite
+	}
 }

@@ -97,6 +97,7 @@ func (c *conn) connect(version uint32, body []byte) error {
 	if params["user"] == "" {
 		return fatal(pgerr.InvalidAuthorizationSpecification, "no PostgreSQL user name specified in startup packet")
 	}
+	c.describeLink()
 	if err := c.authenticate(params["user"], cmp.Or(params["database"], params["user"])); err != nil {
 		return err
 	}

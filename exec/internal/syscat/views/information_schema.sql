@@ -38,7 +38,8 @@ SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS 
     _pg_numeric_precision(base_id, greatest(atttypmod, base_modifier)) AS numeric_precision,
     _pg_numeric_precision_radix(base_id, greatest(atttypmod, base_modifier)) AS numeric_precision_radix,
     _pg_numeric_scale(base_id, greatest(atttypmod, base_modifier)) AS numeric_scale,
-    _pg_datetime_precision(base_id, greatest(atttypmod, base_modifier)) AS datetime_precision, NULL::varchar AS interval_type,
+    _pg_datetime_precision(base_id, greatest(atttypmod, base_modifier)) AS datetime_precision,
+    _pg_interval_type(base_id, greatest(atttypmod, base_modifier))::varchar AS interval_type,
     NULL::int AS interval_precision, NULL::name AS character_set_catalog, NULL::name AS character_set_schema,
     NULL::name AS character_set_name, CASE WHEN collname IS NOT NULL THEN current_database() END AS collation_catalog,
     collation_schema, collname AS collation_name,
@@ -216,7 +217,17 @@ SELECT current_database() AS specific_catalog, nspname AS specific_schema, conca
     udt_name AS type_udt_name, CASE lanname WHEN 'sql' THEN 'SQL' ELSE 'EXTERNAL' END::varchar AS routine_body,
     prosrc::varchar AS routine_definition, upper(lanname)::varchar AS external_language,
     CASE WHEN provolatile = 'i' THEN 'YES' ELSE 'NO' END::varchar(3) AS is_deterministic,
-    CASE WHEN prosecdef THEN 'DEFINER' ELSE 'INVOKER' END::varchar AS security_type
+    CASE WHEN prosecdef THEN 'DEFINER' ELSE 'INVOKER' END::varchar AS security_type,
+    NULL::name AS module_catalog, NULL::name AS module_schema, NULL::name AS module_name, NULL::name AS udt_catalog, NULL::name
+    AS udt_schema, NULL::name AS udt_name, NULL::int AS character_maximum_length, NULL::int AS character_octet_length, NULL::name
+    AS character_set_catalog, NULL::name AS character_set_schema, NULL::name AS character_set_name, NULL::name AS collation_catalog, NULL::name
+    AS collation_schema, NULL::name AS collation_name, NULL::int AS numeric_precision, NULL::int AS numeric_precision_radix, NULL::int
+    AS numeric_scale, NULL::int AS datetime_precision, NULL::varchar AS interval_type, NULL::int AS interval_precision, current_database()
+    AS type_udt_catalog, NULL::name AS scope_catalog, NULL::name AS scope_schema, NULL::name AS scope_name, NULL::int AS maximum_cardinality,
+    CASE WHEN prokind <> 'p' THEN '0' END::name AS dtd_identifier, NULL::varchar AS external_name, 'GENERAL'::varchar AS parameter_style,
+    'MODIFIES'::varchar AS sql_data_access,
+    CASE WHEN prokind = 'p' THEN NULL WHEN proisstrict THEN 'YES' ELSE 'NO' END::varchar(3) AS is_null_call, NULL::varchar AS sql_path,
+    'YES'::varchar(3) AS schema_level_routine, 0 AS max_dynamic_result_sets, NULL::timestamptz AS created, NULL::timestamptz AS last_altered
 FROM pg_proc p JOIN pg_namespace s ON s.oid = pronamespace JOIN pg_language l ON l.oid = prolang
     JOIN information_schema._pg_types ON type_id = prorettype;
 
@@ -225,7 +236,12 @@ SELECT current_database() AS specific_catalog, nspname AS specific_schema, conca
     place::int AS ordinal_position,
     CASE proargmodes[place] WHEN 'o' THEN 'OUT' WHEN 't' THEN 'OUT' WHEN 'b' THEN 'INOUT' ELSE 'IN' END::varchar AS parameter_mode,
     nullif(proargnames[place], '')::name AS parameter_name, data_type, NULL::int AS character_maximum_length,
-    current_database() AS udt_catalog, udt_schema, udt_name, pg_get_function_arg_default(p.oid, place::int)::varchar AS parameter_default
+    current_database() AS udt_catalog, udt_schema, udt_name, pg_get_function_arg_default(p.oid, place::int)::varchar AS parameter_default,
+    'NO'::varchar(3) AS is_result, 'NO'::varchar(3) AS as_locator, NULL::int AS character_octet_length, NULL::name AS character_set_catalog,
+    NULL::name AS character_set_schema, NULL::name AS character_set_name, NULL::name AS collation_catalog, NULL::name AS collation_schema,
+    NULL::name AS collation_name, NULL::int AS numeric_precision, NULL::int AS numeric_precision_radix, NULL::int AS numeric_scale,
+    NULL::int AS datetime_precision, NULL::varchar AS interval_type, NULL::int AS interval_precision, NULL::name AS scope_catalog,
+    NULL::name AS scope_schema, NULL::name AS scope_name, NULL::int AS maximum_cardinality, place::name AS dtd_identifier
 FROM pg_proc p JOIN pg_namespace s ON s.oid = pronamespace
     CROSS JOIN unnest(coalesce(proallargtypes, proargtypes::oid[])) WITH ORDINALITY a (argument_type, place)
     JOIN information_schema._pg_types ON type_id = argument_type;
@@ -276,3 +292,37 @@ CREATE VIEW user_mapping_options AS
 SELECT CASE umuser WHEN 0 THEN 'PUBLIC' ELSE usename END AS authorization_identifier, current_database() AS foreign_server_catalog,
     srvname AS foreign_server_name, option_name::name, option_value::varchar
 FROM pg_user_mappings, pg_options_to_table(umoptions);
+
+CREATE VIEW column_options AS
+SELECT current_database() AS table_catalog, nspname AS table_schema, relname AS table_name, attname AS column_name, option_name::name,
+    option_value::varchar
+FROM pg_attribute JOIN pg_class r ON r.oid = attrelid JOIN pg_namespace s ON s.oid = relnamespace, pg_options_to_table(attfdwoptions);
+
+CREATE VIEW view_column_usage AS
+SELECT DISTINCT current_database() AS view_catalog, vs.nspname AS view_schema, v.relname AS view_name, current_database() AS table_catalog,
+    ts.nspname AS table_schema, t.relname AS table_name, attname AS column_name
+FROM pg_depend JOIN pg_class v ON v.oid = objid JOIN pg_namespace vs ON vs.oid = v.relnamespace
+    JOIN pg_class t ON t.oid = refobjid JOIN pg_namespace ts ON ts.oid = t.relnamespace
+    JOIN pg_attribute ON attrelid = t.oid AND attnum = refobjsubid
+WHERE classid = 2618 AND deptype = 'n' AND v.relkind = 'v' AND pg_has_role(t.relowner, 'USAGE');
+
+CREATE VIEW triggered_update_columns AS
+SELECT current_database() AS trigger_catalog, nspname AS trigger_schema, tgname AS trigger_name, current_database() AS event_object_catalog,
+    nspname AS event_object_schema, relname AS event_object_table, attname AS event_object_column
+FROM pg_trigger JOIN pg_class r ON r.oid = tgrelid JOIN pg_namespace s ON s.oid = relnamespace
+    JOIN pg_attribute ON attrelid = tgrelid AND attnum = ANY (tgattr)
+WHERE has_column_privilege(tgrelid, attnum, 'INSERT, UPDATE, REFERENCES');
+
+CREATE VIEW routine_privileges AS
+SELECT pg_get_userbyid(grantor) AS grantor, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(grantee) END AS grantee,
+    current_database() AS specific_catalog, nspname AS specific_schema, concat(proname, '_', p.oid)::name AS specific_name,
+    current_database() AS routine_catalog, nspname AS routine_schema, proname AS routine_name, privilege_type::varchar,
+    CASE WHEN is_grantable OR grantee = proowner THEN 'YES' ELSE 'NO' END::varchar(3) AS is_grantable
+FROM pg_proc p JOIN pg_namespace s ON s.oid = pronamespace, aclexplode(coalesce(proacl, acldefault('f', proowner)))
+WHERE grantee = 0 OR pg_has_role(grantee, 'USAGE') OR pg_has_role(grantor, 'USAGE');
+
+CREATE VIEW role_routine_grants AS SELECT * FROM information_schema.routine_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');
+
+CREATE VIEW role_usage_grants AS SELECT * FROM information_schema.usage_privileges WHERE grantee <> 'PUBLIC' OR pg_has_role(grantor, 'USAGE');
+
+CREATE VIEW administrable_role_authorizations AS SELECT * FROM information_schema.applicable_roles WHERE is_grantable = 'YES';

@@ -45,24 +45,6 @@ SELECT name, default_version AS version, installed_version IS NOT NULL AS instal
     name <> 'plpgsql' AS relocatable, CASE name WHEN 'plpgsql' THEN 'pg_catalog'::name END AS schema, NULL::name[] AS requires, comment
 FROM pg_available_extensions;
 
--- Only the live rows are counted.
-CREATE VIEW pg_stat_all_tables AS
-SELECT t.oid AS relid, nspname AS schemaname, relname, n AS seq_scan, never AS last_seq_scan, n AS seq_tup_read, n AS idx_scan,
-    never AS last_idx_scan, n AS idx_tup_fetch, n AS n_tup_ins, n AS n_tup_upd, n AS n_tup_del, n AS n_tup_hot_upd, n AS n_tup_newpage_upd,
-    pg_stat_get_live_tuples(t.oid) AS n_live_tup, n AS n_dead_tup, n AS n_mod_since_analyze, n AS n_ins_since_vacuum,
-    never AS last_vacuum, never AS last_autovacuum, never AS last_analyze, never AS last_autoanalyze,
-    n AS vacuum_count, n AS autovacuum_count, n AS analyze_count, n AS autoanalyze_count
-FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace, (SELECT NULL::bigint, NULL::timestamptz) uncounted (n, never)
-WHERE relkind IN ('r', 'p');
-
-CREATE VIEW pg_stat_user_tables AS SELECT * FROM pg_stat_all_tables WHERE schemaname <> 'pg_catalog';
-
-CREATE VIEW pg_stat_user_indexes AS
-SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname, NULL::bigint AS idx_scan,
-    NULL::timestamptz AS last_idx_scan, NULL::bigint AS idx_tup_read, NULL::bigint AS idx_tup_fetch
-FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid JOIN pg_namespace s ON s.oid = t.relnamespace
-WHERE t.relkind = 'r';
-
 CREATE VIEW pg_shadow AS
 SELECT usename, usesysid, usecreatedb, usesuper, userepl, usebypassrls, rolpassword AS passwd, valuntil, useconfig
 FROM pg_user JOIN pg_authid ON oid = usesysid;

@@ -53,6 +53,9 @@ type Case struct {
 // List finds the golden files under dir.
 func List(dir string) (paths []string, err error) {
 	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Base(path) == "node_modules" { // the clients' packages have SQL of their own
+			return fs.SkipDir
+		}
 		if filepath.Ext(path) == ".sql" {
 			paths = append(paths, path)
 		}

@@ -19,8 +19,8 @@ type Administration interface {
 	Columns(ctx context.Context, statement *Statement, table *plan.Relation) ([]Column, error)
 	// Analyze reads what a table's server knows of its rows.
 	Analyze(ctx context.Context, statement *Statement, table *plan.Relation) (*Statistics, error)
-	// Import returns a CREATE FOREIGN TABLE statement for each table that is asked for.
-	Import(ctx context.Context, statement *Statement, server *catalog.Server, request Import) ([]string, error)
+	// Import describes the tables that are asked for.
+	Import(ctx context.Context, statement *Statement, server *catalog.Server, request Import) ([]ImportedTable, error)
 	// Pools describes the connections to a server.
 	Pools(server types.OID) []Pool
 }
@@ -60,14 +60,6 @@ type ColumnStatistics struct {
 	Distinct, NullFraction float64
 	// Quantiles are in order, and may be absent.
 	Quantiles []vector.Value
-}
-
-// Import is an IMPORT FOREIGN SCHEMA statement.
-type Import struct {
-	RemoteSchema, LocalSchema string
-	// Only is nil without LIMIT TO.
-	Only, Except []string
-	Options      catalog.Options
 }
 
 // Pool describes the connections to a server as one user.

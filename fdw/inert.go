@@ -64,7 +64,7 @@ func (Inert) Analyze(context.Context, *Statement, *plan.Relation) (*Statistics, 
 }
 
 // Import implements Wrapper.
-func (w Inert) Import(context.Context, *Statement, *catalog.Server, Import) ([]string, error) {
+func (w Inert) Import(context.Context, *Statement, *catalog.Server, Import) ([]ImportedTable, error) {
 	return nil, w.Refuse("IMPORT FOREIGN SCHEMA")
 }
 

@@ -30,6 +30,23 @@ func testShardImport(t *testing.T, shards []*pgtest.Server) {
 	c.fails("IMPORT FOREIGN SCHEMA public FROM SERVER s0 INTO every", "42P07", "importing foreign table")
 	c.fails("IMPORT FOREIGN SCHEMA absent FROM SERVER s0 INTO every", "HV00Q", `"s0"`)
 	c.fails("IMPORT FOREIGN SCHEMA public FROM SERVER s0 INTO every OPTIONS (colour 'red')", "HV00D", "colour")
+
+	c.shards[0].run(`CREATE SCHEMA app; CREATE SCHEMA kinds; CREATE TYPE kinds."Mood" AS ENUM ('sad', 'it''s ok');
+		CREATE FUNCTION app.fine(int) RETURNS bool LANGUAGE sql AS 'SELECT true';
+		CREATE DOMAIN app.floor AS int CHECK (VALUE < 100) CHECK (app.fine(VALUE));
+		CREATE COLLATION app.bytes (locale = 'C');
+		CREATE TYPE app.spot AS (town varchar(9) COLLATE "C", floors app.floor[], mood kinds."Mood"); CREATE TYPE app.area AS (outline polygon);
+		CREATE TABLE app.visit (id app.floor, outline polygon, area app.area, moods kinds."Mood"[], spot app.spot, note text COLLATE app.bytes);
+		CREATE TABLE app.log (old app.visit, at int); CREATE TABLE app.tag (name text); CREATE TABLE app.post (tag app.tag)`)
+	c.run(`CREATE SCHEMA app; IMPORT FOREIGN SCHEMA app FROM SERVER s0 INTO app;
+		CREATE SCHEMA again; IMPORT FOREIGN SCHEMA app LIMIT TO (visit) FROM SERVER s0 INTO again`)
+	c.run(`INSERT INTO app.visit VALUES (1, '{sad}', '(Hull,{2},"it''s ok")', 'n'); INSERT INTO app.post VALUES ('(x)')`)
+	c.expect(`SELECT id, moods, (spot).floors, (spot).mood > 'sad', pg_collation_for(note), (tag).name FROM again.visit, app.post WHERE id = 1`,
+		"1,{sad},{2},t,app.bytes,x")
+	c.fails("SELECT 100::app.floor", "23514", "floor_check")
+	c.fails("SELECT outline FROM app.visit", "42703", "outline")
+	// A row type that has lost a field would misread the server's rows.
+	c.fails("SELECT old FROM app.log", "42703", "old")
 }
 
 func testShardAlter(t *testing.T, shards []*pgtest.Server) {

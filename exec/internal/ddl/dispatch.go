@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/importing"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/objects"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
@@ -124,7 +125,7 @@ func dispatchForeign(node *pg.Node) (tag string, run runner) {
 	case *pg.Node_AlterForeignServerStmt:
 		return "ALTER SERVER", with(foreign.AlterServer, n.AlterForeignServerStmt)
 	case *pg.Node_ImportForeignSchemaStmt:
-		return "IMPORT FOREIGN SCHEMA", with(tables.ImportForeignSchema, n.ImportForeignSchemaStmt)
+		return "IMPORT FOREIGN SCHEMA", func(c *command.Command) error { return importing.Run(c, n.ImportForeignSchemaStmt, Execute) }
 	case *pg.Node_CreateUserMappingStmt:
 		return "CREATE USER MAPPING", with(foreign.CreateUserMapping, n.CreateUserMappingStmt)
 	case *pg.Node_AlterUserMappingStmt:

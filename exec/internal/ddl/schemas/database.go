@@ -91,21 +91,32 @@ func CreateDatabase(c *command.Command, stmt *pg.CreatedbStmt) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := localeOf(options)
+	chosen, err := localeOf(options, templateLocale(c.Catalog()))
 	if err != nil {
 		return err
 	}
 	return addDatabase(c, stmt.Dbname, owner.OID, chosen)
 }
 
-func localeOf(options map[string]*pg.DefElem) (spec catalog.LocaleSpec, err error) {
+// templateLocale is that of template0 and template1, which is the one that the data directory began with.
+// A database that records no locale is from a release in which all were C.
+func templateLocale(c *catalog.Catalog) string {
+	for object := range c.All() {
+		if database, ok := object.(*catalog.Database); ok && database.Collate == "" {
+			return "C"
+		}
+	}
+	return catalog.UnicodeLocale.Collate
+}
+
+func localeOf(options map[string]*pg.DefElem, template string) (spec catalog.LocaleSpec, err error) {
 	text := func(name string) string {
 		if options[name].GetArg() == nil {
 			return ""
 		}
 		return syntax.OptionText(options[name])
 	}
-	usual := cmp.Or(text("locale"), catalog.UnicodeLocale.Collate)
+	usual := cmp.Or(text("locale"), template)
 	spec, unknown := collations.Libc(cmp.Or(text("lc_collate"), usual), cmp.Or(text("lc_ctype"), usual))
 	switch icu, tag := strings.EqualFold(text("locale_provider"), "icu"), cmp.Or(text("icu_locale"), text("locale")); {
 	case unknown != "":

@@ -17,8 +17,8 @@ type Index struct {
 	Hints Options `json:",omitempty"` // storage parameters, recorded only
 	Hash  bool    `json:",omitempty"` // recorded only: it is built as a btree is
 	// AccessMethod is set unless that is btree or hash.
-	AccessMethod string `json:",omitempty"`
-	Clustered    bool   `json:",omitempty"` // recorded only
+	AccessMethod               string `json:",omitempty"`
+	Clustered, ReplicaIdentity bool   `json:",omitempty"` // recorded only
 
 	Keys             []IndexKey
 	Include          []ColumnID  `json:",omitempty"` // recorded only: scans read the heap
@@ -40,6 +40,8 @@ type IndexKey struct {
 	Class string `json:",omitempty"`
 	// ClassOf is the extension that has the class, even the default one.
 	ClassOf types.OID `json:",omitempty"`
+	// ClassOptions are the class's parameters, which are recorded only.
+	ClassOptions Options `json:",omitempty"`
 	// Excludes is the key compared with itself by an exclusion constraint's operator.
 	Excludes *Expression `json:",omitempty"`
 }

@@ -14,6 +14,8 @@ type Sequence struct {
 	Type                              types.Type
 	Start, Increment, Min, Max, Cache int64
 	Cycle                             bool `json:",omitempty"`
+	// Unlogged is recorded only.
+	Unlogged bool `json:",omitempty"`
 
 	// It is dropped with the column that owns it.
 	OwnerTable  types.OID `json:",omitempty"`

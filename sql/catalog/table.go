@@ -126,12 +126,28 @@ type Column struct {
 	// Missing is the value in rows that are older than the column. nil means NULL.
 	Missing *vector.Value `json:",omitempty"`
 	Options Options       `json:",omitempty"`
+	Hints   ColumnHints   `json:",omitzero"`
+}
+
+// ColumnHints tune how PostgreSQL stores and samples a column. They are recorded only.
+type ColumnHints struct {
+	// Storage and Compression are PostgreSQL's letters, or 0 for the default.
+	Storage, Compression byte    `json:",omitempty"`
+	Statistics           *int16  `json:",omitempty"`
+	Options              Options `json:",omitempty"`
+}
+
+// Heritable returns those that a child or a partition starts with.
+func (h ColumnHints) Heritable() ColumnHints {
+	return ColumnHints{Storage: h.Storage, Compression: h.Compression}
 }
 
 // Expression is a scalar expression over one table's columns.
 type Expression struct {
 	// SQL is fully parenthesised and cast, and calls the column with ID n $n, so no rename can change its meaning.
-	SQL     string
+	SQL string
+	// Spelled is SQL with marks on the nodes that were not written in the usual way, if there are any.
+	Spelled string        `json:",omitempty"`
 	Columns []ColumnID    `json:",omitempty"` // that it reads
 	Objects []types.OID   `json:",omitempty"` // the routines and extensions that it calls, and what its regclass constants name
 	Types   []types.Type  `json:",omitempty"` // the user-defined ones that it names, and text in each collation that it does

@@ -103,6 +103,12 @@ func (p *printer) indexBody(index *catalog.Index, operators bool) {
 		} else {
 			p.writeIf(key.Class != "", " ", key.Class)
 		}
+		if key.ClassOptions != nil && key.Class != "" {
+			p.write(" ")
+			p.bracketed(func() {
+				list(p, key.ClassOptions, ", ", func(o catalog.Option) { p.write(o.Name, "=", quote.QuoteLiteral(o.Value)) })
+			})
+		}
 		if p.direction(key.Direction); operators {
 			p.exclusionOperator(key.Excludes)
 		}

@@ -40,6 +40,8 @@ func (p *printer) exprs(exprs []*expr.Expr) { list(p, exprs, ", ", p.expr) }
 // expr prints an expression. Unless the style is pretty, an operation brings its own brackets.
 func (p *printer) expr(e *expr.Expr) {
 	switch shape := p.shapeOf(e); {
+	case e.Spelling == expr.Unwritten:
+		p.expr(e.Args[0])
 	case p.trace != nil && p.fromSyntax(e):
 	case shape == cast:
 		p.cast(e)
@@ -131,7 +133,7 @@ func (p *printer) cast(e *expr.Expr) {
 		from = from.Args[0] // one cast, made in two steps
 	}
 	switch keyword := clockKeywords[e.Type.Name]; {
-	case keyword != "" && from.Op == expr.Call && from.Func.Name == transactionTime && e.Type.Domain == nil:
+	case keyword != "" && from.Op == expr.Call && from.Func.Name == transactionTime && from.Spelling != expr.AsCall && e.Type.Domain == nil:
 		p.write(keyword)
 		p.writeIf(e.Type.Mod != types.NoMod, "(", strconv.Itoa(int(e.Type.Mod)), ")")
 		return
@@ -148,7 +150,8 @@ func (p *printer) call(e *expr.Expr) {
 	switch {
 	case e.Func.Subscripts:
 		p.subscripts(e)
-	case keywordCalls[name] != "":
+	case e.Spelling == expr.SQLSyntax && p.sqlSyntax(e):
+	case keywordCalls[name] != "" && e.Spelling != expr.AsCall:
 		p.write(keywordCalls[name])
 	case name == "extract" && e.Args[0].Op == expr.Const && isWord(e.Args[0].Value.Text()):
 		p.write("EXTRACT(", e.Args[0].Value.Text(), " FROM ")

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/syntax"
 )
@@ -20,7 +21,11 @@ func (p *printer) fromItem(node *pg.Node) {
 	case *pg.Node_RangeTableSample:
 		sample := n.RangeTableSample
 		p.fromItem(sample.Relation)
-		p.write(" TABLESAMPLE ", syntax.Strings(sample.Method)[len(sample.Method)-1], " ")
+		method := syntax.Strings(sample.Method)[len(sample.Method)-1]
+		if members := builtin.Members(method); members != nil {
+			method = p.Qualifier(members[0].Extension) + method
+		}
+		p.write(" TABLESAMPLE ", method, " ")
 		p.bracketed(func() { p.node(sample.Args[0]) })
 		if sample.Repeatable != nil {
 			p.write(" REPEATABLE ")

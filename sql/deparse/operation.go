@@ -33,7 +33,16 @@ func negated(e *expr.Expr) *expr.Expr {
 	return nil
 }
 
+// written skips a cast that is not printed.
+func written(e *expr.Expr) *expr.Expr {
+	if e.Spelling == expr.Unwritten {
+		return e.Args[0]
+	}
+	return e
+}
+
 func (p *printer) shapeOf(e *expr.Expr) shape {
+	e = written(e)
 	if p.trace != nil && p.trace.Syntax[e].GetSubLink() != nil {
 		return test
 	}
@@ -85,6 +94,7 @@ func arithmeticRank(e *expr.Expr) int {
 
 // standsAlone reports whether e needs no brackets as an operand of parent.
 func (p *printer) standsAlone(e, parent *expr.Expr) bool {
+	e = written(e)
 	switch own, outer := p.shapeOf(e), p.shapeOf(parent); {
 	case own == atom:
 		return true

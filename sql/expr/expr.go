@@ -75,6 +75,7 @@ type Subplan interface {
 type Expr struct {
 	Op       Op
 	Explicit bool
+	Spelling Spelling
 	ID       ColumnID
 	Index    int
 	Type     types.Type
@@ -86,6 +87,24 @@ type Expr struct {
 	Plan  Subplan
 	// Location is where a literal, a parameter or a column was written, or -1.
 	Location int32
+}
+
+// Spelling is how a node was written, where there are several ways. It matters only to printing a definition.
+type Spelling uint8
+
+// The spellings.
+const (
+	Usual     Spelling = iota
+	SQLSyntax          // a call such as TRIM(BOTH FROM a)
+	AsCall             // a call of a function that a keyword usually stands for
+	Unwritten          // an implicit cast that PostgreSQL does not print
+)
+
+// Spelled returns a copy of the node with another spelling.
+func (e *Expr) Spelled(s Spelling) *Expr {
+	c := *e
+	c.Spelling = s
+	return &c
 }
 
 // InnerValue is the one column that the Inner expressions of a node read.

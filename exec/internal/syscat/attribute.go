@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -77,6 +78,10 @@ func (s *snapshot) appendColumns(rows []attributeRow, table *catalog.Table) []at
 		row.Attnotnull, row.Atthasdef, row.Attidentity, row.Attfdwoptions = c.NotNull, hasDefault(c), char(c.Identity), optionList(c.Options)
 		row.Attislocal, row.Attinhcount = !c.Inherited && table.Parent == 0, int16(len(s.ColumnSources(table, c.Name)))
 		row.Attacl = aclItems(s.Catalog, table.ColumnACLs[c.ID])
+		row.Attstorage, row.Attcompression = cmp.Or(char(c.Hints.Storage), row.Attstorage), char(c.Hints.Compression)
+		if row.Attoptions = optionList(c.Hints.Options); c.Hints.Statistics != nil {
+			row.Attstattarget = *c.Hints.Statistics
+		}
 		if c.Generated {
 			row.Attgenerated = 's'
 		}

@@ -78,6 +78,9 @@ func classRows(s *snapshot) (rows []classRow) {
 		switch o := object.(type) {
 		case *catalog.Sequence:
 			row.Relkind, row.Relnatts = 'S', int16(len(o.AsTable().Columns))
+			if o.Unlogged {
+				row.Relpersistence = 'u'
+			}
 		case *catalog.Index:
 			row.Relkind, row.Relam, row.Relnatts, row.Relispartition = 'i', methodOf(o), int16(len(o.Keys)+len(o.Include)), o.Parent != 0
 			row.Reloptions = optionList(o.Hints)

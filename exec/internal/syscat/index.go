@@ -200,7 +200,7 @@ func indexRows(s *snapshot) []indexRow {
 		columns, key := s.indexColumns(index), s.keyOf(index)
 		row := indexRow{
 			Indexrelid: index.OID, Indrelid: index.Table, Indnatts: int16(len(columns)), Indnkeyatts: int16(len(index.Keys)),
-			Indisunique: index.Unique, Indisclustered: index.Clustered, Indnullsnotdistinct: index.NullsNotDistinct,
+			Indisunique: index.Unique, Indisclustered: index.Clustered, Indisreplident: index.ReplicaIdentity, Indnullsnotdistinct: index.NullsNotDistinct,
 			Indisvalid: s.Complete(index), Indisready: !index.Unready, Indislive: true,
 			Indisexclusion: index.IsExclusion(),
 			Indisprimary:   key != nil && key.Kind == catalog.PrimaryKey, Indimmediate: key == nil || !key.Deferrable,

@@ -21,9 +21,21 @@ var InSample = &builtin.Function{
 		case !(0 <= percent.Float() && percent.Float() <= 100):
 			return vector.Null, pgerr.New(pgerr.InvalidTablesampleArgument, "sample percentage must be between 0 and 100")
 		}
-		draw := float64(scramble(scramble(scramble(uint64(seed.Word))+uint64(table.Word))+uint64(row.Word/run.Word))>>11) / (1 << 53)
-		return vector.BoolValue(draw < percent.Float()/100), nil
+		return vector.BoolValue(draw(row, table, run, seed) < percent.Float()/100), nil
 	}),
+}
+
+// SampleOrder puts rows in a random order. Its arguments are those of InSample, less the percentage.
+var SampleOrder = &builtin.Function{
+	Name: "sample_order", Args: builtin.Types{types.Int8, types.OIDType, types.Int8, types.Float8}, Result: types.Float8,
+	Impl: builtin.PerRow(func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
+		return vector.FloatValue(draw(args[0], args[1], args[2], args[3])), nil
+	}),
+}
+
+// draw gives a run of rows a number that is at least 0 and below 1.
+func draw(row, table, run, seed vector.Value) float64 {
+	return float64(scramble(scramble(scramble(uint64(seed.Word))+uint64(table.Word))+uint64(row.Word/run.Word))>>11) / (1 << 53)
 }
 
 // scramble makes each bit of the result depend on all those of x, by multiplying with a large odd number and folding.

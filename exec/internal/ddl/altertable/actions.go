@@ -40,6 +40,7 @@ var (
 	localTables = []string{command.KindTable}
 	stored      = []string{command.KindTable, command.KindMaterialized}
 	allTables   = []string{command.KindTable, command.KindForeign}
+	columned    = []string{command.KindTable, command.KindForeign, command.KindMaterialized}
 	rowTypes    = []string{command.KindTable, command.KindForeign, command.KindType}
 	logged      = []string{command.KindTable, command.KindSequence}
 	hinted      = []string{command.KindTable, command.KindIndex, command.KindMaterialized}
@@ -67,8 +68,11 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_DropInherit:               {"NO INHERIT", passLast, txn.AccessExclusive, allTables, (*alteration).dropParent},
 	pg.AlterTableType_AT_AddOf:                     {"OF", passLast, txn.AccessExclusive, localTables, (*alteration).addType},
 	pg.AlterTableType_AT_DropOf:                    {"NOT OF", passLast, txn.AccessExclusive, localTables, (*alteration).dropType},
-	pg.AlterTableType_AT_SetStorage:                {"ALTER COLUMN ... SET STORAGE", passLast, txn.AccessExclusive, allTables, (*alteration).checkColumnHint},
-	pg.AlterTableType_AT_SetStatistics:             {"ALTER COLUMN ... SET STATISTICS", passLast, txn.ShareUpdateExclusive, allTables, (*alteration).checkColumnHint},
+	pg.AlterTableType_AT_SetStorage:                {"ALTER COLUMN ... SET STORAGE", passLast, txn.AccessExclusive, columned, (*alteration).setColumnHint},
+	pg.AlterTableType_AT_SetStatistics:             {"ALTER COLUMN ... SET STATISTICS", passLast, txn.ShareUpdateExclusive, columned, (*alteration).setColumnHint},
+	pg.AlterTableType_AT_SetCompression:            {"ALTER COLUMN ... SET COMPRESSION", passLast, txn.AccessExclusive, stored, (*alteration).setColumnHint},
+	pg.AlterTableType_AT_SetOptions:                {"ALTER COLUMN ... SET", passLast, txn.ShareUpdateExclusive, columned, (*alteration).setColumnHint},
+	pg.AlterTableType_AT_ResetOptions:              {"ALTER COLUMN ... RESET", passLast, txn.ShareUpdateExclusive, columned, (*alteration).setColumnHint},
 	pg.AlterTableType_AT_GenericOptions:            {"OPTIONS", passLast, txn.AccessExclusive, []string{command.KindForeign}, (*alteration).changeTableOptions},
 	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{command.KindForeign}, (*alteration).changeColumnOptions},
 	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},

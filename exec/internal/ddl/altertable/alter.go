@@ -107,8 +107,8 @@ func checkAction(c *command.Command, object catalog.Object, cmd *pg.AlterTableCm
 		return command.ErrNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
 	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
 		return command.ErrDefinition(`cannot change logged status of table "%s" because it is temporary`, object.Head().Name)
-	case slices.Equal(action.kinds, logged) && kind == command.KindTable:
-		command.Edit(c, c.Table(object.Head().OID), func(t *catalog.Table) { t.Unlogged = cmd.Subtype == pg.AlterTableType_AT_SetUnLogged })
+	case slices.Equal(action.kinds, logged):
+		setUnlogged(c, object.Head().OID, cmd.Subtype == pg.AlterTableType_AT_SetUnLogged)
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		return privileges.ChangeRelationOwner(c, c.Catalog().Object(object.Head().OID), cmd.Newowner)
 	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions &&

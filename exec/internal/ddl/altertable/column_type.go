@@ -112,7 +112,9 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 	if _, err := columnToAlter(a.Table(oid), name, "alter"); err != nil { // the statement has dropped it
 		return err
 	}
-	a.EditColumn(oid, name, func(column *catalog.Column) { column.Type, column.Collation = t, "" })
+	a.EditColumn(oid, name, func(column *catalog.Column) {
+		column.Type, column.Collation, column.Hints.Storage, column.Hints.Compression = t, "", 0, 0
+	})
 	table := a.Table(oid)
 	column := table.ColumnNamed(name)
 	for _, d := range depend.On(a.Catalog(), depend.Target{OID: oid, Column: column.ID}) {

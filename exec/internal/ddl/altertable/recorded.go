@@ -1,11 +1,12 @@
 package altertable
 
 import (
-	"strings"
+	"slices"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -33,35 +34,86 @@ func alterHints(c *command.Command, oid types.OID, cmd *pg.AlterTableCmd) (err e
 	return err
 }
 
-// checkColumnHint checks SET STORAGE or SET STATISTICS, which are not kept either.
-func (*alteration) checkColumnHint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
+// setColumnHint is SET STORAGE, COMPRESSION or STATISTICS, or SET or RESET of a column's parameters.
+func (a *alteration) setColumnHint(table *catalog.Table, cmd *pg.AlterTableCmd) error {
 	if cmd.Name == "" {
 		return command.ErrFeature("cannot refer to non-index column by number")
 	}
 	column, err := columnToAlter(table, cmd.Name, "alter")
-	switch storage := strings.ToLower(cmd.Def.GetString_().GetSval()); {
-	case err != nil:
+	if err != nil {
 		return err
-	case cmd.Def.GetInteger().GetIval() < -1:
-		return command.ErrParameter("statistics target %d is too low", cmd.Def.GetInteger().Ival)
-	case storage == "" || storage == "plain" || storage == "default":
-	case storage != "external" && storage != "extended" && storage != "main":
-		return command.ErrParameter(`invalid storage type "%s"`, storage)
-	case column.Type.Size != -1:
-		return command.ErrFeature("column data type %s can only have storage PLAIN", column.Type)
 	}
-	return nil
+	reached := []*catalog.Table{table}
+	if !a.Only && (cmd.Subtype == pg.AlterTableType_AT_SetStorage || cmd.Subtype == pg.AlterTableType_AT_SetStatistics) {
+		reached = a.Descendants(table.OID)
+	}
+	return command.Each(reached, func(t *catalog.Table) error {
+		hints, err := changedHints(t.ColumnNamed(column.Name), cmd)
+		if err == nil {
+			a.EditColumn(t.OID, column.Name, func(c *catalog.Column) { c.Hints = hints })
+		}
+		return err
+	})
+}
+
+func changedHints(column *catalog.Column, cmd *pg.AlterTableCmd) (hints catalog.ColumnHints, err error) {
+	const mostSampled = 10000
+	hints, word, nodes := column.Hints, cmd.Def.GetString_().GetSval(), cmd.Def.GetList().GetItems()
+	switch target := cmd.Def.GetInteger().GetIval(); {
+	case cmd.Subtype == pg.AlterTableType_AT_SetStorage:
+		hints.Storage, err = hint.Storage(word, column.Type)
+	case cmd.Subtype == pg.AlterTableType_AT_SetCompression:
+		hints.Compression, err = hint.Compression(word, column.Type)
+	case cmd.Subtype == pg.AlterTableType_AT_SetOptions:
+		hints.Options, err = hint.With(hints.Options, nodes), hint.Column.Check(nodes)
+	case cmd.Subtype == pg.AlterTableType_AT_ResetOptions:
+		hints.Options = hint.Without(hints.Options, nodes)
+	case target < -1:
+		err = command.ErrParameter("statistics target %d is too low", target)
+	default:
+		hints.Statistics = new(int16(min(target, mostSampled)))
+	}
+	return hints, err
 }
 
 // These actions prepare a table for logical replication and for CLUSTER, which do not exist here. They are kept for dumps.
 
 func (a *alteration) setReplicaIdentity(table *catalog.Table, cmd *pg.AlterTableCmd) error {
-	identity := cmd.Def.GetReplicaIdentityStmt()
+	identity, indexes := cmd.Def.GetReplicaIdentityStmt(), a.Catalog().Indexes(table.OID)
+	chosen := command.First(indexes, func(index *catalog.Index) bool { return index.Name == identity.Name })
 	if identity.Name != "" {
-		return pgerr.Unsupported("REPLICA IDENTITY USING INDEX")
+		if err := a.checkReplicaIndex(table, chosen, identity.Name); err != nil {
+			return err
+		}
+	}
+	for _, index := range indexes {
+		command.Edit(a.Command, index, func(ix *catalog.Index) { ix.ReplicaIdentity = index == chosen })
 	}
 	command.Edit(a.Command, table, func(t *catalog.Table) { t.ReplicaIdentity = identity.IdentityType[0] })
 	return nil
+}
+
+func (a *alteration) checkReplicaIndex(table *catalog.Table, index *catalog.Index, name string) error {
+	switch {
+	case index == nil:
+		return pgerr.New(pgerr.UndefinedObject, `index "%s" for table "%s" does not exist`, name, table.Name)
+	case !index.Unique:
+		return command.ErrWrongType(`cannot use non-unique index "%s" as replica identity`, name)
+	case slices.ContainsFunc(a.Catalog().Constraints(table.OID), func(k *catalog.Constraint) bool {
+		return k.Index == index.OID && k.Kind != catalog.ForeignKey && k.Deferrable
+	}):
+		return command.ErrFeature(`cannot use non-immediate index "%s" as replica identity`, name)
+	case index.Predicate != nil:
+		return command.ErrFeature(`cannot use partial index "%s" as replica identity`, name)
+	}
+	return command.Each(index.Keys, func(key catalog.IndexKey) error {
+		if id := expressions.PlainColumn(key.Expression); id == 0 {
+			return command.ErrFeature(`cannot use expression index "%s" as replica identity`, name)
+		} else if column := table.ColumnOf(id); !column.NotNull {
+			return command.ErrWrongType(`index "%s" cannot be used as replica identity because column "%s" is nullable`, name, column.Name)
+		}
+		return nil
+	})
 }
 
 // setClustered marks the index that is named, if any, and no other.
@@ -82,4 +134,17 @@ func (a *alteration) setClustered(table *catalog.Table, cmd *pg.AlterTableCmd) e
 		command.Edit(a.Command, index, func(ix *catalog.Index) { ix.Clustered = index == chosen })
 	}
 	return nil
+}
+
+// setUnlogged marks a sequence, or a table and the sequences that it owns.
+func setUnlogged(c *command.Command, oid types.OID, unlogged bool) {
+	switch o := c.Catalog().Object(oid).(type) {
+	case *catalog.Sequence:
+		command.Edit(c, o, func(s *catalog.Sequence) { s.Unlogged = unlogged })
+	case *catalog.Table:
+		command.Edit(c, o, func(t *catalog.Table) { t.Unlogged = unlogged })
+		for _, owned := range catalog.Referrers[*catalog.Sequence](c.Catalog(), oid) {
+			setUnlogged(c, owned.OID, unlogged)
+		}
+	}
 }

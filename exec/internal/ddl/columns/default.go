@@ -33,7 +33,7 @@ func BindDefault(c *command.Command, table *catalog.Table, column *catalog.Colum
 			e = e.Args[0]
 		}
 	}
-	if e.Op == expr.Const && e.Value.Null && !column.Generated && column.Type.Domain == nil {
+	if e.Op == expr.Const && e.Value.Null && !column.Generated && column.Type.Domain == nil && column.Type.Mod == types.NoMod {
 		return nil, nil
 	}
 	return expressions.Store(c, e)

@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/constraints"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
+	"github.com/tributarydb/tributary/exec/internal/ddl/hint"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -51,9 +52,6 @@ func Type(c *command.Command, def *pg.ColumnDef) (types.Type, error) {
 
 // Read takes a column's definition apart.
 func Read(c *command.Command, table *catalog.Table, def *pg.ColumnDef) (spec *Spec, err error) {
-	if def.Compression != "" || def.StorageName != "" {
-		return nil, pgerr.Unsupported("STORAGE or COMPRESSION of a column")
-	}
 	spec = &Spec{Column: catalog.Column{Name: def.Colname}}
 	if def.TypeName != nil { // a partition's columns have none
 		spec.Type, spec.Serial = serialTypes[strings.Join(syntax.Strings(def.TypeName.Names), ".")]
@@ -64,6 +62,12 @@ func Read(c *command.Command, table *catalog.Table, def *pg.ColumnDef) (spec *Sp
 			err = command.ErrFeature("array of serial is not implemented").At(def.TypeName.Location)
 		case len(def.TypeName.Typmods) > 0:
 			err = command.ErrSyntax(`type modifier is not allowed for type "%s"`, spec.Type).At(def.TypeName.Location)
+		}
+		if err == nil {
+			spec.Hints.Storage, err = hint.Storage(def.StorageName, spec.Type)
+		}
+		if err == nil {
+			spec.Hints.Compression, err = hint.Compression(def.Compression, spec.Type)
 		}
 		if err != nil {
 			return nil, err

@@ -81,6 +81,7 @@ func Copy(table, source *catalog.Table, keep func(catalog.Column) bool) (err err
 				Type:      column.Type,
 				Collation: column.Collation,
 				NotNull:   column.NotNull,
+				Hints:     column.Hints.Heritable(),
 			})
 		}
 		if err != nil {

@@ -104,8 +104,9 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 			spec.Include, err = append(spec.Include, catalog.ColumnID(e.ID)), checkIncluded(element)
 		} else {
 			spec.Keys = append(spec.Keys, catalog.IndexKey{
-				Expression: *binder.Store(e),
-				Direction:  binder.Direction(element.Ordering, element.NullsOrdering),
+				Expression:   *binder.Store(e),
+				Direction:    binder.Direction(element.Ordering, element.NullsOrdering),
+				ClassOptions: hint.With(nil, element.Opclassopts),
 			})
 			err = cmp.Or(c.PinTypes(e.Type), checkDeterministic(e.Type, stmt.AccessMethod),
 				chooseClass(c, &spec.Keys[i], e.Type, element.Opclass, stmt.AccessMethod), hint.OfClass(stmt.AccessMethod).Check(element.Opclassopts))

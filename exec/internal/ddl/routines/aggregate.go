@@ -69,6 +69,13 @@ func CreateAggregate(c *command.Command, stmt *pg.DefineStmt) error {
 		steps.Final, r.Result, err = stepFunction(c, options["finalfunc"], []types.Type{steps.State})
 	}
 	r.Steps, r.Volatility, r.Cost = steps, 'i', 1
+	if given := options["parallel"]; given != nil {
+		word := syntax.OptionText(&pg.DefElem{Arg: given})
+		if !slices.Contains([]string{"safe", "restricted", "unsafe"}, word) {
+			return command.ErrSyntax(`parameter "parallel" must be SAFE, RESTRICTED, or UNSAFE`)
+		}
+		r.Parallel = word[0]
+	}
 	if err := cmp.Or(err, checkPseudoTypes(r)); err != nil {
 		return err
 	}

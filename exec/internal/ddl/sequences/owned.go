@@ -68,7 +68,7 @@ func AddOwned(c *command.Command, oid types.OID, column string, s *catalog.Seque
 		return err
 	}
 	s.Header, s.Storage = c.NewHeader(c.Catalog().Object(table.Scope), name), c.NewStorage()
-	s.Owner = table.Owner
+	s.Owner, s.Unlogged = table.Owner, table.Unlogged
 	s.OwnerTable, s.OwnerColumn = oid, table.ColumnNamed(column).ID
 	c.Put(s)
 	next, err := binder.Call("nextval", expr.NewConst(vector.IntValue(int64(s.OID)), types.Regclass))

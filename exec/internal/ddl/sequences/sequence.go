@@ -89,7 +89,7 @@ func Create(c *command.Command, stmt *pg.CreateSeqStmt) error {
 	if !free {
 		return err
 	}
-	return Put(c, catalog.Sequence{Header: header}, types.Int8, options)
+	return Put(c, catalog.Sequence{Header: header, Unlogged: stmt.Sequence.Relpersistence == "u"}, types.Int8, options)
 }
 
 // Alter runs ALTER SEQUENCE.

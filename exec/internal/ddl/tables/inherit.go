@@ -50,7 +50,9 @@ func inherit(c *command.Command, d *draft, name *pg.RangeVar) error {
 	d.Inherits = append(d.Inherits, parent.OID)
 	for _, column := range parent.Columns {
 		if own := d.ColumnNamed(column.Name); own == nil {
-			err = columns.Append(d.Table, catalog.Column{Name: column.Name, Type: column.Type, Generated: column.Generated, Inherited: true})
+			err = columns.Append(d.Table, catalog.Column{
+				Name: column.Name, Type: column.Type, Generated: column.Generated, Inherited: true, Hints: column.Hints.Heritable(),
+			})
 		} else if err = columns.CheckSameType("inherited column", *own, column); own.Generated != column.Generated {
 			err = pgerr.New(pgerr.DatatypeMismatch, `inherited column "%s" has a generation conflict`, column.Name)
 		} else {

@@ -21,7 +21,7 @@ type like struct {
 	including uint32
 }
 
-// The bits that the parser sets for INCLUDING. The others are for things that tables here do not have.
+// The bits that the parser sets for INCLUDING.
 const (
 	likeConstraints = 1 << (iota + 2)
 	likeDefaults
@@ -29,10 +29,26 @@ const (
 	likeIdentity
 	likeIndexes
 	likeStatistics
-	likeComments = 1
+	likeStorage
+	likeComments    = 1
+	likeCompression = 2
 )
 
 func (l like) includes(bit uint32) bool { return l.including&bit != 0 }
+
+// withHintsIncluded returns the source without the hints that are not to be copied.
+func (l like) withHintsIncluded() *catalog.Table {
+	source := l.source.Clone()
+	for i := range source.Columns {
+		if !l.includes(likeStorage) {
+			source.Columns[i].Hints.Storage = 0
+		}
+		if !l.includes(likeCompression) {
+			source.Columns[i].Hints.Compression = 0
+		}
+	}
+	return source
+}
 
 func addLike(c *command.Command, d *draft, clause *pg.TableLikeClause) error {
 	if d.Kind == catalog.Foreign {
@@ -52,7 +68,7 @@ func addLike(c *command.Command, d *draft, clause *pg.TableLikeClause) error {
 	l := like{source, clause.Options}
 	d.likes = append(d.likes, l)
 	defer columns.Collate(c, d.Table)
-	return columns.Copy(d.Table, source, func(column catalog.Column) bool {
+	return columns.Copy(d.Table, l.withHintsIncluded(), func(column catalog.Column) bool {
 		return column.Generated && l.includes(likeGenerated) || !column.Generated && l.includes(likeDefaults)
 	})
 }

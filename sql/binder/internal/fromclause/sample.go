@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin/sessionfuncs"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/extension/tsmsystemrows"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -25,16 +26,22 @@ func (b *Binder) sampledItem(n *pg.RangeTableSample, s, lateral *scope.Scope) (*
 		return nil, err
 	}
 	rows, method := item.Sources[0].Rows, strings.TrimPrefix(strings.Join(syntax.Strings(n.Method), "."), "pg_catalog.")
+	name, _ := syntax.DottedName(syntax.Strings(n.Method)) // a bad name means no method
+	counted := name.Name == tsmsystemrows.Method && b.Names.Members(name) != nil
 	switch {
 	case rows == nil || rows.Relation.Kind != catalog.Heap && rows.Relation.Kind != catalog.Partitioned:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").
 			At(syntax.Location(n.Relation))
-	case sampleRuns[method] == 0:
+	case sampleRuns[method] == 0 && !counted:
 		return nil, pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location)
 	case len(n.Args) != 1:
 		return nil, pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location)
 	case !b.Names.IsLocal(rows.Relation):
 		return nil, pgerr.Unsupported("TABLESAMPLE on a table with foreign partitions or children")
+	case counted && n.Repeatable != nil:
+		return nil, pgerr.New(pgerr.FeatureNotSupported, "tablesample method %s does not support REPEATABLE", method).At(n.Location)
+	case counted:
+		return item, b.takeRows(item, name, n.Args[0], s)
 	}
 	percent, err := b.sampleArgument(n.Args[0], s, types.Float4, "TABLESAMPLE")
 	if err != nil {
@@ -44,6 +51,22 @@ func (b *Binder) sampledItem(n *pg.RangeTableSample, s, lateral *scope.Scope) (*
 	taken := expr.NewCall(sessionfuncs.InSample, rows.RowID.Expr(), rows.TableOID.Expr(), expr.NewInt8(sampleRuns[method]), percent, seed)
 	item.Node = plan.NewFilter(item.Node, []*expr.Expr{taken})
 	return item, err
+}
+
+// takeRows keeps a number of an item's rows: the first of them, once their runs are shuffled.
+func (b *Binder) takeRows(item *Item, method catalog.QualifiedName, size *pg.Node, s *scope.Scope) error {
+	count, err := b.sampleArgument(size, s, types.Int8, "TABLESAMPLE")
+	if err != nil {
+		return err
+	}
+	seed, err := b.sampleArgument(nil, s, types.Float8, "")
+	if err != nil {
+		return err
+	}
+	rows, checked := item.Sources[0].Rows, b.Names.Members(method)[0]
+	order := expr.NewCall(sessionfuncs.SampleOrder, rows.RowID.Expr(), rows.TableOID.Expr(), expr.NewInt8(sampleRuns["system"]), seed)
+	item.Node = &plan.Limit{Input: &plan.Sort{Input: item.Node, Keys: []plan.SortKey{{Expr: order}}}, Count: expr.NewCall(checked, count)}
+	return b.Names.NoteCall(method, checked)
 }
 
 // sampleArgument binds a value that is computed once for a scan. A missing one is random.

@@ -45,7 +45,14 @@ func (b *Binder) ResolveCall(n *pg.FuncCall, s *scope.Scope) (call *expr.Expr, e
 	if err != nil {
 		return nil, err
 	}
-	return b.Coercer.WithImplicitCasts(args, func(args []*expr.Expr) (*expr.Expr, error) { return b.chooseCall(n, name, isBuiltin, args, names) })
+	if b.stored != nil && name.Name == spellingMark.Name {
+		return args[1].Spelled(expr.Spelling(args[0].Value.Word)), nil
+	}
+	call, err = b.Coercer.WithImplicitCasts(args, func(args []*expr.Expr) (*expr.Expr, error) { return b.chooseCall(n, name, isBuiltin, args, names) })
+	if err != nil || b.stored != nil {
+		return call, err
+	}
+	return spelledAs(n, call, args), nil
 }
 
 // chooseCall resolves a call whose arguments have been bound. The last of them may have names.

@@ -49,7 +49,11 @@ func (b *Binder) binary(name string, left, right *pg.Node, s *scope.Scope) (*exp
 	if len(l) == 1 && b.usesUserOperator(name, l[0], r[0]) {
 		return b.applyOperator(catalog.QualifiedName{Name: name}, l[0], r[0])
 	}
-	return b.Coercer.CompareRows(name, l, r)
+	e, err := b.Coercer.CompareRows(name, l, r)
+	if err == nil && len(l) == 1 && e.Comparison() != 0 && sameFamily(l[0].Type.Base(), r[0].Type.Base()) {
+		e = withUnwrittenCasts(e, l[0], r[0])
+	}
+	return e, err
 }
 
 func (b *Binder) operation(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
@@ -89,6 +93,12 @@ func (b *Binder) operation(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
 // comparedAsTheyAre are the families whose types PostgreSQL compares with one another by operators of their own. We cast one side.
 var comparedAsTheyAre = [][]types.Type{{types.Date, types.Timestamp, types.Timestamptz}, {types.Name, types.Text}}
 
+func sameFamily(a, b types.Type) bool {
+	return slices.ContainsFunc(comparedAsTheyAre, func(family []types.Type) bool {
+		return slices.ContainsFunc(family, a.Is) && slices.ContainsFunc(family, b.Is)
+	})
+}
+
 // nullIf has the type that PostgreSQL's equality operator takes on its left.
 func (b *Binder) nullIf(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
 	l, r, err := b.operands(n.Lexpr, n.Rexpr, s)
@@ -102,9 +112,7 @@ func (b *Binder) nullIf(n *pg.A_Expr, s *scope.Scope) (*expr.Expr, error) {
 		return nil, err
 	}
 	own, compared := l[0].Type.Base(), equal.Args[0].Type.Base()
-	if own.Is(compared) || !slices.ContainsFunc(comparedAsTheyAre, func(family []types.Type) bool {
-		return slices.ContainsFunc(family, own.Is) && slices.ContainsFunc(family, compared.Is)
-	}) {
+	if own.Is(compared) || !sameFamily(own, compared) {
 		return expr.New(expr.NullIf, compared, equal.Args...).WithFunc(equal.Func), nil
 	}
 	conversion, err := b.Coercer.Cast(expr.InnerValue(own).Expr(), compared)

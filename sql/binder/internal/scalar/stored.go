@@ -28,6 +28,14 @@ import (
 
 // Store returns the stored form of an expression over a table.
 func Store(e *expr.Expr) *catalog.Expression {
+	stored := store(e)
+	if e.Has(func(n *expr.Expr) bool { return n.Spelling != expr.Usual }) {
+		stored.Spelled = store(withSpellingMarks(e)).SQL
+	}
+	return stored
+}
+
+func store(e *expr.Expr) *catalog.Expression {
 	stored := &catalog.Expression{}
 	var p expr.Printer
 	p.UserType = func(t types.Type) string {
@@ -105,7 +113,7 @@ func Load(stored *catalog.Expression, table *catalog.Table) (*expr.Expr, error) 
 		column := table.ColumnOf(stored.Columns[0])
 		return expr.Var{ID: expr.ColumnID(column.ID), Type: column.Type}.Expr(), nil
 	}
-	statements, err := parser.Parse("SELECT " + stored.SQL)
+	statements, err := parser.Parse("SELECT " + cmp.Or(stored.Spelled, stored.SQL))
 	if err != nil {
 		return nil, err
 	}

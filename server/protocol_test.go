@@ -78,6 +78,12 @@ func TestBadStatementsLeaveTheConnectionUsable(t *testing.T) {
 	c.send(&pgproto3.FunctionCall{Function: 1, Arguments: [][]byte{nil}}).expect("ERROR 0A000", "Ready E")
 	c.query("COMMIT; -- ping").expect("ROLLBACK", "Ready I")
 	c.query("-- ping").expect("EmptyQueryResponse", "Ready I")
+	const loUnlink, loFromBytea = 15012, 15023
+	c.send(&pgproto3.FunctionCall{Function: loFromBytea, Arguments: [][]byte{[]byte("9"), []byte("x")}}).expect("FunctionCallResponse", "Ready I")
+	unlink := &pgproto3.FunctionCall{Function: loUnlink, ArgFormatCodes: []uint16{1}, Arguments: [][]byte{{0, 0, 0, 9}}}
+	c.send(unlink).expect("FunctionCallResponse", "Ready I")
+	c.send(unlink).expect("ERROR 42704", "Ready I")
+	c.send(&pgproto3.FunctionCall{Function: loUnlink}).expect("ERROR 08P01", "Ready I")
 }
 
 func TestErrorFields(t *testing.T) {

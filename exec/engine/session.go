@@ -16,6 +16,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/exec/engine/internal/sequences"
 	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
+	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -44,10 +45,12 @@ type Session struct {
 
 	tx         *transaction // nil between transactions
 	statements map[string]*plancache.Statement
-	portals    portals.Set
-	plans      plancache.Planner
-	snapshots  snapshots.Coordinator
-	result     Result // of the simple-protocol statement in hand
+	// serverStatements are the server's own, by their text.
+	serverStatements map[string]*plancache.Statement
+	portals          portals.Set
+	plans            plancache.Planner
+	snapshots        snapshots.Coordinator
+	result           Result // of the simple-protocol statement in hand
 
 	memory   *memory.Consumer
 	sleeping atomic.Bool
@@ -58,6 +61,7 @@ type Session struct {
 	transitions     transitionTables
 	instances       routines.InstanceCache
 	advisory        advisory.Locks
+	largeObjects    largeobject.Store
 	random          *rand.PCG
 	listener        *notify.Listener // nil until the first LISTEN
 
@@ -94,6 +98,7 @@ func (e *Engine) newSession(client Client) *Session {
 	s.portals = portals.NewSet(s, &s.callStack)
 	s.memory = e.memory.NewConsumer(evictable{s}, s.owner)
 	s.sequences = sequences.New(s)
+	s.largeObjects, s.serverStatements = largeobject.New(s), map[string]*plancache.Statement{}
 	s.advisory = advisory.New(s, e.txns, s.owner)
 	s.defaults = e.defaults.Load()
 	s.adopt(configuration{values: s.defaults, lasting: s.defaults})

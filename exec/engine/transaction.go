@@ -95,6 +95,7 @@ func (s *Session) conclude() error {
 		return err
 	}
 	s.portals.EndTransaction()
+	s.largeObjects.CloseAll()
 	if s.tempSchema == 0 {
 		return nil
 	}

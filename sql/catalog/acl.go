@@ -164,6 +164,8 @@ const (
 	OnWrapper  ACLKind = 'F'
 	OnType     ACLKind = 'T'
 	OnRoutine  ACLKind = 'f'
+
+	OnLargeObject ACLKind = 'L'
 )
 
 // aclKinds has all the privileges of each kind, which its owner starts with, and those that everyone does.
@@ -171,7 +173,7 @@ var aclKinds = map[ACLKind]struct{ all, public Privileges }{
 	OnTable: {all: ColumnPrivileges | Delete | Truncate | MakeTrigger}, OnSequence: {all: Select | Update | Usage},
 	OnDatabase: {Create | MakeTemporary | Connect, MakeTemporary | Connect}, OnSchema: {all: Usage | Create},
 	OnServer: {all: Usage}, OnWrapper: {all: Usage}, OnType: {Usage, Usage}, OnRoutine: {Execute, Execute},
-	'c': {}, 'l': {Usage, Usage}, 'L': {all: Select | Update}, 'p': {all: SetParameter | AlterSystem}, 't': {all: Create},
+	'c': {}, 'l': {Usage, Usage}, OnLargeObject: {all: Select | Update}, 'p': {all: SetParameter | AlterSystem}, 't': {all: Create},
 }
 
 // All returns the privileges that the kind has.

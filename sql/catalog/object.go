@@ -68,6 +68,7 @@ const (
 	ClassStatistics  Class = 'x'
 	ClassOperator    Class = 'o'
 	ClassCast        Class = 'C'
+	ClassLargeObject Class = 'L'
 
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'

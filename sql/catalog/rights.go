@@ -30,6 +30,8 @@ func Guard(o Object) (kind ACLKind, word string) {
 		return OnType, "type"
 	case *Routine:
 		return OnRoutine, o.Kind.String()
+	case *LargeObject:
+		return OnLargeObject, "large object"
 	case *Collation:
 		return 0, "collation"
 	case *Index:
@@ -95,7 +97,7 @@ func (r Resolver) Held(o Object, column ColumnID) Grant {
 	if reads && !o.Head().BuiltIn() { // the closed catalogs hold passwords
 		held.Privileges |= Select
 	}
-	if writes {
+	if writes && !o.Head().BuiltIn() {
 		held.Privileges |= Insert | Update | Delete
 	}
 	return held

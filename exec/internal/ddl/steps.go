@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
+	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
@@ -65,3 +66,6 @@ func CheckShard(s Session, oid types.OID) error { return shards.Check(s, oid) }
 
 // Unreadable reports whether an error says that a foreign table cannot be read for now, and nothing of its rows.
 func Unreadable(err error) bool { return validate.Unreadable(err) }
+
+// PinRole keeps a role from being dropped until the transaction ends.
+func PinRole(s Session, role types.OID) error { return roles.PinOID(command.New(s), role) }

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -35,6 +36,8 @@ type Session interface {
 	// EndTransaction commits or rolls back, and begins anew.
 	EndTransaction(commit, chain bool) error
 	Cursor(name string) (Cursor, error)
+	LargeObjects() *largeobject.Store
+	RefuseIfReadOnly(what string) error
 	// Stack says where each running routine is, innermost first.
 	Stack() string
 }

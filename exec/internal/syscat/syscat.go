@@ -74,6 +74,10 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 			put(view)
 		}
 	}
+	c, err := withLargeObjects(c)
+	if err != nil {
+		return nil, err
+	}
 	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
 		closed := catalog.Find[*catalog.Table](c, catalog.SystemSchema, secret).Clone()
 		closed.ACL = catalog.OnTable.Initial(superuser)

@@ -210,7 +210,7 @@ func (c *conn) dispatch(kind byte, body []byte) error {
 		}
 		return c.out.flush()
 	case msgFunctionCall:
-		return c.session.Fail(pgerr.Unsupported("the function call protocol"))
+		return c.functionCall(body)
 	}
 	return nil // the rest of a COPY that has failed
 }

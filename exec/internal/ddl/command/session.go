@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/fdw"
@@ -82,6 +83,7 @@ type Session interface {
 	FireTruncate(table types.OID, timing catalog.Firing) error
 
 	Setting(name string) (string, error)
+	LargeObjects() *largeobject.Store
 
 	// Wrapper finds a foreign-data wrapper by name, or returns nil.
 	Wrapper(name string) fdw.Wrapper

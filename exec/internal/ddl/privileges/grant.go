@@ -39,6 +39,7 @@ var grantKinds = map[pg.ObjectType]struct {
 	pg.ObjectType_OBJECT_FUNCTION:       {catalog.OnRoutine, "function"},
 	pg.ObjectType_OBJECT_PROCEDURE:      {catalog.OnRoutine, "procedure"},
 	pg.ObjectType_OBJECT_ROUTINE:        {catalog.OnRoutine, "routine"},
+	pg.ObjectType_OBJECT_LARGEOBJECT:    {catalog.OnLargeObject, "large object"},
 }
 
 // granting is a GRANT or a REVOKE that has been read.
@@ -149,7 +150,9 @@ func Grant(c *command.Command, stmt *pg.GrantStmt) error {
 		return err
 	}
 	return command.Each(stmt.Objects, func(node *pg.Node) error {
-		if stmt.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
+		if g.kind == catalog.OnLargeObject {
+			return grantOnLargeObject(c, node, g)
+		} else if stmt.Targtype != pg.GrantTargetType_ACL_TARGET_ALL_IN_SCHEMA {
 			object, err := lockGuarded(c.Permitting(func(o catalog.Object) error { return mayGrantOn(c, o) }), stmt.Objtype, node)
 			if err != nil {
 				return err

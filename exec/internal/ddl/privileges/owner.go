@@ -24,6 +24,8 @@ import (
 func ChangeOwner(c *command.Command, stmt *pg.AlterOwnerStmt) error {
 	if _, err := roles.Pin(c, stmt.Newowner); err != nil {
 		return err
+	} else if stmt.ObjectType == pg.ObjectType_OBJECT_LARGEOBJECT {
+		return changeLargeObjectOwner(c, stmt)
 	}
 	object, err := lockGuarded(c, stmt.ObjectType, stmt.Object)
 	switch {
@@ -138,6 +140,8 @@ func ReassignOwned(c *command.Command, stmt *pg.ReassignOwnedStmt) error {
 	return roles.Each(c, stmt.Roles, func(role *catalog.Role) error {
 		if err := mayActFor(c, role, "reassign"); err != nil {
 			return err
+		} else if err := reassignLargeObjects(c, role.OID, heir.OID); err != nil {
+			return err
 		}
 		return c.EachLocked(func(o catalog.Object) bool {
 			return roles.BelongsTo(c, o, role) && !roles.IsMappingFor(o, role) && isHere(c, o)
@@ -151,6 +155,8 @@ func DropOwned(c *command.Command, stmt *pg.DropOwnedStmt) error {
 	var targets []depend.Target
 	err := roles.Each(c, stmt.Roles, func(role *catalog.Role) error {
 		if err := mayActFor(c, role, "drop"); err != nil {
+			return err
+		} else if err := dropLargeObjects(c, role.OID); err != nil {
 			return err
 		}
 		err := c.EachLocked(func(o catalog.Object) bool {

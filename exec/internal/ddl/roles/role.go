@@ -3,6 +3,7 @@ package roles
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -225,7 +226,13 @@ func Drop(c *command.Command, stmt *pg.DropRoleStmt) error {
 		if err := DropMemberships(c, func(m catalog.Membership) bool { return m.Role == role.OID }); err != nil {
 			return err
 		}
-		if ties := tiesTo(c, role); len(ties) > 0 {
+		ties, largeObjects := tiesTo(c, role), 0
+		if err := c.LargeObjects().Involving(role.OID, func(_, _ types.OID) { largeObjects++ }); err != nil {
+			return err
+		} else if largeObjects > 0 {
+			ties = append(ties, fmt.Sprintf("owner of, or privileges for, %d of the large objects", largeObjects))
+		}
+		if len(ties) > 0 {
 			return pgerr.New(pgerr.DependentObjectsStillExist, `role "%s" cannot be dropped because some objects depend on it`, role.Name).
 				WithDetail("%s", strings.Join(ties, "\n"))
 		}

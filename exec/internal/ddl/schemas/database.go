@@ -151,6 +151,8 @@ func DropDatabase(c *command.Command, stmt *pg.DropdbStmt) error {
 	force := len(stmt.Options) > 0 // the grammar has no other option
 	if err := c.CloseDatabase(database, force); err != nil {
 		return err
+	} else if err := c.LargeObjects().DropDatabase(database.OID); err != nil {
+		return err
 	}
 	return drop.Cascade(c.Session, database.OID)
 }

@@ -1,0 +1,47 @@
+package syscat
+
+import (
+	"github.com/tributarydb/tributary/exec/internal/largeobject"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/parser"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	function("tributary_large_object_acl(bytea) _aclitem", func(c call) (vector.Value, error) {
+		acl, err := largeobject.DecodeACL(c.args[0])
+		return types.List(convert(aclItems(c.Names().Catalog, acl), func(item aclitem) vector.Value {
+			return vector.StringValue(string(item))
+		})).Value(), err
+	})
+}
+
+// withLargeObjects adds their tables, and PostgreSQL's two catalogs as views of those.
+func withLargeObjects(c *catalog.Catalog) (*catalog.Catalog, error) {
+	for _, object := range largeobject.Tables() {
+		c = c.Put(object)
+	}
+	const here = " WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
+	for _, v := range []struct {
+		header catalog.Header
+		query  string
+	}{
+		{catalog.Header{OID: 2613, Name: "pg_largeobject", ACL: catalog.OnTable.Initial(superuser)},
+			"SELECT loid, pageno, data FROM tributary_large_object_pages"},
+		{catalog.Header{OID: 2995, Name: "pg_largeobject_metadata"},
+			"SELECT loid AS oid, owner AS lomowner, tributary_large_object_acl(acl) AS lomacl FROM tributary_large_objects"},
+	} {
+		v.header.Scope = catalog.SystemSchema
+		statements, err := parser.Parse("CREATE VIEW " + v.header.Name + " AS " + v.query + here)
+		if err != nil {
+			return nil, err
+		}
+		view, err := defineView(c, v.header, statements[0])
+		if err != nil {
+			return nil, err
+		}
+		c = c.Put(view)
+	}
+	return c, nil
+}

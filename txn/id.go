@@ -1,6 +1,7 @@
 package txn
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -75,6 +76,20 @@ func (t *Txn) ID() ID {
 	ids.next++
 	ids.running[t.id] = t
 	return t.id
+}
+
+// RunningIDs has the PID of each transaction that has an ID and has not ended. That of a prepared one is 0.
+func (m *Manager) RunningIDs() map[ID]int32 {
+	m.ids.mu.Lock()
+	running := maps.Clone(m.ids.running)
+	m.ids.mu.Unlock()
+	m.locks.mu.Lock()
+	defer m.locks.mu.Unlock()
+	pids := map[ID]int32{}
+	for id, t := range running {
+		pids[id] = t.owner.PID
+	}
+	return pids
 }
 
 // AssignedID is 0 until ID has been called.

@@ -39,6 +39,11 @@ func (s *Session) copyFrom(stmt *pg.CopyStmt) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	table, lacking := c.Write.Target.Relation, make([]bool, len(fields))
+	for i, field := range fields {
+		lacking[i] = table.Defaults[table.Position(field.Name)] == nil
+	}
+	options.RefuseMarker(lacking)
 	x, err := s.start(c, nil, nil)
 	if err != nil {
 		return 0, err

@@ -104,7 +104,11 @@ func (rs *Relations) bindPartitions(r *plan.Relation) error {
 		return nil
 	}
 	for i := range r.Key.Parts {
-		key, err := scalar.Load(&r.Key.Parts[i], r.Table)
+		part := r.Key.Parts[i]
+		if hash, found := r.Key.Hashes[i]; found {
+			part = hash.Value
+		}
+		key, err := scalar.Load(&part, r.Table)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ var (
 		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict jsonb_agg_strict
 		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict like line lseg
 		makeaclitem multirange mxid_age nameconcatoid notlike npoints numeric_div_trunc numeric_exp numeric_inc
-		numeric_ln numeric_log numeric_sqrt nummultirange oidvectortypes pclose popen
+		numeric_ln numeric_log numeric_sqrt nummultirange pclose popen
 		radius random_normal range_agg range_intersect_agg system_user textlen timeofday
 		to_ascii tsmultirange tstzmultirange width xpath xpath_exists`)
 )

@@ -41,7 +41,7 @@ func (c *Catalog) RoutingWith(table *Table, detaching types.OID) *Routing {
 			r.Partitions, bounds = append(r.Partitions, child.OID), append(bounds, *child.Bound)
 		}
 	}
-	r.Scheme = partition.NewScheme(table.Key.Strategy, table.Key.Types, bounds)
+	r.Scheme = partition.NewScheme(table.Key.Strategy, table.Key.Types, bounds).WithPrehashed(table.Key.Prehashed())
 	return r
 }
 

@@ -36,7 +36,7 @@ func (m typeMap) expression(e *Expression) *Expression {
 func (m typeMap) table(t Table) *Table {
 	t.Columns = mapEach(t.Columns, func(c *Column) { c.Type, c.Default = m(c.Type), m.expression(c.Default) })
 	if t.Key != nil {
-		t.Key = &PartitionKey{t.Key.Strategy, mapEach(t.Key.Parts, func(e *Expression) { *e = *m.expression(e) }), m.list(t.Key.Types)}
+		t.Key = &PartitionKey{t.Key.Strategy, mapEach(t.Key.Parts, func(e *Expression) { *e = *m.expression(e) }), m.list(t.Key.Types), t.Key.Hashes}
 	}
 	if t.View != nil {
 		t.View = new(*t.View)

@@ -70,6 +70,8 @@ const (
 	ClassCast        Class = 'C'
 	ClassLargeObject Class = 'L'
 
+	ClassOperatorClass Class = 'O'
+
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'
 )
@@ -108,6 +110,7 @@ var constructors = map[Class]func() Object{
 	ClassServer:      func() Object { return &Server{} },
 	ClassUserMapping: func() Object { return &UserMapping{} },
 
+	ClassOperatorClass:       func() Object { return &OperatorClass{} },
 	ClassSearchConfiguration: func() Object { return &SearchConfiguration{} },
 	ClassSearchDictionary:    func() Object { return &SearchDictionary{} },
 }

@@ -32,6 +32,8 @@ func Guard(o Object) (kind ACLKind, word string) {
 		return OnRoutine, o.Kind.String()
 	case *LargeObject:
 		return OnLargeObject, "large object"
+	case *OperatorClass:
+		return 0, "operator class"
 	case *Collation:
 		return 0, "collation"
 	case *Index:

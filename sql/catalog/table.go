@@ -169,12 +169,17 @@ type PartitionKey struct {
 	Strategy partition.Strategy
 	Parts    []Expression
 	Types    []types.Type
+	// Hashes has, by position, the parts that name a user's operator class.
+	Hashes map[int]ClassHash `json:",omitempty"`
 }
 
 // References lists the objects that the key, which may be nil, needs.
 func (k *PartitionKey) References() (oids []types.OID) {
 	for i := 0; k != nil && i < len(k.Parts); i++ {
 		oids = append(oids, k.Parts[i].Objects...)
+		if hash, found := k.Hashes[i]; found {
+			oids = append(append(oids, hash.Class), hash.Value.Objects...)
+		}
 	}
 	return oids
 }

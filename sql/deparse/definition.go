@@ -58,7 +58,15 @@ func (p *printer) columns(table *catalog.Table, ids []catalog.ColumnID) {
 func (s Style) PartitionKey(table *catalog.Table) (string, error) {
 	p := &printer{Style: s, table: table}
 	p.write(strings.ToUpper(table.Key.Strategy.String()), " (")
-	list(p, table.Key.Parts, ", ", func(part catalog.Expression) { p.key(&part) })
+	for i := range table.Key.Parts {
+		if i > 0 {
+			p.write(", ")
+		}
+		p.key(&table.Key.Parts[i])
+		if hash, found := table.Key.Hashes[i]; found {
+			p.write(" ", s.Names.ShortName(s.Names.Object(hash.Class)))
+		}
+	}
 	p.write(")")
 	return p.result()
 }

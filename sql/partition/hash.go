@@ -12,7 +12,10 @@ import (
 
 // These hashes must equal those of a little-endian PostgreSQL, which may have placed the
 // rows on the shards.
-const seed uint64 = 0x7a5b22367996dcfd
+const seed uint64 = HashSeed
+
+// HashSeed is what an operator class's hash function is given.
+const HashSeed = 0x7a5b22367996dcfd
 
 var words = pghash.ForWords(seed)
 
@@ -53,6 +56,20 @@ func viaBinary(t types.Type, hash func([]byte) uint64) hasher {
 		return hash(*scratch)
 	}
 }
+
+// WithPrehashed completes a new scheme, in which the marked columns of the key are hashes already.
+func (s *Scheme) WithPrehashed(marks []bool) *Scheme {
+	s.prehashed = marks
+	for c, marked := range marks {
+		if marked {
+			s.hashers[c] = func(v vector.Value, _ *[]byte) uint64 { return uint64(v.Word) }
+		}
+	}
+	return s
+}
+
+// Hash is that of a key, whose remainder picks its partition.
+func (s *Scheme) Hash(key []vector.Value) uint64 { return s.hashKey(key, new([]byte)) }
 
 func (s *Scheme) hashKey(key []vector.Value, scratch *[]byte) (hash uint64) {
 	for c, v := range key {

@@ -10,7 +10,7 @@ import (
 // It returns nil unless the two divide keys alike.
 func (s *Scheme) Counterparts(other *Scheme) []int {
 	if s.strategy != other.strategy || len(s.bounds) != len(other.bounds) || len(s.bounds) == 0 ||
-		!slices.EqualFunc(s.keyTypes, other.keyTypes, types.Type.Is) {
+		!slices.EqualFunc(s.keyTypes, other.keyTypes, types.Type.Is) || slices.Contains(s.prehashed, true) || slices.Contains(other.prehashed, true) {
 		return nil
 	}
 	partner := make([]int, len(s.bounds))

@@ -18,12 +18,13 @@ var maxSlots = threshold.Of(1<<16, 2)
 // Scheme is the partitions of one table, numbered as their bounds were given.
 // It is immutable and safe for concurrent use.
 type Scheme struct {
-	strategy Strategy
-	keyTypes []types.Type
-	orders   []types.Ordered
-	hashers  []hasher
-	bounds   []Bound
-	order    []int
+	strategy  Strategy
+	keyTypes  []types.Type
+	orders    []types.Ordered
+	hashers   []hasher
+	prehashed []bool
+	bounds    []Bound
+	order     []int
 
 	fallback  int32 // the default partition, or none
 	nullOwner int32 // where a NULL key goes, under Range and List

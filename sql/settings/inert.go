@@ -55,6 +55,16 @@ func inertSettings() []Definition {
 	add(flag, "on", "track_activities track_counts")
 	add(enum[uint8]("pglz", "lz4").asText(nil), "pglz", "default_toast_compression")
 	add(flag, "off", "autovacuum") // storage cleans up by itself
+	add(integer(-1, math.MaxInt32).asText(nil), "50", "autovacuum_vacuum_threshold autovacuum_analyze_threshold")
+	add(integer(-1, math.MaxInt32).asText(nil), "1000", "autovacuum_vacuum_insert_threshold")
+	add(integer(-1, math.MaxInt32).asText(nil), "-1", "autovacuum_vacuum_cost_limit autovacuum_work_mem")
+	add(integer(1, math.MaxInt32).asText(nil), "3", "autovacuum_max_workers")
+	add(integer(0, math.MaxInt32).asText(nil), "200000000", "autovacuum_freeze_max_age")
+	add(integer(0, math.MaxInt32).asText(nil), "400000000", "autovacuum_multixact_freeze_max_age")
+	add(fraction(0, 100).asText(nil), "0.2", "autovacuum_vacuum_scale_factor autovacuum_vacuum_insert_scale_factor")
+	add(fraction(0, 100).asText(nil), "0.1", "autovacuum_analyze_scale_factor")
+	add(blocks(1, math.MaxInt32).asText(nil), "2MB", "max_stack_depth") // depth is limited by counting
+	add(only("off", "false").asText(nil), "off", "allow_system_table_mods lo_compat_privileges")
 	add(only("0").asText(nil), "0", "transaction_timeout")
 	add(only("heap").asText(nil), "heap", "default_table_access_method")
 	add(only("C", "", "POSIX", "C.UTF-8", "C.utf8").asText(nil), "C", "lc_messages lc_monetary lc_numeric lc_time")

@@ -3,8 +3,10 @@ package copyfmt
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -39,6 +41,9 @@ func newBlock(t *target) *block {
 	kinds := make([]vector.Kind, len(t.columns))
 	for c, column := range t.columns {
 		kinds[c] = column.Type.Kind
+	}
+	if t.options.defaults {
+		kinds = append(kinds, slices.Repeat([]vector.Kind{vector.Int}, len(kinds))...)
 	}
 	return &block{target: t, splitter: splitter{Options: t.options, fields: make([]field, len(t.columns))}, rows: vector.NewBatch(kinds)}
 }
@@ -119,12 +124,18 @@ func (b *block) parseRow(line []byte, row int) error {
 	} else if b.splitter.count > len(b.columns) {
 		return b.locateInLine(errFormat("extra data after last expected column"), number, line)
 	}
-	for c, col := range b.rows.Cols {
+	for c, col := range b.rows.Cols[:len(b.columns)] {
 		column, f, o := &b.columns[c], &b.splitter.fields[c], b.options
+		if o.defaults {
+			b.rows.Cols[len(b.columns)+c].Set(int32(row), vector.BoolValue(f.marker))
+		}
 		switch {
 		case c == b.splitter.count:
 			return b.locateInLine(errFormat(`missing data for column "%s"`, column.Name), number, line)
-		case f.null && !o.forceNotNull[c], o.forceNull[c] && !f.null && string(f.text) == o.null:
+		case f.marker && o.noDefault != nil && o.noDefault[c]:
+			unexpected := errFormat("unexpected default marker in COPY data")
+			return b.locateInLine(pgerr.From(unexpected).WithDetail(`Column "%s" has no default value.`, column.Name), number, line)
+		case f.marker, f.null && !o.forceNotNull[c], o.forceNull[c] && !f.null && string(f.text) == o.null:
 			col.SetNull(int32(row))
 			continue
 		}

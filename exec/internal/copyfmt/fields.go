@@ -9,8 +9,9 @@ import (
 
 // field is one value of a line, without its quotes or escapes.
 type field struct {
-	text []byte
-	null bool // it was written as the null string, unquoted
+	text   []byte
+	null   bool // it was written as the null string, unquoted
+	marker bool // or as the marker of defaults
 }
 
 // splitter cuts lines into fields, which are valid until its next call.
@@ -23,7 +24,7 @@ type splitter struct {
 
 func (s *splitter) add(text, raw []byte) {
 	if s.count < len(s.fields) {
-		s.fields[s.count] = field{text, string(raw) == s.null}
+		s.fields[s.count] = field{text, string(raw) == s.null, s.defaults && string(raw) == s.marker}
 	}
 	s.count++
 }

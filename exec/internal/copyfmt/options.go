@@ -23,9 +23,12 @@ type Options struct {
 	csv, matchHeader         bool
 	delimiter, quote, escape byte
 	null                     string
-	charset                  *charset // nil for UTF-8
+	// defaults is set if marker stands for a column's default. Rows then have a flag for each column, after their values.
+	defaults bool
+	marker   string
+	charset  *charset // nil for UTF-8
 
-	forceQuote, forceNotNull, forceNull []bool // by column
+	forceQuote, forceNotNull, forceNull, noDefault []bool // by column
 }
 
 // optionList is the options of a statement, by name.
@@ -66,7 +69,7 @@ func ParseOptions(options []*pg_query.Node, from bool, columns []types.Field) (*
 
 func (o *Options) set(option *pg_query.DefElem, from bool) error {
 	name, value := option.Defname, argument(option)
-	if option.Arg == nil && slices.Contains([]string{"format", "delimiter", "null", "quote", "escape", "encoding"}, name) {
+	if option.Arg == nil && slices.Contains([]string{"format", "delimiter", "null", "default", "quote", "escape", "encoding"}, name) {
 		return pgerr.New(pgerr.SyntaxError, "%s requires a parameter", name)
 	}
 	var ok bool
@@ -99,9 +102,7 @@ func (o *Options) set(option *pg_query.DefElem, from bool) error {
 		if option.Arg.GetList() == nil && (name != "force_quote" || option.Arg.GetAStar() == nil) {
 			return pgerr.New(pgerr.InvalidParameterValue, `argument to option "%s" must be a list of column names`, name).At(option.Location)
 		}
-	case "default":
-		return pgerr.Unsupported("COPY option DEFAULT").At(option.Location)
-	case "delimiter", "null", "quote", "escape": // their defaults depend on the format
+	case "delimiter", "null", "default", "quote", "escape": // their defaults depend on the format
 	default:
 		return pgerr.New(pgerr.SyntaxError, `option "%s" not recognized`, name).At(option.Location)
 	}
@@ -117,6 +118,7 @@ func (o *Options) punctuate(given optionList, from bool) error {
 	quote := given.text("quote", `"`)
 	escape := given.text("escape", quote)
 	has := func(name string) bool { return given[name] != nil }
+	o.defaults, o.marker = has("default"), given.text("default", "")
 	const syntax, unsupported, invalid = pgerr.SyntaxError, pgerr.FeatureNotSupported, pgerr.InvalidParameterValue
 	for _, rule := range []struct {
 		broken  bool
@@ -143,6 +145,12 @@ func (o *Options) punctuate(given optionList, from bool) error {
 		{!from && has("force_null"), unsupported, "COPY force null only available using COPY FROM"},
 		{strings.Contains(null, delimiter), unsupported, "COPY delimiter must not appear in the NULL specification"},
 		{o.csv && strings.Contains(null, quote), unsupported, "CSV quote character must not appear in the NULL specification"},
+		{o.Binary && o.defaults, syntax, "cannot specify DEFAULT in BINARY mode"},
+		{strings.ContainsAny(o.marker, "\r\n"), invalid, "COPY default representation cannot use newline or carriage return"},
+		{!from && o.defaults, unsupported, "COPY DEFAULT only available using COPY FROM"},
+		{strings.Contains(o.marker, delimiter), unsupported, "COPY delimiter must not appear in the DEFAULT specification"},
+		{o.csv && strings.Contains(o.marker, quote), unsupported, "CSV quote character must not appear in the DEFAULT specification"},
+		{o.defaults && o.marker == null, unsupported, "NULL specification and DEFAULT specification cannot be the same"},
 	} {
 		if rule.broken {
 			return pgerr.New(rule.code, "%s", rule.message)
@@ -151,6 +159,9 @@ func (o *Options) punctuate(given optionList, from bool) error {
 	o.delimiter, o.quote, o.escape, o.null = delimiter[0], quote[0], escape[0], null
 	return nil
 }
+
+// RefuseMarker has the marker of defaults fail in the marked columns, which have none.
+func (o *Options) RefuseMarker(columns []bool) { o.noDefault = columns }
 
 func (l optionList) text(name, otherwise string) string {
 	if option := l[name]; option != nil {

@@ -74,6 +74,8 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 		return "ALTER TEXT SEARCH CONFIGURATION", with(search.AlterConfiguration, n.AlterTsconfigurationStmt)
 	case *pg.Node_AlterTsdictionaryStmt:
 		return "ALTER TEXT SEARCH DICTIONARY", with(search.AlterDictionary, n.AlterTsdictionaryStmt)
+	case *pg.Node_CreateOpClassStmt:
+		return "CREATE OPERATOR CLASS", with(operators.CreateClass, n.CreateOpClassStmt)
 	case *pg.Node_CreateCastStmt:
 		return "CREATE CAST", with(operators.CreateCast, n.CreateCastStmt)
 	case *pg.Node_CreateStatsStmt:

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -99,7 +100,16 @@ func TransactionTag(number uint64) txn.Tag {
 }
 
 func lockRows(s *snapshot, session Session) []lockRow {
-	return slices.DeleteFunc(convert(session.LockStates(), s.lockRow), func(row lockRow) bool { return row.Locktype == "" })
+	rows := slices.DeleteFunc(convert(session.LockStates(), s.lockRow), func(row lockRow) bool { return row.Locktype == "" })
+	for id, pid := range session.Txn().Manager().RunningIDs() { // as in PostgreSQL, each is shown as a lock on itself
+		rows = append(rows, lockRow{Locktype: "transactionid", Transactionid: new(xid(id)), Pid: orNull(max(pid, 0)), Mode: "ExclusiveLock", Granted: true})
+	}
+	for i, row := range rows {
+		if row.Pid != nil { // a connection has one transaction at a time
+			rows[i].Virtualtransaction = optional(fmt.Sprint(*row.Pid, "/1"))
+		}
+	}
+	return rows
 }
 
 // lockRow has no type for the locks that PostgreSQL has nothing like, such as those on names, unless they are awaited.

@@ -180,6 +180,9 @@ func partitionedRows(s *snapshot) (rows []partitionedRow) {
 				return classOf(t, "", btreeMethod)
 			}), Partcollation: convert(key.Types, collationOf),
 		}
+		for i, hash := range key.Hashes {
+			row.Partclass[i] = hash.Class
+		}
 		if slices.Contains(row.Partattrs, 0) {
 			row.Partexprs = treeOf(treeKeys, table.OID, 0)
 		}

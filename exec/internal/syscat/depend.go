@@ -34,24 +34,25 @@ type address struct {
 }
 
 var catalogsOfClasses = map[catalog.Class]oid{
-	catalog.ClassRole:        pgAuthID,
-	catalog.ClassDatabase:    pgDatabase,
-	catalog.ClassSchema:      pgNamespace,
-	catalog.ClassTable:       pgClass,
-	catalog.ClassIndex:       pgClass,
-	catalog.ClassSequence:    pgClass,
-	catalog.ClassConstraint:  pgConstraint,
-	catalog.ClassExtension:   pgExtension,
-	catalog.ClassCollation:   pgCollation,
-	catalog.ClassServer:      pgForeignServer,
-	catalog.ClassUserMapping: pgUserMapping,
-	catalog.ClassType:        pgType,
-	catalog.ClassRoutine:     pgProc,
-	catalog.ClassStatistics:  pgStatistics,
-	catalog.ClassOperator:    pgOperator,
-	catalog.ClassCast:        pgCast,
-	catalog.ClassTrigger:     pgTrigger,
-	catalog.ClassPolicy:      pgPolicy,
+	catalog.ClassRole:          pgAuthID,
+	catalog.ClassDatabase:      pgDatabase,
+	catalog.ClassSchema:        pgNamespace,
+	catalog.ClassTable:         pgClass,
+	catalog.ClassIndex:         pgClass,
+	catalog.ClassSequence:      pgClass,
+	catalog.ClassConstraint:    pgConstraint,
+	catalog.ClassExtension:     pgExtension,
+	catalog.ClassCollation:     pgCollation,
+	catalog.ClassServer:        pgForeignServer,
+	catalog.ClassUserMapping:   pgUserMapping,
+	catalog.ClassType:          pgType,
+	catalog.ClassRoutine:       pgProc,
+	catalog.ClassStatistics:    pgStatistics,
+	catalog.ClassOperator:      pgOperator,
+	catalog.ClassCast:          pgCast,
+	catalog.ClassTrigger:       pgTrigger,
+	catalog.ClassOperatorClass: pgOpclass,
+	catalog.ClassPolicy:        pgPolicy,
 
 	catalog.ClassSearchConfiguration: pgTSConfig,
 	catalog.ClassSearchDictionary:    pgTSDict,
@@ -120,6 +121,9 @@ func dependRows(s *snapshot) []dependRow {
 		switch o := object.(type) {
 		case *catalog.Table:
 			d.ofTable(o)
+			for i := 0; o.Key != nil && i < len(o.Key.Parts); i++ {
+				d.onObjects(self, dependsNormally, o.Key.Hashes[i].Class)
+			}
 		case *catalog.Index:
 			d.ofIndex(o)
 		case *catalog.Constraint:
@@ -142,6 +146,8 @@ func dependRows(s *snapshot) []dependRow {
 		case *catalog.Operator:
 			d.onObjects(self, dependsNormally, o.Scope, o.Function.OID)
 			d.onTypes(self, append(slices.Clone(o.Args), o.Result)...)
+		case *catalog.OperatorClass:
+			d.ofOperatorClass(o)
 		case *catalog.Cast:
 			d.onObjects(self, dependsNormally, o.Function.OID)
 			d.onTypes(self, o.Source, o.Target)

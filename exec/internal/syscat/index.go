@@ -21,7 +21,7 @@ func init() {
 	define(2601, "pg_am", func(*snapshot) []methodRow {
 		return methods
 	})
-	define(2616, "pg_opclass", (*snapshot).operatorClasses)
+	define(2616, "pg_opclass", func(s *snapshot) []operatorClassRow { return append(s.operatorClasses(), s.usersClasses()...) })
 	define(2753, "pg_opfamily", func(s *snapshot) []familyRow {
 		return convert(s.operatorClasses(), func(c operatorClassRow) familyRow {
 			return familyRow{c.OID, c.Opcmethod, c.Opcname, c.Opcnamespace, c.Opcowner}

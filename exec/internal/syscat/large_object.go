@@ -17,11 +17,8 @@ func init() {
 	})
 }
 
-// withLargeObjects adds their tables, and PostgreSQL's two catalogs as views of those.
-func withLargeObjects(c *catalog.Catalog) (*catalog.Catalog, error) {
-	for _, object := range largeobject.Tables() {
-		c = c.Put(object)
-	}
+// largeObjectViews returns PostgreSQL's two catalogs, as views of the tables that hold the objects.
+func largeObjectViews(c *catalog.Catalog) (views []*catalog.Table, err error) {
 	const here = " WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
 	for _, v := range []struct {
 		header catalog.Header
@@ -41,7 +38,7 @@ func withLargeObjects(c *catalog.Catalog) (*catalog.Catalog, error) {
 		if err != nil {
 			return nil, err
 		}
-		c = c.Put(view)
+		views = append(views, view)
 	}
-	return c, nil
+	return views, nil
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/exec/internal/native"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -74,9 +75,15 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 			put(view)
 		}
 	}
-	c, err := withLargeObjects(c)
+	for _, object := range largeobject.Tables() {
+		c = c.Put(object)
+	}
+	views, err := largeObjectViews(c)
 	if err != nil {
 		return nil, err
+	}
+	for _, view := range views {
+		put(view)
 	}
 	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
 		closed := catalog.Find[*catalog.Table](c, catalog.SystemSchema, secret).Clone()

@@ -35,7 +35,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassServer: "server", catalog.ClassUserMapping: "user mapping", catalog.ClassType: KindType,
 	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger", catalog.ClassPolicy: "policy",
 	catalog.ClassStatistics: "statistics object", catalog.ClassOperator: "operator", catalog.ClassCast: "cast",
-	catalog.ClassCollation: "collation",
+	catalog.ClassCollation: "collation", catalog.ClassOperatorClass: "operator class",
 }
 
 var tableKindNames = map[catalog.TableKind]string{

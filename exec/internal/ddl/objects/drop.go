@@ -98,6 +98,8 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return statistics.Lock(c, node.GetList().Items, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_OPERATOR:
 		return operators.Lock(c, node.GetObjectWithArgs(), txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_OPCLASS:
+		return operators.LockClass(c, node.GetList().Items, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_CAST:
 		return operators.LockCast(c, node, txn.AccessExclusive)
 	case usertypes.IsKind(kind):

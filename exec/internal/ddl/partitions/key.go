@@ -32,13 +32,21 @@ func Key(c *command.Command, table *catalog.Table, spec *pg.PartitionSpec) (*cat
 	case key.Strategy == partition.List && len(spec.PartParams) > 1:
 		return nil, pgerr.New(pgerr.InvalidObjectDefinition, `cannot use "list" partition strategy with more than one column`)
 	}
-	for _, node := range spec.PartParams {
+	for i, node := range spec.PartParams {
 		e, err := partitionKeyPart(c, table, key.Strategy, node.GetPartitionElem())
 		if err != nil {
 			return nil, err
 		}
 		key.Parts = append(key.Parts, *binder.Store(e))
 		key.Types = append(key.Types, e.Type)
+		if class := usersClass(c, key.Strategy, node.GetPartitionElem()); class != nil {
+			if key.Types[i] = types.Int8; key.Hashes == nil {
+				key.Hashes = map[int]catalog.ClassHash{}
+			}
+			if key.Hashes[i], err = classHash(c, table, class, e); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return key, nil
 }
@@ -67,6 +75,9 @@ func partitionKeyPart(c *command.Command, table *catalog.Table, strategy partiti
 	}
 	if e, err = c.Binder().Collate(e, element.Collation); err != nil {
 		return nil, err
+	}
+	if usersClass(c, strategy, element) != nil {
+		return e, c.PinTypes(e.Type)
 	}
 	method := "btree"
 	if strategy == partition.Hash {

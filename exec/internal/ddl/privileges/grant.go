@@ -115,6 +115,8 @@ func lockGuarded(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog
 		return statistics.Lock(c, node.GetList().Items, mode)
 	case kind == pg.ObjectType_OBJECT_OPERATOR:
 		return operators.Lock(c, node.GetObjectWithArgs(), mode)
+	case kind == pg.ObjectType_OBJECT_OPCLASS:
+		return operators.LockClass(c, node.GetList().Items, mode)
 	case kind == pg.ObjectType_OBJECT_DATABASE:
 		return command.LockNamed[*catalog.Database](c, 0, name, mode, command.ErrNoDatabase(name))
 	case kind == pg.ObjectType_OBJECT_SCHEMA:

@@ -1,6 +1,8 @@
 package dml
 
 import (
+	"slices"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/sql/binder/internal/fromclause"
@@ -52,14 +54,23 @@ func (b *Binder) CopyFrom(stmt *pg.CopyStmt) (*scope.Relation, []types.Field, er
 		row.Columns[i].Need = nil // WHERE reads only what the client sent
 	}
 	var fields []types.Field
+	var flags []expr.Var // with the option DEFAULT, each says that its column is to have that
+	marksDefaults := slices.ContainsFunc(stmt.Options, func(n *pg.Node) bool { return n.GetDefElem().Defname == "default" })
 	for _, position := range positions {
 		c := row.Columns[position]
 		input.Vars = append(input.Vars, c.Var)
 		fields = append(fields, types.Field{Name: c.Name, Type: c.Type})
-		if node.Values[position], err = b.Coercer.Constrain(c.Expr(), c.Type); err != nil {
+		value, err := b.Coercer.Constrain(c.Expr(), c.Type)
+		if err != nil {
 			return nil, nil, err
 		}
+		if marksDefaults {
+			flags = append(flags, b.Vars.NewColumn(table.Name, c.Name, types.Bool).Var)
+			value = expr.New(expr.Case, value.Type, flags[len(flags)-1].Expr(), node.Values[position], value)
+		}
+		node.Values[position] = value
 	}
+	input.Vars = append(input.Vars, flags...)
 	node.Input = input
 	if stmt.WhereClause != nil {
 		where, err := b.Scalar.Typed(stmt.WhereClause, (&scope.Scope{}).Child(row).In("COPY FROM WHERE conditions", 0), types.Bool, "WHERE")

@@ -27,7 +27,7 @@ ERROR 0A000: ALTER TEXT SEARCH TEMPLATE is not supported
 -- ours
 DROP OPERATOR CLASS reversed USING btree;
 ----
-ERROR 0A000: DROP OPERATOR CLASS is not supported
+ERROR 42704: operator class "reversed" does not exist for access method "btree"
 
 -- ours
 GRANT SET ON PARAMETER work_mem TO PUBLIC;

@@ -82,5 +82,5 @@ func (f *function) Table(name string) (binder.Variable, bool) {
 	if i < 0 {
 		return binder.Variable{}, false
 	}
-	return binder.Variable{Index: f.trigger.tables[i].index, Type: f.Returns}, true
+	return binder.Variable{Index: f.trigger.tables[i].index, Type: f.call.Trigger.Table.Row}, true
 }

@@ -135,6 +135,26 @@ func TestRowsOfNoColumnsSpill(t *testing.T) {
 	c.expect("WITH c AS ("+rows+") SELECT (SELECT count(*) FROM c), (SELECT count(*) FROM c)", "857144,857144")
 }
 
+func TestWhatCanSpillDoesSoOnACrowdedServer(t *testing.T) {
+	db := openServer(t, map[string]string{"max_server_memory": "128MB", "shared_buffers": "16MB", "work_mem": "1GB"})
+	c := newSQLClient(t, db.URL("postgres"))
+	c.run(`CREATE TABLE t (id int, s text);
+		CREATE FUNCTION pass() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+		CREATE CONSTRAINT TRIGGER pass AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION pass()`)
+	// Each transaction's events are within its work_mem, and together they are more than the server has.
+	var writers []sqlClient
+	for range 6 {
+		w := newSQLClient(t, db.URL("postgres"))
+		w.run("BEGIN; INSERT INTO t SELECT g, repeat('x', 5000) FROM generate_series(1, 5000) g")
+		writers = append(writers, w)
+	}
+	c.expect("SELECT count(s) FROM (SELECT repeat('x', 200) || g AS s FROM generate_series(1, 200000) g ORDER BY 1 OFFSET 1) x", "199999")
+	for _, w := range writers {
+		w.run("COMMIT")
+	}
+	c.expect("SELECT count(*) FROM t", "30000")
+}
+
 func TestTheSessionThatHoldsTheMostGivesWay(t *testing.T) {
 	db := openServer(t, map[string]string{
 		"max_server_memory":    "200MB",

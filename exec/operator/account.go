@@ -14,7 +14,9 @@ type Account struct {
 	Limit atomic.Int64
 	// Admit fails if the server has no room for a large allocation.
 	Admit func(bytes int64) error
-	held  atomic.Int64
+	// Crowded reports whether the server would be left with little room after an allocation.
+	Crowded func(bytes int64) bool
+	held    atomic.Int64
 }
 
 // Held is the sum of the holdings.
@@ -48,6 +50,8 @@ type Holding struct {
 	Size, charged int64
 	// admitted is the size up to which the server has said that there is room to grow.
 	admitted int64
+	// ceiling, unless 0, is the size past which it should spill because the server is crowded.
+	ceiling int64
 }
 
 // chargeUnit keeps small holders, and most changes to large ones, from touching the account.
@@ -68,7 +72,7 @@ func (h *Holding) Add(bytes int64) error { return h.Set(max(h.Size+bytes, 0)) }
 // Outgrows reports whether a holder of some size should spill. Once half of the account is taken, all but the
 // smallest should, whatever their room: a statement may have dozens of them, in its workers or its partitions.
 func (h *Holding) Outgrows(size, room int64) bool {
-	if size > room {
+	if size > room || h.ceiling > 0 && size > h.ceiling {
 		return true
 	}
 	limit := h.Account.Limit.Load()
@@ -77,7 +81,7 @@ func (h *Holding) Outgrows(size, room int64) bool {
 
 // Release gives it all back.
 func (h *Holding) Release() {
-	h.admitted = 0
+	h.admitted, h.ceiling = 0, 0
 	_ = h.Set(0) // only growth fails
 }
 
@@ -92,5 +96,9 @@ func (h *Holding) charge() error {
 	}
 	// A slice grows by being copied, so there must be room for as much again.
 	h.admitted = h.Size + h.Size/8
+	// One that can spill must do so a step before it would be refused. work_mem does not see to that, as it knows of no other user of memory.
+	if h.ceiling == 0 && h.Account.Crowded(2*h.Size) {
+		h.ceiling = h.Size - h.Size/8
+	}
 	return h.Account.Admit(h.Size)
 }

@@ -42,6 +42,9 @@ func (p *Pager) Size() int64 { return p.held.Size }
 // Spilling reports whether they have outgrown it.
 func (p *Pager) Spilling() bool { return p.spilling }
 
+// Spill has the columns go to the file from now on, however small they are.
+func (p *Pager) Spill() { p.spilling = true }
+
 // Close deletes the file. Columns that are to be used again must have been cleared.
 func (p *Pager) Close() {
 	p.file.Close()

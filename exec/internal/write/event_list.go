@@ -39,6 +39,7 @@ func (l *EventList) Add(host operator.Host, values *settings.Values, e Event) {
 	}
 	l.held.Release()
 	pager := operator.NewPager(host, values)
+	pager.Spill()
 	l.file = &eventFile{pager: pager, records: pager.Column(vector.Bytes), numbers: map[eventOrigin]int{}}
 	for i := range l.kept {
 		l.file.add(&l.kept[i])

@@ -49,7 +49,7 @@ type Consumer struct {
 // NewConsumer returns one whose account asks the gate before each large allocation.
 func (g *Gate) NewConsumer(session Session, owner *txn.Owner) *Consumer {
 	c := &Consumer{gate: g, session: session, owner: owner}
-	c.Account.Admit = c.admit
+	c.Account.Admit, c.Account.Crowded = c.admit, g.crowded
 	return c
 }
 

@@ -51,6 +51,16 @@ func (g *Gate) heapBudget() int64 {
 
 func (g *Gate) spare() int64 { return g.heapBudget() - heap.Used() }
 
+// crowded implements operator.Account.Crowded. A quarter is kept for row versions, and for what cannot spill.
+func (g *Gate) crowded(bytes int64) bool {
+	wanted := bytes + g.settings.MaxServerMemory/4
+	if g.spare() >= wanted {
+		return false
+	}
+	runtime.GC()
+	return g.spare() < wanted
+}
+
 // reserve reports whether there is room for an allocation, or else whether there will be once others' reservations lapse.
 func (g *Gate) reserve(pid int32, bytes int64) (made, soon bool) {
 	g.mu.Lock()

@@ -36,7 +36,7 @@ func newDamagedIndex(t *testing.T) (f *fixture, name string) {
 	}
 	x.commit()
 	x = f.begin()
-	_, err := f.index.Handle().Build(t.Context(), x.Txn, nil)
+	_, err := f.index.Handle(firstColumnKeyer{}).Build(t.Context(), x.Txn, nil)
 	must(t, err)
 	x.commit()
 	f.heap.saveExactly() // so that closing writes no other file

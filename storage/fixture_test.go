@@ -54,6 +54,8 @@ type firstColumnKeyer struct{}
 
 func (firstColumnKeyer) Columns() []Column { return testColumns[:1] }
 
+func (k firstColumnKeyer) Clone() Keyer { return k }
+
 func (firstColumnKeyer) Inverted() bool { return false }
 
 func (firstColumnKeyer) Keys(b *vector.Batch) (Keys, error) {
@@ -126,7 +128,7 @@ func (f *fixture) load(keys ...int64) []RowID {
 func (x *testTxn) index(id RowID, key int64) (duplicate bool, err error) {
 	b := rowsOf(int64(id), key)
 	keys, _ := firstColumnKeyer{}.Keys(b)
-	duplicates, err := x.f.index.Handle().Add(x.f.t.Context(), x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows}, false)
+	duplicates, err := x.f.index.Handle(firstColumnKeyer{}).Add(x.f.t.Context(), x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows}, false)
 	return len(duplicates) > 0, err
 }
 
@@ -134,7 +136,7 @@ func (x *testTxn) index(id RowID, key int64) (duplicate bool, err error) {
 func (x *testTxn) retire(id RowID, key int64) *testTxn {
 	b := rowsOf(int64(id), key)
 	keys, _ := firstColumnKeyer{}.Keys(b)
-	x.f.index.Handle().Retire(x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows})
+	x.f.index.Handle(firstColumnKeyer{}).Retire(x.f.Writer(x.Txn).IndexLog(), Entries{Keys: keys, IDs: b.Cols[1], Rows: b.Rows})
 	return x
 }
 
@@ -214,7 +216,7 @@ func (x *testTxn) scan() contents {
 
 // scanIndex reads a span, until it has at least some rows.
 func (x *testTxn) scanIndex(span Span, reverse bool, enough int) contents {
-	snapshot, scan, got := x.Snapshot(), x.f.index.NewScan(testColumns), contents{}
+	snapshot, scan, got := x.Snapshot(), x.f.index.NewScan(firstColumnKeyer{}, testColumns), contents{}
 	defer snapshot.Release()
 	defer scan.Close()
 	must(x.f.t, scan.Seek(snapshot, span, reverse))

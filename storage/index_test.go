@@ -129,7 +129,7 @@ func TestBuildFailsIfAnOlderStateIsDamaged(t *testing.T) {
 	f.begin().set(id, 2, 0).commit()
 	must(t, f.db.Pebble.Set(keys.ForChunk(f.heap.id, 0, 1), []byte("damaged"), nil))
 	index := f.heap.Index(4, 5, func() Keyer { return firstColumnKeyer{} })
-	if _, err := index.Handle().Build(t.Context(), f.begin().Txn, nil); !IsReadFailure(err) {
+	if _, err := index.Handle(firstColumnKeyer{}).Build(t.Context(), f.begin().Txn, nil); !IsReadFailure(err) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -212,7 +212,7 @@ func TestBuildBesideWriters(t *testing.T) {
 		x.insert(1)
 		id := x.insert(2)[0]
 		x.commit()
-		duplicate, err := f.index.Handle().Build(t.Context(), f.begin().Txn, func(int, int) {
+		duplicate, err := f.index.Handle(firstColumnKeyer{}).Build(t.Context(), f.begin().Txn, func(int, int) {
 			if f.heap.Pages().Len() == 2 {
 				if deletes {
 					f.begin().remove(id).commit()

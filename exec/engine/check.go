@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tributarydb/tributary/exec/engine/internal/memory"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -17,10 +18,11 @@ import (
 // It reports each file, table and index that is damaged, and fails if it cannot get as far as those.
 func Check(ctx context.Context, dir string, report func(damage error)) (err error) {
 	const cacheBytes = 256 << 20
-	e := &Engine{settings: settings.Defaults(), txns: txn.NewManager(), prepared: map[string]*preparedTransaction{}}
+	e := newEngine(Config{Settings: settings.Defaults()})
 	if e.store, err = storage.Open(storage.Options{Dir: dir, ReadOnly: true, CacheBytes: cacheBytes, VersionBytes: cacheBytes}, e.txns); err != nil {
 		return err
 	}
+	e.memory = memory.NewGate(e.settings, e.store, e.memoryConsumers)
 	defer func() { err = errors.Join(err, e.store.Close()) }()
 	for _, damage := range e.store.CheckFiles(ctx) {
 		if ctx.Err() == nil {
@@ -58,7 +60,7 @@ func (e *Engine) checkTable(ctx context.Context, table *catalog.Table, snapshot 
 	err := pgerr.Contain(func() error {
 		relation, err := e.committed.Load().Relation(table.OID)
 		if err == nil {
-			damage = stored.CheckTable(ctx, e.store, relation, snapshot)
+			damage = stored.CheckTable(ctx, e.store, &e.indexing, relation, snapshot)
 		}
 		return err
 	})

@@ -60,6 +60,7 @@ type Engine struct {
 	systemRows    syscat.Cache
 	notifications notify.Hub
 	memory        *memory.Gate
+	indexing      indexing
 	stopWatch     func()
 	started       int64
 	reloaded      atomic.Int64
@@ -79,16 +80,22 @@ type Engine struct {
 	prepared map[string]*preparedTransaction
 }
 
-// Open opens the data directory, creating it if need be, and recovers from any crash.
-func Open(config Config) (*Engine, error) {
+func newEngine(config Config) *Engine {
 	values := config.Settings
 	e := &Engine{
 		settings: values, txns: txn.NewManager(), workers: operator.NewWorkerBudget(values.MaxParallelWorkers),
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
 	e.given, e.started = config.Given, datetime.FromTime(time.Now())
+	e.indexing.engine = e
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)
+	return e
+}
+
+// Open opens the data directory, creating it if need be, and recovers from any crash.
+func Open(config Config) (*Engine, error) {
+	e, values := newEngine(config), config.Settings
 	err := cmp.Or(register("page allocator", &e.extensions.Allocators, operator.PageAllocators()), e.extensions.checkSettings(values))
 	if err != nil {
 		return nil, err

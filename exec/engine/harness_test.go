@@ -29,6 +29,7 @@ type testServer struct {
 	*Engine
 	t        testing.TB
 	fs       vfs.FS
+	dir      string
 	pageRows string
 	// versionMemory is by default so little that a few rows spill.
 	versionMemory string
@@ -36,7 +37,7 @@ type testServer struct {
 }
 
 func startServer(t testing.TB, fs vfs.FS) *testServer {
-	s := &testServer{t: t, fs: fs, pageRows: "4", versionMemory: "1kB"}
+	s := &testServer{t: t, fs: fs, dir: "/var/data", pageRows: "4", versionMemory: "1kB"}
 	s.start()
 	t.Cleanup(func() {
 		if !t.Failed() { // a failure may leave sessions at work
@@ -49,7 +50,7 @@ func startServer(t testing.TB, fs vfs.FS) *testServer {
 func (s *testServer) start() {
 	values, err := settings.Defaults(), error(nil)
 	for name, value := range map[string]string{
-		"data_directory": "/var/data", "page_rows": s.pageRows, "shared_buffers": "64kB", "max_transaction_memory": s.versionMemory, "deadlock_timeout": "10ms",
+		"data_directory": s.dir, "page_rows": s.pageRows, "shared_buffers": "64kB", "max_transaction_memory": s.versionMemory, "deadlock_timeout": "10ms",
 	} {
 		if values, err = values.Set(name, value, settings.AtStart); err != nil {
 			s.t.Fatal(err)

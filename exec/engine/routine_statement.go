@@ -62,7 +62,7 @@ func (st *routineStatement) utility(values []vector.Value) (*portals.Portal, err
 	if copying := node.GetCopyStmt(); copying != nil && copying.Filename == "" {
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "cannot COPY to/from client in a routine")
 	}
-	if s.callStack.Top().ReadOnly && node.GetVariableShowStmt() == nil {
+	if (s.callStack.Top().ReadOnly || s.plans.NoTables != nil) && node.GetVariableShowStmt() == nil {
 		return nil, errNotVolatile(s.StatementName(node))
 	}
 	p := s.portals.New(&st.Statement)

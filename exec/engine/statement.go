@@ -50,7 +50,7 @@ func (s *Session) statistics(relations *binder.Relations) *stats.Source {
 // newRun returns what operators work with, but for a snapshot.
 func (s *Session) newRun(relations *binder.Relations) operator.Run {
 	return operator.Run{
-		Host: s, Store: s.engine.store, Relations: relations, Settings: s.values, Workers: s.engine.workers,
+		Host: s, Store: s.engine.store, Indexing: &s.engine.indexing, Relations: relations, Settings: s.values, Workers: s.engine.workers,
 		NewAllocator: s.engine.extensions.Allocators[s.values.PageAllocator],
 		Remote:       s.NewRemote(relations),
 	}

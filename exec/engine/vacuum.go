@@ -97,7 +97,7 @@ func (s *Session) maintain(oid types.OID, vacuum, full, analyze, wait bool) erro
 	}
 	table, err := relations.Relation(oid)
 	if err == nil && vacuum && table.Kind == catalog.Heap {
-		err = stored.Vacuum(s.ctx, s.engine.store, table, full)
+		err = stored.Vacuum(s.ctx, s.engine.store, &s.engine.indexing, table, full)
 	}
 	if err == nil && analyze && table.Kind == catalog.Foreign {
 		return s.analyzeForeign(table)
@@ -130,7 +130,7 @@ func (e *Engine) resumeSweeps() {
 		}
 		table, err := version.Relation(index.Table)
 		for i := 0; err == nil && i < len(table.Indexes); i++ { // after an error it waits for the table's first use
-			stored.OpenIndex(e.store, table, table.Indexes[i])
+			stored.OpenIndex(e.store, &e.indexing, table, table.Indexes[i])
 		}
 	}
 }

@@ -23,6 +23,15 @@ type Host interface {
 	SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error)
 }
 
+// Indexing is what the keys of indexes need of the server. It holds no connection, and any goroutine may use it.
+type Indexing interface {
+	// KeySession returns the session, for one goroutine, that an index's expressions are computed in.
+	// The functions that they call stop with the statement of caller, which is nil for background work.
+	KeySession(index *plan.Index, caller builtin.Session) builtin.Session
+	// Committed returns the latest catalog.
+	Committed() plan.Relations
+}
+
 // StandIn is the session for expressions that other goroutines compute. Meanwhile the session's own may change its
 // settings, role and catalog: in a routine, or between the fetches of a cursor.
 type StandIn interface {
@@ -35,6 +44,7 @@ type StandIn interface {
 type Run struct {
 	Host         Host
 	Store        *storage.Store
+	Indexing     Indexing
 	Relations    plan.Relations
 	Settings     *settings.Values
 	Workers      *WorkerBudget

@@ -8,10 +8,15 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Routines is a Session that runs users' functions.
-type Routines interface {
+// Caller is a Session that runs users' functions of one value.
+type Caller interface {
 	// CallRoutine runs a function as it is now defined.
 	CallRoutine(routine types.OID, site *Site, args []vector.Value) (vector.Value, error)
+}
+
+// Routines is a Session that runs any of users' functions.
+type Routines interface {
+	Caller
 	// CallForSet runs one that returns a set. The caller closes that.
 	CallForSet(routine types.OID, site *Site, args []vector.Value) (RowSet, error)
 	// TransitionTable finds one by its number. It returns nil for 0, which is that of any empty table.
@@ -19,9 +24,9 @@ type Routines interface {
 }
 
 func callRoutine(routine types.OID, site *Site, args []vector.Value) (vector.Value, error) {
-	session, ok := site.Session.(Routines)
+	session, ok := site.Session.(Caller)
 	if !ok {
-		return vector.Null, pgerr.Unsupported("an index on a function that cannot be inlined")
+		return vector.Null, pgerr.Internal("a user's function is called outside a session")
 	}
 	return session.CallRoutine(routine, site, args)
 }

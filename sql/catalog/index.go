@@ -26,6 +26,9 @@ type Index struct {
 	Unique           bool        `json:",omitempty"`
 	NullsNotDistinct bool        `json:",omitempty"`
 
+	// Settings are those that the users' functions in it run under, as they were when it was made.
+	Settings Options `json:",omitempty"`
+
 	// An Invalid index may lack entries, so nothing reads it. Writers keep it up, unless it is also Unready.
 	Invalid, Unready bool `json:",omitempty"`
 	// TwinOf is the index that REINDEX CONCURRENTLY keeps this one beside. It is no dependency, and may have been dropped.

@@ -9,17 +9,22 @@ import (
 )
 
 // Detached is the session for immutable expressions that are computed apart from any connection, such as index keys.
-func Detached(c *catalog.Catalog) builtin.Session { return detached{catalog: c} }
-
-type detached struct {
+type Detached struct {
+	// Session is nil: no immutable function uses the rest of it.
 	builtin.Session
-	catalog *catalog.Catalog
+	Catalog *catalog.Catalog
 }
 
-func (d detached) Names() catalog.Resolver { return catalog.Resolver{Catalog: d.catalog} }
+// Names finds the text search configurations that an expression names.
+func (d Detached) Names() catalog.Resolver { return catalog.Resolver{Catalog: d.Catalog} }
 
 var fixedFormat = &types.Format{ExtraFloatDigits: 1}
 
-func (detached) Context() context.Context { return context.Background() }
-func (detached) Reserve(int64) error      { return nil }
-func (detached) Format() *types.Format    { return fixedFormat }
+// Context implements builtin.Session.
+func (Detached) Context() context.Context { return context.Background() }
+
+// Reserve implements builtin.Session.
+func (Detached) Reserve(int64) error { return nil }
+
+// Format implements builtin.Session.
+func (Detached) Format() *types.Format { return fixedFormat }

@@ -59,8 +59,8 @@ func newKeyRange(fixed eval.Compiler, index *plan.Index, span plan.IndexSpan) ke
 
 func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	columns, places := storedColumns(n)
-	s := &indexScan{run: b.Run, index: stored.OpenIndex(b.Run.Store, n.Relation, n.Index.Index), arranger: newArranger(n, places)}
-	s.scan = s.index.NewScan(columns)
+	s := &indexScan{run: b.Run, index: stored.OpenIndex(b.Run.Store, b.Run.Indexing, n.Relation, n.Index.Index), arranger: newArranger(n, places)}
+	s.scan = s.index.NewScan(stored.NewIndexKeyer(b.Run, n.Relation, n.Index.Index), columns)
 	for _, span := range n.Index.Spans {
 		s.ranges = append(s.ranges, newKeyRange(b.Over(nil), n.Index.Index, span))
 	}

@@ -30,7 +30,7 @@ type termScan struct {
 func newTermScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	columns, places := storedColumns(n)
 	s := &termScan{arranger: newArranger(n, places), run: b.Run, env: b.Env, operands: make([][]eval.Evaluator, len(n.Index.Spans))}
-	s.scan = stored.OpenIndex(b.Run.Store, n.Relation, n.Index.Index).NewTermScan(columns)
+	s.scan = stored.OpenIndex(b.Run.Store, b.Run.Indexing, n.Relation, n.Index.Index).NewTermScan(columns)
 	for i, span := range n.Index.Spans {
 		for _, search := range span.Searches {
 			s.operands[i] = append(s.operands[i], b.Over(nil).Compile(search.Operand))

@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // CheckTable reads all of a table, and compares each index with it. It returns an error for each that is damaged.
-func CheckTable(ctx context.Context, store *storage.Store, table *plan.Relation, snapshot *txn.Snapshot) (damage []error) {
+func CheckTable(ctx context.Context, store *storage.Store, indexing operator.Indexing, table *plan.Relation, snapshot *txn.Snapshot) (damage []error) {
 	columns := []storage.Column{Version}
 	for position := range table.Columns {
 		columns = append(columns, Column(table, position))
@@ -20,7 +21,7 @@ func CheckTable(ctx context.Context, store *storage.Store, table *plan.Relation,
 		return []error{fmt.Errorf(`table "%s.%s" is damaged: %w`, table.SchemaName, table.Name, err)}
 	}
 	for _, index := range table.Indexes {
-		if err := OpenIndex(store, table, index).Check(ctx, snapshot); err != nil {
+		if err := OpenIndex(store, indexing, table, index).Check(ctx, snapshot); err != nil {
 			damage = append(damage, fmt.Errorf(`index "%s" of table "%s.%s" is damaged: %w`, index.Name, table.SchemaName, table.Name, err))
 		}
 	}

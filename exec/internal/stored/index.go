@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -11,9 +13,11 @@ import (
 	"github.com/tributarydb/tributary/storage"
 )
 
-// IndexKeyer implements storage.Keyer. Storage keeps it for background work, so it holds no connection.
+// IndexKeyer implements storage.Keyer. Its keys depend on nothing of the connection that asks for them.
 type IndexKeyer struct {
-	index *plan.Index
+	table   *plan.Relation
+	index   *plan.Index
+	session builtin.Session
 	// Positions are those in the table of the columns that it reads.
 	Positions []int
 	columns   []storage.Column
@@ -25,14 +29,19 @@ type IndexKeyer struct {
 	none    vector.Vector
 }
 
-func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
-	k := &IndexKeyer{index: index, none: vector.Vector{Kind: vector.Bytes}}
+// NewIndexKeyer returns one for a statement, whose end stops the functions that it calls.
+func NewIndexKeyer(run *operator.Run, table *plan.Relation, index *plan.Index) *IndexKeyer {
+	return newIndexKeyer(run.Indexing.KeySession(index, run.Host), table, index)
+}
+
+func newIndexKeyer(session builtin.Session, table *plan.Relation, index *plan.Index) *IndexKeyer {
+	k := &IndexKeyer{table: table, index: index, session: session, none: vector.Vector{Kind: vector.Bytes}}
 	layout := expr.Columns(append(plan.KeyExprs(index.Keys), index.Predicate)...).Filter(table.Vars)
 	for _, v := range layout {
 		position := expr.Position(table.Vars, v.ID)
 		k.Positions, k.columns = append(k.Positions, position), append(k.columns, Column(table, position))
 	}
-	compiler := eval.Env{Session: eval.Detached(index.Catalog)}.Over(layout)
+	compiler := eval.Env{Session: session}.Over(layout)
 	if k.covers = compiler.Predicate(index.Predicate); index.Inverted() {
 		k.terms = newTermEncoder(compiler, index)
 	} else {
@@ -41,12 +50,28 @@ func NewIndexKeyer(table *plan.Relation, index *plan.Index) *IndexKeyer {
 	return k
 }
 
-func OpenIndex(store *storage.Store, table *plan.Relation, index *plan.Index) *storage.Index {
+// OpenIndex also tells storage how to compute the keys in the background.
+func OpenIndex(store *storage.Store, indexing operator.Indexing, table *plan.Relation, index *plan.Index) *storage.Index {
 	// Storage keeps this for good, and must not keep a version of the table's parent with it.
 	columns := &plan.Relation{Table: table.Table, Vars: table.Vars}
-	newKeyer := func() storage.Keyer { return NewIndexKeyer(columns, index) }
+	newKeyer := func() storage.Keyer {
+		table, index := asCommitted(indexing.Committed(), columns, index)
+		return newIndexKeyer(indexing.KeySession(index, nil), table, index)
+	}
 	return store.Heap(storage.ID(table.Storage)).Index(storage.ID(index.Storage), uint32(index.OID), newKeyer)
 }
+
+// asCommitted returns the latest definition of an index, whose functions may have been replaced, or the given one if none is committed.
+func asCommitted(committed plan.Relations, table *plan.Relation, index *plan.Index) (*plan.Relation, *plan.Index) {
+	if latest, err := committed.Relation(table.OID); err == nil {
+		if i := slices.IndexFunc(latest.Maintained, func(ix *plan.Index) bool { return ix.Storage == index.Storage }); i >= 0 {
+			return latest, latest.Maintained[i]
+		}
+	}
+	return table, index
+}
+
+func (k *IndexKeyer) Clone() storage.Keyer { return newIndexKeyer(k.session, k.table, k.index) }
 
 func (k *IndexKeyer) Columns() []storage.Column { return k.columns }
 

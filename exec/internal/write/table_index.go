@@ -32,9 +32,10 @@ type tableIndex struct {
 }
 
 func newTableIndex(t *table, index *plan.Index) *tableIndex {
+	newKeyer := func() *stored.IndexKeyer { return stored.NewIndexKeyer(t.run.Run, t.Relation, index) }
 	return &tableIndex{
-		Index: index, table: t, handle: stored.OpenIndex(t.run.Store, t.Relation, index).Handle(),
-		before: stored.NewIndexKeyer(t.Relation, index), after: stored.NewIndexKeyer(t.Relation, index),
+		Index: index, table: t, handle: stored.OpenIndex(t.run.Store, t.run.Indexing, t.Relation, index).Handle(newKeyer()),
+		before: newKeyer(), after: newKeyer(),
 	}
 }
 

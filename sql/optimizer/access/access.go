@@ -19,6 +19,8 @@ const (
 	// SeekCost is that of finding one key in an index.
 	SeekCost  = 400
 	fetchCost = 60
+	// callsPerRow is how many of the cheapest calls cost as much as a row.
+	callsPerRow = 4
 )
 
 // Path is one way to get a scan's rows.
@@ -99,7 +101,15 @@ func Cost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) float64 {
 	if access.Predicate != nil {
 		conditions = append(slices.Clone(conditions), scan.Localize(access.Predicate))
 	}
-	return seeks*SeekCost + max(1, c.Statistics.Rows(scan.Relation)*c.ScanSelectivity(scan, conditions...))*fetchCost
+	// A scan of the table would call a user's function on every row. The index calls it on those that it finds, for the key and the filter.
+	test := 0.0
+	for _, e := range conditions {
+		if e.CallsRoutine() {
+			test += e.CallCost() / callsPerRow
+		}
+	}
+	rows := max(1, c.Statistics.Rows(scan.Relation)*c.ScanSelectivity(scan, conditions...))
+	return (seeks*SeekCost + rows*(fetchCost+2*test)) / (1 + test)
 }
 
 // LocalKey rewrites a key of a table's index or partitioning to read a scan's columns, or returns nil if the scan lacks one.

@@ -48,7 +48,7 @@ func narrows(c *pass.Context, ix *plan.Index, search plan.TermSearch) bool {
 // searchCost is Cost for an inverted index. Its conditions are costly, and a scan of the table would test them on every row.
 func searchCost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) float64 {
 	// Whoever makes such an index looks for what is rare.
-	const searchSelectivity, callsPerRow = 0.005, 4
+	const searchSelectivity = 0.005
 	rows, test := c.Statistics.Rows(scan.Relation), 0.0
 	for _, e := range access.Conditions {
 		selectivity := c.ScanSelectivity(scan, e)

@@ -1,11 +1,14 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage/internal/row"
 	"github.com/tributarydb/tributary/txn"
@@ -73,14 +76,17 @@ func (h *Handle) addOtherStates(t *txn.Txn, changed []row.ID) error {
 	horizon := h.set.txns.Horizon()
 	e := Entries{Keys: Keys{Vector: vector.New(vector.Bytes)}, IDs: vector.New(vector.Int)}
 	for _, id := range changed {
+		var stopped error
 		err := h.heap.States(h.state, h.Keyer.Columns(), id, horizon[0], func(txn.Stamp) bool {
 			if key := h.stateKey(); key != nil {
 				e.Keys.Append(vector.BytesValue(key))
 				e.IDs.Append(vector.IntValue(int64(id)))
+			} else if isTransient(h.keyErr) {
+				stopped = h.keyErr
 			}
-			return true
+			return stopped == nil
 		})
-		if err != nil {
+		if err = cmp.Or(err, stopped); err != nil {
 			return err
 		}
 	}
@@ -93,4 +99,9 @@ func (h *Handle) addOtherStates(t *txn.Txn, changed []row.ID) error {
 	b.Write(pebble.NoSync)
 	h.set.sweeper.postpone(sweep, horizon.Now())
 	return err
+}
+
+// isTransient reports whether an error is of the classes for a lack of resources or an operator's intervention, and so says nothing of the row.
+func isTransient(err error) bool {
+	return err != nil && slices.Contains([]pgerr.Code{"53", "57"}, pgerr.From(err).Code[:2])
 }

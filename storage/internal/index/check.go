@@ -17,7 +17,7 @@ func (ix *Index) Check(ctx context.Context, snapshot *txn.Snapshot) (err error) 
 	if err := ix.set.db.Scan(ix.appendKey(nil, nil), func(_, _ []byte) error { return context.Cause(ctx) }); err != nil {
 		return err
 	}
-	h, found := ix.Handle(), damage{}
+	h, found := ix.Handle(ix.newKeyer()), damage{}
 	if err := h.cursor.open(txn.Latest); err != nil {
 		return err
 	}

@@ -30,6 +30,8 @@ type Keyer interface {
 	Keys(b *vector.Batch) (Keys, error)
 	// Inverted reports whether a row's key is a set of terms, each of which gets an entry. See inverted.go.
 	Inverted() bool
+	// Clone returns another that computes the same keys.
+	Clone() Keyer
 }
 
 // Keys is the keys of a batch's rows.
@@ -71,8 +73,9 @@ type Index struct {
 	set *Set
 	id  keys.ID
 	// oid names it to serializable transactions. Unlike id, it outlasts a rebuild.
-	oid      uint32
-	heap     Heap
+	oid  uint32
+	heap Heap
+	// newKeyer serves sweeps and checks. Statements bring their own.
 	newKeyer func() Keyer
 	gaps     gaps
 
@@ -129,25 +132,26 @@ type Handle struct {
 	entry   []byte
 	order   []int32
 	lists   postingLists
+	// keyErr is why the last state's key could not be computed.
+	keyErr error
 }
 
 // Handle returns a new handle.
-func (ix *Index) Handle() *Handle {
-	keyer := ix.newKeyer()
+func (ix *Index) Handle(keyer Keyer) *Handle {
 	return &Handle{Index: ix, Keyer: keyer, state: vector.NewBatch(row.Kinds(keyer.Columns())), cursor: cursor{index: ix}}
 }
 
 // stateKey computes the key of the row in h.state. It is nil if there is no row, or the index leaves it out.
-// So it is if the key cannot be computed: a row may have been deleted for just that reason, before the index was built.
+// So it is if the key cannot be computed, which sets h.keyErr: a row may have been deleted for just that reason, before the index was built.
 func (h *Handle) stateKey() []byte {
-	if h.state.Len() == 0 {
+	if h.keyErr = nil; h.state.Len() == 0 {
 		return nil
 	}
 	if h.checker == nil {
-		h.checker = h.newKeyer()
+		h.checker = h.Keyer.Clone()
 	}
 	keys, err := h.checker.Keys(h.state)
-	if err != nil || keys.IsNull(0) {
+	if h.keyErr = err; err != nil || keys.IsNull(0) {
 		return nil
 	}
 	return keys.Bytes(0)
@@ -158,7 +162,8 @@ func (h *Handle) eachState(id row.ID, key []byte, since txn.Timestamp, visit fun
 	return h.heap.States(h.state, h.Keyer.Columns(), id, since, func(stamp txn.Stamp) bool { return visit(stamp, h.stateHas(key)) })
 }
 
+// stateHas is also true if the key cannot be computed, so that a function which is cancelled or broken loses no entry.
 func (h *Handle) stateHas(key []byte) bool {
 	own := h.stateKey()
-	return own != nil && bytes.Equal(own, key)
+	return h.keyErr != nil || own != nil && bytes.Equal(own, key)
 }

@@ -41,6 +41,10 @@ func (h *Handle) removeDeadTerms(b kv.Batch, items [][]byte, horizon txn.Horizon
 		needed, err := h.neededTerms(id, horizon)
 		if err != nil {
 			return nil, err
+		} else if h.keyErr != nil { // its terms are unknown, so they all stay
+			dead.IDs.Append(vector.IntValue(int64(id)))
+			dead.Keys.Append(vector.BytesValue(nil))
+			continue
 		}
 		var unneeded []byte
 		lasting := true
@@ -81,6 +85,7 @@ func byRow(a, b []byte) int {
 func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]bool, err error) {
 	var newer txn.Stamp
 	first := true
+	h.keyErr = nil
 	err = h.heap.States(h.state, h.Keyer.Columns(), id, horizon[0], func(stamp txn.Stamp) bool {
 		if h.state.Len() > 0 && (first || !horizon.Hidden(stamp, newer)) {
 			for key := range term.Keys(h.stateKey()) {
@@ -91,7 +96,7 @@ func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]
 			}
 		}
 		first, newer = false, stamp
-		return true
+		return h.keyErr == nil
 	})
 	return needed, err
 }

@@ -48,8 +48,8 @@ type window struct {
 }
 
 // NewScan returns a scan whose batches hold the given columns, and then the row id.
-func (ix *Index) NewScan(columns []row.Column) *Scan {
-	s := &Scan{index: ix, cursor: cursor{index: ix}, keyer: ix.newKeyer(), claimed: vector.Vector{Kind: vector.Bytes}}
+func (ix *Index) NewScan(keyer Keyer, columns []row.Column) *Scan {
+	s := &Scan{index: ix, cursor: cursor{index: ix}, keyer: keyer, claimed: vector.Vector{Kind: vector.Bytes}}
 	s.columns = slices.Concat(columns, s.keyer.Columns())
 	s.fetched = vector.NewBatch(row.Kinds(s.columns))
 	s.keyInput.Cols = s.fetched.Cols[len(columns):]
@@ -105,7 +105,7 @@ func (s *Scan) skipWaste(found int) error {
 			upper = c.entry()
 		}
 		if s.searcher == nil {
-			s.searcher = s.index.Handle()
+			s.searcher = s.index.Handle(s.keyer.Clone())
 		}
 		if err := s.searcher.findGaps(lower, upper); err != nil {
 			return err

@@ -127,7 +127,7 @@ func (q *sweeper) takeDue(upTo, settled txn.Timestamp) map[*Index][]sweep {
 func (s *Set) Sweep(ctx context.Context, upTo txn.Timestamp) {
 	for ix, sweeps := range s.sweeper.takeDue(upTo, s.txns.Horizon()[0]) {
 		// The lists of a sweep that fails stay stored, for the next start.
-		err := pgerr.Contain(func() error { return ix.Handle().runSweeps(ctx, sweeps) })
+		err := pgerr.Contain(func() error { return ix.Handle(ix.newKeyer()).runSweeps(ctx, sweeps) })
 		if err != nil && ctx.Err() == nil {
 			slog.Error("storage: could not sweep an index", "index", ix.id, "error", err)
 		}
@@ -174,7 +174,7 @@ func (h *Handle) runSweeps(ctx context.Context, sweeps []sweep) (err error) {
 }
 
 // SweepAll removes every entry that no snapshot needs.
-func (ix *Index) SweepAll(ctx context.Context) error { return ix.Handle().sweepAll(ctx) }
+func (ix *Index) SweepAll(ctx context.Context) error { return ix.Handle(ix.newKeyer()).sweepAll(ctx) }
 
 var errEnough = errors.New("enough entries have been read")
 

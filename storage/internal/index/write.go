@@ -31,7 +31,11 @@ type clash struct {
 
 // holds finds out whether a row has a key in its newest state.
 func (h *Handle) holds(id row.ID, key []byte, t *txn.Txn) (clash, error) {
-	return h.meets(id, t, func() bool { return h.stateHas(key) })
+	c, err := h.meets(id, t, func() bool { return h.stateHas(key) })
+	if err == nil && c.found && !c.undecided && h.keyErr != nil {
+		return clash{}, h.keyErr
+	}
+	return c, err
 }
 
 // meets finds out whether a row's newest state, when it is in h.state, passes a test.

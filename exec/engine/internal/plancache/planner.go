@@ -39,6 +39,8 @@ type Planner struct {
 	session  Session
 	optimize OptimizeFunc
 	cache    textCache
+	// NoTables, if set, is the error for a statement that uses any table.
+	NoTables error
 }
 
 // New returns one that has nothing cached.
@@ -52,6 +54,9 @@ func (pl *Planner) Discard() { pl.cache = textCache{} }
 var accessModes = [...]txn.Mode{binder.Reads: txn.AccessShare, binder.LocksRows: txn.RowShare, binder.Writes: txn.RowExclusive}
 
 func (pl *Planner) lockAll(locks []txn.HeldLock) error {
+	if pl.NoTables != nil && len(locks) > 0 {
+		return pl.NoTables
+	}
 	for _, lock := range locks {
 		if _, err := pl.session.Txn().Lock(pl.session.Context(), lock.Tag, lock.Mode, true); err != nil {
 			return err

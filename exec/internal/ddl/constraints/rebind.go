@@ -24,7 +24,7 @@ func Rebind(c *command.Command, oid types.OID) error {
 			if err != nil {
 				return nil, err
 			}
-			return binder.Store(e), expressions.RequireDetachable(c, e, "index expression")
+			return binder.Store(e), expressions.RequireImmutable(e, "index expression")
 		})
 		if err == nil {
 			err = indexes.Reclassify(c, &index)

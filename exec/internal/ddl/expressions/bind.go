@@ -41,18 +41,11 @@ func KeyPart(c *command.Command, table *catalog.Table, name string, node *pg.Nod
 	if err != nil {
 		return nil, err
 	}
-	return e, RequireDetachable(c, e, what)
+	return e, RequireImmutable(e, what)
 }
 
-// RequireDetachable refuses what cannot be computed apart from a session, as keys are.
-func RequireDetachable(c *command.Command, e *expr.Expr, what string) error {
-	if err := requireImmutable(e, what); err != nil || !c.Binder().Relations.Inlined(e).CallsRoutine() {
-		return err
-	}
-	return pgerr.Unsupported("a function that is not one SQL expression, in %s,", what)
-}
-
-func requireImmutable(e *expr.Expr, what string) error {
+// RequireImmutable refuses an expression whose value may change. what is its name in the singular.
+func RequireImmutable(e *expr.Expr, what string) error {
 	if e.Volatility() != builtin.Immutable {
 		return pgerr.New(pgerr.InvalidObjectDefinition, "functions in %s must be marked IMMUTABLE", what)
 	}

@@ -115,15 +115,34 @@ func Read(c *command.Command, table *catalog.Table, stmt *pg.IndexStmt) (*Spec, 
 			return nil, err
 		}
 	}
-	if stmt.WhereClause == nil {
-		return spec, nil
+	if stmt.WhereClause != nil {
+		e, err := c.Binder().Condition(stmt.WhereClause, table, "index predicates", "WHERE")
+		if err != nil {
+			return nil, err
+		} else if err := expressions.RequireImmutable(e, "index predicate"); err != nil {
+			return nil, err
+		}
+		spec.Predicate = binder.Store(e)
 	}
-	e, err := c.Binder().Condition(stmt.WhereClause, table, "index predicates", "WHERE")
-	if err != nil {
-		return nil, err
+	return spec, recordSettings(c, &spec.Index)
+}
+
+// keySettings are those that a function which is called immutable most often depends on all the same.
+var keySettings = []string{
+	"search_path", "TimeZone", "DateStyle", "IntervalStyle", "extra_float_digits", "bytea_output", "default_text_search_config",
+}
+
+// recordSettings has the functions that an index calls give the same keys in every session, and after a restart.
+func recordSettings(c *command.Command, index *catalog.Index) error {
+	isRoutine := func(oid types.OID) bool { return catalog.Get[*catalog.Routine](c.Catalog(), oid) != nil }
+	if !slices.ContainsFunc(index.References(), isRoutine) {
+		return nil
 	}
-	spec.Predicate = binder.Store(e)
-	return spec, expressions.RequireDetachable(c, e, "index predicate")
+	return command.Each(keySettings, func(name string) error {
+		value, err := c.Setting(name)
+		index.Settings = append(index.Settings, catalog.Option{Name: name, Value: value})
+		return err
+	})
 }
 
 func checkIncluded(element *pg.IndexElem) error {

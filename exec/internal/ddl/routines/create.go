@@ -16,7 +16,6 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
@@ -221,25 +220,18 @@ func Put(c *command.Command, r *catalog.Routine, replace bool) error {
 	return redefine(c, r)
 }
 
-// redefine stores a routine. One that an index or a partition key computes must still be possible to inline.
+// redefine stores a routine. One that a partition key computes must still be possible to inline.
 func redefine(c *command.Command, r *catalog.Routine) error {
 	c.Put(r)
 	return command.Each(catalog.Referrers[catalog.Object](c.Catalog(), r.OID), func(user catalog.Object) error {
-		oid := user.Head().OID
-		if index, ok := user.(*catalog.Index); ok {
-			oid = index.Table
-		} else if user.Class() != catalog.ClassTable {
+		if user.Class() != catalog.ClassTable {
 			return nil
 		}
-		table, err := c.Binder().Relations.Relation(oid)
+		table, err := c.Binder().Relations.Relation(user.Head().OID)
 		if err != nil {
 			return err
 		}
-		keys := slices.Clone(table.KeyExprs)
-		for _, index := range table.Indexes {
-			keys = slices.Concat(keys, plan.KeyExprs(index.Keys), expr.Split(expr.And, index.Predicate))
-		}
-		if slices.ContainsFunc(keys, (*expr.Expr).CallsRoutine) {
+		if slices.ContainsFunc(table.KeyExprs, (*expr.Expr).CallsRoutine) {
 			return pgerr.Unsupported("a function that is not one SQL expression, in a key of table %s,", table.Name)
 		}
 		return nil

@@ -44,3 +44,38 @@ func TestAnInvertedIndexFindsWhatAScanDoes(t *testing.T) {
 		}
 	}
 }
+
+// A text search trusts the postings of a row only if its terms have never changed.
+func TestAnExactSearchFindsWhatAScanDoes(t *testing.T) {
+	server, r := startServer(t, vfs.NewMem()), rand.New(rand.NewPCG(2, 0))
+	writer, old, pending := server.connect(), server.connect(), server.connect()
+	writer.run("CREATE TABLE t (id serial PRIMARY KEY, body text, live bool DEFAULT true); SET enable_seqscan = off")
+	const create = "DROP INDEX IF EXISTS words; CREATE INDEX words ON t USING gin (to_tsvector('simple', body)) WHERE live"
+	writer.run(create)
+	old.run("SET enable_seqscan = off; BEGIN ISOLATION LEVEL REPEATABLE READ")
+	for range 200 {
+		word, id := r.IntN(6), r.IntN(120)
+		some := fmt.Sprintf(" WHERE id BETWEEN %d AND %d", id, id+5)
+		writer.run("%s", []string{
+			fmt.Sprintf("INSERT INTO t (body) SELECT 'w%d w' || g %% 6 FROM generate_series(0, %d) g", word, r.IntN(12)),
+			fmt.Sprintf("INSERT INTO t VALUES (-%d, 'w%d') ON CONFLICT (id) DO UPDATE SET body = excluded.body", id%9, word),
+			fmt.Sprintf("UPDATE t SET body = 'w%d'", word) + some,
+			fmt.Sprintf("UPDATE t SET id = id WHERE live AND to_tsvector('simple', body) @@ 'w%d'", word),
+			"UPDATE t SET body = NULL" + some,
+			"UPDATE t SET live = NOT live" + some,
+			"DELETE FROM t" + some,
+			"VACUUM t",
+		}[r.IntN(8)])
+		if r.IntN(20) == 0 { // the index is built beside a snapshot that sees other states
+			old.run("COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT")
+			writer.run("UPDATE t SET body = CASE WHEN body IS NULL THEN 'w1' END%s; %s", some, create)
+		}
+		pending.run("BEGIN; UPDATE t SET body = 'w%d' WHERE id = %d", word, r.IntN(120))
+		const query = "SELECT count(*), sum(id) FROM t WHERE live AND id %% 7 <> 0 AND to_tsvector('simple', %s) @@ 'w%d %s'"
+		more := []string{"", "& w1", "| w2", "& w:*", "& !w3", "<-> w4", "& w5:A", "& w:* & w0"}[r.IntN(8)]
+		for _, c := range []*testSession{writer, old} {
+			c.expect(fmt.Sprintf(query, "body", word, more), c.run(query, "body || ' '", word, more)...)
+		}
+		pending.run("ROLLBACK")
+	}
+}

@@ -3,7 +3,7 @@
 //   - gin, gist and spgist are inverted indexes. A class turns a value into terms, and a condition into a query over those.
 //   - brin stores nothing, since every page's header already has its bounds.
 //
-// A query may find too many rows, but never too few: each row that is found is tested again.
+// A query may find too many rows, but never too few: each row that is found is tested again, unless the strategy says that it is exact.
 // Terms are stored, so what a class makes of a value never changes.
 //
 // It is not offered as API.
@@ -69,6 +69,8 @@ type Strategy struct {
 	// Takes reports whether it is for an operand of a type. If it is nil, that must be the key's.
 	Takes func(key, operand types.Type) bool
 	Query func(Search) (term.Query, error)
+	// Exact, if set, reports whether the query finds no row that fails the condition.
+	Exact func(Search) bool
 
 	// compare takes the place of Op for the comparisons of a type's order.
 	compare builtin.Comparison

@@ -15,7 +15,8 @@ func init() {
 	}}
 	for _, op := range []string{"@@", "@@@"} {
 		support.Strategies = append(support.Strategies, Strategy{Op: op, Commutator: op, Takes: Operand(types.TSQuery),
-			Query: func(s Search) (term.Query, error) { return requiredLexemes(types.ReadTSQuery(s.Operand)), nil }})
+			Query: func(s Search) (term.Query, error) { return requiredLexemes(types.ReadTSQuery(s.Operand)), nil },
+			Exact: func(s Search) bool { return onlyLexemes(types.ReadTSQuery(s.Operand)) }})
 	}
 	Register(
 		Class{Name: "tsvector_ops", Method: "gin", Type: types.TSVector, Default: true, Support: support},
@@ -50,4 +51,19 @@ func requiredLexemes(q *textsearch.Query) term.Query {
 		return term.Any(args...)
 	}
 	return term.All(args...)
+}
+
+// onlyLexemes reports whether requiredLexemes leaves nothing of a query to the test.
+func onlyLexemes(q *textsearch.Query) bool {
+	for pending := []*textsearch.Query{q}; len(pending) > 0; {
+		next := pending[len(pending)-1]
+		switch pending = pending[:len(pending)-1]; {
+		case next == nil:
+		case next.Op == textsearch.And || next.Op == textsearch.Or:
+			pending = append(pending, next.Left, next.Right)
+		case next.Op != textsearch.Operand || next.Weights != 0 || len(next.Lexeme) == 0 || len(next.Lexeme) >= term.MaxLength:
+			return false
+		}
+	}
+	return true
 }

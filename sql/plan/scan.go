@@ -72,6 +72,8 @@ type TermSearch struct {
 	Column   int
 	Strategy *index.Strategy
 	Operand  *expr.Expr
+	// Condition is the one that it came from.
+	Condition *expr.Expr
 }
 
 // KeyValues is a list of values, or one array of them, or NULL.

@@ -40,8 +40,9 @@ Index Scan using post_slug on post
 EXPLAIN (COSTS OFF) SELECT id FROM post WHERE as_int(code) = 7 AND odd(id % 8);
 ----
 QUERY PLAN:text
-Seq Scan on post
-  Filter: ((as_int(code) = 7) AND odd((id % 8)))
+Index Scan using post_code on post
+  Index Cond: (as_int(code) = 7)
+  Filter: odd((id % 8))
 
 -- ours
 EXPLAIN (COSTS OFF) SELECT id FROM post WHERE tags(j) @> '{tag-3}';

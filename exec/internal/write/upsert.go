@@ -148,7 +148,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 	for i, ix := range slices.Concat(arbiters, others) {
 		keys, err := ix.keys(ix.after, cols, rows)
 		if err == nil {
-			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: rows}, stamp)
+			err = ix.add(storage.Entries{Keys: keys, IDs: &t.idWords, Rows: rows, New: true}, stamp)
 		}
 		if i < len(arbiters) && (pgerr.Is(err, pgerr.UniqueViolation) || pgerr.Is(err, pgerr.ExclusionViolation)) {
 			now := u.txn().LatestSnapshot()

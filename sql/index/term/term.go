@@ -8,13 +8,13 @@ import (
 	"slices"
 )
 
-// maxLength is where a term is cut. An index then finds more rows than match, which it always may.
-const maxLength = 200
+// MaxLength is where a term is cut. An index then finds more rows than match, which it always may.
+const MaxLength = 200
 
 // appendStem appends what a term's key starts with, and so do those of all longer terms that start with it.
 func appendStem(dst []byte, column int, term []byte) []byte {
 	dst = append(dst, byte(column))
-	for _, b := range term[:min(len(term), maxLength)] {
+	for _, b := range term[:min(len(term), MaxLength)] {
 		if dst = append(dst, b); b == 0 {
 			dst = append(dst, 0xff)
 		}
@@ -73,7 +73,7 @@ var Everything = Prefix(nil)
 
 // Exact finds the rows that have a term.
 func Exact(term []byte) Query {
-	return Query{kind: exact, lower: slices.Clone(term[:min(len(term), maxLength)])}
+	return Query{kind: exact, lower: slices.Clone(term[:min(len(term), MaxLength)])}
 }
 
 // Prefix finds those that have a term which starts so.

@@ -28,7 +28,7 @@ func searchFor(ix *plan.Index, keys []*expr.Expr, e *expr.Expr) (plan.TermSearch
 		for side, arg := range e.Args {
 			if operand := e.Args[1-side]; key != nil && arg.Bare().Equal(key) && operand.Fixed() {
 				if strategy := ix.Supports[column].Strategy(e.Func, side == 0, ix.Keys[column].Expr.Type, operand.Type); strategy != nil {
-					return plan.TermSearch{Column: column, Strategy: strategy, Operand: operand}, true
+					return plan.TermSearch{Column: column, Strategy: strategy, Operand: operand, Condition: e}, true
 				}
 			}
 		}

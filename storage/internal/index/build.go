@@ -92,6 +92,8 @@ func (h *Handle) addOtherStates(t *txn.Txn, changed []row.ID) error {
 	}
 	if e.Rows = vector.Sequence(nil, 0, int32(e.IDs.Len())); len(e.Rows) == 0 {
 		return nil
+	} else if h.Keyer.Inverted() {
+		h.markRevised(e)
 	}
 	_, _, err := h.addUntilClash(t, e, e.Rows, nil)
 	b := h.set.db.NewBatch()

@@ -38,7 +38,7 @@ func (h *Handle) removeDeadTerms(b kv.Batch, items [][]byte, horizon txn.Horizon
 	dead := Entries{Keys: Keys{Vector: vector.New(vector.Bytes)}, IDs: vector.New(vector.Int)}
 	for _, item := range items {
 		set, id := item[:len(item)-keys.RowIDLen], idOfListed(item)
-		needed, err := h.neededTerms(id, horizon)
+		needed, exists, err := h.neededTerms(id, horizon)
 		if err != nil {
 			return nil, err
 		} else if h.keyErr != nil { // its terms are unknown, so they all stay
@@ -47,12 +47,16 @@ func (h *Handle) removeDeadTerms(b kv.Batch, items [][]byte, horizon txn.Horizon
 			continue
 		}
 		var unneeded []byte
+		drop := func(key []byte) { unneeded = append(binary.BigEndian.AppendUint16(unneeded, uint16(len(key))), key...) }
+		if !exists {
+			drop(revisedKey)
+		}
 		lasting := true
 		for key := range term.Keys(set) {
 			if stays, found := needed[string(key)]; found {
 				lasting = lasting && stays
 			} else {
-				unneeded = append(binary.BigEndian.AppendUint16(unneeded, uint16(len(key))), key...)
+				drop(key)
 			}
 		}
 		if dead.IDs.Append(vector.IntValue(int64(id))); !lasting {
@@ -82,12 +86,14 @@ func byRow(a, b []byte) int {
 }
 
 // neededTerms has the terms of the states of a row that a snapshot can see, and for each whether the newest has it and is committed.
-func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]bool, err error) {
+// It also reports whether there is any such state.
+func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]bool, exists bool, err error) {
 	var newer txn.Stamp
 	first := true
 	h.keyErr = nil
 	err = h.heap.States(h.state, h.Keyer.Columns(), id, horizon[0], func(stamp txn.Stamp) bool {
 		if h.state.Len() > 0 && (first || !horizon.Hidden(stamp, newer)) {
+			exists = true
 			for key := range term.Keys(h.stateKey()) {
 				if needed == nil {
 					needed = map[string]bool{}
@@ -98,7 +104,7 @@ func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]
 		first, newer = false, stamp
 		return h.keyErr == nil
 	})
-	return needed, err
+	return needed, exists, err
 }
 
 // sweepPostings removes those of rows that are gone. Computing a row's terms for each of its postings would take too long, and the lists have the others.

@@ -33,6 +33,8 @@ type search struct {
 	page      uint64
 	next      uint64 // the first page that is yet to be read
 	found     []int32
+	// partial is set if it leaves out some of the terms that the query requires.
+	partial bool
 }
 
 var (
@@ -44,7 +46,7 @@ var (
 
 func (s *search) start(ctx context.Context, q term.Query) (err error) {
 	s.close()
-	s.ctx, s.next, s.found = ctx, 0, nil
+	s.ctx, s.next, s.found, s.partial = ctx, 0, nil, false
 	s.root, err = s.open(q)
 	return err
 }
@@ -73,22 +75,26 @@ func (s *search) nextRow() (row.ID, error) {
 	return row.At(s.page, slot), nil
 }
 
+func (s *search) openTerm(key []byte) (postings, error) {
+	it, err := s.index.set.db.Pebble.NewIter(&pebble.IterOptions{
+		LowerBound: s.index.appendEntry(nil, key, 0), UpperBound: s.index.appendEntry(nil, key, row.None),
+	})
+	if err != nil {
+		return nil, kv.ErrRead(err)
+	}
+	s.iterators = append(s.iterators, it)
+	return &termPostings{index: s.index, it: it, key: key}, nil
+}
+
 func (s *search) open(q term.Query) (_ postings, err error) {
 	if key := q.Key(); key != nil && len(s.iterators) < maxIterators {
-		it, err := s.index.set.db.Pebble.NewIter(&pebble.IterOptions{
-			LowerBound: s.index.appendEntry(nil, key, 0), UpperBound: s.index.appendEntry(nil, key, row.None),
-		})
-		if err != nil {
-			return nil, kv.ErrRead(err)
-		}
-		s.iterators = append(s.iterators, it)
-		return &termPostings{index: s.index, it: it, key: key}, nil
+		return s.openTerm(key)
 	} else if q.Args == nil {
 		return s.gather([]term.Query{q})
 	}
 	node, args := &combined{ctx: s.ctx, least: q.Least}, q.Args
 	if q.Least == len(args) && len(args) > maxRequired {
-		node.least, args = maxRequired, args[:maxRequired]
+		node.least, args, s.partial = maxRequired, args[:maxRequired], true
 	}
 	// Runs of terms must be read whole anyway, and so must too many single ones.
 	isGathered := func(arg term.Query) bool {

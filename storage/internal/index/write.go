@@ -116,6 +116,9 @@ func (h *Handle) Holder(ctx context.Context, t *txn.Txn, keys Keys, i int32, exc
 func (h *Handle) Add(ctx context.Context, log *Log, e Entries, deferred bool) (duplicates []int32, err error) {
 	h.order = vector.NotNull(h.order[:0], e.Rows, e.Keys.Vector)
 	log.note(h.Index, e, h.order, true)
+	if h.Keyer.Inverted() && !e.New {
+		h.markRevised(e)
+	}
 	return h.add(ctx, log.txn, e, deferred)
 }
 

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -94,6 +95,8 @@ func (h *Handle) addOtherStates(t *txn.Txn, changed []row.ID) error {
 		return nil
 	} else if h.Keyer.Inverted() {
 		h.markRevised(e)
+	} else {
+		slices.SortFunc(e.Rows, func(a, b int32) int { return bytes.Compare(e.Keys.Bytes(a), e.Keys.Bytes(b)) })
 	}
 	_, _, err := h.addUntilClash(t, e, e.Rows, nil)
 	b := h.set.db.NewBatch()

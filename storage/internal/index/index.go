@@ -82,9 +82,18 @@ type Index struct {
 	// A probe and the write that depends on it happen under a latch on their key: whole, and
 	// one of stripes. A batch of keys takes whole for writing instead.
 	whole   sync.RWMutex
-	stripes [64]sync.Mutex
+	stripes [64]stripe
+	// batches counts the writes that have held whole.
+	batches uint64
+	high    highWater
 
 	dropped bool // guarded by whole
+}
+
+// stripe is the latch of some keys, and what is known of the last of them to be written.
+type stripe struct {
+	sync.Mutex
+	last *claimants
 }
 
 var keySeed = maphash.MakeSeed()
@@ -94,16 +103,26 @@ func (ix *Index) item(key []byte) txn.Item {
 	return txn.Item{Object: uint64(ix.oid), KeyHash: maphash.Bytes(keySeed, key) | 1}
 }
 
-// latch covers the keys of the given rows, and returns the function that lets go.
-func (ix *Index) latch(keys *vector.Vector, rows []int32) (unlatch func()) {
+// latch covers the keys of the given rows. It returns their stripe, or nil if it has taken the whole.
+func (ix *Index) latch(keys *vector.Vector, rows []int32) *stripe {
 	if len(rows) != 1 {
 		ix.whole.Lock()
-		return ix.whole.Unlock
+		ix.batches++
+		return nil
 	}
-	stripe := &ix.stripes[maphash.Bytes(keySeed, keys.Bytes(rows[0]))%uint64(len(ix.stripes))]
+	s := &ix.stripes[maphash.Bytes(keySeed, keys.Bytes(rows[0]))%uint64(len(ix.stripes))]
 	ix.whole.RLock()
-	stripe.Lock()
-	return func() { stripe.Unlock(); ix.whole.RUnlock() }
+	s.Lock()
+	return s
+}
+
+func (ix *Index) unlatch(s *stripe) {
+	if s == nil {
+		ix.whole.Unlock()
+		return
+	}
+	s.Unlock()
+	ix.whole.RUnlock()
 }
 
 // appendKey appends what the entries of a key, or of part of one, start with.
@@ -132,6 +151,8 @@ type Handle struct {
 	entry   []byte
 	order   []int32
 	lists   postingLists
+	// undoable has the first rows that a probe has met which its own transaction has changed.
+	undoable []row.ID
 	// keyErr is why the last state's key could not be computed.
 	keyErr error
 }

@@ -25,8 +25,10 @@ type Entries struct {
 // clash is a row that has a key. If it is undecided, that depends on how the command waitFor ends.
 type clash struct {
 	found, undecided bool
-	row              row.ID
-	waitFor          txn.Stamp
+	// own says that the row's newest state is the asking transaction's.
+	own     bool
+	row     row.ID
+	waitFor txn.Stamp
 }
 
 // holds finds out whether a row has a key in its newest state.
@@ -47,7 +49,7 @@ func (h *Handle) meets(id row.ID, t *txn.Txn, test func() bool) (clash, error) {
 		if undecided && !c.undecided {
 			c.undecided, c.waitFor = true, stamp
 		}
-		c.found = test()
+		c.found, c.own = test(), c.own || stamp.By(t)
 		return undecided && !c.found
 	})
 	return c, err
@@ -57,13 +59,23 @@ func (h *Handle) meets(id row.ID, t *txn.Txn, test func() bool) (clash, error) {
 func (h *Handle) probe(key []byte, except row.ID, t *txn.Txn) (clash, error) {
 	for valid := h.cursor.seekKey(key); valid; valid = h.cursor.next() {
 		if _, id := splitEntry(h.cursor.entry()); id != except {
-			if c, err := h.holds(id, key, t); c.found || err != nil {
+			if c, err := h.meet(id, key, except, t); c.found || err != nil {
 				return c, err
 			}
 			h.cursor.dead++
 		}
 	}
 	return clash{}, h.cursor.err()
+}
+
+// probeForWrite is probe, and opens the cursor if need be.
+func (h *Handle) probeForWrite(key []byte, except row.ID, t *txn.Txn) (clash, error) {
+	if h.cursor.it == nil {
+		if err := h.cursor.open(txn.Latest); err != nil {
+			return clash{}, err
+		}
+	}
+	return h.probe(key, except, t)
 }
 
 // skipWaste has later probes skip a key's dead entries, if the last ones have wasted many steps.
@@ -161,28 +173,33 @@ func (h *Handle) add(ctx context.Context, t *txn.Txn, e Entries, deferred bool) 
 }
 
 // addUntilClash writes entries, under the latch, until one clashes. They are unsynced, and ahead of the commit in the log.
-// It adds to wasteful the keys that had many dead entries.
+// The rows of an ordered index are in the order of their keys. It adds to wasteful the keys that had many dead entries.
 func (h *Handle) addUntilClash(t *txn.Txn, e Entries, rows []int32, wasteful *[][]byte) (written int, c clash, err error) {
 	if h.Keyer.Inverted() {
 		return h.addTerms(t, e, rows)
 	}
-	defer h.latch(e.Keys.Vector, rows)()
 	unique := e.Keys.Unique != nil
 	if unique {
+		h.readHighWater()
+	}
+	stripe := h.latch(e.Keys.Vector, rows)
+	defer h.unlatch(stripe)
+	defer h.cursor.close()
+	first, last := e.Keys.Bytes(rows[0]), e.Keys.Bytes(rows[len(rows)-1])
+	vacant := h.high.raise(first, last)
+	// Keys that ascend often come where the index has none, and one seek shows that for them all.
+	if unique && !vacant && len(rows) > 1 {
 		if err := h.cursor.open(txn.Latest); err != nil {
 			return 0, c, err
 		}
-		defer h.cursor.close()
-	}
-	// Keys that ascend, as generated ones do, come where the index has none, and one seek shows that for them all.
-	vacant := false
-	if unique && len(rows) > 1 {
-		first, last := e.Keys.Bytes(rows[0]), e.Keys.Bytes(rows[len(rows)-1])
 		vacant = !h.cursor.seek(h.appendEntry(nil, first, 0), h.appendEntry(nil, last, row.None), false)
 		if err := h.cursor.err(); err != nil {
 			return 0, c, err
 		}
 		h.cursor.takeWaste()
+	}
+	if stripe != nil && (!unique || !e.Keys.Unique[rows[0]]) {
+		stripe.last = nil
 	}
 	// Hints for a large load would only push each other out.
 	hinted := len(rows) == 1 || h.heap.Rows() < int64(len(h.set.shortcuts))/4
@@ -198,9 +215,14 @@ func (h *Handle) addUntilClash(t *txn.Txn, e Entries, rows []int32, wasteful *[]
 				return k, clash{found: true}, nil
 			}
 			if !vacant {
-				if c, err = h.probe(key, id, t); c.found || err != nil {
+				if stripe != nil {
+					c, err = h.claim(stripe, key, id, t)
+				} else {
+					c, err = h.probe(key, id, t)
+				}
+				if c.found || err != nil {
 					return k, c, err
-				} else if h.gaps.worthSearching(h.cursor.takeWaste(), 0) {
+				} else if h.cursor.it != nil && h.gaps.worthSearching(h.cursor.takeWaste(), 0) {
 					*wasteful = append(*wasteful, key)
 				}
 			}

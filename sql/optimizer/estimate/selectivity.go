@@ -101,8 +101,10 @@ func (e *Estimator) onSample(r *relation, x *expr.Expr) float64 {
 	if selectivity, ok := e.sampled[x]; ok {
 		return selectivity
 	}
+	// Parsing every document of a sample would take longer than a search of an index does.
+	const costly = 1000
 	column := soleColumn(x)
-	if key, _, _ := eval.WordTest(x); column == nil || key != nil && key.Op == expr.Column && x.Comparison() != builtin.Equal { // quantiles are finer
+	if key, _, _ := eval.WordTest(x); column == nil || x.CallCost() >= costly || key != nil && key.Op == expr.Column && x.Comparison() != builtin.Equal { // quantiles are finer
 		return 0
 	} else if scan, ok := r.node.(*plan.Scan); !ok || len(scan.Path) == 0 && !e.large(4*e.statistics.Rows(scan.Relation)) {
 		return 0

@@ -23,6 +23,7 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 	snapshot := t.LatestSnapshot()
 	defer snapshot.Release()
 	duplicate, rows := row.None, 0
+	var postings run
 	err = h.heap.EachBatch(ctx, h.Keyer.Columns(), snapshot, func(b *vector.Batch, ids *vector.Vector) error {
 		keys, err := h.Keyer.Keys(b)
 		if err != nil {
@@ -30,6 +31,9 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 		}
 		rows += b.Len()
 		h.order = vector.NotNull(h.order[:0], b.Rows, keys.Vector)
+		if h.Keyer.Inverted() && keys.Excluder == nil {
+			return h.gather(ctx, &postings, Entries{Keys: keys, IDs: ids})
+		}
 		// With every entry written first, a concurrent writer of the same key either finds this one, or is found.
 		doubtful, err := h.add(ctx, t, Entries{keys, ids, b.Rows, true}, true)
 		for k := 0; k < len(doubtful) && err == nil; k++ {
@@ -48,6 +52,8 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 	})
 	if duplicate != row.None {
 		return duplicate, nil
+	} else if err == nil {
+		err = h.writeRun(ctx, &postings)
 	}
 	return row.None, err
 }

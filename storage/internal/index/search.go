@@ -32,7 +32,8 @@ type search struct {
 	iterators []*pebble.Iterator
 	page      uint64
 	next      uint64 // the first page that is yet to be read
-	found     []int32
+	// found is what is left of the page's slots, which are in buffer.
+	found, buffer []int32
 	// partial is set if it leaves out some of the terms that the query requires.
 	partial bool
 }
@@ -68,7 +69,8 @@ func (s *search) nextRow() (row.ID, error) {
 		if s.page, s.next = page, page; err != nil || page == noPage {
 			return row.None, err
 		}
-		s.next, s.found = page+1, set.appendTo(nil)
+		s.buffer = set.appendTo(s.buffer[:0])
+		s.next, s.found = page+1, s.buffer
 	}
 	slot := s.found[0]
 	s.found = s.found[1:]
@@ -133,6 +135,10 @@ type termPostings struct {
 func (p *termPostings) seek(from uint64) (uint64, *slots, error) {
 	if p.started && p.page >= from {
 		return p.page, &p.set, nil
+	}
+	const nearSteps = 4 // that cost less than a seek
+	for steps := 0; p.started && steps < nearSteps && p.it.Valid() && p.pageAt() < from; steps++ {
+		p.it.Next()
 	}
 	if !p.started || p.it.Valid() && p.pageAt() < from {
 		p.entry = p.index.appendEntry(p.entry[:0], p.key, row.At(from, 0))

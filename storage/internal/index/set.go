@@ -16,6 +16,8 @@ type Set struct {
 	db        *kv.DB
 	txns      *txn.Manager
 	shortcuts shortcuts
+	// runBytes bounds the memory of each build of an inverted index.
+	runBytes int64
 	// lists numbers the stored lists of entries to sweep.
 	lists   atomic.Uint64
 	sweeper sweeper
@@ -26,7 +28,10 @@ type Set struct {
 
 // NewSet returns one whose memory is in proportion to a cache of the given size.
 func NewSet(db *kv.DB, txns *txn.Manager, cacheBytes int64) *Set {
-	return &Set{db: db, txns: txns, shortcuts: newShortcuts(cacheBytes), indexes: map[keys.ID]*Index{}}
+	return &Set{
+		db: db, txns: txns, shortcuts: newShortcuts(cacheBytes), indexes: map[keys.ID]*Index{},
+		runBytes: min(max(cacheBytes/8, 4<<20), maxRunBytes),
+	}
 }
 
 // Open returns the index with the given ID. One that was never written is empty.

@@ -63,7 +63,7 @@ type scanBound struct {
 func storedColumns(n *plan.Scan) (columns []storage.Column, indexes []int) {
 	for _, position := range n.Positions {
 		indexes = append(indexes, len(columns))
-		if position >= 0 || position == plan.VersionPosition {
+		if isStored(position) {
 			columns = append(columns, stored.Column(n.Relation, position))
 		}
 	}
@@ -240,3 +240,5 @@ func (s *seqScan) Close() {
 		s.pages.Release()
 	}
 }
+
+func isStored(position int) bool { return position >= 0 || position == plan.VersionPosition }

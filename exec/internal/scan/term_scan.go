@@ -53,7 +53,7 @@ func keptFirst(n *plan.Scan, rest []*expr.Expr) (columns []storage.Column, place
 	for _, keep := range []bool{true, false} {
 		kept = len(columns)
 		for c, v := range n.Vars {
-			if n.Positions[c] >= 0 && keep == (n.Needed == nil || n.Needed.Has(v.ID) || tested.Has(v.ID)) {
+			if isStored(n.Positions[c]) && keep == (n.Needed == nil || n.Needed.Has(v.ID) || tested.Has(v.ID)) {
 				places[c], columns = len(columns), append(columns, stored.Column(n.Relation, n.Positions[c]))
 			}
 		}

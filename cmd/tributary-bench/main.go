@@ -40,6 +40,7 @@ var experiments = []experiment{
 	{"wide", "memory and start-up time with a table of 200 columns and a long text", defineWide},
 	{"reclaim", "how soon TRUNCATE, DROP and VACUUM FULL give back the disk", defineReclaim},
 	{"partitions", "creating, indexing and dropping thousands of partitions", definePartitions},
+	{"search", "jsonb containment, full-text search and LIKE through inverted indexes", defineSearch},
 	{"mixed", "rate, memory and disk during a long run of a queue, updates and scans, with a snapshot held", defineMixed},
 }
 

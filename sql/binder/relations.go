@@ -228,5 +228,7 @@ func (rs *Relations) Inlined(e *expr.Expr) *expr.Expr {
 	}
 	schema := rs.Catalog.Object(rs.Catalog.Object(e.Func.Routine).Head().Scope).Head()
 	names := catalog.Resolver{Catalog: rs.Catalog, Database: schema.Scope, SearchPath: []string{schema.Name, "public"}}
-	return scalar.New(resolve.New(&names, nil), &types.Format{}, nil).Inline(e)
+	inliner := scalar.New(resolve.New(&names, nil), &types.Format{}, nil)
+	inliner.GuardsStrict = true
+	return inliner.Inline(e)
 }

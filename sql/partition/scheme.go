@@ -74,7 +74,9 @@ func newScheme(strategy Strategy, keyTypes []types.Type, bounds []Bound, slots i
 // The list is shared and must not be written.
 func (s *Scheme) Order() []int { return s.order }
 
-func (s *Scheme) keyIsWord() bool { return len(s.keyTypes) == 1 && s.keyTypes[0].Kind == vector.Int }
+func (s *Scheme) keyIsWord() bool {
+	return len(s.keyTypes) == 1 && s.keyTypes[0].Kind == vector.Int && !slices.Contains(s.prehashed, true)
+}
 
 func (s *Scheme) indexRanges() {
 	slices.SortFunc(s.order, func(p, q int) int { return s.compareCuts(cutAt(s.bounds[p].From), cutAt(s.bounds[q].From)) })

@@ -57,7 +57,34 @@ DROP OPERATOR CLASS tens_ops USING btree;
 ----
 ERROR 42704: operator class "tens_ops" does not exist for access method "btree"
 
-DROP TABLE h;
+CREATE TABLE one (a int) PARTITION BY HASH (a tens_ops);
+----
+CREATE TABLE
+
+CREATE TABLE one0 PARTITION OF one FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+----
+CREATE TABLE
+
+CREATE TABLE one1 PARTITION OF one FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+----
+CREATE TABLE
+
+INSERT INTO one SELECT generate_series(0, 70, 7) RETURNING tableoid::regclass, a;
+----
+tableoid:regclass|a:int4
+one1|0
+one1|7
+one0|14
+one1|21
+one1|28
+one0|35
+one1|42
+one1|49
+one0|56
+one1|63
+one0|70
+
+DROP TABLE h, one;
 ----
 DROP TABLE
 

@@ -16,6 +16,9 @@ import (
 
 // Binder binds the expressions of one statement.
 type Binder struct {
+	// GuardsStrict has Inline take a strict function whose body is not, under a test of its arguments.
+	GuardsStrict bool
+
 	Names      *resolve.Names
 	Vars       *scope.Vars
 	Trace      *trace.Trace

@@ -40,7 +40,14 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 		return call
 	}
 	body, err = inner.Coercer.Coerce(body, call.Type, builtin.Assignment)
-	if err != nil || body.Volatility() > routine.VolatilityOf(r) || !substitutable(body, call.Args, r.Strict) {
+	if err != nil || body.Volatility() > routine.VolatilityOf(r) {
+		return call
+	}
+	if r.Strict && b.GuardsStrict && !substitutable(body, call.Args, true) && !slices.ContainsFunc(call.Args, func(e *expr.Expr) bool { return e.Type.IsRow() }) {
+		if body = nullIfAnyIs(body, call.Args); !substitutable(body, call.Args, false) {
+			return call
+		}
+	} else if !substitutable(body, call.Args, r.Strict) {
 		return call
 	}
 	b.Names.Usage.Called = append(b.Names.Usage.Called, inner.Names.Usage.Called...)
@@ -54,6 +61,15 @@ func (b *Binder) Inline(call *expr.Expr) *expr.Expr {
 		return expr.New(expr.Relabel, call.Type, body)
 	}
 	return body
+}
+
+// nullIfAnyIs makes a body as strict as its function was declared to be.
+func nullIfAnyIs(body *expr.Expr, args []*expr.Expr) *expr.Expr {
+	var tests []*expr.Expr
+	for i, arg := range args {
+		tests = append(tests, expr.New(expr.IsNull, types.Bool, &expr.Expr{Op: expr.Param, Type: arg.Type, Index: i}))
+	}
+	return expr.New(expr.Case, body.Type, expr.Join(expr.Or, tests...), expr.NewNull(body.Type), body)
 }
 
 // substitutable reports whether a body may read a call's arguments in place of its parameters.

@@ -32,8 +32,10 @@ func newServer(t *testing.T) string {
 }
 
 // run runs a program of testdata/clients against a new server.
-func run(t *testing.T, command ...string) string {
-	address, err := url.Parse(newServer(t))
+func run(t *testing.T, command ...string) string { return runOn(t, newServer(t), command...) }
+
+func runOn(t *testing.T, server string, command ...string) string {
+	address, err := url.Parse(server)
 	check(t, err)
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
@@ -81,4 +83,26 @@ func TestPsql(t *testing.T) {
 			t.Errorf("no %q in:\n%s", want, output)
 		}
 	}
+}
+
+func TestMaintenancePrograms(t *testing.T) {
+	postgres, err := pgtest.Find(pgtest.AnyVersion)
+	check(t, err)
+	server, dump := newServer(t), filepath.Join(t.TempDir(), "dump")
+	program := func(name string, args ...string) string {
+		return runOn(t, server, append([]string{filepath.Join(postgres.Bin, name)}, args...)...)
+	}
+	program("psql", "-Xc", `CREATE TABLE shelf (id int PRIMARY KEY); CREATE TABLE book (id serial PRIMARY KEY, shelf int REFERENCES shelf);
+		INSERT INTO shelf SELECT generate_series(1, 50); INSERT INTO book (shelf) SELECT id FROM shelf, generate_series(1, 3)`)
+	program("vacuumdb", "--all", "--analyze", "--jobs=2")
+	program("vacuumdb", "--analyze-in-stages")
+	program("vacuumdb", "--full", "--min-xid-age=1", "--min-mxid-age=1")
+	program("reindexdb", "--jobs=2", "--concurrently")
+	if output := program("reindexdb", "--verbose", "--table=book"); !strings.Contains(output, `"book_pkey" was reindexed`) {
+		t.Errorf("reindexdb printed %q", output)
+	}
+	program("pg_dump", "--format=directory", "--jobs=2", "--file="+dump)
+	program("createdb", "copy")
+	program("pg_restore", "--jobs=2", "--dbname=copy", dump)
+	expect(t, program("psql", "-XAtc", "SELECT sum(shelf), nextval('book_id_seq') FROM book", "copy"), "3825|151\n")
 }

@@ -46,6 +46,7 @@ const (
 	InvalidRegularExpression                        Code = "2201B"
 	InvalidRowCountInLimitClause                    Code = "2201W"
 	InvalidRowCountInResultOffsetClause             Code = "2201X"
+	InvalidXMLContent                               Code = "2200N"
 	InvalidTablesampleArgument                      Code = "2202H"
 	InvalidTablesampleRepeat                        Code = "2202G"
 	InvalidTimeZoneDisplacementValue                Code = "22009"

@@ -65,6 +65,12 @@ func inertSettings() []Definition {
 	add(fraction(0, 100).asText(nil), "0.1", "autovacuum_analyze_scale_factor")
 	add(blocks(1, math.MaxInt32).asText(nil), "2MB", "max_stack_depth") // depth is limited by counting
 	add(only("off", "false").asText(nil), "off", "allow_system_table_mods lo_compat_privileges")
+	limit := integer(0, math.MaxInt32).asText(nil)
+	add(limit, "60", "autovacuum_naptime")
+	add(limit, "200", "vacuum_cost_limit")
+	add(limit, "0", "gin_fuzzy_search_limit")
+	add(limit, "1", "effective_io_concurrency")
+	add(fraction(0, 100).asText(nil), "0", "vacuum_cost_delay")
 	add(only("0").asText(nil), "0", "transaction_timeout")
 	add(only("heap").asText(nil), "heap", "default_table_access_method")
 	add(only("C", "", "POSIX", "C.UTF-8", "C.utf8").asText(nil), "C", "lc_messages lc_monetary lc_numeric lc_time")

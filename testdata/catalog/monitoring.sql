@@ -159,3 +159,21 @@ SELECT concat_ws(' ', view_name, table_name, column_name) FROM information_schem
 concat_ws:text
 noted watched id
 noted watched note
+
+SELECT pg_size_bytes(' 1.5 MB '), pg_size_bytes('-1e3kb'), pg_size_bytes('.5'), pg_relation_filenode('watched') > 0, pg_relation_filenode('noted');
+----
+pg_size_bytes:int8|pg_size_bytes:int8|pg_size_bytes:int8|?column?:bool|pg_relation_filenode:oid
+1572864|-1024000|1|t|NULL
+
+SELECT pg_size_bytes('1 mile');
+----
+ERROR 22023: invalid size: "1 mile"
+
+SELECT pg_size_bytes('9000 PB');
+----
+ERROR 22003: bigint out of range
+
+SELECT current_setting('autovacuum_vacuum_threshold'), current_setting('autovacuum_vacuum_scale_factor');
+----
+current_setting:text|current_setting:text
+50|0.2

@@ -27,7 +27,7 @@ func codecPrefix(t types.Type) string {
 		return "cash_"
 	case t.Category == types.CategoryPseudo || t.Category == types.CategoryDateTime || t.Category == types.CategoryTimespan ||
 		t.Category == types.CategoryNetwork || t.Kind == vector.Decimal || t.Category == types.CategoryBits ||
-		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "json", "jsonb", "point", "macaddr", "macaddr8", "hstore", "ltree", "lquery", "ltxtquery"}, t.Name):
+		strings.Contains(t.Name, "_") || slices.Contains([]string{"uuid", "xml", "json", "jsonb", "point", "macaddr", "macaddr8", "hstore", "ltree", "lquery", "ltxtquery"}, t.Name):
 		return t.Name + "_"
 	}
 	return t.Name

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"math"
 	"strings"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -25,6 +26,8 @@ func init() {
 	each(vector.Null, "lastscan last_vacuum_time last_autovacuum_time last_analyze_time last_autoanalyze_time db_stat_reset_time", "(oid) timestamptz")
 	each(vector.Null, "function_calls", "(oid) int8")
 	each(vector.Null, "function_total_time function_self_time", "(oid) float8")
+	// There are no multixacts, and the catalogs show the invalid one, whose age is the greatest.
+	constant(vector.IntValue(math.MaxInt32), "mxid_age(xid) int4")
 	constant(vector.Value{}, "pg_stat_clear_snapshot() void volatile", "pg_stat_force_next_flush() void volatile", "pg_stat_reset() void volatile")
 }
 

@@ -43,6 +43,12 @@ func init() {
 			return vector.Value{Null: !isRelation(o)}, nil
 		}
 	})
+	function("pg_relation_filenode(regclass) oid", func(c call) (vector.Value, error) {
+		if stored, ok := c.Names().Object(c.oid(0)).(catalog.Stored); ok {
+			return oidValue(oid(stored.StorageID())), nil
+		}
+		return vector.Null, nil
+	})
 	function("pg_tablespace_size(oid) int8 volatile", tablespaceSize)
 	function("pg_tablespace_size(name) int8 volatile", tablespaceSize)
 	function("pg_database_size(oid) int8 volatile", databaseSize)

@@ -26,6 +26,7 @@ import (
 	_ "github.com/tributarydb/tributary/sql/extension/hstore"
 	_ "github.com/tributarydb/tributary/sql/extension/ltree"
 	_ "github.com/tributarydb/tributary/sql/extension/pgcrypto"
+	_ "github.com/tributarydb/tributary/sql/extension/pgstatstatements"
 	_ "github.com/tributarydb/tributary/sql/extension/pgtrgm"
 	_ "github.com/tributarydb/tributary/sql/extension/tsmsystemrows"
 	_ "github.com/tributarydb/tributary/sql/extension/unaccent"

@@ -2,11 +2,14 @@ package numberfuncs
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/internal/numformat"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -15,6 +18,7 @@ func init() {
 	builtin.Register(
 		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Int8).WithCost(100),
 		builtin.Scalar("pg_size_pretty", types.Text, builtin.TextInto(prettySize), types.Numeric).WithCost(100),
+		builtin.Scalar("pg_size_bytes", types.Int8, builtin.PerRow(sizeInBytes), types.Text).WithCost(100),
 		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int4).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("to_hex", types.Text, builtin.TextInto(appendHexInt), types.Int8).RunsOnShards().NeverFails().WithCost(10),
 	)
@@ -75,4 +79,33 @@ func prettySize(dst []byte, site *builtin.Site, args []vector.Value) ([]byte, er
 func appendHexInt(dst []byte, site *builtin.Site, args []vector.Value) ([]byte, error) {
 	spare := spareBits(site.Args[0])
 	return strconv.AppendUint(dst, uint64(args[0].Word)<<spare>>spare, 16), nil
+}
+
+var (
+	sizeParts = regexp.MustCompile(`(?s)^\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*(.*?)\s*$`)
+	unitBits  = map[string]int{"": 0, "bytes": 0, "b": 0, "kb": 10, "mb": 20, "gb": 30, "tb": 40, "pb": 50}
+)
+
+// sizeInBytes is the reverse of prettySize.
+func sizeInBytes(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
+	invalid, parts := pgerr.New(pgerr.InvalidParameterValue, `invalid size: "%s"`, args[0].Text()), sizeParts.FindSubmatch(args[0].Bytes)
+	if parts == nil {
+		return vector.Null, invalid
+	}
+	number, err := decimal.Parse(parts[1])
+	bits, known := unitBits[strings.ToLower(string(parts[2]))]
+	if err != nil {
+		return vector.Null, err
+	} else if !known {
+		return vector.Null, invalid.WithDetail(`Invalid size unit: "%s".`, parts[2]).
+			WithHint(`Valid units are "bytes", "B", "kB", "MB", "GB", "TB", and "PB".`)
+	}
+	if number, err = decimal.Mul(number, decimal.FromInt64(1<<bits)); err != nil {
+		return vector.Null, err
+	}
+	size, fits := decimal.ToInt64(number)
+	if !fits {
+		return vector.Null, pgerr.New(pgerr.NumericValueOutOfRange, "bigint out of range")
+	}
+	return vector.IntValue(size), nil
 }

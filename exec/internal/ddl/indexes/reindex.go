@@ -14,18 +14,18 @@ import (
 // reindexing is a REINDEX being run.
 type reindexing struct {
 	*command.Command
-	concurrently bool
+	concurrently, verbose bool
 	// mode is that of its locks on tables. Readers lock only tables, so a plain one must keep them out until the old entries can go.
 	mode txn.Mode
 }
 
 // Reindex builds indexes anew from their tables, without reading the old entries, which may be damaged.
 func Reindex(cmd *command.Command, stmt *pg.ReindexStmt) error {
-	on := map[string]bool{"concurrently": false}
-	if err := syntax.ReadSwitches("REINDEX", stmt.Params, on, "verbose", "tablespace"); err != nil {
+	on := map[string]bool{"concurrently": false, "verbose": false}
+	if err := syntax.ReadSwitches("REINDEX", stmt.Params, on, "tablespace"); err != nil {
 		return err
 	}
-	c := &reindexing{cmd, on["concurrently"], txn.AccessExclusive}
+	c := &reindexing{cmd, on["concurrently"], on["verbose"], txn.AccessExclusive}
 	if c.concurrently {
 		if err := c.RefuseInBlock("REINDEX CONCURRENTLY"); err != nil {
 			return err
@@ -144,7 +144,7 @@ func (c *reindexing) rebuildAll(table *catalog.Table) error {
 }
 
 // rebuild gives an index new storage, and fills it. It locks the table again, since a concurrent rebuild of another has committed.
-func (c *reindexing) rebuild(index *catalog.Index) error {
+func (c *reindexing) rebuild(index *catalog.Index) (err error) {
 	if err := c.Lock(index.Table, c.mode); err != nil {
 		return err
 	}
@@ -154,6 +154,11 @@ func (c *reindexing) rebuild(index *catalog.Index) error {
 	if err := c.RefuseIfInUse(c.Table(index.Table), "REINDEX"); err != nil {
 		return err
 	}
+	defer func() {
+		if c.verbose && err == nil {
+			c.Notice(pgerr.Notice(`index "%s" was reindexed`, index.Name).WithSeverity(pgerr.SeverityInfo))
+		}
+	}()
 	if c.concurrently && !index.Temporary {
 		defer report(c.Command, "REINDEX CONCURRENTLY", index.Table, index.OID)()
 		return rebuildConcurrently(c.Command, index.OID)

@@ -36,6 +36,16 @@ public class WithJdbc {
                 large.setBigDecimal(1, new BigDecimal("0.7"));
                 expect(large.executeQuery(), "amount", "0.80", "0.90", "1.00");
             }
+            plain.execute("CREATE TABLE receipt (scan oid)");
+            var scan = new byte[20000];
+            new Random(1).nextBytes(scan);
+            var attach = db.prepareStatement("INSERT INTO receipt VALUES (?)");
+            attach.setBlob(1, new java.io.ByteArrayInputStream(scan));
+            attach.executeUpdate();
+            db.commit();
+            var stored = plain.executeQuery("DELETE FROM receipt RETURNING scan");
+            if (!stored.next() || !Arrays.equals(stored.getBlob(1).getBytes(1, scan.length), scan)) throw new AssertionError("the blob changed");
+            plain.execute("DROP TABLE receipt");
             db.commit();
             var meta = db.getMetaData();
             expect(meta.getTables(null, "public", "%", new String[] {"TABLE"}), "TABLE_NAME", "account", "entry");

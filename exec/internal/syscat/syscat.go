@@ -85,6 +85,12 @@ var builtIn = sync.OnceValues(func() (*catalog.Catalog, error) {
 	for _, view := range views {
 		put(view)
 	}
+	// Tools expect a row type of every relation, even those that store large objects.
+	for _, table := range catalog.Referrers[*catalog.Table](c, catalog.SystemSchema) {
+		if table.RowType == 0 {
+			put(table.Clone())
+		}
+	}
 	for _, secret := range []string{"pg_authid", "pg_shadow", "pg_user_mapping"} {
 		closed := catalog.Find[*catalog.Table](c, catalog.SystemSchema, secret).Clone()
 		closed.ACL = catalog.OnTable.Initial(superuser)

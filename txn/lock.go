@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,10 +15,14 @@ type Owner struct {
 	// LockTimeout ends a wait, unless 0. After DeadlockTimeout a wait is checked for a cycle.
 	LockTimeout, DeadlockTimeout time.Duration
 	// Abort fails its running statement, from another goroutine. Without it, it is never the victim of a deadlock across servers.
-	Abort func(error)
+	Abort   func(error)
+	Traffic Traffic
 
 	waiting *waiter // guarded by the lock table's mutex
 }
+
+// Traffic counts a connection's requests to other servers, and the rows that their queries have sent it.
+type Traffic struct{ RoundTrips, Rows atomic.Int64 }
 
 type lockTable struct {
 	mu    sync.Mutex

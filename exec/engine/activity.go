@@ -48,7 +48,7 @@ func (s *Session) backend() syscat.Backend {
 	defer s.mu.Unlock()
 	a := s.activity
 	b := syscat.Backend{
-		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: a.query,
+		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: syscat.WithoutURLs(a.query),
 		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart, Progress: &s.progress,
 	}
 	if remote, ok := s.client.(interface{ Link() Link }); ok {
@@ -113,7 +113,7 @@ func (s *Session) logIfSlow() {
 		return
 	}
 	const shown = 4096
-	text := s.activity.query
+	text := syscat.WithoutURLs(s.activity.query)
 	if strings.Contains(strings.ToLower(text), "password") {
 		text = "(withheld: it mentions a password)"
 	}

@@ -59,8 +59,8 @@ func (e *Engine) checkTable(ctx context.Context, table *catalog.Table, snapshot 
 	}
 	err := pgerr.Contain(func() error {
 		relation, err := e.committed.Load().Relation(table.OID)
-		if err == nil {
-			damage = stored.CheckTable(ctx, e.store, &e.indexing, relation, snapshot)
+		if err == nil && relation.Stored() != nil {
+			damage = stored.CheckTable(ctx, e.store, &e.indexing, relation.Stored(), snapshot)
 		}
 		return err
 	})

@@ -147,6 +147,9 @@ func (s *Session) AbandonStep(cleanUp func()) error {
 
 // Rewrite implements ddl.Session.
 func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
+	if s.tx.shardWrites.MayMissRows(s.tx.Txn, old.OID) {
+		return errUnseenRows(old)
+	}
 	c, err := s.plans.Compile(binder.Params{}, func(b *binder.Binder) (*plan.Statement, error) { return b.Rewrite(old, values) })
 	if err != nil {
 		return err
@@ -157,6 +160,10 @@ func (s *Session) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	}
 	x.Run.Snapshot.Release()
 	x.Run.Snapshot = s.tx.LatestSnapshot()
+	if old.IsDistributed() || catalog.Get[*catalog.Table](c.Relations.Catalog, old.OID).IsDistributed() {
+		defer s.progress.Copy.Start(progress.Copy{Table: old.OID, Command: "COPY FROM", Type: "CALLBACK"})()
+		x.Writes.Progress = func(rows int64) { s.progress.Copy.Update(func(p *progress.Copy) { p.Tuples = rows }) }
+	}
 	_, err = s.finish(&x, portals.Discard)
 	return err
 }
@@ -195,7 +202,7 @@ func (s *Session) AnyRowByBound(table, partition types.OID, inside bool) (bool, 
 // RefuseIfInUse implements ddl.Session.
 func (s *Session) RefuseIfInUse(table *catalog.Table, command string) error {
 	tag := txn.ObjectTag(uint32(table.OID))
-	if s.callStack.CallersUse(tag) || s.portals.AnyReads(tag) {
+	if running := s.callStack.Calling.Plan; running != nil && running.Uses(tag) || s.callStack.CallersUse(tag) || s.portals.AnyReads(tag) {
 		return pgerr.New(pgerr.ObjectInUse,
 			`cannot %s "%s" because it is being used by active queries in this session`, command, table.Name)
 	}

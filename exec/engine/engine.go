@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
@@ -54,6 +55,7 @@ type Engine struct {
 	extensions    Extensions
 	coordinator   *txn.Coordinator
 	statistics    stats.Cache
+	shardLog      write.ShardLog
 	shardChecks   shardChecks
 	lateServers   snapshots.LateServers
 	exports       snapshots.Exports

@@ -123,7 +123,10 @@ func (s *Session) fireAll(enforcer *write.Enforcer, events write.EventList) erro
 			return err
 		}
 	}
-	return events.Err()
+	if err := events.Err(); err != nil {
+		return err
+	}
+	return enforcer.Finish()
 }
 
 // fire carries out an event. A foreign key acts as the owner of the referring table,
@@ -138,13 +141,15 @@ func (s *Session) fire(enforcer *write.Enforcer, e *write.Event) error {
 }
 
 // enforce runs one of a foreign key's statements.
-func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.Value, cascade *write.Cascade) (bool, error) {
-	x, err := s.startInternal(sql, paramTypes, params, cascade != nil)
+func (s *Session) enforce(st write.KeyStatement) (bool, error) {
+	x, err := s.startInternal(st.SQL, st.ParamTypes, st.Params, st.Cascade != nil)
 	if err != nil {
 		return false, err
 	}
-	x.Writes.Cascade = cascade
-	count, err := s.finish(&x, portals.Discard)
+	if x.Writes.Cascade = st.Cascade; st.Visit == nil {
+		st.Visit = portals.Discard
+	}
+	count, err := s.finish(&x, st.Visit)
 	return count > 0, err
 }
 
@@ -152,6 +157,9 @@ func (s *Session) enforce(sql string, paramTypes []types.Type, params []vector.V
 func (s *Session) runInternal(sql string, consume func(*vector.Batch) error) (int64, error) {
 	x, err := s.startInternal(sql, nil, nil, true)
 	if err != nil {
+		return 0, err
+	} else if err := s.refuseUnseenRows(x.Plan); err != nil {
+		x.End()
 		return 0, err
 	}
 	return s.finish(&x, consume)

@@ -93,9 +93,12 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 	}
 	measures := &operator.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
 	if on["analyze"] {
+		traffic := &s.owner.Traffic
+		trips, fetched := traffic.RoundTrips.Load(), traffic.Rows.Load()
 		if err := s.measure(c, measures); err != nil {
 			return nil, err
 		}
+		options.RoundTrips, options.RemoteRows = traffic.RoundTrips.Load()-trips, traffic.Rows.Load()-fetched
 		options.Actual, options.Execution = measures.Of, time.Since(start)-options.Planning
 	}
 	if !on["summary"] {

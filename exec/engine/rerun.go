@@ -24,7 +24,7 @@ func (s *Session) drainWatched(x *plancache.Execution, consume func(*vector.Batc
 		params := x.Run.Params
 		x.End()
 		s.tx.RollbackTo(position)
-		c, err := s.planUnpushed(x.Plan.Source, params)
+		c, err := s.planWithout(pass.PushRemoteWrite, x.Plan.Source, params)
 		if err != nil {
 			return 0, err
 		}
@@ -45,10 +45,10 @@ func (s *Session) drainWatched(x *plancache.Execution, consume func(*vector.Batc
 	return count, err
 }
 
-// planUnpushed plans one run of a statement, with no write sent whole.
-func (s *Session) planUnpushed(st *plancache.Statement, params []vector.Value) (*plancache.Plan, error) {
+// planWithout plans one run of a statement, with a rule switched off.
+func (s *Session) planWithout(rule pass.Rule, st *plancache.Statement, params []vector.Value) (*plancache.Plan, error) {
 	usual, values := s.values, *s.values
-	values.DisabledRules = append(slices.Clip(values.DisabledRules), string(pass.PushRemoteWrite))
+	values.DisabledRules = append(slices.Clip(values.DisabledRules), string(rule))
 	s.values = &values
 	defer func() { s.values = usual }()
 	return s.plans.PlanFor(st.Uncached(), params)

@@ -32,6 +32,7 @@ func (s *Session) optimize(b plancache.Bound, params []vector.Value) (*plancache
 	statistics := s.statistics(b.Relations)
 	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{Rewrites: s.engine.extensions.Rewrites, Trace: b.Trace, Config: pass.Config{
 		Catalog: b.Relations.Catalog, Relations: b.Relations, Statistics: statistics, Settings: s.values, Session: s, Params: params,
+		LookUp: func(lookup *plan.KeyLookup) (vector.Value, error) { return s.LookUp(lookup, params) },
 		Pushdown: func(server *catalog.Server) plan.Pushdown {
 			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper)).Pushdown(s.ctx, s.NewRemote(b.Relations))
 		},
@@ -39,6 +40,8 @@ func (s *Session) optimize(b plancache.Bound, params []vector.Value) (*plancache
 	c.Sizes = statistics.Sizes()
 	if err == nil {
 		c.Footprint = fdw.FootprintOf(b.Root)
+		// A read needs the key and its row as of one moment. A write waits for the row, and tests it again.
+		c.Footprint.Local = c.Footprint.Local || c.Footprint.Reads > 0 && c.LooksUpKeys()
 	}
 	return c, generic, err
 }
@@ -79,6 +82,11 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	if err := s.callStack.RevealCallersWrites(c); err != nil {
 		return plancache.Execution{}, err
 	}
+	if c.ReadsCopies {
+		if err := s.SendCopies(); err != nil {
+			return plancache.Execution{}, err
+		}
+	}
 	x := plancache.Execution{Plan: c, Tree: tree}
 	if tree == nil {
 		x = c.Execute(func() *exec.Tree { return exec.Build(c.Statement, s.newRun(c.Relations), s, false) })
@@ -88,7 +96,17 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	if err := s.snapshots.Begin(&x, borrows); err != nil {
 		return plancache.Execution{}, err
 	}
-	return x, nil
+	if s.confirmsLookups(&x) {
+		return x, nil
+	}
+	if x.End(); c.Source == nil {
+		return plancache.Execution{}, plancache.ErrMetCommit
+	}
+	c, err := s.planWithout(pass.RouteByGlobalKey, c.Source, params)
+	if err != nil {
+		return plancache.Execution{}, err
+	}
+	return s.startBorrowing(c, params, nil, borrows)
 }
 
 // finish runs a started plan to its end, and then the checks and actions that it has queued. It returns the count for its tag.
@@ -111,7 +129,7 @@ func (s *Session) finish(x *plancache.Execution, consume func(*vector.Batch) err
 	if err == nil && x.Plan.Writes != "" {
 		err = s.tx.CheckSerializable()
 	} else if err != nil && x.Plan.Modifies { // a routine may catch the error, and read its detail
-		err = s.discreet(err)
+		err = s.discreet(s.inLocalTerms(err))
 	}
 	return count, err
 }

@@ -45,7 +45,7 @@ func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 		st := s.statements[name]
 		prepared := syscat.PreparedStatement{
 			Name:     name,
-			Text:     st.Source,
+			Text:     syscat.WithoutURLs(st.Source),
 			Prepared: st.PreparedAt,
 			Params:   st.ParamTypes,
 			FromSQL:  st.Text == "" && st.Node != nil,

@@ -7,7 +7,9 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
+	"github.com/tributarydb/tributary/exec/internal/copies"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -39,6 +41,10 @@ type transaction struct {
 	// firstCatalog is the committed one at the first snapshot.
 	firstCatalog *binder.Relations
 	undetached   catalogtx.Undetached
+
+	copies      copies.Backlog
+	shardWrites write.ShardWrites
+	afterCommit []func()
 }
 
 type savepoint struct {
@@ -54,6 +60,7 @@ func (s *Session) begin() {
 	}
 	s.followDefaults()
 	s.tx = &transaction{Txn: s.engine.txns.Begin(s.owner)}
+	s.tx.shardWrites = s.engine.shardLog.Begin()
 	s.format.Time.Now = s.statementTime
 	if v := s.values; v.Isolation != v.DefaultIsolation || v.ReadOnly != v.DefaultReadOnly || v.Deferrable != v.DefaultDeferrable {
 		fresh := *v
@@ -96,6 +103,9 @@ func (s *Session) conclude() error {
 	}
 	s.portals.EndTransaction()
 	s.largeObjects.CloseAll()
+	if err := s.SendCopies(); err != nil {
+		return err
+	}
 	if s.tempSchema == 0 {
 		return nil
 	}
@@ -125,8 +135,12 @@ func (s *Session) commit() error {
 		NoWait:   !v.ForeignCommitWait,
 		Serial:   !v.ForeignCommitParallel,
 	}
-	err := s.tx.Commit(s.ctx, s.values.SynchronousCommit)
+	tx := s.tx
+	err := tx.Commit(s.ctx, s.values.SynchronousCommit)
 	s.detach()
+	for i := 0; i < len(tx.afterCommit) && err == nil; i++ {
+		tx.afterCommit[i]()
+	}
 	return err
 }
 
@@ -134,6 +148,7 @@ func (s *Session) commit() error {
 func (s *Session) detach() {
 	s.tx.detached.Store(true)
 	s.tx.deferred.close()
+	s.tx.shardWrites.End()
 	s.dropStatementEvents()
 	s.tx = nil
 	s.announceEnd(false)

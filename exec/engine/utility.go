@@ -145,7 +145,11 @@ func (s *Session) define(st *plancache.Statement) (string, error) {
 	} else if !s.tx.explicit && !s.tx.shared {
 		return "", errNoBlock("LOCK TABLE")
 	}
-	return ddl.Execute(s, st.Statement)
+	tag, err := ddl.Execute(s, st.Statement)
+	if err != nil {
+		err = s.inLocalTerms(err)
+	}
+	return tag, err
 }
 
 func (s *Session) discard(target pg.DiscardMode, self *portals.Portal) (tag string, err error) {

@@ -1,11 +1,15 @@
 package engine
 
 import (
+	"fmt"
+
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/stored"
+	"github.com/tributarydb/tributary/fdw"
+	"github.com/tributarydb/tributary/fdw/postgres/layout"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -96,10 +100,13 @@ func (s *Session) maintain(oid types.OID, vacuum, full, analyze, wait bool) erro
 		return nil
 	}
 	table, err := relations.Relation(oid)
-	if err == nil && vacuum && table.Kind == catalog.Heap {
-		err = stored.Vacuum(s.ctx, s.engine.store, &s.engine.indexing, table, full)
+	if err == nil && vacuum && table.Stored() != nil {
+		err = stored.Vacuum(s.ctx, s.engine.store, &s.engine.indexing, table.Stored(), full)
 	}
-	if err == nil && analyze && table.Kind == catalog.Foreign {
+	if err == nil && len(table.Shards) > 0 {
+		err = s.maintainShards(table, vacuum, full, analyze)
+	}
+	if err == nil && analyze && (table.Kind == catalog.Foreign || table.Kind == catalog.Sharded) {
 		return s.analyzeForeign(table)
 	} else if err == nil && analyze {
 		return s.statistics(relations).Analyze(table)
@@ -107,14 +114,36 @@ func (s *Session) maintain(oid types.OID, vacuum, full, analyze, wait bool) erro
 	return err
 }
 
-// analyzeForeign keeps what a foreign table's server knows of it.
-func (s *Session) analyzeForeign(table *plan.Relation) error {
-	statement := s.Remote()
-	known, err := s.Wrapper(catalog.Get[*catalog.Server](statement.Catalog, table.Server).Wrapper).Analyze(s.ctx, statement, table)
-	if err == nil {
-		s.Put(stats.WithRemote(table.Table, known))
+// maintainShards runs VACUUM or ANALYZE on a table's shards or copies.
+func (s *Session) maintainShards(table *plan.Relation, vacuum, full, analyze bool) error {
+	host, commands := s.Wrapper(fdw.ShardWrapper).(fdw.ShardHost), fdw.Commands{}
+	command, run := fmt.Sprintf("VACUUM (FULL %t, ANALYZE %t) ", full, analyze), host.ExecuteAlone
+	if !vacuum {
+		if command = "ANALYZE "; len(s.tx.Remotes()) > 0 { // the table may be new
+			run = host.Execute
+		}
 	}
-	return err
+	for _, shard := range table.Shards {
+		commands.Add(shard.Server, command+layout.Name(shard))
+	}
+	return run(s.ctx, s.Remote(), commands)
+}
+
+// analyzeForeign keeps what the servers of a foreign or a distributed table know of it.
+func (s *Session) analyzeForeign(table *plan.Relation) error {
+	statement, parts := s.Remote(), table.Shards
+	if table.Kind == catalog.Foreign {
+		parts = []*plan.Relation{table}
+	}
+	told := make([]*fdw.Statistics, len(parts))
+	for i, part := range parts {
+		var err error
+		if told[i], err = s.Wrapper(catalog.Get[*catalog.Server](statement.Catalog, part.Server).Wrapper).Analyze(s.ctx, statement, part); err != nil {
+			return err
+		}
+	}
+	s.Put(stats.WithRemote(catalog.Get[*catalog.Table](statement.Catalog, table.OID), told))
+	return nil
 }
 
 // resumeSweeps opens the indexes whose clean-up the last run has left, since storage cannot compute their keys by itself.
@@ -129,8 +158,11 @@ func (e *Engine) resumeSweeps() {
 			continue
 		}
 		table, err := version.Relation(index.Table)
-		for i := 0; err == nil && i < len(table.Indexes); i++ { // after an error it waits for the table's first use
-			stored.OpenIndex(e.store, &e.indexing, table, table.Indexes[i])
+		if err != nil || table.Stored() == nil { // after an error it waits for the table's first use
+			continue
+		}
+		for _, ix := range table.Stored().Indexes {
+			stored.OpenIndex(e.store, &e.indexing, table.Stored(), ix)
 		}
 	}
 }

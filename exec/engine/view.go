@@ -169,5 +169,8 @@ func (v *view) StoredBytes(o catalog.Object) (int64, error) {
 
 // LiveRows implements syscat.Reader.
 func (v *view) LiveRows(table *catalog.Table) int64 {
+	if table.IsDistributed() {
+		return int64(cmp.Or(table.Analyzed, &catalog.RemoteStatistics{}).Rows)
+	}
 	return v.store.Heap(storage.ID(table.Storage)).Rows()
 }

@@ -269,8 +269,17 @@ func (c *conn) noteError(body []byte) error {
 	if m.SeverityUnlocalized == "FATAL" || m.SeverityUnlocalized == "PANIC" || m.Severity == "FATAL" || c.controls > 0 {
 		return c.lose(e)
 	}
-	c.reused, c.failure = false, e.WithWhere(`foreign server "%s"`, c.pool.Name)
+	if c.reused, c.failure = false, e; c.speaksForUs(e) {
+		e.Where = ""
+	} else {
+		c.failure = e.WithWhere(`foreign server "%s"`, c.pool.Name)
+	}
 	return nil
+}
+
+// speaksForUs reports whether an error is about a distributed table's data, and so the same as a local table would give.
+func (c *conn) speaksForUs(e *pgerr.Error) bool {
+	return c.pool.HoldsShards && (e.Code[:2] == "22" || e.Code[:2] == "23")
 }
 
 // outcome is the error of a request that has ended.

@@ -67,6 +67,9 @@ func (c *conn) exchange(ctx context.Context) (err error) {
 func (c *conn) flush() error {
 	c.out.SendSync(&pgproto3.Sync{})
 	c.busy, c.tag, c.failure = true, "", nil
+	if by := c.client.Load(); by != nil && by.owner != nil {
+		by.owner.Traffic.RoundTrips.Add(1)
+	}
 	return c.out.Flush()
 }
 

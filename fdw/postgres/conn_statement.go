@@ -27,12 +27,14 @@ var remoteFormat = &types.Format{ExtraFloatDigits: 3}
 type remoteType struct {
 	oid types.OID
 	mod int32
+	// enum is set for a shard's copy of one of ours. Its OID is not known, and its binary form is its label.
+	enum bool
 }
 
 // sendsBinary reports whether values of a local type can travel in binary to and from this type.
 func (r remoteType) sendsBinary(local types.Type) bool {
 	isText := func(oid types.OID) bool { return oid == types.Text.OID || oid == types.Varchar.OID }
-	return r.oid == local.OID && shippable.Type(local) || isText(r.oid) && isText(local.OID)
+	return r.enum || r.oid == local.OID && shippable.Type(local) || isText(r.oid) && isText(local.OID)
 }
 
 // statementKey has the types too, since one text may be prepared with several.
@@ -118,6 +120,14 @@ func (c *conn) prepare(key statementKey, parameterTypes func() []uint32) *prepar
 	return p
 }
 
+// parameterType is the OID to declare a parameter with. The server infers that of a type which it numbers for itself.
+func parameterType(t types.Type) uint32 {
+	if t.Base().Created() {
+		return 0
+	}
+	return uint32(t.OID)
+}
+
 func noParameters() []uint32 { return nil }
 
 // command adds a statement without parameters to the request.
@@ -139,12 +149,12 @@ func (c *conn) control(commands []string) {
 	}
 }
 
-// describe returns a table's probe, with its columns' types. The first time takes a round trip.
-func (c *conn) describe(ctx context.Context, probe string, columns int) (*prepared, error) {
-	if probe == "" {
-		return &prepared{}, nil
+// describe returns a query's probe, with its columns' types. The first time takes a round trip.
+func (c *conn) describe(ctx context.Context, q *query) (*prepared, error) {
+	if q.probe == "" {
+		return &q.known, nil
 	}
-	p := c.prepare(statementKey{sql: probe}, noParameters)
+	p := c.prepare(statementKey{sql: q.probe}, noParameters)
 	if p.columns != nil {
 		return p, nil
 	}
@@ -152,7 +162,7 @@ func (c *conn) describe(ctx context.Context, probe string, columns int) (*prepar
 	if err := c.send(ctx); err != nil {
 		return nil, err
 	}
-	described, err := c.description(ctx, columns)
+	described, err := c.description(ctx, len(q.columns))
 	if err == nil {
 		p.columns, err = described, c.finish(ctx)
 	}
@@ -168,6 +178,8 @@ func (c *conn) description(ctx context.Context, columns int) ([]remoteType, erro
 		}
 		if message[0] == rowDescription {
 			return c.decodeDescription(message[headerSize:], columns)
+		} else if message[0] == noData[0] && columns == 0 && c.controls == 0 && &message[0] != &noData[0] {
+			return nil, nil
 		}
 	}
 	if err := c.outcome(); err != nil {
@@ -183,7 +195,7 @@ func (c *conn) decodeDescription(body []byte, columns int) ([]remoteType, error)
 	}
 	described := make([]remoteType, columns)
 	for i, field := range m.Fields {
-		described[i] = remoteType{types.OID(field.DataTypeOID), field.TypeModifier}
+		described[i] = remoteType{oid: types.OID(field.DataTypeOID), mod: field.TypeModifier}
 	}
 	return described, nil
 }

@@ -42,11 +42,11 @@ func (p planner) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var
 		return nil, nil
 	}
 	source := sqlgen.Build(tree, columns)
-	if source == nil {
+	if source == nil || len(source.Scans()) == 0 || !p.meets(server, needs) {
 		return nil, nil
 	}
 	text := source.Print(sqlgen.Variant{})
-	if text == nil || !p.meets(server, needs) {
+	if text == nil {
 		return nil, nil
 	}
 	q := newQuery(source, text, needs)
@@ -56,7 +56,7 @@ func (p planner) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var
 		q.async = q.async && option.Enabled("async_capable", scan.Relation.Options, server.Options)
 	}
 	if write, ok := tree.(*plan.Modify); ok {
-		if err := checkUpdatable(server, source.Scans()[0].Relation, write.Command); err != nil {
+		if err := checkUpdatable(server, source.Scans()[text.Target].Relation, write.Command); err != nil {
 			return nil, err
 		}
 	}

@@ -46,6 +46,8 @@ func sharesTimeFormat(values *settings.Values) bool {
 func (p planner) meets(server *catalog.Server, needs shippable.Needs) bool {
 	if needs.TimeFormat && !sharesTimeFormat(p.statement.Settings) {
 		return false
+	} else if needs.Enums != nil && (server.Cluster == 0 || !needs.HasEnums(p.statement.Catalog)) {
+		return false
 	} else if !needs.UTF8 && !needs.Unicode && needs.Version <= presumed.version {
 		return true
 	}

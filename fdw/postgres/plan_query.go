@@ -22,9 +22,13 @@ type query struct {
 	writes, locks, findsRows bool
 	// sliceable is set if it reads every row of one table, in any order.
 	sliceable bool
-	tables    []sqlgen.Table
-	columns   []sqlgen.Column // that it reads
-	probe     string
+	// tables has an entry for each shard of a union. written is the one that it writes, if any.
+	tables  []sqlgen.Table
+	written string
+	columns []sqlgen.Column // that it reads
+	probe   string
+	// known has the types of the columns, if there is no need to probe them.
+	known prepared
 	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
 	computes bool
 	// collates is set if it computes with strings.
@@ -47,9 +51,17 @@ func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Need
 	q := &query{
 		template: text.Template, sql: text.Template.Fill(text.Columns, nil), shown: text.Shown,
 		writes: text.Writes, locks: text.Locks, findsRows: text.FindsRows(), sliceable: text.WholeTable,
-		tables: text.Tables, columns: text.Columns, probe: sqlgen.Probe(text.Columns, text.Tables...),
+		written: text.Tables[text.Target].Qualified, columns: text.Columns, probe: sqlgen.Probe(text.Columns, text.Tables...),
 		computes: slices.ContainsFunc(text.Columns, func(c sqlgen.Column) bool { return c.Computed }),
 		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args,
+	}
+	for _, table := range text.Tables {
+		for _, table.Qualified = range table.Members {
+			q.tables = append(q.tables, table)
+		}
+	}
+	if q.tables[0].Shard {
+		q.known.columns, q.computes = shardTypes(q.columns), false
 	}
 	for _, o := range text.Outputs {
 		out := newOutput(o.Type, o.Column)
@@ -57,7 +69,7 @@ func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Need
 		q.outputs = append(q.outputs, out)
 	}
 	for _, arg := range q.args {
-		q.parameterTypes = append(q.parameterTypes, uint32(arg.Type.OID))
+		q.parameterTypes = append(q.parameterTypes, parameterType(arg.Type))
 	}
 	if len(q.args) > 0 {
 		q.parameterKey = fmt.Sprint(q.parameterTypes)
@@ -93,12 +105,15 @@ func (q *query) Async() bool { return q.async }
 // Locks implements plan.Remote.
 func (q *query) Locks() bool { return q.writes || q.locks || q.findsRows }
 
+// onlyCounts reports whether it is a write that returns no rows.
+func (q *query) onlyCounts() bool { return q.writes && len(q.outputs) == 0 }
+
 // adapt returns the text and the result formats for a table whose columns have the given types.
 // A column of another type than ours is read through its text form: by us if it is only sent, and otherwise by the server.
 func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	var converted map[int]string
 	for i, c := range q.columns {
-		if text := conversion(&c, remote[i]); text != "" {
+		if text := conversion(&c, remote[i]); text != "" && !q.tables[0].Shard {
 			if converted == nil {
 				converted = map[int]string{}
 			}
@@ -107,7 +122,9 @@ func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
 	}
 	formats = make([]int16, len(q.outputs), len(q.outputs)+1)
 	for i, o := range q.outputs {
-		if o.column < 0 || converted[o.column] != "" || remote[o.column].sendsBinary(o.local) {
+		if o.local.Base().Created() && q.tables[0].Shard {
+			continue
+		} else if o.column < 0 || converted[o.column] != "" || remote[o.column].sendsBinary(o.local) {
 			formats[i] = binaryFormat
 		}
 	}

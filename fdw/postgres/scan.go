@@ -1,7 +1,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io"
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
@@ -9,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // scan reads the results of one ForeignScan.
@@ -23,6 +27,7 @@ type scan struct {
 	stopWatch func() bool
 	// unread is the tail of buffer: DataRow messages.
 	buffer, unread []byte
+	traffic        *txn.Traffic
 	note           func(bytes int, wait time.Duration)
 }
 
@@ -45,6 +50,7 @@ func (w *wrapper) NewScan(node *plan.ForeignScan) fdw.Scan {
 // Open implements fdw.Scan.
 func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector.Value) error {
 	s.Close()
+	s.traffic = &statement.Txn.Owner().Traffic
 	if s.query.needs.TimeFormat && !sharesTimeFormat(statement.Settings) {
 		return pgerr.Unsupported(`changing the time zone or DateStyle during a query of server "%s"`, s.server)
 	}
@@ -112,6 +118,9 @@ func (s *scan) read() (rows []byte, formats []int16, err error) {
 
 // Next implements fdw.Scan.
 func (s *scan) Next(out *vector.Batch, limit int) error {
+	if s.query.onlyCounts() {
+		return s.nextCounted(out, limit)
+	}
 	if len(s.unread) == 0 {
 		rows, formats, err := s.read()
 		if err != nil {
@@ -124,6 +133,7 @@ func (s *scan) Next(out *vector.Batch, limit int) error {
 		rest = rest[messageSize(rest):]
 	}
 	out.Reset(n)
+	s.traffic.Rows.Add(int64(n))
 	for row := range int32(n) {
 		size := messageSize(s.unread)
 		if err := s.decodeRow(out.Cols, row, s.unread[headerSize:size]); err != nil {
@@ -132,4 +142,16 @@ func (s *scan) Next(out *vector.Batch, limit int) error {
 		s.unread = s.unread[size:]
 	}
 	return nil
+}
+
+// nextCounted yields a row with no columns for each that a write has changed, though none has travelled.
+func (s *scan) nextCounted(out *vector.Batch, limit int) error {
+	_, _, err := s.read()
+	if r := s.rows.(*result); errors.Is(err, io.EOF) && r.changed > 0 {
+		n := min(r.changed, limit)
+		r.changed -= n
+		out.Reset(n)
+		return nil
+	}
+	return cmp.Or[error](err, errMalformed)
 }

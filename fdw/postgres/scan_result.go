@@ -52,6 +52,8 @@ type result struct {
 	final, repeating bool
 	// formats has each column's. It is set before there is any row.
 	formats []int16
+	// changed is the count in its tag, once it has ended.
+	changed int
 	// ended is closed once the connection has been given back.
 	ended chan struct{}
 	// arrived has an element if rows may have been spooled.
@@ -223,6 +225,7 @@ func (r *result) fetch(buffer []byte) (rows []byte, end error) {
 	if r.conn.tag == "" {
 		return rows, r.conn.lose(errMalformed)
 	}
+	r.changed = countIn(r.conn.tag)
 	return rows, io.EOF
 }
 

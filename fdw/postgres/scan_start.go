@@ -38,7 +38,7 @@ func (r *result) send(c *conn) error {
 		r.portal = ""
 		return c.exchange(r.ctx)
 	}
-	probe, err := c.describe(r.ctx, q.probe, len(q.columns))
+	probe, err := c.describe(r.ctx, q)
 	if err != nil {
 		return err
 	}
@@ -116,6 +116,9 @@ func (r *result) bind(c *conn, sql string, args [][]byte, formats []int16, check
 // explain adds the query to an error that the server raised.
 func (r *result) explain(err error) error {
 	if c := r.conn; c != nil && c.failure != nil && errors.Is(err, c.failure) {
+		if c.speaksForUs(c.failure) {
+			return err
+		}
 		return c.failure.WithWhere("remote SQL command: %s", r.query.sql)
 	} else if c != nil && c.lost != nil && r.commits && r.inherits && importFailed(err) {
 		return pgerr.New(pgerr.ConnectionFailure, `connection to server "%s" was lost: it held the statement's snapshot`, c.pool.Name)

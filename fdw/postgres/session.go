@@ -98,7 +98,7 @@ func (w *wrapper) sessionToRead(statement *fdw.Statement, t connect.Target, q *q
 		s.noteAccess(table.Qualified, reading)
 	}
 	if q.writes { // its statement reads nothing else
-		s.noteWrite(statement.Command, q.tables[0].Qualified)
+		s.noteWrite(statement.Command, q.written)
 		return s, nil
 	}
 	for _, table := range q.tables {
@@ -188,6 +188,15 @@ func (s *session) awaitWrite(ctx context.Context) error {
 		s.failure = err
 	}
 	return err
+}
+
+// wait is awaitWrite for a caller that does not have the turn.
+func (s *session) wait(ctx context.Context) error {
+	if err := s.takeTurn(ctx, nil); err != nil {
+		return err
+	}
+	defer s.endTurn()
+	return s.awaitWrite(ctx)
 }
 
 // request starts a request with the commands that are owed, and then with more. The caller has the turn.

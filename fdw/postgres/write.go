@@ -90,6 +90,11 @@ func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (
 		}
 	}
 	q.outputs, q.probe = append(q.outputs, rowIDOutput), sqlgen.Probe(q.columns, table)
+	if table.Shard {
+		q.known.columns = shardTypes(q.columns)
+		out.intervenes = new(false)
+		out.copies = new(!slices.Contains(q.known.columns, remoteType{}))
+	}
 	return out, nil
 }
 
@@ -170,11 +175,20 @@ func (w *writer) appendRow(dst []byte, positions []int, cols []*vector.Vector, r
 		start := len(dst)
 		dst = append(dst, 0xff, 0xff, 0xff, 0xff)
 		if v := cols[position].Value(row); !v.Null {
-			dst = w.relation.Columns[position].Type.AppendBinary(dst, v)
+			if t := w.relation.Columns[position].Type; w.sendsText(position) {
+				dst = t.AppendText(dst, v, remoteFormat)
+			} else {
+				dst = t.AppendBinary(dst, v)
+			}
 			binary.BigEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 		}
 	}
 	return dst
+}
+
+// sendsText reports whether a column's values go into a batch as text, which is then their binary form on the server.
+func (w *writer) sendsText(position int) bool {
+	return w.table.Shard && sqlgen.StoredAsText(w.relation.Columns[position].Type)
 }
 
 // endBatch sends or holds the rows gathered so far, with their number at the end.
@@ -209,12 +223,7 @@ func (w *writer) Wait(ctx context.Context) error {
 	if len(w.queues) == 0 {
 		return nil
 	}
-	if err := w.session.takeTurn(ctx, nil); err != nil {
-		return err
-	}
-	err := w.session.awaitWrite(ctx)
-	w.session.endTurn()
-	if err != nil {
+	if err := w.session.wait(ctx); err != nil {
 		return err
 	}
 	return w.checkReceipts(ctx)
@@ -227,7 +236,7 @@ func (w *writer) write(ctx context.Context, work func(c *conn, remote []remoteTy
 
 func (w *writer) probed(ctx context.Context, work func(c *conn, remote []remoteType) error) func(*conn) error {
 	return func(c *conn) error {
-		probe, err := c.describe(ctx, w.wholeRow.probe, len(w.wholeRow.columns))
+		probe, err := c.describe(ctx, w.wholeRow)
 		if err != nil {
 			return err
 		}

@@ -42,13 +42,16 @@ type signature struct {
 // signatureOf sends a value in binary where the types agree. Elsewhere the server infers the parameter's, and reads our text form.
 func (w *writer) signatureOf(positions []int, remote []remoteType) (s signature) {
 	for _, position := range positions {
-		local, format, oid := w.relation.Columns[position].Type, textFormat, types.OID(0)
+		local, format, oid := w.relation.Columns[position].Type, textFormat, uint32(0)
+		if w.sendsText(position) {
+			local = types.Text
+		}
 		if remote[position].sendsBinary(local) {
-			format, oid = binaryFormat, local.OID
+			format, oid = binaryFormat, parameterType(local)
 		}
 		s.local = append(s.local, local)
 		s.formats = append(s.formats, format)
-		s.oids = append(s.oids, uint32(oid))
+		s.oids = append(s.oids, oid)
 	}
 	return s
 }
@@ -149,19 +152,18 @@ func (w *writer) changeText(command plan.Command, positions []int) string {
 }
 
 func (w *writer) insertBatch(ctx context.Context, c *conn, q *queue, s signature, batch []byte, rows int) error {
-	if w.copies == nil && (rows >= copyBatch || len(batch) >= maxBatchBytes) {
+	large := rows >= copyBatch || len(batch) >= maxBatchBytes
+	if w.copies == nil && large {
 		copies, err := w.takesCopy(ctx, c, q.key)
 		if err != nil {
 			return err
 		}
 		w.copies = &copies
-		if copies { // each COPY costs the server about 2 ms, however few its rows
-			q.limit = math.MaxUint16
-		}
 	}
 	var bind pgproto3.Bind
 	switch {
-	case w.copies != nil && *w.copies:
+	case w.copies != nil && *w.copies && (large || q.limit == math.MaxUint16):
+		q.limit = math.MaxUint16 // each COPY costs the server about 2 ms, however few its rows
 		c.command(fmt.Sprintf("COPY %s (%s) FROM STDIN (FORMAT binary)", w.table.Qualified, sqlgen.ColumnList(w.columnsAt(w.stored))))
 		for _, data := range [][]byte{[]byte(copyHeader), batch, []byte(copyTrailer)} {
 			c.out.Send(&pgproto3.CopyData{Data: data})

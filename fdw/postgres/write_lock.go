@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
@@ -59,6 +61,46 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 		}
 	}
 	return nil
+}
+
+// LockMatching implements fdw.ShardWriter.
+func (w *writer) LockMatching(ctx context.Context, positions []int, cols []*vector.Vector, row int32, lock *plan.RowLock, out *vector.Batch) error {
+	var tests []string
+	var given []int
+	for _, position := range positions {
+		column := w.wholeRow.columns[position]
+		if cols[position].IsNull(row) {
+			tests = append(tests, column.Name+" IS NULL")
+			continue
+		}
+		given = append(given, position)
+		test := "%s = $%d::%s"
+		if column.Local.Order() == nil { // it has no equality
+			test = "%s::text = $%d::%s::text"
+		}
+		tests = append(tests, fmt.Sprintf(test, column.Name, len(given), sqlgen.ShardType(w.relation.Cluster, column.Local)))
+	}
+	find := step{w.selectWholeRow() + " WHERE " + strings.Join(tests, " AND ") + sqlgen.LockClause(lock), given, w.wholeRow}
+	if err := w.session.awaitCommits(ctx); err != nil {
+		return err
+	}
+	w.session.enterLevel(w.statement.Command)
+	out.Reset(1)
+	found := false
+	err := w.session.perform(ctx, w.probed(ctx, func(c *conn, remote []remoteType) error {
+		readers, err := w.request(c, remote, []step{find}, false, w.appendRow(nil, given, cols, row))
+		if err != nil {
+			return err
+		}
+		return c.converse(ctx, func(kind byte, body []byte) error {
+			found = found || kind == dataRow
+			return readers[0].read(kind, body, out.Cols, 0)
+		})
+	}))
+	if !found {
+		out.Reset(0)
+	}
+	return err
 }
 
 // LockUnchanged implements fdw.Writer.

@@ -35,7 +35,7 @@ type receipt struct {
 }
 
 func (r *receipt) note(tag string) {
-	n, _ := strconv.Atoi(tag[strings.LastIndexByte(tag, ' ')+1:]) // 0 if it has no count
+	n := countIn(tag)
 	if r.command == plan.Update && n == 0 && r.statements < len(r.names) {
 		r.missed = append(r.missed, r.names[r.statements])
 	}
@@ -210,4 +210,10 @@ func (w *writer) Intervenes(ctx context.Context) (bool, error) {
 // mayRound reports whether a remote column has a length or a precision other than ours.
 func (r remoteType) mayRound(local types.Type) bool {
 	return r.mod != types.NoMod && r.mod != local.Base().Mod
+}
+
+// countIn returns the count in a command's tag, or 0 if it has none.
+func countIn(tag string) int {
+	n, _ := strconv.Atoi(tag[strings.LastIndexByte(tag, ' ')+1:])
+	return n
 }

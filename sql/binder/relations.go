@@ -43,6 +43,7 @@ func (rs *Relations) relation(oid types.OID) (*plan.Relation, error) {
 	}
 	r, err := rs.bind(oid, rs.bindParent, rs.bindPartitions, bindDefaults, rs.bindConstraints, rs.bindIndexes, rs.bindTriggers)
 	if err == nil {
+		rs.addShards(r)
 		rs.bound[oid] = r
 	}
 	return r, err
@@ -159,7 +160,7 @@ func (rs *Relations) bindConstraints(r *plan.Relation) error {
 			if err != nil {
 				return err
 			}
-			r.Checks = append(r.Checks, plan.Check{Name: constraint.Name, Expr: e, NotValid: constraint.NotValid})
+			r.Checks = append(r.Checks, plan.Check{Name: constraint.Name, Expr: e, NotValid: constraint.NotValid, OnShards: constraint.OnShards})
 		}
 	}
 	slices.SortFunc(r.Checks, func(a, b plan.Check) int { return cmp.Compare(a.Name, b.Name) })

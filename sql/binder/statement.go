@@ -95,7 +95,7 @@ func (b *Binder) Fill(table *catalog.Table, rows *plan.Statement) (*plan.Stateme
 
 // Rewrite binds the copying of a table's rows as they were into the table as it is. values read TableVars(old).
 func (b *Binder) Rewrite(old *catalog.Table, values []*expr.Expr) (*plan.Statement, error) {
-	r, err := b.parts().dml.Rewrite(old, values)
+	r, err := b.parts().dml.Rewrite(b.Relations.Detached(old), values)
 	if err != nil {
 		return nil, err
 	}

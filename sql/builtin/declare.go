@@ -69,6 +69,12 @@ func (f Function) UsingSequence() Function {
 	return f
 }
 
+// PrintsArguments sets Shippable and Prints.
+func (f Function) PrintsArguments() Function {
+	f.Shippable, f.Prints = true, true
+	return f
+}
+
 // RunsOnShards sets Shippable.
 func (f Function) RunsOnShards() Function {
 	f.Shippable = true

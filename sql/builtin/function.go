@@ -60,6 +60,8 @@ type Function struct {
 	// If it is stable, it reads no more of the session than the time zone and DateStyle. If it is volatile, it reads none of it.
 	// Comparisons and immutable casts are marked when they are registered.
 	Shippable bool
+	// Prints marks a Shippable function that is stable only because it writes its arguments as text. A shard agrees with us on that for some types.
+	Prints bool
 	// Since is the first version of PostgreSQL that has it and gives our answers, if a shard may be older.
 	Since uint8
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.

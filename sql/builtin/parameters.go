@@ -31,6 +31,14 @@ var parameterNames = map[string]string{
 	"jsonb_each_text":           "from_json",
 	"jsonb_array_elements":      "from_json",
 	"jsonb_array_elements_text": "from_json",
+
+	"add_shard_server":                     "name url",
+	"remove_shard_server":                  "name",
+	"create_distributed_table":             "table_name distribution_column distribution_type=hash colocate_with=default shard_count",
+	"create_reference_table":               "table_name",
+	"undistribute_table":                   "table_name cascade_via_foreign_keys=false",
+	"get_shard_id_for_distribution_column": "table_name distribution_value",
+	"shard_server_of":                      "table_name distribution_value",
 }
 
 // Parameters lists the names of a function's parameters, each with "=" and the text of its default if it has one.

@@ -35,13 +35,17 @@ type Server struct {
 	Extension     types.OID
 	Type, Version string  `json:",omitempty"`
 	Options       Options `json:",omitempty"`
+
+	// Cluster is set for a shard server, which has no Extension. Unicode says that it has the collation "C.utf8".
+	Cluster types.OID `json:",omitempty"`
+	Unicode bool      `json:",omitempty"`
 }
 
 // Class implements Object.
 func (*Server) Class() Class { return ClassServer }
 
 // References implements Object.
-func (s *Server) References() []types.OID { return []types.OID{s.Extension} }
+func (s *Server) References() []types.OID { return []types.OID{s.Extension, s.Cluster} }
 
 // UserMapping says how a user logs in to the server that is its scope. Its name is the user's, or PublicUser.
 type UserMapping struct {

@@ -29,6 +29,10 @@ type Index struct {
 	// Settings are those that the users' functions in it run under, as they were when it was made.
 	Settings Options `json:",omitempty"`
 
+	// Global marks a key of a distributed table that no shard can enforce alone. The table's own storage then has the columns
+	// that such keys read, of each row that they constrain, and this indexes those. Its other indexes are only on the shards.
+	Global bool `json:",omitempty"`
+
 	// An Invalid index may lack entries, so nothing reads it. Writers keep it up, unless it is also Unready.
 	Invalid, Unready bool `json:",omitempty"`
 	// TwinOf is the index that REINDEX CONCURRENTLY keeps this one beside. It is no dependency, and may have been dropped.

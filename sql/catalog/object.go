@@ -31,6 +31,8 @@ type Header struct {
 	Name  string
 	// Temporary objects are never stored, and end with their connection.
 	Temporary bool `json:",omitempty"`
+	// OnShards marks an enum, or the row type of a table, that every shard server has a copy of, and a check that its table's shards have.
+	OnShards bool `json:",omitempty"`
 	// Owner is read through OwnerOf, and ACL, which is nil until a GRANT or a REVOKE, through ACLOf.
 	Owner      types.OID        `json:",omitempty"`
 	ACL        ACL              `json:",omitzero"`
@@ -68,6 +70,8 @@ const (
 	ClassStatistics  Class = 'x'
 	ClassOperator    Class = 'o'
 	ClassCast        Class = 'C'
+	ClassCluster     Class = 'U'
+	ClassShardGroup  Class = 'G'
 	ClassLargeObject Class = 'L'
 
 	ClassOperatorClass Class = 'O'
@@ -108,6 +112,8 @@ var constructors = map[Class]func() Object{
 	ClassExtension:   func() Object { return &Extension{} },
 	ClassCollation:   func() Object { return &Collation{} },
 	ClassServer:      func() Object { return &Server{} },
+	ClassCluster:     func() Object { return &Cluster{} },
+	ClassShardGroup:  func() Object { return &ShardGroup{} },
 	ClassUserMapping: func() Object { return &UserMapping{} },
 
 	ClassOperatorClass:       func() Object { return &OperatorClass{} },

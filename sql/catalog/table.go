@@ -20,6 +20,8 @@ const (
 	View        TableKind = 'v'
 	// Materialized is what Relkind calls a Heap that has a View: the query that fills it.
 	Materialized TableKind = 'm'
+	// Sharded is what a plan calls a Heap that is distributed. No table in the catalog has this kind.
+	Sharded TableKind = 'd'
 	// Composite is a type made by CREATE TYPE AS, which has no rows.
 	Composite TableKind = 'c'
 	// System tables are computed from the server's state when they are read.
@@ -79,8 +81,10 @@ type Table struct {
 	Unchecked uint64 `json:",omitempty"`
 	// AbandonedColumns has the remote names of the columns that a foreign table has lost. Its server may still hold their values.
 	AbandonedColumns []string `json:",omitempty"`
-	// Analyzed is what ANALYZE last read of a foreign table from its server.
+	// Analyzed is what ANALYZE last read of a foreign or a distributed table from its servers.
 	Analyzed *RemoteStatistics `json:",omitempty"`
+
+	Distribution *Distribution `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
 	// Unpopulated keeps a materialized view from being read until it is refreshed.
@@ -91,6 +95,8 @@ type Table struct {
 func (t *Table) Relkind() TableKind {
 	if t.Kind == Heap && t.View != nil {
 		return Materialized
+	} else if t.Kind == Sharded {
+		return Heap
 	}
 	return t.Kind
 }
@@ -197,6 +203,9 @@ func (t *Table) References() []types.OID {
 		if d := t.Columns[i].Default; d != nil {
 			oids = append(oids, d.Objects...)
 		}
+	}
+	if d := t.Distribution; d != nil {
+		oids = append(oids, d.Cluster, d.Group)
 	}
 	if t.View != nil {
 		oids = append(oids, t.View.References()...)

@@ -15,6 +15,8 @@ import (
 
 // Options say what to show.
 type Options struct {
+	// RoundTrips and RemoteRows are the requests that a run made of other servers, and the rows that their queries sent.
+	RoundTrips, RemoteRows              int64
 	Verbose, Estimates, Timing, Buffers bool
 	// Actual is nil unless the plan has been run.
 	Actual func(plan.Node) Actual
@@ -87,6 +89,7 @@ func Describe(statement *plan.Statement, o Options) *Plan {
 		return joins || len(plan.Subqueries(n)) > 0
 	})
 	w.root = w.step(statement.Root)
+	w.root.details = append(w.root.details, w.traffic()...)
 	return w.Plan
 }
 
@@ -221,7 +224,7 @@ func (w *writer) measured(node plan.Node, a Actual) (details []property) {
 		add(n.Index == nil && w.Buffers, count("Shared Hit Blocks", a.CachedChunks))
 		add(n.Index == nil && w.Buffers, count("Shared Read Blocks", a.LoadedChunks))
 	case *plan.ForeignScan:
-		add(true, property{label: "Server", text: n.Server.Name})
+		add(n.Server.Cluster == 0, property{label: "Server", text: n.Server.Name})
 		add(w.Timing, duration("First Row", a.Startup/time.Duration(max(1, a.Loops))))
 		add(w.Timing, duration("Remote Wait", a.RemoteWait))
 		add(true, count("Remote Bytes", a.RemoteBytes))

@@ -147,8 +147,12 @@ func (w *writer) scan(n *plan.Scan) *step {
 
 func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 	var tables, names []string
-	for _, node := range plan.Nodes(n.Pushed) { // its subqueries are computed here
-		if scan, ok := node.(*plan.Scan); ok {
+	for _, node := range plan.SentNodes(n.Pushed) {
+		if write, ok := node.(*plan.Modify); ok && write.Command == plan.Insert {
+			node = &plan.Scan{Relation: write.Target.Relation, Alias: write.Alias}
+		}
+		// A join of shards is there once for each.
+		if scan, ok := node.(*plan.Scan); ok && (n.Server.Cluster == 0 || !slices.Contains(tables, w.table(scan.Relation, scan.Alias))) {
 			tables = append(tables, w.table(scan.Relation, scan.Alias))
 			names = append(names, scan.Relation.Name)
 		}
@@ -158,8 +162,11 @@ func (w *writer) foreignScan(n *plan.ForeignScan) *step {
 		s.with("Operation", operation(write.Command)).title = "Foreign " + operation(write.Command)
 	}
 	s.title += " on " + strings.Join(tables, ", ")
+	if n.Server.Cluster != 0 {
+		s.details = w.shards(n)
+	}
 	if w.Verbose {
-		s.details = []property{{label: "Remote SQL", text: n.Remote.Query()}}
+		s.details = append(s.details, property{label: "Remote SQL", text: n.Remote.Query()})
 	}
 	return s.flagged("Async Capable", "Async", w.async[n]).with("Relation Name", strings.Join(names, ", "))
 }

@@ -69,7 +69,7 @@ func (e *Expr) OwnEffects() Effects {
 		if e.Func.OnlyOverflows && (!e.Func.Divides || e.Args[1].isNonZero()) && e.hasFewDigits(steps) {
 			f &^= CanFail
 		}
-	case Subquery:
+	case Subquery, Nested:
 		f |= ReadsTables | e.Plan.Effects()
 	case ViaText:
 		if dependsOnFormat(e.Type) || dependsOnFormat(e.Args[0].Type) {
@@ -200,7 +200,7 @@ func (e *Expr) fixed(ownSubject bool) bool {
 	if e.Op == Subquery && len(e.Args) == 0 { // even a volatile one runs only once
 		return true
 	}
-	if e.Op == Column || e.Op == Subject && !ownSubject || e.OwnEffects().Has(Volatile) {
+	if e.Op == Column || e.Op == Nested || e.Op == Subject && !ownSubject || e.OwnEffects().Has(Volatile) {
 		return false
 	}
 	for i, arg := range e.Args {

@@ -54,6 +54,7 @@ const (
 	Field     // field number Index of the row Args[0]
 
 	Subquery // Plan, with Args as its outer values
+	Nested   // the same, within a tree that a server is to run whole. Plan reads its outer values as Columns
 )
 
 // ColumnID names a column throughout a statement's plan.

@@ -41,13 +41,15 @@ var passes = []step{
 	always(pass.PushFilters, rewrite.PushFilters, pass.PushFilters, pass.NarrowOuterJoins),
 	optional(pass.DeferProjections, each(rewrite.DeferProjections)),
 	always("prune_columns", rewrite.PruneColumns, pass.RemoveJoins),
+	always("route", distribute.Route, pass.RouteStatements, pass.RouteByGlobalKey),
 	optional(pass.Decorrelate, decorrelate),
 	optional(pass.FilterAggregates, each(rewrite.FilterAggregates)),
 	optional(pass.RemoveSorts, each(rewrite.RemoveSorts)),
 	optional(pass.ShareGroupingSets, each(rewrite.ShareGroupingSets)),
 
 	// Distribute, and order joins: which partitions are read, and what meets what.
-	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren),
+	optional(pass.PushColocated, distribute.PushColocated),
+	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren, pass.MergeShards),
 	optional(pass.ReorderJoins, joinorder.Order),
 	always("work_by_partition", each(distribute.WorkByPartition)),
 	optional(pass.SplitDistinct, each(rewrite.SplitDistinct)),

@@ -23,7 +23,9 @@ func NewCloner(names *Names) *Cloner {
 
 // Var returns the copy of a column.
 func (c *Cloner) Var(v expr.Var) expr.Var {
-	if v.ID != 0 && c.columns[v.ID] == 0 {
+	if c.names == nil { // see Copy
+		return v
+	} else if v.ID != 0 && c.columns[v.ID] == 0 {
 		c.columns[v.ID] = c.names.New(v.Type, c.names.Label(v.ID)).ID
 	}
 	return expr.Var{ID: c.columns[v.ID], Type: v.Type}
@@ -63,12 +65,19 @@ func (c *Cloner) Subquery(s *Subquery) *Subquery {
 }
 
 func (c *Cloner) define(cte *CTE) *CTE {
+	if c.names == nil {
+		return cte
+	}
 	c.ctes[cte] = &CTE{Name: cte.Name, Vars: c.vars(cte.Vars), Working: cte.Working}
 	return c.ctes[cte]
 }
 
 // Node copies a tree.
 func (c *Cloner) Node(node Node) Node {
+	if n, ok := node.(*ForeignScan); ok { // it takes no outer values as yet, and its wrapper knows its columns by their places
+		renamed := &Project{Input: n.Pushed, Vars: c.vars(n.Vars), Exprs: expr.Exprs(n.Vars)}
+		return &ForeignScan{Server: n.Server, Pushed: renamed, Vars: renamed.Vars, Remote: n.Remote, Args: slices.Clone(n.Args)}
+	}
 	copied := c.shallow(node)
 	MapInputs(copied, c.Node)
 	MapExprs(copied, c.Expr)
@@ -124,7 +133,9 @@ func (c *Cloner) shallow(node Node) Node {
 		return &Append{Inputs: slices.Clone(n.Inputs), Vars: c.vars(n.Vars)}
 	case *With:
 		with := &With{CTE: c.define(n.CTE), Query: n.Query, Input: n.Input, Materialized: n.Materialized}
-		with.CTE.Definition = with
+		if with.CTE != n.CTE {
+			with.CTE.Definition = with
+		}
 		return with
 	case *RecursiveUnion:
 		return &RecursiveUnion{Working: c.define(n.Working), Start: n.Start, Step: n.Step, Distinct: n.Distinct}
@@ -136,4 +147,12 @@ func (c *Cloner) shallow(node Node) Node {
 		return scan
 	}
 	panic(fmt.Sprintf("cannot copy a %T", node))
+}
+
+// Copy returns a node that shares no list with the original, and has the same inputs and columns. It takes what a Cloner does, and LockRows.
+func Copy(node Node) Node {
+	if n, ok := node.(*LockRows); ok {
+		return &LockRows{Input: n.Input, Locks: slices.Clone(n.Locks)}
+	}
+	return (&Cloner{}).shallow(node)
 }

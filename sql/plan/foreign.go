@@ -14,6 +14,8 @@ type ForeignScan struct {
 	Remote Remote
 	// Args are computed here, once for each run, and sent along.
 	Args []*expr.Expr
+	// Needed, if not nil, has the columns that are read.
+	Needed *expr.Set
 }
 
 // Columns implements Node.
@@ -49,4 +51,19 @@ type Pushdown interface {
 	// given columns of the tree, or nil to decline. It accepts any Scan with no filter, and a LockRows
 	// above any Scan that it has accepted. A Modify yields the Target's columns as they are after it.
 	Plan(server *catalog.Server, tree Node, columns []expr.Var) (*ForeignScan, error)
+}
+
+// SentNodes lists the nodes of a tree that a server is to run, with those of its Nested subqueries.
+func SentNodes(tree Node) (nodes []Node) {
+	for _, node := range Nodes(tree) {
+		nodes = append(nodes, node)
+		for _, e := range Exprs(node) {
+			e.Walk(func(e *expr.Expr) {
+				if e.Op == expr.Nested {
+					nodes = append(nodes, SentNodes(e.Plan.(*Subquery).Input)...)
+				}
+			})
+		}
+	}
+	return nodes
 }

@@ -106,9 +106,11 @@ func AnyExpr(n Node, match func(*expr.Expr) bool) (found bool) {
 
 // OwnEffects returns those of a node's own work. Writing and locking count as volatile.
 func OwnEffects(n Node) (effects expr.Effects) {
-	switch n.(type) {
+	switch n := n.(type) {
 	case *Modify, *LockRows:
 		effects = expr.Volatile | expr.CanFail | expr.NeedsSession
+	case *ForeignScan:
+		effects = Effects(n.Pushed) & (expr.Volatile | expr.CanFail)
 	}
 	n.Visit(Visitor{Expr: func(e **expr.Expr) { effects |= (*e).Effects() }})
 	return effects

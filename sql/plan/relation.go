@@ -36,10 +36,69 @@ type Relation struct {
 	ParentRelation   *Relation
 	PositionInParent int
 
-	// KeyExprs, Scheme and Partitions are set for a partitioned table.
+	// KeyExprs and Scheme are set for a partitioned table, with Partitions, and for a sharded one, with Shards.
 	KeyExprs   []*expr.Expr
 	Scheme     *partition.Scheme
 	Partitions []types.OID
+
+	// Cluster is set for a distributed or a reference table, and for its Shards.
+	Cluster *catalog.Cluster
+	// Shards are foreign tables with the table's own OID and columns. Those of a reference table are its copies.
+	Shards []*Relation
+	// Owner is the table that this is one of the Shards of, and Shard says which.
+	Owner *Relation
+	Shard catalog.ShardID
+	// Union is set for one that stands for several shards on one server, which are read together.
+	Union []*Relation
+	// GlobalKeys is what a sharded table stores here, or nil: some of its columns, with the indexes that are Global.
+	GlobalKeys *Relation
+}
+
+// KeyPosition is that of a distributed table's distribution column, or else -1.
+func (r *Relation) KeyPosition() int {
+	if !r.IsDistributed() {
+		return -1
+	}
+	return r.PositionOf(r.Distribution.Column)
+}
+
+// Stored returns what is in the table's local storage, or nil.
+func (r *Relation) Stored() *Relation {
+	if r.Kind == catalog.Heap {
+		return r
+	}
+	return r.GlobalKeys
+}
+
+// Logical returns the table that a shard belongs to, or else the table itself.
+func (r *Relation) Logical() *Relation {
+	if r.Owner != nil {
+		return r.Owner
+	}
+	return r
+}
+
+// UnionOf returns what reads some shards of one table, all on one server, in one scan.
+func UnionOf(shards []*Relation) *Relation {
+	if len(shards) == 1 {
+		return shards[0]
+	}
+	union := *shards[0]
+	union.Union = shards
+	return &union
+}
+
+// Members lists the shards that a relation stands for, or else itself.
+func (r *Relation) Members() []*Relation {
+	if r.Union != nil {
+		return r.Union
+	}
+	return []*Relation{r}
+}
+
+// CopyOn returns a reference table's copy on a server.
+func (r *Relation) CopyOn(server types.OID) *Relation {
+	return r.Shards[slices.IndexFunc(r.Shards, func(shard *Relation) bool { return shard.Server == server })]
 }
 
 // Check is a check constraint.
@@ -48,6 +107,8 @@ type Check struct {
 	Expr *expr.Expr
 	// NotValid says that old rows may not meet it.
 	NotValid bool
+	// OnShards says that a distributed table's shards enforce it too.
+	OnShards bool
 }
 
 // Index is an index with its expressions bound.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/types"
@@ -24,8 +26,17 @@ type Statement struct {
 	Names  *Names
 	// Assumptions are what the plan takes for granted of its parameters.
 	Assumptions []Assumption
+	// ReadsCopies is set if a server is to read its copy of a reference table.
+	ReadsCopies bool
+	// NotSent says why some work that reads shards is done here, for EXPLAIN.
+	NotSent []string
 	// Estimate gives the optimizer's guess at a node's rows, for EXPLAIN.
 	Estimate func(Node) float64
+}
+
+// LooksUpKeys reports whether it takes for granted where any global key is.
+func (s *Statement) LooksUpKeys() bool {
+	return slices.ContainsFunc(s.Assumptions, func(a Assumption) bool { return a.Lookup != nil })
 }
 
 // Output is a column of a result.

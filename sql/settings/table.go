@@ -78,6 +78,10 @@ func sessionSettings() []Definition {
 			binding: boolean.in(func(v *Values) *bool { return &v.ForeignCommitParallel })},
 		{Name: "max_foreign_connections_per_server", Default: "0", Description: "The most connections that a statement scans one server through; 0 leaves it to the pool.",
 			binding: integer(0, 262143).in(func(v *Values) *int { return &v.MaxForeignConnectionsPerServer })},
+		{Name: "default_shard_count", Default: "0", Description: "How many shards a new group of distributed tables gets; 0 chooses by the number of servers.",
+			binding: integer(0, 1024).in(func(v *Values) *int { return &v.DefaultShardCount })},
+		{Name: "distribute_new_tables", Default: "off", Description: "Whether CREATE TABLE distributes each table by the first column of its key, to try out an application.",
+			binding: boolean.in(func(v *Values) *bool { return &v.DistributeNewTables })},
 	}
 }
 

@@ -38,7 +38,8 @@ type Values struct {
 
 	ForeignTwophaseCommit                                          TwophaseCommit
 	ForeignCommitWait, ForeignCommitParallel                       bool
-	MaxForeignConnectionsPerServer                                 int
+	MaxForeignConnectionsPerServer, DefaultShardCount              int
+	DistributeNewTables                                            bool
 	MaxPreparedForeignTransactions, MaxForeignTransactionResolvers int
 
 	WorkMem, MaintenanceWorkMem int64

@@ -36,7 +36,7 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 	case *pg.Node_DropdbStmt:
 		return "DROP DATABASE", with(schemas.DropDatabase, n.DropdbStmt)
 	case *pg.Node_CreateSchemaStmt:
-		return "CREATE SCHEMA", func(c *command.Command) error { return schemas.Create(c, n.CreateSchemaStmt, Execute) }
+		return "CREATE SCHEMA", func(c *command.Command) error { return schemas.Create(c, n.CreateSchemaStmt, execute) }
 	case *pg.Node_CreateStmt:
 		return "CREATE TABLE", func(c *command.Command) error { return tables.Create(c, n.CreateStmt, nil) }
 	case *pg.Node_CompositeTypeStmt:

@@ -7,8 +7,8 @@
 // Each group imports only itself and those after it:
 //
 //	objects, privileges, altertable            commands that apply to many kinds of object
-//	schemas, extensions, usertypes, views,     one kind of object each
-//	tables, partitions, columns, constraints,
+//	schemas, cluster, extensions, usertypes,   one kind of object each
+//	views, tables, partitions, columns, constraints,
 //	indexes, triggers, routines, sequences,
 //	policies, statistics, operators,
 //	foreign, roles

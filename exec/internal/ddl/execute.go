@@ -3,6 +3,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/cluster"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -22,17 +23,25 @@ func Handles(node *pg.Node) bool {
 
 // Execute runs a statement that Handles accepts, and returns its command tag.
 func Execute(s Session, statement parser.Statement) (tag string, err error) {
+	err = cluster.Run(s, func(s Session) error {
+		tag, err = execute(s, statement)
+		return err
+	})
+	return tag, err
+}
+
+// execute also runs the statements within another, whose changes reach the shard servers together.
+func execute(s Session, statement parser.Statement) (tag string, err error) {
 	tag, run := dispatch(statement)
 	if run == nil {
 		return "", pgerr.Unsupported("%s", syntax.Describe(statement.Node))
 	}
-	c := command.New(s)
 	if role := s.Names().Role; role != catalog.FirstRole { // what it comes to own must not outlive it
-		if err := roles.PinOID(c, role); err != nil {
+		if err := roles.PinOID(command.New(s), role); err != nil {
 			return "", err
 		}
 	}
-	return tag, run(c)
+	return tag, run(command.New(s))
 }
 
 // Tag returns the command tag of a statement that Handles accepts.

@@ -3,6 +3,7 @@ package ddl
 import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/cluster"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
@@ -60,6 +61,9 @@ func RefreshConcurrently(s Session, view *catalog.Table, fill func(*catalog.Tabl
 
 // InlineBlock returns the code of a DO statement as a routine.
 func InlineBlock(stmt *pg.DoStmt) (*catalog.Routine, error) { return routines.InlineBlock(stmt) }
+
+// ClusterAdmin returns what runs the functions that manage a cluster.
+func ClusterAdmin(s Session) cluster.Admin { return cluster.Admin{Session: s} }
 
 // CheckShard makes the checks that were put off for a table that is marked Unchecked.
 func CheckShard(s Session, oid types.OID) error { return shards.Check(s, oid) }

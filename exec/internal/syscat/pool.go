@@ -29,7 +29,7 @@ type poolRow struct {
 }
 
 func poolRows(s *snapshot, session Session) (rows []poolRow) {
-	for _, server := range every[*catalog.Server](s) {
+	for _, server := range catalog.Referrers[*catalog.Server](s.Catalog, s.database) {
 		for _, p := range session.Wrapper(server.Wrapper).Pools(server.OID) {
 			rows = append(rows, poolRow{name(server.Name), name(p.User), int32(p.Size), int32(p.Idle), int32(p.Busy), int32(p.Pinned)})
 		}

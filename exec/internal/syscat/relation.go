@@ -54,6 +54,7 @@ type (
 	xid         uint32
 	regproc     uint32
 	regtype     uint32
+	regclass    uint32
 	timestamptz int64
 	aclitem     string
 	bytea       string
@@ -75,7 +76,7 @@ var sqlTypes = map[reflect.Type]types.Type{
 	reflect.TypeFor[xid](): types.XID, reflect.TypeFor[regproc](): types.Regproc, reflect.TypeFor[regtype](): types.Regtype,
 	reflect.TypeFor[timestamptz](): types.Timestamptz, reflect.TypeFor[aclitem](): types.ACLItem,
 	reflect.TypeFor[int2vector](): types.Int2Vector, reflect.TypeFor[oidvector](): types.OIDVector,
-	reflect.TypeFor[bytea](): types.Bytea, reflect.TypeFor[numeric](): types.Numeric,
+	reflect.TypeFor[bytea](): types.Bytea, reflect.TypeFor[numeric](): types.Numeric, reflect.TypeFor[regclass](): types.Regclass,
 	reflect.TypeFor[optional](): types.Text, reflect.TypeFor[nodeTree](): types.NodeTree, reflect.TypeFor[inet](): types.Inet,
 }
 

@@ -68,6 +68,10 @@ type Session interface {
 	Channels() []string
 
 	Wrapper(name string) fdw.Wrapper
+	// Remote begins a command on other servers.
+	Remote() *fdw.Statement
+	// ClusterAdmin fails if the transaction may not call a function that changes the cluster.
+	ClusterAdmin(function string) (ClusterAdmin, error)
 
 	// SequencePosition returns the last value that a sequence gave, if it has given any.
 	SequencePosition(*catalog.Sequence) (int64, bool)

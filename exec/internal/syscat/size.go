@@ -14,7 +14,7 @@ func init() {
 	measure := func(signature string, parts func(*catalog.Catalog, catalog.Object) []catalog.Object) {
 		function(signature, func(c call) (vector.Value, error) {
 			if version := c.Names().Catalog; isRelation(version.Object(c.oid(0))) {
-				return totalSize(c, parts(version, version.Object(c.oid(0)))...)
+				return fullSize(c, parts(version, version.Object(c.oid(0)))...)
 			}
 			return vector.Null, nil
 		})
@@ -38,7 +38,7 @@ func init() {
 		case !slices.Contains([]string{"main", "fsm", "vm", "init"}, fork):
 			return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "invalid fork name")
 		case fork == "main" && isRelation(o):
-			return totalSize(c, o)
+			return fullSize(c, o)
 		default:
 			return vector.Value{Null: !isRelation(o)}, nil
 		}
@@ -82,6 +82,17 @@ func totalSize(s Reader, relations ...catalog.Object) (total vector.Value, _ err
 	return total, nil
 }
 
+// fullSize is totalSize with what the relations have in shards.
+func fullSize(c call, relations ...catalog.Object) (vector.Value, error) {
+	total, err := totalSize(c, relations...)
+	for i := 0; i < len(relations) && err == nil; i++ {
+		var bytes int64
+		bytes, err = shardBytes(c.live(), relations[i])
+		total.Word += bytes
+	}
+	return total, err
+}
+
 // pagesOf is 0 for a relation that is damaged, which must not keep the catalog from being read.
 func pagesOf(s Reader, o catalog.Object) int32 {
 	size, _ := totalSize(s, o)
@@ -109,7 +120,7 @@ func databaseSize(c call) (size vector.Value, _ error) {
 	for _, schema := range catalog.Referrers[*catalog.Schema](version, database.OID) {
 		all = append(all, catalog.Referrers[catalog.Object](version, schema.OID)...)
 	}
-	return totalSize(c, all...)
+	return fullSize(c, all...)
 }
 
 // tablespaceSize counts every relation as in pg_default.

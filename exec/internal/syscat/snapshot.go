@@ -51,7 +51,7 @@ func (s *snapshot) gather() (objects []catalog.Object) {
 		for root.Head().Scope != 0 && root.Head().Scope != s.database && s.Object(root.Head().Scope) != nil {
 			root = s.Object(root.Head().Scope)
 		}
-		if root.Head().Scope == s.database || root.Head().BuiltIn() && root.Class() != catalog.ClassRole {
+		if root.Head().Scope == s.database && !isClusters(s.Catalog, object) || root.Head().BuiltIn() && root.Class() != catalog.ClassRole {
 			objects = append(objects, object)
 		}
 	}

@@ -1,7 +1,6 @@
 package write
 
 import (
-	"context"
 	"slices"
 	"unsafe"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
@@ -27,6 +25,7 @@ type Event struct {
 	// positions are those of a foreign key's columns in Table.
 	positions []int
 	// before and after are a referenced key. after is nil if its row was deleted.
+	// For a reference from a shard, whose row cannot be fetched, after is the referring key.
 	before, after []vector.Value
 	call          *routine.TriggerCall
 	// statement is set for the trigger of a cascade's statement, of which this was the given run.
@@ -89,16 +88,21 @@ func sameAt(before, after []*vector.Vector, positions []int, row int32) bool {
 	return !slices.ContainsFunc(positions, func(p int) bool { return !before[p].Value(row).Identical(after[p].Value(row)) })
 }
 
-// queueReferenceChecks notes rows that were inserted, with no before, or updated.
+// queueReferenceChecks notes rows that were inserted, with no before, or updated. Those of a shard have no ids.
 func (t *table) queueReferenceChecks(rows []int32, ids *vector.Vector, before, after []*vector.Vector) {
 	for k := 0; k < len(rows) && len(t.Outgoing) > 0 && t.checksKeys; k++ {
 		for _, key := range t.Outgoing {
-			if i := rows[k]; before == nil || !sameAt(before, after, key.Positions, i) {
-				t.run.queue(Event{
-					kind: checkReference, Constraint: key.Constraint, Table: t.Relation,
-					stamp: t.run.Snapshot.Stamp(), row: storage.RowID(ids.Words[i]), positions: key.Positions,
-				})
+			i := rows[k]
+			if before != nil && sameAt(before, after, key.Positions, i) {
+				continue
 			}
+			e := Event{kind: checkReference, Constraint: key.Constraint, Table: t.Relation, stamp: t.run.Snapshot.Stamp(), positions: key.Positions}
+			if ids != nil {
+				e.row = storage.RowID(ids.Words[i])
+			} else {
+				e.after = valuesAt(after, key.Positions, i)
+			}
+			t.run.queue(e)
 		}
 	}
 }
@@ -131,63 +135,4 @@ func (t *table) queueReferentActions(c *change) error {
 		}
 	}
 	return nil
-}
-
-// Enforcer carries out events.
-type Enforcer struct {
-	// Run's snapshot sees all the work of the commands that caused the events.
-	Run *Writes
-	// Query runs a statement, and reports whether it returned a row. As part of a cascade it sees
-	// every commit so far, whatever the isolation level.
-	Query func(sql string, paramTypes []types.Type, params []vector.Value, cascade *Cascade) (bool, error)
-
-	tables  map[types.OID]*table
-	queries map[types.OID]*keyQueries
-	cascade Cascade
-}
-
-// Fire carries out one event.
-func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
-	if f.tables == nil {
-		f.tables, f.queries = map[types.OID]*table{}, map[types.OID]*keyQueries{}
-	}
-	if f.Run.Remote.Catalog.Object(e.Constraint.OID) == nil {
-		return nil
-	}
-	if e.kind == fireTrigger {
-		if !f.cascade.due(e) {
-			return nil
-		}
-		_, err := f.Run.Host.FireTrigger(e.call)
-		return err
-	}
-	t := f.tables[e.Table.OID]
-	if t == nil {
-		if t, err = standalone(ctx, f.Run, e.Table); err != nil {
-			return err
-		}
-		f.tables[e.Table.OID] = t
-	}
-	if e.kind == keyChanged {
-		return f.keyChanged(t, e)
-	}
-	// It is the row as it is now that must hold. An earlier event's action may have changed it.
-	now := t.txn().LatestSnapshot()
-	cols, err := t.fetch(e.row, now)
-	now.Release()
-	if cols == nil {
-		return err
-	}
-	if e.kind == checkReference {
-		return f.checkReference(t, e, valuesAt(cols, e.positions, 0))
-	}
-	ix := t.index(e.index.OID)
-	keys, err := ix.keys(ix.after, cols, vector.All(1))
-	if err != nil || !keys.Constrains(0) {
-		return err
-	}
-	if other, err := ix.holder(ctx, keys, 0, e.row); other == storage.NoRow {
-		return err
-	}
-	return ix.errViolation(keys, 0, e.row)
 }

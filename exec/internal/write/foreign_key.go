@@ -34,8 +34,16 @@ func newKeyEnd(c *catalog.Catalog, oid types.OID, columns []catalog.ColumnID) ke
 		conditions = append(conditions, fmt.Sprintf("%s = $%d", quote.QuoteIdent(column.Name), i+1))
 	}
 	end.sqlName, end.where = c.OwnRows(end.table), " WHERE "+strings.Join(conditions, " AND ")
-	end.lock = "SELECT FROM " + end.sqlName + end.where + " LIMIT 1 FOR KEY SHARE"
+	end.lock = end.selectKey() + end.where + " LIMIT 1 FOR KEY SHARE"
 	return end
+}
+
+func (end *keyEnd) selectKey() string {
+	quoted := make([]string, len(end.names))
+	for i, name := range end.names {
+		quoted[i] = quote.QuoteIdent(name)
+	}
+	return "SELECT " + strings.Join(quoted, ", ") + " FROM " + end.sqlName
 }
 
 func (f *Enforcer) queriesOf(key *catalog.Constraint) *keyQueries {
@@ -52,39 +60,75 @@ func (end *keyEnd) spell(t *table, key []vector.Value) string {
 	return "(" + strings.Join(end.names, ", ") + ")=(" + t.spell(end.types, row.Cols, 0) + ")"
 }
 
-func (f *Enforcer) checkReference(t *table, e *Event, key []vector.Value) error {
-	q := f.queriesOf(e.Constraint)
-	violation := pgerr.New(pgerr.ForeignKeyViolation,
-		`insert or update on table "%s" violates foreign key constraint "%s"`, t.Name, e.Constraint.Name)
-	if slices.ContainsFunc(key, func(v vector.Value) bool { return v.Null }) {
-		if e.Constraint.MatchFull && slices.ContainsFunc(key, func(v vector.Value) bool { return !v.Null }) {
-			return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).
-				WithDetail("MATCH FULL does not allow mixing of null and nonnull key values.")
-		}
+// reference is the key that a row of a table refers to.
+type reference struct {
+	table      *table
+	constraint *catalog.Constraint
+	key        []vector.Value
+}
+
+func isNull(v vector.Value) bool { return v.Null }
+
+func (f *Enforcer) checkReference(r reference) error {
+	switch q := f.queriesOf(r.constraint); {
+	case slices.ContainsFunc(r.key, isNull) && (!r.constraint.MatchFull || !slices.ContainsFunc(r.key, func(v vector.Value) bool { return !v.Null })):
 		return nil
+	case q.spansServers():
+		return f.checkLater(r)
 	}
-	if found, err := f.Query(q.parent.lock, q.child.types, key, nil); found || err != nil {
-		return err
+	return f.checkNow(r)
+}
+
+func (f *Enforcer) checkNow(r reference) error {
+	q, t := f.queriesOf(r.constraint), r.table
+	detail := "MATCH FULL does not allow mixing of null and nonnull key values."
+	if !slices.ContainsFunc(r.key, isNull) {
+		lock := KeyStatement{SQL: q.parent.lock, ParamTypes: q.child.types, Params: r.key, Visit: f.noteReferences(r.constraint)}
+		if found, err := f.Query(lock); found || err != nil {
+			return err
+		}
+		detail = fmt.Sprintf(`Key %s is not present in table "%s".`, q.child.spell(t, r.key), q.parent.table.Name)
 	}
-	return violation.WithObject(t.SchemaName, t.Name, "", e.Constraint.Name).
-		WithDetail(`Key %s is not present in table "%s".`, q.child.spell(t, key), q.parent.table.Name)
+	if t.isRemote() { // the row may have been changed again since
+		if found, err := f.Query(KeyStatement{SQL: q.child.exists(r.key), ParamTypes: q.child.types, Params: r.key}); !found || err != nil {
+			return err
+		}
+	}
+	return pgerr.New(pgerr.ForeignKeyViolation, `insert or update on table "%s" violates foreign key constraint "%s"`, t.Name, r.constraint.Name).
+		WithObject(t.SchemaName, t.Name, "", r.constraint.Name).WithDetail("%s", detail)
+}
+
+// exists spells the query for a row with a key, some of whose values may be NULL.
+func (end *keyEnd) exists(key []vector.Value) string {
+	tests := make([]string, len(key))
+	for i, name := range end.names {
+		if tests[i] = fmt.Sprintf("%s = $%d", quote.QuoteIdent(name), i+1); key[i].Null {
+			tests[i] = quote.QuoteIdent(name) + " IS NULL"
+		}
+	}
+	return "SELECT FROM " + end.sqlName + " WHERE " + strings.Join(tests, " AND ") + " LIMIT 1"
 }
 
 // keyChanged applies a foreign key's action. It looks at the latest rows, so that none is left behind unseen.
 func (f *Enforcer) keyChanged(t *table, e *Event) error {
 	q, action := f.queriesOf(e.Constraint), e.action()
+	if log := f.Run.Host.ShardWrites(); q.child.table.IsDistributed() && log.mayMiss(t.txn(), log.keySlot(e.Constraint.OID, e.before)) {
+		return errConcurrent("update")
+	}
+	run := func(sql string, params []vector.Value) (bool, error) {
+		return f.Query(KeyStatement{SQL: sql, ParamTypes: slices.Repeat(q.parent.types, len(params)/len(e.before)), Params: params, Cascade: &f.cascade})
+	}
 	if sql, params := q.actionSQL(e); sql != "" {
-		paramTypes := slices.Repeat(q.parent.types, len(params)/len(e.before))
-		if _, err := f.Query(sql, paramTypes, params, &f.cascade); err != nil || action != catalog.SetDefault {
+		if _, err := run(sql, params); err != nil || action != catalog.SetDefault {
 			return err
 		}
 	}
 	if action != catalog.Restrict { // another row may have taken over the key
-		if found, err := f.Query(q.parent.lock, q.parent.types, e.before, &f.cascade); found || err != nil {
+		if found, err := run(q.parent.lock, e.before); found || err != nil {
 			return err
 		}
 	}
-	if found, err := f.Query(q.child.lock, q.parent.types, e.before, &f.cascade); !found || err != nil {
+	if found, err := run(q.child.lock, e.before); !found || err != nil {
 		return err
 	}
 	child, name := q.child.table, q.nameAt(f.Run.Remote.Catalog, e)

@@ -10,10 +10,30 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
+// columnsOf returns those of an input's columns that are a table's, in its order. One that the input lacks is nil.
+func (s *rowSource) columnsOf(t *table, cols []*vector.Vector) []*vector.Vector {
+	own := make([]*vector.Vector, len(t.inRoot))
+	for c, position := range t.inRoot {
+		if place := s.columns[position]; place >= 0 {
+			own[c] = cols[place]
+		}
+	}
+	return own
+}
+
+// remoteOf returns the changes to the foreign table or the shard that has a row of the input.
+func (s *rowSource) remoteOf(t *table, cols []*vector.Vector, row int32) (*remoteTable, error) {
+	holder, err := t.holderOf(s.columnsOf(t, cols), row)
+	if err != nil {
+		return nil, err
+	}
+	return holder.remote()
+}
+
 // lockRemote locks a row of a foreign table. It returns cols with that row and its id as they now are, or nil if it is gone or skipped.
 func (s *rowSource) lockRemote(t *table, lock *plan.RowLock, cols []*vector.Vector, row int32) ([]*vector.Vector, error) {
 	newest := vector.NewBatch(append(expr.Kinds(t.Vars), vector.Int))
-	remote, err := t.remote()
+	remote, err := s.remoteOf(t, cols, row)
 	if err == nil {
 		err = remote.Lock(t.ctx, cols[s.rowID].Words[row], lock, newest)
 	}
@@ -33,7 +53,11 @@ func (s *rowSource) lockRemote(t *table, lock *plan.RowLock, cols []*vector.Vect
 // lockAndAlter is alter for rows of a foreign table that are yet to be locked. One that has
 // changed since it was read is locked by itself, and altered if it still meets the condition.
 func (m *modify) lockAndAlter(t *table, cols []*vector.Vector, rows []int32) error {
-	remote, err := t.remote()
+	return t.byHolder(m.columnsOf(t, cols), rows, func(holder *table, rows []int32) error { return m.lockAndAlterIn(t, holder, cols, rows) })
+}
+
+func (m *modify) lockAndAlterIn(t, holder *table, cols []*vector.Vector, rows []int32) error {
+	remote, err := holder.remote()
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/tributarydb/tributary/exec/operator"
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -74,7 +73,7 @@ func (l *lockRows) lock(cols []*vector.Vector, row int32) ([]*vector.Vector, err
 			return nil, err
 		}
 		lock, snapshot := &l.locks[i], t.run.Snapshot
-		if t.Kind == catalog.Foreign {
+		if t.isRemote() {
 			if !lock.Pushed {
 				if cols, err = source.lockRemote(t, lock, cols, row); cols == nil {
 					return nil, err

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/operator"
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -160,7 +159,7 @@ func (m *mergeInto) lockRemoteRows(b *vector.Batch) error {
 			continue
 		}
 		t, err := m.tableOf(b.Cols, row)
-		if err == nil && t.Kind == catalog.Foreign {
+		if err == nil && t.isRemote() {
 			m.chosen[row], err = m.choose(true, b.Cols, row)
 		}
 		if err != nil {
@@ -173,18 +172,17 @@ func (m *mergeInto) lockRemoteRows(b *vector.Batch) error {
 		rowsOf[t] = append(rowsOf[t], row)
 	}
 	for _, t := range m.inOrder {
-		if rowsOf[t] == nil {
-			continue
-		}
-		remote, err := t.remote()
-		if err != nil {
+		if err := t.byHolder(m.columnsOf(t, b.Cols), rowsOf[t], func(holder *table, rows []int32) error {
+			remote, err := holder.remote()
+			if err != nil {
+				return err
+			}
+			outdated, err := remote.LockUnchanged(m.ctx, b.Cols[m.rowID], rows, m.lockLater)
+			m.outdated = append(m.outdated, outdated...)
+			return err
+		}); err != nil {
 			return err
 		}
-		outdated, err := remote.LockUnchanged(m.ctx, b.Cols[m.rowID], rowsOf[t], m.lockLater)
-		if err != nil {
-			return err
-		}
-		m.outdated = append(m.outdated, outdated...)
 	}
 	return nil
 }
@@ -195,7 +193,7 @@ func (m *mergeInto) matchedRemote(write *modify, cols []*vector.Vector, row int3
 	if write == nil || err != nil {
 		return err
 	}
-	remote, err := t.remote()
+	remote, err := m.remoteOf(t, cols, row)
 	id := cols[m.rowID].Words[row]
 	switch {
 	case err != nil:

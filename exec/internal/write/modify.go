@@ -58,7 +58,8 @@ func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 	m.policies = b.policyChecks(n.Checks, n.Checked)
 	m.checksKeys, m.returns, m.count = !n.Rewrites, n.Returns, b.countOf(n)
 	for position, column := range n.Target.Relation.Columns {
-		if n.Command == plan.Update && (column.Generated || n.Target.Relation.Triggered || n.Assigns(position)) {
+		if n.Command == plan.Update && (column.Generated || n.Target.Relation.Triggered || n.Assigns(position)) ||
+			n.Pushed != nil && position < len(n.Assigned) && n.Assigned[position] {
 			m.changes |= txn.ChangesTo(column.Name)
 		}
 	}
@@ -108,6 +109,8 @@ func (m *modify) Next() (*vector.Batch, error) {
 			return nil, m.locate(err)
 		} else if err := m.run.Host.QueueFailure(); err != nil {
 			return nil, err
+		} else if m.run.Progress != nil {
+			m.run.Progress(m.run.Written)
 		}
 		if m.node.Returns && len(m.written) > 0 {
 			for i, place := range m.passed {
@@ -130,7 +133,10 @@ func (m *modify) locate(err error) error {
 
 // wrote counts rows of a table, and keeps them for RETURNING.
 func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
-	*m.count += int64(len(rows))
+	if *m.count += int64(len(rows)); t.sharding != nil {
+		log := m.run.Host.ShardWrites()
+		log.note(log.tableSlot(t.OID))
+	}
 	if !m.node.Returns {
 		return
 	}
@@ -167,7 +173,7 @@ func (m *modify) process(b *vector.Batch) error {
 		for n < len(rows) && oids[rows[n]] == oids[rows[0]] && !t.rowByRow {
 			n++
 		}
-		if t.Kind == catalog.Foreign && m.node.LockLater != nil {
+		if t.isRemote() && m.node.LockLater != nil {
 			err = m.lockAndAlter(t, b.Cols, rows[:n])
 		} else if snapshot, failure := m.crosscheck(t, b.Cols, rows[:n]); failure != nil {
 			err = failure
@@ -184,7 +190,7 @@ func (m *modify) process(b *vector.Batch) error {
 
 // crosscheck returns the snapshot in which rows must be unchanged, and refuses any that it cannot see.
 func (m *modify) crosscheck(t *table, cols []*vector.Vector, rows []int32) (*txn.Snapshot, error) {
-	if m.run.Cascade == nil || m.txn().Isolation == txn.ReadCommitted {
+	if m.run.Cascade == nil || t.isRemote() || m.txn().Isolation == txn.ReadCommitted {
 		return m.run.Snapshot, nil
 	}
 	own := m.run.Snapshot.AtTransactionStart()
@@ -203,6 +209,9 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		return err
 	}
 	m.txn().Changes |= txn.NewRows
+	if hasRows, pushed := m.node.Pushed[root.OID]; pushed && m.node.Command == plan.Insert {
+		return m.insertedThere(root, values, rows, hasRows)
+	}
 	if root.router != nil {
 		if err := root.checkBound(values, rows); err != nil {
 			return err
@@ -233,8 +242,12 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		case t.Kind == catalog.Foreign:
 			return m.insertRemote(t, m.after, rows)
 		}
-		m.wrote(t, m.after, rows)
-		if err := t.insert(m.after, rows); err != nil {
+		if m.wrote(t, m.after, rows); t.Kind == catalog.Sharded {
+			err = t.insertSharded(m.after, rows)
+		} else {
+			err = t.insert(m.after, rows)
+		}
+		if err != nil {
 			return err
 		}
 		return m.inserted(t, m.after, rows)
@@ -310,7 +323,7 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 		err = m.policies.check(t, c.after, rows)
 	}
 	if err == nil && len(rows) > 0 {
-		if t.Kind != catalog.Foreign || !m.node.Narrowed {
+		if !t.isRemote() || !m.node.Narrowed {
 			err = t.check(c.after, rows)
 		}
 		if err == nil {

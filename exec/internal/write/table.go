@@ -60,8 +60,9 @@ type table struct {
 	router     *router
 	// ancestors route its rows, from its parent up, to test its partition bound.
 	ancestors []*router
-	// key is set for a foreign partition.
-	key *fdw.PartitionKey
+	// key is set for a foreign partition, and sharding for a distributed table.
+	key      *fdw.PartitionKey
+	sharding *sharding
 
 	page    *vector.Batch // inserted rows that are held back until they fill a page
 	paged   bool
@@ -93,11 +94,8 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{tables: ts, Relation: r, inRoot: r.PositionsIn(ts.root), generated: make([]eval.Evaluator, len(r.Columns))}
-	t.page, t.fetched = vector.NewBatch(expr.Kinds(r.Vars)), vector.NewBatch(expr.Kinds(r.Vars))
-	compiler := ts.env.Over(r.Vars)
+	t, compiler := ts.newTable(r), ts.env.Over(r.Vars)
 	for position, c := range r.Columns {
-		t.columns = append(t.columns, stored.Column(r, position))
 		if c.Generated {
 			t.generated[position] = compiler.Compile(r.Defaults[position])
 		}
@@ -117,15 +115,30 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 		}
 	case catalog.Partitioned:
 		t.router = newRouter(ts.env, r, ts.root)
+	case catalog.Sharded:
+		t.sharding = t.newSharding()
 	case catalog.Heap:
-		t.heap = ts.run.Store.Heap(storage.ID(r.Storage))
-		t.columns, t.fetched.Cols = append(t.columns, stored.Version), append(t.fetched.Cols, vector.New(vector.Int))
-		for _, index := range r.Maintained {
-			t.indexes = append(t.indexes, newTableIndex(t, index))
-		}
+		t.openHeap()
 	}
 	ts.opened[oid], ts.inOrder = t, append(ts.inOrder, t)
 	return t, nil
+}
+
+func (ts *tables) newTable(r *plan.Relation) *table {
+	t := &table{tables: ts, Relation: r, inRoot: r.PositionsIn(ts.root), generated: make([]eval.Evaluator, len(r.Columns))}
+	t.page, t.fetched = vector.NewBatch(expr.Kinds(r.Vars)), vector.NewBatch(expr.Kinds(r.Vars))
+	for position := range r.Columns {
+		t.columns = append(t.columns, stored.Column(r, position))
+	}
+	return t
+}
+
+func (t *table) openHeap() {
+	t.heap = t.run.Store.Heap(storage.ID(t.Storage))
+	t.columns, t.fetched.Cols = append(t.columns, stored.Version), append(t.fetched.Cols, vector.New(vector.Int))
+	for _, index := range t.Maintained {
+		t.indexes = append(t.indexes, newTableIndex(t, index))
+	}
 }
 
 // own puts columns that are in the root's order into the table's.
@@ -185,6 +198,11 @@ func (t *table) check(cols []*vector.Vector, rows []int32) error {
 					`null value in column "%s" of relation "%s" violates not-null constraint`, column.Name, t.Name)
 				return t.refuse(err, column.Name, "", cols, rows[k])
 			}
+		}
+	}
+	if t.sharding != nil {
+		if err := t.checkKeyGiven(cols, rows); err != nil {
+			return err
 		}
 	}
 	for i, check := range t.checks {

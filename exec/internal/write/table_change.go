@@ -81,9 +81,12 @@ func (t *table) indexChanges(c *change) (changes []indexChange, err error) {
 
 // apply makes a change whose new rows have passed their checks.
 func (t *table) apply(c *change) (err error) {
-	if t.Kind == catalog.Foreign {
+	switch t.Kind {
+	case catalog.Foreign:
 		err = t.applyRemote(c)
-	} else {
+	case catalog.Sharded:
+		err = t.applySharded(c)
+	default:
 		err = t.applyLocal(c)
 	}
 	if err != nil {
@@ -134,6 +137,7 @@ func (t *table) applyLocal(c *change) error {
 			c.outdated = append(c.outdated, i)
 		}
 	}
+	t.noteCopies(c.ids, c.done, false)
 	for i := 0; i < len(indexes) && err == nil; i++ {
 		err = indexes[i].apply(c, claim.Stamp)
 	}

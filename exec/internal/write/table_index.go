@@ -129,6 +129,14 @@ func standalone(ctx context.Context, run *Writes, relation *plan.Relation) (*tab
 	return ts.open(relation.OID)
 }
 
+// indexed returns the table whose indexes are stored here: t, or its global keys.
+func (t *table) indexed() *table {
+	if t.sharding != nil && t.sharding.keys != nil {
+		return t.sharding.keys.table
+	}
+	return t
+}
+
 func (t *table) index(oid types.OID) *tableIndex {
 	for _, ix := range t.indexes {
 		if ix.OID == oid && !ix.Twin {
@@ -144,6 +152,7 @@ func BuildIndex(ctx context.Context, run *Writes, relation *plan.Relation, index
 	if err != nil {
 		return err
 	}
+	t = t.indexed()
 	ix := t.indexes[slices.IndexFunc(t.indexes, func(ix *tableIndex) bool { return ix.Storage == index.Storage })]
 	duplicate, err := ix.handle.Build(ctx, t.txn(), progress)
 	if err != nil || duplicate == storage.NoRow {

@@ -75,7 +75,15 @@ func (t *table) store(b *vector.Batch, asPage bool) (err error) {
 	for k, id := range t.ids {
 		t.idWords.Words[b.Rows[k]] = int64(id)
 	}
+	t.noteCopies(&t.idWords, b.Rows[:len(t.ids)], true)
 	return stored.NameInError(err, t.Relation)
+}
+
+// noteCopies records the rows of a reference table that its copies will have to be sent.
+func (t *table) noteCopies(ids *vector.Vector, rows []int32, added bool) {
+	if t.IsReference() && len(rows) > 0 {
+		t.run.Host.Copies().Note(t.txn(), t.Table, ids, rows, added)
+	}
 }
 
 // flush ends a statement's inserts.

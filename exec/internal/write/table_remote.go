@@ -17,7 +17,8 @@ import (
 // remoteTable is a run's changes to a foreign table. All its writes of that table share it.
 type remoteTable struct {
 	fdw.Writer
-	oid types.OID
+	oid   types.OID
+	shard catalog.ShardID
 	// changed has the ids of the rows that the run has written, which it must not write again.
 	changed map[int64]struct{}
 	server  types.OID
@@ -43,7 +44,7 @@ func (r *remoteTable) wrote(id int64) bool {
 
 func (t *table) remote() (*remoteTable, error) {
 	for _, r := range t.run.remotes {
-		if r.oid == t.OID {
+		if r.oid == t.OID && r.shard == t.Shard {
 			r.pending = true
 			return r, nil
 		}
@@ -53,7 +54,7 @@ func (t *table) remote() (*remoteTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &remoteTable{Writer: writer, oid: t.OID, server: t.Server, pending: true}
+	r := &remoteTable{Writer: writer, oid: t.OID, shard: t.Shard, server: t.Server, pending: true}
 	t.run.remotes = append(t.run.remotes, r)
 	return r, nil
 }
@@ -133,6 +134,9 @@ func (t *table) writeRemote(change fdw.Change) (*vector.Batch, error) {
 
 // checkStoredKeys fails if a foreign partition's server has stored a row outside the bound, where queries would not look for it.
 func (t *table) checkStoredKeys(cols []*vector.Vector, rows []int32) error {
+	if t.sharding != nil { // a shard has no triggers
+		return nil
+	}
 	outsideBound, err := t.outsideBound(cols, rows)
 	if len(outsideBound) == 0 {
 		return err
@@ -156,13 +160,7 @@ func (t *table) applyRemote(c *change) error {
 	}
 	change := fdw.Change{Command: plan.Delete, Rows: &vector.Batch{Rows: c.done}, IDs: c.ids, Moves: c.moved}
 	if c.after != nil && !c.moved {
-		change.Command, change.Rows.Cols = plan.Update, c.after
-		for position := range t.Columns {
-			named := t.inRoot[position] < len(c.assigned) && c.assigned[t.inRoot[position]]
-			if (named || c.before[position] != c.after[position]) && !t.Columns[position].Generated {
-				change.Positions = append(change.Positions, position)
-			}
-		}
+		change.Command, change.Rows.Cols, change.Positions = plan.Update, c.after, t.sentPositions(c)
 	}
 	made, err := t.writeRemote(change)
 	if err != nil {
@@ -174,6 +172,17 @@ func (t *table) applyRemote(c *change) error {
 		t.txn().NoteMove(uint32(t.OID), &vector.Batch{Cols: c.before, Rows: c.done})
 	}
 	return nil
+}
+
+// sentPositions lists the columns that an update sets on a server. A foreign table's computes the generated ones itself.
+func (t *table) sentPositions(c *change) (positions []int) {
+	for position := range t.Columns {
+		named := t.inRoot[position] < len(c.assigned) && c.assigned[t.inRoot[position]]
+		if (named || c.before[position] != c.after[position]) && (!t.Columns[position].Generated || t.sharding != nil) {
+			positions = append(positions, position)
+		}
+	}
+	return positions
 }
 
 // insertRemote inserts rows into a foreign table.
@@ -200,10 +209,10 @@ func (u *upsert) remoteKey(t *table) *plan.UniqueKey {
 	return key.Translate(u.root, t.Relation)
 }
 
-// remoteRows lets a foreign table's own index decide which rows conflict. DO UPDATE is then computed here.
-func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error {
-	u.run.scans.StartAll(t.Server)
-	remote, err := t.remote()
+// remoteRows lets the index of the foreign table that holds some rows decide which conflict. DO UPDATE is then computed here.
+func (u *upsert) remoteRows(t, holder *table, cols []*vector.Vector, rows []int32) error {
+	u.run.scans.StartAll(holder.Server)
+	remote, err := holder.remote()
 	if err != nil {
 		return err
 	}
@@ -223,7 +232,12 @@ func (u *upsert) remoteRows(t *table, cols []*vector.Vector, rows []int32) error
 		return err
 	}
 	inserted, stored := vector.Without(nil, rows, refused), holders[:min(len(holders), len(cols))]
-	if err := t.checkStoredKeys(stored, inserted); err != nil {
+	if t.sharding != nil {
+		err = t.addedToShards(cols, inserted)
+	} else {
+		err = t.checkStoredKeys(stored, inserted)
+	}
+	if err != nil {
 		return err
 	}
 	u.wrote(t, stored, inserted)

@@ -85,7 +85,9 @@ func (u *upsert) rows(t *table, cols []*vector.Vector, rows []int32) error {
 		}
 	}
 	if t.Kind == catalog.Foreign {
-		return u.remoteRows(t, cols, rows)
+		return u.remoteRows(t, t, cols, rows)
+	} else if t.Kind == catalog.Sharded {
+		return u.shardedRows(t, cols, rows)
 	}
 	arbiters, err := u.arbitersOf(t)
 	for i := 0; i < len(rows) && err == nil; i++ {
@@ -137,8 +139,18 @@ func (u *upsert) checkSeen(t *table, id storage.RowID) error {
 	return errConcurrent("update")
 }
 
-// tryInsert inserts a row, and takes it back if it loses a race for an arbiter's key.
 func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vector, row int32) (bool, error) {
+	if won, err := u.tryStore(t, arbiters, cols, row); !won {
+		return false, err
+	}
+	rows := vector.Only(row)
+	t.queueReferenceChecks(rows, &t.idWords, nil, cols)
+	u.wrote(t, cols, rows)
+	return true, u.inserted(t, cols, rows)
+}
+
+// tryStore stores a row, and takes it back if it loses a race for an arbiter's key.
+func (u *upsert) tryStore(t *table, arbiters []*tableIndex, cols []*vector.Vector, row int32) (bool, error) {
 	rows, stamp := vector.Only(row), u.run.Snapshot.Stamp()
 	if err := t.store(&vector.Batch{Cols: cols, Rows: rows}, false); err != nil {
 		return false, err
@@ -165,9 +177,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 			return false, err
 		}
 	}
-	t.queueReferenceChecks(rows, &t.idWords, nil, cols)
-	u.wrote(t, cols, rows)
-	return true, u.inserted(t, cols, rows)
+	return true, nil
 }
 
 func (u *upsert) tryUpdate(t *table, id storage.RowID, proposed []*vector.Vector, row int32) (bool, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/tributarydb/tributary/exec/internal/copies"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/exec/internal/scan"
 	"github.com/tributarydb/tributary/exec/operator"
@@ -20,6 +21,9 @@ type WriteHost interface {
 	QueueFailure() error
 	// NewTransitionTable returns an empty one, which lasts until the statement's events are over.
 	NewTransitionTable() routine.TransitionTable
+	// Copies has the transaction's changes to reference tables.
+	Copies() *copies.Backlog
+	ShardWrites() *ShardWrites
 	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
 	FireTrigger(*routine.TriggerCall) (vector.Value, error)
 }
@@ -32,6 +36,8 @@ type Writes struct {
 	Cascade *Cascade
 	// Written counts the rows that the statement's own write has changed.
 	Written int64
+	// Progress, if set, is told that count after each batch.
+	Progress func(rows int64)
 
 	scans *scan.ForeignScans
 	// remotes are the foreign tables that this run writes.

@@ -41,6 +41,7 @@ type Target struct {
 	Name, Database, Application string
 	Timeout, StallTimeout       time.Duration
 	KeepConnections             bool
+	HoldsShards                 bool
 	PoolSize                    int
 
 	host, address                   string
@@ -84,6 +85,7 @@ func NewTarget(c *catalog.Catalog, server *catalog.Server, mapping *catalog.User
 			Enable: option.Int("keepalives", 1, o) != 0, Count: option.Int("keepalives_count", 0, o),
 			Idle: seconds("keepalives_idle", 0), Interval: seconds("keepalives_interval", 0),
 		},
+		HoldsShards:     server.Cluster != 0,
 		KeepConnections: option.Enabled("keep_connections", o), PoolSize: option.Int("pool_size", defaultPoolSize, o),
 	}
 	if local := catalog.Find[*catalog.Role](c, 0, role); local != nil && !local.Superuser && option.Enabled("password_required", mapping.Options) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/types"
@@ -21,11 +22,18 @@ type Needs struct {
 	Unicode bool
 	// TimeFormat is set if its session must have the time zone and the DateStyle of ours.
 	TimeFormat bool
+	// Enums has the user's own that it computes with. The server must have copies of them.
+	Enums []types.OID
 }
 
-// Expr reports whether a server can compute an expression over its tables' columns.
-func Expr(e *expr.Expr) (needs Needs, ok bool) {
-	ok = needs.expr(e)
+// HasEnums reports whether shard servers have the Enums.
+func (n *Needs) HasEnums(c *catalog.Catalog) bool {
+	return !slices.ContainsFunc(n.Enums, func(enum types.OID) bool { return !c.Object(enum).Head().OnShards })
+}
+
+// Expr reports whether a server can compute some expressions over its tables' columns.
+func Expr(list ...*expr.Expr) (needs Needs, ok bool) {
+	ok = needs.exprs(list)
 	return needs, ok
 }
 
@@ -34,21 +42,50 @@ func (n *Needs) expr(e *expr.Expr) bool {
 	switch {
 	case e == nil:
 		return true
-	case !Type(e.Type):
+	case !n.typed(e.Type):
 		return false
 	case e.Fixed():
 		return !e.Has(isInfiniteNumeric)
+	case e.Op == expr.Nested:
+		return n.subquery(e)
 	}
+	n.Version = max(n.Version, readsAlikeSince(e))
 	n.UTF8 = n.UTF8 || looksInsideStrings(e)
-	n.TimeFormat = n.TimeFormat || e.OwnVolatility() == builtin.Stable
-	return (e.Func == nil || n.function(e.Func)) && operation(e) && n.exprs(e.Args)
+	n.TimeFormat = n.TimeFormat || e.OwnVolatility() == builtin.Stable && (e.Func == nil || !e.Func.Prints)
+	return (e.Func == nil || n.function(e)) && operation(e) && n.exprs(e.Args)
+}
+
+// typed adds the needs of a type, and reports whether a server can compute with it at all.
+func (n *Needs) typed(t types.Type) bool {
+	enum := t.Base()
+	if enum.Elem != nil {
+		enum = enum.Element()
+	}
+	if enum.Category != types.CategoryEnum || enum.Domain != nil {
+		return Type(t)
+	}
+	if !slices.Contains(n.Enums, enum.OID) {
+		n.Enums = append(n.Enums, enum.OID)
+	}
+	return true
 }
 
 func (n *Needs) exprs(list []*expr.Expr) bool {
 	return !slices.ContainsFunc(list, func(e *expr.Expr) bool { return !n.expr(e) })
 }
 
-func (n *Needs) function(f *builtin.Function) bool {
+func (n *Needs) function(call *expr.Expr) bool {
+	f := call.Func
+	for i := 0; f.Prints && i < len(call.Args); i++ {
+		t := call.Args[i].Type.Base()
+		if t.Elem != nil {
+			t = t.Element().Base()
+		}
+		if !printsAlike(t) && t.Category != types.CategoryString && !slices.ContainsFunc([]types.Type{types.Bool, types.JSON, types.JSONB}, t.Is) {
+			return false
+		}
+		n.TimeFormat = n.TimeFormat || t.Category == types.CategoryDateTime
+	}
 	n.Version = max(n.Version, int(f.Since))
 	n.Unicode = n.Unicode || f.Ctype == locale.Unicode
 	return f.Shippable && f.Ctype <= locale.Unicode
@@ -75,8 +112,10 @@ func operation(e *expr.Expr) bool {
 		return e.Args[1].Op == expr.Case
 	case expr.Fit: // it is printed as a cast, which would cut a string that an assignment refuses
 		return (e.Explicit || e.Type.Category == types.CategoryNumeric) && !types.HasOutlyingScale(e.Type)
-	case expr.ViaText: // only to a string, as newer versions read more spellings
-		return e.Type.Category == types.CategoryString && printsAlike(e.Args[0].Type)
+	case expr.ViaText:
+		return e.Type.Category == types.CategoryString && printsAlike(e.Args[0].Type) || readsAlikeSince(e) != 0
+	case expr.Subscript:
+		return true
 	case expr.In, expr.NullIf, expr.NotDistinct:
 		return e.Func.Op == "=" && (len(e.Inner) == 0 || !expr.EffectsOf(e.Inner...).Has(expr.ReadsSession))
 	}

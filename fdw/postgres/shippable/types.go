@@ -32,8 +32,20 @@ func OrdersByLocale(t types.Type) bool {
 
 // printsAlike reports whether a type's text form is ours on every server, given the time zone and DateStyle.
 func printsAlike(t types.Type) bool {
-	return t.Category == types.CategoryDateTime ||
+	return t.Category == types.CategoryDateTime || t.Category == types.CategoryEnum ||
 		slices.ContainsFunc([]types.Type{types.Int2, types.Int4, types.Int8, types.Numeric, types.UUID}, t.Is)
+}
+
+// readsAlikeSince returns, for a cast from a string, the first version that reads just the spellings that we do. Otherwise it is 0.
+func readsAlikeSince(e *expr.Expr) int {
+	switch {
+	case e.Op != expr.ViaText || e.Args[0].Type.Category != types.CategoryString:
+	case slices.ContainsFunc([]types.Type{types.Int2, types.Int4, types.Int8, types.Numeric}, e.Type.Is):
+		return 16 // it added underscores and bases
+	case e.Type.Is(types.Bool) || e.Type.Is(types.UUID):
+		return 13
+	}
+	return 0
 }
 
 // HasNumerics reports whether a type is numeric, or is made of it.

@@ -14,17 +14,25 @@ type block struct {
 	columns map[expr.ColumnID]*expr.Expr
 
 	// The clauses, in the order in which SQL applies them.
-	from          *source
-	where         []condition
-	grouped       bool
-	groupBy       []*expr.Expr
-	having        []*expr.Expr
-	windowed      bool
-	orderBy       []plan.SortKey
-	distinctOn    []*expr.Expr
-	lock          *plan.RowLock
+	from       *source
+	where      []condition
+	grouped    bool
+	groupBy    []*expr.Expr
+	having     []*expr.Expr
+	windowed   bool
+	orderBy    []plan.SortKey
+	distinctOn []*expr.Expr
+	locks      []lock
+	// correlated is set if it locks rows, and reads an outer value.
+	correlated    bool
 	limited       bool
 	count, offset *expr.Expr
+}
+
+// lock is a FOR clause, and the table that it is of.
+type lock struct {
+	*plan.RowLock
+	of *source
 }
 
 // stage is a place in that order. ORDER BY has none: sorted rows can still be filtered.
@@ -44,7 +52,7 @@ func (b *block) stage() stage {
 	switch {
 	case b.limited:
 		return limiting
-	case b.lock != nil:
+	case b.locks != nil:
 		return locking
 	case b.distinctOn != nil:
 		return deduplicating
@@ -69,17 +77,42 @@ func (b *block) computes() bool {
 	return false
 }
 
-// source is an item of FROM: a table, a subquery or a join.
+// source is an item of FROM: a table, a subquery, a WITH query, some functions or a join. The zero value stands for no FROM clause.
 type source struct {
 	scan *plan.Scan
 	// branches has the one block of a subquery, or those of a UNION ALL.
 	branches []*block
-	// number counts the tables, or else the subqueries, from 0.
+	with     *with
+	// calls yield sets, and so many columns between them. The last is their ordinality, if numbered is set.
+	calls    []*expr.Expr
+	width    int
+	numbered bool
+	// number counts the tables, or else the other items, from 0.
 	number int
 
 	kind        plan.JoinKind
 	left, right *source
 	on          []condition
+	// lateral lets a subquery read the items before it.
+	lateral bool
+}
+
+// with is a query that the statement computes once, ahead of its own.
+type with struct {
+	number int
+	// branches has its one block, or the start and the step of a recursion. values has what each gives for its columns.
+	branches []*block
+	values   [][]*expr.Expr
+	distinct bool
+}
+
+// nested is a subquery within an expression.
+type nested struct {
+	kind  plan.SubqueryKind
+	query *block
+	// value is what it selects. For AnyRow, that is compared with operand by operator.
+	value, operand *expr.Expr
+	operator       string
 }
 
 // condition is an expression, or else EXISTS of a query.
@@ -99,12 +132,15 @@ func anyVolatile(conditions []condition) bool {
 // They refer to it as a Column whose ID is its place in Query.terms. The plan's own IDs would not do, as the branches of a union share them.
 type term struct {
 	source *source
-	// position is that of a table's column.
+	// position is that of a column of a table, a WITH query or some functions.
 	position int
+	// excluded makes it the row's that ON CONFLICT has refused.
+	excluded bool
 	// values has a subquery's column as each branch computes it.
 	values []*expr.Expr
 
-	call *call
+	call   *call
+	nested *nested
 }
 
 // call is that of an aggregate or of a window function.
@@ -113,8 +149,11 @@ type call struct {
 	builtin.StatePart
 	args     []*expr.Expr
 	distinct bool
-	filter   *expr.Expr
-	over     *window
+	order    []plan.SortKey
+	// withinGroup puts the order after the arguments.
+	withinGroup bool
+	filter      *expr.Expr
+	over        *window
 }
 
 type window struct {

@@ -15,9 +15,10 @@ var maxExpansion = threshold.Of(10000, 50)
 type Query struct {
 	root    *block
 	outputs []*expr.Expr
-	// modify is set for an UPDATE or a DELETE of the root's table. assigned has each column that it sets, and the value.
-	modify   *plan.Modify
-	assigned [][2]*expr.Expr
+	// write is set if the root's rows are those of one.
+	write *write
+	withs []*with
+	locks bool
 
 	terms      []term
 	scans      []*plan.Scan
@@ -32,19 +33,22 @@ func (q *Query) Scans() []*plan.Scan { return q.scans }
 func (q *Query) Exprs() []*expr.Expr { return q.exprs }
 
 // ForWrite reports whether it locks rows or changes them, now or later.
-func (q *Query) ForWrite() bool { return q.modify != nil || q.root.lock != nil }
+func (q *Query) ForWrite() bool { return q.write != nil || q.locks }
 
 type builder struct {
 	Query
 	// failed is set once the plan is found to have no SQL. Building goes on, and its result is dropped.
 	failed bool
+	// outer defines the values that subqueries take from the blocks around them.
+	outer map[expr.ColumnID]*expr.Expr
+	named map[*plan.CTE]*with
 }
 
 // Build returns the query that yields some columns of a tree, or nil if SQL cannot say it.
 func Build(tree plan.Node, columns []expr.Var) *Query {
 	g := &builder{}
 	if n, ok := tree.(*plan.Modify); ok {
-		g.root = g.change(n)
+		g.change(n)
 	} else {
 		g.root = g.build(tree)
 	}
@@ -81,6 +85,19 @@ func (g *builder) build(node plan.Node) *block {
 		return g.lockRows(n)
 	case *plan.Limit:
 		return g.limit(n)
+	case *plan.Values:
+		return g.values(n)
+	case *plan.ProjectSet:
+		return g.functions(n)
+	case *plan.With:
+		g.name(n.CTE, g.once(func() *block { return g.build(n.Query) }, n.CTE.Vars))
+		return g.build(n.Input)
+	case *plan.RecursiveUnion:
+		return g.recursion(n)
+	case *plan.CTEScan:
+		if w := g.named[n.CTE]; w != nil {
+			return g.read(w, n.Vars)
+		}
 	}
 	g.failed = true
 	return &block{from: &source{}, columns: map[expr.ColumnID]*expr.Expr{}}
@@ -98,10 +115,15 @@ func (g *builder) define(t term, like *expr.Expr) *expr.Expr {
 // substitute replaces the plan's columns by their definitions in a block.
 func (g *builder) substitute(b *block, e *expr.Expr) *expr.Expr {
 	return e.Replace(func(n *expr.Expr) *expr.Expr {
-		if n.Op != expr.Column {
+		if n.Op == expr.Nested {
+			return g.nested(b, n)
+		} else if n.Op != expr.Column {
 			return nil
 		}
 		definition := b.columns[n.ID]
+		if definition == nil {
+			definition = g.outer[n.ID]
+		}
 		g.require(definition != nil)
 		return definition
 	})
@@ -139,7 +161,7 @@ func (g *builder) conditions(b *block, tests []*expr.Expr) (conditions []conditi
 // subquery returns the block that reads the UNION ALL of some others, as yet with no columns.
 func (g *builder) subquery(branches ...*block) *block {
 	for _, b := range branches {
-		g.require(b.lock == nil) // the server might lock other rows than the plan would
+		g.require(b.locks == nil) // the server might lock other rows than the plan would
 	}
 	g.subqueries++
 	return &block{from: &source{branches: branches, number: g.subqueries - 1}, columns: map[expr.ColumnID]*expr.Expr{}}
@@ -147,6 +169,9 @@ func (g *builder) subquery(branches ...*block) *block {
 
 // nest returns a block that reads b as a subquery, and has the same columns and order.
 func (g *builder) nest(b *block) *block {
+	if b.locks != nil {
+		return g.nestLocking(b)
+	}
 	outer := g.subquery(b)
 	exported := map[*expr.Expr]*expr.Expr{}
 	export := func(e *expr.Expr) *expr.Expr {
@@ -190,7 +215,7 @@ func (g *builder) scan(n *plan.Scan) *block {
 }
 
 func (g *builder) filter(b *block, tests []*expr.Expr) *block {
-	if b.stage() == grouping && len(b.groupBy) > 0 {
+	if b.stage() == grouping && len(b.groupBy) > 0 && !anyNested(tests) {
 		b.having = append(b.having, g.resolveAll(b, tests)...)
 		return b
 	}
@@ -203,7 +228,7 @@ func (g *builder) filter(b *block, tests []*expr.Expr) *block {
 func (g *builder) project(b *block, vars []expr.Var, exprs []*expr.Expr) *block {
 	volatile := slices.ContainsFunc(exprs, (*expr.Expr).Volatile)
 	// The server may compute a select list for rows that LIMIT and DISTINCT ON then drop.
-	if (b.limited || b.distinctOn != nil) && slices.ContainsFunc(exprs, (*expr.Expr).CanFail) {
+	if (b.limited || b.distinctOn != nil) && slices.ContainsFunc(exprs, (*expr.Expr).CanFail) || b.stage() > scanning && anyNested(exprs) {
 		b = g.nest(b)
 	}
 	columns := make(map[expr.ColumnID]*expr.Expr, len(vars))
@@ -219,10 +244,17 @@ func (g *builder) project(b *block, vars []expr.Var, exprs []*expr.Expr) *block 
 func (g *builder) union(n *plan.Append) *block {
 	branches := make([]*block, len(n.Inputs))
 	for i, input := range n.Inputs {
-		branches[i] = g.build(input)
+		if branches[i] = g.build(input); branches[i].locks != nil {
+			branches[i] = g.nest(branches[i])
+		}
 	}
+	return g.unite(branches, n.Vars)
+}
+
+// unite returns the block that reads some columns of the UNION ALL of others.
+func (g *builder) unite(branches []*block, vars []expr.Var) *block {
 	b := g.subquery(branches...)
-	for _, v := range n.Vars {
+	for _, v := range vars {
 		column := term{source: b.from}
 		for _, branch := range branches {
 			column.values = append(column.values, g.substitute(branch, v.Expr()))
@@ -234,19 +266,22 @@ func (g *builder) union(n *plan.Append) *block {
 
 func (g *builder) lockRows(n *plan.LockRows) *block {
 	b := g.build(n.Input)
-	g.require(b.stage() == scanning && b.from.scan != nil)
-	b.lock = &n.Locks[0]
+	g.require(b.stage() == scanning)
+	for i := range n.Locks {
+		b.locks = append(b.locks, lock{&n.Locks[i], g.tableOf(b, &n.Locks[i].RowSource)})
+	}
+	g.locks = true
+	b.correlated = plan.AnyExpr(n, func(e *expr.Expr) bool { return e.Op == expr.Column && g.outer[e.ID] != nil })
 	return b
 }
 
-func (g *builder) change(n *plan.Modify) *block {
-	b := g.build(n.Input)
-	g.modify = n
-	for position, value := range n.Values {
-		if n.Assigns(position) {
-			g.assigned = append(g.assigned, [2]*expr.Expr{g.substitute(b, n.Target.Vars[position].Expr()), g.resolve(b, value)})
-		}
+// tableOf finds the table in a block's own FROM clause that some rows come from.
+func (g *builder) tableOf(b *block, rows *plan.RowSource) *source {
+	if b.from.scan != nil {
+		return b.from
+	} else if id := b.columns[rows.RowID.ID]; id != nil && id.Op == expr.Column && g.terms[id.ID].source != nil && g.terms[id.ID].source.scan != nil {
+		return g.terms[id.ID].source
 	}
-	g.require(b.plain() && b.from.scan != nil && (n.Command == plan.Delete || n.Command == plan.Update && len(g.assigned) > 0))
-	return b
+	g.failed = true
+	return b.from
 }

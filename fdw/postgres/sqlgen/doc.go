@@ -7,7 +7,7 @@
 //   - Every string that varies has the collation "C". A function that needs Unicode's cases gets its arguments in "C.utf8".
 //   - What is Fixed, and not a constant, is computed here and sent as a parameter.
 //   - Rows keep the order that the plan gives them, through any subquery.
-//   - A volatile expression is written once.
+//   - A volatile expression is written once, and a subquery that locks rows is a WITH query, which runs once.
 //
 // It is not offered as API.
 package sqlgen

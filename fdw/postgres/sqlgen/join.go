@@ -4,12 +4,23 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
 
 func (g *builder) join(n *plan.Join) *block {
-	kind, left, right := n.Kind, g.build(n.Left), g.build(n.Right)
+	kind, left, lateral := n.Kind, g.build(n.Left), len(n.Params) > 0
+	if lateral {
+		left = g.operand(left, false, kind)
+		defer g.lend(left, n.Params, n.Args)()
+		g.require(!kind.KeepsUnmatchedRight() && kind != plan.RightSemi)
+	}
+	right := g.build(n.Right)
+	if lateral {
+		right = g.unordered(right)
+		right.from.lateral = true
+	}
 	if kind == plan.Right || kind == plan.RightSemi || kind == plan.RightAnti {
 		kind, left, right = kind.Swapped(), right, left
 	}
@@ -17,7 +28,6 @@ func (g *builder) join(n *plan.Join) *block {
 	b := &block{columns: maps.Clone(left.columns), where: left.where}
 	maps.Copy(b.columns, right.columns)
 	on := g.conditions(b, n.Conditions())
-	g.require(len(n.Params) == 0)
 	b.from = &source{kind: kind, left: left.from, right: right.from, on: on}
 	switch kind {
 	case plan.Inner:
@@ -25,8 +35,9 @@ func (g *builder) join(n *plan.Join) *block {
 	case plan.Left:
 		b.from.on = append(on, right.where...)
 	case plan.Full: // the server needs an equality that it can hash or sort by
-		g.require(slices.ContainsFunc(n.Keyed, func(e *expr.Expr) bool {
-			return e.Op == expr.Call && e.Args[0].Type.Is(e.Args[1].Type) && g.substitute(b, e).Args[0].Bare().Op == expr.Column
+		g.require(slices.ContainsFunc(n.Conditions(), func(e *expr.Expr) bool {
+			return e.Comparison() == builtin.Equal && e.Args[0].Type.Is(e.Args[1].Type) && !e.HasOp(expr.Nested) && spans(n, e.Args[0], e.Args[1]) &&
+				g.substitute(b, e).Args[0].Bare().Op == expr.Column
 		}))
 	default:
 		left.where = append(left.where, condition{from: right.from, where: append(on, right.where...), negated: kind == plan.Anti})
@@ -42,4 +53,10 @@ func (g *builder) operand(b *block, nullable bool, kind plan.JoinKind) *block {
 		return g.unordered(b)
 	}
 	return b
+}
+
+// spans reports whether two values are each of one side of a join.
+func spans(n *plan.Join, a, b *expr.Expr) bool {
+	left, right := plan.Within(n.Left), plan.Within(n.Right)
+	return !a.Fixed() && !b.Fixed() && (left(a) && right(b) || right(a) && left(b))
 }

@@ -25,7 +25,7 @@ func effective(keys []plan.SortKey) (kept []plan.SortKey) {
 
 // sort keeps the earlier order for rows that tie, as a Sort does.
 func (g *builder) sort(n *plan.Sort) *block {
-	b := g.upTo(windowing, g.build(n.Input))
+	b := g.upTo(lastBefore(windowing, n), g.build(n.Input))
 	if keys := g.resolveKeys(b, n.Keys); !g.failed {
 		b.orderBy = effective(append(keys, b.orderBy...))
 	}
@@ -34,7 +34,7 @@ func (g *builder) sort(n *plan.Sort) *block {
 
 // distinctOn needs its keys to come first in the order. Only then is a run of equal keys all the rows that have them.
 func (g *builder) distinctOn(n *plan.Unique) *block {
-	b := g.upTo(windowing, g.build(n.Input))
+	b := g.upTo(lastBefore(windowing, n), g.build(n.Input))
 	keys := g.resolveKeys(b, plan.Ascending(n.Keys))
 	if g.failed {
 		return b

@@ -58,7 +58,14 @@ func (p *printer) argument(e *expr.Expr) int {
 
 // parameter spells a Fixed expression.
 func (p *printer) parameter(e *expr.Expr) string {
-	i, t := p.argument(e), expr.TypeName(e.Type.Plain())
+	t := expr.TypeName(e.Type.Plain())
+	if e.Type.Created() {
+		t = p.expr.UserType(e.Type)
+	}
+	if e.Type.Created() && e.Type.Elem != nil { // the binary form of an array names its elements' OID, which is the server's own
+		return "(" + p.parameter(expr.New(expr.ViaText, types.Text, e)) + ")::" + t
+	}
+	i := p.argument(e)
 	switch {
 	case p.Failures != nil && p.Failures[i] != nil: // being volatile, this is not computed ahead of the rows
 		return fmt.Sprintf("CASE WHEN ('%s' || left(random()::text, 0))::boolean THEN NULL::%s END", MissingValue(i), t)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -44,38 +45,47 @@ type printer struct {
 	collating *expr.Expr
 	// aggregated is set once an aggregate of the block at hand has been written.
 	aggregated bool
-	failed     bool
+	// literal is set where there can be no parameters. What is Fixed is then spelled out, and must be immutable.
+	literal bool
+	failed  bool
+}
+
+func (q *Query) printer(variant Variant) *printer {
+	p := &printer{Query: q, Variant: variant, selected: make([][]expr.ColumnID, q.subqueries), numbers: map[int]int{}}
+	p.expr.Custom = p.spell
+	for i, scan := range q.scans {
+		if p.out.Tables = append(p.out.Tables, TableOf(scan.Relation)); len(q.scans)+q.subqueries > 1 || scan.Relation.Union != nil {
+			p.out.Tables[i].alias = fmt.Sprint("r", i+1)
+		}
+		p.expr.UserType = typeNames(scan.Relation)
+	}
+	return p
 }
 
 // Print returns the query as text, or nil if that is more than a server takes, or needs a row id as we number it.
 func (q *Query) Print(variant Variant) *Statement {
-	p := &printer{Query: q, Variant: variant, selected: make([][]expr.ColumnID, q.subqueries), numbers: map[int]int{}}
-	p.expr.Custom = p.spell
+	p := q.printer(variant)
 	s, root := &p.out, q.root
-	for i, scan := range q.scans {
-		if s.Tables = append(s.Tables, TableOf(scan.Relation)); len(q.scans)+q.subqueries > 1 {
-			s.Tables[i].alias = fmt.Sprint("r", i+1)
-		}
-	}
 	list := make([]string, len(q.outputs))
 	for i, e := range q.outputs {
 		list[i] = p.output(e)
 	}
-	if q.modify != nil {
-		s.Padded = len(list) == 0
-		s.Template = Template(p.command() + clause("WHERE", p.conditions(root.where)) + " RETURNING " + cmp.Or(strings.Join(list, ", "), "NULL"))
+	var text string
+	if q.write != nil {
+		text, s.Target = p.command(list), q.write.table.number
 	} else {
-		var text string
 		text, s.Padded = p.query(root, list)
-		s.Template = Template(text)
 	}
+	s.Template = Template(p.withClause() + text)
 	s.Shown = s.Template.Fill(s.Columns, nil)
 	for _, literal := range p.literals {
-		at := strings.LastIndex(s.Shown, literal[0])
-		s.Shown = s.Shown[:at] + literal[1] + s.Shown[at+len(literal[0]):]
+		if at := strings.LastIndex(s.Shown, literal[0]); at >= 0 {
+			s.Shown = s.Shown[:at] + literal[1] + s.Shown[at+len(literal[0]):]
+		}
 	}
-	s.Writes, s.Locks = q.modify != nil, root.lock != nil && !root.lock.Later
-	s.WholeTable = root.plain() && root.from.scan != nil && len(root.where) == 0 && !s.Writes && !s.FindsRows()
+	s.Writes, s.Locks = q.write != nil, q.locks && (root.locks == nil || !root.locks[0].Later)
+	s.WholeTable = root.plain() && root.from.scan != nil && root.from.scan.Relation.Union == nil && q.subqueries == 0 &&
+		len(root.where) == 0 && !s.Writes && !s.FindsRows()
 	// In a join, one table's rows could not be locked apart from the others'.
 	if p.failed || s.FindsRows() && len(q.scans) > 1 || len(s.Args) > MaxParameters || len(s.Columns) > maxTargets {
 		return nil
@@ -122,24 +132,39 @@ func (p *printer) query(b *block, list []string) (text string, padded bool) {
 	clauses := clause("WHERE", p.conditions(b.where)) + clause("GROUP BY", p.expr.List(b.groupBy, ", ")) +
 		clause("HAVING", p.expr.List(b.having, " AND ")) + clause("ORDER BY", p.order(b.orderBy)) +
 		p.bound(" LIMIT ", b.count) + p.bound(" OFFSET ", b.offset)
-	if b.lock != nil && !b.lock.Later {
-		clauses += LockClause(b.lock)
+	for _, lock := range b.locks {
+		if !lock.Later {
+			clauses += lockClause(lock.RowLock, choose(lock.of == b.from, "", " OF "+p.out.Tables[lock.of.number].alias))
+		}
 	}
-	return text + strings.Join(list, ", ") + " FROM " + p.source(b.from) + clauses, padded
+	return text + strings.Join(list, ", ") + clause("FROM", p.source(b.from)) + clauses, padded
 }
 
-// command spells an UPDATE or a DELETE, up to its WHERE clause.
-func (p *printer) command() string {
-	table := p.out.Tables[0]
-	if p.modify.Command == plan.Delete {
-		return "DELETE FROM " + table.item()
+// withClause spells the WITH queries, with a space after them.
+func (p *printer) withClause() string {
+	var list []string
+	recursive := false
+	for _, w := range p.withs {
+		branches := make([]string, len(w.branches))
+		for i, b := range w.branches {
+			p.aggregated = false
+			var values []string
+			for k, e := range w.values[i] {
+				value := p.expr.SQL(e)
+				if len(w.branches) > 1 { // the rounds must agree on the type, the modifier and the collation
+					value = "(" + value + ")::" + ShardColumn(p.scans[0].Relation.Cluster, e.Type.Plain())
+				}
+				values = append(values, fmt.Sprintf("%s AS c%d", value, k+1))
+			}
+			branches[i], _ = p.query(b, values)
+		}
+		recursive = recursive || len(branches) > 1
+		list = append(list, fmt.Sprintf("w%d AS MATERIALIZED (%s)", w.number+1, strings.Join(branches, choose(w.distinct, " UNION ", " UNION ALL "))))
 	}
-	assignments := make([]string, len(p.assigned))
-	for i, a := range p.assigned {
-		column := p.column(a[0].ID)
-		assignments[i] = strings.TrimPrefix(p.out.Columns[column].Name, table.alias+".") + " = " + p.expr.SQL(a[1])
+	if list == nil {
+		return ""
 	}
-	return "UPDATE " + table.item() + " SET " + strings.Join(assignments, ", ")
+	return "WITH " + choose(recursive, "RECURSIVE ", "") + strings.Join(list, ", ") + " "
 }
 
 func (p *printer) source(from *source) string {
@@ -147,10 +172,28 @@ func (p *printer) source(from *source) string {
 	case from.scan != nil:
 		return p.out.Tables[from.number].item()
 	case from.branches != nil:
-		return p.subquery(from)
+		return choose(from.lateral, "LATERAL ", "") + p.subquery(from)
+	case from.with != nil:
+		return fmt.Sprintf("w%d s%d", from.with.number+1, from.number+1)
+	case from.calls != nil:
+		return p.functions(from)
+	case from.isEmpty():
+		return ""
 	}
 	on := cmp.Or(p.conditions(from.on), "true")
-	return fmt.Sprintf("(%s %s JOIN %s ON %s)", p.source(from.left), strings.ToUpper(from.kind.String()), p.source(from.right), on)
+	right := p.source(from.right) // it may read the left
+	return fmt.Sprintf("(%s %s JOIN %s ON %s)", p.source(from.left), strings.ToUpper(from.kind.String()), right, on)
+}
+
+func (p *printer) functions(from *source) string {
+	calls, names := make([]string, len(from.calls)), make([]string, from.width)
+	for i, call := range from.calls {
+		calls[i] = quote.QuoteIdent(call.Func.Name) + "(" + p.expr.List(call.Args, ", ") + ")"
+	}
+	for i := range names {
+		names[i] = fmt.Sprint("c", i+1)
+	}
+	return fmt.Sprintf("ROWS FROM (%s)%s s%d (%s)", strings.Join(calls, ", "), choose(from.numbered, " WITH ORDINALITY", ""), from.number+1, strings.Join(names, ", "))
 }
 
 func (p *printer) subquery(from *source) string {
@@ -229,8 +272,10 @@ func (p *printer) bound(keyword string, e *expr.Expr) string {
 }
 
 // LockClause spells FOR UPDATE or one of its kin, after a space.
-func LockClause(lock *plan.RowLock) string {
-	return " " + lock.Strength.String() + [...]string{plan.SkipLocked: " SKIP LOCKED", plan.NoWait: " NOWAIT"}[lock.Wait]
+func LockClause(lock *plan.RowLock) string { return lockClause(lock, "") }
+
+func lockClause(lock *plan.RowLock, of string) string {
+	return " " + lock.Strength.String() + of + [...]string{plan.SkipLocked: " SKIP LOCKED", plan.NoWait: " NOWAIT"}[lock.Wait]
 }
 
 func clause(keyword, body string) string {

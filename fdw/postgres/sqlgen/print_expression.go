@@ -23,7 +23,7 @@ func (p *printer) spell(e *expr.Expr) string {
 		return p.expr.SQL(e.WithType(e.Type.Base()))
 	case e.Op == expr.Const:
 		return ""
-	case e.Fixed():
+	case e.Fixed() && !p.literal:
 		return p.parameter(e)
 	case p.comparesBeyondLatin1(e):
 		return p.compareBytes(e)

@@ -15,6 +15,8 @@ import (
 func (p *printer) reference(id expr.ColumnID, qualified bool) string {
 	if c := p.terms[id].call; c != nil {
 		return p.call(c)
+	} else if sub := p.terms[id].nested; sub != nil {
+		return p.nested(sub)
 	}
 	if column := p.origin(id); column >= 0 {
 		p.out.Columns[column].Computed = true
@@ -25,6 +27,10 @@ func (p *printer) reference(id expr.ColumnID, qualified bool) string {
 // name spells the column of a table or of a subquery.
 func (p *printer) name(id expr.ColumnID, qualified bool) string {
 	switch from := p.terms[id].source; {
+	case from.with != nil || from.calls != nil:
+		return fmt.Sprintf("s%d.c%d", from.number+1, p.terms[id].position+1)
+	case p.terms[id].excluded:
+		return "excluded." + Table{}.Column(&from.scan.Relation.Columns[p.terms[id].position]).Name
 	case from.scan == nil:
 		return fmt.Sprintf("s%d.c%d", from.number+1, place(&p.selected[from.number], id)+1)
 	case p.isRowID(id):
@@ -34,15 +40,15 @@ func (p *printer) name(id expr.ColumnID, qualified bool) string {
 	return placeholder(p.column(id), qualified)
 }
 
-func (p *printer) isRowID(id expr.ColumnID) bool {
-	t := &p.terms[id]
+func (q *Query) isRowID(id expr.ColumnID) bool {
+	t := &q.terms[id]
 	return t.source != nil && t.source.scan != nil && t.position == plan.RowIDPosition
 }
 
 // origin returns the place of the table's column that a term is a copy of, through any subqueries, or else -1.
 func (p *printer) origin(id expr.ColumnID) int {
 	switch t := &p.terms[id]; {
-	case t.call != nil || len(t.values) > 1 || p.isRowID(id):
+	case t.source == nil || t.excluded || len(t.values) != 1 && t.source.scan == nil || p.isRowID(id):
 		return -1
 	case t.source.scan == nil:
 		return p.copied(t.source.branches[0], t.values[0])
@@ -69,13 +75,39 @@ func (p *printer) column(id expr.ColumnID) int {
 	return i
 }
 
+func (p *printer) nested(sub *nested) string {
+	aggregated, collating := p.aggregated, p.collating
+	operand, list := "", []string(nil)
+	if p.aggregated = false; sub.operand != nil {
+		operand = p.expr.SQL(sub.operand)
+	}
+	if sub.value != nil {
+		list = append(list, p.expr.SQL(sub.value))
+	}
+	text, padded := p.query(sub.query, list)
+	p.failed = p.failed || padded && list != nil
+	p.aggregated, p.collating = aggregated, collating
+	switch sub.kind {
+	case plan.Exists:
+		return "EXISTS (" + text + ")"
+	case plan.AnyRow:
+		return "(" + operand + " " + sub.operator + " ANY (" + text + "))"
+	case plan.ArrayOfRows:
+		return "ARRAY(" + text + ")"
+	}
+	return "(" + text + ")"
+}
+
 func (p *printer) call(c *call) string {
 	args := p.expr.List(c.args, ", ")
 	if c.Arguments != "" {
 		args = fmt.Sprintf(c.Arguments, args)
 	}
 	// A window function without arguments takes the star too.
-	text := quote.QuoteIdent(c.Aggregate) + "(" + choose(c.distinct, "DISTINCT ", "") + cmp.Or(args, "*") + ")"
+	text := quote.QuoteIdent(c.Aggregate) + "(" + choose(c.distinct, "DISTINCT ", "") + cmp.Or(args, "*") + clause("ORDER BY", p.order(c.order)) + ")"
+	if c.withinGroup {
+		text = quote.QuoteIdent(c.Aggregate) + "(" + args + ") WITHIN GROUP (ORDER BY " + p.order(c.order) + ")"
+	}
 	if c.filter != nil {
 		text += " FILTER (WHERE " + p.expr.SQL(c.filter) + ")"
 	}

@@ -27,6 +27,8 @@ type Statement struct {
 	Collates bool
 	// Writes and Locks say what it does to rows.
 	Writes, Locks bool
+	// Target is the place in Tables of the one that it writes. Without Outputs, its tag tells how many rows.
+	Target int
 	// WholeTable is set if it reads every row of one table, in any order, and so can be followed by a WHERE clause.
 	WholeTable bool
 }

@@ -19,6 +19,10 @@ type Table struct {
 	Qualified string
 	name      string // without it
 	alias     string // in a statement with several FROM items
+	// Shard is set if it belongs to a distributed or a reference table.
+	Shard bool
+	// Members has the qualified names of the tables that it stands for: several shards, or else itself.
+	Members []string
 }
 
 // Column is a column of a Table.
@@ -37,11 +41,23 @@ func TableOf(r *plan.Relation) Table {
 	name, _ := r.Options.Get(fdw.TableNameOption)
 	schema, _ := r.Options.Get(fdw.SchemaNameOption)
 	name = quote.QuoteIdent(cmp.Or(name, r.Name))
-	return Table{LocalName: r.Name, name: name, Qualified: quote.QuoteIdent(cmp.Or(schema, r.SchemaName)) + "." + name}
+	t := Table{LocalName: r.Name, name: name, Qualified: quote.QuoteIdent(cmp.Or(schema, r.SchemaName)) + "." + name, Shard: r.Cluster != nil}
+	for _, member := range r.Union {
+		t.Members = append(t.Members, TableOf(member).Qualified)
+	}
+	if t.Members == nil {
+		t.Members = []string{t.Qualified}
+	}
+	return t
 }
 
-// item spells the table in a FROM clause.
-func (t Table) item() string { return strings.TrimSuffix(t.Qualified+" "+t.alias, " ") }
+// item spells the table in a FROM clause. With no more than this in its branches, a server plans a union as it would partitions.
+func (t Table) item() string {
+	if len(t.Members) > 1 {
+		return "(TABLE " + strings.Join(t.Members, " UNION ALL TABLE ") + ") " + t.alias
+	}
+	return strings.TrimSuffix(t.Qualified+" "+t.alias, " ")
+}
 
 // Column returns one of its columns.
 func (t Table) Column(c *catalog.Column) Column {
@@ -68,9 +84,9 @@ func ColumnList(columns []Column) string {
 	return strings.Join(names, ", ")
 }
 
-// Probe returns a statement that is described but never run, to learn the columns' types. It is empty if there are none.
+// Probe returns a statement that is described but never run, to learn the columns' types. It is empty if there is nothing to learn.
 func Probe(columns []Column, tables ...Table) string {
-	if len(columns) == 0 {
+	if len(columns) == 0 || tables[0].Shard {
 		return ""
 	}
 	items := make([]string, len(tables))
@@ -82,12 +98,24 @@ func Probe(columns []Column, tables ...Table) string {
 
 // Over spells an expression of a table's Vars, given the text for the column at each position.
 func Over(table *plan.Relation, e *expr.Expr, column func(position int) string) string {
-	return expr.Printer{Custom: func(n *expr.Expr) string {
-		if n.Op != expr.Column {
-			return ""
+	p := expr.Printer{UserType: typeNames(table)}
+	p.Custom = func(n *expr.Expr) string {
+		if n.Op == expr.Column {
+			return column(expr.Position(table.Vars, n.ID))
+		} else if n.Type.Domain != nil && table.Cluster != nil {
+			return p.SQL(n.WithType(n.Type.Base()))
 		}
-		return column(expr.Position(table.Vars, n.ID))
-	}}.SQL(e)
+		return ""
+	}
+	return p.SQL(e)
+}
+
+// typeNames returns what spells user-defined types for a table's server, or nil if they are taken to have the same names there.
+func typeNames(table *plan.Relation) func(types.Type) string {
+	if table.Cluster == nil {
+		return nil
+	}
+	return func(t types.Type) string { return ShardType(table.Cluster, t) }
 }
 
 // Key spells a key as both CREATE INDEX and ON CONFLICT take it.

@@ -30,6 +30,8 @@ type Runner struct {
 	// Layout, if set, stores the tables elsewhere. Cases marked as ours are then passed over,
 	// and errors are known by their codes, since their messages name partitions.
 	Layout Layout
+	// Distributed is set if the server distributes every table. Cases marked as ours are then passed over too.
+	Distributed bool
 }
 
 // Layout changes where tables keep their rows.
@@ -52,7 +54,7 @@ func (r Runner) Run(ctx context.Context, f *File) (err error) {
 	changed := false
 	for i := range f.Cases {
 		c := &f.Cases[i]
-		if c.Ours && (r.Postgres || r.Layout != nil || threshold.Tiny && strings.HasPrefix(c.SQL, "EXPLAIN")) { // thresholds change plans
+		if c.Ours && (r.Postgres || r.Layout != nil || r.Distributed || threshold.Tiny && strings.HasPrefix(c.SQL, "EXPLAIN")) { // thresholds change plans
 			continue
 		}
 		switch got, failure := r.ask(ctx, sessions, c); {

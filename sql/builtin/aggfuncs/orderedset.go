@@ -13,7 +13,7 @@ func init() {
 	row := func(name string, result types.Type, pick picker, args ...types.Type) builtin.Function {
 		f := builtin.AggregateOf(name, result, nil, func(site *builtin.Site) builtin.Accumulator { return &orderedSet{site: site, pick: pick} }, args...)
 		f.Aggregate.WithinGroup = true
-		return f
+		return f.RunsOnShards()
 	}
 	fractions := builtin.ArrayType(types.Float8)
 	builtin.Register(

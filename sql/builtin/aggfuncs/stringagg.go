@@ -11,7 +11,7 @@ func init() {
 		// A NULL separator counts as empty, so the rows with one must arrive.
 		builtin.Register(builtin.AggregateOf("string_agg", t, builtin.Types{t, t}, func(site *builtin.Site) builtin.Accumulator {
 			return &stringJoin{site: site}
-		}, t, t).NotStrict().NeverFails())
+		}, t, t).RunsOnShards().NotStrict().NeverFails())
 	}
 }
 

@@ -14,8 +14,8 @@ func init() {
 		return types.AppendItem(dst, args[0]), nil
 	}
 	builtin.Register(
-		builtin.Collecting("array_agg", types.AnyArray, add, listItems, types.AnyNonArray).NeverFails(),
-		builtin.Collecting("array_agg", types.AnyArray, add, stackItems, types.AnyArray),
+		builtin.Collecting("array_agg", types.AnyArray, add, listItems, types.AnyNonArray).RunsOnShards().NeverFails(),
+		builtin.Collecting("array_agg", types.AnyArray, add, stackItems, types.AnyArray).RunsOnShards(),
 	)
 }
 

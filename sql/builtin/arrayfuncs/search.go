@@ -21,10 +21,10 @@ func init() {
 		builtin.Scalar("arraycontained", types.Bool, matchElements(1, false), array, array).WithOp("<@").RunsOnShards().NeverFails().WithCost(50),
 		builtin.Scalar("arrayoverlap", types.Bool, matchElements(1, true), array, array).WithOp("&&").RunsOnShards().NeverFails().WithCost(50),
 		builtin.Scalar("array_positions", builtin.ArrayType(types.Int4), searching(positionsIn), list, item).NotStrict().WithCost(50),
-		builtin.Scalar("array_remove", list, searching(removeElements), list, item).NotStrict().WithCost(50),
+		builtin.Scalar("array_remove", list, searching(removeElements), list, item).RunsOnShards().NotStrict().WithCost(50),
 		builtin.Scalar("array_replace", list, searching(replaceElements), list, item, item).NotStrict().WithCost(50),
 	)
-	builtin.RegisterOptional(builtin.Scalar("array_position", types.Int4, searching(positionIn), list, item, types.Int4).NotStrict().WithCost(50), 2)
+	builtin.RegisterOptional(builtin.Scalar("array_position", types.Int4, searching(positionIn), list, item, types.Int4).RunsOnShards().NotStrict().WithCost(50), 2)
 }
 
 // withElementOrder is the Impl of a function that needs the order of the elements of its first argument.

@@ -19,7 +19,7 @@ func init() {
 	texts := builtin.ArrayType(types.Text)
 	for _, t := range (builtin.Types{types.JSON, types.JSONB}) {
 		stable := func(name string, write builtin.AppendFunc, args ...types.Type) builtin.Function {
-			return builtin.Scalar(name, t, writingJSON(write), args...).WithVolatility(builtin.Stable).WithCost(200)
+			return builtin.Scalar(name, t, writingJSON(write), args...).PrintsArguments().WithVolatility(builtin.Stable).WithCost(200)
 		}
 		builtin.Register(
 			stable("to_"+t.Name, toJSON, types.AnyElement),
@@ -27,8 +27,8 @@ func init() {
 			stable(t.Name+"_build_array", buildArray, types.Any).WithVariadic().NotStrict(),
 			stable(t.Name+"_build_object", buildObject),
 			stable(t.Name+"_build_object", buildObject, types.Any).WithVariadic().NotStrict(),
-			builtin.Collecting(t.Name+"_agg", t, addElement, enclose("[", "]"), types.AnyElement).WithVolatility(builtin.Stable),
-			builtin.Collecting(t.Name+"_object_agg", t, addMember, enclose("{ ", " }"), types.Any, types.Any).WithVolatility(builtin.Stable),
+			builtin.Collecting(t.Name+"_agg", t, addElement, enclose("[", "]"), types.AnyElement).PrintsArguments().WithVolatility(builtin.Stable),
+			builtin.Collecting(t.Name+"_object_agg", t, addMember, enclose("{ ", " }"), types.Any, types.Any).PrintsArguments().WithVolatility(builtin.Stable),
 		)
 		builtin.RegisterOptional(builtin.Scalar(t.Name+"_object", t, writingJSON(objectOfArrays), texts, texts).WithCost(200), 1)
 	}

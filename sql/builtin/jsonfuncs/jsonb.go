@@ -30,17 +30,17 @@ func init() {
 		builtin.Scalar("jsonb_delete", t, changing(deleteKeys), t, text).WithOp("-").RunsOnShards().WithCost(100),
 		builtin.Scalar("jsonb_delete", t, changing(deleteIndex), t, types.Int4).WithOp("-").RunsOnShards().WithCost(100),
 		builtin.Scalar("", t, changing(deleteListedKeys), t, texts).WithOp("-").RunsOnShards().WithCost(100),
-		builtin.Scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).WithOp("#-").WithCost(100),
-		builtin.Scalar("jsonb_strip_nulls", t, builtin.MapBytes(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t).NeverFails().WithCost(100),
+		builtin.Scalar("jsonb_delete_path", t, editing(jsonb.Delete, jsonb.Delete), t, texts).WithOp("#-").RunsOnShards().WithCost(100),
+		builtin.Scalar("jsonb_strip_nulls", t, builtin.MapBytes(func(dst, v []byte) []byte { return append(dst, jsonb.Value(v).WithoutNulls()...) }), t).RunsOnShards().NeverFails().WithCost(100),
 		builtin.Scalar("jsonb_pretty", text, builtin.TextInto(appendPretty), t).NeverFails().WithCost(100),
 	)
 	for _, to := range (builtin.Types{boolean, types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric}) {
 		builtin.Register(builtin.CastOf(to.Name, t, to, builtin.Explicit, scalarOfJSONB))
 	}
-	set := builtin.Scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean).WithCost(100)
-	builtin.Register(set, builtin.Scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t).WithCost(100))
+	set := builtin.Scalar("jsonb_set", t, editing(jsonb.Replace, jsonb.ReplaceOrAdd), t, texts, t, boolean).RunsOnShards().WithCost(100)
+	builtin.Register(set, builtin.Scalar(set.Name, t, editing(jsonb.ReplaceOrAdd, jsonb.ReplaceOrAdd), t, texts, t).RunsOnShards().WithCost(100))
 	builtin.RegisterOptional(builtin.Scalar("jsonb_set_lax", t, setLeniently, t, texts, t, boolean, text).NotStrict().WithCost(100), 3)
-	builtin.RegisterOptional(builtin.Scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean).WithCost(100), 3)
+	builtin.RegisterOptional(builtin.Scalar("jsonb_insert", t, editing(jsonb.InsertBefore, jsonb.InsertAfter), t, texts, t, boolean).RunsOnShards().WithCost(100), 3)
 }
 
 // setLeniently is jsonb_set, with a choice of what to do if the new value is NULL.

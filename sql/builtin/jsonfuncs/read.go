@@ -69,7 +69,7 @@ func (r jsonReader[D]) register() {
 	builtin.Register(r.recordFunctions(name)...)
 	builtin.Register(
 		r.members(name+"_object_keys", text, jsonb.Object),
-		builtin.Scalar(name+"_array_length", types.Int4, builtin.TryValues(r.arrayLength), t),
+		builtin.Scalar(name+"_array_length", types.Int4, builtin.TryValues(r.arrayLength), t).RunsOnShards(),
 		builtin.Scalar(name+"_typeof", text, builtin.MapBytes(func(dst, src []byte) []byte {
 			d, _ := r.open(src) // its strings are not read
 			return append(dst, d.Kind().String()...)

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	add := func(t types.Type, start func(*builtin.Site) builtin.RowSource) {
-		builtin.RegisterOptional(builtin.Function{Name: "generate_series", Args: builtin.Types{t, t, t}, Result: t, Table: &builtin.Table{New: start}}, 2)
+		builtin.RegisterOptional(builtin.Function{Name: "generate_series", Args: builtin.Types{t, t, t}, Result: t, Shippable: true, Table: &builtin.Table{New: start}}, 2)
 	}
 	add(types.Int4, func(*builtin.Site) builtin.RowSource { return &intSeries{} })
 	add(types.Int8, func(*builtin.Site) builtin.RowSource { return &intSeries{} })

@@ -22,10 +22,10 @@ func init() {
 		return builtin.Scalar(name, text, builtin.TextInto(f), args...).WithVolatility(builtin.Stable).WithCost(25)
 	}
 	builtin.Register(
-		stable("textanycat", concatCasts, text, types.AnyNonArray).WithOp("||").NeverFails(),
-		stable("anytextcat", concatCasts, types.AnyNonArray, text).WithOp("||").NeverFails(),
-		stable("concat", concatOutputs(0), types.Any).WithVariadic().NotStrict().NeverFails(),
-		stable("concat_ws", concatOutputs(1), text, types.Any).WithVariadic().NotStrict().NeverFails(),
+		stable("textanycat", concatCasts, text, types.AnyNonArray).WithOp("||").PrintsArguments().NeverFails(),
+		stable("anytextcat", concatCasts, types.AnyNonArray, text).WithOp("||").PrintsArguments().NeverFails(),
+		stable("concat", concatOutputs(0), types.Any).WithVariadic().PrintsArguments().NotStrict().NeverFails(),
+		stable("concat_ws", concatOutputs(1), text, types.Any).WithVariadic().PrintsArguments().NotStrict().NeverFails(),
 		stable("format", formatText, text, types.Any).WithVariadic().NotStrict(),
 		stable("format", formatText, text).NotStrict(),
 		stable("quote_literal", quoteValue, types.AnyElement).NeverFails(),

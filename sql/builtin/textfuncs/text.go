@@ -64,7 +64,7 @@ func init() {
 		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).MatchingText().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("translate", text, builtin.TextInto(translateText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("repeat", text, builtin.TextInto(repeatText), text, int4).RunsOnShards().WithCost(10),
-		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).MatchingText().WithCost(10),
+		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).MatchingText().RunsOnShards().AvailableSince(14).WithCost(10),
 		builtin.Scalar("ascii", int4, measureText(firstCodePoint), text).RunsOnShards().NeverFails(),
 		builtin.Scalar("chr", text, builtin.TextInto(appendCodePoint), int4),
 	)

@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/optimizer/simplify"
@@ -70,7 +69,7 @@ func cheapestIndex(c *pass.Context, scan *plan.Scan, conditions []*expr.Expr) (b
 
 // usable reports whether an index has every row that a scan's filter passes.
 func usable(c *pass.Context, scan *plan.Scan, ix *plan.Index) bool {
-	if !c.Settings.EnableIndexscan || ix.Storage == 0 && scan.Relation.Kind != catalog.Partitioned { // such a scan is only costed: its partitions replace it
+	if !c.Settings.EnableIndexscan || ix.Storage == 0 && scan.Relation.Scheme == nil { // such a scan is only costed: its partitions replace it
 		return false
 	}
 	if ix.Predicate != nil || slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool { return key.Expr.Op != expr.Column }) {

@@ -18,16 +18,25 @@ func ExpandPartitions(c *pass.Context, node plan.Node) plan.Node {
 		if excluded(c, n) {
 			return &plan.Values{Vars: n.Vars}
 		}
-		if n.Relation.Kind == catalog.Partitioned {
-			return plan.Flatten(&plan.Append{Vars: n.Vars, Inputs: partitionScans(c, n)})
+		all := &plan.Append{Vars: n.Vars}
+		switch n.Relation.Kind {
+		case catalog.Sharded:
+			all.Inputs = shardScans(c, n)
+		case catalog.Partitioned:
+			for _, scan := range partitionScans(c, n) {
+				all.Inputs = append(all.Inputs, ExpandPartitions(c, scan))
+			}
+		default:
+			return n
 		}
+		return plan.Flatten(all)
 	case *plan.Append:
 		return plan.Flatten(n)
 	}
 	return node
 }
 
-func partitionScans(c *pass.Context, parent *plan.Scan) (scans []plan.Node) {
+func partitionScans(c *pass.Context, parent *plan.Scan) (scans []*plan.Scan) {
 	table := parent.Relation
 	keys := make([]*expr.Expr, len(table.KeyExprs))
 	for i, key := range table.KeyExprs {
@@ -52,7 +61,7 @@ func partitionScans(c *pass.Context, parent *plan.Scan) (scans []plan.Node) {
 			}
 			scan.Positions = append(scan.Positions, position)
 		}
-		scans = append(scans, ExpandPartitions(c, scan))
+		scans = append(scans, scan)
 	}
 	return scans
 }

@@ -32,9 +32,16 @@ func reach(c *pass.Context, table *plan.Relation, keys, conditions []*expr.Expr)
 		return true
 	}))
 	if peeked {
-		c.Statement.Assumptions = append(c.Statement.Assumptions, plan.Assumption{Pruning: p, Reached: reached})
+		assume(c, plan.Assumption{Pruning: p, Reached: reached})
 	}
 	return reached
+}
+
+// assume records what the plan takes for granted, once, since every run checks it.
+func assume(c *pass.Context, a plan.Assumption) {
+	if !slices.ContainsFunc(c.Statement.Assumptions, a.Asks) {
+		c.Statement.Assumptions = append(c.Statement.Assumptions, a)
+	}
 }
 
 // PruneAtRunTime lets an Append skip the partitions that are ruled out by values which only a run knows:
@@ -87,7 +94,14 @@ func soleScan(node plan.Node) *plan.Scan {
 		if n.Phase == plan.Partial || len(n.Keys) > 0 {
 			return soleScan(n.Input)
 		}
-	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Unique, *plan.Gather:
+	case *plan.Join:
+		if n.Kind.KeepsUnmatchedRight() || n.Kind == plan.RightSemi {
+			return nil
+		} else if scan := soleScan(n.Left); n.Kind != plan.Inner || scan != nil && scan.Path != nil {
+			return scan
+		}
+		return soleScan(n.Right)
+	case *plan.Project, *plan.Window, *plan.Filter, *plan.Sort, *plan.Limit, *plan.Unique, *plan.Gather:
 		return soleScan(plan.Inputs(n)[0])
 	}
 	return nil

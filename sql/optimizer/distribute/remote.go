@@ -49,6 +49,10 @@ func pushRemote(c *pass.Context, node plan.Node) plan.Node {
 		if n.Relation.Kind == catalog.Foreign {
 			return foreignScan(c, n)
 		}
+	case *plan.ForeignScan: // it was sent before anyone knew which of its columns are read
+		if n.Needed != nil && len(n.Needed.Filter(n.Vars)) < len(n.Vars) {
+			return cmp.Or(ask(c, n.Server, n.Pushed, n.Needed.Filter(n.Vars)), node)
+		}
 	case *plan.Project:
 		return projectRemoteParts(n)
 	case *plan.Aggregate:
@@ -89,7 +93,9 @@ func foreignScan(c *pass.Context, scan *plan.Scan) plan.Node {
 	fits, overtakes := plan.Within(scan), false
 	scan.Filter, local = expr.Partition(scan.Filter, func(e *expr.Expr) bool {
 		sent := c.Enabled(pass.PushRemoteFilter) && fits(e) && (!overtakes || !e.FailsOnRows()) && wrapper.CanEvaluate(server, e)
-		overtakes = overtakes || !sent
+		if overtakes = overtakes || !sent; !sent && server.Cluster != 0 {
+			noteNotSent(c, obstacle(c, server, e))
+		}
 		return sent
 	})
 	ask := func() (*plan.ForeignScan, error) {
@@ -125,7 +131,9 @@ func foreignScan(c *pass.Context, scan *plan.Scan) plan.Node {
 func remoteTree(c *pass.Context, node plan.Node) (*catalog.Server, plan.Node) {
 	switch n := node.(type) {
 	case *plan.ForeignScan:
-		return n.Server, n.Pushed
+		if _, writes := n.Pushed.(*plan.Modify); !writes {
+			return n.Server, n.Pushed
+		}
 	case *plan.Project:
 		if server, tree := remoteTree(c, n.Input); tree != nil {
 			return server, &plan.Project{Input: tree, Vars: n.Vars, Exprs: n.Exprs}

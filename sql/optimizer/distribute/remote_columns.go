@@ -24,9 +24,12 @@ func narrowChangedRows(c *pass.Context, node plan.Node) plan.Node {
 			if !ok {
 				continue
 			}
-			table := own.Relation
+			table := own.Relation.Logical()
 			generates := n.Command == plan.Update && slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Generated })
-			found, narrows = true, narrows && !generates && !mayMove(n, table) && !mayBreakConstraint(n, table)
+			found, narrows = true, narrows && !generates && !mayMove(n, table) && !mayBreakConstraint(n, table) && !needsOldRows(n, table)
+			if table.Kind == catalog.Sharded { // its key says which shard has a row
+				read.Add(n.Target.Vars[n.Target.Relation.KeyPosition()].ID)
+			}
 			for _, position := range table.BoundPositions() { // each new row is checked against the bound
 				read.Add(n.Target.Vars[n.Target.Relation.Position(table.Columns[position].Name)].ID)
 			}

@@ -38,13 +38,13 @@ func dropsForeignRows(node plan.Node, source *plan.RowSource) bool {
 func lockChangedRows(c *pass.Context, n *plan.Modify) {
 	lock, changes := plan.RowLock{RowSource: n.Target, Strength: plan.ForNoKeyUpdate}, false
 	for _, action := range append(slices.Clone(n.Actions), plan.MergeAction{Write: n}) {
-		if w := action.Write; w != nil && w.Command == plan.Delete {
+		if w := action.Write; w != nil && (w.Command == plan.Delete || changesReferencedKey(w)) {
 			lock.Strength, changes = plan.ForUpdate, true
 		} else if w != nil && w.Command == plan.Update {
 			changes = true
 		}
 	}
-	if !changes {
+	if !changes || n.Pushed != nil {
 		return
 	}
 	if lock.Later = n.Command == plan.Merge || dropsForeignRows(n.Input, &n.Target); lock.Later {
@@ -58,6 +58,13 @@ func lockChangedRows(c *pass.Context, n *plan.Modify) {
 		}
 		return locked
 	})
+}
+
+// changesReferencedKey reports whether a write of a distributed table must wait for the locks that foreign keys take.
+// A shard would know that only if it had the key's index.
+func changesReferencedKey(n *plan.Modify) bool {
+	return n.Target.Relation.IsDistributed() &&
+		slices.ContainsFunc(n.Target.Relation.Incoming, func(key plan.ForeignKey) bool { return slices.ContainsFunc(key.Positions, n.Assigns) })
 }
 
 // askOnly is ask for a node that must yield vars, of which only some are read. The others are NULL.

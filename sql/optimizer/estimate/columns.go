@@ -139,6 +139,10 @@ func (e *Estimator) stored(scan *plan.Scan, position int, r *relation) values {
 		v.stats = e.statistics.Column(table, position)
 	}
 	if v.stats != nil {
+		if owner := scan.Relation.Owner; owner != nil && position == table.KeyPosition() { // each value is in one shard
+			v.stats = new(*v.stats)
+			v.stats.Distinct = max(1, v.stats.Distinct*float64(len(scan.Relation.Members()))/float64(len(owner.Shards)))
+		}
 		v.distinct = v.stats.Distinct
 		if scan.Secured { // the estimates in EXPLAIN must not tell which values the hidden rows have
 			v.stats = &ColumnStatistics{Distinct: v.stats.Distinct, NullFraction: v.stats.NullFraction}

@@ -27,6 +27,8 @@ type Config struct {
 	Pushdown func(*catalog.Server) plan.Pushdown
 	// Params, if not nil, are the values of the parameters. What the plan takes from them is in its Assumptions.
 	Params []vector.Value
+	// LookUp finds a global key for those values.
+	LookUp func(*plan.KeyLookup) (vector.Value, error)
 }
 
 // Context is the planning of one statement.

@@ -27,8 +27,12 @@ const (
 	PushKeyFilters    Rule = "push_key_filters"
 )
 
-// The rules that give work to other servers. All but the first need PushRemoteWork too.
+// The rules that give work to other servers. Those that send more than a filter need PushRemoteWork too.
 const (
+	RouteStatements     Rule = "route_statements"
+	RouteByGlobalKey    Rule = "route_by_global_key"
+	PushColocated       Rule = "push_colocated"
+	MergeShards         Rule = "merge_shards"
 	PushRemoteFilter    Rule = "push_remote_filter"
 	PushRemoteWork      Rule = "push_remote_work"
 	PushRemoteAggregate Rule = "push_remote_aggregate"

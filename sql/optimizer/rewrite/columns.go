@@ -47,6 +47,10 @@ func (p *pruner) prune(node plan.Node, needed expr.Set) plan.Node {
 		if p.final {
 			n.Needed = new(needed)
 		}
+	case *plan.ForeignScan:
+		if p.final {
+			n.Needed = new(needed)
+		}
 	case *plan.CTEScan:
 		p.read[n] = needed.Union(p.read[n])
 	case *plan.Values:
@@ -83,10 +87,13 @@ func (p *pruner) prune(node plan.Node, needed expr.Set) plan.Node {
 	case *plan.LockRows:
 		for _, lock := range n.Locks {
 			needed = needed.Union(expr.SetOf([]expr.Var{lock.RowID, lock.TableOID}))
+			if key := lock.Relation.KeyPosition(); key >= 0 { // it says which shard has the row
+				needed = needed.Union(expr.SetOf(lock.Vars[key : key+1]))
+			}
 		}
 	case *plan.Modify:
 		needed = expr.SetOf(n.Passed)
-		if n.Command != plan.Insert {
+		if n.Command != plan.Insert || n.Pushed != nil {
 			needed = needed.Union(expr.SetOf(append(slices.Clone(n.Target.Vars), n.Target.RowID, n.Target.TableOID)))
 		}
 		if n.Command == plan.Delete && n.ReturnsVersions {

@@ -98,6 +98,7 @@ func hashable(e *expr.Expr) bool {
 func ReadsServers(c *pass.Context, node plan.Node) bool {
 	return plan.Any(node, func(node plan.Node) bool {
 		scan, ok := node.(*plan.Scan)
-		return ok && slices.ContainsFunc(c.Catalog.Family(scan.Relation.Table), func(t *catalog.Table) bool { return t.Kind == catalog.Foreign })
+		_, sent := node.(*plan.ForeignScan)
+		return sent || ok && slices.ContainsFunc(c.Catalog.Family(scan.Relation.Table), (*catalog.Table).IsRemote)
 	})
 }

@@ -91,7 +91,7 @@ func Divisions(node plan.Node, depth int) (all []Division) {
 	}
 next:
 	for _, first := range Placements(inputs[0], depth) {
-		d := Division{Table: first.Table, Keys: first.Keys, vars: node.Columns(), Parts: make([][]plan.Node, len(first.Table.Partitions))}
+		d := Division{Table: first.Table, Keys: first.Keys, vars: node.Columns(), Parts: make([][]plan.Node, len(first.Table.Scheme.Order()))}
 		for _, input := range inputs {
 			own := Placements(input, depth)
 			at := slices.IndexFunc(own, func(p plan.Placement) bool {

@@ -80,7 +80,7 @@ func withDetermined(columns expr.Set, conditions []*expr.Expr, given expr.Set) e
 }
 
 func uniqueByIndex(scan *plan.Scan, columns expr.Set) bool {
-	return slices.ContainsFunc(scan.Relation.Indexes, func(ix *plan.Index) bool {
+	return slices.ContainsFunc(scan.Relation.Logical().Indexes, func(ix *plan.Index) bool {
 		return ix.Unique && ix.Predicate == nil && !ix.Deferrable() && !slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
 			column := scan.Localize(key.Expr)
 			return column == nil || column.Op != expr.Column || !columns.Has(column.ID)

@@ -3,6 +3,7 @@ package props
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
@@ -20,7 +21,7 @@ func NotNull(node plan.Node, e *expr.Expr) bool {
 	case *plan.Scan:
 		// Nothing holds a foreign table's rows to its declaration.
 		i := expr.Position(n.Vars, e.ID)
-		declared := e.Op == expr.Column && i >= 0 && (n.Positions[i] < 0 || n.Relation.Columns[n.Positions[i]].NotNull && !n.IsForeign())
+		declared := e.Op == expr.Column && i >= 0 && (n.Positions[i] < 0 || n.Relation.Columns[n.Positions[i]].NotNull && n.Relation.Logical().Kind != catalog.Foreign)
 		return declared || rejected(n.Filter)
 	case *plan.Filter:
 		return rejected(n.Conditions) || NotNull(n.Input, e)

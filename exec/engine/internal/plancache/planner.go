@@ -29,6 +29,8 @@ type Session interface {
 	Binder() *binder.Binder
 	Version() routine.Version
 	SettingValues() (current, reset, server *settings.Values)
+	// LookUp finds a global key, whose table the transaction has locked.
+	LookUp(lookup *plan.KeyLookup, params []vector.Value) (vector.Value, error)
 }
 
 // OptimizeFunc finishes a plan, and reports whether it suits any parameters.
@@ -86,7 +88,7 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 				}
 				result.Locks = append(result.Locks, txn.HeldLock{Tag: txn.ObjectTag(uint32(table.OID)), Mode: accessModes[use.Access]})
 				result.Temporary = result.Temporary || table.Temporary
-				result.ChangesForeign = result.ChangesForeign || table.Kind == catalog.Foreign && use.Access != binder.Reads
+				result.ChangesForeign = result.ChangesForeign || table.IsRemote() && use.Access != binder.Reads
 				if table.Unchecked != 0 && table.OID != use.Table.OID {
 					result.Unchecked = append(result.Unchecked, table)
 				}
@@ -150,6 +152,14 @@ var errResultChanged = &pgerr.Error{
 func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) {
 	c := st.generic
 	if c == nil {
+		// Choosing among the plans may take a look at their tables.
+		if some := st.variants.some; some != nil && st.variants.looksUp {
+			if err := pl.lockAll(some.Locks); err != nil {
+				return nil, err
+			} else if !pl.current(some) {
+				st.variants = planVariants{}
+			}
+		}
 		c = st.variants.find(values)
 	}
 	if pl.current(c) {

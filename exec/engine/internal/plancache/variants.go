@@ -11,19 +11,22 @@ import (
 // planVariants keeps a statement's plans by the partitions that its parameters reach. So a lookup in a partitioned
 // table is planned once for each partition, as if the others did not exist, rather than once for each run.
 type planVariants struct {
-	root   *variant
-	count  int
-	params []vector.Value
-	key    []byte
+	root  *variant
+	count int
+	// some is any of the plans. looksUp is set if any depends on where a global key is.
+	some    *Plan
+	looksUp bool
+	params  []vector.Value
+	key     []byte
 }
 
 // variant is a plan, or else a question whose answer leads to one. Planning is deterministic,
 // so two plans of one statement make the same assumptions up to the first that comes out differently.
 type variant struct {
-	plan    *Plan
-	pruning *plan.Pruning
-	values  func(int) (vector.Value, bool)
-	next    map[string]*variant
+	plan   *Plan
+	asks   plan.Assumption
+	values func(int) (vector.Value, bool)
+	next   map[string]*variant
 }
 
 var maxVariants = threshold.Of(512, 2)
@@ -42,7 +45,7 @@ func (v *planVariants) keyOf(reached []bool) []byte {
 func (v *planVariants) find(params []vector.Value) *Plan {
 	at := v.root
 	for v.params = params; at != nil && at.plan == nil; {
-		at = at.next[string(v.keyOf(at.pruning.Reach(at.values)))]
+		at = at.next[string(v.keyOf(at.asks.Reach(at.values)))]
 	}
 	if at == nil {
 		return nil
@@ -59,30 +62,30 @@ func (v *planVariants) add(pl *Planner, c *Plan) {
 	for _, assumed := range c.Assumptions {
 		if at == nil {
 			values := eval.Env{Session: pl.session, Params: &v.params}.Over(nil).Known(assumed.Values, distribute.KnownWhenBound)
-			at = &variant{pruning: assumed.Pruning, values: values, next: map[string]*variant{}}
+			if assumed.Lookup != nil {
+				values = func(int) (vector.Value, bool) {
+					value, err := pl.session.LookUp(assumed.Lookup, v.params)
+					return value, err == nil
+				}
+			}
+			at = &variant{asks: assumed, values: values, next: map[string]*variant{}}
 			attach(at)
 		}
 		next, key := at.next, string(v.keyOf(assumed.Reached))
 		attach, at = func(child *variant) { next[key] = child }, next[key]
 	}
 	attach(&variant{plan: c})
-	v.count++
+	v.count, v.some, v.looksUp = v.count+1, c, v.looksUp || c.LooksUpKeys()
 }
 
 // fits reports whether the plans at hand are still good, and ask the same questions as a new one.
 func (v *planVariants) fits(pl *Planner, c *Plan) bool {
-	some := v.root
-	for some != nil && some.plan == nil {
-		for _, some = range some.next {
-			break
-		}
-	}
-	if some == nil || !pl.current(some.plan) {
+	if !pl.current(v.some) {
 		return false
 	}
 	at := v.root
 	for _, assumed := range c.Assumptions {
-		if at.plan != nil || !at.pruning.Equal(assumed.Pruning) {
+		if at.plan != nil || !at.asks.Asks(assumed) {
 			return false
 		} else if at = at.next[string(v.keyOf(assumed.Reached))]; at == nil {
 			return true

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/routines"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -26,6 +27,8 @@ type Session interface {
 	// NewSnapshot begins a command on local storage, and NewRemote a statement on foreign servers.
 	NewSnapshot() *txn.Snapshot
 	NewRemote(*binder.Relations) *fdw.Statement
+	// ServersToFix lists those whose snapshots a statement above READ COMMITTED is to take, whether or not it reads them.
+	ServersToFix(*fdw.Footprint) []types.OID
 	// Stop ends the running statement. Any goroutine may call it.
 	Stop(reason error)
 }
@@ -47,7 +50,11 @@ func (co *Coordinator) Begin(x *plancache.Execution, borrows bool) error {
 	footprint := &x.Plan.Footprint
 	x.Run.Remote = co.session.NewRemote(x.Plan.Relations)
 	x.Run.Remote.Footprint = *footprint
-	switch lent := co.serversToLend(footprint); {
+	lent := co.serversToLend(footprint)
+	if co.session.Isolation() != txn.ReadCommitted {
+		lent = co.session.ServersToFix(footprint)
+	}
+	switch {
 	case footprint.Scans > 0 && co.session.Txn().Imported():
 		return errImportedForeign
 	case borrows:

@@ -174,8 +174,12 @@ func placesOf(servers []types.OID) (places []txn.Place) {
 // serversLocked lists those of all the foreign tables that a plan names, pruned or not.
 func serversLocked(c *plancache.Plan) (servers []types.OID) {
 	for _, lock := range c.Locks {
-		if table := catalog.Get[*catalog.Table](c.Relations.Catalog, types.OID(lock.Tag.Major)); table != nil && table.Kind == catalog.Foreign {
+		switch table := catalog.Get[*catalog.Table](c.Relations.Catalog, types.OID(lock.Tag.Major)); {
+		case table == nil:
+		case table.Kind == catalog.Foreign:
 			servers = union(servers, []types.OID{table.Server})
+		case table.IsDistributed():
+			servers = union(servers, c.Relations.Catalog.Object(table.Distribution.Group).References())
 		}
 	}
 	return servers

@@ -46,7 +46,7 @@ func (co *Coordinator) takeSnapshots(x *plancache.Execution, lent []types.OID) e
 	if remote.Locks && !perTransaction {
 		remote.Moves = tx.WatchMoves()
 	}
-	remote.Lends = lent != nil
+	remote.Lends = lent != nil && !perTransaction
 	work := request{Coordinator: co, x: x, remote: remote}
 	if remote.Writes && !perTransaction {
 		co.watchWrite(x)

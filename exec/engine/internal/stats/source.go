@@ -75,16 +75,20 @@ const foreignRows = 10000
 
 // Rows implements estimate.Statistics.
 func (src *Source) Rows(table *plan.Relation) (rows float64) {
-	if rows, ok := src.rows[table.OID]; ok {
+	if owner := table.Owner; owner != nil && owner.IsDistributed() {
+		return src.Rows(owner) * float64(len(table.Members())) / float64(len(owner.Shards))
+	} else if owner != nil {
+		return src.Rows(owner)
+	} else if rows, ok := src.rows[table.OID]; ok {
 		return rows
 	}
 	for _, member := range src.relations.Catalog.Family(table.Table) {
-		switch member.Kind {
-		case catalog.System:
+		switch {
+		case member.Kind == catalog.System:
 			rows += float64(src.system.Estimate(src.session, src.relations.Catalog, member.OID))
-		case catalog.Foreign:
+		case member.IsRemote() && member.Kind != catalog.Partitioned:
 			rows += cmp.Or(member.Analyzed, &catalog.RemoteStatistics{Rows: foreignRows}).Rows
-		case catalog.Heap:
+		case member.Kind == catalog.Heap:
 			heap := src.session.Store().Heap(storage.ID(member.Storage))
 			src.sizes = append(src.sizes, TableSize{heap, heap.Rows()})
 			rows += float64(heap.Rows())
@@ -99,6 +103,7 @@ func (src *Source) Rows(table *plan.Relation) (rows float64) {
 
 // Column implements estimate.Statistics.
 func (src *Source) Column(table *plan.Relation, position int) *estimate.ColumnStatistics {
+	table = table.Logical()
 	key := columnKey{table.OID, position}
 	if _, ok := src.columns[key]; !ok {
 		if src.columns == nil {
@@ -144,7 +149,7 @@ func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relatio
 		return nil, nil
 	}
 	for _, member := range relations.Catalog.Family(root) {
-		if member.Kind == catalog.Heap {
+		if member.Kind == catalog.Heap && !member.IsDistributed() {
 			leaf, err := relations.Relation(member.OID)
 			if err != nil {
 				return nil, err
@@ -153,33 +158,4 @@ func leaves(relations *binder.Relations, table types.OID) (found []*plan.Relatio
 		}
 	}
 	return found, nil
-}
-
-// foreignColumn combines what is known of a column in the foreign tables of a family, or returns nil.
-func (src *Source) foreignColumn(table *plan.Relation, column *catalog.Column) (combined *estimate.ColumnStatistics) {
-	var rows float64
-	for _, member := range src.relations.Catalog.Family(table.Table) {
-		known := member.Analyzed
-		if known == nil {
-			continue
-		}
-		part, sampled := known.Columns[member.ColumnNamed(column.Name).ID]
-		if !sampled || part.Type != column.Type.ID() || known.Rows == 0 {
-			continue
-		} else if combined == nil {
-			combined = &estimate.ColumnStatistics{}
-		}
-		// Values that seldom repeat within a partition are taken not to recur in others.
-		if part.Distinct > known.Rows/10 {
-			combined.Distinct += part.Distinct
-		}
-		combined.Distinct = max(combined.Distinct, part.Distinct)
-		combined.NullFraction = (combined.NullFraction*rows + part.NullFraction*known.Rows) / (rows + known.Rows)
-		combined.Quantiles = append(combined.Quantiles, part.Quantiles...)
-		rows = rows + known.Rows
-	}
-	if order, ok := column.Type.Codec.(types.Ordered); ok && combined != nil {
-		slices.SortFunc(combined.Quantiles, order.Compare)
-	}
-	return combined
 }

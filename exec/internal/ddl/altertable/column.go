@@ -109,7 +109,7 @@ func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	family = slices.DeleteFunc(family, func(t *catalog.Table) bool { return t.Kind != catalog.Heap })
 	if column.Generated || value.Volatile() || len(value.Inner) > 0 { // a domain refuses a value only if some row gets it
 		return command.Each(family, func(old *catalog.Table) error {
-			return rewrite(a.Command, old, append(expr.Exprs(binder.TableVars(old)), expressions.Map(root, old).Bound(value)))
+			return tables.Rewrite(a.Command, old, append(expr.Exprs(binder.TableVars(old)), expressions.Map(root, old).Bound(value)))
 		})
 	}
 	missing, err := a.Evaluate(value)
@@ -119,23 +119,6 @@ func (a *alteration) fillColumn(name string, family []*catalog.Table) error {
 	missing = missing.Clone()
 	for _, member := range family {
 		a.EditColumn(member.OID, name, func(column *catalog.Column) { column.Missing = &missing })
-	}
-	return nil
-}
-
-// rewrite copies a table's rows into new storage. Its checks are set aside meanwhile, since
-// old rows need not meet those that are NOT VALID; the caller validates any that the new values affect.
-func rewrite(c *command.Command, old *catalog.Table, values []*expr.Expr) error {
-	checks := slices.DeleteFunc(c.Catalog().Constraints(old.OID), func(k *catalog.Constraint) bool { return k.Kind != catalog.Check })
-	for _, check := range checks {
-		c.Delete(check.OID)
-	}
-	tables.RenewStorage(c, old.OID)
-	if err := c.Rewrite(old, values); err != nil {
-		return err
-	}
-	for _, check := range checks {
-		c.Put(check)
 	}
 	return nil
 }

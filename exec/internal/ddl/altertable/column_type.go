@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/expressions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
+	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/validate"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -170,5 +171,5 @@ func (a *alteration) convertRows(old *catalog.Table) error {
 	for _, c := range a.conversions {
 		values[table.Position(c.Column)] = expressions.Map(a.before[0], old).Bound(c.Value)
 	}
-	return rewrite(a.Command, old, values)
+	return tables.Rewrite(a.Command, old, values)
 }

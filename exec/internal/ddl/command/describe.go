@@ -36,6 +36,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger", catalog.ClassPolicy: "policy",
 	catalog.ClassStatistics: "statistics object", catalog.ClassOperator: "operator", catalog.ClassCast: "cast",
 	catalog.ClassCollation: "collation", catalog.ClassOperatorClass: "operator class",
+	catalog.ClassCluster: "cluster", catalog.ClassShardGroup: "shard group",
 }
 
 var tableKindNames = map[catalog.TableKind]string{

@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/copies"
 	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/routine"
@@ -84,6 +85,16 @@ type Session interface {
 
 	Setting(name string) (string, error)
 	LargeObjects() *largeobject.Store
+
+	// FillGlobalKeys reads a distributed table's shards into the new, empty storage of its global keys, and checks them.
+	FillGlobalKeys(table types.OID) error
+	// Statistics samples a local table, for when its rows are no longer here. It returns nil if there are none.
+	Statistics(table types.OID) *catalog.RemoteStatistics
+	// CopySender writes the copies of reference tables, and SendCopies brings them up to date with the transaction's changes.
+	CopySender() copies.Sender
+	SendCopies() error
+	// AfterCommit leaves work for when the transaction has committed and let go of its locks.
+	AfterCommit(work func())
 
 	// Wrapper finds a foreign-data wrapper by name, or returns nil.
 	Wrapper(name string) fdw.Wrapper

@@ -116,7 +116,7 @@ func Targets(c *command.Command, behavior pg.DropBehavior, named ...depend.Targe
 		return ErrDependents(c, r.cascades, named...)
 	}
 	for _, t := range r.targets {
-		if err := refuseDropInUse(c, t); err != nil {
+		if err := refuseDropInUse(c, t, r.targets); err != nil {
 			return err
 		}
 	}
@@ -142,12 +142,15 @@ func ErrDependents(c *command.Command, dependents []depend.Dependent, named ...d
 		WithHint("Use DROP ... CASCADE to drop the dependent objects too.")
 }
 
-// refuseDropInUse fails if a cursor or a deferred check of this connection still needs a target.
-func refuseDropInUse(c *command.Command, t depend.Target) error {
+// refuseDropInUse fails if a cursor or a deferred check of this connection still needs one of all the targets, or a table's shards do.
+func refuseDropInUse(c *command.Command, t depend.Target, all []depend.Target) error {
 	switch o := c.Catalog().Object(t.OID).(type) {
 	case *catalog.Table:
 		if t.Column == 0 {
 			return c.RefuseIfInUse(o, "DROP TABLE")
+		} else if o.IsDistributed() && o.Distribution.Column == t.Column && !t.Default && !slices.Contains(all, depend.Whole(o)) {
+			return command.ErrDefinition(`cannot drop column "%s" because it is the distribution column of table "%s"`, o.ColumnOf(t.Column).Name, o.Name).
+				WithHint("Call undistribute_table first.")
 		}
 	case *catalog.Index:
 		return c.RefuseIfInUse(c.Table(o.Table), "DROP INDEX")

@@ -16,20 +16,35 @@ func ErrNoWrapper(name string) error {
 	return pgerr.New(pgerr.UndefinedObject, `foreign-data wrapper "%s" does not exist`, name)
 }
 
-// LockServer finds a server of the current database and locks it.
+// LockServer finds a foreign server of the current database and locks it.
 func LockServer(c *command.Command, name string, mode txn.Mode) (*catalog.Server, error) {
+	server, err := lockAnyServer(c, name, mode)
+	if err == nil && server.Cluster != 0 {
+		return nil, ErrShardServer(server)
+	}
+	return server, err
+}
+
+// ErrShardServer refuses to treat a shard server as a foreign one.
+func ErrShardServer(server *catalog.Server) error {
+	return command.ErrWrongType(`"%s" is a shard server`, server.Name).WithHint("It holds only distributed tables, and remove_shard_server drops it.")
+}
+
+// lockAnyServer also finds a shard server.
+func lockAnyServer(c *command.Command, name string, mode txn.Mode) (*catalog.Server, error) {
 	return command.LockNamed[*catalog.Server](c, c.Names().Database, name, mode,
 		pgerr.New(pgerr.UndefinedObject, `server "%s" does not exist`, name))
 }
 
-func claimServer(c *command.Command, name string, ifNotExists bool) (bool, error) {
+// ClaimServer claims the name of a server.
+func ClaimServer(c *command.Command, name string, ifNotExists bool) (bool, error) {
 	return c.ClaimOr(c.Names().Database, catalog.ClassServer, name,
 		ifNotExists, pgerr.New(pgerr.DuplicateObject, `server "%s" already exists`, name))
 }
 
 // CreateServer runs CREATE SERVER.
 func CreateServer(c *command.Command, stmt *pg.CreateForeignServerStmt) error {
-	if free, err := claimServer(c, stmt.Servername, stmt.IfNotExists); !free {
+	if free, err := ClaimServer(c, stmt.Servername, stmt.IfNotExists); !free {
 		return err
 	}
 	extension, err := command.LockNamed[*catalog.Extension](c.Needing(catalog.Usage),
@@ -53,7 +68,7 @@ func CreateServer(c *command.Command, stmt *pg.CreateForeignServerStmt) error {
 
 // AlterServer runs ALTER SERVER.
 func AlterServer(c *command.Command, stmt *pg.AlterForeignServerStmt) error {
-	server, err := LockServer(c, stmt.Servername, txn.Exclusive)
+	server, err := lockAnyServer(c, stmt.Servername, txn.Exclusive)
 	if err != nil {
 		return err
 	}
@@ -83,11 +98,11 @@ func MakeForeign(c *command.Command, table *catalog.Table, stmt *pg.CreateForeig
 
 // RenameServer runs ALTER SERVER RENAME.
 func RenameServer(c *command.Command, from, to string) error {
-	server, err := LockServer(c, from, txn.Exclusive)
+	server, err := lockAnyServer(c, from, txn.Exclusive)
 	if err != nil {
 		return err
 	}
-	free, err := claimServer(c, to, false)
+	free, err := ClaimServer(c, to, false)
 	if free {
 		c.ForgetRemote(command.Edit(c, server, func(s *catalog.Server) { s.Name = to }))
 	}

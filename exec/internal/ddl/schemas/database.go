@@ -7,6 +7,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/ddl/cluster"
 	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
@@ -153,6 +154,11 @@ func DropDatabase(c *command.Command, stmt *pg.DropdbStmt) error {
 		return err
 	} else if err := c.LargeObjects().DropDatabase(database.OID); err != nil {
 		return err
+	}
+	if k := c.Catalog().ClusterOf(database.OID); k != nil {
+		for _, server := range c.Catalog().ShardServers(k.OID) {
+			cluster.ClearAfterCommit(c, server)
+		}
 	}
 	return drop.Cascade(c.Session, database.OID)
 }

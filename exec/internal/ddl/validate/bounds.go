@@ -24,7 +24,7 @@ func DefaultPartition(c *command.Command, fallback, sibling *catalog.Table) erro
 // searchBound fails if a row in or below a table is inside, or else outside, the bound of a partition.
 func searchBound(c *command.Command, oid types.OID, bounded *catalog.Table, inside bool, message string) error {
 	return command.Each(c.Family(oid), func(leaf *catalog.Table) error {
-		if !hasRowsToCheck(c, leaf) || leaf.Kind == catalog.Heap && c.Store().Heap(storage.ID(leaf.Storage)).Pages().Len() == 0 {
+		if !hasRowsToCheck(c, leaf) || !leaf.IsRemote() && c.Store().Heap(storage.ID(leaf.Storage)).Pages().Len() == 0 {
 			return nil
 		}
 		found, err := searchRows(c, leaf, func() (bool, error) { return c.AnyRowByBound(leaf.OID, bounded.OID, inside) })

@@ -130,16 +130,16 @@ func (b *Binder) Fill(table *catalog.Table, query *plan.Statement) (*plan.Statem
 }
 
 // Rewrite binds the copying of a table's rows as they were into the table as it is. values read TableVars(old).
-func (b *Binder) Rewrite(old *catalog.Table, values []*expr.Expr) (*scope.Relation, error) {
+func (b *Binder) Rewrite(old *plan.Relation, values []*expr.Expr) (*scope.Relation, error) {
 	table, err := b.Relations.Relation(old.OID)
 	if err != nil {
 		return nil, err
 	}
-	src := b.From.RowSource(&plan.Relation{Table: old, SchemaName: table.SchemaName, Vars: scope.TableVars(old)}, old.Name)
+	src := b.From.RowSource(old, old.Name)
 	node := b.newInsert(table, table.Name)
 	node.Input, node.Rewrites = fromclause.ScanOf(src), true
 	for i, e := range values {
-		node.Values[i] = e.Substitute(scope.TableVars(old), expr.Exprs(src.Rows.Vars))
+		node.Values[i] = e.Substitute(old.Vars, expr.Exprs(src.Rows.Vars))
 	}
 	return &scope.Relation{Node: node, Write: node}, nil
 }

@@ -29,26 +29,33 @@ func (b *Binder) sampledItem(n *pg.RangeTableSample, s, lateral *scope.Scope) (*
 	name, _ := syntax.DottedName(syntax.Strings(n.Method)) // a bad name means no method
 	counted := name.Name == tsmsystemrows.Method && b.Names.Members(name) != nil
 	switch {
-	case rows == nil || rows.Relation.Kind != catalog.Heap && rows.Relation.Kind != catalog.Partitioned:
+	case rows == nil || rows.Relation.Kind != catalog.Sharded && rows.Relation.Kind != catalog.Heap && rows.Relation.Kind != catalog.Partitioned:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "TABLESAMPLE clause can only be applied to tables and materialized views").
 			At(syntax.Location(n.Relation))
 	case sampleRuns[method] == 0 && !counted:
 		return nil, pgerr.New(pgerr.UndefinedObject, "tablesample method %s does not exist", method).At(n.Location)
 	case len(n.Args) != 1:
 		return nil, pgerr.New(pgerr.InvalidTablesampleArgument, "tablesample method %s requires 1 argument, not %d", method, len(n.Args)).At(n.Location)
-	case !b.Names.IsLocal(rows.Relation):
+	case !b.Names.IsLocal(rows.Relation) && !rows.Relation.IsDistributed():
 		return nil, pgerr.Unsupported("TABLESAMPLE on a table with foreign partitions or children")
 	case counted && n.Repeatable != nil:
 		return nil, pgerr.New(pgerr.FeatureNotSupported, "tablesample method %s does not support REPEATABLE", method).At(n.Location)
 	case counted:
 		return item, b.takeRows(item, name, n.Args[0], s)
 	}
+	id := rows.RowID.Expr()
+	if rows.Relation.IsDistributed() { // the ID of a shard's row does not last, so its values stand in
+		text := expr.New(expr.ViaText, types.Text, expr.New(expr.Row, rows.Relation.Row, expr.Exprs(rows.Vars)...))
+		if id, err = b.Coercer.Call("hashtextextended", text, expr.NewInt8(0)); err != nil {
+			return nil, err
+		}
+	}
 	percent, err := b.sampleArgument(n.Args[0], s, types.Float4, "TABLESAMPLE")
 	if err != nil {
 		return nil, err
 	}
 	seed, err := b.sampleArgument(n.Repeatable, s, types.Float8, "REPEATABLE")
-	taken := expr.NewCall(sessionfuncs.InSample, rows.RowID.Expr(), rows.TableOID.Expr(), expr.NewInt8(sampleRuns[method]), percent, seed)
+	taken := expr.NewCall(sessionfuncs.InSample, id, rows.TableOID.Expr(), expr.NewInt8(sampleRuns[method]), percent, seed)
 	item.Node = plan.NewFilter(item.Node, []*expr.Expr{taken})
 	return item, err
 }

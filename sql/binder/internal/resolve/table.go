@@ -92,7 +92,7 @@ func TableOf(object catalog.Object) *catalog.Table {
 // IsLocal reports whether all the rows of a table, and of those below it, are stored on this server.
 func (ns *Names) IsLocal(table *plan.Relation) bool {
 	return !slices.ContainsFunc(ns.Resolver.Descendants(table.Table), func(t *catalog.Table) bool {
-		return t.Kind != catalog.Heap && t.Kind != catalog.Partitioned
+		return t.IsDistributed() || t.Kind != catalog.Heap && t.Kind != catalog.Partitioned
 	})
 }
 

@@ -1,0 +1,223 @@
+package syscat
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tributarydb/tributary/fdw"
+	shardlayout "github.com/tributarydb/tributary/fdw/postgres/layout"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/quote"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+func init() {
+	defineLive(12420, "pg_shard_servers", shardServerRows)
+	defineLive(12421, "pg_distributed_tables", distributedTableRows)
+	defineLive(12422, "pg_shards", shardRows)
+	function("get_shard_id_for_distribution_column(regclass, any) int8 volatile", func(c call) (vector.Value, error) {
+		shard, err := shardOfKey(c)
+		if err != nil {
+			return vector.Null, err
+		}
+		return vector.IntValue(int64(shard.Shard)), nil
+	})
+	textFunction("shard_server_of(regclass, any) text volatile", func(c call) (string, error) {
+		shard, err := shardOfKey(c)
+		if err != nil {
+			return "", err
+		}
+		return c.Names().Object(shard.Server).Head().Name, nil
+	})
+}
+
+// shardOfKey takes a table, and a value that is read as its distribution column's type would read its text.
+func shardOfKey(c call) (*plan.Relation, error) {
+	table := object[*catalog.Table](c)
+	if table == nil || !table.IsDistributed() {
+		name, _ := c.RelationName(c.oid(0))
+		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a distributed table`, name)
+	}
+	heap := table.Clone() // a partitioned table's partitions all agree
+	heap.Kind = catalog.Heap
+	bound := c.Binder().Relations.Detached(heap)
+	t := bound.Columns[bound.KeyPosition()].Type
+	value, err := t.ParseText(c.site.Args[1].AppendText(nil, c.args[1], c.Format()), c.Format())
+	if err != nil {
+		return nil, err
+	}
+	key, place := vector.New(t.Kind), []int32{0}
+	key.Fill(value, 1)
+	bound.Scheme.Route([]*vector.Vector{key}, vector.All(1), place)
+	return bound.Shards[place[0]], nil
+}
+
+// measure adds up a number over some shards, with one query for each server. term spells it for one.
+func measure(s Session, shards []*plan.Relation, term func(shard *plan.Relation) string) (total int64, _ error) {
+	terms := fdw.Commands{}
+	for _, shard := range shards {
+		terms.Add(shard.Server, "("+term(shard)+")")
+	}
+	for server, list := range terms {
+		sql := "SELECT sum(n)::text FROM (VALUES " + strings.Join(list, ", ") + ") v (n)"
+		rows, err := s.Wrapper(fdw.ShardWrapper).(fdw.ShardHost).Ask(s.Context(), s.Remote(), server, sql, 1)
+		if err != nil {
+			return 0, err
+		}
+		n, _ := strconv.ParseInt(rows[0][0], 10, 64) // 0 for NULL
+		total += n
+	}
+	return total, nil
+}
+
+func sizeBy(function, relation string) string {
+	return fmt.Sprintf("%s(to_regclass(%s))", function, quote.QuoteLiteral(relation))
+}
+
+// shardBytes is the disk that a distributed table, or one of its indexes, takes on the servers.
+func shardBytes(s Session, o catalog.Object) (int64, error) {
+	term := func(shard *plan.Relation) string { return sizeBy("pg_table_size", shardlayout.Name(shard)) }
+	if index, ok := o.(*catalog.Index); ok {
+		term = func(shard *plan.Relation) string {
+			return sizeBy("pg_relation_size", shardlayout.IndexName(shard, index.Name))
+		}
+		o = s.Names().Object(index.Table)
+	}
+	if table, ok := o.(*catalog.Table); ok && table.IsDistributed() {
+		return measure(s, s.Binder().Relations.Detached(table).Shards, term)
+	}
+	return 0, nil
+}
+
+// usage is what some shards hold. The servers are asked only if a column is read. It is NULL if one is down,
+// and so are the rows of a table that the user may not read in full.
+type usage struct {
+	rows, bytes func(Session) *int64
+}
+
+func usageOf(shards []*plan.Relation) usage {
+	ask := func(term func(*plan.Relation) string) func(Session) *int64 {
+		return func(s Session) *int64 {
+			if n, err := measure(s, shards, term); err == nil {
+				return &n
+			}
+			return nil
+		}
+	}
+	count := ask(func(shard *plan.Relation) string { return "(SELECT count(*) FROM " + shardlayout.Name(shard) + ")" })
+	return usage{
+		rows: func(s Session) *int64 {
+			for _, shard := range shards {
+				if table := s.Names().Object(shard.OID).(*catalog.Table); s.Names().Check(table, catalog.Select) != nil || s.Names().SubjectToPolicies(table) {
+					return nil
+				}
+			}
+			return count(s)
+		},
+		bytes: ask(func(shard *plan.Relation) string { return sizeBy("pg_total_relation_size", shardlayout.Name(shard)) }),
+	}
+}
+
+// shardsOf lists the shards or the copies of some tables.
+func shardsOf(s Session, tables []*catalog.Table) (shards []*plan.Relation) {
+	for _, table := range tables {
+		shards = append(shards, s.Binder().Relations.Detached(table).Shards...)
+	}
+	return shards
+}
+
+func spreadTables(s *snapshot) []*catalog.Table {
+	if cluster := s.ClusterOf(s.database); cluster != nil {
+		return catalog.Referrers[*catalog.Table](s.Catalog, cluster.OID)
+	}
+	return nil
+}
+
+type shardServerRow struct {
+	ServerName         name
+	Host               string
+	Port               int32
+	Database, UserName name
+	Shards             int32
+	Rows, Bytes        func(Session) *int64
+}
+
+// shardServerRows counts the shards of groups, each of which has a part of every table in the group.
+func shardServerRows(s *snapshot, session Session) (rows []shardServerRow) {
+	cluster := s.ClusterOf(s.database)
+	if cluster == nil {
+		return nil
+	}
+	all := shardsOf(session, spreadTables(s))
+	for _, server := range s.ShardServers(cluster.OID) {
+		option := func(options catalog.Options, name string) string { value, _ := options.Get(name); return value }
+		port, _ := strconv.Atoi(option(server.Options, "port")) // it has been checked
+		login := catalog.Find[*catalog.UserMapping](s.Catalog, server.OID, catalog.PublicUser)
+		row := shardServerRow{
+			ServerName: name(server.Name), Host: option(server.Options, "host"), Port: int32(port),
+			Database: name(option(server.Options, "dbname")), UserName: name(option(login.Options, "user")),
+		}
+		var held, sharded []*plan.Relation
+		ids := map[catalog.ShardID]bool{}
+		for _, shard := range all {
+			if shard.Server != server.OID {
+				continue
+			} else if held = append(held, shard); shard.IsDistributed() {
+				sharded, ids[shard.Shard] = append(sharded, shard), true
+			}
+		}
+		row.Shards, row.Rows, row.Bytes = int32(len(ids)), usageOf(sharded).rows, usageOf(held).bytes
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+type distributedTableRow struct {
+	TableName          regclass
+	Kind               string
+	DistributionColumn optional
+	ColocationID       *oid
+	ShardCount         *int32
+	Bytes              func(Session) *int64
+}
+
+func distributedTableRows(s *snapshot, session Session) []distributedTableRow {
+	return convert(spreadTables(s), func(t *catalog.Table) distributedTableRow {
+		row := distributedTableRow{TableName: regclass(t.OID), Kind: "reference", Bytes: usageOf(shardsOf(session, s.Family(t))).bytes}
+		if d := t.Distribution; t.IsDistributed() {
+			row.Kind, row.DistributionColumn, row.ColocationID = "distributed", optional(t.ColumnOf(d.Column).Name), &d.Group
+			row.ShardCount = new(int32(len(catalog.Get[*catalog.ShardGroup](s.Catalog, d.Group).Shards)))
+		}
+		return row
+	})
+}
+
+type shardRow struct {
+	TableName          regclass
+	ShardID            *int64
+	ServerName         name
+	Modulus, Remainder *int32
+	RemoteTable        string
+	Rows, Bytes        func(Session) *int64
+}
+
+func shardRows(s *snapshot, session Session) (rows []shardRow) {
+	for _, table := range spreadTables(s) {
+		places := s.ShardsOf(table)
+		for i, shard := range session.Binder().Relations.Detached(table).Shards {
+			use := usageOf([]*plan.Relation{shard})
+			row := shardRow{
+				TableName: regclass(table.OID), ServerName: name(s.Object(shard.Server).Head().Name), RemoteTable: shardlayout.Name(shard),
+				Rows: use.rows, Bytes: use.bytes,
+			}
+			if table.IsDistributed() {
+				row.ShardID, row.Modulus, row.Remainder = new(int64(shard.Shard)), new(int32(places[i].Modulus)), new(int32(places[i].Remainder))
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,55 @@
+package fdw
+
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// ShardWrapper names the wrapper that reaches shard servers. It is a ShardHost.
+const ShardWrapper = "postgres_fdw"
+
+// ShardHost is a Wrapper whose servers can hold the shards of distributed tables. Unlike a foreign table,
+// a shard is made and changed only by us, so its server is never asked what it is like.
+type ShardHost interface {
+	// Inspect describes a server that is to join some others.
+	Inspect(ctx context.Context, statement *Statement, server *catalog.Server, others []*catalog.Server) (*ServerFacts, error)
+	// Define runs commands that change definitions, as part of the transaction. All servers work at once.
+	Define(ctx context.Context, statement *Statement, commands Commands) error
+	// Execute is Define for commands that change only rows.
+	Execute(ctx context.Context, statement *Statement, commands Commands) error
+	// ExecuteAlone runs each command as a transaction of its own, on a connection that has no other.
+	ExecuteAlone(ctx context.Context, statement *Statement, commands Commands) error
+	// Ask runs a query whose columns are all text, and gives "" for NULL. It sees the transaction's work.
+	Ask(ctx context.Context, statement *Statement, server types.OID, sql string, columns int) ([][]string, error)
+}
+
+// Commands has SQL for each of some servers.
+type Commands map[types.OID][]string
+
+// Add appends some for a server.
+func (c Commands) Add(server types.OID, sql ...string) {
+	if len(sql) > 0 {
+		c[server] = append(c[server], sql...)
+	}
+}
+
+// ServerFacts is what decides whether a server can hold shards.
+type ServerFacts struct {
+	Version                  int // the major one
+	Encoding, User, Database string
+	MaxPreparedTransactions  int
+	// MayCreate is set if the user may create schemas, and Unicode if there is the collation "C.utf8".
+	MayCreate, ReadOnly, Unicode bool
+	// SameAs is the one of the others that is the same database, or nil.
+	SameAs *catalog.Server
+}
+
+// ShardWriter is the Writer of a shard.
+type ShardWriter interface {
+	// LockMatching is Lock for the row that has, in some columns, exactly the values of one row of cols.
+	LockMatching(ctx context.Context, positions []int, cols []*vector.Vector, row int32, lock *plan.RowLock, out *vector.Batch) error
+}

@@ -1,0 +1,198 @@
+package distribute
+
+import (
+	"slices"
+
+	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
+)
+
+// routeWrite gives the statement's write whole to the shards, if each can do its part with what it has, and nothing
+// is left to do here for each row. The Modify stays, to count the rows and to check those that must come back.
+func (s *sender) routeWrite(root plan.Node) {
+	var withs []*plan.With
+	above := &root
+	for {
+		if n, ok := (*above).(*plan.With); ok {
+			withs, above = append(withs, n), &n.Input
+		} else if n, ok := (*above).(*plan.Project); ok && !slices.ContainsFunc(n.Exprs, (*expr.Expr).HasSubquery) {
+			above = &n.Input
+		} else {
+			break
+		}
+	}
+	n, _ := (*above).(*plan.Modify)
+	if n == nil || n != s.Statement.Write || n.Rewrites || n.Target.Relation.Kind != catalog.Sharded || !s.Enabled(pass.PushRemoteWrite) {
+		return
+	}
+	table := n.Target.Relation
+	if reason := keepsWriteHere(n, root); reason != "" {
+		s.note(reason)
+		return
+	}
+	// The write reads the WITH queries, and its expressions are those of a select list over its input.
+	input := n.Input
+	for _, with := range slices.Backward(withs) {
+		inner := plan.Shallow(with)
+		inner.Input, input = input, inner
+	}
+	computed := &plan.Project{Input: input, Exprs: writtenValues(n)}
+	p := s.of(computed)
+	if n.Command == plan.Insert {
+		p = s.placeInsert(n, p, s.of(input))
+	}
+	if !p.readsShards() || p.shards == nil || !colocated(p.table, table) || p.reach == eachShard && !s.Enabled(pass.PushColocated) {
+		s.note(p.obstacle)
+		return
+	}
+	returns := needsRows(n, table)
+	var columns []expr.Var
+	if returns {
+		columns = slices.Concat(n.Target.Vars, n.Passed)
+	}
+	remote := s.send(computed, p, func(l *localizer) plan.Node { return l.write(n, input) }, columns, false)
+	if remote == nil {
+		return
+	}
+	rows := plan.Extend(remote)
+	for _, v := range append(slices.Clone(n.Target.Vars), n.Target.RowID) {
+		if expr.Position(rows.Vars, v.ID) < 0 {
+			rows.Add(v, expr.NewNull(v.Type))
+		}
+	}
+	rows.Add(n.Target.TableOID, expr.NewConst(vector.IntValue(int64(table.OID)), types.OIDType))
+	if n.Conflict != nil {
+		n.Assigned = n.Conflict.Assigned
+	}
+	n.Input, n.Recheck, n.Conflict, n.Pushed = rows, nil, nil, map[types.OID]bool{table.OID: returns}
+	if n.Command != plan.Delete {
+		n.Values = expr.Exprs(n.Target.Vars)
+	}
+	for _, with := range withs { // no one here reads it now
+		with.Query = &plan.Values{Vars: with.CTE.Vars}
+	}
+}
+
+// writtenValues lists the expressions of a write.
+func writtenValues(n *plan.Modify) []*expr.Expr {
+	values := slices.Clone(n.Values)
+	if c := n.Conflict; c != nil {
+		values = append(append(values, c.Values...), c.Where)
+	}
+	return slices.DeleteFunc(values, func(e *expr.Expr) bool { return e == nil })
+}
+
+// keepsWriteHere says what the write needs for each row that only we can do, or is empty.
+func keepsWriteHere(n *plan.Modify, root plan.Node) string {
+	table := n.Target.Relation
+	update := n
+	if c := n.Conflict; c != nil && c.Values != nil {
+		update = &plan.Modify{Command: plan.Update, Target: n.Target, Values: c.Values}
+	}
+	switch {
+	case n.Command == plan.Merge:
+		return "MERGE runs here"
+	case hasRowTriggers(n, update):
+		return "table " + table.Name + " has triggers"
+	case len(n.Checks) > 0 || n.Conflict != nil && len(n.Conflict.Checks) > 0:
+		return "new rows are checked against policies"
+	case plan.Any(root, func(node plan.Node) bool { return slices.ContainsFunc(plan.Exprs(node), mayReadTables) }):
+		return "it calls a function that may read tables"
+	case n.Command == plan.Insert && (table.GlobalKeys != nil || table.ParentRelation != nil ||
+		slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Generated })),
+		update.Command != plan.Insert && (mayMove(update, table) || needsOldRows(update, table)):
+		return "it changes keys or generated columns that are kept here"
+	}
+	return ""
+}
+
+// hasRowTriggers reports whether a write, which may also make an update, needs its rows for any trigger.
+func hasRowTriggers(n, update *plan.Modify) bool {
+	table := n.Target.Relation
+	return table.Captures() || slices.ContainsFunc(table.Triggers, func(t *plan.Trigger) bool {
+		return t.Firing&(n.Command.Event()|update.Command.Event()) != 0
+	})
+}
+
+// placeInsert takes the placements of an insert's values and of its input. Each row must be made in the shard that is to hold it.
+func (s *sender) placeInsert(n *plan.Modify, p, input placement) placement {
+	table := n.Target.Relation
+	key := n.Values[table.KeyPosition()]
+	if values, ok := n.Input.(*plan.Values); ok && (n.Conflict == nil || len(values.Rows) != 1) {
+		return placement{} // such rows are computed here, and sent in a batch
+	}
+	key = definition(n.Input, key)
+	if p.readsShards() && input.isKey(withoutWidening(n.Values[table.KeyPosition()])) && (!p.table.Distribution.NullKeys || table.Distribution.NullKeys) {
+		return p
+	} else if !key.Fixed() || !KnownWhenBound(key) || p.reach == eachShard {
+		return blocked("the new rows belong to other shards than those that make them")
+	}
+	column := n.Target.Vars[table.KeyPosition()].Expr()
+	equals := s.Operator("=", column, key)
+	if equals.Comparison() != builtin.Equal {
+		return placement{}
+	}
+	own := placement{reach: eachShard, table: table, shards: reach(s.Context, table, []*expr.Expr{column}, []*expr.Expr{equals})}.narrowed()
+	if own.reach != oneShard {
+		return placement{}
+	}
+	return beside(own, p)
+}
+
+// definition returns what a value over a node's columns is computed from, as far as select lists tell.
+func definition(node plan.Node, e *expr.Expr) *expr.Expr {
+	switch n := node.(type) {
+	case *plan.Project:
+		return definition(n.Input, e.Substitute(n.Vars, n.Exprs))
+	case *plan.Values:
+		if len(n.Rows) == 1 {
+			return e.Substitute(n.Vars, n.Rows[0])
+		}
+	}
+	return e
+}
+
+// withoutWidening strips a cast between types whose equal values have equal hashes.
+func withoutWidening(e *expr.Expr) *expr.Expr {
+	if e.Op == expr.Call && e.Func.Cast != builtin.NotACast && e.Type.Kind == vector.Int && hashesAlike(e.Type, e.Args[0].Type) {
+		return e.Args[0]
+	}
+	return e
+}
+
+// write copies a Modify, over an input that has its WITH queries.
+func (l *localizer) write(n *plan.Modify, input plan.Node) plan.Node {
+	write := &plan.Modify{Command: n.Command, Input: l.node(input), Alias: n.Alias, Target: n.Target, Passed: n.Passed}
+	write.Target.Relation = n.Target.Relation.Shards[l.shards[0]]
+	all := func(values []*expr.Expr) (copies []*expr.Expr) {
+		for _, e := range values {
+			copies = append(copies, l.expr(e))
+		}
+		return copies
+	}
+	if write.Values = slices.Clone(n.Values); n.Command != plan.Delete {
+		for position, column := range n.Target.Relation.Columns {
+			if column.Generated { // what it is computed from stays as it is
+				write.Values[position] = n.Target.Vars[position].Expr()
+			}
+		}
+		write.Values = all(write.Values)
+	}
+	if c := n.Conflict; c != nil {
+		write.Conflict = &plan.Conflict{Values: all(c.Values), Excluded: c.Excluded, Assigned: c.Assigned}
+		if c.Where != nil {
+			write.Conflict.Where = l.expr(c.Where)
+		}
+		for _, ix := range n.Target.Relation.Indexes {
+			if slices.Contains(c.Arbiters, ix.OID) {
+				write.Conflict.Key = ix.UniqueKey()
+			}
+		}
+	}
+	return write
+}

@@ -160,7 +160,7 @@ func TestCatalogsHavePostgresColumns(t *testing.T) {
 func TestEveryCatalogAndDefinitionCanBeRead(t *testing.T) {
 	c := newSQLClient(t, openServer(t, nil).URL("postgres"))
 	c.run(readScript(t, "application.sql"))
-	for name := range strings.FieldsSeq(c.run("SELECT oid::regclass FROM pg_class WHERE oid < 16384")) {
+	for name := range strings.FieldsSeq(c.run("SELECT oid::regclass FROM pg_class WHERE oid < 16384 AND relkind <> 'i'")) {
 		c.run("TABLE " + name)
 	}
 	// Each function that describes an object must take the OID of any other kind of object too.

@@ -105,8 +105,8 @@ func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	switch {
 	case t.Kind == catalog.System && t.OID >= firstViewOID:
 		row.Relkind = 'v'
-	case t.Kind == catalog.System:
-		row.Relkind, row.Relam = 'r', heapMethod
+	case t.OID < firstViewOID: // a catalog, even if a query defines it
+		row.Relkind, row.Relam, row.Relhasrules = 'r', heapMethod, false
 	case t.Kind == catalog.Heap:
 		row.Relreplident, row.Relam = 'd', heapMethod
 	case t.Kind == catalog.Partitioned:
@@ -220,7 +220,7 @@ type rewriteRow struct {
 // rewriteRows gives each view the rule that is its query, under the view's own OID.
 func rewriteRows(s *snapshot) (rows []rewriteRow) {
 	for _, view := range every[*catalog.Table](s) {
-		if view.View != nil {
+		if view.View != nil && view.OID >= firstViewOID {
 			rows = append(rows, rewriteRow{view.OID, "_RETURN", view.OID, '1', 'O', true, "<>", treeOf(treeQuery, view.OID, 0)})
 		}
 	}

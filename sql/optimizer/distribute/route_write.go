@@ -44,6 +44,7 @@ func (s *sender) routeWrite(root plan.Node) {
 	computed := &plan.Project{Input: input, Exprs: writtenValues(n)}
 	p := s.of(computed)
 	if n.Command == plan.Insert {
+		n = s.withTargetColumns(n)
 		p = s.placeInsert(n, p, s.of(input))
 	}
 	if !p.readsShards() || p.shards == nil || !colocated(p.table, table) || p.reach == eachShard && !s.Enabled(pass.PushColocated) {
@@ -73,9 +74,22 @@ func (s *sender) routeWrite(root plan.Node) {
 	if n.Command != plan.Delete {
 		n.Values = expr.Exprs(n.Target.Vars)
 	}
+	*s.Statement.Write = *n
 	for _, with := range withs { // no one here reads it now
 		with.Query = &plan.Values{Vars: with.CTE.Vars}
 	}
+}
+
+// withTargetColumns returns a copy of an insert that has columns for the rows that come back, as other writes do.
+func (s *sender) withTargetColumns(n *plan.Modify) *plan.Modify {
+	insert := *n
+	if target, names := &insert.Target, s.Names; len(target.Vars) == 0 {
+		for _, column := range target.Relation.Columns {
+			target.Vars = append(target.Vars, names.New(column.Type, plan.Label{Name: column.Name}))
+		}
+		target.RowID, target.TableOID = names.New(types.Int8, plan.Label{Name: "ctid"}), names.New(types.OIDType, plan.Label{Name: "tableoid"})
+	}
+	return &insert
 }
 
 // writtenValues lists the expressions of a write.

@@ -102,7 +102,8 @@ func signaturesOf(f *builtin.Function) (signatures [][]string) {
 	aboutSession := strings.Contains(f.Name, "pg_") || f.Result.IsReg() || strings.HasPrefix(f.Name, "has_") || strings.HasPrefix(f.Name, "to_reg") || f.Name == "age" && len(f.Args) == 1
 	// These name a parser or use a configuration, and TestTextSearchAgreesWithPostgres has them.
 	analyzes := f.Volatility == builtin.Stable && (strings.HasPrefix(f.Name, "ts_") || strings.Contains(f.Name, "to_ts"))
-	if f.Volatility == builtin.Volatile || analyzes || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || namesDictionary || len(f.Args) == 0 {
+	internal := strings.HasPrefix(f.Name, "tributary_") || f.Name == "system_rows" // PostgreSQL has none that SQL can call
+	if f.Volatility == builtin.Volatile || internal || analyzes || f.SessionOnly || f.Populates || f.Window != nil || aboutSession || namesDictionary || len(f.Args) == 0 {
 		return nil
 	}
 	for _, element := range []string{"int4", "text"} {

@@ -173,6 +173,7 @@ func TestSpilledVersionsAgreeWithModel(t *testing.T) {
 		}
 		f.rounds()
 		must(t, f.index.SweepAll(t.Context()))
+		f.rounds() // the spill store goes only a round after its last use
 		want := m.seenBy(-1)
 		f.begin().expect(want)
 		if left := f.keysUnder(keys.Sweep) + f.keysUnder(keys.Part); left > 0 || f.keysUnder(keys.Index) != len(want) || f.Stats().VersionBytes > 0 || f.SpilledBytes() > 0 {

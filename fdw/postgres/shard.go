@@ -117,7 +117,7 @@ func (w *wrapper) ExecuteAlone(ctx context.Context, statement *fdw.Statement, co
 
 func (o onBehalf) runAlone(ctx context.Context, commands []string) error {
 	for retried := false; ; retried = true {
-		c, err := o.pool.pin(ctx, o.client)
+		c, err := o.pin(ctx, o.client)
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (o onBehalf) runAlone(ctx context.Context, commands []string) error {
 		}
 		c.stop()
 		again := c.diedIdle() && !retried
-		if o.pool.unpin(c); !again {
+		if o.unpin(c); !again {
 			return err
 		}
 	}

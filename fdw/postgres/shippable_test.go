@@ -40,7 +40,11 @@ func TestEveryVersionHasWhatIsSent(t *testing.T) {
 				continue
 			}
 			sent++
-			described, err := f.admin.Prepare(t.Context(), "", "SELECT "+printer.SQL(call)+choose(function.Window != nil, " OVER ()", ""), nil)
+			text := printer.SQL(call) + choose(function.Window != nil, " OVER ()", "")
+			if last := len(call.Args) - 1; function.Aggregate != nil && function.Aggregate.WithinGroup {
+				text = printer.SQL(expr.NewCall(function, call.Args[:last]...)) + " WITHIN GROUP (ORDER BY " + printer.SQL(call.Args[last]) + ")"
+			}
+			described, err := f.admin.Prepare(t.Context(), "", "SELECT "+text, nil)
 			if err != nil || types.OID(described.Fields[0].DataTypeOID) != call.Type.OID {
 				t.Errorf("version %d has no %s that gives %s: %v", major, printer.SQL(call), call.Type, err)
 			}

@@ -63,10 +63,10 @@ func oidValue(oid types.OID) vector.Value { return vector.IntValue(int64(oid)) }
 
 // DecodeACL reads the stored form of an object's grants.
 func DecodeACL(stored vector.Value) (acl catalog.ACL, err error) {
-	if !stored.Null {
-		err = json.Unmarshal(stored.Bytes, &acl)
+	if !stored.Null && json.Unmarshal(stored.Bytes, &acl) != nil {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "invalid privileges of a large object")
 	}
-	return acl, err
+	return acl, nil
 }
 
 func (s *Store) find(loid types.OID, view *txn.Snapshot, locking string) (*catalog.LargeObject, error) {

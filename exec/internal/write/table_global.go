@@ -24,7 +24,7 @@ type globalKeys struct {
 }
 
 func newGlobalKeys(t *table) *globalKeys {
-	k := &globalKeys{table: t.tables.newTable(t.GlobalKeys), positions: t.GlobalKeys.PositionsIn(t.Relation)}
+	k := &globalKeys{table: t.newTable(t.GlobalKeys), positions: t.GlobalKeys.PositionsIn(t.Relation)}
 	k.openHeap()
 	t.inOrder = append(t.inOrder, k.table)
 	return k
@@ -122,7 +122,7 @@ func (k *globalKeys) find(entries []*vector.Vector, row int32, now *txn.Snapshot
 // findByKey compares all the columns, since several entries have one key while its check is deferred.
 func (k *globalKeys) findByKey(ix *tableIndex, key []byte, entries []*vector.Vector, row int32, now *txn.Snapshot) (storage.RowID, error) {
 	const few = 16
-	scan := ix.handle.NewScan(ix.after, k.columns)
+	scan := ix.handle.NewScan(ix.after, k.columns[:len(entries)])
 	defer scan.Close()
 	err := scan.Seek(now, storage.Span{Lower: key, Exact: true}, false)
 	for err == nil {

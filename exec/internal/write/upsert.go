@@ -84,9 +84,10 @@ func (u *upsert) rows(t *table, cols []*vector.Vector, rows []int32) error {
 			cols[c].CopyRows(proposed, rows)
 		}
 	}
-	if t.Kind == catalog.Foreign {
+	switch t.Kind {
+	case catalog.Foreign:
 		return u.remoteRows(t, t, cols, rows)
-	} else if t.Kind == catalog.Sharded {
+	case catalog.Sharded:
 		return u.shardedRows(t, cols, rows)
 	}
 	arbiters, err := u.arbitersOf(t)

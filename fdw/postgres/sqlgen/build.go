@@ -66,7 +66,7 @@ func (g *builder) build(node plan.Node) *block {
 	case *plan.Scan:
 		return g.scan(n)
 	case *plan.Filter:
-		return g.filter(g.build(n.Input), n.Conditions)
+		return g.filter(g.build(n.Input), keptAboveJoins(n))
 	case *plan.Project:
 		return g.project(g.build(n.Input), n.Vars, n.Exprs)
 	case *plan.Join:
@@ -222,6 +222,22 @@ func (g *builder) filter(b *block, tests []*expr.Expr) *block {
 	b = g.upTo(scanning, b)
 	b.where = append(b.where, g.conditions(b, tests)...)
 	return b
+}
+
+// keptAboveJoins returns a filter's conditions. A server would make an outer join inner for a strict one, and then
+// test it on rows that match nothing. So one that can fail is made not strict.
+func keptAboveJoins(n *plan.Filter) []*expr.Expr {
+	outer := plan.Any(n.Input, func(node plan.Node) bool {
+		join, ok := node.(*plan.Join)
+		return ok && (join.Kind == plan.Left || join.Kind == plan.Right || join.Kind == plan.Full)
+	})
+	tests := slices.Clone(n.Conditions)
+	for i, e := range tests {
+		if outer && e.FailsOnRows() {
+			tests[i] = expr.New(expr.Coalesce, e.Type, e, expr.NewBool(false))
+		}
+	}
+	return tests
 }
 
 // project adds no clause, since a select list can be computed after any other.

@@ -11,10 +11,12 @@ import (
 func init() {
 	for _, t := range (builtin.Types{
 		types.Int2, types.Int4, types.Int8, types.Float4, types.Float8, types.Numeric, types.Text, types.Bpchar, types.OIDType, types.TID,
-		types.XID8,
 		types.Date, types.Time, types.Timetz, types.Timestamp, types.Timestamptz, types.Interval, types.Money, types.Inet, types.AnyArray, types.AnyEnum,
 	}) {
 		builtin.Register(Extremes(t)...)
+	}
+	for _, f := range Extremes(types.XID8) {
+		builtin.Register(f.AvailableSince(15))
 	}
 	fold := func(name string, t types.Type, combine func(a, b int64) int64) builtin.Function {
 		return builtin.AggregateOf(name, t, builtin.Types{t}, func(*builtin.Site) builtin.Accumulator { return &wordFold{combine: combine} }, t).NeverFails().SelfMerging()

@@ -26,7 +26,6 @@ var unlikeWhenDistributed = map[string][]string{
 		"transaction/xmin", "types/row_names",
 	},
 	"an index of a user's function is not built on the shards": {"index/functions"},
-	"pg_current_snapshot differs":                              {"transaction/ids"},
 }
 
 func TestGoldenDistributed(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/threshold"
@@ -32,6 +33,8 @@ type idTable struct {
 	// ended is in the order of ending. forgotten is the last that has been dropped from it.
 	ended     []endedTxn
 	forgotten endedTxn
+	// endings counts all that have ended.
+	endings atomic.Uint64
 }
 
 type endedTxn struct {
@@ -41,6 +44,8 @@ type endedTxn struct {
 	ts, latest Timestamp
 	// highest is the greatest ID that has ended, up to this one.
 	highest ID
+	// ordinal is its place among all endings, from 1. It orders those that have no timestamp.
+	ordinal uint64
 }
 
 // ResumeIDs has IDs start at next. reserve must make it durable that those below a limit may have been used.
@@ -114,7 +119,7 @@ func (ids *idTable) end(t *Txn, committed bool) {
 		ids.ended = slices.Delete(ids.ended, 0, keptOutcomes)
 	}
 	last, ts := ids.last(), t.CommitTimestamp()
-	ids.ended = append(ids.ended, endedTxn{t.id, committed, ts, max(last.latest, ts), max(last.highest, t.id)})
+	ids.ended = append(ids.ended, endedTxn{t.id, committed, ts, max(last.latest, ts), max(last.highest, t.id), ids.endings.Add(1)})
 }
 
 // Status says what has become of a transaction, in PostgreSQL's words. It is empty if that has been forgotten.
@@ -151,7 +156,7 @@ func (t *Txn) IDSnapshot() (*IDSnapshot, error) {
 	if t.idSnapshot != nil {
 		return t.idSnapshot, nil
 	}
-	s, err := t.manager.ids.snapshotAt(t.viewTimestamp())
+	s, err := t.manager.ids.snapshotAt(t.viewTimestamp(), t.nextEnding)
 	if t.readTS != 0 {
 		t.idSnapshot = s
 	}
@@ -168,7 +173,8 @@ func (t *Txn) viewTimestamp() Timestamp {
 	return Latest
 }
 
-func (ids *idTable) snapshotAt(ts Timestamp) (*IDSnapshot, error) {
+// snapshotAt takes the ordinal of the first ending that came after the view was taken, or 0 if that is not known.
+func (ids *idTable) snapshotAt(ts Timestamp, nextEnding uint64) (*IDSnapshot, error) {
 	ids.mu.Lock()
 	defer ids.mu.Unlock()
 	if ids.forgotten.latest > ts {
@@ -179,12 +185,13 @@ func (ids *idTable) snapshotAt(ts Timestamp) (*IDSnapshot, error) {
 	var unseen []ID
 	highest := ids.forgotten.highest
 	for _, o := range slices.Backward(ids.ended) {
-		if o.latest <= ts {
+		later := nextEnding != 0 && o.ordinal >= nextEnding
+		if o.latest <= ts && !later {
 			highest = max(highest, o.highest)
 			break
-		} else if o.ts > ts {
+		} else if o.ts > ts || o.ts == 0 && later {
 			unseen = append(unseen, o.id)
-		} else if o.ts != 0 {
+		} else if o.ts != 0 || nextEnding != 0 {
 			highest = max(highest, o.id)
 		}
 	}

@@ -25,6 +25,7 @@ func (t *Txn) Snapshot() *Snapshot {
 		if t.Isolation == Serializable {
 			t.beginSerial()
 		}
+		t.nextEnding = t.manager.ids.endings.Load() + 1
 		if t.readTS = t.manager.pin(); t.serial != nil {
 			t.serial.pinned = t.manager.Now()
 		}

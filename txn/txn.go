@@ -43,6 +43,7 @@ type Txn struct {
 	imported   bool      // readTS is another's
 	id         ID
 	idSnapshot *IDSnapshot // of readTS
+	nextEnding uint64      // the ordinal of the first transaction to end after readTS was taken
 	undo       []undoEntry
 	open       []openSavepoint // that it can still roll back to
 	remotes    []Remote

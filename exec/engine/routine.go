@@ -234,6 +234,9 @@ func (s *Session) Version() routine.Version {
 // Stack implements routine.Session.
 func (s *Session) Stack() string { return s.callStack.String() }
 
+// SendCallersWrites implements routine.Session.
+func (s *Session) SendCallersWrites() error { return s.callStack.SendCallersWrites() }
+
 // Atomically implements routine.Session.
 func (s *Session) Atomically(work func() error) error {
 	position := s.tx.Savepoint()

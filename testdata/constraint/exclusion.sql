@@ -94,6 +94,7 @@ ALTER TABLE zoo ADD CONSTRAINT alone EXCLUDE (cage WITH =);
 ----
 ERROR 23P01: could not create exclusion constraint "alone"
 
+-- local
 ALTER TABLE zoo ADD CONSTRAINT peace EXCLUDE USING gist (cage WITH =, animal WITH <>) DEFERRABLE INITIALLY DEFERRED;
 ----
 ALTER TABLE
@@ -105,16 +106,19 @@ INSERT 0 1
 UPDATE 1
 COMMIT
 
+-- local
 BEGIN; INSERT INTO zoo VALUES (3, 'lion'); COMMIT;
 ----
 BEGIN
 INSERT 0 1
 ERROR 23P01: conflicting key value violates exclusion constraint "peace"
 
+-- local
 ALTER TABLE zoo RENAME CONSTRAINT peace TO quiet;
 ----
 ALTER TABLE
 
+-- local
 ALTER TABLE zoo DROP CONSTRAINT quiet;
 ----
 ALTER TABLE

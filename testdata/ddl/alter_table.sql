@@ -51,6 +51,7 @@ ALTER TABLE t ADD e serial UNIQUE, ADD f int GENERATED ALWAYS AS (a * c) STORED;
 ----
 ALTER TABLE
 
+-- local
 SELECT * FROM t ORDER BY a;
 ----
 a:int4|b:text|c:int4|d:text|e:int4|f:int4

@@ -126,6 +126,7 @@ UPDATE post SET code = 'boom' WHERE id = 2;
 ----
 UPDATE 1
 
+-- local
 CREATE INDEX ON post (slug(code));
 ----
 ERROR P0001: no slug for boom
@@ -262,6 +263,7 @@ SET statement_timeout = '50ms';
 ----
 SET
 
+-- local
 CREATE INDEX ON slot (spin(n));
 ----
 ERROR 57014: canceling statement due to statement timeout

@@ -274,6 +274,7 @@ REINDEX TABLE shop.items;
 REINDEX
 
 -- session: old
+-- local
 DO $$BEGIN INSERT INTO shop.items VALUES (500, 'skewed', 0); END$$; COMMIT;
 ----
 ERROR 40001: could not serialize access due to read/write dependencies among transactions

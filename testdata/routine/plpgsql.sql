@@ -125,6 +125,7 @@ CREATE FUNCTION walk() RETURNS text LANGUAGE plpgsql AS $$
 ----
 CREATE FUNCTION
 
+-- local
 SELECT walk();
 ----
 walk:text

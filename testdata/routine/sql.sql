@@ -73,6 +73,7 @@ CREATE FUNCTION labels() RETURNS TABLE (n int, word text) LANGUAGE sql BEGIN ATO
 ----
 CREATE FUNCTION
 
+-- local
 SELECT * FROM labels() WITH ORDINALITY ORDER BY n;
 ----
 n:int4|word:text|ordinality:int8

@@ -136,6 +136,7 @@ SELECT grouping(c) FROM t GROUP BY a;
 ----
 ERROR 42803: arguments to GROUPING must be grouping expressions of the associated query level
 
+-- local
 SELECT c FROM t ORDER BY b FETCH FIRST 1 ROW WITH TIES;
 ----
 c:int4

@@ -14,6 +14,7 @@ INSERT INTO b VALUES (1);
 ----
 INSERT 0 1
 
+-- local
 SELECT ctid FROM a, b;
 ----
 ERROR 42702: column reference "ctid" is ambiguous
@@ -27,6 +28,7 @@ SELECT tableoid FROM a JOIN b ON x = y;
 ----
 ERROR 42703: column "tableoid" does not exist
 
+-- local
 SELECT a.ctid, b.tableoid::regclass FROM a JOIN b ON x = y;
 ----
 ctid:tid|tableoid:regclass

@@ -40,9 +40,10 @@ func (c *compiler) block(l *label) step {
 		}
 	}
 	c.expect("begin")
+	before := c.tableUses
 	body := c.statements()
 	if c.accept("exception") {
-		body = c.handlers(body)
+		body = c.handlers(body, c.tableUses > before)
 	}
 	c.expect("end")
 	c.endLabel(l)
@@ -204,7 +205,7 @@ func (c *compiler) condition() (pgerr.Code, string) {
 	return code, text
 }
 
-func (c *compiler) handlers(body step) step {
+func (c *compiler) handlers(body step, usesTables bool) step {
 	f := c.function
 	state := c.declare("sqlstate", types.Text)
 	message := c.declare("sqlerrm", types.Text)
@@ -227,6 +228,11 @@ func (c *compiler) handlers(body step) step {
 		}
 	}
 	return func() (ended flow, err error) {
+		if usesTables { // others are spared the round trip
+			if err := f.Session.SendCallersWrites(); err != nil {
+				return ended, err
+			}
+		}
 		err = f.Session.Atomically(func() (err error) {
 			ended, err = body()
 			return err

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	pg "github.com/pganalyze/pg_query_go/v5"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -12,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -58,8 +62,20 @@ func (c *compiler) newQuery(text string) *query {
 	if text != "" {
 		q.parsed = c.parse(text)
 		q.arrays = c.arraysIn(q.parsed.Node)
+		c.countTables(q.parsed.Node)
 	}
 	return q
+}
+
+func (c *compiler) countTables(statement *pg.Node) {
+	if statement == nil {
+		return
+	}
+	syntax.Walk(statement, func(m protoreflect.Message) {
+		if _, ok := m.Interface().(*pg.RangeVar); ok {
+			c.tableUses++
+		}
+	})
 }
 
 // sql reads a statement, up to one of some words.
@@ -298,6 +314,7 @@ type dynamic struct {
 
 // dynamic reads what follows EXECUTE, up to one of some words.
 func (c *compiler) dynamic(ends ...string) *dynamic {
+	c.tableUses++
 	d := &dynamic{text: c.expression(append(ends, "using")...)}
 	if c.accept("using") {
 		d.using = c.expressions(ends...)

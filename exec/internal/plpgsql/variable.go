@@ -81,6 +81,8 @@ type compiler struct {
 	binder *binder.Binder
 	names  *name
 	depth  int
+	// tableUses counts the statements so far that name a table, or may.
+	tableUses int
 }
 
 func (c *compiler) enter(l *label) (leave func()) {

@@ -31,6 +31,8 @@ type Session interface {
 	Prepare(parsed parser.Statement, source string, variables binder.Variables) Statement
 	// CallProcedure runs a bound CALL, which may end the transaction if its caller may.
 	CallProcedure(call *expr.Expr, params []vector.Value) (vector.Value, error)
+	// SendCallersWrites completes what the calling statements have written to other servers, so that Atomically cannot undo it.
+	SendCallersWrites() error
 	// Atomically undoes work if it fails.
 	Atomically(work func() error) error
 	// EndTransaction commits or rolls back, and begins anew.

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -83,6 +84,13 @@ func (r *Writes) RevealWrites(wanted func(table types.OID) bool) error {
 			}
 		}
 	}
+	return r.sendRemote(wanted)
+}
+
+// SendWrites completes the changes so far to all foreign tables.
+func (r *Writes) SendWrites() error { return r.sendRemote(func(types.OID) bool { return true }) }
+
+func (r *Writes) sendRemote(wanted func(table types.OID) bool) error {
 	for _, table := range r.remotes {
 		if !table.pending || !wanted(table.oid) {
 			continue
@@ -92,6 +100,7 @@ func (r *Writes) RevealWrites(wanted func(table types.OID) bool) error {
 		table.pending = false
 		r.scans.StartAll(table.server)
 		if err := fdw.Flush(r.Ctx, table); err != nil {
+			r.revealFailure = cmp.Or(r.revealFailure, err) // it is the statement's, and no routine's to catch
 			return err
 		}
 	}

@@ -11,10 +11,11 @@
 // An answer is any notices, then rows under a header, or a command tag, or "ERROR <sqlstate>: <message>".
 // Rows may come in any order unless the statement fixes one. Text that could be misread is in Go's quotes.
 // The data of a COPY FROM STDIN follows its statement and ends with a line `\.`.
-// Recording adds the "----" and the answer where they are missing. Two comments are directives:
+// Recording adds the "----" and the answer where they are missing. Three comments are directives:
 //
 //	-- session: name   runs the next statement on another connection, opened at first use
 //	-- ours            marks the next answer as Tributary's own; PostgreSQL never gets that statement
+//	-- local           marks an answer that need not hold when tables are distributed, such as one that shows the order of rows
 package golden
 
 import (
@@ -45,6 +46,7 @@ type Case struct {
 	Data    []string // for COPY FROM STDIN, with its end marker
 	Session string
 	Ours    bool
+	Local   bool
 	Answer  []string // empty until recorded
 
 	comments []string
@@ -96,6 +98,7 @@ func Parse(path, text string) (*File, error) {
 		c.Line = len(all) - len(rest) + 1
 		for _, comment := range c.comments {
 			c.Ours = c.Ours || strings.TrimSpace(comment) == "-- ours"
+			c.Local = c.Local || strings.TrimSpace(comment) == "-- local"
 			if name, ok := strings.CutPrefix(comment, "-- session:"); ok {
 				c.Session = strings.TrimSpace(name)
 			}

@@ -60,7 +60,7 @@ func (r Runner) Run(ctx context.Context, f *File) (err error) {
 		switch got, failure := r.ask(ctx, sessions, c); {
 		case failure != nil:
 			return errors.Join(err, fmt.Errorf("%s:%d: %w", f.Path, c.Line, failure))
-		case got.matches(c.Answer):
+		case got.matches(c.Answer), c.Local && r.Distributed:
 		case r.Layout != nil && got.failsAs(c.Answer):
 		case r.Record && c.Ours != r.Postgres:
 			c.Answer, changed = got.lines, true

@@ -99,6 +99,21 @@ func (cs *Stack) RevealCallersWrites(c *plancache.Plan) error {
 	return nil
 }
 
+// SendCallersWrites comes before a subtransaction. It sends the changes that the calling statements hold back for other servers,
+// which would otherwise fall under it once revealed. It stops at a caller from before a subtransaction that is already open.
+func (cs *Stack) SendCallersWrites() error {
+	volatile := false
+	for i := len(cs.frames) - 1; i >= 0 && cs.frames[i].Subtransactions == 0; i-- {
+		frame := &cs.frames[i]
+		if volatile = volatile || !frame.ReadOnly; volatile && frame.caller.Tree != nil && frame.caller.Plan.Modifies {
+			if err := frame.caller.Tree.Writes.SendWrites(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // String has a line for each call, innermost first.
 func (cs *Stack) String() string {
 	var lines []string

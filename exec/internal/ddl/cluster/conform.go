@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // conform follows a command's changes to a table. It spreads a partition as its parent is, and refuses what cannot be distributed.
@@ -48,6 +49,14 @@ func (m *Mirror) followParent(table, parent *catalog.Table) error {
 		return nil
 	case theirs == nil && !own.NullKeys:
 		return pgerr.Unsupported(`attaching distributed table "%s" to "%s", which is not distributed,`, table.Name, parent.Name)
+	case theirs != nil && theirs.NullKeys && table.Kind == catalog.Foreign:
+		for parent.Parent != 0 {
+			parent = m.direct.Table(parent.Parent)
+		}
+		if err := m.direct.LockFamily(parent.OID, txn.AccessExclusive); err != nil {
+			return err
+		}
+		return m.spread(m.direct.Table(parent.OID), nil, "")
 	}
 	if err := m.lockServers(); err != nil {
 		return err
@@ -55,12 +64,18 @@ func (m *Mirror) followParent(table, parent *catalog.Table) error {
 	return m.spread(table, parent.Distribution, keyName(parent))
 }
 
-// distributeNew heeds distribute_new_tables. It picks the first column of the primary key that will do, or else the table's first.
+// distributeNew heeds distribute_new_tables.
 func (m *Mirror) distributeNew(table *catalog.Table) error {
 	if on, _ := m.Setting("distribute_new_tables"); on != "on" || table.Temporary || command.KindOf(table) != command.KindTable ||
 		len(m.catalog().Children(table.OID)) > 0 {
 		return nil
 	}
+	return m.ChooseKey(table, nil)
+}
+
+// ChooseKey implements drop.KeyChooser. It picks the first column of the primary key that will do, or else the table's first.
+// With no such column, the table is a local one.
+func (m *Mirror) ChooseKey(table *catalog.Table, except []catalog.ColumnID) error {
 	var candidates []catalog.ColumnID
 	if key := m.direct.PrimaryKey(table.OID); key != nil {
 		candidates = slices.Clone(key.Columns)
@@ -68,9 +83,13 @@ func (m *Mirror) distributeNew(table *catalog.Table) error {
 	for _, column := range table.Columns {
 		candidates = append(candidates, column.ID)
 	}
-	id := command.First(candidates, func(id catalog.ColumnID) bool { return partition.CanHash(table.ColumnOf(id).Type) })
-	if id == 0 {
+	id := command.First(candidates, func(id catalog.ColumnID) bool {
+		return !slices.Contains(except, id) && partition.CanHash(table.ColumnOf(id).Type)
+	})
+	if id == 0 && table.Distribution == nil {
 		return nil
+	} else if id == 0 {
+		return m.spread(table, nil, "")
 	} else if err := m.lockServers(); err != nil {
 		return err
 	}

@@ -75,6 +75,8 @@ func (a Admin) Undistribute(oid types.OID) error {
 			return err
 		} else if table.Distribution == nil {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" is not distributed`, table.Name)
+		} else if err := m.SendCopies(); err != nil { // or new copies of the same storage would get its rows twice
+			return err
 		}
 		return m.spread(table, nil, "")
 	})
@@ -231,7 +233,7 @@ func (m *Mirror) newGroup(key *catalog.Column, count int, private bool) (*catalo
 func (m *Mirror) spread(root *catalog.Table, d *catalog.Distribution, column string) error {
 	c := command.New(m)
 	return command.Each(c.Family(root.OID), func(old *catalog.Table) error {
-		if old.Kind == catalog.Foreign {
+		if old.Kind == catalog.Foreign && d != nil {
 			return pgerr.Unsupported(`distributing a table with a foreign partition, such as "%s",`, old.Name)
 		}
 		var analyzed *catalog.RemoteStatistics

@@ -113,10 +113,14 @@ func (m *Mirror) touch(object catalog.Object) {
 		return
 	}
 	// An earlier version serves if it can, as binding a partition anew goes over all the others.
-	if m.latest == nil || m.latest.Catalog.Object(table) != now.Object(table) || !slices.Equal(m.latest.Catalog.Indexes(table), now.Indexes(table)) {
+	if m.latest == nil || !sameDefinition(m.latest.Catalog, now, table) {
 		m.latest = m.Binder().Relations
 	}
 	m.laid[table], m.touched = m.latest, append(m.touched, table)
+}
+
+func sameDefinition(a, b *catalog.Catalog, table types.OID) bool {
+	return a.Object(table) == b.Object(table) && slices.Equal(a.Indexes(table), b.Indexes(table)) && slices.Equal(a.Constraints(table), b.Constraints(table))
 }
 
 // FirstRow implements command.Session. Like the next two, it may read shards, which must then be as the catalog has them.

@@ -115,6 +115,9 @@ func Targets(c *command.Command, behavior pg.DropBehavior, named ...depend.Targe
 	if len(r.cascades) > 0 && behavior != pg.DropBehavior_DROP_CASCADE {
 		return ErrDependents(c, r.cascades, named...)
 	}
+	if err := replaceChosenKeys(c, r.targets); err != nil {
+		return err
+	}
 	for _, t := range r.targets {
 		if err := refuseDropInUse(c, t, r.targets); err != nil {
 			return err
@@ -148,7 +151,7 @@ func refuseDropInUse(c *command.Command, t depend.Target, all []depend.Target) e
 	case *catalog.Table:
 		if t.Column == 0 {
 			return c.RefuseIfInUse(o, "DROP TABLE")
-		} else if o.IsDistributed() && o.Distribution.Column == t.Column && !t.Default && !slices.Contains(all, depend.Whole(o)) {
+		} else if losesKey(o, t, all) {
 			return command.ErrDefinition(`cannot drop column "%s" because it is the distribution column of table "%s"`, o.ColumnOf(t.Column).Name, o.Name).
 				WithHint("Call undistribute_table first.")
 		}

@@ -15,8 +15,8 @@ const ShardWrapper = "postgres_fdw"
 // ShardHost is a Wrapper whose servers can hold the shards of distributed tables. Unlike a foreign table,
 // a shard is made and changed only by us, so its server is never asked what it is like.
 type ShardHost interface {
-	// Inspect describes a server that is to join some others.
-	Inspect(ctx context.Context, statement *Statement, server *catalog.Server, others []*catalog.Server) (*ServerFacts, error)
+	// Inspect describes a server that is to join some others. The caller holds the advisory lock token in its own database.
+	Inspect(ctx context.Context, statement *Statement, server *catalog.Server, others []*catalog.Server, token int64) (*ServerFacts, error)
 	// Define runs commands that change definitions, as part of the transaction. All servers work at once.
 	Define(ctx context.Context, statement *Statement, commands Commands) error
 	// Execute is Define for commands that change only rows.
@@ -46,6 +46,8 @@ type ServerFacts struct {
 	MayCreate, ReadOnly, Unicode bool
 	// SameAs is the one of the others that is the same database, or nil.
 	SameAs *catalog.Server
+	// IsCaller is set if it is the database that asks.
+	IsCaller bool
 }
 
 // ShardWriter is the Writer of a shard.

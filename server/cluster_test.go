@@ -33,6 +33,7 @@ func TestCluster(t *testing.T) {
 		{"create_distributed_table('t', NULL)", "22004", "distribution_column"},
 		{"undistribute_table('t')", "55000", "not distributed"},
 		{"add_shard_server('again', '" + servers[0].url + "')", "42710", "same database"},
+		{"add_shard_server('self', '" + c.coordinator.URL("postgres") + "')", "55000", "this very database"},
 		{"add_shard_server('other', 'nonsense')", "22023", "invalid URL"},
 	} {
 		c.fails("SELECT "+bad.call, bad.code, bad.words)
@@ -66,6 +67,11 @@ func TestCluster(t *testing.T) {
 	if group.Wait(); wins.Load() != keys {
 		t.Errorf("%d inserts of %d keys succeeded", wins.Load(), keys)
 	}
+
+	// New copies of a reference table get the transaction's rows once.
+	c.run("CREATE TABLE r (id int PRIMARY KEY); SELECT create_reference_table('r')")
+	c.run("INSERT INTO r VALUES (1); SELECT undistribute_table('r'); SELECT create_reference_table('r')")
+	c.expect("SELECT count(*) FROM t, r WHERE v = 'a'", "1")
 
 	// The rows and the keys outlast a restart, and come back whole.
 	c.reopen()

@@ -14,7 +14,10 @@ import (
 	"github.com/tributarydb/tributary/server"
 )
 
-const password = "s3cret"
+const (
+	password = "s3cret"
+	python   = "/usr/bin/python3" // the one that sees Debian's packages
+)
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -52,7 +55,6 @@ func runOn(t *testing.T, server string, command ...string) string {
 
 // Each program checks its own results.
 func TestPrograms(t *testing.T) {
-	const python = "/usr/bin/python3" // the one that sees Debian's packages
 	for name, command := range map[string][]string{
 		"psycopg": {python, "with_psycopg.py"}, "asyncpg": {python, "with_asyncpg.py"},
 		"SQLAlchemy": {python, "with_sqlalchemy.py"}, "Django": {python, "with_django.py"},
@@ -105,4 +107,29 @@ func TestMaintenancePrograms(t *testing.T) {
 	program("createdb", "copy")
 	program("pg_restore", "--jobs=2", "--dbname=copy", dump)
 	expect(t, program("psql", "-XAtc", "SELECT sum(shelf), nextval('book_id_seq') FROM book", "copy"), "3825|151\n")
+}
+
+// The frameworks do not know that every table they make is spread over two servers.
+func TestFrameworksOnDistributedTables(t *testing.T) {
+	t.Parallel()
+	shards := pgtest.New(t, pgtest.Config{Settings: map[string]string{"fsync": "off", "max_locks_per_transaction": "256"}})
+	psql := func(t *testing.T, server string, statements ...string) string {
+		command := []string{filepath.Join(shards.Bin, "psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", server}
+		for _, sql := range statements {
+			command = append(command, "-c", sql)
+		}
+		return runOn(t, server, command...)
+	}
+	psql(t, shards.URL("postgres"), "CREATE DATABASE east", "CREATE DATABASE west")
+	for name, command := range map[string][]string{"Django": {python, "with_django.py"}, "Rails": {"ruby", "with_rails.rb"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			server := newServer(t)
+			psql(t, server, "SELECT add_shard_server('east', '"+shards.URL("east")+"'), add_shard_server('west', '"+shards.URL("west")+"')",
+				"ALTER DATABASE postgres SET distribute_new_tables = on", "ALTER DATABASE postgres SET default_shard_count = 2")
+			runOn(t, server, command...)
+			expect(t, psql(t, server, `SELECT count(*) > 0, count(*) = count(table_name) FROM pg_tables
+				LEFT JOIN pg_distributed_tables ON table_name::text = tablename WHERE schemaname = 'public'`), "t|t\n")
+		})
+	}
 }

@@ -19,15 +19,25 @@ import (
 
 const demoHelp = `Usage: tributary demo [--shard URL]... [--exit]
 
-Starts a coordinator and three shards in a temporary directory, loads a table that is partitioned
-across them, and runs one query with asynchronous scans off and on. It then stays up for psql.
+Starts a coordinator and three shard servers in a temporary directory, and spreads two tables over them.
+It shows where queries run, and times one with asynchronous scans off and on. It then stays up for psql.
 
-  --shard URL   use a real server as a shard, such as postgres://user:password@host:5432/database;
-                the demo makes a schema of its own there, and drops it at the end
-  --exit        exit after the query
+  --shard URL   use a real server, such as postgres://user:password@host:5432/database, which needs
+                max_prepared_transactions; the demo makes schemas of its own there, and drops them at the end
+  --exit        exit after the queries
 `
 
-const demoQuery = "SELECT region, count(*) AS orders, sum(amount) AS total FROM orders GROUP BY region ORDER BY region"
+const (
+	demoSchema = `CREATE TABLE customers (id int PRIMARY KEY, email text UNIQUE);
+CREATE TABLE orders (customer int REFERENCES customers, id int, region int, amount numeric(10, 2), PRIMARY KEY (customer, id));
+INSERT INTO customers SELECT n, n || '@example.org' FROM generate_series(0, 999) n;
+INSERT INTO orders SELECT n % 1000, n, n % 4, n % 9973 * 0.01 FROM generate_series(1, 100000) n`
+	demoSpread = `SELECT create_distributed_table('customers', 'id');
+SELECT create_distributed_table('orders', 'customer')`
+	demoServers       = "SELECT server_name, shards, rows FROM pg_shard_servers ORDER BY 1"
+	demoCustomerQuery = "SELECT email, sum(amount) FROM customers c JOIN orders ON customer = c.id WHERE c.id = 7 GROUP BY email"
+	demoQuery         = "SELECT region, count(*) AS orders, sum(amount) AS total FROM orders GROUP BY region ORDER BY region"
+)
 
 func demo(ctx context.Context, args []string) (err error) {
 	var urls []string
@@ -47,50 +57,86 @@ func demo(ctx context.Context, args []string) (err error) {
 	if err := c.start(ctx, urls); err != nil {
 		return err
 	}
-	fmt.Printf("The table orders has %d rows in a local partition, and as many on each of %d shards.\n", rowsPerPartition, c.shards)
-	fmt.Printf("To stand in for distant or busy servers, each shard serves its rows through a view that calls pg_sleep(%g).\n\n%s;\n",
-		shardDelay.Seconds(), demoQuery)
-	if err := compareAsync(ctx, c.conn); err != nil || *exit {
+	want, err := c.spread(ctx)
+	if err != nil {
+		return err
+	} else if err := c.compareAsync(ctx, want, len(urls) == 0); err != nil || *exit {
 		return err
 	}
-	fmt.Printf("\nThe servers stay up until you press Ctrl-C. Connect with:\n  %s\n", psqlCommand(c.coordinator, filepath.Join(c.dir, "coordinator")))
+	fmt.Printf("\nThe servers stay up until you press Ctrl-C. Connect with:\n  %s\n",
+		psqlCommand(c.coordinator, filepath.Join(c.dir, "coordinator"), demoDatabase))
 	<-ctx.Done()
 	return nil
 }
 
-func compareAsync(ctx context.Context, conn *pgconn.PgConn) error {
-	// An embedded shard cannot export a snapshot, so at READ COMMITTED its scan starts with the statement, to take one.
-	if _, err := query(ctx, conn, "SET default_transaction_isolation = 'repeatable read'"); err != nil {
+// spread loads the tables and distributes them. It returns the answer to demoQuery from before that.
+func (c *cluster) spread(ctx context.Context) (answer []string, err error) {
+	fmt.Printf("Two ordinary tables:\n\n%s;\n\nSpread over %d servers, with their keys:\n\n", demoSchema, len(c.urls))
+	if answer, err = query(ctx, c.conn, demoSchema+";"+demoQuery); err != nil {
+		return nil, err
+	}
+	for i, url := range c.urls {
+		name := fmt.Sprint("shard", i+1)
+		fmt.Printf("SELECT add_shard_server('%s', 'postgres://...');\n", name)
+		if _, err := c.conn.ExecParams(ctx, "SELECT add_shard_server($1, $2)", [][]byte{[]byte(name), []byte(url)}, nil, nil, nil).Close(); err != nil {
+			return nil, err
+		}
+	}
+	fmt.Printf("%s;\n%s;\n", demoSpread, demoServers)
+	servers, err := query(ctx, c.conn, demoSpread+";"+demoServers)
+	if err != nil {
+		return nil, err
+	} else if err := printTable(servers); err != nil {
+		return nil, err
+	}
+	plan, err := query(ctx, c.conn, "EXPLAIN (COSTS OFF) "+demoCustomerQuery)
+	if err == nil {
+		fmt.Printf("\nA query about one customer goes whole to one shard:\n\n%s;\n  %s\n", demoCustomerQuery, strings.Join(plan[1:], "\n  "))
+	}
+	return answer, err
+}
+
+func (c *cluster) compareAsync(ctx context.Context, want []string, embedded bool) error {
+	fmt.Printf("\nOne about all of them runs on every server:\n\n%s;\n", demoQuery)
+	if embedded {
+		fmt.Printf("\nTo stand in for distant or busy servers, each now answers %v late.\n", shardDelay)
+	}
+	// The snapshots are taken first, so that only the scans are timed.
+	if _, err := query(ctx, c.conn, "BEGIN ISOLATION LEVEL REPEATABLE READ;"+demoQuery); err != nil {
 		return err
 	}
-	var answers [2][]string
 	var times [2]time.Duration
 	for i, setting := range []string{"off", "on"} {
 		set := "SET enable_async_append = " + setting
-		plan, err := query(ctx, conn, set+"; EXPLAIN (COSTS OFF) "+demoQuery)
+		plan, err := query(ctx, c.conn, set+"; EXPLAIN (COSTS OFF) "+demoQuery)
 		if err != nil {
 			return err
 		}
 		start := time.Now()
-		if answers[i], err = query(ctx, conn, demoQuery); err != nil {
+		c.distant.Store(true)
+		answer, err := query(ctx, c.conn, demoQuery)
+		c.distant.Store(false)
+		if times[i] = time.Since(start); err != nil {
 			return err
+		} else if !slices.Equal(answer, want) {
+			return fmt.Errorf("the answer was %q, and is now %q", want, answer)
 		}
-		times[i] = time.Since(start)
 		fmt.Printf("\n%s;\n  %s\nTime: %d ms\n", set, strings.Join(plan[1:], "\n  "), times[i].Milliseconds())
 	}
-	if !slices.Equal(answers[0], answers[1]) {
-		return fmt.Errorf("the answers differ: %q and %q", answers[0], answers[1])
+	fmt.Println("\nBoth gave what the ordinary table did:")
+	if err := printTable(want); err != nil {
+		return err
 	}
-	fmt.Println("\nBoth gave:")
+	fmt.Printf("\nWaiting for the servers together, not in turn, was %.1fx as fast.\n", times[0].Seconds()/times[1].Seconds())
+	return c.conn.Exec(ctx, "COMMIT").Close()
+}
+
+func printTable(lines []string) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	if _, err := fmt.Fprintln(table, strings.Join(answers[0], "\t\n")+"\t"); err != nil {
+	if _, err := fmt.Fprintln(table, strings.Join(lines, "\t\n")+"\t"); err != nil {
 		return err
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	fmt.Printf("\nWaiting for the shards together, not in turn, was %.1fx as fast.\n", times[0].Seconds()/times[1].Seconds())
-	return nil
+	return table.Flush()
 }
 
 // query returns the header and rows of the last statement in sql, with tabs between the columns.

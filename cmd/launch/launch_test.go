@@ -160,14 +160,14 @@ func TestPostgresEnvironmentIsForgotten(t *testing.T) {
 	}
 }
 
-func runDemo(t *testing.T, partitions int, args ...string) {
+func runDemo(t *testing.T, servers int, args ...string) {
 	temp := t.TempDir()
 	cmd := tributary(t, append([]string{"demo", "--exit"}, args...)...)
 	cmd.Env = append(cmd.Env, "TMPDIR="+temp)
 	output, err := cmd.CombinedOutput()
 	off, on, _ := strings.Cut(string(output), "enable_async_append = on")
 	if err != nil || strings.Contains(off, "Async Foreign Scan") || !strings.Contains(on, "Async Foreign Scan") ||
-		strings.Count(string(output), fmt.Sprintf(" %d ", rowsPerPartition)) != 1+partitions {
+		strings.Count(on, "Server: shard") != servers || strings.Count(on, " 25000 ") != 4 {
 		t.Errorf("%v:\n%s", err, output)
 	}
 	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
@@ -175,10 +175,14 @@ func runDemo(t *testing.T, partitions int, args ...string) {
 	}
 }
 
-func TestDemo(t *testing.T) { runDemo(t, 1+embeddedShards) }
+func TestDemo(t *testing.T) { runDemo(t, embeddedShards) }
 
 func TestDemoOnRealServers(t *testing.T) {
-	url := pgtest.New(t, pgtest.Config{}).URL("postgres")
-	runDemo(t, 3, "--shard", url, "--shard", url)
-	expectRow(t, connect(t, url), "SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'tributary%'", "0")
+	pg := pgtest.New(t, pgtest.Config{})
+	conn := connect(t, pg.URL("postgres"))
+	if _, err := query(t.Context(), conn, "CREATE DATABASE other"); err != nil {
+		t.Fatal(err)
+	}
+	runDemo(t, 2, "--shard", pg.URL("postgres"), "--shard", pg.URL("other"))
+	expectRow(t, conn, "SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'tributary%'", "0")
 }

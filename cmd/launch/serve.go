@@ -85,18 +85,18 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		}
 		defer func() { err = errors.Join(err, stopMonitor()) }()
 	}
-	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db, config.Dir))
+	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db, config.Dir, "postgres"))
 	<-ctx.Done()
 	fmt.Println("Shutting down.")
 	return db.Close()
 }
 
-func psqlCommand(db *server.Server, dir string) string {
+func psqlCommand(db *server.Server, dir, database string) string {
 	addr := *db.Addr().(*net.TCPAddr)
 	if addr.IP.IsUnspecified() {
 		addr.IP = net.IPv4(127, 0, 0, 1)
 	}
-	command := fmt.Sprintf("psql -h %s -p %d -U postgres postgres", addr.IP, addr.Port)
+	command := fmt.Sprintf("psql -h %s -p %d -U postgres %s", addr.IP, addr.Port, database)
 	generated := filepath.Join(dir, engine.PasswordFile)
 	if _, err := os.Stat(generated); err == nil {
 		return fmt.Sprintf("PGPASSWORD=$(cat '%s') %s", strings.ReplaceAll(generated, "'", `'\''`), command)

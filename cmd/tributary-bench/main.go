@@ -30,6 +30,7 @@ var experiments = []experiment{
 	{"transfer", "COPY into a table, and wide rows out of one", defineTransfer},
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
 	{"shards", "reads, lookups and COPY over four shards, beside postgres_fdw and the shards themselves", defineShards},
+	{"spread", "create_distributed_table on a loaded table, beside COPY into one PostgreSQL", defineSpread},
 	{"commit", "updates of two shards in one transaction, atomic or not, beside postgres_fdw", defineCommit},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},

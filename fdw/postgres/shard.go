@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync"
@@ -143,11 +142,11 @@ func (w *wrapper) Ask(ctx context.Context, statement *fdw.Statement, server type
 }
 
 const factsQuery = `SELECT unnest(ARRAY[current_user::text, current_database()::text, current_setting('max_prepared_transactions'),
-	has_database_privilege(current_database(), 'CREATE')::text, current_setting('transaction_read_only')])`
+	has_database_privilege(current_database(), 'CREATE')::text, current_setting('transaction_read_only'), (%s)])`
 
 // Inspect implements fdw.ShardHost. An address has many spellings, but an advisory lock belongs to one database.
 // So the server is the same as another if a lock that is held on it cannot be taken there.
-func (w *wrapper) Inspect(ctx context.Context, statement *fdw.Statement, server *catalog.Server, others []*catalog.Server) (*fdw.ServerFacts, error) {
+func (w *wrapper) Inspect(ctx context.Context, statement *fdw.Statement, server *catalog.Server, others []*catalog.Server, token int64) (*fdw.ServerFacts, error) {
 	p, err := w.poolOf(statement, server.OID)
 	if err != nil {
 		return nil, err
@@ -158,17 +157,16 @@ func (w *wrapper) Inspect(ctx context.Context, statement *fdw.Statement, server 
 	}
 	defer p.unpin(c)
 	defer c.rollBack("ROLLBACK")
-	lock := fmt.Sprintf("SELECT pg_try_advisory_xact_lock(%d)::text", rand.Int64())
+	lock := fmt.Sprintf("SELECT pg_try_advisory_xact_lock(%d)::text", token)
 	c.control(c.begin(txn.ReadCommitted))
-	c.command(lock)
-	answers, err := c.column(ctx, factsQuery)
-	if err != nil || len(answers) < 5 {
+	answers, err := c.column(ctx, fmt.Sprintf(factsQuery, lock))
+	if err != nil || len(answers) < 6 {
 		return nil, cmp.Or[error](err, errMalformed)
 	}
-	answers, has := answers[len(answers)-5:], c.traits()
+	answers, has := answers[len(answers)-6:], c.traits()
 	facts := &fdw.ServerFacts{
 		Version: has.version, Encoding: has.encoding, Unicode: has.unicode,
-		User: answers[0], Database: answers[1], MayCreate: answers[3] == "true", ReadOnly: answers[4] == "on",
+		User: answers[0], Database: answers[1], MayCreate: answers[3] == "true", ReadOnly: answers[4] == "on", IsCaller: answers[5] == "false",
 	}
 	facts.MaxPreparedTransactions, _ = strconv.Atoi(answers[2]) // 0 if it has no such setting
 	for _, other := range others {

@@ -69,7 +69,7 @@ func distribute(a ClusterAdmin, c call) error {
 	return a.Distribute(c.oid(0), c.args[1].Text(), colocateWith, count)
 }
 
-var urlPassword = regexp.MustCompile(`(?i)(postgres(?:ql)?://[^:@/\s']*:).*@|(password=)[^&\s']*`)
+var urlPassword = regexp.MustCompile(`(?i)([a-z]://[^:@/\s']*:).*@|(password=)[^&\s']*`)
 
 // WithoutURLs returns a statement without the passwords in any of its connection URLs, for a log or a view.
 func WithoutURLs(statement string) string {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres/layout"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -57,6 +58,7 @@ func (m *Mirror) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	}
 	if c.to != nil {
 		m.createIndexes(c.to, c.to.Indexes, commands)
+		defer m.IndexProgress().Start(progress.Index{Table: table.OID, Command: "CREATE INDEX", Phase: "building index"})()
 	}
 	if err := cmp.Or(m.vacate(c.from, commands), m.define(commands)); err != nil {
 		return err

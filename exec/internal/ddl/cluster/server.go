@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"maps"
+	mathrand "math/rand/v2"
 	"net/url"
 	"slices"
 	"strings"
@@ -126,7 +127,11 @@ func (m *Mirror) putServer(name string, options, login catalog.Options) (*catalo
 	m.direct.Put(mapping)
 	wrapper := m.Wrapper(fdw.ShardWrapper)
 	m.Txn().OnRollback(func() { wrapper.Forget(server.OID) })
-	facts, err := m.host().Inspect(m.Context(), m.Remote(), server, others)
+	token := mathrand.Int64()
+	if _, err := m.Session.FirstRow(fmt.Sprintf("SELECT pg_catalog.pg_advisory_xact_lock(%d)", token)); err != nil {
+		return nil, err
+	}
+	facts, err := m.host().Inspect(m.Context(), m.Remote(), server, others, token)
 	if err == nil {
 		err = checkFacts(name, facts)
 	}
@@ -144,6 +149,8 @@ func checkFacts(name string, facts *fdw.ServerFacts) error {
 	case facts.SameAs != nil:
 		return pgerr.New(pgerr.DuplicateObject, `server "%s" is the same database as shard server "%s"`, name, facts.SameAs.Name).
 			WithHint("Give each shard server a database of its own.")
+	case facts.IsCaller:
+		return unfit("it is this very database").WithHint("Give each shard server a database of its own.")
 	case facts.Version < layout.OldestVersion:
 		return unfit("its version is %d", facts.Version).WithHint("Upgrade it to PostgreSQL %d or later.", layout.OldestVersion)
 	case facts.Encoding != "UTF8":

@@ -98,6 +98,14 @@ func TestStatementThatOutgrowsMemoryFails(t *testing.T) {
 	}
 }
 
+// Each holder may have a quarter of the server's memory, and together they would want more than all of it.
+func TestWorkThatCanSpillDoesNotFail(t *testing.T) {
+	c := newSQLClient(t, openServer(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB"}).URL("postgres"))
+	c.run("SET work_mem = '1GB'")
+	c.expect(`SELECT count(DISTINCT s) + count(DISTINCT s || 'x')
+		FROM (SELECT repeat(md5(n::text), 64) AS s FROM generate_series(1, 40000) n ORDER BY 1 OFFSET 0) sorted`, "80000")
+}
+
 // Together these are several times the limit, so none may stay with its session's cached plans.
 func TestFinishedStatementsLetGoOfMemory(t *testing.T) {
 	c := newSQLClient(t, openServer(t, map[string]string{"max_server_memory": "200MB", "shared_buffers": "16MB"}).URL("postgres"))

@@ -5,6 +5,7 @@ package heap
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
@@ -46,6 +47,17 @@ func Outside() int64 {
 	metrics.Read(sample)
 	inGo := int64(sample[0].Value.Uint64()-sample[1].Value.Uint64()) - int64(len(unused))
 	return max((resident-shared)*int64(os.Getpagesize())-inGo, 0)
+}
+
+// Collect collects the garbage, and returns how much was allocated meanwhile.
+// The collector keeps all of that, so as much of Used may be garbage still.
+func Collect() (floating int64) {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	before := sample[0].Value.Uint64()
+	runtime.GC()
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64() - before)
 }
 
 // Used is the memory that objects take, garbage included.

@@ -97,8 +97,10 @@ func (h *Holding) charge() error {
 	// A slice grows by being copied, so there must be room for as much again.
 	h.admitted = h.Size + h.Size/8
 	// One that can spill must do so a step before it would be refused. work_mem does not see to that, as it knows of no other user of memory.
-	if h.ceiling == 0 && h.Account.Crowded(2*h.Size) {
+	// The session's other holders, such as those of its workers, may be about to grow into the same room.
+	if h.ceiling == 0 && h.Account.Crowded(h.Size+max(h.Size, h.Account.Held())) {
 		h.ceiling = h.Size - h.Size/8
+		return h.Account.Reserve(change) // it needs no room to grow, unless it turns out that it cannot spill
 	}
 	return h.Account.Admit(h.Size)
 }

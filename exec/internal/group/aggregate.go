@@ -73,7 +73,7 @@ func NewAggregate(b operator.Builder, n *plan.Aggregate) operator.Operator {
 		a.shuffle = operator.Shared(b, n, true, func() *operator.Shuffle { return &operator.Shuffle{File: b.SpillFile(n)} })
 	}
 	for i := range n.Calls {
-		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase, b.SpillFile(n)))
+		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase, b.SpillFile(n), b.Holding()))
 	}
 	return a
 }
@@ -160,22 +160,33 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 	for i := 0; i < len(a.calls) && len(rows) > 0 && err == nil; i++ {
 		err = a.calls[i].add(b.Cols, rows, ids)
 	}
-	size := a.size()
-	if err = cmp.Or(err, a.held.Set(size)); err != nil || !a.full && !a.held.Outgrows(size, a.workMem) {
-		return err
+	if err = cmp.Or(err, a.held.Set(a.size())); err == nil && !a.full {
+		err = a.checkFull()
 	}
-	switch {
-	case a.full || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
+	room := a.workMem
+	if a.full {
+		room /= int64(max(len(a.calls), 1))
+	}
+	for i := 0; i < len(a.calls) && err == nil; i++ {
+		err = a.calls[i].makeRoom(a.ctx, a.full, room)
+	}
+	return err
+}
+
+// checkFull stops the taking of new groups, if the round has outgrown its memory.
+func (a *aggregate) checkFull() error {
+	size := a.held.Size
+	for _, call := range a.calls {
+		size += call.heldBack()
+	}
+	switch a.full = a.held.Outgrows(size, a.workMem); {
+	case !a.full || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
 	case a.node.Phase.YieldsStates():
 		return errPaused
 	default:
 		a.overflow = operator.NewSpillParts(&a.file, expr.Kinds(a.node.Input.Columns()), a.source.depth)
 	}
-	a.full = true
-	for i := 0; i < len(a.calls) && err == nil; i++ {
-		err = a.calls[i].makeRoom(a.ctx, &a.held, a.workMem/int64(len(a.calls)))
-	}
-	return err
+	return nil
 }
 
 func (a *aggregate) forget() {

@@ -40,7 +40,7 @@ type aggregator struct {
 	unseen  []int32
 }
 
-func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase, file operator.SpillFile) *aggregator {
+func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase, file operator.SpillFile, memory operator.Holding) *aggregator {
 	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase.ReadsStates()}
 	if a.merges {
 		a.filter, a.args = compiler.Predicate(call.StateFilter), compiler.CompileList(expr.Exprs(call.State))
@@ -51,7 +51,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 		return a
 	}
 	rowTypes := append(expr.Types(call.Call.Args), types.Int4)
-	a.held = &sortedInput{rows: keyed.NewSorter(types.Kinds(rowTypes)), runs: sorting.Runs{File: file}}
+	a.held = &sortedInput{rows: keyed.NewSorter(types.Kinds(rowTypes)), runs: sorting.Runs{File: file}, memory: memory}
 	a.ordered = len(call.Order) > 0 || call.ShowsOrder()
 	if call.Distinct {
 		a.seen, a.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
@@ -68,15 +68,20 @@ func (a *aggregator) start(groups int) {
 	a.state.Grow(groups)
 }
 
+// size leaves out the rows that are held back, which have a holding of their own.
 func (a *aggregator) size() int64 {
 	size := int64(a.state.Size())
 	if a.seen != nil {
 		size += a.seen.Size()
 	}
-	if a.held != nil {
-		size += a.held.rows.Footprint()
-	}
 	return size
+}
+
+func (a *aggregator) heldBack() int64 {
+	if a.held == nil {
+		return 0
+	}
+	return a.held.memory.Size
 }
 
 func (a *aggregator) clear() {
@@ -130,9 +135,11 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 	return a.state.Add(args, rows, groups)
 }
 
-// makeRoom follows each batch once memory is full. It spills the rows that are held back, if they outgrow some room.
-func (a *aggregator) makeRoom(ctx context.Context, held *operator.Holding, room int64) error {
-	if a.full = a.held != nil; a.full && held.Outgrows(a.held.rows.Footprint(), room) {
+// makeRoom follows each batch. It spills the rows that are held back, if they outgrow some room.
+func (a *aggregator) makeRoom(ctx context.Context, full bool, room int64) error {
+	if a.held == nil {
+		return nil
+	} else if a.full = full; a.held.memory.Outgrows(a.held.memory.Size, room) {
 		return a.held.spill(ctx)
 	}
 	return nil

@@ -22,6 +22,8 @@ type sortedInput struct {
 	joined   vector.Vector
 	rows     *keyed.Sorter
 	runs     sorting.Runs
+	// memory is apart from the groups', which stay when these rows spill, and so must not be given room to grow with them.
+	memory operator.Holding
 }
 
 // add takes the input's columns, and the row made of them.
@@ -47,10 +49,11 @@ func (s *sortedInput) add(cols, row []*vector.Vector, rows []int32) (err error) 
 		keys = &s.joined
 	}
 	s.rows.AddKeyed(row, keys, rows)
-	return nil
+	return s.memory.Set(s.rows.Footprint())
 }
 
 func (s *sortedInput) spill(ctx context.Context) error {
+	defer s.memory.Release()
 	defer s.rows.Clear()
 	return s.runs.Write(ctx, s.rows, math.MaxInt64)
 }
@@ -106,6 +109,7 @@ func withoutRepeats(consume func(*vector.Batch) error) func(*vector.Batch) error
 
 func (s *sortedInput) clear() {
 	s.rows.Clear()
+	s.memory.Release()
 	s.runs.Close()
 	s.joined = vector.Vector{Kind: vector.Bytes}
 }

@@ -61,7 +61,7 @@ func (g *Gate) crowded(bytes int64) bool {
 	return g.spare() < wanted
 }
 
-// reserve reports whether there is room for an allocation, or else whether there will be once others' reservations lapse.
+// reserve reports whether there is room for an allocation, or else whether there may be once others' reservations lapse and their garbage is gone.
 func (g *Gate) reserve(pid int32, bytes int64) (made, soon bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -73,13 +73,13 @@ func (g *Gate) reserve(pid int32, bytes int64) (made, soon bool) {
 			reserved += p.bytes
 		}
 	}
-	spare := g.spare()
+	spare, floating := g.spare(), int64(0)
 	if bytes+reserved > spare {
-		runtime.GC()
+		floating = heap.Collect()
 		spare = g.spare()
 	}
 	if made = bytes+reserved <= spare; made {
 		g.reservations[pid] = reservation{bytes, time.Now()}
 	}
-	return made, bytes <= spare
+	return made, bytes <= spare+floating
 }

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"time"
 
@@ -60,8 +59,9 @@ func (w *watcher) check() time.Duration {
 	} else if g.chooseVictim().consumer == nil {
 		return relaxed
 	}
-	runtime.GC()
-	spare, v := g.spare(), g.chooseVictim()
+	// A scan makes garbage so fast that what one collection misses can fill a small server. The next check sees whatever of it is live.
+	floating := heap.Collect()
+	spare, v := g.spare()+floating, g.chooseVictim()
 	if spare >= 0 || v.consumer == nil {
 		return alert
 	}

@@ -34,6 +34,10 @@ func TestAnInvertedIndexFindsWhatAScanDoes(t *testing.T) {
 			c.expect(fmt.Sprintf(query, "tags", tag), c.run(query, "(tags || -1)", tag)...)
 		}
 	}
+	expectNoDamage(t, server)
+}
+
+func expectNoDamage(t *testing.T, server *testServer) {
 	reader := server.txns.Begin(&txn.Owner{})
 	defer reader.Rollback()
 	for object := range server.committed.Load().Catalog.All() {
@@ -77,5 +81,36 @@ func TestAnExactSearchFindsWhatAScanDoes(t *testing.T) {
 			c.expect(fmt.Sprintf(query, "body", word, more), c.run(query, "body || ' '", word, more)...)
 		}
 		pending.run("ROLLBACK")
+	}
+}
+
+// The table spans several extents, and has pages that are dense in some terms and sparse in others.
+func TestWidePacksFindWhatAScanDoes(t *testing.T) {
+	for pageRows, rows := range map[string]int{"4": 400, "64": 4500} {
+		t.Run(pageRows, func(t *testing.T) {
+			t.Parallel()
+			server, r := startServer(t, vfs.NewMem()), rand.New(rand.NewPCG(3, 0))
+			server.stop()
+			server.pageRows, server.versionMemory = pageRows, "1MB"
+			server.start()
+			c := server.connect()
+			const insert = "INSERT INTO t (tags) SELECT ARRAY[(g %% 9 / 8), 2 + g %% 3, 5 + g %% 7, 12 + g %% 151] FROM generate_series(1, %d) g"
+			c.run("CREATE TABLE t (id serial, tags int[]); SET enable_seqscan = off;"+insert+"; CREATE INDEX i ON t USING gin (tags)", rows)
+			for range 40 {
+				id := r.IntN(rows)
+				c.run("%s", []string{
+					fmt.Sprintf(insert, 1+r.IntN(rows/20)),
+					fmt.Sprintf("UPDATE t SET tags[%d] = %d WHERE id %% 97 = %d", 1+r.IntN(4), r.IntN(14), id%97),
+					fmt.Sprintf("DELETE FROM t WHERE id BETWEEN %d AND %[1]d + 9 OR id %% 89 = %[1]d %% 89", id),
+					"VACUUM t", "VACUUM t", "REINDEX INDEX i",
+				}[r.IntN(6)])
+				for _, operator := range []string{"@>", "&&"} {
+					const query = "SELECT count(*), sum(id) FROM t WHERE %s %s '{%d, %d}'"
+					a, b := r.IntN(5), r.IntN(16)
+					c.expect(fmt.Sprintf(query, "tags", operator, a, b), c.run(query, "(tags || -1)", operator, a, b)...)
+				}
+			}
+			expectNoDamage(t, server)
+		})
 	}
 }

@@ -94,17 +94,25 @@ func (h *Handle) writePostings(e Entries, rows []int32) error {
 			return nil
 		}
 		for _, slot := range slots {
-			h.entry = h.appendEntry(h.entry[:0], key, row.At(page, slot))
+			h.entry = h.appendEntry(h.entry[:0], key, row.At(page, slot|singleBit))
 			b.Put(h.entry, nil)
 		}
 		return nil
 	})
 }
 
-// eachEntry visits the entries of one term and page.
+// eachEntry visits the entries of one term that may have rows of a page.
 func (h *Handle) eachEntry(it *pebble.Iterator, key []byte, page uint64, visit func(entry, value []byte)) error {
-	it.SetBounds(h.appendEntry(nil, key, row.At(page, 0)), h.appendEntry(nil, key, row.At(page+1, 0)))
-	for valid := it.First(); valid; valid = it.Next() {
+	extent := extentOf(page)
+	it.SetBounds(h.appendEntry(nil, key, row.At(extent, 0)), h.appendEntry(nil, key, row.At(page+1, 0)))
+	valid := it.First()
+	for ; valid && isWide(idOfListed(it.Key())); valid = it.Next() {
+		visit(it.Key(), it.Value())
+	}
+	if valid && idOfListed(it.Key()).Page() < page {
+		valid = it.SeekGE(h.appendEntry(nil, key, row.At(page, 0)))
+	}
+	for ; valid; valid = it.Next() {
 		visit(it.Key(), it.Value())
 	}
 	return kv.ErrRead(it.Error())
@@ -113,9 +121,17 @@ func (h *Handle) eachEntry(it *pebble.Iterator, key []byte, page uint64, visit f
 // checkTerms counts the rows that lack a posting.
 func (h *Handle) checkTerms(e Entries, found *damage) error {
 	lacking := map[row.ID]bool{}
+	var ids []row.ID
 	err := h.eachList(e, vector.NotNull(nil, e.Rows, e.Keys.Vector), func(key []byte, page uint64, list []int32) error {
 		var stored slots
-		err := h.eachEntry(h.cursor.it, key, page, func(entry, value []byte) { _, id := splitEntry(entry); stored.addEntry(id, value) })
+		err := h.eachEntry(h.cursor.it, key, page, func(entry, value []byte) {
+			ids = appendPostings(ids[:0], idOfListed(entry), value)
+			for _, id := range ids {
+				if id.Page() == page {
+					stored.add(id.Slot())
+				}
+			}
+		})
 		for _, slot := range list {
 			if !stored.has(slot) {
 				lacking[row.At(page, slot)] = true

@@ -3,12 +3,8 @@ package index
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/binary"
-	"errors"
 	"slices"
-
-	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/sql/index/term"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -18,18 +14,19 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// removeSlots takes the slots that are dead out of an entry.
-func removeSlots(b kv.Batch, entry, value []byte, dead func(slot int32) bool) {
-	var set slots
-	_, id := splitEntry(entry)
-	set.addEntry(id, value)
-	list := set.appendTo(nil)
-	switch before := len(list); len(slices.DeleteFunc(slices.Clone(list), dead)) {
-	case before:
+// removePostings takes the rows that are dead out of an entry, and returns its value. That is nil if none is left.
+func removePostings(b kv.Batch, entry, value []byte, dead func(row.ID) bool) []byte {
+	ids := appendPostings(nil, idOfListed(entry), value)
+	switch left := slices.DeleteFunc(ids, dead); len(left) {
+	case len(ids):
+		return value
 	case 0:
 		b.Remove(entry)
+		return nil
 	default:
-		b.Put(entry, appendPack(nil, slices.DeleteFunc(list, dead)))
+		value = valueOf(idOfListed(entry), left)
+		b.Put(entry, value)
+		return value
 	}
 }
 
@@ -68,9 +65,20 @@ func (h *Handle) removeDeadTerms(b kv.Batch, items [][]byte, horizon txn.Horizon
 	if err != nil {
 		return nil, kv.ErrRead(err)
 	}
+	// The iterator does not see the batch, and the rows of several pages may leave one wide pack.
+	rewritten := map[string][]byte{}
 	err = h.eachList(dead, vector.Sequence(nil, 0, int32(len(items))), func(key []byte, page uint64, list []int32) error {
 		return h.eachEntry(it, key, page, func(entry, value []byte) {
-			removeSlots(b, entry, value, func(slot int32) bool { _, found := slices.BinarySearch(list, slot); return found })
+			if newer, found := rewritten[string(entry)]; found {
+				value = newer
+			}
+			after := removePostings(b, entry, value, func(id row.ID) bool {
+				_, found := slices.BinarySearch(list, id.Slot())
+				return found && id.Page() == page
+			})
+			if len(after) != len(value) && isWide(idOfListed(entry)) {
+				rewritten[string(entry)] = after
+			}
 		})
 	})
 	return left, cmp.Or(err, kv.ErrRead(it.Close()))
@@ -105,51 +113,4 @@ func (h *Handle) neededTerms(id row.ID, horizon txn.Horizon) (needed map[string]
 		return h.keyErr == nil
 	})
 	return needed, exists, err
-}
-
-// sweepPostings removes those of rows that are gone. Computing a row's terms for each of its postings would take too long, and the lists have the others.
-func (h *Handle) sweepPostings(ctx context.Context) error {
-	type verdicts struct{ known, gone slots }
-	pages, none := map[uint64]*verdicts{}, vector.NewBatch(nil)
-	var failure error
-	isGone := func(id row.ID, since txn.Timestamp) bool {
-		const maxPages = 1 << 14
-		if pages[id.Page()] == nil {
-			if len(pages) == maxPages {
-				clear(pages)
-			}
-			pages[id.Page()] = &verdicts{}
-		}
-		// A row that is gone stays so, and one that goes meanwhile is listed.
-		v, exists := pages[id.Page()], false
-		if !v.known.has(id.Slot()) {
-			err := h.heap.States(none, nil, id, since, func(txn.Stamp) bool { exists = none.Len() > 0; return !exists })
-			if v.known.add(id.Slot()); !exists && err == nil {
-				v.gone.add(id.Slot())
-			}
-			failure = cmp.Or(failure, err)
-		}
-		return v.gone.has(id.Slot())
-	}
-	for lower, err := h.appendKey(nil, nil), errEnough; ; {
-		if !errors.Is(err, errEnough) || failure != nil || ctx.Err() != nil {
-			return cmp.Or(failure, context.Cause(ctx), err)
-		}
-		h.whole.Lock()
-		b, since, count := h.set.db.NewBatch(), h.set.txns.Horizon()[0], 0
-		err = h.set.db.ScanRange(lower, keys.Object(keys.Index, h.id+1), func(entry, value []byte) error {
-			if count++; h.dropped {
-				return errDropped
-			} else if count > sweepStep {
-				lower = slices.Clone(entry)
-				return errEnough
-			}
-			_, id := splitEntry(entry)
-			removeSlots(b, entry, value, func(slot int32) bool { return isGone(row.At(id.Page(), slot), since) })
-			return nil
-		})
-		h.Footprint.Freed(b.Len())
-		b.Write(pebble.NoSync)
-		h.whole.Unlock()
-	}
 }

@@ -19,7 +19,7 @@ func (h *Handle) markRevised(e Entries) {
 	defer h.whole.RUnlock()
 	b := h.set.db.NewBatch()
 	for _, i := range e.Rows {
-		h.entry = h.appendEntry(h.entry[:0], revisedKey, row.ID(e.IDs.Words[i]))
+		h.entry = h.appendEntry(h.entry[:0], revisedKey, row.ID(e.IDs.Words[i])|singleBit)
 		b.Put(h.entry, nil)
 	}
 	h.Footprint.Wrote(b.Len())

@@ -19,7 +19,9 @@ type run struct {
 	// lists has the rows of each term, in order, as the distances of their ids from first.
 	lists map[string]*[]uint32
 	first row.ID
-	bytes int
+	// lastPage is that of the last row. No two runs share a page, so their wide packs have different keys.
+	lastPage uint64
+	bytes    int
 }
 
 var (
@@ -33,12 +35,12 @@ func (h *Handle) gather(ctx context.Context, r *run, e Entries) error {
 	const termBytes, postingBytes = 96, 6 // with the room that a list has to grow
 	for _, i := range h.order {
 		id := row.ID(e.IDs.Words[i])
-		if int64(r.bytes) > h.set.runBytes || uint64(id-r.first) > math.MaxUint32 {
+		if id.Page() != r.lastPage && (int64(r.bytes) > h.set.runBytes || uint64(row.At(id.Page()+1, 0)-r.first) > math.MaxUint32) {
 			if err := h.writeRun(ctx, r); err != nil {
 				return err
 			}
 		}
-		if r.lists == nil {
+		if r.lastPage = id.Page(); r.lists == nil {
 			r.lists, r.first = map[string]*[]uint32{}, id
 		}
 		for key := range term.Keys(e.Keys.Bytes(i)) {
@@ -80,20 +82,19 @@ func (h *Handle) writeRun(ctx context.Context, r *run) error {
 }
 
 func (h *Handle) putRun(ctx context.Context, r *run, put func(entry, value []byte)) error {
-	var pack []byte
-	var slots []int32
+	var packer extentPacker
+	var ids []row.ID
 	for _, key := range slices.Sorted(maps.Keys(r.lists)) {
 		for list := *r.lists[key]; len(list) > 0; {
-			id := r.first + row.ID(list[0])
-			for slots = slots[:0]; len(list) > 0 && (r.first+row.ID(list[0])).Page() == id.Page(); list = list[1:] {
-				slots = append(slots, (r.first + row.ID(list[0])).Slot())
+			end := row.At(extentOf((r.first+row.ID(list[0])).Page())+extentPages, 0)
+			for ids = ids[:0]; len(list) > 0 && r.first+row.ID(list[0]) < end; list = list[1:] {
+				ids = append(ids, r.first+row.ID(list[0]))
 			}
-			if pack = pack[:0]; len(slots) > 1 {
-				id, pack = id|packBit, appendPack(pack, slots)
-			}
-			h.entry = h.appendEntry(h.entry[:0], []byte(key), id)
-			put(h.entry, pack)
-			h.Footprint.Wrote(len(h.entry) + len(pack))
+			packer.pack(ids, false, func(id row.ID, value []byte) {
+				h.entry = h.appendEntry(h.entry[:0], []byte(key), id)
+				put(h.entry, value)
+				h.Footprint.Wrote(len(h.entry) + len(value))
+			})
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)

@@ -122,43 +122,6 @@ func (s *search) open(q term.Query) (_ postings, err error) {
 	return node, nil
 }
 
-// termPostings reads those of one term as they are asked for.
-type termPostings struct {
-	index      *Index
-	it         *pebble.Iterator
-	key, entry []byte
-	started    bool
-	page       uint64
-	set        slots
-}
-
-func (p *termPostings) seek(from uint64) (uint64, *slots, error) {
-	if p.started && p.page >= from {
-		return p.page, &p.set, nil
-	}
-	const nearSteps = 4 // that cost less than a seek
-	for steps := 0; p.started && steps < nearSteps && p.it.Valid() && p.pageAt() < from; steps++ {
-		p.it.Next()
-	}
-	if !p.started || p.it.Valid() && p.pageAt() < from {
-		p.entry = p.index.appendEntry(p.entry[:0], p.key, row.At(from, 0))
-		p.it.SeekGE(p.entry)
-	}
-	if p.started, p.page, p.set = true, noPage, (slots{}); p.it.Valid() {
-		p.page = p.pageAt()
-	}
-	for ; p.it.Valid() && p.pageAt() == p.page; p.it.Next() {
-		_, id := splitEntry(p.it.Key())
-		p.set.addEntry(id, p.it.Value())
-	}
-	return p.page, &p.set, kv.ErrRead(p.it.Error())
-}
-
-func (p *termPostings) pageAt() uint64 {
-	_, id := splitEntry(p.it.Key())
-	return id.Page()
-}
-
 // gatheredPostings has been read whole. That takes a bit for each slot of the pages that have any.
 type gatheredPostings struct {
 	pages []uint64
@@ -189,15 +152,31 @@ func (s *search) gather(leaves []term.Query) (postings, error) {
 			valid = it.SeekGE(run.Start)
 		}
 		for ; valid && bytes.Compare(it.Key(), run.End) < 0; valid = it.Next() && s.ctx.Err() == nil {
-			_, id := splitEntry(it.Key())
-			if g.sets[id.Page()] == nil {
-				g.sets[id.Page()] = &slots{}
-			}
-			g.sets[id.Page()].addEntry(id, it.Value())
+			g.add(idOfListed(it.Key()), it.Value())
 		}
 	}
 	g.pages = slices.Sorted(maps.Keys(g.sets))
 	return g, cmp.Or(kv.ErrRead(it.Close()), context.Cause(s.ctx))
+}
+
+func (g *gatheredPostings) add(id row.ID, value []byte) {
+	if !isWide(id) {
+		g.setOf(id.Page()).addEntry(id, value)
+		return
+	}
+	for w := widePack(value); !w.empty(); w = w[2:] {
+		posting := w.first(id.Page())
+		g.setOf(posting.Page()).add(posting.Slot())
+	}
+}
+
+func (g *gatheredPostings) setOf(page uint64) *slots {
+	set := g.sets[page]
+	if set == nil {
+		set = &slots{}
+		g.sets[page] = set
+	}
+	return set
 }
 
 func (g *gatheredPostings) seek(from uint64) (uint64, *slots, error) {
@@ -227,8 +206,8 @@ func (c *combined) seek(from uint64) (_ uint64, _ *slots, err error) {
 		} else {
 			c.page, err = c.count(from)
 		}
-		if err = cmp.Or(err, context.Cause(c.ctx)); err != nil {
-			return noPage, nil, err
+		if err != nil || c.ctx.Err() != nil {
+			return noPage, nil, cmp.Or(err, context.Cause(c.ctx))
 		} else if c.started = true; c.page != noPage && c.set == (slots{}) {
 			from = c.page + 1
 		}
@@ -240,6 +219,7 @@ func (c *combined) seek(from uint64) (_ uint64, _ *slots, err error) {
 func (c *combined) intersect(from uint64) (uint64, error) {
 	for i, part := range c.parts {
 		page, set, err := part.seek(from)
+		var common uint64
 		switch {
 		case err != nil || page == noPage:
 			return noPage, err
@@ -251,9 +231,10 @@ func (c *combined) intersect(from uint64) (uint64, error) {
 		default:
 			for k := range c.set {
 				c.set[k] &= set[k]
+				common |= c.set[k]
 			}
 		}
-		if c.set == (slots{}) { // the part that ruled it out is likely the rarer, and goes first from now on
+		if common == 0 { // the part that ruled it out is likely the rarer, and goes first from now on
 			c.parts[0], c.parts[i] = c.parts[i], c.parts[0]
 			return max(from+1, page) - 1, nil
 		}

@@ -181,7 +181,7 @@ var errEnough = errors.New("enough entries have been read")
 // sweepAll reads a part at a time, so that no iterator keeps old files for long.
 func (h *Handle) sweepAll(ctx context.Context) error {
 	if h.Keyer.Inverted() {
-		return h.sweepPostings(ctx)
+		return h.mergePostings(ctx)
 	}
 	for lower, upper := h.appendKey(nil, nil), keys.Object(keys.Index, h.id+1); ; {
 		var entries [][]byte

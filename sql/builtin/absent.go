@@ -13,8 +13,7 @@ var (
 		abbrev aclcontains aclinsert aclremove amvalidate area bound_box center current_query
 		datemultirange diagonal diameter height inet_client_addr inet_client_port
 		inet_server_addr inet_server_port int4multirange int8multirange isclosed isopen isparallel isperp isvertical
-		json_agg_strict json_object_agg_strict json_object_agg_unique json_object_agg_unique_strict jsonb_agg_strict
-		jsonb_object_agg_strict jsonb_object_agg_unique jsonb_object_agg_unique_strict like line lseg
+		like line lseg
 		makeaclitem multirange mxid_age nameconcatoid notlike npoints numeric_div_trunc numeric_exp numeric_inc
 		numeric_ln numeric_log numeric_sqrt nummultirange pclose popen
 		radius random_normal range_agg range_intersect_agg system_user textlen timeofday

@@ -49,6 +49,8 @@ type IndexKey struct {
 	ClassOf types.OID `json:",omitempty"`
 	// ClassOptions are the class's parameters, which are recorded only.
 	ClassOptions Options `json:",omitempty"`
+	// Statistics is an expression's statistics target, if it has been set. It is recorded only.
+	Statistics *int16 `json:",omitempty"`
 	// Excludes is the key compared with itself by an exclusion constraint's operator.
 	Excludes *Expression `json:",omitempty"`
 }

@@ -42,6 +42,10 @@ func (p *printer) expr(e *expr.Expr) {
 	switch shape := p.shapeOf(e); {
 	case e.Spelling == expr.Unwritten:
 		p.expr(e.Args[0])
+	case e.Spelling == expr.FormatJSON:
+		p.expr(e.Args[0])
+		p.write(" FORMAT JSON")
+	case p.jsonConstructor(e):
 	case p.trace != nil && p.fromSyntax(e):
 	case shape == cast:
 		p.cast(e)

@@ -49,7 +49,9 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 	if p.trace != nil && p.trace.Syntax[e].GetFuncCall().GetAggWithinGroup() {
 		return atom
 	}
-	if e.IsCollate() {
+	if e.Spelling == expr.Returning {
+		return atom
+	} else if e.IsCollate() {
 		return collated
 	}
 	if inner := negated(e); inner != nil {
@@ -71,7 +73,7 @@ func (p *printer) shapeOf(e *expr.Expr) shape {
 		switch {
 		case e.Func.Cast != builtin.NotACast:
 			return cast
-		case rowTests[e.Func.Name] != "":
+		case rowTests[e.Func.Name] != "" || isJSONTest(e):
 			return test
 		case e.Func.Op != "" || e.Func.Operator != 0:
 			return operator
@@ -118,6 +120,11 @@ func (p *printer) operation(e *expr.Expr) {
 	whole, not := e, false
 	if inner := negated(e); inner != nil {
 		e, not = inner, true
+	}
+	if isJSONTest(e) {
+		p.operand(e.Args[0], whole)
+		p.jsonTest(e)
+		return
 	}
 	operands := func(separator string) { list(p, e.Args, separator, func(arg *expr.Expr) { p.operand(arg, whole) }) }
 	switch e.Op {

@@ -79,11 +79,14 @@ func (p *printer) orderBy(nodes []*pg.Node, key func(*pg.Node)) {
 	list(p, nodes, ", ", func(node *pg.Node) {
 		by := node.GetSortBy()
 		key(by.Node)
-		direction := by.SortbyDir
-		if len(by.UseOp) > 0 && by.UseOp[len(by.UseOp)-1].GetString_().GetSval() == ">" {
-			direction = pg.SortByDir_SORTBY_DESC
+		direction := binder.Direction(syntax.SortDirection(by), by.SortbyNulls)
+		if op := syntax.Strings(by.UseOp); len(op) > 0 && len(op[len(op)-1]) > 1 {
+			p.write(" USING ", op[len(op)-1], " NULLS ")
+			p.writeIf(direction.NullsFirst, "FIRST")
+			p.writeIf(!direction.NullsFirst, "LAST")
+		} else {
+			p.direction(direction)
 		}
-		p.direction(binder.Direction(direction, by.SortbyNulls))
 	})
 }
 

@@ -131,6 +131,10 @@ func (p *printer) callEnding(n *pg.FuncCall) {
 	p.writeIf(!n.AggWithinGroup && len(n.AggOrder) > 0, " ORDER BY ")
 	p.orderBy(n.AggOrder, p.keyNode)
 	p.write(")")
+	p.filterAndWindow(n)
+}
+
+func (p *printer) filterAndWindow(n *pg.FuncCall) {
 	if n.AggFilter != nil {
 		p.write(" FILTER (WHERE ")
 		p.node(n.AggFilter)

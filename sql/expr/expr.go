@@ -95,10 +95,12 @@ type Spelling uint8
 
 // The spellings.
 const (
-	Usual     Spelling = iota
-	SQLSyntax          // a call such as TRIM(BOTH FROM a)
-	AsCall             // a call of a function that a keyword usually stands for
-	Unwritten          // an implicit cast that PostgreSQL does not print
+	Usual      Spelling = iota
+	SQLSyntax           // a call such as TRIM(BOTH FROM a)
+	AsCall              // a call of a function that a keyword usually stands for
+	Unwritten           // an implicit cast that PostgreSQL does not print
+	FormatJSON          // the cast that FORMAT JSON stands for
+	Returning           // the cast that an SQL/JSON constructor's RETURNING stands for
 )
 
 // Spelled returns a copy of the node with another spelling.

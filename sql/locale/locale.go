@@ -7,6 +7,7 @@ package locale
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -52,14 +53,36 @@ var options = map[string]string{
 	"co": "standard phonebk pinyin stroke",
 }
 
-// ICU reads a tag such as de, en-US or und-u-ks-level2.
-func ICU(name string) (Locale, error) {
-	if name == "" || name == "root" {
-		name = "und"
-	} else if strings.Contains(name, "@") {
-		return Locale{}, pgerr.Unsupported(`a locale with options after "@"`)
+// keywords has what stands in a tag for the keys and values of ICU's older form.
+var keywords = map[string]string{
+	"colstrength": "ks", "colnumeric": "kn", "colcaselevel": "kc", "colbackwards": "kb", "colalternate": "ka", "colcasefirst": "kf", "collation": "co",
+	"primary": "level1", "secondary": "level2", "tertiary": "level3", "yes": "true", "no": "false", "non-ignorable": "noignore", "phonebook": "phonebk",
+}
+
+// asTag respells a name such as en@colNumeric=yes.
+func asTag(name string) (string, error) {
+	tag, list, _ := strings.Cut(name, "@")
+	if tag == "" || tag == "root" {
+		tag = "und"
 	}
-	tag, err := language.Parse(name)
+	separator := "-u-"
+	for option := range strings.FieldsFuncSeq(strings.ToLower(list), func(r rune) bool { return r == ';' }) {
+		key, value, _ := strings.Cut(option, "=")
+		if options[keywords[key]] == "" {
+			return "", pgerr.Unsupported(`the locale option "%s"`, key)
+		}
+		tag, separator = tag+separator+keywords[key]+"-"+cmp.Or(keywords[value], value), "-"
+	}
+	return tag, nil
+}
+
+// ICU reads a tag such as de, en-US or und-u-ks-level2, or a name such as en@colNumeric=yes.
+func ICU(name string) (Locale, error) {
+	standard, err := asTag(name)
+	if err != nil {
+		return Locale{}, err
+	}
+	tag, err := language.Parse(standard)
 	if err != nil {
 		return Locale{}, pgerr.New(pgerr.InvalidParameterValue, `ICU locale "%s" has unknown language "%s"`, name, name)
 	}
@@ -73,6 +96,9 @@ func ICU(name string) (Locale, error) {
 			value = "true"
 			tag, _ = tag.SetTypeForKey(key, value) // both are well-formed
 		}
+		if key == "kf" && value == "lower" && tag.TypeForKey("kc") == "" && !upperFirst(tag) {
+			continue // it is the usual order
+		}
 		if !strings.Contains(" "+options[key]+" ", " "+value+" ") {
 			return Locale{}, pgerr.Unsupported(`the locale option "%s-%s"`, key, value)
 		}
@@ -82,6 +108,12 @@ func ICU(name string) (Locale, error) {
 		l.Ctype = Turkic
 	}
 	return l, nil
+}
+
+// upperFirst reports whether a language puts a capital before its small letter.
+func upperFirst(tag language.Tag) bool {
+	base, _, _ := tag.Raw()
+	return base.String() == "da" || base.String() == "mt" || base.String() == "cu"
 }
 
 // Collator orders text by the rules of a language. Any number of goroutines may use it.

@@ -29,6 +29,9 @@ func hasherOf(t types.Type) hasher {
 	if t = t.Base(); t.Category == types.CategoryEnum { // by rank, where PostgreSQL hashes an OID
 		t = types.Int8
 	}
+	if t.Elem != nil && !t.IsVector() {
+		return arrayHasher(hasherOf(t.Element()))
+	}
 	if builtin, ok := types.ByOID(t.OID); !ok || builtin.Def != t.Def || !t.Collation.Deterministic() {
 		return nil
 	}
@@ -47,6 +50,22 @@ func hasherOf(t types.Type) hasher {
 		return viaBinary(t, hashInterval)
 	}
 	return nil
+}
+
+// arrayHasher is nil if that of the elements is. It ignores the dimensions.
+func arrayHasher(element hasher) hasher {
+	if element == nil {
+		return nil
+	}
+	return func(array vector.Value, scratch *[]byte) uint64 {
+		hash := uint64(1)
+		for v := range types.Elements(array) {
+			if hash *= 31; !v.Null {
+				hash += element(v, scratch)
+			}
+		}
+		return hash
+	}
 }
 
 // viaBinary hashes a value's wire form, which has the fields that PostgreSQL keeps in memory.

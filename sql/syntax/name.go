@@ -86,6 +86,14 @@ func nameOf(node *pg.Node) (name string, firm bool) {
 		return "coalesce", true
 	case *pg.Node_GroupingFunc:
 		return "grouping", true
+	case *pg.Node_JsonObjectConstructor:
+		return "json_object", true
+	case *pg.Node_JsonArrayConstructor, *pg.Node_JsonArrayQueryConstructor:
+		return "json_array", true
+	case *pg.Node_JsonObjectAgg:
+		return "json_objectagg", true
+	case *pg.Node_JsonArrayAgg:
+		return "json_arrayagg", true
 	case *pg.Node_MinMaxExpr:
 		return strings.ToLower(strings.TrimPrefix(n.MinMaxExpr.Op.String(), "IS_")), true
 	case *pg.Node_SqlvalueFunction:
@@ -120,4 +128,12 @@ func subqueryName(link *pg.SubLink) (string, bool) {
 // KeywordFunctionName names a function that is written without parentheses, such as current_date.
 func KeywordFunctionName(f *pg.SQLValueFunction) string {
 	return strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(f.Op.String(), "SVFOP_"), "_N"))
+}
+
+// SortDirection is the direction of an item of ORDER BY, which an operator after USING may give.
+func SortDirection(by *pg.SortBy) pg.SortByDir {
+	if n := len(by.UseOp); n > 0 && strings.Contains(by.UseOp[n-1].GetString_().GetSval(), ">") {
+		return pg.SortByDir_SORTBY_DESC
+	}
+	return by.SortbyDir
 }

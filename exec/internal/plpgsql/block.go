@@ -148,7 +148,7 @@ func (c *compiler) dataType(ends ...string) (t types.Type, table *catalog.Table)
 		case !c.accept("type"):
 			c.failHere("syntax error")
 		case v != nil && used == len(parts):
-			t = v.declared
+			return v.declared, nil // which is polymorphic while such a function is only being checked
 		default:
 			t, table, err = c.binder.ColumnType(parts)
 		}

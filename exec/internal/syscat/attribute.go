@@ -57,6 +57,9 @@ func attributeRows(s *snapshot) (rows []attributeRow) {
 		case *catalog.Index:
 			for i, key := range s.indexColumns(o) {
 				rows = append(rows, attributeOf(o.OID, i+1, key.Name, key.Type))
+				if i < len(o.Keys) && o.Keys[i].Statistics != nil {
+					rows[len(rows)-1].Attstattarget = *o.Keys[i].Statistics
+				}
 			}
 		}
 	}

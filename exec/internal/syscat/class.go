@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -89,10 +90,38 @@ func classRows(s *snapshot) (rows []classRow) {
 			}
 		case *catalog.Table:
 			s.describeTable(&row, o)
+			if toast, found := splitToast(&row); found {
+				rows = append(rows, toast)
+			}
 		}
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// toastSchema is the OID of pg_toast, which has no row in pg_namespace, so that no tool lists its tables.
+const toastSchema = 99
+
+// splitToast moves a table's toast.* parameters, if it has any, to the row of a TOAST table, where pg_dump and psql look for them.
+// That has no storage, and an OID from the upper half, which no object has.
+func splitToast(table *classRow) (toast classRow, found bool) {
+	var own, moved []string
+	for _, option := range table.Reloptions {
+		if rest, isToast := strings.CutPrefix(option, "toast."); isToast {
+			moved = append(moved, rest)
+		} else {
+			own = append(own, option)
+		}
+	}
+	if moved == nil {
+		return toast, false
+	}
+	table.Reloptions, table.Reltoastrelid = own, table.OID|1<<31
+	return classRow{
+		OID: table.Reltoastrelid, Relname: name(fmt.Sprint("pg_toast_", table.OID)), Relnamespace: toastSchema, Relowner: table.Relowner, Relam: heapMethod,
+		Relpages: func(Session) int32 { return 0 }, Reltuples: func(Session) float32 { return 0 },
+		Relpersistence: table.Relpersistence, Relkind: 't', Relispopulated: true, Relreplident: 'n', Reloptions: moved,
+	}, true
 }
 
 func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {

@@ -2,6 +2,7 @@ package aggfuncs
 
 import (
 	"math"
+	"strings"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/builtin/numberfuncs"
@@ -36,7 +37,10 @@ func init() {
 		{"stddev_pop", 0, true}, {"stddev_samp", 1, true}, {"stddev", 1, true},
 	} {
 		for _, t := range (builtin.Types{types.Float4, double}) {
-			builtin.Register(floatAggregate(s.name, s.ofFloats, t).WithPartial(floatPartial...))
+			builtin.Register(floatAggregate(s.name, statistic(s.ofFloats).of, t).WithPartial(floatPartial...))
+		}
+		if strings.Contains(s.name, "_") {
+			builtin.Register(finalFunction(s.name, ofOne, s.ofFloats))
 		}
 		for _, t := range (builtin.Types{types.Int2, types.Int4, types.Int8, types.Numeric}) {
 			state := builtin.Types{types.Numeric, types.Numeric, types.Int8}
@@ -47,13 +51,8 @@ func init() {
 			builtin.Register(f.WithPartial(exactPartial...))
 		}
 	}
-	pair := func(name string, f func(m *moments) (value float64, defined bool)) {
-		builtin.Register(floatAggregate(name, func(m *moments) vector.Value {
-			if value, defined := f(m); defined && m.n > 0 {
-				return vector.FloatValue(value)
-			}
-			return vector.Null
-		}, double, double))
+	pair := func(name string, f statistic) {
+		builtin.Register(floatAggregate(name, f.of, double, double), finalFunction(name, ofPairs, f))
 	}
 	pair("regr_sxx", func(m *moments) (float64, bool) { return m.xx, true })
 	pair("regr_syy", func(m *moments) (float64, bool) { return m.yy, true })
@@ -81,15 +80,22 @@ type spread struct {
 	root bool
 }
 
-func (s spread) ofFloats(m *moments) vector.Value {
-	if m.n <= float64(s.lost) {
-		return vector.Null
-	}
+func (s spread) ofFloats(m *moments) (float64, bool) {
 	variance := m.xx / (m.n - float64(s.lost))
 	if s.root {
 		variance = math.Sqrt(variance)
 	}
-	return vector.FloatValue(variance)
+	return variance, m.n > float64(s.lost)
+}
+
+// statistic computes an aggregate of floats, of at least one row.
+type statistic func(m *moments) (value float64, defined bool)
+
+func (f statistic) of(m *moments) vector.Value {
+	if value, defined := f(m); defined && m.n > 0 {
+		return vector.FloatValue(value)
+	}
+	return vector.Null
 }
 
 // moments holds a count, sums, and sums of products of deviations from the means, which
@@ -115,6 +121,23 @@ func (m *moments) join(o moments, dx, dy, weight, divisor float64) error {
 	return nil
 }
 
+// add takes in a row. single says that y is x.
+func (m *moments) add(y, x float64, single bool) error {
+	n, xx, yy := m.n+1, math.Abs(x*0), math.Abs(y*0) // a row that is not finite deviates by NaN
+	weight, divisor := 1/(n*m.n), 1.0
+	if single { // PostgreSQL divides here, which rounds differently
+		weight, divisor = 1, n*m.n
+	}
+	return m.join(moments{1, x, y, xx, yy, xx + yy}, x*n-(m.x+x), y*n-(m.y+y), weight, divisor)
+}
+
+func (m *moments) merge(o moments) error {
+	if o.n == 0 {
+		return nil
+	}
+	return m.join(o, m.x/m.n-o.x/o.n, m.y/m.n-o.y/o.n, m.n*o.n, m.n+o.n)
+}
+
 // floatMoments takes (y, x), or one argument that stands for both.
 type floatMoments struct {
 	builtin.GroupCells[moments]
@@ -124,13 +147,7 @@ type floatMoments struct {
 func (a *floatMoments) Add(args []*vector.Vector, rows, groups []int32) error {
 	ys, xs := args[0].Floats(), args[len(args)-1].Floats()
 	for _, i := range rows {
-		m, x, y := a.At(groups, i), xs[i], ys[i]
-		n, xx, yy := m.n+1, math.Abs(x*0), math.Abs(y*0) // a row that is not finite deviates by NaN
-		weight, divisor := 1/(n*m.n), 1.0
-		if len(args) == 1 { // PostgreSQL divides here, which rounds differently
-			weight, divisor = 1, n*m.n
-		}
-		if err := m.join(moments{1, x, y, xx, yy, xx + yy}, x*n-(m.x+x), y*n-(m.y+y), weight, divisor); err != nil {
+		if err := a.At(groups, i).add(ys[i], xs[i], len(args) == 1); err != nil {
 			return err
 		}
 	}
@@ -143,10 +160,8 @@ func (a *floatMoments) Merge(state []*vector.Vector, rows, groups []int32) error
 		for c, field := range o.fields() {
 			*field = state[c].Floats()[i]
 		}
-		if m := a.At(groups, i); o.n > 0 {
-			if err := m.join(o, m.x/m.n-o.x/o.n, m.y/m.n-o.y/o.n, m.n*o.n, m.n+o.n); err != nil {
-				return err
-			}
+		if err := a.At(groups, i).merge(o); err != nil {
+			return err
 		}
 	}
 	return nil

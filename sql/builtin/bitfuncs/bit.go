@@ -43,6 +43,7 @@ func init() {
 		measure("bit_length", int4, types.Bits.Len).RunsOnShards(),
 		measure("octet_length", int4, func(b types.Bits) int { return len(b.Packed()) }).RunsOnShards(),
 		measure("bit_count", types.Int8, countOnes),
+		builtin.Scalar("bit_count", types.Int8, builtin.TryValues(countOnesOfBytes), types.Bytea).NeverFails(),
 		builtin.Scalar("position", int4, builtin.PerRow(position), bit, bit).WithCost(10),
 		builtin.Scalar("get_bit", int4, builtin.PerRow(getBit), bit, int4).RunsOnShards(),
 		builtin.Scalar("set_bit", bit, builtin.PerRow(setBit), bit, int4, int4).RunsOnShards(),
@@ -201,4 +202,12 @@ func toInteger(site *builtin.Site, args []vector.Value) (v vector.Value, _ error
 		v.Word = int64(int32(v.Word))
 	}
 	return v, nil
+}
+
+func countOnesOfBytes(v vector.Value) (vector.Value, error) {
+	n := 0
+	for _, b := range v.Bytes {
+		n += bits.OnesCount8(b)
+	}
+	return vector.IntValue(int64(n)), nil
 }

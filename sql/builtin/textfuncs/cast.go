@@ -60,6 +60,12 @@ func init() {
 	for _, t := range (builtin.Types{bpchar, name, char, types.Bytea}) {
 		builtin.Register(builtin.Comparisons(t.Name, t, t)...)
 	}
+	for _, t := range (builtin.Types{text, bpchar}) { // these compare bytes, whatever the collation
+		for _, c := range []builtin.Comparison{builtin.Less, builtin.LessOrEqual, builtin.Greater, builtin.GreaterOrEqual} {
+			holds := builtin.TestPairs(func(a, b vector.Value) bool { return c.Accepts(t.Order().Compare(a, b)) })
+			builtin.Register(builtin.Scalar(t.Name+"_pattern_"+c.Suffix(), types.Bool, holds, t, t).WithOp("~" + c.String() + "~").NeverFails().WithCost(10))
+		}
+	}
 	builtin.Register(builtin.Comparisons("uuid_", types.UUID, types.UUID)...)
 }
 

@@ -142,3 +142,33 @@ func (t Text) AppendWithoutNulls(dst []byte) []byte {
 	}
 	return append(dst, closing)
 }
+
+// HasRepeatedKey reports whether any object in a valid document has a key twice.
+func HasRepeatedKey(text []byte) bool {
+	type member struct {
+		object int
+		key    string
+	}
+	seen, open, objects := map[member]bool{}, []int(nil), 0
+	var last []byte
+	for token, rest, _ := cutToken(text); len(token) > 0; token, rest, _ = cutToken(rest) {
+		switch token[0] {
+		case '{':
+			open, objects = append(open, objects), objects+1
+		case '}':
+			open = open[:len(open)-1]
+		case ':':
+			key, err := appendUnescaped(nil, last)
+			if err != nil { // no text spells it, so it can equal only itself
+				key = last
+			}
+			m := member{open[len(open)-1], string(key)}
+			if seen[m] {
+				return true
+			}
+			seen[m] = true
+		}
+		last = token
+	}
+	return false
+}

@@ -43,6 +43,7 @@ var (
 	columned    = []string{command.KindTable, command.KindForeign, command.KindMaterialized}
 	rowTypes    = []string{command.KindTable, command.KindForeign, command.KindType}
 	logged      = []string{command.KindTable, command.KindSequence}
+	placed      = []string{command.KindTable, command.KindMaterialized, command.KindIndex}
 	hinted      = []string{command.KindTable, command.KindIndex, command.KindMaterialized}
 )
 
@@ -77,6 +78,7 @@ var actions = map[pg.AlterTableType]action{
 	pg.AlterTableType_AT_AlterColumnGenericOptions: {"ALTER COLUMN ... OPTIONS", passLast, txn.AccessExclusive, []string{command.KindForeign}, (*alteration).changeColumnOptions},
 	pg.AlterTableType_AT_SetRelOptions:             {"SET", passLast, txn.ShareUpdateExclusive, hinted, nil},
 	pg.AlterTableType_AT_ResetRelOptions:           {"RESET", passLast, txn.ShareUpdateExclusive, hinted, nil},
+	pg.AlterTableType_AT_SetTableSpace:             {"SET TABLESPACE", passLast, txn.AccessExclusive, placed, nil},
 	pg.AlterTableType_AT_SetLogged:                 {"SET LOGGED", passLast, txn.AccessExclusive, logged, nil},
 	pg.AlterTableType_AT_SetUnLogged:               {"SET UNLOGGED", passLast, txn.AccessExclusive, logged, nil},
 	pg.AlterTableType_AT_ReplicaIdentity:           {"REPLICA IDENTITY", passLast, txn.AccessExclusive, stored, (*alteration).setReplicaIdentity},

@@ -103,12 +103,16 @@ func checkAction(c *command.Command, object catalog.Object, cmd *pg.AlterTableCm
 		err := views.SetOptions(c, view, cmd.Def.GetList().Items, cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions)
 		c.Put(view)
 		return err
+	case kind == command.KindIndex && cmd.Subtype == pg.AlterTableType_AT_SetStatistics:
+		return setKeyStatistics(c, object.Head().OID, cmd)
 	case !slices.Contains(action.kinds, kind):
 		return command.ErrNotFor(object, `ALTER action %s cannot be performed on relation "%s"`, action.words, object.Head().Name)
 	case slices.Equal(action.kinds, logged) && object.Head().Temporary:
 		return command.ErrDefinition(`cannot change logged status of table "%s" because it is temporary`, object.Head().Name)
 	case slices.Equal(action.kinds, logged):
 		setUnlogged(c, object.Head().OID, cmd.Subtype == pg.AlterTableType_AT_SetUnLogged)
+	case cmd.Subtype == pg.AlterTableType_AT_SetTableSpace:
+		return command.CheckTablespace(cmd.Name)
 	case cmd.Subtype == pg.AlterTableType_AT_ChangeOwner:
 		return privileges.ChangeRelationOwner(c, c.Catalog().Object(object.Head().OID), cmd.Newowner)
 	case cmd.Subtype == pg.AlterTableType_AT_ResetRelOptions &&

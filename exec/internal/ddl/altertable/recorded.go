@@ -76,6 +76,29 @@ func changedHints(column *catalog.Column, cmd *pg.AlterTableCmd) (hints catalog.
 	return hints, err
 }
 
+// setKeyStatistics is SET STATISTICS of an index's expression.
+func setKeyStatistics(c *command.Command, oid types.OID, cmd *pg.AlterTableCmd) error {
+	index, i := catalog.Get[*catalog.Index](c.Catalog(), oid), int(cmd.Num)-1
+	switch {
+	case cmd.Name != "":
+		return pgerr.Unsupported("naming a column of an index, in place of its number,")
+	case i >= len(index.Keys)+len(index.Include):
+		return pgerr.New(pgerr.UndefinedColumn, `column number %d of relation "%s" does not exist`, cmd.Num, index.Name)
+	case i >= len(index.Keys):
+		return command.ErrFeature(`cannot alter statistics on included column "%s" of index "%s"`, c.Table(index.Table).ColumnOf(index.Include[i-len(index.Keys)]).Name, index.Name)
+	}
+	if id := expressions.PlainColumn(index.Keys[i].Expression); id != 0 {
+		return command.ErrFeature(`cannot alter statistics on non-expression column "%s" of index "%s"`, c.Table(index.Table).ColumnOf(id).Name, index.Name).
+			WithHint("Alter statistics on table column instead.")
+	}
+	hints, err := changedHints(&catalog.Column{}, cmd)
+	command.Edit(c, index, func(ix *catalog.Index) {
+		ix.Keys = slices.Clone(ix.Keys)
+		ix.Keys[i].Statistics = hints.Statistics
+	})
+	return err
+}
+
 // These actions prepare a table for logical replication and for CLUSTER, which do not exist here. They are kept for dumps.
 
 func (a *alteration) setReplicaIdentity(table *catalog.Table, cmd *pg.AlterTableCmd) error {

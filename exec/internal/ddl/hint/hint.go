@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -101,7 +102,7 @@ func (set Set) Check(nodes []*pg.Node) error {
 		switch {
 		case option.Defnamespace != "" && option.Defnamespace != "toast":
 			return errParameter(`unrecognized parameter namespace "%s"`, option.Defnamespace)
-		case !found:
+		case !found || option.Defnamespace != "" && !ofToast(option.Defname):
 			return errParameter(`unrecognized parameter "%s"`, option.Defname)
 		case seen[key]:
 			return errParameter(`parameter "%s" specified more than once`, option.Defname)
@@ -149,8 +150,8 @@ func (d domain) check(name, text string) error {
 func With(old catalog.Options, nodes []*pg.Node) catalog.Options {
 	hints := slices.Clone(old)
 	for _, node := range nodes {
-		if option := node.GetDefElem(); kept(option) {
-			hints = append(remove(hints, option.Defname), catalog.Option{Name: option.Defname, Value: valueOf(option)})
+		if option := node.GetDefElem(); option.Defname != "oids" {
+			hints = append(remove(hints, nameOf(option)), catalog.Option{Name: nameOf(option), Value: valueOf(option)})
 		}
 	}
 	return hints
@@ -160,15 +161,23 @@ func With(old catalog.Options, nodes []*pg.Node) catalog.Options {
 func Without(old catalog.Options, nodes []*pg.Node) catalog.Options {
 	hints := slices.Clone(old)
 	for _, node := range nodes {
-		if option := node.GetDefElem(); kept(option) {
-			hints = remove(hints, option.Defname)
-		}
+		hints = remove(hints, nameOf(node.GetDefElem()))
 	}
 	return hints
 }
 
-// kept reports whether a parameter is stored. Those of a TOAST table have nowhere to go.
-func kept(option *pg.DefElem) bool { return option.Defnamespace == "" && option.Defname != "oids" }
+// nameOf is the name under which a parameter is stored.
+func nameOf(option *pg.DefElem) string {
+	if option.Defnamespace != "" {
+		return option.Defnamespace + "." + option.Defname
+	}
+	return option.Defname
+}
+
+// ofToast reports whether a parameter is one that a TOAST table has too.
+func ofToast(name string) bool {
+	return strings.Contains(name, "vacuum") && !strings.Contains(name, "analyze")
+}
 
 func remove(hints catalog.Options, name string) catalog.Options {
 	return slices.DeleteFunc(hints, func(o catalog.Option) bool { return o.Name == name })

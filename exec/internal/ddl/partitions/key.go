@@ -62,8 +62,6 @@ func partitionKeyPart(c *command.Command, table *catalog.Table, strategy partiti
 	e, err := expressions.KeyPart(c, table, element.Name, element.Expr, "partition key expressions", "partition key expression")
 	if err != nil {
 		return nil, err
-	} else if c.Binder().Relations.Inlined(e).CallsRoutine() {
-		return nil, pgerr.Unsupported("a function that is not one SQL expression, in partition key expression,")
 	}
 	if column := expressions.GeneratedColumnIn(e, table); column != nil {
 		return nil, pgerr.New(pgerr.InvalidObjectDefinition, "cannot use generated column in partition key").

@@ -105,7 +105,8 @@ func Alter(c *command.Command, stmt *pg.AlterFunctionStmt) error {
 	if err = ReadAttributes(c, &changed, stmt.Actions); err != nil {
 		return err
 	}
-	return redefine(c, &changed)
+	c.Put(&changed)
+	return nil
 }
 
 // Move gives a routine another schema or another name.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -217,25 +216,8 @@ func Put(c *command.Command, r *catalog.Routine, replace bool) error {
 	if err != nil {
 		return err
 	}
-	return redefine(c, r)
-}
-
-// redefine stores a routine. One that a partition key computes must still be possible to inline.
-func redefine(c *command.Command, r *catalog.Routine) error {
 	c.Put(r)
-	return command.Each(catalog.Referrers[catalog.Object](c.Catalog(), r.OID), func(user catalog.Object) error {
-		if user.Class() != catalog.ClassTable {
-			return nil
-		}
-		table, err := c.Binder().Relations.Relation(user.Head().OID)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(table.KeyExprs, (*expr.Expr).CallsRoutine) {
-			return pgerr.Unsupported("a function that is not one SQL expression, in a key of table %s,", table.Name)
-		}
-		return nil
-	})
+	return nil
 }
 
 var errConcurrentChange = pgerr.New(pgerr.ObjectInUse, "routine was dropped concurrently")

@@ -148,7 +148,10 @@ func (c *Coercer) Apply(f *builtin.Function, args []*expr.Expr) (*expr.Expr, err
 			}
 		}
 	}
-	if f.Compare != 0 || f.Aggregate != nil && f.Aggregate.Extreme != 0 {
+	if byFields := builtin.ByFields(f); byFields != nil && call.Args[0].Type.Is(call.Args[1].Type) &&
+		call.Args[0].Type.Category == types.CategoryComposite && call.Args[0].Type.Order() == nil {
+		call.Func = byFields
+	} else if f.Compare != 0 || f.Aggregate != nil && f.Aggregate.Extreme != 0 {
 		if err := typing.CheckComparable(call.Args[0].Type, call.Args[len(args)-1].Type); err != nil {
 			return nil, err
 		}

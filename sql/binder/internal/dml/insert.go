@@ -31,10 +31,12 @@ func (b *Binder) writableTable(table *catalog.Table, what string) (*plan.Relatio
 			return nil, pgerr.New(pgerr.WrongObjectType, `cannot change materialized view "%s"`, table.Name)
 		}
 	case catalog.View:
-		if what == "COPY FROM" {
-			return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, table.Name)
+		if what != "COPY FROM" {
+			return nil, pgerr.Unsupported("%s on a view", what)
+		} else if !b.hasInsteadTrigger(table, plan.Insert) {
+			return nil, pgerr.New(pgerr.WrongObjectType, `cannot copy to view "%s"`, table.Name).
+				WithHint("To enable copying to a view, provide an INSTEAD OF INSERT trigger.")
 		}
-		return nil, pgerr.Unsupported("%s on a view", what)
 	case catalog.System:
 		return nil, pgerr.New(pgerr.WrongObjectType, `cannot change relation "%s"`, table.Name)
 	}

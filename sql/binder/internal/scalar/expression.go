@@ -84,6 +84,27 @@ func (b *Binder) dispatch(node *pg.Node, s *scope.Scope) (*expr.Expr, error) {
 	case *pg.Node_SetToDefault:
 		return nil, pgerr.Syntax("DEFAULT is not allowed in this context")
 	}
+	return b.dispatchJSON(node, s)
+}
+
+// dispatchJSON goes on with the expressions of SQL/JSON.
+func (b *Binder) dispatchJSON(node *pg.Node, s *scope.Scope) (*expr.Expr, error) {
+	switch n := node.Node.(type) {
+	case *pg.Node_JsonValueExpr:
+		return b.jsonValue(n.JsonValueExpr, s)
+	case *pg.Node_JsonObjectConstructor:
+		return b.jsonObject(n.JsonObjectConstructor, s)
+	case *pg.Node_JsonArrayConstructor:
+		return b.jsonArray(n.JsonArrayConstructor, s)
+	case *pg.Node_JsonArrayQueryConstructor:
+		return b.jsonArrayOfQuery(n.JsonArrayQueryConstructor, s)
+	case *pg.Node_JsonObjectAgg:
+		return b.jsonObjectAggregate(n.JsonObjectAgg, s)
+	case *pg.Node_JsonArrayAgg:
+		return b.jsonAggregate("_agg", n.JsonArrayAgg.AbsentOnNull, n.JsonArrayAgg.Constructor, s, valueNode(n.JsonArrayAgg.Arg))
+	case *pg.Node_JsonIsPredicate:
+		return b.isJSON(n.JsonIsPredicate, s)
+	}
 	return nil, pgerr.Unsupported("%s", syntax.Describe(node))
 }
 

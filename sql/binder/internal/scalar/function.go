@@ -48,6 +48,9 @@ func (b *Binder) ResolveCall(n *pg.FuncCall, s *scope.Scope) (call *expr.Expr, e
 	if b.stored != nil && name.Name == spellingMark.Name {
 		return args[1].Spelled(expr.Spelling(args[0].Value.Word)), nil
 	}
+	if n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
+		name.Name = withJSONType(name.Name, args)
+	}
 	call, err = b.Coercer.WithImplicitCasts(args, func(args []*expr.Expr) (*expr.Expr, error) { return b.chooseCall(n, name, isBuiltin, args, names) })
 	if err != nil || b.stored != nil {
 		return call, err
@@ -109,6 +112,9 @@ func (b *Binder) functionCall(n *pg.FuncCall, s *scope.Scope) (*expr.Expr, error
 // isAggregate reports whether a call is of an aggregate. If a user's routine has its name, only a trial can tell.
 func (b *Binder) isAggregate(n *pg.FuncCall, s *scope.Scope) bool {
 	name, _ := syntax.DottedName(syntax.Strings(n.Funcname)) // resolving the call reports a bad name
+	if n.Funcformat == pg.CoercionForm_COERCE_SQL_SYNTAX {
+		name.Name = withJSONType(name.Name, nil)
+	}
 	routines := b.Names.Routines(name)
 	aggregate := func(r *catalog.Routine) bool { return r.Kind == catalog.Aggregate }
 	builtIn := slices.ContainsFunc(b.Names.Overloads(name.Name), func(f *builtin.Function) bool { return f.Aggregate != nil })

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/sql/binder/internal/coerce"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -27,17 +28,20 @@ func (b *Binder) SortKeys(nodes []*pg.Node, bind func(*pg.Node) (*expr.Expr, err
 			return nil, pgerr.New(pgerr.CollationMismatch, "collation mismatch between implicit collations").
 				WithHint("You can choose the collation by applying the COLLATE clause to one or both expressions.").At(syntax.Location(by.Node))
 		}
-		dir := by.SortbyDir
-		if dir == pg.SortByDir_SORTBY_USING {
+		if by.SortbyDir == pg.SortByDir_SORTBY_USING {
 			switch name := syntax.Strings(by.UseOp)[len(by.UseOp)-1]; name {
-			case ">":
-				dir = pg.SortByDir_SORTBY_DESC
-			case "<":
+			case "<", ">":
+			case "~<~", "~>~": // the order of the bytes
+				if e.Type.Category != types.CategoryString {
+					return nil, pgerr.New(pgerr.UndefinedFunction, "operator does not exist: %s %s %[1]s", e.Type.Plain(), name).At(by.Location)
+				} else if e.Type.Collation.Linguistic() {
+					e = expr.NewCollate(e.Uncollated(), types.NewCollation(types.CCollationOID, locale.Locale{}))
+				}
 			default:
 				return nil, pgerr.New(pgerr.WrongObjectType, "operator %s is not a valid ordering operator", name).At(by.Location)
 			}
 		}
-		keys = append(keys, plan.SortKey{Expr: e, Direction: Direction(dir, by.SortbyNulls)})
+		keys = append(keys, plan.SortKey{Expr: e, Direction: Direction(syntax.SortDirection(by), by.SortbyNulls)})
 	}
 	return keys, nil
 }

@@ -48,6 +48,9 @@ func (k Keys) Constrains(i int32) bool {
 	return !k.IsNull(i) && (k.Unique != nil && k.Unique[i] || k.Excluder != nil && k.Excluder.Constrains(i))
 }
 
+// PrefetchRows is well above the misses that a processor can wait for at once.
+const PrefetchRows = 64
+
 // Heap is what an index needs of its table.
 type Heap interface {
 	// Rows estimates the number of rows.
@@ -56,6 +59,8 @@ type Heap interface {
 	NoteRead(t *txn.Txn)
 	// Fetch appends one row to a dense batch, if the snapshot sees it.
 	Fetch(out *vector.Batch, columns []row.Column, id row.ID, snapshot *txn.Snapshot) (bool, error)
+	// Prefetch readies up to PrefetchRows rows for Fetch. Its result means nothing, and keeps the compiler from dropping its reads.
+	Prefetch(ids []row.ID, columns []row.Column) int
 	// States visits a row's states, newest first, until visit returns false, or it has had one that was committed by since.
 	// With txn.Latest it goes on past commits, as far as it can without the undo. For each, out holds the row, or nothing if it was deleted.
 	States(out *vector.Batch, columns []row.Column, id row.ID, since txn.Timestamp, visit func(txn.Stamp) bool) error

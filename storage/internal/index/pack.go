@@ -30,19 +30,46 @@ func isWide(id row.ID) bool { return id&(packBit|singleBit) == 0 }
 // extentOf returns the first page of a page's extent.
 func extentOf(page uint64) uint64 { return page - page%extentPages }
 
-// slots is a set of those of one page.
-type slots [row.MaxSlots / 64]uint64
+// slots is a set of those of one page. Most have few, so the work on one follows the words that it uses.
+type slots struct {
+	// used has a bit for each word that is not 0.
+	used  uint32
+	words [row.MaxSlots / 64]uint64
+}
 
 // bitmapLen is the length of a pack's value if that is a bitmap. Otherwise it has two bytes for each slot.
 const bitmapLen = row.MaxSlots / 8
 
-func (s *slots) has(slot int32) bool { return s[slot/64]>>(slot%64)&1 != 0 }
+func (s *slots) empty() bool { return s.used == 0 }
 
-func (s *slots) add(slot int32) { s[slot/64] |= 1 << (slot % 64) }
+func (s *slots) has(slot int32) bool { return s.words[slot>>6]>>(slot&63)&1 != 0 }
+
+func (s *slots) add(slot int32) {
+	s.words[slot>>6] |= 1 << (slot & 63)
+	s.used |= 1 << (slot >> 6 & 31)
+}
+
+func (s *slots) clear() {
+	for ; s.used != 0; s.used &= s.used - 1 {
+		s.words[bits.TrailingZeros32(s.used)] = 0
+	}
+}
+
+// setCommon makes s the slots that are in both a and b. s may be a, and must otherwise be empty.
+func (s *slots) setCommon(a, b *slots) {
+	used := a.used
+	for s.used = 0; used != 0; used &= used - 1 {
+		i := bits.TrailingZeros32(used)
+		if s.words[i] = a.words[i] & b.words[i]; s.words[i] != 0 {
+			s.used |= 1 << i
+		}
+	}
+}
 
 func (s *slots) appendTo(list []int32) []int32 {
-	for i, word := range s {
-		for ; word != 0; word &= word - 1 {
+	for used := s.used; used != 0; used &= used - 1 {
+		i := bits.TrailingZeros32(used)
+		for word := s.words[i]; word != 0; word &= word - 1 {
 			list = append(list, int32(i*64+bits.TrailingZeros64(word)))
 		}
 	}
@@ -69,8 +96,10 @@ func (s *slots) addEntry(id row.ID, value []byte) {
 	case id&packBit == 0:
 		s.add(id.Slot() % row.MaxSlots)
 	case len(value) == bitmapLen:
-		for i := range s {
-			s[i] |= binary.LittleEndian.Uint64(value[8*i:])
+		for i := range s.words {
+			if s.words[i] |= binary.LittleEndian.Uint64(value[8*i:]); s.words[i] != 0 {
+				s.used |= 1 << i
+			}
 		}
 	default:
 		for ; len(value) >= 2; value = value[2:] {

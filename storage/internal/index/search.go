@@ -208,7 +208,7 @@ func (c *combined) seek(from uint64) (_ uint64, _ *slots, err error) {
 		}
 		if err != nil || c.ctx.Err() != nil {
 			return noPage, nil, cmp.Or(err, context.Cause(c.ctx))
-		} else if c.started = true; c.page != noPage && c.set == (slots{}) {
+		} else if c.started = true; c.page != noPage && c.set.empty() {
 			from = c.page + 1
 		}
 	}
@@ -217,24 +217,26 @@ func (c *combined) seek(from uint64) (_ uint64, _ *slots, err error) {
 
 // intersect finds the rows of a page that every part has. If there are none, it returns the last page that it can rule out.
 func (c *combined) intersect(from uint64) (uint64, error) {
+	c.set.clear()
+	var found *slots
 	for i, part := range c.parts {
 		page, set, err := part.seek(from)
-		var common uint64
 		switch {
 		case err != nil || page == noPage:
 			return noPage, err
-		case i == 0:
-			from, c.set = page, *set
+		case i == 0 && len(c.parts) > 1:
+			from, found = page, set
 			continue
+		case i == 0:
+			from = page
+			c.set.setCommon(set, set)
 		case page > from:
-			c.set = slots{}
+			c.set.clear()
 		default:
-			for k := range c.set {
-				c.set[k] &= set[k]
-				common |= c.set[k]
-			}
+			c.set.setCommon(found, set)
+			found = &c.set
 		}
-		if common == 0 { // the part that ruled it out is likely the rarer, and goes first from now on
+		if c.set.empty() { // the part that ruled it out is likely the rarer, and goes first from now on
 			c.parts[0], c.parts[i] = c.parts[i], c.parts[0]
 			return max(from+1, page) - 1, nil
 		}
@@ -244,7 +246,8 @@ func (c *combined) intersect(from uint64) (uint64, error) {
 
 // count finds the first page that enough parts may have, and the rows there that they do.
 func (c *combined) count(from uint64) (uint64, error) {
-	c.pages, c.set = c.pages[:0], slots{}
+	c.pages = c.pages[:0]
+	c.set.clear()
 	for _, part := range c.parts {
 		page, _, err := part.seek(from)
 		if c.pages = append(c.pages, page); err != nil {

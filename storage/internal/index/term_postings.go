@@ -97,7 +97,7 @@ func (p *termPostings) skipWides(from uint64) uint64 {
 }
 
 func (p *termPostings) readPage() {
-	p.set = slots{}
+	p.set.clear()
 	for i, w := range p.wides {
 		for ; !w.empty() && w.first(p.extent).Page() == p.page; w = w[2:] {
 			p.set.add(w.first(p.extent).Slot())

@@ -1,0 +1,62 @@
+package storage
+
+import (
+	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/storage/internal/chunk"
+	"github.com/tributarydb/tributary/storage/internal/image"
+	"github.com/tributarydb/tributary/storage/internal/index"
+)
+
+// Prefetch implements index.Heap. A row is at the end of a chain of seven pointers, and for scattered rows each step misses the
+// processor's cache. Taking one step for all the rows before the next lets those misses overlap. It reads nothing from disk.
+func (h *Heap) Prefetch(ids []RowID, columns []Column) (touched int) {
+	var pages [index.PrefetchRows]*page
+	var images [index.PrefetchRows]*image.Image
+	for i, id := range ids {
+		if pages[i] = h.resident.get(id.Page()); pages[i] != nil && pages[i].referenced.Load() {
+			touched++
+		}
+	}
+	for i, p := range pages[:len(ids)] {
+		if images[i] = image.Empty; p != nil && p.mu.TryRLock() {
+			if p.image != nil && p.undo == nil {
+				images[i] = p.image
+			}
+			p.mu.RUnlock()
+		}
+	}
+	for _, im := range images[:len(ids)] {
+		touched += len(im.Columns)
+	}
+	for c := range columns {
+		touched += prefetchColumn(images[:len(ids)], ids, &columns[c])
+	}
+	return touched
+}
+
+func prefetchColumn(images []*image.Image, ids []RowID, column *Column) (touched int) {
+	var chunks [index.PrefetchRows]*chunk.Chunk
+	var values [index.PrefetchRows]vector.Value
+	for _, im := range images {
+		if at := int(column.ID) - 1; at >= 0 && at < len(im.Columns) && im.Columns[at] != nil {
+			touched++
+		}
+	}
+	for i, im := range images {
+		if stored := im.Column(column.ID); stored != nil {
+			chunks[i] = stored.Cached()
+		}
+	}
+	for i, id := range ids {
+		touched += int(chunks[i].Mark(id.Slot()))
+	}
+	for i, id := range ids {
+		values[i] = chunks[i].Value(id.Slot(), column)
+	}
+	for _, v := range values[:len(ids)] {
+		if touched += int(v.Word); len(v.Bytes) > 0 {
+			touched += int(v.Bytes[0])
+		}
+	}
+	return touched
+}

@@ -33,6 +33,7 @@ func (s *Session) Put(object catalog.Object) { s.change(object.Head().OID, objec
 func (s *Session) Delete(oid types.OID) { s.change(oid, nil) }
 
 func (s *Session) change(oid types.OID, object catalog.Object) {
+	s.ddlEvents.NoteEdit(oid)
 	if temporary := s.engine.committed.Change(s.tx.Txn, &s.tx.edits, oid, object); temporary {
 		s.tx.usedTemporary = true
 	}

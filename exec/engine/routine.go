@@ -86,9 +86,9 @@ func (s *Session) invoke(oid types.OID, shape routine.Shape, call routine.Call, 
 	switch shape.Routine = catalog.Get[*catalog.Routine](s.relations().Catalog, oid); {
 	case shape.Routine == nil:
 		return vector.Null, pgerr.New(pgerr.UndefinedFunction, "function with OID %d does not exist", oid)
-	case shape.Result.Is(types.Trigger) && call.Trigger == nil:
+	case shape.Result.Is(types.Trigger) && call.Trigger == nil, shape.Result.Is(types.EventTrigger) && call.Event == nil:
 		return vector.Null, pgerr.New(pgerr.FeatureNotSupported, "trigger functions can only be called as triggers")
-	case s.role() != catalog.FirstRole && call.Trigger == nil && s.Names().Check(shape.Routine, catalog.Execute) != nil:
+	case s.role() != catalog.FirstRole && call.Trigger == nil && call.Event == nil && s.Names().Check(shape.Routine, catalog.Execute) != nil:
 		return vector.Null, catalog.ErrDenied(shape.Routine)
 	case shape.Strict && slices.ContainsFunc(call.Args, func(v vector.Value) bool { return v.Null }):
 		return vector.Null, nil

@@ -10,6 +10,7 @@ import (
 	"weak"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/advisory"
+	"github.com/tributarydb/tributary/exec/engine/internal/ddlevents"
 	"github.com/tributarydb/tributary/exec/engine/internal/memory"
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
@@ -42,6 +43,8 @@ type Session struct {
 	resetValues *settings.Values // what RESET goes back to
 	generations uint64
 	reported    reportedSettings
+
+	ddlEvents ddlevents.Log
 
 	tx         *transaction // nil between transactions
 	statements map[string]*plancache.Statement

@@ -60,8 +60,7 @@ func (s *Session) columnsOf(st *plancache.Statement) []plan.Output {
 	return st.Columns
 }
 
-// runUtility runs a statement that has no plan of its own, and leaves its tag and any rows in the portal.
-func (s *Session) runUtility(p *portals.Portal) (err error) {
+func (s *Session) dispatchUtility(p *portals.Portal) (err error) {
 	p.Ran, p.Result.Columns, p.Result.Format = true, s.columnsOf(p.Statement), &s.format
 	var rows [][]string
 	switch n := p.Statement.Node.Node.(type) {

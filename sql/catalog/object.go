@@ -75,6 +75,9 @@ const (
 	ClassLargeObject Class = 'L'
 
 	ClassOperatorClass Class = 'O'
+	ClassEventTrigger  Class = 'E'
+	ClassPublication   Class = 'B'
+	ClassPublished     Class = 'b'
 
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'
@@ -116,6 +119,9 @@ var constructors = map[Class]func() Object{
 	ClassShardGroup:  func() Object { return &ShardGroup{} },
 	ClassUserMapping: func() Object { return &UserMapping{} },
 
+	ClassEventTrigger:        func() Object { return &EventTrigger{} },
+	ClassPublication:         func() Object { return &Publication{} },
+	ClassPublished:           func() Object { return &Published{} },
 	ClassOperatorClass:       func() Object { return &OperatorClass{} },
 	ClassSearchConfiguration: func() Object { return &SearchConfiguration{} },
 	ClassSearchDictionary:    func() Object { return &SearchDictionary{} },

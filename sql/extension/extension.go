@@ -31,6 +31,8 @@ type Extension struct {
 	Absent          []string
 	OperatorClasses []index.Class
 	Settings        []settings.Definition
+	// Trigger says that it has a trigger function of its own name. That needs a session, and so is in exec/internal/native.
+	Trigger bool
 	// Filter, if set, is a text search dictionary of the same name, which changes tokens for the next.
 	Filter func(dst, token []byte) []byte
 }

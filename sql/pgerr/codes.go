@@ -112,6 +112,7 @@ const (
 	ReadingSQLDataNotPermitted                      Code = "2F004"
 	InvalidCursorName                               Code = "34000"
 	SavepointException                              Code = "3B000"
+	EventTriggerProtocolViolated                    Code = "39P03"
 	TriggerProtocolViolated                         Code = "39P01"
 	InvalidSavepointSpecification                   Code = "3B001"
 	InvalidCatalogName                              Code = "3D000"

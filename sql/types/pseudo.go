@@ -14,6 +14,9 @@ var Void = define(Def{OID: 2278, Name: "void", Kind: vector.Bytes, Category: Cat
 // Trigger is the declared result of a function that triggers call.
 var Trigger = define(Def{OID: 2279, Name: "trigger", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
 
+// EventTrigger is the declared result of a function that event triggers call.
+var EventTrigger = define(Def{OID: 3838, Name: "event_trigger", Kind: vector.Bytes, Category: CategoryPseudo, Size: 4, Codec: voidCodec{}})
+
 // CString and Internal are what PostgreSQL's input and output functions take. Clients name them to look those up.
 var (
 	CString  = define(Def{OID: 2275, Name: "cstring", Kind: vector.Bytes, Category: CategoryPseudo, Size: -2, Codec: textCodec{}})

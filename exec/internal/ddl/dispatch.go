@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
 	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/importing"
@@ -14,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/privileges"
+	"github.com/tributarydb/tributary/exec/internal/ddl/publications"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
@@ -109,7 +111,22 @@ func dispatch(statement parser.Statement) (tag string, run runner) {
 	case *pg.Node_DropStmt:
 		return "DROP " + syntax.Keyword(n.DropStmt.RemoveType), with(objects.Drop, n.DropStmt)
 	}
-	return dispatchForeign(statement.Node)
+	return dispatchDatabaseWide(statement.Node)
+}
+
+// dispatchDatabaseWide goes on with the statements about event triggers and publications.
+func dispatchDatabaseWide(node *pg.Node) (tag string, run runner) {
+	switch n := node.GetNode().(type) {
+	case *pg.Node_CreateEventTrigStmt:
+		return "CREATE EVENT TRIGGER", with(eventtriggers.Create, n.CreateEventTrigStmt)
+	case *pg.Node_AlterEventTrigStmt:
+		return "ALTER EVENT TRIGGER", with(eventtriggers.Alter, n.AlterEventTrigStmt)
+	case *pg.Node_CreatePublicationStmt:
+		return "CREATE PUBLICATION", with(publications.Create, n.CreatePublicationStmt)
+	case *pg.Node_AlterPublicationStmt:
+		return "ALTER PUBLICATION", with(publications.Alter, n.AlterPublicationStmt)
+	}
+	return dispatchForeign(node)
 }
 
 // dispatchForeign goes on with the statements about other servers.

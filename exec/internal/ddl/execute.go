@@ -5,6 +5,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/cluster"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/parser"
@@ -49,3 +50,6 @@ func Tag(node *pg.Node) string {
 	tag, _ := dispatch(parser.Statement{Node: node})
 	return tag
 }
+
+// EventTag is what event triggers call a statement that has no plan, or "" if it fires none.
+func EventTag(node *pg.Node) string { return eventtriggers.Tag(node, Tag(node)) }

@@ -34,7 +34,12 @@ var definitions = []definition{
 	{15003, "ts_stat", append([]catalog.Parameter{input("query", types.Text), input("weights", types.Text)}, statistics...), types.Record, newWordCounter},
 	{15004, "ts_rewrite", []catalog.Parameter{input("", types.TSQuery), input("", types.Text)}, types.TSQuery, newRewriter},
 	{15005, "suppress_redundant_updates_trigger", nil, types.Trigger, newUpdateSuppressor},
+	{15006, "pg_event_trigger_ddl_commands", commandColumns, types.Record, newCommandLister},
+	{15007, "pg_event_trigger_dropped_objects", droppedColumns, types.Record, newDropLister},
 }
+
+// extensionTriggers has the trigger functions that extensions bring, whose OIDs differ in each database.
+var extensionTriggers = map[string]func(routine.Session, routine.Shape) body{"moddatetime": newTimeStamper}
 
 func input(name string, t types.Type) catalog.Parameter {
 	return catalog.Parameter{Name: name, Type: t, Mode: catalog.In}
@@ -64,6 +69,9 @@ func (i instance) Where() string                               { return "functio
 
 // New returns an instance of one.
 func New(s routine.Session, shape routine.Shape) (routine.Instance, error) {
+	if newBody := extensionTriggers[shape.Body]; newBody != nil {
+		return instance{newBody(s, shape), shape.Name}, nil
+	}
 	for _, d := range definitions {
 		if d.oid == shape.OID {
 			return instance{d.newBody(s, shape), d.name}, nil

@@ -35,6 +35,7 @@ type function struct {
 	numbered, arguments, outputs []*variable
 	found                        *variable
 	trigger                      *triggerVariables
+	event, tag                   *variable // of an event trigger
 	precedence                   binder.Precedence
 	// checked is the catalog in which the declared types were last seen to be current.
 	checked *binder.Relations
@@ -77,6 +78,8 @@ func Compile(s routine.Session, shape routine.Shape) (routine.Instance, error) {
 	f.found = c.declare("found", types.Bool)
 	if shape.Result.Is(types.Trigger) {
 		c.declareTrigger()
+	} else if shape.Result.Is(types.EventTrigger) {
+		c.declareEventTrigger()
 	}
 	c.options()
 	f.body = c.block(c.label())
@@ -171,6 +174,8 @@ func (f *function) Run(call routine.Call) (vector.Value, error) {
 	f.setFound(false)
 	if call.Trigger != nil {
 		f.enterTrigger(call.Trigger)
+	} else if call.Event != nil {
+		f.state.Values[f.event.index], f.state.Values[f.tag.index] = vector.StringValue(call.Event.Name), vector.StringValue(call.Event.Tag)
 	}
 	ended, err := f.body()
 	if err == nil && ended != returning {

@@ -42,6 +42,13 @@ func (c *compiler) declareTrigger() {
 	t.tables, c.trigger = [2]*variable{c.declare("", types.Int8), c.declare("", types.Int8)}, t
 }
 
+func (c *compiler) declareEventTrigger() {
+	if len(c.Params) > 0 {
+		c.fail(pgerr.New(pgerr.InvalidFunctionDefinition, "event trigger functions cannot have declared arguments"))
+	}
+	c.event, c.tag = c.declare("tg_event", types.Text), c.declare("tg_tag", types.Text)
+}
+
 func fixedValues(call *routine.TriggerCall) []vector.Value {
 	text, arguments := vector.StringValue, vector.Null
 	if len(call.Args) > 0 {

@@ -40,6 +40,8 @@ type Session interface {
 	Cursor(name string) (Cursor, error)
 	LargeObjects() *largeobject.Store
 	RefuseIfReadOnly(what string) error
+	// Event is that of the innermost event trigger that is running, or nil.
+	Event() *Event
 	// Stack says where each running routine is, innermost first.
 	Stack() string
 }
@@ -101,6 +103,7 @@ type Call struct {
 	// Set receives the values of a function that returns a set.
 	Set     func(vector.Value) error
 	Trigger *TriggerCall
+	Event   *Event
 }
 
 // TriggerCall is one firing of a trigger.

@@ -99,6 +99,10 @@ func printTree(c call) (string, error) {
 		if q := map[string]*catalog.ViewQuery{treeCondition: o.Using, treeCheck: o.Check}[kind]; q != nil {
 			return style.Policy(o, q)
 		}
+	case *catalog.Published:
+		if o.Where != nil {
+			return style.Expressions(table(o.Member), o.Where)
+		}
 	case *catalog.Statistics:
 		return style.Expressions(table(o.Table), computed(o.Keys)...)
 	case *catalog.Constraint:

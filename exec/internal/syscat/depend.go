@@ -52,6 +52,8 @@ var catalogsOfClasses = map[catalog.Class]oid{
 	catalog.ClassCast:          pgCast,
 	catalog.ClassTrigger:       pgTrigger,
 	catalog.ClassOperatorClass: pgOpclass,
+	catalog.ClassEventTrigger:  pgEventTrigger,
+	catalog.ClassPublication:   pgPublication,
 	catalog.ClassPolicy:        pgPolicy,
 
 	catalog.ClassSearchConfiguration: pgTSConfig,
@@ -139,6 +141,8 @@ func dependRows(s *snapshot) []dependRow {
 			}
 		case *catalog.Trigger:
 			d.ofTrigger(o)
+		case *catalog.EventTrigger:
+			d.onObjects(self, dependsNormally, o.Function)
 		case *catalog.Policy:
 			d.ofPolicy(o)
 		case *catalog.Statistics:

@@ -30,6 +30,8 @@ var (
 	catalogWords = map[oid]string{
 		pgAuthID:        "role",
 		pgStatistics:    "statistics object",
+		pgEventTrigger:  "event trigger",
+		pgPublication:   "publication",
 		pgDatabase:      "database",
 		pgNamespace:     "schema",
 		pgExtension:     "extension",

@@ -60,7 +60,7 @@ func init() {
 	textFunction("pg_client_encoding() name", func(c call) (string, error) { return c.Setting("client_encoding") })
 	constant(vector.StringValue(encodings[utf8Encoding]), "getdatabaseencoding() name")
 	constant(vector.StringValue(""), "pg_tablespace_location(oid) text")
-	constant(vector.BoolValue(false), "pg_relation_is_publishable(regclass) bool", "pg_jit_available() bool")
+	constant(vector.BoolValue(false), "pg_jit_available() bool")
 	tableFunction("pg_options_to_table(_text) record", "option_name text, option_value text", optionsTable)
 	tableFunction("pg_get_keywords() record", "word text, catcode char, barelabel bool, catdesc text, baredesc text", keywordsTable)
 	tableFunction("_pg_expandarray(anyarray) record", "x anyelement, n int4", func(c call) (values []vector.Value, _ error) {

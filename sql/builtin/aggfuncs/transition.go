@@ -92,7 +92,12 @@ func (layout stateLayout) accumulate() builtin.Impl {
 		if len(values) == 1 {
 			m.y, m.yy, m.xy = m.x, m.xx, m.xx
 		}
-		return m.add(values[0].Float(), values[len(values)-1].Float(), len(values) == 1)
+		old := *m
+		err := m.add(values[0].Float(), values[len(values)-1].Float(), len(values) == 1)
+		if old.n == 0 { // an initial state may have sums, though it counts no row
+			*m = moments{m.n, m.x + old.x, m.y + old.y, m.xx + old.xx, m.yy + old.yy, m.xy + old.xy}
+		}
+		return err
 	})
 }
 

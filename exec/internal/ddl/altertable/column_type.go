@@ -132,6 +132,9 @@ func (a *alteration) retypeColumn(oid types.OID, name string, t types.Type, affe
 		case a.Catalog().Object(d.OID).Class() == catalog.ClassPolicy:
 			return command.ErrFeature("cannot alter type of a column used in a policy definition").
 				WithDetail(`%s depends on column "%s"`, a.Describe(d.Target), name)
+		case a.Catalog().Object(d.OID).Class() == catalog.ClassPublished:
+			return command.ErrFeature("cannot alter type of a column used by a publication").
+				WithDetail(`%s depends on column "%s"`, a.Describe(d.Target), name)
 		case a.Catalog().Object(d.OID).Class() == catalog.ClassRoutine:
 			return command.ErrFeature("cannot alter type of a column used by a function or procedure").
 				WithDetail(`%s depends on column "%s"`, a.Describe(d.Target), name)

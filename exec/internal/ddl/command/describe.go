@@ -36,6 +36,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassRoutine: "function", catalog.ClassTrigger: "trigger", catalog.ClassPolicy: "policy",
 	catalog.ClassStatistics: "statistics object", catalog.ClassOperator: "operator", catalog.ClassCast: "cast",
 	catalog.ClassCollation: "collation", catalog.ClassOperatorClass: "operator class",
+	catalog.ClassEventTrigger: "event trigger", catalog.ClassPublication: "publication",
 	catalog.ClassCluster: "cluster", catalog.ClassShardGroup: "shard group",
 }
 
@@ -82,6 +83,8 @@ func (c *Command) Describe(t depend.Target) string {
 		return "function " + c.Names().RoutineSignature(object.(*catalog.Routine))
 	case object.Class() == catalog.ClassConstraint, object.Class() == catalog.ClassTrigger, object.Class() == catalog.ClassPolicy:
 		return fmt.Sprintf("%s %s on %s", KindOf(object), head.Name, c.Describe(depend.Target{OID: head.Scope}))
+	case object.Class() == catalog.ClassPublished:
+		return fmt.Sprintf("publication of %s in %s", c.Describe(depend.Target{OID: object.(*catalog.Published).Member}), c.Describe(depend.Target{OID: head.Scope}))
 	case object.Class() == catalog.ClassOperator:
 		return "operator " + deparse.Style{Names: c.Names()}.OperatorSignature(object.(*catalog.Operator))
 	case object.Class() == catalog.ClassCast:

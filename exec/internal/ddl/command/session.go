@@ -44,6 +44,8 @@ type Session interface {
 	// Put and Delete change the catalog. Data that an object no longer points to is deleted when that is final.
 	Put(catalog.Object)
 	Delete(types.OID)
+	// NoteDrop tells event triggers of an object or a column that is about to go: because it was named, or by CASCADE, or else as a part of another.
+	NoteDrop(oid types.OID, column catalog.ColumnID, named, cascaded bool)
 	// TradeStorage is Put for two indexes that have taken each other's data.
 	TradeStorage(a, b *catalog.Index)
 	// TempSchema returns the connection's temporary schema, creating it if need be.

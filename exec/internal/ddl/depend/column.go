@@ -41,6 +41,10 @@ func (s *search) columnReferrer(referrer catalog.Object, table *catalog.Table, i
 		if slices.ContainsFunc(r.Conditions(), func(q *catalog.ViewQuery) bool { return usesColumn(q.Sources, table.OID, id) }) {
 			s.addUser(Whole(r))
 		}
+	case *catalog.Published:
+		if slices.Contains(r.Columns, id) || r.Where.Reads(id) {
+			s.addUser(Whole(r))
+		}
 	case *catalog.Statistics:
 		if r.Table == table.OID && slices.ContainsFunc(r.Keys, func(key catalog.Expression) bool { return key.Reads(id) }) {
 			s.addPart(Whole(r))

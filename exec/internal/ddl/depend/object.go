@@ -41,6 +41,8 @@ func (s *search) referrer(referrer, object catalog.Object) {
 		s.add(Whole(r), r.Scope == oid || r.From == oid || r.Parent != 0)
 	case *catalog.Statistics:
 		s.add(Whole(r), r.Table == oid)
+	case *catalog.Published:
+		s.addPart(Whole(r))
 	case *catalog.Policy:
 		s.add(Whole(r), r.Scope == oid)
 	case *catalog.Type:

@@ -129,6 +129,15 @@ func Targets(c *command.Command, behavior pg.DropBehavior, named ...depend.Targe
 	case len(r.cascades) > 1:
 		c.Notice(pgerr.Notice("drop cascades to %d other objects", len(r.cascades)).WithDetail("%s", lines))
 	}
+	cascaded := map[depend.Target]bool{}
+	for _, d := range r.cascades {
+		cascaded[d.Target] = true
+	}
+	for _, t := range r.targets {
+		if !t.Default && t.Check == 0 {
+			c.NoteDrop(t.OID, t.Column, slices.Contains(named, t), cascaded[t])
+		}
+	}
 	return remove(c, r.targets)
 }
 

@@ -53,7 +53,37 @@ func Create(c *command.Command, stmt *pg.CreateExtensionStmt) error {
 		}
 	}
 	c.Put(installed)
-	return placeDictionary(c, installed)
+	return placeMembers(c, installed)
+}
+
+// placeMembers puts those of an extension's members that are objects of the catalog in its schema.
+func placeMembers(c *command.Command, installed *catalog.Extension) error {
+	return cmp.Or(placeDictionary(c, installed), placeTrigger(c, installed))
+}
+
+func placeTrigger(c *command.Command, installed *catalog.Extension) error {
+	name := installed.Name
+	if e := extension.Named(name); e == nil || !e.Trigger {
+		return nil
+	} else if installed.Schema == catalog.SystemSchema {
+		return pgerr.Unsupported(`the extension "%s" in pg_catalog`, name)
+	}
+	r := &catalog.Routine{
+		Header: c.NewHeader(c.Catalog().Object(installed.Schema), name), Kind: catalog.Function, Language: catalog.LanguageInternal, Body: name,
+		Result: types.Trigger, Volatility: 'v', Parallel: 'u', Cost: 1, Extension: installed.OID,
+	}
+	for _, member := range catalog.Referrers[*catalog.Routine](c.Catalog(), installed.OID) {
+		if member.Extension == installed.OID {
+			r = new(*member)
+			r.Scope = installed.Schema
+		}
+	}
+	taken := pgerr.New(pgerr.DuplicateFunction, `function "%s" already exists with same argument types`, name)
+	_, err := c.ClaimOr(installed.Schema, catalog.ClassRoutine, catalog.NameOf(r).Name, false, taken)
+	if err == nil {
+		c.Put(r)
+	}
+	return err
 }
 
 // placeDictionary puts an extension's text search dictionary, if it has one, in its schema.
@@ -143,12 +173,12 @@ func Move(c *command.Command, name, schemaName string) error {
 		return err
 	} else if to := c.Names().Schema(schemaName); to != nil && to.OID == installed.Schema {
 		return nil
-	} else if installed.IsWrapper() || len(catalog.Referrers[*catalog.Routine](c.Catalog(), installed.OID)) > 0 {
+	} else if installed.IsWrapper() || !extension.Named(name).Trigger && len(catalog.Referrers[*catalog.Routine](c.Catalog(), installed.OID)) > 0 {
 		return pgerr.Unsupported(`moving the extension "%s"`, name)
 	}
 	schema, err := claimSchema(c, extension.Named(name), schemaName)
 	if err != nil {
 		return err
 	}
-	return placeDictionary(c, command.Edit(c, installed, func(e *catalog.Extension) { e.Schema = schema }))
+	return placeMembers(c, command.Edit(c, installed, func(e *catalog.Extension) { e.Schema = schema }))
 }

@@ -7,10 +7,12 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
+	"github.com/tributarydb/tributary/exec/internal/ddl/publications"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
@@ -51,6 +53,10 @@ func lockCommented(c *command.Command, kind pg.ObjectType, name *pg.Node) (objec
 		object, err = c.LockSchema(word, commentLock)
 	case pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		object, err = foreign.LockServer(c, word, commentLock)
+	case pg.ObjectType_OBJECT_EVENT_TRIGGER:
+		object, err = eventtriggers.Lock(c, word, commentLock)
+	case pg.ObjectType_OBJECT_PUBLICATION:
+		object, err = publications.Lock(c, word, commentLock)
 	case pg.ObjectType_OBJECT_COLLATION:
 		object, err = collations.Lock(c, name, commentLock)
 	case pg.ObjectType_OBJECT_EXTENSION:

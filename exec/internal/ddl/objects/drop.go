@@ -11,11 +11,13 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/depend"
 	"github.com/tributarydb/tributary/exec/internal/ddl/drop"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/extensions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/indexes"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
+	"github.com/tributarydb/tributary/exec/internal/ddl/publications"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
@@ -106,6 +108,10 @@ func findToDrop(c *command.Command, stmt *pg.DropStmt, node *pg.Node) (catalog.O
 		return usertypes.LockToDrop(c, kind, node.GetTypeName())
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return foreign.LockServer(c, name, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_EVENT_TRIGGER:
+		return eventtriggers.Lock(c, name, txn.AccessExclusive)
+	case kind == pg.ObjectType_OBJECT_PUBLICATION:
+		return publications.Lock(c, name, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_COLLATION:
 		return collations.Lock(c, node, txn.AccessExclusive)
 	case kind == pg.ObjectType_OBJECT_EXTENSION:

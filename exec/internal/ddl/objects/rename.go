@@ -6,8 +6,10 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/altertable"
 	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
+	"github.com/tributarydb/tributary/exec/internal/ddl/publications"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
@@ -48,6 +50,10 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 		return policies.Rename(c, stmt)
 	case pg.ObjectType_OBJECT_STATISTIC_EXT:
 		return moveAlone(c, stmt.RenameType, stmt.Object, "", stmt.Newname)
+	case pg.ObjectType_OBJECT_EVENT_TRIGGER:
+		return eventtriggers.Rename(c, stmt.Object.GetString_().Sval, stmt.Newname)
+	case pg.ObjectType_OBJECT_PUBLICATION:
+		return publications.Rename(c, stmt.Object.GetString_().Sval, stmt.Newname)
 	case pg.ObjectType_OBJECT_COLLATION:
 		return collations.Move(c, stmt.Object, "", stmt.Newname)
 	case pg.ObjectType_OBJECT_DATABASE:

@@ -10,8 +10,10 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/collations"
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
+	"github.com/tributarydb/tributary/exec/internal/ddl/eventtriggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/foreign"
 	"github.com/tributarydb/tributary/exec/internal/ddl/operators"
+	"github.com/tributarydb/tributary/exec/internal/ddl/publications"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
@@ -123,6 +125,10 @@ func lockGuarded(c *command.Command, kind pg.ObjectType, node *pg.Node) (catalog
 		return c.LockSchema(name, mode)
 	case kind == pg.ObjectType_OBJECT_FOREIGN_SERVER:
 		return foreign.LockServer(c, name, mode)
+	case kind == pg.ObjectType_OBJECT_EVENT_TRIGGER:
+		return eventtriggers.Lock(c, name, mode)
+	case kind == pg.ObjectType_OBJECT_PUBLICATION:
+		return publications.Lock(c, name, mode)
 	case kind == pg.ObjectType_OBJECT_COLLATION:
 		return collations.Lock(c, node, mode)
 	case kind == pg.ObjectType_OBJECT_FDW:

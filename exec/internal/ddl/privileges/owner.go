@@ -65,6 +65,10 @@ func give(c *command.Command, object catalog.Object, spec *pg.RoleSpec) error {
 	switch o := object.(type) {
 	case *catalog.Database:
 		err = roles.MayMakeDatabase(c, "change owner of")
+	case *catalog.EventTrigger:
+		if !names.As(role.OID).IsSuperuser() {
+			return command.ErrDenied(`permission denied to change owner of event trigger "%s"`, o.Name).WithHint("The owner of an event trigger must be a superuser.")
+		}
 	case *catalog.Schema:
 		err = names.Check(c.Database(), catalog.Create)
 	case *catalog.Server:

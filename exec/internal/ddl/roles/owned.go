@@ -28,7 +28,9 @@ func IsTarget(o catalog.Object, role types.OID) bool {
 // BelongsTo reports whether a role owns an object in its own right, and not as a part of another.
 func BelongsTo(c *command.Command, o catalog.Object, role *catalog.Role) bool {
 	kind, _ := catalog.Guard(o)
-	owned := kind != 0 || o.Class() == catalog.ClassStatistics || o.Class() == catalog.ClassOperator || o.Class() == catalog.ClassOperatorClass
+	owned := kind != 0 || slices.Contains([]catalog.Class{
+		catalog.ClassStatistics, catalog.ClassOperator, catalog.ClassOperatorClass, catalog.ClassEventTrigger, catalog.ClassPublication,
+	}, o.Class())
 	return owned && c.Catalog().OwnerOf(o) == role.OID || IsMappingFor(o, role)
 }
 

@@ -50,6 +50,8 @@ func checkBody(c *command.Command, r *catalog.Routine) error {
 		shape.Returns = types.RecordOf(r.Outputs())
 	} else if r.Result.Is(types.Trigger) {
 		shape.Returns = types.Record
+	} else if r.Result.Is(types.EventTrigger) {
+		shape.Returns = types.Void
 	}
 	if r.Language != catalog.LanguageSQL {
 		return c.CompileRoutine(shape)

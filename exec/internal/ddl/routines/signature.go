@@ -125,11 +125,11 @@ func checkPseudoTypes(r *catalog.Routine) error {
 		}
 	}
 	inSQL := r.Language == catalog.LanguageSQL
-	if inSQL && r.Result.Is(types.Trigger) {
-		return errFunction("SQL functions cannot return type trigger")
+	if inSQL && (r.Result.Is(types.Trigger) || r.Result.Is(types.EventTrigger)) {
+		return errFunction("SQL functions cannot return type %s", r.Result)
 	}
 	for _, t := range r.Signature() {
-		switch odd := t.Is(types.Any) || t.Is(types.Void) || t.Is(types.Trigger) || t.Is(types.Unknown); {
+		switch odd := t.Is(types.Any) || t.Is(types.Void) || t.Is(types.Trigger) || t.Is(types.EventTrigger) || t.Is(types.Unknown); {
 		case inSQL && (odd || t.Is(types.Record)):
 			return errFunction("SQL functions cannot have arguments of type %s", t)
 		case odd:

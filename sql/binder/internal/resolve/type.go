@@ -18,7 +18,7 @@ import (
 // absentTypes are types that PostgreSQL has. Naming one that we lack is refused as a missing feature, not as a mistake.
 var absentTypes = strings.Fields(`
 	line lseg box path polygon circle
-	cid pg_lsn event_trigger
+	cid pg_lsn
 	int4multirange int8multirange nummultirange
 	tsmultirange tstzmultirange datemultirange`)
 

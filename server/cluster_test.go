@@ -73,6 +73,16 @@ func TestCluster(t *testing.T) {
 	c.run("INSERT INTO r VALUES (1); SELECT undistribute_table('r'); SELECT create_reference_table('r')")
 	c.expect("SELECT count(*) FROM t, r WHERE v = 'a'", "1")
 
+	c.run("CREATE TABLE counted (k int); SET LOCAL citus.shard_count = 3; SELECT create_distributed_table('counted', 'k')")
+	c.expect("SELECT count(*) FROM pg_shards WHERE table_name = 'counted'::regclass", "3")
+
+	// A server's login can be changed, but not taken away.
+	c.run("ALTER USER MAPPING FOR PUBLIC SERVER s0 OPTIONS (SET user 'nobody')")
+	c.fails("SELECT count(*) FROM t", "08001", "s0")
+	c.run("ALTER USER MAPPING FOR PUBLIC SERVER s0 OPTIONS (SET user 'app', SET password 'newer')")
+	c.fails("DROP USER MAPPING FOR PUBLIC SERVER s0", "42809", "shard server")
+	c.fails("CREATE USER MAPPING FOR CURRENT_USER SERVER s0", "42809", "shard server")
+
 	// The rows and the keys outlast a restart, and come back whole.
 	c.reopen()
 	c.fails("INSERT INTO t VALUES (9, 'key 3')", "23505", "t_v_key")

@@ -17,31 +17,30 @@ func defineSpread(flags *flag.FlagSet) func(context.Context, *lab) error {
 	servers := countFlag(flags, "servers", 3, "PostgreSQL servers to spread it over")
 	global := flags.Bool("global-key", false, "add a unique key that lacks the distribution column")
 	return func(ctx context.Context, l *lab) error {
+		var calls []string
+		for i := range *servers { // first, so that they stop last
+			shard, err := l.startShard(ctx, shardSettings)
+			if err != nil {
+				return err
+			}
+			calls = append(calls, fmt.Sprintf("SELECT add_shard_server('s%d', 'postgres://postgres@127.0.0.1:%d/postgres')", i, shard.port))
+		}
 		peers, err := l.startRivals(ctx, "shared_buffers=128MB")
 		if err != nil {
 			return err
 		}
 		ours := peers[0]
-		for i := range *servers {
-			shard, err := l.startShard(ctx, shardSettings)
-			if err != nil {
-				return err
-			} else if err := ours.exec(ctx, fmt.Sprintf("SELECT add_shard_server('s%d', 'postgres://postgres@127.0.0.1:%d/postgres')", i, shard.port)); err != nil {
-				return err
-			}
-		}
-		schema := []string{
-			"CREATE TABLE orders (tenant int, id bigint, amount numeric(10, 2), day date, note text, PRIMARY KEY (tenant, id))",
-			"CREATE INDEX ON orders (day)",
-		}
+		const table = "CREATE TABLE orders (tenant int, id bigint, amount numeric(10, 2), day date, note text)"
+		indexes := []string{"ALTER TABLE orders ADD PRIMARY KEY (tenant, id)", "CREATE INDEX ON orders (day)"}
 		if *global {
-			schema = append(schema, "CREATE UNIQUE INDEX ON orders (id)")
-		}
-		if err := inTurn(1, peers, running(ctx, schema...)); err != nil {
-			return err
+			indexes = append(indexes, "CREATE UNIQUE INDEX ON orders (id)")
 		}
 		log.Print("loading the local table")
-		if err := copyOrders(ctx, ours, *rows); err != nil {
+		if err := errors.Join(peers[1].exec(ctx, table), peers[1].exec(ctx, indexes...), ours.exec(ctx, append(calls, table)...)); err != nil {
+			return err
+		} else if err := copyOrders(ctx, ours, *rows); err != nil {
+			return err
+		} else if err := ours.exec(ctx, indexes...); err != nil {
 			return err
 		} else if err := l.restartAfresh(ctx, ours); err != nil {
 			return err

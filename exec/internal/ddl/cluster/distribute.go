@@ -46,12 +46,27 @@ func (a Admin) Distribute(oid types.OID, column, colocateWith string, count int)
 		} else if err := checkKeyType(key); err != nil {
 			return err
 		}
+		if count == 0 && (strings.EqualFold(colocateWith, "default") || strings.EqualFold(colocateWith, "none")) {
+			if count, err = m.citusShardCount(); err != nil {
+				return err
+			}
+		}
 		group, err := m.chooseGroup(table, key, colocateWith, count)
 		if err != nil {
 			return err
 		}
 		return m.spread(table, &catalog.Distribution{Cluster: group.Scope, Group: group.OID}, column)
 	})
+}
+
+// citusShardCount reads the setting with which migrations written for Citus give shard_count. It returns 0 if that is not set.
+func (m *Mirror) citusShardCount() (int, error) {
+	setting, _ := m.Setting("citus.shard_count") // it is unknown until it is set
+	count, err := strconv.Atoi(setting)
+	if setting != "" && (err != nil || count < 1) {
+		return 0, errInvalid(`invalid value for parameter "citus.shard_count": "%s"`, setting)
+	}
+	return count, nil
 }
 
 // Reference is create_reference_table.

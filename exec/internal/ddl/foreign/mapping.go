@@ -22,7 +22,7 @@ func mappingKey(c *command.Command, role *pg.RoleSpec, serverName string) (user 
 	if grantee != catalog.Public {
 		user = c.Catalog().RoleName(grantee)
 	}
-	server, err = LockServer(c.Permitting(func(server catalog.Object) error {
+	server, err = lockAnyServer(c.Permitting(func(server catalog.Object) error {
 		if names := c.Names(); grantee == names.Role && !names.Owns(server) {
 			return names.Check(server, catalog.Usage)
 		}
@@ -45,6 +45,8 @@ func CreateUserMapping(c *command.Command, stmt *pg.CreateUserMappingStmt) error
 	user, server, err := mappingKey(c, stmt.User, stmt.Servername)
 	if err != nil {
 		return err
+	} else if server.Cluster != 0 {
+		return ErrShardServer(server)
 	}
 	taken := pgerr.New(pgerr.DuplicateObject, `user mapping for "%s" already exists for server "%s"`, user, server.Name)
 	if free, err := c.ClaimOr(server.OID, catalog.ClassUserMapping, user, stmt.IfNotExists, taken); !free {
@@ -57,7 +59,7 @@ func CreateUserMapping(c *command.Command, stmt *pg.CreateUserMappingStmt) error
 	return err
 }
 
-// AlterUserMapping runs ALTER USER MAPPING.
+// AlterUserMapping runs ALTER USER MAPPING. It also changes a shard server's login, which is the mapping for PUBLIC.
 func AlterUserMapping(c *command.Command, stmt *pg.AlterUserMappingStmt) error {
 	mapping, err := lockUserMapping(c, stmt.User, stmt.Servername)
 	if err != nil {
@@ -75,6 +77,8 @@ func DropUserMapping(c *command.Command, stmt *pg.DropUserMappingStmt) error {
 	mapping, err := lockUserMapping(c, stmt.User, stmt.Servername)
 	if err != nil {
 		return c.SkipIf(stmt.MissingOk && command.IsMissing(err), pgerr.From(err))
+	} else if server := c.Server(mapping.Scope); server.Cluster != 0 {
+		return ErrShardServer(server)
 	}
 	return drop.Cascade(c.Session, mapping.OID)
 }

@@ -90,9 +90,13 @@ func TestInfallibleBuiltinsGiveNoError(t *testing.T) {
 	}
 }
 
+// apart is the extension whose operators would hide those of arrays. It has a schema of its own name, outside the search path.
+const apart = "intarray"
+
 func installExtensions(c sqlClient) {
+	c.run("CREATE SCHEMA " + apart + "; CREATE EXTENSION " + apart + " SCHEMA " + apart)
 	for _, e := range extension.All() {
-		c.run("CREATE EXTENSION " + quote.QuoteIdent(e.Name))
+		c.run("CREATE EXTENSION IF NOT EXISTS " + quote.QuoteIdent(e.Name))
 	}
 }
 
@@ -163,6 +167,10 @@ func callOf(f *builtin.Function, args []string) string {
 	switch {
 	case f.Cast != builtin.NotACast:
 		return args[0] + "::" + expr.TypeName(f.Result)
+	case f.Extension == apart && f.Op != "":
+		return strings.Join(slices.Insert(args, last, "OPERATOR("+apart+"."+f.Op+")"), " ")
+	case f.Extension == apart:
+		return apart + "." + f.Name + "(" + strings.Join(args, ", ") + ")"
 	case f.Op != "":
 		return strings.Join(slices.Insert(args, last, f.Op), " ")
 	case f.Aggregate != nil && f.Aggregate.WithinGroup:
@@ -195,7 +203,9 @@ func outcomeOf(c sqlClient, query string) string {
 var stricter = []string{"make_interval", "age", "timezone", "date_trunc"}
 
 // laxer has the arguments with which PostgreSQL 16 overflows, or refuses a fraction that it has no rows to use on.
-var laxer = map[string]string{"right": "-2147483648", "percentile_cont": "ORDER BY NULL", "percentile_disc": "ORDER BY NULL"}
+var laxer = map[string]string{
+	"right": "-2147483648", "levenshtein_less_equal": "214748364", "percentile_cont": "ORDER BY NULL", "percentile_disc": "ORDER BY NULL",
+}
 
 // agree accepts any two errors, since an input may have several faults.
 func agree(f *builtin.Function, got, want string) bool {

@@ -4,6 +4,7 @@ package fdw
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -69,6 +70,10 @@ type Statement struct {
 	Lender *Statement
 	// Moves has watched since before its scans, if they lock rows.
 	Moves txn.MoveWatch
+	// Taken is set once it has taken snapshots ahead of its scans, and Deferred if that has left some to be taken later.
+	Taken, Deferred bool
+	// Overtaken, unless nil, comes to be set if a shard has moved before it had all its snapshots. No later row can be trusted.
+	Overtaken *atomic.Bool
 	// Resources are what wrappers keep for it, until End.
 	Resources []Resource
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -55,3 +56,7 @@ type ShardWriter interface {
 	// LockMatching is Lock for the row that has, in some columns, exactly the values of one row of cols.
 	LockMatching(ctx context.Context, positions []int, cols []*vector.Vector, row int32, lock *plan.RowLock, out *vector.Batch) error
 }
+
+// ErrShardMoved is the error of a statement whose snapshots do not agree on where a shard is.
+var ErrShardMoved = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent move of a shard").
+	WithHint("The transaction might succeed if retried.")

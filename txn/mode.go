@@ -53,6 +53,7 @@ const (
 	SpaceAdvisory                  // by database and key
 	SpaceAdvisoryPair
 	SpaceParticipant // a foreign server or user mapping that a commit needs, by OID
+	SpaceShardGroup  // the right to write a group's shards where they are now, by its OID
 )
 
 // Tag names a lock.
@@ -63,3 +64,6 @@ type Tag struct {
 
 // ObjectTag names the lock on a catalog object. OIDs are unique across databases.
 func ObjectTag(oid uint32) Tag { return Tag{Space: SpaceObject, Major: uint64(oid)} }
+
+// ShardGroupTag names the lock that the writers of a group of shards share, and that a move takes to switch one.
+func ShardGroupTag(oid uint32) Tag { return Tag{Space: SpaceShardGroup, Major: uint64(oid)} }

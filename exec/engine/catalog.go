@@ -16,9 +16,9 @@ func (s *Session) latestRelations() *binder.Relations {
 	}
 	latest := s.tx.edits.Over(s.engine.committed.Load())
 	if s.tx.Isolation != txn.ReadCommitted && len(latest.Catalog.Detaching()) > 0 && len(s.tx.edits.List()) == 0 {
-		return s.tx.undetached.Of(latest, s.tx.firstCatalog)
+		latest = s.tx.undetached.Of(latest, s.tx.firstCatalog)
 	}
-	return latest
+	return s.tx.asPlaced(latest, s.database.OID)
 }
 
 // TradeStorage implements ddl.Session.

@@ -59,7 +59,7 @@ func (s *Session) declare(stmt *pg.DeclareCursorStmt, from *portals.Portal) erro
 	}
 	if p.Execution, err = s.start(c, nil, exec.Build(c.Statement, s.newRun(c.Relations), s, true)); err == nil {
 		s.portals.Add(stmt.Portalname, p)
-		s.snapshots.TakeNow(&p.Execution)
+		s.takeSnapshotsNow(&p.Execution)
 	}
 	return err
 }

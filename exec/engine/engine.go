@@ -13,6 +13,8 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/move"
+	"github.com/tributarydb/tributary/exec/internal/subscription"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/notify"
@@ -64,6 +66,9 @@ type Engine struct {
 	memory        *memory.Gate
 	indexing      indexing
 	stopWatch     func()
+	subscriptions *subscription.Manager
+	readers       move.Readers
+	janitor       *move.Janitor
 	started       int64
 	reloaded      atomic.Int64
 
@@ -132,6 +137,12 @@ func Open(config Config) (*Engine, error) {
 	}
 	e.coordinator.Start()
 	e.stopWatch = e.memory.Watch()
+	e.janitor = move.NewJanitor()
+	e.janitor.Start(e.settleMoves)
+	e.subscriptions = subscription.NewManager(subscription.Host{
+		Catalog: func() *catalog.Catalog { return e.committed.Load().Catalog }, Wrapper: shards, Connect: e.connectSubscriber,
+	})
+	e.subscriptions.Start()
 	return e, nil
 }
 
@@ -170,6 +181,8 @@ func (e *Engine) recover(password string) error {
 // Close closes the data directory. Every Session must have been closed.
 func (e *Engine) Close() error {
 	if e.stopWatch != nil {
+		e.subscriptions.Stop()
+		e.janitor.Stop()
 		e.stopWatch()
 	}
 	if e.coordinator != nil {

@@ -93,13 +93,14 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	}
 	s.tx.usedTemporary = s.tx.usedTemporary || c.Temporary
 	x.Run.Params, x.Writes.Cascade = params, nil
-	if err := s.snapshots.Begin(&x, borrows); err != nil {
+	if placed, err := s.beginPlaced(&x, borrows); err != nil {
 		return plancache.Execution{}, err
-	}
-	if s.confirmsLookups(&x) {
+	} else if placed && s.confirmsLookups(&x) {
 		return x, nil
+	} else if placed {
+		x.End()
 	}
-	if x.End(); c.Source == nil {
+	if c.Source == nil {
 		return plancache.Execution{}, plancache.ErrMetCommit
 	}
 	c, err := s.planWithout(pass.RouteByGlobalKey, c.Source, params)

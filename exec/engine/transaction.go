@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -45,6 +46,7 @@ type transaction struct {
 	copies      copies.Backlog
 	shardWrites write.ShardWrites
 	afterCommit []func()
+	placement   placement
 }
 
 type savepoint struct {
@@ -103,7 +105,7 @@ func (s *Session) conclude() error {
 	}
 	s.portals.EndTransaction()
 	s.largeObjects.CloseAll()
-	if err := s.SendCopies(); err != nil {
+	if err := cmp.Or(s.SendCopies(), s.tx.refuseOutdatedDDL()); err != nil {
 		return err
 	}
 	if s.tempSchema == 0 {
@@ -149,6 +151,7 @@ func (s *Session) detach() {
 	s.tx.detached.Store(true)
 	s.tx.deferred.close()
 	s.tx.shardWrites.End()
+	s.tx.placement.end()
 	s.dropStatementEvents()
 	s.tx = nil
 	s.announceEnd(false)

@@ -38,6 +38,14 @@ var parameterNames = map[string]string{
 	"create_reference_table":               "table_name",
 	"undistribute_table":                   "table_name cascade_via_foreign_keys=false",
 	"get_shard_id_for_distribution_column": "table_name distribution_value",
+	"move_shard":                           "shard_id target_server shard_transfer_mode=auto",
+	"split_shard":                          "shard_id target_server= shard_transfer_mode=auto",
+	"isolate_tenant_to_new_shard":          "table_name tenant_id cascade_option= shard_transfer_mode=auto",
+	"drain_shard_server":                   "name shard_transfer_mode=auto",
+	"rebalance_table_shards":               "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} shard_transfer_mode=auto drain_only=false",
+	"get_rebalance_table_shards_plan":      "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} drain_only=false",
+	"move_partition":                       "partition_name target_server",
+	"refresh_subscription_sequences":       "name",
 	"shard_server_of":                      "table_name distribution_value",
 }
 

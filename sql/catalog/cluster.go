@@ -16,6 +16,14 @@ type Cluster struct {
 	Prefix string
 	// LastShard is the highest ID that a shard has had.
 	LastShard ShardID `json:",omitempty"`
+	// Unsettled has the places that a move has worked on, and that are yet to be cleared of what it has left there.
+	Unsettled []Placement `json:",omitempty"`
+}
+
+// Placement is a shard on a server.
+type Placement struct {
+	Shard  ShardID
+	Server types.OID
 }
 
 // ClusterName is that of every Cluster. Its scope is a database.
@@ -31,6 +39,7 @@ type ShardID uint32
 const ReferenceShard ShardID = 0
 
 // Shard holds the rows whose key's hash has some remainder, for each table of a ShardGroup.
+// If two have a key's remainder, as when a tenant has been isolated, it belongs to the one with the greater modulus.
 type Shard struct {
 	ID                 ShardID
 	Modulus, Remainder int

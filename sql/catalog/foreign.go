@@ -39,6 +39,8 @@ type Server struct {
 	// Cluster is set for a shard server, which has no Extension. Unicode says that it has the collation "C.utf8".
 	Cluster types.OID `json:",omitempty"`
 	Unicode bool      `json:",omitempty"`
+	// Drained marks a shard server that is given no shards unless it is named.
+	Drained bool `json:",omitempty"`
 }
 
 // Class implements Object.

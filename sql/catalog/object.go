@@ -78,6 +78,8 @@ const (
 	ClassEventTrigger  Class = 'E'
 	ClassPublication   Class = 'B'
 	ClassPublished     Class = 'b'
+	ClassSubscription  Class = 'W'
+	ClassOrigin        Class = 'w'
 
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'
@@ -122,6 +124,8 @@ var constructors = map[Class]func() Object{
 	ClassEventTrigger:        func() Object { return &EventTrigger{} },
 	ClassPublication:         func() Object { return &Publication{} },
 	ClassPublished:           func() Object { return &Published{} },
+	ClassSubscription:        func() Object { return &Subscription{} },
+	ClassOrigin:              func() Object { return &Origin{} },
 	ClassOperatorClass:       func() Object { return &OperatorClass{} },
 	ClassSearchConfiguration: func() Object { return &SearchConfiguration{} },
 	ClassSearchDictionary:    func() Object { return &SearchDictionary{} },

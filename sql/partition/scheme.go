@@ -143,8 +143,8 @@ func (s *Scheme) indexRemainders(slots int) {
 	if greatest := s.bounds[s.order[len(s.order)-1]].Modulus; greatest <= slots {
 		s.owners = slices.Repeat([]int32{none}, greatest)
 	}
-	for p, b := range s.bounds {
-		for slot := b.Remainder; slot < len(s.owners); slot += b.Modulus {
+	for _, p := range s.order {
+		for slot := s.bounds[p].Remainder; slot < len(s.owners); slot += s.bounds[p].Modulus {
 			s.owners[slot] = int32(p)
 		}
 	}
@@ -210,10 +210,15 @@ func (s *Scheme) listOwner(v vector.Value) int32 {
 	return s.fallback
 }
 
-// hashOwner is the partition that takes keys with the given hash.
+// hashOwner is the partition that takes keys with the given hash. Shards may overlap, and then the greatest modulus wins.
 func (s *Scheme) hashOwner(hash uint64) int32 {
 	if len(s.owners) > 0 {
 		return s.owners[hash%uint64(len(s.owners))]
 	}
-	return int32(slices.IndexFunc(s.bounds, func(b Bound) bool { return hash%uint64(b.Modulus) == uint64(b.Remainder) }))
+	for _, p := range slices.Backward(s.order) {
+		if b := &s.bounds[p]; hash%uint64(b.Modulus) == uint64(b.Remainder) {
+			return int32(p)
+		}
+	}
+	return none
 }

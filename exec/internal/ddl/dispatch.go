@@ -22,6 +22,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
 	"github.com/tributarydb/tributary/exec/internal/ddl/statistics"
+	"github.com/tributarydb/tributary/exec/internal/ddl/subscriptions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -145,6 +146,12 @@ func dispatchForeign(node *pg.Node) (tag string, run runner) {
 		return "ALTER SERVER", with(foreign.AlterServer, n.AlterForeignServerStmt)
 	case *pg.Node_ImportForeignSchemaStmt:
 		return "IMPORT FOREIGN SCHEMA", func(c *command.Command) error { return importing.Run(c, n.ImportForeignSchemaStmt, Execute) }
+	case *pg.Node_CreateSubscriptionStmt:
+		return "CREATE SUBSCRIPTION", func(c *command.Command) error { return subscriptions.Create(c, n.CreateSubscriptionStmt, execute) }
+	case *pg.Node_AlterSubscriptionStmt:
+		return "ALTER SUBSCRIPTION", func(c *command.Command) error { return subscriptions.Alter(c, n.AlterSubscriptionStmt, execute) }
+	case *pg.Node_DropSubscriptionStmt:
+		return "DROP SUBSCRIPTION", with(subscriptions.Drop, n.DropSubscriptionStmt)
 	case *pg.Node_CreateUserMappingStmt:
 		return "CREATE USER MAPPING", with(foreign.CreateUserMapping, n.CreateUserMappingStmt)
 	case *pg.Node_AlterUserMappingStmt:

@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
 	"github.com/tributarydb/tributary/exec/internal/ddl/shards"
+	"github.com/tributarydb/tributary/exec/internal/ddl/subscriptions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/validate"
 	"github.com/tributarydb/tributary/exec/internal/ddl/views"
@@ -64,6 +65,11 @@ func InlineBlock(stmt *pg.DoStmt) (*catalog.Routine, error) { return routines.In
 
 // ClusterAdmin returns what runs the functions that manage a cluster.
 func ClusterAdmin(s Session) cluster.Admin { return cluster.Admin{Session: s} }
+
+// RefreshSequences sets those that a subscription's publisher also has, and counts them.
+func RefreshSequences(s Session, subscription string) (int64, error) {
+	return subscriptions.RefreshSequences(command.New(s), subscription)
+}
 
 // CheckShard makes the checks that were put off for a table that is marked Unchecked.
 func CheckShard(s Session, oid types.OID) error { return shards.Check(s, oid) }

@@ -11,6 +11,15 @@ import (
 type Reports struct {
 	Copy  Tracker[Copy]
 	Index Tracker[Index]
+	Move  Tracker[Move]
+}
+
+// Move describes the moves of one call, and the shard that it has come to.
+type Move struct {
+	Moves                 Count
+	Shard                 int64
+	Source, Target, Phase string
+	Rows, Changes         int64
 }
 
 // Copy describes a COPY, in the words of pg_stat_progress_copy.

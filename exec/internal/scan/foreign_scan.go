@@ -117,7 +117,9 @@ func isAboutData(err error) bool {
 
 func (f *foreignScan) Next() (*vector.Batch, error) {
 	err := f.scan.Next(f.out, min(f.run.Settings.BatchSize, f.run.Settings.FetchSize))
-	if errors.Is(err, io.EOF) && f.node.Remote.Locks() && f.missedMove() {
+	if overtaken := f.run.Remote.Overtaken; overtaken != nil && overtaken.Load() {
+		err = fdw.ErrShardMoved
+	} else if errors.Is(err, io.EOF) && f.node.Remote.Locks() && f.missedMove() {
 		err = ErrMovedAway
 	} else if err != nil && f.explain != nil {
 		err = f.explain(err)

@@ -73,7 +73,7 @@ var urlPassword = regexp.MustCompile(`(?i)([a-z]://[^:@/\s']*:).*@|(password=)[^
 
 // WithoutURLs returns a statement without the passwords in any of its connection URLs, for a log or a view.
 func WithoutURLs(statement string) string {
-	if !strings.Contains(statement, "://") {
+	if !strings.Contains(statement, "://") && !strings.Contains(statement, "password=") {
 		return statement
 	}
 	return urlPassword.ReplaceAllStringFunc(statement, func(match string) string {
@@ -85,10 +85,10 @@ func WithoutURLs(statement string) string {
 	})
 }
 
-// isClusters reports whether an object is part of how tables are spread, which PostgreSQL's catalogs do not show.
+// isClusters reports whether an object is part of how tables are spread or fed, which no dependency or description names.
 func isClusters(c *catalog.Catalog, o catalog.Object) bool {
 	switch o := o.(type) {
-	case *catalog.Cluster, *catalog.ShardGroup:
+	case *catalog.Cluster, *catalog.ShardGroup, *catalog.Subscription, *catalog.Origin:
 		return true
 	case *catalog.Server:
 		return o.Cluster != 0

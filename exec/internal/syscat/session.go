@@ -3,7 +3,9 @@ package syscat
 import (
 	"net/netip"
 
+	"github.com/tributarydb/tributary/exec/internal/move"
 	"github.com/tributarydb/tributary/exec/internal/progress"
+	"github.com/tributarydb/tributary/exec/internal/subscription"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -72,6 +74,11 @@ type Session interface {
 	Remote() *fdw.Statement
 	// ClusterAdmin fails if the transaction may not call a function that changes the cluster.
 	ClusterAdmin(function string) (ClusterAdmin, error)
+	Subscriptions() *subscription.Manager
+	// RefreshSequences sets those that a subscription's publisher also has, and counts them.
+	RefreshSequences(subscription string) (int64, error)
+	// MoveShards does the work of a function that moves shards, or that only plans to, outside the transaction.
+	MoveShards(function string, changes bool, work func(*move.Admin) error) error
 
 	// SequencePosition returns the last value that a sequence gave, if it has given any.
 	SequencePosition(*catalog.Sequence) (int64, bool)

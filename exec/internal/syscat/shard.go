@@ -36,10 +36,15 @@ func init() {
 
 // shardOfKey takes a table, and a value that is read as its distribution column's type would read its text.
 func shardOfKey(c call) (*plan.Relation, error) {
+	shard, _, err := shardAndKey(c)
+	return shard, err
+}
+
+func shardAndKey(c call) (*plan.Relation, vector.Value, error) {
 	table := object[*catalog.Table](c)
 	if table == nil || !table.IsDistributed() {
 		name, _ := c.RelationName(c.oid(0))
-		return nil, pgerr.New(pgerr.WrongObjectType, `"%s" is not a distributed table`, name)
+		return nil, vector.Null, pgerr.New(pgerr.WrongObjectType, `"%s" is not a distributed table`, name)
 	}
 	heap := table.Clone() // a partitioned table's partitions all agree
 	heap.Kind = catalog.Heap
@@ -47,12 +52,12 @@ func shardOfKey(c call) (*plan.Relation, error) {
 	t := bound.Columns[bound.KeyPosition()].Type
 	value, err := t.ParseText(c.site.Args[1].AppendText(nil, c.args[1], c.Format()), c.Format())
 	if err != nil {
-		return nil, err
+		return nil, vector.Null, err
 	}
 	key, place := vector.New(t.Kind), []int32{0}
 	key.Fill(value, 1)
 	bound.Scheme.Route([]*vector.Vector{key}, vector.All(1), place)
-	return bound.Shards[place[0]], nil
+	return bound.Shards[place[0]], value, nil
 }
 
 // measure adds up a number over some shards, with one query for each server. term spells it for one.

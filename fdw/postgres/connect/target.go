@@ -43,6 +43,8 @@ type Target struct {
 	KeepConnections             bool
 	HoldsShards                 bool
 	PoolSize                    int
+	// Replication asks for a connection that can also stream the database's changes.
+	Replication bool
 
 	host, address                   string
 	port                            int
@@ -163,6 +165,9 @@ func (t *Target) config() (*pgconn.Config, error) {
 	config.RuntimeParams = map[string]string{"application_name": t.Application, "client_encoding": "UTF8"}
 	if t.options != "" {
 		config.RuntimeParams["options"] = t.options
+	}
+	if t.Replication {
+		config.RuntimeParams["replication"] = "database"
 	}
 	dialer := &net.Dialer{KeepAlive: -1, KeepAliveConfig: t.keepAlive}
 	config.DialFunc, config.ConnectTimeout = dialer.DialContext, t.Timeout

@@ -83,6 +83,12 @@ func (c *Committed) apply(t *txn.Txn, edits *Edits, edit Edit, temporary bool) {
 	c.record(t, edits, edit)
 }
 
+// Store writes an object with a transaction, but makes no new version for it, which would have every statement planned again.
+// The catalog has it so from the next start.
+func (c *Committed) Store(t *txn.Txn, object catalog.Object) {
+	c.store.Writer(t).PutCatalog(binary.BigEndian.AppendUint32(nil, uint32(object.Head().OID)), catalog.Encode(object))
+}
+
 // Restore gives back to a prepared transaction, after a restart, an edit that was stored with it.
 func (c *Committed) Restore(t *txn.Txn, edits *Edits, edit Edit) (err error) {
 	if edit.Record != nil {

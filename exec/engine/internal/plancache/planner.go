@@ -80,6 +80,7 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 			OneShot:   b.HoldsCurrentTime,
 			role:      pl.session.Version().Role,
 			Denied:    b.Denied(),
+			Locks:     pl.groupLocks(b),
 		}
 		for _, use := range b.Uses {
 			for _, table := range b.Resolver.Descendants(use.Table) {
@@ -108,7 +109,7 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 func unchanged(b *binder.Binder, now *catalog.Catalog) bool {
 	for _, use := range b.Uses {
 		for _, table := range b.Resolver.Descendants(use.Table) {
-			if now.Object(table.OID) != b.Resolver.Object(table.OID) ||
+			if now.Object(table.OID) != b.Resolver.Object(table.OID) || hasMoved(table, b.Resolver.Catalog, now) ||
 				!slices.Equal(catalog.Referrers[catalog.Object](now, table.OID), catalog.Referrers[catalog.Object](b.Resolver.Catalog, table.OID)) {
 				return false
 			}

@@ -160,6 +160,7 @@ func (w *request) takeRemote() bool {
 	}
 	run(work[0])
 	others.Wait()
+	w.remote.Taken, w.remote.Deferred = true, deferred.Load()
 	return deferred.Load()
 }
 

@@ -217,7 +217,10 @@ func (m *Mirror) newGroup(key *catalog.Column, count int, private bool) (*catalo
 		return nil, err
 	}
 	cluster, load := m.cluster(), map[types.OID]int{}
-	servers := m.catalog().ShardServers(cluster.OID)
+	servers := slices.DeleteFunc(m.catalog().ShardServers(cluster.OID), func(s *catalog.Server) bool { return s.Drained })
+	if len(servers) == 0 {
+		return nil, errNoServers
+	}
 	for _, group := range catalog.Referrers[*catalog.ShardGroup](m.catalog(), cluster.OID) {
 		for _, shard := range group.Shards {
 			load[shard.Server]++

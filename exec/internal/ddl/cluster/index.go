@@ -64,6 +64,9 @@ func (c indexChanges) renames(shard *plan.Relation) (commands []string) {
 func (m *Mirror) createIndexes(table *plan.Relation, indexes []*plan.Index, commands fdw.Commands) {
 	for _, ix := range indexes {
 		onEach(commands, table, func(shard *plan.Relation) []string { return layout.CreateIndex(m.catalog(), shard, ix, ix.Name, false) })
+		if ix == layout.IdentityIndex(m.catalog(), table) {
+			onEach(commands, table, func(shard *plan.Relation) []string { return []string{layout.SetIdentity(shard, ix)} })
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (m *Mirror) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 		if err := m.occupy(c.to, commands); err != nil {
 			return err
 		}
-		onEach(commands, c.to, func(shard *plan.Relation) []string { return []string{layout.Create(shard)} })
+		onEach(commands, c.to, layout.CreateIdentified)
 	}
 	if err := m.define(commands); err != nil {
 		return err

@@ -219,7 +219,7 @@ func (a Admin) RemoveServer(name string) error {
 		if groups := catalog.Referrers[*catalog.ShardGroup](m.catalog(), server.OID); len(groups) > 0 {
 			return pgerr.New(pgerr.DependentObjectsStillExist, `cannot remove shard server "%s" because it holds shards`, name).
 				WithDetail(`It has rows of table "%s".`, catalog.Referrers[*catalog.Table](m.catalog(), groups[0].OID)[0].Name).
-				WithHint("Bring its tables back first, with undistribute_table.")
+				WithHint("Move them to the other servers first, with drain_shard_server.")
 		}
 		ClearAfterCommit(m.direct, server)
 		return drop.Cascade(m.Session, server.OID)

@@ -133,7 +133,7 @@ func (m *Mirror) apply(c change, commands fdw.Commands) error {
 	}
 	if c.replaces() {
 		onEach(commands, c.to, func(shard *plan.Relation) []string {
-			return append([]string{layout.Create(shard)}, addChecks(shard, checksOnlyIn(c.to, nil))...)
+			return append(layout.CreateIdentified(shard), addChecks(shard, checksOnlyIn(c.to, nil))...)
 		})
 		m.createIndexes(c.to, c.to.Indexes, commands)
 		return nil

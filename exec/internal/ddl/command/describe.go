@@ -38,6 +38,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassCollation: "collation", catalog.ClassOperatorClass: "operator class",
 	catalog.ClassEventTrigger: "event trigger", catalog.ClassPublication: "publication",
 	catalog.ClassCluster: "cluster", catalog.ClassShardGroup: "shard group",
+	catalog.ClassSubscription: "subscription", catalog.ClassOrigin: "replication origin",
 }
 
 var tableKindNames = map[catalog.TableKind]string{

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/largeobject"
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/routine"
+	"github.com/tributarydb/tributary/exec/internal/subscription"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -97,6 +98,8 @@ type Session interface {
 	SendCopies() error
 	// AfterCommit leaves work for when the transaction has committed and let go of its locks.
 	AfterCommit(work func())
+
+	Subscriptions() *subscription.Manager
 
 	// Wrapper finds a foreign-data wrapper by name, or returns nil.
 	Wrapper(name string) fdw.Wrapper

@@ -14,6 +14,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/routines"
 	"github.com/tributarydb/tributary/exec/internal/ddl/schemas"
 	"github.com/tributarydb/tributary/exec/internal/ddl/search"
+	"github.com/tributarydb/tributary/exec/internal/ddl/subscriptions"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
 	"github.com/tributarydb/tributary/exec/internal/ddl/triggers"
 	"github.com/tributarydb/tributary/exec/internal/ddl/usertypes"
@@ -58,6 +59,8 @@ func Rename(c *command.Command, stmt *pg.RenameStmt) error {
 		return collations.Move(c, stmt.Object, "", stmt.Newname)
 	case pg.ObjectType_OBJECT_DATABASE:
 		return schemas.RenameDatabase(c, stmt.Subname, stmt.Newname)
+	case pg.ObjectType_OBJECT_SUBSCRIPTION:
+		return subscriptions.Rename(c, stmt.Object.GetString_().Sval, stmt.Newname)
 	case pg.ObjectType_OBJECT_ROLE:
 		return roles.Rename(c, stmt.Subname, stmt.Newname)
 	case pg.ObjectType_OBJECT_SCHEMA:

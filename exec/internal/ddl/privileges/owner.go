@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/ddl/policies"
 	"github.com/tributarydb/tributary/exec/internal/ddl/roles"
 	"github.com/tributarydb/tributary/exec/internal/ddl/sequences"
+	"github.com/tributarydb/tributary/exec/internal/ddl/subscriptions"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/syntax"
@@ -26,6 +27,8 @@ func ChangeOwner(c *command.Command, stmt *pg.AlterOwnerStmt) error {
 		return err
 	} else if stmt.ObjectType == pg.ObjectType_OBJECT_LARGEOBJECT {
 		return changeLargeObjectOwner(c, stmt)
+	} else if stmt.ObjectType == pg.ObjectType_OBJECT_SUBSCRIPTION {
+		return subscriptions.ChangeOwner(c, stmt.Object.GetString_().Sval, stmt.Newowner)
 	}
 	object, err := lockGuarded(c, stmt.ObjectType, stmt.Object)
 	switch {

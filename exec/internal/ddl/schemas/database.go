@@ -148,6 +148,8 @@ func DropDatabase(c *command.Command, stmt *pg.DropdbStmt) error {
 		return c.SkipIf(stmt.MissingOk && pgerr.Is(err, pgerr.InvalidCatalogName), pgerr.From(err))
 	case database.OID == c.Names().Database:
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
+	case len(catalog.Referrers[*catalog.Subscription](c.Catalog(), database.OID)) > 0:
+		return pgerr.New(pgerr.ObjectInUse, `database "%s" is being used by logical replication subscription`, database.Name)
 	}
 	force := len(stmt.Options) > 0 // the grammar has no other option
 	if err := c.CloseDatabase(database, force); err != nil {

@@ -44,7 +44,6 @@ var parameterNames = map[string]string{
 	"drain_shard_server":                   "name shard_transfer_mode=auto",
 	"rebalance_table_shards":               "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} shard_transfer_mode=auto drain_only=false",
 	"get_rebalance_table_shards_plan":      "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} drain_only=false",
-	"move_partition":                       "partition_name target_server",
 	"refresh_subscription_sequences":       "name",
 	"shard_server_of":                      "table_name distribution_value",
 }

@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,7 @@ func TestMoves(t *testing.T) {
 		run  func(moveCluster)
 	}{
 		{"refusals", testMoveRefusals}, {"load", testMovesUnderLoad}, {"old readers", testOldReaders}, {"interruptions", testInterruptedMoves},
+		{"old backup", testBackupDuringMove},
 	} {
 		t.Log(test.name)
 		test.run(c)
@@ -193,4 +195,22 @@ func testInterruptedMoves(c moveCluster) {
 		c.expect("SELECT shard_server_of('account', 1)", home)
 		c.expectSettled()
 	}
+}
+
+// testBackupDuringMove starts a coordinator whose map is from before the switch. It must not take the one copy that is left for a leftover.
+func testBackupDuringMove(c moveCluster) {
+	old := &shardCluster{dir: filepath.Join(c.t.TempDir(), "backup"), settings: c.settings}
+	writer := c.connect()
+	writer.run("BEGIN; DELETE FROM account WHERE false")
+	wait := c.connect().start(moveAway(1, ""))
+	c.await("SELECT phase FROM pg_stat_progress_move", "waiting for transactions")
+	c.run("SELECT tributary_backup($1)", old.dir)
+	writer.run("ROLLBACK")
+	if err := wait(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.expectSettled()
+	old.open(c.t)
+	old.run("SELECT rebalance_table_shards(max_shard_moves => 0)") // which settles what it can
+	old.fails("SELECT * FROM account", "", "does not exist")
 }

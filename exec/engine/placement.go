@@ -36,7 +36,9 @@ func (tx *transaction) asPlaced(latest *binder.Relations, database types.OID) *b
 		pinned = tx.firstCatalog
 	}
 	if pinned == nil || pinned == latest {
-		p.base, p.moved = nil, nil
+		if p.base != nil {
+			p.base, p.moved = nil, nil
+		}
 		return latest
 	} else if p.base == latest && p.pinned == pinned {
 		return p.view

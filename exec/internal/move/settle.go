@@ -23,15 +23,13 @@ const settleTimeout = 15 * time.Second
 
 // settle clears some places of what moves have left, and leaves to the janitor those that it cannot. The caller holds the cluster.
 func (a *Admin) settle(places []catalog.Placement) {
-	var settled []catalog.Placement
-	for _, p := range places {
+	for _, p := range a.currentFirst(places) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(a.Context()), settleTimeout)
 		if slices.Contains(a.cluster().Unsettled, p) && a.settlePlace(ctx, p) {
-			settled = append(settled, p)
+			a.forget(p)
 		}
 		cancel()
 	}
-	a.forget(settled)
 	a.Janitor.Wake()
 }
 
@@ -45,16 +43,18 @@ func (a *Admin) settlePlace(ctx context.Context, p catalog.Placement) bool {
 	return done && err == nil
 }
 
-func (a *Admin) forget(settled []catalog.Placement) {
-	if len(settled) == 0 {
-		return
-	}
+func (a *Admin) currentFirst(places []catalog.Placement) []catalog.Placement {
+	isFormer := func(p catalog.Placement) bool { return !a.isCurrent(p) }
+	return append(slices.DeleteFunc(slices.Clone(places), isFormer), slices.DeleteFunc(slices.Clone(places), a.isCurrent)...)
+}
+
+func (a *Admin) forget(settled catalog.Placement) {
 	err := a.AbandonStep(func() {
 		command.Edit(a.Command, a.cluster(), func(k *catalog.Cluster) {
-			k.Unsettled = slices.DeleteFunc(slices.Clone(k.Unsettled), func(p catalog.Placement) bool { return slices.Contains(settled, p) })
+			k.Unsettled = slices.DeleteFunc(slices.Clone(k.Unsettled), func(p catalog.Placement) bool { return p == settled })
 		})
 	})
-	if err != nil { // they are settled again
+	if err != nil { // it is settled again
 		slog.Warn("could not record the end of a move", "error", err)
 	}
 }
@@ -84,9 +84,23 @@ func (a *Admin) clear(ctx context.Context, link fdw.Link, p catalog.Placement) (
 	if err != nil || a.isNeeded(p) {
 		return false, err
 	} else if a.isCurrent(p) {
-		return true, nil
+		return a.isThere(ctx, link, p)
+	} else if slices.ContainsFunc(cluster.Unsettled, a.isCurrent) {
+		return false, nil
 	}
 	return true, dropShard(ctx, link, cluster, p.Shard)
+}
+
+// isThere reports whether a server has a shard that the map says it has. No copy is dropped before those that count have been seen:
+// in a backup that was taken during a move, the map points to the one that has been dropped since.
+func (a *Admin) isThere(ctx context.Context, link fdw.Link, p catalog.Placement) (bool, error) {
+	group, _ := find(a.Catalog(), a.cluster().OID, p.Shard)
+	table := command.First(catalog.Referrers[*catalog.Table](a.Catalog(), group.OID), func(t *catalog.Table) bool { return t.Kind == catalog.Heap })
+	if table == nil {
+		return true, nil
+	}
+	rows, err := link.Query(ctx, "SELECT 1 FROM pg_namespace WHERE nspname = "+quote.QuoteLiteral(a.cluster().SchemaFor(p.Shard, table.Scope)))
+	return len(rows) > 0, err
 }
 
 const dropSchemas = `DO $$ DECLARE s name; BEGIN
@@ -112,7 +126,7 @@ func (a *Admin) settleSoon() error {
 // Sweep settles what it can of a database's places. Unless it is to wait, it passes over a cluster that is in other hands.
 func (a *Admin) Sweep(wait bool) {
 	down := map[types.OID]bool{}
-	for _, p := range a.cluster().Unsettled {
+	for _, p := range a.currentFirst(a.cluster().Unsettled) {
 		if !down[p.Server] && !a.isNeeded(p) {
 			down[p.Server] = a.sweepPlace(p, wait) != nil
 		}
@@ -134,7 +148,7 @@ func (a *Admin) sweepPlace(p catalog.Placement, wait bool) error {
 	if err := hold(func() error { return nil }); err != nil {
 		return err
 	} else if a.Server(p.Server) == nil {
-		return hold(func() error { a.forget([]catalog.Placement{p}); return nil })
+		return hold(func() error { a.forget(p); return nil })
 	}
 	link, err := a.dial(ctx, p.Server, false) // without the lock, as a server that is down may take long to say so
 	if err != nil {
@@ -147,7 +161,7 @@ func (a *Admin) sweepPlace(p catalog.Placement, wait bool) error {
 		}
 		done, err := a.clear(ctx, link, p)
 		if done && err == nil {
-			a.forget([]catalog.Placement{p})
+			a.forget(p)
 		}
 		return err
 	})

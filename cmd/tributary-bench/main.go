@@ -31,6 +31,8 @@ var experiments = []experiment{
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
 	{"shards", "reads, lookups and COPY over four shards, beside postgres_fdw and the shards themselves", defineShards},
 	{"spread", "create_distributed_table on a loaded table, beside COPY into one PostgreSQL", defineSpread},
+	{"rebalance", "adding one shard server and draining another, under pgbench", defineRebalance},
+	{"replica", "a subscription's first copy, lag, sums and memory, beside PostgreSQL", defineReplica},
 	{"commit", "updates of two shards in one transaction, atomic or not, beside postgres_fdw", defineCommit},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},

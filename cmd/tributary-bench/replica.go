@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// replicaBench has Tributary subscribe to a PostgreSQL.
+type replicaBench struct {
+	*lab
+	*pgbench
+	source, ours *peer
+}
+
+func defineReplica(flags *flag.FlagSet) func(context.Context, *lab) error {
+	bench := pgbenchFlags(flags)
+	duration := countFlag(flags, "seconds", 20, "how long pgbench runs on the source")
+	rows := countFlag(flags, "rows", 5_000_000, "rows in one large transaction")
+	return func(ctx context.Context, l *lab) (err error) {
+		b := &replicaBench{lab: l, pgbench: bench}
+		if b.source, err = l.startPostgres(ctx, map[string]string{"wal_level": "logical", "shared_buffers": "1GB", "max_wal_size": "8GB"}); err != nil {
+			return err
+		} else if b.ours, err = l.startTributary(ctx); err != nil {
+			return err
+		} else if err := b.firstCopy(ctx); err != nil {
+			return err
+		} else if err := b.follow(ctx, *duration); err != nil {
+			return err
+		}
+		return b.largeTransaction(ctx, *rows)
+	}
+}
+
+func (p *peer) await(ctx context.Context, condition string) error {
+	for {
+		if answer, _, err := p.query(ctx, condition); err != nil || answer == "t" {
+			return err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// firstCopy races PostgreSQL's own subscriber, which is then taken out of the way.
+func (b *replicaBench) firstCopy(ctx context.Context) error {
+	theirs, err := b.startPostgres(ctx, map[string]string{"shared_buffers": "1GB", "max_wal_size": "8GB", "wal_retrieve_retry_interval": "100ms"})
+	if err != nil {
+		return err
+	} else if err := b.initialize(ctx, b.lab, b.source); err != nil {
+		return err
+	} else if err := b.source.exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)", "CREATE PUBLICATION bench FOR ALL TABLES"); err != nil {
+		return err
+	}
+	peers := []*peer{b.ours, theirs}
+	for _, p := range peers {
+		if _, err := b.command(ctx, p, "-i", "-I", "tp"); err != nil {
+			return err
+		} else if err := p.exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)"); err != nil {
+			return err
+		}
+	}
+	if err := b.timeOnce(ctx, "first copy", peers, func(p *peer) error {
+		if err := p.exec(ctx, fmt.Sprintf("CREATE SUBSCRIPTION bench_%d CONNECTION 'host=127.0.0.1 port=%d user=postgres' PUBLICATION bench", p.port, b.source.port)); err != nil {
+			return err
+		}
+		return p.await(ctx, "SELECT bool_and(srsubstate IN ('s', 'r')) FROM pg_subscription_rel")
+	}, "SELECT count(*), sum(aid) FROM pgbench_accounts"); err != nil {
+		return err
+	}
+	return theirs.exec(ctx, fmt.Sprint("DROP SUBSCRIPTION bench_", theirs.port))
+}
+
+// follow measures the lag by the age of the newest row of the history, and so does not take the replica's word for it.
+func (b *replicaBench) follow(ctx context.Context, duration int) error {
+	var result pgbenchResult
+	var worst float64
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		result, err = b.run(running, b.source, tpcb, "prepared", duration+1)
+		return err
+	})
+	group.Go(func() error {
+		return b.watchBooks(running, b.ours, duration, func() error {
+			age, _, err := b.ours.query(running, "SELECT coalesce(extract(epoch FROM (now() AT TIME ZONE 'UTC') - max(mtime)), 0) FROM pgbench_history")
+			if err != nil {
+				return err
+			}
+			lag, err := strconv.ParseFloat(age, 64)
+			if worst = max(worst, lag); err != nil {
+				return err
+			}
+			return inTurn(1, []*peer{b.ours, b.source}, func(p *peer) error {
+				_, took, err := p.query(running, "SELECT sum(abalance) FROM pgbench_accounts")
+				b.report.add("a sum, while changes stream in", milliseconds, p.system, took.Seconds()*1000)
+				return err
+			})
+		})
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	b.report.add("pgbench on the source", perSecond, postgres, result.rate)
+	b.report.add("greatest lag", milliseconds, tributary, worst*1000)
+	if err := b.ours.await(ctx, fmt.Sprintf("SELECT count(*) >= %d FROM pgbench_history", result.processed)); err != nil {
+		return err
+	}
+	b.committed[b.ours] = result.processed
+	return b.checkBalances(ctx, b.ours)
+}
+
+func (b *replicaBench) largeTransaction(ctx context.Context, rows int) error {
+	if err := b.recordFootprint(b.ours, "before the large transaction: ", residentPeak); err != nil {
+		return err
+	} else if err := b.source.exec(ctx, fmt.Sprintf("INSERT INTO large SELECT n, 'note ' || n FROM generate_series(1, %d) n", rows)); err != nil {
+		return err
+	}
+	start := time.Now()
+	if err := b.ours.await(ctx, "SELECT EXISTS (SELECT FROM large WHERE id = 1)"); err != nil {
+		return err
+	}
+	b.report.add("the large transaction", seconds, tributary, time.Since(start).Seconds())
+	if count, _, err := b.ours.query(ctx, "SELECT count(*) FROM large"); err != nil {
+		return err
+	} else if count != strconv.Itoa(rows) {
+		return fmt.Errorf("%s of a transaction's %d rows were visible", count, rows)
+	}
+	return b.recordFootprint(b.ours, "after it: ", residentPeak)
+}

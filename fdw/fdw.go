@@ -74,6 +74,9 @@ type Statement struct {
 	Taken, Deferred bool
 	// Overtaken, unless nil, comes to be set if a shard has moved before it had all its snapshots. No later row can be trusted.
 	Overtaken *atomic.Bool
+	// Concluding is set if its one write is the last work of its transaction that can fail, and so may take the COMMIT along.
+	// If that write is sent whole, the scan's own context never ends, lest a cancel hide the commit. This one stands in for it.
+	Concluding context.Context //nolint:containedctx // it lasts as long as the statement
 	// Resources are what wrappers keep for it, until End.
 	Resources []Resource
 }

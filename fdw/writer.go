@@ -41,6 +41,8 @@ type Writer interface {
 	Queue(ctx context.Context, change Change, count *int64) error
 	// Send passes on some of what is held back, without waiting for the answer. It reports whether there is more.
 	Send(ctx context.Context) (more bool, err error)
+	// Conclude takes the place of Send and Wait for the only writer of a Concluding statement, unless it reports that it has not.
+	Conclude(ctx context.Context) (done bool, err error)
 	// Wait returns once the server has accepted all that was sent.
 	Wait(ctx context.Context) error
 

@@ -24,6 +24,7 @@ func testShardRoutines(t *testing.T, shards []*pgtest.Server) {
 		for sql, want := range map[string]string{
 			"UPDATE t SET v = total()" + values:                      "15 15 15 15",
 			"UPDATE t SET v = latest()" + values:                     "15 29 56 108",
+			"UPDATE t SET v = careful() WHERE k = 0" + values:        "0 0 4 8",
 			"INSERT INTO t SELECT 0, 50 FROM t WHERE k = 0" + values: "1 2 4 8 50",
 		} {
 			c.expect(begin+sql, want)
@@ -32,7 +33,6 @@ func testShardRoutines(t *testing.T, shards []*pgtest.Server) {
 		for sql, code := range map[string]string{
 			"UPDATE t SET v = bump(v) WHERE k = 1":      "27000",
 			"DELETE FROM t WHERE k = 1 AND bump(v) > 0": "27000",
-			"UPDATE t SET v = careful() WHERE k = 0":    "0A000", // rather than lose the first row's change
 		} {
 			c.fails(begin+sql, code, "")
 			c.run("ROLLBACK")

@@ -113,6 +113,13 @@ func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
 	return t.commitLocally(wrote, sync)
 }
 
+// CommitThrough runs a request that makes the transaction's only write and commits it, on r's server. Readers may have to wait
+// for its end, so the caller keeps it short. If it succeeds, r is left with nothing to commit.
+func (t *Txn) CommitThrough(r Remote, request func() error) error {
+	defer t.manager.gate.leave(t.enterGate([]Remote{r}, false))
+	return request()
+}
+
 // confirmLocks fails if a server where the transaction only locked rows has let them go, as it does when the
 // connection is lost. The writers' deferred work comes first, since it may take any time.
 func (t *Txn) confirmLocks(ctx context.Context, writers []Remote, wroteHere bool) error {

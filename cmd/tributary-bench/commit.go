@@ -18,8 +18,8 @@ const twoServerUpdate = `\set id random(1, %d)
 \set p1 random(1, 3)
 \set p2 ((:p1 + 1) %% 3) + 1
 BEGIN;
-UPDATE part:p1 SET md5 = md5(clock_timestamp()::text), changes = changes + 1 WHERE id = :id;
-UPDATE part:p2 SET md5 = md5(clock_timestamp()::text), changes = changes + 1 WHERE id = :id;
+UPDATE part:p1 SET md5 = md5(md5), changes = changes + 1 WHERE id = :id;
+UPDATE part:p2 SET md5 = md5(md5), changes = changes + 1 WHERE id = :id;
 COMMIT;
 `
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -18,11 +19,13 @@ type link struct {
 	Latency time.Duration
 	// Bandwidth is in megabytes a second, each way, for all of a shard's connections together.
 	Bandwidth float64
+	// meter, if set, counts what the shards send.
+	meter *meter
 }
 
 func (k link) String() string {
 	switch {
-	case k == link{}:
+	case k.Latency == 0 && k.Bandwidth == 0:
 		return ""
 	case k.Bandwidth == 0:
 		return fmt.Sprintf("simulated network: %v round trips to each shard", k.Latency)
@@ -65,8 +68,8 @@ func (k link) relay(ctx context.Context, target int) (port int, stop func() erro
 				_ = near.Close() // which tells the coordinator
 				continue
 			}
-			all.Go(func() { k.carry(ctx, near, far, up) })
-			all.Go(func() { k.carry(ctx, far, near, down) })
+			all.Go(func() { k.carry(ctx, near, far, up, io.Discard) })
+			all.Go(func() { k.carry(ctx, far, near, down, k.meter.newTap()) })
 		}
 	})
 	return listener.Addr().(*net.TCPAddr).Port, func() error {
@@ -77,7 +80,7 @@ func (k link) relay(ctx context.Context, target int) (port int, stop func() erro
 }
 
 // carry copies one direction of a connection. Packets overlap in flight, as on a wire.
-func (k link) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limiter) {
+func (k link) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limiter, tap io.Writer) {
 	type packet struct {
 		data []byte
 		due  time.Time
@@ -93,6 +96,7 @@ func (k link) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limite
 			if err != nil || limiter.WaitN(ctx, n) != nil {
 				return
 			}
+			_, _ = tap.Write(buffer[:n]) // it cannot fail
 			inFlight <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(k.Latency / 2)}
 		}
 	}()

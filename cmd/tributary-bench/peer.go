@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -69,19 +68,27 @@ func (p *peer) query(ctx context.Context, sql string) (answer string, elapsed ti
 
 // settle waits until Tributary's background work is done, which is when it has used no processor time to speak of for a moment.
 func (p *peer) settle(ctx context.Context) error {
-	const moment, idleTicks, userTimeField = 500 * time.Millisecond, 3, 13
-	for last := -idleTicks - 1; p.pid != 0; time.Sleep(moment) {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.pid))
-		if err != nil {
+	const moment, idle = 500 * time.Millisecond, 30 * time.Millisecond
+	for last := -idle - 1; p.pid != 0; time.Sleep(moment) {
+		used, err := p.processorTime()
+		if err = cmp.Or(err, ctx.Err()); err != nil || used-last <= idle {
 			return err
 		}
-		ticks, err := strconv.Atoi(strings.Fields(string(stat))[userTimeField])
-		if err = cmp.Or(err, ctx.Err()); err != nil || ticks-last <= idleTicks {
-			return err
-		}
-		last = ticks
+		last = used
 	}
 	return nil
+}
+
+// processorTime is what Tributary has used so far, in the kernel too. It needs Linux.
+func (p *peer) processorTime() (time.Duration, error) {
+	const tick, userTimeField = 10 * time.Millisecond, 13
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.pid))
+	if err != nil {
+		return 0, err
+	}
+	var user, kernel time.Duration
+	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userTimeField:], " "), &user, &kernel)
+	return (user + kernel) * tick, err
 }
 
 // The fields of /proc/PID/status for resident memory.

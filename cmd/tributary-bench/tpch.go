@@ -19,29 +19,25 @@ func defineTPCH(flags *flag.FlagSet) func(context.Context, *lab) error {
 	only := flags.String("queries", "", "run only these `numbers`, such as 1,6,21")
 	dir := flags.String("write", "", "only write the schema, the CSV files and the queries to this `folder`")
 	duckProgram := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
+	official := flags.String("dir", "", "take the data and the queries from this `folder`, laid out as for the experiment workload")
+	servers := flags.Int("servers", 0, "distribute the tables over this many shard servers, with PostgreSQL's indexes")
 	return func(ctx context.Context, l *lab) error {
 		if *dir != "" {
 			return tpch.Write(*dir, *scale)
 		}
-		queries, err := chooseQueries(*only, *scale)
+		data, queries, err := l.findTPCH(*official, *only, *scale)
 		if err != nil {
 			return err
 		}
-		data, err := l.tempDir()
+		rivals, err := l.loadRivals(ctx, data, *servers)
 		if err != nil {
 			return err
 		}
-		log.Print("generating data")
-		if err := tpch.Write(data, *scale); err != nil {
-			return err
-		}
-		rivals, err := l.loadRivals(ctx, data)
-		if err != nil {
-			return err
-		}
-		bystanders, err := l.loadDuckDB(ctx, *duckProgram, data)
-		if err != nil {
-			return err
+		var bystanders []runner
+		if *servers == 0 {
+			if bystanders, err = l.loadDuckDB(ctx, *duckProgram, data); err != nil {
+				return err
+			}
 		}
 		for _, q := range queries {
 			if err := l.race(ctx, q.name, q.sql, *runs, rivals, bystanders...); err != nil {
@@ -77,42 +73,85 @@ func chooseQueries(list string, scale float64) (queries []namedQuery, err error)
 	return queries, nil
 }
 
-// loadRivals gives Tributary the primary keys, and PostgreSQL its other indexes too.
-func (l *lab) loadRivals(ctx context.Context, dir string) ([]*peer, error) {
+// tpchData is a folder with a CSV file for each table.
+type tpchData struct {
+	dir       string
+	hasHeader bool
+}
+
+// findTPCH generates the data, unless a folder has it.
+func (l *lab) findTPCH(dir, only string, scale float64) (data tpchData, queries []namedQuery, err error) {
+	if dir != "" {
+		w, err := readWorkload(dir, strings.FieldsFunc(only, func(r rune) bool { return r == ',' }))
+		if err != nil {
+			return data, nil, err
+		}
+		return tpchData{dir, true}, w.queries, nil
+	}
+	if queries, err = chooseQueries(only, scale); err != nil {
+		return data, nil, err
+	} else if data.dir, err = l.tempDir(); err != nil {
+		return data, nil, err
+	}
+	log.Print("generating data")
+	return data, queries, tpch.Write(data.dir, scale)
+}
+
+var analyticSettings = map[string]string{"shared_buffers": "4GB", "work_mem": "512MB", "maintenance_work_mem": "1GB",
+	"effective_cache_size": "8GB", "random_page_cost": "1.1", "max_wal_size": "8GB", "max_parallel_workers_per_gather": "2", "jit": "off"}
+
+// loadRivals gives Tributary the primary keys, and PostgreSQL its other indexes too. So it does shard servers, which are set up like PostgreSQL.
+func (l *lab) loadRivals(ctx context.Context, data tpchData, servers int) ([]*peer, error) {
 	ours, err := l.startTributary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := l.startPostgres(ctx, map[string]string{"shared_buffers": "4GB", "work_mem": "512MB", "maintenance_work_mem": "1GB",
-		"effective_cache_size": "8GB", "random_page_cost": "1.1", "max_wal_size": "8GB", "max_parallel_workers_per_gather": "2", "jit": "off"})
+	theirs, err := l.startPostgres(ctx, analyticSettings)
 	if err != nil {
 		return nil, err
 	}
-	if err := copyTPCH(ctx, ours, dir, "VACUUM ANALYZE"); err != nil {
+	shards, err := l.addShardServers(ctx, ours, servers, analyticSettings)
+	if err != nil {
 		return nil, err
 	}
-	return []*peer{ours, theirs}, copyTPCH(ctx, theirs, dir, append([]string{tpch.Indexes, "VACUUM ANALYZE"}, warmPostgres...)...)
+	var spread []string
+	for i := 0; i < len(tpch.Tables) && servers > 0; i++ {
+		if name := tpch.Tables[i].Name; name == "orders" || name == "lineitem" {
+			spread = append(spread, fmt.Sprintf("SELECT create_distributed_table('%s', '%c_orderkey')", name, name[0]))
+		} else {
+			spread = append(spread, fmt.Sprintf("SELECT create_reference_table('%s')", name))
+		}
+	}
+	if servers > 0 {
+		spread = append(spread, tpch.Indexes)
+	}
+	if err := copyTPCH(ctx, ours, data, append(spread, "VACUUM ANALYZE")...); err != nil {
+		return nil, err
+	} else if err := settleAll(ctx, shards...); err != nil {
+		return nil, err
+	}
+	return []*peer{ours, theirs}, copyTPCH(ctx, theirs, data, append([]string{tpch.Indexes, "VACUUM ANALYZE"}, warmPostgres...)...)
 }
 
-func (l *lab) loadDuckDB(ctx context.Context, program, dir string) ([]runner, error) {
+func (l *lab) loadDuckDB(ctx context.Context, program string, data tpchData) ([]runner, error) {
 	script := tpch.Schema
 	for _, table := range tpch.Tables {
-		script += fmt.Sprintf("COPY %s FROM '%s' (HEADER false);\n", table.Name, strings.ReplaceAll(table.Path(dir), "'", "''"))
+		script += fmt.Sprintf("COPY %s FROM '%s' (HEADER %t);\n", table.Name, strings.ReplaceAll(table.Path(data.dir), "'", "''"), data.hasHeader)
 	}
 	return l.duckRunners(ctx, program, script)
 }
 
-func copyTPCH(ctx context.Context, p *peer, dir string, afterwards ...string) error {
+func copyTPCH(ctx context.Context, p *peer, data tpchData, afterwards ...string) error {
 	log.Print("loading ", p.system)
 	if err := p.exec(ctx, tpch.Schema); err != nil {
 		return err
 	}
 	for _, table := range tpch.Tables {
-		file, err := os.Open(table.Path(dir))
+		file, err := os.Open(table.Path(data.dir))
 		if err != nil {
 			return err
 		}
-		_, err = p.conn.CopyFrom(ctx, file, "COPY "+table.Name+" FROM STDIN (FORMAT csv)")
+		_, err = p.conn.CopyFrom(ctx, file, fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %t)", table.Name, data.hasHeader))
 		if err = errors.Join(err, file.Close()); err != nil {
 			return fmt.Errorf("%s: loading %s: %w", p.system, table.Name, err)
 		}

@@ -107,7 +107,7 @@ func (s *Session) fireEvents(committing bool) error {
 	run := s.newRun(s.relations())
 	run.Snapshot, q.firing = s.NewSnapshot(), true
 	defer run.Snapshot.Release()
-	enforcer := write.Enforcer{Run: write.NewWrites(&run, s, nil), Query: s.enforce}
+	enforcer := write.Enforcer{Run: write.NewWrites(&run, s, nil), Query: s.enforce, AsReferrer: s.asReferrer}
 	for !due().Empty() {
 		if err := s.fireAll(&enforcer, due().Take()); err != nil {
 			return err
@@ -119,7 +119,7 @@ func (s *Session) fireEvents(committing bool) error {
 func (s *Session) fireAll(enforcer *write.Enforcer, events write.EventList) error {
 	defer events.Close()
 	for e := range events.Pending() {
-		if err := cmp.Or(context.Cause(s.ctx), s.fire(enforcer, e)); err != nil {
+		if err := cmp.Or(context.Cause(s.ctx), enforcer.Fire(s.ctx, e)); err != nil {
 			return err
 		}
 	}
@@ -129,15 +129,14 @@ func (s *Session) fireAll(enforcer *write.Enforcer, events write.EventList) erro
 	return enforcer.Finish()
 }
 
-// fire carries out an event. A foreign key acts as the owner of the referring table,
+// asReferrer has a foreign key act as the owner of the referring table,
 // whose triggers and defaults must not run with the rights of whoever changed the key.
-func (s *Session) fire(enforcer *write.Enforcer, e *write.Event) error {
-	if c := enforcer.Run.Remote.Catalog; e.Constraint.Kind == catalog.ForeignKey {
-		if referrer := c.Object(e.Constraint.Scope); referrer != nil && c.OwnerOf(referrer) != s.role() {
-			defer s.runAs(c.OwnerOf(referrer))()
-		}
+func (s *Session) asReferrer(key *catalog.Constraint) (restore func()) {
+	c := s.relations().Catalog
+	if referrer := c.Object(key.Scope); key.Kind == catalog.ForeignKey && referrer != nil && c.OwnerOf(referrer) != s.role() {
+		return s.runAs(c.OwnerOf(referrer))
 	}
-	return enforcer.Fire(s.ctx, e)
+	return func() {}
 }
 
 // enforce runs one of a foreign key's statements.

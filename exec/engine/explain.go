@@ -80,7 +80,7 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		return s.explainRules(node, params, explain.Options{Verbose: on["verbose"], Estimates: on["costs"]})
 	}
 	start := time.Now()
-	c, err := s.plans.Compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
+	c, err := s.plans.Compile(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Runnable(node) })
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +122,7 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 
 // explainRules shows the plan as it was bound, and again after each pass that changes what is shown.
 func (s *Session) explainRules(node *pg.Node, params binder.Params, options explain.Options) (rows [][]string, err error) {
-	b, err := s.plans.Bind(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Statement(node) })
+	b, err := s.plans.Bind(params, func(b *binder.Binder) (*plan.Statement, error) { return b.Runnable(node) })
 	if err != nil {
 		return nil, err
 	}

@@ -203,8 +203,8 @@ func (s *Session) DescribePortal(name string) (*Result, error) {
 	return s.resultOf(&p.Result)
 }
 
-// Execute sends up to maxRows of a portal's rows, or all if that is 0.
-func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) {
+// Execute sends up to maxRows of a portal's rows, or all if that is 0. last says that Sync is known to come next.
+func (s *Session) Execute(name string, maxRows int, last bool) (suspended bool, err error) {
 	p, err := s.portals.Get(name, "portal")
 	if err != nil {
 		return false, s.Fail(err)
@@ -228,6 +228,9 @@ func (s *Session) Execute(name string, maxRows int) (suspended bool, err error) 
 		limit := int64(maxRows)
 		if limit <= 0 {
 			limit = portals.All
+		}
+		if last && !p.Ran && p.Tree != nil {
+			s.noteLast(&p.Execution)
 		}
 		if err := s.runAtOnce(p); err != nil {
 			return err

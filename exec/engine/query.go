@@ -58,7 +58,7 @@ func (s *Session) runSimple(st *plancache.Statement, values []vector.Value, last
 	}
 	var tag string
 	if plancache.HasPlan(st.Node) {
-		tag, err = s.stream(st, values)
+		tag, err = s.stream(st, values, last)
 	} else {
 		p := s.portals.New(st)
 		defer p.Close()
@@ -78,7 +78,7 @@ func (s *Session) runSimple(st *plancache.Statement, values []vector.Value, last
 }
 
 // stream runs a planned statement straight to the client.
-func (s *Session) stream(st *plancache.Statement, values []vector.Value) (string, error) {
+func (s *Session) stream(st *plancache.Statement, values []vector.Value, last bool) (string, error) {
 	c, err := s.plans.PlanFor(st, values)
 	if err != nil {
 		return "", err
@@ -87,7 +87,13 @@ func (s *Session) stream(st *plancache.Statement, values []vector.Value) (string
 	if c.Output != nil {
 		s.client.Describe(&s.result)
 	}
-	count, err := s.run(c, values, func(b *vector.Batch) error { return s.client.Rows(&s.result, b) })
+	x, err := s.start(c, values, nil)
+	if err != nil {
+		return "", err
+	} else if last {
+		s.noteLast(&x)
+	}
+	count, err := s.finish(&x, func(b *vector.Batch) error { return s.client.Rows(&s.result, b) })
 	return portals.CommandTag(c.Command, count), err
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/tributarydb/tributary/exec"
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
@@ -12,10 +13,12 @@ import (
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/optimizer"
+	"github.com/tributarydb/tributary/sql/optimizer/distribute"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // optimize finishes a plan, and reports whether it suits any parameters.
@@ -39,7 +42,7 @@ func (s *Session) optimize(b plancache.Bound, params []vector.Value) (*plancache
 	}})
 	c.Sizes = statistics.Sizes()
 	if err == nil {
-		c.Footprint = fdw.FootprintOf(b.Root)
+		c.Footprint, c.EndsOnShard = fdw.FootprintOf(b.Root), distribute.EndsOnShard(b.Statement)
 		// A read needs the key and its row as of one moment. A write waits for the row, and tests it again.
 		c.Footprint.Local = c.Footprint.Local || c.Footprint.Reads > 0 && c.LooksUpKeys()
 	}
@@ -110,6 +113,13 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	return s.startBorrowing(c, params, nil, borrows)
 }
 
+// noteLast tells a run that the client's message ends with it. If the transaction has nothing else, they may end together.
+func (s *Session) noteLast(x *plancache.Execution) {
+	if tx := s.tx; x.Plan.EndsOnShard && !tx.explicit && !tx.shared && tx.Isolation == txn.ReadCommitted && x.Watch == nil {
+		x.Run.Remote.Concluding = s.ctx
+	}
+}
+
 // finish runs a started plan to its end, and then the checks and actions that it has queued. It returns the count for its tag.
 func (s *Session) finish(x *plancache.Execution, consume func(*vector.Batch) error) (count int64, err error) {
 	outer := s.callStack.Calling
@@ -137,7 +147,11 @@ func (s *Session) finish(x *plancache.Execution, consume func(*vector.Batch) err
 
 func (s *Session) drain(x *plancache.Execution, consume func(*vector.Batch) error) (count int64, err error) {
 	s.callStack.Calling = routines.RunningPlan{Plan: x.Plan, Snapshot: x.Run.Snapshot, Tree: x.Tree}
-	if err = x.Open(s.ctx); err == nil {
+	ctx := s.ctx
+	if remote := x.Run.Remote; remote.Concluding != nil && remote.Writes {
+		ctx = context.WithoutCancel(ctx)
+	}
+	if err = x.Open(ctx); err == nil {
 		err = operator.Drain(x.Tree, func(b *vector.Batch) error {
 			count += int64(b.Len())
 			return consume(b)

@@ -97,7 +97,7 @@ func (c *subscriber) execute(sql string, params [][]byte) error {
 		return err
 	}
 	defer c.session.ClosePortal("")
-	_, err := c.session.Execute("", 0)
+	_, err := c.session.Execute("", 0, false)
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/tributarydb/tributary/exec/internal/plpgsql"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -53,7 +54,7 @@ func (v *view) namesIn(relations *binder.Relations) catalog.Resolver {
 // Binder implements ddl.Session.
 func (v *view) Binder() *binder.Binder {
 	relations := v.relations()
-	return &binder.Binder{Resolver: v.namesIn(relations), Relations: relations, Format: &v.format, Added: v.functions}
+	return &binder.Binder{Resolver: v.namesIn(relations), Relations: relations, Format: &v.format, Added: v.functions, Assignments: plpgsql.Assignments}
 }
 
 // Format implements builtin.Session.

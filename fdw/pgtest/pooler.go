@@ -15,30 +15,39 @@ import (
 // It has its default settings but for the given lines. Without PgBouncer the test is skipped, except under CI.
 func NewPooler(t testing.TB, pg *Server, settings ...string) (port int) {
 	t.Helper()
-	program, err := exec.LookPath("pgbouncer")
-	if err != nil {
-		program, err = exec.LookPath("/usr/sbin/pgbouncer")
-	}
-	if err != nil && os.Getenv("CI") == "" {
+	port, stop, err := StartPooler(pg, settings...)
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") == "" {
 		t.Skip(err)
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	// It reads its files as the server's owner, who can reach the server's directory.
-	dir, err := os.MkdirTemp(pg.dir, "pooler-")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &Server{dir: dir, owner: pg.owner}
 	t.Cleanup(func() {
-		if err := p.end(syscall.SIGKILL); err != nil {
+		if err := stop(); err != nil {
 			t.Error(err)
 		}
 	})
-	if err := p.onFreePort("cannot listen", func() error { return p.startPooler(program, pg.Port, settings) }); err != nil {
-		t.Fatal(err)
+	return port
+}
+
+// StartPooler is NewPooler outside a test.
+func StartPooler(pg *Server, settings ...string) (port int, stop func() error, err error) {
+	program, err := exec.LookPath("pgbouncer")
+	if elsewhere, missing := exec.LookPath("/usr/sbin/pgbouncer"); err != nil && missing != nil {
+		return 0, nil, err
+	} else if err != nil {
+		program = elsewhere
 	}
-	return p.Port
+	// It reads its files as the server's owner, who can reach the server's directory.
+	dir, err := os.MkdirTemp(pg.dir, "pooler-")
+	if err != nil {
+		return 0, nil, err
+	}
+	p := &Server{dir: dir, owner: pg.owner}
+	stop = func() error { return p.end(syscall.SIGKILL) }
+	if err := p.onFreePort("cannot listen", func() error { return p.startPooler(program, pg.Port, settings) }); err != nil {
+		return 0, nil, errors.Join(err, stop())
+	}
+	return p.Port, stop, nil
 }
 
 func (s *Server) startPooler(program string, serverPort int, settings []string) error {

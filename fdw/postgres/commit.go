@@ -43,10 +43,14 @@ func (s *session) Commit(ctx context.Context) error {
 	defer s.Rollback()
 	unknown, err := s.conclude(ctx, "COMMIT", "")
 	if unknown && s.Wrote() {
-		return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.Name).
-			WithDetail("%v", err)
+		return s.errUnknown(err)
 	}
 	return err
+}
+
+func (s *session) errUnknown(cause error) error {
+	return pgerr.New(pgerr.TransactionResolutionUnknown, `it is not known whether the transaction committed on server "%s"`, s.pool.Name).
+		WithDetail("%v", cause)
 }
 
 // Prepare implements txn.Remote.
@@ -108,8 +112,17 @@ func (s *session) conclude(ctx context.Context, name, argument string) (unknown 
 		// This keeps the process for the second phase. The others could all go to transactions that wait for its locks.
 		c.command("BEGIN")
 	}
+	return s.awaitEnd(ctx, c, name, func(string) {})
+}
+
+// awaitEnd sends a request that ends the transaction by a command with some tag. It passes the other tags to note.
+func (s *session) awaitEnd(ctx context.Context, c *conn, name string, note func(tag string)) (unknown bool, err error) {
 	done := false
-	c.unreplicated, c.onTag = false, func(tag string) { done = done || tag == name }
+	c.unreplicated, c.onTag = false, func(tag string) {
+		if done = done || tag == name; !done {
+			note(tag)
+		}
+	}
 	err = c.roundTrip(ctx)
 	if c.busy {
 		// The client has given up, but only the server's answer tells what became of the transaction.

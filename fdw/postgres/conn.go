@@ -63,6 +63,8 @@ type conn struct {
 	settled, standby bool
 	// intact has the tables that its transaction has locked, and found not to have been rewritten since its snapshot.
 	intact []string
+	// zoned is set if its transaction may have another time zone than UTC.
+	zoned bool
 	// portals counts those that it has named.
 	portals int
 
@@ -240,6 +242,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 			return nil, c.lose(errMalformed)
 		}
 		c.busy, c.status, c.onlyBegins, c.onTag, c.onRow = false, body[0], false, nil, nil
+		c.zoned = c.zoned && c.status != 'I'
 		c.settle(c.failure)
 		if c.status == 'I' && c.pooled() {
 			c.pid.Store(0)

@@ -35,6 +35,8 @@ var overrides = []override{
 	{name: "IntervalStyle", value: "postgres"},
 	{name: "extra_float_digits", value: "3"},
 	{name: "lc_monetary", value: "C"},
+	{name: "lc_numeric", value: "C"},
+	{name: "lc_time", value: "C"},
 	{name: "bytea_output", value: "hex"},
 	{name: "array_nulls", value: "on"},
 	{name: "xmlbinary", value: "base64"},

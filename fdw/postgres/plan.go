@@ -50,6 +50,9 @@ func (p planner) Plan(server *catalog.Server, tree plan.Node, columns []expr.Var
 		return nil, nil
 	}
 	q := newQuery(source, text, needs)
+	if needs.TimeFormat {
+		q.zone = zoneOf(p.statement.Settings)
+	}
 	// Rows are locked one partition after another, as on one server. At once, two statements could each get a shard first.
 	q.async = !source.ForWrite()
 	for _, scan := range source.Scans() {

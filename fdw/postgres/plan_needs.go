@@ -7,9 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/sql/catalog"
-	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
-	"github.com/tributarydb/tributary/sql/settings"
 )
 
 // What a query needs of its server is checked twice. While it is planned, work that the server cannot do stays here.
@@ -35,16 +33,9 @@ var presumed = traits{encoding: "UTF8", version: 13}
 // unicodeOrdered has the encodings in which the collation "C" orders strings as it does here.
 var unicodeOrdered = []string{"UTF8", "LATIN1", "SQL_ASCII"}
 
-// sharesTimeFormat reports whether a session of ours has the time zone and DateStyle that overrides give a server's.
-// A server is not given other zones, since its edition of their rules may not be ours.
-func sharesTimeFormat(values *settings.Values) bool {
-	format := &values.Format.Time
-	return format.Style == datetime.StyleISO && (format.Zone.String() == "UTC" || format.Zone.String() == "Etc/UTC")
-}
-
 // meets reports whether a server has what a query needs.
 func (p planner) meets(server *catalog.Server, needs shippable.Needs) bool {
-	if needs.TimeFormat && !sharesTimeFormat(p.statement.Settings) {
+	if needs.TimeFormat && !p.sharesTimeFormat(server) || slices.ContainsFunc(needs.Zones, func(name string) bool { return !p.sharesZoneNamed(server, name) }) {
 		return false
 	} else if needs.Enums != nil && (server.Cluster == 0 || !needs.HasEnums(p.statement.Catalog)) {
 		return false

@@ -3,6 +3,7 @@ package postgres
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
@@ -20,6 +21,8 @@ type query struct {
 	async bool
 	// writes and locks say what it does to rows. findsRows is set if it yields their ids.
 	writes, locks, findsRows bool
+	// slow is set once a write has taken too long to commit at once.
+	slow *atomic.Bool
 	// sliceable is set if it reads every row of one table, in any order.
 	sliceable bool
 	// tables has an entry for each shard of a union. written is the one that it writes, if any.
@@ -34,7 +37,9 @@ type query struct {
 	// collates is set if it computes with strings.
 	collates bool
 	needs    shippable.Needs
-	outputs  []output
+	// zone is the session's time zone that it was planned for, if it depends on that.
+	zone    string
+	outputs []output
 	// padded is set if the select list ends with a column that is not an output.
 	padded bool
 
@@ -53,7 +58,7 @@ func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Need
 		writes: text.Writes, locks: text.Locks, findsRows: text.FindsRows(), sliceable: text.WholeTable,
 		written: text.Tables[text.Target].Qualified, columns: text.Columns, probe: sqlgen.Probe(text.Columns, text.Tables...),
 		computes: slices.ContainsFunc(text.Columns, func(c sqlgen.Column) bool { return c.Computed }),
-		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args,
+		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args, slow: new(atomic.Bool),
 	}
 	for _, table := range text.Tables {
 		for _, table.Qualified = range table.Members {

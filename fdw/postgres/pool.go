@@ -31,6 +31,7 @@ type pool struct {
 	indirect atomic.Pointer[indirection]
 	// traits is nil until there has been a connection.
 	traits atomic.Pointer[traits]
+	zones  sharedZones
 
 	mu      sync.Mutex
 	idle    []*conn

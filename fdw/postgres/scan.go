@@ -51,7 +51,7 @@ func (w *wrapper) NewScan(node *plan.ForeignScan) fdw.Scan {
 func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector.Value) error {
 	s.Close()
 	s.traffic = &statement.Txn.Owner().Traffic
-	if s.query.needs.TimeFormat && !sharesTimeFormat(statement.Settings) {
+	if s.query.zone != "" && s.query.zone != zoneOf(statement.Settings) {
 		return pgerr.Unsupported(`changing the time zone or DateStyle during a query of server "%s"`, s.server)
 	}
 	t, err := s.wrapper.findTarget(statement, s.node.Server)
@@ -85,6 +85,11 @@ func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t connect.
 		return newResult(ctx, from, q, args, statement.Settings.WorkMem).on(statement)
 	}
 	switch {
+	case s != nil && q.writes && statement.Concluding != nil:
+		ctx = statement.Concluding
+		r := start(s)
+		r.atOnce = s.mayCommitAtOnce(statement) && !q.slow.Load() && q.variant.Failures == nil
+		return s.enroll(r), s, nil
 	case s != nil:
 		return s.enroll(start(s)), s, nil
 	case q.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:

@@ -29,6 +29,7 @@ type result struct {
 	query  *query
 	args   [][]byte
 	client client
+	budget int64 // of its spool
 	// manager, unless nil, delivers the commits that it must see. cut, unless nil, is told of its snapshot.
 	manager *txn.Manager
 	cut     *txn.Cut
@@ -48,6 +49,8 @@ type result struct {
 	commits bool
 	// onHolder is set by a view that has lent it the connection which holds the snapshot.
 	onHolder bool
+	// atOnce is set for a write that is yet to be tried with its COMMIT, and committed if that has succeeded.
+	atOnce, committed bool
 	// final is set by a lender that could not undo it. repeating asks the lender to undo it.
 	final, repeating bool
 	// formats has each column's. It is set before there is any row.
@@ -67,7 +70,7 @@ type result struct {
 }
 
 func newResult(ctx context.Context, from lender, q *query, args [][]byte, workMem int64) *result {
-	r := &result{lender: from, query: q, args: args, spool: spool.New(workMem)}
+	r := &result{lender: from, query: q, args: args, budget: workMem, spool: spool.New(workMem)}
 	r.turn = make(chan struct{}, 1)
 	r.arrived = make(chan struct{}, 1)
 	r.ended = make(chan struct{})
@@ -119,7 +122,13 @@ func (r *result) next(buffer []byte) ([]byte, []int16, error) {
 }
 
 func (r *result) nextRows(buffer []byte) ([]byte, error) {
-	for r.ctx.Err() == nil {
+	if r.atOnce {
+		r.atOnce = false
+		r.turn <- struct{}{}
+		r.runAtOnce(r.lender.(*session))
+		<-r.turn
+	}
+	for r.ctx.Err() == nil || r.committed {
 		if rows, err := r.spooled(buffer); len(rows) > 0 || err != nil {
 			return rows, err
 		}

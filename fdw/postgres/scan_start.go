@@ -33,6 +33,7 @@ func (r *result) start() (err error) {
 func (r *result) send(c *conn) error {
 	q := r.query
 	if r.portal != "" && r.inherits {
+		c.followZone(q)
 		c.out.SendExecute(&pgproto3.Execute{Portal: r.portal})
 		c.out.SendClose(&pgproto3.Close{ObjectType: 'P', Name: r.portal})
 		r.portal = ""
@@ -89,6 +90,7 @@ func (r *result) send(c *conn) error {
 // bind adds the query to the request. It also runs it, unless it is to wait in a portal.
 func (r *result) bind(c *conn, sql string, args [][]byte, formats []int16, checks bool) {
 	q := r.query
+	c.followZone(q)
 	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
 	if r.portal != "" {
 		c.portals++

@@ -41,6 +41,8 @@ type session struct {
 	owed []string
 	// sent counts the commands of setup that the connection has had.
 	sent int
+	// quiet is set for a request that needs no early word of its BEGIN.
+	quiet bool
 	// failure is that of a write. It stands until a rollback.
 	failure error
 	// lockTimeout is the command that set it last, unknownTimeout if that may have been undone, or empty if there has been none.
@@ -219,7 +221,7 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 	s.mu.Unlock()
 	s.followLockTimeout()
 	s.conn.tidy()
-	s.conn.onlyBegins = s.reader != nil && len(more) == 0 && len(s.owed) == 1 && s.owed[0] == beginCommands[txn.ReadCommitted]
+	s.conn.onlyBegins = (s.reader != nil || s.quiet) && len(more) == 0 && len(s.owed) == 1 && s.owed[0] == beginCommands[txn.ReadCommitted]
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil

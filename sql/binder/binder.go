@@ -23,10 +23,14 @@ type Binder struct {
 	Params    Params
 	// Added has the functions that the program has added to the built-in ones.
 	Added map[string][]*builtin.Function
+	// Assignments, if set, reads a trigger function in PL/pgSQL that only sets fields of the new row.
+	Assignments func(source string) (_ []Assignment, ok bool)
 	// Usage is filled in by binding.
 	usage.Usage
 
 	connected *parts
+	// depth counts the functions that it binds the body of, within each other.
+	depth int
 }
 
 // parts are the binders of each kind of syntax, for one statement.

@@ -81,6 +81,12 @@ func (f Function) RunsOnShards() Function {
 	return f
 }
 
+// NamingZone sets ZoneArgument.
+func (f Function) NamingZone(argument int) Function {
+	f.ZoneArgument = uint8(argument)
+	return f
+}
+
 // WithPartial makes an aggregate Shippable, and says how a shard computes its state.
 func (f Function) WithPartial(parts ...StatePart) Function {
 	aggregate := *f.Aggregate

@@ -56,12 +56,14 @@ type Function struct {
 	// OnSequence marks a volatile function that reads and leaves only the state of the sequence that its first argument names.
 	OnSequence bool
 	// Shippable marks a function that a shard may compute: every PostgreSQL gives our answers, on every platform.
-	// That rules out powers and logarithms, whose last digits vary, and extract, whose type has changed.
+	// That rules out powers and logarithms, whose last digits vary.
 	// If it is stable, it reads no more of the session than the time zone and DateStyle. If it is volatile, it reads none of it.
 	// Comparisons and immutable casts are marked when they are registered.
 	Shippable bool
 	// Prints marks a Shippable function that is stable only because it writes its arguments as text. A shard agrees with us on that for some types.
 	Prints bool
+	// ZoneArgument, unless 0, is the argument that names a time zone, counted from 1. A shard must have our rules for that zone.
+	ZoneArgument uint8
 	// Since is the first version of PostgreSQL that has it and gives our answers, if a shard may be older.
 	Since uint8
 	// SessionOnly marks a stable function that reads more of the session than a worker is given.
@@ -70,6 +72,8 @@ type Function struct {
 	Configures bool
 	// Populates marks a function that fills a row of its site's Result type from text, and leaves domains unchecked.
 	Populates bool
+	// Elements marks the function whose rows are the elements of its argument.
+	Elements bool
 	// ReadsShape marks a function that reads only the dimensions of the array that is its first argument.
 	ReadsShape bool
 	// InPlace, if set, turns the array that is the first argument into the result, given the other arguments.

@@ -117,3 +117,29 @@ func appendOffset(dst []byte, offset int) []byte {
 	}
 	return dst
 }
+
+// Reading is what a zone's clocks say at an instant, which is given in seconds from 1970.
+type Reading struct {
+	Instant      int64
+	Abbreviation string
+	Offset       int
+}
+
+// Survey lists readings by which two editions of a zone's rules can be told apart: on both sides of each change, and twice a month.
+// From the last year on, the rules only repeat.
+func (z *Zone) Survey() (readings []Reading) {
+	const firstYear, lastYear, step = 1830, 2090, 15 * secondsPerDay
+	for t := time.Date(firstYear, 1, 1, 0, 0, 0, 0, time.UTC); t.Year() <= lastYear; {
+		last := t.Unix()
+		abbreviation, offset := z.at(last - unixEpochSeconds)
+		if readings = append(readings, Reading{last, abbreviation, offset}); z.fixed() {
+			break
+		}
+		next := last + step
+		if _, change := t.In(z.rules).ZoneBounds(); !change.IsZero() && change.Unix() <= next {
+			next = max(last+1, change.Unix()-1)
+		}
+		t = time.Unix(next, 0)
+	}
+	return readings
+}

@@ -42,6 +42,7 @@ var passes = []step{
 	optional(pass.DeferProjections, each(rewrite.DeferProjections)),
 	always("prune_columns", rewrite.PruneColumns, pass.RemoveJoins),
 	always("route", distribute.Route, pass.RouteStatements, pass.RouteByGlobalKey),
+	always("route_to_server", distribute.RouteToServer),
 	optional(pass.Decorrelate, decorrelate),
 	optional(pass.FilterAggregates, each(rewrite.FilterAggregates)),
 	optional(pass.RemoveSorts, each(rewrite.RemoveSorts)),

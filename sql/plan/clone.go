@@ -156,3 +156,29 @@ func Copy(node Node) Node {
 	}
 	return (&Cloner{}).shallow(node)
 }
+
+// Copy is CopyTree for a subquery.
+func (s *Subquery) Copy() *Subquery {
+	copied := *s
+	copied.Input = CopyTree(s.Input)
+	return &copied
+}
+
+// CopyTree returns a tree with the same columns, that shares no node with the original.
+func CopyTree(node Node) Node {
+	copied := Copy(node)
+	MapInputs(copied, CopyTree)
+	var copyExpr func(e *expr.Expr) *expr.Expr
+	copyExpr = func(e *expr.Expr) *expr.Expr {
+		return e.Replace(func(e *expr.Expr) *expr.Expr {
+			if e.Op != expr.Subquery {
+				return nil
+			}
+			own := *e.MapArgs(copyExpr)
+			own.Plan = e.Plan.(*Subquery).Copy()
+			return &own
+		})
+	}
+	MapExprs(copied, copyExpr)
+	return copied
+}

@@ -58,6 +58,8 @@ type Modify struct {
 	Checked RowSource
 	// Actions are those of a Merge, whose Recheck is its join condition.
 	Actions []MergeAction
+	// Setters stand for all the target's triggers on UPDATE, unless they are nil.
+	Setters []Setter
 	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
 	Rewrites bool
 	// Pushed has the foreign tables whose rows the input has already changed. Where it is
@@ -76,6 +78,13 @@ type Modify struct {
 	ReturnsVersions bool
 	// Passed are the input columns that it yields too.
 	Passed []expr.Var
+}
+
+// Setter is a trigger before each row that only sets some of its columns, in turn. Its Values read what its Condition does.
+type Setter struct {
+	*Trigger
+	Columns []int
+	Values  []*expr.Expr
 }
 
 // MergeAction is a WHEN clause of MERGE.

@@ -1,8 +1,10 @@
 package write
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage"
@@ -25,13 +27,20 @@ type Enforcer struct {
 	Run *Writes
 	// Query runs a statement, and reports whether it returned a row.
 	Query func(KeyStatement) (bool, error)
+	// AsReferrer switches to the role that a constraint acts as.
+	AsReferrer func(*catalog.Constraint) (restore func())
 
 	tables  map[types.OID]*table
 	queries map[types.OID]*keyQueries
 	cascade Cascade
 	// waiting has the references that are to be checked together, in the order that they came.
 	waiting []reference
+	// removed has the deletes of referenced keys that are to be acted on together. It and waiting are never both in use.
+	removed []removal
 }
+
+// Finish carries out the events that have been kept to go together.
+func (f *Enforcer) Finish() error { return cmp.Or(f.actOnRemoved(), f.checkWaiting()) }
 
 // Fire carries out one event. Finish must follow the last.
 func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
@@ -41,11 +50,17 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 	if f.Run.Remote.Catalog.Object(e.Constraint.OID) == nil {
 		return nil
 	}
-	if e.kind != checkReference || !f.queriesOf(e.Constraint).spansServers() {
-		if err := f.Finish(); err != nil {
-			return err
-		}
+	removes := f.removesLater(e)
+	if !removes {
+		err = f.actOnRemoved()
 	}
+	if err == nil && (e.kind != checkReference || !f.queriesOf(e.Constraint).spansServers()) {
+		err = f.checkWaiting()
+	}
+	if err != nil {
+		return err
+	}
+	defer f.AsReferrer(e.Constraint)()
 	if e.kind == fireTrigger {
 		if !f.cascade.due(e) {
 			return nil
@@ -60,7 +75,9 @@ func (f *Enforcer) Fire(ctx context.Context, e *Event) (err error) {
 		}
 		f.tables[e.Table.OID] = t
 	}
-	if e.kind == keyChanged {
+	if removes {
+		return f.removeLater(t, e)
+	} else if e.kind == keyChanged {
 		return f.keyChanged(t, e)
 	} else if e.after != nil {
 		return f.checkReference(reference{t, e.Constraint, e.after})

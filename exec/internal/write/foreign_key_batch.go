@@ -28,12 +28,12 @@ func (f *Enforcer) checkLater(r reference) error {
 	if f.waiting = append(f.waiting, r); len(f.waiting) < maxWaiting {
 		return nil
 	}
-	return f.Finish()
+	return f.checkWaiting()
 }
 
-// Finish checks the references that are waiting. A key that one query for all does not return
+// checkWaiting checks the references that are waiting. A key that one query for all does not return
 // bit for bit is checked by itself, as it may be equal to one that is spelled otherwise.
-func (f *Enforcer) Finish() error {
+func (f *Enforcer) checkWaiting() error {
 	waiting := f.waiting
 	f.waiting = nil
 	held := map[*catalog.Constraint]map[string]bool{}

@@ -40,7 +40,7 @@ type modify struct {
 }
 
 func (b builder) modify(n *plan.Modify) operator.Operator {
-	if n.Command == plan.Merge {
+	if n.Command == plan.Merge && n.Pushed == nil {
 		return b.mergeInto(n)
 	}
 	m := b.writing(n, n.Input.Columns())
@@ -63,6 +63,9 @@ func (b builder) writing(n *plan.Modify, layout []expr.Var) *modify {
 			m.changes |= txn.ChangesTo(column.Name)
 		}
 	}
+	if n.Command == plan.Merge {
+		m.changes |= txn.NewRows
+	}
 	for _, v := range n.Passed {
 		m.passed = append(m.passed, expr.Position(layout, v.ID))
 	}
@@ -81,7 +84,11 @@ func (b builder) countOf(n *plan.Modify) *int64 {
 }
 
 func (m *modify) Open(ctx context.Context) error {
-	m.ctx = ctx
+	if m.ctx = ctx; m.run.Remote.Concluding != nil { // its rows may have committed by the time that they are seen here
+		if m.txn().Changes |= m.changes; m.node.Command == plan.Insert {
+			m.txn().Changes |= txn.NewRows
+		}
+	}
 	return m.Input.Open(ctx)
 }
 

@@ -35,7 +35,9 @@ type triggered struct {
 
 // withTriggers wraps a write's operator, if it has triggers. input is the operator's own.
 func withTriggers(op operator.Operator, input *operator.Unary, ts *tables, n *plan.Modify) operator.Operator {
-	if ts.fires = ts.root.Triggered && !n.Rewrites; !ts.fires {
+	// A write that has gone whole to the shards of its table has left no trigger to fire.
+	_, routed := n.Pushed[ts.root.OID]
+	if ts.fires = ts.root.Triggered && !n.Rewrites && (!routed || ts.root.Kind != catalog.Sharded); !ts.fires {
 		return op
 	}
 	input.Input = &operator.RowAtATime{Unary: *input}

@@ -69,6 +69,12 @@ func (r *Writes) Settle(err error) error {
 		return r.Host.QueueFailure()
 	}
 	if r.remotes != nil && errors.Is(err, io.EOF) {
+		if len(r.remotes) == 1 && r.Remote.Concluding != nil {
+			if done, failure := r.remotes[0].Conclude(r.Ctx); done || failure != nil {
+				r.remotes = nil
+				return cmp.Or(failure, err)
+			}
+		}
 		return cmp.Or(r.flushRemote(r.Ctx), err)
 	}
 	return err

@@ -2,6 +2,7 @@ package shippable
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -22,6 +23,8 @@ type Needs struct {
 	Unicode bool
 	// TimeFormat is set if its session must have the time zone and the DateStyle of ours.
 	TimeFormat bool
+	// Zones has the time zones that it names. The server must have our rules for them.
+	Zones []string
 	// Enums has the user's own that it computes with. The server must have copies of them.
 	Enums []types.OID
 }
@@ -40,7 +43,7 @@ func Expr(list ...*expr.Expr) (needs Needs, ok bool) {
 // expr adds the needs of an expression, which may be nil, and reports whether it can be sent at all.
 func (n *Needs) expr(e *expr.Expr) bool {
 	switch {
-	case e == nil:
+	case e == nil, e.IsConst() && e.Type.Is(types.Unknown): // as among the arguments of concat
 		return true
 	case !n.typed(e.Type):
 		return false
@@ -81,14 +84,29 @@ func (n *Needs) function(call *expr.Expr) bool {
 		if t.Elem != nil {
 			t = t.Element().Base()
 		}
-		if !printsAlike(t) && t.Category != types.CategoryString && !slices.ContainsFunc([]types.Type{types.Bool, types.JSON, types.JSONB}, t.Is) {
+		if !printsAlike(t) && t.Category != types.CategoryString && !slices.ContainsFunc([]types.Type{types.Bool, types.JSON, types.JSONB, types.Unknown}, t.Is) {
 			return false
 		}
 		n.TimeFormat = n.TimeFormat || t.Category == types.CategoryDateTime
 	}
+	if f.ZoneArgument > 0 && !n.zone(call.Args[f.ZoneArgument-1]) {
+		return false
+	}
 	n.Version = max(n.Version, int(f.Since))
 	n.Unicode = n.Unicode || f.Ctype == locale.Unicode
 	return f.Shippable && f.Ctype <= locale.Unicode
+}
+
+// zone judges the argument that gives a time zone. A name with no slash may be taken for an abbreviation, of which servers have their own lists.
+func (n *Needs) zone(arg *expr.Expr) bool {
+	if arg.Type.Is(types.Interval) {
+		return true
+	} else if !arg.IsConst() || arg.Value.Null {
+		return false
+	}
+	name := string(arg.Value.Bytes)
+	n.Zones = append(n.Zones, name)
+	return strings.Contains(name, "/") || strings.EqualFold(name, "UTC")
 }
 
 // operation judges a node apart from its function and its arguments.

@@ -62,7 +62,14 @@ func (n *Needs) passed(list ...*expr.Expr) bool {
 	return !slices.ContainsFunc(list, func(e *expr.Expr) bool { return e != nil && e.Op != expr.Column && !n.expr(e) })
 }
 
+const mergeSince = 15
+
 func (n *Needs) write(node *plan.Modify) bool {
+	for _, action := range node.Actions {
+		if n.Version = max(n.Version, mergeSince); !n.repeatable(action.Condition) || action.Write != nil && !n.write(action.Write) {
+			return false
+		}
+	}
 	if c := node.Conflict; c != nil {
 		if !n.passed(c.Values...) || !n.expr(c.Where) {
 			return false

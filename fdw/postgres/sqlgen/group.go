@@ -40,7 +40,7 @@ func (g *builder) group(n *plan.Aggregate) *block {
 			continue
 		}
 		parts := c.Call.Func.Aggregate.Partial
-		if c.Distinct || c.Order != nil || len(parts) != len(c.State) {
+		if c.Order != nil || len(parts) != len(c.State) {
 			g.failed = true
 			break
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 )
 
-// write is an INSERT, an UPDATE or a DELETE. The root's FROM and WHERE clauses are those of the last two, less the table itself.
+// write is an INSERT, an UPDATE, a DELETE or a MERGE. The root's FROM and WHERE clauses are those of the last three, less the table itself.
 type write struct {
 	*plan.Modify
 	table *source
@@ -18,12 +18,16 @@ type write struct {
 	// assigned has each column that SET names, and its value. where is that of ON CONFLICT.
 	assigned [][2]*expr.Expr
 	where    *expr.Expr
+	actions  []action
 }
 
 func (g *builder) change(n *plan.Modify) {
 	g.write = &write{Modify: n}
 	if n.Command == plan.Insert {
 		g.insert(n)
+		return
+	} else if n.Command == plan.Merge {
+		g.merge(n)
 		return
 	}
 	b := g.build(n.Input)
@@ -106,20 +110,26 @@ func (g *builder) insert(n *plan.Modify) {
 func (p *printer) command(returning []string) string {
 	w := p.write
 	table, tail := p.out.Tables[w.table.number], clause("RETURNING", strings.Join(returning, ", "))
-	assignments := make([]string, len(w.assigned))
-	for i, a := range w.assigned {
-		column := p.column(a[0].ID)
-		assignments[i] = strings.TrimPrefix(p.out.Columns[column].Name, table.alias+".") + " = " + p.expr.SQL(a[1])
-	}
-	set := clause("SET", strings.Join(assignments, ", "))
+	set := p.set(table, w.assigned)
 	if w.Command == plan.Insert {
 		return p.insert(table, set) + tail
+	} else if w.Command == plan.Merge {
+		return p.merge(table)
 	}
 	tail = clause("WHERE", p.conditions(p.root.where)) + tail
 	if w.Command == plan.Delete {
 		return "DELETE FROM " + table.item() + clause("USING", p.source(p.root.from)) + tail
 	}
 	return "UPDATE " + table.item() + set + clause("FROM", p.source(p.root.from)) + tail
+}
+
+func (p *printer) set(table Table, assigned [][2]*expr.Expr) string {
+	assignments := make([]string, len(assigned))
+	for i, a := range assigned {
+		column := p.column(a[0].ID)
+		assignments[i] = strings.TrimPrefix(p.out.Columns[column].Name, table.alias+".") + " = " + p.expr.SQL(a[1])
+	}
+	return clause("SET", strings.Join(assignments, ", "))
 }
 
 func (p *printer) insert(table Table, set string) string {

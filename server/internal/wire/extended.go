@@ -42,13 +42,15 @@ func (c *conn) bind(body []byte) error {
 	return c.out.send(&pgproto3.BindComplete{})
 }
 
+var syncMessage = []byte{msgSync, 0, 0, 0, 4}
+
 func (c *conn) execute(body []byte) error {
 	f := fields{rest: body}
 	portal, maxRows := c.requests.intern(f.text()), int32(f.number(4))
 	if err := f.end(); err != nil {
 		return err
 	}
-	suspended, err := c.session.Execute(portal, max(int(maxRows), 0))
+	suspended, err := c.session.Execute(portal, max(int(maxRows), 0), c.in.startsWith(syncMessage))
 	if err != nil || !suspended {
 		return err
 	}

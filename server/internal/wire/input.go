@@ -1,6 +1,9 @@
 package wire
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+)
 
 const (
 	initialInputSize = 16 << 10
@@ -32,6 +35,11 @@ func (in *input) Next(n int) ([]byte, error) {
 	}
 	in.start += n
 	return in.buf[in.start-n : in.start : in.start], nil
+}
+
+// startsWith looks only at the unread bytes that have arrived.
+func (in *input) startsWith(prefix []byte) bool {
+	return bytes.HasPrefix(in.buf[in.start:in.end], prefix)
 }
 
 // makeRoom moves the unread bytes to the front of a buffer that suits a chunk of n and has space after them.

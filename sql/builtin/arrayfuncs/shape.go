@@ -15,22 +15,24 @@ import (
 func init() {
 	array, int4, ints := types.AnyArray, types.Int4, builtin.ArrayType(types.Int4)
 	list, item := types.AnyCompatibleArray, types.AnyCompatible
+	elements := builtin.TableOf("unnest", types.AnyElement, unnest, array).RunsOnShards().NeverFails()
+	elements.Elements = true
 	builtin.Register(builtin.Comparisons("array_", array, array)...)
 	builtin.Register(
 		builtin.Scalar("array_length", int4, measureDimension(func(d types.Dimension) int32 { return d.Length }), array, int4).RunsOnShards().NeverFails().OfShape(),
-		builtin.Scalar("array_lower", int4, measureDimension(func(d types.Dimension) int32 { return d.Lower }), array, int4).NeverFails().OfShape(),
-		builtin.Scalar("array_upper", int4, measureDimension(types.Dimension.Upper), array, int4).NeverFails().OfShape(),
-		builtin.Scalar("array_ndims", int4, builtin.MapValues(countDimensions), array).NeverFails().OfShape(),
+		builtin.Scalar("array_lower", int4, measureDimension(func(d types.Dimension) int32 { return d.Lower }), array, int4).RunsOnShards().NeverFails().OfShape(),
+		builtin.Scalar("array_upper", int4, measureDimension(types.Dimension.Upper), array, int4).RunsOnShards().NeverFails().OfShape(),
+		builtin.Scalar("array_ndims", int4, builtin.MapValues(countDimensions), array).RunsOnShards().NeverFails().OfShape(),
 		builtin.Scalar("array_dims", types.Text, builtin.TextInto(appendDimensions), array).NeverFails().OfShape(),
 		builtin.Scalar("cardinality", int4, builtin.MapValues(cardinality), array).RunsOnShards().NeverFails().OfShape(),
 		builtin.Scalar("array_append", list, builtin.PerRow(extendArray(0)), list, item).WithOp("||").RunsOnShards().NotStrict().WithCost(50).WithInPlace(appendInPlace),
 		builtin.Scalar("array_prepend", list, builtin.PerRow(extendArray(1)), item, list).WithOp("||").RunsOnShards().NotStrict().WithCost(50),
 		builtin.Scalar("array_cat", list, builtin.PerRow(concatArrays), list, list).WithOp("||").RunsOnShards().NotStrict().WithCost(50).WithInPlace(concatInPlace),
 		builtin.Scalar("trim_array", array, builtin.PerRow(trimArray), array, int4).WithCost(50),
-		builtin.TableOf("unnest", types.AnyElement, unnest, array).RunsOnShards().NeverFails(),
+		elements,
 	)
 	builtin.RegisterOptional(builtin.Scalar("array_fill", array, builtin.PerRow(fillArray), types.AnyElement, ints, ints).NotStrict().WithCost(50), 2)
-	builtin.RegisterOptional(builtin.TableOf("generate_subscripts", int4, subscriptsOf, array, int4, types.Bool).NeverFails(), 2)
+	builtin.RegisterOptional(builtin.TableOf("generate_subscripts", int4, subscriptsOf, array, int4, types.Bool).RunsOnShards().NeverFails(), 2)
 }
 
 // dimensionOf returns dimension n, counted from 1, if the array has it.

@@ -14,7 +14,7 @@ func init() {
 	text, texts := types.Text, builtin.ArrayType(types.Text)
 	three := builtin.Types{text, text, text}
 	builtin.RegisterOptional(builtin.Scalar("array_to_string", text, builtin.TextInto(joinElements), types.AnyArray, text, text).PrintsArguments().NotStrict().WithVolatility(builtin.Stable).NeverFails().WithCost(50), 2)
-	builtin.RegisterOptional(builtin.Scalar("string_to_array", texts, builtin.PerRow(stringToArray), three...).MatchingText().NotStrict().WithCost(50), 2)
+	builtin.RegisterOptional(builtin.Scalar("string_to_array", texts, builtin.PerRow(stringToArray), three...).RunsOnShards().MatchingText().NotStrict().WithCost(50), 2)
 	builtin.RegisterOptional(builtin.TableOf("string_to_table", text, splitString, three...).MatchingText().NotStrict(), 2)
 }
 

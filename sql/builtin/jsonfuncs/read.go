@@ -61,7 +61,7 @@ func (r jsonReader[D]) register() {
 			r.extraction(name+"_object_field"+form.suffix, result, field, text).WithOp("-"+form.op).RunsOnShards(),
 			r.extraction(name+"_array_element"+form.suffix, result, elementAt[D], types.Int4).WithOp("-"+form.op).RunsOnShards(),
 			r.extraction("", result, path, builtin.ArrayType(text)).WithOp("#"+form.op).RunsOnShards(),
-			r.extraction(name+"_extract_path"+form.suffix, result, followPath[D], text).WithVariadic(),
+			r.extraction(name+"_extract_path"+form.suffix, result, followPath[D], text).WithVariadic().RunsOnShards(),
 			r.members(name+"_each"+form.suffix, types.Record, jsonb.Object, types.Field{Name: "key", Type: text}, value),
 			r.members(name+"_array_elements"+form.suffix, result, jsonb.Array, value),
 		)
@@ -73,7 +73,7 @@ func (r jsonReader[D]) register() {
 		builtin.Scalar(name+"_typeof", text, builtin.MapBytes(func(dst, src []byte) []byte {
 			d, _ := r.open(src) // its strings are not read
 			return append(dst, d.Kind().String()...)
-		}), t).NeverFails(),
+		}), t).RunsOnShards().NeverFails(),
 	)
 }
 
@@ -186,7 +186,7 @@ func (r jsonReader[D]) members(name string, result types.Type, kind jsonb.Kind, 
 		return dst, nil
 	}, r.t)
 	f.Table.Columns = columns
-	return f
+	return f.RunsOnShards()
 }
 
 // errWrongKind refuses to list the members of a document, in each function's own words.

@@ -32,7 +32,7 @@ func init() {
 				}
 				return write(template, dst, args[0])
 			}
-		}), t, types.Text).WithVolatility(builtin.Stable).WithCost(100))
+		}), t, types.Text).RunsOnShards().AvailableSince(14).WithVolatility(builtin.Stable).WithCost(100))
 	}
 	builtin.Register(builtin.Scalar("to_number", types.Numeric, builtin.PerRowWith(func() builtin.RowFunc {
 		var last builtin.LastParsed[*numformat.Template]

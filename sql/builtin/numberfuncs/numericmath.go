@@ -28,10 +28,10 @@ func init() {
 		builtin.Scalar("gcd", t, numericPair(decimal.GCD), t, t).WithCost(40),
 		builtin.Scalar("lcm", t, numericPair(decimal.LCM), t, t).WithCost(40),
 		builtin.Scalar("scale", types.Int4, measureScale(decimal.Scale), t).RunsOnShards().NeverFails(),
-		builtin.Scalar("min_scale", types.Int4, measureScale(decimal.MinScale), t).NeverFails(),
-		builtin.Scalar("trim_scale", t, builtin.TryValues(trimScale), t).NeverFails(),
+		builtin.Scalar("min_scale", types.Int4, measureScale(decimal.MinScale), t).RunsOnShards().NeverFails(),
+		builtin.Scalar("trim_scale", t, builtin.TryValues(trimScale), t).RunsOnShards().NeverFails(),
 		builtin.Scalar("factorial", t, builtin.TryValues(factorial), types.Int8).WithCost(1000),
-		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(widthBucket), t, t, t, types.Int4).WithCost(40),
+		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(widthBucket), t, t, t, types.Int4).RunsOnShards().AvailableSince(16).WithCost(40),
 		builtin.Scalar("width_bucket", types.Int4, builtin.PerRow(widthBucket), types.Float8, types.Float8, types.Float8, types.Int4).WithCost(40),
 	)
 	builtin.RegisterOptional(builtin.Scalar("round", t, toScale(decimal.Round), t, types.Int4).RunsOnShards().WithCost(15), 1)

@@ -30,7 +30,7 @@ func init() {
 	builtin.Register(
 		builtin.Scalar("md5", text, md5Hex, text).RunsOnShards().NeverFails().WithCost(150),
 		builtin.Scalar("md5", text, md5Hex, bytea).RunsOnShards().NeverFails().WithCost(150),
-		builtin.Scalar("encode", text, builtin.TextInto(encodeBytes), bytea, text).WithCost(20),
+		builtin.Scalar("encode", text, builtin.TextInto(encodeBytes), bytea, text).RunsOnShards().WithCost(20),
 		builtin.Scalar("decode", bytea, builtin.TextInto(decodeBytes), text, text).WithCost(20),
 		builtin.Scalar("get_byte", int4, getBitField(8), bytea, int4).RunsOnShards(),
 		builtin.Scalar("get_bit", int4, getBitField(1), bytea, int8).RunsOnShards(),

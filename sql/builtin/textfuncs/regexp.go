@@ -21,28 +21,28 @@ func init() {
 	for _, t := range (builtin.Types{text, types.Bpchar, types.Name}) {
 		for _, v := range [...][3]string{{"", "~", ""}, {"ic", "~*", "i"}} {
 			builtin.Register(
-				regexFunction(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]).RunsOnShards().AvailableSince(sameRegexesSince),
-				regexFunction(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]).RunsOnShards().AvailableSince(sameRegexesSince),
+				regexFunction(t.Name+v[0]+"regexeq", types.Bool, regexTest(v[2], true), t, text).WithOp(v[1]),
+				regexFunction(t.Name+v[0]+"regexne", types.Bool, regexTest(v[2], false), t, text).WithOp("!"+v[1]),
 			)
 		}
 	}
-	builtin.RegisterOptional(regexFunction("regexp_like", types.Bool, regexTest("", true), text, text, text), 2)
-	builtin.RegisterOptional(regexFunction("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text), 2)
-	builtin.RegisterOptional(regexFunction("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4), 2)
-	builtin.RegisterOptional(regexFunction("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4), 2)
-	builtin.RegisterOptional(regexFunction("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text), 3)
+	builtin.RegisterOptional(regexFunction("regexp_like", types.Bool, regexTest("", true), text, text, text).AvailableSince(15), 2)
+	builtin.RegisterOptional(regexFunction("regexp_count", int4, withRegex((*regexCache).count), text, text, int4, text).AvailableSince(15), 2)
+	builtin.RegisterOptional(regexFunction("regexp_instr", int4, withRegex((*regexCache).instr), text, text, int4, int4, int4, text, int4).AvailableSince(15), 2)
+	builtin.RegisterOptional(regexFunction("regexp_substr", text, withRegex((*regexCache).substr), text, text, int4, int4, text, int4).AvailableSince(15), 2)
+	builtin.RegisterOptional(regexFunction("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, int4, int4, text).AvailableSince(15), 3)
 	builtin.RegisterOptional(builtin.Scalar("similar_to_escape", text, builtin.TextInto(similarToRegex), text, text).WithCost(100), 1)
 	split := &builtin.Table{New: func(site *builtin.Site) builtin.RowSource { return &regexSplit{regexCache: regexCache{site: site}} }}
 	builtin.RegisterOptional(builtin.Function{Name: "regexp_split_to_table", Args: builtin.Types{text, text, text}, Result: text, Table: split, MatchesText: true}.WithCtypes(), 2)
 	builtin.Register(
 		regexFunction("regexp_replace", text, withRegex((*regexCache).replace), text, text, text, text),
-		regexFunction("substring", text, withRegex((*regexCache).substring), text, text).RunsOnShards().AvailableSince(sameRegexesSince),
+		regexFunction("substring", text, withRegex((*regexCache).substring), text, text),
 		regexFunction("substring", text, withRegex((*regexCache).substring), text, text, text),
 	)
 }
 
 func regexFunction(name string, result types.Type, impl builtin.Impl, args ...types.Type) builtin.Function {
-	return builtin.Scalar(name, result, impl, args...).WithCtypes().MatchingText().WithCost(100)
+	return builtin.Scalar(name, result, impl, args...).RunsOnShards().AvailableSince(sameRegexesSince).WithCtypes().MatchingText().WithCost(100)
 }
 
 // regexCache holds the pattern that a site compiled last.

@@ -99,8 +99,7 @@ func registerShifts(op, suffix, function string, sign int64, shift func(int64, d
 func registerWithZone(f builtin.Function) {
 	builtin.Register(f.WithVolatility(builtin.Stable))
 	f.Args = append(slices.Clone(f.Args), types.Text)
-	f.Shippable = false // a shard has its own edition of the zones' rules
-	builtin.Register(f)
+	builtin.Register(f.NamingZone(len(f.Args)).AvailableSince(16))
 }
 
 func registerDifferences(t types.Type) {
@@ -111,7 +110,7 @@ func registerDifferences(t types.Type) {
 		// PostgreSQL calls the zoned form immutable, but its answer depends on the session's zone.
 		builtin.Scalar("age", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			return datetime.Age(r.word(0), r.word(1), r.zoneOf(t))
-		}), t, t).WithVolatility(zoneVolatility(t)).WithCost(20),
+		}), t, t).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(20),
 		builtin.Scalar("age", types.Interval, timeStructs(func(r *timeRow) (datetime.Interval, error) {
 			midnight, err := datetime.Midnight(r.session().Today(), r.zoneOf(t))
 			if err != nil {
@@ -121,6 +120,6 @@ func registerDifferences(t types.Type) {
 		}), t).WithVolatility(builtin.Stable).WithCost(20),
 		builtin.Scalar("date_bin", t, timeWords(func(r *timeRow) (int64, error) {
 			return datetime.Bin(r.interval(0), r.word(1), r.word(2))
-		}), types.Interval, t, t).WithCost(20),
+		}), types.Interval, t, t).RunsOnShards().AvailableSince(16).WithCost(20),
 	)
 }

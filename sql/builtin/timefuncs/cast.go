@@ -93,8 +93,8 @@ func registerAtTimeZone(by types.Type, ofTime builtin.Volatility, zoneOf func(*t
 		})
 	}
 	builtin.Register(
-		builtin.Scalar("timezone", types.Timestamp, convert(datetime.ToLocal), by, types.Timestamptz).WithCost(30),
-		builtin.Scalar("timezone", types.Timestamptz, convert(datetime.FromLocal), by, types.Timestamp).WithCost(30),
+		builtin.Scalar("timezone", types.Timestamp, convert(datetime.ToLocal), by, types.Timestamptz).RunsOnShards().NamingZone(1).WithCost(30),
+		builtin.Scalar("timezone", types.Timestamptz, convert(datetime.FromLocal), by, types.Timestamp).RunsOnShards().NamingZone(1).WithCost(30),
 		builtin.Scalar("timezone", types.Timetz, timeStructs(func(r *timeRow) (datetime.Timetz, error) {
 			var now int64
 			if ofTime == builtin.Stable {

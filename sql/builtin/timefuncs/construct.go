@@ -82,7 +82,9 @@ func makeTimestamp(r *timeRow) (int64, error) {
 
 func registerTemplates() {
 	add := func(name string, from, result types.Type, impl builtin.Impl) {
-		builtin.Register(builtin.Scalar(name, result, impl, from, types.Text).WithVolatility(builtin.Stable).WithCost(100))
+		f := builtin.Scalar(name, result, impl, from, types.Text).WithVolatility(builtin.Stable).WithCost(100)
+		f.Shippable = result.Is(types.Text) // versions differ in what they read
+		builtin.Register(f.AvailableSince(14))
 	}
 	for _, t := range (builtin.Types{types.Timestamp, types.Timestamptz, types.Interval}) {
 		add("to_char", t, types.Text, timeBytes(func(dst []byte, r *timeRow) ([]byte, error) {

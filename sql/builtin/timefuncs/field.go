@@ -15,8 +15,9 @@ func init() {
 		datetime.OfDate: types.Date, datetime.OfTime: types.Time, datetime.OfTimetz: types.Timetz,
 		datetime.OfTimestamp: types.Timestamp, datetime.OfTimestamptz: types.Timestamptz, datetime.OfInterval: types.Interval,
 	}) {
+		extract := builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t)
 		builtin.Register(
-			builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t).WithVolatility(zoneVolatility(t)).WithCost(15),
+			extract.RunsOnShards().AvailableSince(14).WithVolatility(zoneVolatility(t)).WithCost(15), // it was date_part until then
 			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(15),
 		)
 	}

@@ -24,7 +24,7 @@ func init() {
 		overlaps(zoneVolatility(t), t, types.Interval, t, types.Interval)
 	}
 	series := func(t types.Type) builtin.Function {
-		return builtin.Function{Name: "generate_series", Args: builtin.Types{t, t, types.Interval}, Result: t,
+		return builtin.Function{Name: "generate_series", Args: builtin.Types{t, t, types.Interval}, Result: t, Shippable: true,
 			Table: &builtin.Table{New: func(site *builtin.Site) builtin.RowSource { return &timestampSeries{site: site} }}}
 	}
 	builtin.Register(series(types.Timestamp))

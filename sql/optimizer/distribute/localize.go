@@ -17,6 +17,8 @@ type localizer struct {
 	// shards are all on server. There are several only if the tree has one distributed table.
 	shards []int
 	server types.OID
+	// byHand is set for a tree over foreign tables instead. The first of them then sets server.
+	byHand bool
 	// whole is the tree's placement.
 	whole placement
 	// bound has the outer values that are given within the tree, and ctes the WITH queries that are.
@@ -27,6 +29,9 @@ type localizer struct {
 }
 
 func (l *localizer) node(node plan.Node) plan.Node {
+	if l.failed {
+		return node
+	}
 	switch n := node.(type) {
 	case *plan.Scan:
 		return l.scan(n)
@@ -53,7 +58,7 @@ func (l *localizer) expr(e *expr.Expr) *expr.Expr {
 		case e.Op != expr.Subquery:
 			return nil
 		}
-		s := *e.Plan.(*plan.Subquery)
+		s := *l.filtered(e.Plan.(*plan.Subquery))
 		if len(e.Args) == 0 && !l.sendsSubquery(&s) { // its value is sent
 			l.failed = l.failed || l.readsOwnCTE(s.Input)
 			return e
@@ -70,6 +75,9 @@ func (l *localizer) expr(e *expr.Expr) *expr.Expr {
 
 // sendsSubquery reports whether one that is the same for all rows is for the shard to compute.
 func (l *localizer) sendsSubquery(s *plan.Subquery) bool {
+	if l.byHand {
+		return !s.Optimized
+	}
 	p := l.of(s.Input)
 	return !s.Optimized && beside(l.whole, p).reach != nowhere && !plan.Effects(s.Input).Has(expr.Stateful) &&
 		(p.readsShards() || l.whole.reach == oneShard || l.readsOwnCTE(s.Input))
@@ -87,6 +95,8 @@ func (l *localizer) scan(n *plan.Scan) plan.Node {
 			all.Inputs = append(all.Inputs, l.scan(leaf))
 		}
 		return plan.Flatten(all)
+	} else if l.byHand {
+		return l.scanByHand(n)
 	}
 	scan := &plan.Scan{Alias: n.Alias, Vars: n.Vars, Positions: n.Positions, Secured: n.Secured}
 	if table.IsReference() {

@@ -72,10 +72,15 @@ type placer struct {
 	ctes  map[*plan.CTE]placement
 	// outer has the outer values that are keys of the outer row's shard, each with a table of that shard.
 	outer map[expr.ColumnID]*plan.Relation
+	// subqueries has the filtered copy of each.
+	subqueries map[*plan.Subquery]*plan.Subquery
 }
 
 func newPlacer(c *pass.Context) *placer {
-	return &placer{Context: c, known: map[plan.Node]placement{}, ctes: map[*plan.CTE]placement{}, outer: map[expr.ColumnID]*plan.Relation{}}
+	return &placer{
+		Context: c, known: map[plan.Node]placement{}, ctes: map[*plan.CTE]placement{},
+		outer: map[expr.ColumnID]*plan.Relation{}, subqueries: map[*plan.Subquery]*plan.Subquery{},
+	}
 }
 
 func (pl *placer) of(node plan.Node) placement {
@@ -171,7 +176,7 @@ func (pl *placer) ofScan(n *plan.Scan) placement {
 	} else if !table.IsDistributed() || table.Kind == catalog.Foreign {
 		return blocked("table " + table.Name + " is not distributed")
 	}
-	key := n.Localize(table.Vars[table.KeyPosition()].Expr())
+	key := distributionColumn(n)
 	for table.Kind == catalog.Partitioned { // its partitions are all spread alike
 		if len(table.Partitions) == 0 {
 			return placement{reach: anywhere}
@@ -226,7 +231,7 @@ func (pl *placer) withSubqueries(p placement, node plan.Node) placement {
 			if e.Op != expr.Subquery || p.reach == nowhere {
 				return
 			}
-			s, rows := e.Plan.(*plan.Subquery), p
+			s, rows := pl.filtered(e.Plan.(*plan.Subquery)), p
 			for _, input := range plan.Inputs(node) { // its arguments read the node's input
 				if below := pl.of(unsorted(input)); below.readsShards() && len(plan.Inputs(node)) == 1 {
 					rows = below

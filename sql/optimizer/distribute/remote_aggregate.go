@@ -56,16 +56,21 @@ func eachInput(node *plan.Node, rewrite func(plan.Node) plan.Node) {
 
 // dropRemoteDuplicates has servers send each row once, to aggregates that all have DISTINCT.
 func dropRemoteDuplicates(c *pass.Context, n *plan.Aggregate) {
-	columns := expr.Columns(plan.Exprs(n)...).Filter(n.Input.Columns())
-	if len(n.Calls) == 0 || len(columns) == 0 || !props.Repeatable(n) || !expr.AllExact(expr.Exprs(columns)...) ||
-		slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !call.Distinct }) ||
+	if len(n.Calls) > 0 && props.Repeatable(n) && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !call.Distinct }) {
+		sendDistinct(c, &n.Input, expr.Columns(plan.Exprs(n)...).Filter(n.Input.Columns()))
+	}
+}
+
+// sendDistinct has the servers of a node's foreign inputs drop the rows that repeat some columns, which are all that is read of them.
+func sendDistinct(c *pass.Context, node *plan.Node, columns []expr.Var) {
+	if len(columns) == 0 || !expr.AllExact(expr.Exprs(columns)...) ||
 		slices.ContainsFunc(columns, func(v expr.Var) bool { return v.Type.Kind != vector.Int && v.Type.Category != types.CategoryString }) {
 		return
 	}
-	if all, ok := n.Input.(*plan.Append); ok && props.ReadsServers(all) {
+	if all, ok := (*node).(*plan.Append); ok && props.ReadsServers(all) {
 		all.Vars = columns
 	}
-	eachInput(&n.Input, func(input plan.Node) plan.Node {
+	eachInput(node, func(input plan.Node) plan.Node {
 		return orHere(c, pass.PushRemoteDistinct, input, input, func(rows plan.Node) plan.Node {
 			return &plan.Aggregate{Input: rows, Keys: expr.Exprs(columns), KeyVars: columns}
 		})

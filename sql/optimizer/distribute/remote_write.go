@@ -71,10 +71,15 @@ func tablesOf(root plan.Node) (tables []*plan.Relation) {
 // needsRows reports whether the changed rows must come back. The server need not have our constraints, so those that could break them do.
 func needsRows(n *plan.Modify, table *plan.Relation) bool {
 	if n.Command == plan.Insert {
-		return n.Returns || len(table.Outgoing) > 0 || slices.ContainsFunc(table.Checks, func(check plan.Check) bool { return !check.OnShards }) ||
-			!table.Columns[table.KeyPosition()].NotNull && !table.Distribution.NullKeys
+		return n.Returns || len(table.Outgoing) > 0 || checksHere(table)
 	}
 	return n.Returns || mayBreakConstraint(n, table)
+}
+
+// checksHere reports whether a distributed table refuses some new rows that its shards would take.
+func checksHere(table *plan.Relation) bool {
+	return slices.ContainsFunc(table.Checks, func(check plan.Check) bool { return !check.OnShards }) ||
+		!table.Columns[table.KeyPosition()].NotNull && !table.Distribution.NullKeys
 }
 
 // needsOldRows reports whether a write of a distributed table has work to do here for each row, on keys or generated columns.

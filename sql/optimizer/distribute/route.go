@@ -18,6 +18,8 @@ func Route(c *pass.Context, root plan.Node) plan.Node {
 	if !c.Enabled(pass.RouteStatements) || !c.Enabled(pass.PushRemoteWork) || !readsDistributed(root) {
 		return root
 	}
+	wantZones(c, root)
+	root = confineByValues(c, root)
 	s := &sender{placer: newPlacer(c)}
 	s.routeWrite(root)
 	return s.visit(root, true, !c.Query.Once)
@@ -65,7 +67,12 @@ func (s *sender) visit(node plan.Node, ordered, limited bool) plan.Node {
 			return s.regroup(n, limited)
 		}
 		ordered = false
-	case *plan.Sort, *plan.Aggregate:
+	case *plan.Aggregate:
+		if split := s.splitDistinctKeys(n); split != nil {
+			return split
+		}
+		ordered = false
+	case *plan.Sort:
 		ordered = false
 	case *plan.Window, *plan.Unique:
 		ordered = true
@@ -239,8 +246,7 @@ func byServer(table *plan.Relation, marked []bool, together bool) (groups [][]in
 // prunesAtRunTime reports whether a scan of a distributed table has a condition on its key whose value only a run knows.
 func prunesAtRunTime(c *pass.Context, scan *plan.Scan) bool {
 	table := scan.Relation
-	key := scan.Localize(table.Vars[table.KeyPosition()].Expr())
-	return slices.ContainsFunc(access.NewPruning(table, []*expr.Expr{key}, scan.Filter).Values, func(e *expr.Expr) bool { return knownOnlyToRun(c, e) })
+	return slices.ContainsFunc(access.NewPruning(table, []*expr.Expr{distributionColumn(scan)}, scan.Filter).Values, func(e *expr.Expr) bool { return knownOnlyToRun(c, e) })
 }
 
 // obstacleIn names the first part of a tree that a server cannot compute.

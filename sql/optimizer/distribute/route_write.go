@@ -31,9 +31,14 @@ func (s *sender) routeWrite(root plan.Node) {
 		return
 	}
 	table := n.Target.Relation
-	if reason := keepsWriteHere(n, root); reason != "" {
-		s.note(reason)
-		return
+	if n.Setters != nil {
+		n = withSetters(s.Context, n)
+	}
+	for _, write := range writesOf(n) {
+		if reason := keepsWriteHere(write, root, n.Setters != nil); reason != "" {
+			s.note(reason)
+			return
+		}
 	}
 	// The write reads the WITH queries, and its expressions are those of a select list over its input.
 	input := n.Input
@@ -46,6 +51,8 @@ func (s *sender) routeWrite(root plan.Node) {
 	if n.Command == plan.Insert {
 		n = s.withTargetColumns(n)
 		p = s.placeInsert(n, p, s.of(input))
+	} else if n.Command == plan.Merge {
+		p = s.placeMerge(n, p)
 	}
 	if !p.readsShards() || p.shards == nil || !colocated(p.table, table) || p.reach == eachShard && !s.Enabled(pass.PushColocated) {
 		s.note(p.obstacle)
@@ -70,8 +77,13 @@ func (s *sender) routeWrite(root plan.Node) {
 	if n.Conflict != nil {
 		n.Assigned = n.Conflict.Assigned
 	}
-	n.Input, n.Recheck, n.Conflict, n.Pushed = rows, nil, nil, map[types.OID]bool{table.OID: returns}
-	if n.Command != plan.Delete {
+	for _, action := range n.Actions {
+		if action.Write != nil && action.Write.Assigned != nil {
+			n.Assigned = combine(action.Write.Assigned, append(n.Assigned, make([]bool, len(table.Columns))...), func(a, b bool) bool { return a || b })
+		}
+	}
+	n.Input, n.Recheck, n.Conflict, n.Actions, n.Pushed = rows, nil, nil, nil, map[types.OID]bool{table.OID: returns}
+	if n.Command == plan.Insert || n.Command == plan.Update {
 		n.Values = expr.Exprs(n.Target.Vars)
 	}
 	*s.Statement.Write = *n
@@ -98,20 +110,23 @@ func writtenValues(n *plan.Modify) []*expr.Expr {
 	if c := n.Conflict; c != nil {
 		values = append(append(values, c.Values...), c.Where)
 	}
+	for _, action := range n.Actions {
+		if values = append(values, action.Condition); action.Write != nil {
+			values = append(values, action.Write.Values...)
+		}
+	}
 	return slices.DeleteFunc(values, func(e *expr.Expr) bool { return e == nil })
 }
 
-// keepsWriteHere says what the write needs for each row that only we can do, or is empty.
-func keepsWriteHere(n *plan.Modify, root plan.Node) string {
+// keepsWriteHere says what the write needs for each row that only we can do, or is empty. folded says that the triggers on UPDATE are part of it.
+func keepsWriteHere(n *plan.Modify, root plan.Node, folded bool) string {
 	table := n.Target.Relation
 	update := n
 	if c := n.Conflict; c != nil && c.Values != nil {
 		update = &plan.Modify{Command: plan.Update, Target: n.Target, Values: c.Values}
 	}
 	switch {
-	case n.Command == plan.Merge:
-		return "MERGE runs here"
-	case hasRowTriggers(n, update):
+	case hasTriggers(table, n.Command.Event()|update.Command.Event(), folded):
 		return "table " + table.Name + " has triggers"
 	case len(n.Checks) > 0 || n.Conflict != nil && len(n.Conflict.Checks) > 0:
 		return "new rows are checked against policies"
@@ -125,12 +140,11 @@ func keepsWriteHere(n *plan.Modify, root plan.Node) string {
 	return ""
 }
 
-// hasRowTriggers reports whether a write, which may also make an update, needs its rows for any trigger.
-func hasRowTriggers(n, update *plan.Modify) bool {
-	table := n.Target.Relation
-	return table.Captures() || slices.ContainsFunc(table.Triggers, func(t *plan.Trigger) bool {
-		return t.Firing&(n.Command.Event()|update.Command.Event()) != 0
-	})
+func hasTriggers(table *plan.Relation, events catalog.Firing, folded bool) bool {
+	if folded {
+		events &^= catalog.OnUpdate
+	}
+	return table.Captures() || slices.ContainsFunc(table.Triggers, func(t *plan.Trigger) bool { return t.Firing&events != 0 })
 }
 
 // placeInsert takes the placements of an insert's values and of its input. Each row must be made in the shard that is to hold it.
@@ -146,16 +160,21 @@ func (s *sender) placeInsert(n *plan.Modify, p, input placement) placement {
 	} else if !key.Fixed() || !KnownWhenBound(key) || p.reach == eachShard {
 		return blocked("the new rows belong to other shards than those that make them")
 	}
-	column := n.Target.Vars[table.KeyPosition()].Expr()
-	equals := s.Operator("=", column, key)
+	equals := s.Operator("=", n.Target.Vars[table.KeyPosition()].Expr(), key)
 	if equals.Comparison() != builtin.Equal {
 		return placement{}
 	}
-	own := placement{reach: eachShard, table: table, shards: reach(s.Context, table, []*expr.Expr{column}, []*expr.Expr{equals})}.narrowed()
-	if own.reach != oneShard {
-		return placement{}
+	return beside(s.shardWhere(n, equals), p)
+}
+
+// shardWhere is the placement of the target's rows that meet a condition, if one shard has them all.
+func (s *sender) shardWhere(n *plan.Modify, condition *expr.Expr) placement {
+	table := n.Target.Relation
+	key := n.Target.Vars[table.KeyPosition()].Expr()
+	if p := (placement{reach: eachShard, table: table, shards: reach(s.Context, table, []*expr.Expr{key}, []*expr.Expr{condition})}).narrowed(); p.reach == oneShard {
+		return p
 	}
-	return beside(own, p)
+	return blocked("the new rows belong to several shards")
 }
 
 // definition returns what a value over a node's columns is computed from, as far as select lists tell.
@@ -189,13 +208,24 @@ func (l *localizer) write(n *plan.Modify, input plan.Node) plan.Node {
 		}
 		return copies
 	}
-	if write.Values = slices.Clone(n.Values); n.Command != plan.Delete {
-		for position, column := range n.Target.Relation.Columns {
-			if column.Generated { // what it is computed from stays as it is
-				write.Values[position] = n.Target.Vars[position].Expr()
+	valuesOf := func(n *plan.Modify) []*expr.Expr {
+		values := slices.Clone(n.Values)
+		for position := range values {
+			if n.Target.Relation.Columns[position].Generated { // what it is computed from stays as it is
+				values[position] = n.Target.Vars[position].Expr()
 			}
 		}
-		write.Values = all(write.Values)
+		return all(values)
+	}
+	write.Values = valuesOf(n)
+	for _, action := range n.Actions {
+		if action.Condition != nil {
+			action.Condition = l.expr(action.Condition)
+		}
+		if action.Write != nil {
+			action.Write = &plan.Modify{Command: action.Write.Command, Target: write.Target, Values: valuesOf(action.Write)}
+		}
+		write.Actions = append(write.Actions, action)
 	}
 	if c := n.Conflict; c != nil {
 		write.Conflict = &plan.Conflict{Values: all(c.Values), Excluded: c.Excluded, Assigned: c.Assigned}

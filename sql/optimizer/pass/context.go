@@ -13,6 +13,7 @@ import (
 	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -86,6 +87,19 @@ func (c *Context) Stopped() bool {
 func (c *Context) Large(rows float64) bool {
 	const bytesPerRow = 16
 	return rows*bytesPerRow >= float64(c.Settings.MinParallelTableScanSize)
+}
+
+// manyToFetch is how many rows repay more work on another server, or another round trip, that would leave few of them to fetch.
+var manyToFetch = threshold.Of[float64](2000, 2)
+
+// WorthReducing reports whether a node has so many rows that they are better grouped or filtered early: far fewer do if they must travel.
+func (c *Context) WorthReducing(node plan.Node) bool {
+	rows := c.Rows(node)
+	return c.Large(rows) || rows >= manyToFetch && plan.Any(node, func(node plan.Node) bool {
+		scan, isScan := node.(*plan.Scan)
+		_, isRemote := node.(*plan.ForeignScan)
+		return isRemote || isScan && (scan.IsForeign() || scan.Relation.IsDistributed())
+	})
 }
 
 // Func is a pass. It may change the tree in place, and returns one with the same rows and at least the needed columns.

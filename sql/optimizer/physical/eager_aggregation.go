@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // minReduction is by how much a grouping must shrink the rows, to repay doing it twice.
@@ -18,7 +19,7 @@ var minReduction = threshold.Of[float64](4, 0)
 // It follows the probe sides of hash joins, which keep their runtime filters.
 func AggregateEarly(c *pass.Context, node plan.Node) plan.Node {
 	n, _ := node.(*plan.Aggregate)
-	if n == nil || !isInnerHashJoin(n.Input) || !n.Splittable() && n.Phase != plan.Partial || !props.Repeatable(n) || props.ReadsServers(n) {
+	if n == nil || !groupsBelow(n.Input) && !groupsBelowOuter(n) || !n.Splittable() && n.Phase != plan.Partial || !props.Repeatable(n) {
 		return node
 	}
 	var args []*expr.Expr
@@ -31,9 +32,8 @@ func AggregateEarly(c *pass.Context, node plan.Node) plan.Node {
 	}
 	var best *plan.Join
 	var bestKeys []expr.Var
-	rows := c.Rows(n.Input)
-	fewest, above := rows/minReduction, slices.Clone(n.Keys)
-	for below := n.Input; isInnerHashJoin(below) && c.Large(rows); below = below.(*plan.Join).Left {
+	fewest, above := c.Rows(n.Input)/minReduction, slices.Clone(n.Keys)
+	for below := n.Input; (below == n.Input || groupsBelow(below)) && c.WorthReducing(n.Input); below = below.(*plan.Join).Left {
 		join := below.(*plan.Join)
 		if !props.Repeatable(join) || !expr.Columns(args...).Within(plan.ColumnSet(join.Left)) {
 			break
@@ -45,16 +45,38 @@ func AggregateEarly(c *pass.Context, node plan.Node) plan.Node {
 				best, bestKeys, fewest = join, keys, groups
 			}
 		}
+		if join.Kind == plan.Right {
+			break
+		}
 	}
-	if best != nil {
-		splitAt(c, n, &best.Left, bestKeys)
+	if best == nil {
+		return n
+	}
+	splitAt(c, n, &best.Left, bestKeys)
+	for i := 0; i < len(n.Calls) && best.Kind == plan.Right; i++ { // a row that matched nothing has no state
+		n.Calls[i].StateFilter = expr.New(expr.IsNotNull, types.Bool, best.LeftKeys[0])
 	}
 	return n
 }
 
-func isInnerHashJoin(node plan.Node) bool {
+// groupsBelow reports whether a node is a join whose left rows may be grouped first. It may not be one that a server could compute whole.
+func groupsBelow(node plan.Node) bool {
 	join, ok := node.(*plan.Join)
-	return ok && join.Kind == plan.Inner && join.Method == plan.Hash
+	if !ok || join.Method != plan.Hash {
+		return false
+	} else if !props.ReadsServers(join) {
+		return join.Kind == plan.Inner
+	}
+	return props.Server(join) == 0 && (join.Kind == plan.Inner || join.Kind == plan.Left || join.Kind == plan.Semi || join.Kind == plan.Anti)
+}
+
+// groupsBelowOuter is groupsBelow for a grouping of a join that fills foreign rows with NULLs. Its calls must pass over those.
+func groupsBelowOuter(n *plan.Aggregate) bool {
+	join, ok := n.Input.(*plan.Join)
+	return ok && join.Method == plan.Hash && join.Kind == plan.Right && props.ReadsServers(join.Left) && props.Server(join) == 0 &&
+		join.LeftKeys[0].Bare().Op == expr.Column && join.Keyed[0].Op == expr.Call && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+		return call.Filter != nil || call.Call.Func.CalledOnNull || len(call.Call.Args) != 1 || call.Call.Args[0].Bare().Op != expr.Column
+	})
 }
 
 func lacksEquality(e *expr.Expr) bool { return e.Type.Order() == nil }

@@ -13,7 +13,7 @@ import (
 // Here the partial results for all the keys are stored instead. A set reads those of the smallest set that has all its keys.
 func ShareGroupingSets(c *pass.Context, node plan.Node) plan.Node {
 	n, _ := node.(*plan.With)
-	if n == nil || n.Writes || n.Materialized || !c.Large(c.Rows(n.Query)) {
+	if n == nil || n.Writes || n.Materialized || !c.WorthReducing(n.Query) {
 		return node
 	}
 	sets := groupingSets(n)

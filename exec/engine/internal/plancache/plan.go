@@ -43,6 +43,8 @@ type Plan struct {
 	Serializable bool
 	Sizes        []stats.TableSize
 	Footprint    fdw.Footprint
+	// EndsOnShard is set if its write may take the COMMIT along.
+	EndsOnShard bool
 	// Source is set if it can be planned again. IsRerun is set if it has been, because a commit came between its snapshots.
 	Source  *Statement
 	IsRerun bool

@@ -183,7 +183,7 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 		if st.unchecked {
 			b.Resolver.Role = 0
 		}
-		return b.Statement(st.Node)
+		return b.Runnable(st.Node)
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,7 @@
+SELECT (SELECT sum(w_ytd) FROM warehouse) = (SELECT sum(d_ytd) FROM district)
+    AND (SELECT sum(w_ytd - 300000) FROM warehouse) = (SELECT sum(h_amount) FROM history)
+    AND (SELECT sum(c_ytd_payment - 10) FROM customer) = (SELECT sum(h_amount) FROM history)
+    AND (SELECT sum(d_next_o_id - 1) FROM district) = (SELECT count(*) FROM orders)
+    AND (SELECT sum(o_ol_cnt) FROM orders) = (SELECT count(*) FROM order_line)
+    AND (SELECT count(*) FROM new_order) = (SELECT count(*) FROM orders WHERE o_carrier_id IS NULL)
+    AND (SELECT sum(s_order_cnt) FROM stock) = (SELECT count(*) FROM order_line WHERE ol_o_id > 3000)

@@ -1,0 +1,141 @@
+package server_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/tributarydb/tributary/fdw/pgtest"
+)
+
+// routes has, for statements of shopSchema, the strategies of their foreign scans, the most round trips, and the most rows.
+var routes = []struct {
+	sql, strategies string
+	trips, rows     int
+}{
+	{"SELECT * FROM users WHERE email = 'u7'", "Route", 1, 1},
+	{"SELECT (SELECT count(*) FROM users WHERE tenant = 1), EXISTS (SELECT FROM orders JOIN kinds k ON k.id = kind WHERE tenant = 1)", "Route", 1, 1},
+	{"SELECT max(spent(tenant, id)) FROM users WHERE tenant = 1 AND spent(tenant, score) > 0", "Route", 1, 1},
+	{"SELECT id, spent(tenant, score) FROM users WHERE tenant = 1", "Route", 1, 6},
+	{"SELECT count(*) FROM unnest(ARRAY[2, 2]) t JOIN orders ON tenant = t", "Route", 1, 1},
+	{"SELECT json_build_object('day', (at AT TIME ZONE 'UTC')::date, 'n', count(*)) FROM stock WHERE tenant = 1 GROUP BY (at AT TIME ZONE 'UTC')::date", "Route", 1, 3},
+	{"SELECT count(*) FROM stock WHERE tenant = 1 AND (at AT TIME ZONE 'Asia/Tokyo')::date = '2021-03-14'", "Route", 1, 1},
+	{"UPDATE stock SET count = count + 1 WHERE tenant = 1", "Route", 1, 0},
+	{"UPDATE stock SET count = 0 WHERE tenant = 1 AND id IN (SELECT id FROM stock WHERE tenant = 1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)", "Route", 1, 0},
+	{"MERGE INTO stock s USING (VALUES (1, 9)) v (t, id) ON (s.tenant, s.id) = (t, v.id) WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (t, v.id, 0)", "Route", 1, 0},
+	{"SELECT count(DISTINCT tenant), count(*) FROM orders", "Pull", 2, 2},
+	{"SELECT k.weight, count(*) FROM orders o JOIN users u ON (u.tenant, u.id) = (o.tenant, buyer) JOIN kinds k ON k.id = kind GROUP BY 1", "Push", 2, 6},
+	{"SELECT count(*) FROM visits JOIN orders o ON page = total WHERE o.tenant = 1 AND o.id = 3", "Pull Send", 8, 51},
+	{"SELECT k.id, count(v.visitor) FROM kinds k LEFT JOIN visits v ON v.kind = k.id GROUP BY 1", "Send", 8, 12},
+	{"SELECT count(*) FROM kinds k WHERE NOT EXISTS (SELECT FROM visits WHERE kind = k.id)", "Send", 8, 12},
+	{"DELETE FROM users WHERE tenant = 1", "Route", 3, 6},
+}
+
+var (
+	strategyLine = regexp.MustCompile(`Strategy: (\w+)`)
+	trafficLines = regexp.MustCompile(`Shard Round Trips: (\d+)\s+Shard Rows: (\d+)`)
+)
+
+func TestRouting(t *testing.T) {
+	t.Parallel()
+	servers := newShardServers(t, 16, pgtest.Newest())
+	c := newCluster(t, servers)
+	c.run(shopSchema + `CREATE TABLE visits AS SELECT n AS visitor, n % 100 AS page, n % 6 AS kind FROM generate_series(1, 5000) n;
+		SELECT create_reference_table('kinds'); SELECT create_distributed_table('users', 'tenant'); SELECT create_distributed_table('orders', 'tenant');
+		SELECT create_distributed_table('stock', 'tenant'); SELECT create_distributed_table('visits', 'visitor')`)
+	c.run("ANALYZE")
+	for _, route := range routes {
+		var text string
+		for range 2 { // the first fills the caches
+			c.run("BEGIN")
+			text = c.run("EXPLAIN (ANALYZE, VERBOSE) " + route.sql)
+			c.run("ROLLBACK")
+		}
+		var strategies []string
+		for _, match := range strategyLine.FindAllStringSubmatch(text, -1) {
+			strategies = append(strategies, match[1])
+		}
+		slices.Sort(strategies)
+		var trips, rows int
+		_, err := fmt.Sscan(strings.Join(trafficLines.FindStringSubmatch(text)[1:], " "), &trips, &rows)
+		if err != nil || strings.Join(slices.Compact(strategies), " ") != route.strategies || trips > route.trips || rows > route.rows {
+			t.Errorf("%s\nwant %s, %d round trips and %d rows:\n%s", route.sql, route.strategies, route.trips, route.rows, text)
+		}
+	}
+	checkLoneWrites(c)
+
+	// With one server down, the statements that need only the other go on.
+	const tenantOn = "SELECT min(n) FROM generate_series(0, 7) n WHERE shard_server_of('stock', n::text) = $1"
+	up, down := c.run(tenantOn, "s0"), c.run(tenantOn, "s1")
+	if err := servers[1].Crash(); err != nil {
+		t.Fatal(err)
+	}
+	for _, route := range routes {
+		if sql := strings.NewReplacer("tenant = 1", "tenant = "+up, "(1, 9)", "("+up+", 9)").Replace(route.sql); route.strategies == "Route" && strings.Contains(route.sql, "1") {
+			c.run(sql)
+		}
+	}
+	c.run("INSERT INTO users VALUES (" + up + ", 50, 'new', 1); INSERT INTO orders VALUES (" + up + ", 50, 50, 1, 1)")
+	c.fails("SELECT * FROM stock WHERE tenant = "+down, "08001", "s1")
+
+	// A write is not lost, nor made twice, on a connection that has died in the pool.
+	if err := servers[0].Crash(); err != nil {
+		t.Fatal(err)
+	} else if err := servers[0].Restart(); err != nil {
+		t.Fatal(err)
+	}
+	c.run("INSERT INTO stock VALUES (" + up + ", 77, 1)")
+	c.expect("UPDATE stock SET count = count + 1 WHERE tenant = "+up+" AND id = 77 RETURNING count", "2")
+}
+
+// checkLoneWrites tests the writes that take their COMMIT along.
+func checkLoneWrites(c *shardCluster) {
+	const add, read = "UPDATE stock SET count = count + 1 WHERE tenant = 1 AND id = 0", "SELECT count FROM stock WHERE tenant = 1 AND id = 0"
+	c.run("UPDATE stock SET count = 0 WHERE tenant = 1")
+
+	// One that waits for a lock holds up no reader that needs several snapshots of its server, and is made once.
+	holder, writer := c.connect(), c.connect()
+	holder.run("BEGIN")
+	holder.run(add)
+	wait := writer.start(add)
+	pollUntil(c.t, "the write waits", func() bool {
+		return slices.ContainsFunc(c.shards, func(shard sqlClient) bool {
+			return shard.run("SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'") == "1"
+		})
+	})
+	c.expect("SELECT count(*) FROM kinds k, LATERAL (SELECT FROM stock WHERE id >= k.id ORDER BY random() LIMIT 1) s", "5")
+	holder.run("COMMIT")
+	if err := wait(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.expect(read, "2")
+
+	// What follows it in the same transaction can still undo it.
+	c.fails(add+" RETURNING 1 / (count - 3)", "22012", "division by zero")
+	batch := &pgconn.Batch{}
+	batch.ExecParams(add, nil, nil, nil, nil)
+	batch.ExecParams("INSERT INTO stock VALUES (1, 0, 0)", nil, nil, nil, nil)
+	_, err := c.PgConn().ExecBatch(c.t.Context(), batch).ReadAll()
+	c.expectError(err, "23505", "stock_pkey")
+	c.expect(read, "2")
+}
+
+func TestRoutingToPartitionsPlacedByHand(t *testing.T) {
+	t.Parallel()
+	c := newShardCluster(t, pgtest.New(t, pgtest.Config{}))
+	c.listed()
+	c.run("INSERT INTO t SELECT n % 2, n / 2 FROM generate_series(0, 19) n")
+	const query = `WITH RECURSIVE r AS (SELECT v FROM t WHERE k = %[1]d AND v = 0 UNION SELECT t.v FROM r JOIN t ON t.v = r.v + 3 AND k = %[1]d)
+		SELECT count(*), (SELECT max(v) FROM t WHERE k = %[1]d) FROM r`
+	for k, scans := range []int{1, 0} {
+		sql := fmt.Sprintf(query, k)
+		c.expect(sql, "4,9")
+		if text := c.run("EXPLAIN " + sql); strings.Count(text, "Foreign Scan") != scans {
+			t.Errorf("want %d foreign scans:\n%s", scans, text)
+		}
+	}
+}

@@ -47,7 +47,7 @@ func TestMoves(t *testing.T) {
 		run  func(moveCluster)
 	}{
 		{"refusals", testMoveRefusals}, {"load", testMovesUnderLoad}, {"old readers", testOldReaders}, {"interruptions", testInterruptedMoves},
-		{"old backup", testBackupDuringMove},
+		{"old backup", testBackupDuringMove}, {"DDL", testMoveMakesWay},
 	} {
 		t.Log(test.name)
 		test.run(c)
@@ -213,4 +213,23 @@ func testBackupDuringMove(c moveCluster) {
 	old.open(c.t)
 	old.run("SELECT rebalance_table_shards(max_shard_moves => 0)") // which settles what it can
 	old.fails("SELECT * FROM account", "", "does not exist")
+}
+
+// testMoveMakesWay has a move's slot wait for a transaction, and be cancelled. The next time, that transaction comes to wait for the move's lock.
+func testMoveMakesWay(c moveCluster) {
+	writer := c.connect()
+	writer.run("BEGIN; UPDATE account SET balance = balance WHERE id = 1")
+	wait := c.connect().start(moveAway(1, ""))
+	c.await("SELECT phase FROM pg_stat_progress_move", "waiting for a snapshot")
+	c.run("SELECT pg_cancel_backend(pid) FROM pg_stat_progress_move")
+	c.expectError(wait(), "57014", "")
+	c.expectSettled()
+
+	wait = c.connect().start(moveAway(1, ""))
+	c.await("SELECT phase FROM pg_stat_progress_move", "waiting for a snapshot")
+	writer.run("ALTER TABLE ledger ADD extra int DEFAULT 3; COMMIT")
+	if err := wait(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.expect("SELECT DISTINCT extra FROM ledger", "3")
 }

@@ -44,6 +44,7 @@ func (s *Session) moveShards(ctx context.Context, work func(*move.Admin) error) 
 	values.LockTimeout, values.DeadlockTimeout = s.owner.LockTimeout, s.owner.DeadlockTimeout
 	s.adopt(configuration{values: &values, lasting: &values})
 	s.ctx = ctx
+	s.sharedCtx.Store(&ctx)
 	s.begin()
 	return work(&move.Admin{Command: command.New(s), Readers: &s.engine.readers, Janitor: s.engine.janitor})
 }

@@ -3,7 +3,10 @@ package move
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
@@ -34,12 +37,22 @@ type relocation struct {
 	// feed has the slot, unless writes are blocked.
 	feed   fdw.Link
 	replay *replay
+	// waiting is set in the phases that last for as long as other clients take.
+	waiting atomic.Bool
 }
 
 func (a *Admin) relocate(id int64, next successors) error {
 	if a.cluster() == nil || id != int64(catalog.ShardID(id)) {
 		return errNoShard(id)
 	}
+	for {
+		if err := a.tryToRelocate(id, next); !errors.Is(err, errYield) {
+			return err
+		}
+	}
+}
+
+func (a *Admin) tryToRelocate(id int64, next successors) error {
 	r := &relocation{Admin: a}
 	release, err := r.lock(catalog.ShardID(id), next)
 	if err != nil {
@@ -62,7 +75,10 @@ func (a *Admin) relocate(id int64, next successors) error {
 	return nil
 }
 
-func (r *relocation) phase(name string) { r.Progress.Update(func(p *progress.Move) { p.Phase = name }) }
+func (r *relocation) phase(name string) {
+	r.waiting.Store(strings.HasPrefix(name, "waiting") || name == "switching")
+	r.Progress.Update(func(p *progress.Move) { p.Phase = name })
+}
 
 func (r *relocation) places() []catalog.Placement {
 	places := []catalog.Placement{placeOf(r.from)}
@@ -148,7 +164,7 @@ func (r *relocation) connect() (err error) {
 		r.targets = append(r.targets, link)
 	}
 	r.Progress.Update(func(p *progress.Move) {
-		p.Source, p.Target, p.Phase = r.Server(r.from.Server).Name, r.Server(r.to[len(r.to)-1].Server).Name, "preparing"
+		p.Source, p.Target, p.Rows, p.Changes = r.Server(r.from.Server).Name, r.Server(r.to[len(r.to)-1].Server).Name, 0, 0
 	})
 	if r.BlockWrites {
 		return nil
@@ -195,8 +211,10 @@ func (r *relocation) disconnect() {
 }
 
 func (r *relocation) carryOut() error {
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	r.phase("preparing")
+	defer r.yieldIfInTheWay(cancel)()
 	if err := cmp.Or(r.record(), r.bind()); err != nil {
 		return err
 	} else if err := r.createTables(ctx); err != nil {

@@ -139,6 +139,7 @@ func publication(cluster *catalog.Cluster, shard catalog.ShardID) string {
 
 // copyOnline copies the rows as of a snapshot, and starts to follow the changes since.
 func (r *relocation) copyOnline(ctx context.Context) (err error) {
+	r.phase("waiting for a snapshot")
 	name, tables := publication(r.cluster(), r.from.ID), make([]string, len(r.tables))
 	for i, t := range r.tables {
 		if tables[i] = layout.Name(t.from); err == nil {
@@ -157,7 +158,6 @@ func (r *relocation) copyOnline(ctx context.Context) (err error) {
 		return err
 	}
 	// The server waits for the transactions that are writing there. So none is left that began without the publication.
-	r.phase("waiting for a snapshot")
 	slot := fmt.Sprint(name, "_", time.Now().UnixMicro()) // that of an earlier try may outlive it for a moment
 	position, err := r.feed.BeginSnapshot(ctx, slot)
 	if err != nil {

@@ -80,7 +80,6 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 			OneShot:   b.HoldsCurrentTime,
 			role:      pl.session.Version().Role,
 			Denied:    b.Denied(),
-			Locks:     pl.groupLocks(b),
 		}
 		for _, use := range b.Uses {
 			for _, table := range b.Resolver.Descendants(use.Table) {
@@ -95,6 +94,7 @@ func (pl *Planner) Bind(params binder.Params, bind func(*binder.Binder) (*plan.S
 				}
 			}
 		}
+		result.Locks = append(result.Locks, pl.groupLocks(b)...)
 		if err := pl.lockAll(result.Locks); err != nil {
 			return result, err
 		}

@@ -16,6 +16,7 @@ func groupLock(group types.OID) txn.HeldLock {
 
 // groupLocks lists the locks that keep the shards which a statement writes where they are. A serializable reader
 // takes them too, since its conflicts with writers are found by the place of what it reads.
+// They come after the tables', so that a statement which is queued behind DDL is not in a move's way.
 func (pl *Planner) groupLocks(b *binder.Binder) (locks []txn.HeldLock) {
 	for _, use := range b.Uses {
 		if !use.Table.IsDistributed() {

@@ -114,8 +114,10 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 }
 
 // noteLast tells a run that the client's message ends with it. If the transaction has nothing else, they may end together.
+// Not while a shard is being switched, which may fail the run after its server has answered.
 func (s *Session) noteLast(x *plancache.Execution) {
-	if tx := s.tx; x.Plan.EndsOnShard && !tx.explicit && !tx.shared && tx.Isolation == txn.ReadCommitted && x.Watch == nil {
+	if tx := s.tx; x.Plan.EndsOnShard && !tx.explicit && !tx.shared && tx.Isolation == txn.ReadCommitted && x.Watch == nil &&
+		!s.engine.readers.Switching() {
 		x.Run.Remote.Concluding = s.ctx
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/plan/props"
 )
 
 func (g *builder) group(n *plan.Aggregate) *block {
@@ -46,7 +47,9 @@ func (g *builder) group(n *plan.Aggregate) *block {
 		}
 		for i, v := range c.State {
 			part := whole
-			part.StatePart = parts[i]
+			if part.StatePart = parts[i]; part.StatePart == (builtin.StatePart{Aggregate: "count"}) && !c.Distinct && len(c.Call.Args) == 1 && props.NotNull(n.Input, c.Call.Args[0]) {
+				part.args = nil // the server then keeps one count for all the sums
+			}
 			columns[v.ID] = g.define(term{call: &part}, v.Expr())
 		}
 	}

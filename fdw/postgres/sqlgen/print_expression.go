@@ -57,9 +57,9 @@ func inheritsCollation(e *expr.Expr) bool {
 }
 
 // lookup repeats a test of a string column for equality under the column's own collation, so that its index can be used.
-// Strings with the same bytes are equal in any collation, so it drops no row.
+// Strings with the same bytes are equal in any collation, so it drops no row. A shard's columns have the collation of the test already.
 func (p *printer) lookup(e *expr.Expr) string {
-	if e.Func == nil || e.Func.Compare != builtin.Equal || e.Op != expr.Call && e.Op != expr.In && e.Op != expr.AnyOf {
+	if p.out.Tables[0].Shard || e.Func == nil || e.Func.Compare != builtin.Equal || e.Op != expr.Call && e.Op != expr.In && e.Op != expr.AnyOf {
 		return ""
 	}
 	varying := slices.DeleteFunc(slices.Clone(e.Args), (*expr.Expr).Fixed)

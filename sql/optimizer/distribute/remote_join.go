@@ -27,11 +27,11 @@ func remoteJoin(c *pass.Context, n *plan.Join) plan.Node {
 	var stored *plan.With
 	searched := repeatedSide(c, n)
 	if !n.Kind.KeepsUnmatchedLeft() {
-		stored = storeSmallSide(c, n.Left, &n.Right, n.RightKeys)
+		stored = storeSmallSide(c, n.Left, &n.Right, n.LeftKeys)
 		sendKeys(c, n, &n.Left, n.Right, n.LeftKeys, n.RightKeys)
 	}
 	if !n.Kind.KeepsUnmatchedRight() && stored == nil {
-		stored = storeSmallSide(c, n.Right, &n.Left, n.LeftKeys)
+		stored = storeSmallSide(c, n.Right, &n.Left, n.RightKeys)
 		sendKeys(c, n, &n.Right, n.Left, n.RightKeys, n.LeftKeys)
 	}
 	if searched != nil {

@@ -36,19 +36,48 @@ func sendKeys(c *pass.Context, n *plan.Join, remote *plan.Node, small plan.Node,
 		if err != nil || equals.Op != expr.Call || !slices.Equal(equals.Args, []*expr.Expr{key, smallKeys[i]}) {
 			continue
 		}
-		narrow := func(input plan.Node) plan.Node {
-			return orHere(c, pass.PushRemoteKeys, input, input, func(rows plan.Node) plan.Node {
-				keys := keysOf(c, small, smallKeys[i], array)
-				return plan.NewFilter(rows, []*expr.Expr{expr.New(expr.AnyOf, types.Bool, key, keys).WithFunc(equals.Func)})
-			})
-		}
-		eachInput(remote, func(input plan.Node) plan.Node {
-			if filter, ok := input.(*plan.Filter); ok {
-				filter.Input = narrow(filter.Input)
-				return filter
+		eachSourceOf(remote, key, func(source *plan.Node, key *expr.Expr, direct bool) {
+			if direct || c.WorthReducing(*source) && !findsRowIDs(*source) {
+				*source = orHere(c, pass.PushRemoteKeys, *source, *source, func(rows plan.Node) plan.Node {
+					keys := keysOf(c, small, smallKeys[i], array)
+					return plan.NewFilter(rows, []*expr.Expr{expr.New(expr.AnyOf, types.Bool, key, keys).WithFunc(equals.Func)})
+				})
 			}
-			return narrow(input)
 		})
+	}
+}
+
+// eachSourceOf visits the foreign scans that a node's values of a key come from, where dropping a row drops only rows with its key.
+// A source is direct if no grouping or join is above it.
+func eachSourceOf(node *plan.Node, key *expr.Expr, visit func(source *plan.Node, key *expr.Expr, direct bool)) {
+	indirect := func(source *plan.Node, key *expr.Expr, _ bool) { visit(source, key, false) }
+	switch n := (*node).(type) {
+	case *plan.ForeignScan:
+		visit(node, key, true)
+	case *plan.Append:
+		for i := range n.Inputs {
+			eachSourceOf(&n.Inputs[i], key, visit)
+		}
+	case *plan.Filter:
+		eachSourceOf(&n.Input, key, visit)
+	case *plan.Project:
+		if _, remote := n.Input.(*plan.ForeignScan); remote {
+			visit(node, key, true)
+		} else if below := key.Substitute(n.Vars, n.Exprs); below.Op == expr.Column && props.Repeatable(n) {
+			eachSourceOf(&n.Input, below, indirect)
+		}
+	case *plan.Aggregate:
+		if i := expr.Position(n.KeyVars, key.ID); key.Op == expr.Column && i >= 0 && n.Keys[i].Op == expr.Column && props.Repeatable(n) {
+			eachSourceOf(&n.Input, n.Keys[i], indirect)
+		}
+	case *plan.Join:
+		if key.Op != expr.Column || len(n.Params) > 0 || !props.Repeatable(n) {
+			return
+		} else if plan.Within(n.Left)(key) && !n.Kind.KeepsUnmatchedRight() {
+			eachSourceOf(&n.Left, key, indirect)
+		} else if plan.Within(n.Right)(key) && !n.Kind.KeepsUnmatchedLeft() {
+			eachSourceOf(&n.Right, key, indirect)
+		}
 	}
 }
 
@@ -126,8 +155,8 @@ func copySource(node plan.Node) plan.Node {
 // storeSmallSide keeps the rows of a join's input that cannot be computed twice, if their keys would spare the other input
 // many more. That then has to wait for them. It returns the node that is to go above the join, or nil.
 func storeSmallSide(c *pass.Context, remote plan.Node, small *plan.Node, keys []*expr.Expr) *plan.With {
-	if len(keys) == 0 || copySource(*small) != nil || !c.Enabled(pass.PushRemoteKeys) || !c.Enabled(pass.PushRemoteWork) || c.Statement.ChangesSession ||
-		!takesKeys(remote) || !c.WorthReducing(remote) || c.Rows(*small) > min(maxSentKeys, c.Rows(remote)/storedKeysGain) ||
+	if copySource(*small) != nil || !c.Enabled(pass.PushRemoteKeys) || !c.Enabled(pass.PushRemoteWork) || c.Statement.ChangesSession ||
+		!c.WorthReducing(remote) || max(1, c.Rows(*small)) > min(maxSentKeys, rowsFetched(c, remote, keys)/storedKeysGain) ||
 		!props.Outer(*small).Empty() || props.Volatile(*small) || findsRowIDs(*small) || findsRowIDs(remote) || c.Statement.Modifies && !c.Query.Once {
 		return nil
 	}
@@ -136,15 +165,14 @@ func storeSmallSide(c *pass.Context, remote plan.Node, small *plan.Node, keys []
 	return stored
 }
 
-// takesKeys reports whether sendKeys would find a foreign scan in a node.
-func takesKeys(node plan.Node) bool {
-	switch n := node.(type) {
-	case *plan.Append, *plan.Filter, *plan.Project:
-		return slices.ContainsFunc(plan.Inputs(n), takesKeys)
-	case *plan.ForeignScan:
-		return true
+// rowsFetched estimates those of the foreign scans that any of some keys could narrow.
+func rowsFetched(c *pass.Context, node plan.Node, keys []*expr.Expr) (most float64) {
+	for _, key := range keys {
+		rows := 0.0
+		eachSourceOf(&node, key, func(source *plan.Node, _ *expr.Expr, _ bool) { rows += c.Rows(*source) })
+		most = max(most, rows)
 	}
-	return false
+	return most
 }
 
 func findsRowIDs(tree plan.Node) bool {

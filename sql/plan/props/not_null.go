@@ -13,6 +13,8 @@ import (
 func NotNull(node plan.Node, e *expr.Expr) bool {
 	if e = e.Bare(); e.IsConst() {
 		return !e.Value.Null
+	} else if e.Op == expr.Call && e.Func.OnlyOverflows && !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !NotNull(node, arg) }) {
+		return true
 	}
 	rejected := func(conditions []*expr.Expr) bool {
 		return expr.Implies(conditions, expr.New(expr.IsNotNull, types.Bool, e))

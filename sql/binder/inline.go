@@ -59,7 +59,8 @@ func (b *Binder) inlineQueries(root plan.Node) {
 // asSubquery returns what computes the same as a call, or nil. Anything that might go wrong is left for the call to find, if it is made.
 func (b *Binder) asSubquery(call *expr.Expr) *expr.Expr {
 	r := catalog.Get[*catalog.Routine](b.Resolver.Catalog, call.Func.Routine)
-	if r == nil || r.Language != catalog.LanguageSQL || call.Func.Volatility != builtin.Stable || r.ReturnsSet || r.SecurityDefiner || r.Settings != nil ||
+	// A call that reads no row would be computed ahead of the rows, though none might need it.
+	if call.Fixed() && !call.HasOp(expr.Outer) || r == nil || r.Language != catalog.LanguageSQL || call.Func.Volatility != builtin.Stable || r.ReturnsSet || r.SecurityDefiner || r.Settings != nil ||
 		call.Type.IsRow() || b.Resolver.Role == 0 || b.Resolver.Check(r, catalog.Execute) != nil || expr.EffectsOf(call.Args...).Has(expr.Volatile|expr.CallsRoutine|expr.ReadsTables) {
 		return nil
 	}

@@ -62,6 +62,8 @@ type Function struct {
 	Shippable bool
 	// Prints marks a Shippable function that is stable only because it writes its arguments as text. A shard agrees with us on that for some types.
 	Prints bool
+	// Unsettled has the values of its first argument, in lower case, for which versions of PostgreSQL give different answers.
+	Unsettled []string
 	// ZoneArgument, unless 0, is the argument that names a time zone, counted from 1. A shard must have our rules for that zone.
 	ZoneArgument uint8
 	// Since is the first version of PostgreSQL that has it and gives our answers, if a shard may be older.

@@ -136,7 +136,8 @@ func (z *Zone) Survey() (readings []Reading) {
 			break
 		}
 		next := last + step
-		if _, change := t.In(z.rules).ZoneBounds(); !change.IsZero() && change.Unix() <= next {
+		// At the end of a leap year, package time may give a bound that has passed.
+		if _, change := t.In(z.rules).ZoneBounds(); change.After(t) && change.Unix() <= next {
 			next = max(last+1, change.Unix()-1)
 		}
 		t = time.Unix(next, 0)

@@ -110,9 +110,9 @@ func (f *foreignScan) computeArgs() (args []vector.Value, err error) {
 	return args, nil
 }
 
-// isAboutData reports whether an error comes of the values at hand, and not of the state of the session or of a server.
+// isAboutData reports whether an error comes of the values at hand, or of a name among them, and not of the state of a transaction or a server.
 func isAboutData(err error) bool {
-	return slices.Contains([]pgerr.Code{"21", "22", "23", "P0"}, pgerr.From(err).Code[:2])
+	return slices.Contains([]pgerr.Code{"21", "22", "23", "3F", "42", "P0"}, pgerr.From(err).Code[:2])
 }
 
 func (f *foreignScan) Next() (*vector.Batch, error) {

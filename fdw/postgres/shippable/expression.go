@@ -92,6 +92,9 @@ func (n *Needs) function(call *expr.Expr) bool {
 	if f.ZoneArgument > 0 && !n.zone(call.Args[f.ZoneArgument-1]) {
 		return false
 	}
+	if f.Unsettled != nil && (!call.Args[0].IsConst() || slices.Contains(f.Unsettled, strings.ToLower(string(call.Args[0].Value.Bytes)))) {
+		return false
+	}
 	n.Version = max(n.Version, int(f.Since))
 	n.Unicode = n.Unicode || f.Ctype == locale.Unicode
 	return f.Shippable && f.Ctype <= locale.Unicode

@@ -102,7 +102,9 @@ func (g *builder) window(n *plan.Window) *block {
 		over := g.call(b, c.Call, c.Filter)
 		over.over = &window{partition, order, c.Frame}
 		// The offset of a RANGE has been converted for our own arithmetic.
-		g.require(c.Frame.Start.Limit == nil && c.Frame.End.Limit == nil)
+		for _, bound := range []plan.FrameBound{c.Frame.Start, c.Frame.End} {
+			g.require(bound.Limit == nil && (bound.Offset == nil || bound.Offset.Fixed()))
+		}
 		b.columns[c.Var.ID] = g.define(term{call: &over}, c.Var.Expr())
 	}
 	b.windowed = true

@@ -83,8 +83,8 @@ func makeTimestamp(r *timeRow) (int64, error) {
 func registerTemplates() {
 	add := func(name string, from, result types.Type, impl builtin.Impl) {
 		f := builtin.Scalar(name, result, impl, from, types.Text).WithVolatility(builtin.Stable).WithCost(100)
-		f.Shippable = result.Is(types.Text) // versions differ in what they read
-		builtin.Register(f.AvailableSince(14))
+		f.Shippable = result.Is(types.Text)    // versions differ in what they read
+		builtin.Register(f.AvailableSince(15)) // it added "of" and "tzh" in lower case
 	}
 	for _, t := range (builtin.Types{types.Timestamp, types.Timestamptz, types.Interval}) {
 		add("to_char", t, types.Text, timeBytes(func(dst []byte, r *timeRow) ([]byte, error) {

@@ -1,6 +1,8 @@
 package timefuncs
 
 import (
+	"strings"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/decimal"
@@ -15,11 +17,13 @@ func init() {
 		datetime.OfDate: types.Date, datetime.OfTime: types.Time, datetime.OfTimetz: types.Timetz,
 		datetime.OfTimestamp: types.Timestamp, datetime.OfTimestamptz: types.Timestamptz, datetime.OfInterval: types.Interval,
 	}) {
-		extract := builtin.Scalar("extract", types.Numeric, extractField(datetime.Source(source)), types.Text, t)
-		builtin.Register(
-			extract.RunsOnShards().AvailableSince(14).WithVolatility(zoneVolatility(t)).WithCost(15), // it was date_part until then
-			builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(15),
-		)
+		part := builtin.Scalar("date_part", types.Float8, extractField(datetime.Source(source)), types.Text, t).RunsOnShards().WithVolatility(zoneVolatility(t)).WithCost(15)
+		if t.Is(types.Interval) {
+			part.Unsettled = strings.Fields("quarter qtr week weeks w")
+		}
+		extract := part.AvailableSince(14) // it was date_part until then
+		extract.Name, extract.Result = "extract", types.Numeric
+		builtin.Register(extract, part)
 	}
 	builtin.Register(
 		builtin.Scalar("date_trunc", types.Timestamp, truncateTimestamps(types.Timestamp), types.Text, types.Timestamp).RunsOnShards().WithCost(15),

@@ -62,8 +62,7 @@ type backend struct {
 	started string
 	// system is the identifier that it shares with its standbys, or empty if it does not tell.
 	system string
-	// unicode is set if it has the collation "C.utf8".
-	unicode bool
+	has    traits
 	// preamble is empty unless it is behind a pooler.
 	preamble string
 	// pid is that of its process, or 0 while it has none. The deadlock check reads it.
@@ -118,7 +117,8 @@ func (c *conn) setUp(ctx context.Context) error {
 	if _, ready := facts["ready"]; !ready || c.lost != nil {
 		return cmp.Or[error](err, errMalformed)
 	}
-	c.started, c.system, c.unicode = facts["started"], facts["system"], facts["unicode"] == "t"
+	c.started, c.system = facts["started"], facts["system"]
+	c.readTraits(facts["unicode"] == "t")
 	if facts["pooled"] == "t" {
 		c.preamble = c.spellPreamble(slices.DeleteFunc(slices.Clone(overrides), func(o override) bool { return facts[o.name] == "" }))
 	} else {

@@ -26,7 +26,7 @@ var largestNumeric = sync.OnceValue(func() []byte {
 
 // argumentsFor returns a query's encoded arguments as a server can take them.
 func (q *query) argumentsFor(c *conn, args [][]byte) ([][]byte, error) {
-	if !slices.ContainsFunc(q.args, func(arg *expr.Expr) bool { return shippable.HasNumerics(arg.Type) }) || c.traits().version >= infiniteNumericsSince {
+	if !slices.ContainsFunc(q.args, func(arg *expr.Expr) bool { return shippable.HasNumerics(arg.Type) }) || c.has.version >= infiniteNumericsSince {
 		return args, nil
 	}
 	args = slices.Clone(args)
@@ -42,7 +42,7 @@ func (q *query) argumentsFor(c *conn, args [][]byte) ([][]byte, error) {
 			continue
 		}
 		if slices.ContainsFunc(q.source.Exprs(), func(e *expr.Expr) bool { return computesWith(e, arg, false) }) {
-			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.Name, c.traits().version)
+			return nil, pgerr.Unsupported(`computing with an infinite numeric on server "%s", whose version is %d,`, c.pool.Name, c.has.version)
 		}
 		text := bytes.ReplaceAll(t.AppendText(nil, v, remoteFormat), []byte("Infinity"), largestNumeric())
 		if v, err = t.ParseText(text, remoteFormat); err != nil {

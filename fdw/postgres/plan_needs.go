@@ -20,11 +20,11 @@ type traits struct {
 	unicode  bool // it has the collation "C.utf8"
 }
 
-func (c *conn) traits() traits {
+func (c *conn) readTraits(unicode bool) {
 	text := c.pg.ParameterStatus("server_version")
 	rest := strings.TrimLeft(text, "0123456789")
 	major, _ := strconv.Atoi(text[:len(text)-len(rest)])
-	return traits{c.pg.ParameterStatus("server_encoding"), major, c.unicode}
+	c.has = traits{c.pg.ParameterStatus("server_encoding"), major, unicode}
 }
 
 // presumed are the traits of a server that cannot be reached: the oldest that can be a shard, in the encoding that nearly all have.
@@ -66,7 +66,7 @@ func (p planner) traitsOf(server *catalog.Server) traits {
 
 // checkTraits refuses a query that the server would answer in another way than we do.
 func (c *conn) checkTraits(q *query) error {
-	switch has := c.traits(); {
+	switch has := c.has; {
 	case has.encoding != "UTF8" && (q.needs.UTF8 || q.collates && !slices.Contains(unicodeOrdered, has.encoding)):
 		return pgerr.Unsupported(`computing with strings on server "%s", whose encoding is %s,`, c.pool.Name, has.encoding)
 	case q.needs.Unicode && !has.unicode:

@@ -32,6 +32,8 @@ type query struct {
 	probe   string
 	// known has the types of the columns, if there is no need to probe them.
 	known prepared
+	// shardFormats are then those of its results.
+	shardFormats []int16
 	// computes is set if any of those columns is computed, so that the result's types do not vouch for theirs.
 	computes bool
 	// collates is set if it computes with strings.
@@ -76,6 +78,9 @@ func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Need
 	for _, arg := range q.args {
 		q.parameterTypes = append(q.parameterTypes, parameterType(arg.Type))
 	}
+	if q.tables[0].Shard {
+		_, q.shardFormats = q.adapt(q.known.columns)
+	}
 	if len(q.args) > 0 {
 		q.parameterKey = fmt.Sprint(q.parameterTypes)
 	}
@@ -116,6 +121,9 @@ func (q *query) onlyCounts() bool { return q.writes && len(q.outputs) == 0 }
 // adapt returns the text and the result formats for a table whose columns have the given types.
 // A column of another type than ours is read through its text form: by us if it is only sent, and otherwise by the server.
 func (q *query) adapt(remote []remoteType) (sql string, formats []int16) {
+	if q.shardFormats != nil {
+		return q.sql, q.shardFormats
+	}
 	var converted map[int]string
 	for i, c := range q.columns {
 		if text := conversion(&c, remote[i]); text != "" && !q.tables[0].Shard {

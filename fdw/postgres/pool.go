@@ -80,7 +80,7 @@ func (p *pool) take(ctx context.Context, patient bool) (c *conn, err error) {
 		<-p.slots
 		return nil, err
 	}
-	p.traits.Store(new(c.traits()))
+	p.traits.Store(new(c.has))
 	return c, nil
 }
 

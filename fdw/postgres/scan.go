@@ -94,7 +94,7 @@ func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t connect.
 		return s.enroll(start(s)), s, nil
 	case q.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:
 		return newSlicedResult(start(w.viewOf(statement, t).open()), statement.Settings), nil, nil
-	case statement.Scans > 1 || statement.Revisited != nil || statement.Resources != nil || statement.Lender != nil:
+	case statement.Scans > 1 || statement.Revisited != nil || statement.Lender != nil || findView(statement, t) != nil:
 		return start(w.viewOf(statement, t).open()), nil, nil
 	}
 	return start(w.poolFor(t)), nil, nil

@@ -46,7 +46,7 @@ func (r *result) send(c *conn) error {
 	args, err := q.argumentsFor(c, r.args)
 	if err = cmp.Or(err, c.checkTraits(q)); err == nil {
 		r.args = args
-		if q.collates && c.traits().encoding == "LATIN1" {
+		if q.collates && c.has.encoding == "LATIN1" {
 			q, args, err = q.inLatin1(args)
 		}
 	}

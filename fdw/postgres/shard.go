@@ -163,7 +163,7 @@ func (w *wrapper) Inspect(ctx context.Context, statement *fdw.Statement, server 
 	if err != nil || len(answers) < 6 {
 		return nil, cmp.Or[error](err, errMalformed)
 	}
-	answers, has := answers[len(answers)-6:], c.traits()
+	answers, has := answers[len(answers)-6:], c.has
 	facts := &fdw.ServerFacts{
 		Version: has.version, Encoding: has.encoding, Unicode: has.unicode,
 		User: answers[0], Database: answers[1], MayCreate: answers[3] == "true", ReadOnly: answers[4] == "on", IsCaller: answers[5] == "false",

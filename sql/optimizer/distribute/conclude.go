@@ -34,5 +34,5 @@ func EndsOnShard(s *plan.Statement) bool {
 	}
 	// Its context is shielded from cancels, so it must have no work of its own to do.
 	works := plan.Any(s.Root, func(node plan.Node) bool { return len(plan.Subqueries(node)) > 0 })
-	return scans == 1 && !returningFails && !works && (!n.Pushed[table.OID] || !checksHere(table))
+	return scans == 1 && s.Estimate(n.Input) <= fewKeys && !returningFails && !works && (!n.Pushed[table.OID] || !checksHere(table))
 }

@@ -86,9 +86,9 @@ func (p *peer) processorTime() (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	var user, kernel time.Duration
+	var user, kernel int64
 	_, err = fmt.Sscan(strings.Join(strings.Fields(string(stat))[userTimeField:], " "), &user, &kernel)
-	return (user + kernel) * tick, err
+	return time.Duration(user+kernel) * tick, err
 }
 
 // The fields of /proc/PID/status for resident memory.

@@ -23,13 +23,17 @@ type write struct {
 
 func (g *builder) change(n *plan.Modify) {
 	g.write = &write{Modify: n}
-	if n.Command == plan.Insert {
+	switch n.Command {
+	case plan.Insert:
 		g.insert(n)
-		return
-	} else if n.Command == plan.Merge {
+	case plan.Merge:
 		g.merge(n)
-		return
+	default:
+		g.updateOrDelete(n)
 	}
+}
+
+func (g *builder) updateOrDelete(n *plan.Modify) {
 	b := g.build(n.Input)
 	if g.root = b; !b.plain() {
 		g.failed = true
@@ -111,9 +115,10 @@ func (p *printer) command(returning []string) string {
 	w := p.write
 	table, tail := p.out.Tables[w.table.number], clause("RETURNING", strings.Join(returning, ", "))
 	set := p.set(table, w.assigned)
-	if w.Command == plan.Insert {
+	switch w.Command {
+	case plan.Insert:
 		return p.insert(table, set) + tail
-	} else if w.Command == plan.Merge {
+	case plan.Merge:
 		return p.merge(table)
 	}
 	tail = clause("WHERE", p.conditions(p.root.where)) + tail

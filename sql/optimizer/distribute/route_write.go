@@ -48,10 +48,11 @@ func (s *sender) routeWrite(root plan.Node) {
 	}
 	computed := &plan.Project{Input: input, Exprs: writtenValues(n)}
 	p := s.of(computed)
-	if n.Command == plan.Insert {
+	switch n.Command {
+	case plan.Insert:
 		n = s.withTargetColumns(n)
 		p = s.placeInsert(n, p, s.of(input))
-	} else if n.Command == plan.Merge {
+	case plan.Merge:
 		p = s.placeMerge(n, p)
 	}
 	if !p.readsShards() || p.shards == nil || !colocated(p.table, table) || p.reach == eachShard && !s.Enabled(pass.PushColocated) {

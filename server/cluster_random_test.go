@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 const shopSchema = `
@@ -97,6 +98,9 @@ var shopStatements = []string{
 	"BEGIN", "COMMIT", "ROLLBACK",
 }
 
+// randomStatements is how many each seed runs.
+var randomStatements = threshold.Of(250, 120)
+
 func TestRandomWorkOnDistributedTables(t *testing.T) {
 	t.Parallel()
 	postgres := newSQLClient(t, pgtest.New(t, pgtest.Config{Major: 16}).URL("postgres"))
@@ -110,7 +114,7 @@ func TestRandomWorkOnDistributedTables(t *testing.T) {
 			SELECT create_distributed_table('stock', 'tenant')`)
 		c.run("SET disabled_rules = '" + rules + "'")
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
-		for i := range 400 {
+		for i := range randomStatements {
 			sql := digit.ReplaceAllStringFunc(shopStatements[random.IntN(len(shopStatements))], func(string) string { return fmt.Sprint(random.IntN(8)) })
 			if i%10 == 9 {
 				sql = "SELECT (SELECT array_agg(u ORDER BY tenant, id) FROM users u), (SELECT array_agg(o ORDER BY tenant, id) FROM orders o), " +

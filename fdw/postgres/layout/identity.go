@@ -17,7 +17,9 @@ func IdentityIndex(c *catalog.Catalog, table *plan.Relation) *plan.Index {
 	for _, ix := range table.Indexes {
 		needs, built := buildable(c, ix)
 		if built && !needs.Unicode && IsUnique(table, ix) && ix.Constraint != nil && ix.Constraint.Kind == catalog.PrimaryKey &&
-			!slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool { return key.Expr.Op != expr.Column }) {
+			!slices.ContainsFunc(ix.Keys, func(key plan.SortKey) bool {
+				return key.Expr.Op != expr.Column || !table.Columns[expr.Position(table.Vars, key.Expr.ID)].NotNull
+			}) {
 			return ix
 		}
 	}

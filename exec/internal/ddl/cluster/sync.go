@@ -145,6 +145,10 @@ func (m *Mirror) apply(c change, commands fdw.Commands) error {
 			layout.AlterColumns(from, to), indexes.renames(to), addChecks(to, checksOnlyIn(c.to, c.from)))...)
 	}
 	m.createIndexes(c.to, indexes.added, commands)
+	// A new primary key's index is built before its columns become NOT NULL.
+	if ix := layout.IdentityIndex(m.catalog(), c.to); ix != nil && !slices.Contains(indexes.added, ix) && layout.IdentityIndex(c.before, c.from) == nil {
+		onEach(commands, c.to, func(shard *plan.Relation) []string { return []string{layout.SetIdentity(shard, ix)} })
+	}
 	return nil
 }
 

@@ -299,3 +299,22 @@ SELECT * FROM follower;
 ----
 a:int4
 2
+
+-- A key of char(n) ignores trailing spaces, also those of text that refers to it.
+CREATE TABLE padded (code char(4) PRIMARY KEY);
+----
+
+CREATE TABLE unpadded (id int PRIMARY KEY, code text REFERENCES padded ON DELETE CASCADE);
+----
+
+INSERT INTO padded VALUES ('a'), ('b');
+----
+
+INSERT INTO unpadded VALUES (1, 'a '), (2, 'b  '), (3, 'b');
+----
+
+DELETE FROM padded WHERE code = 'b';
+----
+
+SELECT id FROM unpadded;
+----

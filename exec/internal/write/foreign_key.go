@@ -27,15 +27,32 @@ type keyQueries struct{ child, parent keyEnd }
 
 func newKeyEnd(c *catalog.Catalog, oid types.OID, columns []catalog.ColumnID) keyEnd {
 	end := keyEnd{table: catalog.Get[*catalog.Table](c, oid)}
-	var conditions []string
-	for i, id := range columns {
+	for _, id := range columns {
 		column := end.table.Columns[end.table.PositionOf(id)]
 		end.names, end.types = append(end.names, column.Name), append(end.types, column.Type.Plain())
-		conditions = append(conditions, fmt.Sprintf("%s = $%d", quote.QuoteIdent(column.Name), i+1))
 	}
-	end.sqlName, end.where = c.OwnRows(end.table), " WHERE "+strings.Join(conditions, " AND ")
-	end.lock = end.selectKey() + end.where + " LIMIT 1 FOR KEY SHARE"
+	end.sqlName = c.OwnRows(end.table)
 	return end
+}
+
+func newKeyQueries(c *catalog.Catalog, key *catalog.Constraint) *keyQueries {
+	q := &keyQueries{newKeyEnd(c, key.Scope, key.Columns), newKeyEnd(c, key.Target, key.TargetColumns)}
+	for _, end := range []*keyEnd{&q.child, &q.parent} {
+		conditions := make([]string, len(end.names))
+		for i, name := range end.names {
+			if conditions[i] = fmt.Sprintf("%s = $%d", quote.QuoteIdent(name), i+1); q.pads(i) {
+				conditions[i] = fmt.Sprintf("%s::pg_catalog.bpchar = $%d::pg_catalog.bpchar", quote.QuoteIdent(name), i+1)
+			}
+		}
+		end.where = " WHERE " + strings.Join(conditions, " AND ")
+		end.lock = end.selectKey() + end.where + " LIMIT 1 FOR KEY SHARE"
+	}
+	return q
+}
+
+// pads reports whether a column of text refers to one of char(n). The key's equality ignores trailing spaces, where "=" would not.
+func (q *keyQueries) pads(column int) bool {
+	return q.parent.types[column].Base().Is(types.Bpchar) && q.child.types[column].Base().Is(types.Text)
 }
 
 func (end *keyEnd) selectKey() string {
@@ -48,8 +65,7 @@ func (end *keyEnd) selectKey() string {
 
 func (f *Enforcer) queriesOf(key *catalog.Constraint) *keyQueries {
 	if f.queries[key.OID] == nil {
-		c := f.Run.Remote.Catalog
-		f.queries[key.OID] = &keyQueries{newKeyEnd(c, key.Scope, key.Columns), newKeyEnd(c, key.Target, key.TargetColumns)}
+		f.queries[key.OID] = newKeyQueries(f.Run.Remote.Catalog, key)
 	}
 	return f.queries[key.OID]
 }

@@ -24,10 +24,12 @@ func (f *Enforcer) removesLater(e *Event) bool {
 		return false
 	}
 	q := f.queriesOf(e.Constraint)
-	return q.child.table.IsDistributed() && !slices.ContainsFunc(q.parent.types, func(t types.Type) bool {
-		_, ok := types.ArrayOf(t.Base().Plain())
-		return !ok || t.Base().Elem != nil || t.IsRow()
-	})
+	for column, t := range q.parent.types {
+		if _, ok := types.ArrayOf(t.Base().Plain()); !ok || t.Base().Elem != nil || t.IsRow() || q.pads(column) {
+			return false
+		}
+	}
+	return q.child.table.IsDistributed()
 }
 
 func (f *Enforcer) removeLater(t *table, e *Event) error {

@@ -303,18 +303,25 @@ a:int4
 -- A key of char(n) ignores trailing spaces, also those of text that refers to it.
 CREATE TABLE padded (code char(4) PRIMARY KEY);
 ----
+CREATE TABLE
 
 CREATE TABLE unpadded (id int PRIMARY KEY, code text REFERENCES padded ON DELETE CASCADE);
 ----
+CREATE TABLE
 
 INSERT INTO padded VALUES ('a'), ('b');
 ----
+INSERT 0 2
 
 INSERT INTO unpadded VALUES (1, 'a '), (2, 'b  '), (3, 'b');
 ----
+INSERT 0 3
 
 DELETE FROM padded WHERE code = 'b';
 ----
+DELETE 1
 
 SELECT id FROM unpadded;
 ----
+id:int4
+1

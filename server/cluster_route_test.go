@@ -32,8 +32,11 @@ var routes = []struct {
 	{"SELECT count(*) FROM visits JOIN orders o ON page = total WHERE o.tenant = 1 AND o.id = 3", "Pull Send", 8, 51},
 	{"SELECT k.id, count(v.visitor) FROM kinds k LEFT JOIN visits v ON v.kind = k.id GROUP BY 1", "Send", 8, 12},
 	{"SELECT count(*) FROM kinds k WHERE NOT EXISTS (SELECT FROM visits WHERE kind = k.id)", "Send", 8, 12},
+	{joinToLargeReference, "Send", 8, 2},
 	{"DELETE FROM users WHERE tenant = 1", "Route", 3, 6},
 }
+
+const joinToLargeReference = "SELECT count(*), sum(b.kind) FROM visits a JOIN visits b USING (visitor) JOIN pages p ON p.id = a.page WHERE p.topic = 7"
 
 var (
 	strategyLine = regexp.MustCompile(`Strategy: (\w+)`)
@@ -45,6 +48,7 @@ func TestRouting(t *testing.T) {
 	servers := newShardServers(t, 16, pgtest.Newest())
 	c := newCluster(t, servers)
 	c.run(shopSchema + `CREATE TABLE visits AS SELECT n AS visitor, n % 100 AS page, n % 6 AS kind FROM generate_series(1, 5000) n;
+		CREATE TABLE pages (id int PRIMARY KEY, topic int); INSERT INTO pages SELECT n, n % 20 FROM generate_series(0, 11999) n; SELECT create_reference_table('pages');
 		SELECT create_reference_table('kinds'); SELECT create_distributed_table('users', 'tenant'); SELECT create_distributed_table('orders', 'tenant');
 		SELECT create_distributed_table('stock', 'tenant'); SELECT create_distributed_table('visits', 'visitor')`)
 	c.run("ANALYZE")
@@ -66,6 +70,7 @@ func TestRouting(t *testing.T) {
 			t.Errorf("%s\nwant %s, %d round trips and %d rows:\n%s", route.sql, route.strategies, route.trips, route.rows, text)
 		}
 	}
+	checkWhatIsSent(c)
 	checkLoneWrites(c)
 
 	// With one server down, the statements that need only the other go on.
@@ -90,6 +95,16 @@ func TestRouting(t *testing.T) {
 	}
 	c.run("INSERT INTO stock VALUES (" + up + ", 77, 1)")
 	c.expect("UPDATE stock SET count = count + 1 WHERE tenant = "+up+" AND id = 77 RETURNING count", "2")
+}
+
+func checkWhatIsSent(c *shardCluster) {
+	c.expect(joinToLargeReference, c.run("SELECT count(*), sum(n % 6) FROM generate_series(1, 5000) n WHERE n % 20 = 7"))
+	if text := c.run("EXPLAIN VERBOSE UPDATE stock SET count = 1 WHERE tenant = 1 RETURNING id + 1"); !regexp.MustCompile(`RETURNING id\b[^,]`).MatchString(text + "\n") {
+		c.t.Errorf("more comes back than RETURNING reads:\n%s", text)
+	}
+	// A list that is too long to route by, or to leave to a prepared statement.
+	c.expect("SELECT count(*) FROM visits JOIN (VALUES (0)"+strings.Repeat(", (77)", 1100)+") v ON visitor = column1", "1100")
+	c.expect("SELECT count(*) FROM visits WHERE page = ANY (ARRAY(SELECT generate_series(90, 900)))", "500")
 }
 
 // checkLoneWrites tests the writes that take their COMMIT along.

@@ -70,7 +70,8 @@ func testShardLookups(t *testing.T, shards []*pgtest.Server) {
 	// The pool has needed only one connection, so this view is read on that.
 	c.run(`CREATE FOREIGN TABLE prepared (statement text, generic_plans bigint, custom_plans bigint) SERVER s0
 		OPTIONS (schema_name 'pg_catalog', table_name 'pg_prepared_statements')`)
-	c.expect("SELECT generic_plans + custom_plans FROM prepared WHERE statement LIKE '%t_0%WHERE%'", "9 9")
+	// The first page has its bounds spelled out, as they are not yet known to vary.
+	c.expect("SELECT generic_plans + custom_plans FROM prepared WHERE statement LIKE '%t_0%WHERE%' ORDER BY 1", "1 8 9")
 
 	// Nor does a table that is known to be large get a statement for each key.
 	c.shards[0].run("INSERT INTO t_0 (k, v) SELECT 0, generate_series(100, 30000); ANALYZE t_0")

@@ -56,14 +56,14 @@ func ask(ctx context.Context, from lender, about sqlgen.Table, sql string, colum
 
 // lenderFor returns the transaction's own connection if it has work there, whose locks another would wait for.
 func (w *wrapper) lenderFor(statement *fdw.Statement, server *catalog.Server) (lender, error) {
-	t, err := w.findTarget(statement, server)
+	p, err := w.findPool(statement, server)
 	if err != nil {
 		return nil, err
 	}
-	if s := findSession(statement.Txn, t.Login); s != nil && s.Locked() {
+	if s := findSession(statement.Txn, p.Login); s != nil && s.Locked() {
 		return s, nil
 	}
-	return onBehalf{w.poolFor(t), clientOf(statement.Txn)}, nil
+	return onBehalf{p, clientOf(statement.Txn)}, nil
 }
 
 // Truncate implements fdw.Administration.
@@ -76,11 +76,11 @@ func (w *wrapper) Truncate(ctx context.Context, statement *fdw.Statement, tables
 		}
 		names = append(names, sqlgen.TableOf(table).Qualified)
 	}
-	t, err := w.findTarget(statement, server)
+	p, err := w.findPool(statement, server)
 	if err != nil {
 		return err
 	}
-	s := w.joinSession(statement, t)
+	s := w.joinSession(statement, p)
 	for _, name := range names[1:] {
 		s.noteWrite(statement.Command, name)
 	}

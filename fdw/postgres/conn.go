@@ -53,8 +53,16 @@ type conn struct {
 	socket net.Conn
 	opened time.Time
 	raw    syscall.RawConn // nil under TLS
+	stream stream
 	in     *bufio.Reader
 	out    *pgproto3.Frontend
+	// The method values are made once, as each would cost every request an allocation.
+	onInterrupt func()
+	onReady     func(fd uintptr) bool
+	interrupted chan struct{}
+	// sent is set once an exchange has written its request. exchangeErr is its failure to, or to read the answer.
+	sent        bool
+	exchangeErr error
 	// large collects a message that in cannot hold.
 	large []byte
 	statementCache
@@ -98,10 +106,13 @@ func newConn(p *pool, pg *pgconn.PgConn) *conn {
 		pg:     pg,
 		socket: socket,
 		opened: time.Now(),
-		in:     bufio.NewReaderSize(socket, readBufferSize),
-		out:    pg.Frontend(),
 		status: 'I',
+		stream: stream{socket: socket, fd: noDescriptor},
+		// It has room for the one notice that a watch can give.
+		interrupted: make(chan struct{}, 1),
 	}
+	c.in, c.out = bufio.NewReaderSize(&c.stream, readBufferSize), pgproto3.NewFrontend(nil, &c.stream)
+	c.onInterrupt, c.onReady = c.interrupt, c.step
 	if tcp, ok := socket.(*net.TCPConn); ok {
 		c.raw, _ = tcp.SyscallConn() // it can do without
 	}
@@ -211,7 +222,7 @@ func (c *conn) receive(ctx context.Context) ([]byte, error) {
 	if !startsWithMessage(c.buffered()) {
 		c.waitingSince.Store(int64(time.Since(processStart)))
 		defer c.waitingSince.Store(0)
-		defer c.watch(ctx)()
+		defer c.unwatch(c.watch(ctx))
 	}
 	message, err := c.read()
 	if errors.Is(err, os.ErrDeadlineExceeded) && ctx.Err() != nil {

@@ -45,7 +45,7 @@ func TestCheckOptions(t *testing.T) {
 func TestNoAddressMeansNoConnection(t *testing.T) {
 	f := newFixture(t, pgtest.New(t, pgtest.Config{}))
 	f.wrapper.config.SelfAddress = nil
-	_, err := f.wrapper.findTarget(f.alone(), f.server)
+	_, err := f.wrapper.findPool(f.alone(), f.server)
 	expectError(t, err, pgerr.SqlclientUnableToEstablishSqlconnection, `"shard"`)
 }
 

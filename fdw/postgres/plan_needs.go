@@ -48,11 +48,10 @@ func (p planner) meets(server *catalog.Server, needs shippable.Needs) bool {
 
 // traitsOf connects to a server the first time that it is asked.
 func (p planner) traitsOf(server *catalog.Server) traits {
-	t, err := p.findTarget(p.statement, server)
+	pool, err := p.findPool(p.statement, server)
 	if err != nil {
 		return presumed
 	}
-	pool := p.poolFor(t)
 	if pool.traits.Load() == nil {
 		if c, err := pool.take(p.ctx, true); err == nil {
 			pool.put(c)

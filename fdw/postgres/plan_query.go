@@ -8,6 +8,7 @@ import (
 	"github.com/tributarydb/tributary/fdw/postgres/shippable"
 	"github.com/tributarydb/tributary/fdw/postgres/sqlgen"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 )
 
@@ -114,6 +115,20 @@ func (q *query) Async() bool { return q.async }
 
 // Locks implements plan.Remote.
 func (q *query) Locks() bool { return q.writes || q.locks || q.findsRows }
+
+// longListBytes is the size from which an array is worth planning for.
+var longListBytes = threshold.Of(2000, 60)
+
+// hasLongList reports whether a run must not use a prepared statement. After five runs the server would take a plan
+// that expects ten elements, and that compares each row with all of them in turn, rather than hash them.
+func (q *query) hasLongList(args [][]byte) bool {
+	for i, arg := range args {
+		if len(arg) >= longListBytes && q.args[i].Type.Base().Elem != nil {
+			return true
+		}
+	}
+	return false
+}
 
 // onlyCounts reports whether it is a write that returns no rows.
 func (q *query) onlyCounts() bool { return q.writes && len(q.outputs) == 0 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/fdw"
-	"github.com/tributarydb/tributary/fdw/postgres/connect"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -54,7 +53,7 @@ func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector
 	if s.query.zone != "" && s.query.zone != zoneOf(statement.Settings) {
 		return pgerr.Unsupported(`changing the time zone or DateStyle during a query of server "%s"`, s.server)
 	}
-	t, err := s.wrapper.findTarget(statement, s.node.Server)
+	p, err := s.wrapper.findPool(statement, s.node.Server)
 	if err != nil {
 		return err
 	}
@@ -64,7 +63,7 @@ func (s *scan) Open(ctx context.Context, statement *fdw.Statement, args []vector
 		return nil
 	}
 	s.args.set(args, s.node)
-	s.rows, s.session, err = s.wrapper.open(ctx, statement, t, s.query, s.args.values)
+	s.rows, s.session, err = s.wrapper.open(ctx, statement, p, s.query, s.args.values)
 	return err
 }
 
@@ -76,8 +75,8 @@ func (p *parameters) set(args []vector.Value, node *plan.ForeignScan) {
 }
 
 // open returns a run of a query, and the session that it uses, if any. It does no I/O.
-func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t connect.Target, q *query, args [][]byte) (rowStream, *session, error) {
-	s, err := w.sessionToRead(statement, t, q)
+func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, p *pool, q *query, args [][]byte) (rowStream, *session, error) {
+	s, err := w.sessionToRead(statement, p, q)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -93,11 +92,11 @@ func (w *wrapper) open(ctx context.Context, statement *fdw.Statement, t connect.
 	case s != nil:
 		return s.enroll(start(s)), s, nil
 	case q.sliceable && statement.Scans == 1 && statement.Revisited == nil && statement.Settings.MaxParallelWorkersPerGather > 0:
-		return newSlicedResult(start(w.viewOf(statement, t).open()), statement.Settings), nil, nil
-	case statement.Scans > 1 || statement.Revisited != nil || statement.Lender != nil || findView(statement, t) != nil:
-		return start(w.viewOf(statement, t).open()), nil, nil
+		return newSlicedResult(start(w.viewOf(statement, p).open()), statement.Settings), nil, nil
+	case statement.Scans > 1 || statement.Revisited != nil || statement.Lender != nil || findView(statement, p) != nil:
+		return start(w.viewOf(statement, p).open()), nil, nil
 	}
-	return start(w.poolFor(t)), nil, nil
+	return start(p), nil, nil
 }
 
 // Close implements fdw.Scan.

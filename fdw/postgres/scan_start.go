@@ -91,13 +91,18 @@ func (r *result) send(c *conn) error {
 func (r *result) bind(c *conn, sql string, args [][]byte, formats []int16, checks bool) {
 	q := r.query
 	c.followZone(q)
-	statement := c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes })
+	statement := ""
+	if q.hasLongList(args) {
+		c.out.SendParse(&pgproto3.Parse{Query: sql, ParameterOIDs: q.parameterTypes})
+	} else {
+		statement = c.prepare(statementKey{sql, q.parameterKey}, func() []uint32 { return q.parameterTypes }).name
+	}
 	if r.portal != "" {
 		c.portals++
 		r.portal = "p" + strconv.Itoa(c.portals)
 	}
 	c.out.SendBind(&pgproto3.Bind{
-		DestinationPortal: r.portal, PreparedStatement: statement.name,
+		DestinationPortal: r.portal, PreparedStatement: statement,
 		ParameterFormatCodes: []int16{binaryFormat}, Parameters: args, ResultFormatCodes: formats,
 	})
 	c.out.SendDescribe(&pgproto3.Describe{ObjectType: 'P', Name: r.portal})

@@ -81,21 +81,21 @@ func findSession(t *txn.Txn, as connect.Login) *session {
 	return nil
 }
 
-func (w *wrapper) joinSession(statement *fdw.Statement, to connect.Target) *session {
-	s := findSession(statement.Txn, to.Login)
+func (w *wrapper) joinSession(statement *fdw.Statement, p *pool) *session {
+	s := findSession(statement.Txn, p.Login)
 	if s == nil {
-		s = &session{pool: w.poolFor(to), txn: statement.Txn, role: statement.User, turn: make(chan struct{}, 1)}
+		s = &session{pool: p, txn: statement.Txn, role: statement.User, turn: make(chan struct{}, 1)}
 		s.txn.Join(s)
 	}
 	return s
 }
 
 // sessionToRead returns the session that a scan must use, or nil if any connection will do.
-func (w *wrapper) sessionToRead(statement *fdw.Statement, t connect.Target, q *query) (*session, error) {
-	if s := findSession(statement.Txn, t.Login); !q.Locks() && statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
+func (w *wrapper) sessionToRead(statement *fdw.Statement, p *pool, q *query) (*session, error) {
+	if s := findSession(statement.Txn, p.Login); !q.Locks() && statement.Txn.Isolation == txn.ReadCommitted && (s == nil || !s.serves(statement)) {
 		return nil, nil
 	}
-	s := w.joinSession(statement, t)
+	s := w.joinSession(statement, p)
 	for _, table := range q.tables {
 		s.noteAccess(table.Qualified, reading)
 	}

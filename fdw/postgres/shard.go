@@ -41,11 +41,11 @@ func (w *wrapper) Define(ctx context.Context, statement *fdw.Statement, commands
 func (w *wrapper) Execute(ctx context.Context, statement *fdw.Statement, commands fdw.Commands) error {
 	var sessions []*session
 	for _, server := range slices.Sorted(maps.Keys(commands)) {
-		t, err := w.findTarget(statement, catalog.Get[*catalog.Server](statement.Catalog, server))
+		p, err := w.findPool(statement, catalog.Get[*catalog.Server](statement.Catalog, server))
 		if err != nil {
 			return err
 		}
-		s := w.joinSession(statement, t)
+		s := w.joinSession(statement, p)
 		if err := s.awaitCommits(ctx); err != nil {
 			return err
 		}
@@ -88,11 +88,7 @@ func (s *session) awaitCommits(ctx context.Context) error {
 }
 
 func (w *wrapper) poolOf(statement *fdw.Statement, server types.OID) (*pool, error) {
-	t, err := w.findTarget(statement, catalog.Get[*catalog.Server](statement.Catalog, server))
-	if err != nil {
-		return nil, err
-	}
-	return w.poolFor(t), nil
+	return w.findPool(statement, catalog.Get[*catalog.Server](statement.Catalog, server))
 }
 
 // ExecuteAlone implements fdw.ShardHost.

@@ -18,20 +18,20 @@ const unnamedPortal = "unnamed as yet"
 // exported snapshot or, on a pinned connection, are each bound to a portal, as are those that lock rows.
 // Higher levels begin the remote transaction.
 func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, server *catalog.Server, reads []fdw.Read) func() bool {
-	t, err := w.findTarget(statement, server)
+	p, err := w.findPool(statement, server)
 	if err != nil {
 		return func() bool { return false }
 	}
 	if statement.Txn.Isolation != txn.ReadCommitted {
-		s := w.joinSession(statement, t)
+		s := w.joinSession(statement, p)
 		statement.Resources = append(statement.Resources, newSnapshot{s})
 		return func() bool {
 			s.reach(ctx)
 			return false
 		}
 	}
-	s := findSession(statement.Txn, t.Login)
-	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, t)
+	s := findSession(statement.Txn, p.Login)
+	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, p)
 	plain := slices.DeleteFunc(slices.Clone(reads), func(read fdw.Read) bool { return read.Node.Remote.Locks() })
 	lone := !statement.Lends && len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)
 	v.shared.Store(!lone)
@@ -43,7 +43,7 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 		}
 		var args parameters
 		args.set(read.Args, read.Node)
-		rows, _, err := w.open(ctx, statement, t, read.Node.Remote.(*query), args.values)
+		rows, _, err := w.open(ctx, statement, p, read.Node.Remote.(*query), args.values)
 		if err != nil { // opening it will fail too
 			continue
 		}

@@ -44,9 +44,9 @@ type view struct {
 	asked time.Time
 }
 
-func findView(statement *fdw.Statement, t connect.Target) *view {
+func findView(statement *fdw.Statement, p *pool) *view {
 	for _, resource := range statement.Resources {
-		if v, ok := resource.(*view); ok && v.pool.Login == t.Login {
+		if v, ok := resource.(*view); ok && v.pool.Login == p.Login {
 			return v
 		}
 	}
@@ -54,20 +54,20 @@ func findView(statement *fdw.Statement, t connect.Target) *view {
 }
 
 // viewOf runs on the goroutine of the client's connection.
-func (w *wrapper) viewOf(statement *fdw.Statement, t connect.Target) *view {
+func (w *wrapper) viewOf(statement *fdw.Statement, p *pool) *view {
 	if lender := statement.Lender; lender != nil {
-		if v := findView(lender, t); v != nil && v.statement.Lends {
+		if v := findView(lender, p); v != nil && v.statement.Lends {
 			return v
 		}
 	}
-	if v := findView(statement, t); v != nil {
+	if v := findView(statement, p); v != nil {
 		return v
 	}
-	v := &view{pool: w.poolFor(t), statement: statement, client: clientOf(statement.Txn), turn: make(chan struct{}, 1)}
+	v := &view{pool: p, statement: statement, client: clientOf(statement.Txn), turn: make(chan struct{}, 1)}
 	if limit := statement.Settings.MaxForeignConnectionsPerServer; limit > 0 {
 		v.quota = &borrowing{slots: make(chan struct{}, limit)}
 	}
-	v.shared.Store(slices.Contains(statement.Revisited, t.Server))
+	v.shared.Store(slices.Contains(statement.Revisited, p.Server))
 	statement.Resources = append(statement.Resources, v)
 	return v
 }

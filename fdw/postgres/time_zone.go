@@ -56,11 +56,10 @@ func (p planner) sharesZone(server *catalog.Server, zone *datetime.Zone) bool {
 	if name == utc {
 		return true
 	}
-	t, err := p.findTarget(p.statement, server)
+	pool, err := p.findPool(p.statement, server)
 	if err != nil {
 		return false
 	}
-	pool := p.poolFor(t)
 	if agrees, asked := pool.zones.get(name); asked {
 		return agrees
 	}

@@ -38,6 +38,8 @@ type wrapper struct {
 
 	mu    sync.Mutex
 	pools map[connect.Target]*pool
+	// routes spares each statement the reading of options.
+	routes map[route]routed
 	// retired has the forgotten pools whose connections may still be in use.
 	retired []*pool
 	closed  bool
@@ -45,13 +47,17 @@ type wrapper struct {
 
 // New returns a wrapper with no connections.
 func New(config Config) fdw.Wrapper {
-	return &wrapper{config: config, pools: map[connect.Target]*pool{}}
+	return &wrapper{config: config, pools: map[connect.Target]*pool{}, routes: map[route]routed{}}
 }
 
 // poolFor includes the options in its key, since a transaction may see an ALTER SERVER that others do not.
 func (w *wrapper) poolFor(t connect.Target) *pool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.poolLocked(t)
+}
+
+func (w *wrapper) poolLocked(t connect.Target) *pool {
 	p := w.pools[t]
 	if p == nil {
 		p = newPool(t, w)
@@ -73,6 +79,7 @@ func (w *wrapper) allPools() []*pool {
 func (w *wrapper) Forget(object types.OID) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	clear(w.routes)
 	for t, p := range w.pools {
 		if t.Server == object || t.Mapping == object {
 			p.retire()
@@ -98,12 +105,42 @@ func (*wrapper) CheckOptions(place fdw.Place, options catalog.Options) error {
 	return option.Check(place, options)
 }
 
-// findTarget returns where a statement reaches a server, by the options that the server has now.
-func (w *wrapper) findTarget(statement *fdw.Statement, server *catalog.Server) (connect.Target, error) {
+// route is a server as a local user reaches it.
+type route struct {
+	server types.OID
+	user   string
+}
+
+// routed is the pool that a route led to, in one version of the catalog.
+type routed struct {
+	catalog *catalog.Catalog
+	pool    *pool
+}
+
+// findPool returns the pool by which a statement reaches a server, by the options that the server has now.
+func (w *wrapper) findPool(statement *fdw.Statement, server *catalog.Server) (*pool, error) {
+	key := route{server.OID, statement.User}
+	w.mu.Lock()
+	last := w.routes[key]
+	w.mu.Unlock()
+	if last.catalog == statement.Catalog {
+		return last.pool, nil
+	}
 	mapping := connect.FindMapping(statement.Catalog, server.OID, statement.User)
 	if mapping == nil {
-		return connect.Target{}, pgerr.New(pgerr.UndefinedObject, `user mapping not found for "%s"`, statement.User)
+		return nil, pgerr.New(pgerr.UndefinedObject, `user mapping not found for "%s"`, statement.User)
 	}
 	server = cmp.Or(catalog.Get[*catalog.Server](statement.Catalog, server.OID), server)
-	return connect.NewTarget(statement.Catalog, server, mapping, statement.User, w.config.SelfAddress)
+	t, err := connect.NewTarget(statement.Catalog, server, mapping, statement.User, w.config.SelfAddress)
+	if err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if last.catalog != nil { // the others probably keep that old version alive too
+		maps.DeleteFunc(w.routes, func(_ route, other routed) bool { return other.catalog == last.catalog })
+	}
+	p := w.poolLocked(t)
+	w.routes[key] = routed{statement.Catalog, p}
+	return p, nil
 }

@@ -68,14 +68,14 @@ type queue struct {
 // NewWriter implements fdw.Wrapper.
 func (w *wrapper) NewWriter(statement *fdw.Statement, relation *plan.Relation) (fdw.Writer, error) {
 	server := serverOf(statement, relation)
-	t, err := w.findTarget(statement, server)
+	p, err := w.findPool(statement, server)
 	if err != nil {
 		return nil, err
 	}
 	table := sqlgen.TableOf(relation)
 	q := &query{tables: []sqlgen.Table{table}}
 	out := &writer{
-		session:   w.joinSession(statement, t),
+		session:   w.joinSession(statement, p),
 		statement: statement,
 		server:    server,
 		relation:  relation,

@@ -49,6 +49,7 @@ var passes = []step{
 	optional(pass.ShareGroupingSets, each(rewrite.ShareGroupingSets)),
 
 	// Distribute, and order joins: which partitions are read, and what meets what.
+	optional(pass.SendReferenceKeys, each(distribute.FilterByReferenceKeys)),
 	optional(pass.PushColocated, distribute.PushColocated),
 	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren, pass.MergeShards),
 	optional(pass.ReorderJoins, joinorder.Order),

@@ -63,7 +63,7 @@ type Modify struct {
 	// Rewrites marks the copying of a table by ALTER TABLE, which changes no key.
 	Rewrites bool
 	// Pushed has the foreign tables whose rows the input has already changed. Where it is
-	// true, the Target's columns hold them as they now are; otherwise there are only rows to count.
+	// true, the Target's columns hold them as they now are, to be checked. Otherwise only those that it returns do.
 	Pushed map[types.OID]bool
 	// LockLater is the lock that rows of foreign tables are yet to get, or nil if they were locked as they were read.
 	LockLater *RowLock

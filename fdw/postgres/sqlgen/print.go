@@ -258,11 +258,14 @@ func (p *printer) sortKey(e *expr.Expr) string {
 	return p.expr.SQL(e)
 }
 
-// bound sends a constant LIMIT or OFFSET as a parameter, so that all the pages of a query share one prepared statement.
+// maxLiteralBound is the largest LIMIT or OFFSET that is spelled out. A server plans for a parameter anew on each run, lest it be a tenth of the rows.
+const maxLiteralBound = 50
+
+// bound sends a larger constant as a parameter, so that all the pages of a query share a few prepared statements.
 func (p *printer) bound(keyword string, e *expr.Expr) string {
 	if e == nil {
 		return ""
-	} else if e.Op != expr.Const {
+	} else if e.Op != expr.Const || !e.Value.Null && uint64(e.Value.Word) <= maxLiteralBound {
 		return keyword + p.expr.SQL(e)
 	}
 	p.out.Args = append(p.out.Args, e)

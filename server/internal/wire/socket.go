@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/tributarydb/tributary/exec/engine"
+	"github.com/tributarydb/tributary/fdw/rawsocket"
 )
 
 // stream is a TCP or a Unix connection.
@@ -54,7 +55,7 @@ func (s *socket) read(p []byte) (int, error) {
 				break
 			}
 		}
-		n, err := receiveNow(s.fd, p)
+		n, err := rawsocket.Receive(s.fd, p)
 		s.drained = n < len(p) && err != syscall.EINTR
 		switch {
 		case n > 0:
@@ -75,7 +76,7 @@ func (s *socket) close() {
 
 // write is for the connection's own goroutine. It waits only if the client is behind.
 func (s *socket) write(p []byte) (err error) {
-	if n, _ := sendNow(s.fd, p); n < len(p) {
+	if n, _ := rawsocket.Send(s.fd, p); n < len(p) {
 		s.behind.Store(true)
 		_, err = s.stream.Write(p[max(n, 0):])
 		s.behind.Store(false)

@@ -26,24 +26,34 @@ func sendKeys(c *pass.Context, n *plan.Join, remote *plan.Node, small plan.Node,
 		return
 	}
 	for i, key := range remoteKeys {
-		equality := n.Keyed[i]
-		array, ok := types.ArrayOf(smallKeys[i].Type.Base().Plain())
-		if !ok || equality.Op != expr.Call || smallKeys[i].Type.Elem != nil || equality.Volatile() || equality.HasSubquery() {
-			continue
-		}
-		// The condition may have its sides the other way round.
-		equals, err := binder.Operator("=", key, smallKeys[i])
-		if err != nil || equals.Op != expr.Call || !slices.Equal(equals.Args, []*expr.Expr{key, smallKeys[i]}) {
+		among := amongKeys(c, n.Keyed[i], key, small, smallKeys[i])
+		if among == nil {
 			continue
 		}
 		eachSourceOf(remote, key, func(source *plan.Node, key *expr.Expr, direct bool) {
 			if direct || c.WorthReducing(*source) && !findsRowIDs(*source) {
 				*source = orHere(c, pass.PushRemoteKeys, *source, *source, func(rows plan.Node) plan.Node {
-					keys := keysOf(c, small, smallKeys[i], array)
-					return plan.NewFilter(rows, []*expr.Expr{expr.New(expr.AnyOf, types.Bool, key, keys).WithFunc(equals.Func)})
+					return plan.NewFilter(rows, []*expr.Expr{among(key)})
 				})
 			}
 		})
+	}
+}
+
+// amongKeys takes an equality of key and a value over some rows. It returns what makes "key = ANY (those values)" of an
+// expression that stands for key, or nil if there is no such form.
+func amongKeys(c *pass.Context, equality, key *expr.Expr, rows plan.Node, value *expr.Expr) func(key *expr.Expr) *expr.Expr {
+	array, ok := types.ArrayOf(value.Type.Base().Plain())
+	if !ok || equality.Op != expr.Call || value.Type.Elem != nil || equality.Volatile() || equality.HasSubquery() {
+		return nil
+	}
+	// The condition may have its sides the other way round.
+	equals, err := binder.Operator("=", key, value)
+	if err != nil || equals.Op != expr.Call || !slices.Equal(equals.Args, []*expr.Expr{key, value}) {
+		return nil
+	}
+	return func(key *expr.Expr) *expr.Expr {
+		return expr.New(expr.AnyOf, types.Bool, key, keysOf(c, rows, value, array)).WithFunc(equals.Func)
 	}
 }
 

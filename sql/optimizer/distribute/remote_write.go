@@ -68,12 +68,15 @@ func tablesOf(root plan.Node) (tables []*plan.Relation) {
 	return tables
 }
 
-// needsRows reports whether the changed rows must come back. The server need not have our constraints, so those that could break them do.
-func needsRows(n *plan.Modify, table *plan.Relation) bool {
+// needsRows reports whether the changed rows must come back.
+func needsRows(n *plan.Modify, table *plan.Relation) bool { return n.Returns || checksRows(n, table) }
+
+// checksRows reports whether the changed rows could break a constraint that their server need not have.
+func checksRows(n *plan.Modify, table *plan.Relation) bool {
 	if n.Command == plan.Insert {
-		return n.Returns || len(table.Outgoing) > 0 || checksHere(table)
+		return len(table.Outgoing) > 0 || checksHere(table)
 	}
-	return n.Returns || mayBreakConstraint(n, table)
+	return mayBreakConstraint(n, table)
 }
 
 // checksHere reports whether a distributed table refuses some new rows that its shards would take.

@@ -16,12 +16,13 @@ import (
 // is left to do here for each row. The Modify stays, to count the rows and to check those that must come back.
 func (s *sender) routeWrite(root plan.Node) {
 	var withs []*plan.With
+	var returning *plan.Project
 	above := &root
 	for {
 		if n, ok := (*above).(*plan.With); ok {
 			withs, above = append(withs, n), &n.Input
 		} else if n, ok := (*above).(*plan.Project); ok && !slices.ContainsFunc(n.Exprs, (*expr.Expr).HasSubquery) {
-			above = &n.Input
+			returning, above = n, &n.Input
 		} else {
 			break
 		}
@@ -59,10 +60,12 @@ func (s *sender) routeWrite(root plan.Node) {
 		s.note(p.obstacle)
 		return
 	}
-	returns := needsRows(n, table)
+	checked := checksRows(n, table)
 	var columns []expr.Var
-	if returns {
+	if checked || n.Returns && returning == nil {
 		columns = slices.Concat(n.Target.Vars, n.Passed)
+	} else if n.Returns {
+		columns = slices.Concat(columnsReturned(n, returning), n.Passed)
 	}
 	remote := s.send(computed, p, func(l *localizer) plan.Node { return l.write(n, input) }, columns, false)
 	if remote == nil {
@@ -83,7 +86,7 @@ func (s *sender) routeWrite(root plan.Node) {
 			n.Assigned = combine(action.Write.Assigned, append(n.Assigned, make([]bool, len(table.Columns))...), func(a, b bool) bool { return a || b })
 		}
 	}
-	n.Input, n.Recheck, n.Conflict, n.Actions, n.Pushed = rows, nil, nil, nil, map[types.OID]bool{table.OID: returns}
+	n.Input, n.Recheck, n.Conflict, n.Actions, n.Pushed = rows, nil, nil, nil, map[types.OID]bool{table.OID: checked}
 	if n.Command == plan.Insert || n.Command == plan.Update {
 		n.Values = expr.Exprs(n.Target.Vars)
 	}
@@ -91,6 +94,17 @@ func (s *sender) routeWrite(root plan.Node) {
 	for _, with := range withs { // no one here reads it now
 		with.Query = &plan.Values{Vars: with.CTE.Vars}
 	}
+}
+
+// columnsReturned lists those of a write's target that its RETURNING list reads.
+func columnsReturned(n *plan.Modify, returning *plan.Project) (columns []expr.Var) {
+	read := expr.Columns(returning.Exprs...)
+	for position, v := range n.Target.Vars {
+		if read.Has(n.Result[position].ID) {
+			columns = append(columns, v)
+		}
+	}
+	return columns
 }
 
 // withTargetColumns returns a copy of an insert that has columns for the rows that come back, as other writes do.

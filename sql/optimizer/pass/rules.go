@@ -32,6 +32,7 @@ const (
 	RouteStatements     Rule = "route_statements"
 	RouteByGlobalKey    Rule = "route_by_global_key"
 	PushColocated       Rule = "push_colocated"
+	SendReferenceKeys   Rule = "send_reference_keys"
 	MergeShards         Rule = "merge_shards"
 	PushRemoteFilter    Rule = "push_remote_filter"
 	PushRemoteWork      Rule = "push_remote_work"

@@ -1,18 +1,17 @@
 //go:build linux && !race
 
-package wire
+package rawsocket
 
 import (
 	"syscall"
 	"unsafe"
 )
 
-// These calls never block, so the scheduler need not be told of them. Told, it would hand the
-// core to another thread during a send on loopback, which also does the receiver's work.
+// Receive is syscall.Read.
+func Receive(fd int, p []byte) (int, error) { return transfer(syscall.SYS_RECVFROM, fd, p, 0) }
 
-func receiveNow(fd int, p []byte) (int, error) { return transfer(syscall.SYS_RECVFROM, fd, p, 0) }
-
-func sendNow(fd int, p []byte) (int, error) {
+// Send is syscall.Write.
+func Send(fd int, p []byte) (int, error) {
 	return transfer(syscall.SYS_SENDTO, fd, p, syscall.MSG_NOSIGNAL)
 }
 

@@ -2,12 +2,14 @@ package fdw
 
 import (
 	"context"
+	"time"
 
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // ShardWrapper names the wrapper that reaches shard servers. It is a ShardHost.
@@ -26,6 +28,29 @@ type ShardHost interface {
 	ExecuteAlone(ctx context.Context, statement *Statement, commands Commands) error
 	// Ask runs a query whose columns are all text, and gives "" for NULL. It sees the transaction's work.
 	Ask(ctx context.Context, statement *Statement, server types.OID, sql string, columns int) ([][]string, error)
+	// Probe runs a query of one text column on each of some servers at once, outside the transaction.
+	// It waits for no pool, and only a few seconds for a server.
+	Probe(ctx context.Context, statement *Statement, queries map[types.OID]string) map[types.OID]*Answer
+	// Activity lists the processes that work for a client, or for any if that is 0. It asks the servers about those that are slow to answer.
+	Activity(ctx context.Context, client int32) []*Process
+	// ExportSnapshots has the servers keep the snapshots of a transaction above READ COMMITTED for others, until it ends.
+	// It leaves out those that it has not reached, or that fail.
+	ExportSnapshots(ctx context.Context, t *txn.Txn) []SharedSnapshot
+}
+
+// Answer is a server's to a probe.
+type Answer struct {
+	Rows []string
+	Took time.Duration
+	Err  error
+}
+
+// SharedSnapshot is a snapshot of a server that other transactions may adopt.
+type SharedSnapshot interface {
+	Place() txn.Place
+	// Import returns the work that gives it to a transaction that has not reached the server, or nil if its user cannot have it.
+	// That may run beside the work for other servers. A failure is kept for the scans that it concerns.
+	Import(ctx context.Context, statement *Statement) (work func())
 }
 
 // Commands has SQL for each of some servers.

@@ -143,22 +143,6 @@ func (s *Server) URL(database string) string {
 	return u.String()
 }
 
-// Metric is one figure about a server, named as Prometheus would have it.
-type Metric struct {
-	Name, Help string
-	// Counter is set if it only ever grows.
-	Counter bool
-	Value   float64
-}
-
-// Metrics returns the current figures.
-func (s *Server) Metrics() (metrics []Metric) {
-	for _, m := range s.engine.Metrics() {
-		metrics = append(metrics, Metric(m))
-	}
-	return metrics
-}
-
 // Close disconnects every client with SQLSTATE 57P01, rolls back their open transactions,
 // and closes the data directory. It may be called again.
 func (s *Server) Close() error { return s.close() }

@@ -201,7 +201,7 @@ func TestShardCommitFailures(t *testing.T) {
 	c.run("INSERT INTO t VALUES (0, 1); ALTER SERVER s0 OPTIONS (application_name 'locker')")
 	gate := c.holdCommits(1)
 	loseLock := func() {
-		const lockers = " FROM pg_stat_activity WHERE application_name = 'locker'"
+		const lockers = " FROM pg_stat_activity WHERE application_name LIKE 'locker pid=%'"
 		gate.run("SELECT pg_terminate_backend(pid)" + lockers)
 		gate.await("SELECT count(*)"+lockers, "0")
 	}

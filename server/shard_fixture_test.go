@@ -121,7 +121,7 @@ func (c sqlClient) await(sql, want string) {
 }
 
 // wrapperBackends selects the wrapper's connections to a shard.
-const wrapperBackends = " FROM pg_stat_activity WHERE application_name = 'tributary'"
+const wrapperBackends = " FROM pg_stat_activity WHERE application_name ~ '^tributary( pid=|$)'"
 
 // shardCluster is a coordinator with the foreign servers s0, s1 and so on.
 type shardCluster struct {

@@ -139,7 +139,18 @@ func (s *Store) Sync() { s.db.Sync() }
 
 // Backup makes dir, which must not exist, a store as this one would be after a crash at some moment during the call.
 // The copy has no cluster id, and so takes a new one: it can never mistake this store's prepared transactions for its own.
-func (s *Store) Backup(dir string) error { return s.db.Backup(dir, clusterKey) }
+func (s *Store) Backup(dir string) error { return s.BackupAt(dir, AtOnce) }
+
+// Moment chooses what a backup holds, by when it calls checkpoint. That is brief: the files are copied afterwards.
+type Moment func(checkpoint func() error) error
+
+// AtOnce is the Moment of a backup that need agree with nothing else.
+func AtOnce(checkpoint func() error) error { return checkpoint() }
+
+// BackupAt is Backup at a chosen moment.
+func (s *Store) BackupAt(dir string, moment Moment) error {
+	return s.db.Backup(dir, clusterKey, moment)
+}
 
 // CheckFiles verifies the checksum of every block, and returns an error for each file that is damaged.
 func (s *Store) CheckFiles(ctx context.Context) []error { return s.db.CheckFiles(ctx) }

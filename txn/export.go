@@ -1,5 +1,7 @@
 package txn
 
+import "slices"
+
 // Export is a view of local storage that other transactions may adopt. It says nothing of other servers.
 type Export struct {
 	manager      *Manager
@@ -44,5 +46,16 @@ func (t *Txn) Import(e *Export) {
 	}
 }
 
-// Imported reports whether the transaction has another's view, with which no snapshot of a server is sure to agree.
+// ImportServer notes that the transaction also has the exporter's snapshot of a server.
+func (t *Txn) ImportServer(server Place) {
+	t.cut.Taking(server)
+	t.importedOn = append(t.importedOn, server)
+}
+
+// Imported reports whether the transaction has another's view, with which no new snapshot of a server is sure to agree.
 func (t *Txn) Imported() bool { return t.imported }
+
+// HasImported reports whether that view includes a place.
+func (t *Txn) HasImported(place Place) bool {
+	return place == Here || slices.Contains(t.importedOn, place)
+}

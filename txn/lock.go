@@ -107,7 +107,7 @@ func (table *lockTable) release(owner *Owner, held HeldLock) {
 
 // releaseAll releases the locks among entries, and wakes those who wait for a stamp that is no longer live.
 func (table *lockTable) releaseAll(t *Txn, entries []undoEntry) {
-	if len(entries) == 0 {
+	if len(entries) == 0 && t.Isolation != Serializable { // a safe snapshot waits for one that has no stamp
 		return
 	}
 	table.mu.Lock()

@@ -47,6 +47,7 @@ func NewManager() *Manager {
 	m.ids.running = map[ID]*Txn{}
 	m.ResumeIDs(0, func(ID) {})
 	m.order.running = map[*serialTxn]struct{}{}
+	m.order.writers, m.order.pauses = map[*Txn]struct{}{}, map[*WriterPause]struct{}{}
 	m.locks.locks = map[Tag]*lock{}
 	m.gate.lastVisible, m.gate.moves = map[[2]Place]uint64{}, &moveLink{}
 	return m

@@ -55,6 +55,9 @@ type serialOrder struct {
 	mu       sync.Mutex
 	running  map[*serialTxn]struct{}
 	admitted []*serialTxn // in that order
+	// writers has those that have begun and not ended, and may write. pauses keep more from beginning.
+	writers map[*Txn]struct{}
+	pauses  map[*WriterPause]struct{}
 }
 
 // Now returns a moment later than all so far.
@@ -68,6 +71,9 @@ func (t *Txn) beginSerial() {
 	o := &t.manager.order
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if !t.ReadOnly {
+		o.enterWriter(t)
+	}
 	t.serial = &serialTxn{began: t.manager.Now(), ended: never}
 	o.running[t.serial] = struct{}{}
 }
@@ -200,6 +206,7 @@ func (t *Txn) endSerial(committed bool) {
 	defer o.mu.Unlock()
 	s.ended = t.manager.Now()
 	delete(o.running, s)
+	delete(o.writers, t)
 	oldest := never
 	for running := range o.running {
 		oldest = min(oldest, running.began)

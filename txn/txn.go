@@ -21,6 +21,8 @@ const (
 type Txn struct {
 	// Isolation may be set until the first snapshot is taken.
 	Isolation Isolation
+	// ReadOnly may be set with it, if the transaction is sure never to write.
+	ReadOnly bool
 	// Local is the transaction's share of local storage, if it has one.
 	Local Local
 	// Protocol may be set until it commits.
@@ -41,6 +43,7 @@ type Txn struct {
 	savepoints int
 	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
 	imported   bool      // readTS is another's
+	importedOn []Place   // the servers whose snapshots are, too
 	id         ID
 	idSnapshot *IDSnapshot // of readTS
 	nextEnding uint64      // the ordinal of the first transaction to end after readTS was taken

@@ -2,17 +2,10 @@ package launch
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strconv"
-	"syscall"
-
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const backupHelp = `Usage: tributary backup [-p PORT] [-U USER] [--password-file F] DIR
@@ -28,32 +21,15 @@ must not exist. "tributary serve -D DIR" opens the copy. Tables on shards are no
 
 func backup(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("backup", flag.ContinueOnError)
-	port := flags.Int("p", 5440, "")
-	user := flags.String("U", "postgres", "")
-	passwordFile := flags.String("password-file", "", "")
+	to := loginFlags(flags)
 	if err := parseFlags(flags, backupHelp, args, "DIR"); err != nil {
 		return err
 	}
-	dir, pathErr := filepath.Abs(flags.Arg(0))
-	password, err := firstPassword(*passwordFile)
-	if err = errors.Join(pathErr, err); err != nil {
+	dir, err := filepath.Abs(flags.Arg(0))
+	if err != nil {
 		return err
 	}
-	address := url.URL{
-		Scheme:   "postgres",
-		User:     url.UserPassword(*user, password),
-		Host:     net.JoinHostPort("127.0.0.1", strconv.Itoa(*port)),
-		Path:     "postgres",
-		RawQuery: "sslmode=disable",
-	}
-	conn, err := pgconn.Connect(ctx, address.String())
-	if errors.Is(err, syscall.ECONNREFUSED) {
-		return fmt.Errorf("no server is running at %s; start it, or give its port with -p", address.Host)
-	} else if err != nil {
-		return err
-	}
-	err = conn.ExecParams(ctx, "SELECT tributary_backup($1)", [][]byte{[]byte(dir)}, nil, nil, nil).Read().Err
-	if err = errors.Join(err, conn.Close(ctx)); err == nil {
+	if _, err = to.exec(ctx, "postgres", "SELECT tributary_backup($1)", []byte(dir)); err == nil {
 		_, err = fmt.Fprintln(os.Stdout, "The backup is in", dir)
 	}
 	return err

@@ -22,6 +22,7 @@ const usage = `Tributary is a PostgreSQL-compatible server whose tables can span
 Usage:
   tributary serve [-D DIR] [-p PORT] [-h HOST] [-c name=value]...   run a server
   tributary demo [--shard URL]... [--exit]                          query a table that spans several servers
+  tributary status [-h HOST] [-p PORT]                              show how the shard servers are
   tributary backup [-p PORT] DIR                                    copy a running server's data
   tributary check [-D DIR]                                          verify a stopped server's data
   tributary version                                                 print the version
@@ -56,6 +57,8 @@ func run(ctx context.Context, args []string, extensions testbed.Extensions) erro
 	switch command := args[0]; command {
 	case "serve":
 		return serve(ctx, args[1:], extensions)
+	case "status":
+		return showStatus(ctx, args[1:])
 	case "backup":
 		return backup(ctx, args[1:])
 	case "check":

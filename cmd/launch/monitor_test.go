@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/tributarydb/tributary/server"
 )
 
 func TestMonitor(t *testing.T) {
@@ -27,9 +30,17 @@ func TestMonitor(t *testing.T) {
 	if _, err := query(t.Context(), connect(t, fmt.Sprintf("postgres://postgres@127.0.0.1:%d/postgres", port)), "SELECT 1 / 0"); err == nil {
 		t.Fatal("dividing by zero succeeded")
 	}
+	const calm = "Servers: none\nCommits in doubt: none\nMoves: none\nSubscriptions: none\n"
+	defer func() { // it is a client too
+		if report, err := tributary(t, "status", "-p", fmt.Sprint(port)).CombinedOutput(); err != nil || string(report) != calm {
+			t.Errorf("status printed %q, with error %v", report, err)
+		}
+	}()
 	for _, c := range []struct{ host, path, want string }{
 		{"localhost", "/metrics", "\ntributary_connections 1\n"},
 		{"127.0.0.1", "/metrics", "\ntributary_request_failures_total 1\n"},
+		{"localhost", "/metrics", "\ntributary_commits_in_doubt 0\n"},
+		{"balancer.example", "/ready", "ready\n"},
 		{"localhost", "/debug/pprof/goroutine?debug=1", "goroutine profile"},
 		{"elsewhere.example", "/metrics", "use localhost"},
 	} {
@@ -46,4 +57,20 @@ func TestMonitor(t *testing.T) {
 			t.Errorf("%s%s lacks %q (error: %v):\n%.300s", c.host, c.path, c.want, err, body)
 		}
 	}
+}
+
+func TestReadinessFollowsTheDatabase(t *testing.T) {
+	m := &monitor{}
+	expect := func(want int) {
+		t.Helper()
+		response := httptest.NewRecorder()
+		if m.serveReady(response, nil); response.Code != want {
+			t.Errorf("the status is %d, want %d", response.Code, want)
+		}
+	}
+	expect(http.StatusServiceUnavailable)
+	unwatch := m.watch(&server.Server{})
+	expect(http.StatusOK)
+	unwatch()
+	expect(http.StatusServiceUnavailable)
 }

@@ -30,7 +30,8 @@ Runs a server in the foreground until SIGINT or SIGTERM.
   -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them;
                       ssl_cert_file and ssl_key_file turn TLS on
   --log-format F      text (default) or json, on standard error
-  --http PORT         serve Prometheus metrics and pprof on this loopback port; 0 picks a free one
+  --http ADDR         serve /metrics and /ready at HOST:PORT, or at a PORT of the loopback address,
+                      which also has /debug/pprof/; 0 picks a free port
   --cpuprofile FILE   write a CPU profile of the whole run, for "go tool pprof"
 `
 
@@ -58,7 +59,7 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 	flags.Func("k", "", func(dir string) error { return flags.Set("c", "unix_socket_directories="+dir) })
 	passwordFile := flags.String("password-file", "", "")
 	flags.Func("log-format", "", setLogFormat)
-	httpPort := flags.Int("http", -1, "")
+	httpAddress := flags.String("http", "", "")
 	profile := flags.String("cpuprofile", "", "")
 	if err := parseFlags(flags, serveHelp, args); err != nil {
 		return err
@@ -74,19 +75,19 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		return err
 	}
 	defer func() { err = errors.Join(err, stopProfile()) }()
+	monitor, err := startMonitor(*httpAddress)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, monitor.stop()) }()
 	db, err := server.Open(config)
 	if err != nil {
 		return err
 	}
-	if *httpPort != -1 {
-		stopMonitor, failure := serveMonitor(db, *httpPort)
-		if failure != nil {
-			return errors.Join(failure, db.Close())
-		}
-		defer func() { err = errors.Join(err, stopMonitor()) }()
-	}
+	unwatch := monitor.watch(db)
 	fmt.Printf("Tributary is ready, with its data in %s. Connect with:\n  %s\n", config.Dir, psqlCommand(db, config.Dir, "postgres"))
 	<-ctx.Done()
+	unwatch()
 	fmt.Println("Shutting down.")
 	return db.Close()
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
@@ -51,6 +52,7 @@ func (s *Session) backend() syscat.Backend {
 		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: syscat.WithoutURLs(a.query),
 		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart, Progress: &s.progress,
 	}
+	b.Owner = s.owner
 	if remote, ok := s.client.(interface{ Link() Link }); ok {
 		b.Link = remote.Link()
 	}
@@ -99,6 +101,7 @@ func (s *Session) Signal(pid int32, terminate bool) (bool, error) {
 		(names.As(other.login).IsSuperuser() || !names.Inherits(other.login) && !names.Inherits(catalog.SignalBackend)):
 		return false, errDenied("permission denied to %s", map[bool]string{true: "terminate process", false: "cancel query"}[terminate])
 	case terminate:
+		other.tracking.counters.Add(counters.SessionsKilled, 1)
 		other.client.Hangup(errTerminated)
 	default:
 		other.Stop(errCanceled)

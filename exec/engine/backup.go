@@ -9,10 +9,14 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/storage"
 )
 
-// Backup implements syscat.Session. The copy gets its name only once it is whole.
-func (s *Session) Backup(dir string) error {
+// Backup implements syscat.Session.
+func (s *Session) Backup(dir string) error { return s.backUp(dir, storage.AtOnce) }
+
+// backUp gives the copy its name only once it is whole.
+func (s *Session) backUp(dir string, moment storage.Moment) error {
 	if err := s.requireSuperuser("take a backup"); err != nil {
 		return err
 	} else if !filepath.IsAbs(dir) {
@@ -20,20 +24,21 @@ func (s *Session) Backup(dir string) error {
 	} else if _, err := os.Lstat(dir); err == nil {
 		return pgerr.New(pgerr.DuplicateFile, `"%s" already exists`, dir)
 	}
-	if err := s.engine.backup(filepath.Clean(dir)); err != nil {
+	err := s.engine.backup(filepath.Clean(dir), moment)
+	if _, described := errors.AsType[*pgerr.Error](err); err != nil && !described {
 		return pgerr.New(pgerr.IOError, "could not take a backup: %v", err)
 	}
-	return nil
+	return err
 }
 
-func (e *Engine) backup(dir string) (err error) {
+func (e *Engine) backup(dir string, moment storage.Moment) (err error) {
 	scratch, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+".partial-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	partial := filepath.Join(scratch, "data")
-	if err := e.store.Backup(partial); err != nil {
+	if err := e.store.BackupAt(partial, moment); err != nil {
 		return err
 	}
 	for _, name := range []string{settingsFile, autoSettingsFile, accessFile, PasswordFile} {

@@ -154,6 +154,7 @@ func (e *Engine) register(s *Session, role *catalog.Role) error {
 			return pgerr.New(pgerr.TooManyConnections, `too many connections for role "%s"`, role.Name)
 		}
 	}
+	s.openCounters()
 	s.secret, e.sessions[s.owner.PID] = binary.BigEndian.Uint32(secret[:]), s
 	return nil
 }
@@ -189,6 +190,7 @@ func (s *Session) Close() {
 		})
 	}
 	s.announceEnd(true)
+	s.tracking.counters.Close(datetime.FromTime(time.Now()))
 	s.cancel(nil)
 	s.engine.mu.Lock()
 	s.engine.ofClosed.add(s)

@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/memory"
 	"github.com/tributarydb/tributary/exec/engine/internal/snapshots"
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/move"
 	"github.com/tributarydb/tributary/exec/internal/subscription"
@@ -50,27 +51,29 @@ type Config struct {
 
 // Engine is an open database server, without its network.
 type Engine struct {
-	settings      *settings.Values
-	txns          *txn.Manager
-	store         *storage.Store
-	workers       *operator.WorkerBudget
-	extensions    Extensions
-	coordinator   *txn.Coordinator
-	statistics    stats.Cache
-	shardLog      write.ShardLog
-	shardChecks   shardChecks
-	lateServers   snapshots.LateServers
-	exports       snapshots.Exports
-	systemRows    syscat.Cache
-	notifications notify.Hub
-	memory        *memory.Gate
-	indexing      indexing
-	stopWatch     func()
-	subscriptions *subscription.Manager
-	readers       move.Readers
-	janitor       *move.Janitor
-	started       int64
-	reloaded      atomic.Int64
+	settings        *settings.Values
+	txns            *txn.Manager
+	store           *storage.Store
+	workers         *operator.WorkerBudget
+	extensions      Extensions
+	coordinator     *txn.Coordinator
+	statistics      stats.Cache
+	counters        counters.Server
+	statementCounts *counters.Statements
+	shardLog        write.ShardLog
+	shardChecks     shardChecks
+	lateServers     snapshots.LateServers
+	exports         snapshots.Exports
+	systemRows      syscat.Cache
+	notifications   notify.Hub
+	memory          *memory.Gate
+	indexing        indexing
+	stopWatch       func()
+	subscriptions   *subscription.Manager
+	readers         move.Readers
+	janitor         *move.Janitor
+	started         int64
+	reloaded        atomic.Int64
 
 	// defaults are settings, as changed by reloads. The files are read and written under settingsMu.
 	defaults    atomic.Pointer[settings.Values]
@@ -94,6 +97,7 @@ func newEngine(config Config) *Engine {
 		extensions: config.Extensions, sessions: map[int32]*Session{}, prepared: map[string]*preparedTransaction{},
 	}
 	e.given, e.started = config.Given, datetime.FromTime(time.Now())
+	e.statementCounts = counters.NewStatements(values.MaxTrackedStatements(), e.started)
 	e.indexing.engine = e
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)

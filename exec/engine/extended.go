@@ -171,6 +171,7 @@ func (s *Session) Bind(name, statementName string, paramFormats []int16, params 
 			}
 		}
 		s.portals.Add(name, p)
+		p.Binding = s.workSoFar()
 		return nil
 	})
 }
@@ -239,6 +240,9 @@ func (s *Session) Execute(name string, maxRows int, last bool) (suspended bool, 
 			s.tx.shared = true
 		}
 		count, err := p.Forward(limit, s.sender(p))
+		if err == nil {
+			s.trackPortal(p, count)
+		}
 		if suspended = count == limit; err != nil || suspended {
 			return err
 		}
@@ -277,7 +281,7 @@ func (s *Session) Sync() error {
 	if s.tx == nil || s.tx.explicit {
 		return nil
 	}
-	return s.guard("", s.commit)
+	return s.guard("", s.commitImplicit)
 }
 
 // ClosePortal closes a portal, if there is one of that name.

@@ -3,8 +3,10 @@ package engine
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"time"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/builtin"
 )
 
@@ -37,7 +39,15 @@ func (s *Session) AdvisoryLocks() builtin.AdvisoryLocks { return &s.advisory }
 // Blockers implements builtin.LiveSession.
 func (s *Session) Blockers(pid int32) []int32 {
 	if other := s.engine.session(pid); other != nil {
-		return s.engine.txns.Blockers(other.owner)
+		pids := s.engine.txns.Blockers(other.owner)
+		for _, process := range s.Wrapper(fdw.ShardWrapper).(fdw.ShardHost).Activity(s.ctx, pid) {
+			for _, blocker := range process.Blockers {
+				if !slices.Contains(pids, blocker) {
+					pids = append(pids, blocker)
+				}
+			}
+		}
+		return pids
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -40,6 +41,7 @@ func (s *Session) confirmsLookups(x *plancache.Execution) bool {
 		if a.Lookup == nil {
 			return false
 		}
+		s.tracking.counters.Note(a.Lookup.Index.OID, counters.Scans, counters.LastScan)
 		value, err := s.lookUpUnder(x.Run.Snapshot, a.Lookup, x.Run.Params)
 		return err != nil || !slices.Equal(a.Reached, a.Reach(func(int) (vector.Value, bool) { return value, true }))
 	})

@@ -16,7 +16,7 @@ func (s *Session) prepareCommand(stmt *pg.PrepareStmt, from *plancache.Statement
 	if !plancache.HasPlan(stmt.Query) {
 		return pgerr.Unsupported("PREPARE of SELECT INTO")
 	}
-	st := &plancache.Statement{Statement: parser.Statement{Node: stmt.Query}, Source: from.Source}
+	st := &plancache.Statement{Statement: parser.Statement{Node: stmt.Query}, Source: from.Source, PreparedBy: from.Text}
 	for _, node := range stmt.Argtypes {
 		t, err := s.Binder().Type(node.GetTypeName())
 		if err != nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -67,6 +68,9 @@ func (s *Session) runSimple(st *plancache.Statement, values []vector.Value, last
 			_, err = p.Forward(portals.All, s.sender(p))
 		}
 		tag = p.Tag
+	}
+	if err == nil {
+		s.trackCall(st, rowsIn(tag), counters.Work{})
 	}
 	if err == nil && last {
 		err = s.endImplicit()

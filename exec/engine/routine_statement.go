@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/txn"
@@ -76,6 +76,14 @@ func (st *routineStatement) utility(values []vector.Value) (*portals.Portal, err
 }
 
 func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer) (outcome routine.Outcome, err error) {
+	if s := st.session; s.values.TrackStatements == settings.TrackAll {
+		start := s.meters(time.Since(clockStart))
+		defer func() {
+			if err == nil {
+				s.trackNested(&st.Statement, outcome.Count, start)
+			}
+		}()
+	}
 	enough, stops := false, false
 	take := func(b *vector.Batch) error {
 		if enough {
@@ -96,7 +104,7 @@ func (st *routineStatement) Run(values []vector.Value, consume routine.Consumer)
 		outcome.Columns = p.Result.Columns
 		outcome.Count, err = p.Forward(portals.All, take)
 		if outcome.Columns == nil {
-			outcome.Count, _ = strconv.ParseInt(p.Tag[strings.LastIndexByte(p.Tag, ' ')+1:], 10, 64) // 0 if the tag has no count
+			outcome.Count = rowsIn(p.Tag)
 		}
 		return outcome, err
 	}

@@ -57,6 +57,7 @@ type Session struct {
 
 	memory   *memory.Consumer
 	sleeping atomic.Bool
+	tracking tracking
 
 	sequences       sequences.Access
 	callStack       routines.Stack
@@ -150,12 +151,14 @@ func (s *Session) guard(text string, step func() error) (err error) {
 	if s.interrupted == nil && s.ctx.Err() != nil {
 		s.renewContext()
 	}
-	s.running, s.statementTime, err = true, datetime.FromTime(time.Now()), s.interrupted
+	now := time.Now()
+	s.running, s.statementTime, err = true, datetime.FromTime(now), s.interrupted
 	s.noteStart(text)
 	s.calls++
 	s.engine.workers.NoteRequest()
 	call := s.calls
 	s.mu.Unlock()
+	s.trackStart(now)
 	if timeout := s.values.StatementTimeout; timeout > 0 {
 		defer time.AfterFunc(timeout, func() {
 			s.mu.Lock()
@@ -172,6 +175,7 @@ func (s *Session) guard(text string, step func() error) (err error) {
 		if s.values.LogMinDuration >= 0 {
 			s.logIfSlow()
 		}
+		s.trackEnd(err)
 		s.memory.EndStep()
 		s.mu.Lock()
 		s.running = false

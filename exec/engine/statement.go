@@ -58,7 +58,7 @@ func (s *Session) newRun(relations *binder.Relations) operator.Run {
 	return operator.Run{
 		Host: s, Store: s.engine.store, Indexing: &s.engine.indexing, Relations: relations, Settings: s.values, Workers: s.engine.workers,
 		NewAllocator: s.engine.extensions.Allocators[s.values.PageAllocator],
-		Remote:       s.NewRemote(relations),
+		Remote:       s.NewRemote(relations), Counters: s.tracking.counters.NewRun(),
 	}
 }
 
@@ -69,6 +69,9 @@ func (s *Session) NewRemote(relations *binder.Relations) *fdw.Statement {
 
 // start takes the snapshot for a run of a plan whose tables are locked. The caller opens and ends it.
 func (s *Session) start(c *plancache.Plan, params []vector.Value, tree *exec.Tree) (plancache.Execution, error) {
+	if s.awaitsSafeSnapshot() {
+		return s.startSafely(c, params, tree)
+	}
 	return s.startBorrowing(c, params, tree, false)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine/internal/catalogtx"
 	"github.com/tributarydb/tributary/exec/internal/copies"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/sql/binder"
@@ -27,9 +28,12 @@ type transaction struct {
 	shared bool
 	// failed is set from an error until a rollback. What the error undid has already been undone.
 	failed        bool
+	undone        bool // it only stands in for one that has been rolled back
 	queried       bool
 	usedTemporary bool
 	exported      bool // a snapshot
+	// safe is set if it is serializable by having a safe snapshot, and so is run as at REPEATABLE READ.
+	safe bool
 	// detached is set once the session has gone on to other work.
 	detached atomic.Bool
 
@@ -83,13 +87,18 @@ func (s *Session) beginLike(was *settings.Values) {
 
 var isolationLevels = [...]txn.Isolation{settings.RepeatableRead: txn.RepeatableRead, settings.Serializable: txn.Serializable}
 
-// Isolation is the level that the transaction has asked for.
-func (s *Session) Isolation() txn.Isolation { return isolationLevels[s.values.Isolation] }
+// Isolation is the level that the transaction is run at.
+func (s *Session) Isolation() txn.Isolation {
+	if s.tx != nil && s.tx.safe {
+		return txn.RepeatableRead
+	}
+	return isolationLevels[s.values.Isolation]
+}
 
 // NewSnapshot begins a command.
 func (s *Session) NewSnapshot() *txn.Snapshot {
 	if !s.tx.queried {
-		s.tx.firstCatalog = s.engine.committed.Load()
+		s.tx.firstCatalog, s.tx.ReadOnly = s.engine.committed.Load(), s.onlyReads()
 	}
 	s.tx.Isolation, s.tx.queried = s.Isolation(), true
 	return s.tx.Snapshot()
@@ -139,6 +148,11 @@ func (s *Session) commit() error {
 	}
 	tx := s.tx
 	err := tx.Commit(s.ctx, s.values.SynchronousCommit)
+	if err == nil {
+		s.tracking.counters.EndTransaction(counters.Commits)
+	} else {
+		s.tracking.counters.EndTransaction(counters.Rollbacks)
+	}
 	s.detach()
 	for i := 0; i < len(tx.afterCommit) && err == nil; i++ {
 		tx.afterCommit[i]()
@@ -169,6 +183,9 @@ func (s *Session) rollback() {
 	if s.tx != nil {
 		s.portals.EndTransaction()
 		s.tx.Rollback()
+		if !s.tx.undone {
+			s.tracking.counters.EndTransaction(counters.Rollbacks)
+		}
 		s.detach()
 	}
 }
@@ -178,7 +195,7 @@ func (s *Session) endImplicit() error {
 	if s.tx == nil || s.tx.explicit {
 		return nil
 	}
-	return s.commit()
+	return s.commitImplicit()
 }
 
 // Fail fails the transaction. Like PostgreSQL, it undoes the work at once, so that its locks hold up no one.
@@ -194,7 +211,7 @@ func (s *Session) Fail(err error) *pgerr.Error {
 		was := s.values
 		s.rollback()
 		s.beginLike(was)
-		s.tx.failed = true
+		s.tx.failed, s.tx.undone = true, true
 	}
 	return pgerr.From(err)
 }

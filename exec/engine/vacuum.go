@@ -6,6 +6,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/fdw"
@@ -98,6 +99,12 @@ func (s *Session) maintain(oid types.OID, vacuum, full, analyze, wait bool) erro
 		s.warn(pgerr.Warning, `permission denied to %s "%s", skipping it`,
 			map[bool]string{true: "vacuum", false: "analyze"}[vacuum], object.Head().Name)
 		return nil
+	}
+	if vacuum {
+		s.tracking.counters.Note(oid, counters.Vacuums, counters.LastVacuum)
+	}
+	if analyze {
+		s.tracking.counters.Note(oid, counters.Analyzes, counters.LastAnalyze)
 	}
 	table, err := relations.Relation(oid)
 	if err == nil && vacuum && table.Stored() != nil {

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -51,6 +52,8 @@ type Run struct {
 	NewAllocator func(Allocation) PageAllocator
 	// Measures, if not nil, receives what each node did.
 	Measures *Measures
+	// Counters, if not nil, receives what was done with each table and index.
+	Counters *counters.Run
 
 	Snapshot *txn.Snapshot
 	Params   []vector.Value
@@ -84,4 +87,7 @@ func (r *Run) Begin(ctx context.Context) {
 }
 
 // End comes after the run's goroutines have ended.
-func (r *Run) End() { r.usage.Release() }
+func (r *Run) End() {
+	r.usage.Release()
+	r.Counters.End()
+}

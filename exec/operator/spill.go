@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/sql/explain"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -56,6 +57,7 @@ func (b Builder) SpillFile(node plan.Node) SpillFile { return SpillFile{run: b.R
 // grow accounts for more bytes, or refuses them.
 func (f *SpillFile) grow(bytes int64) error {
 	f.size += bytes
+	f.run.Counters.Add(counters.TempBytes, bytes)
 	f.run.Measures.Update(f.node, func(a *explain.Actual) { a.SpilledBytes += bytes })
 	if limit := f.run.Settings.TempFileLimit; f.run.usage.spilled.Add(bytes) > limit && limit >= 0 {
 		return pgerr.New(pgerr.ConfigurationLimitExceeded, "temporary file size exceeds temp_file_limit (%dkB)", limit>>10)
@@ -124,6 +126,7 @@ func (r *spillRun) flush() error {
 func (f *SpillFile) write(b *vector.Batch) (block spillBlock, err error) {
 	if f.file == nil {
 		if f.file, err = os.CreateTemp("", "tributary-spill-"); err == nil {
+			f.run.Counters.Add(counters.TempFiles, 1)
 			err = os.Remove(f.file.Name())
 		}
 		if err != nil {

@@ -11,6 +11,18 @@ import (
 // NewStandby starts a streaming standby of a server, with the same settings, that lasts as long as the test.
 func NewStandby(t testing.TB, primary *Server) *Server {
 	t.Helper()
+	s := newCopy(t, primary)
+	err := s.copyFrom(primary, "--write-recovery-conf")
+	if err == nil {
+		err = s.startOnFreePort()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func newCopy(t testing.TB, primary *Server) *Server {
 	s := &Server{Installation: primary.Installation, owner: primary.owner}
 	s.settings = map[string]string{"wal_retrieve_retry_interval": "10ms"} // a promotion can wait that long
 	maps.Copy(s.settings, primary.settings)
@@ -19,13 +31,10 @@ func NewStandby(t testing.TB, primary *Server) *Server {
 			t.Error(err)
 		}
 	})
-	if err := s.follow(primary); err != nil {
-		t.Fatal(err)
-	}
 	return s
 }
 
-func (s *Server) follow(primary *Server) (err error) {
+func (s *Server) copyFrom(primary *Server, options ...string) (err error) {
 	if s.dir, err = os.MkdirTemp("", "pgtest-"); err != nil {
 		return err
 	}
@@ -34,12 +43,12 @@ func (s *Server) follow(primary *Server) (err error) {
 			return err
 		}
 	}
-	output, err := s.command("pg_basebackup", "--host=127.0.0.1", "--port="+strconv.Itoa(primary.Port), "--username=postgres",
-		"--checkpoint=fast", "--no-sync", "--write-recovery-conf").CombinedOutput()
+	output, err := s.command("pg_basebackup", append(options, "--host=127.0.0.1", "--port="+strconv.Itoa(primary.Port), "--username=postgres",
+		"--checkpoint=fast", "--no-sync")...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("pg_basebackup: %w\n%s", err, output)
 	}
-	return s.startOnFreePort()
+	return nil
 }
 
 // Replace crashes a primary, and promotes its standby, which is down, on the same port.

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -43,7 +44,7 @@ func (s *session) commitAtOnce(ctx context.Context, write func(*conn) error, onR
 		s.release()
 		return "", nil
 	}
-	s.quiet = true
+	s.quiet, s.owed = true, slices.DeleteFunc(s.owed, isLabel)
 	c, err := s.request(ctx)
 	if s.quiet = false; err != nil {
 		return "", err

@@ -31,10 +31,10 @@ func (c *conn) pooled() bool { return c.preamble != "" }
 func (c *conn) begin(level txn.Isolation) []string {
 	c.intact = nil
 	if !c.pooled() {
-		return []string{beginCommands[level]}
+		return c.labelled([]string{beginCommands[level]})
 	}
 	c.forgetNames()
-	return []string{beginCommands[level], c.preamble}
+	return c.labelled([]string{beginCommands[level], c.preamble})
 }
 
 // spellPreamble returns the query that starts each transaction behind a pooler. Its answer is for noteProcess.

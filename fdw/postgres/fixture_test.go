@@ -107,7 +107,7 @@ func (f *fixture) await(sql, want string) {
 
 func (f *fixture) awaitBackends(condition string, want int) {
 	f.t.Helper()
-	f.await("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'tributary' AND "+condition, strconv.Itoa(want))
+	f.await("SELECT count(*) FROM pg_stat_activity WHERE application_name ~ '^tributary( pid=|$)' AND "+condition, strconv.Itoa(want))
 }
 
 func (f *fixture) begin(isolation txn.Isolation) *txn.Txn {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/fdw/postgres/spool"
@@ -45,6 +46,8 @@ type result struct {
 	// turn has an element while someone is using conn.
 	turn chan struct{}
 	conn *conn
+	// borrowed is when a pool lent it that.
+	borrowed time.Duration
 	// commits is set by a lender that has begun a transaction for it alone.
 	commits bool
 	// onHolder is set by a view that has lent it the connection which holds the snapshot.

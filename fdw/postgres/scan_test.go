@@ -175,7 +175,7 @@ func TestScan(t *testing.T) {
 				must(t, c.Next(c.batch, 1))
 				cursors = append(cursors, c)
 			}
-			f.await("SELECT count(*) <= 2 FROM pg_stat_activity WHERE application_name = 'tributary'", "t")
+			f.await("SELECT count(*) <= 2 FROM pg_stat_activity WHERE application_name ~ '^tributary( pid=|$)'", "t")
 			var group sync.WaitGroup
 			for _, c := range cursors {
 				group.Go(func() {
@@ -193,7 +193,7 @@ func TestScan(t *testing.T) {
 	t.Run("lost connections", func(t *testing.T) {
 		f := newFixture(t, pg)
 		terminate := func() {
-			f.remote("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'tributary'")
+			f.remote("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name ~ '^tributary( pid=|$)'")
 			f.awaitBackends("true", 0)
 		}
 		f.remote("SELECT pg_advisory_lock(1)")

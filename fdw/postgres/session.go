@@ -50,6 +50,8 @@ type session struct {
 
 	rowIDs   rowIDs
 	accesses accesses
+	// imported is set if its snapshot is another transaction's.
+	imported *sharedSnapshot
 
 	mu sync.Mutex
 	// portals has those that were bound and never run.
@@ -221,7 +223,7 @@ func (s *session) request(ctx context.Context, more ...string) (*conn, error) {
 	s.mu.Unlock()
 	s.followLockTimeout()
 	s.conn.tidy()
-	s.conn.onlyBegins = (s.reader != nil || s.quiet) && len(more) == 0 && len(s.owed) == 1 && s.owed[0] == beginCommands[txn.ReadCommitted]
+	s.conn.onlyBegins = (s.reader != nil || s.quiet) && len(more) == 0 && isPlainBegin(s.owed)
 	s.conn.control(append(s.owed, more...))
 	s.owed = s.owed[:0]
 	return s.conn, nil
@@ -247,6 +249,9 @@ func (s *session) followLockTimeout() {
 
 // begin pins a connection. Above READ COMMITTED it also takes the transaction's snapshot of the server.
 func (s *session) begin(ctx context.Context) (err error) {
+	if s.imported != nil {
+		return s.beginImported(ctx)
+	}
 	level := s.txn.Isolation
 	for retried := false; ; retried = true {
 		if level != txn.ReadCommitted {

@@ -131,7 +131,7 @@ func TestWrites(t *testing.T) {
 		tx := f.begin(txn.ReadCommitted)
 		must(t, f.write(tx, "t", 1, 1))
 		savepoint := tx.Savepoint()
-		f.remote("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'tributary'")
+		f.remote("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name ~ '^tributary( pid=|$)'")
 		f.awaitBackends("true", 0)
 		if f.write(tx, "t", 2, 2) == nil {
 			t.Fatal("a write succeeded on another connection")

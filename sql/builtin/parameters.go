@@ -45,6 +45,9 @@ var parameterNames = map[string]string{
 	"rebalance_table_shards":               "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} shard_transfer_mode=auto drain_only=false",
 	"get_rebalance_table_shards_plan":      "relation=- threshold=0.1 max_shard_moves=1000000 excluded_shard_list={} drain_only=false",
 	"refresh_subscription_sequences":       "name",
+	"create_cluster_restore_point":         "name directory",
+	"pg_stat_statements":                   "showtext",
+	"pg_stat_statements_reset":             "userid=0 dbid=0 queryid=0",
 	"shard_server_of":                      "table_name distribution_value",
 }
 

@@ -87,6 +87,8 @@ type Table struct {
 	Distribution *Distribution `json:",omitempty"`
 
 	View *ViewQuery `json:",omitempty"`
+	// Extension is the one that a view is a member of, if any.
+	Extension types.OID `json:",omitempty"`
 	// Unpopulated keeps a materialized view from being read until it is refreshed.
 	Unpopulated bool `json:",omitempty"`
 }
@@ -198,7 +200,7 @@ func (t *Table) StorageID() uint64 { return t.Storage }
 
 // References implements Object.
 func (t *Table) References() []types.OID {
-	oids := slices.Concat([]types.OID{t.Parent, t.Server, t.OfType}, t.Inherits, t.Key.References())
+	oids := slices.Concat([]types.OID{t.Parent, t.Server, t.OfType, t.Extension}, t.Inherits, t.Key.References())
 	for i := range t.Columns {
 		if d := t.Columns[i].Default; d != nil {
 			oids = append(oids, d.Objects...)

@@ -33,9 +33,14 @@ type Extension struct {
 	Settings        []settings.Definition
 	// Trigger says that it has a trigger function of its own name. That needs a session, and so is in exec/internal/native.
 	Trigger bool
+	// Views are made in its schema, for all to read.
+	Views []View
 	// Filter, if set, is a text search dictionary of the same name, which changes tokens for the next.
 	Filter func(dst, token []byte) []byte
 }
+
+// View shows the rows of a call of one of the extension's functions.
+type View struct{ Name, Call string }
 
 var all []*Extension
 

@@ -1,7 +1,9 @@
 package settings
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +17,35 @@ func Define(d Definition) {
 // Fraction describes a setting from 0 to 1, which is read by its text.
 func Fraction(name, initial, description string) Definition {
 	return Definition{Name: name, Default: initial, Description: description, binding: fraction(0, 1).asText(nil)}
+}
+
+// Tracking is a value of pg_stat_statements.track.
+type Tracking uint8
+
+// The values.
+const (
+	TrackTop Tracking = iota
+	TrackAll
+	TrackNone
+)
+
+const defaultTrackedStatements = 5000
+
+// MaxTrackedStatements is pg_stat_statements.max.
+func (v *Values) MaxTrackedStatements() int {
+	return cmp.Or(v.maxTrackedStatements, defaultTrackedStatements)
+}
+
+// OfStatementStatistics describes the settings of pg_stat_statements.
+func OfStatementStatistics() []Definition {
+	return []Definition{
+		{Name: "pg_stat_statements.track", Default: "top", Privileged: true, Description: "Counts the statements of clients, those of routines too, or none.",
+			binding: enum[Tracking]("top", "all", "none").in(func(v *Values) *Tracking { return &v.TrackStatements })},
+		{Name: "pg_stat_statements.track_utility", Default: "on", Privileged: true, Description: "Also counts the statements that have no plan.",
+			binding: boolean.asText(func(_ *Definition, v *Values, on bool) error { v.UntrackedUtility = !on; return nil })},
+		{Name: "pg_stat_statements.max", Default: strconv.Itoa(defaultTrackedStatements), Scope: FixedAtStart, Description: "The most statements that are counted.",
+			binding: integer(100, 1_000_000).asText(func(_ *Definition, v *Values, n int) error { v.maxTrackedStatements = n; return nil })},
+	}
 }
 
 // Visible lists the server's settings, and then those of the extensions that are installed.

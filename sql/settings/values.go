@@ -28,6 +28,11 @@ type Values struct {
 	CheckFunctionBodies bool
 	replicationRole     uint8
 
+	// These belong to pg_stat_statements. Like any extension's, they are zero until they are set.
+	TrackStatements      Tracking
+	UntrackedUtility     bool
+	maxTrackedStatements int
+
 	StatementTimeout, LockTimeout, IdleInTransactionTimeout, DeadlockTimeout time.Duration
 
 	DefaultIsolation, Isolation   Isolation

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -34,6 +35,7 @@ type indexScan struct {
 	next    int  // span
 	seeking bool // the next span has yet to be started
 	limit   int
+	tally   counters.Tally
 	arranger
 }
 
@@ -60,6 +62,7 @@ func newKeyRange(fixed eval.Compiler, index *plan.Index, span plan.IndexSpan) ke
 func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	columns, places := storedColumns(n)
 	s := &indexScan{run: b.Run, index: stored.OpenIndex(b.Run.Store, b.Run.Indexing, n.Relation, n.Index.Index), arranger: newArranger(n, places)}
+	s.tally = b.Run.Counters.Index(n.Index.OID)
 	s.scan = s.index.NewScan(stored.NewIndexKeyer(b.Run, n.Relation, n.Index.Index), columns)
 	for _, span := range n.Index.Spans {
 		s.ranges = append(s.ranges, newKeyRange(b.Over(nil), n.Index.Index, span))
@@ -206,6 +209,7 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 				return nil, stored.NameInError(err, s.node.Relation)
 			}
 			s.next++
+			s.tally.Add(counters.Scans, 1)
 		}
 		b, err := s.scan.Next(min(s.limit, s.run.Settings.BatchSize))
 		if err != nil {
@@ -213,6 +217,7 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 		}
 		s.seeking = b == nil
 		if b != nil && b.Len() > 0 {
+			s.tally.Add(counters.Returned, b.Len())
 			s.limit = min(4*s.limit, vector.MaxRows)
 			return s.arrange(b), nil
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -31,6 +32,7 @@ type seqScan struct {
 	// claimed and waited are for EXPLAIN ANALYZE.
 	claimed int64
 	waited  time.Duration
+	tally   counters.Tally
 	reader  *storage.PageReader
 	// stored has, for each of the node's columns, its index among the reader's.
 	stored []int
@@ -79,6 +81,7 @@ func newSeqScan(b operator.Builder, n *plan.Scan) operator.Operator {
 		return operator.NewFilter(b, &plan.Filter{Input: &bare, Conditions: n.Filter})
 	}
 	s := &seqScan{run: b.Run, node: n, reader: storage.NewPageReader(columns), stored: stored, out: vector.NewBatch(expr.Kinds(n.Vars))}
+	s.tally = b.Run.Counters.Table(n.Relation.OID)
 	workers := 1
 	if n.Parallel {
 		s.worker, workers = b.Worker, b.Team.Size
@@ -134,6 +137,8 @@ func (s *seqScan) Open(ctx context.Context) error {
 	s.ctx, s.unread, s.rest, s.ranges = ctx, nil, nil, s.ranges[:0]
 	if s.worker > 0 {
 		s.requests = s.run.Workers.Requests()
+	} else {
+		s.tally.Add(counters.Scans, 1)
 	}
 	for _, bound := range s.bounds {
 		// An error is left to the filter, which raises it if any row gets that far.
@@ -193,6 +198,7 @@ func (s *seqScan) turnPage() error {
 	}
 	s.claimed++
 	s.unread, err = s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
+	s.tally.Add(counters.Returned, len(s.unread))
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -27,6 +28,7 @@ type termScan struct {
 	// operands has those of each span's searches.
 	operands [][]eval.Evaluator
 	limit    int
+	tally    counters.Tally
 	// filter is the scan's. rest is for the rows that the index is certain of, and lacks the conditions that it has answered.
 	filter, rest     eval.Predicate
 	doubtful, passed []int32
@@ -65,6 +67,7 @@ func newTermScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	rest := unanswered(n)
 	columns, places, kept := keptFirst(n, rest)
 	s := &termScan{arranger: newArranger(n, places), run: b.Run, env: b.Env, operands: make([][]eval.Evaluator, len(n.Index.Spans))}
+	s.tally = b.Run.Counters.Index(n.Index.OID)
 	s.scan = stored.OpenIndex(b.Run.Store, b.Run.Indexing, n.Relation, n.Index.Index).NewTermScan(columns, kept)
 	for i, span := range n.Index.Spans {
 		for _, search := range span.Searches {
@@ -77,6 +80,7 @@ func newTermScan(b operator.Builder, n *plan.Scan) operator.Operator {
 
 func (s *termScan) Open(ctx context.Context) error {
 	s.ctx, s.limit = ctx, firstLookups
+	s.tally.Add(counters.Scans, 1)
 	var alternatives []term.Query
 	anyExact, allExact := false, true
 	for i, span := range s.node.Index.Spans {
@@ -109,6 +113,7 @@ func (s *termScan) Next() (*vector.Batch, error) {
 		} else if b.Len() == 0 {
 			continue
 		}
+		s.tally.Add(counters.Returned, b.Len())
 		s.limit, b = min(4*s.limit, vector.MaxRows), s.arrange(b)
 		if b.Rows, err = s.test(b); err != nil || b.Len() > 0 {
 			return b, err

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
@@ -34,7 +36,7 @@ type activityRow struct {
 	ClientHostname                                   optional
 	ClientPort                                       *int32
 	BackendStart, XactStart, QueryStart, StateChange *timestamptz
-	WaitEventType, WaitEvent                         optional
+	WaitEventType, WaitEvent                         func(Session) optional
 	State                                            optional
 	BackendXid, BackendXmin                          *xid
 	QueryID                                          *int64
@@ -49,7 +51,7 @@ func (s *snapshot) nameOf(id oid) name {
 }
 
 func activityRows(s *snapshot, session Session) []activityRow {
-	locks := session.LockStates()
+	locks, remote := session.LockStates(), sync.OnceValue(func() []*fdw.Process { return remoteProcesses(session) })
 	return convert(session.Backends(), func(b Backend) activityRow {
 		row := activityRow{
 			Datid: b.Database, Datname: s.nameOf(b.Database), Pid: b.PID, Usesysid: b.User, Usename: s.nameOf(b.User),
@@ -64,16 +66,27 @@ func activityRows(s *snapshot, session Session) []activityRow {
 				ApplicationName: row.ApplicationName, Query: "<insufficient privilege>",
 			}
 		}
-		switch awaited := slices.IndexFunc(locks, func(l txn.LockState) bool { return l.PID == b.PID && !l.Granted }); {
-		case b.State != "active":
-			row.WaitEventType, row.WaitEvent = "Client", "ClientRead"
-		case awaited >= 0:
-			row.WaitEventType, row.WaitEvent = "Lock", optional(s.lockRow(locks[awaited]).Locktype)
-		case len(session.Blockers(b.PID)) > 0:
-			row.WaitEventType, row.WaitEvent = "Lock", "transactionid"
-		}
+		wait := sync.OnceValues(func() (_, _ optional) { return s.waitOf(session, b, locks, remote) })
+		row.WaitEventType = func(Session) optional { kind, _ := wait(); return kind }
+		row.WaitEvent = func(Session) optional { _, event := wait(); return event }
 		return row
 	})
+}
+
+// waitOf returns the type and the name of a connection's wait event, or neither. remote may ask other servers.
+func (s *snapshot) waitOf(session Session, b Backend, locks []txn.LockState, remote func() []*fdw.Process) (_, _ optional) {
+	switch awaited := slices.IndexFunc(locks, func(l txn.LockState) bool { return l.PID == b.PID && !l.Granted }); {
+	case b.State != "active":
+		return "Client", "ClientRead"
+	case awaited >= 0:
+		return "Lock", optional(s.lockRow(locks[awaited]).Locktype)
+	case len(session.Txn().Manager().Blockers(b.Owner)) > 0:
+		return "Lock", "transactionid"
+	}
+	if i := slices.IndexFunc(remote(), func(p *fdw.Process) bool { return p.Client == b.PID }); i >= 0 {
+		return optional(remote()[i].EventType), optional(remote()[i].Event)
+	}
+	return "", ""
 }
 
 type lockRow struct {
@@ -104,6 +117,7 @@ func lockRows(s *snapshot, session Session) []lockRow {
 	for id, pid := range session.Txn().Manager().RunningIDs() { // as in PostgreSQL, each is shown as a lock on itself
 		rows = append(rows, lockRow{Locktype: "transactionid", Transactionid: new(xid(id)), Pid: orNull(max(pid, 0)), Mode: "ExclusiveLock", Granted: true})
 	}
+	rows = append(rows, remoteLockRows(s, session)...)
 	for i, row := range rows {
 		if row.Pid != nil { // a connection has one transaction at a time
 			rows[i].Virtualtransaction = optional(fmt.Sprint(*row.Pid, "/1"))

@@ -1,34 +1,176 @@
 package syscat
 
 import (
+	"cmp"
 	"math"
 	"strings"
+	"time"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
+	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Activity is not counted, so these answer as PostgreSQL's do while track_counts is off.
+// Readings is what one statement has read of the statistics, so that its rows agree and each server is asked once.
+type Readings struct {
+	own *counters.Database
+	// onShards has nil for a relation of which some server has not told.
+	onShards map[oid]*shardCounts
+	// unreachable has the servers that could not be asked for sizes.
+	unreachable map[oid]bool
+}
+
+func now() int64 { return datetime.FromTime(time.Now()) }
+
+func ownCounts(s Session) *counters.Database {
+	r := s.Readings()
+	if r.own == nil {
+		server, _, _ := s.Counters()
+		r.own = server.Read(s.Names().Database, now(), true)
+	}
+	return r.own
+}
+
+func timeValue(at int64) vector.Value { return vector.Value{Word: at, Null: at == 0} }
+
+// scanCount is a figure of the scans of a relation, here and on the shards.
+func scanCount(s Session, id oid, count counters.Count) vector.Value {
+	there := countsOnShards(s, id)
+	if there == nil {
+		return vector.Null
+	}
+	return vector.IntValue(ownCounts(s).Relations[id][count] + there.scans[count])
+}
+
+func init() {
+	get := func(signature string, body func(Session, oid) vector.Value) {
+		sessionFunction("pg_stat_get_"+signature, func(s Session, c call) vector.Value { return body(s, c.oid(0)) })
+	}
+	inTransaction := func(s Session, id oid, count counters.Count) vector.Value {
+		_, own, _ := s.Counters()
+		return vector.IntValue(own.InTransaction(id)[count])
+	}
+	for prefix, read := range map[string]func(Session, oid, counters.Count) vector.Value{"": scanCount, "xact_": inTransaction} {
+		get(prefix+"numscans(oid) int8", func(s Session, id oid) vector.Value { return read(s, id, counters.Scans) })
+		get(prefix+"tuples_returned(oid) int8", func(s Session, id oid) vector.Value { return read(s, id, counters.Returned) })
+		// An index scan fetches each row that it returns, and no other scan fetches any.
+		get(prefix+"tuples_fetched(oid) int8", func(s Session, id oid) vector.Value {
+			if catalog.Get[*catalog.Index](s.Names().Catalog, id) == nil {
+				return vector.IntValue(0)
+			}
+			return read(s, id, counters.Returned)
+		})
+	}
+	for called, count := range map[string]counters.Count{
+		"tuples_inserted": counters.Inserted, "tuples_updated": counters.Updated, "tuples_deleted": counters.Deleted,
+		"vacuum_count": counters.Vacuums, "analyze_count": counters.Analyzes,
+	} {
+		get(called+"(oid) int8", func(s Session, id oid) vector.Value { return vector.IntValue(ownCounts(s).Relations[id][count]) })
+		if count < counters.Vacuums {
+			get("xact_"+called+"(oid) int8", func(s Session, id oid) vector.Value { return inTransaction(s, id, count) })
+		}
+	}
+	for called, count := range map[string]counters.Count{
+		"lastscan": counters.LastScan, "last_vacuum_time": counters.LastVacuum, "last_analyze_time": counters.LastAnalyze,
+	} {
+		get(called+"(oid) timestamptz", func(s Session, id oid) vector.Value { return timeValue(ownCounts(s).Relations[id][count]) })
+	}
+	get("live_tuples(oid) int8", func(s Session, id oid) vector.Value {
+		version, there := s.Names().Catalog, countsOnShards(s, id)
+		if table := catalog.Get[*catalog.Table](version, id); table != nil && table.IsDistributed() && there != nil {
+			return vector.IntValue(there.live)
+		} else if !isRelation(version.Object(id)) || table != nil && table.IsDistributed() {
+			return vector.Null
+		}
+		return vector.IntValue(liveRows(s, version, version.Object(id)))
+	})
+	get("dead_tuples(oid) int8", func(s Session, id oid) vector.Value {
+		if there := countsOnShards(s, id); there != nil {
+			return vector.IntValue(there.dead)
+		}
+		return vector.Null
+	})
+	sessionFunction("pg_stat_clear_snapshot() void volatile", func(s Session, _ call) vector.Value {
+		*s.Readings() = Readings{}
+		return vector.Value{}
+	})
+	function("pg_stat_reset() void volatile", func(c call) (vector.Value, error) { return vector.Value{}, resetCounts(c.live(), "pg_stat_reset", 0) })
+	function("pg_stat_reset_single_table_counters(oid) void volatile", func(c call) (vector.Value, error) {
+		return vector.Value{}, resetCounts(c.live(), "pg_stat_reset_single_table_counters", cmp.Or(c.oid(0), math.MaxUint32))
+	})
+}
+
+func requireSuperuser(s Session, function string) error {
+	if s.Names().IsSuperuser() {
+		return nil
+	}
+	return pgerr.New(pgerr.InsufficientPrivilege, "permission denied for function %s", function)
+}
+
+// resetCounts takes 0 for all of the database. The shards' own counts are not ours to reset, so they are remembered.
+func resetCounts(s Session, function string, relation oid) error {
+	if err := requireSuperuser(s, function); err != nil {
+		return err
+	}
+	baseline := map[string]counters.Relation{}
+	for _, part := range askShards(s) {
+		if part.counts != nil && (relation == 0 || relation == part.of) {
+			baseline[part.key] = part.counts.scans
+		}
+	}
+	server, _, _ := s.Counters()
+	server.Reset(s.Names().Database, relation, now(), baseline)
+	*s.Readings() = Readings{}
+	return nil
+}
+
+func init() {
+	read := func(s Session, c call) *counters.Database {
+		server, _, _ := s.Counters()
+		return server.Read(c.oid(0), now(), false)
+	}
+	for called, total := range map[string]counters.Total{
+		"xact_commit": counters.Commits, "xact_rollback": counters.Rollbacks, "tuples_returned": counters.TuplesReturned,
+		"tuples_fetched": counters.TuplesFetched, "tuples_inserted": counters.TuplesInserted, "tuples_updated": counters.TuplesUpdated,
+		"tuples_deleted": counters.TuplesDeleted, "temp_files": counters.TempFiles, "temp_bytes": counters.TempBytes,
+		"deadlocks": counters.Deadlocks, "sessions": counters.Sessions, "sessions_killed": counters.SessionsKilled,
+	} {
+		sessionFunction("pg_stat_get_db_"+called+"(oid) int8", func(s Session, c call) vector.Value { return vector.IntValue(read(s, c).Totals[total]) })
+	}
+	for called, total := range map[string]counters.Total{
+		"session_time": counters.SessionTime, "active_time": counters.ActiveTime, "idle_in_transaction_time": counters.IdleInTransactionTime,
+	} {
+		sessionFunction("pg_stat_get_db_"+called+"(oid) float8", func(s Session, c call) vector.Value {
+			return vector.FloatValue(float64(read(s, c).Totals[total]) / 1000)
+		})
+	}
+	sessionFunction("pg_stat_get_db_stat_reset_time(oid) timestamptz", func(s Session, c call) vector.Value { return timeValue(read(s, c).Reset) })
+}
+
+func milliseconds(d time.Duration) vector.Value {
+	return vector.FloatValue(float64(d) / float64(time.Millisecond))
+}
+
+// These count what does not happen here, or blocks, which storage does not have.
 func init() {
 	each := func(value vector.Value, names, signature string) {
 		for called := range strings.FieldsSeq(names) {
 			constant(value, "pg_stat_get_"+called+signature)
 		}
 	}
-	const ofRelations = `numscans tuples_returned tuples_fetched tuples_inserted tuples_updated tuples_deleted tuples_hot_updated
-		tuples_newpage_updated blocks_fetched blocks_hit`
-	for called := range strings.FieldsSeq(ofRelations) {
+	for called := range strings.FieldsSeq("tuples_hot_updated tuples_newpage_updated blocks_fetched blocks_hit") {
 		each(vector.IntValue(0), called+" xact_"+called, "(oid) int8")
 	}
-	each(vector.IntValue(0), `dead_tuples mod_since_analyze ins_since_vacuum vacuum_count autovacuum_count analyze_count autoanalyze_count
-		db_xact_commit db_xact_rollback db_blocks_fetched db_blocks_hit db_tuples_returned db_tuples_fetched db_tuples_inserted
-		db_tuples_updated db_tuples_deleted db_conflict_all db_deadlocks db_temp_files db_temp_bytes`, "(oid) int8")
-	each(vector.Null, "lastscan last_vacuum_time last_autovacuum_time last_analyze_time last_autoanalyze_time db_stat_reset_time", "(oid) timestamptz")
+	each(vector.IntValue(0), "mod_since_analyze ins_since_vacuum autovacuum_count autoanalyze_count db_blocks_fetched db_blocks_hit db_conflict_all", "(oid) int8")
+	each(vector.Null, "last_autovacuum_time last_autoanalyze_time", "(oid) timestamptz")
 	each(vector.Null, "function_calls", "(oid) int8")
 	each(vector.Null, "function_total_time function_self_time", "(oid) float8")
 	// There are no multixacts, and the catalogs show the invalid one, whose age is the greatest.
 	constant(vector.IntValue(math.MaxInt32), "mxid_age(xid) int4")
-	constant(vector.Value{}, "pg_stat_clear_snapshot() void volatile", "pg_stat_force_next_flush() void volatile", "pg_stat_reset() void volatile")
+	// A run's counts are flushed as it ends.
+	constant(vector.Value{}, "pg_stat_force_next_flush() void volatile")
 }
 
 // The server is never a standby.

@@ -202,6 +202,7 @@ func (d *dependencies) ofTable(t *catalog.Table) {
 			}
 		}
 	}
+	d.onObjects(self, dependsAsMember, t.Extension)
 	if t.View != nil {
 		d.ofView(t)
 	}

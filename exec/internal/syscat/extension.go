@@ -12,6 +12,7 @@ import (
 
 func init() {
 	define(pgExtension, "pg_extension", extensionRows)
+	define(3394, "pg_init_privs", initialPrivilegeRows)
 	tableFunction("pg_available_extensions() record", "name name, default_version text, comment text", func(call) (values []vector.Value, _ error) {
 		add := func(name, comment string) {
 			values = append(values, vector.StringValue(name), vector.StringValue(extension.Version(name)), vector.StringValue(comment))
@@ -50,6 +51,24 @@ func extensionRows(s *snapshot) []extensionRow {
 			OID: e.OID, Extname: name(e.Name), Extowner: s.OwnerOf(e), Extnamespace: cmp.Or(e.Schema, schema),
 			Extrelocatable: true, Extversion: extension.Version(e.Name),
 		})
+	}
+	return rows
+}
+
+type initialPrivilegeRow struct {
+	Objoid, Classoid oid
+	Objsubid         int32
+	Privtype         char
+	Initprivs        []aclitem
+}
+
+// initialPrivilegeRows tells pg_dump what CREATE EXTENSION grants.
+func initialPrivilegeRows(s *snapshot) (rows []initialPrivilegeRow) {
+	for _, view := range every[*catalog.Table](s) {
+		if owner := s.OwnerOf(view); view.Extension != 0 {
+			acl := catalog.OnTable.Initial(owner).With(catalog.Grant{Grantee: catalog.Public, Grantor: owner, Privileges: catalog.Select})
+			rows = append(rows, initialPrivilegeRow{view.OID, pgClass, 0, 'e', aclItems(s.Catalog, acl)})
+		}
 	}
 	return rows
 }

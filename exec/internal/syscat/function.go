@@ -86,15 +86,22 @@ func constant(value vector.Value, signatures ...string) {
 
 // tableFunction is for a function that returns rows, whose columns are listed as "name type, ...". body returns all their values.
 func tableFunction(signature, columns string, body func(call) ([]vector.Value, error)) {
-	declare(signature, func(f *builtin.Function) {
-		f.Table = builtin.Listed(func(_ []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
-			return body(newCall(site, args))
-		})
-		for column := range strings.SplitSeq(columns, ", ") {
-			called, t, _ := strings.Cut(column, " ")
-			f.Table.Columns = append(f.Table.Columns, types.Field{Name: called, Type: typeNamed(t)})
-		}
+	declare(signature, func(f *builtin.Function) { returnRows(f, columns, body) })
+}
+
+func returnRows(f *builtin.Function, columns string, body func(call) ([]vector.Value, error)) {
+	f.Table = builtin.Listed(func(_ []vector.Value, site *builtin.Site, args []vector.Value) ([]vector.Value, error) {
+		return body(newCall(site, args))
 	})
+	f.Table.Columns = fieldsOf(columns)
+}
+
+func fieldsOf(columns string) (fields []types.Field) {
+	for column := range strings.SplitSeq(columns, ", ") {
+		called, t, _ := strings.Cut(column, " ")
+		fields = append(fields, types.Field{Name: called, Type: typeNamed(t)})
+	}
+	return fields
 }
 
 func oidValue(id oid) vector.Value { return vector.Value{Word: int64(id), Null: id == 0} }

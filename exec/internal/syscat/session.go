@@ -3,6 +3,7 @@ package syscat
 import (
 	"net/netip"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/move"
 	"github.com/tributarydb/tributary/exec/internal/progress"
 	"github.com/tributarydb/tributary/exec/internal/subscription"
@@ -11,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/deparse"
+	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/settings"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -54,6 +56,10 @@ type Session interface {
 	ServerTimes() (started, loaded int64)
 	Backends() []Backend
 	LockStates() []txn.LockState
+	// Counters returns those of the server, of this connection and of all statements. Readings lasts as long as the statement.
+	Counters() (*counters.Server, *counters.Session, *counters.Statements)
+	Readings() *Readings
+	Notice(*pgerr.Error)
 	PreparedXacts() []PreparedXact
 	ForeignXacts() []txn.ForeignTransaction
 	// ResolveForeignXact tells a server the outcome of one now, or gives up doing so.
@@ -62,6 +68,8 @@ type Session interface {
 	Reload() error
 	// Backup copies the data directory to a new one.
 	Backup(dir string) error
+	// RestorePoint makes one on every shard server, with a backup of the same moment. It returns its position in each server's WAL.
+	RestorePoint(name, dir string) (map[types.OID]string, error)
 	// Signal cancels another connection's statement or ends the connection, and reports whether there is one.
 	Signal(pid int32, terminate bool) (bool, error)
 
@@ -108,6 +116,7 @@ type Backend struct {
 	// TransactionStart is 0 between transactions.
 	Start, TransactionStart, QueryStart int64
 	Progress                            *progress.Reports
+	Owner                               *txn.Owner
 }
 
 // Link is how a client is connected. It has no addresses over a Unix socket.

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -60,6 +61,22 @@ func shardAndKey(c call) (*plan.Relation, vector.Value, error) {
 	return bound.Shards[place[0]], value, nil
 }
 
+var errUnreachable = errors.New("a server cannot be reached")
+
+// noteUnreachable warns of a server that is down, which the statement then asks no more. It returns any other error as it is.
+func noteUnreachable(s Session, server oid, err error) error {
+	failure, r := pgerr.From(err), s.Readings()
+	if !strings.HasPrefix(string(failure.Code), "08") && !strings.HasPrefix(string(failure.Code), "57P") || s.Context().Err() != nil {
+		return err
+	} else if r.unreachable == nil {
+		r.unreachable = map[oid]bool{}
+	}
+	r.unreachable[server] = true
+	s.Notice(pgerr.New(pgerr.Warning, `the sizes of the tables on server "%s" are not known`, s.Names().Object(server).Head().Name).
+		WithDetail("%s", failure.Message).WithSeverity(pgerr.SeverityWarning))
+	return errUnreachable
+}
+
 // measure adds up a number over some shards, with one query for each server. term spells it for one.
 func measure(s Session, shards []*plan.Relation, term func(shard *plan.Relation) string) (total int64, _ error) {
 	terms := fdw.Commands{}
@@ -67,10 +84,13 @@ func measure(s Session, shards []*plan.Relation, term func(shard *plan.Relation)
 		terms.Add(shard.Server, "("+term(shard)+")")
 	}
 	for server, list := range terms {
+		if s.Readings().unreachable[server] {
+			return 0, errUnreachable
+		}
 		sql := "SELECT sum(n)::text FROM (VALUES " + strings.Join(list, ", ") + ") v (n)"
-		rows, err := s.Wrapper(fdw.ShardWrapper).(fdw.ShardHost).Ask(s.Context(), s.Remote(), server, sql, 1)
+		rows, err := shardHost(s).Ask(s.Context(), s.Remote(), server, sql, 1)
 		if err != nil {
-			return 0, err
+			return 0, noteUnreachable(s, server, err)
 		}
 		n, _ := strconv.ParseInt(rows[0][0], 10, 64) // 0 for NULL
 		total += n

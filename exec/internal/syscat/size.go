@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -25,12 +26,6 @@ func init() {
 	measure("pg_indexes_size(regclass) int8 volatile", indexesOf)
 	measure("pg_total_relation_size(regclass) int8 volatile", func(c *catalog.Catalog, o catalog.Object) []catalog.Object {
 		return append(indexesOf(c, o), o)
-	})
-	function("pg_stat_get_live_tuples(oid) int8", func(c call) (vector.Value, error) {
-		if version := c.Names().Catalog; isRelation(version.Object(c.oid(0))) {
-			return vector.IntValue(liveRows(c, version, version.Object(c.oid(0)))), nil
-		}
-		return vector.Null, nil
 	})
 	function("pg_relation_size(regclass, text) int8 volatile", func(c call) (vector.Value, error) {
 		version, fork := c.Names().Catalog, c.args[1].Text()
@@ -82,13 +77,16 @@ func totalSize(s Reader, relations ...catalog.Object) (total vector.Value, _ err
 	return total, nil
 }
 
-// fullSize is totalSize with what the relations have in shards.
+// fullSize is totalSize with what the relations have in shards. It is NULL if a server is down, so that a list of sizes has the others.
 func fullSize(c call, relations ...catalog.Object) (vector.Value, error) {
 	total, err := totalSize(c, relations...)
 	for i := 0; i < len(relations) && err == nil; i++ {
 		var bytes int64
 		bytes, err = shardBytes(c.live(), relations[i])
 		total.Word += bytes
+	}
+	if errors.Is(err, errUnreachable) {
+		return vector.Null, nil
 	}
 	return total, err
 }

@@ -79,12 +79,14 @@ func (c *Cache) Read(session Session, version *catalog.Catalog, table oid, posit
 		return 0, columns
 	}
 	s := c.snapshot(version, session.Names().Database)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	l := s.listed[table]
+	var l *listing
+	if !r.live { // a live one shares nothing, and may wait for other servers
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		l = s.listed[table]
+	}
 	if l == nil {
-		l = (&listing{r.list(s, session), map[int]*vector.Vector{}})
-		if !r.live {
+		if l = (&listing{r.list(s, session), map[int]*vector.Vector{}}); !r.live {
 			s.listed[table] = l
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -138,8 +139,22 @@ func (m *modify) locate(err error) error {
 	return err
 }
 
+// countedAs is how the rows of a write count if only its command is known. A shard does not say which of a MERGE's it inserted.
+func (m *modify) countedAs() counters.Count {
+	switch m.node.Command {
+	case plan.Insert:
+		return counters.Inserted
+	case plan.Delete:
+		return counters.Deleted
+	}
+	return counters.Updated
+}
+
 // wrote counts rows of a table, and keeps them for RETURNING.
-func (m *modify) wrote(t *table, cols []*vector.Vector, rows []int32) {
+func (m *modify) wrote(t *table, as counters.Count, cols []*vector.Vector, rows []int32) {
+	if !m.node.Rewrites {
+		t.tally.Add(as, len(rows))
+	}
 	if *m.count += int64(len(rows)); t.sharding != nil {
 		log := m.run.Host.ShardWrites()
 		log.note(log.tableSlot(t.OID))
@@ -249,7 +264,7 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		case t.Kind == catalog.Foreign:
 			return m.insertRemote(t, m.after, rows)
 		}
-		if m.wrote(t, m.after, rows); t.Kind == catalog.Sharded {
+		if m.wrote(t, counters.Inserted, m.after, rows); t.Kind == catalog.Sharded {
 			err = t.insertSharded(m.after, rows)
 		} else {
 			err = t.insert(m.after, rows)
@@ -272,7 +287,7 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 		m.oldVersions = cols[m.version]
 	}
 	if hasRows, pushed := m.node.Pushed[t.OID]; pushed {
-		m.wrote(t, m.before, rows)
+		m.wrote(t, m.countedAs(), m.before, rows)
 		if m.node.Command != plan.Update {
 			return nil
 		} else if err := t.checkStoredKeys(m.before, rows); err != nil || !hasRows {
@@ -296,7 +311,7 @@ func (m *modify) alter(t *table, cols []*vector.Vector, rows []int32, snapshot *
 			return err
 		}
 		err = t.apply(c)
-		m.wrote(t, m.before, c.done)
+		m.wrote(t, counters.Deleted, m.before, c.done)
 		outdated = slices.Clone(c.outdated)
 	}
 	for i := 0; i < len(outdated) && err == nil; i++ {
@@ -335,7 +350,7 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 		}
 		if err == nil {
 			err = t.apply(c)
-			m.wrote(t, c.after, c.done)
+			m.wrote(t, counters.Updated, c.after, c.done)
 			outdated = slices.Clone(c.outdated)
 		}
 	}
@@ -347,6 +362,7 @@ func (m *modify) update(t *table, cols []*vector.Vector, rows []int32) (outdated
 	}
 	c.rows, c.moved = moving, true
 	if err = t.apply(c); err == nil && len(c.done) > 0 {
+		t.tally.Add(counters.Deleted, len(c.done))
 		err = m.insert(values, c.done)
 	}
 	return append(outdated, c.outdated...), err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/exec/internal/stored"
 	"github.com/tributarydb/tributary/exec/operator"
@@ -48,6 +49,7 @@ type table struct {
 	*plan.Relation
 	// inRoot has the position in the root of each column.
 	inRoot []int
+	tally  counters.Tally
 
 	heap      *storage.Heap
 	columns   []storage.Column // and then the version
@@ -126,6 +128,9 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 
 func (ts *tables) newTable(r *plan.Relation) *table {
 	t := &table{tables: ts, Relation: r, inRoot: r.PositionsIn(ts.root), generated: make([]eval.Evaluator, len(r.Columns))}
+	if r.Kind == catalog.Heap || r.Kind == catalog.Sharded {
+		t.tally = ts.run.Counters.Table(r.OID)
+	}
 	t.page, t.fetched = vector.NewBatch(expr.Kinds(r.Vars)), vector.NewBatch(expr.Kinds(r.Vars))
 	for position := range r.Columns {
 		t.columns = append(t.columns, stored.Column(r, position))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -200,7 +201,7 @@ func (m *modify) insertRemote(t *table, cols []*vector.Vector, rows []int32) err
 	if err != nil {
 		return err
 	}
-	m.wrote(t, made.Cols, made.Rows)
+	m.wrote(t, counters.Inserted, made.Cols, made.Rows)
 	return m.inserted(t, made.Cols, made.Rows)
 }
 
@@ -249,7 +250,7 @@ func (u *upsert) remoteRows(t, holder *table, cols []*vector.Vector, rows []int3
 	if err != nil {
 		return err
 	}
-	u.wrote(t, stored, inserted)
+	u.wrote(t, counters.Inserted, stored, inserted)
 	if err := u.inserted(t, stored, inserted); err != nil || !updates {
 		return err
 	}

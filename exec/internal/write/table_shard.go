@@ -180,7 +180,7 @@ func (t *table) updateShards(c *change) error {
 // insertedThere follows an insert that the shards have made by themselves. Unless hasRows is set, there are only rows to count.
 func (m *modify) insertedThere(t *table, cols []*vector.Vector, rows []int32, hasRows bool) error {
 	m.txn().Changes |= m.changes
-	if m.wrote(t, cols, rows); !hasRows {
+	if m.wrote(t, m.countedAs(), cols, rows); !hasRows {
 		return nil
 	}
 	t.queueReferenceChecks(rows, nil, nil, cols)

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/fdw"
@@ -292,7 +293,7 @@ func (m *modify) beforeInsert(t *table, rows []int32) (bool, error) {
 	}
 	m.after = after
 	if t.Kind == catalog.View {
-		m.wrote(t, after, rows)
+		m.wrote(t, counters.Inserted, after, rows)
 		return false, nil
 	}
 	if outsideBound, err := t.outsideBound(after, rows); err != nil || len(outsideBound) == 0 || t.OID == m.root.OID {
@@ -348,7 +349,7 @@ func (m *modify) beforeChange(t *table, values []*vector.Vector, rows []int32) (
 		if values == nil {
 			after = m.before
 		}
-		m.wrote(t, after, rows)
+		m.wrote(t, m.countedAs(), after, rows)
 		return nil, false, nil
 	}
 	values = slices.Clone(values)

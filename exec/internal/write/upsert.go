@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/eval"
@@ -146,7 +147,7 @@ func (u *upsert) tryInsert(t *table, arbiters []*tableIndex, cols []*vector.Vect
 	}
 	rows := vector.Only(row)
 	t.queueReferenceChecks(rows, &t.idWords, nil, cols)
-	u.wrote(t, cols, rows)
+	u.wrote(t, counters.Inserted, cols, rows)
 	return true, u.inserted(t, cols, rows)
 }
 
@@ -239,7 +240,7 @@ func (u *upsert) update(t *table, id storage.RowID, cols []*vector.Vector, row i
 		return true, err
 	}
 	err = t.apply(c)
-	u.wrote(t, c.after, c.done)
+	u.wrote(t, counters.Updated, c.after, c.done)
 	u.markLocked(c.done)
 	return len(c.outdated) == 0, err
 }

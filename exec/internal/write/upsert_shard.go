@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -79,7 +80,7 @@ func (u *upsert) tryInsertGlobal(t *table, arbiters []*tableIndex, cols []*vecto
 		return false, err
 	}
 	t.queueReferenceChecks(rows, nil, nil, cols)
-	u.wrote(t, cols, rows)
+	u.wrote(t, counters.Inserted, cols, rows)
 	return true, u.inserted(t, cols, rows)
 }
 

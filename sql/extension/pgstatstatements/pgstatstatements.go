@@ -1,13 +1,22 @@
-// Package pgstatstatements lets a schema declare pg_stat_statements, as many dumps do.
-// No statements are tracked, so it is of no more use than in a PostgreSQL that has not preloaded it.
+// Package pgstatstatements is pg_stat_statements. Its functions need a session, and so are in exec/internal/syscat.
 // It is not offered as API.
 package pgstatstatements
 
-import "github.com/tributarydb/tributary/sql/extension"
+import (
+	"github.com/tributarydb/tributary/sql/extension"
+	"github.com/tributarydb/tributary/sql/settings"
+)
+
+// Name is the extension's.
+const Name = "pg_stat_statements"
 
 func init() {
 	extension.Register(extension.Extension{
-		OID: 9110, Name: "pg_stat_statements", Version: "1.10", Comment: "can be declared, but tracks nothing",
-		Absent: []string{"pg_stat_statements", "pg_stat_statements_info", "pg_stat_statements_reset"},
+		OID: 9110, Name: Name, Version: "1.10", Comment: "track execution statistics of all SQL statements executed",
+		Views: []extension.View{
+			{Name: "pg_stat_statements", Call: "pg_stat_statements(true)"},
+			{Name: "pg_stat_statements_info", Call: "pg_stat_statements_info()"},
+		},
+		Settings: settings.OfStatementStatistics(),
 	})
 }

@@ -12,14 +12,16 @@ import (
 // Backup makes dir, which must not exist, a store as this one would be after a crash at some moment during the call.
 // It shares no file with this one, and fails rather than hold damage.
 // The copy lacks the key without.
-func (db *DB) Backup(dir string, without []byte) error {
+func (db *DB) Backup(dir string, without []byte, moment func(checkpoint func() error) error) error {
 	// A checkpoint would miss a file that is added meanwhile, yet could copy the commit that publishes its pages.
-	db.backupMu.Lock()
-	err := db.flush()
-	if err == nil {
-		err = db.Pebble.Checkpoint(dir, pebble.WithFlushedWAL())
-	}
-	db.backupMu.Unlock()
+	err := moment(func() error {
+		db.backupMu.Lock()
+		defer db.backupMu.Unlock()
+		if err := db.flush(); err != nil {
+			return err
+		}
+		return db.Pebble.Checkpoint(dir, pebble.WithFlushedWAL())
+	})
 	if err != nil {
 		return err
 	}

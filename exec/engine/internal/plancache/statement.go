@@ -5,6 +5,7 @@ import (
 
 	pg "github.com/pganalyze/pg_query_go/v5"
 
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -19,6 +20,8 @@ type Statement struct {
 	Source     string
 	ParamTypes []types.Type
 	PreparedAt int64 // when
+	// PreparedBy is the PREPARE that made it, if any.
+	PreparedBy string
 	// Variables is set within a routine.
 	Variables binder.Variables
 	// literals are those of source, if some of them have been made the parameters.
@@ -27,6 +30,9 @@ type Statement struct {
 	// Promised is set if a client has been told the columns, and so they may not change.
 	Promised bool
 	Columns  []plan.Output
+
+	// Counted is where its last run was counted, or nil.
+	Counted *counters.Statement
 
 	// generic is its plan for any parameters, if one has been made and is good enough.
 	generic *Plan

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
 	"github.com/tributarydb/tributary/exec/engine/internal/routines"
+	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/types"
@@ -32,6 +33,9 @@ type Portal struct {
 	opened  bool
 	Ran     bool // for a statement that runs to its end at once
 	Tag     string
+	// Binding is the work of its Bind. Counted is set once that has gone to the statistics.
+	Binding counters.Work
+	Counted bool
 
 	// It has the rows from number first up to read, counting from 0: in the operator's own batch, current, or else in stored.
 	current     *vector.Batch

@@ -4,7 +4,7 @@
 //   - One that reads several places takes a consistent cut (request.go).
 //   - A stable routine sees what its caller sees, on servers too (loan.go).
 //   - A write that cannot take its snapshots at its start is watched, so that it can be run again (watch.go).
-//   - An exported snapshot covers local storage alone, so its importers read no server (export.go).
+//   - An exported snapshot covers the servers that its transaction has reached, and its importers read no others (export.go).
 package snapshots
 
 import (
@@ -55,7 +55,7 @@ func (co *Coordinator) Begin(x *plancache.Execution, borrows bool) error {
 		lent = co.session.ServersToFix(footprint)
 	}
 	switch {
-	case footprint.Scans > 0 && co.session.Txn().Imported():
+	case footprint.Scans > 0 && co.session.Txn().Imported() && readsBeyondImport(co.session.Txn(), x):
 		return errImportedForeign
 	case borrows:
 		return co.borrowSnapshots(x)

@@ -13,7 +13,9 @@ func (s *search) memberUsers(installed *catalog.Extension) {
 		return
 	}
 	for _, user := range catalog.Referrers[catalog.Object](s.catalog, e.OID) {
-		if s.catalog.Holds(installed.Scope, user) {
+		if view, ok := user.(*catalog.Table); ok && view.Extension == installed.OID {
+			continue
+		} else if s.catalog.Holds(installed.Scope, user) {
 			// A user's routine is what is called in the same way.
 			s.referrer(user, &catalog.Routine{Header: catalog.Header{OID: e.OID}})
 		}

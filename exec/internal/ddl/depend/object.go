@@ -80,7 +80,7 @@ func (s *search) referringType(t *catalog.Type, oid types.OID) {
 func (s *search) referringTable(t *catalog.Table, oid types.OID) {
 	foundations := slices.Concat([]types.OID{t.Scope, t.Parent, t.Server, t.OfType}, t.Inherits, t.Key.References())
 	if t.View != nil || slices.Contains(foundations, oid) {
-		s.add(Whole(t), t.Parent == oid)
+		s.add(Whole(t), t.Parent == oid || t.Extension == oid)
 		return
 	}
 	for _, column := range t.Columns {

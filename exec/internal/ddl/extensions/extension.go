@@ -58,7 +58,7 @@ func Create(c *command.Command, stmt *pg.CreateExtensionStmt) error {
 
 // placeMembers puts those of an extension's members that are objects of the catalog in its schema.
 func placeMembers(c *command.Command, installed *catalog.Extension) error {
-	return cmp.Or(placeDictionary(c, installed), placeTrigger(c, installed))
+	return cmp.Or(placeDictionary(c, installed), placeTrigger(c, installed), placeViews(c, installed))
 }
 
 func placeTrigger(c *command.Command, installed *catalog.Extension) error {

@@ -75,6 +75,8 @@ func wholeOf(c *command.Command, object catalog.Object) (depend.Target, bool) {
 		return depend.Target{OID: o.Extension}, o.Extension != 0
 	case *catalog.SearchDictionary:
 		return depend.Target{OID: o.Extension}, o.Extension != 0
+	case *catalog.Table:
+		return depend.Target{OID: o.Extension}, o.Extension != 0
 	case *catalog.Trigger:
 		return depend.Target{OID: o.Parent}, o.Parent != 0
 	case *catalog.Sequence:

@@ -98,7 +98,7 @@ func placeView(c *command.Command, view *catalog.Table, name *pg.RangeVar, repla
 		if err := cmp.Or(c.RefuseIfInUse(old, "CREATE OR REPLACE VIEW"), checkReplacement(old, view)); err != nil {
 			return err
 		}
-		view.Header, view.RowType, view.RowArray = old.Header, old.RowType, old.RowArray
+		view.Header, view.RowType, view.RowArray, view.Extension = old.Header, old.RowType, old.RowArray, old.Extension
 		for i, column := range old.Columns {
 			view.Columns[i].Default = column.Default
 		}

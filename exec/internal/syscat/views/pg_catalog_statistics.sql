@@ -1,29 +1,39 @@
--- Activity is not counted, so these show what PostgreSQL's do while track_counts is off. Live rows and connections are known.
+-- What is not counted, such as blocks, is 0.
 
 CREATE VIEW pg_stat_all_tables AS
-SELECT t.oid AS relid, nspname AS schemaname, relname, n AS seq_scan, never AS last_seq_scan, n AS seq_tup_read,
-    CASE WHEN relhasindex THEN n END AS idx_scan, never AS last_idx_scan, CASE WHEN relhasindex THEN n END AS idx_tup_fetch,
-    n AS n_tup_ins, n AS n_tup_upd, n AS n_tup_del, n AS n_tup_hot_upd, n AS n_tup_newpage_upd,
-    pg_stat_get_live_tuples(t.oid) AS n_live_tup, n AS n_dead_tup, n AS n_mod_since_analyze, n AS n_ins_since_vacuum,
-    never AS last_vacuum, never AS last_autovacuum, never AS last_analyze, never AS last_autoanalyze,
-    n AS vacuum_count, n AS autovacuum_count, n AS analyze_count, n AS autoanalyze_count
-FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace, (SELECT 0::int8, NULL::timestamptz) uncounted (n, never)
+SELECT t.oid AS relid, nspname AS schemaname, relname, pg_stat_get_numscans(t.oid) AS seq_scan, pg_stat_get_lastscan(t.oid) AS last_seq_scan,
+    pg_stat_get_tuples_returned(t.oid) AS seq_tup_read, idx_scan, last_idx_scan, idx_tup_fetch,
+    pg_stat_get_tuples_inserted(t.oid) AS n_tup_ins, pg_stat_get_tuples_updated(t.oid) AS n_tup_upd, pg_stat_get_tuples_deleted(t.oid) AS n_tup_del,
+    n AS n_tup_hot_upd, n AS n_tup_newpage_upd, pg_stat_get_live_tuples(t.oid) AS n_live_tup, pg_stat_get_dead_tuples(t.oid) AS n_dead_tup,
+    n AS n_mod_since_analyze, n AS n_ins_since_vacuum, pg_stat_get_last_vacuum_time(t.oid) AS last_vacuum, never AS last_autovacuum,
+    pg_stat_get_last_analyze_time(t.oid) AS last_analyze, never AS last_autoanalyze, pg_stat_get_vacuum_count(t.oid) AS vacuum_count,
+    n AS autovacuum_count, pg_stat_get_analyze_count(t.oid) AS analyze_count, n AS autoanalyze_count
+FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace
+    LEFT JOIN (SELECT indrelid, sum(pg_stat_get_numscans(indexrelid))::int8, max(pg_stat_get_lastscan(indexrelid)),
+        sum(pg_stat_get_tuples_fetched(indexrelid))::int8 FROM pg_index GROUP BY 1) i (indrelid, idx_scan, last_idx_scan, idx_tup_fetch) ON indrelid = t.oid,
+    (SELECT 0::int8, NULL::timestamptz) uncounted (n, never)
 WHERE relkind IN ('r', 'm', 'p');
 
 CREATE VIEW pg_stat_sys_tables AS SELECT * FROM pg_stat_all_tables WHERE schemaname IN ('pg_catalog', 'information_schema');
 CREATE VIEW pg_stat_user_tables AS SELECT * FROM pg_stat_all_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema');
 
 CREATE VIEW pg_stat_xact_all_tables AS
-SELECT relid, schemaname, relname, seq_scan, seq_tup_read, idx_scan, idx_tup_fetch, n_tup_ins, n_tup_upd, n_tup_del, n_tup_hot_upd,
-    n_tup_newpage_upd
-FROM pg_stat_all_tables;
+SELECT t.oid AS relid, nspname AS schemaname, relname, pg_stat_get_xact_numscans(t.oid) AS seq_scan,
+    pg_stat_get_xact_tuples_returned(t.oid) AS seq_tup_read, idx_scan, idx_tup_fetch, pg_stat_get_xact_tuples_inserted(t.oid) AS n_tup_ins,
+    pg_stat_get_xact_tuples_updated(t.oid) AS n_tup_upd, pg_stat_get_xact_tuples_deleted(t.oid) AS n_tup_del,
+    0::int8 AS n_tup_hot_upd, 0::int8 AS n_tup_newpage_upd
+FROM pg_class t JOIN pg_namespace s ON s.oid = relnamespace
+    LEFT JOIN (SELECT indrelid, sum(pg_stat_get_xact_numscans(indexrelid))::int8, sum(pg_stat_get_xact_tuples_fetched(indexrelid))::int8
+        FROM pg_index GROUP BY 1) i (indrelid, idx_scan, idx_tup_fetch) ON indrelid = t.oid
+WHERE relkind IN ('r', 'm', 'p');
 
 CREATE VIEW pg_stat_xact_sys_tables AS SELECT * FROM pg_stat_xact_all_tables WHERE schemaname IN ('pg_catalog', 'information_schema');
 CREATE VIEW pg_stat_xact_user_tables AS SELECT * FROM pg_stat_xact_all_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema');
 
 CREATE VIEW pg_stat_all_indexes AS
-SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname, 0::int8 AS idx_scan,
-    NULL::timestamptz AS last_idx_scan, 0::int8 AS idx_tup_read, 0::int8 AS idx_tup_fetch
+SELECT indrelid AS relid, indexrelid, nspname AS schemaname, t.relname, i.relname AS indexrelname, pg_stat_get_numscans(indexrelid) AS idx_scan,
+    pg_stat_get_lastscan(indexrelid) AS last_idx_scan, pg_stat_get_tuples_returned(indexrelid) AS idx_tup_read,
+    pg_stat_get_tuples_fetched(indexrelid) AS idx_tup_fetch
 FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_class t ON t.oid = indrelid JOIN pg_namespace s ON s.oid = t.relnamespace
 WHERE t.relkind IN ('r', 'm');
 
@@ -56,11 +66,16 @@ CREATE VIEW pg_statio_user_sequences AS SELECT * FROM pg_statio_all_sequences WH
 
 -- The row for OID 0 is that of shared objects.
 CREATE VIEW pg_stat_database AS
-SELECT d.oid AS datid, d.datname, pg_stat_get_db_numbackends(d.oid) AS numbackends, n AS xact_commit, n AS xact_rollback,
-    n AS blks_read, n AS blks_hit, n AS tup_returned, n AS tup_fetched, n AS tup_inserted, n AS tup_updated, n AS tup_deleted,
-    n AS conflicts, n AS temp_files, n AS temp_bytes, n AS deadlocks, NULL::int8 AS checksum_failures, never AS checksum_last_failure,
-    ms AS blk_read_time, ms AS blk_write_time, ms AS session_time, ms AS active_time, ms AS idle_in_transaction_time,
-    n AS sessions, n AS sessions_abandoned, n AS sessions_fatal, n AS sessions_killed, never AS stats_reset
+SELECT d.oid AS datid, d.datname, pg_stat_get_db_numbackends(d.oid) AS numbackends, pg_stat_get_db_xact_commit(d.oid) AS xact_commit,
+    pg_stat_get_db_xact_rollback(d.oid) AS xact_rollback, n AS blks_read, n AS blks_hit, pg_stat_get_db_tuples_returned(d.oid) AS tup_returned,
+    pg_stat_get_db_tuples_fetched(d.oid) AS tup_fetched, pg_stat_get_db_tuples_inserted(d.oid) AS tup_inserted,
+    pg_stat_get_db_tuples_updated(d.oid) AS tup_updated, pg_stat_get_db_tuples_deleted(d.oid) AS tup_deleted, n AS conflicts,
+    pg_stat_get_db_temp_files(d.oid) AS temp_files, pg_stat_get_db_temp_bytes(d.oid) AS temp_bytes, pg_stat_get_db_deadlocks(d.oid) AS deadlocks,
+    NULL::int8 AS checksum_failures, never AS checksum_last_failure, ms AS blk_read_time, ms AS blk_write_time,
+    pg_stat_get_db_session_time(d.oid) AS session_time, pg_stat_get_db_active_time(d.oid) AS active_time,
+    pg_stat_get_db_idle_in_transaction_time(d.oid) AS idle_in_transaction_time, pg_stat_get_db_sessions(d.oid) AS sessions,
+    n AS sessions_abandoned, n AS sessions_fatal, pg_stat_get_db_sessions_killed(d.oid) AS sessions_killed,
+    pg_stat_get_db_stat_reset_time(d.oid) AS stats_reset
 FROM (SELECT 0::oid AS oid, NULL::name AS datname UNION ALL SELECT oid, datname FROM pg_database) d,
     (SELECT 0::int8, 0::float8, NULL::timestamptz) uncounted (n, ms, never);
 

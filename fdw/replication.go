@@ -23,6 +23,8 @@ type Endpoint struct {
 	Options, Login catalog.Options
 	// Replication is needed for slots, and rules out Execute.
 	Replication bool
+	// NeedsPassword refuses a server that does not ask for the one in Login.
+	NeedsPassword bool
 }
 
 // LSN is a position in a server's log.

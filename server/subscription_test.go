@@ -55,11 +55,26 @@ func TestSubscriptions(t *testing.T) {
 	r.expect("SELECT refresh_subscription_sequences('app')", "1")
 	r.expect(`SELECT nextval('"Shop".item_id_seq')`, r.source.run(`SELECT nextval('"Shop".item_id_seq')`))
 	r.expect("SELECT * FROM secret", "1,a")
+	r.testOptions()
 	r.run("ALTER SUBSCRIPTION app RENAME TO old")
 	r.run("DROP SUBSCRIPTION old")
 	r.source.await("SELECT slot_name FROM pg_replication_slots", "")
 	r.reopen()
 	r.expect("SELECT subname FROM pg_subscription", "")
+}
+
+// testOptions has an owner lose the right to connect without a password.
+func (r *replica) testOptions() {
+	const options = "SELECT subsynccommit, subpasswordrequired FROM pg_subscription"
+	r.expect(options, "off,t")
+	r.run("CREATE ROLE keeper SUPERUSER; ALTER SUBSCRIPTION app OWNER TO keeper; ALTER ROLE keeper NOSUPERUSER")
+	r.run(fmt.Sprintf("ALTER SUBSCRIPTION app CONNECTION 'host=127.0.0.1 port=%d user=postgres'", r.pg.Port))
+	r.fails("SELECT refresh_subscription_sequences('app')", "2F003", "password is required")
+	r.run(fmt.Sprintf("ALTER SUBSCRIPTION app CONNECTION 'host=127.0.0.1 port=%d user=postgres password=unasked'", r.pg.Port))
+	r.fails("SELECT refresh_subscription_sequences('app')", "2F003", "did not ask")
+	r.run("ALTER SUBSCRIPTION app SET (password_required = false, synchronous_commit = local)")
+	r.expect(options, "local,f")
+	r.expect("SELECT refresh_subscription_sequences('app')", "1")
 }
 
 // awaitSame waits until some tables are as on the source.

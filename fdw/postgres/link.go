@@ -16,7 +16,7 @@ func (w *wrapper) Dial(ctx context.Context, to fdw.Endpoint) (fdw.Link, error) {
 	if err != nil {
 		return nil, err
 	}
-	target.Application, target.Replication = to.Application, to.Replication
+	target.Application, target.Replication, target.NeedsPassword = to.Application, to.Replication, to.NeedsPassword
 	pg, err := target.Connect(ctx)
 	if err != nil {
 		return nil, err

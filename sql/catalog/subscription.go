@@ -12,6 +12,9 @@ type Subscription struct {
 	Enabled, DisableOnError bool   `json:",omitempty"`
 	// OwnChangesOnly leaves out what the publisher has itself received by replication.
 	OwnChangesOnly bool `json:",omitempty"`
+	// SynchronousCommit is that option's value, or empty for off. PasswordOptional is set by password_required = false.
+	SynchronousCommit string `json:",omitempty"`
+	PasswordOptional  bool   `json:",omitempty"`
 	// Skip is the position of the commit of a transaction that is not to be applied, or 0.
 	Skip   uint64            `json:",omitempty"`
 	Tables []SubscribedTable `json:",omitempty"`

@@ -1,6 +1,7 @@
 package syscat
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -49,8 +50,8 @@ func subscriptionRows(s *snapshot, session Session) []subscriptionRow {
 	return convert(s.subscriptions(), func(sub *catalog.Subscription) subscriptionRow {
 		row := subscriptionRow{
 			Oid: sub.OID, Subdbid: sub.Scope, Subskiplsn: fdw.LSN(sub.Skip).String(), Subname: name(sub.Name), Subowner: sub.Owner, Subenabled: sub.Enabled,
-			Substream: 'f', Subtwophasestate: 'd', Subdisableonerr: sub.DisableOnError, Subpasswordrequired: true,
-			Subslotname: orNull(name(sub.Slot)), Subsynccommit: "on", Subpublications: sub.Publications, Suborigin: "any",
+			Substream: 'f', Subtwophasestate: 'd', Subdisableonerr: sub.DisableOnError, Subpasswordrequired: !sub.PasswordOptional,
+			Subslotname: orNull(name(sub.Slot)), Subsynccommit: cmp.Or(sub.SynchronousCommit, "off"), Subpublications: sub.Publications, Suborigin: "any",
 		}
 		if sub.OwnChangesOnly {
 			row.Suborigin = "none"

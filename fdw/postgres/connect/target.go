@@ -52,8 +52,8 @@ type Target struct {
 	sslMode, sslRootCert, sslSNI    string
 	channelBinding, sessionRequired string
 	keepAlive                       net.KeepAliveConfig
-	// needsPassword keeps a role from borrowing the trust that a server puts in this machine.
-	needsPassword bool
+	// NeedsPassword keeps a role from borrowing the trust that a server puts in this machine.
+	NeedsPassword bool
 }
 
 // FullError is a failure to connect because the server has too many connections.
@@ -91,7 +91,7 @@ func NewTarget(c *catalog.Catalog, server *catalog.Server, mapping *catalog.User
 		KeepConnections: option.Enabled("keep_connections", o), PoolSize: option.Int("pool_size", defaultPoolSize, o),
 	}
 	if local := catalog.Find[*catalog.Role](c, 0, role); local != nil && !local.Superuser && option.Enabled("password_required", mapping.Options) {
-		t.needsPassword = true
+		t.NeedsPassword = true
 		if t.password == "" {
 			return t, errNeedsPassword.WithDetail("Non-superusers must provide a password in the user mapping.")
 		}
@@ -139,7 +139,7 @@ func (t *Target) config() (*pgconn.Config, error) {
 		"channel_binding": t.channelBinding, "target_session_attrs": t.sessionRequired,
 		"min_protocol_version": "3.0", "max_protocol_version": "3.0",
 	}
-	if t.needsPassword {
+	if t.NeedsPassword {
 		keys["require_auth"] = "password,md5,scram-sha-256"
 	}
 	if os.Getenv("PGSERVICE") != "" {
@@ -206,7 +206,7 @@ func (t *Target) Connect(ctx context.Context) (*pgconn.PgConn, error) {
 		return nil, FullError{t.ErrConnect().WithDetail("%v", refusal)}
 	} else if ok {
 		err = refusal
-	} else if t.needsPassword && strings.Contains(err.Error(), "require_auth") {
+	} else if t.NeedsPassword && strings.Contains(err.Error(), "require_auth") {
 		return nil, errNeedsPassword.WithDetail(`Server "%s" did not ask for the password, so only a superuser may connect to it.`, t.Name)
 	} else if failure, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		err = failure.Unwrap()

@@ -72,12 +72,15 @@ func readLasting(s *catalog.Subscription, option *pg.DefElem) (err error) {
 		if s.OwnChangesOnly = strings.EqualFold(text, "none"); !s.OwnChangesOnly && !strings.EqualFold(text, "any") {
 			return pgerr.New(pgerr.InvalidParameterValue, `unrecognized origin value: "%s"`, text)
 		}
-	case "password_required": // it does not bind a superuser
-		_, err = readBool(option)
-	case "synchronous_commit": // every commit is synced, which is all that any value asks
-		if _, ok := types.ParseBool(text); !ok && !slices.Contains([]string{"local", "remote_write", "remote_apply"}, text) {
+	case "password_required":
+		required, err := readBool(option)
+		s.PasswordOptional = !required
+		return err
+	case "synchronous_commit":
+		if _, ok := types.ParseBool(text); !ok && !slices.Contains([]string{"local", "remote_write", "remote_apply"}, strings.ToLower(text)) {
 			return pgerr.New(pgerr.InvalidParameterValue, `invalid value for parameter "synchronous_commit": "%s"`, text)
 		}
+		s.SynchronousCommit = text
 	case "binary", "streaming", "two_phase", "run_as_owner", "failover":
 		if on, err := readBool(option); on || err != nil {
 			return pgerr.Unsupported(`subscription option "%s = %s"`, name, cmp.Or(text, "true"))

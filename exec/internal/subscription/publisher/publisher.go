@@ -25,6 +25,12 @@ func Dial(ctx context.Context, wrapper fdw.Wrapper, c *catalog.Catalog, s *catal
 	if err != nil {
 		return nil, err
 	}
+	owner := catalog.Get[*catalog.Role](c, s.Owner)
+	to.NeedsPassword = !s.PasswordOptional && (owner == nil || !owner.Superuser)
+	if password, _ := to.Login.Get("password"); to.NeedsPassword && password == "" {
+		return nil, pgerr.New(pgerr.ProhibitedSQLStatementAttempted, "password is required").
+			WithDetail("Non-superusers must provide a password in the connection string.")
+	}
 	link, err := wrapper.(fdw.Replicator).Dial(ctx, to)
 	if err == nil && link.Version() < oldestVersion {
 		link.Close()

@@ -47,7 +47,7 @@ func TestMoves(t *testing.T) {
 		run  func(moveCluster)
 	}{
 		{"refusals", testMoveRefusals}, {"load", testMovesUnderLoad}, {"old readers", testOldReaders}, {"interruptions", testInterruptedMoves},
-		{"old backup", testBackupDuringMove}, {"DDL", testMoveMakesWay},
+		{"old backup", testBackupDuringMove}, {"DDL", testMoveMakesWay}, {"DDL during a copy", testCopyMakesWay},
 	} {
 		t.Log(test.name)
 		test.run(c)
@@ -232,4 +232,19 @@ func testMoveMakesWay(c moveCluster) {
 		c.t.Fatal(err)
 	}
 	c.expect("SELECT DISTINCT extra FROM ledger", "3")
+}
+
+// testCopyMakesWay stalls a move as it makes the new copy. A command that every read would queue behind must not wait for that.
+func testCopyMakesWay(c moveCluster) {
+	target, _ := strconv.Atoi(c.run("SELECT (shard_server_of('account', 1) = 's0')::int"))
+	blocker := newSQLClient(c.t, c.servers[target].URL("app"))
+	blocker.run("BEGIN; LOCK TABLE pg_constraint IN SHARE MODE")
+	wait := c.connect().start(moveAway(1, ""))
+	c.shards[target].await("SELECT count(*) FROM pg_locks WHERE NOT granted", "1")
+	c.run("BEGIN; SET LOCAL lock_timeout = '10s'; LOCK TABLE account; COMMIT")
+	blocker.run("ROLLBACK")
+	if err := wait(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.expect("SELECT shard_server_of('account', 1)", fmt.Sprint("s", target))
 }

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -28,6 +29,19 @@ func (d *deadObjects) has(id ID) bool { return d.dropped[id] || d.atStart != nil
 // Drop deletes a heap, an index or a sequence that no transaction can reach any more.
 func (s *Store) Drop(id ID) { s.janitor.queueDrop(drop{id: id}) }
 
+// Retain puts off the Drop of some objects, for those who still read them, until release is called.
+func (s *Store) Retain(ids []ID) (release func()) {
+	j := &s.janitor
+	j.queueMu.Lock()
+	defer j.queueMu.Unlock()
+	j.retained = append(j.retained, ids...)
+	return func() {
+		j.queueMu.Lock()
+		defer j.queueMu.Unlock()
+		j.retained = slices.DeleteFunc(j.retained, func(id ID) bool { return slices.Contains(ids, id) })
+	}
+}
+
 func (j *janitor) queueDrop(d drop) {
 	j.queueMu.Lock()
 	defer j.queueMu.Unlock()
@@ -36,8 +50,9 @@ func (j *janitor) queueDrop(d drop) {
 
 func (j *janitor) dropRound(context.Context) {
 	j.queueMu.Lock()
-	drops := j.drops
-	j.drops = nil
+	isRetained := func(d drop) bool { return slices.Contains(j.retained, d.id) }
+	drops := slices.DeleteFunc(slices.Clone(j.drops), isRetained)
+	j.drops = slices.DeleteFunc(j.drops, func(d drop) bool { return !isRetained(d) })
 	j.queueMu.Unlock()
 	for _, d := range drops {
 		if d.ranges == nil {

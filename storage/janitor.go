@@ -25,6 +25,8 @@ type janitor struct {
 	pages   []dirtyPage
 	heaps   []*Heap
 	drops   []drop
+	// retained has the objects whose drops must wait.
+	retained []ID
 
 	// workMu is held for each fold, and while a heap is dropped.
 	workMu  sync.Mutex

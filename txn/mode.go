@@ -53,7 +53,7 @@ const (
 	SpaceAdvisory                  // by database and key
 	SpaceAdvisoryPair
 	SpaceParticipant // a foreign server or user mapping that a commit needs, by OID
-	SpaceShardGroup  // the right to write a group's shards where they are now, by its OID
+	SpaceShardGroup  // the right to write a group's shards, or a partition, where they are now, by its OID
 )
 
 // Tag names a lock.
@@ -66,4 +66,5 @@ type Tag struct {
 func ObjectTag(oid uint32) Tag { return Tag{Space: SpaceObject, Major: uint64(oid)} }
 
 // ShardGroupTag names the lock that the writers of a group of shards share, and that a move takes to switch one.
+// A partition that is being moved has such a lock of its own.
 func ShardGroupTag(oid uint32) Tag { return Tag{Space: SpaceShardGroup, Major: uint64(oid)} }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,9 @@ const asCommand = "TRIBUTARY_TEST_RUN_MAIN"
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) == "" {
 		os.Exit(m.Run())
+	}
+	if dir := os.Getenv(pauseDir); dir != "" {
+		slog.SetDefault(slog.New(phasePauser{slog.NewTextHandler(os.Stderr, nil), dir}))
 	}
 	Main(testbed.Extensions{})
 }

@@ -18,7 +18,7 @@ func (s *Session) latestRelations() *binder.Relations {
 	if s.tx.Isolation != txn.ReadCommitted && len(latest.Catalog.Detaching()) > 0 && len(s.tx.edits.List()) == 0 {
 		latest = s.tx.undetached.Of(latest, s.tx.firstCatalog)
 	}
-	return s.tx.asPlaced(latest, s.database.OID)
+	return s.tx.asPlaced(latest, s.database.OID, &s.engine.readers)
 }
 
 // TradeStorage implements ddl.Session.

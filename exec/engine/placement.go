@@ -22,7 +22,7 @@ type placement struct {
 	reader *move.Reader
 	// lent is the committed catalog at the start of such a statement.
 	lent *binder.Relations
-	// view is base with the maps of pinned. moved has the groups where those differ.
+	// view is base with the maps of pinned. moved has the groups, and the partitions, where those differ.
 	base, pinned, view *binder.Relations
 	moved              []types.OID
 	// outdated is set once any have differed, and mixed once a server has been reached after that.
@@ -30,7 +30,7 @@ type placement struct {
 }
 
 // asPlaced returns the latest catalog, with the maps that go with the snapshots which the next statement may use.
-func (tx *transaction) asPlaced(latest *binder.Relations, database types.OID) *binder.Relations {
+func (tx *transaction) asPlaced(latest *binder.Relations, database types.OID, readers *move.Readers) *binder.Relations {
 	p, pinned := &tx.placement, tx.placement.lent
 	if tx.Isolation != txn.ReadCommitted {
 		pinned = tx.firstCatalog
@@ -57,6 +57,7 @@ func (tx *transaction) asPlaced(latest *binder.Relations, database types.OID) *b
 			}
 		}
 	}
+	p.pinPartitions(readers.Departures())
 	return p.view
 }
 
@@ -66,9 +67,15 @@ func (s *Session) beginPlaced(x *plancache.Execution, borrows bool) (current boo
 	lasting := s.Isolation() != txn.ReadCommitted
 	lends := !lasting && p.reader == nil && c.Footprint.StableCalls != nil
 	if c.Footprint.Scans == 0 && !c.ChangesForeign && !lends && (!lasting || p.reader != nil) {
-		return true, s.snapshots.Begin(x, borrows)
+		if err := s.snapshots.Begin(x, borrows); err != nil {
+			return false, err
+		}
+		if current, err = s.checkPartitions(c); !current { // it has all its snapshots, so it need not enter
+			x.End()
+		}
+		return current, err
 	}
-	r := &move.Reader{Owner: s.owner, Catalog: c.Relations.Catalog, Locks: c.Locks, AnyTable: lasting || lends}
+	r := &move.Reader{Owner: s.owner, Catalog: c.Relations.Catalog, Plan: c.Root, Locks: c.Locks, AnyTable: lasting || lends}
 	if lasting && p.reader != nil {
 		r = p.reader
 		r.Fixed.Store(false)
@@ -154,7 +161,7 @@ func (s *Session) checkPlacement(c *plancache.Plan, twins []*catalog.ShardGroup)
 			return false, nil
 		}
 	}
-	return true, nil
+	return s.checkPartitions(c)
 }
 
 // refuseOutdatedDDL comes before a commit. A command that went by an old map has changed copies that no longer count.

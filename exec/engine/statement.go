@@ -45,6 +45,7 @@ func (s *Session) optimize(b plancache.Bound, params []vector.Value) (*plancache
 		c.Footprint, c.EndsOnShard = fdw.FootprintOf(b.Root), distribute.EndsOnShard(b.Statement)
 		// A read needs the key and its row as of one moment. A write waits for the row, and tests it again.
 		c.Footprint.Local = c.Footprint.Local || c.Footprint.Reads > 0 && c.LooksUpKeys()
+		err = s.holdMovingPartitions(c)
 	}
 	return c, generic, err
 }

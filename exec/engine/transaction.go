@@ -114,7 +114,7 @@ func (s *Session) conclude() error {
 	}
 	s.portals.EndTransaction()
 	s.largeObjects.CloseAll()
-	if err := cmp.Or(s.SendCopies(), s.tx.refuseOutdatedDDL()); err != nil {
+	if err := cmp.Or(s.SendCopies(), s.tx.refuseOutdatedDDL(), s.refuseOutdatedPartitions()); err != nil {
 		return err
 	}
 	if s.tempSchema == 0 {

@@ -39,6 +39,7 @@ var parameterNames = map[string]string{
 	"undistribute_table":                   "table_name cascade_via_foreign_keys=false",
 	"get_shard_id_for_distribution_column": "table_name distribution_value",
 	"move_shard":                           "shard_id target_server shard_transfer_mode=auto",
+	"move_partition":                       "partition_name target_server= target_schema=",
 	"split_shard":                          "shard_id target_server= shard_transfer_mode=auto",
 	"isolate_tenant_to_new_shard":          "table_name tenant_id cascade_option= shard_transfer_mode=auto",
 	"drain_shard_server":                   "name shard_transfer_mode=auto",

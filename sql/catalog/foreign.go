@@ -61,6 +61,22 @@ const PublicUser = "public"
 // Class implements Object.
 func (*UserMapping) Class() Class { return ClassUserMapping }
 
+// PendingDrop is a table on a server that does not have a partition's rows, or no longer does. Its scope is a database.
+type PendingDrop struct {
+	Header
+	// Server is no dependency. User names whose mapping reaches it.
+	Server types.OID
+	User   string
+	// Table is the quoted and qualified name there, and RemoteOID tells it from a later table of that name.
+	Table     string
+	RemoteOID uint32
+	// Unfinished is set if a move has made it, and unset if one has left it.
+	Unfinished bool `json:",omitempty"`
+}
+
+// Class implements Object.
+func (*PendingDrop) Class() Class { return ClassPendingDrop }
+
 // RemoteStatistics describes the rows of a foreign table. Unlike a local table's, they cannot be sampled whenever a plan needs them.
 type RemoteStatistics struct {
 	Rows    float64

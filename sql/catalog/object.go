@@ -80,6 +80,7 @@ const (
 	ClassPublished     Class = 'b'
 	ClassSubscription  Class = 'W'
 	ClassOrigin        Class = 'w'
+	ClassPendingDrop   Class = 'p'
 
 	ClassSearchConfiguration Class = 'F'
 	ClassSearchDictionary    Class = 'D'
@@ -126,6 +127,7 @@ var constructors = map[Class]func() Object{
 	ClassPublished:           func() Object { return &Published{} },
 	ClassSubscription:        func() Object { return &Subscription{} },
 	ClassOrigin:              func() Object { return &Origin{} },
+	ClassPendingDrop:         func() Object { return &PendingDrop{} },
 	ClassOperatorClass:       func() Object { return &OperatorClass{} },
 	ClassSearchConfiguration: func() Object { return &SearchConfiguration{} },
 	ClassSearchDictionary:    func() Object { return &SearchDictionary{} },

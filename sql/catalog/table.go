@@ -74,6 +74,9 @@ type Table struct {
 	Key    *PartitionKey    `json:",omitempty"`
 	// Detaching marks a partition that DETACH CONCURRENTLY has hidden from its parent's queries. DDL still reaches it.
 	Detaching bool `json:",omitempty"`
+	// Moving has a partition's writers take the lock that its move holds them by. Moves counts its moves since the server started.
+	Moving bool   `json:"-"`
+	Moves  uint32 `json:"-"`
 
 	Server  types.OID `json:",omitempty"`
 	Options Options   `json:",omitempty"`

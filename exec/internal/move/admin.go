@@ -2,7 +2,9 @@ package move
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/txn"
 )
 
 // Admin runs the functions that move shards. Its session's transactions are its own, to commit as it goes.
@@ -25,6 +28,10 @@ type Admin struct {
 	// Janitor is told of places that cannot be settled yet.
 	Janitor  *Janitor
 	Progress *progress.Tracker[progress.Move]
+	// Called is the last commit that the calling statement sees.
+	Called txn.Timestamp
+	// SetContext replaces the session's context.
+	SetContext func(context.Context)
 	// BlockWrites holds a group's writers for all of a move, which then needs no replication.
 	BlockWrites bool
 }
@@ -59,6 +66,11 @@ func (a *Admin) run(moves int, work func() error) error {
 		return err
 	}
 	return a.settleSoon()
+}
+
+func (a *Admin) phase(name string) {
+	slog.Debug("a move has begun a phase", "phase", name)
+	a.Progress.Update(func(p *progress.Move) { p.Phase = name })
 }
 
 // Move is move_shard.

@@ -1,5 +1,6 @@
 // Package move takes shards from one server to another, and splits them, while they are in use.
-// Its unit is one shard of a group: the same part of every co-located table.
+// Its unit is one shard of a group: the same part of every co-located table. It also takes a partition between local pages
+// and a server, which partition.go explains.
 //
 // A move (relocate.go):
 //

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -19,12 +20,15 @@ type Readers struct {
 	all map[*Reader]struct{}
 	// twins has the former maps of the groups whose old and new copies are still the same.
 	twins []*catalog.ShardGroup
+	// departures is replaced under mu.
+	departures atomic.Pointer[[]*Departure]
 }
 
 // Reader is a statement that reads other servers, or a transaction whose snapshots outlast its statements.
 type Reader struct {
 	Owner   *txn.Owner
 	Catalog *catalog.Catalog
+	Plan    plan.Node
 	// Locks names its tables, unless AnyTable says that it may come to read others.
 	Locks    []txn.HeldLock
 	AnyTable bool
@@ -77,12 +81,23 @@ func GroupOf(c *catalog.Catalog, lock txn.HeldLock) *catalog.ShardGroup {
 	return nil
 }
 
-// of lists the readers of a place, less those of the move's own connection, which cannot go on before it does.
-func (rs *Readers) of(p catalog.Placement, except *txn.Owner) (found []*Reader) {
+// MayMove reports whether a lock is on a table whose rows a move could take elsewhere.
+func MayMove(c *catalog.Catalog, lock txn.HeldLock) bool {
+	table := catalog.Get[*catalog.Table](c, types.OID(lock.Tag.Major))
+	return table != nil && (table.IsDistributed() || table.Parent != 0)
+}
+
+// of lists the readers of a place.
+func (rs *Readers) of(p catalog.Placement, except *txn.Owner) []*Reader {
+	return rs.matching(func(r *Reader) bool { return r.reads(p) }, except)
+}
+
+// matching leaves out the readers of the move's own connection, which cannot go on before it does.
+func (rs *Readers) matching(match func(*Reader) bool, except *txn.Owner) (found []*Reader) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	for r := range rs.all {
-		if r.Owner != except && r.reads(p) {
+		if r.Owner != except && match(r) {
 			found = append(found, r)
 		}
 	}

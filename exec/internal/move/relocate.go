@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
@@ -37,8 +35,6 @@ type relocation struct {
 	// feed has the slot, unless writes are blocked.
 	feed   fdw.Link
 	replay *replay
-	// waiting is set in the phases that last for as long as other clients take.
-	waiting atomic.Bool
 }
 
 func (a *Admin) relocate(id int64, next successors) error {
@@ -61,10 +57,10 @@ func (a *Admin) tryToRelocate(id int64, next successors) error {
 	defer release()
 	if r.to != nil {
 		if err = r.connect(); err == nil {
-			err = r.carryOut()
+			err = r.yielding(r.carryOut)
 		}
 		r.disconnect()
-		a.Progress.Update(func(p *progress.Move) { p.Phase = "cleaning up" })
+		a.phase("cleaning up")
 		if a.settle(r.places()); err != nil {
 			return err
 		}
@@ -73,11 +69,6 @@ func (a *Admin) tryToRelocate(id int64, next successors) error {
 		*p = progress.Move{Moves: progress.Count{Total: p.Moves.Total, Done: p.Moves.Done + 1}}
 	})
 	return nil
-}
-
-func (r *relocation) phase(name string) {
-	r.waiting.Store(strings.HasPrefix(name, "waiting") || name == "switching")
-	r.Progress.Update(func(p *progress.Move) { p.Phase = name })
 }
 
 func (r *relocation) places() []catalog.Placement {
@@ -211,10 +202,8 @@ func (r *relocation) disconnect() {
 }
 
 func (r *relocation) carryOut() error {
-	ctx, cancel := context.WithCancelCause(r.Context())
-	defer cancel(nil)
+	ctx := r.Context()
 	r.phase("preparing")
-	defer r.yieldIfInTheWay(cancel)()
 	if err := cmp.Or(r.record(), r.bind()); err != nil {
 		return err
 	} else if err := r.createTables(ctx); err != nil {

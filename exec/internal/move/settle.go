@@ -125,6 +125,9 @@ func (a *Admin) settleSoon() error {
 
 // Sweep settles what it can of a database's places. Unless it is to wait, it passes over a cluster that is in other hands.
 func (a *Admin) Sweep(wait bool) {
+	if a.cluster() == nil {
+		return
+	}
 	down := map[types.OID]bool{}
 	for _, p := range a.currentFirst(a.cluster().Unsettled) {
 		if !down[p.Server] && !a.isNeeded(p) {
@@ -208,6 +211,15 @@ func (j *Janitor) Wake() {
 	case j.wake <- struct{}{}:
 	default:
 	}
+}
+
+// Hasten has it work until the answer is yes, or for a moment.
+func (j *Janitor) Hasten(ctx context.Context, done func() bool) {
+	const patience = time.Second
+	_, _ = poll(ctx, patience, func() (bool, error) { // it goes on by itself
+		j.Wake()
+		return done(), nil
+	})
 }
 
 // Stop returns once it has ended.

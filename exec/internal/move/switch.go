@@ -55,9 +55,12 @@ func (r *relocation) outlast(ctx context.Context) error {
 
 // awaitReaders waits for those that are reading the shard now to take their snapshots.
 func (r *relocation) awaitReaders(ctx context.Context, patience time.Duration) (bool, error) {
-	readers := r.Readers.of(placeOf(r.from), r.Txn().Owner())
+	return r.Readers.awaitFixed(ctx, patience, r.Readers.of(placeOf(r.from), r.Txn().Owner()))
+}
+
+func (rs *Readers) awaitFixed(ctx context.Context, patience time.Duration, readers []*Reader) (bool, error) {
 	return poll(ctx, patience, func() (bool, error) {
-		readers = r.Readers.unfixed(readers)
+		readers = rs.unfixed(readers)
 		return len(readers) == 0, nil
 	})
 }
@@ -143,11 +146,17 @@ func (r *relocation) switchMap() error {
 		stopAdmitting()
 		return err
 	}
+	r.seeReadersOff(stopAdmitting, func(reader *Reader) bool { return reader.reads(placeOf(r.from)) })
+	return nil
+}
+
+// seeReadersOff comes between a switch and the release of the writers. Those who read the old copy have until then to take their snapshots.
+func (a *Admin) seeReadersOff(stopAdmitting func(), readsOld func(*Reader) bool) {
+	a.phase("switched")
 	time.Sleep(planningTime)
 	stopAdmitting()
-	_, _ = r.awaitReaders(context.Background(), readerPatience) // those that are left are overtaken
-	for _, reader := range r.Readers.unfixed(r.Readers.of(placeOf(r.from), nil)) {
+	_, _ = a.Readers.awaitFixed(context.Background(), readerPatience, a.Readers.matching(readsOld, a.Txn().Owner())) // those that are left are overtaken
+	for _, reader := range a.Readers.unfixed(a.Readers.matching(readsOld, nil)) {
 		reader.Overtaken.Store(true)
 	}
-	return nil
 }

@@ -10,31 +10,35 @@ import (
 	"github.com/tributarydb/tributary/txn"
 )
 
-// A move waits for other clients in ways that the lock table does not see: a new slot for the transactions on its server,
-// and the switch for readers. One of those may be queued behind DDL, which waits for the move. So a move that is waiting
-// while it is in the way gives up its locks, and starts over.
+// DDL waits for a move's locks, and every later statement queues behind the DDL. The move may even be waiting for one of those,
+// in a way that the lock table does not see. So a move that is in the way gives up its locks, and starts over.
 
 var errYield = errors.New("the move has made way for another command")
 
-// yieldIfInTheWay may cancel with errYield, until stop is called.
-func (r *relocation) yieldIfInTheWay(cancel context.CancelCauseFunc) (stop func()) {
-	const interval, patience = 100 * time.Millisecond, 3
-	manager, pid, done := r.Txn().Manager(), r.Txn().Owner().PID, make(chan struct{})
+// yielding does some work, whose context it cancels with errYield if the move is in the way.
+func (a *Admin) yielding(work func() error) error {
+	const interval = 25 * time.Millisecond
+	outer, manager, pid := a.Context(), a.Txn().Manager(), a.Txn().Owner().PID
+	ctx, cancel := context.WithCancelCause(outer)
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		for seen := 0; seen < patience; {
-			select {
-			case <-done:
-				return
-			case <-time.After(interval):
-			}
-			if seen++; !r.waiting.Load() || !isInTheWay(manager.LockStates(), pid) {
-				seen = 0
+		for sleep(ctx, interval) == nil {
+			if isInTheWay(manager.LockStates(), pid) {
+				cancel(errYield)
 			}
 		}
-		cancel(errYield)
 	})
-	return func() { close(done); watcher.Wait() }
+	a.SetContext(ctx)
+	defer func() {
+		cancel(nil)
+		watcher.Wait()
+		a.SetContext(outer)
+	}()
+	err := work()
+	if err != nil && errors.Is(context.Cause(ctx), errYield) {
+		return errYield
+	}
+	return err
 }
 
 // isInTheWay reports whether someone is waiting for a move's locks who could be holding up a writer or a reader.

@@ -88,10 +88,10 @@ func WithoutURLs(statement string) string {
 // isClusters reports whether an object is part of how tables are spread or fed, which no dependency or description names.
 func isClusters(c *catalog.Catalog, o catalog.Object) bool {
 	switch o := o.(type) {
-	case *catalog.Cluster, *catalog.ShardGroup, *catalog.Subscription, *catalog.Origin:
+	case *catalog.Cluster, *catalog.ShardGroup, *catalog.Subscription, *catalog.Origin, *catalog.PendingDrop:
 		return true
 	case *catalog.Server:
-		return o.Cluster != 0
+		return o.Cluster != 0 && len(catalog.Referrers[*catalog.Table](c, o.OID)) == 0 // with partitions, it is dumped as their foreign server
 	case *catalog.UserMapping:
 		return isClusters(c, c.Object(o.Scope))
 	}

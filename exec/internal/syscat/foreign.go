@@ -47,7 +47,11 @@ type serverRow struct {
 
 func serverRows(s *snapshot) []serverRow {
 	return convert(every[*catalog.Server](s), func(v *catalog.Server) serverRow {
-		return serverRow{v.OID, name(v.Name), s.OwnerOf(v), v.Extension, optional(v.Type), optional(v.Version), s.aclOf(v), optionList(v.Options)}
+		wrapper := v.Extension
+		if e := catalog.Find[*catalog.Extension](s.Catalog, v.Scope, v.Wrapper); wrapper == 0 && e != nil { // a shard server
+			wrapper = e.OID
+		}
+		return serverRow{v.OID, name(v.Name), s.OwnerOf(v), wrapper, optional(v.Type), optional(v.Version), s.aclOf(v), optionList(v.Options)}
 	})
 }
 

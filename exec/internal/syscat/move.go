@@ -20,6 +20,9 @@ func init() {
 	moveFunction("split_shard(int8, text?, text?) void", 2, func(a *move.Admin, c call) (int64, error) {
 		return 0, a.Split(c.args[0].Word, c.text(1))
 	})
+	moveFunction("move_partition(regclass, text?, text?) void", noMode, func(a *move.Admin, c call) (int64, error) {
+		return 0, a.MovePartition(c.oid(0), c.text(1), c.text(2))
+	})
 	moveFunction("drain_shard_server(text, text?) void", 1, func(a *move.Admin, c call) (int64, error) { return 0, a.Drain(c.args[0].Text()) })
 	moveFunction("rebalance_table_shards(regclass?, float4?, int4?, _int8?, text?, bool?) void", 4, func(a *move.Admin, c call) (int64, error) {
 		return 0, a.Rebalance(goalOf(c, 5))
@@ -41,6 +44,9 @@ func (c call) text(i int) string {
 	}
 	return c.args[i].Text()
 }
+
+// noMode is past the arguments of every function.
+const noMode = math.MaxInt
 
 // moveFunction declares one that has shard_transfer_mode at some position.
 func moveFunction(signature string, modeAt int, body func(*move.Admin, call) (int64, error)) {

@@ -50,6 +50,8 @@ type table struct {
 	// inRoot has the position in the root of each column.
 	inRoot []int
 	tally  counters.Tally
+	// moving is set for a partition that was being moved when the statement was planned.
+	moving bool
 
 	heap      *storage.Heap
 	columns   []storage.Column // and then the version
@@ -89,12 +91,19 @@ func (ts *tables) txn() *txn.Txn { return ts.run.Snapshot.Txn() }
 func (ts *tables) writer() *storage.Writer { return ts.run.Store.Writer(ts.txn()) }
 
 func (ts *tables) open(oid types.OID) (*table, error) {
-	if t := ts.opened[oid]; t != nil {
+	t := ts.opened[oid]
+	if t != nil && !t.moving {
 		return t, nil
 	}
 	r, err := ts.run.Relations.Relation(oid)
 	if err != nil {
 		return nil, err
+	}
+	moving := r.Moving
+	if moving { // asked each time, since a plan keeps its tables from one transaction to the next
+		if r, err = ts.run.Host.AwaitMove(r); err != nil || t != nil && t.Moves == r.Moves {
+			return t, err
+		}
 	}
 	t, compiler := ts.newTable(r), ts.env.Over(r.Vars)
 	for position, c := range r.Columns {
@@ -122,6 +131,7 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 	case catalog.Heap:
 		t.openHeap()
 	}
+	t.moving = moving
 	ts.opened[oid], ts.inOrder = t, append(ts.inOrder, t)
 	return t, nil
 }

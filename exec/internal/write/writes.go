@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/routine"
 	"github.com/tributarydb/tributary/exec/internal/scan"
 	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -24,6 +25,8 @@ type WriteHost interface {
 	// Copies has the transaction's changes to reference tables.
 	Copies() *copies.Backlog
 	ShardWrites() *ShardWrites
+	// AwaitMove waits while a partition is being moved, and keeps it where it then is. It returns the partition as it is there.
+	AwaitMove(partition *plan.Relation) (*plan.Relation, error)
 	// FireTrigger runs a trigger's function. The row that it returns lasts until the next call.
 	FireTrigger(*routine.TriggerCall) (vector.Value, error)
 }

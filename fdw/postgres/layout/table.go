@@ -18,8 +18,8 @@ import (
 	"github.com/tributarydb/tributary/sql/types"
 )
 
-// exactFormat writes a value so that a server reads the same one.
-var exactFormat = &types.Format{ExtraFloatDigits: 3}
+// ExactFormat writes a value so that a server reads the same one.
+var ExactFormat = &types.Format{ExtraFloatDigits: 3}
 
 // Name spells a shard's table on its server.
 func Name(shard *plan.Relation) string { return sqlgen.TableOf(shard).Qualified }
@@ -87,7 +87,7 @@ func AlterColumns(from, to *plan.Relation) (commands []string) {
 				alter("RENAME COLUMN %s TO %s", quote.QuoteIdent(old.Name), name)
 			}
 		case now.Missing != nil: // the server too keeps the value once, for all the old rows
-			alter("ADD COLUMN %s DEFAULT %s", column(to, now), quote.QuoteLiteral(string(now.Type.AppendText(nil, *now.Missing, exactFormat))))
+			alter("ADD COLUMN %s DEFAULT %s", column(to, now), quote.QuoteLiteral(string(now.Type.AppendText(nil, *now.Missing, ExactFormat))))
 			alter("ALTER COLUMN %s DROP DEFAULT", name)
 		default:
 			alter("ADD COLUMN %s", column(to, now))

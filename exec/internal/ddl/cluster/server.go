@@ -221,6 +221,10 @@ func (a Admin) RemoveServer(name string) error {
 				WithDetail(`It has rows of table "%s".`, catalog.Referrers[*catalog.Table](m.catalog(), groups[0].OID)[0].Name).
 				WithHint("Move them to the other servers first, with drain_shard_server.")
 		}
+		if partitions := catalog.Referrers[*catalog.Table](m.catalog(), server.OID); len(partitions) > 0 {
+			return pgerr.New(pgerr.DependentObjectsStillExist, `cannot remove shard server "%s" because it holds partition "%s"`, name, partitions[0].Name).
+				WithHint("Bring that back first, with move_partition.")
+		}
 		ClearAfterCommit(m.direct, server)
 		return drop.Cascade(m.Session, server.OID)
 	})

@@ -38,7 +38,7 @@ var classNames = map[catalog.Class]string{
 	catalog.ClassCollation: "collation", catalog.ClassOperatorClass: "operator class",
 	catalog.ClassEventTrigger: "event trigger", catalog.ClassPublication: "publication",
 	catalog.ClassCluster: "cluster", catalog.ClassShardGroup: "shard group",
-	catalog.ClassSubscription: "subscription", catalog.ClassOrigin: "replication origin",
+	catalog.ClassSubscription: "subscription", catalog.ClassOrigin: "replication origin", catalog.ClassPendingDrop: "pending drop",
 }
 
 var tableKindNames = map[catalog.TableKind]string{

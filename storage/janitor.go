@@ -60,6 +60,9 @@ const (
 var (
 	// minFoldVersions is the fewest that make a page crowded.
 	minFoldVersions = threshold.Of(32, 1)
+	// Each version costs a scan a few cache misses, and foldOverlaid of them about a fifth of a fold. So a page
+	// that is scanned often is folded sooner. The fold is the greater cost, but no client waits for it.
+	foldOverlaid = threshold.Of[int64](64, 4)
 	// Past this much memory in versions, or half of their budget, every page is folded at once.
 	foldPressureBytes = threshold.Of[int64](64<<20, 4<<10)
 	// lagRounds is how long a snapshot can hold folds back.
@@ -156,6 +159,7 @@ func (j *janitor) visitPages(ctx context.Context, pages []dirtyPage, horizon txn
 		due, onDisk := d.due(pressed, patient)
 		if ctx.Err() == nil && due && (!onDisk || onDiskTime < kv.Interval) {
 			plan, start := patient, time.Now()
+			d.page.overlaid.Store(0)
 			if d.age, d.idle = 0, 0; onDisk {
 				plan = urgent
 			}
@@ -197,7 +201,7 @@ func (d *dirtyPage) due(pressed bool, plan foldPlan) (due, onDisk bool) {
 	}
 	// While a long transaction holds everything back, trying each round would only burn time.
 	count := p.recent.Len()
-	crowded := pressed || count >= minFoldVersions && count*foldShare >= int(p.slots)
+	crowded := pressed || p.overlaid.Load() >= foldOverlaid || count >= minFoldVersions && count*foldShare >= int(p.slots)
 	return crowded && count > 0 && (p.recent.First().CommittedBy(plan.upTo) || p.recent.First().Aborted()), false
 }
 

@@ -19,6 +19,8 @@ type page struct {
 	heap       *Heap
 	number     uint64
 	referenced atomic.Bool
+	// overlaid counts the versions that scans have read since the janitor's last visit.
+	overlaid atomic.Int64
 
 	mu    sync.RWMutex // the latch
 	image *image.Image // nil until it is read, and once it is evicted

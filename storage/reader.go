@@ -76,20 +76,33 @@ func (r *PageReader) Read(pages Pages, i int, snapshot *txn.Snapshot, ranges []R
 	return rows, err
 }
 
+// overlay lays the versions that the snapshot sees over the image. The slots between them cost no more than a copy.
 func (r *PageReader) overlay(p *page, useImage bool) []int32 {
-	rows := r.rows[:0]
-	for slot := range p.slots {
-		if p.recent.Has(slot) {
-			if state, sees := p.recent.Visible(slot, r.snapshot); sees {
-				if len(state) > 0 {
-					rows, r.patches = append(rows, slot), append(r.patches, patch{slot: slot, Finder: row.Finder{Row: state}})
+	rows, next := r.rows[:0], int32(0)
+	takeImageUpTo := func(end int32) {
+		switch end = min(end, p.image.Slots); {
+		case !useImage || next >= end:
+		case p.image.Absent == nil:
+			rows = append(rows, vector.All(int(end))[next:]...)
+		default:
+			for slot := next; slot < end; slot++ {
+				if p.image.Has(slot) {
+					rows = append(rows, slot)
 				}
-				continue
 			}
 		}
-		if useImage && p.image.Has(slot) {
-			rows = append(rows, slot)
+	}
+	for slot := range p.recent.Changed {
+		if state, sees := p.recent.Visible(slot, r.snapshot); sees {
+			takeImageUpTo(slot)
+			if next = slot + 1; len(state) > 0 {
+				rows, r.patches = append(rows, slot), append(r.patches, patch{slot: slot, Finder: row.Finder{Row: state}})
+			}
 		}
+	}
+	takeImageUpTo(p.slots)
+	if len(r.patches) > 0 {
+		p.overlaid.Add(int64(len(r.patches)))
 	}
 	r.rows = rows
 	return rows

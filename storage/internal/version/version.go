@@ -2,6 +2,7 @@
 package version
 
 import (
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -28,7 +29,9 @@ type Lock struct {
 
 // Chains has a chain of versions for each slot, newest first, and each slot's locks.
 type Chains struct {
-	newest  []int32
+	newest []int32
+	// used has a bit for each slot that has ever had a version since the last pruning, so that a scan need not look at the others.
+	used    []uint64
 	entries []entry
 	// data has the rows. It is only appended to or replaced, so a reader may keep a row after it lets go of the page.
 	data    []byte
@@ -57,7 +60,7 @@ func (c *Chains) Len() int { return len(c.entries) }
 
 // Bytes is the memory that it takes. It is 0 if there are no versions and no locks.
 func (c *Chains) Bytes() int64 {
-	return int64(cap(c.data) + cap(c.entries)*int(unsafe.Sizeof(entry{})) + 4*cap(c.newest) + lockBytes*len(c.locks))
+	return int64(cap(c.data) + cap(c.entries)*int(unsafe.Sizeof(entry{})) + 4*cap(c.newest) + 8*cap(c.used) + lockBytes*len(c.locks))
 }
 
 // First is the stamp of the version that has waited longest. There must be one.
@@ -68,6 +71,17 @@ func (c *Chains) End() int32 { return int32(len(c.newest)) }
 
 // Has reports whether a slot may have versions.
 func (c *Chains) Has(slot int32) bool { return c.head(slot) != none }
+
+// Changed yields, in order, at least the slots that have versions.
+func (c *Chains) Changed(yield func(slot int32) bool) {
+	for i, word := range c.used {
+		for ; word != 0; word &= word - 1 {
+			if !yield(int32(64*i + bits.TrailingZeros64(word))) {
+				return
+			}
+		}
+	}
+}
 
 func (c *Chains) head(slot int32) int32 {
 	if int(slot) >= len(c.newest) {
@@ -123,7 +137,9 @@ func (c *Chains) Add(slot int32, v Version) {
 		for len(c.newest) <= int(slot) {
 			c.newest = append(c.newest, none)
 		}
+		c.used = append(c.used, make([]uint64, int(slot)/64+1-len(c.used))...)
 	}
+	c.used[slot/64] |= 1 << (slot % 64)
 	c.entries = append(c.entries, entry{v.Stamp, len(c.data), len(c.data) + len(v.Row), c.newest[slot], v.Mode, v.Moved})
 	c.newest[slot] = int32(len(c.entries) - 1)
 	c.data = append(c.data, v.Row...)
@@ -160,6 +176,7 @@ func (c *Chains) NeedsPruning() bool { return len(c.entries) >= max(c.pruneAt, p
 func (c *Chains) Prune(horizon txn.Horizon, folded func(slot int32, stamp txn.Stamp) bool) {
 	var kept []entry
 	size := 0
+	clear(c.used)
 	for slot, at := range c.newest {
 		if at == none {
 			continue
@@ -178,6 +195,7 @@ func (c *Chains) Prune(horizon txn.Horizon, folded func(slot int32, stamp txn.St
 			e.older, e.stamp = none, e.stamp.Freeze()
 			if newer == none {
 				c.newest[slot] = int32(len(kept))
+				c.used[slot/64] |= 1 << (slot % 64)
 			} else {
 				kept[newer].older = int32(len(kept))
 			}
@@ -187,7 +205,7 @@ func (c *Chains) Prune(horizon txn.Horizon, folded func(slot int32, stamp txn.St
 	}
 	c.entries, c.pruneAt = kept, 2*len(kept)+pruneStep
 	if len(kept) == 0 {
-		c.newest, c.data = nil, nil
+		c.newest, c.used, c.data = nil, nil, nil
 	} else if size <= len(c.data)/2 { // no sooner, or a page of large rows would be copied by each of its folds
 		c.compact(size)
 	}

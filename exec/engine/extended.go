@@ -281,7 +281,10 @@ func (s *Session) Sync() error {
 	if s.tx == nil || s.tx.explicit {
 		return nil
 	}
-	return s.guard("", s.commitImplicit)
+	return s.guard("", func() error {
+		s.tracking.untimed = true // unless the commit has work to do
+		return s.commitImplicit()
+	})
 }
 
 // ClosePortal closes a portal, if there is one of that name.

@@ -32,6 +32,8 @@ type tracking struct {
 	stepTime time.Duration
 	// idleSince is when the last step ended within a transaction block, or 0.
 	idleSince time.Duration
+	// untimed is set if the step in hand does nothing worth reading the clock for, after the time in step.
+	untimed bool
 	// last is the statement that was counted last, to which an implicit commit's traffic goes.
 	last *counters.Statement
 	// readings has what the step in hand has read of the statistics.
@@ -51,7 +53,7 @@ func (s *Session) openCounters() {
 // trackStart and trackEnd bracket each step of work.
 func (s *Session) trackStart(now time.Time) {
 	t := &s.tracking
-	t.stepTime, t.counters.Now = now.Sub(clockStart), s.statementTime
+	t.stepTime, t.untimed, t.counters.Now = now.Sub(clockStart), false, s.statementTime
 	if t.step = s.meters(t.stepTime); t.idleSince != 0 {
 		t.counters.Add(counters.IdleInTransactionTime, t.stepTime.Microseconds()-t.idleSince.Microseconds())
 	}
@@ -60,7 +62,7 @@ func (s *Session) trackStart(now time.Time) {
 func (s *Session) trackEnd(err error) {
 	t := &s.tracking
 	end := t.step.Time
-	if end == t.stepTime || s.tx == nil { // otherwise its statement has only just ended
+	if !t.untimed {
 		end = time.Since(clockStart)
 	}
 	t.counters.Add(counters.ActiveTime, end.Microseconds()-t.stepTime.Microseconds())
@@ -75,7 +77,7 @@ func (s *Session) trackEnd(err error) {
 // workSoFar returns what the step in hand has done, and starts afresh.
 func (s *Session) workSoFar() counters.Work {
 	start := s.tracking.step
-	s.tracking.step = s.meters(time.Since(clockStart))
+	s.tracking.step, s.tracking.untimed = s.meters(time.Since(clockStart)), true
 	return s.tracking.step.Since(start)
 }
 
@@ -112,6 +114,7 @@ func (s *Session) trackNested(st *plancache.Statement, rows int64, start counter
 // commitImplicit gives the last statement the round trips of its commit. As in PostgreSQL, its time leaves the commit out.
 func (s *Session) commitImplicit() error {
 	before, last := s.meters(0), s.tracking.last
+	s.tracking.untimed = s.tracking.untimed && s.tx.Local == nil && len(s.tx.Remotes()) == 0
 	err := s.commit()
 	if s.tracking.last = nil; last != nil {
 		last.Extend(s.pid, s.meters(0).Since(before))

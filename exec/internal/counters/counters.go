@@ -48,13 +48,13 @@ type Total int
 
 // The totals. Times are in microseconds.
 const (
-	Commits Total = iota
-	Rollbacks
-	TuplesReturned
+	TuplesReturned Total = iota
 	TuplesFetched
 	TuplesInserted
 	TuplesUpdated
 	TuplesDeleted
+	Commits
+	Rollbacks
 	TempFiles
 	TempBytes
 	Deadlocks
@@ -182,6 +182,7 @@ type Session struct {
 	// mu is contended only by readers of the views.
 	mu        sync.Mutex
 	since     int64
+	tuples    [TuplesDeleted + 1]int64
 	relations map[types.OID]*sessionRelation
 	sweepAt   int
 }
@@ -191,6 +192,8 @@ type sessionRelation struct {
 	// recent has the share of the transaction with some number.
 	recent      Relation
 	transaction uint64
+	// forgotten is set once the session no longer has it.
+	forgotten bool
 }
 
 // Add adds to a total. Any goroutine may call it.
@@ -212,24 +215,35 @@ func (s *Session) Note(relation types.OID, event, when Count) {
 	once[event], once[when] = 1, s.Now
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.add(relation, &once)
+	s.relation(relation).add(&once, s.transactions)
 }
 
-// add is called with the mutex held.
-func (s *Session) add(oid types.OID, more *Relation) {
+// relation is called with the mutex held, as are forget and add.
+func (s *Session) relation(oid types.OID) *sessionRelation {
 	r := s.relations[oid]
 	if r == nil {
 		if s.relations == nil {
 			s.relations = map[types.OID]*sessionRelation{}
 		} else if len(s.relations) > max(firstSweep, s.sweepAt) && s.exists != nil {
-			maps.DeleteFunc(s.relations, func(oid types.OID, _ *sessionRelation) bool { return !s.exists(oid) })
+			s.forget(func(oid types.OID) bool { return !s.exists(oid) })
 			s.sweepAt = 2 * len(s.relations)
 		}
 		r = &sessionRelation{}
 		s.relations[oid] = r
 	}
-	if r.all.add(more); r.transaction != s.transactions {
-		r.recent, r.transaction = *more, s.transactions
+	return r
+}
+
+func (s *Session) forget(which func(types.OID) bool) {
+	maps.DeleteFunc(s.relations, func(oid types.OID, r *sessionRelation) bool {
+		r.forgotten = which(oid)
+		return r.forgotten
+	})
+}
+
+func (r *sessionRelation) add(more *Relation, transaction uint64) {
+	if r.all.add(more); r.transaction != transaction {
+		r.recent, r.transaction = *more, transaction
 	} else {
 		r.recent.add(more)
 	}
@@ -251,6 +265,9 @@ func (s *Session) addTo(d *Database, now int64, relations bool) {
 	for i := range s.totals {
 		d.Totals[i] += s.totals[i].Load()
 	}
+	for i, n := range s.tuples {
+		d.Totals[i] += n
+	}
 	if d.Totals[SessionTime] += max(now-s.since, 0); relations {
 		for oid, r := range s.relations {
 			d.addRelation(oid, &r.all)
@@ -261,8 +278,10 @@ func (s *Session) addTo(d *Database, now int64, relations bool) {
 func (s *Session) reset(relation types.OID, now int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if delete(s.relations, relation); relation == 0 {
-		s.since, s.relations = now, nil
+	s.forget(func(oid types.OID) bool { return relation == 0 || oid == relation })
+	if relation == 0 {
+		s.since = now
+		clear(s.tuples[:])
 		for i := range s.totals {
 			s.totals[i].Store(0)
 		}

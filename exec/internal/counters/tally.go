@@ -1,7 +1,7 @@
 package counters
 
 import (
-	"sync"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/sql/types"
 )
@@ -9,9 +9,8 @@ import (
 // Run gathers the tallies that one run of a plan has used. A nil one counts nothing.
 type Run struct {
 	session *Session
-
-	mu   sync.Mutex // for its workers
-	used []*Tally
+	// used is the head of a list, to which its workers add too.
+	used atomic.Pointer[Tally]
 }
 
 // NewRun returns one that can serve any number of runs, in turn.
@@ -23,7 +22,10 @@ type Tally struct {
 	relation types.OID
 	index    bool
 	listed   bool
-	counts   Relation
+	next     *Tally
+	// kept is where the session had the relation last time.
+	kept   *sessionRelation
+	counts Relation
 }
 
 // Table returns the tally of a table. It must not be copied once it is in use.
@@ -40,10 +42,10 @@ func (t *Tally) Add(count Count, n int) {
 }
 
 func (t *Tally) list() {
-	if t.listed = true; t.run != nil {
-		t.run.mu.Lock()
-		defer t.run.mu.Unlock()
-		t.run.used = append(t.run.used, t)
+	for t.listed = true; t.run != nil; {
+		if t.next = t.run.used.Load(); t.run.used.CompareAndSwap(t.next, t) {
+			return
+		}
 	}
 }
 
@@ -56,27 +58,28 @@ func (r *Run) Add(total Total, n int64) {
 
 // End gives the counts to the session, on its goroutine, once the run's others have ended.
 func (r *Run) End() {
-	if r == nil || len(r.used) == 0 {
+	if r == nil || r.used.Load() == nil {
 		return
 	}
 	s := r.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, t := range r.used {
+	for t := r.used.Swap(nil); t != nil; t = t.next {
 		n := &t.counts
 		if n[Scans] > 0 {
 			n[LastScan] = s.Now
 		}
 		if t.index {
-			s.Add(TuplesFetched, n[Returned])
+			s.tuples[TuplesFetched] += n[Returned]
 		}
-		s.Add(TuplesReturned, n[Returned])
-		s.Add(TuplesInserted, n[Inserted])
-		s.Add(TuplesUpdated, n[Updated])
-		s.Add(TuplesDeleted, n[Deleted])
-		s.add(t.relation, n)
+		s.tuples[TuplesReturned] += n[Returned]
+		s.tuples[TuplesInserted] += n[Inserted]
+		s.tuples[TuplesUpdated] += n[Updated]
+		s.tuples[TuplesDeleted] += n[Deleted]
+		if t.kept == nil || t.kept.forgotten {
+			t.kept = s.relation(t.relation)
+		}
+		t.kept.add(n, s.transactions)
 		t.counts, t.listed = Relation{}, false
 	}
-	clear(r.used)
-	r.used = r.used[:0]
 }

@@ -155,3 +155,8 @@ type Scan interface {
 type Metered interface {
 	Meter(note func(bytes int, wait time.Duration))
 }
+
+// Counting is a Scan that keeps figures of its own for EXPLAIN ANALYZE.
+type Counting interface {
+	CountWith(count func(label string, n int64))
+}

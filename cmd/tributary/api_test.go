@@ -22,13 +22,15 @@ var offeredPackages = []string{"server", "server/testbed", "server/testbed/confo
 
 // offeredMembers has those of the aliased types, whose other members are not offered.
 var offeredMembers = map[string]string{
-	"Batch":  "Cols Rows Len Reset AppendRow AppendRows Clone",
-	"Vector": "Words Floats Bytes SetBytes IsNull SetNull Value Set Append AppendRows",
+	"Batch":  "Cols Rows Len Size Reset AppendRow AppendRows Clone",
+	"Vector": "Words Size Floats Bytes SetBytes IsNull SetNull Value Set Append AppendRows",
 	"Value":  "Word Bytes Null Float Clone",
 }
 
 // growable are the interfaces that only the server implements. Any other is listed whole, since a new method would break it.
-var growable = []string{"Node", "Expr", "Builder", "Table"}
+var growable = []string{
+	"Node", "Expr", "Builder", "Table", "Settings", "Counters", "Resources", "Spill", "Schedule", "Planner", "JoinInput", "JoinOutput", "JoinGraph", "JoinTree",
+}
 
 var parameterName = regexp.MustCompile(`(\(|, )[#\w]+ `)
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"net/netip"
 	"sync"
@@ -106,11 +105,14 @@ func newEngine(config Config) *Engine {
 
 // Open opens the data directory, creating it if need be, and recovers from any crash.
 func Open(config Config) (*Engine, error) {
-	e, values := newEngine(config), config.Settings
-	err := cmp.Or(register("page allocator", &e.extensions.Allocators, operator.PageAllocators()), e.extensions.checkSettings(values))
+	err := config.Extensions.addBuiltIn()
+	if err == nil {
+		config.Settings, err = config.Extensions.adopt(config.Settings)
+	}
 	if err != nil {
 		return nil, err
 	}
+	e, values := newEngine(config), config.Settings
 	e.store, err = storage.Open(storage.Options{
 		Dir: values.DataDirectory, FS: config.FS, CacheBytes: values.SharedBuffers,
 		PageRows: values.PageRows, VersionBytes: min(values.MaxTransactionMemory, values.MaxServerMemory/versionShare),

@@ -41,7 +41,7 @@ func explainColumns(stmt *pg.ExplainStmt) []plan.Output {
 
 // explainSwitches reads the options of EXPLAIN. TIMING and SUMMARY follow ANALYZE unless they are given.
 func explainSwitches(format string, options []*pg.Node) (map[string]bool, error) {
-	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false, "rules": false}
+	on := map[string]bool{"analyze": false, "verbose": false, "costs": true, "timing": false, "summary": false, "buffers": false, "rules": false, "estimates": false}
 	lacking := []string{"wal", "settings", "generic_plan"}
 	if err := syntax.ReadSwitches("EXPLAIN", options, on, lacking...); err != nil {
 		return nil, err
@@ -56,6 +56,8 @@ func explainSwitches(format string, options []*pg.Node) (map[string]bool, error)
 		return nil, pgerr.Unsupported("EXPLAIN option RULES with ANALYZE, or in another format than text,")
 	case on["timing"] && !on["analyze"]:
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option TIMING requires ANALYZE")
+	case on["estimates"] && !on["analyze"]:
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN option ESTIMATES requires ANALYZE")
 	case !on["timing"] && (format == "trace" || format == "svg"):
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "EXPLAIN in the format %s requires ANALYZE and TIMING", format)
 	default:
@@ -89,6 +91,7 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		Estimates: on["costs"],
 		Timing:    on["timing"],
 		Buffers:   on["buffers"],
+		Accuracy:  on["estimates"],
 		Planning:  time.Since(start),
 	}
 	measures := &operator.Measures{Timing: on["timing"], Timeline: format == "trace" || format == "svg"}
@@ -105,6 +108,9 @@ func (s *Session) explain(stmt *pg.ExplainStmt, params binder.Params) (rows [][]
 		options.Planning, options.Execution = 0, 0
 	}
 	shown := explain.Describe(c.Statement, options)
+	if observe := s.engine.extensions.Estimators[s.values.Estimator].Observe; observe != nil && on["analyze"] {
+		observe(c.Statement, s.values, explain.TrueCounts(c.Root, measures.Of))
+	}
 	switch format {
 	case "json":
 		text, err := shown.JSON()

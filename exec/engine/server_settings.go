@@ -61,7 +61,7 @@ func (e *Engine) Reload() error {
 	}
 	values, err := ReadSettings(e.settings.DataDirectory, e.given)
 	if err == nil {
-		err = e.extensions.checkSettings(values)
+		values, err = e.extensions.adopt(values)
 	}
 	if err == nil {
 		e.defaults.Store(e.defaults.Load().Following(e.defaults.Load(), values))
@@ -142,5 +142,6 @@ func (s *Session) systemValue(name string, args []*pg.Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return text, s.engine.extensions.checkSettings(values)
+	_, err = s.engine.extensions.adopt(values)
+	return text, err
 }

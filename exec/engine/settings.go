@@ -221,7 +221,7 @@ func (s *Session) show(name string) (rows [][]string, err error) {
 		text, err := s.Setting(name)
 		return [][]string{{text}}, err
 	}
-	for _, definition := range settings.Visible(s.installed) {
+	for _, definition := range s.values.Visible(s.installed) {
 		text, err := s.Setting(definition.Name)
 		if err != nil {
 			return nil, err

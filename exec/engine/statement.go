@@ -30,11 +30,14 @@ func (s *Session) optimize(b plancache.Bound, params []vector.Value) (*plancache
 	if err != nil {
 		return nil, false, err
 	}
-	b.OneShot = b.OneShot || !settled
+	added := &s.engine.extensions
+	estimate := added.Estimators[s.values.Estimator].Rows
+	b.OneShot = b.OneShot || !settled || estimate != nil // an estimator may have learned by the next run
 	c := &plancache.Plan{Bound: b, Generation: s.generation, Serializable: s.values.Isolation == settings.Serializable}
 	statistics := s.statistics(b.Relations)
-	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{Rewrites: s.engine.extensions.Rewrites, Trace: b.Trace, Config: pass.Config{
+	generic, err := optimizer.Optimize(b.Statement, optimizer.Config{Rules: added.Rules, JoinOrder: added.JoinOrders[s.values.JoinOrder], Trace: b.Trace, Config: pass.Config{
 		Catalog: b.Relations.Catalog, Relations: b.Relations, Statistics: statistics, Settings: s.values, Session: s, Params: params,
+		Estimate: estimate, HasWrappers: len(added.Wrappers) > 1,
 		LookUp: func(lookup *plan.KeyLookup) (vector.Value, error) { return s.LookUp(lookup, params) },
 		Pushdown: func(server *catalog.Server) plan.Pushdown {
 			return cmp.Or[fdw.Wrapper](s.Wrapper(server.Wrapper), fdw.Inert(server.Wrapper)).Pushdown(s.ctx, s.NewRemote(b.Relations))
@@ -58,8 +61,9 @@ func (s *Session) statistics(relations *binder.Relations) *stats.Source {
 func (s *Session) newRun(relations *binder.Relations) operator.Run {
 	return operator.Run{
 		Host: s, Store: s.engine.store, Indexing: &s.engine.indexing, Relations: relations, Settings: s.values, Workers: s.engine.workers,
-		NewAllocator: s.engine.extensions.Allocators[s.values.PageAllocator],
-		Remote:       s.NewRemote(relations), Counters: s.tracking.counters.NewRun(),
+		NewAllocator:    s.engine.extensions.Allocators[s.values.PageAllocator],
+		NewAppendPolicy: s.engine.extensions.AppendPolicies[s.values.AppendPolicy],
+		Remote:          s.NewRemote(relations), Counters: s.tracking.counters.NewRun(),
 	}
 }
 

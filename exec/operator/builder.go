@@ -31,8 +31,12 @@ type Builder struct {
 	// Filters has those of the hash joins above.
 	Filters map[*plan.RuntimeFilter]*keyed.Filter
 	// MayStopEarly is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
-	MayStopEarly   bool
+	MayStopEarly bool
+	// Wanted, if not nil, gives how many more rows the Limit above can take.
+	Wanted         func() int64
 	callOrderShows bool
+	// openedAhead is set in an asynchronous input, which is opened whether or not it will be started.
+	openedAhead bool
 }
 
 // NewBuilder starts on a statement. mayStopEarly is for a cursor, which may not read all of its rows.
@@ -53,7 +57,7 @@ func (b Builder) Over(layout []expr.Var) eval.Compiler {
 
 // Eager returns the builder for an input that is read to its end.
 func (b Builder) Eager() Builder {
-	b.MayStopEarly = false
+	b.MayStopEarly, b.Wanted = false, nil
 	return b
 }
 
@@ -92,7 +96,7 @@ func (b Builder) Input(node, input plan.Node) Unary {
 func (b Builder) Build(node plan.Node) Operator {
 	op := b.kinds.Operator(b, node)
 	if b.Run.Measures != nil {
-		op = &measured{Operator: op, Measures: b.Run.Measures, node: node, lane: cmp.Or(b.Lane, "leader")}
+		op = &measured{Operator: op, Measures: b.Run.Measures, node: node, lane: cmp.Or(b.Lane, "leader"), openedAhead: b.openedAhead}
 	}
 	return op
 }

@@ -2,7 +2,9 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -56,6 +58,17 @@ func (m *Measures) Update(node plan.Node, change func(*explain.Actual)) {
 	change(m.byNode[node])
 }
 
+// Count adds to one of a node's own figures, if there are Measures.
+func (m *Measures) Count(node plan.Node, label string, n int64) {
+	m.Update(node, func(a *explain.Actual) {
+		i := slices.IndexFunc(a.Counters, func(c explain.Counter) bool { return c.Label == label })
+		if i < 0 {
+			i, a.Counters = len(a.Counters), append(a.Counters, explain.Counter{Label: label})
+		}
+		a.Counters[i].Sum += n
+	})
+}
+
 // Now is the time, if that is measured.
 func (m *Measures) Now() (t time.Time) {
 	if m != nil && m.Timing {
@@ -90,6 +103,7 @@ func (b Builder) InBackground(input plan.Node) Builder {
 			return ok
 		})
 	}
+	b.openedAhead = true
 	return b.Aside()
 }
 
@@ -100,12 +114,17 @@ type measured struct {
 	node     plan.Node
 	lane     string
 	starting bool
+	// openedAhead makes a loop count from the first call of Next, which may never come.
+	openedAhead bool
 }
 
-func (m *measured) spend(since time.Time, loops, rows int) {
+func (m *measured) spend(since time.Time, loops bool, rows int) {
 	now := m.Now()
 	m.Update(m.node, func(a *explain.Actual) {
-		a.Loops, a.Rows, a.Total = a.Loops+int64(loops), a.Rows+int64(rows), a.Total+now.Sub(since)
+		a.Rows, a.Total = a.Rows+int64(rows), a.Total+now.Sub(since)
+		if loops {
+			a.Loops++
+		}
 		if m.starting {
 			a.Startup += now.Sub(since)
 		}
@@ -118,7 +137,7 @@ func (m *measured) spend(since time.Time, loops, rows int) {
 func (m *measured) Open(ctx context.Context) error {
 	m.starting = true
 	m.Update(m.node, func(*explain.Actual) {}) // the first of all starts the clock
-	defer m.spend(m.Now(), 1, 0)
+	defer m.spend(m.Now(), !m.openedAhead, 0)
 	return m.Operator.Open(ctx)
 }
 
@@ -127,8 +146,10 @@ func (m *measured) Next() (*vector.Batch, error) {
 	b, err := m.Operator.Next()
 	if err == nil {
 		rows = b.Len()
+	} else if errors.Is(err, io.EOF) {
+		m.Update(m.node, func(a *explain.Actual) { a.Ends++ })
 	}
-	m.spend(start, 0, rows)
+	m.spend(start, m.starting && m.openedAhead, rows)
 	m.starting = false
 	return b, err
 }

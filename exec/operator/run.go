@@ -50,6 +50,8 @@ type Run struct {
 	Settings     *settings.Values
 	Workers      *WorkerBudget
 	NewAllocator func(Allocation) PageAllocator
+	// NewAppendPolicy is nil unless append_policy names one.
+	NewAppendPolicy func(*settings.Values) AppendPolicy
 	// Measures, if not nil, receives what each node did.
 	Measures *Measures
 	// Counters, if not nil, receives what was done with each table and index.

@@ -32,6 +32,9 @@ func (w *wrapper) FixSnapshot(ctx context.Context, statement *fdw.Statement, ser
 	}
 	s := findSession(statement.Txn, p.Login)
 	pinned, v := s != nil && s.serves(statement), w.viewOf(statement, p)
+	if statement.Settings.DeferForeignSnapshots && !pinned && !statement.Lends && !statement.Locks {
+		return func() bool { return true }
+	}
 	plain := slices.DeleteFunc(slices.Clone(reads), func(read fdw.Read) bool { return read.Node.Remote.Locks() })
 	lone := !statement.Lends && len(plain) == 1 && plain[0].Eager && !plain[0].Late && (!pinned || len(reads) == 1)
 	v.shared.Store(!lone)

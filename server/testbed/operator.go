@@ -33,54 +33,12 @@ type Placement struct {
 	New func(Builder) Operator
 }
 
-// Kind is what a Node does.
-type Kind string
-
-// The kinds. Other stands for all the rest.
-const (
-	Scan     Kind = "Scan"
-	Filter   Kind = "Filter"
-	Sort     Kind = "Sort"
-	Grouping Kind = "Grouping"
-	Join     Kind = "Join"
-	Append   Kind = "Append"
-	Limit    Kind = "Limit"
-	Other    Kind = "Other"
-)
-
-// Node is a step of a plan.
-type Node interface {
-	Kind() Kind
-	// Columns lists what it yields. A Grouping yields its keys, and then its aggregates.
-	Columns() []Column
-	// Rows is the planner's estimate.
-	Rows() float64
-	// Inputs is nil if the node has none, or if they cannot run without it.
-	Inputs() []Node
-	// Keys are those by which a Sort orders, a Grouping groups, or a Join matches one of its inputs.
-	Keys(input int) []Key
-	// Conditions are what the rows of a Filter must meet, or the pairs of a Join beside equal keys.
-	Conditions() []Expr
-	// JoinType is a Join's, as EXPLAIN shows it: "Inner", "Left", "Semi", "Right Anti" and so on.
-	JoinType() string
-}
-
-// Key is one term of an ordering, a grouping or a match.
-type Key struct {
-	Expr                   Expr
-	Descending, NullsFirst bool
-}
-
-// Expr is an expression of a Node.
-type Expr interface {
-	Type() string
-}
-
 // Evaluator computes a vector for some rows, of which there is at least one. The result is valid until its next call.
 type Evaluator func(cols []*Vector, rows []int32) (*Vector, error)
 
 // Builder supplies the parts of one copy of an operator.
 type Builder interface {
+	Resources
 	// Inputs has an operator for each of the Placement's.
 	Inputs() []Operator
 	// NewBatch returns an empty batch with the columns of the node that is replaced.

@@ -1,8 +1,9 @@
-// Package testbed declares what a program can add to a server: page allocators, operators with the rules
-// that place them, functions, aggregates and foreign-data wrappers. Give them to server.Open or to launch.Main.
+// Package testbed declares what a program can add to a server: Append policies, join methods, estimators, join orders,
+// rewrite rules, operators, page allocators, functions, foreign-data wrappers and settings. Give them to server.Open or to launch.Main.
 //
 // Types go by PostgreSQL's internal names, such as "int4", "int8", "float8", "bool", "text" and "date".
-// The interfaces that the server implements (Node, Expr, Builder and Table) may gain methods.
+// The interfaces that the server implements, such as Node, Planner and Schedule, may gain methods.
+// A panic in an extension fails one statement, unless it is on a goroutine that the extension started itself.
 package testbed
 
 import (
@@ -20,18 +21,26 @@ type Extensions struct {
 	Aggregates []Aggregate
 	// Wrappers become available in a database with CREATE EXTENSION and their name.
 	Wrappers map[string]Wrapper
+	// AppendPolicies, Estimators and JoinOrders are chosen by the settings append_policy, estimator and join_order.
+	AppendPolicies map[string]func(Settings) AppendPolicy
+	Estimators     map[string]Estimator
+	JoinOrders     map[string]JoinOrder
+	// Rewrites run in order within their phases. The setting disabled_rules switches off one of these, or of JoinMethods.
+	Rewrites    []Rewrite
+	JoinMethods []JoinMethod
+	Settings    []Setting
 }
 
 // Batch is up to MaxRows rows: those of the vectors Cols that the ascending list Rows selects.
 // Whoever receives one may read it, but not write it.
 //
-// Offered are Cols, Rows, Len, Reset, AppendRow, AppendRows and Clone.
+// Offered are Cols, Rows, Len, Size, Reset, AppendRow, AppendRows and Clone.
 type Batch = vector.Batch
 
 // Vector is a column. Words has the integers, booleans (0 or 1), dates (days) and timestamps (microseconds)
 // themselves. The word of a NULL, or of a row that is not selected, means nothing.
 //
-// Offered are Words, Floats, Bytes, SetBytes, IsNull, SetNull, Value, Set, Append and AppendRows.
+// Offered are Words, Size, Floats, Bytes, SetBytes, IsNull, SetNull, Value, Set, Append and AppendRows.
 type Vector = vector.Vector
 
 // Value is one value. One that comes from a Vector shares its memory, unless it is cloned.

@@ -87,6 +87,9 @@ func Call(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	return newCoercer().Call(name, args...)
 }
 
+// Cast converts an expression whose type is known to a built-in type.
+func Cast(e *expr.Expr, to types.Type) (*expr.Expr, error) { return newCoercer().Cast(e, to) }
+
 // Operator applies an operator to expressions whose types are known.
 func Operator(name string, args ...*expr.Expr) (*expr.Expr, error) {
 	return newCoercer().Operator(name, args...)

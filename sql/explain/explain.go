@@ -18,6 +18,8 @@ type Options struct {
 	// RoundTrips and RemoteRows are the requests that a run made of other servers, and the rows that their queries sent.
 	RoundTrips, RemoteRows              int64
 	Verbose, Estimates, Timing, Buffers bool
+	// Accuracy shows how far each estimate was from the true count. It needs Actual.
+	Accuracy bool
 	// Actual is nil unless the plan has been run.
 	Actual func(plan.Node) Actual
 	// Planning and Execution are shown unless they are 0.
@@ -28,6 +30,8 @@ type Options struct {
 type Actual struct {
 	Loops, Rows, Workers int64
 	Startup, Total       time.Duration
+	// Ends counts the loops that were read to their end.
+	Ends int64
 	// Pages counts those that each worker claimed. The leader is worker 0.
 	Pages         []int64
 	AllocatorWait time.Duration
@@ -37,6 +41,13 @@ type Actual struct {
 	// RemoteBytes and RemoteWait are what another server sent, and how long that was waited for.
 	RemoteBytes int64
 	RemoteWait  time.Duration
+	Counters    []Counter
+}
+
+// Counter is a figure that an extension keeps.
+type Counter struct {
+	Label string
+	Sum   int64
 }
 
 // Plan is a plan as it is shown, in any format.
@@ -74,6 +85,7 @@ type writer struct {
 	qualify    bool
 	subqueries map[expr.Subplan]int
 	async      map[plan.Node]bool
+	counts     map[plan.Node]TrueCount
 }
 
 // Describe gathers what is to be shown of a plan.
@@ -88,6 +100,9 @@ func Describe(statement *plan.Statement, o Options) *Plan {
 		_, joins := n.(*plan.Join)
 		return joins || len(plan.Subqueries(n)) > 0
 	})
+	if o.Accuracy {
+		w.counts = TrueCounts(statement.Root, o.Actual)
+	}
 	w.root = w.step(statement.Root)
 	w.root.details = append(w.root.details, w.traffic()...)
 	return w.Plan
@@ -230,5 +245,8 @@ func (w *writer) measured(node plan.Node, a Actual) (details []property) {
 		add(true, count("Remote Bytes", a.RemoteBytes))
 	}
 	add(a.SpilledBytes > 0, count("Spilled Bytes", a.SpilledBytes))
-	return details
+	for _, c := range a.Counters {
+		add(true, count(c.Label, c.Sum))
+	}
+	return append(details, w.accuracy(node)...)
 }

@@ -70,7 +70,9 @@ func (w *writer) describe(node plan.Node) *step {
 	case *plan.Window:
 		return newStep("WindowAgg")
 	case *plan.Append:
-		if n.Budgeted {
+		if n.Policy != "" {
+			return newStep("Append", property{label: "Policy", text: n.Policy})
+		} else if n.Budgeted {
 			return newStep("Append", property{label: "Mode", text: "a worker for each shard"})
 		}
 		return newStep("Append").parallel(n.Parallel)
@@ -198,7 +200,7 @@ func (w *writer) join(n *plan.Join) *step {
 		}
 		keyed = []*expr.Expr{expr.Join(expr.Or, branches...)}
 	}
-	s := newStep(method+suffix, w.condition(method+" Cond", keyed), w.condition("Join Filter", n.On))
+	s := newStep(method+suffix, property{label: "Method", text: n.ProviderName}, w.condition(method+" Cond", keyed), w.condition("Join Filter", n.On))
 	if n.Kind != plan.Inner {
 		s.title = method + " " + n.Kind.String() + " Join"
 	}

@@ -5,6 +5,7 @@ package optimizer
 
 import (
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/optimizer/joinorder"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/optimizer/rewrite"
 	"github.com/tributarydb/tributary/sql/optimizer/simplify"
@@ -15,20 +16,14 @@ import (
 // Config is what the optimizer is given besides the statement.
 type Config struct {
 	pass.Config
-	Rewrites []Rewrite
+	Rules     []Rule
+	JoinOrder joinorder.Search
 	// Trace, if not nil, is called after each pass over the statement's own query. Its Root is then the plan so far.
 	Trace func(pass string)
 }
 
-// Rewrite is a rule from outside this package. It is shown every node, inputs first, once methods have been
-// chosen and before workers are added. It returns the node, or another with the same rows and columns.
-type Rewrite struct {
-	Name  string
-	Apply func(node plan.Node, statement *plan.Statement) plan.Node
-}
-
 // RuleNames lists what disabled_rules may have.
-func RuleNames(rewrites []Rewrite) []string {
+func RuleNames(added []Rule) []string {
 	names := []string{string(pass.FoldConstants), string(pass.FactorOr)}
 	for _, s := range passes {
 		if s.optional {
@@ -38,8 +33,8 @@ func RuleNames(rewrites []Rewrite) []string {
 			names = append(names, string(part))
 		}
 	}
-	for _, rewrite := range rewrites {
-		names = append(names, rewrite.Name)
+	for _, rule := range added {
+		names = append(names, rule.Name)
 	}
 	return names
 }
@@ -59,7 +54,7 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 	trace("bind", statement.Root)
 	trace(pass.FoldConstants, simplify.Plan(c, statement.Root))
 	statement.ChangesSession = plan.Effects(statement.Root).Has(expr.ChangesSession) || statement.Modifies && plan.Any(statement.Root, callsStableRoutine)
-	statement.Root = run(c, config.Rewrites, statement.Root, trace)
+	statement.Root = run(c, &config, statement.Root, trace)
 	return !c.WantsParams(), c.Err()
 }
 
@@ -70,15 +65,18 @@ func callsStableRoutine(node plan.Node) bool {
 }
 
 // run takes one query through the passes.
-func run(c *pass.Context, rewrites []Rewrite, root plan.Node, trace func(pass.Rule, plan.Node)) plan.Node {
+func run(c *pass.Context, config *Config, root plan.Node, trace func(pass.Rule, plan.Node)) plan.Node {
 	for _, s := range passes {
 		switch {
 		case c.Stopped() || s.optional && !c.Enabled(s.name):
 			continue
 		case s.name == planSubqueries:
-			subqueries(c, rewrites, root)
-		case s.name == applyExtensions:
-			root = extensions(c, rewrites, root)
+			subqueries(c, config, root)
+		case s.name == pass.ReorderJoins:
+			root = joinorder.Order(c, root, config.JoinOrder)
+		case s.phase != 0:
+			root = applyRules(c, config.Rules, s.phase, root, trace)
+			continue
 		default:
 			root = s.apply(c, root)
 		}
@@ -89,25 +87,16 @@ func run(c *pass.Context, rewrites []Rewrite, root plan.Node, trace func(pass.Ru
 }
 
 // subqueries plans those that are left, each as a query of its own.
-func subqueries(c *pass.Context, rewrites []Rewrite, root plan.Node) {
+func subqueries(c *pass.Context, config *Config, root plan.Node) {
 	enclosing := c.Query
 	for _, node := range plan.Nodes(root) {
 		for _, s := range plan.Subqueries(node) {
 			if !s.Optimized {
 				s.Optimized = true
 				c.Query = pass.Query{Needed: s.Needed(), Once: enclosing.Once && !props.Correlated(s.Input, s.Params) && s.Kind != plan.Exists}
-				s.Input = run(c, rewrites, s.Input, func(pass.Rule, plan.Node) {})
+				s.Input = run(c, config, s.Input, func(pass.Rule, plan.Node) {})
 			}
 		}
 	}
 	c.Query = enclosing
-}
-
-func extensions(c *pass.Context, rewrites []Rewrite, root plan.Node) plan.Node {
-	for _, rewrite := range rewrites {
-		if c.Enabled(pass.Rule(rewrite.Name)) {
-			root = pass.EachNode(func(_ *pass.Context, node plan.Node) plan.Node { return rewrite.Apply(node, c.Statement) })(c, root)
-		}
-	}
-	return root
 }

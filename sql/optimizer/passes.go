@@ -2,7 +2,6 @@ package optimizer
 
 import (
 	"github.com/tributarydb/tributary/sql/optimizer/distribute"
-	"github.com/tributarydb/tributary/sql/optimizer/joinorder"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/optimizer/physical"
 	"github.com/tributarydb/tributary/sql/optimizer/rewrite"
@@ -19,6 +18,8 @@ type step struct {
 	optional bool
 	// parts are the rules that it heeds within.
 	parts []pass.Rule
+	// phase, unless 0, makes it the place of that phase's outside rules.
+	phase Phase
 }
 
 func always(name pass.Rule, apply pass.Func, parts ...pass.Rule) step {
@@ -31,13 +32,14 @@ func optional(name pass.Rule, apply pass.Func) step {
 
 var each = pass.EachNode
 
-// These steps run further passes, and so are the optimizer's own.
-const planSubqueries, applyExtensions pass.Rule = "plan_subqueries", "extensions"
+// planSubqueries runs further passes, and so is the optimizer's own.
+const planSubqueries pass.Rule = "plan_subqueries"
 
 // passes run in this order over each query. To add a rule, write it in the package of its phase, name it in package pass,
 // give it a row here, and add a file to testdata/plans.
 var passes = []step{
 	// Rewrite: what is computed.
+	{phase: AfterBinding},
 	always(pass.PushFilters, rewrite.PushFilters, pass.PushFilters, pass.NarrowOuterJoins),
 	optional(pass.DeferProjections, each(rewrite.DeferProjections)),
 	always("prune_columns", rewrite.PruneColumns, pass.RemoveJoins),
@@ -47,28 +49,33 @@ var passes = []step{
 	optional(pass.FilterAggregates, each(rewrite.FilterAggregates)),
 	optional(pass.RemoveSorts, each(rewrite.RemoveSorts)),
 	optional(pass.ShareGroupingSets, each(rewrite.ShareGroupingSets)),
+	{phase: BeforeJoinOrder},
 
 	// Distribute, and order joins: which partitions are read, and what meets what.
 	optional(pass.SendReferenceKeys, each(distribute.FilterByReferenceKeys)),
 	optional(pass.PushColocated, distribute.PushColocated),
 	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren, pass.MergeShards),
-	optional(pass.ReorderJoins, joinorder.Order),
+	{name: pass.ReorderJoins, optional: true}, // by the Config's search
 	always("work_by_partition", each(distribute.WorkByPartition)),
 	optional(pass.SplitDistinct, each(rewrite.SplitDistinct)),
+	{phase: AfterJoinOrder},
 
 	// Choose methods: how each node runs, and on which server.
 	optional(pass.OrderFilters, each(physical.OrderFilters)),
 	always("choose_join_methods", each(physical.ChooseJoinMethods)),
 	always("choose_indexes", each(physical.ChooseIndexes), pass.BoundSorts, pass.UseIndexOrder),
 	optional(pass.AggregateEarly, each(physical.AggregateEarly)),
+	{phase: AfterMethods},
 	always("narrow_outputs", rewrite.NarrowOutputs),
 	{name: planSubqueries},
 	always("push_to_servers", distribute.PushToServers,
 		pass.PushRemoteFilter, pass.PushRemoteWork, pass.PushRemoteAggregate, pass.PushRemoteDistinct, pass.PushRemoteSort,
 		pass.PushRemoteLimit, pass.PushRemoteWindow, pass.PushRemoteJoin, pass.PushRemoteKeys, pass.PushRemoteLocks, pass.PushRemoteWrite),
+	always("offer_conditions", physical.OfferConditions),
 	optional(pass.MergeSorted, each(distribute.MergeSorted)),
+	{phase: AfterPushdown},
 	always("trim_scans", each(physical.TrimScans)),
-	{name: applyExtensions},
+	{phase: Placing},
 	optional(pass.PushKeyFilters, each(physical.PushRuntimeFilters)),
 
 	// Add workers.

@@ -14,6 +14,10 @@ type Append struct {
 	Async []bool
 	// Budgeted gives each of those a parallel worker, and makes them take turns if there are too few.
 	Budgeted bool
+	// Policy, unless empty, names the extension that schedules the inputs instead.
+	// Estimates then has the rows of each.
+	Policy    string
+	Estimates []float64
 	// Parallel makes the workers of the nearest Gather share the inputs. Those that are
 	// not themselves divided among the workers are marked in Whole, and go to one of them.
 	Parallel bool

@@ -17,7 +17,7 @@ type Custom struct {
 	Provider CustomProvider
 }
 
-// CustomProvider marks the types that can be a Custom node's Provider.
+// CustomProvider marks the types that can be the Provider of a Custom node or of a Join.
 type CustomProvider interface{ ProvidesOperator() }
 
 // Columns implements Node.

@@ -42,6 +42,12 @@ type Deferrer interface {
 	Deferring(failures []error) (Remote, func(error) error)
 }
 
+// Skipper is a Remote with no Args, that may leave out the rows which fail some conditions.
+type Skipper interface {
+	// Skipping returns a plan that knows of them, and its Args.
+	Skipping(conditions []*expr.Expr) (Remote, []*expr.Expr)
+}
+
 // Pushdown is what the optimizer asks of a foreign-data wrapper.
 type Pushdown interface {
 	// CanEvaluate reports whether the server would compute exactly what we do for an expression over

@@ -62,6 +62,9 @@ type Join struct {
 	JoinKeys
 	// Alternatives has the keys of each branch of an OR, which is among On. A pair must have those of some branch equal.
 	Alternatives []JoinKeys
+	// Provider, if not nil, is an extension's method, which stands in for Hash.
+	Provider     CustomProvider
+	ProviderName string
 	// Filters are those that scans below the left input use.
 	Filters []*RuntimeFilter
 	// Params are outer values for the right input, computed from each left row by Args. With any, the method must be Lookup.

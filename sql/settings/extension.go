@@ -48,9 +48,9 @@ func OfStatementStatistics() []Definition {
 	}
 }
 
-// Visible lists the server's settings, and then those of the extensions that are installed.
-func Visible(installed func(extension string) bool) []*Definition {
-	return append(slices.Clip(definitions), slices.DeleteFunc(slices.Clone(ofExtensions), func(d *Definition) bool { return !installed(d.Extension) })...)
+// Visible lists the server's settings, the program's, and those of the extensions that are installed.
+func (v *Values) Visible(installed func(extension string) bool) []*Definition {
+	return slices.Concat(definitions, v.declared, slices.DeleteFunc(slices.Clone(ofExtensions), func(d *Definition) bool { return !installed(d.Extension) }))
 }
 
 // Given reports whether a custom setting, or that of an extension, has been set.

@@ -18,6 +18,9 @@ import (
 // Values holds every setting. It is immutable once shared; until then, a copy's fields may be assigned.
 // Sizes are in bytes, and a timeout of 0 is none.
 type Values struct {
+	// declared has the settings that the program has added.
+	declared []*Definition
+
 	Format          types.Format
 	SearchPath      []string
 	ApplicationName string
@@ -65,6 +68,8 @@ type Values struct {
 	AppendMode                                            AppendMode
 	FetchSize, PrefetchDepth                              int
 	PageAllocator                                         string
+	AppendPolicy, Estimator, JoinOrder                    string
+	DeferForeignSnapshots                                 bool
 	PageAllocatorChunk                                    int
 	EnableAsyncMergeAppend                                bool
 	DisabledRules                                         []string
@@ -99,6 +104,9 @@ type Identity struct {
 
 // HashMem is the memory that a hash table may take before it spills.
 func (v *Values) HashMem() int64 { return int64(float64(v.WorkMem) * v.HashMemMultiplier) }
+
+// Builtin is the value of append_policy, estimator and join_order that names no extension.
+const Builtin = "builtin"
 
 // AppendMode is how an Append runs its foreign inputs.
 type AppendMode uint8
@@ -183,7 +191,7 @@ var defaults = sync.OnceValue(func() *Values {
 // Set returns a copy of v with one setting changed.
 func (v *Values) Set(name, text string, when Phase) (*Values, error) {
 	changed := *v
-	d, ok := Lookup(name)
+	d, ok := v.Lookup(name)
 	switch {
 	case strings.EqualFold(name, "plpgsql.extra_errors") && text != "" && !strings.EqualFold(text, "none"):
 		return nil, pgerr.Unsupported("plpgsql.extra_errors")
@@ -211,7 +219,7 @@ func (v *Values) Set(name, text string, when Phase) (*Values, error) {
 // Reset returns a copy of v with one setting as it is in from. A custom setting that from lacks becomes empty.
 func (v *Values) Reset(name string, from *Values) (*Values, error) {
 	text := from.texts[strings.ToLower(name)]
-	if d, ok := Lookup(name); ok {
+	if d, ok := v.Lookup(name); ok {
 		text = d.show(d, from)
 		if current := d.show(d, v); current == text && (d.Scope == PerSession || d.Name == "session_authorization") {
 			return v, nil
@@ -222,7 +230,7 @@ func (v *Values) Reset(name string, from *Values) (*Values, error) {
 
 // Show returns a setting's value as text.
 func (v *Values) Show(name string) (string, error) {
-	if d, ok := Lookup(name); ok {
+	if d, ok := v.Lookup(name); ok {
 		return d.show(d, v), nil
 	}
 	if text, ok := v.texts[strings.ToLower(name)]; ok {

@@ -28,6 +28,8 @@ type scan struct {
 	skip    bool // the next record
 	row     []testbed.Value
 	out     *testbed.Batch
+	// wanted has, by position, the text that a field must be.
+	wanted map[int]string
 }
 
 func newScan(table testbed.Table) testbed.Operator {
@@ -38,6 +40,15 @@ func (s *scan) Open(ctx context.Context) (err error) {
 	// OpenInRoot keeps a table from naming any other file that the server can read.
 	if s.file, err = os.OpenInRoot(".", s.table.Option("filename")); err != nil {
 		return testbed.Errorf("58P01", "could not open file: %v", err)
+	}
+	s.wanted = map[int]string{}
+	for _, e := range s.table.Conditions() {
+		if args := e.Args(); e.Op() == "=" {
+			column, isColumn := args[0].Column()
+			if value, isConstant := args[1].Constant(); isColumn && isConstant && column.Type == "text" && args[1].Type() == "text" {
+				s.wanted[column.ID] = string(value.Bytes)
+			}
+		}
 	}
 	s.ctx, s.skip = ctx, s.table.Option("header") == "true"
 	s.records = csv.NewReader(transform.NewReader(s.file, unicode.BOMOverride(transform.Nop)))
@@ -62,8 +73,14 @@ func (s *scan) Next() (*testbed.Batch, error) {
 	return s.out, context.Cause(s.ctx)
 }
 
-// add takes an empty field for NULL.
+// add takes an empty field for NULL. It does not parse a record that the query would drop.
 func (s *scan) add(record []string) (err error) {
+	for position, text := range s.wanted {
+		if position < len(record) && record[position] != text {
+			s.table.Count("Records Skipped", 1)
+			return nil
+		}
+	}
 	for c, column := range s.columns {
 		if column.ID >= len(record) {
 			err = errors.New("missing data for column " + column.Name)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"example.com/tributary-examples/internal/try"
+
+	"github.com/tributarydb/tributary/server/testbed/conformance"
 )
 
 func TestFilesAsPartitions(t *testing.T) {
@@ -22,6 +24,11 @@ func TestFilesAsPartitions(t *testing.T) {
 	db.Expect("SELECT name, people, side FROM cities ORDER BY name", "Bodø, town||n", "Oslo|700|n", "Rome|2800|s")
 	db.Expect("SELECT count(*), sum(people) FROM cities", "3|3500")
 	db.Expect("SELECT a.name FROM cities a JOIN cities b USING (side) WHERE b.people > 1000", "Rome")
+	db.ExpectPlan("EXPLAIN ANALYZE SELECT * FROM cities WHERE name = 'Oslo'", "Records Skipped: 1")
+	if err := conformance.CheckWrapper(t.Context(), extensions, `CREATE EXTENSION csv; CREATE SERVER files FOREIGN DATA WRAPPER csv;
+		CREATE FOREIGN TABLE north (side text, name text, people int) SERVER files OPTIONS (filename 'north.csv')`, "north"); err != nil {
+		t.Error(err)
+	}
 	db.Expect("ANALYZE cities")
 	db.Expect("INSERT INTO cities VALUES ('n', 'Umeå', 90)", "ERROR 0A000")
 	db.Expect("DELETE FROM cities", "ERROR 0A000")

@@ -39,34 +39,34 @@ func (c *inputClaims) Release() { c.remote.Release() }
 // NewAppend returns the operator of an Append.
 func NewAppend(b operator.Builder, n *plan.Append) operator.Operator {
 	inputs, pruner := appendInputs(b, n)
-	local := &appender{}
+	switch {
+	case n.Parallel && n.Async != nil:
+		local := sharing(b, n, inputs)
+		return &exchange{producers: &local.claims.remote, local: local, shared: true}
+	case n.Parallel:
+		return pruner.over(sharing(b, n, inputs))
+	case n.Async != nil:
+		return pruner.over(newScheduler(b, n, inputs))
+	}
+	return pruner.over(&appender{inputs: inputs})
+}
+
+// sharing returns one worker's reader of the local inputs of a parallel Append.
+func sharing(b operator.Builder, n *plan.Append, inputs []operator.Operator) *appender {
+	local := &appender{first: b.Worker}
 	var background []operator.Operator
 	var whole []bool
 	for i, op := range inputs {
 		if n.Async != nil && n.Async[i] {
 			background = append(background, op)
 		} else {
-			local.inputs = append(local.inputs, op)
-			whole = append(whole, n.Parallel && n.Whole[i])
+			local.inputs, whole = append(local.inputs, op), append(whole, n.Whole[i])
 		}
 	}
-	if n.Parallel {
-		local.first = b.Worker
-		local.claims = operator.Shared(b, n, true, func() *inputClaims {
-			return &inputClaims{whole: whole, remote: producers{inputs: background, memory: b.Run.Host.Memory(), depth: b.Run.Settings.PrefetchDepth}}
-		})
-	}
-	switch {
-	case n.Async == nil:
-		return pruner.over(local)
-	case n.Parallel:
-		return &exchange{producers: &local.claims.remote, local: local, shared: true}
-	}
-	x := newExchange(b, local, background...)
-	if n.Budgeted {
-		x.budget = b.Run.Workers
-	}
-	return pruner.over(x)
+	local.claims = operator.Shared(b, n, true, func() *inputClaims {
+		return &inputClaims{whole: whole, remote: producers{inputs: background, memory: b.Run.Host.Memory(), depth: b.Run.Settings.PrefetchDepth}}
+	})
+	return local
 }
 
 func (a *appender) Open(ctx context.Context) error {

@@ -10,7 +10,7 @@ import (
 )
 
 // exchange yields whichever batch its producers have ready, and works on a local operator while there is none.
-// It is an asynchronous Append, whose producers wait on other servers, and the heart of a Gather.
+// It is the heart of a Gather, and of an Append below one whose producers wait on other servers.
 type exchange struct {
 	*producers
 	local operator.Operator
@@ -45,7 +45,7 @@ func (x *exchange) Open(ctx context.Context) error {
 
 func (x *exchange) Next() (*vector.Batch, error) {
 	if x.lent != nil {
-		x.recycle(x.lent)
+		x.spare.recycle(x.lent)
 	}
 	x.lent = nil
 	if !x.localDone && len(x.ready) == 0 {

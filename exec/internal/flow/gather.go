@@ -26,8 +26,8 @@ type gather struct {
 
 // NewGather returns the operator of a Gather.
 func NewGather(b operator.Builder, n *plan.Gather) operator.Operator {
-	b.Team, b.MayStopEarly = &operator.Team{ByNode: map[plan.Node]operator.SharedState{}, Session: b.Env.Session}, false
-	b = b.Aside()
+	b.Team = &operator.Team{ByNode: map[plan.Node]operator.SharedState{}, Session: b.Env.Session}
+	b = b.Eager().Aside()
 	g := &gather{budget: b.Run.Workers, team: b.Team, node: n, measures: b.Run.Measures}
 	b.Team.Size = 1 + min(n.Workers, b.Run.Settings.MaxParallelWorkers)
 	for b.Worker = 0; b.Worker < b.Team.Size; b.Worker++ {

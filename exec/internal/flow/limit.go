@@ -28,12 +28,18 @@ type limit struct {
 // NewLimit returns the operator of a Limit.
 func NewLimit(b operator.Builder, n *plan.Limit) operator.Operator {
 	b.MayStopEarly = b.MayStopEarly || n.Count != nil
-	l := &limit{Unary: operator.Unary{Input: b.Build(n.Input)}, count: b.Over(nil).Compile(n.Count), offset: b.Over(nil).Compile(n.Offset)}
+	l := &limit{}
+	if n.Count != nil {
+		b.Wanted = l.wanted
+	}
+	l.Input, l.count, l.offset = b.Build(n.Input), b.Over(nil).Compile(n.Count), b.Over(nil).Compile(n.Offset)
 	if n.Ties != nil {
 		l.ties = keyed.NewEncoder(b.Over(n.Input.Columns()), plan.Ascending(n.Ties))
 	}
 	return l
 }
+
+func (l *limit) wanted() int64 { return l.left + min(l.skip, math.MaxInt64-l.left) }
 
 func rowCount(e eval.Evaluator, otherwise int64, negative *pgerr.Error) (int64, error) {
 	if e == nil {

@@ -17,9 +17,6 @@ type producers struct {
 	memory *operator.Account
 	// depth is how many batches each may be ahead.
 	depth int
-	// budget, if set, limits how many run at once to the workers that it can spare, and one more.
-	budget *operator.WorkerBudget
-	hired  int
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -27,13 +24,13 @@ type producers struct {
 	running atomic.Int32
 	// ready is bounded, so slow readers hold back the producers. It is closed once they have all succeeded.
 	ready chan *vector.Batch
-	spare chan *vector.Batch
+	spare spareBatches
 }
 
 func (p *producers) Prepare(ctx context.Context) error {
 	p.ctx, p.cancel = context.WithCancelCause(ctx)
 	p.ready = make(chan *vector.Batch, p.depth*len(p.inputs))
-	p.spare = make(chan *vector.Batch, cap(p.ready)+len(p.inputs)+1)
+	p.spare = make(spareBatches, cap(p.ready)+len(p.inputs)+1)
 	// Opening may join the transaction, so it happens here. Anything slow is left to Next.
 	for _, op := range p.inputs {
 		if err := op.Open(p.ctx); err != nil {
@@ -44,18 +41,8 @@ func (p *producers) Prepare(ctx context.Context) error {
 	if len(p.inputs) == 0 {
 		close(p.ready)
 	}
-	goroutines := len(p.inputs)
-	if p.budget != nil {
-		p.hired = p.budget.Take(goroutines - 1)
-		goroutines = p.hired + 1
-	}
-	var started atomic.Int32
-	for range goroutines {
-		p.workers.Go(func() {
-			for i := int(started.Add(1)); i <= len(p.inputs) && p.ctx.Err() == nil; i = int(started.Add(1)) {
-				p.produce(p.inputs[i-1])
-			}
-		})
+	for _, op := range p.inputs {
+		p.workers.Go(func() { p.produce(op) })
 	}
 	return nil
 }
@@ -69,16 +56,9 @@ func (p *producers) produce(op operator.Operator) {
 }
 
 func (p *producers) send(b *vector.Batch) error {
-	if err := p.memory.Reserve(vector.SharedSizeOf(b.Cols, b.Rows)); err != nil {
+	copied, err := p.spare.copyOf(b, p.memory)
+	if err != nil {
 		return err
-	}
-	var copied *vector.Batch
-	select {
-	case copied = <-p.spare:
-		copied.Reset(0)
-		copied.AppendShared(b.Cols, b.Rows)
-	default:
-		copied = b.Clone()
 	}
 	select {
 	case p.ready <- copied:
@@ -88,26 +68,38 @@ func (p *producers) send(b *vector.Batch) error {
 	}
 }
 
-// recycle takes back a batch that a reader has done with.
-func (p *producers) recycle(b *vector.Batch) {
-	select {
-	case p.spare <- b:
-	default:
-	}
-}
-
 func (p *producers) Release() {
 	if p.cancel == nil {
 		return
 	}
 	p.cancel(nil)
 	p.workers.Wait()
-	if p.hired > 0 {
-		p.budget.Return(p.hired)
-		p.hired = 0
-	}
 	for _, op := range p.inputs {
 		op.Close()
 	}
 	p.cancel, p.ready, p.spare = nil, nil, nil
+}
+
+// spareBatches holds those that readers have done with, for producers to fill again.
+type spareBatches chan *vector.Batch
+
+func (s spareBatches) copyOf(b *vector.Batch, memory *operator.Account) (*vector.Batch, error) {
+	if err := memory.Reserve(vector.SharedSizeOf(b.Cols, b.Rows)); err != nil {
+		return nil, err
+	}
+	select {
+	case copied := <-s:
+		copied.Reset(0)
+		copied.AppendShared(b.Cols, b.Rows)
+		return copied, nil
+	default:
+		return b.Clone(), nil
+	}
+}
+
+func (s spareBatches) recycle(b *vector.Batch) {
+	select {
+	case s <- b:
+	default:
+	}
 }

@@ -29,21 +29,31 @@ type hashJoin struct {
 }
 
 func newHashJoin(b operator.Builder, n *plan.Join) operator.Operator {
-	right := b.Eager()
-	if n.Parallel { // the leader reads it, before any worker starts
-		right.Env.Session = b.Team.Session
-	}
 	// The table is made first, and so a Gather prepares it first: the left input may use its filters.
-	table := operator.Shared(b, n, n.Parallel, func() *joinTable { return newJoinTable(b, n, right.Build(n.Right), 0) })
+	table := operator.Shared(b, n, n.Parallel, func() *joinTable { return newJoinTable(b, n, rightBuilder(b, n).Build(n.Right), 0) })
+	b = withFilters(b, n, table.index.Filters)
+	return probing(b, n, b.Build(n.Left), table)
+}
+
+// rightBuilder returns the builder of a right input that is read whole.
+func rightBuilder(b operator.Builder, n *plan.Join) operator.Builder {
+	if n.Parallel { // the leader reads it, before any worker starts
+		b.Env.Session = b.Team.Session
+	}
+	return b.Eager()
+}
+
+// withFilters returns the builder of the left input, given a filter for each key.
+func withFilters(b operator.Builder, n *plan.Join, byKey []keyed.Filter) operator.Builder {
 	if len(n.Filters) > 0 {
 		filters := map[*plan.RuntimeFilter]*keyed.Filter{}
 		maps.Copy(filters, b.Filters)
 		for _, f := range n.Filters {
-			filters[f] = &table.index.Filters[f.Key]
+			filters[f] = &byKey[f.Key]
 		}
 		b.Filters = filters
 	}
-	return probing(b, n, b.Build(n.Left), table)
+	return b
 }
 
 func probing(b operator.Builder, n *plan.Join, left operator.Operator, table *joinTable) operator.Operator {

@@ -12,6 +12,9 @@ import (
 
 // New returns the operator of a Join.
 func New(b operator.Builder, n *plan.Join) operator.Operator {
+	if n.Provider != nil {
+		return newMethodJoin(b, n)
+	}
 	switch n.Method {
 	case plan.Lookup:
 		return newLookupJoin(b, n)
@@ -37,9 +40,9 @@ type pairing struct {
 	out     vector.Batch
 }
 
-func newPairing(b operator.Builder, n *plan.Join) pairing {
+func newPairing(b operator.Builder, n *plan.Join, conditions []*expr.Expr) pairing {
 	p := pairing{kind: n.Kind}
-	wanted := expr.Columns(n.On...)
+	wanted := expr.Columns(conditions...)
 	if p.yieldsPairs() || n.Kind == plan.RightSemi || n.Kind == plan.RightAnti {
 		wanted = wanted.Union(expr.SetOf(n.Columns()))
 	}
@@ -55,7 +58,7 @@ func newPairing(b operator.Builder, n *plan.Join) pairing {
 		return vectors
 	}
 	p.left, p.right = side(n.Left.Columns()), side(n.Right.Columns())
-	p.holds = b.Over(p.layout).Predicate(n.On...)
+	p.holds = b.Over(p.layout).Predicate(conditions...)
 	if b.RowByRow(n) {
 		p.holds = operator.EachRowInTurn(p.holds)
 	}

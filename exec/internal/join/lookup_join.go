@@ -30,7 +30,7 @@ type lookupJoin struct {
 }
 
 func newLookupJoin(b operator.Builder, n *plan.Join) operator.Operator {
-	j := &lookupJoin{pairing: newPairing(b, n), Unary: operator.Unary{Input: b.Build(n.Left)}, args: b.Over(n.Left.Columns()).CompileList(n.Args)}
+	j := &lookupJoin{pairing: newPairing(b, n, n.On), Unary: operator.Unary{Input: b.Build(n.Left)}, args: b.Over(n.Left.Columns()).CompileList(n.Args)}
 	b.Env, j.params = b.Env.Declare(n.Params)
 	j.inner = b.Build(n.Right)
 	return j

@@ -63,7 +63,7 @@ type matcher struct {
 }
 
 func newMatcher(b operator.Builder, n *plan.Join, right *chains) matcher {
-	return matcher{pairing: newPairing(b, n), chains: right, unconditional: len(n.On) == 0}
+	return matcher{pairing: newPairing(b, n, n.On), chains: right, unconditional: len(n.On) == 0}
 }
 
 // begin takes a batch of left rows. The caller then sets heads and pending.

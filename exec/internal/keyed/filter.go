@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Filter rules out words that one integer key of a join's right input never has. It is small enough to stay in
@@ -42,6 +43,11 @@ func (f *Filter) fill(words []int64, rows []int32, spare uint64) {
 		f.Add(words, rows)
 		f.Ready = true
 	}
+}
+
+// FillForScans takes all the keys at once, for a filter that is to narrow scans.
+func (f *Filter) FillForScans(words []int64) {
+	f.fill(words, vector.Sequence(nil, 0, int32(len(words))), spareScanBits)
 }
 
 // StartHashed makes an empty filter of about that many bits, to which words can be added as they come.

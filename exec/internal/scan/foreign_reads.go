@@ -66,7 +66,7 @@ func (s *survey) visitAppend(n *plan.Append, repeats, eager bool) {
 	}
 	for i, input := range n.Inputs {
 		if !pruned[i] {
-			atOnce := n.Async != nil && n.Async[i] && !n.Budgeted && s.run.Settings.AppendMode != settings.AppendByWorkers
+			atOnce := n.Async != nil && n.Async[i] && !n.Budgeted && n.Policy == "" && s.run.Settings.AppendMode != settings.AppendByWorkers
 			s.visit(input, repeats, eager && atOnce)
 		}
 	}

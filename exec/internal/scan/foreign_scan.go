@@ -69,6 +69,10 @@ func (s *ForeignScans) New(b operator.Builder, n *plan.ForeignScan) operator.Ope
 			})
 		})
 	}
+	if counting, ok := f.whole.(fdw.Counting); ok {
+		measures := b.Run.Measures
+		counting.CountWith(func(label string, sum int64) { measures.Count(n, label, sum) })
+	}
 	s.all = append(s.all, f)
 	return f
 }

@@ -218,7 +218,7 @@ var settingContexts = map[settings.Scope]string{
 
 func settingRows(s *snapshot, session Session) []settingRow {
 	current, reset, server := session.SettingValues()
-	return convert(settings.Visible(func(extension string) bool { return s.installed(extension) != nil }), func(d *settings.Definition) settingRow {
+	return convert(current.Visible(func(extension string) bool { return s.installed(extension) != nil }), func(d *settings.Definition) settingRow {
 		row := settingRow{
 			Name: d.Name, Setting: d.InUnits(current), Unit: optional(d.Unit), ShortDesc: d.Description, Context: settingContexts[d.Scope],
 			Vartype: d.Type, Source: "default", BootVal: d.InUnits(settings.Defaults()), ResetVal: d.InUnits(reset),

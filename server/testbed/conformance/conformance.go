@@ -1,5 +1,5 @@
-// Package conformance tries a page allocator or an operator in the ways that break new ones:
-// under rescan, early close, cancel and many workers, and with batches of one row. Call it from a test.
+// Package conformance tries a program's additions in the ways that break new ones: under rescan, early close and cancel,
+// with many workers, batches of one row and little memory, on shards and in shared WITH queries. Call it from a test.
 package conformance
 
 import (
@@ -13,8 +13,57 @@ import (
 	"github.com/tributarydb/tributary/server/testbed"
 )
 
-// CheckAllocator returns the first way in which an allocator breaks its contract, or nil.
+// Check tries each allocator, Append policy, estimator, join order, rewrite, rule and join method by itself.
+// It returns the first way in which one changes an answer, hangs or breaks its contract, or nil.
+//
+// setup is SQL to run first, such as SET for an added setting, or "". A rewrite, a rule or a join method must apply to one of
+// the queries, or of the extra ones. Those may read the tables t, u and f, whose columns are id int4, k int4, x float8 and s text.
+// f has a local partition and three on two shards. They must not depend on the order of rows that tie.
+func Check(ctx context.Context, extensions testbed.Extensions, setup string, extraQueries ...string) (err error) {
+	for _, allocate := range extensions.Allocators {
+		if err := checkAllocations(allocate); err != nil {
+			return err
+		}
+	}
+	w := &watcher{}
+	l, err := openLab(ctx, w.watchAll(extensions))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.close()) }()
+	doors, without := doorsOf(extensions)
+	if len(doors) == 0 {
+		return errors.New("there is no addition of a kind that Check tries")
+	} else if _, err := l.rows(ctx, without+"; "+tables); err != nil {
+		return err
+	} else if err := l.addShards(ctx); err != nil {
+		return err
+	} else if _, err := l.rows(ctx, setup); err != nil {
+		return err
+	}
+	for _, d := range doors {
+		all := slices.Concat(queries, extraQueries)
+		if d.showsInPlan {
+			all = append(all, harderQueries...)
+		}
+		if err := l.try(ctx, d, without, all); err != nil {
+			return err
+		}
+	}
+	return w.verdict()
+}
+
+// CheckAllocator is Check for one allocator.
 func CheckAllocator(ctx context.Context, allocate func(testbed.Allocation) testbed.PageAllocator) error {
+	return Check(ctx, testbed.Extensions{Allocators: map[string]func(testbed.Allocation) testbed.PageAllocator{"checked": allocate}}, "")
+}
+
+// CheckRule is Check for one rule.
+func CheckRule(ctx context.Context, rule testbed.Rule, extraQueries ...string) error {
+	return Check(ctx, testbed.Extensions{Rules: []testbed.Rule{{Name: "checked", Apply: rule.Apply}}}, "", extraQueries...)
+}
+
+func checkAllocations(allocate func(testbed.Allocation) testbed.PageAllocator) error {
 	for _, pages := range []int{0, 1, 2, 7, 64, 1000, 20011} {
 		for _, workers := range []int{1, 2, 3, 32} {
 			for _, calling := range []int{1, (workers + 1) / 2, workers} {
@@ -25,8 +74,7 @@ func CheckAllocator(ctx context.Context, allocate func(testbed.Allocation) testb
 			}
 		}
 	}
-	extensions := testbed.Extensions{Allocators: map[string]func(testbed.Allocation) testbed.PageAllocator{"checked": allocate}}
-	return checkQueries(ctx, extensions, "SET page_allocator = atomic", "SET page_allocator = checked", nil)
+	return nil
 }
 
 func checkClaims(allocator testbed.PageAllocator, a testbed.Allocation, calling int) error {
@@ -49,47 +97,4 @@ func checkClaims(allocator testbed.PageAllocator, a testbed.Allocation, calling 
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// CheckRule returns the first way in which a rule or its operator changes an answer or breaks the contract of
-// testbed.Operator, or nil. The rule must apply to one of its queries, or of the extra ones. Those may read the tables
-// t and u, whose columns are id int4, k int4, x float8 and s text. They must not depend on the order of rows that tie.
-func CheckRule(ctx context.Context, rule testbed.Rule, extraQueries ...string) error {
-	w := &watcher{}
-	apply := rule.Apply
-	rule = testbed.Rule{Name: "checked", Apply: func(n testbed.Node) *testbed.Placement { return w.watch(apply(n)) }}
-	err := checkQueries(ctx, testbed.Extensions{Rules: []testbed.Rule{rule}},
-		"SET disabled_rules = checked", "RESET disabled_rules", extraQueries)
-	switch {
-	case err != nil:
-		return err
-	case w.runs.Load() == 0:
-		return errors.New("the rule applied to no query; add one that it applies to")
-	case w.openInputs.Load() != 0:
-		return errors.New("the operator left an input open when it was closed")
-	case strayGoroutines():
-		return errors.New("a goroutine that the operator started is still running")
-	}
-	return nil
-}
-
-// checkQueries compares answers under two SET statements.
-func checkQueries(ctx context.Context, extensions testbed.Extensions, without, with string, extraQueries []string) (err error) {
-	l, err := openLab(ctx, extensions)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, l.close()) }()
-	if _, err := l.rows(ctx, without+"; "+tables); err != nil {
-		return err
-	}
-	for _, query := range slices.Concat(queries, extraQueries) {
-		if err = l.compare(ctx, query, without, with); err == nil {
-			err = l.cancel(ctx, query, with)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", query, err)
-		}
-	}
-	return nil
 }

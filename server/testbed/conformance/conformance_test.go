@@ -72,8 +72,9 @@ func (r *relay) Close() {
 func TestFaultsOfOperatorsAreFound(t *testing.T) {
 	for _, fault := range []string{"", "no rows", "differs", "opened twice", "applied to no query", "still running"} {
 		t.Run(fault, func(t *testing.T) {
+			t.Parallel()
 			err := CheckRule(t.Context(), testbed.Rule{Name: "relay", Apply: func(n testbed.Node) *testbed.Placement {
-				if fault == "applied to no query" {
+				if fault == "applied to no query" || fault != "" && n.Kind() != testbed.Sort {
 					return nil
 				}
 				return &testbed.Placement{Name: "Relay", Inputs: []testbed.Node{n}, Streams: true, New: func(b testbed.Builder) testbed.Operator {

@@ -13,38 +13,16 @@ import (
 
 	"github.com/tributarydb/tributary/server"
 	"github.com/tributarydb/tributary/server/testbed"
+	"github.com/tributarydb/tributary/sql/quote"
 )
-
-const tables = `CREATE TABLE t AS SELECT g AS id, nullif(g * 7 % 101, 3) AS k, g % 64 / 4::float8 AS x, nullif('s' || g % 13, 's5') AS s FROM generate_series(1, 5000) g;
-	CREATE TABLE u AS SELECT * FROM t WHERE id % 40 = 0`
-
-// queries have one right answer, but for its order where they ask for none.
-var queries = []string{
-	"SELECT * FROM t WHERE k < 50",
-	"SELECT * FROM t WHERE id < 0 ORDER BY id",
-	"SELECT * FROM t ORDER BY s DESC, k NULLS FIRST, id",
-	"SELECT * FROM t ORDER BY x, id LIMIT 7 OFFSET 2",
-	"SELECT DISTINCT k, s FROM t",
-	"SELECT count(*), sum(x), min(s) FROM t",
-	"SELECT s, count(*), sum(k) FROM t GROUP BY s HAVING count(*) > 384",
-	"SELECT t.id, u.id FROM t JOIN u ON t.k = u.k AND t.x < u.x",
-	"SELECT t.id, u.id FROM t FULL JOIN u ON t.id = u.id + 1 AND t.s = u.s",
-	"SELECT id FROM u WHERE NOT EXISTS (SELECT FROM t WHERE t.k = u.id)",
-	"SELECT k FROM t UNION ALL SELECT id FROM u",
-	"SELECT id, rank() OVER (PARTITION BY s ORDER BY k) FROM u",
-}
-
-var strategies = []string{
-	"SET max_parallel_workers_per_gather = 0; SET batch_size = 2048",
-	"SET max_parallel_workers_per_gather = 0; SET batch_size = 1",
-	"SET max_parallel_workers_per_gather = 7; SET batch_size = 100; SET min_parallel_table_scan_size = 0",
-}
 
 // lab is a server of its own with the extensions, and a connection to it.
 type lab struct {
 	dir  string
 	db   *server.Server
 	conn *pgconn.PgConn
+	// shard, if not nil, is another server that this one reads.
+	shard *lab
 }
 
 func openLab(ctx context.Context, extensions testbed.Extensions) (l *lab, err error) {
@@ -61,12 +39,37 @@ func openLab(ctx context.Context, extensions testbed.Extensions) (l *lab, err er
 	return l, nil
 }
 
+// addShards makes the table f. Its shard is a Tributary, so that nothing need be installed.
+func (l *lab) addShards(ctx context.Context) (err error) {
+	if l.shard, err = openLab(ctx, testbed.Extensions{}); err != nil {
+		return err
+	}
+	shard, err := pgconn.ParseConfig(l.shard.db.URL("postgres"))
+	if err == nil {
+		_, err = l.shard.rows(ctx, shardTables)
+	}
+	if err != nil {
+		return err
+	}
+	script := "CREATE EXTENSION postgres_fdw;"
+	for _, name := range []string{"s1", "s2"} {
+		script += fmt.Sprintf(`CREATE SERVER %[1]s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host %[2]s, port '%[3]d', dbname 'postgres');
+			CREATE USER MAPPING FOR CURRENT_USER SERVER %[1]s OPTIONS (user %[4]s, password %[5]s);`,
+			name, quote.QuoteLiteral(shard.Host), shard.Port, quote.QuoteLiteral(shard.User), quote.QuoteLiteral(shard.Password))
+	}
+	_, err = l.rows(ctx, script+sharded)
+	return err
+}
+
 func (l *lab) close() (err error) {
 	if l.conn != nil {
 		err = l.conn.Close(context.Background())
 	}
 	if l.db != nil {
 		err = errors.Join(err, l.db.Close())
+	}
+	if l.shard != nil {
+		err = errors.Join(err, l.shard.close())
 	}
 	return errors.Join(err, os.RemoveAll(l.dir))
 }
@@ -94,6 +97,12 @@ func (l *lab) rows(ctx context.Context, sql string) (rows []string, err error) {
 	return rows, err
 }
 
+func (l *lab) sorted(ctx context.Context, sql string) ([]string, error) {
+	rows, err := l.rows(ctx, sql)
+	slices.Sort(rows)
+	return rows, err
+}
+
 // compare runs a query in several ways under one SET statement, and expects the answer that it has under another.
 func (l *lab) compare(ctx context.Context, query, without, with string) error {
 	ordered := strings.Contains(query[strings.LastIndex(query, ")")+1:], "ORDER BY")
@@ -101,7 +110,7 @@ func (l *lab) compare(ctx context.Context, query, without, with string) error {
 		{"as it is", query},
 		{"after an early close", "SELECT FROM (" + query + ") q LIMIT 1; BEGIN; DECLARE c CURSOR FOR " + query + "; MOVE 2 IN c; COMMIT; " + query},
 		{"run again", "PREPARE p AS " + query + "; EXECUTE p; EXECUTE p; DEALLOCATE p"},
-		{"rescanned", "SELECT n, (SELECT count(*) FROM (SELECT FROM (" + query + ") q LIMIT n) part) FROM (VALUES (1), (100000), (0), (3), (100001)) v(n) ORDER BY n"},
+		{"rescanned", "SELECT v.n, (SELECT count(*) FROM (SELECT FROM (" + query + ") q LIMIT v.n) part) FROM (VALUES (1), (100000), (0), (3), (100001)) v(n) ORDER BY 1"},
 	} {
 		want, err := l.rows(ctx, without+"; "+strategies[0]+"; "+trial.sql)
 		if !ordered {
@@ -131,7 +140,7 @@ func (l *lab) cancel(ctx context.Context, query, with string) error {
 		return err
 	}
 	_, err := l.rows(ctx, "SET LOCAL statement_timeout = 15; SELECT sum((SELECT count(*) FROM (SELECT FROM ("+query+
-		") q LIMIT n + 100000) part)) FROM generate_series(1, 1000000000) n")
+		") q LIMIT v.n + 100000) part)) FROM generate_series(1, 1000000000) v(n)")
 	if failure, _ := errors.AsType[*pgconn.PgError](err); failure == nil || failure.Code != queryCanceled {
 		return errors.Join(errors.New("it was not cancelled"), err)
 	}

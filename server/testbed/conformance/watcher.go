@@ -3,6 +3,8 @@ package conformance
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -12,10 +14,38 @@ import (
 	"github.com/tributarydb/tributary/server/testbed"
 )
 
-// watcher stands between the operators of a rule and their neighbours.
+// watcher stands between the operators of rules and wrappers, and their neighbours.
 type watcher struct {
-	runs, openInputs atomic.Int64
+	openInputs atomic.Int64
 }
+
+func (w *watcher) watchAll(x testbed.Extensions) testbed.Extensions {
+	x.Rules, x.Wrappers = slices.Clone(x.Rules), maps.Clone(x.Wrappers)
+	for i, rule := range x.Rules {
+		x.Rules[i].Apply = func(n testbed.Node) *testbed.Placement { return w.watch(rule.Apply(n)) }
+	}
+	for name, wrapper := range x.Wrappers {
+		scan := wrapper.Scan
+		wrapper.Scan = func(t testbed.Table) testbed.Operator {
+			return &watchedOperator{Operator: scan(t), watcher: w, columns: len(t.Columns())}
+		}
+		x.Wrappers[name] = wrapper
+	}
+	return x
+}
+
+// verdict comes after the last query.
+func (w *watcher) verdict() error {
+	if w.openInputs.Load() != 0 {
+		return errors.New("the operator left an input open when it was closed")
+	} else if strayGoroutines(w.label()) {
+		return errors.New("a goroutine that the operator started is still running")
+	}
+	return nil
+}
+
+// label marks the goroutines that its operators start, which inherit it. Other checks may be running in the process.
+func (w *watcher) label() string { return fmt.Sprintf("tributary_checked_%p", w) }
 
 func (w *watcher) watch(placement *testbed.Placement) *testbed.Placement {
 	if placement == nil {
@@ -51,7 +81,19 @@ func (in *watchedInput) Open(ctx context.Context) error {
 	}
 	in.open = true
 	in.openInputs.Add(1)
-	return in.Operator.Open(ctx)
+	return unlabelled(func() error { return in.Operator.Open(ctx) }, in.watcher)
+}
+
+func (in *watchedInput) Next() (b *testbed.Batch, err error) {
+	err = unlabelled(func() (err error) { b, err = in.Operator.Next(); return err }, in.watcher)
+	return b, err
+}
+
+// unlabelled calls an input, whose goroutines, such as those of a pool of connections, are not the operator's.
+func unlabelled(call func() error, w *watcher) error {
+	pprof.SetGoroutineLabels(context.Background())
+	defer pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels(w.label(), "input")))
+	return call()
 }
 
 func (in *watchedInput) Close() {
@@ -62,9 +104,6 @@ func (in *watchedInput) Close() {
 	}
 }
 
-// operatorLabel marks the goroutines that an operator starts, which inherit it.
-const operatorLabel = "tributary_checked_operator"
-
 type watchedOperator struct {
 	testbed.Operator
 	*watcher
@@ -74,13 +113,12 @@ type watchedOperator struct {
 
 func (op *watchedOperator) Open(ctx context.Context) (err error) {
 	op.ctx = ctx
-	op.runs.Add(1)
-	pprof.Do(ctx, pprof.Labels(operatorLabel, "open"), func(context.Context) { err = op.Operator.Open(ctx) })
+	pprof.Do(ctx, pprof.Labels(op.label(), "open"), func(context.Context) { err = op.Operator.Open(ctx) })
 	return err
 }
 
 func (op *watchedOperator) Next() (b *testbed.Batch, err error) {
-	pprof.Do(op.ctx, pprof.Labels(operatorLabel, "next"), func(context.Context) { b, err = op.Operator.Next() })
+	pprof.Do(op.ctx, pprof.Labels(op.label(), "next"), func(context.Context) { b, err = op.Operator.Next() })
 	switch {
 	case err != nil:
 		return nil, err
@@ -98,10 +136,10 @@ func (op *watchedOperator) Close() {
 }
 
 // strayGoroutines reports whether any that an operator started is still running, once all have had time to end.
-func strayGoroutines() bool {
+func strayGoroutines(label string) bool {
 	for range 200 {
 		var profile strings.Builder
-		if pprof.Lookup("goroutine").WriteTo(&profile, 1) != nil || !strings.Contains(profile.String(), operatorLabel) {
+		if pprof.Lookup("goroutine").WriteTo(&profile, 1) != nil || !strings.Contains(profile.String(), label) {
 			return false
 		}
 		time.Sleep(10 * time.Millisecond)

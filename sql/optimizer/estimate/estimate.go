@@ -40,6 +40,9 @@ const (
 
 // Estimator serves one statement.
 type Estimator struct {
+	// Correct, if not nil, may replace the guess for a node. Those for the nodes above start from what it returns.
+	Correct func(node plan.Node, guess float64) float64
+
 	statistics Statistics
 	session    builtin.Session
 	large      func(rows float64) bool

@@ -28,6 +28,9 @@ func (e *Estimator) of(node plan.Node) *relation {
 		r.inputs = append(r.inputs, e.of(input))
 	}
 	r.rows, e.known[node] = e.count(r), r
+	if e.Correct != nil {
+		r.rows = e.Correct(node, r.rows)
+	}
 	if _, exact := node.(*plan.Values); !exact {
 		r.rows = max(1, r.rows)
 	}

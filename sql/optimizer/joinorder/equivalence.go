@@ -13,7 +13,7 @@ const maxClass = 8
 
 // addImplied numbers the equivalence classes of columns, and adds the equalities that follow:
 // from a = b and b = c, a = c. They open orders that would otherwise be cross joins.
-func (g *graph) addImplied() {
+func (g *Graph) addImplied() {
 	classOf := map[expr.ColumnID]int{}
 	for i, e := range g.edges {
 		if g.equatesColumns(e.Expr) {
@@ -35,7 +35,7 @@ func (g *graph) addImplied() {
 }
 
 // spellOut needs each column of the class to be in a different input, so that any one equality between two joined sets makes all their columns equal.
-func (g *graph) spellOut(class int, sample *expr.Expr, classOf map[expr.ColumnID]int) {
+func (g *Graph) spellOut(class int, sample *expr.Expr, classOf map[expr.ColumnID]int) {
 	var members []int
 	var columns []*expr.Expr
 	for i, e := range g.edges {
@@ -62,6 +62,6 @@ func (g *graph) spellOut(class int, sample *expr.Expr, classOf map[expr.ColumnID
 	}
 }
 
-func (g *graph) equatesColumns(e *expr.Expr) bool {
+func (g *Graph) equatesColumns(e *expr.Expr) bool {
 	return e.Comparison() == builtin.Equal && e.Args[0].Op == expr.Column && e.Args[1].Op == expr.Column && e.Args[0].Type.Is(e.Args[1].Type)
 }

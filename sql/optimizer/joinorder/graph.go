@@ -20,9 +20,10 @@ const maxInputs = 64
 
 func (s inputSet) within(other inputSet) bool { return s&^other == 0 }
 
-// graph is a group of joins taken apart: its inputs, and the conditions that link them.
-type graph struct {
+// Graph is a group of joins taken apart: its inputs, and the conditions that link them.
+type Graph struct {
 	*pass.Context
+	order  Search
 	inputs []input
 	edges  []edge
 	// terms is scratch space.
@@ -66,8 +67,8 @@ func reorderable(node plan.Node) bool {
 	return false
 }
 
-func newGraph(c *pass.Context, root plan.Node) *graph {
-	g := &graph{Context: c}
+func newGraph(c *pass.Context, root plan.Node, search Search) *Graph {
+	g := &Graph{Context: c, order: search}
 	g.collect(root, maxInputs)
 	for i := range g.inputs {
 		if in := &g.inputs[i]; in.kind != plan.Inner {
@@ -99,7 +100,7 @@ func newGraph(c *pass.Context, root plan.Node) *graph {
 }
 
 // collect adds no more than so many inputs. What does not fit is ordered apart.
-func (g *graph) collect(node plan.Node, room int) {
+func (g *Graph) collect(node plan.Node, room int) {
 	if room < 2 || !reorderable(node) {
 		g.add(node, input{})
 		return
@@ -121,14 +122,14 @@ func (g *graph) collect(node plan.Node, room int) {
 	}
 }
 
-func (g *graph) add(node plan.Node, in input) {
-	in.node = Order(g.Context, node)
+func (g *Graph) add(node plan.Node, in input) {
+	in.node = Order(g.Context, node, g.order)
 	in.columns = plan.ColumnSet(in.node)
 	g.inputs = append(g.inputs, in)
 }
 
 // inputsOf returns the inputs whose columns some expressions read.
-func (g *graph) inputsOf(exprs ...*expr.Expr) (set inputSet) {
+func (g *Graph) inputsOf(exprs ...*expr.Expr) (set inputSet) {
 	columns := expr.Columns(exprs...)
 	for i, in := range g.inputs {
 		if in.columns.Meets(columns) {
@@ -145,7 +146,7 @@ func (s inputSet) each(yield func(int) bool) {
 }
 
 // link notes what a condition says of the inputs that it reads.
-func (g *graph) link(e *edge) {
+func (g *Graph) link(e *edge) {
 	for i := range e.inputs.each {
 		in, others := &g.inputs[i], e.inputs&^(1<<i)
 		if in.neighbors |= others; others != 0 && access.MayLookUp(in.node) {
@@ -173,7 +174,7 @@ func colocated(a, b plan.Node, condition *expr.Expr) bool {
 	return partners != nil
 }
 
-func (g *graph) describeDependent(i int, nodes []plan.Node) {
+func (g *Graph) describeDependent(i int, nodes []plan.Node) {
 	in := &g.inputs[i]
 	for _, e := range in.on {
 		g.link(&edge{Expr: e, inputs: g.inputsOf(e)})
@@ -188,7 +189,7 @@ func (g *graph) describeDependent(i int, nodes []plan.Node) {
 }
 
 // driveLookups makes "id IN (SELECT …)" an inner join to the subquery's distinct values, if they are so few that an index should be searched for each.
-func (g *graph) driveLookups(i int) {
+func (g *Graph) driveLookups(i int) {
 	in := &g.inputs[i]
 	j := bits.TrailingZeros64(uint64(in.required))
 	if in.kind != plan.Semi || in.required != 1<<j || g.inputs[j].kind != plan.Inner || !access.MayLookUp(g.inputs[j].node) {

@@ -25,10 +25,10 @@ const (
 	transferCost = 100
 )
 
-// tree is one way to join some inputs.
-type tree struct {
+// Tree is one way to join some inputs.
+type Tree struct {
 	inputs      inputSet
-	left, right *tree
+	left, right *Tree
 	rows, cost  float64
 	// neighbors, equated and colocated are those of all its inputs.
 	neighbors, equated, colocated inputSet
@@ -36,24 +36,41 @@ type tree struct {
 	remote bool
 }
 
-func (g *graph) leaves() (trees []*tree) {
+// Leaves returns a tree for each input.
+func (g *Graph) Leaves() (trees []*Tree) {
 	for i, in := range g.inputs {
-		trees = append(trees, &tree{inputs: 1 << i, rows: max(1, g.Rows(in.node)), cost: access.TableRows(g.Context, in.node),
+		trees = append(trees, &Tree{inputs: 1 << i, rows: max(1, g.Rows(in.node)), cost: access.TableRows(g.Context, in.node),
 			neighbors: in.neighbors, equated: in.equated, colocated: in.colocated, remote: props.ReadsServers(in.node)})
 	}
 	return trees
 }
 
 // dependent returns the input that a tree is, if that is the right side of a left, semi or anti join.
-func (g *graph) dependent(t *tree) *input {
+func (g *Graph) dependent(t *Tree) *input {
 	if in := &g.inputs[bits.TrailingZeros64(uint64(t.inputs))]; t.left == nil && in.kind != plan.Inner {
 		return in
 	}
 	return nil
 }
 
+// Rows is the estimate of what it yields.
+func (t *Tree) Rows() float64 { return t.rows }
+
+// Cost is that of its joins and scans, in rows of a sequential scan.
+func (t *Tree) Cost() float64 { return t.cost }
+
+// Join returns the join of two trees, or nil if they overlap or that would change the answer. Unless crossing is set, a condition must link them.
+func (g *Graph) Join(left, right *Tree, crossing bool) *Tree {
+	if left.inputs&right.inputs == 0 {
+		if t, ok := g.join(left, right, 0, crossing); ok {
+			return &t
+		}
+	}
+	return nil
+}
+
 // join costs the join of two trees, if it is allowed. rows is 0, or else what another join of the same inputs was found to yield.
-func (g *graph) join(left, right *tree, rows float64, crossing bool) (t tree, ok bool) {
+func (g *Graph) join(left, right *Tree, rows float64, crossing bool) (t Tree, ok bool) {
 	if g.dependent(left) != nil {
 		left, right = right, left
 	}
@@ -75,8 +92,11 @@ func (g *graph) join(left, right *tree, rows float64, crossing bool) (t tree, ok
 	} else if len(g.terms) == 0 && !keyed && !crossing {
 		return t, false
 	}
-	t = tree{inputs: left.inputs | right.inputs, left: left, right: right, rows: cmp.Or(rows, max(1, left.rows*growth*estimate.Combine(g.terms))),
+	t = Tree{inputs: left.inputs | right.inputs, left: left, right: right, rows: cmp.Or(rows, max(1, left.rows*growth*estimate.Combine(g.terms))),
 		neighbors: left.neighbors | right.neighbors, equated: left.equated | right.equated, colocated: left.colocated | right.colocated}
+	if g.Correct != nil && rows == 0 {
+		t.rows = max(1, g.Correct(g.Build(new(t)), t.rows))
+	}
 	t.remote = left.remote && right.remote && left.colocated&right.inputs != 0
 	t.cost = left.cost + right.cost + pairCost*left.rows*right.rows
 	if keyed {
@@ -86,7 +106,7 @@ func (g *graph) join(left, right *tree, rows float64, crossing bool) (t tree, ok
 		t.cost = g.byLookups(right, left, t.cost)
 	}
 	t.cost += outputCost * t.rows
-	for _, side := range []*tree{left, right} {
+	for _, side := range []*Tree{left, right} {
 		if side.remote && !t.remote {
 			t.cost += transferCost * side.rows
 		}
@@ -96,7 +116,7 @@ func (g *graph) join(left, right *tree, rows float64, crossing bool) (t tree, ok
 
 // newlyMet yields the conditions that the join of two sets of inputs can test, and neither set can. Of a class it yields one.
 // A condition that reads one input or none is tested at the first join that can.
-func (g *graph) newlyMet(left, right inputSet) iter.Seq[*edge] {
+func (g *Graph) newlyMet(left, right inputSet) iter.Seq[*edge] {
 	tested := func(e *edge, set inputSet) bool { return set&(set-1) != 0 && cmp.Or(e.inputs, 1).within(set) }
 	return func(yield func(*edge) bool) {
 		var classes [maxClass * 2]int
@@ -116,7 +136,7 @@ func (g *graph) newlyMet(left, right inputSet) iter.Seq[*edge] {
 }
 
 // byLookups returns the cost of searching a table's indexes for each outer row, if that is less than another cost.
-func (g *graph) byLookups(outer, table *tree, other float64) float64 {
+func (g *Graph) byLookups(outer, table *Tree, other float64) float64 {
 	in := &g.inputs[bits.TrailingZeros64(uint64(table.inputs))]
 	known := outer.inputs & in.indexed
 	if table.left != nil || known == 0 || outer.cost+outer.rows*access.SeekCost >= other {
@@ -146,12 +166,12 @@ func (g *graph) byLookups(outer, table *tree, other float64) float64 {
 	return min(other, outer.cost+outer.rows*cost)
 }
 
-// build makes the nodes of a tree.
-func (g *graph) build(t *tree) plan.Node {
+// Build makes the nodes of a tree.
+func (g *Graph) Build(t *Tree) plan.Node {
 	if t.left == nil {
 		return g.inputs[bits.TrailingZeros64(uint64(t.inputs))].node
 	}
-	join := &plan.Join{Left: g.build(t.left), Right: g.build(t.right)}
+	join := &plan.Join{Left: g.Build(t.left), Right: g.Build(t.right)}
 	var conditions []*expr.Expr
 	for e := range g.newlyMet(t.left.inputs, t.right.inputs) {
 		conditions = append(conditions, e.Expr)

@@ -26,6 +26,10 @@ type Config struct {
 	// Session serves the immutable functions that are computed ahead of time.
 	Session  builtin.Session
 	Pushdown func(*catalog.Server) plan.Pushdown
+	// HasWrappers is set if the program has added any.
+	HasWrappers bool
+	// Estimate, if not nil, has the last word on the rows of each node.
+	Estimate func(c *Context, node plan.Node, guess float64) float64
 	// Params, if not nil, are the values of the parameters. What the plan takes from them is in its Assumptions.
 	Params []vector.Value
 	// LookUp finds a global key for those values.
@@ -45,6 +49,8 @@ type Context struct {
 	PushFilters Func
 	// Unnested is set when a subquery has become a join, whose conditions and own subqueries have yet to be seen to.
 	Unnested bool
+	// Reshaped is set by an outside rule that has added nodes.
+	Reshaped bool
 
 	err error
 }
@@ -61,6 +67,9 @@ type Query struct {
 func NewContext(statement *plan.Statement, config Config) *Context {
 	c := &Context{Config: config, Statement: statement, Names: statement.Names}
 	c.Estimator = estimate.New(config.Statistics, config.Session, c.Large)
+	if config.Estimate != nil {
+		c.Correct = func(node plan.Node, guess float64) float64 { return config.Estimate(c, node, guess) }
+	}
 	return c
 }
 

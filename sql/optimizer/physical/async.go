@@ -12,9 +12,13 @@ import (
 func appendMode(c *pass.Context) settings.AppendMode {
 	if !c.Settings.EnableAsyncAppend {
 		return settings.AppendSync
+	} else if hasPolicy(c) {
+		return settings.AppendAsync
 	}
 	return c.Settings.AppendMode
 }
+
+func hasPolicy(c *pass.Context) bool { return c.Settings.AppendPolicy != settings.Builtin }
 
 // MarkAsync lets an Append run its foreign inputs in the background. With none, it stays a plain loop.
 func MarkAsync(c *pass.Context, node plan.Node) plan.Node {
@@ -28,6 +32,12 @@ func MarkAsync(c *pass.Context, node plan.Node) plan.Node {
 	}
 	for _, input := range n.Inputs {
 		n.Async = append(n.Async, asyncCapable(c, input))
+	}
+	if !merges && hasPolicy(c) && !props.Volatile(n) { // a policy may run an input twice
+		n.Policy = c.Settings.AppendPolicy
+		for _, input := range n.Inputs {
+			n.Estimates = append(n.Estimates, c.Rows(input))
+		}
 	}
 	n.Budgeted = !merges && appendMode(c) == settings.AppendByWorkers
 	return node

@@ -24,7 +24,9 @@ const tributaryPackage = "github.com/tributarydb/tributary/cmd/tributary"
 // lab starts an experiment's servers, gathers its results, and cleans up after it.
 // Both kinds of server keep their data in the temporary directory, and sync every commit.
 type lab struct {
-	binary        string
+	binary string
+	// source, unless empty, is the folder of the program to build.
+	source        string
 	settings      []string
 	profile       string
 	postgresMajor int
@@ -53,12 +55,15 @@ func (l *lab) findTributary(ctx context.Context) error {
 	if l.binary != "" {
 		return nil
 	}
-	source, err := exec.CommandContext(ctx, "go", "list", "-find", "-f", "{{.Dir}}", tributaryPackage).Output()
-	if err != nil {
-		if l.binary, err = exec.LookPath("tributary"); err != nil {
-			return errors.New("run this in Tributary's source tree, put tributary on the PATH, or give --tributary")
+	if l.source == "" {
+		source, err := exec.CommandContext(ctx, "go", "list", "-find", "-f", "{{.Dir}}", tributaryPackage).Output()
+		if err != nil {
+			if l.binary, err = exec.LookPath("tributary"); err != nil {
+				return errors.New("run this in Tributary's source tree, put tributary on the PATH, or give --tributary")
+			}
+			return nil
 		}
-		return nil
+		l.source = strings.TrimSpace(string(source))
 	}
 	dir, err := l.tempDir()
 	if err != nil {
@@ -67,7 +72,7 @@ func (l *lab) findTributary(ctx context.Context) error {
 	log.Print("building tributary")
 	l.binary = filepath.Join(dir, "tributary")
 	build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, ".")
-	build.Dir, build.Stderr = strings.TrimSpace(string(source)), os.Stderr
+	build.Dir, build.Stderr = l.source, os.Stderr
 	return build.Run()
 }
 
@@ -80,6 +85,7 @@ func (l *lab) startTributary(ctx context.Context, settings ...string) (*peer, er
 	if err != nil {
 		return nil, err
 	}
+	l.report.Commit = commitOf(ctx, l.binary, l.source)
 	args := []string{"serve", "-D", dir, "-p", "0", "--cpuprofile", l.profile}
 	for _, setting := range slices.Concat(settings, l.settings) {
 		args = append(args, "-c", setting)

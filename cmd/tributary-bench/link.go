@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,18 +21,70 @@ type link struct {
 	Latency time.Duration
 	// Bandwidth is in megabytes a second, each way, for all of a shard's connections together.
 	Bandwidth float64
+	// Jitter is the mean of a further delay to each round trip, which is exponentially distributed.
+	Jitter time.Duration
+	// Stall is how long all of a shard's connections now and then stand still. StallEvery is the mean time between stalls.
+	Stall      time.Duration
+	StallEvery time.Duration `toml:"stall_every"`
 	// meter, if set, counts what the shards send.
 	meter *meter
 }
 
 func (k link) String() string {
-	switch {
-	case k.Latency == 0 && k.Bandwidth == 0:
+	if k.describe() == "" {
 		return ""
-	case k.Bandwidth == 0:
-		return fmt.Sprintf("simulated network: %v round trips to each shard", k.Latency)
 	}
-	return fmt.Sprintf("simulated network: %v round trips and %g MB/s to each shard", k.Latency, k.Bandwidth)
+	return "simulated network: " + k.describe() + " to each shard"
+}
+
+func (k link) describe() string {
+	var parts []string
+	add := func(present bool, format string, args ...any) {
+		if present {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	add(k.Latency > 0, "%v round trips", k.Latency)
+	add(k.Bandwidth > 0, "%g MB/s", k.Bandwidth)
+	add(k.Jitter > 0, "%v jitter", k.Jitter)
+	add(k.Stall > 0, "%v stalls every %v", k.Stall, k.StallEvery)
+	return strings.Join(parts, ", ")
+}
+
+func (k link) check() error {
+	if min(k.Latency, k.Jitter, k.Stall, k.StallEvery) < 0 || !(k.Bandwidth >= 0) {
+		return errors.New("a link's times and bandwidth cannot be negative")
+	} else if (k.Stall > 0) != (k.StallEvery > 0) {
+		return errors.New("stall and stall_every go together")
+	}
+	return nil
+}
+
+// delays draws those of one shard's packets.
+type delays struct {
+	link
+	mu sync.Mutex
+	// jitter and stalls are apart, so that the seed alone decides when the stalls come.
+	jitter, stalls *rand.Rand
+	// stallEnds is the end of the stall that is under way, or of the next.
+	stallEnds time.Time
+}
+
+func newDelays(k link, seed uint64, now time.Time) *delays {
+	return &delays{link: k, jitter: rand.New(rand.NewPCG(seed, 1)), stalls: rand.New(rand.NewPCG(seed, 2)), stallEnds: now}
+}
+
+// due returns when a packet that is sent now arrives.
+func (d *delays) due(now time.Time) time.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for d.Stall > 0 && !d.stallEnds.After(now) {
+		d.stallEnds = d.stallEnds.Add(time.Duration(d.stalls.ExpFloat64()*float64(d.StallEvery)) + d.Stall)
+	}
+	if d.Stall > 0 && d.stallEnds.Sub(now) < d.Stall {
+		now = d.stallEnds
+	}
+	return now.Add((d.Latency + time.Duration(d.jitter.ExpFloat64()*float64(d.Jitter))) / 2)
 }
 
 // startShard starts a PostgreSQL whose port leads through the link. Its own connection does not.
@@ -50,6 +104,11 @@ const packetBytes = 16 << 10
 
 // relay listens on a new loopback port, and passes its connections on to another.
 func (k link) relay(ctx context.Context, target int) (port int, stop func() error, err error) {
+	return k.relayTo(ctx, fmt.Sprint("127.0.0.1:", target), 0)
+}
+
+// relayTo is relay for any address. The seed decides the jitter and the stalls.
+func (k link) relayTo(ctx context.Context, target string, seed uint64) (port int, stop func() error, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, nil, err
@@ -60,16 +119,17 @@ func (k link) relay(ctx context.Context, target int) (port int, stop func() erro
 		limit = rate.Limit(k.Bandwidth * megabyte)
 	}
 	up, down := rate.NewLimiter(limit, 4*packetBytes), rate.NewLimiter(limit, 4*packetBytes)
+	d := newDelays(k, seed, time.Now())
 	var all sync.WaitGroup
 	all.Go(func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			far, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", target))
+			far, err := net.Dial("tcp", target)
 			if err != nil {
 				_ = near.Close() // which tells the coordinator
 				continue
 			}
-			all.Go(func() { k.carry(ctx, near, far, up, io.Discard) })
-			all.Go(func() { k.carry(ctx, far, near, down, k.meter.newTap()) })
+			all.Go(func() { d.carry(ctx, near, far, up, io.Discard) })
+			all.Go(func() { d.carry(ctx, far, near, down, k.meter.newTap()) })
 		}
 	})
 	return listener.Addr().(*net.TCPAddr).Port, func() error {
@@ -80,7 +140,7 @@ func (k link) relay(ctx context.Context, target int) (port int, stop func() erro
 }
 
 // carry copies one direction of a connection. Packets overlap in flight, as on a wire.
-func (k link) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limiter, tap io.Writer) {
+func (d *delays) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limiter, tap io.Writer) {
 	type packet struct {
 		data []byte
 		due  time.Time
@@ -97,7 +157,7 @@ func (k link) carry(ctx context.Context, from, to net.Conn, limiter *rate.Limite
 				return
 			}
 			_, _ = tap.Write(buffer[:n]) // it cannot fail
-			inFlight <- packet{append([]byte(nil), buffer[:n]...), time.Now().Add(k.Latency / 2)}
+			inFlight <- packet{append([]byte(nil), buffer[:n]...), d.due(time.Now())}
 		}
 	}()
 	for p := range inFlight {

@@ -99,9 +99,10 @@ func run(args []string) error {
 		return nil
 	})
 	flags.StringVar(&l.profile, "cpuprofile", "", "write Tributary's CPU profile to this `file`")
+	flags.Uint64Var(&l.report.Seed, "seed", 1, "the `number` that decides a sweep's jitter, stalls and scripts")
 	asJSON := flags.Bool("json", false, "print every sample as JSON")
 	csvPath := flags.String("csv", "", "write every sample to this `file`")
-	plotPath := flags.String("plot", "", "draw the medians and ranges in this `file`, which ends in .svg, .png or .pdf")
+	plotPath := flags.String("plot", "", "draw the results in this `file`, which ends in .svg, .png or .pdf")
 	flags.DurationVar(&l.link.Latency, "latency", 0, "add this much to each round trip to a shard")
 	flags.Float64Var(&l.link.Bandwidth, "bandwidth", 0, "limit each shard to this many `megabytes` a second")
 	measure := chosen.define(flags)
@@ -119,6 +120,7 @@ func run(args []string) error {
 	if err := errors.Join(measure(ctx, l), l.close()); err != nil || len(l.report.Measures) == 0 {
 		return err
 	}
+	l.report.summarize()
 	if *csvPath != "" {
 		err = l.report.writeCSV(*csvPath)
 	}

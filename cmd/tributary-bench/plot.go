@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -16,7 +17,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// spreads is one system's medians, with the distance to its least and greatest samples.
+// spreads is one system's medians, with the distances to the ends of their bars.
 type spreads struct {
 	plotter.XYs
 	plotter.XErrors
@@ -32,20 +33,34 @@ func (r *report) writePlot(path string) error {
 	measures = slices.DeleteFunc(measures, func(m *measure) bool { return m.Unit != u })
 
 	p := plot.New()
-	p.Title.Text = strings.TrimSpace(r.Title + "\n" + strings.TrimSuffix(r.Machine+"; "+r.Network, "; "))
+	p.Title.Text = strings.TrimSpace(r.Title + "\n" + strings.ReplaceAll(r.conditions(), " | ", "\n"))
 	p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median and range", u)
+	// With enough runs, the bar is the confidence interval. With more, the tail is worth showing.
+	runs := measures[0].Summaries[r.systems[0]].Runs
+	intervals, tails := r.swept && measures[0].Summaries[r.systems[0]].Interval != nil, r.swept && runs >= 20 && u != perSecond
+	if intervals {
+		p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median of %d runs and its 95%% confidence interval", u, runs)
+	}
+	if tails {
+		p.X.Label.Text += "; × is the 95th percentile"
+	}
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(roundTicks)
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Width = nil, 0.2
 	p.Add(grid)
 	for k, s := range r.systems {
 		var points spreads
+		var p95 plotter.XYs
 		for row, m := range measures {
 			if samples, median := m.Samples[s], m.Medians[s]; len(samples) > 0 && slices.Min(samples) > 0 {
-				offset := 0.7 * (0.5 - (float64(k)+0.5)/float64(len(r.systems)))
+				offset := 0.6 * (0.5 - (float64(k)+0.5)/float64(len(r.systems)))
 				points.XYs = append(points.XYs, plotter.XY{X: median, Y: float64(row) + offset})
-				points.XErrors = append(points.XErrors,
-					struct{ Low, High float64 }{median - slices.Min(samples), slices.Max(samples) - median})
+				bar := &interval{slices.Min(samples), slices.Max(samples)}
+				if intervals {
+					bar = cmp.Or(m.Summaries[s].Interval, bar)
+				}
+				points.XErrors = append(points.XErrors, struct{ Low, High float64 }{median - bar.Low, bar.High - median})
+				p95 = append(p95, plotter.XY{X: m.Summaries[s].P95, Y: float64(row) + offset})
 			}
 		}
 		if len(points.XYs) == 0 {
@@ -62,6 +77,14 @@ func (r *report) writePlot(path string) error {
 		dots.GlyphStyle = draw.GlyphStyle{Color: plotutil.DarkColors[k%len(plotutil.DarkColors)], Radius: 3, Shape: shapes[k%len(shapes)]}
 		bars.Color, bars.CapWidth = dots.Color, 3
 		p.Add(bars, dots)
+		if tails {
+			crosses, err := plotter.NewScatter(p95)
+			if err != nil {
+				return err
+			}
+			crosses.GlyphStyle = draw.GlyphStyle{Color: dots.Color, Radius: 3, Shape: draw.CrossGlyph{}}
+			p.Add(crosses)
+		}
 		p.Legend.Add(string(s), dots)
 	}
 	names := make([]string, len(measures))
@@ -70,11 +93,11 @@ func (r *report) writePlot(path string) error {
 	}
 	p.NominalY(names...)
 	// The legend has the top of the chart to itself.
-	rowHeight, legendHeight := max(24, 9*vg.Length(len(r.systems))), 14*vg.Length(len(r.systems))
+	rowHeight, legendHeight := max(24, 11*vg.Length(len(r.systems))), 14*vg.Length(len(r.systems))
 	p.Legend.Top, p.Y.Min, p.Y.Max = true, -0.5, float64(len(measures))-0.5+float64(legendHeight/rowHeight)
 	p.X.Min, p.X.Max = p.X.Min/1.2, p.X.Max*1.2
 	format := strings.TrimPrefix(filepath.Ext(path), ".")
-	drawn, err := p.WriterTo(9*vg.Inch, rowHeight*vg.Length(len(measures))+legendHeight+90, format)
+	drawn, err := p.WriterTo(9*vg.Inch, rowHeight*vg.Length(len(measures))+legendHeight+80+13*vg.Length(strings.Count(p.Title.Text, "\n")), format)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -40,6 +39,9 @@ type report struct {
 	Title   string `json:"title,omitempty"`
 	Command string `json:"command"`
 	Machine string `json:"machine"`
+	// Commit is that of the Tributary which was measured.
+	Commit string `json:"commit,omitempty"`
+	Seed   uint64 `json:"seed"`
 	// Network is set if it was simulated.
 	Network  string     `json:"network,omitempty"`
 	Postgres string     `json:"postgres,omitempty"`
@@ -52,17 +54,22 @@ type report struct {
 
 // measure is one line of a report.
 type measure struct {
-	Name    string               `json:"name"`
-	Unit    unit                 `json:"unit"`
-	Samples map[system][]float64 `json:"samples"`
-	Medians map[system]float64   `json:"medians"`
+	Name      string               `json:"name"`
+	Unit      unit                 `json:"unit"`
+	Samples   map[system][]float64 `json:"samples"`
+	Medians   map[system]float64   `json:"medians"`
+	Summaries map[system]summary   `json:"summaries"`
 	// Speedup is above 1 when Tributary is the faster, and 0 where there is no race.
 	Speedup float64 `json:"speedup,omitempty"`
 }
 
 func newReport(args []string) *report {
-	return &report{Command: "tributary-bench " + strings.Join(args, " "),
-		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())}
+	return &report{Command: commandLine(args), Machine: describeMachine()}
+}
+
+// conditions says what the figures were measured on.
+func (r *report) conditions() string {
+	return strings.TrimSpace(fmt.Sprintf("%s; commit %s; seed %d\n%s", r.Machine, r.Commit, r.Seed, r.Network))
 }
 
 func (r *report) add(name string, u unit, s system, sample float64) {
@@ -100,11 +107,6 @@ func (r *report) addGeometricMeans() {
 	}
 }
 
-func median(samples []float64) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
 func (r *report) writeJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -112,11 +114,11 @@ func (r *report) writeJSON(w io.Writer) error {
 }
 
 func (r *report) writeCSV(path string) error {
-	records := [][]string{{"measure", "unit", "system", "value", "network"}}
+	records := [][]string{{"measure", "unit", "system", "value", "network", "commit", "seed", "machine"}}
 	for _, m := range r.Measures {
 		for _, s := range r.systems {
 			for _, sample := range m.Samples[s] {
-				records = append(records, []string{m.Name, string(m.Unit), string(s), fmt.Sprint(sample), r.Network})
+				records = append(records, []string{m.Name, string(m.Unit), string(s), fmt.Sprint(sample), r.Network, r.Commit, fmt.Sprint(r.Seed), r.Machine})
 			}
 		}
 	}
@@ -133,7 +135,7 @@ func (r *report) writeTable(w io.Writer) error {
 		rows = r.variantRows
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	if _, err := fmt.Fprintf(table, "%s (%s)\n\n%s\n", r.Command, strings.TrimSuffix(r.Machine+"; "+r.Network, "; "), rows()); err != nil {
+	if _, err := fmt.Fprintf(table, "%s\n%s\n\n%s\n", r.Command, r.conditions(), rows()); err != nil {
 		return err
 	}
 	return table.Flush()
@@ -141,15 +143,13 @@ func (r *report) writeTable(w io.Writer) error {
 
 // variantRows has a line for each variant of each measure, with its speed beside the first's.
 func (r *report) variantRows() string {
-	text := "query\tvariant\tmedian (range)\tspeedup"
+	text := "query\tvariant\tunit\tmedian (95% interval)\tp95\tp99\tspeedup (95% interval)"
 	for _, m := range r.Measures {
 		name := m.Name
 		for _, s := range r.systems {
-			speedup := m.Medians[r.systems[0]] / m.Medians[s]
-			if m.Unit == perSecond {
-				speedup = 1 / speedup
-			}
-			text = text + fmt.Sprintf("\n%s\t%s\t%s %s\t%.2fx", name, s, m.summary(s), m.Unit, speedup)
+			own := m.Summaries[s]
+			text += fmt.Sprintf("\n%s\t%s\t%s\t%s%s\t%s\t%s\t%.2fx%s",
+				name, s, m.Unit, rounded(own.Median), own.Interval, rounded(own.P95), rounded(own.P99), own.Speedup, own.SpeedupInterval)
 			name = ""
 		}
 	}

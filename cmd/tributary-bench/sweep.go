@@ -30,18 +30,32 @@ func sweepExperiment(name string) (experiment, error) {
 		return experiment{}, err
 	}
 	return experiment{name, f.Title, func(flags *flag.FlagSet) func(context.Context, *lab) error {
-		scale := flags.Float64("scale", 1, "multiplies the experiment's rows")
-		runs := countFlag(flags, "runs", 5, "timed runs of each query in each variant")
+		scale := flags.Float64("scale", 1, "multiplies the experiment's rows, or its workload's scale factor")
+		flags.StringVar(&f.Dir, "dir", f.Dir, "the `folder` with the workload's schema.sql, TABLE.csv files and queries/NAME.sql")
+		var servers []string
+		flags.Func("server", "the `URL` of an existing PostgreSQL to put shards on; may be repeated", func(address string) error {
+			servers = append(servers, address)
+			return nil
+		})
+		runs := countFlag(flags, "runs", f.Runs, "timed runs of each query in each variant")
 		duration := countFlag(flags, "seconds", 2, "the length of each pgbench run")
 		return func(ctx context.Context, l *lab) error {
 			given := map[string]bool{}
 			flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
-			if !given["latency"] {
-				l.link.Latency = f.Latency
+			if given["latency"] {
+				f.Latency = l.link.Latency
 			}
-			if !given["bandwidth"] {
-				l.link.Bandwidth = f.Bandwidth
+			if given["bandwidth"] {
+				f.Bandwidth = l.link.Bandwidth
 			}
+			if !given["seed"] && f.Seed != nil {
+				l.report.Seed = *f.Seed
+			}
+			if servers != nil {
+				f.Servers = servers
+			}
+			f.Scale *= *scale
+			l.link, l.source = f.link, f.Program
 			f.Rows, l.report.Title, l.report.swept = max(1, int(float64(f.Rows)**scale)), f.Title, true
 			return (&sweep{lab: l, sweepFile: f, runs: *runs, duration: *duration}).run(ctx)
 		}
@@ -52,47 +66,73 @@ func (s *sweep) run(ctx context.Context) error {
 	if err := s.start(ctx); err != nil {
 		return err
 	}
+	s.expand()
 	for i, q := range s.Queries {
 		log.Printf("timing %s (%d of %d)", q.Name, i+1, len(s.Queries))
 		if err := s.time(ctx, q); err != nil {
 			return fmt.Errorf("%s: %w", q.Name, err)
 		}
 	}
+	if s.Workload != "" && len(s.Across) == 0 && !slices.ContainsFunc(s.Queries, func(q sweepQuery) bool { return q.Script != "" }) {
+		s.report.addGeometricMeans()
+	}
 	return nil
 }
 
 func (s *sweep) start(ctx context.Context) (err error) {
+	var w *workload
+	if s.Workload != "" {
+		if w, err = s.findWorkload(); err != nil {
+			return err
+		}
+		for _, q := range w.queries {
+			s.Queries = append(s.Queries, sweepQuery{Name: q.name, SQL: q.sql, verbatim: true})
+		}
+	}
+	shards, err := s.startShards(ctx) // first, so that they stop last
+	if err != nil {
+		return err
+	}
 	if slices.ContainsFunc(s.Variants, func(v sweepVariant) bool { return v.Postgres }) {
 		s.coordinators, err = s.startRivals(ctx)
 	} else {
 		s.coordinators = make([]*peer, 1)
 		s.coordinators[0], err = s.startTributary(ctx)
 	}
-	servers := "CREATE EXTENSION postgres_fdw;"
-	for i := 1; i <= s.Shards && err == nil; i++ {
-		log.Printf("loading shard %d of %d", i, s.Shards)
-		var shard *peer
-		if shard, err = s.startShard(ctx, map[string]string{"max_prepared_transactions": "100"}); err != nil {
-			break
-		}
-		err = s.prepare(ctx, shard, s.ShardSetup, i)
-		servers += fmt.Sprintf(`CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw
-				OPTIONS (host '127.0.0.1', port '%[2]d', dbname 'postgres', async_capable 'true', fetch_size '10000');
-			CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d OPTIONS (user 'postgres');`, i, shard.port)
+	for i := 0; i < len(shards) && err == nil; i++ {
+		log.Printf("loading shard %d of %d", i+1, len(shards))
+		err = s.prepare(ctx, shards[i].peer, s.ShardSetup, i+1)
 	}
 	for i := 0; i < len(s.coordinators) && err == nil; i++ {
-		log.Print("loading ", s.coordinators[i].system)
-		err = s.prepare(ctx, s.coordinators[i], servers+s.Setup, 0)
+		err = s.load(ctx, s.coordinators[i], shards, w)
+	}
+	for i := 0; i < len(shards) && err == nil && w != nil; i++ {
+		err = shards[i].exec(ctx, "VACUUM ANALYZE")
 	}
 	return err
 }
 
+// load gives a coordinator its shards, the workload if there is one, and the file's setup.
+func (s *sweep) load(ctx context.Context, p *peer, shards []sweepShard, w *workload) (err error) {
+	log.Print("loading ", p.system)
+	for i := 0; i < len(shards) && err == nil; i++ {
+		err = shards[i].attach(ctx, p, i+1, w != nil && p.system == tributary)
+	}
+	if err == nil && w != nil {
+		err = s.loadWorkload(ctx, p, w)
+	}
+	if err != nil {
+		return err
+	}
+	return s.prepare(ctx, p, s.Setup, 0)
+}
+
 func (s *sweep) prepare(ctx context.Context, p *peer, script string, shard int) error {
-	script, err := s.fill(script, shard)
+	script, err := s.fill(script, shard, "")
 	if err == nil {
 		err = p.exec(ctx, script, "VACUUM ANALYZE")
 	}
-	if err == nil && p.system == postgres {
+	if err == nil && p.system == postgres && (shard == 0 || len(s.Servers) == 0) { // that takes a superuser
 		err = p.exec(ctx, warmPostgres...)
 	}
 	return err
@@ -102,9 +142,9 @@ func (s *sweep) prepare(ctx context.Context, p *peer, script string, shard int) 
 func (s *sweep) contenders(ctx context.Context, q sweepQuery) (peers []*peer, err error) {
 	for _, v := range s.Variants {
 		p := &peer{system: v.system(), port: s.coordinators[0].port}
-		sets := []map[string]setting{q.set, v.Set, q.TributarySet}
+		sets := []map[string]setting{s.TributarySet, q.set, v.Set, q.TributarySet}
 		if v.Postgres {
-			p.port, sets = s.coordinators[1].port, sets[:2]
+			p.port, sets = s.coordinators[1].port, sets[1:3]
 		}
 		for _, set := range sets {
 			for name, value := range set {
@@ -115,13 +155,22 @@ func (s *sweep) contenders(ctx context.Context, q sweepQuery) (peers []*peer, er
 			return peers, fmt.Errorf("%s: %w", p.system, err)
 		}
 		peers = append(peers, p)
+		before, err := s.fill(v.Before, 0, q.SQL)
+		if err == nil {
+			err = p.exec(ctx, before)
+		}
+		if err != nil {
+			return peers, err
+		}
 	}
 	return peers, nil
 }
 
 func (s *sweep) time(ctx context.Context, q sweepQuery) (err error) {
 	for _, script := range []*string{&q.Before, &q.SQL, &q.Script} {
-		if *script, err = s.fill(*script, 0); err != nil {
+		if q.verbatim {
+			break
+		} else if *script, err = s.fill(*script, 0, ""); err != nil {
 			return err
 		}
 	}
@@ -149,7 +198,7 @@ func (s *sweep) time(ctx context.Context, q sweepQuery) (err error) {
 	}
 	bench := &pgbench{clients: &clients, program: filepath.Join(installation.Bin, "pgbench")}
 	return inTurn(s.runs, peers, func(p *peer) error {
-		result, err := bench.measure(ctx, p, s.duration, "-f", path)
+		result, err := bench.measure(ctx, p, s.duration, "-f", path, fmt.Sprint("--random-seed=", s.report.Seed))
 		s.report.add(q.Name, perSecond, p.system, result.rate)
 		return err
 	})

@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
-	"time"
 
 	"github.com/BurntSushi/toml"
 )
@@ -20,16 +22,32 @@ var sweepFiles embed.FS
 
 // sweepFile is an experiment that is described rather than programmed. docs/experiments.md has the format.
 type sweepFile struct {
-	Title        string
-	Rows, Shards int
-	Latency      time.Duration
-	Bandwidth    float64
+	Title string
+	// Program is the folder of the server to build, and Dir that of a workload's data. Both are relative to the file.
+	Program, Dir       string
+	Rows, Shards, Runs int
+	Seed               *uint64
+	// Workload names a standard one, of which Only may choose some queries.
+	Workload string
+	Scale    float64
+	Only     []string
+	// Servers has the URLs of existing ones, to use as shards.
+	Servers []string
+	// link is that of the shards which none of Links names.
+	link
+	Links        []shardLink        `toml:"link"`
+	TributarySet map[string]setting `toml:"tributary_set"`
 	Setup        string
 	ShardSetup   string         `toml:"shard_setup"`
 	Queries      []sweepQuery   `toml:"query"`
 	Variants     []sweepVariant `toml:"variant"`
 	// Sweep adds a variant of Tributary for each combination of some settings. Across repeats each query for each of others.
 	Sweep, Across map[string][]setting
+}
+
+type shardLink struct {
+	Shards []int
+	link
 }
 
 // sweepQuery is timed once for each run, or else is a pgbench script, whose rate is measured.
@@ -43,12 +61,16 @@ type sweepQuery struct {
 	Clients int
 
 	set map[string]setting
+	// verbatim is set for a workload's, which is no template.
+	verbatim bool
 }
 
 type sweepVariant struct {
 	Name     string
 	Postgres bool
 	Set      map[string]setting
+	// Before runs on its connection before each query is timed. .SQL is that query.
+	Before string
 }
 
 // setting is a value, however the file spells it.
@@ -78,22 +100,43 @@ func readSweep(name string) (*sweepFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &sweepFile{}
+	f := &sweepFile{Runs: 9, Scale: 1}
 	meta, err := toml.Decode(string(text), f)
-	switch {
-	case err != nil:
-	case len(meta.Undecoded()) > 0:
+	if err == nil && len(meta.Undecoded()) > 0 {
 		err = fmt.Errorf("unknown key %s", meta.Undecoded()[0])
-	case len(f.Queries) == 0 || slices.ContainsFunc(f.Queries, func(q sweepQuery) bool { return q.Name == "" || q.SQL == "" }):
-		err = errors.New("it needs a [[query]], and each needs a name and sql")
-	case f.Shards < 0 || f.Shards > maxShards:
-		err = fmt.Errorf("shards must be from 0 to %d", maxShards)
+	} else if err == nil {
+		err = f.check()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	f.expand()
+	for _, path := range []*string{&f.Program, &f.Dir} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(filepath.Dir(name), *path)
+		}
+	}
 	return f, nil
+}
+
+func (f *sweepFile) check() error {
+	for _, own := range f.Links {
+		if len(own.Shards) == 0 || slices.Min(own.Shards) < 1 || slices.Max(own.Shards) > f.Shards {
+			return fmt.Errorf("a [[link]] needs a list of shards, from 1 to %d", f.Shards)
+		} else if err := own.check(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(f.Queries) == 0 && f.Workload == "" || slices.ContainsFunc(f.Queries, func(q sweepQuery) bool { return q.Name == "" || q.SQL == "" }):
+		return errors.New("it needs a [[query]] or a workload, and each query needs a name and sql")
+	case f.Workload != "" && standardKeys[f.Workload] == nil:
+		return errors.New(`the workload must be "tpch" or "tpcds"`)
+	case f.Shards < 0 || f.Shards > maxShards:
+		return fmt.Errorf("shards must be from 0 to %d", maxShards)
+	case f.Runs < 1:
+		return errors.New("runs must be positive")
+	}
+	return f.link.check()
 }
 
 const maxShards = 64
@@ -106,12 +149,30 @@ func combinations(choices map[string][]setting, visit func(name string, set map[
 			visit(strings.Join(labels, ", "), maps.Clone(set))
 			return
 		}
-		for _, value := range choices[names[0]] {
+		for _, value := range withCores(choices[names[0]], runtime.NumCPU()) {
 			set[names[0]] = value
 			choose(names[1:], append(slices.Clip(labels), names[0]+" = "+string(value)), set)
 		}
 	}
 	choose(slices.Sorted(maps.Keys(choices)), nil, map[string]setting{})
+}
+
+// withCores replaces the value "cores" by the numbers of workers that, with a leader, use 1, 2, 4 and so on up to all the cores.
+func withCores(values []setting, cores int) (all []setting) {
+	add := func(value setting) {
+		if !slices.Contains(all, value) {
+			all = append(all, value)
+		}
+	}
+	for _, value := range values {
+		for used := 1; value == "cores" && used < 2*cores; used *= 2 {
+			add(setting(strconv.Itoa(min(used, cores) - 1)))
+		}
+		if value != "cores" {
+			add(value)
+		}
+	}
+	return all
 }
 
 func (f *sweepFile) expand() {
@@ -140,13 +201,16 @@ func (v sweepVariant) system() system {
 }
 
 // fill expands a script, which is a Go template. shard is 0 for a coordinator.
-func (f *sweepFile) fill(script string, shard int) (string, error) {
+func (f *sweepFile) fill(script string, shard int, sql string) (string, error) {
 	t, err := template.New("").Funcs(template.FuncMap{"upto": upto}).Parse(script)
 	if err != nil {
 		return "", err
 	}
 	var text strings.Builder
-	err = t.Execute(&text, struct{ Rows, Shards, Shard int }{f.Rows, f.Shards, shard})
+	err = t.Execute(&text, struct {
+		Rows, Shards, Shard int
+		SQL                 string
+	}{f.Rows, f.Shards, shard, sql})
 	return text.String(), err
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -60,6 +62,32 @@ func TestTutorial(t *testing.T) {
 func TestBuiltInSweepsRun(t *testing.T) {
 	pgtest.New(t, pgtest.Config{Major: 18}) // skips the test where there is none
 	program := build(t, "../tributary")
+	t.Run("a workload on an existing server", func(t *testing.T) {
+		t.Parallel()
+		existing := pgtest.New(t, pgtest.Config{Major: 18, Settings: map[string]string{"max_prepared_transactions": "10"}})
+		path := filepath.Join(t.TempDir(), "mine.toml")
+		if err := os.WriteFile(path, []byte(`workload = "tpch"
+			only = ["3"]
+			scale = 5
+			shards = 2
+			seed = 7
+			link = [{ shards = [2], jitter = "1ms" }]
+			sweep = { max_parallel_workers_per_gather = ["cores"] }`), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		sample := runSmall(t, program, path, "--server", existing.URL("postgres"))[0]
+		if sample[0] != "Q3" || !strings.Contains(sample[4], "1ms jitter") || sample[6] != "7" {
+			t.Errorf("got the sample %q", sample)
+		}
+		conn, err := pgconn.Connect(t.Context(), existing.URL("postgres"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = conn.Close(t.Context()) }()
+		if left, _, err := (&peer{conn: conn}).query(t.Context(), "SELECT datname FROM pg_database WHERE datname LIKE 'tributary%'"); left != "" || err != nil {
+			t.Errorf("it left the databases %q (error: %v)", left, err)
+		}
+	})
 	for _, name := range builtInSweeps() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -72,9 +100,13 @@ func TestBuiltInSweepsRun(t *testing.T) {
 
 func TestFaultySweepFilesAreRefused(t *testing.T) {
 	for text, reason := range map[string]string{
-		"title = 'x'":                         "needs a [[query]]",
-		"[[query]]\nname = 'x'\nsequel = 'y'": "unknown key query.sequel",
-		"rows = \n":                           "line 1",
+		"title = 'x'":                               "needs a [[query]]",
+		"[[query]]\nname = 'x'\nsequel = 'y'":       "unknown key query.sequel",
+		"workload = 'tpcx'":                         "must be",
+		"workload = 'tpcds'":                        "needs --dir",
+		"workload = 'tpch'\nstall = '1s'":           "go together",
+		"workload = 'tpch'\n[[link]]\nshards = [1]": "from 1 to 0",
+		"rows = \n":                                 "line 1",
 	} {
 		path := filepath.Join(t.TempDir(), "mine.toml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

@@ -21,6 +21,8 @@ type workload struct {
 	schema  string
 	files   map[string]string // by table
 	queries []namedQuery
+	// headless is set if the files have no header after all.
+	headless bool
 }
 
 func defineWorkload(flags *flag.FlagSet) func(context.Context, *lab) error {

@@ -18,6 +18,8 @@ const ShardWrapper = "postgres_fdw"
 // ShardHost is a Wrapper whose servers can hold the shards of distributed tables. Unlike a foreign table,
 // a shard is made and changed only by us, so its server is never asked what it is like.
 type ShardHost interface {
+	// Run names the start of the coordinator by which servers know their owner.
+	Run() string
 	// Inspect describes a server that is to join some others. The caller holds the advisory lock token in its own database.
 	Inspect(ctx context.Context, statement *Statement, server *catalog.Server, others []*catalog.Server, token int64) (*ServerFacts, error)
 	// Define runs commands that change definitions, as part of the transaction. All servers work at once.
@@ -85,3 +87,9 @@ type ShardWriter interface {
 // ErrShardMoved is the error of a statement whose snapshots do not agree on where a shard is.
 var ErrShardMoved = pgerr.New(pgerr.SerializationFailure, "could not serialize access due to a concurrent move of a shard").
 	WithHint("The transaction might succeed if retried.")
+
+// OwnedError is the failure to connect to a shard server that another coordinator has claimed.
+type OwnedError struct{ Cause *pgerr.Error }
+
+func (e OwnedError) Error() string { return e.Cause.Error() }
+func (e OwnedError) Unwrap() error { return e.Cause }

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +16,9 @@ import (
 
 // onlyLocal has the golden files that are all about what distributed tables refuse. In others, single cases are marked "-- local".
 var onlyLocal = []string{"transaction/prepared", "transaction/xmin"}
+
+// notOnAHome adds those that need rows in local pages.
+var notOnAHome = slices.Concat(onlyLocal, []string{"extension/tsm_system_rows", "types/large_object", "write/current_row"})
 
 func TestGoldenDistributed(t *testing.T) {
 	t.Parallel()
@@ -31,6 +35,22 @@ func TestGoldenDistributed(t *testing.T) {
 			}
 			return runner.Run(t.Context(), f)
 		}); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+var homeShare = flag.Int("home.share", 8, "run one in so many golden files on a home")
+
+func TestGoldenOnAHome(t *testing.T) {
+	t.Parallel()
+	c := &shardCluster{dir: t.TempDir(), home: newShardServers(t, 16)[0].url}
+	c.open(t)
+	runner, n := golden.Runner{URL: c.coordinator.URL(golden.Database), Distributed: true}, 0
+	forEachGoldenFile(t, func(t *testing.T, f *golden.File) {
+		if n++; n%*homeShare != 0 || slices.ContainsFunc(notOnAHome, func(name string) bool { return strings.HasSuffix(f.Path, name+".sql") }) {
+			return
+		} else if err := golden.InFreshDatabase(t.Context(), c.coordinator.URL("postgres"), func() error { return runner.Run(t.Context(), f) }); err != nil {
 			t.Error(err)
 		}
 	})

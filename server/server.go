@@ -10,6 +10,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -43,6 +44,9 @@ type Config struct {
 	// Settings are run-time parameters by their SQL names, such as "shared_buffers": "1GB".
 	// They override those in the data directory's tributary.conf.
 	Settings map[string]string
+	// Home, unless empty, is the URL of the PostgreSQL database that keeps all that the cluster must not lose. Dir is then a cache.
+	// A server that another takes over from ends its whole process.
+	Home string
 	// Extensions add to what the server can do.
 	Extensions testbed.Extensions
 }
@@ -56,7 +60,10 @@ type Server struct {
 }
 
 // Open opens the data directory, and returns once clients can connect.
-func Open(c Config) (_ *Server, err error) {
+func Open(c Config) (*Server, error) { return OpenContext(context.Background(), c) }
+
+// OpenContext is Open for a server with a home, which first waits as a standby while another is using that. ctx ends only this wait.
+func OpenContext(ctx context.Context, c Config) (_ *Server, err error) {
 	if c.Dir == "" {
 		return nil, errors.New("no data directory was given")
 	}
@@ -75,7 +82,21 @@ func Open(c Config) (_ *Server, err error) {
 	needsPassword := !ip.IsLoopback() && rules == nil
 	if err != nil {
 		return nil, err
-	} else if needsPassword && c.Password == "" && storage.IsNew(c.Dir) {
+	}
+	var home *engine.Home
+	closing, release := func() {}, func() {}
+	if c.Home != "" { // a standby does not listen, so that clients go on to the next host
+		if home, err = engine.AwaitHome(ctx, c.Home); err != nil {
+			return nil, err
+		}
+		closing, release = home.Closing, home.Release
+	}
+	defer func() {
+		if err != nil {
+			release()
+		}
+	}()
+	if needsPassword && c.Password == "" && storage.IsNew(c.Dir) && (home == nil || home.IsEmpty()) {
 		return nil, errNoPassword(c.Host)
 	}
 	tcp, err := listenTCP(ip, c.Port)
@@ -92,7 +113,7 @@ func Open(c Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := engine.ReadSettings(c.Dir, given)
+	values, err := engine.ReadSettings(c.Dir, home, given)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +130,7 @@ func Open(c Config) (_ *Server, err error) {
 			listeners = append(listeners, unix)
 		}
 	}
-	e, err := engine.Open(engine.Config{Settings: values, Given: given, Extensions: extensions, Password: c.Password, AccessRules: rules})
+	e, err := engine.Open(engine.Config{Settings: values, Given: given, Extensions: extensions, Password: c.Password, AccessRules: rules, Home: home})
 	if err != nil {
 		return nil, err
 	} else if needsPassword && e.FirstRole().Password == "" { // no connection has been accepted yet
@@ -123,7 +144,11 @@ func Open(c Config) (_ *Server, err error) {
 	clients := wire.Serve(listeners, certificate, e, int(values.MaxMessageSize))
 	return &Server{
 		addr: addr, password: scram.Prepare(cmp.Or(c.Password, generated)), engine: e, // not every driver normalizes a password
-		close: sync.OnceValue(func() error { return errors.Join(clients.Close(), e.Close()) }),
+		close: sync.OnceValue(func() error {
+			closing()
+			defer release()
+			return errors.Join(clients.Close(), e.Close())
+		}),
 	}, nil
 }
 

@@ -126,7 +126,7 @@ const wrapperBackends = " FROM pg_stat_activity WHERE application_name ~ '^tribu
 // shardCluster is a coordinator with the foreign servers s0, s1 and so on.
 type shardCluster struct {
 	sqlClient
-	dir         string
+	dir, home   string
 	settings    map[string]string
 	coordinator *server.Server
 	shards      []sqlClient
@@ -147,7 +147,7 @@ func newShardCluster(t *testing.T, shards ...*pgtest.Server) *shardCluster {
 }
 
 func (c *shardCluster) open(t *testing.T) {
-	coordinator, err := server.Open(server.Config{Dir: c.dir, Settings: c.settings})
+	coordinator, err := server.Open(server.Config{Dir: c.dir, Home: c.home, Settings: c.settings})
 	if err != nil {
 		t.Fatal(err)
 	}

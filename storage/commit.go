@@ -22,6 +22,8 @@ type stagedCommit struct {
 	files *kv.Files
 	// counted is set once the heaps' summaries have its rows.
 	staged, counted, syncing bool
+	// homeWrite is the write to the home that it waits for, or 0.
+	homeWrite int64
 }
 
 // sink is where a transaction's write set goes.
@@ -199,6 +201,23 @@ func (c *stagedCommit) discard() {
 
 // Append implements txn.Local.
 func (w *Writer) Append(sync bool) error {
+	s := w.store
+	if !s.HasHome() {
+		return w.appendHere(sync)
+	}
+	records := sharedIn(w.commit.batch)
+	if err := w.appendHere(false); err != nil {
+		return err
+	} else if len(records) > 0 {
+		s.homeCommit, sync = s.options.Home.Append(records), true
+	}
+	if sync { // it may reveal earlier commits, so it waits for theirs even if it has none
+		w.commit.homeWrite = s.homeCommit
+	}
+	return nil
+}
+
+func (w *Writer) appendHere(sync bool) error {
 	c, db := &w.commit, w.store.db
 	switch {
 	case c.files != nil:
@@ -224,6 +243,8 @@ func (w *Writer) Append(sync bool) error {
 func (w *Writer) Sync() {
 	if w.commit.syncing {
 		kv.MustWrite(w.commit.batch.SyncWait())
+	} else if w.commit.homeWrite != 0 {
+		w.store.options.Home.Wait(w.commit.homeWrite)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/binary"
+	"errors"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -73,6 +74,8 @@ func readDecision(data []byte) (txn.Decision, error) {
 	return decision, err
 }
 
+var errHasHistory = errors.New("the store has a history")
+
 // Load gives the cluster its id, the first time.
 func (l commitLog) Load() (txn.Stored, error) {
 	id, err := l.store.db.Get(clusterKey)
@@ -81,7 +84,12 @@ func (l commitLog) Load() (txn.Stored, error) {
 	}
 	if id == nil {
 		id = []byte(rand.Text()[:16])
-		l.store.db.Put(clusterKey, id, pebble.Sync)
+		if err := l.store.db.Scan([]byte{keys.Outcome}, func(_, _ []byte) error { return errHasHistory }); errors.Is(err, errHasHistory) {
+			l.store.MarkRestored() // only a backup has a history and no id
+		} else if err != nil {
+			return txn.Stored{}, err
+		}
+		l.store.putShared(clusterKey, id, pebble.Sync)
 	}
 	stored := txn.Stored{Cluster: string(id), Decisions: map[string]txn.Decision{}}
 	err = cmp.Or(
@@ -113,14 +121,14 @@ func (l commitLog) amending(a txn.Amendment) kv.Batch {
 	return b
 }
 
-func (l commitLog) StartRun(a txn.Amendment) { l.amending(a).Write(pebble.Sync) }
+func (l commitLog) StartRun(a txn.Amendment) { l.store.writeShared(l.amending(a), pebble.Sync) }
 
 func (l commitLog) Enlist(p txn.Participant) {
-	l.store.db.Put(enlistedKey(p), nil, pebble.Sync)
+	l.store.putShared(enlistedKey(p), []byte{}, pebble.Sync)
 }
 
 func (l commitLog) Discharge(p txn.Participant) {
-	l.store.db.Remove(enlistedKey(p), pebble.NoSync)
+	l.store.putShared(enlistedKey(p), nil, pebble.NoSync)
 }
 
 func (l commitLog) Decide(t *txn.Txn, id string, d txn.Decision) {
@@ -139,5 +147,5 @@ func (l commitLog) Decide(t *txn.Txn, id string, d txn.Decision) {
 func (l commitLog) Forget(id string, a txn.Amendment) {
 	b := l.amending(a)
 	b.Remove(decisionKey(id))
-	b.Write(pebble.NoSync)
+	l.store.writeShared(b, pebble.NoSync)
 }

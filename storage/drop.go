@@ -66,6 +66,21 @@ func (j *janitor) dropRound(context.Context) {
 
 // drop does the work of Drop.
 func (s *Store) drop(id ID) {
+	if key := keys.Object(keys.Sequence, id); s.HasHome() {
+		if state, _ := s.db.Get(key); state != nil { // one that is missed now is found by the next start
+			s.putShared(key, nil, pebble.NoSync)
+		}
+	}
+	if dead := &s.janitor.dead; s.Empty(id) {
+		if dead.dropped == nil {
+			dead.dropped = map[ID]bool{}
+		}
+		dead.dropped[id] = true
+	}
+}
+
+// Empty deletes all that a heap or an index holds, at once. No one may be using it. It reports whether that was many keys.
+func (s *Store) Empty(id ID) (many bool) {
 	s.mu.Lock()
 	heap := s.heaps[id]
 	delete(s.heaps, id)
@@ -79,12 +94,7 @@ func (s *Store) drop(id ID) {
 	for _, prefix := range keys.OfObjects {
 		ranges = append(ranges, kv.Prefixed(keys.Object(prefix, id)))
 	}
-	if dead := &s.janitor.dead; s.db.Clear(ranges...) {
-		if dead.dropped == nil {
-			dead.dropped = map[ID]bool{}
-		}
-		dead.dropped[id] = true
-	}
+	return s.db.Clear(ranges...)
 }
 
 // forget takes the heap out of memory. Nothing writes its keys afterwards.

@@ -76,13 +76,19 @@ func (s *Store) findRecords() error {
 		if !ok {
 			return nil, kv.ErrCorrupt("key")
 		}
-		h, number := s.Heap(id), RowID(rowID).Page()
-		h.adopt(number)
-		p := h.page(number)
-		p.unread = true
-		p.touch()
+		number := RowID(rowID).Page()
+		s.Heap(id).adoptRecords(number)
 		return keys.AppendRecord(nil, id, row.At(number+1, 0)), nil
 	})
+}
+
+func (h *Heap) adoptRecords(number uint64) {
+	h.adopt(number)
+	p := h.page(number)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.unread = true
+	p.touch()
 }
 
 // Start deletes what crashes have left behind, and begins background work.

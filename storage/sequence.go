@@ -67,7 +67,7 @@ func (q *Sequence) put(b kv.Batch, state SequenceState) {
 func (q *Sequence) save(state SequenceState) {
 	b := q.store.db.NewBatch()
 	q.put(b, state)
-	b.Write(pebble.Sync)
+	q.store.writeShared(b, pebble.Sync)
 }
 
 // saveExactly gives back the reserve, so that a clean restart skips nothing.

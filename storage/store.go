@@ -31,6 +31,9 @@ type Options struct {
 	VersionBytes int64
 	// ReadOnly opens a store to be checked. No file is changed, and the caller must neither write nor call Start.
 	ReadOnly bool
+	// Home, unless nil, keeps the shared records. HomeRecords is what it has now.
+	Home        Home
+	HomeRecords map[string][]byte
 }
 
 // Store is an open data directory.
@@ -44,6 +47,9 @@ type Store struct {
 	spill    *spill.Store
 	indexes  *index.Set
 	janitor  janitor
+	// cluster is the id that the store shares with its home. homeCommit is the write there of the last commit that made one.
+	cluster    []byte
+	homeCommit int64
 
 	mu        sync.Mutex
 	heaps     map[ID]*Heap
@@ -77,6 +83,9 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 	scratch := spill.Options{Logger: kv.Logger{}, MemoryBytes: s.versions.limit / 2, Take: db.Space.Take}
 	scratch.FS, scratch.Dir = db.Scratch("spill")
 	if s.spill, err = spill.Open(scratch); err == nil {
+		err = s.attachHome()
+	}
+	if err == nil {
 		err = s.recover()
 	}
 	if err != nil {
@@ -96,7 +105,9 @@ func (s *Store) Close() error {
 		for _, sequence := range s.sequences {
 			sequence.saveExactly(b)
 		}
-		b.Write(pebble.NoSync)
+		if s.writeShared(b, pebble.Sync); s.HasHome() {
+			s.markHome(homeClosed, s.cluster)
+		}
 		s.db.Sync()
 	}
 	return errors.Join(s.spill.Close(), s.db.Close())
@@ -109,7 +120,7 @@ func (s *Store) NewID() ID {
 	if s.nextID == s.reserved {
 		const reserve = 1024
 		s.reserved += reserve
-		s.db.Put(idKey, binary.BigEndian.AppendUint64(nil, s.reserved), pebble.Sync)
+		s.putShared(idKey, binary.BigEndian.AppendUint64(nil, s.reserved), pebble.Sync)
 	}
 	s.nextID++
 	return ID(s.nextID - 1)

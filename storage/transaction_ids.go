@@ -23,7 +23,7 @@ func (s *Store) resumeTransactionIDs() error {
 		return kv.ErrCorrupt("counter")
 	}
 	s.txns.ResumeIDs(next, func(below txn.ID) {
-		s.db.Put(transactionIDKey, binary.BigEndian.AppendUint64(nil, uint64(below)), pebble.Sync)
+		s.putShared(transactionIDKey, binary.BigEndian.AppendUint64(nil, uint64(below)), pebble.Sync)
 	})
 	return nil
 }

@@ -168,3 +168,15 @@ func (h *history) outcome(text string) outcome {
 	}
 	return unknown
 }
+
+// Run names this start of the coordinator. No other has the same name, not even one of a copy of its data.
+func (c *Coordinator) Run() string { return c.run }
+
+// Succeeds reports whether a run is an earlier one of this coordinator, whose work it therefore knows.
+func (c *Coordinator) Succeeds(run string) bool {
+	id, ok := parseCommitID(run + "_0")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, span := c.history.locate(id)
+	return ok && run != c.run && c.history.complete(id) && (span != nil || id.ordinal < c.history.spans[0].ordinal)
+}

@@ -42,9 +42,20 @@ type holder struct {
 	counts [AccessExclusive + 1]uint32
 }
 
+// Bar comes before each request for a lock, and may delay or refuse it. It keeps users from objects that are not yet fit for use.
+type Bar func(ctx context.Context, owner *Owner, tag Tag, mode Mode) error
+
+// SetBar takes nil to lift it.
+func (m *Manager) SetBar(bar *Bar) { m.bar.Store(bar) }
+
 // Acquire takes a lock until it is released as many times as it was taken.
 // Without wait it reports false where it would have waited.
 func (m *Manager) Acquire(ctx context.Context, owner *Owner, tag Tag, mode Mode, wait bool) (bool, error) {
+	if bar := m.bar.Load(); bar != nil {
+		if err := (*bar)(ctx, owner, tag, mode); err != nil {
+			return false, err
+		}
+	}
 	table := &m.locks
 	table.mu.Lock()
 	l := table.lockFor(tag)

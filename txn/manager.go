@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Timestamp orders commits within one run of the server.
@@ -29,6 +30,7 @@ type Manager struct {
 
 	order serialOrder
 	locks lockTable
+	bar   atomic.Pointer[Bar]
 	gate  gate
 	ids   idTable
 	// coordinator is set before any transaction begins, or never.

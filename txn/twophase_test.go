@@ -23,6 +23,7 @@ const (
 	landLate                     // the asker gives up, and the request arrives once all is quiet
 	coordinatorDies              // after the party has acted
 	failover                     // it answers, and is then replaced by a standby that has every PREPARE and no outcome
+	takeover                     // the coordinator is paused before it asks, a standby takes over, and the old one then goes on
 	faultKinds
 )
 
@@ -51,12 +52,14 @@ type world struct {
 	run *run
 }
 
-// run is one life of the coordinator. Once it is dead, nothing that it does has any effect.
+// run is one life of the coordinator. Once it is dead, nothing that it does has any effect. The log is the data directory, or the home.
 type run struct {
 	*world
 	manager     *Manager
 	coordinator *Coordinator
 	dead        bool
+	// deposed is set once a standby has taken over. The run still reaches the shards, as if none had shut it out, but dies at its next synced write.
+	deposed bool
 	// resolving is held during a visit of the resolver.
 	resolving sync.Mutex
 	// onListed runs once, between the resolver's next listing and its use of it.
@@ -102,7 +105,18 @@ func (r *run) askAlone(party int, act func()) error {
 	}
 	r.steps[party]++
 	f, faulty := r.faults[step{party, r.steps[party]}]
+	if faulty = faulty && (f != takeover || !r.deposed); faulty && f == takeover {
+		r.deposed, faulty = true, false
+		r.restart()
+		successor := r.world.run
+		r.mu.Unlock()
+		successor.resolveAll()
+		r.mu.Lock()
+	}
 	switch {
+	case r.deposed && party == 0:
+		r.dead = true
+		return errDown
 	case !faulty || f == crashAfter || f == coordinatorDies:
 		act()
 	case f == failover:
@@ -152,12 +166,21 @@ func (r *run) Discharge(p Participant) { _ = r.ask(0, func() { delete(r.enlisted
 func (r *run) StartRun(a Amendment)    { r.amend(a) }
 
 func (r *run) Forget(id string, a Amendment) {
+	if r.isDeposed() { // the write is not waited for, and never lands
+		return
+	}
 	_ = r.askAlone(0, func() {
 		r.unsynced = append(r.unsynced, func() {
 			delete(r.decisions, id)
 			r.amend(a)
 		})
 	})
+}
+
+func (r *run) isDeposed() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.deposed
 }
 
 func (w *world) amend(a Amendment) {
@@ -280,11 +303,20 @@ func (r *run) commit(number int, parties ...int) error {
 func play(shards int, faults map[step]fault, transactions ...[]int) error {
 	w := newWorld(shards, faults)
 	told := map[int]bool{}
+	var runs []*run // that have been deposed
 	for number, parties := range transactions {
-		if err := w.run.commit(number, parties...); w.run.dead {
-			w.restart()
-		} else {
+		r := w.run
+		if err := r.commit(number, parties...); !r.dead {
 			told[number] = err == nil
+		}
+		for _, old := range runs { // their resolvers are still at work
+			old.resolveAll()
+		}
+		if r != w.run {
+			runs = append(runs, r)
+		}
+		if w.run.dead {
+			w.restart()
 		}
 	}
 	if len(faults) == 0 && slices.Contains(slices.Collect(maps.Values(told)), false) {

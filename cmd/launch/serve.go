@@ -25,6 +25,8 @@ Runs a server in the foreground until SIGINT or SIGTERM.
   -h HOST             localhost, an IP address, or * for all (default 127.0.0.1);
                       any but loopback needs the superuser to have a password, or a pg_hba.conf
   -k DIR              also listen on a Unix socket in this directory
+  --home URL          keep the catalog and all tables in this PostgreSQL database, and DIR only as a cache;
+                      while another coordinator is using it, wait as a standby (default $TRIBUTARY_HOME)
   --password-file F   at the first start, the superuser's password is this file's first line;
                       without it, that of $TRIBUTARY_PASSWORD or $POSTGRES_PASSWORD, if set
   -c name=value       a setting, such as shared_buffers=1GB; SHOW ALL lists them;
@@ -57,6 +59,7 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		return nil
 	})
 	flags.Func("k", "", func(dir string) error { return flags.Set("c", "unix_socket_directories="+dir) })
+	flags.StringVar(&config.Home, "home", os.Getenv("TRIBUTARY_HOME"), "")
 	passwordFile := flags.String("password-file", "", "")
 	flags.Func("log-format", "", setLogFormat)
 	httpAddress := flags.String("http", "", "")
@@ -80,8 +83,10 @@ func serve(ctx context.Context, args []string, extensions testbed.Extensions) (e
 		return err
 	}
 	defer func() { err = errors.Join(err, monitor.stop()) }()
-	db, err := server.Open(config)
-	if err != nil {
+	db, err := server.OpenContext(ctx, config)
+	if errors.Is(err, context.Cause(ctx)) && err != nil { // a standby has been told to stop
+		return nil
+	} else if err != nil {
 		return err
 	}
 	unwatch := monitor.watch(db)

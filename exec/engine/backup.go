@@ -19,6 +19,8 @@ func (s *Session) Backup(dir string) error { return s.backUp(dir, storage.AtOnce
 func (s *Session) backUp(dir string, moment storage.Moment) error {
 	if err := s.requireSuperuser("take a backup"); err != nil {
 		return err
+	} else if s.engine.home != nil {
+		return pgerr.Unsupported("backing up the data directory of a coordinator that has a home").WithHint("It is only a cache. Back up the home.")
 	} else if !filepath.IsAbs(dir) {
 		return pgerr.New(pgerr.InvalidName, "the path of a backup must be absolute")
 	} else if _, err := os.Lstat(dir); err == nil {

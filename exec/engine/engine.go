@@ -13,7 +13,9 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/stats"
 	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/ddl"
+	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/move"
+	"github.com/tributarydb/tributary/exec/internal/rebuild"
 	"github.com/tributarydb/tributary/exec/internal/subscription"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
 	"github.com/tributarydb/tributary/exec/internal/write"
@@ -46,6 +48,10 @@ type Config struct {
 	Password string
 	// AccessRules hold until the first reload.
 	AccessRules hba.Rules
+	// Home is nil unless the data directory is to be a cache of one.
+	Home *Home
+	// movingTo is a home that tables are to be kept on, though the catalog is not there yet.
+	movingTo *command.Home
 }
 
 // Engine is an open database server, without its network.
@@ -82,6 +88,12 @@ type Engine struct {
 
 	committed catalogtx.Committed
 
+	home        *Home
+	homeAddress *command.Home
+	rebuilding  rebuild.Work
+	// adopts is set once the shards are being compared with an old map.
+	adopts atomic.Bool
+
 	mu       sync.Mutex
 	sessions map[int32]*Session
 	lastPID  int32
@@ -98,6 +110,9 @@ func newEngine(config Config) *Engine {
 	e.given, e.started = config.Given, datetime.FromTime(time.Now())
 	e.statementCounts = counters.NewStatements(values.MaxTrackedStatements(), e.started)
 	e.indexing.engine = e
+	if e.home, e.homeAddress = config.Home, config.movingTo; e.home != nil {
+		e.homeAddress = &e.home.address
+	}
 	e.defaults.Store(values)
 	e.accessRules.Store(&config.AccessRules)
 	return e
@@ -105,6 +120,11 @@ func newEngine(config Config) *Engine {
 
 // Open opens the data directory, creating it if need be, and recovers from any crash.
 func Open(config Config) (*Engine, error) {
+	if config.Home != nil && config.Home.IsEmpty() {
+		if err := moveIn(config); err != nil {
+			return nil, err
+		}
+	}
 	err := config.Extensions.addBuiltIn()
 	if err == nil {
 		config.Settings, err = config.Extensions.adopt(config.Settings)
@@ -113,15 +133,19 @@ func Open(config Config) (*Engine, error) {
 		return nil, err
 	}
 	e, values := newEngine(config), config.Settings
-	e.store, err = storage.Open(storage.Options{
+	options := storage.Options{
 		Dir: values.DataDirectory, FS: config.FS, CacheBytes: values.SharedBuffers,
 		PageRows: values.PageRows, VersionBytes: min(values.MaxTransactionMemory, values.MaxServerMemory/versionShare),
-	}, e.txns)
-	if err != nil {
+	}
+	if e.home != nil {
+		options.Home, options.HomeRecords, e.home.records = e.home, e.home.records, nil
+	}
+	if e.store, err = storage.Open(options, e.txns); err != nil {
 		return nil, err
 	}
 	e.memory = memory.NewGate(values, e.store, e.memoryConsumers)
 	shards := postgres.New(postgres.Config{
+		Claimant: claimant{e},
 		SelfAddress: func() (string, int) {
 			if ip, _ := netip.ParseAddr(values.ListenAddresses); ip.IsUnspecified() {
 				return "127.0.0.1", values.Port
@@ -137,6 +161,12 @@ func Open(config Config) (*Engine, error) {
 	limits := txn.Limits{Prepared: values.MaxPreparedForeignTransactions, Resolvers: values.MaxForeignTransactionResolvers}
 	if e.coordinator, err = e.txns.Coordinate(e.store.CommitLog(), servers, limits); err == nil {
 		err = e.recover(config.Password)
+	}
+	if err == nil {
+		err = e.followHome()
+	}
+	if err == nil {
+		err = e.startRebuilding()
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.Close())
@@ -191,7 +221,7 @@ func (e *Engine) Close() error {
 		e.janitor.Stop()
 		e.stopWatch()
 	}
-	if e.coordinator != nil {
+	if e.rebuilding.Stop(); e.coordinator != nil {
 		e.coordinator.Stop()
 	}
 	for _, wrapper := range e.extensions.Wrappers {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
@@ -15,6 +16,8 @@ import (
 // A statement that gives a global key is planned for the one shard that has the key. That is looked up before the statement
 // has its snapshots, and so again once it has. If the key has changed hands meanwhile, it starts over and asks every shard.
 
+var errKeysRebuilt = errors.New("the global keys are newer than the snapshot")
+
 // LookUp implements plancache.Session.
 func (s *Session) LookUp(lookup *plan.KeyLookup, params []vector.Value) (vector.Value, error) {
 	var snapshot *txn.Snapshot
@@ -28,6 +31,9 @@ func (s *Session) LookUp(lookup *plan.KeyLookup, params []vector.Value) (vector.
 }
 
 func (s *Session) lookUpUnder(snapshot *txn.Snapshot, lookup *plan.KeyLookup, params []vector.Value) (vector.Value, error) {
+	if !s.engine.rebuilding.Sees(snapshot, lookup.Table.OID) {
+		return vector.Null, errKeysRebuilt
+	}
 	values, err := eval.Env{Session: s, Params: &params}.Over(nil).CompileList(lookup.Values).Values(nil)
 	if err != nil {
 		return vector.Null, err

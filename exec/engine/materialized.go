@@ -33,17 +33,23 @@ func (s *Session) refresh(stmt *pg.RefreshMatViewStmt) error {
 	if err != nil {
 		return err
 	}
-	defer s.runAs(s.Names().OwnerOf(view))() // its indexes may call the owner's functions
-	if stmt.Concurrent {
-		return ddl.RefreshConcurrently(s, view, func(fresh *catalog.Table) error {
-			_, err := s.populate(view, fresh)
-			return err
-		})
+	if !stmt.Concurrent {
+		return s.Repopulate(view)
 	}
+	defer s.runAs(s.Names().OwnerOf(view))()
+	return ddl.RefreshConcurrently(s, view, func(fresh *catalog.Table) error {
+		_, err := s.populate(view, fresh)
+		return err
+	})
+}
+
+// Repopulate implements rebuild.Session.
+func (s *Session) Repopulate(view *catalog.Table) error {
+	defer s.runAs(s.Names().OwnerOf(view))() // its indexes may call the owner's functions
 	if _, err := s.runInternal("DELETE FROM "+s.Names().OwnRows(view), portals.Discard); err != nil || view.Unpopulated {
 		return err
 	}
-	_, err = s.populate(view, view)
+	_, err := s.populate(view, view)
 	return err
 }
 

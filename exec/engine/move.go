@@ -71,6 +71,9 @@ func (s *Session) moveShards(ctx context.Context, work func(*move.Admin) error) 
 
 // settleMoves is the janitor's work. It reports whether any is left.
 func (e *Engine) settleMoves(ctx context.Context) (left bool) {
+	if !e.rebuilding.TrustsMap() { // by an old map, the copy that counts would pass for the leftover
+		return true
+	}
 	left = e.readers.ReleaseDepartures(e.txns.Horizon())
 	for _, database := range catalog.Referrers[*catalog.Database](e.committed.Load().Catalog, 0) {
 		unsettled := func() bool {

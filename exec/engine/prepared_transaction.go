@@ -59,7 +59,9 @@ func (s *Session) prepareTransaction(gid string) (err error) {
 			s.rollback()
 		}
 	}()
-	if s.portals.AnyToHold() {
+	if s.engine.home != nil {
+		return pgerr.Unsupported("PREPARE TRANSACTION on a coordinator that has a home")
+	} else if s.portals.AnyToHold() {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has created a cursor WITH HOLD")
 	}
 	if err := s.conclude(); err != nil {

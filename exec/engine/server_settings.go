@@ -24,20 +24,31 @@ const (
 	autoSettingsFile = "tributary.auto.conf"
 )
 
-func readSettingsFile(dir, name string) (map[string]string, error) {
-	path := filepath.Join(dir, name)
-	text, err := os.ReadFile(path)
+// readSettingsText takes the second from the home, if there is one.
+func readSettingsText(dir, name string, home *Home) ([]byte, error) {
+	if text := home.autoSettings(); text != nil && name == autoSettingsFile {
+		return text, nil
+	}
+	text, err := os.ReadFile(filepath.Join(dir, name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, pgerr.New(pgerr.ConfigFileError, "could not read the settings: %v", err)
 	}
-	return settings.ParseFile(path, string(text))
+	return text, nil
+}
+
+func readSettingsFile(dir, name string, home *Home) (map[string]string, error) {
+	text, err := readSettingsText(dir, name, home)
+	if err != nil {
+		return nil, err
+	}
+	return settings.ParseFile(filepath.Join(dir, name), string(text))
 }
 
 // ReadSettings returns the defaults, overridden by a data directory's files, and then by those that were given at start.
-func ReadSettings(dir string, given map[string]string) (*settings.Values, error) {
+func ReadSettings(dir string, home *Home, given map[string]string) (*settings.Values, error) {
 	all := map[string]string{}
 	for _, name := range []string{settingsFile, autoSettingsFile} {
-		entries, err := readSettingsFile(dir, name)
+		entries, err := readSettingsFile(dir, name, home)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +70,7 @@ func (e *Engine) Reload() error {
 	if accessErr == nil {
 		e.accessRules.Store(&rules)
 	}
-	values, err := ReadSettings(e.settings.DataDirectory, e.given)
+	values, err := ReadSettings(e.settings.DataDirectory, e.home, e.given)
 	if err == nil {
 		values, err = e.extensions.adopt(values)
 	}
@@ -106,7 +117,7 @@ func (s *Session) alterSystem(stmt *pg.VariableSetStmt) error {
 	e, name := s.engine, strings.ToLower(stmt.Name)
 	e.settingsMu.Lock()
 	defer e.settingsMu.Unlock()
-	entries, err := readSettingsFile(e.settings.DataDirectory, autoSettingsFile)
+	entries, err := readSettingsFile(e.settings.DataDirectory, autoSettingsFile, e.home)
 	switch {
 	case stmt.Kind == pg.VariableSetKind_VAR_RESET_ALL:
 		entries, err = nil, nil
@@ -123,7 +134,9 @@ func (s *Session) alterSystem(stmt *pg.VariableSetStmt) error {
 		return err
 	}
 	text := "# ALTER SYSTEM rewrites this file.\n" + settings.FormatFile(entries)
-	if err := renameio.WriteFile(filepath.Join(e.settings.DataDirectory, autoSettingsFile), []byte(text), 0o600); err != nil {
+	if e.home != nil {
+		e.home.saveSettings([]byte(text))
+	} else if err := renameio.WriteFile(filepath.Join(e.settings.DataDirectory, autoSettingsFile), []byte(text), 0o600); err != nil {
 		return pgerr.New(pgerr.IOError, "could not write the settings: %v", err)
 	}
 	return nil

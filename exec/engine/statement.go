@@ -85,6 +85,11 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	if err := s.RefuseIfReadOnly(c.Writes); err != nil {
 		return plancache.Execution{}, err
 	}
+	if home := s.engine.home; home != nil {
+		if err := home.Await(s.ctx); err != nil {
+			return plancache.Execution{}, err
+		}
+	}
 	if c.ChangesForeign {
 		if err := s.portals.ReadCursorsAhead(); err != nil {
 			return plancache.Execution{}, err
@@ -107,6 +112,10 @@ func (s *Session) startBorrowing(c *plancache.Plan, params []vector.Value, tree 
 	if placed, err := s.beginPlaced(&x, borrows); err != nil {
 		return plancache.Execution{}, err
 	} else if placed && s.confirmsLookups(&x) {
+		if err := s.engine.rebuilding.Check(x.Run.Snapshot, c.Relations.Catalog, c.Locks); err != nil {
+			x.End()
+			return plancache.Execution{}, err
+		}
 		return x, nil
 	} else if placed {
 		x.End()

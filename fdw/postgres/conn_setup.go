@@ -84,7 +84,10 @@ func (p *pool) dial(ctx context.Context, to connect.Target, loggedIn func()) (*c
 		defer cancel()
 	}
 	c := newConn(p, pg)
-	if err := c.setUp(ctx); err != nil {
+	if err = c.setUp(ctx); err == nil && to.HoldsShards {
+		err = c.claim(ctx)
+	}
+	if err != nil {
 		c.close()
 		return nil, err
 	}

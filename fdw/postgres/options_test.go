@@ -28,7 +28,7 @@ func TestCheckOptions(t *testing.T) {
 		{fdw.OnServer, "service", "x", pgerr.FeatureNotSupported},
 		{fdw.OnUserMapping, "sslkey", "x", pgerr.FeatureNotSupported},
 		{fdw.OnServer, "host", "", pgerr.InvalidParameterValue},
-		{fdw.OnServer, "host", "a,b", pgerr.InvalidParameterValue},
+		{fdw.OnServer, "host", "a,/run", pgerr.InvalidParameterValue},
 		{fdw.OnServer, "host", "/run", pgerr.InvalidParameterValue},
 		{fdw.OnServer, "host", "a port=1", pgerr.InvalidParameterValue},
 		{fdw.OnServer, "port", "65536", pgerr.InvalidParameterValue},

@@ -29,10 +29,13 @@ import (
 type Config struct {
 	// SelfAddress gives the host and port of foreign servers that name none.
 	SelfAddress func() (host string, port int)
+	// Claimant is needed only for shard servers.
+	Claimant Claimant
 }
 
 type wrapper struct {
 	config Config
+	claims claims
 	// background has the goroutines that stop abandoned queries.
 	background sync.WaitGroup
 

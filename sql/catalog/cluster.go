@@ -53,7 +53,9 @@ type ShardGroup struct {
 	KeyType types.OID
 	// Private keeps tables from joining it unless they name one of its own.
 	Private bool `json:",omitempty"`
-	Shards  []Shard
+	// Home marks the group of the tables that are on the home. It has one shard, which stays there.
+	Home   bool `json:",omitempty"`
+	Shards []Shard
 }
 
 // KeyType stands for the types whose equal values have equal hashes.
@@ -91,6 +93,8 @@ type Distribution struct {
 	Column ColumnID  `json:",omitempty"`
 	// NullKeys lets Column be NULL, for a table that its user has not asked to distribute.
 	NullKeys bool `json:",omitempty"`
+	// Home is set if Group is that of the home. Column is then any, and may be of a type that cannot be hashed.
+	Home bool `json:",omitempty"`
 	// Retired marks the old definition of a table that is being rewritten. Its shards have been renamed to make way.
 	Retired bool `json:"-"`
 }
@@ -100,6 +104,14 @@ func (t *Table) IsDistributed() bool { return t.Distribution != nil && t.Distrib
 
 // IsReference reports whether every shard server has a copy of its rows, or of those of its partitions.
 func (t *Table) IsReference() bool { return t.Distribution != nil && t.Distribution.Group == 0 }
+
+// IsOnHome reports whether it is an ordinary table, whose rows the cluster's home has.
+func (t *Table) IsOnHome() bool { return t.Distribution != nil && t.Distribution.Home }
+
+// IsOnlyHere reports whether it has rows that are meant to last, and that nothing but local pages could give back.
+func (t *Table) IsOnlyHere() bool {
+	return t.Kind == Heap && t.Distribution == nil && t.View == nil && !t.Temporary && !t.Unlogged
+}
 
 // IsRemote reports whether its rows are only on other servers.
 func (t *Table) IsRemote() bool { return t.Kind == Foreign || t.IsDistributed() }

@@ -41,6 +41,8 @@ type Server struct {
 	Unicode bool      `json:",omitempty"`
 	// Drained marks a shard server that is given no shards unless it is named.
 	Drained bool `json:",omitempty"`
+	// Home marks the one that is the cluster's home.
+	Home bool `json:",omitempty"`
 }
 
 // Class implements Object.

@@ -54,7 +54,7 @@ type Table struct {
 	OfType types.OID `json:",omitempty"`
 	// Hints are its storage parameters, which are recorded only.
 	Hints Options `json:",omitempty"`
-	// Unlogged is recorded only, too: it permits the loss of rows in a crash, and does not demand it.
+	// Unlogged permits the loss of rows in a crash. Only a coordinator with a home makes use of that.
 	Unlogged bool `json:",omitempty"`
 	// ReplicaIdentity is PostgreSQL's letter for it, or 0 if it was never set. It is recorded only.
 	ReplicaIdentity byte `json:",omitempty"`

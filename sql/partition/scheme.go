@@ -48,6 +48,9 @@ func newScheme(strategy Strategy, keyTypes []types.Type, bounds []Bound, slots i
 	for _, t := range keyTypes {
 		s.orders, s.hashers = append(s.orders, t.Order()), append(s.hashers, hasherOf(t))
 	}
+	if strategy == Hash && len(bounds) == 1 && bounds[0].Modulus == 1 && s.hashers[0] == nil { // any hash would do
+		s.hashers[0] = func(vector.Value, *[]byte) uint64 { return 0 }
+	}
 	for p, b := range bounds {
 		if b.Default {
 			s.fallback = int32(p)

@@ -42,7 +42,17 @@ func Truncate(s Session, table *catalog.Table) { tables.Empty(s, table) }
 
 // CreateTableFor makes the empty table of a CREATE TABLE AS or a SELECT INTO. It returns nil if ifNotExists skips it.
 func CreateTableFor(s Session, into *pg.IntoClause, ifNotExists bool, columns []plan.Output) (*catalog.Table, error) {
-	return tables.CreateFor(s, into, ifNotExists, columns)
+	if s.Home() == nil {
+		return tables.CreateFor(s, into, ifNotExists, columns)
+	}
+	var table *catalog.Table
+	if err := cluster.Run(s, func(s Session) (err error) {
+		table, err = tables.CreateFor(s, into, ifNotExists, columns)
+		return err
+	}); err != nil || table == nil {
+		return nil, err
+	}
+	return command.New(s).Table(table.OID), nil // it has been placed on the home
 }
 
 // CreateMaterialized makes a materialized view, for the caller to fill. It returns nil if IF NOT EXISTS skips it.

@@ -258,7 +258,7 @@ func (a *Admin) plan(goal Goal, leaving *catalog.Server) ([]step, map[catalog.Sh
 	var loads []load
 	for _, group := range catalog.Referrers[*catalog.ShardGroup](c, cluster.OID) {
 		for _, shard := range group.Shards {
-			l := load{Placement: placeOf(shard), pinned: only != 0 && group.OID != only || slices.Contains(goal.Excluded, int64(shard.ID))}
+			l := load{Placement: placeOf(shard), pinned: group.Home || only != 0 && group.OID != only || slices.Contains(goal.Excluded, int64(shard.ID))}
 			for _, part := range sizes[shard.ID] {
 				l.bytes += part.Bytes
 			}

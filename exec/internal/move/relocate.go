@@ -87,7 +87,10 @@ func (r *relocation) lock(id catalog.ShardID, next successors) (release func(), 
 			return nil, err
 		}
 		r.before, r.from = find(r.Catalog(), r.cluster().OID, id)
-		if r.to, err = next(r.from, r.cluster().LastShard+1); err != nil {
+		if r.to, err = next(r.from, r.cluster().LastShard+1); err == nil && r.before.Home {
+			err = pgerr.New(pgerr.WrongObjectType, "shard %d has the tables that are not distributed, and stays on the home", id)
+		}
+		if err != nil {
 			release()
 			return nil, err
 		}

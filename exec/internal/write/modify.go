@@ -240,6 +240,10 @@ func (m *modify) insert(values []*vector.Vector, rows []int32) error {
 		}
 	}
 	return root.distribute(values, rows, func(t *table, rows []int32) error {
+		if m.run.Store.HasHome() && t.IsOnlyHere() && !m.node.Rewrites {
+			return pgerr.Unsupported(`storing rows in "%s", which cannot be placed on the home,`, t.Name).
+				WithDetail("Large objects, and tables with no columns, would be lost with the coordinator's disk.")
+		}
 		m.after = t.own(m.after, values)
 		if m.fires {
 			if proceed, err := m.beforeInsert(t, rows); !proceed {

@@ -43,11 +43,13 @@ type Target struct {
 	KeepConnections             bool
 	HoldsShards                 bool
 	PoolSize                    int
+	// Cluster is the prefix of the cluster whose shards it holds.
+	Cluster string
 	// Replication asks for a connection that can also stream the database's changes.
 	Replication bool
 
-	host, address                   string
-	port                            int
+	// host and port may be lists, as for libpq.
+	host, address, port             string
 	password, options               string
 	sslMode, sslRootCert, sslSNI    string
 	channelBinding, sessionRequired string
@@ -77,7 +79,7 @@ func NewTarget(c *catalog.Catalog, server *catalog.Server, mapping *catalog.User
 	}
 	t := Target{
 		Login: Login{server.OID, mapping.OID, option.Text("user", role, mapping.Options)},
-		Name:  server.Name, address: option.Text("hostaddr", "", o), port: option.Int("port", 0, o),
+		Name:  server.Name, address: option.Text("hostaddr", "", o), port: strings.ReplaceAll(option.Text("port", "", o), " ", ""),
 		Database: option.Text("dbname", "", o), password: option.Text("password", "", mapping.Options),
 		Application: option.Text("application_name", "tributary", o), options: option.Text("options", "", o),
 		sslMode: option.Text("sslmode", "prefer", o), sslRootCert: option.Text("sslrootcert", "", o), sslSNI: option.Text("sslsni", "1", o),
@@ -97,15 +99,24 @@ func NewTarget(c *catalog.Catalog, server *catalog.Server, mapping *catalog.User
 		}
 	}
 	t.host = option.Text("host", t.address, o)
-	if (t.host == "" || t.port == 0) && self != nil {
+	if (t.host == "" || t.port == "") && self != nil {
 		host, port := self()
-		t.host, t.port = option.Text("host", option.Text("hostaddr", host, o), o), option.Int("port", port, o)
+		t.host, t.port = option.Text("host", option.Text("hostaddr", host, o), o), cmp.Or(t.port, strconv.Itoa(port))
 	}
 	if database := catalog.Get[*catalog.Database](c, server.Scope); t.Database == "" && database != nil {
 		t.Database = database.Name
 	}
-	if t.host == "" || t.port == 0 {
+	if cluster := catalog.Get[*catalog.Cluster](c, server.Cluster); cluster != nil {
+		t.Cluster = cluster.Prefix
+	}
+	hosts, ports := strings.Count(t.host, ",")+1, strings.Count(t.port, ",")+1
+	switch {
+	case t.host == "" || t.port == "":
 		return t, t.ErrConnect().WithDetail("It lacks a host or a port, and this server is not listening.")
+	case ports > 1 && ports != hosts || hosts > 1 && t.address != "":
+		return t, t.ErrConnect().WithDetail("A list of hosts takes one port or as many, and no hostaddr.")
+	case hosts > 1 && t.HoldsShards && t.sessionRequired == "any": // a standby could take no write
+		t.sessionRequired = "read-write"
 	}
 	return t, nil
 }
@@ -114,7 +125,7 @@ var errNeedsPassword = pgerr.New("2F003", "password or GSSAPI delegated credenti
 
 // Endpoint is the same for the targets that spell one server's address alike.
 func (t *Target) Endpoint() string {
-	return net.JoinHostPort(cmp.Or(t.address, t.host), strconv.Itoa(t.port))
+	return net.JoinHostPort(cmp.Or(t.address, t.host), t.port)
 }
 
 // WaitLimit is how long to wait for connections whose holders may be idle.
@@ -133,7 +144,7 @@ func (t *Target) config() (*pgconn.Config, error) {
 		return nil, err
 	}
 	keys := map[string]string{
-		"host": t.host, "port": fmt.Sprint(t.port), "user": "unused", "password": "unused", "passfile": "", "connect_timeout": "0",
+		"host": t.host, "port": t.port, "user": "unused", "password": "unused", "passfile": "", "connect_timeout": "0",
 		"sslmode": t.sslMode, "sslrootcert": t.sslRootCert, "sslsni": t.sslSNI, "sslnegotiation": "postgres",
 		"sslcertmode": "disable", "sslcert": "", "sslkey": "", "sslpassword": "", "require_auth": "",
 		"channel_binding": t.channelBinding, "target_session_attrs": t.sessionRequired,

@@ -31,7 +31,7 @@ func ShardsEnforce(c *catalog.Catalog, table *plan.Relation, ix *plan.Index) boo
 	key := table.Vars[table.KeyPosition()]
 	// Version 14 has no NULLS NOT DISTINCT, and a server checks a deferred key at the end of its own statement, which is not ours.
 	return ok && !needs.Unicode && !ix.NullsNotDistinct && !ix.Deferrable() &&
-		slices.ContainsFunc(ix.Keys, func(k plan.SortKey) bool { return k.Expr.Op == expr.Column && k.Expr.ID == key.ID })
+		(table.IsOnHome() || slices.ContainsFunc(ix.Keys, func(k plan.SortKey) bool { return k.Expr.Op == expr.Column && k.Expr.ID == key.ID }))
 }
 
 // IsBuilt reports whether any server gets an index.

@@ -24,7 +24,7 @@ type check func(name, value string) error
 // allowed has the options of each place.
 var allowed = map[fdw.Place]map[string]check{
 	fdw.OnServer: withTableOptions(map[string]check{
-		"host": CheckHost, "hostaddr": checkAddress, "port": between(1, math.MaxUint16), "dbname": anyText,
+		"host": CheckHost, "hostaddr": checkAddress, "port": listOf(between(1, math.MaxUint16)), "dbname": anyText,
 		"connect_timeout": between(0, math.MaxInt32), "application_name": anyText, "options": anyText,
 		"keepalives": between(0, 1), "keepalives_idle": between(0, math.MaxInt16),
 		"keepalives_interval": between(0, math.MaxInt16), "keepalives_count": between(0, math.MaxInt8),
@@ -131,8 +131,22 @@ func oneOf(values ...string) check {
 
 var hostName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`)
 
-// CheckHost keeps out lists, and Unix sockets, where a server would take us for the account that we run under.
-func CheckHost(name, value string) error {
+// listOf checks each of some values that commas part.
+func listOf(each check) check {
+	return func(name, values string) error {
+		for value := range strings.SplitSeq(values, ",") {
+			if err := each(name, value); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// CheckHost takes one host or a list. It keeps out Unix sockets, where a server would take us for the account that we run under.
+func CheckHost(name, value string) error { return listOf(checkOneHost)(name, value) }
+
+func checkOneHost(name, value string) error {
 	if hostName.MatchString(value) {
 		return nil
 	}
@@ -141,7 +155,7 @@ func CheckHost(name, value string) error {
 
 func checkAddress(name, value string) error {
 	if address, err := netip.ParseAddr(value); err != nil || strings.Contains(address.Zone(), ",") {
-		return errValue("string", name, value).WithHint("Give one host that is reached over TCP.")
+		return errValue("string", name, value).WithHint("Give a host that is reached over TCP.")
 	}
 	return nil
 }

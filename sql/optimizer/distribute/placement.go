@@ -60,7 +60,7 @@ func (p placement) isKey(e *expr.Expr) bool {
 
 // colocated reports whether equal keys of two distributed tables are in shards with one number, on one server.
 func colocated(a, b *plan.Relation) bool {
-	return a.Distribution.Group == b.Distribution.Group && hashesAlike(a.KeyExprs[0].Type, b.KeyExprs[0].Type)
+	return a.Distribution.Group == b.Distribution.Group && (a.IsOnHome() || hashesAlike(a.KeyExprs[0].Type, b.KeyExprs[0].Type))
 }
 
 func hashesAlike(a, b types.Type) bool { return catalog.KeyType(a) == catalog.KeyType(b) }

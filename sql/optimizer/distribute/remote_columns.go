@@ -28,7 +28,11 @@ func narrowChangedRows(c *pass.Context, node plan.Node) plan.Node {
 			generates := n.Command == plan.Update && slices.ContainsFunc(table.Columns, func(c catalog.Column) bool { return c.Generated })
 			found, narrows = true, narrows && !generates && !mayMove(n, table) && !mayBreakConstraint(n, table) && !needsOldRows(n, table)
 			if table.Kind == catalog.Sharded { // its key says which shard has a row
-				read.Add(n.Target.Vars[n.Target.Relation.KeyPosition()].ID)
+				if position := n.Target.Relation.Position(table.Columns[table.KeyPosition()].Name); position >= 0 {
+					read.Add(n.Target.Vars[position].ID)
+				} else {
+					narrows = false
+				}
 			}
 			for _, position := range table.BoundPositions() { // each new row is checked against the bound
 				read.Add(n.Target.Vars[n.Target.Relation.Position(table.Columns[position].Name)].ID)

@@ -32,7 +32,9 @@ func (s *sender) routeWrite(root plan.Node) {
 		return
 	}
 	table := n.Target.Relation
-	if n.Setters != nil {
+	if n.Command != plan.Insert && len(s.Catalog.Children(table.OID)) > 0 { // its input has their rows too
+		return
+	} else if n.Setters != nil {
 		n = withSetters(s.Context, n)
 	}
 	for _, write := range writesOf(n) {

@@ -21,7 +21,7 @@ func (m *Mirror) conform(oid types.OID) error {
 		return m.followParent(table, m.direct.Table(table.Parent))
 	case len(table.Inherits) > 0:
 		return command.Each(append(m.catalog().Parents(table), table), func(t *catalog.Table) error {
-			if t.Distribution == nil {
+			if t.Distribution == nil || t.IsOnHome() {
 				return nil
 			} else if t.Distribution.NullKeys { // its user has not asked for that
 				return m.spread(t, nil, "")
@@ -47,6 +47,9 @@ func (m *Mirror) followParent(table, parent *catalog.Table) error {
 	switch own, theirs := table.Distribution, parent.Distribution; {
 	case own == nil && theirs == nil, own != nil && theirs != nil && own.Group == theirs.Group && keyName(table) == keyName(parent):
 		return nil
+	case theirs == nil && table.IsOnHome():
+		m.releaseParents(table)
+		return nil
 	case theirs == nil && !own.NullKeys:
 		return pgerr.Unsupported(`attaching distributed table "%s" to "%s", which is not distributed,`, table.Name, parent.Name)
 	case theirs != nil && theirs.NullKeys && table.Kind == catalog.Foreign:
@@ -55,6 +58,9 @@ func (m *Mirror) followParent(table, parent *catalog.Table) error {
 		}
 		if err := m.direct.LockFamily(parent.OID, txn.AccessExclusive); err != nil {
 			return err
+		} else if parent.IsOnHome() {
+			m.releaseParents(parent)
+			return nil
 		}
 		return m.spread(m.direct.Table(parent.OID), nil, "")
 	}
@@ -76,14 +82,10 @@ func (m *Mirror) distributeNew(table *catalog.Table) error {
 // ChooseKey implements drop.KeyChooser. It picks the first column of the primary key that will do, or else the table's first.
 // With no such column, the table is a local one.
 func (m *Mirror) ChooseKey(table *catalog.Table, except []catalog.ColumnID) error {
-	var candidates []catalog.ColumnID
-	if key := m.direct.PrimaryKey(table.OID); key != nil {
-		candidates = slices.Clone(key.Columns)
+	if table.IsOnHome() {
+		return m.placeOnHome(table, except)
 	}
-	for _, column := range table.Columns {
-		candidates = append(candidates, column.ID)
-	}
-	id := command.First(candidates, func(id catalog.ColumnID) bool {
+	id := command.First(m.keyCandidates(table), func(id catalog.ColumnID) bool {
 		return !slices.Contains(except, id) && partition.CanHash(table.ColumnOf(id).Type)
 	})
 	if id == 0 && table.Distribution == nil {
@@ -98,4 +100,15 @@ func (m *Mirror) ChooseKey(table *catalog.Table, except []catalog.ColumnID) erro
 		return err
 	}
 	return m.spread(table, &catalog.Distribution{Cluster: group.Scope, Group: group.OID, NullKeys: true}, table.ColumnOf(id).Name)
+}
+
+// keyCandidates lists the columns of a table's primary key, and then all its columns.
+func (m *Mirror) keyCandidates(table *catalog.Table) (candidates []catalog.ColumnID) {
+	if key := m.direct.PrimaryKey(table.OID); key != nil {
+		candidates = slices.Clone(key.Columns)
+	}
+	for _, column := range table.Columns {
+		candidates = append(candidates, column.ID)
+	}
+	return candidates
 }

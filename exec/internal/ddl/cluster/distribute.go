@@ -23,7 +23,9 @@ type Admin struct{ Session command.Session }
 
 func (a Admin) run(work func(*Mirror) error) error {
 	m := newMirror(a.Session)
-	if err := work(m); err != nil {
+	if err := m.joinHome(); err != nil {
+		return err
+	} else if err := work(m); err != nil {
 		return err
 	}
 	return m.finish()
@@ -88,10 +90,12 @@ func (a Admin) Undistribute(oid types.OID) error {
 		table, err := m.lockRoot(oid)
 		if err != nil {
 			return err
-		} else if table.Distribution == nil {
+		} else if table.Distribution == nil || table.IsOnHome() {
 			return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table "%s" is not distributed`, table.Name)
 		} else if err := m.SendCopies(); err != nil { // or new copies of the same storage would get its rows twice
 			return err
+		} else if m.Home() != nil {
+			return m.placeOnHome(table, nil)
 		}
 		return m.spread(table, nil, "")
 	})
@@ -128,7 +132,7 @@ func (m *Mirror) lockLocal(oid types.OID) (*catalog.Table, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case table.Distribution != nil:
+	case table.Distribution != nil && !table.IsOnHome():
 		return nil, pgerr.New(pgerr.InvalidTableDefinition, `table "%s" is already distributed`, table.Name).
 			WithHint("To spread it in another way, call undistribute_table first.")
 	case table.Temporary:
@@ -201,7 +205,7 @@ func (m *Mirror) groupOf(name string, table *catalog.Table, key *catalog.Column)
 		return nil, err
 	}
 	other := m.direct.Table(oid)
-	if other == nil || !other.IsDistributed() {
+	if other == nil || !other.IsDistributed() || other.IsOnHome() {
 		return nil, errInvalid(`cannot colocate "%s" with "%s", which is not a distributed table`, table.Name, name)
 	}
 	if theirs := other.ColumnOf(other.Distribution.Column); catalog.KeyType(theirs.Type) != catalog.KeyType(key.Type) {

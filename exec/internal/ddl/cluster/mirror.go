@@ -42,11 +42,7 @@ type Mirror struct {
 
 // Run runs a command, and brings the servers in step with what it has done.
 func Run(s command.Session, run func(command.Session) error) error {
-	m := newMirror(s)
-	if err := run(m); err != nil {
-		return err
-	}
-	return m.finish()
+	return Admin{s}.run(func(m *Mirror) error { return run(m) })
 }
 
 func newMirror(s command.Session) *Mirror {

@@ -22,7 +22,7 @@ func (m *Mirror) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 		return m.Session.Rewrite(old, values)
 	}
 	commands := fdw.Commands{}
-	if table.IsDistributed() {
+	if table.IsDistributed() && !table.IsOnHome() {
 		if err := checkKeyType(table.ColumnOf(table.Distribution.Column)); err != nil {
 			return err
 		}

@@ -1,14 +1,10 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"maps"
 	mathrand "math/rand/v2"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
@@ -37,7 +33,7 @@ func (a Admin) AddServer(name, address string) error {
 		if err := m.requireSuperuser("add a shard server"); err != nil {
 			return err
 		}
-		options, login, err := m.readURL(address)
+		options, login, err := m.readURL(address, nil)
 		if err != nil {
 			return err
 		}
@@ -51,41 +47,6 @@ func (a Admin) AddServer(name, address string) error {
 		}
 		return m.furnish(server, references)
 	})
-}
-
-// readURL returns the options of a server and of its user mapping. Its errors do not quote the URL, which may have a password.
-func (m *Mirror) readURL(address string) (options, login catalog.Options, err error) {
-	invalid := func(why string) error {
-		return errInvalid("invalid URL for a shard server: %s", why).
-			WithHint("Write postgres://user:password@host:port/database, with percent-encoding for characters such as @ and /.")
-	}
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "postgres" && u.Scheme != "postgresql" || u.Opaque != "" || u.Fragment != "" {
-		return nil, nil, invalid("it cannot be read")
-	}
-	query, err := url.ParseQuery(u.RawQuery)
-	if err != nil || strings.Contains(u.Path+u.RawQuery, "@") && u.User == nil {
-		return nil, nil, invalid("it cannot be read")
-	}
-	password, _ := u.User.Password()
-	given := map[string]string{"host": u.Hostname(), "port": cmp.Or(u.Port(), "5432"), "dbname": strings.TrimPrefix(u.Path, "/"), "user": u.User.Username(), "password": password}
-	for name := range query {
-		given[name] = query.Get(name)
-	}
-	if given["host"] == "" {
-		return nil, nil, invalid("it names no host")
-	}
-	// Every role reaches the shards as this one user. What each may do is decided here.
-	given["user"], login = cmp.Or(given["user"], m.Names().User), catalog.Options{{Name: "password_required", Value: "false"}}
-	given["dbname"] = cmp.Or(given["dbname"], given["user"])
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if option := (catalog.Option{Name: name, Value: given[name]}); name == "user" || name == "password" {
-			login = append(login, option)
-		} else {
-			options = append(options, option)
-		}
-	}
-	return options, login, m.Wrapper(fdw.ShardWrapper).CheckOptions(fdw.OnServer, options)
 }
 
 // lockMembership comes before a server joins or leaves. It makes the cluster if need be, and returns its reference tables, locked.
@@ -126,7 +87,10 @@ func (m *Mirror) putServer(name string, options, login catalog.Options) (*catalo
 	m.direct.Put(server)
 	m.direct.Put(mapping)
 	wrapper := m.Wrapper(fdw.ShardWrapper)
-	m.Txn().OnRollback(func() { wrapper.Forget(server.OID) })
+	// The connections that are made before it knows its owner are not held to that.
+	forget := func() { wrapper.Forget(server.OID) }
+	m.Txn().OnRollback(forget)
+	m.Txn().OnCommit(forget)
 	token := mathrand.Int64()
 	if _, err := m.Session.FirstRow(fmt.Sprintf("SELECT pg_catalog.pg_advisory_xact_lock(%d)", token)); err != nil {
 		return nil, err
@@ -169,6 +133,7 @@ func checkFacts(name string, facts *fdw.ServerFacts) error {
 // furnish gives a new server the types and the reference tables that all the others have.
 func (m *Mirror) furnish(server *catalog.Server, references []types.OID) error {
 	commands, indexes, made := fdw.Commands{}, fdw.Commands{}, map[types.OID]bool{}
+	commands.Add(server.OID, layout.CreateOwner(m.cluster().Prefix, m.host().Run())...)
 	for _, object := range m.direct.AllObjects() {
 		if !object.Head().OnShards || catalog.TypeOIDs(object) == nil || !m.catalog().Holds(server.Scope, object) {
 			continue
@@ -216,7 +181,9 @@ func (a Admin) RemoveServer(name string) error {
 		if err != nil {
 			return err
 		}
-		if groups := catalog.Referrers[*catalog.ShardGroup](m.catalog(), server.OID); len(groups) > 0 {
+		if server.Home {
+			return pgerr.New(pgerr.ObjectInUse, `cannot remove server "%s" because it is the cluster's home`, name)
+		} else if groups := catalog.Referrers[*catalog.ShardGroup](m.catalog(), server.OID); len(groups) > 0 {
 			return pgerr.New(pgerr.DependentObjectsStillExist, `cannot remove shard server "%s" because it holds shards`, name).
 				WithDetail(`It has rows of table "%s".`, catalog.Referrers[*catalog.Table](m.catalog(), groups[0].OID)[0].Name).
 				WithHint("Move them to the other servers first, with drain_shard_server.")

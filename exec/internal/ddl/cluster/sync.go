@@ -22,6 +22,8 @@ func (m *Mirror) finish() error {
 	for i := 0; i < len(m.touched); i++ { // the list grows
 		if err := m.conform(m.touched[i]); err != nil {
 			return err
+		} else if err := m.keepOnHome(m.touched[i]); err != nil {
+			return err
 		}
 	}
 	if err := m.sync(); err != nil {

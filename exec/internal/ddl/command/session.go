@@ -89,6 +89,8 @@ type Session interface {
 	Setting(name string) (string, error)
 	LargeObjects() *largeobject.Store
 
+	// Home is nil unless tables are to be kept on one.
+	Home() *Home
 	// FillGlobalKeys reads a distributed table's shards into the new, empty storage of its global keys, and checks them.
 	FillGlobalKeys(table types.OID) error
 	// Statistics samples a local table, for when its rows are no longer here. It returns nil if there are none.
@@ -108,4 +110,11 @@ type Session interface {
 	// CloseDatabase keeps new connections out of a database until the transaction ends. It fails
 	// if there are any now, unless force is set: then it ends them.
 	CloseDatabase(database *catalog.Database, force bool) error
+}
+
+// Home is the PostgreSQL database that has all that a coordinator must not lose.
+type Home struct {
+	URL string
+	// Login has the options that override the URL's.
+	Login map[string]string
 }

@@ -32,7 +32,7 @@ func RefreshConcurrently(s command.Session, view *catalog.Table, fill func(*cata
 	}
 	fresh := &catalog.Table{
 		Header: c.NewHeader(c.Catalog().Object(view.Scope), name), Kind: catalog.Heap, Storage: c.NewStorage(),
-		Columns: view.Columns, LastColumn: view.LastColumn,
+		Columns: view.Columns, LastColumn: view.LastColumn, Unlogged: true,
 	}
 	c.Put(fresh)
 	if err := fill(fresh); err != nil {

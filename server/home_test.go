@@ -84,6 +84,10 @@ func TestHome(t *testing.T) {
 	c.fails("SELECT lo_create(5)", "0A000", "home")
 	c.fails("CREATE TABLE bare (); INSERT INTO bare DEFAULT VALUES", "0A000", "home")
 	c.fails("BEGIN; PREPARE TRANSACTION 'p'", "0A000", "home")
+	c.expect("SELECT count(*) FROM get_distribution_commands()", "2")
+	newSQLClient(t, host.URL("postgres")).run("ALTER ROLE app SUPERUSER")
+	c.expect("SELECT count(*) FILTER (WHERE server_name = 'home'), count(*) FROM create_cluster_restore_point('p')", "2,4")
+	newSQLClient(t, host.URL("postgres")).run("ALTER ROLE app NOSUPERUSER")
 	c.fails("SELECT remove_shard_server('home')", "55006", "home")
 	c.reopen()
 	c.expect(counts, "2,1,100,1,8MB") // a clean restart keeps the pages

@@ -155,6 +155,9 @@ func OpenContext(ctx context.Context, c Config) (_ *Server, err error) {
 // Addr is the address that the server listens on.
 func (s *Server) Addr() net.Addr { return s.addr }
 
+// Ready is false while a server with a home has lost touch with that, and so starts no statement.
+func (s *Server) Ready() bool { return s.engine.HoldsLease() }
+
 // URL connects to a database as the superuser. A new server has the database "postgres".
 func (s *Server) URL(database string) string {
 	addr, user := *s.addr, s.engine.FirstRole().Name

@@ -86,7 +86,7 @@ func (m *monitor) watch(db *server.Server) (unwatch func()) {
 }
 
 func (m *monitor) serveReady(w http.ResponseWriter, _ *http.Request) {
-	if m.watched.Load() == nil {
+	if now := m.watched.Load(); now == nil || !now.db.Ready() {
 		http.Error(w, "not accepting clients", http.StatusServiceUnavailable)
 		return
 	}
@@ -126,7 +126,9 @@ func (m *monitor) Collect(out chan<- prometheus.Metric) {
 		send(ready, nil)
 		return
 	}
-	ready.Value = 1
+	if w.db.Ready() {
+		ready.Value = 1
+	}
 	for _, metric := range append(w.db.Metrics(), ready) {
 		send(metric, nil)
 	}

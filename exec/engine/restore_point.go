@@ -20,12 +20,15 @@ const restorePointObstacle = `SELECT 'Its wal_level is minimal.' WHERE current_s
 	WHERE NOT has_function_privilege('pg_create_restore_point(text)', 'EXECUTE')`
 
 // RestorePoint implements syscat.Session. The catalog, the sequences and the local tables are in no server's WAL,
-// so the data directory is copied as it is at the same moment. That has every database, so the point is made on the servers of all.
+// so the data directory is copied as it is at the same moment, unless the home has them. That has every database,
+// so the point is made on the servers of all.
 func (s *Session) RestorePoint(name, dir string) (positions map[types.OID]string, _ error) {
 	if err := s.requireSuperuser("make a restore point"); err != nil {
 		return nil, err
 	} else if name == "" || len(name) > maxRestorePointName {
 		return nil, pgerr.New(pgerr.InvalidParameterValue, "the name of a restore point must have 1 to %d bytes", maxRestorePointName)
+	} else if (dir == "") != (s.engine.home != nil) {
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "a restore point takes a directory for the coordinator's copy if, and only if, there is no home")
 	}
 	servers := s.engine.shardServers()
 	obstacles, err := s.askAll(servers, restorePointObstacle)
@@ -38,7 +41,7 @@ func (s *Session) RestorePoint(name, dir string) (positions map[types.OID]string
 		}
 	}
 	begun := false
-	err = s.backUp(dir, func(checkpoint func() error) error {
+	moment := func(checkpoint func() error) error {
 		held, err := s.engine.coordinator.BetweenCommits(s.ctx, func() (err error) {
 			if err := checkpoint(); err != nil {
 				return err
@@ -53,7 +56,12 @@ func (s *Session) RestorePoint(name, dir string) (positions map[types.OID]string
 			return pgerr.New(pgerr.QueryCanceled, "making the restore point took too long to hold commits back")
 		}
 		return err
-	})
+	}
+	if dir == "" {
+		err = moment(func() error { return nil })
+	} else {
+		err = s.backUp(dir, moment)
+	}
 	if err != nil && begun {
 		err = pgerr.From(err).WithHint("Use another name next time. Some servers may have this one, and recovery stops at the first point of a name.")
 	}

@@ -13,10 +13,15 @@ func init() {
 		return vector.BoolValue(true), c.live().Backup(c.args[0].Text())
 	})
 	tableFunction("create_cluster_restore_point(text, text) record volatile", "datname name, server_name name, lsn text", restorePoint)
+	tableFunction("create_cluster_restore_point(text) record volatile", "datname name, server_name name, lsn text", restorePoint)
 }
 
 func restorePoint(c call) (values []vector.Value, _ error) {
-	positions, err := c.live().RestorePoint(c.args[0].Text(), c.args[1].Text())
+	dir := ""
+	if len(c.args) > 1 {
+		dir = c.args[1].Text()
+	}
+	positions, err := c.live().RestorePoint(c.args[0].Text(), dir)
 	for _, id := range slices.Sorted(maps.Keys(positions)) {
 		if server := c.Names().Object(id); server != nil {
 			database := c.Names().Object(server.Head().Scope)

@@ -23,7 +23,7 @@ func distributionCommands(c call) (commands []vector.Value, _ error) {
 	// Two groups that "default" could stand for stay apart, so only the first is offered to later tables.
 	offered := map[string]bool{}
 	for _, t := range tables {
-		if t.Parent != 0 {
+		if t.Parent != 0 || t.IsOnHome() {
 			continue
 		}
 		table := quote.QuoteLiteral(quote.QuoteIdent(names.Object(t.Scope).Head().Name) + "." + quote.QuoteIdent(t.Name))

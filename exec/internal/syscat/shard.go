@@ -212,7 +212,9 @@ type distributedTableRow struct {
 func distributedTableRows(s *snapshot, session Session) []distributedTableRow {
 	return convert(spreadTables(s), func(t *catalog.Table) distributedTableRow {
 		row := distributedTableRow{TableName: regclass(t.OID), Kind: "reference", Bytes: usageOf(shardsOf(session, s.Family(t))).bytes}
-		if d := t.Distribution; t.IsDistributed() {
+		if d := t.Distribution; t.IsOnHome() {
+			row.Kind = "home"
+		} else if t.IsDistributed() {
 			row.Kind, row.DistributionColumn, row.ColocationID = "distributed", optional(t.ColumnOf(d.Column).Name), &d.Group
 			row.ShardCount = new(int32(len(catalog.Get[*catalog.ShardGroup](s.Catalog, d.Group).Shards)))
 		}

@@ -46,6 +46,8 @@ func (t *table) shard(i int32) *table {
 func (t *table) holderOf(cols []*vector.Vector, row int32) (*table, error) {
 	if t.sharding == nil {
 		return t, nil
+	} else if len(t.Shards) == 1 { // the input may lack that column
+		return t.shard(0), nil
 	}
 	places, err := t.sharding.router.route(cols, vector.Only(row))
 	if err != nil {
@@ -60,6 +62,8 @@ func (t *table) byHolder(cols []*vector.Vector, rows []int32, visit func(holder 
 		return nil
 	} else if t.sharding == nil {
 		return visit(t, rows)
+	} else if len(t.Shards) == 1 {
+		return visit(t.shard(0), rows)
 	}
 	places, err := t.sharding.router.route(cols, rows)
 	if err != nil {

@@ -21,15 +21,20 @@ func forEachGoldenFile(t *testing.T, test func(*testing.T, *golden.File)) {
 	eachGoldenFile(t, nil, test)
 }
 
+// shortShare is how many golden files there are for each that -short runs.
+const shortShare = 3
+
 // eachGoldenFile is forEachGoldenFile for some files or topics, or if only is nil for all but the plans.
 func eachGoldenFile(t *testing.T, only []string, test func(*testing.T, *golden.File)) {
 	paths, err := golden.List(*goldenDir)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no golden files in %s: %v", *goldenDir, err)
 	}
-	for _, path := range paths {
+	for i, path := range paths {
 		name := strings.TrimSuffix(strings.TrimPrefix(path, filepath.Clean(*goldenDir)+"/"), ".sql")
 		if only != nil && !slices.Contains(only, name) && !slices.Contains(only, filepath.Dir(name)) || only == nil && filepath.Dir(name) == planTopic {
+			continue
+		} else if testing.Short() && i%shortShare != 0 {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

@@ -93,6 +93,8 @@ func (m *partitionMove) findEnds(oid types.OID, target string) (needed bool, _ e
 		return false, command.ErrWrongType(`"%s" is not a partition`, object.Head().Name)
 	case target != "" && m.server == nil:
 		return false, pgerr.New(pgerr.UndefinedObject, `server "%s" does not exist`, target)
+	case m.Home() != nil:
+		return false, pgerr.Unsupported("moving a partition to or from local pages on a coordinator that has a home")
 	case t.Distribution != nil:
 		return false, pgerr.Unsupported("moving a partition of a distributed or a reference table").WithHint("move_shard moves a shard of all its partitions.")
 	case t.Temporary:

@@ -21,7 +21,7 @@ subscriptions, of every database. It exits with 1 unless every server is up.
 
   -h HOST             the server's host (default 127.0.0.1)
   -p PORT             its port (default 5440)
-  -U USER             a superuser, or a member of pg_monitor (default postgres)
+  -U USER             a superuser, or a member of pg_read_all_stats (default postgres)
   -d DATABASE         the database to connect to first (default postgres)
   --password-file F   the password is this file's first line;
                       without it, that of $TRIBUTARY_PASSWORD or $POSTGRES_PASSWORD, if set

@@ -78,6 +78,11 @@ func (l *lab) findTributary(ctx context.Context) error {
 
 // startTributary runs a server in a process of its own, with settings that the command line may override.
 func (l *lab) startTributary(ctx context.Context, settings ...string) (*peer, error) {
+	return l.startOnHome(ctx, "", settings...)
+}
+
+// startOnHome is startTributary for a coordinator whose home has a URL, unless that is empty.
+func (l *lab) startOnHome(ctx context.Context, home string, settings ...string) (*peer, error) {
 	if err := l.findTributary(ctx); err != nil {
 		return nil, err
 	}
@@ -87,6 +92,9 @@ func (l *lab) startTributary(ctx context.Context, settings ...string) (*peer, er
 	}
 	l.report.Commit = commitOf(ctx, l.binary, l.source)
 	args := []string{"serve", "-D", dir, "-p", "0", "--cpuprofile", l.profile}
+	if home != "" {
+		args = append(args, "--home", home)
+	}
 	for _, setting := range slices.Concat(settings, l.settings) {
 		args = append(args, "-c", setting)
 	}

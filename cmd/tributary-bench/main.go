@@ -34,6 +34,7 @@ var experiments = []experiment{
 	{"rebalance", "adding one shard server and draining another, under pgbench", defineRebalance},
 	{"replica", "a subscription's first copy, lag, sums and memory, beside PostgreSQL", defineReplica},
 	{"commit", "updates of two shards in one transaction, atomic or not, beside postgres_fdw", defineCommit},
+	{"home", "lookups and two-shard commits with a home and without, and takeovers under pgbench", defineHome},
 	{"routed", "pgbench's select-only script on a distributed table, beside PgBouncer", defineRouted},
 	{"tpcc", "a load derived from TPC-C, local or distributed, beside one PostgreSQL", defineTPCC},
 	{"scatter", "a query of many shards behind a slow network, beside a query of one", defineScatter},

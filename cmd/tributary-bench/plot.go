@@ -36,10 +36,10 @@ func (r *report) writePlot(path string) error {
 	p.Title.Text = strings.TrimSpace(r.Title + "\n" + strings.ReplaceAll(r.conditions(), " | ", "\n"))
 	p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median and range", u)
 	// With enough runs, the bar is the confidence interval. With more, the tail is worth showing.
-	runs := measures[0].Summaries[r.systems[0]].Runs
-	intervals, tails := r.swept && measures[0].Summaries[r.systems[0]].Interval != nil, r.swept && runs >= 20 && u != perSecond
+	first := measures[len(measures)-1].Summaries[r.systems[0]]
+	intervals, tails := r.swept && first.Interval != nil, r.swept && first.Runs >= 20 && u != perSecond
 	if intervals {
-		p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median of %d runs and its 95%% confidence interval", u, runs)
+		p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median of %d runs and its 95%% confidence interval", u, first.Runs)
 	}
 	if tails {
 		p.X.Label.Text += "; × is the 95th percentile"

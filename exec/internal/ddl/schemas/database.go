@@ -142,17 +142,19 @@ func DropDatabase(c *command.Command, stmt *pg.DropdbStmt) error {
 	if isTemplate(stmt.Dbname) {
 		return command.ErrWrongType("cannot drop a template database")
 	}
-	database, err := command.LockNamed[*catalog.Database](c, 0, stmt.Dbname, txn.AccessExclusive, command.ErrNoDatabase(stmt.Dbname))
+	database, err := lockDatabase(c, stmt.Dbname)
 	switch {
 	case err != nil:
 		return c.SkipIf(stmt.MissingOk && pgerr.Is(err, pgerr.InvalidCatalogName), pgerr.From(err))
 	case database.OID == c.Names().Database:
 		return pgerr.New(pgerr.ObjectInUse, "cannot drop the currently open database")
-	case len(catalog.Referrers[*catalog.Subscription](c.Catalog(), database.OID)) > 0:
-		return pgerr.New(pgerr.ObjectInUse, `database "%s" is being used by logical replication subscription`, database.Name)
 	}
 	force := len(stmt.Options) > 0 // the grammar has no other option
-	if err := c.CloseDatabase(database, force); err != nil {
+	if err := refuseSubscribed(c, database); err != nil {
+		return err
+	} else if err := c.CloseDatabase(database, force); err != nil {
+		return err
+	} else if err := refuseSubscribed(c, database); err != nil { // its last sessions may have made one
 		return err
 	} else if err := c.LargeObjects().DropDatabase(database.OID); err != nil {
 		return err
@@ -165,9 +167,21 @@ func DropDatabase(c *command.Command, stmt *pg.DropdbStmt) error {
 	return drop.Cascade(c.Session, database.OID)
 }
 
+// lockDatabase keeps other DDL away. Each of its sessions holds AccessShare, which is for CloseDatabase to deal with.
+func lockDatabase(c *command.Command, name string) (*catalog.Database, error) {
+	return command.LockNamed[*catalog.Database](c, 0, name, txn.ShareUpdateExclusive, command.ErrNoDatabase(name))
+}
+
+func refuseSubscribed(c *command.Command, database *catalog.Database) error {
+	if len(catalog.Referrers[*catalog.Subscription](c.Catalog(), database.OID)) == 0 {
+		return nil
+	}
+	return pgerr.New(pgerr.ObjectInUse, `database "%s" is being used by logical replication subscription`, database.Name)
+}
+
 // RenameDatabase runs ALTER DATABASE RENAME.
 func RenameDatabase(c *command.Command, from, to string) error {
-	database, err := command.LockNamed[*catalog.Database](c, 0, from, txn.AccessExclusive, command.ErrNoDatabase(from))
+	database, err := lockDatabase(c, from)
 	if err := cmp.Or(err, roles.MayMakeDatabase(c, "rename"), claimDatabase(c, to)); err != nil {
 		return err
 	}

@@ -25,7 +25,8 @@ type conn struct {
 
 func newConn(url string) (*conn, error) {
 	config, err := pgx.ParseConfig(url)
-	if err != nil { // its text may have the password
+	isURL := strings.HasPrefix(url, "postgres://") || strings.HasPrefix(url, "postgresql://") // as a shard server's address must be
+	if err != nil || !isURL {                                                                 // its text may have the password
 		return nil, errors.New("the home's URL cannot be read; write postgres://user:password@host:port/database")
 	}
 	c := &conn{config: config}
@@ -56,6 +57,9 @@ const setUp = `SET search_path = pg_catalog; SET statement_timeout = 0; SET lock
 func (c *conn) use(ctx context.Context, work func(*pgx.Conn) error) (err error) {
 	if c.pg == nil {
 		if c.pg, err = pgx.ConnectConfig(ctx, c.config); err != nil {
+			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok { // the first line may be only that of the try with TLS
+				return fmt.Errorf("cannot log in to the home: %w", refusal)
+			}
 			reason, _, _ := strings.Cut(strings.Replace(err.Error(), ":\n\t", ": ", 1), "\n")
 			return fmt.Errorf("cannot reach the home: %s", reason)
 		}

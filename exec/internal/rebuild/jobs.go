@@ -164,7 +164,7 @@ func advance(s Session, definition *catalog.Sequence, columns []numbered) error 
 		furthest, sign = "min", -1
 	}
 	return command.Each(columns, func(n numbered) error {
-		row, err := s.FirstRow(fmt.Sprintf("SELECT pg_catalog.%s(%s) FROM ONLY %s WHERE %[2]s BETWEEN '%[4]d'::bigint AND '%d'::bigint",
+		row, err := s.FirstRow(fmt.Sprintf("SELECT pg_catalog.%s(%s) FROM %s WHERE %[2]s BETWEEN '%[4]d'::bigint AND '%d'::bigint",
 			furthest, quote.QuoteIdent(n.column), s.Names().SQLName(n.table), definition.Min, definition.Max))
 		if err != nil {
 			return err

@@ -121,6 +121,8 @@ func (e *Event) Identity() Row {
 
 // PublishedTable is a table as the stream has it. A change to its definition gives a new one.
 type PublishedTable struct {
+	// OID is the publisher's. The names are those that it had at the time of the change.
+	OID          uint32
 	Schema, Name string
 	Columns      []string
 	// Identifying has the positions of the columns that find a row. If Full is set they are all of them, and several rows may match.

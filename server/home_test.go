@@ -51,7 +51,7 @@ const everyKindOfTable = `
 
 func TestHome(t *testing.T) {
 	t.Parallel()
-	host := newShardServers(t, pgtest.Newest())[0]
+	host := newLogicalServers(t, pgtest.Newest())[0]
 	places := databasesOf(t, host, "east", "west", "other")
 	c := newCluster(t, places[:2])
 	c.run(everyKindOfTable)
@@ -63,6 +63,8 @@ func TestHome(t *testing.T) {
 	_ = c.coordinator.Close()
 	c.refusesToOpen(first, host.url, "large objects")
 	c.refusesToOpen(first, "postgres://app:s3cret@[", "URL cannot be read")
+	c.refusesToOpen(first, "host=127.0.0.1 password=s3cret", "URL cannot be read")
+	c.refusesToOpen(first, host.URL("nowhere"), `database "nowhere" does not exist`)
 	c.reopen()
 	c.run("SELECT lo_unlink(5)")
 
@@ -86,6 +88,8 @@ func TestHome(t *testing.T) {
 	c.fails("BEGIN; PREPARE TRANSACTION 'p'", "0A000", "home")
 	c.expect("SELECT count(*) FROM get_distribution_commands()", "2")
 	newSQLClient(t, host.URL("postgres")).run("ALTER ROLE app SUPERUSER")
+	newSQLClient(t, places[2].url).run("CREATE TABLE scratch (n int); CREATE PUBLICATION p FOR TABLE scratch")
+	c.fails("CREATE SUBSCRIPTION s CONNECTION '"+places[2].url+"' PUBLICATION p", "0A000", "unlogged")
 	c.expect("SELECT count(*) FILTER (WHERE server_name = 'home'), count(*) FROM create_cluster_restore_point('p')", "2,4")
 	newSQLClient(t, host.URL("postgres")).run("ALTER ROLE app NOSUPERUSER")
 	c.fails("SELECT remove_shard_server('home')", "55006", "home")
@@ -102,6 +106,7 @@ func TestHome(t *testing.T) {
 	c.moveTo(t.TempDir())
 	c.expect(counts, "2,1,100,0,8MB")
 	newSQLClient(t, c.coordinator.URL("second")).expect("TABLE t", "7")
+	c.run("DROP DATABASE second WITH (FORCE)") // that client is still connected
 	c.expect("SELECT sum(m) FROM later", "10")
 	c.expect("SELECT count(*), sum(id), max(name) FROM kinds", kinds)
 	c.expect("SELECT id FROM kinds WHERE name = 'k4999'", "4999")
@@ -137,6 +142,8 @@ func TestOldCopyOfACoordinator(t *testing.T) {
 	c.run(everyKindOfTable)
 	c.run(`CREATE TABLE events (k int, day int) PARTITION BY LIST (day); CREATE TABLE events_1 PARTITION OF events FOR VALUES IN (1);
 		CREATE TABLE wider (k int); CREATE TABLE moved (k text);
+		CREATE TABLE visits (k int, id int GENERATED ALWAYS AS IDENTITY) PARTITION BY LIST (k); CREATE TABLE visits_all PARTITION OF visits DEFAULT;
+		SELECT create_distributed_table('visits', 'k');
 		SELECT create_distributed_table('events', 'k'), create_distributed_table('wider', 'k'), create_distributed_table('moved', 'k')`)
 	original, backup, copied := c.dir, filepath.Join(t.TempDir(), "backup"), filepath.Join(t.TempDir(), "copy")
 	c.run(fmt.Sprintf("SELECT tributary_backup('%s')", backup))
@@ -146,7 +153,8 @@ func TestOldCopyOfACoordinator(t *testing.T) {
 	}
 	c.reopen()
 	c.run(`INSERT INTO users (tenant, email) SELECT n % 9, 'v' || n FROM generate_series(1, 500) n; UPDATE kinds SET name = 'first' WHERE id = 1;
-		CREATE TABLE events_2 PARTITION OF events FOR VALUES IN (2); INSERT INTO events VALUES (1, 2); ALTER TABLE wider ADD v int`)
+		CREATE TABLE events_2 PARTITION OF events FOR VALUES IN (2); INSERT INTO events VALUES (1, 2); ALTER TABLE wider ADD v int;
+		INSERT INTO visits SELECT generate_series(1, 500)`)
 	c.run("SELECT split_shard(get_shard_id_for_distribution_column('moved', 'a'), shard_transfer_mode => 'block_writes')")
 
 	beside := &shardCluster{dir: backup, settings: c.settings}
@@ -161,6 +169,7 @@ func TestOldCopyOfACoordinator(t *testing.T) {
 			c.fails("SELECT count(*) FROM "+table, "55000", "older than its shards")
 		}
 		c.expect(fmt.Sprintf("INSERT INTO users (tenant, email) VALUES (1, 'w%d') RETURNING id", i), fmt.Sprint(601+i))
+		c.expect("INSERT INTO visits VALUES (1) RETURNING id", fmt.Sprint(501+i))
 		c.fails("INSERT INTO users (tenant, email) VALUES (2, 'v1')", "23505", "email")
 		c.expect("SELECT name FROM kinds WHERE id = 1", "first")
 	}

@@ -25,7 +25,7 @@ func TestSubscriptions(t *testing.T) {
 	r := &replica{shardCluster: newCluster(t, servers), pg: servers[0], source: newSQLClient(t, servers[0].URL("postgres"))}
 	r.source.run(`CREATE SCHEMA "Shop"; CREATE TYPE "Shop".mood AS ENUM ('sad', 'glad'); CREATE DOMAIN code AS varchar(5);
 		CREATE TABLE account (id int PRIMARY KEY, balance int NOT NULL);
-		CREATE TABLE "Shop".item (id serial, shop int, code code, mood "Shop".mood, tags text[], doc json, essay text, at timestamptz, PRIMARY KEY (shop, id));
+		CREATE TABLE "Shop".item (id serial, shop int, code code, mood "Shop".mood, tags text[], doc json, essay text, at timestamptz, codes code[] DEFAULT '{a}', PRIMARY KEY (shop, id));
 		CREATE TABLE note (k int, doc json); ALTER TABLE note REPLICA IDENTITY FULL;
 		CREATE TABLE secret (id int PRIMARY KEY, shown text, hidden text);
 		INSERT INTO account SELECT n, 0 FROM generate_series(1, 50) n; INSERT INTO secret VALUES (1, 'a', 'x'), (-1, 'b', 'y');
@@ -50,11 +50,14 @@ func TestSubscriptions(t *testing.T) {
 	r.testUnderLoad()
 	r.testChanges()
 	r.testStops()
+	r.testReplacedTable()
 
 	r.run(`CREATE SEQUENCE "Shop".item_id_seq`)
 	r.expect("SELECT refresh_subscription_sequences('app')", "1")
 	r.expect(`SELECT nextval('"Shop".item_id_seq')`, r.source.run(`SELECT nextval('"Shop".item_id_seq')`))
 	r.expect("SELECT * FROM secret", "1,a")
+	r.run("CREATE DATABASE other")
+	newSQLClient(t, r.coordinator.URL("other")).fails("DROP DATABASE postgres", "55006", "subscription")
 	r.testOptions()
 	r.run("ALTER SUBSCRIPTION app RENAME TO old")
 	r.run("DROP SUBSCRIPTION old")
@@ -177,4 +180,16 @@ func (r *replica) testStops() {
 	r.run("ALTER SUBSCRIPTION app SKIP (lsn = '" + position + "'); ALTER SUBSCRIPTION app ENABLE")
 	r.awaitSame("account")
 	r.await("SELECT last_error, lag FROM pg_stat_subscription", "NULL,00:00:00")
+}
+
+// testReplacedTable has a migration fill a new table, and then give it the name of the old. The one that is made here again has an array of a domain.
+func (r *replica) testReplacedTable() {
+	r.run("ALTER SUBSCRIPTION app SET (disable_on_error = false)")
+	r.source.run(`CREATE TABLE next (codes code[]); ALTER PUBLICATION app ADD TABLE next; INSERT INTO next VALUES ('{a}');
+		DROP TABLE ledger; ALTER TABLE next RENAME TO ledger`)
+	r.await(`SELECT last_error LIKE '%"ledger" while it was named "public.next"%' FROM pg_stat_subscription`, "t")
+	r.run("DROP TABLE ledger; CREATE DOMAIN code AS varchar(5); CREATE TABLE ledger (codes code[]); ALTER SUBSCRIPTION app REFRESH PUBLICATION")
+	r.awaitSame("ledger")
+	r.source.run("INSERT INTO ledger VALUES ('{b}')")
+	r.awaitSame("ledger")
 }

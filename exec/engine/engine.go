@@ -176,7 +176,7 @@ func Open(config Config) (*Engine, error) {
 	e.janitor = move.NewJanitor()
 	e.janitor.Start(e.settleMoves)
 	e.subscriptions = subscription.NewManager(subscription.Host{
-		Catalog: func() *catalog.Catalog { return e.committed.Load().Catalog }, Wrapper: shards, Connect: e.connectSubscriber,
+		Catalog: func() *catalog.Catalog { return e.committed.Load().Catalog }, Wrapper: shards, HasHome: e.home != nil, Connect: e.connectSubscriber,
 	})
 	e.subscriptions.Start()
 	return e, nil

@@ -1,6 +1,7 @@
 package subscription
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -25,7 +26,7 @@ type applier struct {
 // targetOf returns nil if a change needs no applying.
 func (a *applier) targetOf(published *fdw.PublishedTable) (t *target, err error) {
 	c := a.host.Catalog()
-	if t = a.targets[published]; t == nil || t.catalog != c && t.table != nil {
+	if t = a.targets[published]; t == nil || t.catalog != c && (t.table != nil || t.renamed != nil) {
 		if err := a.flush(); err != nil { // those made by an earlier definition come first
 			return nil, err
 		} else if t, err = a.newTarget(c, published); err != nil {
@@ -37,8 +38,10 @@ func (a *applier) targetOf(published *fdw.PublishedTable) (t *target, err error)
 		})
 		a.targets[published] = t
 	}
-	if t.table == nil || a.current < a.copiedAt && a.copied[t.table.OID] {
+	if local := cmp.Or(t.table, t.renamed); local == nil || a.current < a.copiedAt && a.copied[local.OID] {
 		return nil, nil
+	} else if t.renamed != nil {
+		return nil, a.errRenamed(published, local)
 	} else if t.columns == nil {
 		err = t.describe(published)
 	}

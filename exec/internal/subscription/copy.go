@@ -72,7 +72,9 @@ func (w *worker) copyTable(link fdw.Link, published []*publisher.Table, c *catal
 			return err
 		}
 	}
-	if err := w.fireAtOnce(c, local); err != nil {
+	if err := w.checkDurable(c, local); err != nil {
+		return err
+	} else if err := w.fireAtOnce(c, local); err != nil {
 		return err
 	}
 	const bufferBytes = 256 << 10

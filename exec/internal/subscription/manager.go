@@ -19,6 +19,8 @@ type Host struct {
 	// Catalog returns the latest committed one.
 	Catalog func() *catalog.Catalog
 	Wrapper fdw.Wrapper
+	// HasHome says that local pages may be lost.
+	HasHome bool
 	// Connect opens a superuser's session, whose statements end with ctx. It calls stop if it is told to end.
 	Connect func(ctx context.Context, s *catalog.Subscription, stop context.CancelCauseFunc) (Session, error)
 }

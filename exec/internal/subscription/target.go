@@ -28,6 +28,8 @@ type target struct {
 	// triggered is set if a trigger will see its changes, which must then be made one by one and in order.
 	triggered bool
 	pending   []fdw.Event
+	// renamed is set in place of table if the publisher has since given its table the name of this one.
+	renamed *catalog.Table
 }
 
 type column struct {
@@ -52,10 +54,29 @@ func checkColumn(c *catalog.Catalog, table *catalog.Table, name string) error {
 	return nil
 }
 
-func (w *worker) newTarget(c *catalog.Catalog, published *fdw.PublishedTable) (*target, error) {
-	table := publisher.Local(c, w.Scope, published.Schema, published.Name)
+func (w *worker) checkDurable(c *catalog.Catalog, table *catalog.Table) error {
+	if !w.host.HasHome {
+		return nil
+	}
+	return publisher.CheckDurable(c, table)
+}
+
+// subscribed returns the subscription's table with a name, or nil.
+func (w *worker) subscribed(c *catalog.Catalog, schema, name string) *catalog.Table {
+	table := publisher.Local(c, w.Scope, schema, name)
 	if table == nil || !slices.ContainsFunc(w.Tables, func(t catalog.SubscribedTable) bool { return t.Table == table.OID }) {
-		return &target{catalog: c}, w.refuseIfPublished(published)
+		return nil
+	}
+	return table
+}
+
+func (w *worker) newTarget(c *catalog.Catalog, published *fdw.PublishedTable) (*target, error) {
+	table := w.subscribed(c, published.Schema, published.Name)
+	if table == nil {
+		renamed, err := w.traceUnknown(c, published)
+		return &target{catalog: c, renamed: renamed}, err
+	} else if err := w.checkDurable(c, table); err != nil {
+		return nil, err
 	}
 	t := &target{session: w.session, catalog: c, table: table, owner: c.OwnerOf(table), name: c.SQLName(table), triggered: isTriggered(c, table)}
 	if t.only = t.name; table.Kind != catalog.Partitioned {
@@ -101,27 +122,35 @@ func typeName(c *catalog.Catalog, t types.Type) string {
 	case t.Elem != nil && !t.IsVector():
 		return typeName(c, t.Element()) + "[]"
 	case t.UserDefined():
-		return c.SQLName(c.TypeOwner(t.OID))
+		return c.SQLName(c.TypeOwner(t.ID()))
 	}
 	return expr.TypeName(t)
 }
 
-// refuseIfPublished is for a table that the subscription does not have. Its changes are void only if it is no longer published.
-func (w *worker) refuseIfPublished(table *fdw.PublishedTable) error {
+// traceUnknown is for a name that the subscription does not have. Its changes are void only if their table is no longer published, under any name.
+// If the subscription has the name that the table has now, it returns that table.
+func (w *worker) traceUnknown(c *catalog.Catalog, table *fdw.PublishedTable) (*catalog.Table, error) {
 	link, err := w.dial()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer link.Close()
 	published, err := publisher.Tables(w.ctx, link, w.Publications)
-	if err != nil {
-		return err
+	i := slices.IndexFunc(published, func(t *publisher.Table) bool { return t.OID == table.OID })
+	if err != nil || i < 0 {
+		return nil, err
+	} else if local := w.subscribed(c, published[i].Schema, published[i].Name); local != nil {
+		return local, nil
 	}
-	if found := publisher.Find(published, table.Schema, table.Name); found != nil {
-		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table %s is published, but is not part of the subscription`, found.SQLName()).
-			WithHint("Run %s, and add WITH (create_tables) if the table is not here.", w.refreshCommand())
-	}
-	return nil
+	return nil, pgerr.New(pgerr.ObjectNotInPrerequisiteState, `table %s is published, but is not part of the subscription`, published[i].SQLName()).
+		WithHint("Run %s, and add WITH (create_tables) if the table is not here.", w.refreshCommand())
+}
+
+// errRenamed is for a change that cannot be placed: its table may be the one here, or may have replaced that.
+func (w *worker) errRenamed(published *fdw.PublishedTable, local *catalog.Table) error {
+	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `the publisher changed table "%s" while it was named "%s.%s"`, local.Name, published.Schema, published.Name).
+		WithHint("If you have renamed it here too, give it the old name until the subscription is past this. "+
+			"Otherwise drop it here, and have it copied anew with %s WITH (create_tables).", w.refreshCommand())
 }
 
 func isTriggered(c *catalog.Catalog, table *catalog.Table) bool {

@@ -133,7 +133,7 @@ func (s *stream) decode(message pglogrepl.Message) (fdw.Event, error) {
 
 func newTable(m *pglogrepl.RelationMessage) *fdw.PublishedTable {
 	const identifies = 1
-	table := &fdw.PublishedTable{Schema: m.Namespace, Name: m.RelationName, Full: m.ReplicaIdentity == 'f'}
+	table := &fdw.PublishedTable{OID: m.RelationID, Schema: m.Namespace, Name: m.RelationName, Full: m.ReplicaIdentity == 'f'}
 	for i, column := range m.Columns {
 		if table.Columns = append(table.Columns, column.Name); column.Flags&identifies != 0 {
 			table.Identifying = append(table.Identifying, i)

@@ -36,6 +36,8 @@ func refresh(c *command.Command, link fdw.Link, s *catalog.Subscription, on swit
 				WithHint("Create the published tables here first, or add WITH (create_tables).")
 		} else if kind := command.KindOf(local); kind != command.KindTable {
 			return command.ErrWrongType(`cannot use relation "%s.%s" as logical replication target`, t.Schema, t.Name).WithDetail("It is %s.", command.WithArticle(kind))
+		} else if err := publisher.CheckDurable(c.Catalog(), local); err != nil && c.Home() != nil {
+			return err
 		}
 		entry := command.First(before, func(old catalog.SubscribedTable) bool { return old.Table == local.OID })
 		if entry.Table == 0 && on.or("copy_data", true) {

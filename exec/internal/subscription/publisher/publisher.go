@@ -41,6 +41,7 @@ func Dial(ctx context.Context, wrapper fdw.Wrapper, c *catalog.Catalog, s *catal
 
 // Table is a published one.
 type Table struct {
+	OID          uint32
 	Schema, Name string
 	// Columns has those that are published.
 	Columns     []Column
@@ -51,7 +52,7 @@ type Table struct {
 
 // Column is one of a Table.
 type Column struct {
-	// Type is spelled with its schema. It is the base type of a domain.
+	// Type is spelled with its schema. It is the base type of a domain, also in an array. An array of a domain over arrays is one of text.
 	Name, Type string
 	NotNull    bool
 	// KeyPosition is its place in the table's replica identity or else its primary key, from 1, or 0.
@@ -94,9 +95,11 @@ const tablesQuery = `WITH listed AS (SELECT format('%%I.%%I', schemaname, tablen
 	t AS (SELECT id, schemaname, tablename, CASE WHEN bool_and(rowfilter IS NOT NULL) THEN string_agg('(' || rowfilter || ')', ' OR ') END AS filter, max(attnames::text)::name[] AS attnames
 		FROM listed l WHERE NOT EXISTS (SELECT FROM pg_partition_ancestors(l.id) WHERE relid <> l.id AND relid IN (SELECT id FROM listed)) GROUP BY 1, 2, 3)
 	SELECT schemaname, tablename, c.relkind = 'p', filter, attname, attnotnull,
-		(WITH RECURSIVE d (base, mod, depth) AS (SELECT atttypid, atttypmod, 0 UNION ALL
-			SELECT typbasetype, typtypmod, depth + 1 FROM d JOIN pg_type y ON y.oid = base WHERE typtype = 'd') SELECT format_type(base, mod) FROM d ORDER BY depth DESC LIMIT 1),
-		(SELECT array_position(indkey[0:indnkeyatts - 1], attnum) FROM pg_index WHERE indrelid = id AND (indisreplident OR indisprimary AND indimmediate) ORDER BY indisreplident DESC LIMIT 1)
+		(WITH RECURSIVE d (base, mod, element, depth) AS (SELECT atttypid, atttypmod, false, 0 UNION ALL
+				SELECT y.typbasetype, y.typtypmod, element OR y.oid <> base, depth + 1 FROM d JOIN pg_type b ON b.oid = base JOIN pg_type y ON y.oid IN (base, b.typelem) WHERE y.typtype = 'd')
+			SELECT CASE WHEN NOT element THEN format_type(base, mod) WHEN typcategory = 'A' THEN 'text[]' ELSE format_type(base, mod) || '[]' END
+			FROM d JOIN pg_type y ON y.oid = base ORDER BY depth DESC LIMIT 1),
+		(SELECT array_position(indkey[0:indnkeyatts - 1], attnum) FROM pg_index WHERE indrelid = id AND (indisreplident OR indisprimary AND indimmediate) ORDER BY indisreplident DESC LIMIT 1), id::oid
 	FROM t JOIN pg_class c ON c.oid = id JOIN pg_attribute ON attrelid = id
 	WHERE attnum > 0 AND NOT attisdropped AND (attgenerated = '' OR %t) AND (attnames IS NULL OR attname = ANY (attnames)) ORDER BY 1, 2, attnum`
 
@@ -115,7 +118,8 @@ func Tables(ctx context.Context, link fdw.Link, publications []string) (tables [
 	rows, err := link.Query(ctx, fmt.Sprintf(tablesQuery, lacking, nameList(publications), link.Version() >= 18))
 	for _, row := range rows {
 		if n := len(tables); n == 0 || tables[n-1].Schema != row[0] || tables[n-1].Name != row[1] {
-			tables = append(tables, &Table{Schema: row[0], Name: row[1], Partitioned: row[2] == "t", Filter: row[3]})
+			oid, _ := strconv.ParseUint(row[8], 10, 32) // never NULL
+			tables = append(tables, &Table{OID: uint32(oid), Schema: row[0], Name: row[1], Partitioned: row[2] == "t", Filter: row[3]})
 		}
 		position, _ := strconv.Atoi(row[7]) // 0 for NULL
 		t := tables[len(tables)-1]
@@ -136,6 +140,17 @@ func Find(tables []*Table, schema, name string) *Table {
 func Local(c *catalog.Catalog, database types.OID, schema, name string) *catalog.Table {
 	if scope := catalog.Find[*catalog.Schema](c, database, schema); scope != nil {
 		return catalog.Find[*catalog.Table](c, scope.OID, name)
+	}
+	return nil
+}
+
+// CheckDurable is for a coordinator with a home. It refuses a table whose rows a takeover would lose, while the subscription's position lasted.
+func CheckDurable(c *catalog.Catalog, table *catalog.Table) error {
+	for _, t := range c.Descendants(table) {
+		if t.Kind == catalog.Heap && t.Unlogged && t.Distribution == nil {
+			return pgerr.Unsupported(`subscribing to unlogged table "%s" on a coordinator with a home`, t.Name).
+				WithDetail("A takeover would empty it, and its rows would not be sent again.").WithHint("Run ALTER TABLE %s SET LOGGED.", c.SQLName(t))
+		}
 	}
 	return nil
 }

@@ -88,9 +88,11 @@ func TestCredentialsComeOnlyFromTheMapping(t *testing.T) {
 
 	// A name that looks like more options is only a name.
 	f.server.Options = options("dbname", "x' dbname='postgres")
+	f.wrapper.Forget(f.server.OID)
 	_, err := f.try(f.alone(), table("who", types.Text))
 	expectError(t, err, pgerr.SqlclientUnableToEstablishSqlconnection, `database "x' dbname='postgres" does not exist`)
 	f.server.Options = options("sslrootcert", filepath.Join(home, ".pgpass"))
+	f.wrapper.Forget(f.server.OID)
 	_, other := f.try(f.alone(), table("who", types.Text))
 	expectError(t, other, pgerr.SqlclientUnableToEstablishSqlconnection, "sslrootcert")
 	if text := fmt.Sprint(*pgerr.From(err), *pgerr.From(other)); strings.Contains(text, "secret") {

@@ -102,6 +102,8 @@ func checkWhatIsSent(c *shardCluster) {
 	if text := c.run("EXPLAIN VERBOSE UPDATE stock SET count = 1 WHERE tenant = 1 RETURNING id + 1"); !regexp.MustCompile(`RETURNING id\b[^,]`).MatchString(text + "\n") {
 		c.t.Errorf("more comes back than RETURNING reads:\n%s", text)
 	}
+	c.run("CREATE TABLE tags (k int, v varchar(5), c char(3)); SELECT create_distributed_table('tags', 'k'); INSERT INTO tags VALUES (1, 'ab', 'c'), (1, 'ab', 'c')")
+	c.expect("SELECT upper(v) || c, count(*) FROM tags WHERE k = 1 GROUP BY v, c HAVING v LIKE 'a' || max(right(v, 1)) ORDER BY 1 LIMIT 5", "ABc,2")
 	// A list that is too long to route by, or to leave to a prepared statement.
 	c.expect("SELECT count(*) FROM visits JOIN (VALUES (0)"+strings.Repeat(", (77)", 1100)+") v ON visitor = column1", "1100")
 	c.expect("SELECT count(*) FROM visits WHERE page = ANY (ARRAY(SELECT generate_series(90, 900)))", "500")

@@ -192,4 +192,10 @@ func (r *replica) testReplacedTable() {
 	r.awaitSame("ledger")
 	r.source.run("INSERT INTO ledger VALUES ('{b}')")
 	r.awaitSame("ledger")
+
+	r.source.run("DROP TABLE ledger; CREATE TABLE ledger (codes code[]); ALTER PUBLICATION app ADD TABLE ledger; INSERT INTO ledger VALUES ('{c}')")
+	r.await(`SELECT last_error LIKE '%has replaced table "ledger"%' FROM pg_stat_subscription`, "t")
+	r.run("DROP TABLE ledger; CREATE TABLE ledger (codes code[]); ALTER SUBSCRIPTION app REFRESH PUBLICATION")
+	r.source.run("INSERT INTO ledger VALUES ('{d}')")
+	r.awaitSame("ledger")
 }

@@ -14,6 +14,7 @@ const (
 	Public types.OID = 0
 	// FirstRole is the superuser that every server starts with, and that cannot stop being one.
 	FirstRole     types.OID = 10
+	Monitor       types.OID = 3373
 	ReadAllStats  types.OID = 3375
 	SignalBackend types.OID = 4200
 	// DatabaseOwner has one member: the owner of the current database.
@@ -21,6 +22,9 @@ const (
 	ReadAllData   types.OID = 6181
 	WriteAllData  types.OID = 6182
 )
+
+// monitorMembership is the OID of the grant of pg_read_all_stats to pg_monitor.
+const monitorMembership types.OID = 10227
 
 // Role is a user or a group. All databases share it.
 type Role struct {
@@ -73,8 +77,10 @@ func BuiltInRoles(superuser string) []*Role {
 	first.Login = true
 	first.Replication = true
 	first.BypassRLS = true
+	monitor := group(Monitor, "pg_monitor")
+	monitor.MemberOf = []Membership{{OID: monitorMembership, Role: ReadAllStats, Grantor: FirstRole, Inherit: true, Set: true}}
 	return []*Role{
-		first, group(ReadAllStats, "pg_read_all_stats"), group(SignalBackend, "pg_signal_backend"),
+		first, monitor, group(ReadAllStats, "pg_read_all_stats"), group(SignalBackend, "pg_signal_backend"),
 		group(DatabaseOwner, "pg_database_owner"), group(ReadAllData, "pg_read_all_data"), group(WriteAllData, "pg_write_all_data"),
 	}
 }

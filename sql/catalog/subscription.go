@@ -23,6 +23,8 @@ type Subscription struct {
 // SubscribedTable is one that a subscription writes. It may have been dropped since.
 type SubscribedTable struct {
 	Table types.OID
+	// Source is the OID of the publisher's table whose rows it has.
+	Source uint32 `json:",omitempty"`
 	// Copy is 0 unless its first rows are to be copied. Then it is a number that no other copy has had.
 	Copy uint64 `json:",omitempty"`
 }

@@ -28,7 +28,7 @@ type target struct {
 	// triggered is set if a trigger will see its changes, which must then be made one by one and in order.
 	triggered bool
 	pending   []fdw.Event
-	// renamed is set in place of table if the publisher has since given its table the name of this one.
+	// renamed is set in place of table if the publisher has since given its table the name of this one, or if this one has the rows of another.
 	renamed *catalog.Table
 }
 
@@ -75,6 +75,10 @@ func (w *worker) newTarget(c *catalog.Catalog, published *fdw.PublishedTable) (*
 	if table == nil {
 		renamed, err := w.traceUnknown(c, published)
 		return &target{catalog: c, renamed: renamed}, err
+	} else if slices.ContainsFunc(w.Tables, func(t catalog.SubscribedTable) bool {
+		return t.Table == table.OID && t.Source != 0 && t.Source != published.OID
+	}) {
+		return &target{catalog: c, renamed: table}, nil
 	} else if err := w.checkDurable(c, table); err != nil {
 		return nil, err
 	}
@@ -148,6 +152,10 @@ func (w *worker) traceUnknown(c *catalog.Catalog, table *fdw.PublishedTable) (*c
 
 // errRenamed is for a change that cannot be placed: its table may be the one here, or may have replaced that.
 func (w *worker) errRenamed(published *fdw.PublishedTable, local *catalog.Table) error {
+	if published.Name == local.Name && published.Schema == w.host.Catalog().SchemaName(local) {
+		return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `the publisher has replaced table "%s" by another of that name`, local.Name).
+			WithHint("Drop it here, and have it copied anew with %s WITH (create_tables). To keep its rows, refresh WITH (copy_data = false).", w.refreshCommand())
+	}
 	return pgerr.New(pgerr.ObjectNotInPrerequisiteState, `the publisher changed table "%s" while it was named "%s.%s"`, local.Name, published.Schema, published.Name).
 		WithHint("If you have renamed it here too, give it the old name until the subscription is past this. "+
 			"Otherwise drop it here, and have it copied anew with %s WITH (create_tables).", w.refreshCommand())

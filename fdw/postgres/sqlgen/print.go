@@ -129,7 +129,7 @@ func (p *printer) query(b *block, list []string) (text string, padded bool) {
 		}
 		text += "DISTINCT ON (" + strings.Join(keys, ", ") + ") "
 	}
-	clauses := clause("WHERE", p.conditions(b.where)) + clause("GROUP BY", p.expr.List(b.groupBy, ", ")) +
+	clauses := clause("WHERE", p.conditions(b.where)) + clause("GROUP BY", p.groupKeys(b.groupBy)) +
 		clause("HAVING", p.expr.List(b.having, " AND ")) + clause("ORDER BY", p.order(b.orderBy)) +
 		p.bound(" LIMIT ", b.count) + p.bound(" OFFSET ", b.offset)
 	for _, lock := range b.locks {
@@ -138,6 +138,23 @@ func (p *printer) query(b *block, list []string) (text string, padded bool) {
 		}
 	}
 	return text + strings.Join(list, ", ") + clause("FROM", p.source(b.from)) + clauses, padded
+}
+
+// groupKeys spells a string of another type than text without its COLLATE too. A server puts a cast of the key inside
+// that clause, and would not find the key again there. A shard's strings have the collation already, and need only this form.
+func (p *printer) groupKeys(keys []*expr.Expr) string {
+	var list []string
+	for _, key := range keys {
+		bare := Collatable(key.Type) && !key.Type.Base().Is(types.Text) && !inheritsCollation(key)
+		if !bare || !p.out.Tables[0].Shard {
+			list = append(list, p.expr.SQL(key))
+		}
+		if bare {
+			p.collating, p.out.Collates = key, true
+			list = append(list, p.expr.SQL(key))
+		}
+	}
+	return strings.Join(list, ", ")
 }
 
 // withClause spells the WITH queries, with a space after them.

@@ -14,7 +14,7 @@ import (
 var largeReference = threshold.Of[float64](10_000, 2)
 
 // FilterByReferenceKeys replaces a join to a reference table that only filters by "key = ANY (its keys)", which are found here.
-// A server joins co-located tables shard by shard, and would otherwise filter and hash the reference table again for each.
+// Each server would otherwise filter it again, and do so for each of its shards if it joins co-located tables.
 func FilterByReferenceKeys(c *pass.Context, node plan.Node) plan.Node {
 	switch node.(type) {
 	case *plan.Aggregate, *plan.Project: // no column of the join passes them unread
@@ -27,12 +27,10 @@ func FilterByReferenceKeys(c *pass.Context, node plan.Node) plan.Node {
 		return node
 	}
 	inputs, conditions := flattenJoins(join)
-	shards, fewest := joinedShards(c, join, inputs)
-	changed := false
-	for i := len(inputs) - 1; i >= 0 && shards > 0; i-- {
+	mostKeys, changed := keysWorthSending(c, join, inputs), false
+	for i := len(inputs) - 1; i >= 0 && mostKeys > 0; i-- {
 		scan, _ := inputs[i].(*plan.Scan)
-		// Each key costs a server some planning for each shard, and each row that it need not look up saves a few times that.
-		if scan == nil || !filtersLargeReference(c, scan) || c.Rows(scan)*float64(shards) > 2*fewest {
+		if scan == nil || !filtersLargeReference(c, scan) || c.Rows(scan) > mostKeys {
 			continue
 		}
 		own := plan.ColumnSet(scan)
@@ -61,26 +59,24 @@ func FilterByReferenceKeys(c *pass.Context, node plan.Node) plan.Node {
 	return node
 }
 
-// joinedShards returns how many shards compute a join, or 0 unless some server does so for one after another.
-// It also estimates the rows of the smallest distributed input.
-func joinedShards(c *pass.Context, join *plan.Join, inputs []plan.Node) (shards int, fewest float64) {
+// keysWorthSending returns the most that are, to the shards that compute a join. It is 0 unless there are several.
+func keysWorthSending(c *pass.Context, join *plan.Join, inputs []plan.Node) (keys float64) {
 	var sizes []float64
 	for _, input := range inputs {
 		if isDistributedScan(input) {
 			sizes = append(sizes, c.Rows(input))
 		}
 	}
-	if len(sizes) < 2 {
-		return 0, 0
-	}
 	p := newPlacer(c).of(join)
-	if p.reach != eachShard {
-		return 0, 0
+	if sizes == nil || p.reach != eachShard {
+		return 0
 	}
-	if shards = len(byServer(p.table, p.shards, false)); shards == len(byServer(p.table, p.shards, true)) {
-		return 0, 0
+	// Each key costs a server some planning for each shard, and each row that it need not look up saves a few times that.
+	shards := len(byServer(p.table, p.shards, false))
+	if keys = 2 * slices.Min(sizes) / float64(max(shards, 1)); len(sizes) == 1 || shards == len(byServer(p.table, p.shards, true)) {
+		keys = min(keys, fewKeys) // it would read the reference table only once
 	}
-	return shards, slices.Min(sizes)
+	return keys
 }
 
 func filtersLargeReference(c *pass.Context, scan *plan.Scan) bool {

@@ -9,12 +9,14 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/ddl/tables"
+	"github.com/tributarydb/tributary/fdw"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/partition"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/storage"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -294,5 +296,10 @@ func (m *Mirror) copyOut(table *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	return m.CopySender().Fill(relation, relation.Shards)
+	if err := m.CopySender().Fill(relation, relation.Shards); err != nil || m.Store().Heap(storage.ID(table.Storage)).Rows() == 0 {
+		return err
+	}
+	commands := fdw.Commands{}
+	onEach(commands, relation, analyze)
+	return m.define(commands)
 }

@@ -57,7 +57,9 @@ func (m *Mirror) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 		onEach(commands, m.Binder().Relations.Detached(retired), func(shard *plan.Relation) []string { return []string{layout.Drop(shard)} })
 	}
 	if c.to != nil {
-		m.createIndexes(c.to, c.to.Indexes, commands)
+		if m.createIndexes(c.to, c.to.Indexes, commands); table.Analyzed != nil { // it has rows
+			onEach(commands, c.to, analyze)
+		}
 		defer m.IndexProgress().Start(progress.Index{Table: table.OID, Command: "CREATE INDEX", Phase: "building index"})()
 	}
 	if err := cmp.Or(m.vacate(c.from, commands), m.define(commands)); err != nil {
@@ -66,6 +68,9 @@ func (m *Mirror) Rewrite(old *catalog.Table, values []*expr.Expr) error {
 	m.dropEmptyGroups([]change{c})
 	return nil
 }
+
+// analyze spells the command that follows a load. A server would otherwise plan without statistics until its autovacuum comes by.
+func analyze(shard *plan.Relation) []string { return []string{"ANALYZE " + layout.Name(shard)} }
 
 // retire adds the commands that move a table, which the servers have as laid, out of its successor's way. It returns what to read it by.
 func (m *Mirror) retire(old *catalog.Table, laid *plan.Relation, commands fdw.Commands) *catalog.Table {

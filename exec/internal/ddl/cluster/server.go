@@ -157,6 +157,7 @@ func (m *Mirror) furnish(server *catalog.Server, references []types.OID) error {
 		for _, ix := range table.Indexes {
 			indexes.Add(server.OID, layout.CreateIndex(m.catalog(), shard, ix, ix.Name, false)...)
 		}
+		indexes.Add(server.OID, analyze(shard)...)
 		shards = append(shards, shard)
 	}
 	if err := m.define(commands); err != nil {

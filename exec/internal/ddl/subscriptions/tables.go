@@ -43,6 +43,9 @@ func refresh(c *command.Command, link fdw.Link, s *catalog.Subscription, on swit
 		if entry.Table == 0 && on.or("copy_data", true) {
 			entry.Copy = c.NewStorage()
 		}
+		if entry.Table == 0 || !on.or("copy_data", true) { // the user vouches for the rows that it has
+			entry.Source = t.OID
+		}
 		entry.Table = local.OID
 		s.Tables = append(s.Tables, entry)
 		return nil

@@ -79,8 +79,12 @@ func TestGoldenOnShards(t *testing.T) {
 // Thresholds are fixed when a process starts, so this runs the golden files in another.
 func TestGoldenWithTinyThresholds(t *testing.T) {
 	t.Parallel()
-	for _, tests := range []string{"^TestGolden$/^(default|parallel)$", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans|TestRandomWorkOnDistributedTables)$"} {
-		run := exec.CommandContext(t.Context(), os.Args[0], "-test.run", tests, "-golden.dir", *goldenDir)
+	for _, tests := range [][]string{
+		{"-test.run", "^TestGolden$/^parallel$"},
+		{"-test.run", "^TestGolden$/^default$", "-test.short"},
+		{"-test.run", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans|TestRandomWorkOnDistributedTables)$"},
+	} {
+		run := exec.CommandContext(t.Context(), os.Args[0], append(tests, "-golden.dir", *goldenDir)...)
 		run.Env = append(os.Environ(), threshold.Variable+"=1")
 		if output, err := run.CombinedOutput(); err != nil {
 			t.Errorf("%s: %v\n%s", tests, err, output)

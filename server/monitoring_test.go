@@ -27,6 +27,17 @@ func watchWaits(c *shardCluster, _ []shardServer) {
 	waiter.run("COMMIT")
 	shard.expect("SELECT count(*) FROM pg_stat_activity WHERE application_name LIKE '%pid=%'", "0")
 
+	// A wait for a local row looks the same.
+	c.run("CREATE TABLE here AS SELECT 1 AS n")
+	holder.run("BEGIN; UPDATE here SET n = 2")
+	wait = waiter.start("UPDATE here SET n = 3")
+	c.await("SELECT w.pid, h.pid FROM pg_locks w JOIN pg_locks h USING (locktype, transactionid) WHERE h.granted AND NOT w.granted", waiting+","+held)
+	holder.run("COMMIT")
+	if err := wait(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.expect(`SELECT age(datfrozenxid) < 9, mxid_age(datminmxid), age(relfrozenxid) < 9 FROM pg_database, pg_class WHERE relname = 'here'`, "t,0,t")
+
 	// The holder is no client of ours, and the waiter is in no transaction.
 	shard.run("BEGIN; LOCK " + c.run(`SELECT remote_table FROM pg_shards
 		WHERE table_name = 'accounts'::regclass AND shard_id = get_shard_id_for_distribution_column('accounts', 1)`))

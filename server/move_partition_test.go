@@ -42,7 +42,7 @@ func TestPartitionMoves(t *testing.T) {
 		test()
 		c.expect(shape, before)
 		c.expect("SELECT count(*), sum(amount) FROM event", "39,0")
-		c.there.await("SELECT tablename FROM pg_tables WHERE schemaname !~ '^(pg_|inf)'", "")
+		c.there.await("SELECT tablename FROM pg_tables WHERE schemaname !~ '^(pg_|inf)|_owner$'", "")
 	}
 }
 

@@ -68,7 +68,7 @@ func (c moveCluster) expectSettled() {
 	c.expect("SELECT count(*), sum(balance) FROM account", "40,0")
 	c.expect("SELECT id FROM account a WHERE balance <> (SELECT coalesce(sum(delta), 0) FROM ledger l WHERE l.id = a.id)", "")
 	for i, shard := range c.shards {
-		shard.await("SELECT count(*) FROM pg_tables WHERE schemaname LIKE 'tributary%'", c.run("SELECT count(*) FROM pg_shards WHERE server_name = $1", fmt.Sprint("s", i)))
+		shard.await("SELECT count(*) FROM pg_tables WHERE schemaname ~ '^tributary.*[0-9]$'", c.run("SELECT count(*) FROM pg_shards WHERE server_name = $1", fmt.Sprint("s", i)))
 		shard.await("SELECT slot_name FROM pg_replication_slots UNION ALL SELECT pubname FROM pg_publication", "")
 	}
 }

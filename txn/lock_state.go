@@ -1,5 +1,7 @@
 package txn
 
+import "maps"
+
 // LockState is a lock that is held or awaited.
 type LockState struct {
 	HeldLock
@@ -24,4 +26,20 @@ func (m *Manager) LockStates() (states []LockState) {
 		}
 	}
 	return states
+}
+
+// AwaitedIDs has, by PID, the transaction that each owner is waiting for to give up a row.
+func (m *Manager) AwaitedIDs() map[int32]ID {
+	m.ids.mu.Lock()
+	running := maps.Clone(m.ids.running)
+	m.ids.mu.Unlock()
+	m.locks.mu.Lock()
+	defer m.locks.mu.Unlock()
+	awaited := map[int32]ID{}
+	for id, t := range running {
+		for _, w := range t.waiters {
+			awaited[w.owner.PID] = id
+		}
+	}
+	return awaited
 }

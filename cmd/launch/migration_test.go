@@ -131,7 +131,7 @@ func (m *migrator) check() {
 		want := m.rows(m.conn, fmt.Sprintf(`SELECT remote_table, %s FROM (SELECT *, shard_id IS NOT NULL AS sharded FROM pg_shards) s
 			JOIN pg_class c ON c.oid = table_name WHERE server_name = 's%d'`, definitionOf, i))
 		got := m.rows(conn, `SELECT concat(nspname, '.', relname), `+definitionOf+`
-			FROM (SELECT *, nspname !~ '_0_' AS sharded FROM pg_namespace WHERE nspname ~ '^tributary_.*_') n
+			FROM (SELECT *, nspname !~ '_0_' AS sharded FROM pg_namespace WHERE nspname ~ '^tributary_.*_[0-9]') n
 			LEFT JOIN pg_class c ON relnamespace = n.oid AND relkind = 'r'`)
 		if !slices.Equal(got, want) {
 			m.t.Fatalf("server %d has\n%s\nand the catalog\n%s", i, strings.Join(got, "\n"), strings.Join(want, "\n"))

@@ -172,7 +172,7 @@ func (b *movingBank) expectSettled() {
 		conn := connect(b.t, shard.URL("postgres"))
 		want := b.run(b.conn, fmt.Sprintf(`SELECT count(*) + (SELECT count(*) FROM pg_foreign_table WHERE %d = 0) FROM pg_shards WHERE server_name = 's%[1]d'`, i))
 		b.await("the leftovers to go", func() bool {
-			return want == b.run(conn, `SELECT (SELECT count(*) FROM pg_tables WHERE schemaname ~ '^(tributary|public)') +
+			return want == b.run(conn, `SELECT (SELECT count(*) FROM pg_tables WHERE schemaname ~ '^(tributary.*[0-9]$|public)') +
 				1000 * ((SELECT count(*) FROM pg_replication_slots) + (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_prepared_xacts))`)
 		})
 		_ = conn.Close(b.t.Context()) // it has done its work

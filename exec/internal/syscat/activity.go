@@ -117,6 +117,9 @@ func lockRows(s *snapshot, session Session) []lockRow {
 	for id, pid := range session.Txn().Manager().RunningIDs() { // as in PostgreSQL, each is shown as a lock on itself
 		rows = append(rows, lockRow{Locktype: "transactionid", Transactionid: new(xid(id)), Pid: orNull(max(pid, 0)), Mode: "ExclusiveLock", Granted: true})
 	}
+	for pid, id := range session.Txn().Manager().AwaitedIDs() {
+		rows = append(rows, lockRow{Locktype: "transactionid", Transactionid: new(xid(id)), Pid: &pid, Mode: "ShareLock"})
+	}
 	rows = append(rows, remoteLockRows(s, session)...)
 	for i, row := range rows {
 		if row.Pid != nil { // a connection has one transaction at a time

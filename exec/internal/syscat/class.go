@@ -50,7 +50,8 @@ type classRow struct {
 	Relreplident                                                                  char
 	Relispartition                                                                bool
 	Relrewrite                                                                    oid
-	Relfrozenxid, Relminmxid                                                      xid
+	Relfrozenxid                                                                  func(Session) xid
+	Relminmxid                                                                    xid
 	Relacl                                                                        []aclitem
 	Reloptions                                                                    []string
 	Relpartbound                                                                  nodeTree
@@ -66,7 +67,7 @@ func classRows(s *snapshot) (rows []classRow) {
 		h, version := object.Head(), s.Catalog
 		row := classRow{
 			OID: h.OID, Relname: name(h.Name), Relnamespace: h.Scope, Relowner: s.OwnerOf(object), Relacl: s.aclOf(object),
-			Relpersistence: 'p', Relispopulated: true, Relreplident: 'n',
+			Relpersistence: 'p', Relispopulated: true, Relreplident: 'n', Relfrozenxid: func(Session) xid { return 0 },
 			Relpages:  func(session Session) int32 { return pagesOf(session, object) },
 			Reltuples: func(session Session) float32 { return float32(liveRows(session, version, object)) },
 		}
@@ -121,12 +122,16 @@ func splitToast(table *classRow) (toast classRow, found bool) {
 		OID: table.Reltoastrelid, Relname: name(fmt.Sprint("pg_toast_", table.OID)), Relnamespace: toastSchema, Relowner: table.Relowner, Relam: heapMethod,
 		Relpages: func(Session) int32 { return 0 }, Reltuples: func(Session) float32 { return 0 },
 		Relpersistence: table.Relpersistence, Relkind: 't', Relispopulated: true, Relreplident: 'n', Reloptions: moved,
+		Relfrozenxid: frozenID, Relminmxid: firstMultiXact,
 	}, true
 }
 
 func (s *snapshot) describeTable(row *classRow, t *catalog.Table) {
 	row.Relkind, row.Reltype, row.Relnatts = char(t.Relkind()), t.RowType, int16(t.LastColumn)
 	row.Relispopulated, row.Relrowsecurity, row.Relforcerowsecurity = !t.Unpopulated, t.RowSecurity, t.ForceRowSecurity
+	if t.Kind == catalog.Heap {
+		row.Relfrozenxid, row.Relminmxid = frozenID, firstMultiXact
+	}
 	if t.Unlogged {
 		row.Relpersistence = 'u'
 	}

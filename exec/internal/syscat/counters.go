@@ -167,8 +167,7 @@ func init() {
 	each(vector.Null, "last_autovacuum_time last_autoanalyze_time", "(oid) timestamptz")
 	each(vector.Null, "function_calls", "(oid) int8")
 	each(vector.Null, "function_total_time function_self_time", "(oid) float8")
-	// There are no multixacts, and the catalogs show the invalid one, whose age is the greatest.
-	constant(vector.IntValue(math.MaxInt32), "mxid_age(xid) int4")
+	function("mxid_age(xid) int4", multiXactAge)
 	// A run's counts are flushed as it ends.
 	constant(vector.Value{}, "pg_stat_force_next_flush() void volatile")
 }

@@ -75,7 +75,7 @@ func serverHealthRows(s *snapshot, session Session) (rows []serverHealthRow) {
 		}
 		rows = append(rows, row)
 	}
-	setBalance(rows)
+	setBalance(rows, servers)
 	return rows
 }
 
@@ -124,16 +124,20 @@ func (row *serverHealthRow) readHealth(answer *fdw.Answer) {
 	}
 }
 
-// setBalance compares each server's bytes with the mean, if all are known.
-func setBalance(rows []serverHealthRow) {
-	var total int64
-	for _, row := range rows {
-		if row.Bytes == nil {
+// setBalance compares the bytes of each server that takes shards with their mean, if all are known.
+func setBalance(rows []serverHealthRow, servers []*catalog.Server) {
+	var total, count float64
+	for i, row := range rows {
+		if servers[i].Drained {
+			continue
+		} else if row.Bytes == nil {
 			return
 		}
-		total += *row.Bytes
+		total, count = total+float64(*row.Bytes), count+1
 	}
-	for i := 0; i < len(rows) && total > 0; i++ {
-		rows[i].Balance = new(float32(math.Round(100*float64(*rows[i].Bytes)*float64(len(rows))/float64(total)) / 100))
+	for i := range rows {
+		if !servers[i].Drained && total > 0 {
+			rows[i].Balance = new(float32(math.Round(100*float64(*rows[i].Bytes)*count/total) / 100))
+		}
 	}
 }

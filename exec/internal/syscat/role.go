@@ -170,7 +170,8 @@ type databaseRow struct {
 	Datlocprovider                            char
 	Datistemplate, Datallowconn               bool
 	Datconnlimit                              int32
-	Datfrozenxid, Datminmxid                  xid
+	Datfrozenxid                              func(Session) xid
+	Datminmxid                                xid
 	Dattablespace                             oid
 	Datcollate, Datctype                      string
 	Daticulocale, Daticurules, Datcollversion optional
@@ -182,7 +183,7 @@ func databaseRows(s *snapshot) []databaseRow {
 		return databaseRow{
 			OID: d.OID, Datname: name(d.Name), Datdba: s.OwnerOf(d), Encoding: utf8Encoding, Datlocprovider: providerOf(d.LocaleSpec), Datallowconn: true,
 			Datconnlimit: -1, Dattablespace: defaultTablespace, Datcollate: cmp.Or(d.Collate, "C"), Datctype: cmp.Or(d.Ctype, "C"),
-			Daticulocale: optional(d.ICU), Datacl: s.aclOf(d),
+			Daticulocale: optional(d.ICU), Datacl: s.aclOf(d), Datfrozenxid: frozenID, Datminmxid: firstMultiXact,
 		}
 	})
 }

@@ -1,10 +1,12 @@
 package syscat
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tributarydb/tributary/fdw"
 	shardlayout "github.com/tributarydb/tributary/fdw/postgres/layout"
@@ -77,6 +79,19 @@ func noteUnreachable(s Session, server oid, err error) error {
 	return errUnreachable
 }
 
+// askWhileUp runs a query that may wait for a lock or count many rows. If that is slow, it gives up unless the server answers a probe.
+func askWhileUp(s Session, server oid, sql string) ([][]string, error) {
+	host, statement := shardHost(s), s.Remote()
+	ctx, cancel := context.WithCancelCause(s.Context())
+	defer cancel(nil)
+	defer time.AfterFunc(time.Second, func() {
+		if err := host.Probe(ctx, statement, map[oid]string{server: "SELECT ''"})[server].Err; err != nil {
+			cancel(err)
+		}
+	}).Stop()
+	return host.Ask(ctx, statement, server, sql, 1)
+}
+
 // measure adds up a number over some shards, with one query for each server. term spells it for one.
 func measure(s Session, shards []*plan.Relation, term func(shard *plan.Relation) string) (total int64, _ error) {
 	terms := fdw.Commands{}
@@ -88,7 +103,7 @@ func measure(s Session, shards []*plan.Relation, term func(shard *plan.Relation)
 			return 0, errUnreachable
 		}
 		sql := "SELECT sum(n)::text FROM (VALUES " + strings.Join(list, ", ") + ") v (n)"
-		rows, err := shardHost(s).Ask(s.Context(), s.Remote(), server, sql, 1)
+		rows, err := askWhileUp(s, server, sql)
 		if err != nil {
 			return 0, noteUnreachable(s, server, err)
 		}
@@ -179,7 +194,8 @@ func shardServerRows(s *snapshot, session Session) (rows []shardServerRow) {
 	all := shardsOf(session, spreadTables(s))
 	for _, server := range s.ShardServers(cluster.OID) {
 		option := func(options catalog.Options, name string) string { value, _ := options.Get(name); return value }
-		port, _ := strconv.Atoi(option(server.Options, "port")) // it has been checked
+		first, _, _ := strings.Cut(option(server.Options, "port"), ",")
+		port, _ := strconv.Atoi(first) // it has been checked
 		login := catalog.Find[*catalog.UserMapping](s.Catalog, server.OID, catalog.PublicUser)
 		row := shardServerRow{
 			ServerName: name(server.Name), Host: option(server.Options, "host"), Port: int32(port),

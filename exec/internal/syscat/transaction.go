@@ -54,6 +54,19 @@ func currentSnapshot(t *txn.Txn, _ []vector.Value) (vector.Value, error) {
 	return s.Value(), nil
 }
 
+// frozenID is the next ID. No row ever needs freezing, so checks for wraparound must find nothing old.
+func frozenID(s Session) xid { return xid(s.Txn().Manager().NextID()) }
+
+// firstMultiXact stays the next one, as there are none.
+const firstMultiXact xid = 1
+
+func multiXactAge(c call) (vector.Value, error) {
+	if c.args[0].Word == 0 {
+		return vector.IntValue(math.MaxInt32), nil
+	}
+	return vector.IntValue(int64(int32(uint32(firstMultiXact) - uint32(c.args[0].Word)))), nil
+}
+
 func xidAge(t *txn.Txn, args []vector.Value) (vector.Value, error) {
 	if txn.ID(args[0].Word) <= txn.FrozenID {
 		return vector.IntValue(math.MaxInt32), nil

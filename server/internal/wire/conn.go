@@ -63,10 +63,15 @@ func newConn(s *Server, client stream) (*conn, error) {
 func (c *conn) run() {
 	c.socket.open()
 	defer c.socket.close()
-	err := pgerr.Contain(c.converse)
-	if c.session != nil { // first, so that a client that hears the end finds its locks and its place free
-		_ = pgerr.Contain(func() error { c.session.Close(); return nil })
-	}
+	err := func() error {
+		// First, so that a client that hears the end finds its locks and its place free. Deferred, in case an extension calls runtime.Goexit.
+		defer func() {
+			if c.session != nil {
+				_ = pgerr.Contain(func() error { c.session.Close(); return nil })
+			}
+		}()
+		return pgerr.Contain(c.converse)
+	}()
 	_ = c.socket.stream.SetWriteDeadline(time.Now().Add(farewellTimeout))
 	if err != errFinished {
 		c.send(errorResponse(pgerr.From(err).WithSeverity(pgerr.SeverityFatal)))

@@ -21,8 +21,8 @@ import (
 
 const (
 	setLabel = "SET LOCAL application_name = "
-	// quickQuery is the longest that a query may have taken, to count as quick next time.
-	quickQuery = 20 * time.Millisecond
+	// quickQuery is the longest that a query may have taken, to count as quick next time. It allows for a distant server.
+	quickQuery = 250 * time.Millisecond
 	// notableWait is how long a server must have been silent before it is asked why.
 	notableWait = 10 * time.Millisecond
 )

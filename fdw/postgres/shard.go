@@ -165,13 +165,18 @@ func (w *wrapper) Inspect(ctx context.Context, statement *fdw.Statement, server 
 		User: answers[0], Database: answers[1], MayCreate: answers[3] == "true", ReadOnly: answers[4] == "on", IsCaller: answers[5] == "false",
 	}
 	facts.MaxPreparedTransactions, _ = strconv.Atoi(answers[2]) // 0 if it has no such setting
+	queries := map[types.OID]string{}
 	for _, other := range others {
-		rows, err := w.Ask(ctx, statement, other.OID, lock, 1)
-		if failure, ok := errors.AsType[*pgerr.Error](err); ok && failure.Code[:2] == "08" { // it is down, and so is not the same
+		queries[other.OID] = lock
+	}
+	locked := w.Probe(ctx, statement, queries)
+	for _, other := range others {
+		answer := locked[other.OID]
+		if failure, ok := errors.AsType[*pgerr.Error](answer.Err); ok && failure.Code[:2] == "08" { // it is down, and so is not the same
 			continue
-		} else if err != nil {
-			return nil, err
-		} else if len(rows) == 1 && rows[0][0] == "false" {
+		} else if answer.Err != nil {
+			return nil, answer.Err
+		} else if slices.Equal(answer.Rows, []string{"false"}) {
 			facts.SameAs = other
 		}
 	}

@@ -108,7 +108,7 @@ func (r *run) askAlone(party int, act func()) error {
 	if faulty = faulty && (f != takeover || !r.deposed); faulty && f == takeover {
 		r.deposed, faulty = true, false
 		r.restart()
-		successor := r.world.run
+		successor := r.run
 		r.mu.Unlock()
 		successor.resolveAll()
 		r.mu.Lock()

@@ -69,7 +69,12 @@ func TestReadinessFollowsTheDatabase(t *testing.T) {
 		}
 	}
 	expect(http.StatusServiceUnavailable)
-	unwatch := m.watch(&server.Server{})
+	db, err := server.Open(server.Config{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = db.Close() }()
+	unwatch := m.watch(db)
 	expect(http.StatusOK)
 	unwatch()
 	expect(http.StatusServiceUnavailable)

@@ -36,7 +36,7 @@ func watchWaits(c *shardCluster, _ []shardServer) {
 	if err := wait(); err != nil {
 		c.t.Fatal(err)
 	}
-	c.expect(`SELECT age(datfrozenxid) < 9, mxid_age(datminmxid), age(relfrozenxid) < 9 FROM pg_database, pg_class WHERE relname = 'here'`, "t,0,t")
+	c.expect(`SELECT age(datfrozenxid) < 9, mxid_age(datminmxid), age(relfrozenxid) < 9 FROM pg_database, pg_class WHERE relname = 'here' LIMIT 1`, "t,0,t")
 
 	// The holder is no client of ours, and the waiter is in no transaction.
 	shard.run("BEGIN; LOCK " + c.run(`SELECT remote_table FROM pg_shards

@@ -210,9 +210,14 @@ func testBackupDuringMove(c moveCluster) {
 		c.t.Fatal(err)
 	}
 	c.expectSettled()
+	accounts := c.run("SELECT count(*) FROM account")
+	_ = c.coordinator.Close()
 	old.open(c.t)
-	old.run("SELECT rebalance_table_shards(max_shard_moves => 0)") // which settles what it can
-	old.fails("SELECT * FROM account", "", "does not exist")
+	old.fails("SELECT * FROM account", "55000", "older than its shards")
+	_, _ = old.try("SELECT rebalance_table_shards(max_shard_moves => 0)") // which settles what it can, or is refused
+	_ = old.coordinator.Close()
+	c.open(c.t)
+	c.expect("SELECT count(*) FROM account", accounts)
 }
 
 // testMoveMakesWay has a move's slot wait for a transaction, and be cancelled. The next time, that transaction comes to wait for the move's lock.

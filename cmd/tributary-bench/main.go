@@ -27,6 +27,7 @@ var experiments = []experiment{
 	{"scan", "aggregates over warm local tables", defineScan},
 	{"tpch", "22 queries derived from TPC-H, beside PostgreSQL and DuckDB", defineTPCH},
 	{"workload", "a folder of tables and queries, such as the official TPC-DS, beside DuckDB", defineWorkload},
+	{"events", "sorts, windows, groups and joins over web events with skewed strings, beside DuckDB", defineEvents},
 	{"transfer", "COPY into a table, and wide rows out of one", defineTransfer},
 	{"async", "one query over slow shards, beside postgres_fdw", defineAsync},
 	{"shards", "reads, lookups and COPY over four shards, beside postgres_fdw and the shards themselves", defineShards},

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/events"
 )
 
 // workload is a folder with schema.sql, a CSV file with a header for each table, and queries/NAME.sql.
@@ -27,11 +29,36 @@ type workload struct {
 
 func defineWorkload(flags *flag.FlagSet) func(context.Context, *lab) error {
 	dir := flags.String("dir", "", "the `folder` with schema.sql, TABLE.csv for each table, and queries/NAME.sql")
+	race := defineRace(flags)
+	return func(ctx context.Context, l *lab) error { return race(ctx, l, *dir) }
+}
+
+func defineEvents(flags *flag.FlagSet) func(context.Context, *lab) error {
+	rows := countFlag(flags, "rows", 4_000_000, "events")
+	keep := flags.String("write", "", "only write the workload into this empty `folder`")
+	race := defineRace(flags)
+	return func(ctx context.Context, l *lab) error {
+		if *keep != "" {
+			return events.Write(*keep, *rows)
+		}
+		dir, err := l.tempDir()
+		if err == nil {
+			err = events.Write(dir, *rows)
+		}
+		if err != nil {
+			return err
+		}
+		return race(ctx, l, dir)
+	}
+}
+
+// defineRace returns the function that runs the workload in a folder on Tributary and DuckDB.
+func defineRace(flags *flag.FlagSet) func(ctx context.Context, l *lab, dir string) error {
 	runs := countFlag(flags, "runs", 5, "timed runs of each query")
 	only := flags.String("queries", "", "run only these `names`, such as 04,35")
 	program := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
-	return func(ctx context.Context, l *lab) error {
-		w, err := readWorkload(*dir, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
+	return func(ctx context.Context, l *lab, dir string) error {
+		w, err := readWorkload(dir, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
 		if err != nil {
 			return err
 		}

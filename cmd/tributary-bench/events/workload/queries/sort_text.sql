@@ -1,0 +1,1 @@
+SELECT url, id FROM events ORDER BY url, id OFFSET (SELECT count(*) - 10 FROM events);

@@ -1,0 +1,1 @@
+SELECT * FROM events WHERE kind = 'search' ORDER BY at DESC, id LIMIT 20;

@@ -1,0 +1,1 @@
+SELECT * FROM events ORDER BY duration DESC, id LIMIT 20;

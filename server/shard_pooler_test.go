@@ -70,7 +70,7 @@ func TestShardsBehindPgBouncer(t *testing.T) {
 		})
 
 		t.Run(mode+"/more clients than processes", func(t *testing.T) {
-			c, _ := start(t, "default_pool_size = 3")
+			c, _ := start(t, "default_pool_size = 3", "max_client_conn = 12")
 			const tables = 6
 			for i := range tables {
 				c.shards[0].run(fmt.Sprintf("CREATE TABLE t%d AS SELECT %[1]d AS v", i))

@@ -276,6 +276,9 @@ func (p *pool) retire() {
 	defer p.mu.Unlock()
 	p.retired = true
 	p.closeIdle()
+	for _, a := range p.parked {
+		a.cancel()
+	}
 }
 
 func (p *pool) closeIdle() {

@@ -27,6 +27,8 @@ type crowding struct {
 	refusedAt, nextDial time.Time
 	// takers wait for a connection to be put back, oldest first.
 	takers []chan *conn
+	// parked has the attempts that a pooler keeps waiting, and that nobody needs any more.
+	parked []*attempt
 }
 
 func (c *crowding) crowded() bool { return time.Since(c.refusedAt) < crowdedFor }
@@ -35,7 +37,7 @@ func (c *crowding) crowded() bool { return time.Since(c.refusedAt) < crowdedFor 
 func (p *pool) claimDial() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if time.Now().Before(p.nextDial) {
+	if len(p.parked) > 0 || time.Now().Before(p.nextDial) {
 		return p.refusal
 	}
 	if p.crowded() {
@@ -47,14 +49,17 @@ func (p *pool) claimDial() error {
 // attempt is a connection that is being made. conn and err are set once done is closed.
 type attempt struct {
 	loggedIn, done chan struct{}
+	cancel         context.CancelFunc
 	conn           *conn
 	err            error
 }
 
 func (p *pool) startAttempt(ctx context.Context) *attempt {
 	a := &attempt{loggedIn: make(chan struct{}), done: make(chan struct{})}
+	ctx, a.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	go func() {
 		defer close(a.done)
+		defer a.cancel()
 		a.err = pgerr.Contain(func() (err error) {
 			a.conn, err = p.dial(ctx, p.Target, func() { close(a.loggedIn) })
 			return err
@@ -83,10 +88,8 @@ type acquisition struct {
 
 // acquire opens a connection. If the server has no room for one it returns connect.FullError or, if patient, waits for one of those that are open.
 func (p *pool) acquire(ctx context.Context, patient bool) (*conn, error) {
-	ctx, cancel := context.WithCancel(ctx)
 	a := acquisition{pool: p}
 	defer a.end()
-	defer cancel()
 	tick := time.NewTicker(spoolPatience)
 	defer tick.Stop()
 	var refusal error
@@ -146,7 +149,7 @@ func (a *acquisition) queue() {
 	}
 }
 
-// end gives the pool the connections that came too late. The attempt's context has ended.
+// end gives the pool the connections that came too late.
 func (a *acquisition) end() {
 	p := a.pool
 	p.mu.Lock()
@@ -155,10 +158,37 @@ func (a *acquisition) end() {
 	if len(a.handed) > 0 {
 		p.keep(<-a.handed)
 	}
-	if a.attempt != nil {
-		if <-a.attempt.done; a.attempt.conn != nil {
-			p.keep(a.attempt.conn)
-		}
+	if a.attempt == nil {
+		return
+	}
+	if keptWaiting := !a.answerDue.IsZero() && time.Now().After(a.answerDue); !keptWaiting || !p.park(a.attempt) {
+		a.attempt.cancel()
+		p.collect(a.attempt)
+	}
+}
+
+// park leaves an attempt in a pooler's queue, and no other is made until it ends. A pooler does not notice that a waiting client
+// has gone, so attempts that were given up would soon take all of its room for clients. It reports false for a retired pool.
+func (p *pool) park(a *attempt) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.retired {
+		return false
+	}
+	p.parked = append(p.parked, a)
+	p.refusal, p.refusedAt = p.ErrFull("Its pooler has no free server process."), time.Now()
+	p.wrapper.background.Go(func() { p.collect(a) })
+	return true
+}
+
+// collect waits for an attempt that nobody needs, and keeps its connection.
+func (p *pool) collect(a *attempt) {
+	<-a.done
+	p.mu.Lock()
+	p.parked = slices.DeleteFunc(p.parked, func(other *attempt) bool { return other == a })
+	p.mu.Unlock()
+	if a.conn != nil {
+		p.keep(a.conn)
 	}
 }
 

@@ -63,6 +63,16 @@ type FullError struct{ error }
 
 func (e FullError) Unwrap() error { return e.error }
 
+// ErrFull is the error for a server that has no room for another connection.
+func (t Target) ErrFull(detail string) FullError {
+	return FullError{t.ErrConnect().WithDetail("%s", detail)}
+}
+
+// saysFull also knows PgBouncer's words, as it sends one SQLSTATE for every refusal.
+func saysFull(refusal *pgconn.PgError) bool {
+	return pgerr.Code(refusal.Code) == pgerr.TooManyConnections || strings.HasPrefix(refusal.Message, "no more connections allowed")
+}
+
 // FindMapping returns a local user's mapping for a server, or nil.
 func FindMapping(c *catalog.Catalog, server types.OID, role string) *catalog.UserMapping {
 	if own := catalog.Find[*catalog.UserMapping](c, server, role); own != nil {
@@ -213,8 +223,8 @@ func (t *Target) Connect(ctx context.Context) (*pgconn.PgConn, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && pgerr.Code(refusal.Code) == pgerr.TooManyConnections {
-		return nil, FullError{t.ErrConnect().WithDetail("%v", refusal)}
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && saysFull(refusal) {
+		return nil, t.ErrFull(refusal.Error())
 	} else if ok {
 		err = refusal
 	} else if t.NeedsPassword && strings.Contains(err.Error(), "require_auth") {

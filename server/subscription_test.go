@@ -30,10 +30,12 @@ func TestSubscriptions(t *testing.T) {
 		CREATE TABLE secret (id int PRIMARY KEY, shown text, hidden text);
 		INSERT INTO account SELECT n, 0 FROM generate_series(1, 50) n; INSERT INTO secret VALUES (1, 'a', 'x'), (-1, 'b', 'y');
 		INSERT INTO "Shop".item (shop, code, mood, tags) VALUES (1, 'a', 'sad', '{"x\\y", NULL}');
+		CREATE TABLE hollow (); CREATE PUBLICATION hollow FOR TABLE hollow;
 		CREATE PUBLICATION app FOR TABLE account, "Shop".item, note, secret (id, shown) WHERE (id > 0)`)
 	create := fmt.Sprintf("CREATE SUBSCRIPTION app CONNECTION 'host=127.0.0.1 port=%d dbname = ''postgres''' PUBLICATION ", r.pg.Port)
 	for _, bad := range []struct{ sql, code, words string }{
 		{create + "app", "42P01", "create_tables"},
+		{create + "hollow", "0A000", "no columns"},
 		{create + "nope", "42704", "nope"},
 		{create + "app WITH (binary)", "0A000", "binary"},
 		{create + "app WITH (fast)", "42601", "fast"},

@@ -30,3 +30,12 @@ func (t *RowAtATime) Next() (*vector.Batch, error) {
 	t.out.Rows, t.rest = t.rest[:1], t.rest[1:]
 	return &t.out, nil
 }
+
+// Rest returns the rows of the input's batch that are yet to be passed on, or else its next batch.
+func (t *RowAtATime) Rest() (*vector.Batch, error) {
+	if len(t.rest) == 0 {
+		return t.Input.Next()
+	}
+	t.out.Rows, t.rest = t.rest, nil
+	return &t.out, nil
+}

@@ -60,6 +60,18 @@ func (s *session) writtenSince(command uint32, table string) bool {
 	return slices.ContainsFunc(s.levels, func(l level) bool { return l.written[table] >= command })
 }
 
+// writtenAfter reports whether a later command has written any table.
+func (s *session) writtenAfter(command uint32) bool {
+	for _, l := range s.levels {
+		for _, writer := range l.written {
+			if writer > command {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // keepVersions stops the server from removing the row versions that a scan is about to name, and their links
 // to newer ones. An open cursor does that by holding a snapshot, as higher isolation levels do anyway.
 func (s *session) keepVersions() {

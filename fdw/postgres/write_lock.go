@@ -60,7 +60,25 @@ func (w *writer) Lock(ctx context.Context, id int64, lock *plan.RowLock, out *ve
 			out.Reset(0)
 		}
 	}
+	if newest := (rowName{table, place}); out.Len() > 0 && w.session.writtenAfter(w.statement.Command) {
+		return w.skipIfChangedHere(ctx, id, newest, out)
+	}
 	return nil
+}
+
+// madeByThisTransaction holds of a visible version whose writer is still in progress. The shifts widen xmin to the nearest 64-bit id.
+const madeByThisTransaction = "txid_status(txid_current() + ((xmin::text::bigint - txid_current()) << 32 >> 32)) = 'in progress'"
+
+// skipIfChangedHere empties out if a later command of this transaction has made the newest version of a row, as PostgreSQL's own lock does.
+func (w *writer) skipIfChangedHere(ctx context.Context, id int64, newest rowName, out *vector.Batch) error {
+	if newest == w.session.rowIDs.name(id) {
+		return nil
+	}
+	own, err := w.findRows(ctx, whereAnyRow+" AND "+madeByThisTransaction, []rowName{newest})
+	if len(own) > 0 {
+		out.Reset(0)
+	}
+	return err
 }
 
 // LockMatching implements fdw.ShardWriter.

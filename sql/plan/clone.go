@@ -152,7 +152,7 @@ func (c *Cloner) shallow(node Node) Node {
 // Copy returns a node that shares no list with the original, and has the same inputs and columns. It takes what a Cloner does, and LockRows.
 func Copy(node Node) Node {
 	if n, ok := node.(*LockRows); ok {
-		return &LockRows{Input: n.Input, Locks: slices.Clone(n.Locks)}
+		return &LockRows{Input: n.Input, Locks: slices.Clone(n.Locks), OnFetch: n.OnFetch}
 	}
 	return (&Cloner{}).shallow(node)
 }

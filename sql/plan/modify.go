@@ -232,6 +232,9 @@ type LockRows struct {
 	Input   Node
 	Locks   []RowLock
 	Recheck *expr.Expr
+	// OnFetch is set for a cursor's own. It locks each row when that is fetched, and skips
+	// one that its transaction has changed by then, so no server may lock the rows as it reads them.
+	OnFetch bool
 }
 
 // Columns implements Node.

@@ -94,3 +94,73 @@ CLOSE CURSOR
 CLOSE held;
 ----
 ERROR 34000: cursor "held" does not exist
+
+-- A locking cursor skips the rows that its own transaction has changed since, and locks only those that it has fetched.
+CREATE TABLE chore (id int PRIMARY KEY, state text);
+----
+CREATE TABLE
+
+INSERT INTO chore SELECT n, 'new' FROM generate_series(1, 6) n;
+----
+INSERT 0 6
+
+BEGIN;
+----
+BEGIN
+
+UPDATE chore SET state = 'before' WHERE id = 4;
+----
+UPDATE 1
+
+DECLARE chores CURSOR FOR SELECT id, state FROM chore ORDER BY id FOR UPDATE;
+----
+DECLARE CURSOR
+
+FETCH chores;
+----
+id:int4|state:text
+1|new
+
+-- session: other
+UPDATE chore SET state = 'theirs' WHERE id = 5;
+----
+UPDATE 1
+
+UPDATE chore SET state = 'after' WHERE id = 2;
+----
+UPDATE 1
+
+DELETE FROM chore WHERE id = 3;
+----
+DELETE 1
+
+INSERT INTO chore VALUES (7, 'after');
+----
+INSERT 0 1
+
+FETCH ALL FROM chores;
+----
+id:int4|state:text
+4|before
+5|theirs
+6|new
+
+DECLARE unfetched CURSOR FOR SELECT state FROM chore WHERE id = 6 FOR SHARE;
+----
+DECLARE CURSOR
+
+SAVEPOINT inside;
+----
+SAVEPOINT
+
+UPDATE chore SET state = 'after';
+----
+UPDATE 6
+
+FETCH ALL FROM unfetched;
+----
+state:text
+
+ROLLBACK;
+----
+ROLLBACK

@@ -29,10 +29,15 @@ var lockModes = [...]txn.Mode{
 func (b builder) lockRows(n *plan.LockRows) operator.Operator {
 	layout := n.Input.Columns()
 	l := &lockRows{
-		Unary:   b.Input(n, n.Input),
 		locks:   n.Locks,
 		recheck: b.Over(layout).Predicate(n.Recheck),
 		out:     vector.NewBatch(expr.Kinds(layout)),
+	}
+	if n == b.writes.CursorLock {
+		b.writes.cursor = &cursorRows{run: b.Run}
+		b.writes.cursor.Input, l.Input = b.Build(n.Input), b.writes.cursor
+	} else {
+		l.Unary = b.Input(n, n.Input)
 	}
 	for _, lock := range n.Locks {
 		l.sources = append(l.sources, b.rowSource(lock.RowSource, layout))

@@ -122,6 +122,8 @@ func (pl *placer) ofRows(node plan.Node) placement {
 	case *plan.LockRows:
 		if slices.ContainsFunc(n.Locks, func(lock plan.RowLock) bool { return !lock.Relation.IsDistributed() }) {
 			return blocked("it locks rows that are here")
+		} else if n.OnFetch {
+			return blocked("a cursor locks each row when it is fetched")
 		}
 		return byKey(pl.of(n.Input), nil, "")
 	case *plan.Join:

@@ -98,7 +98,7 @@ func remoteLocks(c *pass.Context, node plan.Node, limited bool) {
 
 // pushLock pushes a lock into all the foreign scans below it, or into none. count may be nil.
 func pushLock(c *pass.Context, n *plan.LockRows, count *expr.Expr) {
-	if len(n.Locks) > 1 || !c.Enabled(pass.PushRemoteWork) || !c.Enabled(pass.PushRemoteLocks) {
+	if len(n.Locks) > 1 || n.OnFetch || !c.Enabled(pass.PushRemoteWork) || !c.Enabled(pass.PushRemoteLocks) {
 		return
 	}
 	lock, complete := &n.Locks[0], true

@@ -1,6 +1,10 @@
 package portals
 
-import "context"
+import (
+	"context"
+
+	"github.com/tributarydb/tributary/exec/engine/internal/plancache"
+)
 
 // Hold stores the remaining rows of the cursors that outlive the transaction.
 func (set *Set) Hold() error {
@@ -51,7 +55,11 @@ func (set *Set) ReadCursorsAhead() error {
 		}
 		keeps := p.Retention
 		p.Failed = true
-		if err := p.readAhead(set.session.Context()); err != nil {
+		read := p.readAhead
+		if p.Writes.CursorLock != nil {
+			read = p.readAheadOfLocks
+		}
+		if err := read(set.session.Context()); err != nil {
 			return err
 		}
 		p.Failed, p.Retention = false, keeps
@@ -71,6 +79,19 @@ func (p *Portal) readAhead(ctx context.Context) (err error) {
 	p.Context, p.Retention = ctx, KeepAll
 	for more := true; more && err == nil; {
 		more, err = p.pull()
+	}
+	return err
+}
+
+// readAheadOfLocks has a locking cursor's plan store the rows that it is yet to lock.
+func (p *Portal) readAheadOfLocks(ctx context.Context) error {
+	if p.pulling {
+		return nil
+	}
+	p.Context = ctx
+	err := p.whilePulling(p.Writes.ReadAhead)
+	if p.Watch != nil && p.Watch.Met() {
+		return plancache.ErrMetCommit
 	}
 	return err
 }

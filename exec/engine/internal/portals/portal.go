@@ -103,20 +103,15 @@ func (p *Portal) pull() (bool, error) {
 	if p.Tree == nil || p.pulling {
 		return false, nil
 	}
-	r := p.set.calls
-	defer func(outer routines.RunningPlan) { r.Calling, p.pulling = outer, false }(r.Calling)
-	r.Calling, p.pulling = routines.RunningPlan{Plan: p.Plan, Snapshot: p.Run.Snapshot, Tree: p.Tree}, true
-	if !p.opened {
-		p.opened = true
-		if err := p.Open(p.Context); err != nil {
-			return false, err
-		}
-	}
 	if p.Retention == keepNone || p.Retention == KeepWhileCheap && p.stored != nil && p.stored.Full() {
 		p.Retention = keepNone
 		p.dropRows()
 	}
-	b, err := p.Next()
+	var b *vector.Batch
+	err := p.whilePulling(func() (err error) {
+		b, err = p.Next()
+		return err
+	})
 	switch {
 	case p.Watch != nil && p.Watch.Met():
 		return false, plancache.ErrMetCommit
@@ -130,6 +125,20 @@ func (p *Portal) pull() (bool, error) {
 	}
 	p.current, p.read = b, p.read+int64(b.Len())
 	return true, nil
+}
+
+// whilePulling has work run the plan, which it opens first if need be.
+func (p *Portal) whilePulling(work func() error) error {
+	r := p.set.calls
+	defer func(outer routines.RunningPlan) { r.Calling, p.pulling = outer, false }(r.Calling)
+	r.Calling, p.pulling = routines.RunningPlan{Plan: p.Plan, Snapshot: p.Run.Snapshot, Tree: p.Tree}, true
+	if !p.opened {
+		p.opened = true
+		if err := p.Open(p.Context); err != nil {
+			return err
+		}
+	}
+	return work()
 }
 
 // rowsAt returns the stored rows from a given one to the end of its batch.

@@ -100,8 +100,8 @@ const tablesQuery = `WITH listed AS (SELECT format('%%I.%%I', schemaname, tablen
 			SELECT CASE WHEN NOT element THEN format_type(base, mod) WHEN typcategory = 'A' THEN 'text[]' ELSE format_type(base, mod) || '[]' END
 			FROM d JOIN pg_type y ON y.oid = base ORDER BY depth DESC LIMIT 1),
 		(SELECT array_position(indkey[0:indnkeyatts - 1], attnum) FROM pg_index WHERE indrelid = id AND (indisreplident OR indisprimary AND indimmediate) ORDER BY indisreplident DESC LIMIT 1), id::oid
-	FROM t JOIN pg_class c ON c.oid = id JOIN pg_attribute ON attrelid = id
-	WHERE attnum > 0 AND NOT attisdropped AND (attgenerated = '' OR %t) AND (attnames IS NULL OR attname = ANY (attnames)) ORDER BY 1, 2, attnum`
+	FROM t JOIN pg_class c ON c.oid = id LEFT JOIN pg_attribute ON attrelid = id
+		AND attnum > 0 AND NOT attisdropped AND (attgenerated = '' OR %t) AND (attnames IS NULL OR attname = ANY (attnames)) ORDER BY 1, 2, attnum`
 
 // Tables lists those of some publications, all of which must exist.
 func Tables(ctx context.Context, link fdw.Link, publications []string) (tables []*Table, _ error) {
@@ -120,6 +120,10 @@ func Tables(ctx context.Context, link fdw.Link, publications []string) (tables [
 		if n := len(tables); n == 0 || tables[n-1].Schema != row[0] || tables[n-1].Name != row[1] {
 			oid, _ := strconv.ParseUint(row[8], 10, 32) // never NULL
 			tables = append(tables, &Table{OID: uint32(oid), Schema: row[0], Name: row[1], Partitioned: row[2] == "t", Filter: row[3]})
+		}
+		if row[4] == "" {
+			return nil, pgerr.Unsupported(`a subscription to table "%s", which publishes no columns,`, row[1]).
+				WithHint("Give it a column, or take it out of the publication.")
 		}
 		position, _ := strconv.Atoi(row[7]) // 0 for NULL
 		t := tables[len(tables)-1]

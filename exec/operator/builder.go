@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/exec/internal/ordering"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -30,6 +31,8 @@ type Builder struct {
 	Lane string
 	// Filters has those of the hash joins above.
 	Filters map[*plan.RuntimeFilter]*keyed.Filter
+	// Cutoff is that of the nearest Sort above.
+	Cutoff *ordering.Cutoff
 	// MayStopEarly is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
 	MayStopEarly bool
 	// Wanted, if not nil, gives how many more rows the Limit above can take.

@@ -114,6 +114,7 @@ type Function struct {
 	Aggregate *Aggregate
 	Table     *Table
 	Window    WindowFunc
+	Ranks     Rank
 }
 
 // Site is one place where a function is called.
@@ -167,8 +168,23 @@ type Aggregate struct {
 	OnNoRows *vector.Value
 	// Extreme is Less for an aggregate that gives the least of its arguments, and Greater for the greatest.
 	Extreme Comparison
-	New     func(site *Site) Accumulator
+	// Total is set if its State is the count of its rows, after their sum unless it is Count.
+	Total Total
+	New   func(site *Site) Accumulator
+	// NewUnsorted, if set, stands in for New where the argument in WITHIN GROUP is of kind Int or Float, and takes rows in any order.
+	NewUnsorted func(site *Site, descending bool) Accumulator
 }
+
+// Total is what an aggregate makes of the sum and the count of its rows.
+type Total uint8
+
+// The totals.
+const (
+	NoTotal Total = iota
+	Count
+	Sum
+	Mean
+)
 
 // StatePart is a column of an aggregate's state, as a call of one of PostgreSQL's aggregates over the same rows.
 type StatePart struct {

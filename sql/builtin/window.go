@@ -7,6 +7,17 @@ import (
 // WindowFunc computes a window function for one row.
 type WindowFunc func(*WindowRow) (vector.Value, error)
 
+// Rank says whether a window function counts what comes before its row, and so grows along a partition and reads no later row.
+type Rank uint8
+
+// The kinds of rank.
+const (
+	NoRank Rank = iota
+	// RowRank counts rows, and DenseRank groups of peers.
+	RowRank
+	DenseRank
+)
+
 // Span is the rows from Start to End-1.
 type Span struct{ Start, End int32 }
 

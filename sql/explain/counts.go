@@ -28,6 +28,9 @@ type counter struct {
 	counts map[plan.Node]TrueCount
 }
 
+// sortCutoff stands among the runtime filters for that of a Sort.
+var sortCutoff = &plan.RuntimeFilter{}
+
 // visit takes the runs of the Gather whose workers share the node's rows, or 0. It returns the runtime filters that it has from above.
 func (c counter) visit(node plan.Node, gathered int64) (filters []*plan.RuntimeFilter) {
 	a, below := c.actual(node), gathered
@@ -38,6 +41,9 @@ func (c counter) visit(node plan.Node, gathered int64) (filters []*plan.RuntimeF
 	case *plan.Scan:
 		for _, use := range n.RuntimeFilters {
 			filters = append(filters, use.Filter)
+		}
+		if len(n.CutoffKeys) > 0 {
+			filters = append(filters, sortCutoff)
 		}
 	}
 	for i, input := range plan.Inputs(node) {
@@ -51,6 +57,9 @@ func (c counter) visit(node plan.Node, gathered int64) (filters []*plan.RuntimeF
 	}
 	if join != nil {
 		filters = slices.DeleteFunc(filters, func(f *plan.RuntimeFilter) bool { return slices.Contains(join.Filters, f) })
+	}
+	if _, limits := node.(*plan.Limit); limits {
+		filters = slices.DeleteFunc(filters, func(f *plan.RuntimeFilter) bool { return f == sortCutoff })
 	}
 	if a.Loops > 0 {
 		c.counts[node] = TrueCount{Rows: float64(a.Rows) / float64(cmp.Or(gathered, a.Loops)), Exact: a.Ends == a.Loops && len(filters) == 0}

@@ -66,7 +66,7 @@ func (w *writer) describe(node plan.Node) *step {
 	case *plan.Aggregate:
 		return w.aggregate(n)
 	case *plan.Sort:
-		return newStep("Sort", w.sortKeys(n.Keys), property{label: "Sort Bound", text: w.printer().List(n.Bound, " + ")})
+		return newStep("Sort", w.sortKeys(n.Keys), property{label: "Sort Bound", text: w.printer().List(n.Bound, " + ")}, groupBound(n)).parallel(n.Parallel)
 	case *plan.Window:
 		return newStep("WindowAgg")
 	case *plan.Append:
@@ -131,13 +131,22 @@ func (w *writer) table(r *plan.Relation, alias string) string {
 	return name
 }
 
+func groupBound(n *plan.Sort) property {
+	if n.GroupBound == nil {
+		return property{}
+	}
+	return count("Bound per Group", int64(n.GroupBound.Rows))
+}
+
 func (w *writer) scan(n *plan.Scan) *step {
 	if n.Index == nil {
 		var filtered []string
 		for _, use := range n.RuntimeFilters {
 			filtered = append(filtered, w.column(use.Column))
 		}
-		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", filtered)).parallel(n.Parallel),
+		cutoff := w.sortKeys(n.CutoffKeys)
+		cutoff.label = "Sort Cutoff"
+		return w.onTable(newStep("Seq Scan", w.condition("Filter", n.Filter), list("Join Key Filters", filtered), cutoff).parallel(n.Parallel),
 			n.Relation, n.Alias)
 	}
 	rest := slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool { return slices.ContainsFunc(n.Index.Conditions, e.Equal) })

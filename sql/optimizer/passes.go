@@ -77,6 +77,8 @@ var passes = []step{
 	always("trim_scans", each(physical.TrimScans)),
 	{phase: Placing},
 	optional(pass.PushKeyFilters, each(physical.PushRuntimeFilters)),
+	optional(pass.PushSortCutoffs, each(physical.PushSortCutoffs)),
+	optional(pass.BoundGroups, each(physical.BoundGroups)),
 
 	// Add workers.
 	always("add_workers", physical.AddWorkers),

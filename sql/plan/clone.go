@@ -124,7 +124,7 @@ func (c *Cloner) shallow(node Node) Node {
 		}
 		return window
 	case *Sort:
-		return &Sort{Input: n.Input, Keys: slices.Clone(n.Keys)}
+		return &Sort{Input: n.Input, Keys: slices.Clone(n.Keys), Grouping: n.Grouping}
 	case *Unique:
 		return &Unique{Input: n.Input, Keys: slices.Clone(n.Keys)}
 	case *Limit:

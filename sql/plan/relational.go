@@ -98,6 +98,19 @@ type Sort struct {
 	Keys  []SortKey
 	// Bound is empty, or the count and maybe the offset of a Limit above, which reads no more than their sum.
 	Bound []*expr.Expr
+	// GroupBound, if set, lets it leave out rows that are late in their groups.
+	GroupBound *GroupBound
+	// Grouping counts the first keys, such as those of a PARTITION BY, that need only bring equal rows together.
+	Grouping int
+	// Parallel makes the workers of the nearest Gather trade rows by those keys. Each then yields whole groups, in no order.
+	Parallel bool
+}
+
+// GroupBound says that only the first Rows are wanted of each group that agrees on a Sort's first Keys, and any that tie with those.
+type GroupBound struct {
+	Keys, Rows int
+	// Dense counts rows that tie as one.
+	Dense bool
 }
 
 // Columns implements Node.

@@ -31,6 +31,8 @@ type Scan struct {
 	Secured bool
 	// RuntimeFilters come from the hash joins above.
 	RuntimeFilters []FilteredColumn
+	// CutoffKeys are the first keys of a bounded Sort above. The scan may drop a row that they put past those that the Sort wants.
+	CutoffKeys []SortKey
 	// Needed, if not nil, has the columns that are read by more than the filter.
 	Needed *expr.Set
 

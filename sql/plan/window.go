@@ -12,6 +12,8 @@ type Window struct {
 	Partition []*expr.Expr
 	Order     []SortKey
 	Calls     []WindowCall
+	// Needed, if not nil, has all of the input's columns that are read above. It yields no others.
+	Needed *expr.Set
 }
 
 // WindowCall is a call of a window function, or of an aggregate over a frame.
@@ -63,6 +65,9 @@ type FrameBound struct {
 // Columns implements Node.
 func (n *Window) Columns() []expr.Var {
 	vars := slices.Clone(n.Input.Columns())
+	if n.Needed != nil {
+		vars = n.Needed.Filter(vars)
+	}
 	for _, call := range n.Calls {
 		vars = append(vars, call.Var)
 	}

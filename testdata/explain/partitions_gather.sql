@@ -124,6 +124,7 @@ Limit
               Sort Key: v
               Sort Bound: '3'::bigint
               ->  Parallel Seq Scan on p1
+                    Sort Cutoff: v
 
 -- A volatile condition stays with the connection.
 -- ours

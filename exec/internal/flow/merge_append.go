@@ -6,7 +6,6 @@ import (
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // NewMergeAppend merges sorted inputs. The asynchronous ones all start when it opens, and stay prefetched,
@@ -23,24 +22,6 @@ func NewMergeAppend(b operator.Builder, n *plan.MergeAppend) operator.Operator {
 	return pruner.over(sorting.NewMerger(inputs, expr.Kinds(n.Vars), b.Run.Settings.BatchSize))
 }
 
-// keyAppender adds a last column to its input's: each row's encoded sort key.
-type keyAppender struct {
-	operator.Unary
-	keys *keyed.Encoder
-	out  vector.Batch
-}
-
 func withKeys(b operator.Builder, input operator.Operator, layout []expr.Var, keys []plan.SortKey) operator.Operator {
-	return &keyAppender{Unary: operator.Unary{Input: input}, keys: keyed.NewEncoder(b.Over(layout), keys)}
-}
-
-func (k *keyAppender) Next() (*vector.Batch, error) {
-	b, err := k.Input.Next()
-	if err != nil {
-		return nil, err
-	}
-	keys, err := k.keys.Encode(b.Cols, b.Rows)
-	k.out.Cols = append(append(k.out.Cols[:0], b.Cols...), keys)
-	k.out.Rows = b.Rows
-	return &k.out, err
+	return sorting.WithKeys(input, keyed.NewEncoder(b.Over(layout), keys).Encode)
 }

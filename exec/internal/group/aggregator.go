@@ -22,6 +22,7 @@ import (
 type aggregator struct {
 	function *builtin.Function
 	site     *builtin.Site
+	newState func(*builtin.Site) builtin.Accumulator
 	state    builtin.Accumulator
 	merges   bool
 	filter   eval.Predicate
@@ -41,12 +42,18 @@ type aggregator struct {
 }
 
 func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase, file operator.SpillFile, memory operator.Holding) *aggregator {
-	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), merges: phase.ReadsStates()}
+	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), newState: call.Call.Func.Aggregate.New, merges: phase.ReadsStates()}
 	if a.merges {
 		a.filter, a.args = compiler.Predicate(call.StateFilter), compiler.CompileList(expr.Exprs(call.State))
 		return a
 	}
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
+	if unsorted := a.function.Aggregate.NewUnsorted; unsorted != nil && !call.Distinct {
+		if kind := a.site.Args[len(a.site.Args)-1].Kind; kind == vector.Int || kind == vector.Float {
+			a.newState = func(site *builtin.Site) builtin.Accumulator { return unsorted(site, call.Order[0].Descending) }
+			return a
+		}
+	}
 	if !call.Distinct && len(call.Order) == 0 {
 		return a
 	}
@@ -64,7 +71,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 }
 
 func (a *aggregator) start(groups int) {
-	a.state = a.function.Aggregate.New(a.site)
+	a.state = a.newState(a.site)
 	a.state.Grow(groups)
 }
 

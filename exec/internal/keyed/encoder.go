@@ -1,6 +1,8 @@
 package keyed
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -53,6 +55,10 @@ func (k *Encoder) EncodeValues(rows []int32) (*vector.Vector, error) {
 		}
 		k.out.Heap = make([]byte, 0, size)
 	}
+	if !slices.ContainsFunc(k.Values, func(v *vector.Vector) bool { return v.Kind != vector.Int && v.Kind != vector.Float || v.HasNulls() }) {
+		k.encodeWords(rows)
+		return &k.out, nil
+	}
 	for _, i := range rows {
 		key := k.out.Heap
 		for c, v := range k.Values {
@@ -65,4 +71,26 @@ func (k *Encoder) EncodeValues(rows []int32) (*vector.Vector, error) {
 		k.out.SetTail(i, key)
 	}
 	return &k.out, nil
+}
+
+// encodeWords goes a column at a time, as the keys all have one length.
+func (k *Encoder) encodeWords(rows []int32) {
+	const width = 1 + 8
+	length := width * len(k.Values)
+	heap := slices.Grow(k.out.Heap, length*len(rows))[:length*len(rows)]
+	for c, v := range k.Values {
+		direction, at := k.Directions[c], width*c
+		for _, i := range rows {
+			word := v.Words[i]
+			if v.Kind == vector.Float {
+				word = types.FloatRank(word)
+			}
+			direction.AppendWordKey(heap[at:at], word)
+			at += length
+		}
+	}
+	for n, i := range rows {
+		k.out.Words[i] = vector.Span(n*length, length)
+	}
+	k.out.Heap = heap
 }

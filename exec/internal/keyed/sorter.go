@@ -1,43 +1,43 @@
 package keyed
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
+	"github.com/tributarydb/tributary/exec/internal/ordering"
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Sorter orders rows by their encoded keys, and keeps ties in the order they came.
+// Sorter holds rows, and orders them by some of their columns. Ties stay in the order they came.
 type Sorter struct {
-	Store   // whose last column is the key
-	input   []*vector.Vector
-	entries []sortEntry
+	Store
+	// Keys are among its columns.
+	Keys   []ordering.Column
+	input  []*vector.Vector
+	sorter ordering.Sorter
+	// interners has one for each column.
+	interners  []interner
+	prefetched int64
 }
 
-// sortEntry holds a part of a key, which settles most comparisons without following a pointer.
-type sortEntry struct {
-	high, low uint64
-	row       int32
-}
-
-const sortPrefixLen = 16
-
+// NewSorter returns one for rows that get one more column, their encoded key.
 func NewSorter(kinds []vector.Kind) *Sorter {
-	return &Sorter{Store: NewStore(append(slices.Clone(kinds), vector.Bytes))}
+	return NewColumnSorter(append(slices.Clone(kinds), vector.Bytes), []int{len(kinds)}, []types.Direction{{}})
 }
 
-func (s *Sorter) Keys() *vector.Vector { return s.Cols[len(s.Cols)-1] }
+// NewColumnSorter returns one whose keys, in normal form, are the columns at some positions.
+func NewColumnSorter(kinds []vector.Kind, positions []int, directions []types.Direction) *Sorter {
+	s := &Sorter{Store: NewStore(kinds), interners: make([]interner, len(kinds))}
+	for k, c := range positions {
+		s.Keys = append(s.Keys, ordering.Column{Values: s.Cols[c], Direction: directions[k]})
+	}
+	return s
+}
 
 // Footprint is the memory that sorting the rows will take.
-func (s *Sorter) Footprint() int64 {
-	const bytesPerEntry = 2*24 + 4
-	return s.Size() + bytesPerEntry*int64(s.Rows)
-}
+func (s *Sorter) Footprint() int64 { return s.Size() + ordering.BytesPerRow(s.Keys)*int64(s.Rows) }
 
 func (s *Sorter) Kinds() (kinds []vector.Kind) {
 	for _, col := range s.Cols {
@@ -46,116 +46,39 @@ func (s *Sorter) Kinds() (kinds []vector.Kind) {
 	return kinds
 }
 
+// Add appends copies of some rows, which may come in any order.
+func (s *Sorter) Add(cols []*vector.Vector, rows []int32) {
+	for c, col := range s.Cols {
+		if col.Kind == vector.Bytes {
+			s.interners[c].appendRows(col, cols[c], rows)
+		} else {
+			col.AppendRows(cols[c], rows)
+		}
+	}
+	s.Rows += int32(len(rows))
+}
+
+// cachedBytes is the size of a heap that stays in the processor's cache.
+var cachedBytes = threshold.Of(1<<20, 16)
+
+// Gather makes out hold the first columns of a batch of rows, in that order. Their strings are fetched too, all together.
+func (s *Sorter) Gather(out []*vector.Vector, rows []int32) {
+	for c, col := range out {
+		if col.Gather(s.Cols[c], rows); len(col.Heap) > cachedBytes {
+			s.prefetched += ordering.Prefetch(col, vector.All(len(rows)), 0)
+		}
+	}
+}
+
+// AddKeyed is Add for the rows of a NewSorter.
 func (s *Sorter) AddKeyed(cols []*vector.Vector, keys *vector.Vector, rows []int32) {
 	s.input = append(append(s.input[:0], cols...), keys)
 	s.Add(s.input, rows)
 }
 
-// Order returns the numbers of the rows, sorted.
+// Order returns the numbers of the rows, sorted. They are valid until the next call.
 func (s *Sorter) Order(ctx context.Context) ([]int32, error) {
-	s.entries = slices.Grow(s.entries[:0], 2*int(s.Rows))
-	entries, spare := s.entries[:s.Rows], s.entries[s.Rows:2*s.Rows]
-	for i := range s.Rows {
-		entries[i].row = i
-	}
-	if err := (radixSorter{ctx, s.Keys()}).sortFrom(entries, spare, 0); err != nil {
-		return nil, err
-	}
-	rows := make([]int32, len(entries))
-	for i, e := range entries {
-		rows[i] = e.row
-	}
-	return rows, nil
-}
-
-func (e *sortEntry) digit(at int) byte {
-	if at < 8 {
-		return byte(e.high >> (56 - 8*at))
-	}
-	return byte(e.low >> (120 - 8*at))
-}
-
-// fewEntries are sorted by comparing them.
-var fewEntries = threshold.Of(48, 2)
-
-// radixSorter splits entries by one byte of their keys after another. Each split keeps their order, and so ties keep theirs.
-type radixSorter struct {
-	ctx  context.Context
-	keys *vector.Vector
-}
-
-// maxRadixBytes bounds the recursion. Keys that agree for longer are compared.
-var maxRadixBytes = threshold.Of(256, sortPrefixLen)
-
-// sortFrom takes entries whose keys agree before some byte, and loads their prefixes from there.
-// No key is the start of another, so if one has ended they are all equal.
-func (r radixSorter) sortFrom(entries, spare []sortEntry, from int) error {
-	if len(entries) == 0 || len(r.keys.Bytes(entries[0].row)) <= from {
-		return nil
-	}
-	for i := range entries {
-		var prefix [sortPrefixLen]byte
-		key := r.keys.Bytes(entries[i].row)
-		copy(prefix[:], key[min(from, len(key)):])
-		entries[i].high, entries[i].low = binary.BigEndian.Uint64(prefix[:]), binary.BigEndian.Uint64(prefix[8:])
-	}
-	return r.sort(entries, spare, from)
-}
-
-func (r radixSorter) compare(a, b sortEntry) int {
-	switch {
-	case a.high != b.high:
-		return cmp.Compare(a.high, b.high)
-	case a.low != b.low:
-		return cmp.Compare(a.low, b.low)
-	}
-	return cmp.Or(bytes.Compare(r.keys.Bytes(a.row), r.keys.Bytes(b.row)), int(a.row-b.row))
-}
-
-// sort splits entries by the first byte in which their prefixes, which start at from, differ.
-func (r radixSorter) sort(entries, spare []sortEntry, from int) error {
-	switch {
-	case len(entries) <= fewEntries || from >= maxRadixBytes:
-		slices.SortFunc(entries, r.compare)
-		return nil
-	case r.ctx.Err() != nil:
-		return context.Cause(r.ctx)
-	}
-	var high, low uint64 // the bits in which some entries differ
-	for i := range entries {
-		high, low = high|(entries[i].high^entries[0].high), low|(entries[i].low^entries[0].low)
-	}
-	at := bits.LeadingZeros64(high) / 8
-	if high == 0 {
-		at += bits.LeadingZeros64(low) / 8
-	}
-	if at == sortPrefixLen {
-		return r.sortFrom(entries, spare, from+sortPrefixLen)
-	}
-	var ends [256]int
-	for i := range entries {
-		ends[entries[i].digit(at)]++
-	}
-	start := 0
-	for digit, count := range ends {
-		ends[digit], start = start, start+count
-	}
-	for i := range entries {
-		digit := entries[i].digit(at)
-		spare[ends[digit]] = entries[i]
-		ends[digit]++
-	}
-	copy(entries, spare)
-	start = 0
-	for _, end := range ends {
-		if end-start > 1 {
-			if err := r.sort(entries[start:end], spare[start:end], from); err != nil {
-				return err
-			}
-		}
-		start = end
-	}
-	return nil
+	return s.sorter.Sort(ctx, s.Keys, s.Rows)
 }
 
 // Empty drops the rows but keeps their memory, since fresh memory costs more than sorting does.
@@ -167,15 +90,23 @@ func (s *Sorter) Empty() {
 }
 
 func (s *Sorter) Clear() {
+	for _, col := range s.Cols {
+		col.Words, col.Heap = col.Words[:cap(col.Words)], col.Heap[:cap(col.Heap)] // what Empty kept counts too
+	}
 	s.Store.Clear()
-	s.entries = nil
+	s.sorter.Clear()
+	clear(s.interners)
 }
 
 // Keep drops all but the given rows, which then come in that order.
 func (s *Sorter) Keep(rows []int32) {
-	for c, col := range s.Cols {
-		s.Cols[c] = vector.New(col.Kind)
-		s.Cols[c].AppendShared(col, rows)
+	kept := vector.Vector{}
+	for _, col := range s.Cols {
+		kept.Kind = col.Kind
+		kept.Reset(0)
+		kept.AppendShared(col, rows)
+		col.Reset(0)
+		col.Words, col.Nulls, col.Heap = append(col.Words, kept.Words...), append(col.Nulls, kept.Nulls...), append(col.Heap, kept.Heap...)
 	}
 	s.Rows = int32(len(rows))
 }

@@ -14,6 +14,8 @@ type scanPages struct {
 	run              *operator.Run
 	heap             *storage.Heap
 	columns, workers int
+	// backward has them go from the last to the first instead.
+	backward bool
 
 	pages        storage.Pages
 	allocator    operator.PageAllocator
@@ -25,7 +27,7 @@ func (s *scanPages) Prepare(context.Context) error {
 	s.heap.NoteRead(s.run.Snapshot.Txn())
 	s.pages, s.start = s.heap.Pages(), 0
 	s.allocator = s.run.NewAllocator(operator.Allocation{Pages: s.pages.Len(), Workers: s.workers, Chunk: s.run.Settings.PageAllocatorChunk})
-	if s.synchronized = s.run.Settings.SynchronizeSeqscans && s.pages.Outgrows(s.columns); s.synchronized {
+	if s.synchronized = s.run.Settings.SynchronizeSeqscans && !s.backward && s.pages.Outgrows(s.columns); s.synchronized {
 		s.start = s.pages.ScanPosition()
 	}
 	return nil
@@ -38,6 +40,9 @@ func (s *scanPages) claim(worker int) (int, bool, error) {
 		return 0, false, nil
 	} else if n < 0 || n >= s.pages.Len() {
 		return 0, false, pgerr.Internal(`page allocator "%s" returned page %d of %d`, s.run.Settings.PageAllocator, n, s.pages.Len())
+	}
+	if s.backward {
+		return s.pages.Len() - 1 - n, true, nil
 	}
 	page := (s.start + n) % s.pages.Len()
 	const reportEvery = 16

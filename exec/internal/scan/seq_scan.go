@@ -40,6 +40,8 @@ type seqScan struct {
 	stages []scanStage
 	bounds []scanBound
 	ranges []storage.Range
+	// cutoff, unless nil, gives the first of the ranges, which narrows as the scan goes.
+	cutoff *pageCutoff
 	// decoded marks the columns of the portion in hand.
 	decoded []bool
 
@@ -52,6 +54,8 @@ type scanStage struct {
 	reads   []int
 	holds   eval.Predicate
 	runtime *runtimeFilter // if set, it is the test
+	// active, if set, reports whether a stage that may be left out is worth running now.
+	active func() bool
 }
 
 // scanBound is a condition that page bounds can rule out.
@@ -82,12 +86,14 @@ func newSeqScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	}
 	s := &seqScan{run: b.Run, node: n, reader: storage.NewPageReader(columns), stored: stored, out: vector.NewBatch(expr.Kinds(n.Vars))}
 	s.tally = b.Run.Counters.Table(n.Relation.OID)
-	workers := 1
+	s.cutoff = newPageCutoff(b, n)
+	// Times and serial numbers grow with the table, so the greatest are soonest found from its end.
+	workers, backward := 1, s.cutoff != nil && s.cutoff.direction.Descending
 	if n.Parallel {
 		s.worker, workers = b.Worker, b.Team.Size
 	}
 	s.pages = operator.Shared(b, n, n.Parallel, func() *scanPages {
-		return &scanPages{run: b.Run, heap: b.Run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns), workers: workers}
+		return &scanPages{run: b.Run, heap: b.Run.Store.Heap(storage.ID(n.Relation.Storage)), columns: len(columns), workers: workers, backward: backward}
 	})
 	compiler := b.Over(n.Vars)
 	for _, condition := range n.Filter {
@@ -104,13 +110,7 @@ func newSeqScan(b operator.Builder, n *plan.Scan) operator.Operator {
 // scanStages starts with the conditions that are cheaper than a runtime filter, if the filter does.
 func scanStages(b operator.Builder, n *plan.Scan) (stages []scanStage) {
 	add := func(reads expr.Set, conditions []*expr.Expr) {
-		stage := scanStage{holds: b.Over(n.Vars).Predicate(conditions...)}
-		for c, v := range n.Vars {
-			if reads.Has(v.ID) {
-				stage.reads = append(stage.reads, c)
-			}
-		}
-		stages = append(stages, stage)
+		stages = append(stages, scanStage{reads: columnsIn(n, reads), holds: b.Over(n.Vars).Predicate(conditions...)})
 	}
 	cheap := 0
 	for rest := n.Filter; len(rest) > 0; {
@@ -126,11 +126,22 @@ func scanStages(b operator.Builder, n *plan.Scan) (stages []scanStage) {
 	}
 	for _, use := range n.RuntimeFilters {
 		s := &runtimeFilter{filter: b.Filters[use.Filter], column: expr.Position(n.Vars, use.Column)}
-		stages = slices.Insert(stages, cheap, scanStage{reads: []int{s.column}, holds: s.narrow, runtime: s})
+		stages = slices.Insert(stages, cheap, scanStage{reads: []int{s.column}, holds: s.narrow, runtime: s, active: s.active})
 		cheap++
 	}
+	stages = withCutoffStages(b, n, stages)
 	add(expr.SetOf(n.Vars), nil)
 	return stages
+}
+
+// columnsIn returns the indexes of some of a scan's columns.
+func columnsIn(n *plan.Scan, set expr.Set) (columns []int) {
+	for c, v := range n.Vars {
+		if set.Has(v.ID) {
+			columns = append(columns, c)
+		}
+	}
+	return columns
 }
 
 func (s *seqScan) Open(ctx context.Context) error {
@@ -139,6 +150,9 @@ func (s *seqScan) Open(ctx context.Context) error {
 		s.requests = s.run.Workers.Requests()
 	} else {
 		s.tally.Add(counters.Scans, 1)
+	}
+	if s.cutoff != nil {
+		s.ranges = append(s.ranges, s.cutoff.wanted())
 	}
 	for _, bound := range s.bounds {
 		// An error is left to the filter, which raises it if any row gets that far.
@@ -196,7 +210,9 @@ func (s *seqScan) turnPage() error {
 	if !ok {
 		return cmp.Or(err, io.EOF)
 	}
-	s.claimed++
+	if s.claimed++; s.cutoff != nil {
+		s.ranges[0] = s.cutoff.wanted()
+	}
 	s.unread, err = s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
 	s.tally.Add(counters.Returned, len(s.unread))
 	return err
@@ -208,7 +224,7 @@ func (s *seqScan) filterPortion() (err error) {
 	rows, s.unread = s.reader.Portion(s.unread)
 	clear(s.decoded)
 	for i := 0; i < len(s.stages) && len(rows) > 0 && err == nil; i++ {
-		if use := s.stages[i].runtime; use != nil && !use.active() {
+		if active := s.stages[i].active; active != nil && !active() {
 			continue
 		}
 		for _, c := range s.stages[i].reads {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sort"
 
 	"github.com/tributarydb/tributary/exec/operator"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -28,9 +30,9 @@ type mergeHead struct {
 	number int
 	batch  *vector.Batch
 	// next is the index in the batch's rows of the one that key belongs to.
-	next   int
-	key    []byte
-	prefix uint64
+	next int
+	keys *vector.Vector
+	key  []byte
 	// places has where in the output each of the rows just before next goes.
 	places []int32
 }
@@ -53,12 +55,7 @@ func (m *merger) Open(ctx context.Context) error {
 	return nil
 }
 
-func (h *mergeHead) loadKey() {
-	var prefix [8]byte
-	h.key = h.batch.Cols[len(h.batch.Cols)-1].Bytes(h.batch.Rows[h.next])
-	copy(prefix[:], h.key)
-	h.prefix = binary.BigEndian.Uint64(prefix[:])
-}
+func (h *mergeHead) loadKey() { h.key = h.keys.Bytes(h.batch.Rows[h.next]) }
 
 // refill reports whether the input had another batch.
 func (h *mergeHead) refill() (_ bool, err error) {
@@ -67,17 +64,36 @@ func (h *mergeHead) refill() (_ bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	h.next = 0
+	h.next, h.keys = 0, h.batch.Cols[len(h.batch.Cols)-1]
 	h.loadKey()
 	return true, nil
 }
 
-func (h *mergeHead) before(other *mergeHead) bool {
-	if h.prefix != other.prefix {
-		return h.prefix < other.prefix
+func (h *mergeHead) before(other *mergeHead) bool { return h.keyBefore(h.key, other) }
+
+// keyBefore reports whether one of its keys comes before the next row of another input.
+func (h *mergeHead) keyBefore(key []byte, other *mergeHead) bool {
+	// Most keys differ early, and a call would cost more than finding where.
+	const inlineBytes = 24
+	for at := 0; at+8 <= min(len(key), len(other.key), inlineBytes); at += 8 {
+		if a, b := binary.BigEndian.Uint64(key[at:]), binary.BigEndian.Uint64(other.key[at:]); a != b {
+			return a < b
+		}
 	}
-	order := bytes.Compare(h.key, other.key)
+	order := bytes.Compare(key, other.key)
 	return order < 0 || order == 0 && h.number < other.number
+}
+
+// longStreak is how many rows in a row one input gives before the end of its turn is searched for.
+var longStreak = threshold.Of(8, 2)
+
+// turn returns how many of the first input's rows at hand, up to a limit, come before those of all others.
+func (m *merger) turn(limit int) int {
+	first, rivals := m.heap[0], m.heap[1:min(3, len(m.heap))]
+	rows := first.batch.Rows[first.next:]
+	return sort.Search(min(limit, len(rows)), func(i int) bool {
+		return slices.ContainsFunc(rivals, func(rival *mergeHead) bool { return !first.keyBefore(first.keys.Bytes(rows[i]), rival) })
+	})
 }
 
 // sink restores the heap below a head that may have become too late for its place.
@@ -123,11 +139,16 @@ func (m *merger) Next() (*vector.Batch, error) {
 	} else if len(m.heap) == 0 {
 		return nil, io.EOF
 	}
-	n := 0
-	for ; n < m.batchSize && m.heap[0].next < m.heap[0].batch.Len(); n++ {
-		first := m.heap[0]
-		first.places = append(first.places, int32(n))
-		if first.next++; first.next < first.batch.Len() {
+	n, streak, last := 0, 0, m.heap[0]
+	for first := last; n < m.batchSize && first.next < first.batch.Len(); first, last = m.heap[0], first {
+		count := 1
+		if streak = (streak + 1) * int(vector.BoolWord(first == last)); streak >= longStreak {
+			count = m.turn(m.batchSize - n)
+		}
+		for end := n + count; n < end; n++ {
+			first.places = append(first.places, int32(n))
+		}
+		if first.next += count; first.next < first.batch.Len() {
 			first.loadKey()
 			m.sink(0)
 		}
@@ -145,6 +166,29 @@ func (m *merger) Next() (*vector.Batch, error) {
 func (m *merger) Close() {
 	for _, head := range m.all {
 		head.input.Close()
-		head.batch, head.key = nil, nil
+		head.batch, head.keys, head.key = nil, nil, nil
 	}
+}
+
+// keyAppender adds a last column to its input's: each row's encoded sort key.
+type keyAppender struct {
+	operator.Unary
+	encode func(cols []*vector.Vector, rows []int32) (*vector.Vector, error)
+	out    vector.Batch
+}
+
+// WithKeys makes an operator fit to be an input of a merger.
+func WithKeys(input operator.Operator, encode func(cols []*vector.Vector, rows []int32) (*vector.Vector, error)) operator.Operator {
+	return &keyAppender{Unary: operator.Unary{Input: input}, encode: encode}
+}
+
+func (k *keyAppender) Next() (*vector.Batch, error) {
+	b, err := k.Input.Next()
+	if err != nil {
+		return nil, err
+	}
+	keys, err := k.encode(b.Cols, b.Rows)
+	k.out.Cols = append(append(k.out.Cols[:0], b.Cols...), keys)
+	k.out.Rows = b.Rows
+	return &k.out, err
 }

@@ -11,11 +11,13 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// Runs is the disk's half of an external sort: sorted lists of rows, each with its key as its last column.
+// Runs is the disk's half of an external sort: sorted lists of rows.
 type Runs struct {
-	File  operator.SpillFile
-	kinds []vector.Kind
-	runs  []operator.Operator
+	File operator.SpillFile
+	// WithKeys adds the encoded key to the rows of a run. If it is nil, that is their last column already.
+	WithKeys func(run operator.Operator) operator.Operator
+	kinds    []vector.Kind
+	runs     []operator.Operator
 }
 
 // Empty reports whether none has been written.
@@ -29,8 +31,12 @@ func (r *Runs) Write(ctx context.Context, rows *keyed.Sorter, limit int64) error
 	}
 	r.kinds = rows.Kinds()
 	run := r.File.NewRun(r.kinds)
-	if err := run.Add(rows.Cols, order[:min(limit, int64(len(order)))]); err != nil {
-		return err
+	sorted := vector.NewBatch(r.kinds).Cols
+	for some := range slices.Chunk(order[:min(limit, int64(len(order)))], vector.MaxRows) {
+		rows.Gather(sorted, some)
+		if err := cmp.Or(run.Add(sorted, vector.All(len(some))), operator.Stopped(ctx)); err != nil {
+			return err
+		}
 	}
 	r.runs = append(r.runs, run)
 	return run.Finish()
@@ -46,7 +52,7 @@ func (r *Runs) Merge(ctx context.Context, columns, batchSize int) (operator.Oper
 		var longer []operator.Operator
 		for runs := range slices.Chunk(r.runs, maxMerged) {
 			run := r.File.NewRun(r.kinds)
-			err := operator.RunAll(ctx, NewMerger(runs, r.kinds, batchSize), func(b *vector.Batch) error { return run.Add(b.Cols, b.Rows) })
+			err := operator.RunAll(ctx, r.merger(runs, r.kinds, batchSize), func(b *vector.Batch) error { return run.Add(b.Cols, b.Rows) })
 			longer, err = append(longer, run), cmp.Or(err, run.Finish())
 			if err != nil {
 				return nil, err
@@ -54,7 +60,14 @@ func (r *Runs) Merge(ctx context.Context, columns, batchSize int) (operator.Oper
 		}
 		r.runs = longer
 	}
-	return NewMerger(r.runs, r.kinds[:columns], batchSize), nil
+	return r.merger(r.runs, r.kinds[:columns], batchSize), nil
+}
+
+func (r *Runs) merger(runs []operator.Operator, kinds []vector.Kind, batchSize int) operator.Operator {
+	for i := 0; i < len(runs) && r.WithKeys != nil; i++ {
+		runs[i] = r.WithKeys(runs[i])
+	}
+	return NewMerger(runs, kinds, batchSize)
 }
 
 // Close deletes them.

@@ -1,19 +1,17 @@
 package sorting
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
+	"errors"
 	"io"
 	"math"
-	"slices"
 
-	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/exec/internal/ordering"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -22,18 +20,25 @@ import (
 type sorting struct {
 	operator.Unary
 	ctx       context.Context
-	keys      *keyed.Encoder
+	keys      *ordering.Keys
 	bound     *eval.List
 	batchSize int
 	workMem   int64
 	held      operator.Holding
 
-	rows         *keyed.Sorter
-	cutoff       []byte // if set, no row with this key or a later one is wanted
-	near, passed []int32
-	sorted       bool
-	order        []int32
-	out          *vector.Batch
+	// wanted is how many rows may be read. Once it has so many, cutoff is the last of them.
+	wanted      int64
+	cutoff      ordering.Cutoff
+	passes      ordering.CutoffTest
+	batchSorter ordering.Sorter
+
+	// parts is nil unless workers trade their rows. Each part that this one claims is then sorted by itself.
+	parts *parts
+
+	rows   *buffer
+	loaded bool
+	order  []int32
+	out    *vector.Batch
 
 	runs   Runs
 	merger operator.Operator
@@ -42,76 +47,60 @@ type sorting struct {
 // New returns the operator of a Sort.
 func New(b operator.Builder, n *plan.Sort) operator.Operator {
 	layout := n.Input.Columns()
-	return &sorting{
-		Unary: b.Eager().Input(n, n.Input), keys: keyed.NewEncoder(b.Over(layout), n.Keys), bound: b.Over(nil).CompileList(n.Bound),
-		runs: Runs{File: b.SpillFile(n)}, batchSize: b.Run.Settings.BatchSize, workMem: b.Run.WorkMem(), held: b.Holding(),
-		rows: keyed.NewSorter(expr.Kinds(layout)), out: vector.NewBatch(expr.Kinds(layout)),
+	s := &sorting{
+		keys: ordering.NewKeys(b.Over(layout), n.Keys), bound: b.Over(nil).CompileList(n.Bound),
+		batchSize: b.Run.Settings.BatchSize, workMem: b.Run.WorkMem(), held: b.Holding(),
+		rows: newBuffer(layout, n.Keys), out: vector.NewBatch(expr.Kinds(layout)),
 	}
+	s.passes = ordering.CutoffTest{Cutoff: &s.cutoff, DropsTies: true}
+	s.runs = Runs{File: b.SpillFile(n), WithKeys: func(run operator.Operator) operator.Operator { return s.rows.withKeys(b.Env.Session, run) }}
+	b.Cutoff = &s.cutoff
+	s.Unary = b.Eager().Input(n, n.Input)
+	if n.GroupBound != nil {
+		s.Input = newGroupFilter(b, n, s.Input)
+	}
+	if n.Parallel {
+		s.parts = newParts(b, n, s.Input)
+		s.Input = s.parts
+	}
+	return s
 }
 
 func (s *sorting) Open(ctx context.Context) error {
-	s.ctx, s.sorted, s.cutoff = ctx, false, nil
+	s.ctx, s.loaded = ctx, false
+	s.cutoff.Clear()
 	return s.Input.Open(ctx)
 }
 
-// wanted is how many rows may be read. The Limit above has already refused negative numbers.
-func (s *sorting) wanted() (int64, error) {
+// evalBound sets wanted. The Limit above has already refused negative numbers.
+func (s *sorting) evalBound() error {
 	const all = math.MaxInt32
 	terms, err := s.bound.Values(nil)
-	if err != nil || len(terms) == 0 || terms[0].Null {
-		return all, err
+	if s.wanted = all; err != nil || len(terms) == 0 || terms[0].Null {
+		return err
 	}
-	var sum int64
+	s.wanted = 0
 	for _, term := range terms {
-		sum += min(term.Word, all)
+		s.wanted += min(term.Word, all)
 	}
-	return sum, nil
+	return nil
 }
 
-func (s *sorting) load() error {
-	wanted, err := s.wanted()
-	if err != nil {
+// load reads the input, or one part of it, and makes ready to yield it in order.
+func (s *sorting) load() (err error) {
+	s.rows.Empty()
+	if err := s.evalBound(); err != nil {
 		return err
 	}
-	err = operator.Drain(s.Input, func(b *vector.Batch) error {
-		var err error
-		if s.keys.Values, err = s.keys.Exprs.Eval(b.Cols, b.Rows); err != nil {
-			return err
-		}
-		rows := s.nearCutoff(b.Rows)
-		keys, err := s.keys.EncodeValues(rows)
-		if err != nil {
-			return err
-		}
-		rows = s.beforeCutoff(keys, rows)
-		// The memory of the last run is kept for the next.
-		size := s.rows.Footprint() + vector.SharedSizeOf(b.Cols, rows) + int64(len(keys.Heap))
-		if err := s.held.Set(max(size, s.held.Size)); err != nil {
-			return err
-		}
-		s.rows.AddKeyed(b.Cols, keys, rows)
-		if s.held.Outgrows(s.rows.Footprint(), s.workMem) {
-			return s.writeRun(wanted)
-		}
-		if int64(s.rows.Rows) < 2*wanted+vector.MaxRows || wanted == 0 {
-			return nil
-		}
-		order, err := s.rows.Order(s.ctx)
-		if err == nil {
-			s.rows.Keep(order[:wanted])
-			s.cutoff = bytes.Clone(s.rows.Keys().Bytes(int32(wanted - 1)))
-		}
-		return err
-	})
-	if err != nil {
+	if err := operator.Drain(s.Input, s.add); err != nil {
 		return err
 	}
 	if s.runs.Empty() {
 		s.order, err = s.rows.Order(s.ctx)
-		s.order = s.order[:min(wanted, int64(len(s.order)))]
+		s.order = s.order[:min(s.wanted, int64(len(s.order)))]
 		return err
 	}
-	if err := s.writeRun(wanted); err != nil {
+	if err := s.writeRun(); err != nil {
 		return err
 	}
 	s.rows.Clear()
@@ -122,8 +111,46 @@ func (s *sorting) load() error {
 	return s.merger.Open(s.ctx)
 }
 
-func (s *sorting) writeRun(wanted int64) error {
-	if err := s.runs.Write(s.ctx, s.rows, wanted); err != nil {
+// spareRows keeps a small bound from sorting again for each row that it admits.
+var spareRows = threshold.Of[int64](128, 1)
+
+// tooMany reports whether it is time to drop the unwanted among some rows.
+func (s *sorting) tooMany(rows int) bool { return int64(rows) >= 2*s.wanted+spareRows && s.wanted > 0 }
+
+func (s *sorting) add(b *vector.Batch) error {
+	keys, err := s.keys.Eval(b.Cols, b.Rows)
+	if err != nil {
+		return err
+	}
+	rows := s.passes.Narrow(keys, b.Rows)
+	if s.tooMany(len(rows)) { // the other columns of most need not be copied
+		if rows, err = s.batchSorter.SortRows(s.ctx, keys, rows); err != nil {
+			return err
+		}
+		rows = rows[:s.wanted]
+		s.cutoff.Set(keys, rows[s.wanted-1])
+	}
+	cols := s.rows.join(b.Cols, keys)
+	// The memory of the last run is kept for the next.
+	if err := s.held.Set(max(s.rows.Footprint()+vector.SharedSizeOf(cols, rows), s.held.Size)); err != nil {
+		return err
+	}
+	s.rows.Add(cols, rows)
+	if s.held.Outgrows(s.rows.Footprint(), s.workMem) {
+		return s.writeRun()
+	} else if !s.tooMany(int(s.rows.Rows)) {
+		return nil
+	}
+	order, err := s.rows.Order(s.ctx)
+	if err == nil {
+		s.cutoff.Set(s.rows.Keys, order[s.wanted-1])
+		s.rows.Keep(order[:s.wanted])
+	}
+	return err
+}
+
+func (s *sorting) writeRun() error {
+	if err := s.runs.Write(s.ctx, s.rows.Sorter, s.wanted); err != nil {
 		return err
 	}
 	if s.rows.Footprint() > s.workMem {
@@ -135,42 +162,27 @@ func (s *sorting) writeRun(wanted int64) error {
 	return nil
 }
 
-// nearCutoff drops the rows that a first key of kind Int puts past the cutoff, before they are encoded.
-func (s *sorting) nearCutoff(rows []int32) []int32 {
-	if len(s.cutoff) == 0 || s.cutoff[0] != types.KeyValue || s.keys.Values[0].Kind != vector.Int || s.keys.Values[0].HasNulls() {
-		return rows
-	}
-	flip := -vector.BoolWord(s.keys.Directions[0].Descending)
-	last := int64(binary.BigEndian.Uint64(s.cutoff[1:]) ^ 1<<63)
-	words, n := s.keys.Values[0].Words, 0
-	s.near = slices.Grow(s.near[:0], len(rows))[:len(rows)]
-	for _, i := range rows {
-		s.near[n] = i
-		n += int(vector.BoolWord(words[i]^flip <= last))
-	}
-	return s.near[:n]
-}
-
-func (s *sorting) beforeCutoff(keys *vector.Vector, rows []int32) []int32 {
-	if s.cutoff == nil {
-		return rows
-	}
-	s.passed = s.passed[:0]
-	for _, i := range rows {
-		if bytes.Compare(keys.Bytes(i), s.cutoff) < 0 {
-			s.passed = append(s.passed, i)
-		}
-	}
-	return s.passed
-}
-
 func (s *sorting) Next() (*vector.Batch, error) {
-	if !s.sorted {
+	for {
+		if s.loaded {
+			if b, err := s.nextSorted(); s.parts == nil || !errors.Is(err, io.EOF) {
+				return b, err
+			}
+			s.endMerge()
+		}
+		if s.parts != nil {
+			if err := s.parts.claim(); err != nil {
+				return nil, err
+			}
+		}
 		if err := s.load(); err != nil {
 			return nil, err
 		}
-		s.sorted = true
+		s.loaded = true
 	}
+}
+
+func (s *sorting) nextSorted() (*vector.Batch, error) {
 	if s.merger != nil {
 		return s.merger.Next()
 	}
@@ -178,18 +190,22 @@ func (s *sorting) Next() (*vector.Batch, error) {
 	if n == 0 {
 		return nil, io.EOF
 	}
-	for c, col := range s.out.Cols {
-		col.Gather(s.rows.Cols[c], s.order[:n])
-	}
+	s.rows.Gather(s.out.Cols, s.order[:n])
 	s.out.Rows, s.order = vector.All(n), s.order[n:]
 	return s.out, operator.Stopped(s.ctx)
+}
+
+func (s *sorting) endMerge() {
+	s.runs.Close()
+	s.merger = nil
 }
 
 func (s *sorting) Close() {
 	s.Input.Close()
 	s.rows.Clear()
 	s.held.Release()
+	s.cutoff.Clear()
 	operator.LetGo(s.out)
-	s.runs.Close()
-	s.order, s.merger = nil, nil
+	s.endMerge()
+	s.order = nil
 }

@@ -19,6 +19,8 @@ import (
 //   - A wide frame merges a few states from a segment tree, if the aggregate has a partial state.
 //   - Any other frame adds all its rows to a new state.
 //
+// The commonest aggregates need none of those, as long as a wordAggregator will do the work.
+//
 // Its spans count only the rows that the aggregate takes in, and not those dropped by FILTER or for a NULL argument.
 type frameAggregator struct {
 	function *builtin.Function
@@ -26,6 +28,11 @@ type frameAggregator struct {
 	tree     *segmentTree // nil if the aggregate has no partial state
 	// narrow is the most rows that a frame has without using the tree.
 	narrow int32
+
+	words *wordAggregator // or nil
+	// byWords is set until words declines the rows that the window holds.
+	byWords     bool
+	takenFrames []builtin.Span
 
 	pager  *operator.Pager
 	all    columns
@@ -73,6 +80,13 @@ func newFrameAggregator(call *expr.Expr, site *builtin.Site, pager *operator.Pag
 
 // load starts on the n rows that the window holds.
 func (a *frameAggregator) load(ctx context.Context, n int32) error {
+	err := a.takeIn(ctx, n)
+	a.byWords = err == nil && a.words != nil && a.words.load(a.args)
+	return err
+}
+
+// takeIn sets args.
+func (a *frameAggregator) takeIn(ctx context.Context, n int32) error {
 	strict := !a.function.CalledOnNull
 	if a.args = a.all; a.filter == nil && (!strict || !slices.ContainsFunc(a.all, (*operator.PagedColumn).HasNulls)) {
 		return nil
@@ -111,16 +125,35 @@ func (a *frameAggregator) clear() {
 	a.kept.clear()
 	a.before.Clear()
 	forget(a.view)
+	if a.words != nil {
+		a.words.clear()
+	}
 	if a.tree != nil {
 		a.tree.clear()
 	}
 }
 
-func (a *frameAggregator) size() int64 {
-	if a.state == nil {
-		return 0
+func (a *frameAggregator) size() (size int64) {
+	if a.state != nil {
+		size = int64(a.state.Size())
 	}
-	return int64(a.state.Size())
+	if a.words != nil {
+		size += a.words.size()
+	}
+	return size
+}
+
+// computeByWords makes results hold the aggregate of each frame, or else clears byWords.
+func (a *frameAggregator) computeByWords(results *vector.Vector, frames []builtin.Span) (err error) {
+	if a.before.Len() > 0 {
+		a.takenFrames = a.takenFrames[:0]
+		for _, frame := range frames {
+			a.takenFrames = append(a.takenFrames, a.taken(frame))
+		}
+		frames = a.takenFrames
+	}
+	a.byWords, err = a.words.compute(results, frames)
+	return err
 }
 
 // taken translates a span of the window's rows to one of args.

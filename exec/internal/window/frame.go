@@ -3,6 +3,7 @@ package window
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/tributarydb/tributary/exec/operator"
@@ -19,6 +20,8 @@ type frame struct {
 	plan.Frame
 	start, end frameBound
 	direction  types.Direction
+	// spans has the frame of each row of the stretch, before any exclusion.
+	spans []builtin.Span
 }
 
 type frameBound struct {
@@ -31,6 +34,8 @@ type frameBound struct {
 	// last is where the search of the keys last ended.
 	last  int32
 	order types.Ordered
+	// rows has where it is for each row of the stretch.
+	rows []int32
 }
 
 func newFrame(fixed eval.Compiler, spec plan.Frame, order []plan.SortKey, stored storeFunc) frame {
@@ -78,45 +83,82 @@ func (b *frameBound) open(which string) error {
 	return nil
 }
 
-// locate sets the frame of the current row.
-func (f *frame) locate(w *builtin.WindowRow, at *position) {
-	whole := builtin.Span{Start: f.place(&f.start, w, at), End: f.place(&f.end, w, at)}
-	within := func(start, end int32) builtin.Span {
-		return builtin.Span{Start: max(start, whole.Start), End: min(end, whole.End)}
-	}
-	switch f.Exclude {
-	case plan.ExcludeNothing:
-		w.Frame[0] = whole
-	case plan.ExcludeRow:
-		w.Frame[0], w.Frame[2] = within(0, w.Row), within(w.Row+1, whole.End)
-	default:
-		w.Frame[0], w.Frame[2] = within(0, w.Peers.Start), within(w.Peers.End, whole.End)
-		if f.Exclude == plan.ExcludeTies {
-			w.Frame[1] = within(w.Row, w.Row+1)
-		}
+// locate sets spans.
+func (f *frame) locate(s *stretch) {
+	starts, ends := f.place(&f.start, s), f.place(&f.end, s)
+	f.spans = slices.Grow(f.spans[:0], len(starts))[:len(starts)]
+	for k := range f.spans {
+		f.spans[k] = builtin.Span{Start: starts[k], End: ends[k]}
 	}
 }
 
-// place returns the first row of the frame, or for its end the row after the last.
-func (f *frame) place(b *frameBound, w *builtin.WindowRow, at *position) int32 {
-	past := vector.BoolWord(b.isEnd)
-	switch {
-	case b.Unbounded && b.isEnd:
-		return w.Partition.End
-	case b.Unbounded:
-		return w.Partition.Start
-	case f.Unit == plan.RowsUnit:
-		return int32(min(max(int64(w.Row)+b.steps+past, int64(w.Partition.Start)), int64(w.Partition.End)))
-	case f.Unit == plan.GroupsUnit:
-		return at.groupStart(int64(w.Group) + b.steps + past)
-	case b.keys == nil || b.keys.Value(w.Row).Null:
-		if b.isEnd {
-			return w.Peers.End
-		}
-		return w.Peers.Start
+// exclude sets the frame of the current row to what is left of its span.
+func (f *frame) exclude(w *builtin.WindowRow, whole builtin.Span) {
+	within := func(start, end int32) builtin.Span {
+		return builtin.Span{Start: max(start, whole.Start), End: min(end, whole.End)}
 	}
-	limit := b.limit.Value(w.Row)
-	b.last = searchNear(w.Partition, b.last, func(row int32) bool { return int64(f.compare(b, b.keys.Value(row), limit)) >= past })
+	if f.Exclude == plan.ExcludeRow {
+		w.Frame[0], w.Frame[2] = within(0, w.Row), within(w.Row+1, whole.End)
+		return
+	}
+	w.Frame[0], w.Frame[2] = within(0, w.Peers.Start), within(w.Peers.End, whole.End)
+	if f.Exclude == plan.ExcludeTies {
+		w.Frame[1] = within(w.Row, w.Row+1)
+	}
+}
+
+// place returns, for each row of a stretch, the first row of its frame, or for the end the row after the last.
+func (f *frame) place(b *frameBound, s *stretch) []int32 {
+	b.rows = slices.Grow(b.rows[:0], len(s.positions))[:len(s.positions)]
+	rows, positions, steps := b.rows, s.positions, b.steps+vector.BoolWord(b.isEnd)
+	switch {
+	case b.Unbounded:
+		for k := range positions {
+			rows[k] = b.edge(positions[k].partition)
+		}
+	case f.Unit == plan.RowsUnit:
+		for k := range positions {
+			partition := positions[k].partition
+			rows[k] = int32(min(max(int64(s.Start)+int64(k)+steps, int64(partition.Start)), int64(partition.End)))
+		}
+	case f.Unit == plan.GroupsUnit:
+		for k := range positions {
+			rows[k] = s.groupStart(&positions[k], steps)
+		}
+	case b.keys == nil:
+		for k := range positions {
+			rows[k] = b.edge(positions[k].peers)
+		}
+	default:
+		for k := range positions {
+			rows[k] = f.search(b, s.Start+int32(k), &positions[k])
+		}
+	}
+	return rows
+}
+
+func (b *frameBound) edge(span builtin.Span) int32 {
+	if b.isEnd {
+		return span.End
+	}
+	return span.Start
+}
+
+// search places a bound of a RANGE with an offset.
+func (f *frame) search(b *frameBound, row int32, at *position) int32 {
+	if b.keys.Kind() == vector.Int && !b.keys.HasNulls() {
+		flip := -vector.BoolWord(f.direction.Descending)
+		limit := b.limit.Word(row) ^ flip
+		b.last = searchNear(at.partition, b.last, func(row int32) bool {
+			key := b.keys.Word(row) ^ flip
+			return key > limit || key == limit && !b.isEnd
+		})
+		return b.last
+	} else if b.keys.Value(row).Null {
+		return b.edge(at.peers)
+	}
+	limit, past := b.limit.Value(row), vector.BoolWord(b.isEnd)
+	b.last = searchNear(at.partition, b.last, func(row int32) bool { return int64(f.compare(b, b.keys.Value(row), limit)) >= past })
 	return b.last
 }
 

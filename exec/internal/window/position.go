@@ -8,34 +8,46 @@ import (
 // partitionStart is the number of a partition's first row, and of its first group of peers.
 type partitionStart struct{ row, group int32 }
 
-// position is the next row to compute.
+// position is where a row stands.
 type position struct {
-	row              int32
 	partition, peers builtin.Span
-	// group numbers the row's peers among the partition's groups, which are those of starts in the span groups.
-	group  int32
+	// groups is the partition's groups of peers, among all that the window holds. group numbers the row's within the partition.
 	groups builtin.Span
+	group  int32
+}
+
+// stretch is the rows that the calls are working on: at most a batch of those that the window holds.
+type stretch struct {
+	builtin.Span
+	// positions has that of each row.
+	positions []position
 	// starts has the first row of each group of peers that the window holds, and the end of the last.
 	starts *operator.PagedColumn
 	// later has the partitions to come, and the end of the last.
 	later []partitionStart
 }
 
-// settle moves on to the partition and the group that row is in.
-func (p *position) settle() {
-	switch p.row {
-	case p.partition.End:
-		p.partition, p.groups = builtin.Span{Start: p.row, End: p.later[0].row}, builtin.Span{Start: p.groups.End, End: p.later[0].group}
-		p.later, p.group = p.later[1:], 0
-	case p.peers.End:
-		p.group++
-	default:
-		return
+// advance moves on to the rows from its end up to another.
+func (s *stretch) advance(end int32) {
+	var at position
+	if len(s.positions) > 0 {
+		at = s.positions[len(s.positions)-1]
 	}
-	p.peers = builtin.Span{Start: p.row, End: p.groupStart(int64(p.group) + 1)}
+	s.Start, s.End, s.positions = s.End, end, s.positions[:0]
+	for row := s.Start; row < end; row++ {
+		if row == at.peers.End {
+			if at.group++; row == at.partition.End {
+				next := s.later[0]
+				at.partition, at.groups = builtin.Span{Start: row, End: next.row}, builtin.Span{Start: at.groups.End, End: next.group}
+				s.later, at.group = s.later[1:], 0
+			}
+			at.peers = builtin.Span{Start: row, End: int32(s.starts.Word(at.groups.Start + at.group + 1))}
+		}
+		s.positions = append(s.positions, at)
+	}
 }
 
-// groupStart returns the first row of one of the partition's groups, or the nearer end of the partition if it has no such group.
-func (p *position) groupStart(group int64) int32 {
-	return int32(p.starts.Word(p.groups.Start + int32(min(max(group, 0), int64(p.groups.Len())))))
+// groupStart returns the first row of the group some steps from a row's, or the nearer end of the partition if it has no such group.
+func (s *stretch) groupStart(at *position, steps int64) int32 {
+	return int32(s.starts.Word(at.groups.Start + int32(min(max(int64(at.group)+steps, 0), int64(at.groups.Len())))))
 }

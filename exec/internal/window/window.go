@@ -1,13 +1,13 @@
 package window
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
+	"slices"
 
-	"github.com/tributarydb/tributary/exec/internal/keyed"
+	"github.com/tributarydb/tributary/exec/internal/ordering"
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
@@ -21,8 +21,8 @@ import (
 type window struct {
 	operator.Unary
 	ctx              context.Context
-	partition, order *keyed.Encoder
-	inputs           *eval.List // the input's columns, and then all that the calls read
+	partition, order ordering.Boundaries
+	inputs           *eval.List // the columns that are passed on, and then all that the calls read
 	calls            []*windowCall
 	batchSize        int
 
@@ -31,42 +31,44 @@ type window struct {
 	rows  columns
 	count int32
 	// groups lists the rows at which a group of peers starts. newGroups has those of one batch.
-	groups                   *operator.PagedColumn
-	newGroups                vector.Vector
-	partitions               []partitionStart
-	lastPartition, lastOrder []byte
-	// pending is input that belongs to later partitions.
-	pending vector.Batch
-	ended   bool
+	groups     *operator.PagedColumn
+	newGroups  vector.Vector
+	partitions []partitionStart
+	// pending is input that belongs to later partitions. The lists beside it say which of its rows start a partition, or a group.
+	pending                      vector.Batch
+	startsPartition, startsPeers []bool
+	ended                        bool
 
-	at      position
-	numbers []int32
-	out     *vector.Batch
+	at stretch
+	// next is the first row that has yet to be returned.
+	next int32
+	out  *vector.Batch
 }
 
 // New returns the operator of a Window.
 func New(b operator.Builder, n *plan.Window) operator.Operator {
-	layout := n.Input.Columns()
-	compiler, exprs := b.Over(layout), expr.Exprs(layout)
+	passed := n.Columns()[:len(n.Columns())-len(n.Calls)]
+	compiler, exprs := b.Over(n.Input.Columns()), expr.Exprs(passed)
 	w := &window{
-		Unary: b.Eager().Input(n, n.Input), partition: keyed.NewEncoder(compiler, plan.Ascending(n.Partition)),
-		order: keyed.NewEncoder(compiler, n.Order), batchSize: b.Run.Settings.BatchSize, pager: b.Pager(n),
-		out: vector.NewBatch(expr.Kinds(n.Columns())),
+		Unary: b.Eager().Input(n, n.Input), batchSize: b.Run.Settings.BatchSize, pager: b.Pager(n),
+		partition: ordering.Boundaries{Keys: ordering.NewKeys(compiler, plan.Ascending(n.Partition))},
+		order:     ordering.Boundaries{Keys: ordering.NewKeys(compiler, n.Order)},
+		out:       vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	stored := func(e *expr.Expr) *operator.PagedColumn {
 		if e == nil {
 			return nil
 		}
-		if e.Op == expr.Column && expr.Position(layout, e.ID) >= 0 {
-			return w.rows[expr.Position(layout, e.ID)]
+		if i := slices.IndexFunc(exprs, e.Equal); i >= 0 && !e.Volatile() {
+			return w.rows[i]
 		}
 		exprs, w.rows = append(exprs, e), append(w.rows, w.pager.Column(e.Type.Kind))
 		return w.rows[len(w.rows)-1]
 	}
-	w.rows, w.groups = newColumns(w.pager, expr.Kinds(layout)), w.pager.Column(vector.Int)
+	w.rows, w.groups = newColumns(w.pager, expr.Kinds(passed)), w.pager.Column(vector.Int)
 	for i := range n.Calls {
-		call := newWindowCall(b.Over(nil), &n.Calls[i], n.Order, w.pager, stored)
-		call.results, call.held = w.out.Cols[len(layout)+i], b.Holding()
+		call := newWindowCall(b.Over(nil), &n.Calls[i], n.Order, w.pager, b.Run.WorkMem(), stored)
+		call.held = b.Holding()
 		w.calls = append(w.calls, call)
 	}
 	w.inputs = compiler.CompileList(exprs)
@@ -75,6 +77,8 @@ func New(b operator.Builder, n *plan.Window) operator.Operator {
 
 func (w *window) Open(ctx context.Context) error {
 	w.ctx, w.pending.Rows, w.ended = ctx, nil, false
+	w.partition.Restart()
+	w.order.Restart()
 	w.clear()
 	for _, call := range w.calls {
 		if err := call.open(); err != nil {
@@ -87,43 +91,45 @@ func (w *window) Open(ctx context.Context) error {
 // enoughWindowBytes ends a round of partitions, or a batch of results, so that wide rows do not wait for a whole batch.
 var enoughWindowBytes = threshold.Of[int64](1<<20, 64)
 
+// read sets pending.
+func (w *window) read() error {
+	b, err := w.Input.Next()
+	if w.ended = errors.Is(err, io.EOF); w.ended {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	w.pending = *b
+	if w.startsPartition, err = w.partition.Find(b.Cols, b.Rows); err == nil {
+		w.startsPeers, err = w.order.Find(b.Cols, b.Rows)
+	}
+	return err
+}
+
 // take stores pending rows, and reports whether it stopped at the start of a partition with enough in hand.
 func (w *window) take() (enough bool, err error) {
 	cols, rows := w.pending.Cols, w.pending.Rows
-	partitionKeys, err := w.partition.Encode(cols, rows)
-	if err != nil {
-		return false, err
-	}
-	orderKeys, err := w.order.Encode(cols, rows)
-	if err != nil {
-		return false, err
-	}
-	n, large := 0, w.pager.Spilling() || w.pager.Size() >= enoughWindowBytes
-	w.newGroups.Reset(0)
+	n, groups, large := 0, int32(0), w.pager.Spilling() || w.pager.Size() >= enoughWindowBytes
+	w.newGroups.Reset(len(rows))
 	for ; n < len(rows); n++ {
-		number := w.count + int32(n)
-		partition := partitionKeys.Bytes(rows[n])
-		order := orderKeys.Bytes(rows[n])
-		starts := number == 0 || !bytes.Equal(partition, w.lastPartition)
-		if starts && (large || int(number) >= w.batchSize) {
-			break
-		} else if starts {
-			w.partitions = append(w.partitions, partitionStart{number, w.groups.Len() + int32(w.newGroups.Len())})
-			w.lastPartition = append(w.lastPartition[:0], partition...)
+		number, startsPeers := w.count+int32(n), w.startsPeers[n]
+		if w.startsPartition[n] {
+			if number > 0 && (large || int(number) >= w.batchSize) {
+				break
+			}
+			w.partitions, startsPeers = append(w.partitions, partitionStart{number, w.groups.Len() + groups}), true
 		}
-		if starts || !bytes.Equal(order, w.lastOrder) {
-			w.newGroups.Words = append(w.newGroups.Words, int64(number))
-			w.lastOrder = append(w.lastOrder[:0], order...)
-		}
+		w.newGroups.Words[groups] = int64(number)
+		groups += int32(vector.BoolWord(startsPeers))
 	}
-	w.pending.Rows = rows[n:]
+	w.pending.Rows, w.startsPartition, w.startsPeers = rows[n:], w.startsPartition[n:], w.startsPeers[n:]
 	if n > 0 {
 		values, err := w.inputs.Eval(cols, rows[:n])
 		if err != nil {
 			return false, err
 		}
 		w.rows.add(values, rows[:n])
-		w.groups.AppendRows(&w.newGroups, vector.All(w.newGroups.Len()))
+		w.groups.AppendRows(&w.newGroups, vector.All(int(groups)))
 		w.count += int32(n)
 	}
 	return n < len(rows), w.pager.Err()
@@ -136,7 +142,7 @@ func (w *window) clear() {
 		call.clear()
 	}
 	w.pager.Close()
-	w.partitions, w.count, w.at = w.partitions[:0], 0, position{}
+	w.partitions, w.count, w.next, w.at = w.partitions[:0], 0, 0, stretch{positions: w.at.positions[:0]}
 }
 
 func (w *window) load() (err error) {
@@ -144,15 +150,13 @@ func (w *window) load() (err error) {
 	for enough := false; !enough && !w.ended && err == nil; {
 		if w.pending.Len() > 0 {
 			enough, err = w.take()
-		} else if b, readErr := w.Input.Next(); readErr == nil {
-			w.pending = *b
-		} else if w.ended = errors.Is(readErr, io.EOF); !w.ended {
-			err = readErr
+		} else {
+			err = w.read()
 		}
 	}
 	w.partitions = append(w.partitions, partitionStart{w.count, w.groups.Len()})
 	w.groups.Append(vector.IntValue(int64(w.count)))
-	w.at = position{starts: w.groups, later: w.partitions[1:]}
+	w.at.starts, w.at.later = w.groups, w.partitions[1:]
 	for i := 0; i < len(w.calls) && err == nil; i++ {
 		err = w.calls[i].load(w.ctx, w.count)
 	}
@@ -162,59 +166,47 @@ func (w *window) load() (err error) {
 // passed are the columns that come from the input.
 func (w *window) passed() columns { return w.rows[:len(w.out.Cols)-len(w.calls)] }
 
-// compute fills the calls' results for a batch. Only what they gain after its first row can end
-// it early, so that rows which share one long value still come in whole batches.
-func (w *window) compute() error {
+// compute has each call make sure of its result for the next row, and returns where the first of them runs out.
+func (w *window) compute() (end int32, err error) {
+	if w.next == w.at.End {
+		w.at.advance(min(w.next+int32(w.batchSize), w.count))
+	}
+	end = w.at.End
 	for _, call := range w.calls {
-		call.results.Reset(0)
-	}
-	first, end := w.at.row, w.passed().reach(w.at.row, min(w.at.row+int32(w.batchSize), w.count))
-	for size, limit := int64(0), int64(1); w.at.row < end && size < limit; w.at.row++ {
-		w.at.settle()
-		size = 0
-		for _, call := range w.calls {
-			if err := call.append(w.ctx, &w.at); err != nil || w.pager.Err() != nil {
-				return cmp.Or(w.pager.Err(), err)
-			}
-			size += int64(len(call.results.Heap))
+		if call.done.End == w.next && err == nil && w.pager.Err() == nil {
+			err = call.compute(w.ctx, &w.at)
 		}
-		if w.at.row == first {
-			limit = size + enoughWindowBytes
-		}
+		end = min(end, call.done.End)
 	}
-	for _, call := range w.calls {
-		if err := call.account(); err != nil {
-			return err
-		}
-	}
-	return operator.Stopped(w.ctx)
+	return end, cmp.Or(w.pager.Err(), err, operator.Stopped(w.ctx))
 }
 
 func (w *window) Next() (*vector.Batch, error) {
-	if w.at.row == w.count {
+	if w.next == w.count {
 		if err := w.load(); err != nil {
 			return nil, err
 		} else if w.count == 0 {
 			return nil, io.EOF
 		}
 	}
-	first := w.at.row
-	if err := w.compute(); err != nil {
+	end, err := w.compute()
+	if err != nil {
 		return nil, err
 	}
-	for c, col := range w.passed() {
-		page, start := col.Page(first)
-		w.numbers = vector.Sequence(w.numbers, first-start, w.at.row-start)
-		w.out.Cols[c].Gather(page, w.numbers)
+	passed := w.passed()
+	end = passed.reach(w.next, end)
+	passed.view(w.out.Cols, w.next, end)
+	for i, call := range w.calls {
+		w.out.Cols[len(passed)+i].View(&call.results, w.next-call.done.Start, end-call.done.Start)
 	}
-	w.out.Rows = vector.All(int(w.at.row - first))
+	w.out.Rows, w.next = vector.All(int(end-w.next)), end
 	return w.out, w.pager.Err()
 }
 
 func (w *window) Close() {
 	w.Input.Close()
 	w.clear()
-	operator.LetGo(w.out)
+	forget(w.out.Cols)
 	for _, call := range w.calls {
 		call.close()
 	}

@@ -161,7 +161,10 @@ func (n node) Unique(columns ...testbed.Column) bool {
 
 func (n node) NotNull(e testbed.Expr) bool { return props.NotNull(n.Node, treeOf(e)) }
 
-func (n node) Ordering() []testbed.Key { return convert(props.Ordering(n.Node), n.key) }
+func (n node) Ordering() []testbed.Key {
+	props.KeepOrder(n.Node, 0) // the caller may rely on it
+	return convert(props.Ordering(n.Node), n.key)
+}
 
 func (n node) Provides(exprs ...testbed.Expr) bool {
 	return expr.Columns(convert(exprs, treeOf)...).Within(plan.ColumnSet(n.Node))

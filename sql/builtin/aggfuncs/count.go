@@ -10,7 +10,7 @@ func init() {
 	start := func(*builtin.Site) builtin.Accumulator { return &counter{} }
 	count := func(name string, args ...types.Type) builtin.Function {
 		f := builtin.AggregateOf(name, types.Int8, builtin.Types{types.Int8}, start, args...).NeverFails()
-		f.Aggregate.OnNoRows = new(vector.IntValue(0))
+		f.Aggregate.OnNoRows, f.Aggregate.Total = new(vector.IntValue(0)), builtin.Count
 		return f
 	}
 	builtin.Register(count("count").SelfMerging(), count("count", types.Any).SelfMerging(), count("regr_count", types.Float8, types.Float8))

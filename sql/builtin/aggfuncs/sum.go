@@ -16,11 +16,12 @@ func init() {
 	for _, name := range []string{"sum", "avg"} {
 		average := name == "avg"
 		add := func(arg, sum, mean types.Type, start func(*builtin.Site) builtin.Accumulator) {
-			result := sum
+			result, kind := sum, builtin.Sum
 			if average {
-				result = mean
+				result, kind = mean, builtin.Mean
 			}
 			f := builtin.AggregateOf(name, result, builtin.Types{sum, types.Int8}, start, arg)
+			f.Aggregate.Total = kind
 			f.Infallible = sum.Kind != vector.Float // no table has the rows to overflow an exact sum
 			total := builtin.StatePart{Aggregate: "sum", Result: builtin.ZeroIfNull}
 			if arg.Is(types.Float4) && sum.Is(types.Float8) {

@@ -12,8 +12,10 @@ func init() {
 	row := func(name string, result types.Type, f builtin.WindowFunc, args ...types.Type) builtin.Function {
 		return builtin.Function{Name: name, Args: args, Result: result, CalledOnNull: true, Shippable: true, Window: f}
 	}
-	count := func(name string, f func(*builtin.WindowRow) int32) builtin.Function {
-		return row(name, types.Int8, func(w *builtin.WindowRow) (vector.Value, error) { return vector.IntValue(int64(f(w))), nil }).NeverFails()
+	count := func(name string, ranks builtin.Rank, f func(*builtin.WindowRow) int32) builtin.Function {
+		function := row(name, types.Int8, func(w *builtin.WindowRow) (vector.Value, error) { return vector.IntValue(int64(f(w))), nil })
+		function.Ranks = ranks
+		return function.NeverFails()
 	}
 	fraction := func(name string, f func(*builtin.WindowRow) (part, whole int32)) builtin.Function {
 		return row(name, types.Float8, func(w *builtin.WindowRow) (vector.Value, error) {
@@ -22,9 +24,9 @@ func init() {
 		}).NeverFails()
 	}
 	builtin.Register(
-		count("row_number", func(w *builtin.WindowRow) int32 { return w.Row - w.Partition.Start + 1 }),
-		count("rank", func(w *builtin.WindowRow) int32 { return w.Peers.Start - w.Partition.Start + 1 }),
-		count("dense_rank", func(w *builtin.WindowRow) int32 { return w.Group + 1 }),
+		count("row_number", builtin.RowRank, func(w *builtin.WindowRow) int32 { return w.Row - w.Partition.Start + 1 }),
+		count("rank", builtin.RowRank, func(w *builtin.WindowRow) int32 { return w.Peers.Start - w.Partition.Start + 1 }),
+		count("dense_rank", builtin.DenseRank, func(w *builtin.WindowRow) int32 { return w.Group + 1 }),
 		fraction("percent_rank", func(w *builtin.WindowRow) (int32, int32) {
 			return w.Peers.Start - w.Partition.Start, w.Partition.Len() - 1
 		}),

@@ -25,6 +25,8 @@ const (
 	OrderFilters      Rule = "order_filters"
 	MergeSorted       Rule = "merge_sorted"
 	PushKeyFilters    Rule = "push_key_filters"
+	PushSortCutoffs   Rule = "push_sort_cutoffs"
+	BoundGroups       Rule = "bound_groups"
 )
 
 // The rules that give work to other servers. Those that send more than a filter need PushRemoteWork too.

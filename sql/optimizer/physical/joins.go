@@ -125,6 +125,7 @@ next:
 func sorted(c *pass.Context, node plan.Node, keys []*expr.Expr) plan.Node {
 	order := plan.Ascending(keys)
 	if props.SortedBy(node, order) || access.InOrder(c, node, order, math.Inf(1)) {
+		props.KeepOrder(node, 0)
 		return node
 	}
 	return &plan.Sort{Input: node, Keys: order}

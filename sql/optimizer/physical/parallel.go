@@ -51,6 +51,10 @@ func parallelize(c *pass.Context, node plan.Node, limited bool) plan.Node {
 			gather.Keys = slices.Clone(n.Keys)
 			return gather
 		}
+	case *plan.Unique:
+		if sort := sortsFewer(c, n); sort != nil {
+			return sort
+		}
 	case *plan.Append:
 		if appendMode(c) == settings.AppendUnderGather && props.ReadsServers(n) && divisibleRows(c, n) > 0 {
 			divide(c, n)
@@ -67,6 +71,9 @@ func parallelize(c *pass.Context, node plan.Node, limited bool) plan.Node {
 	if !limited && doesWork(node) && worthWorkers(c, node) {
 		divide(c, node)
 		return gather(c, node)
+	}
+	if window, ok := node.(*plan.Window); ok && len(window.Partition) > 0 {
+		props.KeepOrder(window, 0) // a Gather below it would interleave its partitions
 	}
 	if join, ok := node.(*plan.Join); ok && len(join.Params) > 0 {
 		join.Left = parallelize(c, join.Left, limited)
@@ -89,6 +96,42 @@ func shuffles(c *pass.Context, n *plan.Aggregate) bool {
 		})
 }
 
+// sortsFewer has workers take the first row of each group before the rows are put in order, if that leaves few. Otherwise it returns nil.
+func sortsFewer(c *pass.Context, n *plan.Unique) plan.Node {
+	sort, _ := n.Input.(*plan.Sort)
+	if sort == nil || !groupsBy(sort, n.Keys) || !props.Repeatable(sort) || !workerSafe(c, sort) || !worthWorkers(c, sort.Input) || c.Rows(n) > c.Rows(sort)/2 {
+		return nil
+	}
+	divide(c, sort.Input)
+	sort.Grouping, sort.Parallel = len(n.Keys), true
+	keys := sort.Keys[:len(n.Keys)]
+	gather := gather(c, &plan.Sort{Input: n, Keys: slices.Clone(keys)})
+	gather.Keys = slices.Clone(keys)
+	return gather
+}
+
+// partitioningSort returns the Sort below a window, if workers that traded rows by its Grouping would each have whole partitions.
+func partitioningSort(c *pass.Context, n *plan.Window) *plan.Sort {
+	sort, _ := props.OrderSource(n).(*plan.Sort)
+	if sort == nil || sort.Grouping == 0 {
+		return nil
+	}
+	for node := plan.Node(n); workerSafe(c, node) && !plan.OwnEffects(node).Has(expr.Volatile); node = plan.Inputs(node)[0] {
+		switch n := node.(type) {
+		case *plan.Sort:
+			return n
+		case *plan.Window:
+			if !containsAll(n.Partition, plan.KeyExprs(sort.Keys[:sort.Grouping])) {
+				return nil
+			}
+		case *plan.Project, *plan.Filter:
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
 func gather(c *pass.Context, node plan.Node) *plan.Gather {
 	return &plan.Gather{Input: node, Workers: c.Settings.MaxParallelWorkersPerGather}
 }
@@ -99,7 +142,7 @@ func doesWork(node plan.Node) bool {
 		switch n := node.(type) {
 		case *plan.Scan:
 			return len(n.Filter) > 0
-		case *plan.Join, *plan.Filter, *plan.Aggregate, *plan.Custom:
+		case *plan.Join, *plan.Filter, *plan.Aggregate, *plan.Window, *plan.Custom:
 			return true
 		}
 		return false
@@ -150,6 +193,10 @@ func divisibleRows(c *pass.Context, node plan.Node) (rows float64) {
 		}
 	case *plan.Filter, *plan.Project, *plan.ProjectSet:
 		return divisibleRows(c, plan.Inputs(n)[0])
+	case *plan.Window:
+		if sort := partitioningSort(c, n); sort != nil {
+			return divisibleRows(c, sort.Input)
+		}
 	case *plan.Custom:
 		if n.Streams {
 			return divisibleRows(c, n.Inputs[0])
@@ -192,6 +239,9 @@ func divide(c *pass.Context, node plan.Node) {
 		n.Parallel = true
 	case *plan.CTEScan:
 		n.Parallel = true
+	case *plan.Sort: // below a window
+		n.Parallel = true
+		divide(c, n.Input)
 	case *plan.Aggregate:
 		// Partial aggregation is wasted unless it makes fewer rows.
 		reduces := n.Splittable() && c.Rows(n) < c.Rows(n.Input)/2

@@ -16,7 +16,7 @@ func PruneColumns(c *pass.Context, root plan.Node) plan.Node {
 	return p.prune(root, c.Query.Needed)
 }
 
-// NarrowOutputs is PruneColumns for a plan whose joins are final. It also has joins and scans yield no more than is needed.
+// NarrowOutputs is PruneColumns for a plan whose joins are final. It also has joins, windows and scans yield no more than is needed.
 func NarrowOutputs(c *pass.Context, root plan.Node) plan.Node {
 	p := pruner{Context: c, read: map[*plan.CTEScan]expr.Set{}, final: true}
 	return p.prune(root, c.Query.Needed)
@@ -71,6 +71,8 @@ func (p *pruner) prune(node plan.Node, needed expr.Set) plan.Node {
 	case *plan.Window:
 		if n.Calls = slices.DeleteFunc(n.Calls, func(call plan.WindowCall) bool { return !needed.Has(call.Var.ID) }); len(n.Calls) == 0 {
 			return p.prune(n.Input, needed)
+		} else if p.final {
+			n.Needed = new(needed)
 		}
 	case *plan.Append:
 		n.Vars = needed.Filter(n.Vars)

@@ -73,6 +73,8 @@ func (im *Image) Column(id row.ColumnID) *Column {
 type Range struct {
 	Column          row.ColumnID
 	Least, Greatest int64
+	// OrNull says that it wants the rows where the column is NULL too.
+	OrNull bool
 	// Meets, if set, reports whether it wants any word between two.
 	Meets func(least, greatest int64) bool
 }
@@ -81,7 +83,7 @@ type Range struct {
 func (im *Image) Excludes(ranges []Range) bool {
 	for _, r := range ranges {
 		column := im.Column(r.Column)
-		if column != nil && column.Missing == 0 && (column.Greatest < r.Least || column.Least > r.Greatest ||
+		if column != nil && column.Missing == 0 && (!r.OrNull || column.Nulls == 0) && (column.Greatest < r.Least || column.Least > r.Greatest ||
 			r.Meets != nil && !r.Meets(column.Least, column.Greatest)) {
 			return true
 		}

@@ -196,7 +196,7 @@ func (b *Binder) ComputeWindows(node plan.Node, l *scope.Level) plan.Node {
 			fix(&window.Order[i].Expr)
 		}
 		if keys = append(keys, window.Order...); len(keys) > 0 {
-			node = &plan.Sort{Input: node, Keys: keys}
+			node = &plan.Sort{Input: node, Keys: keys, Grouping: len(window.Partition)}
 		}
 		window.Input, node = node, window
 	}

@@ -23,6 +23,8 @@ type Client interface {
 	Describe(result *Result)
 	// Rows sends a batch that has exactly the result's columns.
 	Rows(result *Result, rows *vector.Batch) error
+	// FlushRows sends the rows that it has buffered, as far as it can without waiting. It may come from any goroutine.
+	FlushRows()
 	// Complete ends a statement.
 	Complete(tag string)
 	// Empty answers a query that holds no statement.

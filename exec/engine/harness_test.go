@@ -90,6 +90,7 @@ type testSession struct {
 	copyData string
 }
 
+func (c *testSession) FlushRows()               {}
 func (c *testSession) Notice(*pgerr.Error)      {}
 func (c *testSession) Parameter(string, string) {}
 func (c *testSession) Complete(string)          {}

@@ -61,6 +61,7 @@ func (*inspector) Parameter(_, _ string)               {}
 func (*inspector) Notify([]notify.Message)             {}
 func (*inspector) Describe(*Result)                    {}
 func (*inspector) Complete(string)                     {}
+func (*inspector) FlushRows()                          {}
 func (*inspector) Empty()                              {}
 func (*inspector) Hangup(*pgerr.Error)                 {}
 func (*inspector) CopyIn(bool, int) (io.Reader, error) { return nil, io.ErrClosedPipe }

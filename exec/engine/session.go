@@ -226,6 +226,13 @@ func (s *Session) Notice(notice *pgerr.Error) {
 	}
 }
 
+// FlushRows implements operator.Host.
+func (s *Session) FlushRows() {
+	if s.client != nil {
+		s.client.FlushRows()
+	}
+}
+
 func (s *Session) warn(code pgerr.Code, format string, args ...any) {
 	s.Notice(pgerr.New(code, format, args...).WithSeverity(pgerr.SeverityWarning))
 }

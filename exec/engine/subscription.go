@@ -127,6 +127,7 @@ func (*subscriber) Parameter(_, _ string)                 {}
 func (*subscriber) Notify([]notify.Message)               {}
 func (*subscriber) Describe(*Result)                      {}
 func (*subscriber) Rows(*Result, *vector.Batch) error     { return nil }
+func (*subscriber) FlushRows()                            {}
 func (*subscriber) Empty()                                {}
 
 func (*subscriber) CopyOut(bool, int) io.WriteCloser {

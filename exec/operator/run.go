@@ -20,6 +20,8 @@ type Host interface {
 	StandIn() StandIn
 	Memory() *Account
 	Wrapper(name string) fdw.Wrapper
+	// FlushRows comes before a wait for other servers, and sends the client the rows that are buffered for it. Any goroutine may call it.
+	FlushRows()
 	// SystemColumns counts the rows of a system table, and returns its columns at some positions: nil for a negative one.
 	SystemColumns(version *catalog.Catalog, table *plan.Relation, positions []int) (int, []*vector.Vector, error)
 }

@@ -21,19 +21,9 @@ import (
 
 const (
 	setLabel = "SET LOCAL application_name = "
-	// quickQuery is the longest that a query may have taken, to count as quick next time. It allows for a distant server.
-	quickQuery = 250 * time.Millisecond
 	// notableWait is how long a server must have been silent before it is asked why.
 	notableWait = 10 * time.Millisecond
 )
-
-func (q *query) isQuick() bool { return q.quick == nil || q.quick.Load() }
-
-func (q *query) took(d time.Duration) {
-	if quick := d < quickQuery; q.quick != nil && quick != q.quick.Load() {
-		q.quick.Store(quick)
-	}
-}
 
 // labelled adds the command that names the client, if there is one, to those that begin a transaction.
 func (c *conn) labelled(begin []string) []string {

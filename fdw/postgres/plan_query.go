@@ -23,9 +23,8 @@ type query struct {
 	// writes and locks say what it does to rows. findsRows is set if it yields their ids.
 	writes, locks, findsRows bool
 	// slow is set once a write has taken too long to commit at once.
-	slow *atomic.Bool
-	// quick is set if its last run on a borrowed connection was. It is nil for a query of the wrapper's own.
-	quick *atomic.Bool
+	slow   *atomic.Bool
+	timing *timing
 	// sliceable is set if it reads every row of one table, in any order.
 	sliceable bool
 	// tables has an entry for each shard of a union. written is the one that it writes, if any.
@@ -63,7 +62,7 @@ func newQuery(source *sqlgen.Query, text *sqlgen.Statement, needs shippable.Need
 		writes: text.Writes, locks: text.Locks, findsRows: text.FindsRows(), sliceable: text.WholeTable,
 		written: text.Tables[text.Target].Qualified, columns: text.Columns, probe: sqlgen.Probe(text.Columns, text.Tables...),
 		computes: slices.ContainsFunc(text.Columns, func(c sqlgen.Column) bool { return c.Computed }),
-		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args, slow: new(atomic.Bool), quick: new(atomic.Bool),
+		collates: text.Collates, needs: needs, padded: text.Padded, source: source, args: text.Args, slow: new(atomic.Bool), timing: &timing{},
 	}
 	for _, table := range text.Tables {
 		for _, table.Qualified = range table.Members {

@@ -237,7 +237,7 @@ func (p *pool) unpin(c *conn) {
 // lend implements lender.
 func (p *pool) lend(ctx context.Context, r *result) (*conn, error) {
 	c, err := p.borrow(ctx, r, true)
-	if r.commits = err == nil && (c.pooled() || r.client.lockTimeout > 0 || !r.query.isQuick()); r.commits {
+	if r.commits = err == nil && (c.pooled() || r.client.lockTimeout > 0 || !r.query.timing.isQuick()); r.commits {
 		c.control(append(c.begin(txn.ReadCommitted), r.client.limitLocks()...))
 	}
 	return c, err
@@ -261,7 +261,7 @@ func (p *pool) borrow(ctx context.Context, r *result, patient bool) (*conn, erro
 
 // takeBack implements lender.
 func (p *pool) takeBack(c *conn, r *result) {
-	r.query.took(time.Since(processStart) - r.borrowed)
+	r.query.timing.ended(time.Since(processStart)-r.borrowed, r.urgent && !c.busy)
 	p.remove(r)
 	p.put(c)
 }

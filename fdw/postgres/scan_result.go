@@ -103,12 +103,14 @@ func (r *result) catchUp(p *pool) error {
 func (r *result) begin() {
 	r.turn <- struct{}{}
 	defer func() { <-r.turn }()
-	r.urgent = true
+	r.urgent = !r.query.timing.isPrompt()
 	if err := r.start(); err != nil {
 		r.finish(r.explain(err))
 	} else if r.portal != "" {
 		r.inherits = true
 		r.giveBack()
+	} else if r.borrowed != 0 {
+		r.query.timing.began(time.Since(processStart)-r.borrowed, r.urgent)
 	}
 }
 

@@ -188,6 +188,9 @@ func (s *scheduler) wait() error {
 	if !live {
 		return pgerr.Internal(`append policy "%s" waits, but no child can make progress`, s.node.Policy)
 	}
+	if len(s.changed) == 0 && slices.ContainsFunc(s.figures, func(f operator.Child) bool { return f.Read > 0 }) {
+		s.run.Host.FlushRows()
+	}
 	select {
 	case <-s.changed:
 	case <-s.alarm:

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tributarydb/tributary/exec/engine"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -28,6 +29,8 @@ type encoder interface {
 // output buffers messages for a client. Only the watcher and notifications contend for its lock.
 type output struct {
 	socket *socket
+	// hasRows is set if rows were queued since the last write.
+	hasRows atomic.Bool
 
 	mu  sync.Mutex
 	buf []byte
@@ -64,6 +67,7 @@ func (o *output) sendRows(result *engine.Result, batch *vector.Batch) error {
 			return err
 		}
 	}
+	o.hasRows.Store(true)
 	return nil
 }
 
@@ -117,7 +121,7 @@ func (o *output) offer() {
 
 // due returns the bytes that are to go to the socket next.
 func (o *output) due() *[]byte {
-	if o.cipher == nil {
+	if o.hasRows.Store(false); o.cipher == nil {
 		return &o.buf
 	}
 	var err error

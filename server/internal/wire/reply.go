@@ -85,6 +85,13 @@ func (c *conn) Complete(tag string) {
 // Empty implements engine.Client.
 func (c *conn) Empty() { c.send(&pgproto3.EmptyQueryResponse{}) }
 
+// FlushRows implements engine.Client. Other messages alone are not worth a write.
+func (c *conn) FlushRows() {
+	if c.out.hasRows.Load() {
+		c.out.offer()
+	}
+}
+
 func errorResponse(e *pgerr.Error) *pgproto3.ErrorResponse {
 	severity := printable(string(cmp.Or(e.Severity, pgerr.SeverityError)))
 	return &pgproto3.ErrorResponse{

@@ -177,8 +177,7 @@ func finitePower(base, exponent vector.Value) (vector.Value, error) {
 	}
 	weight, limit := float64(n)*log10(base), float64(MaxIntDigits)
 	if !integral {
-		weight, _ = natural(0).Float64()
-		weight, limit = weight*math.Log10E, maxExpArgument*math.Log10E
+		weight, limit = powerWeight(base, exponent), maxExpArgument*math.Log10E
 	}
 	switch {
 	case weight > limit:
@@ -200,6 +199,24 @@ func finitePower(base, exponent vector.Value) (vector.Value, error) {
 		return roundFloat(raise(toFloat(base, int(weight)+scale), n), scale)
 	}
 	return roundFloat(exp(natural(int(weight)+scale)), scale)
+}
+
+// powerWeight estimates the power of ten of a result from a logarithm of about 8 digits.
+// That is as rough as PostgreSQL's estimate, which decides the scale of a result that is an exact power of ten.
+func powerWeight(base, exponent vector.Value) float64 {
+	const digits, log10e = 8, 0.434294481903252
+	scale := max(digits-lnWeight(base), 0)
+	logarithm, err := roundFloat(ln(toFloat(base, scale)), scale)
+	if err != nil {
+		return math.Inf(1)
+	}
+	product := toFloat(logarithm, scale)
+	product.Mul(product, toFloat(exponent, scale))
+	if rounded, err := roundFloat(new(big.Float).Copy(product), scale); err == nil {
+		product = toFloat(rounded, 0)
+	}
+	natural, _ := product.Float64()
+	return natural * log10e
 }
 
 // raise squares and multiplies, which for a result of many digits is far quicker than ln and exp. It overwrites x.

@@ -1,7 +1,6 @@
 package syscat
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -67,22 +66,6 @@ func distribute(a ClusterAdmin, c call) error {
 		}
 	}
 	return a.Distribute(c.oid(0), c.args[1].Text(), colocateWith, count)
-}
-
-var urlPassword = regexp.MustCompile(`(?i)([a-z]://[^:@/\s']*:).*@|(password=)[^&\s']*`)
-
-// WithoutURLs returns a statement without the passwords in any of its connection URLs, for a log or a view.
-func WithoutURLs(statement string) string {
-	if !strings.Contains(statement, "://") && !strings.Contains(statement, "password=") {
-		return statement
-	}
-	return urlPassword.ReplaceAllStringFunc(statement, func(match string) string {
-		parts := urlPassword.FindStringSubmatch(match)
-		if parts[1] != "" {
-			return parts[1] + "********@"
-		}
-		return parts[2] + "********"
-	})
 }
 
 // isClusters reports whether an object is part of how tables are spread or fed, which no dependency or description names.

@@ -48,6 +48,9 @@ func eachGoldenFile(t *testing.T, only []string, test func(*testing.T, *golden.F
 }
 
 func TestGoldenFilesMatchPostgres(t *testing.T) {
+	if !*record { // other tests read the files that it would write
+		t.Parallel()
+	}
 	postgres := pgtest.New(t, pgtest.Config{Major: 16})
 	runner := golden.Runner{URL: postgres.URL(golden.Database), Postgres: true, Record: *record}
 	forEachGoldenFile(t, func(t *testing.T, f *golden.File) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/fdw/pgtest"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // largeRows has a key for each way in which a join or a grouping can index it.
@@ -88,7 +89,7 @@ func TestRandomPlans(t *testing.T) {
 		connectWith(t, url, fmt.Sprintf("%sSET disabled_rules = %s, %s, %s", eager, pass.PushKeyFilters, pass.OrderFilters, pass.ReorderJoins)))
 	postgres.mustRun(t, largeTables()...)
 	sessions[0].mustRun(t, largeTables()...)
-	const queries = 15
+	queries := threshold.Of[uint64](15, 5) // with tiny thresholds each takes ten times as long
 	for shape := *firstSeed * queries; shape < (*firstSeed+*seedCount)*queries; shape++ {
 		compareAnswers(t, newSQLMaker(shape, 0).largeStatement(), postgres, sessions)
 	}

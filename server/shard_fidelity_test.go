@@ -10,6 +10,7 @@ import (
 
 // TestShardFidelity has shards that do more than store rows, or hold them in another way than we do.
 func TestShardFidelity(t *testing.T) {
+	t.Parallel()
 	shards := []*pgtest.Server{pgtest.New(t, pgtest.Config{Major: pgtest.Oldest()}), pgtest.New(t, pgtest.Config{Major: pgtest.Newest()})}
 	for name, test := range map[string]func(*testing.T, []*pgtest.Server){
 		"skipped rows": testSkippedRows, "altered rows": testAlteredRows, "foreign keys there": testShardsOwnKeys,

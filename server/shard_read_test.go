@@ -134,8 +134,9 @@ func testShardSlices(t *testing.T, shards []*pgtest.Server) {
 	}
 }
 
-func testShardSlowClient(t *testing.T, shards []*pgtest.Server) {
-	c := newShardCluster(t, shards[1:]...)
+// It measures the heap, and so runs alone.
+func TestASlowClientHoldsShardsBack(t *testing.T) {
+	c := newShardCluster(t, pgtest.New(t, pgtest.Config{Major: pgtest.Oldest()}), pgtest.New(t, pgtest.Config{Major: pgtest.Newest()}))
 	c.partition("t", "k int, v text", "LIST (k)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "DEFAULT")
 	for k, shard := range c.shards { // ten gigabytes each
 		shard.run(fmt.Sprintf("DROP TABLE t_%d; CREATE VIEW t_%[1]d AS SELECT %[1]d AS k, repeat('x', 1000) AS v FROM (SELECT generate_series(1, 10000000)) n", k))

@@ -20,6 +20,7 @@ var unlikeUs = map[string]string{
 }
 
 func TestShards(t *testing.T) {
+	t.Parallel()
 	shards := []*pgtest.Server{
 		pgtest.New(t, pgtest.Config{}), pgtest.New(t, pgtest.Config{Major: pgtest.Oldest(), Settings: unlikeUs}),
 		pgtest.New(t, pgtest.Config{Major: pgtest.Newest()}),
@@ -48,7 +49,6 @@ func TestShards(t *testing.T) {
 		{"one snapshot for a server", testShardSnapshot},
 		{"a lost snapshot", testLostSnapshot},
 		{"slices", testShardSlices},
-		{"a slow client", testShardSlowClient},
 		{"import", testShardImport},
 		{"the pool", testShardPool},
 		{"connections for a server", testConnectionsPerServer},

@@ -15,17 +15,16 @@ const (
 	readingsSum  = soakReadings * (soakReadings + 1) / 2
 )
 
-// createSoakTables makes tables whose size is steady, so that memory that grows is a leak.
+// soakTables have a steady size, so that memory that grows is a leak.
 // Balances add up to 0, as do each client's entries, and readings never change.
-func (c *shardCluster) createSoakTables() {
-	for name, columns := range map[string]string{
-		"accounts": "place int, id int, balance bigint, moves bigint, PRIMARY KEY (place, id)",
-		"tallies":  "place int, client int, transfers bigint",
-		"entries":  "place int, client int, amount int",
-		"readings": "place int, id int, note text",
-	} {
-		c.partition(name, columns, "LIST (place)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "DEFAULT")
-	}
+var soakTables = map[string]string{
+	"accounts": "place int, id int, balance bigint, moves bigint, PRIMARY KEY (place, id)",
+	"tallies":  "place int, client int, transfers bigint",
+	"entries":  "place int, client int, amount int",
+	"readings": "place int, id int, note text",
+}
+
+func (c *shardCluster) fillSoakTables() {
 	c.run(fmt.Sprintf(`ALTER SERVER s0 OPTIONS (pool_size '16'); ALTER SERVER s1 OPTIONS (pool_size '32');
 		INSERT INTO accounts SELECT n %% %[1]d, n, 0, 0 FROM generate_series(0, %[2]d - 1) n;
 		INSERT INTO tallies SELECT n %% %[1]d, n, 0 FROM generate_series(0, %[3]d - 1) n;

@@ -27,6 +27,8 @@ const soakClients = 200
 type soak struct {
 	*shardCluster
 	servers []*pgtest.Server
+	// database is the one that the shards are in.
+	database string
 
 	mu sync.Mutex
 	// outcomes counts the jobs that succeeded by their name, and the others by their SQLSTATE.
@@ -34,12 +36,39 @@ type soak struct {
 }
 
 func TestSoak(t *testing.T) {
-	s := &soak{outcomes: map[string]int{}}
-	for _, major := range []int{pgtest.Oldest(), pgtest.Newest()} {
-		s.servers = append(s.servers, pgtest.New(t, pgtest.Config{Major: major}))
-	}
-	s.shardCluster = newShardCluster(t, s.servers...)
-	s.createSoakTables()
+	t.Run("partitions", func(t *testing.T) {
+		s := &soak{database: "postgres"}
+		for _, major := range []int{pgtest.Oldest(), pgtest.Newest()} {
+			s.servers = append(s.servers, pgtest.New(t, pgtest.Config{Major: major}))
+		}
+		s.shardCluster = newShardCluster(t, s.servers...)
+		for name, columns := range soakTables {
+			s.partition(name, columns, "LIST (place)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "DEFAULT")
+		}
+		s.soak(func(context.Context) {})
+	})
+	t.Run("distributed", func(t *testing.T) {
+		servers := newLogicalServers(t, 16, pgtest.Newest())
+		s := &soak{shardCluster: newCluster(t, servers), servers: []*pgtest.Server{servers[0].Server, servers[1].Server}, database: "app"}
+		for name, columns := range soakTables {
+			s.run(fmt.Sprintf("CREATE TABLE %s (%s)", name, columns))
+		}
+		// The tallies stay in local pages.
+		s.run("SELECT create_distributed_table('accounts', 'id'), create_distributed_table('readings', 'id'), create_distributed_table('entries', 'place')")
+		s.soak(s.keepMoving)
+		for i, shard := range s.shards {
+			shard.await("SELECT slot_name FROM pg_replication_slots", "")
+			shard.await("SELECT count(*) FROM pg_tables WHERE tablename LIKE 'accounts%'",
+				s.run(fmt.Sprintf("SELECT count(*) FROM pg_shards WHERE table_name::text = 'accounts' AND server_name = 's%d'", i)))
+		}
+	})
+}
+
+// soak runs the clients, with other work beside them.
+func (s *soak) soak(beside func(context.Context)) {
+	t := s.t
+	s.outcomes = map[string]int{}
+	s.fillSoakTables()
 	clients := make([]*soakClient, soakClients)
 	for i := range clients {
 		clients[i] = &soakClient{id: i}
@@ -54,6 +83,7 @@ func TestSoak(t *testing.T) {
 	for _, client := range clients {
 		running.Go(func() { s.keepBusy(ctx, client) })
 	}
+	running.Go(func() { beside(ctx) })
 	restarts := s.restartShardsUntil(time.Now().Add(*soakLength))
 	stop()
 	running.Wait()
@@ -64,6 +94,29 @@ func TestSoak(t *testing.T) {
 	s.doEachJob(clients[0])
 	s.awaitRest()
 	s.awaitResources(baseline)
+}
+
+// keepMoving moves one random shard after another to the other server. A restart may end a move, but one has to succeed.
+func (s *soak) keepMoving(ctx context.Context) {
+	mover := s.connect()
+	defer func() { _ = mover.Close(s.t.Context()) }()
+	for moved := false; (ctx.Err() == nil || !moved) && !s.t.Failed(); time.Sleep(*soakLength / 100) {
+		_, err := mover.try(`SELECT move_shard(shard_id, CASE server_name WHEN 's0' THEN 's1' ELSE 's0' END)
+			FROM (SELECT shard_id, server_name FROM pg_shards ORDER BY random() LIMIT 1) chosen`)
+		outcome := "move"
+		if failure, answered := errors.AsType[*pgconn.PgError](err); answered && excusable(failure.Code) {
+			outcome = "move ended by " + failure.Code
+		} else if moved = true; err != nil {
+			s.t.Errorf("move: %s", describeError(err))
+		}
+		s.count(outcome)
+	}
+}
+
+func (s *soak) count(outcome string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outcomes[outcome]++
 }
 
 // doEachJob runs alone and undisturbed, so no job may fail.
@@ -121,9 +174,7 @@ func (s *soak) attempt(client *soakClient, name string) (connected bool) {
 	case err != nil:
 		s.t.Errorf("%s: %s", name, describeError(err))
 	}
-	s.mu.Lock()
-	s.outcomes[outcome]++
-	s.mu.Unlock()
+	s.count(outcome)
 	if drops {
 		return false
 	} else if err != nil {
@@ -155,7 +206,7 @@ func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
 	// Only now: the test keeps each of these clients to its end, and they would count as a leak.
 	for i, shard := range s.servers {
 		_ = s.shards[i].Close(s.t.Context())
-		s.shards[i] = newSQLClient(s.t, shard.URL("postgres"))
+		s.shards[i] = newSQLClient(s.t, shard.URL(s.database))
 	}
 	return restarts
 }

@@ -42,6 +42,7 @@ var experiments = []experiment{
 	{"traffic", "the round trips and rows that an application's statements cost on distributed tables", defineTraffic},
 	{"cache", "peak memory while loading and scanning tables larger than the page cache", defineCache},
 	{"pgbench", "pgbench's select-only and TPC-B scripts, in each protocol mode", definePgbench},
+	{"oltp", "lookups, short ranges, IN lists, ORs of ranges, updates and inserts on a million rows", defineOLTP},
 	{"steady", "rate, memory and disk during a long TPC-B run beside a looping scan", defineSteady},
 	{"queue", "a job queue, and one key that is deleted and inserted, over many cycles", defineQueue},
 	{"snapshot", "updates beside an idle REPEATABLE READ transaction, in little memory", defineSnapshot},

@@ -1,0 +1,3 @@
+BEGIN;
+{{template "reads.sql"}}
+COMMIT;

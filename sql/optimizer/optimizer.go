@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/joinorder"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/optimizer/physical"
 	"github.com/tributarydb/tributary/sql/optimizer/rewrite"
 	"github.com/tributarydb/tributary/sql/optimizer/simplify"
 	"github.com/tributarydb/tributary/sql/plan"
@@ -55,6 +56,7 @@ func Optimize(statement *plan.Statement, config Config) (generic bool, err error
 	trace(pass.FoldConstants, simplify.Plan(c, statement.Root))
 	statement.ChangesSession = plan.Effects(statement.Root).Has(expr.ChangesSession) || statement.Modifies && plan.Any(statement.Root, callsStableRoutine)
 	statement.Root = run(c, &config, statement.Root, trace)
+	statement.Assumptions = append(statement.Assumptions, c.Assumptions()...)
 	return !c.WantsParams(), c.Err()
 }
 
@@ -82,6 +84,9 @@ func run(c *pass.Context, config *Config, root plan.Node, trace func(pass.Rule, 
 		}
 		c.Forget()
 		trace(s.name, root)
+	}
+	if !c.Stopped() {
+		physical.NoteLongScans(c, root)
 	}
 	return root
 }

@@ -85,19 +85,6 @@ func (p *Pruning) reach(test KeyTest, known []partition.Constraint, value func(i
 	return reached
 }
 
-// Assumption says that a plan is right only for parameters under which a Pruning reaches just these partitions.
-type Assumption struct {
-	*Pruning
-	Reached []bool
-	// Lookup, if set, gives the Pruning's one value. The run must confirm it under its own snapshot.
-	Lookup *KeyLookup
-}
-
-// Asks reports whether two assumptions are about one question.
-func (a Assumption) Asks(other Assumption) bool {
-	return a.Equal(other.Pruning) && (a.Lookup == nil) == (other.Lookup == nil) && (a.Lookup == nil || a.Lookup.Index == other.Lookup.Index)
-}
-
 // KeyLookup finds the distribution column of the row that has a global key, or NULL if there is none.
 type KeyLookup struct {
 	Table *Relation

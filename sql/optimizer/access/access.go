@@ -40,6 +40,9 @@ func Cheapest(c *pass.Context, scan *plan.Scan) Path {
 		best = Path{Node: withIndex(scan, access), Cost: cost, Conditions: access.Conditions, Exact: access.Exact()}
 	}
 	for i := 0; i < len(scan.Filter) && !best.Exact && len(scan.Relation.Indexes) > 1; i++ {
+		if or := scan.Filter[i]; slices.ContainsFunc(best.Conditions, or.Equal) && len(expr.Columns(or).Filter(scan.Vars)) == 1 { // one index has every branch
+			continue
+		}
 		if union := indexUnion(c, scan, scan.Filter[i]); union.Cost < best.Cost {
 			best = union
 		}

@@ -42,6 +42,8 @@ const (
 type Estimator struct {
 	// Correct, if not nil, may replace the guess for a node. Those for the nodes above start from what it returns.
 	Correct func(node plan.Node, guess float64) float64
+	// ParamValues, if not nil, are the values of the parameters, to peek at.
+	ParamValues []vector.Value
 
 	statistics Statistics
 	session    builtin.Session
@@ -50,6 +52,7 @@ type Estimator struct {
 	known map[plan.Node]*relation
 	// sampled remembers the selectivity of conditions that have been tried on a sample, or 0 if that told nothing.
 	sampled     map[*expr.Expr]float64
+	peeks       []peek
 	wantsParams bool
 }
 

@@ -70,7 +70,12 @@ func (e *Estimator) count(r *relation) (rows float64) {
 	case *plan.Unique:
 		return e.groups(r.inputs[0], n.Keys)
 	case *plan.Limit:
-		e.WantParamsIf(n.Count != nil && n.Count.HasOp(expr.Param) && !props.ReadsServers(n))
+		if n.Count != nil && n.Count.HasOp(expr.Param) && !props.ReadsServers(n) {
+			wanted, ok := e.PeekAtLimit(n.Count)
+			if e.WantParamsIf(!ok); ok {
+				return min(rows, wanted)
+			}
+		}
 		if n.Count != nil && n.Count.IsConst() && !n.Count.Value.Null {
 			return min(rows, float64(n.Count.Value.Word))
 		}

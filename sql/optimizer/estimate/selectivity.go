@@ -3,6 +3,7 @@ package estimate
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/decimal"
@@ -30,7 +31,7 @@ func (e *Estimator) selectivity(r *relation, conditions []*expr.Expr) float64 {
 		selectivity float64
 	}
 	var ranges []bounded
-	all := 1.0
+	all, conditions := e.ofParameterRanges(r, conditions)
 	for _, condition := range conditions {
 		own := e.selectivityOfOne(r, condition)
 		var key *expr.Expr
@@ -59,8 +60,9 @@ func (e *Estimator) selectivityOfOne(r *relation, x *expr.Expr) float64 {
 	case expr.And:
 		return e.selectivity(r, x.Args)
 	case expr.Or:
-		fails := 1.0
-		for _, arg := range x.Args {
+		within, arms := e.ofParameterArms(r, x.Args)
+		fails := 1 - within
+		for _, arg := range arms {
 			fails *= 1 - e.selectivityOfOne(r, arg)
 		}
 		return 1 - fails
@@ -154,30 +156,32 @@ func (e *Estimator) ofComparison(r *relation, key *expr.Expr, compare builtin.Co
 	if stats == nil || len(stats.Quantiles) < 2 || !other.IsConst() || other.Value.Null {
 		return rangeSelectivity
 	}
-	below := fractionBelow(stats.Quantiles, other)
+	below := fractionBelow(stats.Quantiles, other.Type, other.Value, false)
 	if compare&builtin.Greater != 0 {
 		below = 1 - below
 	}
 	return min(1, below+equal) * (1 - stats.NullFraction)
 }
 
-// fractionBelow places a constant among quantiles, in a straight line between two if they are numbers.
-func fractionBelow(quantiles []vector.Value, limit *expr.Expr) float64 {
-	order, i := limit.Type.Order(), 0
-	for i < len(quantiles) && order.Compare(quantiles[i], limit.Value) < 0 {
-		i++
-	}
+// fractionBelow places a value among quantiles, in a straight line between two if they are numbers. orEqual puts it after those that equal it.
+func fractionBelow(quantiles []vector.Value, t types.Type, limit vector.Value, orEqual bool) float64 {
+	order := t.Order()
+	i := sort.Search(len(quantiles), func(i int) bool { return order.Compare(quantiles[i], limit) >= int(vector.BoolWord(orEqual)) })
 	if i == 0 || i == len(quantiles) {
 		return float64(min(i, 1))
 	}
-	number := map[vector.Kind]func(vector.Value) float64{
-		vector.Int:     func(v vector.Value) float64 { return float64(v.Word) },
-		vector.Float:   vector.Value.Float,
-		vector.Decimal: decimal.ToFloat64,
-	}[limit.Type.Kind]
+	var number func(vector.Value) float64
+	switch t.Kind {
+	case vector.Int:
+		number = func(v vector.Value) float64 { return float64(v.Word) }
+	case vector.Float:
+		number = vector.Value.Float
+	case vector.Decimal:
+		number = decimal.ToFloat64
+	}
 	part := 0.5
 	if number != nil {
-		exact := (number(limit.Value) - number(quantiles[i-1])) / (number(quantiles[i]) - number(quantiles[i-1]))
+		exact := (number(limit) - number(quantiles[i-1])) / (number(quantiles[i]) - number(quantiles[i-1]))
 		if exact >= 0 && exact <= 1 {
 			part = exact
 		}

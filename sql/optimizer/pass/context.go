@@ -67,6 +67,7 @@ type Query struct {
 func NewContext(statement *plan.Statement, config Config) *Context {
 	c := &Context{Config: config, Statement: statement, Names: statement.Names}
 	c.Estimator = estimate.New(config.Statistics, config.Session, c.Large)
+	c.ParamValues = config.Params
 	if config.Estimate != nil {
 		c.Correct = func(node plan.Node, guess float64) float64 { return config.Estimate(c, node, guess) }
 	}

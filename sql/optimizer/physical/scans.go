@@ -29,13 +29,21 @@ func ChooseIndexes(c *pass.Context, node plan.Node) plan.Node {
 		if path.Node != nil && (path.Exact || !c.Settings.EnableSeqscan || path.Cost < rows) {
 			return path.Node
 		}
-		c.WantParamsIf(!n.IsForeign() && expr.HasParam(n.Filter...) && rows > longScan) // a shard plans for itself
 	case *plan.Limit:
 		limitSort(c, n)
 	case *plan.Aggregate:
 		extremeByIndex(c, n)
 	}
 	return node
+}
+
+// NoteLongScans has a finished plan made again for each run, if it reads a large table whole and might gain from the exact parameters.
+func NoteLongScans(c *pass.Context, root plan.Node) {
+	c.WantParamsIf(plan.Any(root, func(node plan.Node) bool {
+		n, _ := node.(*plan.Scan)
+		return n != nil && n.Index == nil && !n.IsForeign() && // a shard plans for itself
+			(c.HasPeeked() || expr.HasParam(n.Filter...)) && c.Statistics.Rows(n.Relation) > longScan
+	}))
 }
 
 // limitSort lets a LIMIT cut short the sort or the scan below it.
@@ -50,8 +58,13 @@ func limitSort(c *pass.Context, n *plan.Limit) {
 	if sort == nil || n.Count == nil {
 		return
 	}
-	c.WantParamsIf(len(plan.Inputs(sort.Input)) == 0 && !props.ReadsServers(sort) && expr.HasParam(plan.Exprs(n)...))
-	if access.InOrder(c, sort.Input, sort.Keys, estimate.RowsWanted(n.Count, n.Offset)) {
+	wanted := estimate.RowsWanted(n.Count, n.Offset)
+	if len(plan.Inputs(sort.Input)) == 0 && !props.ReadsServers(sort) {
+		var ok bool
+		wanted, ok = c.PeekAtLimit(n.Count, n.Offset)
+		c.WantParamsIf(!ok)
+	}
+	if access.InOrder(c, sort.Input, sort.Keys, wanted) {
 		*input = sort.Input
 	} else if !locks && n.Ties == nil && c.Enabled(pass.BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {
 		sort.Bound = []*expr.Expr{n.Count}

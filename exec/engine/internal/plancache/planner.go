@@ -1,7 +1,8 @@
 // Package plancache takes a session's statements from parse trees to plans, and keeps both for reuse.
 //   - A plan is handed out with its tables locked. It is reused only while the catalog, the settings,
 //     the role and the sizes of its tables are what it was made for.
-//   - A statement has one generic plan, or one for each set of partitions that its parameters reach, or is planned for every run.
+//   - A statement has one generic plan, or one for each set of partitions that its parameters reach and each class of
+//     their estimates, or is planned for every run.
 //   - Only the session's goroutine uses the cache, so it has no mutex.
 package plancache
 
@@ -151,7 +152,7 @@ var errResultChanged = &pgerr.Error{
 
 // PlanFor returns a plan for running a statement now, with its tables locked.
 func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) {
-	c := st.generic
+	c, custom := st.generic, false
 	if c == nil {
 		// Choosing among the plans may take a look at their tables.
 		if some := st.variants.some; some != nil && st.variants.looksUp {
@@ -161,13 +162,20 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 				st.variants = planVariants{}
 			}
 		}
-		c = st.variants.find(values)
+		c, custom = st.variants.find(values)
 	}
-	if pl.current(c) {
+	if current := pl.current(c); current && custom {
+		return pl.makePlan(st, values, true)
+	} else if current {
 		if err := pl.lockAll(c.Locks); err != nil || c.Relations == pl.session.Version().Relations {
 			return c, err
 		}
 	}
+	return pl.makePlan(st, values, st.custom)
+}
+
+// makePlan plans a statement: for one run if custom is set, and otherwise for as many as it can.
+func (pl *Planner) makePlan(st *Statement, values []vector.Value, custom bool) (*Plan, error) {
 	params := binder.Params{
 		Types:       st.ParamTypes,
 		Text:        st.Source,
@@ -176,7 +184,7 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 		Variables:   st.Variables,
 	}
 	st.generic = nil
-	if st.custom {
+	if custom {
 		params.Values = values
 	}
 	b, err := pl.Bind(params, func(b *binder.Binder) (*plan.Statement, error) {
@@ -197,14 +205,17 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 		c.Source = st
 	}
 	switch {
-	case err != nil || st.custom:
+	case err != nil || custom:
 	case generic && len(c.Assumptions) > 0:
-		st.variants.add(pl, c)
+		st.variants.add(pl, c, false)
 	case generic:
 		st.generic = c
+	case !c.OneShot && slices.ContainsFunc(c.Assumptions, func(a plan.Assumption) bool { return a.Estimate != nil }): // other classes may do without
+		st.variants.add(pl, c, true)
+		return pl.makePlan(st, values, true)
 	default:
 		st.custom, st.variants = true, planVariants{}
-		return pl.PlanFor(st, values)
+		return pl.makePlan(st, values, true)
 	}
 	return c, err
 }

@@ -10,6 +10,7 @@ import (
 
 // planVariants keeps a statement's plans by the partitions that its parameters reach. So a lookup in a partitioned
 // table is planned once for each partition, as if the others did not exist, rather than once for each run.
+// It keeps them likewise by the classes of their estimates, so a short range has one plan and a long one another.
 type planVariants struct {
 	root  *variant
 	count int
@@ -23,7 +24,9 @@ type planVariants struct {
 // variant is a plan, or else a question whose answer leads to one. Planning is deterministic,
 // so two plans of one statement make the same assumptions up to the first that comes out differently.
 type variant struct {
-	plan   *Plan
+	plan *Plan
+	// custom is set if the parameters that lead here need a plan for each run. plan then only says for how long that holds.
+	custom bool
 	asks   plan.Assumption
 	values func(int) (vector.Value, bool)
 	next   map[string]*variant
@@ -31,9 +34,9 @@ type variant struct {
 
 var maxVariants = threshold.Of(512, 2)
 
-func (v *planVariants) keyOf(reached []bool) []byte {
-	v.key = v.key[:0]
-	for i, may := range reached {
+func (v *planVariants) keyOf(a plan.Assumption) []byte {
+	v.key = append(v.key[:0], a.Class)
+	for i, may := range a.Reached {
 		if may {
 			v.key = append(v.key, byte(i), byte(i>>8), byte(i>>16))
 		}
@@ -42,26 +45,26 @@ func (v *planVariants) keyOf(reached []bool) []byte {
 }
 
 // find returns the plan for some parameters, or nil.
-func (v *planVariants) find(params []vector.Value) *Plan {
+func (v *planVariants) find(params []vector.Value) (_ *Plan, custom bool) {
 	at := v.root
 	for v.params = params; at != nil && at.plan == nil; {
-		at = at.next[string(v.keyOf(at.asks.Reach(at.values)))]
+		at = at.next[string(v.keyOf(at.asks.For(at.values)))]
 	}
 	if at == nil {
-		return nil
+		return nil, false
 	}
-	return at.plan
+	return at.plan, at.custom
 }
 
 // add keeps a plan. It first drops the others, if they are too many or were made under other conditions.
-func (v *planVariants) add(pl *Planner, c *Plan) {
+func (v *planVariants) add(pl *Planner, c *Plan, custom bool) {
 	if v.count == maxVariants || !v.fits(pl, c) {
 		v.root, v.count = nil, 0
 	}
 	attach, at := func(first *variant) { v.root = first }, v.root
 	for _, assumed := range c.Assumptions {
 		if at == nil {
-			values := eval.Env{Session: pl.session, Params: &v.params}.Over(nil).Known(assumed.Values, distribute.KnownWhenBound)
+			values := eval.Env{Session: pl.session, Params: &v.params}.Over(nil).Known(assumed.Inputs(), distribute.KnownWhenBound)
 			if assumed.Lookup != nil {
 				values = func(int) (vector.Value, bool) {
 					value, err := pl.session.LookUp(assumed.Lookup, v.params)
@@ -71,10 +74,10 @@ func (v *planVariants) add(pl *Planner, c *Plan) {
 			at = &variant{asks: assumed, values: values, next: map[string]*variant{}}
 			attach(at)
 		}
-		next, key := at.next, string(v.keyOf(assumed.Reached))
+		next, key := at.next, string(v.keyOf(assumed))
 		attach, at = func(child *variant) { next[key] = child }, next[key]
 	}
-	attach(&variant{plan: c})
+	attach(&variant{plan: c, custom: custom})
 	v.count, v.some, v.looksUp = v.count+1, c, v.looksUp || c.LooksUpKeys()
 }
 
@@ -87,7 +90,7 @@ func (v *planVariants) fits(pl *Planner, c *Plan) bool {
 	for _, assumed := range c.Assumptions {
 		if at.plan != nil || !at.asks.Asks(assumed) {
 			return false
-		} else if at = at.next[string(v.keyOf(assumed.Reached))]; at == nil {
+		} else if at = at.next[string(v.keyOf(assumed))]; at == nil {
 			return true
 		}
 	}

@@ -219,7 +219,7 @@ func (x *testTxn) scanIndex(span Span, reverse bool, enough int) contents {
 	snapshot, scan, got := x.Snapshot(), x.f.index.NewScan(firstColumnKeyer{}, testColumns), contents{}
 	defer snapshot.Release()
 	defer scan.Close()
-	must(x.f.t, scan.Seek(snapshot, span, reverse))
+	must(x.f.t, scan.Seek(snapshot, []Span{span}, reverse))
 	for len(got) < enough {
 		b, err := scan.Next(min(enough, vector.MaxRows))
 		if must(x.f.t, err); b == nil {

@@ -146,9 +146,9 @@ type countingHeap struct {
 	reads *int
 }
 
-func (h countingHeap) Fetch(out *vector.Batch, columns []Column, id RowID, snapshot *txn.Snapshot) (bool, error) {
-	*h.reads++
-	return h.Heap.Fetch(out, columns, id, snapshot)
+func (h countingHeap) FetchRows(out *vector.Batch, columns []Column, ids []RowID, snapshot *txn.Snapshot, found []int32) (int, []int32, error) {
+	*h.reads += len(ids)
+	return h.Heap.FetchRows(out, columns, ids, snapshot, found)
 }
 
 func (h countingHeap) States(out *vector.Batch, columns []Column, id RowID, since txn.Timestamp, visit func(txn.Stamp) bool) error {

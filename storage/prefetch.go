@@ -55,7 +55,7 @@ func prefetchColumn(images []*image.Image, ids []RowID, column *Column) (touched
 	}
 	for _, v := range values[:len(ids)] {
 		if touched += int(v.Word); len(v.Bytes) > 0 {
-			touched += int(v.Bytes[0])
+			touched += int(v.Bytes[0] + v.Bytes[min(len(v.Bytes)-1, 127)])
 		}
 	}
 	return touched

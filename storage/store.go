@@ -23,7 +23,7 @@ import (
 type Options struct {
 	Dir string
 	FS  FS // nil for the real one
-	// CacheBytes bounds the chunks and page headers held in memory.
+	// CacheBytes bounds the chunks, page headers and index leaves held in memory.
 	CacheBytes int64
 	// PageRows is the most rows in a new page.
 	PageRows int
@@ -75,9 +75,10 @@ func Open(o Options, txns *txn.Manager) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		db: db, options: o, txns: txns, cache: image.NewCache(o.CacheBytes), indexes: index.NewSet(db, txns, o.CacheBytes),
+		db: db, options: o, txns: txns, cache: image.NewCache(o.CacheBytes),
 		heaps: map[ID]*Heap{}, sequences: map[ID]*Sequence{}, unpublished: map[*Heap]pageset.Set{}, parts: map[ID]bool{},
 	}
+	s.indexes = index.NewSet(db, txns, o.CacheBytes, s.cache.Charge)
 	s.janitor.store, s.headers.store = s, s
 	s.versions.limit = cmp.Or(o.VersionBytes, math.MaxInt64)
 	scratch := spill.Options{Logger: kv.Logger{}, MemoryBytes: s.versions.limit / 2, Take: db.Space.Take}
@@ -133,7 +134,7 @@ func (s *Store) Catalog(visit func(key, value []byte) error) error {
 
 // Stats describes the memory that a store holds.
 type Stats struct {
-	CacheBytes   int64 // chunks and page headers
+	CacheBytes   int64 // chunks, page headers and index leaves
 	VersionBytes int64 // row versions and locks
 }
 

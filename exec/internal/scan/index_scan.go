@@ -32,9 +32,10 @@ type indexScan struct {
 	keys   []byte // holds the spans' bytes
 	spans  []storage.Span
 
-	next    int  // span
-	seeking bool // the next span has yet to be started
+	started bool
 	limit   int
+	// drained is set if the last run was read to its end.
+	drained bool
 	tally   counters.Tally
 	arranger
 }
@@ -73,12 +74,15 @@ func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	return &operator.Filter{Unary: operator.Unary{Input: s}, Holds: b.Over(n.Vars).Predicate(n.Filter...)}
 }
 
-// firstLookups is how many rows the first batch of an index scan has.
-var firstLookups = threshold.Of(16, 1)
+// firstLookups is how many rows the first batch of an index scan has, and firstLookupsToDrain if it is likely to be read to its end.
+var firstLookups, firstLookupsToDrain = threshold.Of(16, 1), threshold.Of(128, 2)
 
 func (s *indexScan) Open(ctx context.Context) error {
 	// A reader that wants only the first rows should not pay for a whole batch of lookups.
-	s.ctx, s.next, s.seeking, s.limit = ctx, 0, true, firstLookups
+	s.ctx, s.started, s.limit = ctx, false, firstLookups
+	if s.drained {
+		s.limit, s.drained = firstLookupsToDrain, false
+	}
 	s.keys, s.spans = s.keys[:0], s.spans[:0]
 	for i := range s.ranges {
 		if err := s.addSpans(&s.ranges[i]); err != nil {
@@ -201,24 +205,22 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 		if err := operator.Stopped(s.ctx); err != nil {
 			return nil, err
 		}
-		if s.seeking {
-			if s.next == len(s.spans) {
-				return nil, io.EOF
-			}
-			if err := s.scan.Seek(s.run.Snapshot, s.spans[s.next], s.node.Index.Backward); err != nil {
+		if !s.started {
+			if err := s.scan.Seek(s.run.Snapshot, s.spans, s.node.Index.Backward); err != nil {
 				return nil, stored.NameInError(err, s.node.Relation)
 			}
-			s.next++
-			s.tally.Add(counters.Scans, 1)
+			s.started = true
+			s.tally.Add(counters.Scans, len(s.spans))
 		}
 		b, err := s.scan.Next(min(s.limit, s.run.Settings.BatchSize))
 		if err != nil {
 			return nil, stored.NameInError(err, s.node.Relation)
+		} else if s.drained = b == nil; s.drained {
+			return nil, io.EOF
 		}
-		s.seeking = b == nil
-		if b != nil && b.Len() > 0 {
+		// Dead entries make a batch short, so the next is longer in any case.
+		if s.limit = min(4*s.limit, vector.MaxRows); b.Len() > 0 {
 			s.tally.Add(counters.Returned, b.Len())
-			s.limit = min(4*s.limit, vector.MaxRows)
 			return s.arrange(b), nil
 		}
 	}

@@ -22,7 +22,7 @@ func LookUp(store *storage.Store, indexing operator.Indexing, lookup *plan.KeyLo
 	keyer := newIndexKeyer(indexing.KeySession(lookup.Index, nil), keys, lookup.Index)
 	scan := index.NewScan(keyer, []storage.Column{Column(keys, keys.PositionOf(lookup.Table.Distribution.Column))})
 	defer scan.Close()
-	err := scan.Seek(snapshot, span, false)
+	err := scan.Seek(snapshot, []storage.Span{span}, false)
 	for err == nil {
 		var b *vector.Batch
 		if b, err = scan.Next(1); b == nil {

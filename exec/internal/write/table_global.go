@@ -124,7 +124,7 @@ func (k *globalKeys) findByKey(ix *tableIndex, key []byte, entries []*vector.Vec
 	const few = 16
 	scan := ix.handle.NewScan(ix.after, k.columns[:len(entries)])
 	defer scan.Close()
-	err := scan.Seek(now, storage.Span{Lower: key, Exact: true}, false)
+	err := scan.Seek(now, []storage.Span{{Lower: key, Exact: true}}, false)
 	for err == nil {
 		var b *vector.Batch
 		if b, err = scan.Next(few); b == nil {

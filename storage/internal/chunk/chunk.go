@@ -134,6 +134,24 @@ func (c *Chunk) Value(slot int32, column *row.Column) vector.Value {
 	return one.Value(0)
 }
 
+// AppendTo adds copies of some slots, or their stubs, to out. c may be nil.
+func (c *Chunk) AppendTo(out *vector.Vector, column *row.Column, slots []int32) {
+	first := out.Extend(len(slots))
+	words := out.Words[first:]
+	for k, slot := range slots {
+		switch {
+		case c.Mark(slot) != MarkValue || c.Kind == vector.Decimal:
+			out.Set(first+int32(k), c.Value(slot, column))
+		case c.Kind == vector.Bytes:
+			word := [1]int64{c.word(slot)}
+			one := vector.Vector{Words: word[:], Heap: c.heap}
+			out.SetBytes(first+int32(k), one.Bytes(0))
+		default:
+			words[k] = c.word(slot)
+		}
+	}
+}
+
 // Decode makes out hold the given rows, or their stubs, of a page with the given number of slots. c may be nil.
 func (c *Chunk) Decode(out *vector.Vector, column *row.Column, slots int32, rows []int32) {
 	if c == nil {

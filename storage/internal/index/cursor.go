@@ -6,17 +6,23 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/leaf"
 	"github.com/tributarydb/tributary/storage/internal/row"
 	"github.com/tributarydb/tributary/txn"
 )
 
 // cursor steps through the entries of a range, and seeks past its gaps. It counts the steps that were wasted.
+// It sees every entry that was written before it was opened, and may see later ones.
 type cursor struct {
 	index *Index
-	it    *pebble.Iterator
-	ts    txn.Timestamp // of the reader
+	ts    txn.Timestamp // of the reader, or 0 while it is closed
+	// cached is set if it tries the leaves before Pebble, and inLeaves while they give its entries.
+	cached, inLeaves bool
+	leaves           leaf.Reader
+	it               *pebble.Iterator // nil until it is needed
+	openErr          error
 
-	// The iterator covers one stretch between gaps. What is left of the range is from lower up to upper.
+	// It reads one stretch between gaps at a time. What is left of the range is from lower up to upper.
 	lower, upper []byte
 	reverse      bool
 	// start and end bound the entries of the last seekKey.
@@ -31,22 +37,48 @@ type cursor struct {
 // seekWaste is how many steps a seek past a gap costs.
 const seekWaste = 4
 
-func (c *cursor) open(ts txn.Timestamp) (err error) {
-	c.ts, c.dead, c.hidden = ts, 0, 0
-	c.it, err = c.index.set.db.Pebble.NewIter(&pebble.IterOptions{UseL6Filters: true})
-	return kv.ErrRead(err)
+// open is for reading Pebble itself.
+func (c *cursor) open(ts txn.Timestamp) error {
+	c.openCached(ts)
+	c.cached = false
+	c.openPebble()
+	return c.err()
 }
 
+// openCached is for reading an ordered index through its leaves.
+func (c *cursor) openCached(ts txn.Timestamp) {
+	c.ts, c.cached, c.inLeaves, c.openErr, c.dead, c.hidden = ts, true, false, nil, 0, 0
+}
+
+func (c *cursor) openPebble() bool {
+	if c.inLeaves = false; c.it == nil {
+		c.it, c.openErr = c.index.set.db.Pebble.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	}
+	return c.openErr == nil
+}
+
+func (c *cursor) isOpen() bool { return c.ts != 0 }
+
 func (c *cursor) close() {
-	if c.it != nil {
+	if c.ts = 0; c.it != nil {
 		_ = c.it.Close() // it only repeats err
 		c.it = nil
 	}
 }
 
-func (c *cursor) err() error { return kv.ErrRead(c.it.Error()) }
+func (c *cursor) err() error {
+	if c.it == nil {
+		return kv.ErrRead(c.openErr)
+	}
+	return kv.ErrRead(c.it.Error())
+}
 
-func (c *cursor) entry() []byte { return c.it.Key() }
+func (c *cursor) entry() []byte {
+	if c.inLeaves {
+		return c.leaves.Entry()
+	}
+	return c.it.Key()
+}
 
 // seek moves to the first entry of a range, or to the last. The bounds must stay as they are until the next seek.
 func (c *cursor) seek(lower, upper []byte, reverse bool) bool {
@@ -54,20 +86,54 @@ func (c *cursor) seek(lower, upper []byte, reverse bool) bool {
 	return c.nextStretch()
 }
 
-// seekKey is seek for the entries of one key. Where there is no gap, Bloom filters can answer it.
+// seekKey is seek for the entries of one key. Where there is no gap and no leaf, Bloom filters can answer it.
 func (c *cursor) seekKey(key []byte) bool {
 	c.start, c.end = c.index.appendEntry(c.start[:0], key, 0), c.index.appendEntry(c.end[:0], key, row.None)
 	if from, to := c.index.gaps.first(c.start, c.end, c.ts); !bytes.Equal(from, c.start) || !bytes.Equal(to, c.end) {
 		return c.seek(c.start, c.end, false)
 	}
 	c.lower, c.upper, c.reverse = nil, nil, false
-	return c.index.set.db.SeekKey(c.it, c.start, c.end)
+	if c.cached {
+		if c.seekLeaves(c.start, c.end) {
+			return true
+		} else if from, to := c.leaves.Rest(); !bytes.Equal(from, c.start) {
+			return c.seekPebble(from, to)
+		}
+	}
+	return c.openPebble() && c.index.set.db.SeekKey(c.it, c.start, c.end)
+}
+
+func (c *cursor) seekLeaves(from, to []byte) bool {
+	c.inLeaves = true
+	c.leaves.Seek(c.index.leaves, from, to, c.reverse)
+	return c.leaves.Next()
+}
+
+func (c *cursor) seekPebble(from, to []byte) bool {
+	if bytes.Compare(from, to) >= 0 || !c.openPebble() {
+		return false
+	}
+	if c.it.SetBounds(from, to); c.reverse {
+		return c.it.Last()
+	}
+	return c.it.First()
+}
+
+// step moves within a stretch. From a hole in the leaves on, it reads Pebble.
+func (c *cursor) step() bool {
+	switch {
+	case c.inLeaves:
+		return c.leaves.Next() || c.seekPebble(c.leaves.Rest())
+	case c.reverse:
+		return c.it.Prev()
+	}
+	return c.it.Next()
 }
 
 func (c *cursor) next() bool {
-	if c.reverse && c.it.Prev() || !c.reverse && c.it.Next() {
+	if c.step() {
 		return true
-	} else if c.it.Error() != nil || bytes.Compare(c.lower, c.upper) >= 0 {
+	} else if c.err() != nil || bytes.Compare(c.lower, c.upper) >= 0 {
 		return false
 	}
 	c.dead += seekWaste
@@ -86,11 +152,15 @@ func (c *cursor) nextStretch() bool {
 		}
 		if bytes.Compare(from, to) >= 0 {
 			return false
+		} else if c.cached {
+			if c.seekLeaves(from, to) {
+				return true
+			}
+			from, to = c.leaves.Rest()
 		}
-		c.it.SetBounds(from, to)
-		if c.reverse && c.it.Last() || !c.reverse && c.it.First() {
+		if c.seekPebble(from, to) {
 			return true
-		} else if c.it.Error() != nil || bytes.Compare(c.lower, c.upper) >= 0 {
+		} else if c.err() != nil || bytes.Compare(c.lower, c.upper) >= 0 {
 			return false
 		}
 	}
@@ -98,9 +168,12 @@ func (c *cursor) nextStretch() bool {
 
 // takeWaste counts the steps since the last call that led to no row.
 func (c *cursor) takeWaste() int {
-	stats := c.it.Stats()
-	hidden := stats.ForwardStepCount[pebble.InternalIterCall] + stats.ReverseStepCount[pebble.InternalIterCall] -
-		stats.ForwardStepCount[pebble.InterfaceCall] - stats.ReverseStepCount[pebble.InterfaceCall]
+	hidden := 0
+	if c.it != nil {
+		stats := c.it.Stats()
+		hidden = stats.ForwardStepCount[pebble.InternalIterCall] + stats.ReverseStepCount[pebble.InternalIterCall] -
+			stats.ForwardStepCount[pebble.InterfaceCall] - stats.ReverseStepCount[pebble.InterfaceCall]
+	}
 	waste := c.dead + hidden - c.hidden
 	c.dead, c.hidden = 0, hidden
 	return waste

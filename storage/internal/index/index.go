@@ -5,6 +5,7 @@
 //     that latch and finds no state with an entry's key may therefore treat the entry as dead.
 //   - Dead entries are swept in the background, from lists that are stored with the commits. See log.go.
 //   - Pebble steps over deleted entries one by one, so readers remember the ranges that have only dead ones. See gaps.go.
+//   - Readers of an ordered index go through a cache of its entries, which each write keeps up to date. See package leaf.
 package index
 
 import (
@@ -14,9 +15,12 @@ import (
 	"hash/maphash"
 	"sync"
 
+	"github.com/cockroachdb/pebble/v2"
+
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage/internal/keys"
 	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/leaf"
 	"github.com/tributarydb/tributary/storage/internal/row"
 	"github.com/tributarydb/tributary/txn"
 )
@@ -59,6 +63,9 @@ type Heap interface {
 	NoteRead(t *txn.Txn)
 	// Fetch appends one row to a dense batch, if the snapshot sees it.
 	Fetch(out *vector.Batch, columns []row.Column, id row.ID, snapshot *txn.Snapshot) (bool, error)
+	// FetchRows is Fetch for several. It may stop early if they are large, and returns how many it has tried,
+	// and found with the places in ids of those that it has appended.
+	FetchRows(out *vector.Batch, columns []row.Column, ids []row.ID, snapshot *txn.Snapshot, found []int32) (tried int, _ []int32, _ error)
 	// Prefetch readies up to PrefetchRows rows for Fetch. Its result means nothing, and keeps the compiler from dropping its reads.
 	Prefetch(ids []row.ID, columns []row.Column) int
 	// States visits a row's states, newest first, until visit returns false, or it has had one that was committed by since.
@@ -83,6 +90,7 @@ type Index struct {
 	// newKeyer serves sweeps and checks. Statements bring their own.
 	newKeyer func() Keyer
 	gaps     gaps
+	leaves   *leaf.Tree
 
 	// A probe and the write that depends on it happen under a latch on their key: whole, and
 	// one of stripes. A batch of keys takes whole for writing instead.
@@ -128,6 +136,16 @@ func (ix *Index) unlatch(s *stripe) {
 	}
 	s.Unlock()
 	ix.whole.RUnlock()
+}
+
+// write applies a batch that sets and deletes entries, and ends it. The caller holds the latch of their keys.
+func (ix *Index) write(b kv.Batch) {
+	defer b.Discard()
+	if !b.Empty() {
+		writes := b.Reader()
+		kv.MustWrite(b.Commit(pebble.NoSync))
+		ix.leaves.Apply(writes)
+	}
 }
 
 // appendKey appends what the entries of a key, or of part of one, start with.

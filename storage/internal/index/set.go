@@ -8,6 +8,7 @@ import (
 
 	"github.com/tributarydb/tributary/storage/internal/keys"
 	"github.com/tributarydb/tributary/storage/internal/kv"
+	"github.com/tributarydb/tributary/storage/internal/leaf"
 	"github.com/tributarydb/tributary/txn"
 )
 
@@ -16,6 +17,7 @@ type Set struct {
 	db        *kv.DB
 	txns      *txn.Manager
 	shortcuts shortcuts
+	leaves    *leaf.Cache
 	// runBytes bounds the memory of each build of an inverted index.
 	runBytes int64
 	// lists numbers the stored lists of entries to sweep.
@@ -26,11 +28,12 @@ type Set struct {
 	indexes map[keys.ID]*Index
 }
 
-// NewSet returns one whose memory is in proportion to a cache of the given size.
-func NewSet(db *kv.DB, txns *txn.Manager, cacheBytes int64) *Set {
+// NewSet returns one whose memory is in proportion to a cache of the given size. Its leaves are charged to that cache.
+func NewSet(db *kv.DB, txns *txn.Manager, cacheBytes int64, charge func(bytes int64)) *Set {
+	const leafShare = 4
 	return &Set{
 		db: db, txns: txns, shortcuts: newShortcuts(cacheBytes), indexes: map[keys.ID]*Index{},
-		runBytes: min(max(cacheBytes/8, 4<<20), maxRunBytes),
+		runBytes: min(max(cacheBytes/8, 4<<20), maxRunBytes), leaves: leaf.NewCache(cacheBytes/leafShare, charge),
 	}
 }
 
@@ -40,6 +43,7 @@ func (s *Set) Open(id keys.ID, oid uint32, heap Heap, newKeyer func() Keyer) *In
 	defer s.mu.Unlock()
 	if s.indexes[id] == nil {
 		s.indexes[id] = &Index{Footprint: s.db.NewFootprint(id, keys.Index, keys.Sweep), set: s, id: id, oid: oid, heap: heap, newKeyer: newKeyer}
+		s.indexes[id].leaves = s.leaves.NewTree(s.db.Pebble, keys.Object(keys.Index, id), keys.Object(keys.Index, id+1))
 		s.sweeper.adopt(s.indexes[id])
 	}
 	return s.indexes[id]
@@ -72,5 +76,6 @@ func (s *Set) Forget(id keys.ID) {
 		ix.whole.Lock()
 		defer ix.whole.Unlock()
 		ix.dropped = true
+		ix.leaves.Close()
 	}
 }

@@ -232,7 +232,7 @@ func (h *Handle) removeDeadNow(entries [][]byte, left []byte) ([]byte, error) {
 	horizon, b := h.set.txns.Horizon(), h.set.db.NewBatch()
 	defer func() {
 		h.Footprint.Freed(b.Len())
-		b.Write(pebble.NoSync)
+		h.write(b)
 	}()
 	if h.Keyer.Inverted() {
 		return h.removeDeadTerms(b, entries, horizon, left)

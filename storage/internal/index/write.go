@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/cockroachdb/pebble/v2"
-
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage/internal/keys"
 	"github.com/tributarydb/tributary/storage/internal/row"
@@ -70,10 +68,8 @@ func (h *Handle) probe(key []byte, except row.ID, t *txn.Txn) (clash, error) {
 
 // probeForWrite is probe, and opens the cursor if need be.
 func (h *Handle) probeForWrite(key []byte, except row.ID, t *txn.Txn) (clash, error) {
-	if h.cursor.it == nil {
-		if err := h.cursor.open(txn.Latest); err != nil {
-			return clash{}, err
-		}
+	if !h.cursor.isOpen() {
+		h.cursor.openCached(txn.Latest)
 	}
 	return h.probe(key, except, t)
 }
@@ -102,9 +98,7 @@ func (h *Handle) Holder(ctx context.Context, t *txn.Txn, keys Keys, i int32, exc
 		}
 	}
 	for {
-		if err := h.cursor.open(txn.Latest); err != nil {
-			return row.None, err
-		}
+		h.cursor.openCached(txn.Latest)
 		c, err := h.probe(key, except, t)
 		waste := h.cursor.takeWaste()
 		if h.cursor.close(); err == nil && h.gaps.worthSearching(waste, 0) {
@@ -206,7 +200,7 @@ func (h *Handle) addUntilClash(t *txn.Txn, e Entries, rows []int32, wasteful *[]
 	b := h.set.db.NewBatch()
 	defer func() {
 		h.Footprint.Wrote(b.Len())
-		b.Write(pebble.NoSync)
+		h.write(b)
 	}()
 	for k, i := range rows {
 		key, id := e.Keys.Bytes(i), row.ID(e.IDs.Words[i])
@@ -222,7 +216,7 @@ func (h *Handle) addUntilClash(t *txn.Txn, e Entries, rows []int32, wasteful *[]
 				}
 				if c.found || err != nil {
 					return k, c, err
-				} else if h.cursor.it != nil && h.gaps.worthSearching(h.cursor.takeWaste(), 0) {
+				} else if h.cursor.isOpen() && h.gaps.worthSearching(h.cursor.takeWaste(), 0) {
 					*wasteful = append(*wasteful, key)
 				}
 			}

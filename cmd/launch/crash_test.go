@@ -17,6 +17,14 @@ import (
 
 var kills = flag.Int("kills", 5, "how many times the crash test kills the server")
 
+// killCount is that flag, but at most 2 with -short.
+func killCount() int {
+	if testing.Short() {
+		return min(*kills, 2)
+	}
+	return *kills
+}
+
 // victim is a server that is killed while the statement that uses up its count is on its way.
 type victim struct {
 	cmd            *exec.Cmd
@@ -56,7 +64,7 @@ func TestKillUnderLoad(t *testing.T) {
 	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 0))
 	v := startVictim(t, dir)
 	load, err := crashtest.New(v.connect(t), 1)
-	for round := 0; round < *kills && err == nil; round++ {
+	for round := 0; round < killCount() && err == nil; round++ {
 		v.statementsLeft.Store(200 + r.Int64N(1000))
 		if err = load.Run(func() crashtest.Conn { return v.connect(t) }); err != nil {
 			break

@@ -152,7 +152,7 @@ func TestMigrationsSurviveCrashes(t *testing.T) {
 		m.rows(m.conn, fmt.Sprintf("CREATE TABLE t%d (k int PRIMARY KEY, v int); INSERT INTO t%[1]d SELECT n, n FROM generate_series(1, 100) n", i))
 	}
 	m.rows(m.conn, "CREATE TYPE mood AS ENUM ('ok'); SELECT create_distributed_table('t0', 'k')")
-	for round := 0; round < *kills && !t.Failed(); round++ {
+	for round := 0; round < killCount() && !t.Failed(); round++ {
 		random := rand.New(rand.NewPCG(uint64(round), 0))
 		var shard *pgtest.Server
 		if round%3 > 0 {

@@ -90,7 +90,7 @@ func TestMovesSurviveCrashes(t *testing.T) {
 		SELECT create_distributed_table('account', 'id', shard_count => 1), create_distributed_table('account_ledger', 'id', colocate_with => 'account')`)
 	all := interruptions()
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	for _, at := range all[:min(*kills, len(all))] {
+	for _, at := range all[:min(killCount(), len(all))] {
 		t.Log(at, "gave", b.interrupt(at))
 		b.expectSettled()
 	}

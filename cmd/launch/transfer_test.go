@@ -151,7 +151,7 @@ func (b *bank) check() {
 
 func TestTransfersSurviveCrashes(t *testing.T) {
 	b := newBank(t)
-	for round := 0; round < *kills && !t.Failed(); round++ {
+	for round := 0; round < killCount() && !t.Failed(); round++ {
 		var shard *pgtest.Server
 		if round%3 > 0 {
 			shard = b.shards[rand.IntN(len(b.shards))]

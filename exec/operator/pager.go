@@ -217,9 +217,14 @@ var keptTailBytes = threshold.Of(64<<10, 16)
 
 // Clear drops the rows. Their place in the file is given back when the pager is closed.
 func (c *PagedColumn) Clear() {
-	if c.tail.Size() > keptTailBytes {
+	if 8*cap(c.tail.Words)+cap(c.tail.Heap) > keptTailBytes {
 		c.tail = vector.Vector{Kind: c.Kind()}
 	}
+	c.Empty()
+}
+
+// Empty is Clear, except that it keeps the memory of the rows for the next. The pager no longer counts that.
+func (c *PagedColumn) Empty() {
 	c.tail.Reset(0)
 	c.pages, c.cache, c.paged, c.pagedNulls = nil, nil, 0, false
 	c.recount()

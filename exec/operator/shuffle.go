@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -24,6 +25,8 @@ type Shuffle struct {
 	dealt   []*SpillParts
 	failure error
 	Over    chan struct{}
+	// order has the largest part first, so that no worker is left to start on it when the others are done.
+	order   [SpillFanOut]int32
 	claimed atomic.Int32
 }
 
@@ -79,8 +82,20 @@ func (s *Shuffle) leave(parts *SpillParts, err error) {
 	s.dealt = append(s.dealt, parts)
 	if s.dealing--; s.dealing == 0 || s.dealing > 0 && err != nil {
 		s.dealing, s.failure = 0, err
+		s.orderParts()
 		close(s.Over)
 	}
+}
+
+func (s *Shuffle) orderParts() {
+	var blocks [SpillFanOut]int
+	for part := range s.order {
+		s.order[part] = int32(part)
+		for _, parts := range s.dealt {
+			blocks[part] += len(parts.Runs[part].blocks)
+		}
+	}
+	slices.SortStableFunc(s.order[:], func(a, b int32) int { return blocks[b] - blocks[a] })
 }
 
 // Claim waits for the dealing to end, and returns the rows of a part that no one else has had. It returns io.EOF if there is none.
@@ -90,11 +105,11 @@ func (s *Shuffle) Claim(ctx context.Context) (int32, Operator, error) {
 	case <-ctx.Done():
 		return 0, nil, context.Cause(ctx)
 	}
-	part := s.claimed.Add(1) - 1
-	if part >= SpillFanOut || s.failure != nil {
+	turn := s.claimed.Add(1) - 1
+	if turn >= SpillFanOut || s.failure != nil {
 		return 0, nil, cmp.Or(s.failure, io.EOF)
 	}
-	all := &runList{}
+	part, all := s.order[turn], &runList{}
 	for _, parts := range s.dealt {
 		all.runs = append(all.runs, parts.Runs[part])
 	}

@@ -171,7 +171,7 @@ type Aggregate struct {
 	// Total is set if its State is the count of its rows, after their sum unless it is Count.
 	Total Total
 	New   func(site *Site) Accumulator
-	// NewUnsorted, if set, stands in for New where the argument in WITHIN GROUP is of kind Int or Float, and takes rows in any order.
+	// NewUnsorted, if set, stands in for New where the argument in WITHIN GROUP is not of kind Bytes, and takes rows in any order.
 	NewUnsorted func(site *Site, descending bool) Accumulator
 }
 

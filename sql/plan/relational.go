@@ -98,6 +98,8 @@ type Sort struct {
 	Keys  []SortKey
 	// Bound is empty, or the count and maybe the offset of a Limit above, which reads no more than their sum.
 	Bound []*expr.Expr
+	// KeepsTies says that the Limit also reads the rows that tie with the last of those.
+	KeepsTies bool
 	// GroupBound, if set, lets it leave out rows that are late in their groups.
 	GroupBound *GroupBound
 	// Grouping counts the first keys, such as those of a PARTITION BY, that need only bring equal rows together.

@@ -49,7 +49,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 	}
 	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
 	if unsorted := a.function.Aggregate.NewUnsorted; unsorted != nil && !call.Distinct {
-		if kind := a.site.Args[len(a.site.Args)-1].Kind; kind == vector.Int || kind == vector.Float {
+		if a.site.Args[len(a.site.Args)-1].Kind != vector.Bytes {
 			a.newState = func(site *builtin.Site) builtin.Accumulator { return unsorted(site, call.Order[0].Descending) }
 			return a
 		}

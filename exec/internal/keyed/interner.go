@@ -12,6 +12,8 @@ import (
 // interner appends strings to a vector so that the common ones are stored once. Rows then take less memory, and equal
 // words spare a sort from following them. It remembers only recent strings, and rests while few of them come again.
 type interner struct {
+	// isKey says that the strings are sorted by, which repays a longer memory and a lower rate of repeats.
+	isKey bool
 	// recent is indexed by hash. Its words are checked against the heap, so they may outlive a Reset.
 	recent       []recentString
 	tried, found int
@@ -24,8 +26,8 @@ type recentString struct {
 }
 
 var (
-	// recentStrings stay in the processor's cache.
-	recentStrings = threshold.Of(1<<15, 2)
+	// A string that is not a key is worth finding only while it is still in the processor's cache.
+	recentKeys, recentOthers = threshold.Of(1<<15, 4), threshold.Of(1<<11, 2)
 	// internedFrom is how many rows repay making room for those.
 	internedFrom = threshold.Of(8<<10, 1)
 	internSeed   = maphash.MakeSeed()
@@ -37,8 +39,13 @@ func (t *interner) appendRows(dst, src *vector.Vector, rows []int32) {
 	if t.resting -= len(rows); t.resting >= 0 || dst.Len() < internedFrom || len(dst.Heap)+size >= maxHeap || size >= vector.Shared*len(rows) {
 		dst.AppendShared(src, rows)
 		return
-	} else if t.recent == nil {
-		t.recent = make([]recentString, recentStrings)
+	}
+	remembered, worthwhile := recentOthers, 0.75
+	if t.isKey {
+		remembered, worthwhile = recentKeys, 0.2
+	}
+	if t.recent == nil {
+		t.recent = make([]recentString, remembered)
 	}
 	if cap(dst.Heap)-len(dst.Heap) < size {
 		dst.Heap = slices.Grow(dst.Heap, max(size, len(dst.Heap)/2))
@@ -52,9 +59,9 @@ func (t *interner) appendRows(dst, src *vector.Vector, rows []int32) {
 		}
 		at++
 	}
-	const trial, rest = 32 * vector.MaxRows, 256 * vector.MaxRows
+	const trial, rest = 16 * vector.MaxRows, 256 * vector.MaxRows
 	if t.tried += len(rows); t.tried >= trial {
-		if t.found < t.tried/8 {
+		if float64(t.found) < worthwhile*float64(t.tried) {
 			t.resting = rest
 		}
 		t.tried, t.found = 0, 0

@@ -14,9 +14,11 @@ import (
 type Sorter struct {
 	Store
 	// Keys are among its columns.
-	Keys   []ordering.Column
-	input  []*vector.Vector
-	sorter ordering.Sorter
+	Keys []ordering.Column
+	// Interns has it store common strings once, which repays the search if most rows are to be sorted and read.
+	Interns bool
+	input   []*vector.Vector
+	sorter  ordering.Sorter
 	// interners has one for each column.
 	interners  []interner
 	prefetched int64
@@ -32,6 +34,7 @@ func NewColumnSorter(kinds []vector.Kind, positions []int, directions []types.Di
 	s := &Sorter{Store: NewStore(kinds), interners: make([]interner, len(kinds))}
 	for k, c := range positions {
 		s.Keys = append(s.Keys, ordering.Column{Values: s.Cols[c], Direction: directions[k]})
+		s.interners[c].isKey = true
 	}
 	return s
 }
@@ -49,10 +52,10 @@ func (s *Sorter) Kinds() (kinds []vector.Kind) {
 // Add appends copies of some rows, which may come in any order.
 func (s *Sorter) Add(cols []*vector.Vector, rows []int32) {
 	for c, col := range s.Cols {
-		if col.Kind == vector.Bytes {
+		if col.Kind == vector.Bytes && s.Interns {
 			s.interners[c].appendRows(col, cols[c], rows)
 		} else {
-			col.AppendRows(cols[c], rows)
+			col.AppendShared(cols[c], rows)
 		}
 	}
 	s.Rows += int32(len(rows))
@@ -95,7 +98,9 @@ func (s *Sorter) Clear() {
 	}
 	s.Store.Clear()
 	s.sorter.Clear()
-	clear(s.interners)
+	for c := range s.interners {
+		s.interners[c] = interner{isKey: s.interners[c].isKey}
+	}
 }
 
 // Keep drops all but the given rows, which then come in that order.

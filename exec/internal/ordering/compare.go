@@ -3,6 +3,7 @@ package ordering
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/types"
@@ -104,3 +105,8 @@ func (c Column) compareNullableRows(signs []int8, rows []int32, to vector.Value)
 }
 
 func sign(a, b int64) int8 { return int8(vector.BoolWord(a > b) - vector.BoolWord(a < b)) }
+
+// Tie reports whether two rows are equal in all of some keys.
+func Tie(keys []Column, a, b int32) bool {
+	return !slices.ContainsFunc(keys, func(key Column) bool { return key.compare(a, key.Values.Value(b)) != 0 })
+}

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/tributarydb/tributary/exec/internal/ordering"
 	"github.com/tributarydb/tributary/exec/operator"
-	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -21,16 +18,11 @@ type sorting struct {
 	operator.Unary
 	ctx       context.Context
 	keys      *ordering.Keys
-	bound     *eval.List
 	batchSize int
 	workMem   int64
 	held      operator.Holding
 
-	// wanted is how many rows may be read. Once it has so many, cutoff is the last of them.
-	wanted      int64
-	cutoff      ordering.Cutoff
-	passes      ordering.CutoffTest
-	batchSorter ordering.Sorter
+	top top
 
 	// parts is nil unless workers trade their rows. Each part that this one claims is then sorted by itself.
 	parts *parts
@@ -48,13 +40,14 @@ type sorting struct {
 func New(b operator.Builder, n *plan.Sort) operator.Operator {
 	layout := n.Input.Columns()
 	s := &sorting{
-		keys: ordering.NewKeys(b.Over(layout), n.Keys), bound: b.Over(nil).CompileList(n.Bound),
+		keys:      ordering.NewKeys(b.Over(layout), n.Keys),
 		batchSize: b.Run.Settings.BatchSize, workMem: b.Run.WorkMem(), held: b.Holding(),
 		rows: newBuffer(layout, n.Keys), out: vector.NewBatch(expr.Kinds(layout)),
 	}
-	s.passes = ordering.CutoffTest{Cutoff: &s.cutoff, DropsTies: true}
+	s.top.compile(b, n)
+	s.rows.Interns = len(n.Bound) == 0
 	s.runs = Runs{File: b.SpillFile(n), WithKeys: func(run operator.Operator) operator.Operator { return s.rows.withKeys(b.Env.Session, run) }}
-	b.Cutoff = &s.cutoff
+	b.Cutoff = &s.top.cutoff
 	s.Unary = b.Eager().Input(n, n.Input)
 	if n.GroupBound != nil {
 		s.Input = newGroupFilter(b, n, s.Input)
@@ -68,28 +61,14 @@ func New(b operator.Builder, n *plan.Sort) operator.Operator {
 
 func (s *sorting) Open(ctx context.Context) error {
 	s.ctx, s.loaded = ctx, false
-	s.cutoff.Clear()
+	s.top.cutoff.Clear()
 	return s.Input.Open(ctx)
-}
-
-// evalBound sets wanted. The Limit above has already refused negative numbers.
-func (s *sorting) evalBound() error {
-	const all = math.MaxInt32
-	terms, err := s.bound.Values(nil)
-	if s.wanted = all; err != nil || len(terms) == 0 || terms[0].Null {
-		return err
-	}
-	s.wanted = 0
-	for _, term := range terms {
-		s.wanted += min(term.Word, all)
-	}
-	return nil
 }
 
 // load reads the input, or one part of it, and makes ready to yield it in order.
 func (s *sorting) load() (err error) {
 	s.rows.Empty()
-	if err := s.evalBound(); err != nil {
+	if err := s.top.start(); err != nil {
 		return err
 	}
 	if err := operator.Drain(s.Input, s.add); err != nil {
@@ -97,7 +76,7 @@ func (s *sorting) load() (err error) {
 	}
 	if s.runs.Empty() {
 		s.order, err = s.rows.Order(s.ctx)
-		s.order = s.order[:min(s.wanted, int64(len(s.order)))]
+		s.order = s.top.first(s.rows.Keys, s.order)
 		return err
 	}
 	if err := s.writeRun(); err != nil {
@@ -111,24 +90,14 @@ func (s *sorting) load() (err error) {
 	return s.merger.Open(s.ctx)
 }
 
-// spareRows keeps a small bound from sorting again for each row that it admits.
-var spareRows = threshold.Of[int64](128, 1)
-
-// tooMany reports whether it is time to drop the unwanted among some rows.
-func (s *sorting) tooMany(rows int) bool { return int64(rows) >= 2*s.wanted+spareRows && s.wanted > 0 }
-
 func (s *sorting) add(b *vector.Batch) error {
 	keys, err := s.keys.Eval(b.Cols, b.Rows)
 	if err != nil {
 		return err
 	}
-	rows := s.passes.Narrow(keys, b.Rows)
-	if s.tooMany(len(rows)) { // the other columns of most need not be copied
-		if rows, err = s.batchSorter.SortRows(s.ctx, keys, rows); err != nil {
-			return err
-		}
-		rows = rows[:s.wanted]
-		s.cutoff.Set(keys, rows[s.wanted-1])
+	rows, err := s.top.admit(s.ctx, keys, b.Rows)
+	if err != nil {
+		return err
 	}
 	cols := s.rows.join(b.Cols, keys)
 	// The memory of the last run is kept for the next.
@@ -138,19 +107,12 @@ func (s *sorting) add(b *vector.Batch) error {
 	s.rows.Add(cols, rows)
 	if s.held.Outgrows(s.rows.Footprint(), s.workMem) {
 		return s.writeRun()
-	} else if !s.tooMany(int(s.rows.Rows)) {
-		return nil
 	}
-	order, err := s.rows.Order(s.ctx)
-	if err == nil {
-		s.cutoff.Set(s.rows.Keys, order[s.wanted-1])
-		s.rows.Keep(order[:s.wanted])
-	}
-	return err
+	return s.top.trim(s.ctx, s.rows.Sorter)
 }
 
 func (s *sorting) writeRun() error {
-	if err := s.runs.Write(s.ctx, s.rows.Sorter, s.wanted); err != nil {
+	if err := s.runs.Write(s.ctx, s.rows.Sorter, s.top.runLimit()); err != nil {
 		return err
 	}
 	if s.rows.Footprint() > s.workMem {
@@ -204,7 +166,7 @@ func (s *sorting) Close() {
 	s.Input.Close()
 	s.rows.Clear()
 	s.held.Release()
-	s.cutoff.Clear()
+	s.top.cutoff.Clear()
 	operator.LetGo(s.out)
 	s.endMerge()
 	s.order = nil

@@ -30,6 +30,9 @@ type window struct {
 	pager *operator.Pager
 	rows  columns
 	count int32
+	// spare is the memory that the rows and groups keep from one round to the next, which is at most maxSpare.
+	spare    operator.Holding
+	maxSpare int64
 	// groups lists the rows at which a group of peers starts. newGroups has those of one batch.
 	groups     *operator.PagedColumn
 	newGroups  vector.Vector
@@ -51,6 +54,7 @@ func New(b operator.Builder, n *plan.Window) operator.Operator {
 	compiler, exprs := b.Over(n.Input.Columns()), expr.Exprs(passed)
 	w := &window{
 		Unary: b.Eager().Input(n, n.Input), batchSize: b.Run.Settings.BatchSize, pager: b.Pager(n),
+		spare: b.Holding(), maxSpare: b.Run.WorkMem() / 4,
 		partition: ordering.Boundaries{Keys: ordering.NewKeys(compiler, plan.Ascending(n.Partition))},
 		order:     ordering.Boundaries{Keys: ordering.NewKeys(compiler, n.Order)},
 		out:       vector.NewBatch(expr.Kinds(n.Columns())),
@@ -135,9 +139,30 @@ func (w *window) take() (enough bool, err error) {
 	return n < len(rows), w.pager.Err()
 }
 
+// clear ends a round, and lets go of its memory.
 func (w *window) clear() {
 	w.rows.clear()
 	w.groups.Clear()
+	w.spare.Release()
+	w.restart()
+}
+
+// endRound is clear, except that it keeps a modest amount of memory, since fresh memory costs more than most calls do.
+func (w *window) endRound() error {
+	size := max(w.pager.Size(), w.spare.Size)
+	if w.pager.Spilling() || w.spare.Outgrows(size, w.maxSpare) {
+		w.clear()
+		return nil
+	}
+	for _, col := range w.rows {
+		col.Empty()
+	}
+	w.groups.Empty()
+	w.restart()
+	return w.spare.Set(size)
+}
+
+func (w *window) restart() {
 	for _, call := range w.calls {
 		call.clear()
 	}
@@ -145,8 +170,8 @@ func (w *window) clear() {
 	w.partitions, w.count, w.next, w.at = w.partitions[:0], 0, 0, stretch{positions: w.at.positions[:0]}
 }
 
-func (w *window) load() (err error) {
-	w.clear()
+func (w *window) load() error {
+	err := w.endRound()
 	for enough := false; !enough && !w.ended && err == nil; {
 		if w.pending.Len() > 0 {
 			enough, err = w.take()

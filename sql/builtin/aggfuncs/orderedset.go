@@ -15,21 +15,17 @@ func init() {
 			return &orderedSet{orderedGroups: orderedGroups{site: site, pick: pick}}
 		}, args...)
 		f.Aggregate.WithinGroup = true
-		return f.RunsOnShards()
-	}
-	percentile := func(name string, result types.Type, pick picker, args ...types.Type) builtin.Function {
-		f := row(name, result, pick, args...)
 		f.Aggregate.NewUnsorted = func(site *builtin.Site, descending bool) builtin.Accumulator {
 			return newWordSet(site, pick, descending)
 		}
-		return f
+		return f.RunsOnShards()
 	}
 	fractions := builtin.ArrayType(types.Float8)
 	builtin.Register(
-		percentile("percentile_cont", types.Float8, continuousPercentile, types.Float8, types.Float8),
-		percentile("percentile_cont", fractions, continuousPercentile, fractions, types.Float8),
-		percentile("percentile_disc", types.AnyArray, discretePercentile, fractions, types.AnyElement),
-		percentile("percentile_disc", types.AnyElement, discretePercentile, types.Float8, types.AnyElement),
+		row("percentile_cont", types.Float8, continuousPercentile, types.Float8, types.Float8),
+		row("percentile_cont", fractions, continuousPercentile, fractions, types.Float8),
+		row("percentile_disc", types.AnyArray, discretePercentile, fractions, types.AnyElement),
+		row("percentile_disc", types.AnyElement, discretePercentile, types.Float8, types.AnyElement),
 		row("mode", types.AnyElement, commonest, types.AnyElement),
 	)
 }

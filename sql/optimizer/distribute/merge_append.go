@@ -49,7 +49,7 @@ func MergeSorted(c *pass.Context, node plan.Node) plan.Node {
 	}
 	if len(unsorted) > 0 {
 		rest := plan.Flatten(&plan.Append{Vars: merge.Vars, Inputs: unsorted})
-		merge.Inputs = append(merge.Inputs, &plan.Sort{Input: rest, Keys: slices.Clone(sort.Keys), Bound: sort.Bound})
+		merge.Inputs = append(merge.Inputs, &plan.Sort{Input: rest, Keys: slices.Clone(sort.Keys), Bound: sort.Bound, KeepsTies: sort.KeepsTies})
 	}
 	return merge
 }

@@ -66,8 +66,9 @@ func limitSort(c *pass.Context, n *plan.Limit) {
 	}
 	if access.InOrder(c, sort.Input, sort.Keys, wanted) {
 		*input = sort.Input
-	} else if !locks && n.Ties == nil && c.Enabled(pass.BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {
-		sort.Bound = []*expr.Expr{n.Count}
+	} else if !locks && (n.Ties == nil || groupsBy(sort, n.Ties)) &&
+		c.Enabled(pass.BoundSorts) && n.Count.Fixed() && (n.Offset == nil || n.Offset.Fixed()) {
+		sort.Bound, sort.KeepsTies = []*expr.Expr{n.Count}, n.Ties != nil
 		if n.Offset != nil {
 			sort.Bound = append(sort.Bound, n.Offset)
 		}

@@ -20,6 +20,8 @@ type Claim struct {
 	Snapshot *txn.Snapshot
 	Stamp    txn.Stamp
 	NoWait   bool
+	// Overtake lets it pass commits that only wait for the disk. The caller keeps the rules in txn/overtake.go.
+	Overtake bool
 }
 
 // Outcome is what came of a claim.
@@ -84,13 +86,20 @@ func (w *Writer) claim(ctx context.Context, c Claim, act func(*page)) (Outcome, 
 			leaveQueue()
 		}
 	}()
-	for {
+	// It overtakes only in its turn, or a stream of updates would starve whoever may not. The wait for a home has no bound.
+	mayOvertake := c.Overtake && !w.store.HasHome()
+	for c.Overtake = false; ; c.Overtake = mayOvertake {
 		outcome, held, err := w.tryClaim(c, act)
 		switch {
+		case c.Overtake && outcome != Done && outcome != Updated && outcome != Busy:
+			w.txn.AwaitOvertaken()
+			return outcome, err
 		case outcome != Busy || c.NoWait || err != nil:
 			return outcome, err
 		case leaveQueue == nil && !held.bySelf: // one who upgrades a lock would queue behind those who wait for it
 			leaveQueue, err = w.txn.Queue(ctx, txn.Tag{Space: txn.SpaceRow, Major: uint64(c.Heap.id), Minor: uint64(c.Row)}, c.Mode)
+		case mayOvertake:
+			err = w.txn.WaitToOvertake(ctx, held.blocker)
 		default:
 			err = w.txn.WaitFor(ctx, held.blocker)
 		}
@@ -111,7 +120,7 @@ func (w *Writer) tryClaim(c Claim, act func(*page)) (Outcome, holds, error) {
 	if err := p.unspill(c.Row.Slot()); err != nil {
 		return 0, holds{}, err
 	}
-	held := p.holds(c.Row.Slot(), c.Mode, w.txn)
+	held := p.holds(c.Row.Slot(), c.Mode, c.Overtake, w.txn)
 	if held.blocked {
 		return Busy, held, nil
 	}
@@ -133,11 +142,15 @@ type holds struct {
 	blocker         txn.Stamp
 }
 
-func (p *page) holds(slot int32, mode txn.Mode, t *txn.Txn) (found holds) {
+func (p *page) holds(slot int32, mode txn.Mode, overtakes bool, t *txn.Txn) (found holds) {
 	consider := func(stamp txn.Stamp, held txn.Mode) {
-		if stamp.By(t) {
+		switch {
+		case stamp.By(t):
 			found.bySelf = true
-		} else if !found.blocked && held.Conflicts(mode) {
+		case found.blocked || !held.Conflicts(mode):
+		case overtakes && stamp.Logged():
+			t.Overtake(stamp)
+		default:
 			found.blocked, found.blocker = true, stamp
 		}
 	}
@@ -146,7 +159,7 @@ func (p *page) holds(slot int32, mode txn.Mode, t *txn.Txn) (found holds) {
 			return v.Stamp.Aborted()
 		}
 		consider(v.Stamp, v.Mode)
-		return !found.bySelf // the versions below are its own too, or committed
+		return !found.bySelf // the versions below are its own too, committed, or overtaken
 	})
 	for _, lock := range p.recent.Locks(slot) {
 		if lock.Stamp.Live() {

@@ -73,6 +73,9 @@ func (t *Txn) Commit(ctx context.Context, sync bool) error {
 }
 
 func (t *Txn) decide(ctx context.Context, sync bool) (err error) {
+	if len(t.remotes) > 0 {
+		t.AwaitOvertaken()
+	}
 	if err := t.admitAcross(); err != nil {
 		return err
 	}
@@ -218,6 +221,9 @@ func (t *Txn) commitLocally(wrote, sync bool) error {
 	if err != nil || !wrote {
 		return err
 	}
+	if sync {
+		t.allowOvertaking()
+	}
 	t.Local.Sync()
 	t.manager.publish(ts, sync)
 	return nil
@@ -256,6 +262,7 @@ func (t *Txn) Rollback() {
 }
 
 func (t *Txn) end() {
+	t.AwaitOvertaken()
 	t.ended.Store(true)
 	t.manager.locks.releaseAll(t, t.undo)
 	t.releaseReadTS()
@@ -280,6 +287,7 @@ func (t *Txn) Prepare(persist func() error) error {
 	if len(t.remotes) > 0 {
 		return pgerr.New(pgerr.FeatureNotSupported, "cannot PREPARE a transaction that has operated on postgres_fdw foreign tables")
 	}
+	t.AwaitOvertaken()
 	if err := t.admitAcross(); err != nil {
 		return err
 	}

@@ -128,13 +128,7 @@ func (table *lockTable) releaseAll(t *Txn, entries []undoEntry) {
 			table.release(t.owner, entry.lock)
 		}
 	}
-	t.waiters = slices.DeleteFunc(t.waiters, func(w *waiter) bool {
-		if w.stamp.Live() {
-			return false
-		}
-		w.wake()
-		return true
-	})
+	t.wakeWaiters()
 }
 
 // transfer passes a transaction's locks to another owner.

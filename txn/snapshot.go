@@ -42,7 +42,10 @@ func (t *Txn) beginCommand(ts Timestamp, pinned bool) *Snapshot {
 
 // LatestSnapshot begins a command that sees every commit so far, whatever the isolation level.
 // The caller must Release it.
-func (t *Txn) LatestSnapshot() *Snapshot { return t.beginCommand(t.manager.pin(), true) }
+func (t *Txn) LatestSnapshot() *Snapshot {
+	t.AwaitOvertaken()
+	return t.beginCommand(t.manager.pin(), true)
+}
 
 // Release lets go of the versions that only this snapshot sees.
 func (s *Snapshot) Release() {

@@ -32,6 +32,7 @@ type Txn struct {
 
 	manager    *Manager
 	commitTS   atomic.Uint64 // 0 until it has a place in the log
+	logged     atomic.Bool   // others may overtake it
 	ended      atomic.Bool
 	rolledBack rollbacks
 	owner      *Owner    // changes under the lock table's mutex
@@ -40,6 +41,7 @@ type Txn struct {
 	command    uint32
 	stamps     uint32      // made so far
 	snapshots  []*Snapshot // that are yet to be released
+	overtaken  []Stamp     // of commits that may have yet to end
 	savepoints int
 	readTS     Timestamp // the one timestamp of REPEATABLE READ and SERIALIZABLE
 	imported   bool      // readTS is another's
@@ -163,6 +165,7 @@ func (t *Txn) Savepoints() int { return t.savepoints }
 
 // RollbackTo undoes the writes, locks and actions since a savepoint.
 func (t *Txn) RollbackTo(savepoint Savepoint) {
+	t.AwaitOvertaken()
 	undone := t.undo[savepoint:]
 	defer t.Release(savepoint + 1)
 	for _, entry := range slices.Backward(undone) {

@@ -14,7 +14,9 @@ type waiter struct {
 	lock  *lock
 	mode  Mode
 	stamp Stamp
-	woken chan struct{}
+	// overtakes is set if the wait for a stamp ends once that is Logged.
+	overtakes bool
+	woken     chan struct{}
 }
 
 func newWaiter(owner *Owner) *waiter {
@@ -28,18 +30,31 @@ func (w *waiter) wake() {
 }
 
 // WaitFor returns once the command that made a stamp has committed or rolled back.
-func (t *Txn) WaitFor(ctx context.Context, stamp Stamp) error {
+func (t *Txn) WaitFor(ctx context.Context, stamp Stamp) error { return t.waitFor(ctx, stamp, false) }
+
+func (t *Txn) waitFor(ctx context.Context, stamp Stamp, overtakes bool) error {
 	table := &t.manager.locks
 	table.mu.Lock()
-	if !stamp.Live() {
+	if !stamp.Live() || overtakes && stamp.Logged() {
 		table.mu.Unlock()
 		return nil
 	}
 	w := newWaiter(t.owner)
-	w.stamp = stamp
+	w.stamp, w.overtakes = stamp, overtakes
 	stamp.txn.waiters = append(stamp.txn.waiters, w)
 	table.mu.Unlock()
 	return table.await(ctx, w)
+}
+
+// wakeWaiters ends the waits for its stamps that are over. The caller holds the lock table's mutex.
+func (t *Txn) wakeWaiters() {
+	t.waiters = slices.DeleteFunc(t.waiters, func(w *waiter) bool {
+		over := !w.stamp.Live() || w.overtakes && w.stamp.Logged()
+		if over {
+			w.wake()
+		}
+		return over
+	})
 }
 
 // Queue takes a place in line for a row, and returns once it is first. leave gives up the place.

@@ -40,11 +40,16 @@ type modify struct {
 	written []int32
 }
 
+// sideEffects are those by which an expression could tell of a row's values, other than by failing.
+const sideEffects = expr.Stateful | expr.CallsRoutine | expr.ChangesSession | expr.ReadsTables
+
 func (b builder) modify(n *plan.Modify) operator.Operator {
 	if n.Command == plan.Merge && n.Pushed == nil {
 		return b.mergeInto(n)
 	}
 	m := b.writing(n, n.Input.Columns())
+	m.change.overtakes = n.Command == plan.Update && !n.Returns && !n.Target.Relation.Triggered && len(n.Checks) == 0 &&
+		!expr.EffectsOf(plan.Exprs(n)...).Has(sideEffects)
 	m.Unary = b.Eager().Input(n, n.Input)
 	return withTriggers(m, &m.Unary, m.tables, n)
 }
@@ -378,13 +383,15 @@ func (m *modify) retry(t *table, cols []*vector.Vector, row int32) error {
 	if own, err := t.heap.WrittenBy(m.idOf(cols, row), m.run.Snapshot); own || err != nil {
 		return err
 	}
-	latest := m.txn().LatestSnapshot()
+	latest := m.txn().LockedRowSnapshot()
 	defer latest.Release()
 	cols, err := m.withRow(t, m.idOf(cols, row), latest, cols, row)
-	if cols == nil {
-		return err
+	var rows []int32
+	if cols != nil {
+		rows, err = m.recheck(cols, vector.Only(row))
 	}
-	if rows, err := m.recheck(cols, vector.Only(row)); len(rows) == 0 || err != nil {
+	if len(rows) == 0 || err != nil {
+		m.txn().AwaitOvertaken() // the count will tell that the row has changed
 		return err
 	}
 	return m.alter(t, cols, vector.Only(row), latest)

@@ -58,10 +58,12 @@ type table struct {
 	generated []eval.Evaluator // nil for a plain column
 	checks    []eval.Evaluator
 	// rowByRow is set if a check may look at the rows before its own.
-	rowByRow   bool
-	conditions []eval.Predicate // of triggers
-	indexes    []*tableIndex
-	router     *router
+	rowByRow bool
+	// hasSideEffects is set if a check or a generated column may have any.
+	hasSideEffects bool
+	conditions     []eval.Predicate // of triggers
+	indexes        []*tableIndex
+	router         *router
 	// ancestors route its rows, from its parent up, to test its partition bound.
 	ancestors []*router
 	// key is set for a foreign partition, and sharding for a distributed table.
@@ -109,10 +111,12 @@ func (ts *tables) open(oid types.OID) (*table, error) {
 	for position, c := range r.Columns {
 		if c.Generated {
 			t.generated[position] = compiler.Compile(r.Defaults[position])
+			t.hasSideEffects = t.hasSideEffects || r.Defaults[position].Effects().Has(sideEffects)
 		}
 	}
 	for _, check := range r.Checks {
 		t.checks = append(t.checks, compiler.Compile(check.Expr))
+		t.hasSideEffects = t.hasSideEffects || check.Expr.Effects().Has(sideEffects)
 	}
 	t.rowByRow = operator.HasStatefulCheck(r)
 	ts.callsRoutines = ts.callsRoutines || t.rowByRow

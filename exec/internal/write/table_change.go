@@ -23,6 +23,8 @@ type change struct {
 	moved bool
 	// assigned marks the root's columns that an update names.
 	assigned []bool
+	// overtakes is set for an update that yields only a count, and so need not wait for the disk on behalf of a row's last writer.
+	overtakes bool
 
 	// done lists the rows that were changed. outdated lists those that another transaction had
 	// updated: they are now locked, and have not been changed.
@@ -113,6 +115,9 @@ func (t *table) applyLocal(c *change) error {
 		t.txn().ID() // as any writer has one
 	}
 	claim := storage.Claim{Heap: t.heap, Snapshot: c.snapshot, Stamp: t.run.Snapshot.Stamp()}
+	// The snapshot's version of a row is not tried against other rows, so a conflict with those would tell of the overtaken one.
+	claim.Overtake = c.overtakes && !c.moved && !t.hasSideEffects && t.txn().Isolation == txn.ReadCommitted &&
+		!slices.ContainsFunc(indexes, func(ix indexChange) bool { return ix.Unique || ix.Excludes != nil })
 	for _, i := range c.rows {
 		var outcome storage.Outcome
 		claim.Row, claim.Mode = storage.RowID(c.ids.Words[i]), txn.ForUpdate

@@ -38,7 +38,10 @@ type paddedFile struct {
 	written, padded, synced int64
 }
 
-var padding = make([]byte, 1<<20)
+// The zeros are written in small pieces. The kernel would cache one large write as large pages, which cost each sync more.
+const paddingBytes = 1 << 20
+
+var zeros = make([]byte, 8<<10)
 
 func (f *paddedFile) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
@@ -46,14 +49,21 @@ func (f *paddedFile) Write(p []byte) (int, error) {
 	return n, err
 }
 
+func (f *paddedFile) pad() error {
+	for f.padded = f.written; f.padded < f.written+paddingBytes; {
+		n, err := f.WriteAt(zeros[f.padded%int64(len(zeros)):], f.padded)
+		if f.padded += int64(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // SyncData pads only for small commits. A bulk load would write everything twice, and gain nothing.
 func (f *paddedFile) SyncData() error {
 	const small = 32 << 10
 	if f.written > f.padded && f.written-f.synced < small {
-		// On a full disk, the log does without.
-		n, err := f.WriteAt(padding, f.written)
-		f.padded = f.written + int64(n)
-		if err != nil && !errors.Is(err, syscall.ENOSPC) {
+		if err := f.pad(); err != nil && !errors.Is(err, syscall.ENOSPC) { // on a full disk, the log does without
 			return err
 		}
 	}

@@ -43,14 +43,15 @@ type janitor struct {
 
 // dirtyPage counts time in the janitor's rounds.
 type dirtyPage struct {
-	page      *page
-	writes    int64
-	age, idle int
+	page *page
+	// writes and heapChanges are the counts at its last round.
+	writes, heapChanges int64
+	age, idle           int
 }
 
 const (
 	// A fold costs about the same for one version as for a pageful. So it waits until a
-	// page has gathered enough to slow scans, has gone quiet, or has waited long.
+	// page has gathered enough to slow scans, its table has gone quiet, or it has waited long.
 	foldIdleRounds = 25
 	foldAgeRounds  = 300
 	foldShare      = 8 // one slot in this many has a version
@@ -186,8 +187,9 @@ func (d *dirtyPage) due(pressed bool, plan foldPlan) (due, onDisk bool) {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	d.age, d.idle = d.age+1, d.idle+1
-	if p.writes != d.writes {
-		d.writes, d.idle = p.writes, 0
+	// Under scattered updates of a large table every page is idle in between, and each update would cost a fold.
+	if changes := p.heap.Changes(); p.writes != d.writes || changes != d.heapChanges && p.recent.Len() > 0 {
+		d.writes, d.heapChanges, d.idle = p.writes, changes, 0
 	}
 	switch {
 	case p.gone || d.age < 0: // the latter after a failure

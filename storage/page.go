@@ -19,19 +19,19 @@ type page struct {
 	heap       *Heap
 	number     uint64
 	referenced atomic.Bool
-	// overlaid counts the versions that scans have read since the janitor's last visit.
-	overlaid atomic.Int64
 
 	mu    sync.RWMutex // the latch
 	image *image.Image // nil until it is read, and once it is evicted
 	// born is the command that wrote the first image. Only a bulk write makes one that some snapshots do not see.
 	born  txn.Stamp
 	slots int32 // handed out so far
+	// overlaid counts the versions that scans have read since the janitor's last visit. It needs no latch.
+	overlaid atomic.Int64
 
 	// A slot's recent versions and its locks are either in recent or in spilled.
-	recent  version.Chains
 	spilled *spilledVersions
 	undo    *undo
+	recent  version.Chains
 
 	unread    bool // it has records of an earlier run that are not yet in recent
 	unwritten bool // its chunks are not yet in Pebble

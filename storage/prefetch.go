@@ -13,8 +13,8 @@ func (h *Heap) Prefetch(ids []RowID, columns []Column) (touched int) {
 	var pages [index.PrefetchRows]*page
 	var images [index.PrefetchRows]*image.Image
 	for i, id := range ids {
-		if pages[i] = h.resident.get(id.Page()); pages[i] != nil && pages[i].referenced.Load() {
-			touched++
+		if pages[i] = h.resident.get(id.Page()); pages[i] != nil { // a fetch reads the fields around these two
+			touched += int(vector.BoolWord(pages[i].referenced.Load()) + pages[i].overlaid.Load())
 		}
 	}
 	for i, p := range pages[:len(ids)] {

@@ -39,7 +39,7 @@ func (t *Txn) WaitToOvertake(ctx context.Context, stamp Stamp) error {
 // Overtake notes that the transaction has passed the lock of a stamp that is Logged.
 func (t *Txn) Overtake(stamp Stamp) {
 	if !slices.ContainsFunc(t.overtaken, func(s Stamp) bool { return s.txn == stamp.txn }) {
-		t.overtaken = append(t.overtaken, stamp)
+		t.overtaken = append(slices.DeleteFunc(t.overtaken, func(s Stamp) bool { return !s.Live() }), stamp)
 	}
 }
 

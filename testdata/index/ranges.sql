@@ -137,3 +137,40 @@ EXECUTE span (30, 32, 40, 2, 100);
 ----
 count:int8|sum:int8
 5|176
+
+-- A condition that the spans enforce is not tested again, and any other still is.
+SET enable_seqscan = off;
+----
+SET
+
+SELECT k FROM r WHERE k IN (1, 2, 30, 40) AND (k < 4 OR k = 31 OR k = 40) ORDER BY k;
+----
+k:int4
+1
+2
+40
+
+SELECT a, b FROM r WHERE a IN (1, 2) AND (a = 0 AND b < 2 OR a = 1 AND b > 97 OR b = 50) ORDER BY a, b;
+----
+a:int4|b:int4
+1|50
+1|98
+1|99
+2|50
+
+SELECT a, b FROM r WHERE k = 9 OR a IN (1, 2) AND (a = 0 AND b < 2 OR a = 1 AND b > 97) ORDER BY a, b;
+----
+a:int4|b:int4
+1|98
+1|99
+3|57
+
+SELECT a, b FROM r WHERE a IN (1, 2) AND b IN (3, 4) AND b > 3 AND a <> 2 ORDER BY a, b;
+----
+a:int4|b:int4
+1|4
+
+SELECT k FROM r WHERE k > 595 AND k >= 597 AND k < 5000000000 AND k = ANY ('{596, 598, NULL}') ORDER BY k;
+----
+k:int4
+598

@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/eval"
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -71,7 +72,29 @@ func newIndexScan(b operator.Builder, n *plan.Scan) operator.Operator {
 	for _, key := range n.Index.Keys {
 		s.orders = append(s.orders, key.Expr.Type.Order())
 	}
-	return &operator.Filter{Unary: operator.Unary{Input: s}, Holds: b.Over(n.Vars).Predicate(n.Filter...)}
+	return &operator.Filter{Unary: operator.Unary{Input: s}, Holds: b.Over(n.Vars).Predicate(residual(n)...)}
+}
+
+// residual returns the conditions of a scan's filter that its spans may not enforce. Testing a long list again would take quadratic time.
+// Only on plain integer columns is a span sure to read no more than its conditions pass.
+func residual(n *plan.Scan) []*expr.Expr {
+	enforced := n.Index.Conditions
+	if slices.ContainsFunc(n.Index.Keys, func(key plan.SortKey) bool { return key.Expr.Op != expr.Column }) {
+		return n.Filter
+	} else if len(n.Index.Spans) > 1 && len(enforced) > 0 {
+		// The last is the OR that has a span for each branch. A branch may use its own conditions in place of the others, also within a nested OR.
+		or := enforced[len(enforced)-1]
+		if or.Op != expr.Or || slices.ContainsFunc(or.Args, func(branch *expr.Expr) bool { return branch.HasOp(expr.Or) }) {
+			return n.Filter
+		}
+		enforced = []*expr.Expr{or}
+	}
+	return slices.DeleteFunc(slices.Clone(n.Filter), func(e *expr.Expr) bool {
+		return slices.ContainsFunc(enforced, e.Equal) && !e.Has(func(part *expr.Expr) bool {
+			key := part.Bare()
+			return key.Op == expr.Column && (key != part || key.Type.Kind != vector.Int)
+		})
+	})
 }
 
 // firstLookups is how many rows the first batch of an index scan has, and firstLookupsToDrain if it is likely to be read to its end.
@@ -219,7 +242,7 @@ func (s *indexScan) Next() (*vector.Batch, error) {
 			return nil, io.EOF
 		}
 		// Dead entries make a batch short, so the next is longer in any case.
-		if s.limit = min(4*s.limit, vector.MaxRows); b.Len() > 0 {
+		if s.limit = min(2*s.limit, vector.MaxRows); b.Len() > 0 {
 			s.tally.Add(counters.Returned, b.Len())
 			return s.arrange(b), nil
 		}

@@ -129,25 +129,35 @@ func (c *Chunk) Value(slot int32, column *row.Column) vector.Value {
 	case MarkMissing:
 		return column.Missing
 	}
-	word := [1]int64{c.word(slot)}
-	one := vector.Vector{Kind: c.Kind, Words: word[:], Heap: c.heap}
-	return one.Value(0)
+	switch word := c.word(slot); {
+	case c.Kind == vector.Bytes:
+		return vector.BytesValue(c.stringAt(word))
+	case c.Kind == vector.Decimal && word&vector.ScaleMask == vector.WideScale:
+		start, end := vector.WideBounds(word)
+		return vector.Value{Word: vector.WideScale, Bytes: c.heap[start:end:end]}
+	default:
+		return vector.Value{Word: word}
+	}
+}
+
+// stringAt is the reverse of span.
+func (c *Chunk) stringAt(word int64) []byte {
+	start := uint64(word) / (vector.MaxBytes + 1)
+	end := start + uint64(word)&vector.MaxBytes
+	return c.heap[start:end:end]
 }
 
 // AppendTo adds copies of some slots, or their stubs, to out. c may be nil.
 func (c *Chunk) AppendTo(out *vector.Vector, column *row.Column, slots []int32) {
 	first := out.Extend(len(slots))
-	words := out.Words[first:]
 	for k, slot := range slots {
-		switch {
+		switch i := first + int32(k); {
 		case c.Mark(slot) != MarkValue || c.Kind == vector.Decimal:
-			out.Set(first+int32(k), c.Value(slot, column))
+			out.Set(i, c.Value(slot, column))
 		case c.Kind == vector.Bytes:
-			word := [1]int64{c.word(slot)}
-			one := vector.Vector{Words: word[:], Heap: c.heap}
-			out.SetBytes(first+int32(k), one.Bytes(0))
+			out.SetBytes(i, c.stringAt(c.word(slot)))
 		default:
-			words[k] = c.word(slot)
+			out.Words[i] = c.word(slot)
 		}
 	}
 }

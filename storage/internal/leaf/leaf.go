@@ -61,6 +61,19 @@ func (e *entries) search(key []byte, from, to int) int {
 	return from
 }
 
+// prefetch reads from all over the entries, so that the processor waits for those misses at once, and not at each step of a search.
+// Its result means nothing, and keeps the compiler from dropping the reads.
+func (e *entries) prefetch() (touched uint32) {
+	const endsPerLine, stride = 16, 192
+	for i := 0; i < len(e.ends); i += endsPerLine {
+		touched += e.ends[i]
+	}
+	for i := 0; i < len(e.data); i += max(stride, len(e.data)/32) {
+		touched += uint32(e.data[i])
+	}
+	return touched
+}
+
 // searchAfter is search for a key that is likely to be soon after from.
 func (e *entries) searchAfter(key []byte, from int) int {
 	step := 1

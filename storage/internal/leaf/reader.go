@@ -10,6 +10,7 @@ type Reader struct {
 	lower, upper []byte
 	copied       entries
 	at           int
+	touched      uint32
 }
 
 // Seek starts on a range of a tree, before its first entry or after its last. The bounds must stay as they are until the next Seek.
@@ -64,6 +65,7 @@ func (r *Reader) copyLeaf() bool {
 	} else if !l.referenced.Load() { // a needless store would bounce the line between readers
 		l.referenced.Store(true)
 	}
+	r.touched = l.prefetch()
 	from := l.search(r.lower, 0, l.len())
 	r.copied.copyFrom(&l.entries, from, l.searchAfter(r.upper, from))
 	if r.reverse {

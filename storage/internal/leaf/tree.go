@@ -2,6 +2,9 @@ package leaf
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,15 +20,41 @@ import (
 type Tree struct {
 	cache *Cache
 	db    *pebble.DB
-	// All the index's entries are from lower up to upper.
+	// All the index's entries start with lower, and are below upper.
 	lower, upper []byte
 	// used is set before the first load reads Pebble. Until then a write has nothing to do here.
 	used atomic.Bool
 
 	mu     sync.RWMutex
-	leaves *btreemap.BTreeMap[[]byte, *leaf] // by their lower bounds
+	leaves *btreemap.BTreeMap[bound, *leaf] // by their lower bounds
 	loads  []*load
 	closed bool
+}
+
+// bound is a key with its first bytes after the tree's prefix at hand, so that few comparisons follow its pointer.
+type bound struct {
+	high, low uint64
+	key       []byte
+}
+
+func (t *Tree) bound(key []byte) bound {
+	rest, within := bytes.CutPrefix(key, t.lower)
+	if !within {
+		return bound{math.MaxUint64, math.MaxUint64, key}
+	}
+	var head [16]byte
+	copy(head[:], rest)
+	return bound{binary.BigEndian.Uint64(head[:]), binary.BigEndian.Uint64(head[8:]), key}
+}
+
+func compareBounds(a, b bound) int {
+	switch {
+	case a.high != b.high:
+		return cmp.Compare(a.high, b.high)
+	case a.low != b.low:
+		return cmp.Compare(a.low, b.low)
+	}
+	return bytes.Compare(a.key, b.key)
 }
 
 // load is a leaf that is being read from Pebble, and the writes since that began.
@@ -39,23 +68,23 @@ type write struct {
 // leafBytes is about how much a load reads. A leaf is split at twice that.
 var leafBytes = threshold.Of(3<<10, 64)
 
-// NewTree returns an empty one, for the keys of a range.
+// NewTree returns an empty one, for the keys that start with lower. upper is the first after those.
 func (c *Cache) NewTree(db *pebble.DB, lower, upper []byte) *Tree {
 	const degree = 16
-	return &Tree{cache: c, db: db, lower: lower, upper: upper, leaves: btreemap.New[[]byte, *leaf](degree, bytes.Compare)}
+	return &Tree{cache: c, db: db, lower: lower, upper: upper, leaves: btreemap.New[bound, *leaf](degree, compareBounds)}
 }
 
 // last returns the last leaf whose lower bound is within a limit, or nil.
-func (t *Tree) last(limit btreemap.UpperBound[[]byte]) (found *leaf) {
-	t.leaves.DescendFunc(limit, btreemap.Min[[]byte](), func(_ []byte, l *leaf) bool { found = l; return false })
+func (t *Tree) last(limit btreemap.UpperBound[bound]) (found *leaf) {
+	t.leaves.DescendFunc(limit, btreemap.Min[bound](), func(_ bound, l *leaf) bool { found = l; return false })
 	return found
 }
 
 // find returns the leaf whose range has a key, or nil. With before, it is that of the keys just before it.
 func (t *Tree) find(key []byte, before bool) *leaf {
-	limit, most := btreemap.LE(key), -1
+	limit, most := btreemap.LE(t.bound(key)), -1
 	if before {
-		limit, most = btreemap.LT(key), 0
+		limit, most = btreemap.LT(t.bound(key)), 0
 	}
 	if l := t.last(limit); l != nil && bytes.Compare(key, l.upper) <= most {
 		return l
@@ -98,12 +127,12 @@ func (t *Tree) apply(w write) {
 
 func (t *Tree) add(l *leaf) {
 	l.tree = t
-	t.leaves.ReplaceOrInsert(l.lower, l)
+	t.leaves.ReplaceOrInsert(t.bound(l.lower), l)
 	t.cache.note(l)
 }
 
 func (t *Tree) remove(l *leaf) {
-	t.leaves.Delete(l.lower)
+	t.leaves.Delete(t.bound(l.lower))
 	t.cache.forget(l)
 }
 
@@ -149,10 +178,10 @@ func (t *Tree) hole(key []byte, before bool) (lower, upper []byte) {
 		return nil, nil
 	}
 	lower, upper = t.lower, t.upper
-	if l := t.last(btreemap.LT(key)); l != nil {
+	if l := t.last(btreemap.LT(t.bound(key))); l != nil {
 		lower = l.upper
 	}
-	t.leaves.AscendFunc(btreemap.GE(key), btreemap.Max[[]byte](), func(next []byte, _ *leaf) bool { upper = next; return false })
+	t.leaves.AscendFunc(btreemap.GE(t.bound(key)), btreemap.Max[bound](), func(next bound, _ *leaf) bool { upper = next.key; return false })
 	return lower, upper
 }
 
@@ -183,7 +212,7 @@ func (t *Tree) endLoad(pending *load, l *leaf) {
 	t.loads = slices.DeleteFunc(t.loads, func(other *load) bool { return other == pending })
 	if l == nil || t.closed {
 		return
-	} else if other := t.last(btreemap.LT(l.upper)); other != nil && bytes.Compare(other.upper, l.lower) > 0 {
+	} else if other := t.last(btreemap.LT(t.bound(l.upper))); other != nil && bytes.Compare(other.upper, l.lower) > 0 {
 		return
 	}
 	t.add(l)

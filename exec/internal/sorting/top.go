@@ -63,7 +63,7 @@ func (t *top) runLimit() int64 {
 }
 
 // spareRows keeps a small bound from sorting again for each row that it admits.
-var spareRows = threshold.Of[int64](128, 1)
+var spareRows = threshold.Of[int64](32, 1)
 
 // admit returns the rows of a batch that are worth storing, in any order that keeps that of ties.
 func (t *top) admit(ctx context.Context, keys []ordering.Column, rows []int32) ([]int32, error) {

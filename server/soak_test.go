@@ -29,6 +29,7 @@ type soak struct {
 	servers []*pgtest.Server
 	// database is the one that the shards are in.
 	database string
+	moves    bool
 
 	mu sync.Mutex
 	// outcomes counts the jobs that succeeded by their name, and the others by their SQLSTATE.
@@ -49,7 +50,7 @@ func TestSoak(t *testing.T) {
 	})
 	t.Run("distributed", func(t *testing.T) {
 		servers := newLogicalServers(t, 16, pgtest.Newest())
-		s := &soak{shardCluster: newCluster(t, servers), servers: []*pgtest.Server{servers[0].Server, servers[1].Server}, database: "app"}
+		s := &soak{shardCluster: newCluster(t, servers), servers: []*pgtest.Server{servers[0].Server, servers[1].Server}, database: "app", moves: true}
 		for name, columns := range soakTables {
 			s.run(fmt.Sprintf("CREATE TABLE %s (%s)", name, columns))
 		}
@@ -100,7 +101,7 @@ func (s *soak) soak(beside func(context.Context)) {
 func (s *soak) keepMoving(ctx context.Context) {
 	mover := s.connect()
 	defer func() { _ = mover.Close(s.t.Context()) }()
-	for moved := false; (ctx.Err() == nil || !moved) && !s.t.Failed(); time.Sleep(*soakLength / 100) {
+	for moved := false; (ctx.Err() == nil || !moved) && !s.t.Failed(); time.Sleep(min(*soakLength/100, time.Second)) {
 		_, err := mover.try(`SELECT move_shard(shard_id, CASE server_name WHEN 's0' THEN 's1' ELSE 's0' END)
 			FROM (SELECT shard_id, server_name FROM pg_shards ORDER BY random() LIMIT 1) chosen`)
 		outcome := "move"
@@ -201,7 +202,9 @@ func (s *soak) restartShardsUntil(end time.Time) (restarts int) {
 		if err = errors.Join(err, s.servers[i].Restart()); err != nil {
 			s.t.Fatal(err)
 		}
-		s.awaitTransfer()
+		if s.awaitTransfer(); s.moves && restarts%2 == 0 {
+			s.awaitMove(end)
+		}
 	}
 	// Only now: the test keeps each of these clients to its end, and they would count as a leak.
 	for i, shard := range s.servers {
@@ -225,6 +228,18 @@ func (s *soak) awaitTransfer() {
 	for transfers := before; transfers == before && !s.t.Failed(); {
 		seen := jobs
 		pollUntil(s.t, "any job to end", func() bool { transfers, jobs = progress(); return jobs > seen })
+	}
+}
+
+// awaitMove lets one reach its switch under load, which a restart would mostly forestall.
+func (s *soak) awaitMove(end time.Time) {
+	moves := func() int {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.outcomes["move"]
+	}
+	for before := moves(); moves() == before && time.Now().Before(end) && !s.t.Failed(); {
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

@@ -85,7 +85,7 @@ func address(page uint64) string {
 func (g generator) writeEvents(out io.Writer) {
 	user, page, phrase := g.skewed(g.users, 1000), g.skewed(g.rows, 50), g.skewed(g.rows/4, 10)
 	kind, country, device, agent := g.skewed(len(kinds), 1), g.skewed(150, 2), g.skewed(len(devices), 1), g.skewed(2000, 2)
-	_, _ = fmt.Fprintln(out, "id,at,user_id,session_id,kind,country,device,url,referrer,title,phrase,agent,duration,load_time,revenue")
+	_, _ = fmt.Fprintln(out, "id,seen,user_id,session_id,kind,country,device,url,referrer,title,phrase,agent,duration,load_time,revenue")
 	for id := range g.rows {
 		at := start.Add(time.Duration(float64(id)/float64(g.rows)*days*24*float64(time.Hour)) + time.Duration(g.random.IntN(600))*time.Second)
 		who, where, what := user(), page(), kinds[kind()]

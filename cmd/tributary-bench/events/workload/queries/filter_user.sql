@@ -1,1 +1,1 @@
-SELECT id, at, url FROM events WHERE user_id % 100003 = 7 ORDER BY id;
+SELECT id, seen, url FROM events WHERE user_id % 100003 = 7 ORDER BY id;

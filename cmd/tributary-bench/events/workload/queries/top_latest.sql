@@ -1,1 +1,1 @@
-SELECT * FROM events WHERE kind = 'search' ORDER BY at DESC, id LIMIT 20;
+SELECT * FROM events WHERE kind = 'search' ORDER BY seen DESC, id LIMIT 20;

@@ -1,2 +1,2 @@
-SELECT count(*) FROM (SELECT at, lag(at) OVER (PARTITION BY user_id ORDER BY at, id) AS before FROM events) visits
-WHERE at > before + interval '30 minutes';
+SELECT count(*) FROM (SELECT seen, lag(seen) OVER (PARTITION BY user_id ORDER BY seen, id) AS previous FROM events) visits
+WHERE seen > previous + interval '30 minutes';

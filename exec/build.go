@@ -22,7 +22,6 @@ func Build(statement *plan.Statement, run operator.Run, host write.WriteHost, ma
 	t := &Tree{Run: run}
 	t.scans = scan.NewForeignScans(&t.Run)
 	t.Writes = write.NewWrites(&t.Run, host, t.scans)
-	t.Writes.CursorLock = write.CursorLock(statement.Root)
 	vars := make([]expr.Var, len(statement.Output))
 	for i, output := range statement.Output {
 		vars[i] = output.Var

@@ -112,6 +112,14 @@ func TestSuspendedPortal(t *testing.T) {
 		expect("row 3", "row 4", "PortalSuspended", "row 5", "SELECT 1", "CloseComplete", "ERROR 34000", "Ready E")
 }
 
+func TestSuspendedPortalDoesNotRunAhead(t *testing.T) {
+	c := connectRaw(t, openServer(t, nil))
+	c.run("CREATE SEQUENCE s; CREATE TABLE t AS SELECT generate_series(1, 9); BEGIN")
+	c.send(&pgproto3.Parse{Query: "SELECT nextval('s') FROM t"}, &pgproto3.Bind{DestinationPortal: "p"}, &pgproto3.Execute{Portal: "p", MaxRows: 2}, &pgproto3.Sync{}).
+		expect("ParseComplete", "BindComplete", "row 1", "row 2", "PortalSuspended", "Ready T")
+	c.query("SELECT currval('s')").expect("RowDescription", "row 2", "SELECT 1", "Ready T")
+}
+
 func TestPipelineSkipsToSync(t *testing.T) {
 	c := connectRaw(t, openServer(t, nil))
 	c.run("CREATE TABLE t (a int)")

@@ -38,11 +38,15 @@ func errNotVolatile(command string) error {
 
 // start plans and starts a query or a write. values must stay as they are until it ends.
 func (st *routineStatement) start(values []vector.Value) (plancache.Execution, error) {
-	s := st.session
-	c, err := s.plans.PlanFor(&st.Statement, values)
+	c, err := st.session.plans.PlanFor(&st.Statement, values)
 	if err != nil {
 		return plancache.Execution{}, err
 	}
+	return st.startPlan(c, values)
+}
+
+func (st *routineStatement) startPlan(c *plancache.Plan, values []vector.Value) (plancache.Execution, error) {
+	s := st.session
 	if s.callStack.Top().ReadOnly && (c.Modifies || c.Writes != "") {
 		return plancache.Execution{}, errNotVolatile(cmp.Or(c.Writes, c.Command))
 	}
@@ -155,17 +159,27 @@ func (st *routineStatement) Declare(name string, options int32, values []vector.
 }
 
 func (st *routineStatement) Loop(values []vector.Value) (cursor routine.Cursor, err error) {
-	if st.onlyReads() {
-		p := st.session.portals.New(&st.Statement)
-		if p.Execution, err = st.start(slices.Clone(values)); err == nil {
-			p.Result.Columns = p.Plan.Output
-			cursor = st.session.portals.AddCursor("", p)
-		}
-	} else {
-		cursor, err = st.stored("", values)
-	}
-	if err == nil {
+	if cursor, err = st.openLoop(values); err == nil {
 		cursor.Pin()
 	}
 	return cursor, err
+}
+
+func (st *routineStatement) openLoop(values []vector.Value) (routine.Cursor, error) {
+	if !st.onlyReads() {
+		return st.stored("", values)
+	}
+	s := st.session
+	c, err := s.plans.PlanFor(&st.Statement, values)
+	if err != nil {
+		return nil, err
+	} else if c.Footprint.Locks && !s.callStack.Top().ReadOnly { // this plan would have a server lock all the rows at once
+		return st.Declare("", cursorNoScroll, values)
+	}
+	p := s.portals.New(&st.Statement)
+	if p.Execution, err = st.startPlan(c, slices.Clone(values)); err != nil {
+		return nil, err
+	}
+	p.Result.Columns = p.Plan.Output
+	return s.portals.AddCursor("", p), nil
 }

@@ -35,6 +35,8 @@ type Builder struct {
 	Cutoff *ordering.Cutoff
 	// MayStopEarly is set where the reader may stop early, so that no row ahead of it should be locked or have a side effect.
 	MayStopEarly bool
+	// IfStepwise is set where that reader is the statement's own, which stops early only in a run that is Stepwise.
+	IfStepwise bool
 	// Wanted, if not nil, gives how many more rows the Limit above can take.
 	Wanted         func() int64
 	callOrderShows bool
@@ -47,7 +49,7 @@ func NewBuilder(statement *plan.Statement, run *Run, kinds Kinds, mayStopEarly b
 	run.usage, run.ChangesSession = &usage{}, statement.ChangesSession
 	return Builder{
 		Run: run, Env: eval.Env{Session: run.Host, Params: &run.Params}, kinds: kinds, Ctes: map[*plan.CTE]*Spool{},
-		MayStopEarly: mayStopEarly, callOrderShows: callOrderShows(statement),
+		MayStopEarly: mayStopEarly || !statement.Modifies, IfStepwise: !mayStopEarly, callOrderShows: callOrderShows(statement),
 	}
 }
 
@@ -89,8 +91,11 @@ func (b Builder) BuildAs(node plan.Node, vars []expr.Var) Operator {
 func (b Builder) Input(node, input plan.Node) Unary {
 	_, locks := node.(*plan.LockRows)
 	op := b.Build(input)
-	if b.MayStopEarly && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)) || b.RowByRow(node) {
+	switch held := b.MayStopEarly && (locks || slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).Volatile)); {
+	case held && !b.IfStepwise || b.RowByRow(node):
 		op = &RowAtATime{Unary: Unary{op}}
+	case held:
+		op = &RowAtATime{Unary: Unary{op}, only: &b.Run.Stepwise}
 	}
 	return Unary{op}
 }

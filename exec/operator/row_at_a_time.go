@@ -10,6 +10,8 @@ import (
 // it starts on the next, and does nothing for a row that is never read.
 type RowAtATime struct {
 	Unary
+	// only, unless nil, says whether to split batches at all.
+	only *bool
 	rest []int32
 	out  vector.Batch
 }
@@ -20,7 +22,9 @@ func (t *RowAtATime) Open(ctx context.Context) error {
 }
 
 func (t *RowAtATime) Next() (*vector.Batch, error) {
-	if len(t.rest) == 0 {
+	if t.only != nil && !*t.only {
+		return t.Rest()
+	} else if len(t.rest) == 0 {
 		b, err := t.Input.Next()
 		if err != nil {
 			return nil, err

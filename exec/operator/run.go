@@ -63,6 +63,8 @@ type Run struct {
 	Params   []vector.Value
 	Remote   *fdw.Statement
 	Copy     CopyInput
+	// Stepwise is set while its reader asks for only some of the rows, as a routine's loop or a client's Execute may.
+	Stepwise bool
 
 	usage *usage
 	// ChangesSession is the statement's ChangesSession.

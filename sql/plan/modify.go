@@ -232,7 +232,7 @@ type LockRows struct {
 	Input   Node
 	Locks   []RowLock
 	Recheck *expr.Expr
-	// OnFetch is set for a cursor's own. It locks each row when that is fetched, and skips
+	// OnFetch is set in a cursor. It locks each row when that is fetched, and skips
 	// one that its transaction has changed by then, so no server may lock the rows as it reads them.
 	OnFetch bool
 }

@@ -164,3 +164,59 @@ state:text
 ROLLBACK;
 ----
 ROLLBACK
+
+-- So does one whose lock is in a subquery, or whose select list reads another table.
+BEGIN;
+----
+
+DECLARE nested CURSOR FOR SELECT * FROM (SELECT id, state FROM chore WHERE id < 6 ORDER BY id FOR UPDATE) locked;
+----
+
+DECLARE counted CURSOR FOR SELECT id, (SELECT count(*) FROM chore) FROM chore WHERE id < 6 ORDER BY id FOR UPDATE;
+----
+
+FETCH nested;
+----
+
+UPDATE chore SET state = 'after' WHERE id = 3;
+----
+
+DELETE FROM chore WHERE id = 4;
+----
+
+FETCH ALL FROM nested;
+----
+
+FETCH ALL FROM counted;
+----
+
+ROLLBACK;
+----
+
+-- A routine's loop leaves unlocked the rows that it has not come near.
+INSERT INTO chore SELECT n, 'new' FROM generate_series(7, 100) n;
+----
+
+CREATE FUNCTION claim() RETURNS int LANGUAGE plpgsql AS $$
+DECLARE r record;
+BEGIN
+  FOR r IN SELECT id FROM chore ORDER BY id FOR UPDATE SKIP LOCKED LOOP
+    UPDATE chore SET state = 'claimed' WHERE id = r.id;
+    RETURN r.id;
+  END LOOP;
+  RETURN NULL;
+END $$;
+----
+
+BEGIN;
+----
+
+SELECT claim();
+----
+
+-- session: other
+SELECT claim() BETWEEN 2 AND 11;
+----
+
+ROLLBACK;
+----

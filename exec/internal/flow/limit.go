@@ -27,9 +27,9 @@ type limit struct {
 
 // NewLimit returns the operator of a Limit.
 func NewLimit(b operator.Builder, n *plan.Limit) operator.Operator {
-	b.MayStopEarly = b.MayStopEarly || n.Count != nil
 	l := &limit{}
 	if n.Count != nil {
+		b.MayStopEarly, b.IfStepwise = true, false
 		b.Wanted = l.wanted
 	}
 	l.Input, l.count, l.offset = b.Build(n.Input), b.Over(nil).Compile(n.Count), b.Over(nil).Compile(n.Offset)

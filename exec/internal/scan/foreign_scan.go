@@ -205,3 +205,14 @@ func (s *ForeignScans) StartAll(server types.OID) {
 		}
 	}
 }
+
+// StartEvery is StartAll for each server.
+func (s *ForeignScans) StartEvery() {
+	started := map[types.OID]bool{}
+	for _, f := range s.all {
+		if server := f.node.Server.OID; !started[server] {
+			started[server] = true
+			s.StartAll(server)
+		}
+	}
+}

@@ -87,7 +87,8 @@ type with struct {
 // NewWith returns the operator of a With.
 func NewWith(b operator.Builder, n *plan.With) operator.Operator {
 	query := b
-	query.MayStopEarly = !n.Writes && (b.MayStopEarly || plan.Any(n.Input, isLimit)) // it runs only as far as its readers ask
+	limited := plan.Any(n.Input, isLimit) // it runs only as far as its readers ask
+	query.MayStopEarly, query.IfStepwise = !n.Writes && (b.MayStopEarly || limited), b.IfStepwise && !limited
 	s := &operator.Spool{Source: query.BuildAs(n.Query, n.CTE.Vars), Rows: b.TupleStore(n)}
 	b.Ctes[n.CTE] = s
 	return &with{Unary: operator.Unary{Input: b.Build(n.Input)}, spool: s, writes: n.Writes}

@@ -79,7 +79,7 @@ func (all *Subplans) New(b operator.Builder, e *expr.Expr) eval.Subplan {
 	}
 	s.aside = b.IsAside()
 	b.Env, s.params = b.Env.Declare(n.Params)
-	b.MayStopEarly = n.Kind == plan.Exists
+	b.MayStopEarly, b.IfStepwise = n.Kind == plan.Exists, false
 	layout := n.Input.Columns()
 	// Its own WITH queries are kept apart, since another copy of it may have built them too.
 	b.Ctes = maps.Clone(b.Ctes)

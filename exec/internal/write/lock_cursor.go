@@ -1,32 +1,43 @@
 package write
 
 import (
+	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/tributarydb/tributary/exec/operator"
-	"github.com/tributarydb/tributary/sql/plan"
-	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// cursorRows is the input of a cursor's lockRows. It can be read ahead while the rows are still locked only as they are fetched.
+// cursorRows is the input of a lockRows in a cursor. It can be read ahead while the rows are still locked only as they are fetched.
 type cursorRows struct {
 	operator.RowAtATime
-	run *operator.Run
+	run  *operator.Run
+	open bool
 	// ahead is nil until it has been read ahead. next is the row of it to yield.
 	ahead  *operator.TupleStore
 	reader operator.TupleReader
 	next   int64
 }
 
-// ReadAhead reads the rest of the rows that a cursor is to lock. It needs a CursorLock.
+// LocksOnFetch reports whether the statement is a cursor that locks rows.
+func (r *Writes) LocksOnFetch() bool { return r.cursorRows != nil }
+
+// ReadAhead has such a cursor read the rows that it is yet to lock, and start its other scans, so that none meets a later write.
+// One that cannot start yet fails if it would.
 func (r *Writes) ReadAhead() error {
-	c := r.cursor
-	if c.ahead != nil {
-		return nil
+	for _, c := range r.cursorRows {
+		if c.open && c.ahead == nil {
+			if err := c.readAhead(); err != nil {
+				return err
+			}
+		}
 	}
+	r.scans.StartEvery()
+	return nil
+}
+
+func (c *cursorRows) readAhead() error {
 	c.ahead = operator.NewTupleStore(c.run.Host, c.run.Settings)
 	for {
 		b, err := c.Rest()
@@ -40,9 +51,17 @@ func (r *Writes) ReadAhead() error {
 	}
 }
 
+func (c *cursorRows) Open(ctx context.Context) error {
+	c.forget()
+	c.open = true
+	return c.RowAtATime.Open(ctx)
+}
+
 func (c *cursorRows) Next() (*vector.Batch, error) {
 	if c.ahead == nil {
-		return c.RowAtATime.Next()
+		b, err := c.RowAtATime.Next()
+		c.open = err == nil
+		return b, err
 	} else if c.next == c.ahead.Rows() {
 		return nil, io.EOF
 	}
@@ -54,22 +73,13 @@ func (c *cursorRows) Next() (*vector.Batch, error) {
 }
 
 func (c *cursorRows) Close() {
-	if c.Input.Close(); c.ahead != nil {
-		c.ahead.Clear()
-	}
+	c.Input.Close()
+	c.forget()
 }
 
-// CursorLock returns the node that locks a cursor's rows as they are fetched, if nothing above it reads other servers, or else nil.
-func CursorLock(root plan.Node) *plan.LockRows {
-	switch n := root.(type) {
-	case *plan.LockRows:
-		if n.OnFetch {
-			return n
-		}
-	case *plan.Project, *plan.Limit:
-		if !slices.ContainsFunc(plan.Subqueries(n), func(s *plan.Subquery) bool { return props.ReadsServers(s.Input) }) {
-			return CursorLock(plan.Inputs(n)[0])
-		}
+func (c *cursorRows) forget() {
+	if c.ahead != nil {
+		c.ahead.Clear()
 	}
-	return nil
+	c.open, c.ahead, c.reader, c.next = false, nil, operator.TupleReader{}, 0
 }

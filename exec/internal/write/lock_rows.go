@@ -33,9 +33,10 @@ func (b builder) lockRows(n *plan.LockRows) operator.Operator {
 		recheck: b.Over(layout).Predicate(n.Recheck),
 		out:     vector.NewBatch(expr.Kinds(layout)),
 	}
-	if n == b.writes.CursorLock {
-		b.writes.cursor = &cursorRows{run: b.Run}
-		b.writes.cursor.Input, l.Input = b.Build(n.Input), b.writes.cursor
+	if n.OnFetch {
+		rows := &cursorRows{run: b.Run}
+		b.writes.cursorRows = append(b.writes.cursorRows, rows) // before those below it, which reading it runs
+		rows.Input, l.Input = b.Build(n.Input), rows
 	} else {
 		l.Unary = b.Input(n, n.Input)
 	}

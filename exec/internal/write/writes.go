@@ -41,11 +41,9 @@ type Writes struct {
 	Written int64
 	// Progress, if set, is told that count after each batch.
 	Progress func(rows int64)
-	// CursorLock is what the function of that name gives for the statement. cursor is its input.
-	CursorLock *plan.LockRows
-	cursor     *cursorRows
 
-	scans *scan.ForeignScans
+	scans      *scan.ForeignScans
+	cursorRows []*cursorRows
 	// remotes are the foreign tables that this run writes.
 	remotes []*remoteTable
 	// tables has what each of its writes has opened.

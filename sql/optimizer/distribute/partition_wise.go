@@ -21,8 +21,29 @@ func WorkByPartition(c *pass.Context, node plan.Node) plan.Node {
 		}
 	case *plan.Aggregate:
 		return aggregatePartitions(c, n)
+	case *plan.Unique:
+		if c.Enabled(pass.PushRemoteWork) && c.Enabled(pass.PushRemoteDistinct) {
+			thinPartitions(n)
+		}
 	}
 	return node
+}
+
+// thinPartitions has each server keep only its own first row for each key of a DISTINCT ON. The first of all is among those.
+func thinPartitions(n *plan.Unique) {
+	sort, _ := n.Input.(*plan.Sort)
+	if sort == nil || len(sort.Bound) > 0 || !props.Repeatable(sort) || len(plan.Subqueries(sort))+len(plan.Subqueries(n)) > 0 {
+		return
+	}
+	sort.Input = projectRemoteParts(sort.Input)
+	if all, ok := sort.Input.(*plan.Append); ok {
+		plan.MapInputs(all, func(input plan.Node) plan.Node {
+			if !props.ReadsServers(input) {
+				return input
+			}
+			return &plan.Unique{Input: &plan.Sort{Input: input, Keys: slices.Clone(sort.Keys)}, Keys: slices.Clone(n.Keys)}
+		})
+	}
 }
 
 // projectRemoteParts moves a Project below an Append of foreign inputs, where their servers can compute it.

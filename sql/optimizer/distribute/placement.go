@@ -196,12 +196,34 @@ func (pl *placer) ofScan(n *plan.Scan) placement {
 	return pl.ofFilter(p.narrowed(), n.Filter)
 }
 
-// ofFilter confines rows to the shard of an outer row, if a condition gives them its key.
+// ofFilter confines rows to one shard, if a condition gives them the key of an outer row, or one of a subquery's.
 func (pl *placer) ofFilter(p placement, conditions []*expr.Expr) placement {
 	for i := 0; i < len(conditions) && p.reach == eachShard; i++ {
 		if compare, other := conditions[i].Versus(p.isKey); compare == builtin.Equal && other.Bare().Op == expr.Outer {
 			if table := pl.outer[other.Bare().ID]; table != nil && colocated(table, p.table) {
 				p.reach, p.shards = oneShard, nil
+			}
+		} else if conditions[i].Op == expr.Subquery {
+			p = pl.ofMembership(p, conditions[i])
+		}
+	}
+	return p
+}
+
+// ofMembership confines rows whose key must be IN a subquery to that one's shard, if it has just one.
+func (pl *placer) ofMembership(p placement, condition *expr.Expr) placement {
+	s := pl.filtered(condition.Plan.(*plan.Subquery))
+	if s.Kind != plan.AnyRow {
+		return p
+	}
+	inner := pl.within(p, s.Params, condition.Args, s.Input)
+	if inner.reach != oneShard || inner.shards == nil || !colocated(inner.table, p.table) {
+		return p
+	}
+	for _, test := range expr.Conjuncts(s.Test) {
+		if compare, other := test.Versus(inner.isKey); compare == builtin.Equal && other.Bare().Op == expr.Outer {
+			if i := expr.Position(s.Params, other.Bare().ID); i >= 0 && p.isKey(condition.Args[i]) {
+				p.reach, p.shards = oneShard, inner.shards
 			}
 		}
 	}

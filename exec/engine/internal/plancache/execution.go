@@ -41,6 +41,7 @@ func (x *Execution) End() {
 		x.Watch.End()
 	}
 	x.Run.Snapshot.Release()
+	x.Run.Stepwise = false
 	if x.reusable {
 		x.Plan.tree = x.self
 	}

@@ -56,7 +56,7 @@ func (set *Set) ReadCursorsAhead() error {
 		keeps := p.Retention
 		p.Failed = true
 		read := p.readAhead
-		if p.Writes.CursorLock != nil {
+		if p.Writes.LocksOnFetch() {
 			read = p.readAheadOfLocks
 		}
 		if err := read(set.session.Context()); err != nil {

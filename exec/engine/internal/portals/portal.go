@@ -163,6 +163,9 @@ func (p *Portal) storedFrom(row int64) (vector.Batch, error) {
 
 // Forward passes up to count rows to consume, and returns how many there were.
 func (p *Portal) Forward(count int64, consume func(*vector.Batch) error) (fetched int64, err error) {
+	if p.Tree != nil {
+		p.Run.Stepwise = count < All
+	}
 	for p.Failed = true; fetched < count; {
 		if p.position >= p.read {
 			if more, err := p.pull(); err != nil {

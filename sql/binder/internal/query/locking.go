@@ -29,7 +29,7 @@ func (b *Binder) Recheck(condition *expr.Expr, where *pg.Node, s *scope.Scope) (
 
 // lockRows binds FOR UPDATE and its kin.
 func (b *Binder) lockRows(q *selection) error {
-	node := &plan.LockRows{Input: q.node, Recheck: expr.Join(expr.And, q.conditions...), OnFetch: q.stmt == b.Cursor}
+	node := &plan.LockRows{Input: q.node, Recheck: expr.Join(expr.And, q.conditions...), OnFetch: b.Cursor != nil}
 	for _, item := range q.stmt.LockingClause {
 		clause := item.GetLockingClause()
 		strength := lockStrength(clause)

@@ -26,7 +26,7 @@ var routes = []struct {
 	{"SELECT count(*) FROM stock WHERE tenant = 1 AND (at AT TIME ZONE 'Asia/Tokyo')::date = '2021-03-14'", "Route", 1, 1},
 	{"UPDATE stock SET count = count + 1 WHERE tenant = 1", "Route", 1, 0},
 	{"UPDATE stock SET count = 0 WHERE (tenant, id) IN (SELECT tenant, id FROM stock WHERE tenant = 1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)", "Route", 1, 0},
-	{"SELECT DISTINCT ON (kind) visitor FROM visits ORDER BY kind, visitor DESC", "Push", 4, 24},
+	{"SELECT DISTINCT ON (kind) visitor FROM visits ORDER BY kind, visitor DESC", "Pull", 2, 12},
 	{"UPDATE stock SET count = 0 WHERE tenant = 1 AND id IN (SELECT id FROM stock WHERE tenant = 1 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED)", "Route", 1, 0},
 	{"MERGE INTO stock s USING (VALUES (1, 9)) v (t, id) ON (s.tenant, s.id) = (t, v.id) WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (t, v.id, 0)", "Route", 1, 0},
 	{"SELECT count(DISTINCT tenant), count(*) FROM orders", "Pull", 2, 2},

@@ -168,34 +168,50 @@ ROLLBACK
 -- So does one whose lock is in a subquery, or whose select list reads another table.
 BEGIN;
 ----
+BEGIN
 
 DECLARE nested CURSOR FOR SELECT * FROM (SELECT id, state FROM chore WHERE id < 6 ORDER BY id FOR UPDATE) locked;
 ----
+DECLARE CURSOR
 
 DECLARE counted CURSOR FOR SELECT id, (SELECT count(*) FROM chore) FROM chore WHERE id < 6 ORDER BY id FOR UPDATE;
 ----
+DECLARE CURSOR
 
 FETCH nested;
 ----
+id:int4|state:text
+1|new
 
 UPDATE chore SET state = 'after' WHERE id = 3;
 ----
+UPDATE 1
 
 DELETE FROM chore WHERE id = 4;
 ----
+DELETE 1
 
 FETCH ALL FROM nested;
 ----
+id:int4|state:text
+2|new
+5|theirs
 
 FETCH ALL FROM counted;
 ----
+id:int4|count:int8
+1|6
+2|6
+5|6
 
 ROLLBACK;
 ----
+ROLLBACK
 
 -- A routine's loop leaves unlocked the rows that it has not come near.
 INSERT INTO chore SELECT n, 'new' FROM generate_series(7, 100) n;
 ----
+INSERT 0 94
 
 CREATE FUNCTION claim() RETURNS int LANGUAGE plpgsql AS $$
 DECLARE r record;
@@ -207,16 +223,23 @@ BEGIN
   RETURN NULL;
 END $$;
 ----
+CREATE FUNCTION
 
 BEGIN;
 ----
+BEGIN
 
 SELECT claim();
 ----
+claim:int4
+1
 
 -- session: other
 SELECT claim() BETWEEN 2 AND 11;
 ----
+?column?:bool
+t
 
 ROLLBACK;
 ----
+ROLLBACK

@@ -55,7 +55,18 @@ func (s *Shuffle) Enter() bool {
 }
 
 // Deal reads all the input of a worker that has entered, of which room bytes may stay in memory.
-func (s *Shuffle) Deal(input Operator, kinds []vector.Kind, room int64, probe *keyed.Probe, keys *eval.List) (err error) {
+func (s *Shuffle) Deal(input Operator, kinds []vector.Kind, room int64, probe *keyed.Probe, keys *eval.List) error {
+	return s.DealWith(input, kinds, room, func(b *vector.Batch, parts *SpillParts) error {
+		values, err := keys.Eval(b.Cols, b.Rows)
+		if err != nil {
+			return err
+		}
+		return parts.Add(probe, values, b.Cols, b.Rows)
+	})
+}
+
+// DealWith is Deal for a worker that decides for itself which rows go to the parts.
+func (s *Shuffle) DealWith(input Operator, kinds []vector.Kind, room int64, deal func(*vector.Batch, *SpillParts) error) (err error) {
 	parts := NewSpillParts(&SpillFile{room: room, held: s.File.run.Host.Memory().Holding(), run: s.File.run, node: s.File.node}, kinds, s.Depth)
 	defer func() {
 		if value := recover(); value != nil {
@@ -63,13 +74,7 @@ func (s *Shuffle) Deal(input Operator, kinds []vector.Kind, room int64, probe *k
 		}
 		s.leave(parts, err)
 	}()
-	if err := Drain(input, func(b *vector.Batch) error {
-		values, err := keys.Eval(b.Cols, b.Rows)
-		if err != nil {
-			return err
-		}
-		return parts.Add(probe, values, b.Cols, b.Rows)
-	}); err != nil {
+	if err := Drain(input, func(b *vector.Batch) error { return deal(b, parts) }); err != nil {
 		return err
 	}
 	return parts.Finish()

@@ -230,7 +230,7 @@ type SpillParts struct {
 	Runs [SpillFanOut]*spillRun
 	// depth counts how often the rows have been dealt before, and so picks other bits of the hash.
 	depth int
-	rows  [SpillFanOut][]int32
+	rows  RowsByPart
 }
 
 const (
@@ -257,18 +257,43 @@ func (s *SpillParts) Finish() (err error) {
 	return err
 }
 
+// HasRoom reports whether many more rows could be added and still stay in memory.
+func (s *SpillParts) HasRoom() bool {
+	f := s.Runs[0].file
+	return !f.held.Outgrows(2*f.held.Size, f.room)
+}
+
 // Add deals some rows by their keys.
 func (s *SpillParts) Add(probe *keyed.Probe, keys, cols []*vector.Vector, rows []int32) error {
-	hashes := probe.Hash(keys, rows)
-	for _, i := range rows {
-		part := hashes[i] >> (spillFanOutBits * s.depth) % SpillFanOut
-		s.rows[part] = append(s.rows[part], i)
-	}
+	s.rows.Split(probe.Hash(keys, rows), rows, s.depth)
 	for part, run := range s.Runs {
 		if err := run.Add(cols, s.rows[part]); err != nil {
 			return err
 		}
-		s.rows[part] = s.rows[part][:0]
 	}
 	return nil
+}
+
+// RowsByPart divides the rows of a batch as SpillParts does.
+type RowsByPart [SpillFanOut][]int32
+
+// Split takes rows that have been dealt depth times before.
+func (r *RowsByPart) Split(hashes []uint64, rows []int32, depth int) {
+	r.Clear()
+	for _, i := range rows {
+		part := PartOf(hashes[i], depth)
+		r[part] = append(r[part], i)
+	}
+}
+
+// Clear leaves every part empty.
+func (r *RowsByPart) Clear() {
+	for part := range r {
+		r[part] = r[part][:0]
+	}
+}
+
+// PartOf is the part of a row that has been dealt depth times before.
+func PartOf(hash uint64, depth int) uint64 {
+	return hash >> (spillFanOutBits * depth & 63) % SpillFanOut
 }

@@ -12,26 +12,25 @@ import (
 	"github.com/tributarydb/tributary/sql/eval"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // aggregate groups its input in a hash table, and yields the groups in the order that they were first seen.
 // Past work_mem it takes no new groups: their rows go to a file, and are grouped in later rounds.
-// A Partial aggregate instead yields what it has, and starts again.
+// A Partial aggregate instead yields what it has, and starts again. It does so sooner if its input is clustered by the keys.
 type aggregate struct {
 	operator.Unary
 	ctx       context.Context
 	node      *plan.Aggregate
 	keys      *eval.List
-	calls     []*aggregator
+	arguments []*arguments
 	batchSize int
 	workMem   int64
-	held      operator.Holding
-
-	table *keyed.Table
-	probe *keyed.Probe
-	// groups has each group's keys, as first seen. It is the table's own copy, if that serves.
-	groups *keyed.Store
+	account   *operator.Account
+	probe     *keyed.Probe
+	// groups is nil in a parallel aggregate until it has claimed a partition.
+	groups *grouping
 
 	// source is what this round reads: the input, or a run of rows that an earlier round had no room for.
 	source   round
@@ -40,12 +39,12 @@ type aggregate struct {
 	file     operator.SpillFile
 	known    []int32
 
-	// shuffle is set if workers trade their rows. Each part that this one claims is then a round.
-	shuffle *operator.Shuffle
+	// shared is set if workers fill the groups together. Each partition that this one claims is then a round.
+	shared  *partitions
+	worker  int
 	dealing bool
+	byPart  operator.RowsByPart
 
-	// full is set once the round has outgrown its memory.
-	full   bool
 	loaded bool
 	next   int32
 	rows   []int32
@@ -59,21 +58,19 @@ type round struct {
 
 // NewAggregate returns the operator of an Aggregate.
 func NewAggregate(b operator.Builder, n *plan.Aggregate) operator.Operator {
-	compiler, keyTypes := b.Over(n.Input.Columns()), expr.Types(n.Keys)
+	compiler := b.Over(n.Input.Columns())
 	a := &aggregate{
 		Unary: b.Eager().Input(n, n.Input), node: n, keys: compiler.CompileList(n.Keys),
-		batchSize: b.Run.Settings.BatchSize, workMem: b.Run.HashMem(), held: b.Holding(), file: b.SpillFile(n),
-		table: keyed.NewTable(keyTypes), probe: keyed.NewProbe(keyTypes),
-		out: vector.NewBatch(expr.Kinds(n.Columns())),
-	}
-	if a.groups = a.table.Keys(); a.groups == nil {
-		a.groups = new(keyed.NewStore(expr.Kinds(n.KeyVars)))
-	}
-	if n.Parallel {
-		a.shuffle = operator.Shared(b, n, true, func() *operator.Shuffle { return &operator.Shuffle{File: b.SpillFile(n)} })
+		batchSize: b.Run.Settings.BatchSize, workMem: b.Run.HashMem(), account: b.Run.Host.Memory(), file: b.SpillFile(n), worker: b.Worker,
+		probe: keyed.NewProbe(expr.Types(n.Keys)), out: vector.NewBatch(expr.Kinds(n.Columns())),
 	}
 	for i := range n.Calls {
-		a.calls = append(a.calls, newAggregator(compiler, &n.Calls[i], n.Phase, b.SpillFile(n), b.Holding()))
+		a.arguments = append(a.arguments, newArguments(compiler, n, &n.Calls[i]))
+	}
+	if n.Parallel {
+		a.shared = operator.Shared(b, n, true, func() *partitions { return newPartitions(b, n) })
+	} else {
+		a.groups = newGrouping(b, n)
 	}
 	return a
 }
@@ -81,70 +78,69 @@ func NewAggregate(b operator.Builder, n *plan.Aggregate) operator.Operator {
 func (a *aggregate) Open(ctx context.Context) error {
 	a.ctx, a.source, a.loaded = ctx, round{Operator: a.Input}, false
 	// It enters before its input opens, since a join that is open may be left with rows that no other worker has.
-	if a.dealing = a.shuffle != nil && a.shuffle.Enter(); a.shuffle != nil && !a.dealing {
+	if a.dealing = a.shared != nil && a.shared.Enter(); a.shared != nil && !a.dealing {
 		return nil
 	}
 	return a.Input.Open(ctx)
 }
 
-// nextRound sets the source, or returns io.EOF.
-func (a *aggregate) nextRound() (err error) {
+// nextRound sets the source and the groups that it adds to, or returns io.EOF.
+func (a *aggregate) nextRound() error {
 	if last := len(a.later) - 1; last >= 0 {
 		a.source, a.later[last], a.later = a.later[last], round{}, a.later[:last]
-		return nil
-	} else if a.shuffle == nil && a.loaded {
+	} else if a.shared != nil {
+		return a.claimPartition()
+	} else if a.loaded {
 		return io.EOF
-	} else if a.shuffle == nil {
-		return nil
 	}
+	a.groups.start()
+	return nil
+}
+
+// claimPartition first adds this worker's input to the partitions, if it has yet to.
+func (a *aggregate) claimPartition() error {
 	if a.dealing {
-		a.dealing, err = false, a.shuffle.Deal(a.Input, expr.Kinds(a.node.Input.Columns()), a.workMem, a.probe, a.keys)
+		share := a.shareByKeys
+		if a.dealing = false; len(a.node.Keys) == 0 {
+			share = a.shareByArguments
+		}
+		if err := a.shared.DealWith(a.Input, expr.Kinds(a.node.Input.Columns()), a.workMem, share); err != nil {
+			return err
+		}
 	}
-	a.source.depth = 1
-	if err == nil {
-		_, a.source.Operator, err = a.shuffle.Claim(a.ctx)
-	}
+	part, rows, err := a.shared.Claim(a.ctx)
 	if err != nil {
 		return err
 	}
+	if a.groups != nil {
+		a.groups.clear()
+	}
+	a.groups, a.source = a.shared.parts[part].grouping, round{rows, 1}
 	return a.source.Open(a.ctx)
 }
 
-func (a *aggregate) size() int64 {
-	size := a.table.Size()
-	if a.groups != a.table.Keys() {
-		size += a.groups.Size()
-	}
-	for _, call := range a.calls {
-		size += call.size()
-	}
-	return size
-}
-
-// group numbers the rows by group, and returns those whose group is in memory.
-func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
+func (a *aggregate) computeKeys(b *vector.Batch) ([]*vector.Vector, error) {
 	keys, err := a.keys.Eval(b.Cols, b.Rows)
 	if err != nil {
 		return nil, err
 	}
-	if err := a.held.Account.Reserve(2 * vector.LargestRow(keys, b.Rows)); err != nil { // as a key, and as it was seen
+	return keys, a.account.Reserve(2 * vector.LargestRow(keys, b.Rows)) // as a key, and as it was seen
+}
+
+// group numbers the rows by group, and returns those whose group is in memory.
+func (a *aggregate) group(b *vector.Batch) ([]int32, error) {
+	keys, err := a.computeKeys(b)
+	if err != nil {
 		return nil, err
 	}
 	if a.overflow != nil {
-		a.probe.Find(a.table, keys, b.Rows)
+		a.probe.Find(a.groups.table, keys, b.Rows)
 		a.known = slices.DeleteFunc(append(a.known[:0], b.Rows...), func(i int32) bool { return a.probe.IDs[i] == keyed.Absent })
 		a.rows = vector.Without(a.rows[:0], b.Rows, a.known)
 		return a.known, a.overflow.Add(a.probe, keys, b.Cols, a.rows)
 	}
-	a.probe.Add(a.table, keys, b.Rows)
-	if len(a.probe.Added) > 0 {
-		if a.groups != a.table.Keys() {
-			a.groups.Add(keys, a.probe.Added)
-		}
-		for _, call := range a.calls {
-			call.state.Grow(int(a.groups.Rows))
-		}
-	}
+	a.probe.Add(a.groups.table, keys, b.Rows)
+	a.groups.extend(keys, a.probe.Added)
 	return b.Rows, nil
 }
 
@@ -157,30 +153,37 @@ func (a *aggregate) consume(b *vector.Batch) (err error) {
 		rows, err = a.group(b)
 		ids = a.probe.IDs
 	}
-	for i := 0; i < len(a.calls) && len(rows) > 0 && err == nil; i++ {
-		err = a.calls[i].add(b.Cols, rows, ids)
+	for i := 0; i < len(a.arguments) && len(rows) > 0 && err == nil; i++ {
+		in := a.arguments[i]
+		if err = in.compute(b.Cols, rows); err == nil {
+			err = a.groups.calls[i].add(b.Cols, in, in.rows, ids)
+		}
 	}
-	if err = cmp.Or(err, a.held.Set(a.size())); err == nil && !a.full {
+	if err = cmp.Or(err, a.groups.account()); err == nil && !a.groups.full {
 		err = a.checkFull()
 	}
-	room := a.workMem
-	if a.full {
-		room /= int64(max(len(a.calls), 1))
+	if err != nil {
+		return err
+	} else if a.node.Phase.YieldsStates() && a.movedOn(rows) {
+		return errPaused
 	}
-	for i := 0; i < len(a.calls) && err == nil; i++ {
-		err = a.calls[i].makeRoom(a.ctx, a.full, room)
-	}
-	return err
+	return a.groups.makeRoom(a.ctx, a.workMem)
+}
+
+// cachedGroups is about how many stay in the processor's cache.
+var cachedGroups = threshold.Of[int32](1<<14, 2)
+
+// movedOn reports whether the rows of a group seem to come together, so that of many groups only the last will be met again.
+func (a *aggregate) movedOn(rows []int32) bool {
+	groups, added := a.groups.keys.Rows, len(a.probe.Added)
+	return groups > cachedGroups && added > 0 && 2*added <= len(rows) &&
+		!slices.ContainsFunc(rows, func(i int32) bool { return a.probe.IDs[i] < groups-cachedGroups/4 })
 }
 
 // checkFull stops the taking of new groups, if the round has outgrown its memory.
 func (a *aggregate) checkFull() error {
-	size := a.held.Size
-	for _, call := range a.calls {
-		size += call.heldBack()
-	}
-	switch a.full = a.held.Outgrows(size, a.workMem); {
-	case !a.full || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
+	switch a.groups.full = a.groups.outgrows(a.workMem); {
+	case !a.groups.full || len(a.node.Keys) == 0 || a.source.depth >= operator.MaxSpillDepth:
 	case a.node.Phase.YieldsStates():
 		return errPaused
 	default:
@@ -189,25 +192,9 @@ func (a *aggregate) checkFull() error {
 	return nil
 }
 
-func (a *aggregate) forget() {
-	a.held.Release()
-	a.table.Clear()
-	a.groups.Clear()
-	for _, call := range a.calls {
-		call.clear()
-	}
-}
-
 // load runs one round.
 func (a *aggregate) load() error {
-	a.forget()
-	a.loaded, a.full, a.next = true, false, 0
-	if len(a.node.Keys) == 0 {
-		a.groups.Rows = 1
-	}
-	for _, call := range a.calls {
-		call.start(int(a.groups.Rows))
-	}
+	a.loaded, a.next = true, 0
 	err := operator.Drain(a.source, a.consume)
 	if errors.Is(err, errPaused) {
 		a.later, err = append(a.later, a.source), nil
@@ -216,14 +203,14 @@ func (a *aggregate) load() error {
 		a.later, err = append(a.later, round{a.overflow.Runs[i], a.source.depth + 1}), a.overflow.Runs[i].Open(a.ctx)
 	}
 	a.overflow = nil
-	for i := 0; i < len(a.calls) && err == nil; i++ {
-		err = a.calls[i].finish(a.ctx, func() error { return a.held.Set(a.size()) })
+	if err != nil {
+		return err
 	}
-	return err
+	return a.groups.finish(a.ctx)
 }
 
 func (a *aggregate) Next() (_ *vector.Batch, err error) {
-	for !a.loaded || a.next == a.groups.Rows {
+	for !a.loaded || a.next == a.groups.keys.Rows {
 		if err := a.nextRound(); err != nil {
 			return nil, err
 		}
@@ -231,18 +218,18 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 			return nil, err
 		}
 	}
-	from, to := a.next, min(a.next+int32(a.batchSize), a.groups.Rows)
+	from, to := a.next, min(a.next+int32(a.batchSize), a.groups.keys.Rows)
 	a.next, a.rows = to, vector.Sequence(a.rows, from, to)
 	a.out.Reset(0)
-	a.groups.Gather(a.out.Cols, a.rows)
+	a.groups.keys.Gather(a.out.Cols, a.rows)
 	out := a.out.Cols[len(a.node.Keys):]
-	for i := 0; i < len(a.calls) && err == nil; i++ {
+	for i := 0; i < len(a.groups.calls) && err == nil; i++ {
 		width := 1
 		if a.node.Phase.YieldsStates() {
 			width = len(a.node.Calls[i].State)
-			err = a.calls[i].state.State(out[:width], int(from), int(to))
+			err = a.groups.calls[i].state.State(out[:width], int(from), int(to))
 		} else {
-			err = a.calls[i].state.Result(out[0], int(from), int(to))
+			err = a.groups.calls[i].state.Result(out[0], int(from), int(to))
 		}
 		out = out[width:]
 	}
@@ -255,7 +242,12 @@ func (a *aggregate) Next() (_ *vector.Batch, err error) {
 
 func (a *aggregate) Close() {
 	a.Input.Close()
-	a.forget()
+	if a.groups != nil {
+		a.groups.clear()
+	}
+	if a.shared != nil {
+		a.groups = nil
+	}
 	operator.LetGo(a.out)
 	a.file.Close()
 	a.source, a.later, a.overflow = round{}, nil, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// aggregator feeds one aggregate function, applying its FILTER, DISTINCT and ORDER BY.
+// aggregator holds the state of one aggregate function, and applies its DISTINCT and ORDER BY.
 //
 // DISTINCT drops the rows that a hash table has seen. Once memory is full the table takes no more: rows that
 // it lacks are sorted instead, on disk if need be, which brings their repeats together.
@@ -25,15 +25,11 @@ type aggregator struct {
 	newState func(*builtin.Site) builtin.Accumulator
 	state    builtin.Accumulator
 	merges   bool
-	filter   eval.Predicate
-	args     *eval.List
-	live     []int32
 
 	// For DISTINCT and ORDER BY, a row is its arguments and then its group.
 	withGroup []*vector.Vector
 	group     vector.Vector
 	seen      *keyed.Table
-	probe     *keyed.Probe
 	held      *sortedInput
 	// ordered is set if the order of the rows matters, so that all are held back.
 	ordered bool
@@ -41,13 +37,11 @@ type aggregator struct {
 	unseen  []int32
 }
 
-func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.Phase, file operator.SpillFile, memory operator.Holding) *aggregator {
-	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), newState: call.Call.Func.Aggregate.New, merges: phase.ReadsStates()}
+func newAggregator(compiler eval.Compiler, n *plan.Aggregate, call *plan.AggregateCall, file operator.SpillFile, memory operator.Holding) *aggregator {
+	a := &aggregator{function: call.Call.Func, site: compiler.Site(call.Call), newState: call.Call.Func.Aggregate.New, merges: n.Phase.ReadsStates()}
 	if a.merges {
-		a.filter, a.args = compiler.Predicate(call.StateFilter), compiler.CompileList(expr.Exprs(call.State))
 		return a
 	}
-	a.filter, a.args = compiler.Predicate(call.Filter), compiler.CompileList(call.Call.Args)
 	if unsorted := a.function.Aggregate.NewUnsorted; unsorted != nil && !call.Distinct {
 		if a.site.Args[len(a.site.Args)-1].Kind != vector.Bytes {
 			a.newState = func(site *builtin.Site) builtin.Accumulator { return unsorted(site, call.Order[0].Descending) }
@@ -61,7 +55,7 @@ func newAggregator(compiler eval.Compiler, call *plan.AggregateCall, phase plan.
 	a.held = &sortedInput{rows: keyed.NewSorter(types.Kinds(rowTypes)), runs: sorting.Runs{File: file}, memory: memory}
 	a.ordered = len(call.Order) > 0 || call.ShowsOrder()
 	if call.Distinct {
-		a.seen, a.probe = keyed.NewTable(rowTypes), keyed.NewProbe(rowTypes)
+		a.seen = keyed.NewTable(distinctTypes(n, call))
 		a.held.identity = keyed.NewValueEncoder(compiler.Session, rowTypes)
 	}
 	if len(call.Order) > 0 {
@@ -101,37 +95,26 @@ func (a *aggregator) clear() {
 	}
 }
 
-// add takes in rows, of which row i is in group groups[i], or in the only group if groups is nil.
-func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error) {
-	if rows, err = a.filter(cols, rows); err != nil || len(rows) == 0 {
-		return err
-	}
-	args, err := a.args.Eval(cols, rows)
+// add takes in some of the rows of in, of which row i is in group groups[i], or in the only group if groups is nil.
+func (a *aggregator) add(cols []*vector.Vector, in *arguments, rows, groups []int32) error {
 	switch {
-	case err != nil:
-		return err
+	case len(rows) == 0:
+		return nil
 	case a.merges:
-		return a.state.Merge(args, rows, groups)
-	case !a.function.CalledOnNull:
-		rows = eval.NonNull(&a.live, args, rows)
+		return a.state.Merge(in.values, rows, groups)
+	case a.held == nil:
+		return a.state.Add(in.values, rows, groups)
 	}
-	if a.held != nil {
-		a.group.Fill(vector.IntValue(0), vector.Extent(rows))
-		for i := 0; i < len(rows) && groups != nil; i++ {
-			a.group.Words[rows[i]] = int64(groups[rows[i]])
-		}
-		a.withGroup = append(append(a.withGroup[:0], args...), &a.group)
-		if err := a.site.Session.Reserve(vector.SizeOf(args, rows)); err != nil {
-			return err
-		}
+	a.group.Reset(vector.Extent(rows))
+	for _, i := range rows {
+		a.group.Words[i] = int64(builtin.GroupOf(groups, i))
 	}
-	if a.seen != nil && a.full {
-		a.probe.Find(a.seen, a.withGroup, rows)
-		a.unseen = slices.DeleteFunc(append(a.unseen[:0], rows...), func(i int32) bool { return a.probe.IDs[i] != keyed.Absent })
-		rows = a.unseen
-	} else if a.seen != nil {
-		a.probe.Add(a.seen, a.withGroup, rows)
-		rows = a.probe.Added
+	a.withGroup = append(append(a.withGroup[:0], in.values...), &a.group)
+	if err := a.site.Session.Reserve(vector.SizeOf(in.values, rows)); err != nil {
+		return err
+	}
+	if a.seen != nil {
+		rows = a.withoutSeen(in, rows)
 	}
 	switch {
 	case len(rows) == 0:
@@ -139,7 +122,20 @@ func (a *aggregator) add(cols []*vector.Vector, rows, groups []int32) (err error
 	case a.ordered || a.full:
 		return a.held.add(cols, a.withGroup, rows)
 	}
-	return a.state.Add(args, rows, groups)
+	return a.state.Add(in.values, rows, groups)
+}
+
+func (a *aggregator) withoutSeen(in *arguments, rows []int32) []int32 {
+	if !in.hashed {
+		in.probe.Hash(a.withGroup, rows)
+	}
+	if !a.full {
+		in.probe.AddHashed(a.seen, rows)
+		return in.probe.Added
+	}
+	in.probe.FindHashed(a.seen, rows)
+	a.unseen = slices.DeleteFunc(append(a.unseen[:0], rows...), func(i int32) bool { return in.probe.IDs[i] != keyed.Absent })
+	return a.unseen
 }
 
 // makeRoom follows each batch. It spills the rows that are held back, if they outgrow some room.

@@ -22,6 +22,7 @@ type alternativesJoin struct {
 	matcher
 	operator.Unary
 	right    operator.Operator
+	builders indexBuilders
 	branches []joinBranch
 	branch   int // the next one for the batch in hand
 }
@@ -29,17 +30,17 @@ type alternativesJoin struct {
 type joinBranch struct {
 	leftKeys, rightKeys *eval.List
 	// holds is the join's condition, for the pairs that no earlier branch has found.
-	holds       eval.Predicate
-	keys        keyed.Store
-	index       keyed.JoinIndex
-	probe       *keyed.JoinProbe
-	first, next []int32
-	unique      bool
+	holds eval.Predicate
+	keys  keyed.Store
+	index keyed.JoinIndex
+	probe *keyed.JoinProbe
+	keyed.Chains
 }
 
 func newAlternativesJoin(b operator.Builder, n *plan.Join) operator.Operator {
 	right := newChains(b, n)
 	j := &alternativesJoin{matcher: newMatcher(b, n, &right), Unary: operator.Unary{Input: b.Build(n.Left)}, right: b.Eager().Build(n.Right)}
+	j.builders = newIndexBuilders(b, n)
 	var unseen []*expr.Expr
 	for _, keys := range n.Alternatives {
 		keyTypes := expr.Types(keys.RightKeys)
@@ -60,7 +61,10 @@ func (j *alternativesJoin) Open(ctx context.Context) error {
 	}
 	for i := range j.branches {
 		branch := &j.branches[i]
-		branch.first, branch.next, branch.unique = linkChains(&branch.index, branch.keys.Cols, j.chains.rows.Rows)
+		var err error
+		if branch.Chains, err = j.builders.build(&branch.index, branch.keys.Cols); err != nil {
+			return err
+		}
 	}
 	j.chains.resetMatches()
 	return j.Input.Open(ctx)
@@ -121,8 +125,8 @@ func (j *alternativesJoin) search(branch *joinBranch) error {
 	}
 	keys, err := branch.leftKeys.Eval(j.in.Cols, j.in.Rows)
 	if err == nil {
-		j.holds, j.chains.next, j.chains.unique = branch.holds, branch.next, branch.unique
-		j.pending = branch.index.Find(branch.probe, keys, j.in.Rows, branch.first, j.heads)
+		j.holds, j.chains.Next, j.chains.Unique = branch.holds, branch.Next, branch.Unique
+		j.pending = branch.index.Find(branch.probe, keys, j.in.Rows, j.heads)
 	}
 	return err
 }
@@ -135,6 +139,6 @@ func (j *alternativesJoin) Close() {
 		branch := &j.branches[i]
 		branch.keys.Clear()
 		branch.index.Clear()
-		branch.first, branch.next = nil, nil
+		branch.Next = nil
 	}
 }

@@ -121,7 +121,7 @@ func (j *hashJoin) readLeft() error {
 	}
 	keys, err := j.keys.Eval(in.Cols, in.Rows)
 	if err == nil {
-		j.pending = t.index.Find(j.probe, keys, in.Rows, t.first, j.heads)
+		j.pending = t.index.Find(j.probe, keys, in.Rows, j.heads)
 	}
 	return err
 }

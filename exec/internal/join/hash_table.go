@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -23,7 +24,7 @@ type joinTable struct {
 	computed   keyed.Store
 	keyColumns []*vector.Vector
 	index      keyed.JoinIndex
-	first      []int32 // row, for each key
+	builders   indexBuilders
 	// Past workMem, its rows go to spill instead. depth counts how often they have spilled before.
 	workMem int64
 	depth   int
@@ -40,7 +41,7 @@ func newJoinTable(b operator.Builder, n *plan.Join, input operator.Operator, dep
 	layout, keyTypes := n.Right.Columns(), expr.Types(n.RightKeys)
 	t := &joinTable{
 		chains: newChains(b, n), node: n, input: input, keys: b.Over(layout).CompileList(n.RightKeys), dealer: keyed.NewProbe(keyTypes),
-		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.Run.HashMem(), depth: depth, file: b.SpillFile(n),
+		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.Run.HashMem(), depth: depth, file: b.SpillFile(n), builders: newIndexBuilders(b, n),
 	}
 	for _, key := range n.RightKeys {
 		column := vector.New(key.Type.Kind)
@@ -65,29 +66,38 @@ func (t *joinTable) Prepare(ctx context.Context) error {
 		}
 		return t.spill.right.Finish()
 	}
-	t.first, t.next, t.unique = linkChains(&t.index, t.keyColumns, t.rows.Rows)
+	var err error
+	if len(t.keyColumns) > 0 {
+		t.Chains, err = t.builders.build(&t.index, t.keyColumns)
+	} else {
+		t.Chains = oneChain(t.rows.Rows)
+	}
 	t.resetMatches()
-	return operator.Stopped(ctx)
+	return cmp.Or(err, operator.Stopped(ctx))
 }
 
-// linkChains indexes some rows by their keys. It returns the first row of each key, and for each row the next with its key.
-func linkChains(index *keyed.JoinIndex, keyColumns []*vector.Vector, rows int32) (first, next []int32, unique bool) {
-	// At first, next holds the number of each row's key.
-	keys := int32(1)
-	next = make([]int32, rows)
-	if len(keyColumns) > 0 {
-		next = slices.Repeat([]int32{keyed.Absent}, len(next))
-		keys = index.Build(keyColumns, next)
+// indexBuilders are the workers that may be free to help with an index.
+type indexBuilders struct {
+	workers *operator.Resources
+	tasks   int
+}
+
+func newIndexBuilders(b operator.Builder, n *plan.Join) indexBuilders {
+	const mostTasks = 8 // since each reads all the keys
+	return indexBuilders{b.Resources(n, 0), min(1+b.Run.Settings.MaxParallelWorkersPerGather, mostTasks)}
+}
+
+func (b indexBuilders) build(index *keyed.JoinIndex, keys []*vector.Vector) (keyed.Chains, error) {
+	return index.Build(keys, b.workers, b.tasks)
+}
+
+// oneChain links so many rows in order.
+func oneChain(rows int32) keyed.Chains {
+	next := vector.Sequence(make([]int32, 0, rows), 1, rows+1)
+	if rows > 0 {
+		next[rows-1] = keyed.Absent
 	}
-	// Chaining from the end keeps the rows in order.
-	first, unique = slices.Repeat([]int32{keyed.Absent}, int(keys)), true
-	for row, key := range slices.Backward(next) {
-		if key != keyed.Absent {
-			unique = unique && first[key] == keyed.Absent
-			next[row], first[key] = first[key], int32(row)
-		}
-	}
-	return first, next, unique
+	return keyed.Chains{Next: next, Unique: rows <= 1}
 }
 
 const indexBytesPerRow = 40
@@ -126,7 +136,7 @@ func (t *joinTable) Release() {
 		t.spill.file.Close()
 		t.spill.left.Release()
 	}
-	t.first, t.spill = nil, nil
+	t.spill = nil
 }
 
 // leave says that a worker has no more left rows, and reports whether it is the last.

@@ -16,12 +16,21 @@ import (
 type chains struct {
 	held operator.Holding
 	rows keyed.Store
-	next []int32
-	// unique is set if no chain has two rows.
-	unique bool
+	keyed.Chains
 	// tracks is set if the join yields right rows according to whether they matched.
 	tracks  bool
-	matched []atomic.Bool
+	matched rowBits
+}
+
+// rowBits has a bit for each row, which any worker may set. It stays in the processor's cache where a flag for each would not.
+type rowBits []atomic.Uint32
+
+func (b rowBits) has(row int32) bool { return b[row>>5].Load()>>(row&31)&1 != 0 }
+
+func (b rowBits) set(row int32) {
+	if !b.has(row) {
+		b[row>>5].Or(1 << (row & 31))
+	}
 }
 
 func newChains(b operator.Builder, n *plan.Join) chains {
@@ -34,14 +43,14 @@ func newChains(b operator.Builder, n *plan.Join) chains {
 
 func (c *chains) resetMatches() {
 	if c.tracks {
-		c.matched = make([]atomic.Bool, c.rows.Rows)
+		c.matched = make(rowBits, c.rows.Rows/32+1)
 	}
 }
 
 func (c *chains) clear() {
 	c.held.Release()
 	c.rows.Clear()
-	c.next, c.matched = nil, nil
+	c.Next, c.matched = nil, nil
 }
 
 // matcher does what hash and merge joins share. They find the chain for each left row of a batch;
@@ -85,7 +94,9 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 			m.matched[i] = true
 		}
 		m.pending = nil
-	case m.chains.unique:
+	case m.unconditional && !m.yieldsPairs():
+		m.markChains()
+	case m.chains.Unique:
 		// The left rows stay where they are, and each gets its right row beside it.
 		m.shareLeft(m.in.Cols)
 		for c, v := range m.right {
@@ -118,21 +129,34 @@ func (m *matcher) step() (out *vector.Batch, err error) {
 
 func (m *matcher) note(left, right int32) {
 	m.matched[left] = true
-	if m.chains.tracks && !m.chains.matched[right].Load() {
-		m.chains.matched[right].Store(true)
+	if m.chains.tracks {
+		m.chains.matched.set(right)
 	}
+}
+
+// markChains notes the right rows of each pending chain. Whoever marks the head of a chain marks all of it.
+func (m *matcher) markChains() {
+	matched, next := m.chains.matched, m.chains.Next
+	for _, i := range m.pending {
+		if head := m.heads[i]; m.chains.Unique {
+			matched.set(head)
+		} else if !matched.has(head) {
+			for at := head; at != keyed.Absent; at = next[at] {
+				matched.set(at)
+			}
+		}
+	}
+	m.pending = nil
 }
 
 // candidates lists the next batch of pairs whose keys are equal.
 func (m *matcher) candidates() {
-	lefts, rights, next := m.lefts[:0], m.rights[:0], m.chains.next
+	lefts, rights, next := m.lefts[:0], m.rights[:0], m.chains.Next
 	settles := m.kind == plan.Semi || m.kind == plan.Anti
-	// With no other condition, whoever matches the head of a chain matches all of it.
-	wholeChains := m.unconditional && !m.yieldsPairs()
 	for len(m.pending) > 0 && len(lefts) < vector.MaxRows {
 		i := m.pending[0]
 		at := m.heads[i]
-		if settles && m.matched[i] || wholeChains && !m.matched[i] && m.chains.matched[at].Load() {
+		if settles && m.matched[i] {
 			at = keyed.Absent
 		}
 		for ; at != keyed.Absent && len(lefts) < vector.MaxRows; at = next[at] {
@@ -150,7 +174,7 @@ func (m *matcher) candidates() {
 func (m *matcher) rightOver() (*vector.Batch, error) {
 	m.rights = m.rights[:0]
 	for ; m.rest < m.chains.rows.Rows && len(m.rights) < vector.MaxRows; m.rest++ {
-		if m.chains.matched[m.rest].Load() == (m.kind == plan.RightSemi) {
+		if m.chains.matched.has(m.rest) == (m.kind == plan.RightSemi) {
 			m.rights = append(m.rights, m.rest)
 		}
 	}

@@ -150,10 +150,10 @@ func (j *mergeJoin) loadBlock() error {
 		j.block.rows.Add(right.cols, rows)
 		j.blockKeys.AppendRows(right.keys, rows)
 	}
-	j.at, j.block.next, j.block.unique = 0, slices.Repeat([]int32{keyed.Absent}, int(j.block.rows.Rows)), true
+	j.at, j.block.Next, j.block.Unique = 0, slices.Repeat([]int32{keyed.Absent}, int(j.block.rows.Rows)), true
 	for row := int32(1); row < j.block.rows.Rows; row++ {
 		if bytes.Equal(j.blockKeys.Bytes(row-1), j.blockKeys.Bytes(row)) {
-			j.block.next[row-1], j.block.unique = row, false
+			j.block.Next[row-1], j.block.Unique = row, false
 		}
 	}
 	j.block.resetMatches()

@@ -118,6 +118,14 @@ func (f *Filter) Meets(least, greatest int64) bool {
 	return to > from+maxElementsRead
 }
 
+// count is how many keys an exact filter has. Any other has a few more.
+func (f *Filter) count() (keys int) {
+	for _, element := range f.bits {
+		keys += bits.OnesCount64(element)
+	}
+	return keys
+}
+
 // number makes an exact filter number its keys in order, and returns how many there are.
 func (f *Filter) number() (count int32) {
 	f.ranks = make([]int32, len(f.bits))

@@ -1,9 +1,11 @@
 package keyed
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/tributarydb/tributary/sql/types"
@@ -74,23 +76,63 @@ func TestTableNumbersKeysInOrderOfArrival(t *testing.T) {
 	})
 }
 
-func TestJoinIndexFindsExactlyItsKeys(t *testing.T) {
+// inTurn runs tasks one after another.
+type inTurn struct{}
+
+func (inTurn) Parallel(tasks int, do func(task int) error) (err error) {
+	for task := range tasks {
+		err = cmp.Or(err, do(task))
+	}
+	return err
+}
+
+func TestJoinIndexFindsExactlyTheRowsOfEachKey(t *testing.T) {
 	forEachShape(t, func(t *testing.T, keyTypes []types.Type, next func() ([]*vector.Vector, []key)) {
-		index := NewJoinIndex(keyTypes, true)
-		cols, built := next()
-		ids := make([]int32, len(built))
-		rowOf := make([]int32, index.Build(cols, ids))
-		for i, id := range ids {
-			rowOf[id] = int32(i)
-		}
-		cols, sought := next()
-		heads := make([]int32, len(sought))
-		found := index.Find(NewJoinProbe(keyTypes), cols, vector.All(len(sought)), rowOf, heads)
-		for i, k := range sought {
-			_, got := slices.BinarySearch(found, int32(i))
-			if want := slices.Contains(built, k); got != want || got && built[heads[i]] != k {
-				t.Fatalf("key %v: found is %v, want %v; matched %v", k, got, want, built[heads[i]])
+		for _, size := range []int{1, manyRows} {
+			index, right, rowsOf := NewJoinIndex(keyTypes, true), NewStore(types.Kinds(keyTypes)), map[key][]int32{}
+			for int(right.Rows) < size {
+				cols, keys := next()
+				for i, k := range keys {
+					rowsOf[k] = append(rowsOf[k], right.Rows+int32(i))
+				}
+				right.Add(cols, vector.All(len(keys)))
+			}
+			chains, err := index.Build(right.Cols, inTurn{}, 7)
+			if err != nil || chains.Unique != (len(rowsOf) == int(right.Rows)) {
+				t.Fatalf("%d keys in %d rows: unique is %v, error %v", len(rowsOf), right.Rows, chains.Unique, err)
+			}
+			cols, sought := next()
+			heads := make([]int32, len(sought))
+			found := index.Find(NewJoinProbe(keyTypes), cols, vector.All(len(sought)), heads)
+			for i, k := range sought {
+				var got []int32
+				for row, ok := heads[i], slices.Contains(found, int32(i)); ok && row != Absent; row = chains.Next[row] {
+					got = append(got, row)
+				}
+				if !slices.Equal(got, rowsOf[k]) {
+					t.Fatalf("key %v has rows %v, want %v", k, got, rowsOf[k])
+				}
 			}
 		}
 	})
+}
+
+// Among so many keys, dozens share their tag.
+func TestTableTellsApartKeysWithOneTag(t *testing.T) {
+	keyTypes := []types.Type{types.Text}
+	table, probe, text := NewTable(keyTypes), NewProbe(keyTypes), vector.New(vector.Bytes)
+	const batches = 200
+	for round := range 2 * batches {
+		first := round % batches * vector.MaxRows
+		text.Reset(vector.MaxRows)
+		for i := range vector.MaxRows {
+			text.SetTail(int32(i), strconv.AppendInt(append(text.Heap, "a prefix of any length"[:i%20]...), int64(first+i), 10))
+		}
+		probe.search(table, []*vector.Vector{text}, vector.All(vector.MaxRows), round < batches)
+		for i, id := range probe.IDs {
+			if int(id) != first+i {
+				t.Fatalf("key %s has number %d, want %d", text.Bytes(int32(i)), id, first+i)
+			}
+		}
+	}
 }

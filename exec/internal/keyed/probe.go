@@ -1,13 +1,8 @@
 package keyed
 
 import (
-	"bytes"
-	"encoding/binary"
-	"hash/maphash"
-	"math/bits"
 	"slices"
 
-	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
@@ -15,136 +10,20 @@ import (
 
 // Probe is one goroutine's means of searching a Table.
 type Probe struct {
-	types   []types.Type
-	normal  []*vector.Vector
-	own     []vector.Vector
-	hashes  []uint64
-	codes   keyCodes
-	touched int64 // keeps the compiler from dropping touch's reads
+	comparer
+	types  []types.Type
+	normal []*vector.Vector
+	own    []vector.Vector
+	hashes []uint64
+	codes  keyCodes
+	// tagged has the rows whose tag the table has, and unknown the others.
+	tagged, unknown []int32
 	// IDs has the result for each row searched. Added lists the rows that Add found new.
 	IDs, Added []int32
 }
 
 func NewProbe(keyTypes []types.Type) *Probe {
 	return &Probe{types: keyTypes, normal: make([]*vector.Vector, len(keyTypes)), own: make([]vector.Vector, len(keyTypes))}
-}
-
-// normalise gives keys a form in which equal values are identical.
-func (p *Probe) normalise(keys []*vector.Vector, rows []int32) {
-	for c, t := range p.types {
-		key := keys[c]
-		p.normal[c] = key
-		if t.Kind == vector.Int || t.EqualsBytewise() {
-			continue
-		}
-		out, order, padded := &p.own[c], t.Order(), t.Is(types.Bpchar) && t.Collation.Deterministic()
-		out.Kind, p.normal[c] = vector.Bytes, out
-		out.Reset(vector.Extent(rows))
-		if padded {
-			out.Borrow(key.Heap)
-		}
-		for _, i := range rows {
-			switch {
-			case key.IsNull(i):
-				out.SetNull(i)
-			case padded: // the length is the low part of the word
-				s := key.Bytes(i)
-				out.Words[i] = key.Words[i] - int64(len(s)-len(types.TrimPadding(s)))
-			case t.Kind == vector.Decimal && key.Words[i]&vector.ScaleMask != vector.WideScale:
-				out.SetTail(i, appendDecimalWord(out.Heap, key.Words[i]))
-			case t.Kind == vector.Decimal:
-				out.SetTail(i, appendWideDecimal(out.Heap, key.Value(i)))
-			default:
-				out.SetTail(i, order.AppendKey(out.Heap, key.Value(i)))
-			}
-		}
-	}
-}
-
-// appendDecimalWord appends the word of the least scale that has the same value.
-func appendDecimalWord(dst []byte, word int64) []byte {
-	coefficient, scale := word>>vector.ScaleBits, word&vector.ScaleMask
-	for ; scale > 0 && coefficient%10 == 0; scale-- {
-		coefficient /= 10
-	}
-	return binary.LittleEndian.AppendUint64(dst, uint64(coefficient<<vector.ScaleBits|scale))
-}
-
-// appendWideDecimal does the same if any word has the value. Otherwise it appends more bytes than a word has.
-func appendWideDecimal(dst []byte, v vector.Value) []byte {
-	if decimal.Finite(v) {
-		if least, err := decimal.Round(v, decimal.MinScale(v)); err == nil && least.Word&vector.ScaleMask != vector.WideScale {
-			return appendDecimalWord(dst, least.Word)
-		}
-	}
-	return decimal.AppendKey(binary.LittleEndian.AppendUint64(dst, 0), v)
-}
-
-var hashSeed = maphash.MakeSeed()
-
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word^0xa0761d6478bd642f, 0xe7037ed1a0b428db)
-	return high ^ low
-}
-
-func hashBytes(s []byte) (word uint64) {
-	if len(s) > 4 {
-		return maphash.Bytes(hashSeed, s)
-	}
-	for _, b := range s {
-		word = word<<9 | 256 | uint64(b)
-	}
-	return word
-}
-
-// Hash returns a hash for each row, by its number. Equal keys hash alike within one process.
-func (p *Probe) Hash(keys []*vector.Vector, rows []int32) []uint64 {
-	p.normalise(keys, rows)
-	n := vector.Extent(rows)
-	p.hashes = slices.Grow(p.hashes[:0], n)[:n]
-	hashes := p.hashes
-	clear(hashes)
-	for _, key := range p.normal {
-		if key.Kind == vector.Int && !key.HasNulls() {
-			for _, i := range rows {
-				hashes[i] = mix(hashes[i], uint64(key.Words[i]))
-			}
-			continue
-		}
-		for _, i := range rows {
-			word := uint64(key.Words[i])
-			if key.IsNull(i) {
-				word = 0
-			} else if key.Kind == vector.Bytes {
-				word = hashBytes(key.Bytes(i))
-			}
-			hashes[i] = mix(hashes[i], word)
-		}
-	}
-	return hashes
-}
-
-// equal compares row i with a key. One that this search has added is still only in the batch.
-func (p *Probe) equal(t *Table, id, i int32) bool {
-	holder := t.keys.Cols
-	if id >= t.keys.Rows {
-		holder, id = p.normal, p.Added[id-t.keys.Rows]
-	}
-	for c, key := range p.normal {
-		switch stored := holder[c]; {
-		case key.IsNull(i) || stored.IsNull(id):
-			if key.IsNull(i) != stored.IsNull(id) {
-				return false
-			}
-		case key.Kind == vector.Int:
-			if key.Words[i] != stored.Words[id] {
-				return false
-			}
-		case !bytes.Equal(key.Bytes(i), stored.Bytes(id)):
-			return false
-		}
-	}
-	return true
 }
 
 // Add numbers the keys of some rows, adding those that are new.
@@ -157,96 +36,123 @@ func (p *Probe) Find(t *Table, keys []*vector.Vector, rows []int32) {
 	p.search(t, keys, rows, false)
 }
 
+// AddHashed is Add for some of the rows that Hash was last given.
+func (p *Probe) AddHashed(t *Table, rows []int32) { p.searchAgain(t, rows, true) }
+
+// FindHashed is to Find what AddHashed is to Add.
+func (p *Probe) FindHashed(t *Table, rows []int32) { p.searchAgain(t, rows, false) }
+
+func (p *Probe) searchAgain(t *Table, rows []int32, add bool) {
+	p.IDs, p.Added = slices.Grow(p.IDs[:0], len(p.hashes))[:len(p.hashes)], p.Added[:0]
+	if t.oneWord {
+		p.searchWords(&t.words, p.normal[0], rows, add)
+	} else {
+		p.searchHashed(t, rows, add)
+	}
+}
+
 func (p *Probe) search(t *Table, keys []*vector.Vector, rows []int32, add bool) {
 	n := vector.Extent(rows)
 	p.IDs, p.Added = slices.Grow(p.IDs[:0], n)[:n], p.Added[:0]
 	if t.oneWord {
-		p.searchWords(t, keys[0], rows, add)
-		return
-	}
-	if samples := p.codes.samples(keys, rows); samples != nil {
-		p.searchValues(t, keys, samples, add)
+		p.searchWords(&t.words, keys[0], rows, add)
+	} else if samples := p.codes.samples(keys, rows); samples != nil {
+		p.Hash(keys, samples)
+		p.searchHashed(t, samples, add)
 		p.codes.spread(p.IDs, rows)
 	} else {
-		p.searchValues(t, keys, rows, add)
+		p.Hash(keys, rows)
+		p.searchHashed(t, rows, add)
 	}
 }
 
-func (p *Probe) searchValues(t *Table, keys []*vector.Vector, rows []int32, add bool) {
+// cachedSlots is the size of a table that stays in the processor's cache.
+var cachedSlots = threshold.Of(1<<12, 2)
+
+// searchHashed takes the first key with a row's tag for its own, and checks all those guesses together.
+// Only new keys and wrong guesses are then searched for one by one.
+func (p *Probe) searchHashed(t *Table, rows []int32, add bool) {
+	if t.keys.Rows > 0 {
+		p.findTags(t, rows)
+		wrong := p.mismatches(p.normal, t.keys.Cols, p.IDs, p.tagged)
+		if rows = p.unknown; !add {
+			rows = wrong
+		} else if len(wrong) > 0 {
+			rows = append(rows, wrong...)
+			slices.Sort(rows)
+		}
+	} else if !add {
+		for _, i := range rows {
+			p.IDs[i] = Absent
+		}
+		return
+	}
 	if add {
 		t.reserve(len(rows))
 	}
-	p.Hash(keys, rows)
-	p.touch(t, rows)
-	mask := uint64(len(t.slots) - 1)
-	for _, i := range rows {
-		id, tag := Absent, p.hashes[i]
-		for at := t.home(tag); len(t.slots) > 0 && t.slots[at].id != 0; at = (at + 1) & mask {
-			if slot := t.slots[at]; slot.tag == tag && p.equal(t, slot.id-1, i) {
-				id = slot.id - 1
-				break
-			}
-		}
-		if id == Absent && add {
-			id = p.number(t, i)
-			t.place(keySlot{tag, id + 1})
-		}
-		p.IDs[i] = id
-	}
+	p.searchEach(t, rows, add)
 	if len(p.Added) > 0 {
 		t.keys.Add(p.normal, p.Added)
 	}
 }
 
-// cachedSlots is the size of a table that stays in the processor's cache.
-var cachedSlots = threshold.Of(1<<15, 2)
-
-// touch reads what searching a large table will. These loops have no branch to wait on, so their cache misses overlap.
-func (p *Probe) touch(t *Table, rows []int32) {
-	if len(t.slots) <= cachedSlots || t.count == 0 {
-		return
+// findTags divides rows into tagged, in no order, and unknown, and sets their IDs.
+func (p *Probe) findTags(t *Table, rows []int32) {
+	p.tagged, p.unknown = slices.Grow(p.tagged[:0], len(rows)), slices.Grow(p.unknown[:0], len(rows))
+	tagged, away := p.tagged[:len(rows)], p.unknown[:len(rows)]
+	slots, mask, shift, hashes, ids := t.slots, uint32(len(t.slots)-1), t.shift&31, p.hashes, p.IDs
+	if len(slots) > cachedSlots {
+		p.touched += touchSlots(slots, shift, hashes, rows)
 	}
-	var sum int64
-	for _, i := range rows {
-		p.IDs[i] = max(t.slots[t.home(p.hashes[i])].id-1, 0)
+	n := 0
+	for k, i := range rows { // most keys are at home, and this finds them with no branch
+		tag := tagOf(hashes[i])
+		s := slots[tag>>shift]
+		ids[i], tagged[n], away[k-n] = s.id(), i, i
+		n += int(vector.BoolWord(s.tag() == tag) & vector.BoolWord(s != 0))
 	}
-	for _, stored := range t.keys.Cols {
-		for _, i := range rows {
-			sum += stored.Words[p.IDs[i]]
+	p.tagged = tagged[:n]
+	for _, i := range away[:len(rows)-n] {
+		tag := tagOf(hashes[i])
+		at := tag >> shift
+		for slots[at] != 0 && slots[at].tag() != tag {
+			at = (at + 1) & mask
 		}
-		for k := 0; k < len(rows) && len(stored.Heap) > 0 && !stored.HasNulls(); k++ {
-			if text := stored.Bytes(p.IDs[rows[k]]); len(text) > 0 {
-				sum += int64(text[0])
-			}
-		}
-	}
-	p.touched = sum
-}
-
-func (p *Probe) number(t *Table, row int32) int32 {
-	p.Added = append(p.Added, row)
-	t.count++
-	return t.count - 1
-}
-
-func (p *Probe) searchWords(t *Table, key *vector.Vector, rows []int32, add bool) {
-	for len(rows) > 0 {
-		values := len(rows) // up to the next NULL
-		if key.HasNulls() {
-			for values = 0; values < len(rows) && !key.Nulls[rows[values]]; {
-				values++
-			}
-		}
-		if add {
-			p.Added = t.addWords(p.IDs, key.Words, rows[:values], p.Added)
+		if ids[i] = slots[at].id(); ids[i] == Absent {
+			p.unknown = append(p.unknown, i)
 		} else {
-			t.findWords(p.IDs, key.Words, rows[:values], false)
-		}
-		for rows = rows[values:]; len(rows) > 0 && key.Nulls[rows[0]]; rows = rows[1:] {
-			if t.nullID == Absent && add {
-				t.nullID = p.number(t, rows[0])
-			}
-			p.IDs[rows[0]] = t.nullID
+			p.tagged = append(p.tagged, i)
 		}
 	}
+}
+
+// touchSlots reads the slots at which some searches will start. It waits for none of them, so its cache misses overlap.
+func touchSlots(slots []slot, shift uint, hashes []uint64, rows []int32) (sum int64) {
+	for _, i := range rows {
+		sum += int64(slots[tagOf(hashes[i])>>(shift&31)])
+	}
+	return sum
+}
+
+func (p *Probe) searchEach(t *Table, rows []int32, add bool) {
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	for _, i := range rows {
+		tag := tagOf(p.hashes[i])
+		at := tag >> (t.shift & 31)
+		for slots[at] != 0 && (slots[at].tag() != tag || !p.equal(t, slots[at].id(), i)) {
+			at = (at + 1) & mask
+		}
+		if slots[at] == 0 && add {
+			slots[at], p.Added = newSlot(tag, t.keys.Rows+int32(len(p.Added))), append(p.Added, i)
+		}
+		p.IDs[i] = slots[at].id()
+	}
+}
+
+// equal compares row i with a key. One that this search has added is still only in the batch.
+func (p *Probe) equal(t *Table, id, i int32) bool {
+	if id >= t.keys.Rows {
+		return equalRows(p.normal, i, p.normal, p.Added[id-t.keys.Rows])
+	}
+	return equalRows(p.normal, i, t.keys.Cols, id)
 }

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -119,7 +120,8 @@ func describe(sample *vector.Vector, sizes []int, within repeats, order types.Or
 		sightings = append(sightings, distinctOf(valuesOf(sample, rest[:size]), order)...)
 		rest = rest[size:]
 	}
-	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullFraction)*max(1, within.distinct)/max(1, within.values))
+	stats.RowsPerValue = max(1, within.values) / max(1, within.distinct)
+	stats.Distinct = estimateDistinct(sightings, order, totalRows*(1-stats.NullFraction)/stats.RowsPerValue)
 	slices.SortFunc(values, order.Compare)
 	for q := range quantiles + 1 {
 		stats.Quantiles = append(stats.Quantiles, values[q*(len(values)-1)/quantiles].Clone())
@@ -133,15 +135,24 @@ func describe(sample *vector.Vector, sizes []int, within repeats, order types.Or
 }
 
 // estimateDistinct is the estimator of Haas and Stokes: values seen only once stand for those not seen at all.
+// It falls far short where a few values are common and very many are rare, as with the words of a language or the pages of a site.
+// Chao's lower bound then exceeds it, and Heaps' law, by which the count grows as a power of the rows, bounds the count from above.
 func estimateDistinct(values []vector.Value, order types.Ordered, population float64) float64 {
 	slices.SortFunc(values, order.Compare)
-	var distinct, once float64
+	var distinct, once, twice float64
 	for start, end := 0, 0; start < len(values); start = end {
 		for end < len(values) && order.Compare(values[start], values[end]) == 0 {
 			end++
 		}
-		distinct, once = distinct+1, once+float64(vector.BoolWord(end == start+1))
+		distinct++
+		once, twice = once+float64(vector.BoolWord(end == start+1)), twice+float64(vector.BoolWord(end == start+2))
 	}
 	n := float64(len(values))
-	return n * distinct / (n - once + once*n/max(n, population))
+	sampled := n / max(n, population)
+	even := n * distinct / (n - once + once*sampled)
+	chao := distinct + once*once/(2*(twice+1)+once*sampled/max(1-sampled, 1e-9))
+	if chao < 1.5*even {
+		return even
+	}
+	return math.Sqrt(chao * distinct * math.Pow(sampled, -once/distinct))
 }

@@ -1,7 +1,10 @@
 package aggfuncs
 
 import (
+	"runtime"
+
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -161,7 +164,31 @@ type valuePick struct {
 	replaces func(v, kept vector.Value) bool
 }
 
+// cachedValues is about how many stay in the processor's cache.
+var cachedValues = threshold.Of(512, 2)
+
+// touch reads the start of each string that will be compared. Apart from the comparing, its cache misses overlap.
+func (p *valuePick) touch(arg *vector.Vector, rows, groups []int32) (sum int) {
+	for _, i := range rows {
+		sum += len(p.Cells[groups[i]].bytes)
+	}
+	for _, i := range rows {
+		if kept := p.Cells[groups[i]].bytes; len(kept) > 0 {
+			sum += int(kept[0])
+		}
+	}
+	for _, i := range rows {
+		if text := arg.Bytes(i); len(text) > 0 {
+			sum += int(text[0])
+		}
+	}
+	return sum
+}
+
 func (p *valuePick) Add(args []*vector.Vector, rows, groups []int32) error {
+	if len(p.Cells) > cachedValues && groups != nil && args[0].Kind == vector.Bytes {
+		runtime.KeepAlive(p.touch(args[0], rows, groups))
+	}
 	for _, i := range rows {
 		if cell, v := p.At(groups, i), args[0].Value(i); !cell.seen || p.replaces(v, cell.value()) {
 			p.Extra -= cap(cell.bytes)

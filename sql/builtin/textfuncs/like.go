@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/builtin"
+	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
@@ -48,6 +49,7 @@ type likePattern struct {
 	unit     unit
 	// dangling is set if the pattern ends in an escape, which is an error only if matching gets that far.
 	dangling bool
+	filter   likeFilter
 }
 
 func compileLike(pattern []byte, u unit) *likePattern {
@@ -128,7 +130,7 @@ func (p *likePattern) cutThrough(site *builtin.Site, text []byte, segment likeSe
 }
 
 // longLike is the length of text from which matching heeds cancellation.
-var longLike = threshold.Of(4096, 4)
+var longLike = threshold.Of(4096, 16)
 
 func (p *likePattern) matches(site *builtin.Site, text []byte) bool {
 	text, ok := p.cutPrefix(text, p.segments[0])
@@ -148,16 +150,28 @@ func likeImpl(fold, want bool) builtin.Impl {
 		var source, lowered []byte
 		u := unit(!site.Args[0].Is(types.Bytea))
 		pattern := compileLike(nil, u)
+		compile := func(written []byte) {
+			if bytes.Equal(written, source) {
+				return
+			}
+			source = append(source[:0], written...)
+			if fold {
+				written = site.Ctype.AppendLower(nil, written)
+			}
+			if pattern = compileLike(written, u); !fold || site.Ctype != locale.Turkic { // where the lower case of I is not ASCII
+				pattern.filter = newLikeFilter(pattern, fold)
+			}
+		}
 		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
-			for _, i := range rows {
-				if written := args[1].Bytes(i); !bytes.Equal(written, source) {
-					source = append(source[:0], written...)
-					if fold {
-						written = site.Ctype.AppendLower(nil, written)
-					}
-					pattern = compileLike(written, u)
+			for k, i := range rows {
+				if k == 0 || args[1].Words[i] != args[1].Words[rows[k-1]] {
+					compile(args[1].Bytes(i))
 				}
 				text := args[0].Bytes(i)
+				if len(text) < longLike && pattern.filter.rulesOut(args[0], i) {
+					out.Words[i] = vector.BoolWord(!want)
+					continue
+				}
 				if fold {
 					lowered = site.Ctype.AppendLower(lowered[:0], text)
 					text = lowered

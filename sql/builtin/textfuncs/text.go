@@ -2,7 +2,10 @@ package textfuncs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 
@@ -18,8 +21,8 @@ func init() {
 	text, bytea, int4 := types.Text, types.Bytea, types.Int4
 	for _, name := range []string{"length", "char_length", "character_length"} {
 		builtin.Register(
-			builtin.Scalar(name, int4, measureText(utf8.RuneCount), text).RunsOnShards().NeverFails().WithCost(10),
-			builtin.Scalar(name, int4, measureText(func(b []byte) int { return utf8.RuneCount(types.TrimPadding(b)) }), types.Bpchar).RunsOnShards().NeverFails().WithCost(10),
+			builtin.Scalar(name, int4, measureText(countCharacters), text).RunsOnShards().NeverFails().WithCost(10),
+			builtin.Scalar(name, int4, measureText(func(b []byte) int { return countCharacters(types.TrimPadding(b)) }), types.Bpchar).RunsOnShards().NeverFails().WithCost(10),
 		)
 	}
 	size := measureText(func(b []byte) int { return len(b) })
@@ -34,8 +37,8 @@ func init() {
 		)
 		for _, name := range []string{"substring", "substr"} {
 			builtin.Register(
-				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4).RunsOnShards().NeverFails().WithCost(10),
-				builtin.Scalar(name, t, builtin.PerRow(u.substring), t, int4, int4).RunsOnShards().WithCost(10), // the length may be negative
+				builtin.Scalar(name, t, partOfText(u.substring), t, int4).RunsOnShards().NeverFails().WithCost(10),
+				builtin.Scalar(name, t, partOfText(u.substring), t, int4, int4).RunsOnShards().WithCost(10), // the length may be negative
 			)
 		}
 		builtin.RegisterOptional(builtin.Scalar("overlay", t, builtin.TextInto(u.overlay), t, t, int4, int4).WithCost(10), 3)
@@ -59,12 +62,12 @@ func init() {
 		builtin.Scalar("initcap", text, mapCase(locale.Ctype.AppendInitcap), text).WithCtypes().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("reverse", text, builtin.MapBytes(appendReversed), text).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("strpos", int4, builtin.PerRow(inCharacters.position), text, text).MatchingText().RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("left", text, builtin.PerRow(leftText), text, int4).RunsOnShards().NeverFails().WithCost(10),
-		builtin.Scalar("right", text, builtin.PerRow(rightText), text, int4).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("left", text, partOfText(leftText), text, int4).RunsOnShards().NeverFails().WithCost(10),
+		builtin.Scalar("right", text, partOfText(rightText), text, int4).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("replace", text, builtin.TextInto(replaceText), text, text, text).MatchingText().RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("translate", text, builtin.TextInto(translateText), text, text, text).RunsOnShards().NeverFails().WithCost(10),
 		builtin.Scalar("repeat", text, builtin.TextInto(repeatText), text, int4).RunsOnShards().WithCost(10),
-		builtin.Scalar("split_part", text, builtin.PerRow(splitPart), text, text, int4).MatchingText().RunsOnShards().AvailableSince(14).WithCost(10),
+		builtin.Scalar("split_part", text, partOfText(splitPart), text, text, int4).MatchingText().RunsOnShards().AvailableSince(14).WithCost(10),
 		builtin.Scalar("ascii", int4, measureText(firstCodePoint), text).RunsOnShards().NeverFails(),
 		builtin.Scalar("chr", text, builtin.TextInto(appendCodePoint), int4),
 	)
@@ -88,6 +91,26 @@ func measureText(f func([]byte) int) builtin.Impl {
 	}
 }
 
+// partOfText is the Impl of a function that cuts a part out of its first argument, given row i of all of them.
+func partOfText(cut func(text []byte, args []*vector.Vector, i int32) ([]byte, error)) builtin.Impl {
+	return func(site *builtin.Site) builtin.Kernel {
+		return func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+			for _, i := range rows {
+				text := args[0].Bytes(i)
+				part, err := cut(text, args, i)
+				if err != nil {
+					return err
+				} else if len(text) < longText && len(out.Heap) < vector.Large/2 {
+					out.SetBytes(i, part)
+				} else if err := cmp.Or(site.Interrupted(), builtin.Store(site.Session, out, i, vector.BytesValue(part))); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+}
+
 func appendAll(dst []byte, site *builtin.Site, args []vector.Value) ([]byte, error) {
 	dst, err := site.Grow(dst, int64(len(args[0].Bytes)+len(args[1].Bytes)))
 	if err != nil {
@@ -103,9 +126,23 @@ const inCharacters unit = true
 
 func (u unit) count(b []byte) int64 {
 	if u == inCharacters {
-		return int64(utf8.RuneCount(b))
+		return int64(countCharacters(b))
 	}
 	return int64(len(b))
+}
+
+// countCharacters takes valid UTF-8. It leaves out the bytes 10xxxxxx, which continue a character, eight at a time.
+func countCharacters(text []byte) int {
+	const tops = 0x8080808080808080
+	count := len(text)
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		count -= bits.OnesCount64(word &^ (word << 1) & tops)
+	}
+	for _, b := range text {
+		count -= builtin.OneIf(!utf8.RuneStart(b))
+	}
+	return count
 }
 
 // split cuts b after n units.
@@ -119,16 +156,16 @@ func (u unit) split(b []byte, n int64) (head, tail []byte) {
 
 var errSubstringLength = pgerr.New(pgerr.SubstringError, "negative substring length not allowed")
 
-func (u unit) substring(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
-	skip := args[1].Word - 1
-	_, rest := u.split(args[0].Bytes, skip)
+func (u unit) substring(text []byte, args []*vector.Vector, i int32) ([]byte, error) {
+	skip := args[1].Words[i] - 1
+	_, rest := u.split(text, skip)
 	if len(args) > 2 {
-		if args[2].Word < 0 {
-			return vector.Null, errSubstringLength
+		if args[2].Words[i] < 0 {
+			return nil, errSubstringLength
 		}
-		rest, _ = u.split(rest, args[2].Word+min(skip, 0))
+		rest, _ = u.split(rest, args[2].Words[i]+min(skip, 0))
 	}
-	return vector.BytesValue(rest), nil
+	return rest, nil
 }
 
 func (u unit) position(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
@@ -186,22 +223,22 @@ func (u unit) trim(left, right bool) builtin.Impl {
 	})
 }
 
-func leftText(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
-	n := args[1].Word
+func leftText(text []byte, args []*vector.Vector, i int32) ([]byte, error) {
+	n := args[1].Words[i]
 	if n < 0 {
-		n += inCharacters.count(args[0].Bytes)
+		n += inCharacters.count(text)
 	}
-	head, _ := inCharacters.split(args[0].Bytes, n)
-	return vector.BytesValue(head), nil
+	head, _ := inCharacters.split(text, n)
+	return head, nil
 }
 
-func rightText(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
-	skip := -args[1].Word
+func rightText(text []byte, args []*vector.Vector, i int32) ([]byte, error) {
+	skip := -args[1].Words[i]
 	if skip <= 0 {
-		skip += inCharacters.count(args[0].Bytes)
+		skip += inCharacters.count(text)
 	}
-	_, tail := inCharacters.split(args[0].Bytes, skip)
-	return vector.BytesValue(tail), nil
+	_, tail := inCharacters.split(text, skip)
+	return tail, nil
 }
 
 // appendRepeated appends n copies of b.
@@ -307,13 +344,13 @@ func translateText(dst []byte, site *builtin.Site, args []vector.Value) ([]byte,
 	return dst, nil
 }
 
-func splitPart(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
-	text, separator, n := args[0].Bytes, args[1].Bytes, args[2].Word
+func splitPart(text []byte, args []*vector.Vector, i int32) ([]byte, error) {
+	separator, n := args[1].Bytes(i), args[2].Words[i]
 	switch {
 	case n == 0:
-		return vector.Null, pgerr.New(pgerr.InvalidParameterValue, "field position must not be zero")
+		return nil, pgerr.New(pgerr.InvalidParameterValue, "field position must not be zero")
 	case len(separator) == 0:
-		return vector.BytesValue(text[:len(text)*builtin.OneIf(n == 1 || n == -1)]), nil
+		return text[:len(text)*builtin.OneIf(n == 1 || n == -1)], nil
 	case n < 0:
 		n += int64(bytes.Count(text, separator)) + 2
 	}
@@ -321,10 +358,10 @@ func splitPart(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
 		var field []byte
 		field, text, _ = bytes.Cut(text, separator)
 		if n == 1 {
-			return vector.BytesValue(field), nil
+			return field, nil
 		}
 	}
-	return vector.Value{}, nil
+	return nil, nil
 }
 
 func firstCodePoint(text []byte) int {

@@ -5,10 +5,12 @@ package regex
 import (
 	"context"
 	"regexp"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // Flags are the options of a pattern.
@@ -64,15 +66,33 @@ type Regex struct {
 
 // program is one translation of a pattern.
 type program struct {
-	atStart *regexp.Regexp
+	atStart *matcher
 	// inside consumes one character first, so that anchors see what precedes a later start.
-	inside *regexp.Regexp
+	inside *matcher
 	// A pattern that prefers the shortest match is found with every quantifier lazy.
 	// exact then divides that match among the groups, as each of them prefers.
-	exact *regexp.Regexp
+	exact *matcher
 	// slow is set instead of the others for a pattern that needs it.
 	slow   *backtracker
 	weight int
+}
+
+// matcher is a pattern of package regexp. It gets a quickMatcher once it has been used enough to repay that.
+type matcher struct {
+	*regexp.Regexp
+	longest bool
+	uses    int
+	quick   *quickMatcher
+}
+
+var quickAfter = threshold.Of(64, 1)
+
+// try is quickMatcher.find.
+func (m *matcher) try(text []byte, anyWillDo bool) (match []int, sure bool) {
+	if m.uses++; m.uses == quickAfter {
+		m.quick = newQuickMatcher(m.String(), m.longest)
+	}
+	return m.quick.find(text, anyWillDo)
 }
 
 // Compile translates a pattern.
@@ -97,14 +117,14 @@ func compile(pattern string, flags Flags) (_ *program, classifies bool, err erro
 		slow, err := newBacktracker(whole, flags.wide)
 		return &program{slow: slow}, t.classifies, err
 	}
-	compile := func(source string) *regexp.Regexp {
+	compile := func(source string) *matcher {
 		re, failure := regexp.Compile(source)
 		if failure != nil && err == nil {
 			err = errInvalid("regular expression is too complex")
 		} else if failure == nil && whole.prefers != shortest {
 			re.Longest()
 		}
-		return re
+		return &matcher{Regexp: re, longest: whole.prefers != shortest}
 	}
 	r, source := &program{weight: weight(whole.source)}, whole.source
 	if whole.prefers == shortest {
@@ -131,6 +151,8 @@ func (r *Regex) Err() error {
 func (r *Regex) Matches(text []byte) bool {
 	if r.choose(text); r.slow != nil {
 		return r.slow.find(text, 0, true) != nil
+	} else if match, sure := r.atStart.try(text, true); sure {
+		return match != nil
 	} else if reader := r.interruptible(text); reader != nil {
 		return r.atStart.MatchReader(reader)
 	}
@@ -173,8 +195,10 @@ func (r *Regex) Next(text []byte, match []int) []int {
 	return r.find(text, from)
 }
 
-func (r *Regex) search(re *regexp.Regexp, text []byte, from int) (match []int) {
-	if reader := r.interruptible(text[from:]); reader != nil {
+func (r *Regex) search(re *matcher, text []byte, from int) (match []int) {
+	if found, sure := re.try(text[from:], false); sure {
+		match = slices.Clone(found)
+	} else if reader := r.interruptible(text[from:]); reader != nil {
 		match = re.FindReaderSubmatchIndex(reader)
 	} else {
 		match = re.FindSubmatchIndex(text[from:])

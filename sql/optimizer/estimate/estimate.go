@@ -22,6 +22,8 @@ type Statistics interface {
 // ColumnStatistics describes a column.
 type ColumnStatistics struct {
 	Distinct, NullFraction float64
+	// RowsPerValue is how often a value occurs in a page that has it, or 0 if that is not known.
+	RowsPerValue float64
 	// Quantiles cut the values that are not NULL into runs of equal length. They may be absent.
 	Quantiles []vector.Value
 	// Sample is nil, or has the column of some rows, no more than a batch.

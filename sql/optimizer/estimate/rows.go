@@ -94,6 +94,15 @@ func (e *Estimator) Groups(node plan.Node, keys []*expr.Expr) float64 {
 	return e.groups(e.of(node), keys)
 }
 
+// Clustered reports whether each of some keys often repeats among neighbouring rows.
+func (e *Estimator) Clustered(node plan.Node, keys []*expr.Expr) bool {
+	const often = 3
+	return !slices.ContainsFunc(keys, func(key *expr.Expr) bool {
+		stats := e.valuesOf(e.of(node), key).stats
+		return stats == nil || stats.RowsPerValue < often
+	})
+}
+
 // groups multiplies the keys' counts, but those of one table have no more combinations than it has rows.
 func (e *Estimator) groups(input *relation, keys []*expr.Expr) float64 {
 	var origins []*relation

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/settings"
+	"github.com/tributarydb/tributary/sql/threshold"
 )
 
 // AddWorkers gives workers to a query that runs once.
@@ -41,6 +42,11 @@ func parallelize(c *pass.Context, node plan.Node, limited bool) plan.Node {
 		} else if n.Splittable() {
 			divide(c, n.Input)
 			n.Input = gather(c, c.Split(n)(n.Input))
+			return n
+		} else if splitsByArguments(n) {
+			divide(c, n.Input)
+			partial := c.Split(n)(n.Input).(*plan.Aggregate)
+			partial.Parallel, n.Input = true, gather(c, partial)
 			return n
 		}
 	case *plan.Sort:
@@ -130,6 +136,14 @@ func partitioningSort(c *pass.Context, n *plan.Window) *plan.Sort {
 		}
 	}
 	return nil
+}
+
+// splitsByArguments reports whether an aggregate with no keys has partial results, provided that equal arguments of a DISTINCT call meet.
+func splitsByArguments(n *plan.Aggregate) bool {
+	return len(n.Keys) == 0 && n.Phase == plan.Complete && !plan.OwnEffects(n).Has(expr.Volatile) &&
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
+			return len(call.Order) > 0 || call.Distinct && call.ShowsOrder() || len(call.Call.Func.Aggregate.State) == 0
+		})
 }
 
 func gather(c *pass.Context, node plan.Node) *plan.Gather {
@@ -232,6 +246,15 @@ func worthWorkers(c *pass.Context, node plan.Node) bool {
 	return rows > 0 && (c.Large(rows) || appendMode(c) == settings.AppendUnderGather && props.ReadsServers(node))
 }
 
+// cachedGroups is about how many groups stay in a processor's cache.
+var cachedGroups = threshold.Of[float64](1<<15, 4)
+
+// worthPartial reports whether each worker should group its own rows before they share the groups.
+// That must make fewer rows, and with few groups at hand at a time.
+func worthPartial(c *pass.Context, n *plan.Aggregate) bool {
+	return n.Splittable() && c.Rows(n) < c.Rows(n.Input)/2 && (c.Rows(n) <= cachedGroups || c.Clustered(n.Input, n.Keys))
+}
+
 // divide makes the copies of a divisible node share its rows.
 func divide(c *pass.Context, node plan.Node) {
 	switch n := node.(type) {
@@ -243,8 +266,7 @@ func divide(c *pass.Context, node plan.Node) {
 		n.Parallel = true
 		divide(c, n.Input)
 	case *plan.Aggregate:
-		// Partial aggregation is wasted unless it makes fewer rows.
-		reduces := n.Splittable() && c.Rows(n) < c.Rows(n.Input)/2
+		reduces := worthPartial(c, n)
 		divide(c, n.Input)
 		if reduces {
 			n.Input = c.Split(n)(n.Input)

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package textfuncs
+
+const hasLikeFilter = false
+
+func (*likeFilter) finds(*byte, int) bool { return true }

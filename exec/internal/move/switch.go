@@ -97,11 +97,13 @@ func (r *relocation) trySwitch(ctx context.Context, patience time.Duration) erro
 	ctx, cancel = context.WithTimeoutCause(ctx, longestHold, pgerr.New(pgerr.ObjectNotInPrerequisiteState,
 		"could not catch up with the changes to shard %d", r.from.ID).WithDetail("Its writers had waited for %v.", longestHold))
 	defer cancel()
-	if quiet, err := r.awaitSource(ctx, firstPatience, "true"); err != nil || !quiet {
+	// On an overloaded server some reader is always slow to take its snapshots, so these waits grow too.
+	patience = min(patience, longestHold/4)
+	if quiet, err := r.awaitSource(ctx, patience, "true"); err != nil || !quiet {
 		return cmp.Or(err, errBusy)
 	} else if err := r.replay.catchUp(ctx); err != nil {
 		return err
-	} else if fixed, err := r.awaitReaders(ctx, firstPatience); err != nil || !fixed {
+	} else if fixed, err := r.awaitReaders(ctx, patience); err != nil || !fixed {
 		return cmp.Or(err, errBusy)
 	}
 	return r.switchMap()

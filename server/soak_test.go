@@ -21,7 +21,8 @@ import (
 
 var soakLength = flag.Duration("soak", 3*time.Second, "how long TestSoak runs its clients")
 
-const soakClients = 200
+// soakClients overrun the pools, so that transactions last for many seconds. A move waits for those, and so gets fewer clients.
+const soakClients, clientsBesideMoves = 200, 24
 
 // soak is a cluster under load, and what has become of its clients' work.
 type soak struct {
@@ -46,7 +47,7 @@ func TestSoak(t *testing.T) {
 		for name, columns := range soakTables {
 			s.partition(name, columns, "LIST (place)", "FOR VALUES IN (0)", "FOR VALUES IN (1)", "DEFAULT")
 		}
-		s.soak(func(context.Context) {})
+		s.soak(soakClients, func(context.Context) {})
 	})
 	t.Run("distributed", func(t *testing.T) {
 		servers := newLogicalServers(t, 16, pgtest.Newest())
@@ -56,7 +57,7 @@ func TestSoak(t *testing.T) {
 		}
 		// The tallies stay in local pages.
 		s.run("SELECT create_distributed_table('accounts', 'id'), create_distributed_table('readings', 'id'), create_distributed_table('entries', 'place')")
-		s.soak(s.keepMoving)
+		s.soak(clientsBesideMoves, s.keepMoving)
 		for i, shard := range s.shards {
 			shard.await("SELECT slot_name FROM pg_replication_slots", "")
 			shard.await("SELECT count(*) FROM pg_tables WHERE tablename LIKE 'accounts%'",
@@ -65,12 +66,12 @@ func TestSoak(t *testing.T) {
 	})
 }
 
-// soak runs the clients, with other work beside them.
-func (s *soak) soak(beside func(context.Context)) {
+// soak runs some clients, with other work beside them.
+func (s *soak) soak(count int, beside func(context.Context)) {
 	t := s.t
 	s.outcomes = map[string]int{}
 	s.fillSoakTables()
-	clients := make([]*soakClient, soakClients)
+	clients := make([]*soakClient, count)
 	for i := range clients {
 		clients[i] = &soakClient{id: i}
 	}

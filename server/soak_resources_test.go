@@ -1,11 +1,15 @@
 package server_test
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"os"
+	"path"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -64,21 +68,31 @@ func (c *shardCluster) awaitResources(baseline resources) {
 		time.Sleep(100 * time.Millisecond)
 		if time.Now().After(deadline) {
 			_ = pprof.Lookup("goroutine").WriteTo(c.t.Output(), 1)
-			c.t.Errorf("resources are still held; the heap's profile is in %s", c.saveHeapProfile())
+			c.t.Errorf("resources are still held; the heap has:%s", largestAllocations())
 			break
 		}
 	}
 	c.t.Logf("held at first: %+v; at the end: %+v", baseline, now)
 }
 
-// saveHeapProfile writes a file that outlasts the test.
-func (c *shardCluster) saveHeapProfile() string {
-	file, err := os.CreateTemp("", "soak-heap-*.pprof")
-	if err == nil {
-		err = errors.Join(pprof.WriteHeapProfile(file), file.Close())
+// largestAllocations lists the call stacks whose objects take the most of the heap, by the runtime's samples.
+func largestAllocations() string {
+	const stacks, depth = 5, 6
+	n, _ := runtime.MemProfile(nil, false)
+	records := make([]runtime.MemProfileRecord, 2*n)
+	n, _ = runtime.MemProfile(records, false)
+	records = records[:n]
+	// An object smaller than the rate of sampling stands for that many bytes.
+	size := func(r runtime.MemProfileRecord) int64 {
+		return max(r.InUseBytes(), r.InUseObjects()*int64(runtime.MemProfileRate))
 	}
-	if err != nil {
-		c.t.Fatal(err)
+	slices.SortFunc(records, func(a, b runtime.MemProfileRecord) int { return cmp.Compare(size(b), size(a)) })
+	var text strings.Builder
+	for _, r := range records[:min(n, stacks)] {
+		fmt.Fprintf(&text, "\n%d kB:", size(r)>>10)
+		for _, pc := range r.Stack()[:min(len(r.Stack()), depth)] {
+			text.WriteString(" " + path.Base(runtime.FuncForPC(pc).Name()))
+		}
 	}
-	return file.Name()
+	return text.String()
 }

@@ -200,6 +200,8 @@ func serverSettings() []Definition {
 			binding: integer(1, 262143).in(func(v *Values) *int { return &v.MaxForeignTransactionResolvers })},
 		{Name: "shared_buffers", Default: shareOfMemory(25), Scope: FixedAtStart, Description: "The size of the page cache.",
 			binding: blocks(8, math.MaxInt32/2).in(func(v *Values) *int64 { return &v.SharedBuffers })},
+		{Name: "huge_pages", Default: "try", Scope: FixedAtStart, Description: "Whether a large heap asks for transparent huge pages: try or off.",
+			binding: enum[uint8]("off", "try").in(func(v *Values) *uint8 { return &v.hugePages })},
 		{Name: "page_rows", Default: "2048", Scope: FixedAtStart, Description: "The most rows in a heap page.",
 			binding: integer(1, 2048).in(func(v *Values) *int { return &v.PageRows })},
 		{Name: "max_message_size", Default: "1GB", Scope: FixedAtStart, Description: "The largest message that a client may send.",

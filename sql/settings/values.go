@@ -85,6 +85,7 @@ type Values struct {
 	MaxPreparedTransactions                    int
 	SharedBuffers                              int64
 	PageRows                                   int
+	hugePages                                  uint8
 	MaxMessageSize                             int64
 	MaxTransactionMemory                       int64
 	MaxStatementMemory                         int64
@@ -257,3 +258,6 @@ func ErrUnknown(name string) error {
 
 // Replica reports whether session_replication_role is replica.
 func (v *Values) Replica() bool { return v.replicationRole == 1 }
+
+// HugePages reports whether huge_pages is try.
+func (v *Values) HugePages() bool { return v.hugePages == 1 }

@@ -11,6 +11,9 @@ import (
 // Watch ends a statement when there is no spare memory, before the system ends the process.
 // Not every allocation is announced, and Go cannot refuse one.
 func (g *Gate) Watch() (stop func()) {
+	if g.settings.HugePages() {
+		heap.PreferHugePages(g.settings.SharedBuffers + g.settings.MaxServerMemory)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	var done sync.WaitGroup
 	done.Go(func() {

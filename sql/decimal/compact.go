@@ -31,8 +31,12 @@ func CompactOf(v vector.Value) (n Compact, ok bool) {
 	if len(v.Bytes) < headerSize || len(v.Bytes) > len(Buffer{}) {
 		return n, false
 	}
-	for _, b := range v.Bytes[headerSize:] {
-		n.high, n.low = n.high<<8|n.low>>56, n.low<<8|uint64(b)
+	if digits := v.Bytes[headerSize:]; len(digits) >= 8 {
+		n.high, n.low = binary.BigEndian.Uint64(digits)>>(8*uint(16-len(digits))), binary.BigEndian.Uint64(digits[len(digits)-8:])
+	} else {
+		for _, b := range digits {
+			n.low = n.low<<8 | uint64(b)
+		}
 	}
 	n.scale, n.negative = int32(binary.BigEndian.Uint16(v.Bytes[1:])), v.Bytes[0] == classNegative
 	return n, n.high < highLimit && n.scale < vector.WideScale

@@ -1,5 +1,7 @@
 package vector
 
+import "slices"
+
 // MaxRows is the most rows in a batch, and in a heap page.
 const MaxRows = 2048
 
@@ -15,8 +17,10 @@ func All(n int) []int32 { return identity[:n:n] }
 
 // Sequence makes rows hold the numbers from to to-1.
 func Sequence(rows []int32, from, to int32) []int32 {
-	for rows = rows[:0]; from < to; from++ {
-		rows = append(rows, from)
+	n := int(max(to-from, 0))
+	rows = slices.Grow(rows[:0], n)[:n]
+	for k := range rows {
+		rows[k] = from + int32(k)
 	}
 	return rows
 }
@@ -136,10 +140,14 @@ func Without(dst, rows, drop []int32) []int32 {
 
 // NotNull appends to dst the given rows of v that are not NULL. dst may be rows[:0].
 func NotNull(dst, rows []int32, v *Vector) []int32 {
-	for _, i := range rows {
-		if !v.IsNull(i) {
-			dst = append(dst, i)
-		}
+	if !v.HasNulls() {
+		return append(dst, rows...)
 	}
-	return dst
+	n, nulls := len(dst), v.Nulls
+	dst = slices.Grow(dst, len(rows))[:n+len(rows)]
+	for _, i := range rows {
+		dst[n] = i
+		n += int(BoolWord(!nulls[i]))
+	}
+	return dst[:n]
 }

@@ -42,25 +42,42 @@ func (v *Vector) appendRows(src *Vector, rows []int32, sharing bool) {
 				nulls[k] = src.Nulls[i]
 			}
 		}
-	case src.Kind == Bytes && !src.HasNulls():
+	case src.Kind == Bytes:
 		v.reserveHeap(src, rows, sharing)
-		for k, i := range rows {
-			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
-				v.Words[at] = v.Words[at-1]
-			} else {
-				v.SetBytes(at, src.Bytes(i))
-			}
-		}
+		v.copyStrings(first, src, rows, sharing)
 	default:
 		v.reserveHeap(src, rows, sharing)
 		for k, i := range rows {
-			if at := first + int32(k); sharing && src.sharesWithPrevious(rows, k) {
-				v.Words[at] = v.Words[at-1]
-			} else {
-				v.Set(at, src.Value(i))
-			}
+			v.Set(first+int32(k), src.Value(i))
 		}
 	}
+}
+
+// copyStrings sets the rows from first on, for which the heap has room.
+func (v *Vector) copyStrings(first int32, src *Vector, rows []int32, sharing bool) {
+	// A string of up to this length is copied with whatever follows it, which takes no call.
+	const short = 32
+	words, heap, end := v.Words[first:], v.Heap[:cap(v.Heap)], len(v.Heap)
+	for k, i := range rows {
+		if src.IsNull(i) {
+			v.SetNull(first + int32(k))
+			continue
+		}
+		from, length := src.Heap[src.Words[i]>>lengthBits:], int(src.Words[i]&MaxBytes)
+		switch to := heap[end:]; {
+		case length >= Shared && sharing && src.sharesWithPrevious(rows, k):
+			words[k] = words[k-1]
+			continue
+		case length <= short && len(from) >= short && len(to) >= short:
+			copied := [short]byte(from)
+			*(*[short]byte)(to) = copied
+		default:
+			copy(to, from[:length])
+		}
+		words[k] = Span(end, length)
+		end += length
+	}
+	v.Heap = heap[:end]
 }
 
 // reserveHeap makes room for copies of some rows. Left to append, a large heap would grow by a quarter at a time, and be copied five times over.
@@ -105,14 +122,20 @@ func (v *Vector) View(src *Vector, from, to int32) {
 
 // Scatter copies each of the given rows of src to the row of v at the same index of places.
 func (v *Vector) Scatter(places []int32, src *Vector, rows []int32) {
-	if src.flat() && !src.HasNulls() && !v.HasNulls() {
+	if !src.flat() {
 		for k, i := range rows {
-			v.Words[places[k]] = src.Words[i]
+			v.Set(places[k], src.Value(i))
 		}
 		return
 	}
 	for k, i := range rows {
-		v.Set(places[k], src.Value(i))
+		v.Words[places[k]] = src.Words[i]
+	}
+	if v.HasNulls() || src.HasNulls() && slices.ContainsFunc(rows, src.IsNull) {
+		nulls := v.Nullable()
+		for k, i := range rows {
+			nulls[places[k]] = src.IsNull(i)
+		}
 	}
 }
 

@@ -29,25 +29,32 @@ func sizeOf(cols []*Vector, rows []int32, sharing bool) (size int64) {
 	return size
 }
 
-func (v *Vector) heapSizeOf(rows []int32, sharing bool) (size int64) {
-	switch {
+// measure returns the bytes that some rows have in the heap, and the most that one has.
+func (v *Vector) measure(rows []int32) (size, longest int64) {
+	switch words := v.Words; {
 	case len(v.Heap) == 0:
 	case v.Kind == Bytes && !v.HasNulls():
 		for _, i := range rows {
-			size += v.Words[i] & MaxBytes
+			length := words[i] & MaxBytes
+			size, longest = size+length, max(longest, length)
 		}
 	case v.Kind == Bytes:
 		for _, i := range rows {
-			if !v.Nulls[i] {
-				size += v.Words[i] & MaxBytes
-			}
+			length := words[i] & MaxBytes & -BoolWord(!v.Nulls[i])
+			size, longest = size+length, max(longest, length)
 		}
 	default:
 		for _, i := range rows {
-			size += int64(len(v.Value(i).Bytes))
+			length := int64(len(v.Value(i).Bytes))
+			size, longest = size+length, max(longest, length)
 		}
 	}
-	for k := 1; sharing && v.Kind == Bytes && size >= int64(Shared) && k < len(rows); k++ {
+	return size, longest
+}
+
+func (v *Vector) heapSizeOf(rows []int32, sharing bool) int64 {
+	size, longest := v.measure(rows)
+	for k := 1; sharing && v.Kind == Bytes && longest >= int64(Shared) && k < len(rows); k++ {
 		if v.sharesWithPrevious(rows, k) {
 			size -= v.Words[rows[k]] & MaxBytes
 		}
@@ -58,11 +65,10 @@ func (v *Vector) heapSizeOf(rows []int32, sharing bool) (size int64) {
 // LargestRow is at least the size of the large strings of any one row. It costs next to nothing if there are none.
 func LargestRow(cols []*Vector, rows []int32) (size int64) {
 	for _, v := range cols {
-		longest := 0
-		for k := 0; k < len(rows) && len(v.Heap) >= Large/8; k++ {
-			longest = max(longest, len(v.Value(rows[k]).Bytes))
+		if len(v.Heap) >= Large/8 {
+			_, longest := v.measure(rows)
+			size += longest
 		}
-		size += int64(longest)
 	}
 	return size
 }

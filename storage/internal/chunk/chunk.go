@@ -32,6 +32,8 @@ type Chunk struct {
 	heap         []byte
 	Size         int
 	AnyLong      bool // some slot is marked long
+	// marksAreNulls is set if there are marks, and each is MarkValue or MarkNull, which are false and true.
+	marksAreNulls bool
 }
 
 const headerLen = 16
@@ -46,7 +48,7 @@ const (
 )
 
 // view reinterprets bytes as numbers. Every platform that the server builds on is little-endian.
-func view[T uint8 | uint16 | uint32 | uint64](b []byte) []T {
+func view[T bool | uint8 | uint16 | uint32 | uint64](b []byte) []T {
 	var zero T
 	if len(b) == 0 {
 		return nil
@@ -71,6 +73,7 @@ func parse(data []byte) (*Chunk, error) {
 	}
 	c.codes, c.ends, c.marks, c.heap = data[headerLen:ends], view[uint32](data[ends:marks]), data[marks:heap], data[heap:]
 	c.AnyLong = bytes.IndexByte(c.marks, MarkLong) >= 0
+	c.marksAreNulls = len(c.marks) > 0 && !c.AnyLong && bytes.IndexByte(c.marks, MarkMissing) < 0
 	return c, nil
 }
 
@@ -172,7 +175,10 @@ func (c *Chunk) Decode(out *vector.Vector, column *row.Column, slots int32, rows
 	out.Borrow(c.heap)
 	// Expanding every slot is several times cheaper for each than picking some out.
 	if len(rows)*8 >= int(c.Slots) {
-		c.expand(out.Words[:c.Slots])
+		if c.expand(out.Words[:c.Slots]); c.marksAreNulls && slots <= c.Slots {
+			out.Nulls = append(out.Nulls, view[bool](c.marks)...)
+			return
+		}
 	} else {
 		within := rows
 		for len(within) > 0 && within[len(within)-1] >= c.Slots {

@@ -1,10 +1,13 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/vector"
 	"github.com/tributarydb/tributary/storage/internal/chunk"
 	"github.com/tributarydb/tributary/storage/internal/image"
 	"github.com/tributarydb/tributary/storage/internal/index"
+	"github.com/tributarydb/tributary/storage/internal/row"
 )
 
 // Prefetch implements index.Heap. A row is at the end of a chain of seven pointers, and for scattered rows each step misses the
@@ -32,6 +35,24 @@ func (h *Heap) Prefetch(ids []RowID, columns []Column) (touched int) {
 		touched += prefetchColumn(images[:len(ids)], ids, &columns[c])
 	}
 	return touched
+}
+
+// PrefetchPages is how many pages PageReader.Prefetch takes.
+const PrefetchPages = 16
+
+// Prefetch brings what leads to the chunks of some pages, from index first on, into the processor's cache.
+// While the ranges rule out whole pages, it takes only their columns.
+func (r *PageReader) Prefetch(pages Pages, first int, ranges []Range) {
+	ids, columns := make([]RowID, 0, PrefetchPages), r.columns
+	for i := first; i < min(first+PrefetchPages, pages.Len()); i++ {
+		ids = append(ids, row.At(pages.set.At(i), 0))
+	}
+	if len(r.chunks) > 0 && r.chunks[0] == nil {
+		columns = slices.DeleteFunc(slices.Clone(columns), func(c Column) bool {
+			return !slices.ContainsFunc(ranges, func(r Range) bool { return r.Column == c.ID })
+		})
+	}
+	r.touched += pages.heap.Prefetch(ids, columns)
 }
 
 func prefetchColumn(images []*image.Image, ids []RowID, column *Column) (touched int) {

@@ -25,6 +25,7 @@ type PageReader struct {
 	copies  []byte
 	// weights has each slot's bytes in strings that are costly to decode. It is empty if there are none.
 	weights []int
+	touched int // keeps the compiler from dropping prefetches
 
 	// Cached and Loaded count the chunks that were found in memory, and those that were not.
 	Cached, Loaded int64

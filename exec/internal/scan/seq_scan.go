@@ -213,6 +213,9 @@ func (s *seqScan) turnPage() error {
 	if s.claimed++; s.cutoff != nil {
 		s.ranges[0] = s.cutoff.wanted()
 	}
+	if page%storage.PrefetchPages == storage.PrefetchPages/2 && !s.pages.backward { // for whichever workers claim those
+		s.reader.Prefetch(s.pages.pages, page+storage.PrefetchPages/2, s.ranges)
+	}
 	s.unread, err = s.reader.Read(s.pages.pages, page, s.run.Snapshot, s.ranges)
 	s.tally.Add(counters.Returned, len(s.unread))
 	return err

@@ -234,7 +234,7 @@ type SpillParts struct {
 }
 
 const (
-	spillFanOutBits = 4
+	spillFanOutBits = keyed.PartBits
 	SpillFanOut     = 1 << spillFanOutBits
 	// MaxSpillDepth ends the dealing of rows that all have one key.
 	MaxSpillDepth = 4

@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/selection"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -48,10 +50,12 @@ func (c Compiler) selection(e *expr.Expr) Predicate {
 		return c.anyOf(e.Args)
 	case e.Op == expr.IsTrue:
 		return c.Predicate(e.Args[0])
-	case e.Op == expr.IsNull || e.Op == expr.IsNotNull:
-		return c.keepWhere(e.Args[0], func(v *vector.Vector, i int32) bool { return v.IsNull(i) == (e.Op == expr.IsNull) })
+	case e.Op == expr.IsNull:
+		return c.keepWhere(e.Args[0], selectNull)
+	case e.Op == expr.IsNotNull:
+		return c.keepWhere(e.Args[0], vector.NotNull)
 	case e.Comparison() == 0:
-		return c.keepWhere(e, func(v *vector.Vector, i int32) bool { return v.Words[i] != 0 && !v.IsNull(i) })
+		return c.keepWhere(e, selectTrue)
 	}
 	return c.comparison(e)
 }
@@ -70,7 +74,8 @@ func (c Compiler) comparison(e *expr.Expr) Predicate {
 	}
 }
 
-func (c Compiler) keepWhere(e *expr.Expr, keep func(*vector.Vector, int32) bool) Predicate {
+// keepWhere gives keep an empty dst, with room for all the rows.
+func (c Compiler) keepWhere(e *expr.Expr, keep func(dst, rows []int32, v *vector.Vector) []int32) Predicate {
 	value := c.Compile(e)
 	var kept []int32
 	return func(cols []*vector.Vector, rows []int32) ([]int32, error) {
@@ -78,14 +83,29 @@ func (c Compiler) keepWhere(e *expr.Expr, keep func(*vector.Vector, int32) bool)
 		if err != nil {
 			return nil, err
 		}
-		kept = slices.Grow(kept[:0], len(rows))[:len(rows)]
-		n := 0
-		for _, i := range rows {
-			kept[n] = i
-			n += int(vector.BoolWord(keep(v, i)))
-		}
-		return kept[:n], nil
+		kept = slices.Grow(kept[:0], len(rows))
+		return keep(kept, rows, v), nil
 	}
+}
+
+func selectNull(dst, rows []int32, v *vector.Vector) []int32 {
+	if !v.HasNulls() {
+		return dst
+	}
+	dst, n := dst[:len(rows)], 0
+	for _, i := range rows {
+		dst[n] = i
+		n += int(vector.BoolWord(v.Nulls[i]))
+	}
+	return dst[:n]
+}
+
+func selectTrue(dst, rows []int32, v *vector.Vector) []int32 {
+	dst = selection.Range(dst[:len(rows)], v.Words, rows, 1, math.MaxUint64-1) // any word but 0
+	if v.HasNulls() {
+		return vector.NotNull(dst[:0], dst, v)
+	}
+	return dst
 }
 
 func (c Compiler) anyOf(conditions []*expr.Expr) Predicate {

@@ -7,6 +7,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/decimal"
 	"github.com/tributarydb/tributary/sql/expr"
+	"github.com/tributarydb/tributary/sql/selection"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -103,7 +104,7 @@ func (c Compiler) wordRange(conditions []*expr.Expr) Predicate {
 			}
 		}
 		kept = slices.Grow(kept[:0], len(rows))[:len(rows)]
-		passed := selectRange(kept, v.Words, rows, least, uint64(greatest-least))
+		passed := selection.Range(kept, v.Words, rows, least, uint64(greatest-least))
 		if v.HasNulls() {
 			passed = vector.NotNull(passed[:0], passed, v)
 		}
@@ -133,14 +134,4 @@ func rescale(v *vector.Value, scale int64) bool {
 	}
 	*v = rounded
 	return true
-}
-
-// selectRangeGeneric keeps the rows whose word is at most width above least. It has no branch to mispredict.
-func selectRangeGeneric(dst []int32, words []int64, rows []int32, least int64, width uint64) []int32 {
-	n := 0
-	for _, i := range rows {
-		dst[n] = i
-		n += int(vector.BoolWord(uint64(words[i]-least) <= width))
-	}
-	return dst[:n]
 }

@@ -34,6 +34,16 @@ func newGrouping(b operator.Builder, n *plan.Aggregate) *grouping {
 	return g
 }
 
+// holdOnePart says that it gets only the rows of one partition: by their keys, or if there are none by each DISTINCT call's arguments.
+func (g *grouping) holdOnePart() {
+	g.table.OnePart = true
+	for _, call := range g.calls {
+		if call.seen != nil {
+			call.seen.OnePart = g.keyless
+		}
+	}
+}
+
 func (g *grouping) start() {
 	g.clear()
 	if g.keyless {

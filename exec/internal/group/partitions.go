@@ -60,6 +60,7 @@ func newPartitions(b operator.Builder, n *plan.Aggregate) *partitions {
 	s := &partitions{Shuffle: operator.Shuffle{File: b.SpillFile(n)}, room: b.Run.HashMem() / operator.SpillFanOut * int64(b.Team.Size)}
 	for p := range s.parts {
 		s.parts[p].grouping = newGrouping(b, n)
+		s.parts[p].holdOnePart()
 	}
 	return s
 }
@@ -148,7 +149,7 @@ func (a *aggregate) shareByKeys(b *vector.Batch, shuffle *operator.SpillParts) e
 
 // deferRows moves the rows of closed and cold partitions from byPart to the shuffle, and returns the others.
 func (a *aggregate) deferRows(b *vector.Batch, hashes []uint64, shuffle *operator.SpillParts) ([]int32, error) {
-	deferred, cheap := false, shuffle.HasRoom() && vector.SizeOf(b.Cols, b.Rows) <= narrowBytes*int64(b.Len())
+	deferred, cheap := false, !a.probe.Repeats() && shuffle.HasRoom() && vector.SizeOf(b.Cols, b.Rows) <= narrowBytes*int64(b.Len())
 	for p, rows := range &a.byPart {
 		if part := &a.shared.parts[p]; part.closed.Load() || cheap && part.cold.Load() {
 			if err := shuffle.Runs[p].Add(b.Cols, rows); err != nil {

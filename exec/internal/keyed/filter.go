@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tributarydb/tributary/sql/selection"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -65,11 +66,15 @@ func (f *Filter) Add(words []int64, rows []int32) {
 }
 
 func (f *Filter) bound(words []int64, rows []int32) {
-	least, greatest := f.Least, f.Greatest
+	f.Least, f.Greatest = widen(f.Least, f.Greatest, words, rows)
+}
+
+// widen returns a range that takes in some more words.
+func widen(least, greatest int64, words []int64, rows []int32) (_, _ int64) {
 	for _, i := range rows {
 		least, greatest = min(least, words[i]), max(greatest, words[i])
 	}
-	f.Least, f.Greatest = least, greatest
+	return least, greatest
 }
 
 func (f *Filter) span() uint64 { return uint64(f.Greatest - f.Least) }
@@ -77,7 +82,7 @@ func (f *Filter) span() uint64 { return uint64(f.Greatest - f.Least) }
 // Narrow writes to dst the rows whose word may be a key. dst has room for all, and may be rows itself.
 func (f *Filter) Narrow(dst []int32, words []int64, rows []int32) []int32 {
 	if f.exact {
-		return selectMembers(dst[:len(rows)], words, rows, f.bits, f.Least)
+		return selection.Members(dst[:len(rows)], words, rows, f.bits, f.Least)
 	}
 	n, set, shift := 0, f.bits, f.shift&63
 	dst = dst[:len(rows)]
@@ -85,17 +90,6 @@ func (f *Filter) Narrow(dst []int32, words []int64, rows []int32) []int32 {
 		at := spread(uint64(words[i])) >> shift
 		dst[n] = i
 		n += int(set[at/64] >> (at % 64) & 1)
-	}
-	return dst[:n]
-}
-
-// selectMembers keeps the rows whose word, less base, is the number of a bit that is set. set ends in a 0.
-func selectMembers(dst []int32, words []int64, rows []int32, set []uint64, base int64) []int32 {
-	n, last := 0, uint64(len(set)-1)
-	for _, i := range rows {
-		at := uint64(words[i] - base)
-		dst[n] = i
-		n += int(set[min(at/64, last)] >> (at % 64) & 1)
 	}
 	return dst[:n]
 }

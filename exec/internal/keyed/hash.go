@@ -66,12 +66,37 @@ func hashString(heap []byte, word int64) uint64 {
 
 // Hash returns a hash for each row, by its number. Equal keys hash alike within one process.
 func (p *Probe) Hash(keys []*vector.Vector, rows []int32) []uint64 {
-	p.normalise(keys, rows)
 	n := vector.Extent(rows)
 	p.hashes = slices.Grow(p.hashes[:0], n)[:n]
+	if isOneWord(p.types) {
+		p.normal[0] = keys[0]
+		hashWords(p.hashes, keys[0], rows)
+		return p.hashes
+	}
+	p.runs.find(keys, rows)
+	p.hashColumns(keys, p.runs.headsOf(rows))
+	spreadOverRuns(&p.runs, p.hashes, rows)
+	return p.hashes
+}
+
+// PartBits is how many of a hash's lowest bits choose its part.
+const PartBits = 4
+
+// hashWords puts integers that differ only in their lowest PartBits in different parts.
+// The table of one part can then drop those bits, and so keys that are dense stay dense.
+func hashWords(hashes []uint64, key *vector.Vector, rows []int32) {
+	const part = 1<<PartBits - 1
+	for _, i := range rows {
+		word := uint64(key.Words[i] & -vector.BoolWord(!key.IsNull(i)))
+		hashes[i] = mix(0, word)&^part | (spread(word>>PartBits)>>(64-PartBits)+word)&part
+	}
+}
+
+func (p *Probe) hashColumns(keys []*vector.Vector, rows []int32) {
+	p.normalise(keys, rows)
 	hashes := p.hashes
 	if vector.Dense(rows) {
-		clear(hashes)
+		clear(hashes[:len(rows)])
 	} else {
 		for _, i := range rows {
 			hashes[i] = 0
@@ -97,7 +122,6 @@ func (p *Probe) Hash(keys []*vector.Vector, rows []int32) []uint64 {
 			}
 		}
 	}
-	return hashes
 }
 
 func hashByEntry(hashes []uint64, key *vector.Vector, rows []int32) {

@@ -26,7 +26,7 @@ var shapes = map[string]func(r *rand.Rand) int64{
 
 type key [2]int64
 
-// randomKeys returns a batch of keys, as columns and as values.
+// randomKeys returns a batch of keys, as columns and as values. In some batches, most repeat the one before.
 func randomKeys(r *rand.Rand, shape func(*rand.Rand) int64, width int) ([]*vector.Vector, []key) {
 	cols, keys := make([]*vector.Vector, width), make([]key, 1+r.IntN(vector.MaxRows))
 	for c := range cols {
@@ -35,6 +35,11 @@ func randomKeys(r *rand.Rand, shape func(*rand.Rand) int64, width int) ([]*vecto
 		for i := range keys {
 			keys[i][c] = shape(r)
 			cols[c].Words[i] = keys[i][c]
+		}
+	}
+	for i, inRuns := 1, r.IntN(3) == 0; i < len(keys) && inRuns; i++ {
+		for c, repeats := 0, r.IntN(8) > 0; c < width && repeats && r.IntN(16) > 0; c++ {
+			keys[i][c], cols[c].Words[i] = keys[i-1][c], keys[i-1][c]
 		}
 	}
 	return cols, keys
@@ -74,6 +79,48 @@ func TestTableNumbersKeysInOrderOfArrival(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTablesOfOnePartTellAllKeysApart(t *testing.T) {
+	forEachShape(t, func(t *testing.T, keyTypes []types.Type, next func() ([]*vector.Vector, []key)) {
+		probe, numbers := NewProbe(keyTypes), map[key]int32{}
+		var tables [1 << PartBits]*Table
+		var counts [len(tables)]int32
+		for part := range tables {
+			tables[part] = NewTable(keyTypes)
+			tables[part].OnePart = true
+		}
+		for range 5 {
+			cols, keys := next()
+			hashes := probe.Hash(cols, vector.All(len(keys)))
+			for part, table := range &tables {
+				rows := slices.DeleteFunc(slices.Clone(vector.All(len(keys))), func(i int32) bool { return hashes[i]%uint64(len(tables)) != uint64(part) })
+				probe.AddHashed(table, rows)
+				for _, i := range rows {
+					if _, known := numbers[keys[i]]; !known {
+						numbers[keys[i]] = counts[part]
+						counts[part]++
+					}
+					if probe.IDs[i] != numbers[keys[i]] {
+						t.Fatalf("key %v has number %d in part %d, want %d", keys[i], probe.IDs[i], part, numbers[keys[i]])
+					}
+				}
+			}
+		}
+	})
+}
+
+// The word of a NULL means nothing, and so may equal its neighbour's.
+func TestARunEndsAtANull(t *testing.T) {
+	keyTypes := []types.Type{types.Int8, types.Int8}
+	table, probe, col := NewTable(keyTypes), NewProbe(keyTypes), vector.New(vector.Int)
+	col.Fill(vector.IntValue(7), 9)
+	col.SetNull(3)
+	col.SetNull(4)
+	probe.Add(table, []*vector.Vector{col, col}, vector.All(9))
+	if want := []int32{0, 0, 0, 1, 1, 0, 0, 0, 0}; !slices.Equal(probe.IDs, want) || !probe.Repeats() {
+		t.Fatalf("got numbers %v, want %v; runs were found: %v", probe.IDs, want, probe.Repeats())
+	}
 }
 
 // inTurn runs tasks one after another.

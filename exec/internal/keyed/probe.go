@@ -16,6 +16,9 @@ type Probe struct {
 	own    []vector.Vector
 	hashes []uint64
 	codes  keyCodes
+	runs   keyRuns
+	// shifted has the words that a table of one part is searched for.
+	shifted []int64
 	// tagged has the rows whose tag the table has, and unknown the others.
 	tagged, unknown []int32
 	// IDs has the result for each row searched. Added lists the rows that Add found new.
@@ -36,7 +39,7 @@ func (p *Probe) Find(t *Table, keys []*vector.Vector, rows []int32) {
 	p.search(t, keys, rows, false)
 }
 
-// AddHashed is Add for some of the rows that Hash was last given.
+// AddHashed is Add for the rows that Hash was last given, or for those of them that are in some parts.
 func (p *Probe) AddHashed(t *Table, rows []int32) { p.searchAgain(t, rows, true) }
 
 // FindHashed is to Find what AddHashed is to Add.
@@ -45,9 +48,9 @@ func (p *Probe) FindHashed(t *Table, rows []int32) { p.searchAgain(t, rows, fals
 func (p *Probe) searchAgain(t *Table, rows []int32, add bool) {
 	p.IDs, p.Added = slices.Grow(p.IDs[:0], len(p.hashes))[:len(p.hashes)], p.Added[:0]
 	if t.oneWord {
-		p.searchWords(&t.words, p.normal[0], rows, add)
+		p.searchWords(t, p.normal[0], rows, add)
 	} else {
-		p.searchHashed(t, rows, add)
+		p.searchRuns(t, rows, add)
 	}
 }
 
@@ -55,16 +58,24 @@ func (p *Probe) search(t *Table, keys []*vector.Vector, rows []int32, add bool) 
 	n := vector.Extent(rows)
 	p.IDs, p.Added = slices.Grow(p.IDs[:0], n)[:n], p.Added[:0]
 	if t.oneWord {
-		p.searchWords(&t.words, keys[0], rows, add)
+		p.searchWords(t, keys[0], rows, add)
 	} else if samples := p.codes.samples(keys, rows); samples != nil {
 		p.Hash(keys, samples)
-		p.searchHashed(t, samples, add)
+		p.searchRuns(t, samples, add)
 		p.codes.spread(p.IDs, rows)
 	} else {
 		p.Hash(keys, rows)
-		p.searchHashed(t, rows, add)
+		p.searchRuns(t, rows, add)
 	}
 }
+
+func (p *Probe) searchRuns(t *Table, rows []int32, add bool) {
+	p.searchHashed(t, p.runs.headsOf(rows), add)
+	spreadOverRuns(&p.runs, p.IDs, rows)
+}
+
+// Repeats reports whether many of the rows that Hash was last given have the keys of the row before, and so cost no search.
+func (p *Probe) Repeats() bool { return p.runs.found }
 
 // cachedSlots is the size of a table that stays in the processor's cache.
 var cachedSlots = threshold.Of(1<<12, 2)

@@ -13,6 +13,8 @@ type Table struct {
 	// oneWord is set if words has the keys, and the other fields are unused.
 	oneWord bool
 	words   wordTable
+	// OnePart promises that the hashes of all keys that are added or sought have the same lowest PartBits.
+	OnePart bool
 
 	keys Store // normalised
 	// verbatim is set if keys has them all, and normalising changes none.
@@ -35,6 +37,10 @@ func tagOf(hash uint64) uint32 { return uint32(hash >> 32) }
 // Absent is the number of a key that a table lacks.
 const Absent int32 = -1
 
+func isOneWord(keyTypes []types.Type) bool {
+	return len(keyTypes) == 1 && keyTypes[0].Kind == vector.Int
+}
+
 func NewTable(keyTypes []types.Type) *Table {
 	kinds := make([]vector.Kind, len(keyTypes))
 	for i, t := range keyTypes {
@@ -43,7 +49,7 @@ func NewTable(keyTypes []types.Type) *Table {
 			kinds[i] = vector.Int
 		}
 	}
-	t := &Table{oneWord: len(kinds) == 1 && kinds[0] == vector.Int, keys: NewStore(kinds), words: wordTable{nullID: Absent}}
+	t := &Table{oneWord: isOneWord(keyTypes), keys: NewStore(kinds), words: wordTable{nullID: Absent}}
 	t.verbatim = !t.oneWord && len(kinds) > 0 && verbatim(keyTypes)
 	return t
 }

@@ -39,6 +39,8 @@ func (t *wordTable) chain(words []int64, rows, next []int32, workers Workers, ta
 // It returns how many it took, and the rows that it has left, last first.
 func (t *wordTable) chainRange(words []int64, rows, next []int32, from, to uint64) (count int32, left []int32) {
 	slots, room := t.slots[:to], int32(to-from+1)/2
+	// Fresh memory that is read before it is written faults twice, and the second fault interrupts every core.
+	clear(slots[from:])
 	var own [vector.MaxRows]int32
 	for ; len(rows) > 0; rows = rows[:max(len(rows)-len(own), 0)] {
 		n := 0

@@ -68,9 +68,7 @@ func (t *wordTable) makeRoom(words []int64, rows []int32) {
 	if t.slots == nil && t.direct == nil {
 		t.least, t.greatest = math.MaxInt64, math.MinInt64
 	}
-	for _, i := range rows {
-		t.least, t.greatest = min(t.least, words[i]), max(t.greatest, words[i])
-	}
+	t.least, t.greatest = widen(t.least, t.greatest, words, rows)
 	const far = 1 << 62 // nearer the ends, the arithmetic below could overflow
 	keys, span := int64(t.count)+int64(len(rows)), t.greatest-t.least+1
 	switch {
@@ -128,17 +126,11 @@ func (t *wordTable) add(ids []int32, words []int64, rows, added []int32) []int32
 	if rows = t.find(ids, words, rows, true); len(rows) == 0 {
 		return added
 	}
-	t.makeRoom(words, rows)
-	slots, mask, direct, count := t.slots, uint64(len(t.slots)-1), t.direct, t.count
+	if t.makeRoom(words, rows); t.slots == nil {
+		return t.addDirectly(ids, words, rows, added)
+	}
+	slots, mask, count := t.slots, uint64(len(t.slots)-1), t.count
 	for _, i := range rows {
-		if slots == nil {
-			id := &direct[words[i]-t.base]
-			if *id == Absent {
-				*id, count, added = count, count+1, append(added, i)
-			}
-			ids[i] = *id
-			continue
-		}
 		tag := uint64(words[i])
 		at := t.home(tag)
 		for slots[at].tag != tag && slots[at].id != 0 {
@@ -154,6 +146,21 @@ func (t *wordTable) add(ids []int32, words []int64, rows, added []int32) []int32
 	return added
 }
 
+// addDirectly has no branch, as new words and known ones come in no pattern.
+func (t *wordTable) addDirectly(ids []int32, words []int64, rows, added []int32) []int32 {
+	direct, base, count, n := t.direct, t.base, t.count, len(added)
+	added = slices.Grow(added, len(rows))[:n+len(rows)]
+	for _, i := range rows {
+		place := &direct[words[i]-base]
+		isNew := *place >> 31 // all ones, as Absent is
+		id := *place + isNew&(count+1)
+		*place, ids[i], added[n] = id, id, i
+		count, n = count-isNew, n-int(isNew)
+	}
+	t.count = count
+	return added[:n]
+}
+
 // touch reads the slots at which some searches will start. It has no branch to wait on, so its cache misses overlap.
 func (t *wordTable) touch(words []int64, rows []int32) (sum int32) {
 	slots, shift := t.slots, t.shift&63
@@ -163,9 +170,23 @@ func (t *wordTable) touch(words []int64, rows []int32) (sum int32) {
 	return sum
 }
 
-func (p *Probe) searchWords(t *wordTable, key *vector.Vector, rows []int32, add bool) {
+// withoutPartBits is what tells apart the words of one part.
+func (p *Probe) withoutPartBits(words []int64, rows []int32) []int64 {
+	n := vector.Extent(rows)
+	p.shifted = slices.Grow(p.shifted[:0], n)[:n]
+	for _, i := range rows {
+		p.shifted[i] = words[i] >> PartBits
+	}
+	return p.shifted
+}
+
+func (p *Probe) searchWords(table *Table, key *vector.Vector, rows []int32, add bool) {
+	t, words := &table.words, key.Words
+	if table.OnePart {
+		words = p.withoutPartBits(words, rows)
+	}
 	if len(t.slots) > cachedSlots {
-		p.touched += int64(t.touch(key.Words, rows))
+		p.touched += int64(t.touch(words, rows))
 	}
 	for len(rows) > 0 {
 		values := len(rows) // up to the next NULL
@@ -175,9 +196,9 @@ func (p *Probe) searchWords(t *wordTable, key *vector.Vector, rows []int32, add 
 			}
 		}
 		if add {
-			p.Added = t.add(p.IDs, key.Words, rows[:values], p.Added)
+			p.Added = t.add(p.IDs, words, rows[:values], p.Added)
 		} else {
-			t.find(p.IDs, key.Words, rows[:values], false)
+			t.find(p.IDs, words, rows[:values], false)
 		}
 		for rows = rows[values:]; len(rows) > 0 && key.Nulls[rows[0]]; rows = rows[1:] {
 			if t.nullID == Absent && add {

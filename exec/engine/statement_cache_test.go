@@ -149,3 +149,20 @@ func FuzzStatementCache(f *testing.F) {
 		}
 	})
 }
+
+// A long scan is planned for its literals, and that plan may serve only the same ones.
+func TestACustomPlanIsKeptOnlyForItsValues(t *testing.T) {
+	c := startServer(t, vfs.NewMem()).connect()
+	c.run("CREATE TABLE t AS SELECT 'k' || n %% 3 AS k FROM generate_series(0, 30000) n; ANALYZE t")
+	for _, step := range []struct{ before, key, want string }{
+		{key: "k0", want: "10001"}, {key: "k0", want: "10001"}, {key: "k1", want: "10000"}, {key: "k1", want: "10000"},
+		{before: "INSERT INTO t VALUES ('k1')", key: "k1", want: "10001"},
+		{before: "DROP TABLE t; CREATE TABLE t AS SELECT 'k1' AS k", key: "k1", want: "1"},
+		{key: "k0", want: "0"},
+	} {
+		if step.before != "" {
+			c.run("%s", step.before)
+		}
+		c.expect("SELECT count(*) FROM t WHERE k = '"+step.key+"'", step.want)
+	}
+}

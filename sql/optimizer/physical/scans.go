@@ -17,6 +17,9 @@ import (
 // longScan is the number of rows beside which planning again, with the values of the parameters, costs nothing.
 var longScan = threshold.Of[float64](20000, 2)
 
+// longQuery is the same for a statement of many joins, which takes longer to plan.
+var longQuery = threshold.Of[float64](500_000, 50)
+
 // ChooseIndexes picks the access path of each scan, and uses an index's order for a LIMIT, a min or a max.
 func ChooseIndexes(c *pass.Context, node plan.Node) plan.Node {
 	switch n := node.(type) {
@@ -37,13 +40,21 @@ func ChooseIndexes(c *pass.Context, node plan.Node) plan.Node {
 	return node
 }
 
-// NoteLongScans has a finished plan made again for each run, if it reads a large table whole and might gain from the exact parameters.
+// NoteLongScans has a finished plan made again for the exact parameters, if it reads a large table whole and might gain from them.
+// It is likely to if they filter that table. Those elsewhere can still decide the order of joins, or what is pushed into a CTE.
 func NoteLongScans(c *pass.Context, root plan.Node) {
-	c.WantParamsIf(plan.Any(root, func(node plan.Node) bool {
+	var rows float64
+	var hasParams bool
+	filtered := plan.Any(root, func(node plan.Node) bool {
+		hasParams = hasParams || expr.HasParam(plan.Exprs(node)...)
 		n, _ := node.(*plan.Scan)
-		return n != nil && n.Index == nil && !n.IsForeign() && // a shard plans for itself
-			(c.HasPeeked() || expr.HasParam(n.Filter...)) && c.Statistics.Rows(n.Relation) > longScan
-	}))
+		if n == nil || n.Index != nil || n.IsForeign() { // a shard plans for itself
+			return false
+		}
+		rows += c.Statistics.Rows(n.Relation)
+		return (c.HasPeeked() || expr.HasParam(n.Filter...)) && c.Statistics.Rows(n.Relation) > longScan
+	})
+	c.WantParamsIf(filtered || hasParams && rows > longQuery)
 }
 
 // limitSort lets a LIMIT cut short the sort or the scan below it.

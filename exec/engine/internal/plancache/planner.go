@@ -2,7 +2,7 @@
 //   - A plan is handed out with its tables locked. It is reused only while the catalog, the settings,
 //     the role and the sizes of its tables are what it was made for.
 //   - A statement has one generic plan, or one for each set of partitions that its parameters reach and each class of
-//     their estimates, or is planned for every run.
+//     their estimates, or is planned anew whenever its parameters change.
 //   - Only the session's goroutine uses the cache, so it has no mutex.
 package plancache
 
@@ -164,14 +164,30 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 		}
 		c, custom = st.variants.find(values)
 	}
-	if current := pl.current(c); current && custom {
-		return pl.makePlan(st, values, true)
+	if current := pl.current(c); current && custom || st.custom {
+		return pl.customPlan(st, values)
 	} else if current {
-		if err := pl.lockAll(c.Locks); err != nil || c.Relations == pl.session.Version().Relations {
+		if holds, err := pl.lock(c); holds || err != nil {
 			return c, err
 		}
 	}
-	return pl.makePlan(st, values, st.custom)
+	return pl.makePlan(st, values, false)
+}
+
+// lock takes the locks of a current plan, and reports whether it still holds after the wait.
+func (pl *Planner) lock(c *Plan) (holds bool, err error) {
+	err = pl.lockAll(c.Locks)
+	return c.Relations == pl.session.Version().Relations, err
+}
+
+// customPlan returns a plan for just these values. A report that is run again has those of the last run.
+func (pl *Planner) customPlan(st *Statement, values []vector.Value) (*Plan, error) {
+	if last := st.last; pl.current(last.plan) && slices.EqualFunc(last.values, values, vector.Value.Identical) {
+		if holds, err := pl.lock(last.plan); holds || err != nil {
+			return last.plan, err
+		}
+	}
+	return pl.makePlan(st, values, true)
 }
 
 // makePlan plans a statement: for one run if custom is set, and otherwise for as many as it can.
@@ -183,8 +199,10 @@ func (pl *Planner) makePlan(st *Statement, values []vector.Value, custom bool) (
 		LiftsLimits: st.liftsLimits,
 		Variables:   st.Variables,
 	}
-	st.generic = nil
+	st.generic, st.last = nil, customPlan{}
+	keeps := false
 	if custom {
+		values, keeps = ownCopy(values)
 		params.Values = values
 	}
 	b, err := pl.Bind(params, func(b *binder.Binder) (*plan.Statement, error) {
@@ -205,7 +223,11 @@ func (pl *Planner) makePlan(st *Statement, values []vector.Value, custom bool) (
 		c.Source = st
 	}
 	switch {
-	case err != nil || custom:
+	case err != nil:
+	case custom:
+		if keeps && generic && len(c.Assumptions) == 0 {
+			st.last = customPlan{c, values}
+		}
 	case generic && len(c.Assumptions) > 0:
 		st.variants.add(pl, c, false)
 	case generic:

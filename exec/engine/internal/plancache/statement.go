@@ -11,6 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Statement is a parsed statement that may run many times.
@@ -38,10 +39,29 @@ type Statement struct {
 	generic *Plan
 	// variants holds its plans instead, if they depend on the partitions that the parameters reach.
 	variants planVariants
-	// custom is set if it is planned each time, for the values of its parameters.
+	// custom is set if it is planned for the values of its parameters.
 	custom bool
+	last   customPlan
 	// unchecked is set for the server's own statements, which need no privileges.
 	unchecked bool
+}
+
+// customPlan is a plan that has the values of its parameters built in.
+type customPlan struct {
+	plan   *Plan
+	values []vector.Value
+}
+
+// ownCopy returns values that outlast the client's message, unless they are too large to keep.
+func ownCopy(values []vector.Value) (_ []vector.Value, copied bool) {
+	own, size := slices.Clone(values), 0
+	for i, v := range values {
+		if size += len(v.Bytes); size > maxCachedText {
+			return values, false
+		}
+		own[i] = v.Clone()
+	}
+	return own, true
 }
 
 // HasPlan reports whether a statement is one that the binder turns into a plan.
@@ -81,6 +101,6 @@ func (pl *Planner) RefreshTypes(st *Statement) {
 // Uncached returns a copy that has no plans, and is planned anew for each run.
 func (st *Statement) Uncached() *Statement {
 	once := *st
-	once.generic, once.variants, once.custom = nil, planVariants{}, true
+	once.generic, once.variants, once.last, once.custom = nil, planVariants{}, customPlan{}, true
 	return &once
 }

@@ -16,7 +16,6 @@ import (
 
 // Costs for each row, in rows of a sequential scan.
 const (
-	buildCost  = 10
 	probeCost  = 2
 	outputCost = 4
 	// pairCost is that of trying a pair, where there is no equality to hash on.
@@ -30,6 +29,7 @@ type Tree struct {
 	inputs      inputSet
 	left, right *Tree
 	rows, cost  float64
+	width       float64
 	// neighbors, equated and colocated are those of all its inputs.
 	neighbors, equated, colocated inputSet
 	// remote is set while other servers can compute all of it.
@@ -39,7 +39,7 @@ type Tree struct {
 // Leaves returns a tree for each input.
 func (g *Graph) Leaves() (trees []*Tree) {
 	for i, in := range g.inputs {
-		trees = append(trees, &Tree{inputs: 1 << i, rows: max(1, g.Rows(in.node)), cost: access.TableRows(g.Context, in.node),
+		trees = append(trees, &Tree{inputs: 1 << i, rows: max(1, g.Rows(in.node)), cost: access.TableRows(g.Context, in.node), width: estimate.Width(in.node),
 			neighbors: in.neighbors, equated: in.equated, colocated: in.colocated, remote: props.ReadsServers(in.node)})
 	}
 	return trees
@@ -93,14 +93,15 @@ func (g *Graph) join(left, right *Tree, rows float64, crossing bool) (t Tree, ok
 		return t, false
 	}
 	t = Tree{inputs: left.inputs | right.inputs, left: left, right: right, rows: cmp.Or(rows, max(1, left.rows*growth*estimate.Combine(g.terms))),
-		neighbors: left.neighbors | right.neighbors, equated: left.equated | right.equated, colocated: left.colocated | right.colocated}
+		neighbors: left.neighbors | right.neighbors, equated: left.equated | right.equated, colocated: left.colocated | right.colocated,
+		width: left.width + right.width}
 	if g.Correct != nil && rows == 0 {
 		t.rows = max(1, g.Correct(g.Build(new(t)), t.rows))
 	}
 	t.remote = left.remote && right.remote && left.colocated&right.inputs != 0
 	t.cost = left.cost + right.cost + pairCost*left.rows*right.rows
 	if keyed {
-		t.cost = left.cost + right.cost + buildCost*min(left.rows, right.rows) + probeCost*max(left.rows, right.rows)
+		t.cost = left.cost + right.cost + min(hashCost(left, right), hashCost(right, left))
 	}
 	if t.cost = g.byLookups(left, right, t.cost); dependent == nil {
 		t.cost = g.byLookups(right, left, t.cost)
@@ -112,6 +113,10 @@ func (g *Graph) join(left, right *Tree, rows float64, crossing bool) (t Tree, ok
 		}
 	}
 	return t, true
+}
+
+func hashCost(probe, build *Tree) float64 {
+	return probeCost*probe.rows + estimate.BuildCost(build.rows, build.width)
 }
 
 // newlyMet yields the conditions that the join of two sets of inputs can test, and neither set can. Of a class it yields one.

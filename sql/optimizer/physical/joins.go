@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/access"
+	"github.com/tributarydb/tributary/sql/optimizer/estimate"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
@@ -34,7 +35,8 @@ func ChooseJoinMethods(c *pass.Context, node plan.Node) plan.Node {
 			return n
 		}
 	}
-	if left, right := c.Rows(n.Left), c.Rows(n.Right); left < right && right >= worthSwapping {
+	cost := func(side plan.Node) float64 { return estimate.BuildCost(c.Rows(side), estimate.Width(side)) }
+	if cost(n.Left) < cost(n.Right) && c.Rows(n.Right) >= worthSwapping {
 		n.Swap()
 	}
 	hashes, merges := c.Settings.EnableHashjoin, c.Settings.EnableMergejoin

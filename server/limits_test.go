@@ -190,8 +190,8 @@ func TestLongLoopsCanBeCancelled(t *testing.T) {
 	for name, sql := range map[string]string{
 		"planning joins":      "SELECT FROM " + listOf(1000, "t t{i}", ",") + " WHERE " + listOf(999, "t{i}.a = t{next}.a", " AND "),
 		"planning subqueries": "SELECT FROM t WHERE " + listOf(1000, "EXISTS (SELECT FROM t x WHERE x.a = t.a + {i})", " AND "),
-		"a regex":             "SELECT repeat('a', 20000000) ~ '(a{1,200}){1,4}b'",
-		"a regex's matches":   "SELECT regexp_matches(repeat('a', 20000000), '(a{1,200}){1,4}b')",
+		"a regex":             "SELECT repeat('a', 20000000) ~ '((a{1,200}){1,200}){1,4}b'",
+		"a regex's matches":   "SELECT regexp_matches(repeat('a', 20000000) || 'c', 'a*b|c')",
 		"a back reference":    `SELECT (repeat('a', 100000) || g) ~ '^(a*)*\1b$'` + batch,
 		"LIKE":                "SELECT repeat('a', 3000000) LIKE '%' || repeat('a_', 100000) || 'b%'",
 		"numeric":             "SELECT ln(round(g + 0.1, 16000))" + batch,

@@ -196,3 +196,9 @@ SELECT * FROM codes;
 ----
 c:text
 é
+
+-- The edge of a word needs no backtracking, whatever the letters.
+SELECT ('é ' || repeat('word ', 15) || '!') ~ '^(\w+\s?)+\y$';
+----
+?column?:bool
+f

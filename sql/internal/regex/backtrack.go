@@ -2,7 +2,6 @@ package regex
 
 import (
 	"bytes"
-	"context"
 	"regexp/syntax"
 	"slices"
 	"strconv"
@@ -10,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Package regexp has no back references or lookaround, and the libraries that do take the first match and not the longest.
+// Package syntax has no back references or lookaround, and the libraries that do take the first match and not the longest.
 // So the translator writes each as a named group, and a pattern that has any is run here, from its syntax tree.
 
 // The names of such groups, which a number follows.
@@ -29,46 +28,45 @@ const (
 
 // backtracker tries every way of matching a pattern.
 type backtracker struct {
+	*program
 	tree *syntax.Regexp
 	// numbers has the number of each group that captures, by its number in the tree.
-	numbers  map[int]int
-	shortest bool
-	// wide says that words have letters beyond ASCII.
-	wide bool
+	numbers map[int]int
 
-	ctx          context.Context
-	text         []byte
-	groups       []int
+	spans        []int // of the groups
 	steps, calls int
-	err          error
 }
 
-func newBacktracker(whole fragment, wide bool) (*backtracker, error) {
-	tree, err := syntax.Parse(whole.source, syntax.Perl)
+func newBacktracker(p *program) (*backtracker, error) {
+	tree, err := syntax.Parse(p.whole.source, syntax.Perl)
 	if err != nil {
-		return nil, errInvalid("regular expression is too complex")
+		return nil, errTooComplex
 	}
-	b := &backtracker{ctx: context.Background(), tree: tree, numbers: map[int]int{}, shortest: whole.prefers == shortest, wide: wide}
+	b := &backtracker{program: p, tree: tree, numbers: map[int]int{}}
 	for i, name := range tree.CapNames() {
 		if name == "" {
 			b.numbers[i] = len(b.numbers)
 		}
 	}
+	if len(b.numbers) != 1+p.groups { // a count has been written out
+		return nil, errTooComplex
+	}
 	return b, nil
 }
 
 // find is Regex.Find. With anyWillDo it takes the first match that it comes to.
-func (b *backtracker) find(text []byte, from int, anyWillDo bool) (best []int) {
-	b.text, b.steps, b.groups = text, 0, slices.Repeat([]int{-1}, 2*len(b.numbers))
-	for start := from; start <= len(text) && best == nil && b.err == nil && b.ctx.Err() == nil; start++ {
+func (b *backtracker) find(from int, anyWillDo bool) (best []int) {
+	text, wantsShortest := b.text, b.whole.prefers == shortest
+	b.steps, b.spans = 0, slices.Repeat([]int{-1}, 2*len(b.numbers))
+	for start := from; start <= len(text) && best == nil && !b.stopped(); start++ {
 		if start < len(text) && !utf8.RuneStart(text[start]) {
 			continue
 		}
 		b.match(b.tree, start, func(end int) bool {
-			if best == nil || end != best[1] && b.shortest == (end < best[1]) {
-				best = append(append(best[:0], start, end), b.groups[2:]...)
+			if best == nil || end != best[1] && wantsShortest == (end < best[1]) {
+				best = append(append(best[:0], start, end), b.spans[2:]...)
 			}
-			return anyWillDo || !b.shortest && end == len(text)
+			return anyWillDo || !wantsShortest && end == len(text)
 		})
 	}
 	return best
@@ -77,10 +75,10 @@ func (b *backtracker) find(text []byte, from int, anyWillDo bool) (best []int) {
 // match calls then with the end of each way that re matches at a place, until that returns true.
 func (b *backtracker) match(re *syntax.Regexp, at int, then func(int) bool) bool {
 	if b.steps++; b.steps > maxSteps || b.calls > maxCalls {
-		b.err = errInvalid("regular expression is too complex")
+		b.err = errTooComplex
 	}
 	b.calls++
-	done := b.err != nil || b.ctx.Err() != nil || b.try(re, at, then)
+	done := b.stopped() || b.try(re, at, then)
 	b.calls--
 	return done
 }
@@ -125,13 +123,8 @@ func (b *backtracker) try(re *syntax.Regexp, at int, then func(int) bool) bool {
 	return assertions[re.Op]&^syntax.EmptyOpContext(before, after) == 0 && then(at)
 }
 
-// standIn returns a character that package syntax takes for a part of a word if r is one.
-func (b *backtracker) standIn(r rune, _ int) rune {
-	if b.wide && isWordRune(r) {
-		return 'a'
-	}
-	return r
-}
+// standIn returns a character that package syntax takes for the same kind of neighbour.
+func (b *backtracker) standIn(r rune, _ int) rune { return neighbours[neighbourOf(r, b.wide)] }
 
 func accepts(re *syntax.Regexp, r rune) bool {
 	if re.Op != syntax.OpCharClass {
@@ -198,10 +191,10 @@ func (b *backtracker) group(re *syntax.Regexp, at int, then func(int) bool) bool
 		return found == (name == lookbehind) && then(at)
 	case backReference, foldedReference:
 		n, _ := strconv.Atoi(re.Name[len(name):]) // the translator wrote it
-		span := b.groups[2*n:]
+		span := b.spans[2*n:]
 		return span[0] >= 0 && b.literal(b.text[span[0]:span[1]], name == foldedReference, at, then)
 	}
-	span := b.groups[2*b.numbers[re.Cap]:][:2]
+	span := b.spans[2*b.numbers[re.Cap]:][:2]
 	return b.match(re.Sub[0], at, func(end int) bool {
 		before := [2]int(span)
 		span[0], span[1] = at, end

@@ -20,20 +20,7 @@ func errInvalid(problem string) error {
 	return pgerr.New(pgerr.InvalidRegularExpression, "invalid regular expression: %s", problem)
 }
 
-// preference is which of its possible matches a part of a pattern takes.
-type preference uint8
-
-const (
-	indifferent preference = iota
-	longest
-	shortest
-)
-
-// fragment is part of a pattern in Go's syntax: as written, and with every quantifier lazy.
-type fragment struct {
-	source, lazy string
-	prefers      preference
-}
+var errTooComplex = errInvalid("regular expression is too complex")
 
 type translator struct {
 	Flags
@@ -55,14 +42,14 @@ var (
 	ignorable       = regexp.MustCompile(`^(?:[\s\v]|#.*)*`)
 	// An edge of a word is just a boundary where the pattern has a word character on its inner side.
 	wordStart  = regexp.MustCompile(`^\\m(?:\w|\\[wd])(?:[^*?{]|$)`)
-	wordEnd    = regexp.MustCompile(`^(?:\w|\[[a-z][A-Z]\]|\[[A-Z][a-z]\]|\[\[:(?:word|digit):\]\])(?:\+\??)?$`)
+	wordEnd    = regexp.MustCompile(`^(?:\w|\[[a-z][A-Z]\]|\[[A-Z][a-z]\]|\[\[:(?:word|digit):\]\])(?:\{1,\}\??)?$`)
 	codeEscape = regexp.MustCompile(`^(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]+|0[0-7]{0,2})`)
 	namedClass = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
 )
 
-func (t *translator) translate() (whole fragment) {
+func (t *translator) translate() (whole *fragment) {
 	if len(t.rest) > maxPattern {
-		t.fail("regular expression is too complex")
+		t.stop(errTooComplex)
 	}
 	if t.literal = t.literal || t.accept("***="); !t.literal {
 		t.accept("***:")
@@ -110,34 +97,34 @@ func (t *translator) more() bool {
 	return t.rest != ""
 }
 
-func (t *translator) alternatives(depth int) fragment {
-	var source, lazy strings.Builder
-	var piece fragment
-	prefers := indifferent
-	for t.more() && (t.literal || t.rest[0] != ')') {
+func (t *translator) alternatives(depth int) *fragment {
+	branches := []*fragment{t.branch(depth)}
+	for t.accept("|") {
+		branches = append(branches, t.branch(depth))
+	}
+	if len(branches) == 1 {
+		return branches[0]
+	}
+	return combined(sources(branches, "|"), alternation, branches...).preferring(longest)
+}
+
+func (t *translator) branch(depth int) *fragment {
+	var pieces []*fragment
+	for piece := plain(""); t.more() && (t.literal || t.rest[0] != ')' && t.rest[0] != '|'); pieces = append(pieces, piece) {
 		switch {
 		case t.literal:
 			piece = plain(t.character(t.next()))
-		case t.accept("|"):
-			piece, prefers = plain("|"), longest
 		case wordStart.MatchString(t.rest) && t.accept(`\m`), wordEnd.MatchString(piece.source) && t.accept(`\M`):
 			piece = t.boundary(`\b`)
 		default:
 			piece = t.piece(depth)
 		}
-		source.WriteString(piece.source)
-		lazy.WriteString(piece.lazy)
-		if prefers == indifferent {
-			prefers = piece.prefers
-		}
 	}
-	return fragment{source.String(), lazy.String(), prefers}
+	return branch(pieces)
 }
 
-func plain(source string) fragment { return fragment{source: source, lazy: source} }
-
 // piece reads a constraint, or an atom with its quantifier.
-func (t *translator) piece(depth int) fragment {
+func (t *translator) piece(depth int) *fragment {
 	for _, c := range [...][2]string{{"^", "^"}, {"$", "$"}, {`\A`, `\A`}, {`\Z`, `\z`}, {`\y`, `\b`}, {`\Y`, `\B`}} {
 		if !t.accept(c[0]) {
 			continue
@@ -159,39 +146,52 @@ func (t *translator) piece(depth int) fragment {
 		return atom
 	}
 	t.accept(m[0])
-	repeat := m[0][:1]
-	if repeat == "{" {
-		repeat = t.bound(m[1], m[2], m[3], m[4])
+	least, most, prefers := 0, unbounded, longest
+	if m[5] != "" {
+		prefers = shortest
 	}
-	switch {
-	case m[1] != "" && m[2] == "": // an exact count leaves the atom's preference
-		return fragment{atom.source + repeat, atom.lazy + repeat, atom.prefers}
-	case m[5] != "":
-		return fragment{atom.lazy + repeat + "?", atom.lazy + repeat + "?", shortest}
+	switch m[0][0] {
+	case '+':
+		least = 1
+	case '?':
+		most = 1
+	case '{':
+		least, most = t.bound(m[1], m[2], m[3], m[4])
+		if m[2] == "" { // an exact count leaves the atom's preference
+			prefers = indifferent
+		}
 	}
-	return fragment{atom.source + repeat, atom.lazy + repeat + "?", longest}
+	if t.err == nil && atom.outgrowsSyntax(least, most) {
+		t.grow(max(least, most) * len(atom.source))
+	}
+	if t.err != nil {
+		return atom
+	}
+	return atom.repeated(least, most, prefers)
 }
 
-func (t *translator) bound(from, comma, to, closing string) string {
-	low, _ := strconv.Atoi(from) // too many digits give the greatest int
-	high, _ := strconv.Atoi(to)
+func (t *translator) bound(from, comma, to, closing string) (least, most int) {
+	least, _ = strconv.Atoi(from) // too many digits give the greatest int
+	most, _ = strconv.Atoi(to)
 	switch {
 	case closing == "" && t.rest == "":
 		t.fail("braces {} not balanced")
-	case closing == "" || max(low, high) > maxRepeats || to != "" && high < low:
+	case closing == "" || max(least, most) > maxRepeats || to != "" && most < least:
 		t.fail("invalid repetition count(s)")
-	case to != "":
-		return fmt.Sprintf("{%d,%d}", low, high)
+	case comma == "":
+		most = least
+	case to == "":
+		most = unbounded
 	}
-	return fmt.Sprintf("{%d%s}", low, comma)
+	return least, most
 }
 
-func (t *translator) atom(depth int) fragment {
+func (t *translator) atom(depth int) *fragment {
 	switch {
 	case quantifier.MatchString(t.rest):
 		t.fail("quantifier operand invalid")
 	case depth > maxDepth:
-		t.fail("regular expression is too complex")
+		t.stop(errTooComplex)
 	case reference.MatchString(t.rest):
 		return t.backReference()
 	case t.accept("(?:"), t.looking > 0 && t.accept("("):
@@ -199,8 +199,10 @@ func (t *translator) atom(depth int) fragment {
 	case t.accept("("):
 		number := len(t.closed)
 		t.closed = append(t.closed, false)
-		group := t.group("(", depth)
+		inner := t.group("(?:", depth)
 		t.closed[number] = true
+		group := combined("("+inner.source[len("(?:"):], capture, inner)
+		group.number = number + 1
 		return group
 	case t.accept("["):
 		return plain(t.bracket())
@@ -216,22 +218,23 @@ func (t *translator) atom(depth int) fragment {
 	return plain(t.character(r))
 }
 
-func (t *translator) group(open string, depth int) fragment {
+func (t *translator) group(open string, depth int) *fragment {
 	inner := t.alternatives(depth + 1)
 	if !t.accept(")") {
 		t.fail("parentheses () not balanced")
 	}
-	return fragment{open + inner.source + ")", open + inner.lazy + ")", inner.prefers}
+	inner.source = open + inner.source + ")"
+	return inner
 }
 
 // lookaround reads a constraint on the text before or after a place, if one comes next.
-func (t *translator) lookaround(depth int) (_ fragment, found bool) {
+func (t *translator) lookaround(depth int) (_ *fragment, found bool) {
 	for _, c := range [...][2]string{{"(?=", lookahead}, {"(?!", notAhead}, {"(?<=", lookbehind}, {"(?<!", notBehind}} {
 		if depth <= maxDepth && t.accept(c[0]) {
 			t.looking++
 			group := t.group("(?P<"+c[1]+">", depth)
 			t.looking, t.backtracks = t.looking-1, true
-			return plain(group.source), true
+			return &fragment{source: group.source, repeats: group.repeats}, true
 		}
 	}
 	switch {
@@ -242,11 +245,11 @@ func (t *translator) lookaround(depth int) (_ fragment, found bool) {
 		t.backtracks = true
 		return t.boundary(`\b(?P<` + notAhead + ">[" + t.class("[:word:]") + "])"), true
 	}
-	return fragment{}, false
+	return nil, false
 }
 
 // backReference reads a backslash and digits. Several that name no group are the octal code of a character.
-func (t *translator) backReference() fragment {
+func (t *translator) backReference() *fragment {
 	digits := reference.FindStringSubmatch(t.rest)[1]
 	n, _ := strconv.Atoi(digits) // too many digits give the greatest int
 	if code, err := strconv.ParseUint(digits[:min(3, len(digits))], 8, 8); len(digits) > 1 && n > len(t.closed) && err == nil {

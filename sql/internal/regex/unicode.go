@@ -11,7 +11,7 @@ import (
 	"github.com/tributarydb/tributary/sql/locale"
 )
 
-// Package regexp knows only ASCII's classes and word boundaries, and wider classes make it slower.
+// Package syntax knows only ASCII's classes and word boundaries, and wider classes are slow to compile.
 // So a pattern that has either is compiled a second time, once it meets a text that is not ASCII.
 
 func isASCII(text []byte) bool {
@@ -20,14 +20,13 @@ func isASCII(text []byte) bool {
 
 // choose picks the program for a text, and for the further matches in it.
 func (r *Regex) choose(text []byte) {
-	if r.program = r.narrow; r.wide == nil || isASCII(text) {
+	if r.current = r.narrow; r.wide == nil || isASCII(text) {
 		return
 	}
 	if wide, err := r.wide(); err != nil {
 		r.err = err
 	} else {
-		r.program = wide
-		r.Heed(r.ctx)
+		r.current = wide
 	}
 }
 
@@ -87,15 +86,15 @@ func (t *translator) class(name string) string {
 }
 
 // boundary notes that the pattern tests for the edge of a word.
-func (t *translator) boundary(source string) fragment {
-	t.classifies, t.backtracks = true, t.backtracks || t.wide
+func (t *translator) boundary(source string) *fragment {
+	t.classifies = true
 	return plain(source)
 }
 
-// grow bounds what classes and cases add to a pattern.
+// grow bounds what classes, cases and counts add to a pattern.
 func (t *translator) grow(bytes int) {
 	if t.added += bytes; t.added > 16*maxPattern {
-		t.fail("regular expression is too complex")
+		t.stop(errTooComplex)
 	}
 }
 

@@ -259,5 +259,5 @@ func ErrUnknown(name string) error {
 // Replica reports whether session_replication_role is replica.
 func (v *Values) Replica() bool { return v.replicationRole == 1 }
 
-// HugePages reports whether huge_pages is try.
-func (v *Values) HugePages() bool { return v.hugePages == 1 }
+// HugePages reports whether huge_pages is on or try.
+func (v *Values) HugePages() bool { return v.hugePages != 0 }

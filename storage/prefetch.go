@@ -47,9 +47,9 @@ func (r *PageReader) Prefetch(pages Pages, first int, ranges []Range) {
 	for i := first; i < min(first+PrefetchPages, pages.Len()); i++ {
 		ids = append(ids, row.At(pages.set.At(i), 0))
 	}
-	if len(r.chunks) > 0 && r.chunks[0] == nil {
+	if ruledOut := len(r.chunks) > 0 && r.chunks[0] == nil; ruledOut { // the last Read took no chunks
 		columns = slices.DeleteFunc(slices.Clone(columns), func(c Column) bool {
-			return !slices.ContainsFunc(ranges, func(r Range) bool { return r.Column == c.ID })
+			return !slices.ContainsFunc(ranges, func(wanted Range) bool { return wanted.Column == c.ID })
 		})
 	}
 	r.touched += pages.heap.Prefetch(ids, columns)

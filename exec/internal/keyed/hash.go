@@ -85,10 +85,12 @@ const PartBits = 4
 // hashWords puts integers that differ only in their lowest PartBits in different parts.
 // The table of one part can then drop those bits, and so keys that are dense stay dense.
 func hashWords(hashes []uint64, key *vector.Vector, rows []int32) {
-	const part = 1<<PartBits - 1
+	const lowBits = 1<<PartBits - 1
 	for _, i := range rows {
 		word := uint64(key.Words[i] & -vector.BoolWord(!key.IsNull(i)))
-		hashes[i] = mix(0, word)&^part | (spread(word>>PartBits)>>(64-PartBits)+word)&part
+		rotation := spread(word>>PartBits) >> (64 - PartBits) // so that multiples of 16 do not all meet
+		part := (word + rotation) & lowBits
+		hashes[i] = mix(0, word)&^lowBits | part
 	}
 }
 

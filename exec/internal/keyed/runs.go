@@ -10,12 +10,12 @@ import (
 // keyRuns spares a search the rows whose keys repeat those of the row before, as the lines of an order do.
 // It compares only words. That finds the strings that a join has repeated too, as their words name the same bytes.
 type keyRuns struct {
-	// found is set if the last batch had enough repeats. head then has, for each of its rows, the first row of that run.
+	// found is set if the last batch had enough repeats. headOfRow then has the first row of the run that each is in.
 	found     bool
-	head      []int32
+	headOfRow []int32
 	differing []int64
-	heads     []int32
-	resting   int // batches
+	heads     []int32 // the result of headsOf
+	resting   int     // batches
 }
 
 // runsRest is for how many batches runs are not looked for, once a batch has had few.
@@ -23,7 +23,9 @@ var runsRest = threshold.Of(16, 0)
 
 // find looks for the runs of a batch.
 func (r *keyRuns) find(keys []*vector.Vector, rows []int32) {
-	if r.found, r.resting = false, r.resting-1; r.resting >= 0 || len(rows) < 2 {
+	r.found = false
+	r.resting--
+	if r.resting >= 0 || len(rows) < 2 {
 		return
 	}
 	r.differing = slices.Grow(r.differing[:0], len(rows))[:len(rows)]
@@ -36,11 +38,11 @@ func (r *keyRuns) find(keys []*vector.Vector, rows []int32) {
 		}
 	}
 	n := vector.Extent(rows)
-	r.found, r.head = true, slices.Grow(r.head[:0], n)[:n]
+	r.found, r.headOfRow = true, slices.Grow(r.headOfRow[:0], n)[:n]
 	head := rows[0]
 	for k, i := range rows {
 		head += (i - head) * int32(vector.BoolWord(r.differing[k] != 0))
-		r.head[i] = head
+		r.headOfRow[i] = head
 	}
 }
 
@@ -69,7 +71,7 @@ func (r *keyRuns) headsOf(rows []int32) []int32 {
 	heads, n := r.heads[:len(rows)], 0
 	for _, i := range rows {
 		heads[n] = i
-		n += int(vector.BoolWord(r.head[i] == i))
+		n += int(vector.BoolWord(r.headOfRow[i] == i))
 	}
 	return heads[:n]
 }
@@ -78,7 +80,7 @@ func (r *keyRuns) headsOf(rows []int32) []int32 {
 func spreadOverRuns[T int32 | uint64](r *keyRuns, results []T, rows []int32) {
 	if r.found {
 		for _, i := range rows {
-			results[i] = results[r.head[i]]
+			results[i] = results[r.headOfRow[i]]
 		}
 	}
 }

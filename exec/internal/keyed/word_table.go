@@ -152,10 +152,10 @@ func (t *wordTable) addDirectly(ids []int32, words []int64, rows, added []int32)
 	added = slices.Grow(added, len(rows))[:n+len(rows)]
 	for _, i := range rows {
 		place := &direct[words[i]-base]
-		isNew := *place >> 31 // all ones, as Absent is
-		id := *place + isNew&(count+1)
+		isNew := int32(vector.BoolWord(*place == Absent))
+		id := *place + isNew*(count-Absent)
 		*place, ids[i], added[n] = id, id, i
-		count, n = count-isNew, n-int(isNew)
+		count, n = count+isNew, n+int(isNew)
 	}
 	t.count = count
 	return added[:n]

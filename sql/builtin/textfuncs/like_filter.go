@@ -24,7 +24,10 @@ const likeBlock = 32
 func newLikeFilter(p *likePattern, fold bool) (f likeFilter) {
 	var longest []byte
 	for s, segment := range p.segments {
-		for i := 0; i < len(segment) && (fold || s > 0 && s < len(p.segments)-1); i++ { // the ends need no search
+		if atAnEnd := s == 0 || s == len(p.segments)-1; atAnEnd && !fold { // it needs no search
+			continue
+		}
+		for i := range segment {
 			if len(segment[i].literal) > len(longest) {
 				longest = segment[i].literal
 			}

@@ -175,7 +175,8 @@ func (c *Chunk) Decode(out *vector.Vector, column *row.Column, slots int32, rows
 	out.Borrow(c.heap)
 	// Expanding every slot is several times cheaper for each than picking some out.
 	if len(rows)*8 >= int(c.Slots) {
-		if c.expand(out.Words[:c.Slots]); c.marksAreNulls && slots <= c.Slots {
+		c.expand(out.Words[:c.Slots])
+		if c.marksAreNulls && slots <= c.Slots {
 			out.Nulls = append(out.Nulls, view[bool](c.marks)...)
 			return
 		}

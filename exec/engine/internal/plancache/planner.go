@@ -164,9 +164,10 @@ func (pl *Planner) PlanFor(st *Statement, values []vector.Value) (*Plan, error) 
 		}
 		c, custom = st.variants.find(values)
 	}
-	if current := pl.current(c); current && custom || st.custom {
-		return pl.customPlan(st, values)
-	} else if current {
+	switch current := pl.current(c); {
+	case st.custom, current && custom: // for all values, or for those of this variant
+		return pl.planForValues(st, values)
+	case current:
 		if holds, err := pl.lock(c); holds || err != nil {
 			return c, err
 		}
@@ -180,8 +181,8 @@ func (pl *Planner) lock(c *Plan) (holds bool, err error) {
 	return c.Relations == pl.session.Version().Relations, err
 }
 
-// customPlan returns a plan for just these values. A report that is run again has those of the last run.
-func (pl *Planner) customPlan(st *Statement, values []vector.Value) (*Plan, error) {
+// planForValues returns a plan for just these values. A report that is run again has those of the last run.
+func (pl *Planner) planForValues(st *Statement, values []vector.Value) (*Plan, error) {
 	if last := st.last; pl.current(last.plan) && slices.EqualFunc(last.values, values, vector.Value.Identical) {
 		if holds, err := pl.lock(last.plan); holds || err != nil {
 			return last.plan, err
@@ -190,7 +191,7 @@ func (pl *Planner) customPlan(st *Statement, values []vector.Value) (*Plan, erro
 	return pl.makePlan(st, values, true)
 }
 
-// makePlan plans a statement: for one run if custom is set, and otherwise for as many as it can.
+// makePlan plans a statement: for just these values if custom is set, and otherwise for as many as it can.
 func (pl *Planner) makePlan(st *Statement, values []vector.Value, custom bool) (*Plan, error) {
 	params := binder.Params{
 		Types:       st.ParamTypes,

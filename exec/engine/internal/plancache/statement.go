@@ -98,7 +98,7 @@ func (pl *Planner) RefreshTypes(st *Statement) {
 	}
 }
 
-// Uncached returns a copy that has no plans, and is planned anew for each run.
+// Uncached returns a copy that has no plans, and is planned for the values of its parameters.
 func (st *Statement) Uncached() *Statement {
 	once := *st
 	once.generic, once.variants, once.last, once.custom = nil, planVariants{}, customPlan{}, true

@@ -186,3 +186,19 @@ func TestPgxRoundTripsValuesInEveryMode(t *testing.T) {
 		}
 	}
 }
+
+func TestStatementsOfOneTextAreApart(t *testing.T) {
+	c := connectRaw(t, openServer(t, nil))
+	c.run("BEGIN")
+	parse := func(name string) *pgproto3.Parse {
+		return &pgproto3.Parse{Name: name, Query: "SELECT n FROM generate_series($1::int, 9) n"}
+	}
+	bind := func(name, from string) *pgproto3.Bind {
+		return &pgproto3.Bind{DestinationPortal: name, PreparedStatement: name, Parameters: [][]byte{[]byte(from)}}
+	}
+	fetch := func(name string) *pgproto3.Execute { return &pgproto3.Execute{Portal: name, MaxRows: 1} }
+	c.send(parse("a"), parse("b"), bind("a", "1"), fetch("a"), &pgproto3.Close{ObjectType: 'S', Name: "a"}, bind("b", "5"), fetch("b"), fetch("a"), &pgproto3.Sync{}).
+		expect("ParseComplete", "ParseComplete", "BindComplete", "row 1", "PortalSuspended", "CloseComplete",
+			"BindComplete", "row 5", "PortalSuspended", "row 2", "PortalSuspended", "Ready T")
+	c.send(parse("b"), &pgproto3.Sync{}).expect("ERROR 42P05", "Ready E")
+}

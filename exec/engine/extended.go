@@ -13,18 +13,24 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
+// namedStatement is what a client has prepared. Those of one text share their statement, and so its plans and their operators.
+type namedStatement struct {
+	statement  *plancache.Statement
+	preparedAt int64
+}
+
 // Parse prepares a statement. A parameter whose type is 0, or is not given, takes one from its context.
 func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 	return s.guard(text, func() error {
 		if name == "" {
 			delete(s.statements, "")
-			if st := s.plans.CachedUnnamed(text, paramTypes); st != nil {
-				err := s.admit(st.Node)
-				if err == nil {
-					s.statements[""] = st
-				}
-				return err
+		}
+		if st := s.plans.CachedPrepared(text, paramTypes); st != nil && s.statements[name].statement == nil {
+			err := s.admit(st.Node)
+			if err == nil {
+				s.statements[name] = namedStatement{st, s.statementTime}
 			}
+			return err
 		}
 		if err := s.Reserve(parser.Cost(text)); err != nil {
 			return err
@@ -52,8 +58,8 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 			return err
 		}
 		relations := s.relations()
-		if err = s.prepare(name, st); err == nil && name == "" {
-			s.plans.RememberUnnamed(st, paramTypes, relations)
+		if err = s.prepare(name, st); err == nil {
+			s.plans.RememberPrepared(st, paramTypes, relations)
 		}
 		return err
 	})
@@ -61,7 +67,7 @@ func (s *Session) Parse(name, text string, paramTypes []uint32) error {
 
 // prepare settles a statement's parameter types and columns, and keeps it under a name.
 func (s *Session) prepare(name string, st *plancache.Statement) (err error) {
-	if s.statements[name] != nil {
+	if s.statements[name].statement != nil {
 		return pgerr.New(pgerr.DuplicatePreparedStatement, `prepared statement "%s" already exists`, name)
 	}
 	if query := innerQuery(st.Node); query != nil {
@@ -74,12 +80,12 @@ func (s *Session) prepare(name string, st *plancache.Statement) (err error) {
 			st.Columns, st.Promised = b.Output, true
 		}
 	}
-	s.statements[name], st.PreparedAt = st, s.statementTime
+	s.statements[name] = namedStatement{st, s.statementTime}
 	return nil
 }
 
 func (s *Session) statement(name string) (*plancache.Statement, error) {
-	if st := s.statements[name]; st != nil {
+	if st := s.statements[name].statement; st != nil {
 		s.plans.RefreshTypes(st)
 		return st, nil
 	} else if name == "" {

@@ -47,7 +47,7 @@ type Session struct {
 	ddlEvents ddlevents.Log
 
 	tx         *transaction // nil between transactions
-	statements map[string]*plancache.Statement
+	statements map[string]namedStatement
 	// serverStatements are the server's own, by their text.
 	serverStatements map[string]*plancache.Statement
 	portals          portals.Set
@@ -85,7 +85,7 @@ type Session struct {
 func (e *Engine) newSession(client Client) *Session {
 	s := &Session{
 		view: view{store: e.store, database: &catalog.Database{}, functions: e.extensions.Functions}, engine: e, client: client,
-		statements: map[string]*plancache.Statement{},
+		statements: map[string]namedStatement{},
 		random:     rand.NewPCG(rand.Uint64(), rand.Uint64()),
 	}
 	s.relations = s.latestRelations

@@ -42,11 +42,11 @@ func (s *Session) SettingValues() (current, reset, server *settings.Values) {
 // PreparedStatements implements syscat.Session.
 func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 	for _, name := range slices.Sorted(maps.Keys(s.statements)) {
-		st := s.statements[name]
+		st := s.statements[name].statement
 		prepared := syscat.PreparedStatement{
 			Name:     name,
 			Text:     syscat.WithoutURLs(st.Source),
-			Prepared: st.PreparedAt,
+			Prepared: s.statements[name].preparedAt,
 			Params:   st.ParamTypes,
 			FromSQL:  st.Text == "" && st.Node != nil,
 		}

@@ -131,7 +131,7 @@ func (s *Session) trackedAs(st *plancache.Statement, topLevel bool) *counters.St
 	case nil, *pg.Node_PrepareStmt, *pg.Node_DeallocateStmt:
 		return nil
 	case *pg.Node_ExecuteStmt:
-		if st = s.statements[n.ExecuteStmt.Name]; st == nil {
+		if st = s.statements[n.ExecuteStmt.Name].statement; st == nil {
 			return nil
 		}
 	}

@@ -52,7 +52,7 @@ func (s *Session) columnsOf(st *plancache.Statement) []plan.Output {
 			return cursor.Result.Columns
 		}
 	case *pg.Node_ExecuteStmt:
-		if prepared := s.statements[n.ExecuteStmt.Name]; prepared != nil {
+		if prepared := s.statements[n.ExecuteStmt.Name].statement; prepared != nil {
 			s.plans.RefreshTypes(prepared)
 			return prepared.Columns
 		}

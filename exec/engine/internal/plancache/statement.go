@@ -20,7 +20,6 @@ type Statement struct {
 	// Source is the text that its locations count from.
 	Source     string
 	ParamTypes []types.Type
-	PreparedAt int64 // when
 	// PreparedBy is the PREPARE that made it, if any.
 	PreparedBy string
 	// Variables is set within a routine.

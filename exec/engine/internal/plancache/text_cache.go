@@ -16,7 +16,7 @@ import (
 // its literals. Those that the binder could make parameters may differ from one use to the next; the rest must not.
 type textCache struct {
 	entries  map[string]*cachedStatement
-	unnamed  map[string]*unnamedStatement
+	prepared map[string]*preparedStatement
 	internal map[string]*Statement
 
 	// The text in hand.
@@ -34,8 +34,8 @@ type cachedStatement struct {
 	generation uint64
 }
 
-// unnamedStatement serves the clients that parse the same text again for every use.
-type unnamedStatement struct {
+// preparedStatement serves the clients that parse the same text again: for every use, or under another name.
+type preparedStatement struct {
 	*Statement
 	declared []uint32
 	// Its parameter types and columns came from these.
@@ -43,19 +43,19 @@ type unnamedStatement struct {
 	generation uint64
 }
 
-// CachedUnnamed returns the statement that was last prepared from a text, or nil if there is none that still holds.
-func (pl *Planner) CachedUnnamed(text string, declared []uint32) *Statement {
-	entry := pl.cache.unnamed[text]
+// CachedPrepared returns the statement that was last prepared from a text, or nil if there is none that still holds.
+func (pl *Planner) CachedPrepared(text string, declared []uint32) *Statement {
+	entry := pl.cache.prepared[text]
 	if entry == nil || entry.relations != pl.session.Version().Relations || entry.generation != pl.session.Version().Settings || !slices.Equal(entry.declared, declared) {
 		return nil
 	}
 	return entry.Statement
 }
 
-// RememberUnnamed caches a statement that was prepared with some version of the catalog.
-func (pl *Planner) RememberUnnamed(st *Statement, declared []uint32, relations *binder.Relations) {
+// RememberPrepared caches a statement that was prepared with some version of the catalog.
+func (pl *Planner) RememberPrepared(st *Statement, declared []uint32, relations *binder.Relations) {
 	if len(st.Source) <= maxCachedText {
-		put(&pl.cache.unnamed, st.Source, &unnamedStatement{st, slices.Clone(declared), relations, pl.session.Version().Settings})
+		put(&pl.cache.prepared, st.Source, &preparedStatement{st, slices.Clone(declared), relations, pl.session.Version().Settings})
 	}
 }
 

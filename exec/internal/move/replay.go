@@ -40,6 +40,8 @@ type shape struct {
 	// unique has the columns that name a row. Without any, it is found by all its values, with the help of those in indexed.
 	unique, indexed []int
 	inserts         []string // for each target
+	// gone has, for each target, the rows that the batch is to delete at its end, if the table is unindexed.
+	gone [][]fdw.Row
 }
 
 func newReplay(r *relocation, stream fdw.Stream) *replay {
@@ -92,7 +94,7 @@ func (r *replay) shapeOf(published *fdw.PublishedTable) (*shape, error) {
 	if t == nil || len(published.Columns) != len(t.from.Columns) || len(r.to) > 1 && !published.Full {
 		return nil, errChangedOutside(published)
 	}
-	s := &shape{table: t, key: slices.Index(published.Columns, t.keyColumn().Name)}
+	s := &shape{table: t, key: slices.Index(published.Columns, t.keyColumn().Name), gone: make([][]fdw.Row, len(t.to))}
 	var params []string
 	for i, name := range published.Columns {
 		column := t.from.ColumnNamed(name)
@@ -127,11 +129,16 @@ func (r *replay) queue(event *fdw.Event) error {
 	if err != nil {
 		return err
 	}
-	if event.Kind == fdw.Update && from == to {
+	if event.Kind == fdw.Update && from == to && !s.unindexed() {
 		r.add(to, s.update(to, event))
 		return nil
 	}
-	if event.Kind != fdw.Insert {
+	if event.Kind != fdw.Insert && s.unindexed() {
+		s.gone[from], r.changes = append(s.gone[from], event.Old), r.changes+1
+		for _, datum := range event.Old {
+			r.bytes += len(datum.Text)
+		}
+	} else if event.Kind != fdw.Insert {
 		r.add(from, s.where(fdw.Call{SQL: "DELETE FROM " + layout.Name(s.to[from])}, from, event.Old))
 	}
 	if event.Kind != fdw.Delete {
@@ -190,14 +197,24 @@ func (r *replay) add(target int, call fdw.Call) {
 
 func (r *replay) send(ctx context.Context) error {
 	for i, batch := range r.batches {
+		wanted := slices.Repeat([]int64{1}, len(batch))
+		for _, s := range r.shapes {
+			if rows := s.gone[i]; len(rows) > 0 {
+				batch, wanted, s.gone[i] = append(batch, s.deleteAll(i, rows)), append(wanted, int64(len(rows))), nil
+			}
+		}
 		if len(batch) == 0 {
 			continue
 		}
 		counts, err := r.targets[i].Execute(ctx, batch)
 		if err != nil {
 			return err
-		} else if k := slices.IndexFunc(counts, func(n int64) bool { return n != 1 }); k >= 0 {
-			return pgerr.New(pgerr.DataCorrupted, "the new copy of shard %d differs from the old", r.from.ID).WithDetail("This changed %d rows: %s", counts[k], batch[k].SQL)
+		}
+		for k, count := range counts {
+			if count != wanted[k] {
+				return pgerr.New(pgerr.DataCorrupted, "the new copy of shard %d differs from the old", r.from.ID).
+					WithDetail("This changed %d rows, and not %d: %s", count, wanted[k], batch[k].SQL)
+			}
 		}
 		r.batches[i] = nil
 	}

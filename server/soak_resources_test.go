@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"runtime/debug"
 	"runtime/pprof"
 	"slices"
 	"strconv"
@@ -26,7 +27,14 @@ type resources struct {
 
 func (r resources) within(baseline resources) bool {
 	return r.Goroutines <= baseline.Goroutines && r.Sockets <= baseline.Sockets && r.TempFiles == 0 && r.Workers == 0 &&
-		r.Heap <= baseline.Heap+heapSlack
+		(r.Heap <= baseline.Heap+heapSlack || pebbleMayUseHeap())
+}
+
+// pebbleMayUseHeap is true under the race detector. In half of such runs, at random, Pebble takes its memtables
+// from Go's heap and not from C's, and they grow with every write up to their limit.
+func pebbleMayUseHeap() bool {
+	build, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 func (c *shardCluster) resources() (r resources) {

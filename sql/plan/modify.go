@@ -226,6 +226,26 @@ type RowLock struct {
 	Later bool
 }
 
+// Guarded returns the positions of the only columns whose change conflicts with the lock: for FOR KEY SHARE, those of unique indexes.
+// It reports false if any change may, which includes a foreign table, whose keys only its server knows.
+func (l *RowLock) Guarded() (positions []int, only bool) {
+	if l.Strength != ForKeyShare || l.Relation.Kind != catalog.Sharded {
+		return nil, false
+	}
+	var keys expr.Set
+	for _, ix := range l.Relation.Indexes {
+		if ix.Unique {
+			keys = keys.Union(expr.Columns(KeyExprs(ix.Keys)...))
+		}
+	}
+	for position, v := range l.Relation.Vars {
+		if keys.Has(v.ID) {
+			positions = append(positions, position)
+		}
+	}
+	return positions, true
+}
+
 // LockRows locks the rows that its input's came from. Like Modify, it reads a row
 // again if that has just been updated, and keeps it if Recheck still holds.
 type LockRows struct {

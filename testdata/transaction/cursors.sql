@@ -243,3 +243,37 @@ t
 ROLLBACK;
 ----
 ROLLBACK
+
+-- FOR KEY SHARE passes an update that leaves the keys alone, and so yields the snapshot's row. It follows one that does not.
+CREATE TABLE badge (id int PRIMARY KEY, code text UNIQUE, holder text);
+----
+CREATE TABLE
+
+INSERT INTO badge VALUES (1, 'a', 'old'), (2, 'b', 'old'), (3, 'c', 'old'), (4, 'd', 'old');
+----
+INSERT 0 4
+
+BEGIN; DECLARE shared CURSOR FOR SELECT id, holder FROM badge WHERE holder <> 'left' ORDER BY id FOR KEY SHARE; FETCH 1 FROM shared;
+----
+BEGIN
+DECLARE CURSOR
+id:int4|holder:text
+1|old
+
+-- session: other
+UPDATE badge SET holder = 'new' WHERE id = 2; UPDATE badge SET holder = 'new', code = 'z' WHERE id = 3; UPDATE badge SET holder = 'left' WHERE id = 4;
+----
+UPDATE 1
+UPDATE 1
+UPDATE 1
+
+FETCH ALL FROM shared;
+----
+id:int4|holder:text
+2|old
+3|new
+4|old
+
+ROLLBACK;
+----
+ROLLBACK

@@ -44,10 +44,22 @@ func (s *rowSource) lockRemote(t *table, lock *plan.RowLock, cols []*vector.Vect
 	if err != nil || newest.Len() == 0 {
 		return nil, err
 	}
-	cols = s.withValues(t, newest.Cols, cols, row)
+	if s.passesChanges(t, lock, newest.Cols, cols, row) {
+		cols = slices.Clone(cols)
+	} else {
+		cols = s.withValues(t, newest.Cols, cols, row)
+	}
 	cols[s.rowID] = vector.New(vector.Int)
 	cols[s.rowID].Fill(newest.Cols[len(t.Vars)].Value(0), int(row)+1)
 	return cols, nil
+}
+
+// passesChanges reports whether a row's newest version differs from it only in ways that the lock allows. The snapshot's version then stands.
+func (s *rowSource) passesChanges(t *table, lock *plan.RowLock, newest, cols []*vector.Vector, row int32) bool {
+	guarded, only := lock.Guarded()
+	return only && !slices.ContainsFunc(guarded, func(position int) bool {
+		return !cols[s.columns[position]].Value(row).Identical(newest[slices.Index(t.inRoot, position)].Value(0))
+	})
 }
 
 // lockAndAlter is alter for rows of a foreign table that are yet to be locked. One that has

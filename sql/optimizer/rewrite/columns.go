@@ -92,6 +92,10 @@ func (p *pruner) prune(node plan.Node, needed expr.Set) plan.Node {
 			if key := lock.Relation.KeyPosition(); key >= 0 { // it says which shard has the row
 				needed = needed.Union(expr.SetOf(lock.Vars[key : key+1]))
 			}
+			guarded, _ := lock.Guarded()
+			for _, position := range guarded {
+				needed.Add(lock.Vars[position].ID)
+			}
 		}
 	case *plan.Modify:
 		needed = expr.SetOf(n.Passed)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/monitor"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -49,7 +50,7 @@ func (s *Session) backend() syscat.Backend {
 	defer s.mu.Unlock()
 	a := s.activity
 	b := syscat.Backend{
-		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: syscat.WithoutURLs(a.query),
+		PID: s.owner.PID, Database: s.database.OID, User: s.login, Application: a.application, State: "idle", Query: monitor.WithoutURLs(a.query),
 		Start: a.start, TransactionStart: a.transactionStart, QueryStart: a.queryStart, Progress: &s.progress,
 	}
 	b.Owner = s.owner
@@ -116,7 +117,7 @@ func (s *Session) logIfSlow() {
 		return
 	}
 	const shown = 4096
-	text := syscat.WithoutURLs(s.activity.query)
+	text := monitor.WithoutURLs(s.activity.query)
 	if strings.Contains(strings.ToLower(text), "password") {
 		text = "(withheld: it mentions a password)"
 	}

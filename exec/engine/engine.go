@@ -18,6 +18,7 @@ import (
 	"github.com/tributarydb/tributary/exec/internal/rebuild"
 	"github.com/tributarydb/tributary/exec/internal/subscription"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/catalogs"
 	"github.com/tributarydb/tributary/exec/internal/write"
 	"github.com/tributarydb/tributary/exec/notify"
 	"github.com/tributarydb/tributary/exec/operator"
@@ -32,7 +33,7 @@ import (
 )
 
 // Superuser names the first role and the first database.
-const Superuser = syscat.Superuser
+const Superuser = catalogs.Superuser
 
 // versionShare is the most of max_server_memory that row versions take before they spill.
 const versionShare = 4

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/exec/internal/progress"
-	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/monitor"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/txn"
@@ -29,7 +29,7 @@ var transactionTags atomic.Uint64
 func (s *Session) lockUntilEnd(ctx context.Context) (txn.Tag, error) {
 	s.awaited.mu.Lock()
 	defer s.awaited.mu.Unlock()
-	tag := syscat.TransactionTag(transactionTags.Add(1))
+	tag := monitor.TransactionTag(transactionTags.Add(1))
 	if s.awaited.closed {
 		return tag, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/monitor"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/settings"
@@ -45,7 +46,7 @@ func (s *Session) PreparedStatements() (all []syscat.PreparedStatement) {
 		st := s.statements[name].statement
 		prepared := syscat.PreparedStatement{
 			Name:     name,
-			Text:     syscat.WithoutURLs(st.Source),
+			Text:     monitor.WithoutURLs(st.Source),
 			Prepared: s.statements[name].preparedAt,
 			Params:   st.ParamTypes,
 			FromSQL:  st.Text == "" && st.Node != nil,

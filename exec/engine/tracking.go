@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/exec/engine/internal/portals"
 	"github.com/tributarydb/tributary/exec/internal/counters"
 	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/monitor"
 	"github.com/tributarydb/tributary/sql/datetime"
 	"github.com/tributarydb/tributary/sql/parser"
 	"github.com/tributarydb/tributary/sql/pgerr"
@@ -141,7 +142,7 @@ func (s *Session) trackedAs(st *plancache.Statement, topLevel bool) *counters.St
 	if user := s.role(); !st.Counted.Serves(user, topLevel) {
 		text, utility := cmp.Or(st.Text, st.PreparedBy), !plancache.HasPlan(st.Node)
 		key := counters.StatementKey{User: user, Database: s.database.OID, TopLevel: topLevel, ID: parser.Fingerprint(text, utility)}
-		st.Counted = s.engine.statementCounts.Find(key, func() string { return syscat.WithoutURLs(parser.Normalize(text, utility, maxTrackedText)) })
+		st.Counted = s.engine.statementCounts.Find(key, func() string { return monitor.WithoutURLs(parser.Normalize(text, utility, maxTrackedText)) })
 	}
 	return st.Counted
 }

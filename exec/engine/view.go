@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tributarydb/tributary/exec/internal/plpgsql"
-	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/catalogs"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/catalog"
@@ -129,12 +129,12 @@ func (v *view) RelationName(oid types.OID) (string, bool) {
 
 // ObjectOID implements types.RelationNames.
 func (v *view) ObjectOID(reg types.Type, name string) (types.OID, error) {
-	return syscat.ObjectOID(v, reg, name)
+	return catalogs.ObjectOID(v, reg, name)
 }
 
 // ObjectName implements types.RelationNames.
 func (v *view) ObjectName(reg types.Type, oid types.OID) (string, bool) {
-	return syscat.ObjectName(v, reg, oid)
+	return catalogs.ObjectName(v, reg, oid)
 }
 
 // SerialSequence implements builtin.Session.

@@ -134,9 +134,26 @@ type PreparedXact struct {
 	Database, Owner types.OID
 }
 
-func styleOf(s Naming) deparse.Style { return prettyIf(s, false) }
+// StyleOf is how definitions are printed for a session.
+func StyleOf(s Naming) deparse.Style { return PrettyIf(s, false) }
 
-// prettyIf is the style of a function that takes PostgreSQL's pretty flag.
-func prettyIf(s Naming, pretty bool) deparse.Style {
+// PrettyIf is the style of a function that takes PostgreSQL's pretty flag.
+func PrettyIf(s Naming, pretty bool) deparse.Style {
 	return deparse.Style{Names: s.Names(), Format: s.Format(), Binder: s.Binder, Pretty: pretty}
+}
+
+// ClusterAdmin changes a database's shard servers, and how its tables lie on them.
+type ClusterAdmin interface {
+	AddServer(name, url string) error
+	RemoveServer(name string) error
+	// Distribute takes 0 for a count that was not given.
+	Distribute(table types.OID, column, colocateWith string, count int) error
+	Reference(table types.OID) error
+	Undistribute(table types.OID) error
+}
+
+// MayWatch reports whether a session may know what another is doing.
+func MayWatch(session Session, b Backend) bool {
+	names := session.Names()
+	return names.Inherits(b.User) || names.Inherits(catalog.ReadAllStats)
 }

@@ -5,25 +5,27 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tributarydb/tributary/exec/internal/syscat/column"
 	"github.com/tributarydb/tributary/sql/catalog"
+	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // Cache keeps the rows that were computed for the last few versions of the catalog. Its zero value is ready.
 type Cache struct {
 	mu     sync.Mutex
-	recent []*snapshot
+	recent []*Snapshot
 }
 
-// snapshot is one database in one version of the catalog.
-type snapshot struct {
+// Snapshot is one database in one version of the catalog.
+type Snapshot struct {
 	*catalog.Catalog
-	database oid
-	// objects has all that is within the database, oldest first.
-	objects func() []catalog.Object
+	Database types.OID
+	// Objects has all that is within the database, oldest first.
+	Objects func() []catalog.Object
 
 	mu     sync.Mutex
-	listed map[oid]*listing
+	listed map[types.OID]*listing
 }
 
 // listing is a relation's rows, and those of its columns that have been asked for.
@@ -32,26 +34,26 @@ type listing struct {
 	columns map[int]*vector.Vector
 }
 
-func (c *Cache) snapshot(version *catalog.Catalog, database oid) *snapshot {
+func (c *Cache) snapshot(version *catalog.Catalog, database types.OID) *Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if i := slices.IndexFunc(c.recent, func(s *snapshot) bool { return s.Catalog == version && s.database == database }); i >= 0 {
+	if i := slices.IndexFunc(c.recent, func(s *Snapshot) bool { return s.Catalog == version && s.Database == database }); i >= 0 {
 		return c.recent[i]
 	}
-	s := &snapshot{Catalog: version, database: database, listed: map[oid]*listing{}}
-	s.objects = sync.OnceValue(s.gather)
+	s := &Snapshot{Catalog: version, Database: database, listed: map[types.OID]*listing{}}
+	s.Objects = sync.OnceValue(s.gather)
 	const kept = 4
-	c.recent = append([]*snapshot{s}, c.recent[:min(len(c.recent), kept-1)]...)
+	c.recent = append([]*Snapshot{s}, c.recent[:min(len(c.recent), kept-1)]...)
 	return s
 }
 
-func (s *snapshot) gather() (objects []catalog.Object) {
+func (s *Snapshot) gather() (objects []catalog.Object) {
 	for object := range s.All() {
 		root := object
-		for root.Head().Scope != 0 && root.Head().Scope != s.database && s.Object(root.Head().Scope) != nil {
+		for root.Head().Scope != 0 && root.Head().Scope != s.Database && s.Object(root.Head().Scope) != nil {
 			root = s.Object(root.Head().Scope)
 		}
-		if root.Head().Scope == s.database && !isClusters(s.Catalog, object) || root.Head().BuiltIn() && root.Class() != catalog.ClassRole {
+		if root.Head().Scope == s.Database && !isClusters(s.Catalog, object) || root.Head().BuiltIn() && root.Class() != catalog.ClassRole {
 			objects = append(objects, object)
 		}
 	}
@@ -59,9 +61,9 @@ func (s *snapshot) gather() (objects []catalog.Object) {
 	return objects
 }
 
-// every lists the database's objects of type T.
-func every[T catalog.Object](s *snapshot) (found []T) {
-	for _, object := range s.objects() {
+// Every lists the database's objects of type T.
+func Every[T catalog.Object](s *Snapshot) (found []T) {
+	for _, object := range s.Objects() {
 		if t, ok := object.(T); ok {
 			found = append(found, t)
 		}
@@ -69,11 +71,14 @@ func every[T catalog.Object](s *snapshot) (found []T) {
 	return found
 }
 
-func (s *snapshot) table(id oid) *catalog.Table { return catalog.Get[*catalog.Table](s.Catalog, id) }
+// Table returns nil if there is none.
+func (s *Snapshot) Table(id types.OID) *catalog.Table {
+	return catalog.Get[*catalog.Table](s.Catalog, id)
+}
 
 // Read returns the number of a system table's rows, and the columns at some positions, which must not be changed.
 // The column for a negative position is nil.
-func (c *Cache) Read(session Session, version *catalog.Catalog, table oid, positions []int) (int, []*vector.Vector) {
+func (c *Cache) Read(session Session, version *catalog.Catalog, table types.OID, positions []int) (int, []*vector.Vector) {
 	r, columns := relations[table], make([]*vector.Vector, len(positions))
 	if r.list == nil {
 		return 0, columns
@@ -106,11 +111,37 @@ func (c *Cache) Read(session Session, version *catalog.Catalog, table oid, posit
 }
 
 // Estimate returns about how many rows a system table has, for planning.
-func (c *Cache) Estimate(session Session, version *catalog.Catalog, table oid) int {
+func (c *Cache) Estimate(session Session, version *catalog.Catalog, table types.OID) int {
 	if r := relations[table]; r == nil || r.live {
 		const typical = 20
 		return typical
 	}
 	rows, _ := c.Read(session, version, table, nil)
 	return rows
+}
+
+// isClusters reports whether an object is part of how tables are spread or fed, which no dependency or description names.
+func isClusters(c *catalog.Catalog, o catalog.Object) bool {
+	switch o := o.(type) {
+	case *catalog.Cluster, *catalog.ShardGroup, *catalog.Subscription, *catalog.Origin, *catalog.PendingDrop:
+		return true
+	case *catalog.Server:
+		return o.Cluster != 0 && len(catalog.Referrers[*catalog.Table](c, o.OID)) == 0 // with partitions, it is dumped as their foreign server
+	case *catalog.UserMapping:
+		return isClusters(c, c.Object(o.Scope))
+	}
+	return false
+}
+
+// NameOf is empty for an object that is gone.
+func (s *Snapshot) NameOf(id types.OID) column.Name {
+	if object := s.Object(id); object != nil {
+		return column.Name(object.Head().Name)
+	}
+	return ""
+}
+
+// RowsOf makes a row of each item.
+func RowsOf[Item, Row any](s *Snapshot, items []Item, rowOf func(*Snapshot, Item) Row) []Row {
+	return Convert(items, func(item Item) Row { return rowOf(s, item) })
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/all"
 	"github.com/tributarydb/tributary/sql/binder"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/types"
@@ -32,7 +32,7 @@ type Committed struct {
 
 // Open reads the stored objects, and adds them to the built-in ones.
 func (c *Committed) Open(store *storage.Store, dropped func(types.OID)) error {
-	all, err := syscat.Catalog()
+	all, err := all.Catalog()
 	if err != nil {
 		return err
 	}

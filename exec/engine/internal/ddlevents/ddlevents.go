@@ -9,7 +9,7 @@ import (
 	pg "github.com/pganalyze/pg_query_go/v5"
 
 	"github.com/tributarydb/tributary/exec/internal/routine"
-	"github.com/tributarydb/tributary/exec/internal/syscat"
+	"github.com/tributarydb/tributary/exec/internal/syscat/catalogs"
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/syntax"
 	"github.com/tributarydb/tributary/sql/types"
@@ -49,7 +49,7 @@ func (l *Log) NoteDrop(names catalog.Resolver, oid types.OID, column catalog.Col
 	if l.command == nil {
 		return
 	}
-	if o := syscat.Identify(names, names.Object(oid), column); o.OID != 0 {
+	if o := catalogs.Identify(names, names.Object(oid), column); o.OID != 0 {
 		o.Named, o.Cascaded = named, cascaded
 		l.command.dropped = append(l.command.dropped, o)
 	}
@@ -104,7 +104,7 @@ func (c *changes) commands(before *catalog.Catalog, names catalog.Resolver, tag 
 			continue
 		}
 		seen[object.Head().OID] = true
-		o := syscat.Identify(names, object, 0)
+		o := catalogs.Identify(names, object, 0)
 		switch isNew := before.Object(o.OID) == nil; {
 		case o.OID == 0:
 		case !isNew:

@@ -7,15 +7,18 @@ import (
 	"log"
 	"strconv"
 	"time"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
-func defineAsync(flags *flag.FlagSet) func(context.Context, *lab) error {
-	shards := countFlag(flags, "shards", 8, "PostgreSQL servers to use as shards")
-	rows := countFlag(flags, "rows", 1000, "rows on each shard")
+func defineAsync(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	shards := lab.CountFlag(flags, "shards", 8, "PostgreSQL servers to use as shards")
+	rows := lab.CountFlag(flags, "rows", 1000, "rows on each shard")
 	delay := flags.Duration("delay", 500*time.Millisecond, "how long each shard sleeps")
-	runs := countFlag(flags, "runs", 5, "timed runs of each query")
-	return func(ctx context.Context, l *lab) error {
-		coordinators, err := l.startRivals(ctx)
+	runs := lab.CountFlag(flags, "runs", 5, "timed runs of each query")
+	return func(ctx context.Context, l *lab.Lab) error {
+		coordinators, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
@@ -25,28 +28,28 @@ func defineAsync(flags *flag.FlagSet) func(context.Context, *lab) error {
 			"CREATE TABLE mixed (shard int, n int) PARTITION BY LIST (shard)"}
 		for i := 1; i <= *shards; i++ {
 			log.Print("starting shard ", i)
-			shard, err := l.startShard(ctx, nil)
+			shard, err := l.StartShard(ctx, nil)
 			if err != nil {
 				return err
 			}
-			if err := shard.exec(ctx,
+			if err := shard.Exec(ctx,
 				fmt.Sprintf("CREATE TABLE fast AS SELECT %d AS shard, n FROM generate_series(1, %d) n", i, *rows),
 				fmt.Sprintf("CREATE VIEW slow AS SELECT fast.* FROM pg_sleep(%g), fast", delay.Seconds())); err != nil {
 				return err
 			}
-			script = append(script, attachShard(i, shard.port, i == *shards))
+			script = append(script, attachShard(i, shard.Port, i == *shards))
 		}
 		for _, setting := range []string{"off", "on"} {
 			script = append(script, "SET enable_async_append = "+setting)
-			if err := inTurn(1, coordinators, func(p *peer) error { return p.exec(ctx, script...) }); err != nil {
+			if err := lab.InTurn(1, coordinators, func(p *lab.Peer) error { return p.Exec(ctx, script...) }); err != nil {
 				return err
 			}
 			script = nil
-			if err := l.race(ctx, "all shards slow, async "+setting, "SELECT shard, n FROM slow", *runs, coordinators); err != nil {
+			if err := l.Race(ctx, "all shards slow, async "+setting, "SELECT shard, n FROM slow", *runs, coordinators); err != nil {
 				return err
 			}
 		}
-		return inTurn(*runs, coordinators, func(p *peer) error { return l.timeFirstRow(ctx, p, *shards, *shards**rows) })
+		return lab.InTurn(*runs, coordinators, func(p *lab.Peer) error { return timeFirstRow(l, ctx, p, *shards, *shards**rows) })
 	}
 }
 
@@ -63,23 +66,23 @@ func attachShard(i, port int, fast bool) string {
 		i, port, mixedSource)
 }
 
-func (l *lab) timeFirstRow(ctx context.Context, p *peer, fastShard, wantRows int) error {
+func timeFirstRow(l *lab.Lab, ctx context.Context, p *lab.Peer, fastShard, wantRows int) error {
 	start, rows := time.Now(), 0
-	result := p.conn.ExecParams(ctx, "SELECT shard, n FROM mixed", nil, nil, nil, nil)
+	result := p.Conn.ExecParams(ctx, "SELECT shard, n FROM mixed", nil, nil, nil, nil)
 	for ; result.NextRow(); rows++ {
 		if rows > 0 {
 			continue
 		}
-		l.report.add("last shard fast, first row", milliseconds, p.system, time.Since(start).Seconds()*1000)
+		l.Report.Add("last shard fast, first row", report.Milliseconds, p.System, time.Since(start).Seconds()*1000)
 		share := 0.0
 		if string(result.Values()[0]) == strconv.Itoa(fastShard) {
 			share = 100
 		}
-		l.report.add("that row is the fast shard's", percent, p.system, share)
+		l.Report.Add("that row is the fast shard's", report.Percent, p.System, share)
 	}
 	_, err := result.Close()
 	if err == nil && rows != wantRows {
-		err = fmt.Errorf("%s returned %d rows, not %d", p.system, rows, wantRows)
+		err = fmt.Errorf("%s returned %d rows, not %d", p.System, rows, wantRows)
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -26,21 +28,21 @@ COMMIT;
 // commitMode is a coordinator, and the options that it runs with.
 type commitMode struct {
 	name, options string
-	peer          *peer
+	peer          *lab.Peer
 }
 
-func defineCommit(flags *flag.FlagSet) func(context.Context, *lab) error {
-	rows := countFlag(flags, "rows", 1_000_000, "rows on each server")
-	runs := countFlag(flags, "runs", 3, "runs of each kind")
-	duration := countFlag(flags, "seconds", 5, "the length of each run")
-	clients := countFlag(flags, "clients", 8, "pgbench's clients")
-	return func(ctx context.Context, l *lab) error {
-		coordinators, shards, err := l.startParts(ctx, *rows)
+func defineCommit(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	rows := lab.CountFlag(flags, "rows", 1_000_000, "rows on each server")
+	runs := lab.CountFlag(flags, "runs", 3, "runs of each kind")
+	duration := lab.CountFlag(flags, "seconds", 5, "the length of each run")
+	clients := lab.CountFlag(flags, "clients", 8, "pgbench's clients")
+	return func(ctx context.Context, l *lab.Lab) error {
+		coordinators, shards, err := startParts(l, ctx, *rows)
 		if err != nil {
 			return err
 		}
-		installation, findErr := pgtest.Find(l.postgresMajor)
-		dir, err := l.tempDir()
+		installation, findErr := pgtest.Find(l.PostgresMajor)
+		dir, err := l.TempDir()
 		if err = errors.Join(err, findErr); err != nil {
 			return err
 		}
@@ -50,7 +52,7 @@ func defineCommit(flags *flag.FlagSet) func(context.Context, *lab) error {
 		}
 		bench := &pgbench{clients: clients, program: filepath.Join(installation.Bin, "pgbench")}
 		committed := 0
-		return inTurn(*runs, []commitMode{
+		return lab.InTurn(*runs, []commitMode{
 			{"atomic", "-c foreign_twophase_commit=required", coordinators[0]},
 			{"atomic, no wait", "-c foreign_commit_wait=off", coordinators[0]},
 			{"atomic, serial", "-c foreign_commit_parallel=off", coordinators[0]},
@@ -58,13 +60,13 @@ func defineCommit(flags *flag.FlagSet) func(context.Context, *lab) error {
 			{"not atomic", "", coordinators[1]},
 		}, func(mode commitMode) error {
 			with := *mode.peer
-			with.options = mode.options
+			with.Options = mode.options
 			result, err := bench.measure(ctx, &with, *duration, "-f", script)
 			if err != nil {
 				return err
 			}
-			log.Printf("%s, %s: %.0f tps", mode.name, with.system, result.rate)
-			l.report.add(mode.name, perSecond, with.system, result.rate)
+			log.Printf("%s, %s: %.0f tps", mode.name, with.System, result.rate)
+			l.Report.Add(mode.name, report.PerSecond, with.System, result.rate)
 			committed += result.processed
 			return checkChanges(ctx, mode.peer, shards, 2*committed)
 		})
@@ -72,38 +74,38 @@ func defineCommit(flags *flag.FlagSet) func(context.Context, *lab) error {
 }
 
 // startParts starts two coordinators with the same foreign tables, part1 to part3, each on a server of its own.
-func (l *lab) startParts(ctx context.Context, rows int) (coordinators, shards []*peer, err error) {
+func startParts(l *lab.Lab, ctx context.Context, rows int) (coordinators, shards []*lab.Peer, err error) {
 	const columns = "(id int, md5 text, changes int)"
-	if coordinators, err = l.startRivals(ctx); err != nil {
+	if coordinators, err = l.StartRivals(ctx); err != nil {
 		return nil, nil, err
 	}
 	script := []string{"CREATE EXTENSION postgres_fdw"}
 	for i := 1; i <= 3; i++ {
-		shard, err := l.startShard(ctx, shardSettings)
+		shard, err := l.StartShard(ctx, shardSettings)
 		if err == nil {
-			err = shard.exec(ctx, "CREATE TABLE part "+columns, fmt.Sprintf("INSERT INTO part SELECT n, md5(n::text), 0 FROM generate_series(1, %d) n", rows),
+			err = shard.Exec(ctx, "CREATE TABLE part "+columns, fmt.Sprintf("INSERT INTO part SELECT n, md5(n::text), 0 FROM generate_series(1, %d) n", rows),
 				"ALTER TABLE part ADD PRIMARY KEY (id)", "VACUUM ANALYZE part", "CHECKPOINT")
 		}
 		if err != nil {
 			return nil, nil, err
 		}
 		shards = append(shards, shard)
-		script = append(script, shard.asServer(i),
+		script = append(script, asServer(shard, i),
 			fmt.Sprintf("CREATE FOREIGN TABLE part%d %s SERVER s%[1]d OPTIONS (table_name 'part')", i, columns))
 	}
-	return coordinators, shards, inTurn(1, coordinators, func(p *peer) error { return p.exec(ctx, script...) })
+	return coordinators, shards, lab.InTurn(1, coordinators, func(p *lab.Peer) error { return p.Exec(ctx, script...) })
 }
 
 // checkChanges checks that every acknowledged transaction, and no other, changed two rows, and that none is left prepared.
-func checkChanges(ctx context.Context, p *peer, shards []*peer, want int) error {
-	got, _, err := p.query(ctx,
+func checkChanges(ctx context.Context, p *lab.Peer, shards []*lab.Peer, want int) error {
+	got, _, err := p.Query(ctx,
 		"SELECT (SELECT sum(changes) FROM part1) + (SELECT sum(changes) FROM part2) + (SELECT sum(changes) FROM part3)")
 	if err == nil && got != strconv.Itoa(want) {
-		err = fmt.Errorf("%s: the servers have had %s changes, not %d", p.system, got, want)
+		err = fmt.Errorf("%s: the servers have had %s changes, not %d", p.System, got, want)
 	}
 	for i := 0; i < len(shards) && err == nil; i++ {
-		if got, _, err = shards[i].query(ctx, "SELECT gid FROM pg_prepared_xacts"); err == nil && got != "" {
-			err = fmt.Errorf("%s left transactions prepared: %s", p.system, got)
+		if got, _, err = shards[i].Query(ctx, "SELECT gid FROM pg_prepared_xacts"); err == nil && got != "" {
+			err = fmt.Errorf("%s left transactions prepared: %s", p.System, got)
 		}
 	}
 	return err

@@ -12,15 +12,17 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 // experiment is a subcommand. Its define declares its flags, and returns the function that runs it.
 type experiment struct {
 	name, summary string
-	define        func(*flag.FlagSet) func(context.Context, *lab) error
+	define        func(*flag.FlagSet) func(context.Context, *lab.Lab) error
 }
 
 var experiments = []experiment{
@@ -92,22 +94,22 @@ func run(args []string) error {
 	if chosen.define == nil {
 		return err
 	}
-	l := &lab{report: newReport(args)}
+	l := &lab.Lab{Report: report.New(args)}
 	flags := flag.NewFlagSet(args[0], flag.ExitOnError)
-	flags.StringVar(&l.binary, "tributary", "", "the tributary `program` (default: built from this source tree, or else found on the PATH)")
-	flags.IntVar(&l.postgresMajor, "postgres", 18,
+	flags.StringVar(&l.Binary, "tributary", "", "the tributary `program` (default: built from this source tree, or else found on the PATH)")
+	flags.IntVar(&l.PostgresMajor, "postgres", 18,
 		"PostgreSQL's major `version`; TRIBUTARY_PG_PREFIX may name a folder that holds <version>/bin")
 	flags.Func("c", "a `name=value` setting for Tributary; may be repeated", func(setting string) error {
-		l.settings = append(l.settings, setting)
+		l.Settings = append(l.Settings, setting)
 		return nil
 	})
-	flags.StringVar(&l.profile, "cpuprofile", "", "write Tributary's CPU profile to this `file`")
-	flags.Uint64Var(&l.report.Seed, "seed", 1, "the `number` that decides a sweep's jitter, stalls and scripts")
+	flags.StringVar(&l.Profile, "cpuprofile", "", "write Tributary's CPU profile to this `file`")
+	flags.Uint64Var(&l.Report.Seed, "seed", 1, "the `number` that decides a sweep's jitter, stalls and scripts")
 	asJSON := flags.Bool("json", false, "print every sample as JSON")
 	csvPath := flags.String("csv", "", "write every sample to this `file`")
 	plotPath := flags.String("plot", "", "draw the results in this `file`, which ends in .svg, .png or .pdf")
-	flags.DurationVar(&l.link.Latency, "latency", 0, "add this much to each round trip to a shard")
-	flags.Float64Var(&l.link.Bandwidth, "bandwidth", 0, "limit each shard to this many `megabytes` a second")
+	flags.DurationVar(&l.Link.Latency, "latency", 0, "add this much to each round trip to a shard")
+	flags.Float64Var(&l.Link.Bandwidth, "bandwidth", 0, "limit each shard to this many `megabytes` a second")
 	measure := chosen.define(flags)
 	if err := flags.Parse(args[1:]); err != nil {
 		return err
@@ -120,37 +122,18 @@ func run(args []string) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if err := errors.Join(measure(ctx, l), l.close()); err != nil || len(l.report.Measures) == 0 {
+	if err := errors.Join(measure(ctx, l), l.Close()); err != nil || len(l.Report.Measures) == 0 {
 		return err
 	}
-	l.report.summarize()
+	l.Report.Summarize()
 	if *csvPath != "" {
-		err = l.report.writeCSV(*csvPath)
+		err = l.Report.WriteCSV(*csvPath)
 	}
 	if *plotPath != "" {
-		err = errors.Join(err, l.report.writePlot(*plotPath))
+		err = errors.Join(err, l.Report.WritePlot(*plotPath))
 	}
 	if *asJSON {
-		return errors.Join(err, l.report.writeJSON(os.Stdout))
+		return errors.Join(err, l.Report.WriteJSON(os.Stdout))
 	}
-	return errors.Join(err, l.report.writeTable(os.Stdout))
-}
-
-// count is a flag whose value is at least 1.
-type count int
-
-func countFlag(flags *flag.FlagSet, name string, value int, usage string) *int {
-	flags.Var((*count)(&value), name, usage)
-	return &value
-}
-
-func (c *count) String() string { return strconv.Itoa(int(*c)) }
-
-func (c *count) Set(text string) error {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return errors.New("expected a positive number")
-	}
-	*c = count(n)
-	return nil
+	return errors.Join(err, l.Report.WriteTable(os.Stdout))
 }

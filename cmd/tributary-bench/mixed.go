@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 // mixedWork is one client's loop.
@@ -18,27 +21,27 @@ type mixedWork struct {
 	next func() []string
 	// pause is the wait between two turns.
 	pause time.Duration
-	peer  *peer
+	peer  *lab.Peer
 }
 
-func defineMixed(flags *flag.FlagSet) func(context.Context, *lab) error {
+func defineMixed(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	minutes := flags.Float64("minutes", 20, "the length of the run; a snapshot is held for its middle half")
-	readings := countFlag(flags, "readings", 20, "how many to take")
-	rows := countFlag(flags, "rows", 5_000_000, "rows in the table that is updated and scanned")
-	return func(ctx context.Context, l *lab) error {
-		p, err := l.startTributary(ctx, "max_server_memory=400MB", "shared_buffers=512MB", "synchronous_commit=off")
+	readings := lab.CountFlag(flags, "readings", 20, "how many to take")
+	rows := lab.CountFlag(flags, "rows", 5_000_000, "rows in the table that is updated and scanned")
+	return func(ctx context.Context, l *lab.Lab) error {
+		p, err := l.StartTributary(ctx, "max_server_memory=400MB", "shared_buffers=512MB", "synchronous_commit=off")
 		if err != nil {
 			return err
-		} else if err := errors.Join(p.exec(ctx, append(accountTable(*rows), queueTable(100)...)...), p.settle(ctx)); err != nil {
+		} else if err := errors.Join(p.Exec(ctx, append(accountTable(*rows), queueTable(100)...)...), p.Settle(ctx)); err != nil {
 			return err
 		}
-		live, err := p.sizeWithoutLogs()
-		if l.report.add("live data", megabytes, p.system, live); err != nil {
+		live, err := p.SizeWithoutLogs()
+		if l.Report.Add("live data", report.Megabytes, p.System, live); err != nil {
 			return err
 		}
 		// A transfer keeps the total, so every scan has one right answer.
 		const total = "SELECT count(*), sum(balance) FROM account"
-		want, _, err := p.query(ctx, total)
+		want, _, err := p.Query(ctx, total)
 		if err != nil {
 			return err
 		}
@@ -52,23 +55,23 @@ func defineMixed(flags *flag.FlagSet) func(context.Context, *lab) error {
 			{name: "scans", next: func() []string { return []string{total} }, pause: 200 * time.Millisecond},
 		}
 		for _, w := range work {
-			if w.peer, err = l.another(ctx, p); err != nil {
+			if w.peer, err = l.Another(ctx, p); err != nil {
 				return err
 			}
 		}
 		interval := time.Duration(*minutes*float64(time.Minute)) / time.Duration(*readings)
 		for reading := range *readings {
-			if err := p.holdSnapshot(ctx, reading, *readings, want, total); err != nil {
+			if err := holdSnapshot(p, ctx, reading, *readings, want, total); err != nil {
 				return err
 			}
 			prefix := fmt.Sprintf("at %v: ", time.Duration(reading+1)*interval)
 			log.Print(prefix, "running")
-			if err := l.runMixed(ctx, work, interval, prefix, want); err != nil {
+			if err := runMixed(l, ctx, work, interval, prefix, want); err != nil {
 				return err
 			}
-			tables, err := p.sizeWithoutLogs()
-			l.report.add(prefix+"disk without logs", megabytes, p.system, tables)
-			if err := errors.Join(err, l.recordFootprint(p, prefix, residentNow)); err != nil {
+			tables, err := p.SizeWithoutLogs()
+			l.Report.Add(prefix+"disk without logs", report.Megabytes, p.System, tables)
+			if err := errors.Join(err, l.RecordFootprint(p, prefix, lab.ResidentNow)); err != nil {
 				return err
 			}
 		}
@@ -77,14 +80,14 @@ func defineMixed(flags *flag.FlagSet) func(context.Context, *lab) error {
 }
 
 // holdSnapshot takes one before the second quarter of the readings, and checks and ends it before the last.
-func (p *peer) holdSnapshot(ctx context.Context, reading, readings int, want, total string) error {
+func holdSnapshot(p *lab.Peer, ctx context.Context, reading, readings int, want, total string) error {
 	sql := "BEGIN ISOLATION LEVEL REPEATABLE READ; " + total
 	if reading == readings*3/4 {
 		sql = total + "; COMMIT"
 	} else if reading != readings/4 {
 		return nil
 	}
-	got, _, err := p.query(ctx, sql)
+	got, _, err := p.Query(ctx, sql)
 	if err == nil && got != want {
 		err = fmt.Errorf("the snapshot sees %s, not %s", got, want)
 	}
@@ -92,7 +95,7 @@ func (p *peer) holdSnapshot(ctx context.Context, reading, readings int, want, to
 }
 
 // runMixed runs all the work side by side for a while. Whatever returns rows must return want.
-func (l *lab) runMixed(ctx context.Context, work []*mixedWork, duration time.Duration, prefix, want string) error {
+func runMixed(l *lab.Lab, ctx context.Context, work []*mixedWork, duration time.Duration, prefix, want string) error {
 	var clients sync.WaitGroup
 	errs, counts, busy := make([]error, len(work)), make([]int, len(work)), make([]time.Duration, len(work))
 	for i, w := range work {
@@ -100,7 +103,7 @@ func (l *lab) runMixed(ctx context.Context, work []*mixedWork, duration time.Dur
 			for end := time.Now().Add(duration); time.Now().Before(end) && errs[i] == nil; time.Sleep(w.pause) {
 				statements := w.next()
 				for k := 0; k < len(statements) && errs[i] == nil; k++ {
-					got, elapsed, err := w.peer.query(ctx, statements[k])
+					got, elapsed, err := w.peer.Query(ctx, statements[k])
 					if errs[i], busy[i] = err, busy[i]+elapsed; got != "" && got != want {
 						errs[i] = fmt.Errorf("a scan gave %s, not %s", got, want)
 					}
@@ -111,7 +114,7 @@ func (l *lab) runMixed(ctx context.Context, work []*mixedWork, duration time.Dur
 	}
 	clients.Wait()
 	for i, w := range work {
-		l.report.add(prefix+w.name, perSecond, w.peer.system, float64(counts[i])/busy[i].Seconds())
+		l.Report.Add(prefix+w.name, report.PerSecond, w.peer.System, float64(counts[i])/busy[i].Seconds())
 	}
 	return errors.Join(errs...)
 }

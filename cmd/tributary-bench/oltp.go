@@ -16,6 +16,8 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -29,15 +31,15 @@ type oltp struct {
 	templates *template.Template
 }
 
-func defineOLTP(flags *flag.FlagSet) func(context.Context, *lab) error {
-	b := &oltp{pgbench: pgbench{clients: countFlag(flags, "clients", 8, "concurrent clients")}, rows: countFlag(flags, "rows", 1_000_000, "rows in the table")}
-	duration := countFlag(flags, "seconds", 5, "the length of each run")
-	runs := countFlag(flags, "runs", 3, "runs of each script in each mode")
+func defineOLTP(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	b := &oltp{pgbench: pgbench{clients: lab.CountFlag(flags, "clients", 8, "concurrent clients")}, rows: lab.CountFlag(flags, "rows", 1_000_000, "rows in the table")}
+	duration := lab.CountFlag(flags, "seconds", 5, "the length of each run")
+	runs := lab.CountFlag(flags, "runs", 3, "runs of each script in each mode")
 	names := flags.String("scripts", "read_only,in_list,or_ranges,read_write,update_key,insert", "the scripts to run")
 	modes := flags.String("modes", "simple,prepared", "the protocol modes")
-	return func(ctx context.Context, l *lab) error {
-		installation, findErr := pgtest.Find(l.postgresMajor)
-		dir, dirErr := l.tempDir()
+	return func(ctx context.Context, l *lab.Lab) error {
+		installation, findErr := pgtest.Find(l.PostgresMajor)
+		dir, dirErr := l.TempDir()
 		var err error
 		b.templates, err = template.ParseFS(oltpFiles, "oltp/*.sql")
 		if err = errors.Join(findErr, dirErr, err); err != nil {
@@ -62,7 +64,7 @@ func defineOLTP(flags *flag.FlagSet) func(context.Context, *lab) error {
 		}
 		for name := range strings.SplitSeq(*names, ",") {
 			for mode := range strings.SplitSeq(*modes, ",") {
-				if err := inTurn(*runs, peers, func(p *peer) error { return b.time(ctx, l, p, filepath.Join(dir, name), mode, *duration) }); err != nil {
+				if err := lab.InTurn(*runs, peers, func(p *lab.Peer) error { return b.time(ctx, l, p, filepath.Join(dir, name), mode, *duration) }); err != nil {
 					return err
 				}
 			}
@@ -77,24 +79,24 @@ func (b *oltp) text(name string) (string, error) {
 	return strings.NewReplacer(":rows", strconv.Itoa(*b.rows), ":clients", strconv.Itoa(*b.clients)).Replace(out.String()), err
 }
 
-func (b *oltp) load(ctx context.Context, l *lab) ([]*peer, error) {
+func (b *oltp) load(ctx context.Context, l *lab.Lab) ([]*lab.Peer, error) {
 	schema, err := b.text("schema")
 	if err != nil {
 		return nil, err
 	}
-	peers, err := l.startRivals(ctx)
+	peers, err := l.StartRivals(ctx)
 	if err != nil {
 		return nil, err
 	}
 	log.Print("loading")
-	if err := inTurn(1, peers, running(ctx, schema)); err != nil {
+	if err := lab.InTurn(1, peers, lab.Running(ctx, schema)); err != nil {
 		return nil, err
 	}
-	return peers, settleAll(ctx, peers...)
+	return peers, lab.SettleAll(ctx, peers...)
 }
 
 // time runs a script, and checks that the table shows every acknowledged transaction, through each index too.
-func (b *oltp) time(ctx context.Context, l *lab, p *peer, path, mode string, duration int) error {
+func (b *oltp) time(ctx context.Context, l *lab.Lab, p *lab.Peer, path, mode string, duration int) error {
 	name := filepath.Base(path)
 	rows, sum, err := entryTotals(ctx, p)
 	if err != nil {
@@ -104,8 +106,8 @@ func (b *oltp) time(ctx context.Context, l *lab, p *peer, path, mode string, dur
 	if err != nil {
 		return err
 	}
-	log.Printf("%s, %s, %s: %.0f tps", name, mode, p.system, result.rate)
-	l.report.add(name+", "+mode, perSecond, p.system, result.rate)
+	log.Printf("%s, %s, %s: %.0f tps", name, mode, p.System, result.rate)
+	l.Report.Add(name+", "+mode, report.PerSecond, p.System, result.rate)
 	rowsNow, sumNow, err := entryTotals(ctx, p)
 	switch name {
 	case "insert":
@@ -116,20 +118,20 @@ func (b *oltp) time(ctx context.Context, l *lab, p *peer, path, mode string, dur
 		sum = sumNow
 	}
 	if err == nil && (rowsNow != rows || sumNow != sum || result.failed > 0) {
-		err = fmt.Errorf("%s: %s left %d rows whose keys add up to %d, not %d and %d, and %d transactions failed", p.system, name, rowsNow, sumNow, rows, sum, result.failed)
+		err = fmt.Errorf("%s: %s left %d rows whose keys add up to %d, not %d and %d, and %d transactions failed", p.System, name, rowsNow, sumNow, rows, sum, result.failed)
 	}
-	return cmp.Or(err, p.settle(ctx))
+	return cmp.Or(err, p.Settle(ctx))
 }
 
 // entryTotals counts the rows and sums their keys, by a scan and through the secondary index.
-func entryTotals(ctx context.Context, p *peer) (rows, sum int, err error) {
+func entryTotals(ctx context.Context, p *lab.Peer) (rows, sum int, err error) {
 	const totals = "SELECT count(*), sum(k) FROM entry WHERE k > 0"
-	scanned, _, scanErr := p.query(ctx, "SET LOCAL enable_indexscan = off; "+totals)
-	indexed, _, err := p.query(ctx, "SET LOCAL enable_seqscan = off; "+totals)
+	scanned, _, scanErr := p.Query(ctx, "SET LOCAL enable_indexscan = off; "+totals)
+	indexed, _, err := p.Query(ctx, "SET LOCAL enable_seqscan = off; "+totals)
 	if err = cmp.Or(scanErr, err); err != nil {
 		return 0, 0, err
 	} else if scanned != indexed {
-		return 0, 0, fmt.Errorf("%s: the table has %s, and its index %s", p.system, scanned, indexed)
+		return 0, 0, fmt.Errorf("%s: the table has %s, and its index %s", p.System, scanned, indexed)
 	}
 	_, err = fmt.Sscanf(scanned, "%d|%d", &rows, &sum)
 	return rows, sum, err
@@ -141,7 +143,7 @@ var (
 )
 
 // compareScript runs a pgbench script, which has a command on each line, with the same random values on every peer.
-func compareScript(ctx context.Context, script string, peers []*peer) error {
+func compareScript(ctx context.Context, script string, peers []*lab.Peer) error {
 	const rounds = 20
 	values := map[string]string{":client_id": "0"}
 	for line := range strings.Lines(strings.Repeat(script+"\n", rounds)) {
@@ -162,13 +164,13 @@ func compareScript(ctx context.Context, script string, peers []*peer) error {
 }
 
 // sameAnswer runs a statement on every peer.
-func sameAnswer(ctx context.Context, sql string, peers []*peer) (want string, err error) {
+func sameAnswer(ctx context.Context, sql string, peers []*lab.Peer) (want string, err error) {
 	for i, p := range peers {
-		got, _, err := p.query(ctx, sql)
+		got, _, err := p.Query(ctx, sql)
 		if err != nil {
 			return "", err
 		} else if i > 0 && got != want {
-			return "", fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, p.system, got, want)
+			return "", fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, p.System, got, want)
 		}
 		want = got
 	}

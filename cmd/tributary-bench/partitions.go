@@ -4,12 +4,14 @@ import (
 	"context"
 	"flag"
 	"fmt"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
 )
 
-func definePartitions(flags *flag.FlagSet) func(context.Context, *lab) error {
-	count := countFlag(flags, "partitions", 2000, "how many")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx)
+func definePartitions(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	count := lab.CountFlag(flags, "partitions", 2000, "how many")
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
@@ -31,10 +33,10 @@ func definePartitions(flags *flag.FlagSet) func(context.Context, *lab) error {
 			{"drop a tenth, one at a time", dropSome},
 			{"DROP TABLE", []string{"DROP TABLE event"}},
 		} {
-			if err := l.timeOnce(ctx, step.name, peers, running(ctx, step.statements...), check); err != nil {
+			if err := l.TimeOnce(ctx, step.name, peers, lab.Running(ctx, step.statements...), check); err != nil {
 				return err
 			}
 		}
-		return l.recordFootprint(peers[0], "", residentPeak)
+		return l.RecordFootprint(peers[0], "", lab.ResidentPeak)
 	}
 }

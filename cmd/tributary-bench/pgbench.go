@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -21,7 +23,7 @@ type pgbench struct {
 	scale, clients *int
 	program        string
 	// committed counts each peer's TPC-B transactions.
-	committed map[*peer]int
+	committed map[*lab.Peer]int
 }
 
 // pgbench's names for its scripts.
@@ -32,35 +34,35 @@ const (
 
 func pgbenchFlags(flags *flag.FlagSet) *pgbench {
 	return &pgbench{
-		scale:     countFlag(flags, "scale", 10, "pgbench's scale factor"),
-		clients:   countFlag(flags, "clients", 8, "concurrent clients"),
-		committed: map[*peer]int{},
+		scale:     lab.CountFlag(flags, "scale", 10, "pgbench's scale factor"),
+		clients:   lab.CountFlag(flags, "clients", 8, "concurrent clients"),
+		committed: map[*lab.Peer]int{},
 	}
 }
 
-func definePgbench(flags *flag.FlagSet) func(context.Context, *lab) error {
+func definePgbench(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	b := pgbenchFlags(flags)
-	duration := countFlag(flags, "seconds", 10, "the length of each run")
-	runs := countFlag(flags, "runs", 3, "runs of each script in each mode")
+	duration := lab.CountFlag(flags, "seconds", 10, "the length of each run")
+	runs := lab.CountFlag(flags, "runs", 3, "runs of each script in each mode")
 	scripts := flags.String("scripts", selectOnly+","+tpcb, "pgbench's built-in scripts to run")
 	modes := flags.String("modes", "simple,extended,prepared", "the protocol modes")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx)
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
-		if err := inTurn(1, peers, func(p *peer) error { return b.initialize(ctx, l, p) }); err != nil {
+		if err := lab.InTurn(1, peers, func(p *lab.Peer) error { return b.initialize(ctx, l, p) }); err != nil {
 			return err
 		}
-		failed := map[*peer]int{}
+		failed := map[*lab.Peer]int{}
 		for script := range strings.SplitSeq(*scripts, ",") {
 			if script != selectOnly && script != tpcb {
 				return fmt.Errorf("the scripts are %s and %s, not %q", selectOnly, tpcb, script)
 			}
 			for mode := range strings.SplitSeq(*modes, ",") {
-				if err := inTurn(*runs, peers, func(p *peer) error {
+				if err := lab.InTurn(*runs, peers, func(p *lab.Peer) error {
 					result, err := b.run(ctx, p, script, mode, *duration)
-					l.report.add(script+", "+mode, perSecond, p.system, result.rate)
+					l.Report.Add(script+", "+mode, report.PerSecond, p.System, result.rate)
 					failed[p] += result.failed
 					return err
 				}); err != nil {
@@ -68,35 +70,35 @@ func definePgbench(flags *flag.FlagSet) func(context.Context, *lab) error {
 				}
 			}
 		}
-		return inTurn(1, peers, func(p *peer) error {
-			l.report.add("failed transactions", times, p.system, float64(failed[p]))
+		return lab.InTurn(1, peers, func(p *lab.Peer) error {
+			l.Report.Add("failed transactions", report.Times, p.System, float64(failed[p]))
 			return b.checkBalances(ctx, p)
 		})
 	}
 }
 
-func (b *pgbench) initialize(ctx context.Context, l *lab, p *peer) error {
-	installation, err := pgtest.Find(l.postgresMajor)
+func (b *pgbench) initialize(ctx context.Context, l *lab.Lab, p *lab.Peer) error {
+	installation, err := pgtest.Find(l.PostgresMajor)
 	if err != nil {
 		return err
 	}
 	b.program = filepath.Join(installation.Bin, "pgbench")
 	start := time.Now()
 	_, err = b.command(ctx, p, "-i", "-q", "-s", strconv.Itoa(*b.scale))
-	l.report.add("pgbench -i", seconds, p.system, time.Since(start).Seconds())
+	l.Report.Add("pgbench -i", report.Seconds, p.System, time.Since(start).Seconds())
 	return err
 }
 
-func (b *pgbench) command(ctx context.Context, p *peer, args ...string) (string, error) {
-	output, err := exec.CommandContext(ctx, b.program, append(args, p.url())...).CombinedOutput()
+func (b *pgbench) command(ctx context.Context, p *lab.Peer, args ...string) (string, error) {
+	output, err := exec.CommandContext(ctx, b.program, append(args, p.URL())...).CombinedOutput()
 	if err != nil {
-		err = fmt.Errorf("%s: pgbench %s: %w\n%s", p.system, strings.Join(args, " "), err, output)
+		err = fmt.Errorf("%s: pgbench %s: %w\n%s", p.System, strings.Join(args, " "), err, output)
 	}
 	return string(output), err
 }
 
 // measure passes -n, since pgbench would otherwise empty the history that the balances are checked against.
-func (b *pgbench) measure(ctx context.Context, p *peer, duration int, args ...string) (pgbenchResult, error) {
+func (b *pgbench) measure(ctx context.Context, p *lab.Peer, duration int, args ...string) (pgbenchResult, error) {
 	output, err := b.command(ctx, p, append(args, "-n", "-T", strconv.Itoa(duration),
 		"-c", strconv.Itoa(*b.clients), "-j", strconv.Itoa(min(*b.clients, runtime.NumCPU())))...)
 	if err != nil {
@@ -105,9 +107,9 @@ func (b *pgbench) measure(ctx context.Context, p *peer, duration int, args ...st
 	return parsePgbench(output)
 }
 
-func (b *pgbench) run(ctx context.Context, p *peer, script, mode string, duration int) (pgbenchResult, error) {
+func (b *pgbench) run(ctx context.Context, p *lab.Peer, script, mode string, duration int) (pgbenchResult, error) {
 	result, err := b.measure(ctx, p, duration, "-b", script, "-M", mode)
-	log.Printf("%s, %s, %s: %.0f tps", script, mode, p.system, result.rate)
+	log.Printf("%s, %s, %s: %.0f tps", script, mode, p.System, result.rate)
 	if script == tpcb {
 		b.committed[p] += result.processed
 	}
@@ -134,8 +136,8 @@ func parsePgbench(output string) (r pgbenchResult, err error) {
 }
 
 // checkBalances checks that every acknowledged transaction, and no other, changed all four tables.
-func (b *pgbench) checkBalances(ctx context.Context, p *peer) error {
-	totals, _, err := p.query(ctx, `SELECT coalesce(sum(abalance), 0) FROM pgbench_accounts;
+func (b *pgbench) checkBalances(ctx context.Context, p *lab.Peer) error {
+	totals, _, err := p.Query(ctx, `SELECT coalesce(sum(abalance), 0) FROM pgbench_accounts;
 		SELECT coalesce(sum(tbalance), 0) FROM pgbench_tellers;
 		SELECT coalesce(sum(bbalance), 0) FROM pgbench_branches;
 		SELECT coalesce(sum(delta), 0) FROM pgbench_history`)
@@ -143,11 +145,11 @@ func (b *pgbench) checkBalances(ctx context.Context, p *peer) error {
 		return err
 	}
 	if sums := strings.Fields(totals); len(slices.Compact(slices.Clone(sums))) != 1 {
-		return fmt.Errorf("%s: the balances do not add up: %v", p.system, sums)
+		return fmt.Errorf("%s: the balances do not add up: %v", p.System, sums)
 	}
-	history, _, err := p.query(ctx, "SELECT count(*) FROM pgbench_history")
+	history, _, err := p.Query(ctx, "SELECT count(*) FROM pgbench_history")
 	if err == nil && history != strconv.Itoa(b.committed[p]) {
-		err = fmt.Errorf("%s: the history has %s rows after %d transactions", p.system, history, b.committed[p])
+		err = fmt.Errorf("%s: the history has %s rows after %d transactions", p.System, history, b.committed[p])
 	}
 	return err
 }

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"log"
 	"time"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
-func defineReclaim(flags *flag.FlagSet) func(context.Context, *lab) error {
-	size := countFlag(flags, "megabytes", 640, "about the size of the table")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx)
+func defineReclaim(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	size := lab.CountFlag(flags, "megabytes", 640, "about the size of the table")
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
@@ -19,7 +22,7 @@ func defineReclaim(flags *flag.FlagSet) func(context.Context, *lab) error {
 		const pool = "CREATE TABLE pool AS SELECT n, (SELECT string_agg(sha512((n * 16 + k)::text::bytea), '') FROM generate_series(0, 15) k) AS body FROM generate_series(1, 1024) n"
 		load := fmt.Sprintf("INSERT INTO bulky SELECT m * 1024 + n, body FROM generate_series(1, %d) m CROSS JOIN LATERAL (SELECT * FROM pool WHERE n + m > 0 OFFSET 0) pool", *size)
 		for _, p := range peers {
-			if err := p.exec(ctx, pool); err != nil {
+			if err := p.Exec(ctx, pool); err != nil {
 				return err
 			}
 			for _, step := range [][]string{
@@ -27,10 +30,10 @@ func defineReclaim(flags *flag.FlagSet) func(context.Context, *lab) error {
 				{"DROP", "DROP TABLE bulky"},
 				{"DROP COLUMN and VACUUM FULL", "ALTER TABLE bulky DROP body", "VACUUM FULL bulky"},
 			} {
-				log.Printf("timing %s: %s", step[0], p.system)
-				if err := p.exec(ctx, "DROP TABLE IF EXISTS bulky", "CREATE TABLE bulky (id int PRIMARY KEY, body bytea)", load, "CHECKPOINT"); err != nil {
+				log.Printf("timing %s: %s", step[0], p.System)
+				if err := p.Exec(ctx, "DROP TABLE IF EXISTS bulky", "CREATE TABLE bulky (id int PRIMARY KEY, body bytea)", load, "CHECKPOINT"); err != nil {
 					return err
-				} else if err := l.timeReclaim(ctx, p, step[0], step[1:]); err != nil {
+				} else if err := timeReclaim(l, ctx, p, step[0], step[1:]); err != nil {
 					return err
 				}
 			}
@@ -40,26 +43,26 @@ func defineReclaim(flags *flag.FlagSet) func(context.Context, *lab) error {
 }
 
 // timeReclaim times statements until nine tenths of the disk have come back.
-func (l *lab) timeReclaim(ctx context.Context, p *peer, name string, statements []string) error {
-	before, err := p.sizeWithoutLogs()
+func timeReclaim(l *lab.Lab, ctx context.Context, p *lab.Peer, name string, statements []string) error {
+	before, err := p.SizeWithoutLogs()
 	if err != nil {
 		return err
 	}
 	start, after := time.Now(), before
 	const patience, ownFiles = time.Minute, 30 // megabytes of an empty PostgreSQL
-	for err = p.exec(ctx, statements...); err == nil && after > before/10+ownFiles; time.Sleep(10 * time.Millisecond) {
-		if after, err = p.sizeWithoutLogs(); time.Since(start) > patience {
-			return fmt.Errorf("%s: %s still has %.0f of %.0f MB", name, p.system, after, before)
+	for err = p.Exec(ctx, statements...); err == nil && after > before/10+ownFiles; time.Sleep(10 * time.Millisecond) {
+		if after, err = p.SizeWithoutLogs(); time.Since(start) > patience {
+			return fmt.Errorf("%s: %s still has %.0f of %.0f MB", name, p.System, after, before)
 		}
 	}
-	l.report.add(name, seconds, p.system, time.Since(start).Seconds())
+	l.Report.Add(name, report.Seconds, p.System, time.Since(start).Seconds())
 	if err == nil {
-		err = p.settle(ctx)
+		err = p.Settle(ctx)
 	}
 	if err == nil {
-		after, err = p.sizeWithoutLogs()
+		after, err = p.SizeWithoutLogs()
 	}
-	l.report.add(name+": disk before", megabytes, p.system, before)
-	l.report.add(name+": disk after", megabytes, p.system, after)
+	l.Report.Add(name+": disk before", report.Megabytes, p.System, before)
+	l.Report.Add(name+": disk after", report.Megabytes, p.System, after)
 	return err
 }

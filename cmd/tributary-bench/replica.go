@@ -8,24 +8,27 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 // replicaBench has Tributary subscribe to a PostgreSQL.
 type replicaBench struct {
-	*lab
+	*lab.Lab
 	*pgbench
-	source, ours *peer
+	source, ours *lab.Peer
 }
 
-func defineReplica(flags *flag.FlagSet) func(context.Context, *lab) error {
+func defineReplica(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	bench := pgbenchFlags(flags)
-	duration := countFlag(flags, "seconds", 20, "how long pgbench runs on the source")
-	rows := countFlag(flags, "rows", 5_000_000, "rows in one large transaction")
-	return func(ctx context.Context, l *lab) (err error) {
-		b := &replicaBench{lab: l, pgbench: bench}
-		if b.source, err = l.startPostgres(ctx, map[string]string{"wal_level": "logical", "shared_buffers": "1GB", "max_wal_size": "8GB"}); err != nil {
+	duration := lab.CountFlag(flags, "seconds", 20, "how long pgbench runs on the source")
+	rows := lab.CountFlag(flags, "rows", 5_000_000, "rows in one large transaction")
+	return func(ctx context.Context, l *lab.Lab) (err error) {
+		b := &replicaBench{Lab: l, pgbench: bench}
+		if b.source, err = l.StartPostgres(ctx, map[string]string{"wal_level": "logical", "shared_buffers": "1GB", "max_wal_size": "8GB"}); err != nil {
 			return err
-		} else if b.ours, err = l.startTributary(ctx); err != nil {
+		} else if b.ours, err = l.StartTributary(ctx); err != nil {
 			return err
 		} else if err := b.firstCopy(ctx); err != nil {
 			return err
@@ -36,9 +39,9 @@ func defineReplica(flags *flag.FlagSet) func(context.Context, *lab) error {
 	}
 }
 
-func (p *peer) await(ctx context.Context, condition string) error {
+func awaitAnswer(p *lab.Peer, ctx context.Context, condition string) error {
 	for {
-		if answer, _, err := p.query(ctx, condition); err != nil || answer == "t" {
+		if answer, _, err := p.Query(ctx, condition); err != nil || answer == "t" {
 			return err
 		}
 		time.Sleep(10 * time.Millisecond)
@@ -47,31 +50,31 @@ func (p *peer) await(ctx context.Context, condition string) error {
 
 // firstCopy races PostgreSQL's own subscriber, which is then taken out of the way.
 func (b *replicaBench) firstCopy(ctx context.Context) error {
-	theirs, err := b.startPostgres(ctx, map[string]string{"shared_buffers": "1GB", "max_wal_size": "8GB", "wal_retrieve_retry_interval": "100ms"})
+	theirs, err := b.StartPostgres(ctx, map[string]string{"shared_buffers": "1GB", "max_wal_size": "8GB", "wal_retrieve_retry_interval": "100ms"})
 	if err != nil {
 		return err
-	} else if err := b.initialize(ctx, b.lab, b.source); err != nil {
+	} else if err := b.initialize(ctx, b.Lab, b.source); err != nil {
 		return err
-	} else if err := b.source.exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)", "CREATE PUBLICATION bench FOR ALL TABLES"); err != nil {
+	} else if err := b.source.Exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)", "CREATE PUBLICATION bench FOR ALL TABLES"); err != nil {
 		return err
 	}
-	peers := []*peer{b.ours, theirs}
+	peers := []*lab.Peer{b.ours, theirs}
 	for _, p := range peers {
 		if _, err := b.command(ctx, p, "-i", "-I", "tp"); err != nil {
 			return err
-		} else if err := p.exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)"); err != nil {
+		} else if err := p.Exec(ctx, "CREATE TABLE large (id int PRIMARY KEY, note text)"); err != nil {
 			return err
 		}
 	}
-	if err := b.timeOnce(ctx, "first copy", peers, func(p *peer) error {
-		if err := p.exec(ctx, fmt.Sprintf("CREATE SUBSCRIPTION bench_%d CONNECTION 'host=127.0.0.1 port=%d user=postgres' PUBLICATION bench", p.port, b.source.port)); err != nil {
+	if err := b.TimeOnce(ctx, "first copy", peers, func(p *lab.Peer) error {
+		if err := p.Exec(ctx, fmt.Sprintf("CREATE SUBSCRIPTION bench_%d CONNECTION 'host=127.0.0.1 port=%d user=postgres' PUBLICATION bench", p.Port, b.source.Port)); err != nil {
 			return err
 		}
-		return p.await(ctx, "SELECT bool_and(srsubstate IN ('s', 'r')) FROM pg_subscription_rel")
+		return awaitAnswer(p, ctx, "SELECT bool_and(srsubstate IN ('s', 'r')) FROM pg_subscription_rel")
 	}, "SELECT count(*), sum(aid) FROM pgbench_accounts"); err != nil {
 		return err
 	}
-	return theirs.exec(ctx, fmt.Sprint("DROP SUBSCRIPTION bench_", theirs.port))
+	return theirs.Exec(ctx, fmt.Sprint("DROP SUBSCRIPTION bench_", theirs.Port))
 }
 
 // follow measures the lag by the age of the newest row of the history, and so does not take the replica's word for it.
@@ -84,8 +87,8 @@ func (b *replicaBench) follow(ctx context.Context, duration int) error {
 		return err
 	})
 	group.Go(func() error {
-		return b.watchBooks(running, b.ours, duration, func() error {
-			age, _, err := b.ours.query(running, "SELECT coalesce(extract(epoch FROM (now() AT TIME ZONE 'UTC') - max(mtime)), 0) FROM pgbench_history")
+		return watchBooks(b.Lab, running, b.ours, duration, func() error {
+			age, _, err := b.ours.Query(running, "SELECT coalesce(extract(epoch FROM (now() AT TIME ZONE 'UTC') - max(mtime)), 0) FROM pgbench_history")
 			if err != nil {
 				return err
 			}
@@ -93,9 +96,9 @@ func (b *replicaBench) follow(ctx context.Context, duration int) error {
 			if worst = max(worst, lag); err != nil {
 				return err
 			}
-			return inTurn(1, []*peer{b.ours, b.source}, func(p *peer) error {
-				_, took, err := p.query(running, "SELECT sum(abalance) FROM pgbench_accounts")
-				b.report.add("a sum, while changes stream in", milliseconds, p.system, took.Seconds()*1000)
+			return lab.InTurn(1, []*lab.Peer{b.ours, b.source}, func(p *lab.Peer) error {
+				_, took, err := p.Query(running, "SELECT sum(abalance) FROM pgbench_accounts")
+				b.Report.Add("a sum, while changes stream in", report.Milliseconds, p.System, took.Seconds()*1000)
 				return err
 			})
 		})
@@ -103,9 +106,9 @@ func (b *replicaBench) follow(ctx context.Context, duration int) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	b.report.add("pgbench on the source", perSecond, postgres, result.rate)
-	b.report.add("greatest lag", milliseconds, tributary, worst*1000)
-	if err := b.ours.await(ctx, fmt.Sprintf("SELECT count(*) >= %d FROM pgbench_history", result.processed)); err != nil {
+	b.Report.Add("pgbench on the source", report.PerSecond, report.Postgres, result.rate)
+	b.Report.Add("greatest lag", report.Milliseconds, report.Tributary, worst*1000)
+	if err := awaitAnswer(b.ours, ctx, fmt.Sprintf("SELECT count(*) >= %d FROM pgbench_history", result.processed)); err != nil {
 		return err
 	}
 	b.committed[b.ours] = result.processed
@@ -113,20 +116,20 @@ func (b *replicaBench) follow(ctx context.Context, duration int) error {
 }
 
 func (b *replicaBench) largeTransaction(ctx context.Context, rows int) error {
-	if err := b.recordFootprint(b.ours, "before the large transaction: ", residentPeak); err != nil {
+	if err := b.RecordFootprint(b.ours, "before the large transaction: ", lab.ResidentPeak); err != nil {
 		return err
-	} else if err := b.source.exec(ctx, fmt.Sprintf("INSERT INTO large SELECT n, 'note ' || n FROM generate_series(1, %d) n", rows)); err != nil {
+	} else if err := b.source.Exec(ctx, fmt.Sprintf("INSERT INTO large SELECT n, 'note ' || n FROM generate_series(1, %d) n", rows)); err != nil {
 		return err
 	}
 	start := time.Now()
-	if err := b.ours.await(ctx, "SELECT EXISTS (SELECT FROM large WHERE id = 1)"); err != nil {
+	if err := awaitAnswer(b.ours, ctx, "SELECT EXISTS (SELECT FROM large WHERE id = 1)"); err != nil {
 		return err
 	}
-	b.report.add("the large transaction", seconds, tributary, time.Since(start).Seconds())
-	if count, _, err := b.ours.query(ctx, "SELECT count(*) FROM large"); err != nil {
+	b.Report.Add("the large transaction", report.Seconds, report.Tributary, time.Since(start).Seconds())
+	if count, _, err := b.ours.Query(ctx, "SELECT count(*) FROM large"); err != nil {
 		return err
 	} else if count != strconv.Itoa(rows) {
 		return fmt.Errorf("%s of a transaction's %d rows were visible", count, rows)
 	}
-	return b.recordFootprint(b.ours, "after it: ", residentPeak)
+	return b.RecordFootprint(b.ours, "after it: ", lab.ResidentPeak)
 }

@@ -5,6 +5,9 @@ import (
 	"flag"
 	"fmt"
 	"log"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 const scanPartitions = 4
@@ -20,28 +23,28 @@ var scanQueries = []struct{ name, sql string }{
 var warmPostgres = []string{"CHECKPOINT", "CREATE EXTENSION pg_prewarm",
 	"SELECT pg_prewarm(oid) FROM pg_class WHERE relkind IN ('r', 'i') AND relnamespace = 'public'::regnamespace"}
 
-func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
-	rows := countFlag(flags, "rows", 8_000_000, "rows in each table")
-	runs := countFlag(flags, "runs", 9, "timed runs of each query")
+func defineScan(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	rows := lab.CountFlag(flags, "rows", 8_000_000, "rows in each table")
+	runs := lab.CountFlag(flags, "runs", 9, "timed runs of each query")
 	duckProgram := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx)
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
 		for _, p := range peers {
-			log.Print("loading ", p.system)
+			log.Print("loading ", p.System)
 			if err := loadScanTables(ctx, p, *rows); err != nil {
 				return err
 			}
 		}
-		duck, err := l.duckRunners(ctx, *duckProgram, fmt.Sprintf(
+		duck, err := l.DuckRunners(ctx, *duckProgram, fmt.Sprintf(
 			"CREATE TABLE t AS SELECT n::int AS a, (n * 2654435761 %% 4294967291 %% 1000)::int AS b FROM generate_series(1, %d) g(n); CREATE TABLE parted AS FROM t;", *rows))
 		if err != nil {
 			return err
 		}
 		for _, q := range scanQueries {
-			if err := l.race(ctx, q.name, q.sql, *runs, peers, duck...); err != nil {
+			if err := l.Race(ctx, q.name, q.sql, *runs, peers, duck...); err != nil {
 				return err
 			}
 		}
@@ -49,7 +52,7 @@ func defineScan(flags *flag.FlagSet) func(context.Context, *lab) error {
 	}
 }
 
-func loadScanTables(ctx context.Context, p *peer, rows int) error {
+func loadScanTables(ctx context.Context, p *lab.Peer, rows int) error {
 	script := []string{"CREATE TABLE t (a int, b int)", "CREATE TABLE parted (a int, b int) PARTITION BY RANGE (a)"}
 	step := rows/scanPartitions + 1
 	for i := range scanPartitions {
@@ -60,8 +63,8 @@ func loadScanTables(ctx context.Context, p *peer, rows int) error {
 		script = append(script, fmt.Sprintf("INSERT INTO %s SELECT n, n::bigint * 2654435761 %% 4294967291 %% 1000 FROM generate_series(1, %d) n", table, rows))
 	}
 	script = append(script, "VACUUM ANALYZE")
-	if p.system == postgres {
+	if p.System == report.Postgres {
 		script = append(script, warmPostgres...)
 	}
-	return p.exec(ctx, script...)
+	return p.Exec(ctx, script...)
 }

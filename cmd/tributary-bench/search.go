@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"strings"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
 )
 
 // Each row has eight words of a vocabulary of 20,000, in which some are far more common than others.
@@ -46,22 +48,22 @@ var documentSearches = []struct{ name, index, condition string }{
 	{"LIKE, 7 characters", "by_name", "name LIKE '%a4238a0%'"},
 }
 
-func defineSearch(flags *flag.FlagSet) func(context.Context, *lab) error {
-	rows := countFlag(flags, "rows", 1_000_000, "rows in the table")
-	runs := countFlag(flags, "runs", 101, "runs of each search")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx, "shared_buffers=2GB")
+func defineSearch(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	rows := lab.CountFlag(flags, "rows", 1_000_000, "rows in the table")
+	runs := lab.CountFlag(flags, "runs", 101, "runs of each search")
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx, "shared_buffers=2GB")
 		if err != nil {
 			return err
 		}
 		const check = "SELECT count(*), sum(length(body)) FROM document"
-		load := running(ctx, "CREATE EXTENSION pg_trgm", documentTable, fmt.Sprintf(documentRows, documentWords(), *rows), "VACUUM ANALYZE document")
-		if err := l.timeOnce(ctx, "load", peers, load, check); err != nil {
+		load := lab.Running(ctx, "CREATE EXTENSION pg_trgm", documentTable, fmt.Sprintf(documentRows, documentWords(), *rows), "VACUUM ANALYZE document")
+		if err := l.TimeOnce(ctx, "load", peers, load, check); err != nil {
 			return err
 		}
 		for _, ix := range documentIndexes {
-			create := running(ctx, fmt.Sprintf("CREATE INDEX %s ON document USING gin (%s)", ix.name, ix.key))
-			if err := l.timeOnce(ctx, "build "+ix.name, peers, create, check); err != nil {
+			create := lab.Running(ctx, fmt.Sprintf("CREATE INDEX %s ON document USING gin (%s)", ix.name, ix.key))
+			if err := l.TimeOnce(ctx, "build "+ix.name, peers, create, check); err != nil {
 				return err
 			}
 		}
@@ -69,7 +71,7 @@ func defineSearch(flags *flag.FlagSet) func(context.Context, *lab) error {
 			sql := "SELECT count(*), sum(id) FROM document WHERE " + search.condition
 			if err := requireIndex(ctx, peers, sql, search.index); err != nil {
 				return err
-			} else if err := l.race(ctx, search.name, sql, *runs, peers); err != nil {
+			} else if err := l.Race(ctx, search.name, sql, *runs, peers); err != nil {
 				return err
 			}
 		}
@@ -77,12 +79,12 @@ func defineSearch(flags *flag.FlagSet) func(context.Context, *lab) error {
 	}
 }
 
-func requireIndex(ctx context.Context, peers []*peer, sql, index string) error {
+func requireIndex(ctx context.Context, peers []*lab.Peer, sql, index string) error {
 	for _, p := range peers {
-		if plan, _, err := p.query(ctx, "EXPLAIN "+sql); err != nil {
+		if plan, _, err := p.Query(ctx, "EXPLAIN "+sql); err != nil {
 			return err
 		} else if !strings.Contains(plan, " "+index+" ") {
-			return fmt.Errorf("%s does not use %s for %s:\n%s", p.system, index, sql, plan)
+			return fmt.Errorf("%s does not use %s for %s:\n%s", p.System, index, sql, plan)
 		}
 	}
 	return nil

@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -22,19 +24,19 @@ const playerColumns = "(id int, name text, score int)"
 
 // shardBench is a table, players, that two coordinators both partition by hash over the same shards.
 type shardBench struct {
-	*lab
-	coordinators, shards []*peer
+	*lab.Lab
+	coordinators, shards []*lab.Peer
 	rows, runs, duration int
 }
 
-func defineShards(flags *flag.FlagSet) func(context.Context, *lab) error {
-	shards := countFlag(flags, "shards", 4, "PostgreSQL servers to use as shards")
-	rows := countFlag(flags, "rows", 2_000_000, "rows in all")
-	runs := countFlag(flags, "runs", 3, "timed runs of each kind")
-	duration := countFlag(flags, "seconds", 3, "the length of each pgbench run")
-	clients := countFlag(flags, "clients", 8, "pgbench's clients")
-	return func(ctx context.Context, l *lab) error {
-		b := &shardBench{lab: l, rows: *rows, runs: *runs, duration: *duration}
+func defineShards(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	shards := lab.CountFlag(flags, "shards", 4, "PostgreSQL servers to use as shards")
+	rows := lab.CountFlag(flags, "rows", 2_000_000, "rows in all")
+	runs := lab.CountFlag(flags, "runs", 3, "timed runs of each kind")
+	duration := lab.CountFlag(flags, "seconds", 3, "the length of each pgbench run")
+	clients := lab.CountFlag(flags, "clients", 8, "pgbench's clients")
+	return func(ctx context.Context, l *lab.Lab) error {
+		b := &shardBench{Lab: l, rows: *rows, runs: *runs, duration: *duration}
 		for _, step := range []func() error{
 			func() error { return b.start(ctx, *shards) },
 			func() error { return b.load(ctx) },
@@ -50,40 +52,40 @@ func defineShards(flags *flag.FlagSet) func(context.Context, *lab) error {
 }
 
 func (b *shardBench) start(ctx context.Context, shards int) (err error) {
-	if b.coordinators, err = b.startRivals(ctx); err != nil {
+	if b.coordinators, err = b.StartRivals(ctx); err != nil {
 		return err
 	}
 	script := []string{"CREATE EXTENSION postgres_fdw", "CREATE TABLE players " + playerColumns + " PARTITION BY HASH (id)"}
 	for i := range shards {
-		shard, err := b.startShard(ctx, shardSettings)
+		shard, err := b.StartShard(ctx, shardSettings)
 		if err == nil {
-			err = shard.exec(ctx, "CREATE TABLE players "+playerColumns)
+			err = shard.Exec(ctx, "CREATE TABLE players "+playerColumns)
 		}
 		if err != nil {
 			return err
 		}
 		b.shards = append(b.shards, shard)
-		script = append(script, shard.asServer(i), fmt.Sprintf(`CREATE FOREIGN TABLE players%[1]d PARTITION OF players
+		script = append(script, asServer(shard, i), fmt.Sprintf(`CREATE FOREIGN TABLE players%[1]d PARTITION OF players
 			FOR VALUES WITH (MODULUS %[2]d, REMAINDER %[1]d) SERVER s%[1]d OPTIONS (table_name 'players')`, i, shards))
 	}
-	if err := inTurn(1, b.coordinators, func(p *peer) error { return p.exec(ctx, script...) }); err != nil {
+	if err := lab.InTurn(1, b.coordinators, func(p *lab.Peer) error { return p.Exec(ctx, script...) }); err != nil {
 		return err
 	}
-	return b.coordinators[1].exec(ctx, "ALTER SYSTEM SET enable_partitionwise_aggregate = on",
+	return b.coordinators[1].Exec(ctx, "ALTER SYSTEM SET enable_partitionwise_aggregate = on",
 		"ALTER SYSTEM SET enable_partitionwise_join = on", "SELECT pg_reload_conf()")
 }
 
 var shardSettings = map[string]string{"shared_buffers": "256MB", "max_wal_size": "4GB"}
 
 // asServer returns the statements that make a shard the foreign server with a number, with postgres_fdw's fastest options.
-func (p *peer) asServer(number int) string {
+func asServer(p *lab.Peer, number int) string {
 	return fmt.Sprintf(`CREATE SERVER s%[1]d FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '127.0.0.1', port '%[2]d',
 			dbname 'postgres', async_capable 'true', fetch_size '10000', batch_size '1000', parallel_commit 'true');
-		CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d OPTIONS (user 'postgres')`, number, p.port)
+		CREATE USER MAPPING FOR CURRENT_USER SERVER s%[1]d OPTIONS (user 'postgres')`, number, p.Port)
 }
 
 // onShards runs work on all the shards at once, and returns how long that took.
-func (b *shardBench) onShards(work func(i int, shard *peer) error) (time.Duration, error) {
+func (b *shardBench) onShards(work func(i int, shard *lab.Peer) error) (time.Duration, error) {
 	start, errs := time.Now(), make([]error, len(b.shards))
 	var all sync.WaitGroup
 	for i, shard := range b.shards {
@@ -94,7 +96,7 @@ func (b *shardBench) onShards(work func(i int, shard *peer) error) (time.Duratio
 }
 
 func (b *shardBench) execOnShards(ctx context.Context, statements ...string) error {
-	_, err := b.onShards(func(_ int, shard *peer) error { return shard.exec(ctx, statements...) })
+	_, err := b.onShards(func(_ int, shard *lab.Peer) error { return shard.Exec(ctx, statements...) })
 	return err
 }
 
@@ -104,31 +106,31 @@ func (b *shardBench) load(ctx context.Context) error {
 	for id := 1; id <= b.rows; id++ {
 		data = fmt.Appendf(data, "%d\tplayer_%[1]d\t%d\n", id, id*7919%1000)
 	}
-	copyIn := func(p *peer, data []byte) error {
-		_, err := p.conn.CopyFrom(ctx, bytes.NewReader(data), "COPY players FROM STDIN")
+	copyIn := func(p *lab.Peer, data []byte) error {
+		_, err := p.Conn.CopyFrom(ctx, bytes.NewReader(data), "COPY players FROM STDIN")
 		return err
 	}
 	parts, sums := make([]bytes.Buffer, len(b.shards)), make([]string, len(b.shards))
-	loaders := append(slices.Clone(b.coordinators), &peer{system: direct})
-	err := inTurn(b.runs, loaders, func(p *peer) error {
-		log.Print("loading: ", p.system)
+	loaders := append(slices.Clone(b.coordinators), &lab.Peer{System: report.Direct})
+	err := lab.InTurn(b.runs, loaders, func(p *lab.Peer) error {
+		log.Print("loading: ", p.System)
 		err, start := b.execOnShards(ctx, "TRUNCATE players", "CHECKPOINT"), time.Now()
-		if err == nil && p.system == direct {
-			_, err = b.onShards(func(i int, shard *peer) error { return copyIn(shard, parts[i].Bytes()) })
+		if err == nil && p.System == report.Direct {
+			_, err = b.onShards(func(i int, shard *lab.Peer) error { return copyIn(shard, parts[i].Bytes()) })
 		} else if err == nil {
 			err = copyIn(p, data)
 		}
-		b.report.add("COPY", milliseconds, p.system, time.Since(start).Seconds()*1000)
+		b.Report.Add("COPY", report.Milliseconds, p.System, time.Since(start).Seconds()*1000)
 		if err != nil {
 			return err
 		}
-		_, err = b.onShards(func(i int, shard *peer) error {
-			sum, _, err := shard.query(ctx, "SELECT count(*), sum(id), sum(score), sum(length(name)) FROM players")
+		_, err = b.onShards(func(i int, shard *lab.Peer) error {
+			sum, _, err := shard.Query(ctx, "SELECT count(*), sum(id), sum(score), sum(length(name)) FROM players")
 			if err == nil && sums[i] == "" {
 				sums[i] = sum
-				_, err = shard.conn.CopyTo(ctx, &parts[i], "COPY players TO STDOUT")
+				_, err = shard.Conn.CopyTo(ctx, &parts[i], "COPY players TO STDOUT")
 			} else if err == nil && sum != sums[i] {
-				err = fmt.Errorf("%s left %s on shard %d, not %s", p.system, sum, i, sums[i])
+				err = fmt.Errorf("%s left %s on shard %d, not %s", p.System, sum, i, sums[i])
 			}
 			return err
 		})
@@ -141,12 +143,12 @@ func (b *shardBench) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return inTurn(1, b.coordinators, func(p *peer) error { return p.exec(ctx, "ANALYZE players") })
+	return lab.InTurn(1, b.coordinators, func(p *lab.Peer) error { return p.Exec(ctx, "ANALYZE players") })
 }
 
-// digest reads a query's rows without keeping them, and returns a sum that does not depend on their order.
-func (p *peer) digest(ctx context.Context, sql string) (sum uint64, err error) {
-	result := p.conn.ExecParams(ctx, sql, nil, nil, nil, nil)
+// digestOf reads a query's rows without keeping them, and returns a sum that does not depend on their order.
+func digestOf(p *lab.Peer, ctx context.Context, sql string) (sum uint64, err error) {
+	result := p.Conn.ExecParams(ctx, sql, nil, nil, nil, nil)
 	for result.NextRow() {
 		var row uint32
 		for _, value := range result.Values() {
@@ -160,37 +162,37 @@ func (p *peer) digest(ctx context.Context, sql string) (sum uint64, err error) {
 
 func (b *shardBench) scans(ctx context.Context) error {
 	const everyRow = "SELECT * FROM players"
-	shards := runner{direct, func(sql string) (time.Duration, error) {
-		return b.onShards(func(_ int, shard *peer) error { _, err := shard.digest(ctx, sql); return err })
+	shards := lab.Runner{System: report.Direct, Run: func(sql string) (time.Duration, error) {
+		return b.onShards(func(_ int, shard *lab.Peer) error { _, err := digestOf(shard, ctx, sql); return err })
 	}}
 	err := errors.Join(
-		b.race(ctx, "sum", "SELECT sum(score) FROM players", b.runs, b.coordinators, shards),
-		b.race(ctx, "avg of 1,000 groups", "SELECT score, avg(id) FROM players GROUP BY score", b.runs, b.coordinators, shards))
+		b.Race(ctx, "sum", "SELECT sum(score) FROM players", b.runs, b.coordinators, shards),
+		b.Race(ctx, "avg of 1,000 groups", "SELECT score, avg(id) FROM players GROUP BY score", b.runs, b.coordinators, shards))
 	if err != nil {
 		return err
 	}
 	var want atomic.Uint64
-	if _, err := b.onShards(func(_ int, shard *peer) error {
-		sum, err := shard.digest(ctx, everyRow)
+	if _, err := b.onShards(func(_ int, shard *lab.Peer) error {
+		sum, err := digestOf(shard, ctx, everyRow)
 		want.Add(sum)
 		return err
 	}); err != nil {
 		return err
 	}
-	runners := []runner{shards}
+	runners := []lab.Runner{shards}
 	for _, p := range b.coordinators {
-		runners = append(runners, runner{p.system, func(sql string) (time.Duration, error) {
+		runners = append(runners, lab.Runner{System: p.System, Run: func(sql string) (time.Duration, error) {
 			start := time.Now()
-			sum, err := p.digest(ctx, sql)
+			sum, err := digestOf(p, ctx, sql)
 			if err == nil && sum != want.Load() {
-				err = fmt.Errorf("%s did not return the shards' rows", p.system)
+				err = fmt.Errorf("%s did not return the shards' rows", p.System)
 			}
 			return time.Since(start), err
 		}})
 	}
-	return inTurn(b.runs, runners, func(r runner) error {
-		elapsed, err := r.run(everyRow)
-		b.report.add("every row", milliseconds, r.system, elapsed.Seconds()*1000)
+	return lab.InTurn(b.runs, runners, func(r lab.Runner) error {
+		elapsed, err := r.Run(everyRow)
+		b.Report.Add("every row", report.Milliseconds, r.System, elapsed.Seconds()*1000)
 		return err
 	})
 }
@@ -205,7 +207,7 @@ type shardScript struct {
 }
 
 func (b *shardBench) scripts(ctx context.Context, clients int) error {
-	installation, err := pgtest.Find(b.postgresMajor)
+	installation, err := pgtest.Find(b.PostgresMajor)
 	if err != nil {
 		return err
 	}
@@ -224,16 +226,16 @@ func (b *shardBench) scripts(ctx context.Context, clients int) error {
 }
 
 func (b *shardBench) script(ctx context.Context, bench *pgbench, script shardScript) error {
-	ours, _, ourErr := b.coordinators[0].query(ctx, script.check)
-	theirs, _, theirErr := b.coordinators[1].query(ctx, script.check)
-	dir, err := b.tempDir()
+	ours, _, ourErr := b.coordinators[0].Query(ctx, script.check)
+	theirs, _, theirErr := b.coordinators[1].Query(ctx, script.check)
+	dir, err := b.TempDir()
 	if err = errors.Join(err, ourErr, theirErr); err != nil {
 		return err
 	} else if ours != theirs {
-		return fmt.Errorf("%s: %s answered %.200q, not %.200q", script.check, tributary, ours, theirs)
+		return fmt.Errorf("%s: %s answered %.200q, not %.200q", script.check, report.Tributary, ours, theirs)
 	}
-	oneShard := &peer{system: direct, port: b.shards[0].port}
-	return inTurn(b.runs, append(slices.Clone(b.coordinators), oneShard), func(p *peer) error {
+	oneShard := &lab.Peer{System: report.Direct, Port: b.shards[0].Port}
+	return lab.InTurn(b.runs, append(slices.Clone(b.coordinators), oneShard), func(p *lab.Peer) error {
 		path, text, share := filepath.Join(dir, "script"), script.text, 1.0
 		if p == oneShard {
 			text = script.direct
@@ -245,8 +247,8 @@ func (b *shardBench) script(ctx context.Context, bench *pgbench, script shardScr
 			return err
 		}
 		result, err := bench.measure(ctx, p, b.duration, "-f", path)
-		log.Printf("%s, %s: %.0f tps", script.name, p.system, result.rate*share)
-		b.report.add(script.name, perSecond, p.system, result.rate*share)
+		log.Printf("%s, %s: %.0f tps", script.name, p.System, result.rate*share)
+		b.Report.Add(script.name, report.PerSecond, p.System, result.rate*share)
 		return err
 	})
 }

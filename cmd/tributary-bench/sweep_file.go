@@ -15,6 +15,9 @@ import (
 	"text/template"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/network"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 //go:embed experiments/*.toml
@@ -34,7 +37,7 @@ type sweepFile struct {
 	// Servers has the URLs of existing ones, to use as shards.
 	Servers []string
 	// link is that of the shards which none of Links names.
-	link
+	network.Link
 	Links        []shardLink        `toml:"link"`
 	TributarySet map[string]setting `toml:"tributary_set"`
 	Setup        string
@@ -47,7 +50,7 @@ type sweepFile struct {
 
 type shardLink struct {
 	Shards []int
-	link
+	network.Link
 }
 
 // sweepQuery is timed once for each run, or else is a pgbench script, whose rate is measured.
@@ -122,7 +125,7 @@ func (f *sweepFile) check() error {
 	for _, own := range f.Links {
 		if len(own.Shards) == 0 || slices.Min(own.Shards) < 1 || slices.Max(own.Shards) > f.Shards {
 			return fmt.Errorf("a [[link]] needs a list of shards, from 1 to %d", f.Shards)
-		} else if err := own.check(); err != nil {
+		} else if err := own.Check(); err != nil {
 			return err
 		}
 	}
@@ -136,7 +139,7 @@ func (f *sweepFile) check() error {
 	case f.Runs < 1:
 		return errors.New("runs must be positive")
 	}
-	return f.link.check()
+	return f.Link.Check()
 }
 
 const maxShards = 64
@@ -192,12 +195,12 @@ func (f *sweepFile) expand() {
 	f.Queries = queries
 }
 
-func (v sweepVariant) system() system {
-	base := tributary
+func (v sweepVariant) system() report.System {
+	base := report.Tributary
 	if v.Postgres {
-		base = postgres
+		base = report.Postgres
 	}
-	return system(strings.TrimSuffix(string(base)+", "+v.Name, ", "))
+	return report.System(strings.TrimSuffix(string(base)+", "+v.Name, ", "))
 }
 
 // fill expands a script, which is a Go template. shard is 0 for a coordinator.

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
 	"github.com/tributarydb/tributary/fdw/pgtest"
 )
 
@@ -84,7 +86,7 @@ func TestBuiltInSweepsRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer func() { _ = conn.Close(t.Context()) }()
-		if left, _, err := (&peer{conn: conn}).query(t.Context(), "SELECT datname FROM pg_database WHERE datname LIKE 'tributary%'"); left != "" || err != nil {
+		if left, _, err := (&lab.Peer{Conn: conn}).Query(t.Context(), "SELECT datname FROM pg_database WHERE datname LIKE 'tributary%'"); left != "" || err != nil {
 			t.Errorf("it left the databases %q (error: %v)", left, err)
 		}
 	})
@@ -115,5 +117,11 @@ func TestFaultySweepFilesAreRefused(t *testing.T) {
 		if err := run([]string{path}); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%q: got %v, want %q", text, err, reason)
 		}
+	}
+}
+
+func TestWorkersAreSweptToTheCores(t *testing.T) {
+	if got := fmt.Sprint(withCores([]setting{"cores", "1", "20"}, 12)); got != "[0 1 3 7 11 20]" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 	"github.com/tributarydb/tributary/cmd/tributary-bench/tpch"
 )
 
@@ -28,7 +30,7 @@ func (s *sweep) findWorkload() (*workload, error) {
 	} else if s.Workload != "tpch" {
 		return nil, fmt.Errorf("the workload %s needs --dir, a folder with its schema, data and queries", s.Workload)
 	}
-	data, queries, err := s.findTPCH("", strings.Join(s.Only, ","), s.Scale)
+	data, queries, err := findTPCH(s.Lab, "", strings.Join(s.Only, ","), s.Scale)
 	w := &workload{schema: tpch.Schema, files: map[string]string{}, queries: queries, headless: true}
 	for _, table := range tpch.Tables {
 		w.files[`"`+table.Name+`"`] = table.Path(data.dir)
@@ -37,20 +39,20 @@ func (s *sweep) findWorkload() (*workload, error) {
 }
 
 // loadWorkload distributes Tributary's tables if there are shards. PostgreSQL's stay its own.
-func (s *sweep) loadWorkload(ctx context.Context, p *peer, w *workload) error {
-	if err := p.exec(ctx, w.schema); err != nil {
+func (s *sweep) loadWorkload(ctx context.Context, p *lab.Peer, w *workload) error {
+	if err := p.Exec(ctx, w.schema); err != nil {
 		return err
 	}
 	var afterwards []string
-	distributed := s.Shards > 0 && p.system == tributary
+	distributed := s.Shards > 0 && p.System == report.Tributary
 	for _, table := range slices.Sorted(maps.Keys(w.files)) {
 		file, err := os.Open(w.files[table])
 		if err != nil {
 			return err
 		}
-		_, err = p.conn.CopyFrom(ctx, file, fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %t)", table, !w.headless))
+		_, err = p.Conn.CopyFrom(ctx, file, fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %t)", table, !w.headless))
 		if err = errors.Join(err, file.Close()); err != nil {
-			return fmt.Errorf("%s: loading %s: %w", p.system, table, err)
+			return fmt.Errorf("%s: loading %s: %w", p.System, table, err)
 		}
 		if key := standardKeys[s.Workload][strings.Trim(table, `"`)]; distributed && key != "" {
 			afterwards = append(afterwards, fmt.Sprintf("SELECT create_distributed_table(%s, '%s')", literal(table), key))
@@ -58,8 +60,8 @@ func (s *sweep) loadWorkload(ctx context.Context, p *peer, w *workload) error {
 			afterwards = append(afterwards, fmt.Sprintf("SELECT create_reference_table(%s)", literal(table)))
 		}
 	}
-	if s.Workload == "tpch" && (distributed || p.system == postgres) {
+	if s.Workload == "tpch" && (distributed || p.System == report.Postgres) {
 		afterwards = append(afterwards, tpch.Indexes)
 	}
-	return p.exec(ctx, afterwards...)
+	return p.Exec(ctx, afterwards...)
 }

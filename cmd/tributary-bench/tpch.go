@@ -10,41 +10,42 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
 	"github.com/tributarydb/tributary/cmd/tributary-bench/tpch"
 )
 
-func defineTPCH(flags *flag.FlagSet) func(context.Context, *lab) error {
+func defineTPCH(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	scale := flags.Float64("scale", 1, "the scale factor; 1 is about a gigabyte")
-	runs := countFlag(flags, "runs", 5, "timed runs of each query")
+	runs := lab.CountFlag(flags, "runs", 5, "timed runs of each query")
 	only := flags.String("queries", "", "run only these `numbers`, such as 1,6,21")
 	dir := flags.String("write", "", "only write the schema, the CSV files and the queries to this `folder`")
 	duckProgram := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
 	official := flags.String("dir", "", "take the data and the queries from this `folder`, laid out as for the experiment workload")
 	servers := flags.Int("servers", 0, "distribute the tables over this many shard servers, with PostgreSQL's indexes")
-	return func(ctx context.Context, l *lab) error {
+	return func(ctx context.Context, l *lab.Lab) error {
 		if *dir != "" {
 			return tpch.Write(*dir, *scale)
 		}
-		data, queries, err := l.findTPCH(*official, *only, *scale)
+		data, queries, err := findTPCH(l, *official, *only, *scale)
 		if err != nil {
 			return err
 		}
-		rivals, err := l.loadRivals(ctx, data, *servers)
+		rivals, err := loadRivals(l, ctx, data, *servers)
 		if err != nil {
 			return err
 		}
-		var bystanders []runner
+		var bystanders []lab.Runner
 		if *servers == 0 {
-			if bystanders, err = l.loadDuckDB(ctx, *duckProgram, data); err != nil {
+			if bystanders, err = loadDuckDB(l, ctx, *duckProgram, data); err != nil {
 				return err
 			}
 		}
 		for _, q := range queries {
-			if err := l.race(ctx, q.name, q.sql, *runs, rivals, bystanders...); err != nil {
+			if err := l.Race(ctx, q.name, q.sql, *runs, rivals, bystanders...); err != nil {
 				return fmt.Errorf("%s: %w", q.name, err)
 			}
 		}
-		l.report.addGeometricMeans()
+		l.Report.AddGeometricMeans()
 		return nil
 	}
 }
@@ -80,7 +81,7 @@ type tpchData struct {
 }
 
 // findTPCH generates the data, unless a folder has it.
-func (l *lab) findTPCH(dir, only string, scale float64) (data tpchData, queries []namedQuery, err error) {
+func findTPCH(l *lab.Lab, dir, only string, scale float64) (data tpchData, queries []namedQuery, err error) {
 	if dir != "" {
 		w, err := readWorkload(dir, strings.FieldsFunc(only, func(r rune) bool { return r == ',' }))
 		if err != nil {
@@ -90,7 +91,7 @@ func (l *lab) findTPCH(dir, only string, scale float64) (data tpchData, queries 
 	}
 	if queries, err = chooseQueries(only, scale); err != nil {
 		return data, nil, err
-	} else if data.dir, err = l.tempDir(); err != nil {
+	} else if data.dir, err = l.TempDir(); err != nil {
 		return data, nil, err
 	}
 	log.Print("generating data")
@@ -101,16 +102,16 @@ var analyticSettings = map[string]string{"shared_buffers": "4GB", "work_mem": "5
 	"effective_cache_size": "8GB", "random_page_cost": "1.1", "max_wal_size": "8GB", "max_parallel_workers_per_gather": "2", "jit": "off"}
 
 // loadRivals gives Tributary the primary keys, and PostgreSQL its other indexes too. So it does shard servers, which are set up like PostgreSQL.
-func (l *lab) loadRivals(ctx context.Context, data tpchData, servers int) ([]*peer, error) {
-	ours, err := l.startTributary(ctx)
+func loadRivals(l *lab.Lab, ctx context.Context, data tpchData, servers int) ([]*lab.Peer, error) {
+	ours, err := l.StartTributary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := l.startPostgres(ctx, analyticSettings)
+	theirs, err := l.StartPostgres(ctx, analyticSettings)
 	if err != nil {
 		return nil, err
 	}
-	shards, err := l.addShardServers(ctx, ours, servers, analyticSettings)
+	shards, err := l.AddShardServers(ctx, ours, servers, analyticSettings)
 	if err != nil {
 		return nil, err
 	}
@@ -127,23 +128,23 @@ func (l *lab) loadRivals(ctx context.Context, data tpchData, servers int) ([]*pe
 	}
 	if err := copyTPCH(ctx, ours, data, append(spread, "VACUUM ANALYZE")...); err != nil {
 		return nil, err
-	} else if err := settleAll(ctx, shards...); err != nil {
+	} else if err := lab.SettleAll(ctx, shards...); err != nil {
 		return nil, err
 	}
-	return []*peer{ours, theirs}, copyTPCH(ctx, theirs, data, append([]string{tpch.Indexes, "VACUUM ANALYZE"}, warmPostgres...)...)
+	return []*lab.Peer{ours, theirs}, copyTPCH(ctx, theirs, data, append([]string{tpch.Indexes, "VACUUM ANALYZE"}, warmPostgres...)...)
 }
 
-func (l *lab) loadDuckDB(ctx context.Context, program string, data tpchData) ([]runner, error) {
+func loadDuckDB(l *lab.Lab, ctx context.Context, program string, data tpchData) ([]lab.Runner, error) {
 	script := tpch.Schema
 	for _, table := range tpch.Tables {
 		script += fmt.Sprintf("COPY %s FROM '%s' (HEADER %t);\n", table.Name, strings.ReplaceAll(table.Path(data.dir), "'", "''"), data.hasHeader)
 	}
-	return l.duckRunners(ctx, program, script)
+	return l.DuckRunners(ctx, program, script)
 }
 
-func copyTPCH(ctx context.Context, p *peer, data tpchData, afterwards ...string) error {
-	log.Print("loading ", p.system)
-	if err := p.exec(ctx, tpch.Schema); err != nil {
+func copyTPCH(ctx context.Context, p *lab.Peer, data tpchData, afterwards ...string) error {
+	log.Print("loading ", p.System)
+	if err := p.Exec(ctx, tpch.Schema); err != nil {
 		return err
 	}
 	for _, table := range tpch.Tables {
@@ -151,10 +152,10 @@ func copyTPCH(ctx context.Context, p *peer, data tpchData, afterwards ...string)
 		if err != nil {
 			return err
 		}
-		_, err = p.conn.CopyFrom(ctx, file, fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %t)", table.Name, data.hasHeader))
+		_, err = p.Conn.CopyFrom(ctx, file, fmt.Sprintf("COPY %s FROM STDIN (FORMAT csv, HEADER %t)", table.Name, data.hasHeader))
 		if err = errors.Join(err, file.Close()); err != nil {
-			return fmt.Errorf("%s: loading %s: %w", p.system, table.Name, err)
+			return fmt.Errorf("%s: loading %s: %w", p.System, table.Name, err)
 		}
 	}
-	return p.exec(ctx, afterwards...)
+	return p.Exec(ctx, afterwards...)
 }

@@ -3,57 +3,27 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync/atomic"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/network"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
-
-// meter counts the answers and the rows that servers send.
-type meter struct{ answers, rows atomic.Int64 }
-
-// tap follows the messages of one connection.
-type tap struct {
-	*meter
-	unread []byte
-}
-
-// newTap may be called on nil.
-func (m *meter) newTap() io.Writer {
-	if m == nil {
-		return io.Discard
-	}
-	return &tap{meter: m}
-}
-
-func (t *tap) Write(data []byte) (int, error) {
-	const header = 5
-	for t.unread = append(t.unread, data...); len(t.unread) >= header && int(binary.BigEndian.Uint32(t.unread[1:])) < len(t.unread); {
-		switch t.unread[0] {
-		case 'Z':
-			t.answers.Add(1)
-		case 'D':
-			t.rows.Add(1)
-		}
-		t.unread = t.unread[1+binary.BigEndian.Uint32(t.unread[1:]):]
-	}
-	return len(data), nil
-}
 
 var labelledStatement = regexp.MustCompile(`(?m)^-- (\w+): (single|cross)-tenant\n(.*)$`)
 
 // defineTraffic runs each statement as a transaction of its own, so the counts include its commit. It first runs it in one
 // that is rolled back, to fill the caches.
-func defineTraffic(flags *flag.FlagSet) func(context.Context, *lab) error {
+func defineTraffic(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	dir := flags.String("dir", "", "the `folder` with schema.sql, data.sql, distribute.sql and queries.sql, in which each statement\n"+
 		"is one line after a line such as \"-- name: single-tenant\" or \"-- name: cross-tenant\"")
-	servers := countFlag(flags, "servers", 3, "shard servers")
-	return func(ctx context.Context, l *lab) error {
+	servers := lab.CountFlag(flags, "servers", 3, "shard servers")
+	return func(ctx context.Context, l *lab.Lab) error {
 		var scripts []string
 		for _, name := range []string{"schema", "data", "distribute", "queries"} {
 			text, err := os.ReadFile(filepath.Join(*dir, name+".sql"))
@@ -62,20 +32,20 @@ func defineTraffic(flags *flag.FlagSet) func(context.Context, *lab) error {
 			}
 			scripts = append(scripts, string(text))
 		}
-		l.link.meter = &meter{}
-		peers, err := l.startRivals(ctx)
+		l.Link.Meter = &network.Meter{}
+		peers, err := l.StartRivals(ctx)
 		if err != nil {
 			return err
 		}
-		if _, err := l.addShardServers(ctx, peers[0], *servers, shardSettings); err != nil {
+		if _, err := l.AddShardServers(ctx, peers[0], *servers, shardSettings); err != nil {
 			return err
-		} else if err := cmp.Or(peers[0].exec(ctx, scripts[0], scripts[1], scripts[2], "ANALYZE"), peers[1].exec(ctx, scripts[:2]...)); err != nil {
+		} else if err := cmp.Or(peers[0].Exec(ctx, scripts[0], scripts[1], scripts[2], "ANALYZE"), peers[1].Exec(ctx, scripts[:2]...)); err != nil {
 			return err
 		}
 		met, all := map[string]float64{}, map[string]float64{}
 		for _, match := range labelledStatement.FindAllStringSubmatch(scripts[3], -1) {
 			name, kind := match[1], match[2]
-			trips, rows, answer, err := l.count(ctx, peers, match[3])
+			trips, rows, answer, err := countTraffic(l, ctx, peers, match[3])
 			if err != nil {
 				return err
 			}
@@ -83,31 +53,31 @@ func defineTraffic(flags *flag.FlagSet) func(context.Context, *lab) error {
 			if all[kind]++; kind == "single" && trips <= 1 && rows <= max(1, answer) || kind == "cross" && rows <= max(fewRows, gain*answer) {
 				met[kind]++
 			} else {
-				l.report.add(name+": round trips", times, tributary, float64(trips))
-				l.report.add(name+": rows", times, tributary, float64(rows))
+				l.Report.Add(name+": round trips", report.Times, report.Tributary, float64(trips))
+				l.Report.Add(name+": rows", report.Times, report.Tributary, float64(rows))
 			}
 		}
-		l.report.add("one tenant: one round trip, and only the answer", percent, tributary, 100*met["single"]/all["single"])
-		l.report.add("across tenants: 10 times the answer, or 5,000 rows", percent, tributary, 100*met["cross"]/all["cross"])
+		l.Report.Add("one tenant: one round trip, and only the answer", report.Percent, report.Tributary, 100*met["single"]/all["single"])
+		l.Report.Add("across tenants: 10 times the answer, or 5,000 rows", report.Percent, report.Tributary, 100*met["cross"]/all["cross"])
 		return nil
 	}
 }
 
-// count runs a statement on both peers, and returns what it has cost the first.
-func (l *lab) count(ctx context.Context, peers []*peer, sql string) (trips, rows, answer int64, err error) {
-	if err := inTurn(1, peers, func(p *peer) error { return p.exec(ctx, "BEGIN", sql, "ROLLBACK") }); err != nil {
+// countTraffic runs a statement on both peers, and returns what it has cost the first.
+func countTraffic(l *lab.Lab, ctx context.Context, peers []*lab.Peer, sql string) (trips, rows, answer int64, err error) {
+	if err := lab.InTurn(1, peers, func(p *lab.Peer) error { return p.Exec(ctx, "BEGIN", sql, "ROLLBACK") }); err != nil {
 		return 0, 0, 0, err
 	}
-	want, _, err := peers[1].query(ctx, sql)
+	want, _, err := peers[1].Query(ctx, sql)
 	if err != nil {
 		return 0, 0, 0, err
 	}
-	m := l.link.meter
-	m.answers.Store(0)
-	m.rows.Store(0)
-	got, _, err := peers[0].query(ctx, sql)
+	m := l.Link.Meter
+	m.Answers.Store(0)
+	m.Rows.Store(0)
+	got, _, err := peers[0].Query(ctx, sql)
 	if err == nil && got != want {
-		err = fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, tributary, got, want)
+		err = fmt.Errorf("%s: %s answered %.200q, not %.200q", sql, report.Tributary, got, want)
 	}
-	return m.answers.Load(), m.rows.Load(), int64(strings.Count(got, "\n") + 1), err
+	return m.Answers.Load(), m.Rows.Load(), int64(strings.Count(got, "\n") + 1), err
 }

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
-func defineWide(flags *flag.FlagSet) func(context.Context, *lab) error {
-	rows := countFlag(flags, "rows", 28_000, "rows to load")
-	return func(ctx context.Context, l *lab) error {
-		peers, err := l.startRivals(ctx, "max_server_memory=128MB", "shared_buffers=64MB")
+func defineWide(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	rows := lab.CountFlag(flags, "rows", 28_000, "rows to load")
+	return func(ctx context.Context, l *lab.Lab) error {
+		peers, err := l.StartRivals(ctx, "max_server_memory=128MB", "shared_buffers=64MB")
 		if err != nil {
 			return err
 		}
@@ -21,33 +24,33 @@ func defineWide(flags *flag.FlagSet) func(context.Context, *lab) error {
 			fmt.Fprintf(&values, "n + %d, ", c)
 		}
 		const scan = "SELECT count(*), sum(c0), sum(c199), sum(length(body)) FROM wide"
-		err = l.timeOnce(ctx, "load", peers, running(ctx, fmt.Sprintf("CREATE TABLE wide (%s body text)", &columns),
+		err = l.TimeOnce(ctx, "load", peers, lab.Running(ctx, fmt.Sprintf("CREATE TABLE wide (%s body text)", &columns),
 			fmt.Sprintf("INSERT INTO wide SELECT %s repeat(md5(n::text), 219) FROM generate_series(1, %d) n", &values, *rows)), scan)
 		if err != nil {
 			return err
-		} else if err := l.recordFootprint(peers[0], "after the load: ", residentPeak); err != nil {
+		} else if err := l.RecordFootprint(peers[0], "after the load: ", lab.ResidentPeak); err != nil {
 			return err
 		}
-		if err := inTurn(3, peers, func(p *peer) error { return l.timeRestart(ctx, p) }); err != nil {
+		if err := lab.InTurn(3, peers, func(p *lab.Peer) error { return timeRestart(l, ctx, p) }); err != nil {
 			return err
-		} else if err := l.recordFootprint(peers[0], "after a restart: ", residentNow); err != nil {
+		} else if err := l.RecordFootprint(peers[0], "after a restart: ", lab.ResidentNow); err != nil {
 			return err
-		} else if err := l.race(ctx, "scan", scan, 3, peers); err != nil {
+		} else if err := l.Race(ctx, "scan", scan, 3, peers); err != nil {
 			return err
 		}
-		return l.recordFootprint(peers[0], "after the scans: ", residentPeak)
+		return l.RecordFootprint(peers[0], "after the scans: ", lab.ResidentPeak)
 	}
 }
 
-func (l *lab) timeRestart(ctx context.Context, p *peer) error {
-	if err := p.stop(); err != nil {
+func timeRestart(l *lab.Lab, ctx context.Context, p *lab.Peer) error {
+	if err := p.Stop(); err != nil {
 		return err
 	}
 	start := time.Now()
-	if err := p.start(); err != nil {
+	if err := p.Start(); err != nil {
 		return err
 	}
-	err := l.connect(ctx, p)
-	l.report.add("start-up", milliseconds, p.system, time.Since(start).Seconds()*1000)
+	err := l.Connect(ctx, p)
+	l.Report.Add("start-up", report.Milliseconds, p.System, time.Since(start).Seconds()*1000)
 	return err
 }

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/tributarydb/tributary/cmd/tributary-bench/events"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/lab"
+	"github.com/tributarydb/tributary/cmd/tributary-bench/report"
 )
 
 // workload is a folder with schema.sql, a CSV file with a header for each table, and queries/NAME.sql.
@@ -27,21 +29,21 @@ type workload struct {
 	headless bool
 }
 
-func defineWorkload(flags *flag.FlagSet) func(context.Context, *lab) error {
+func defineWorkload(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
 	dir := flags.String("dir", "", "the `folder` with schema.sql, TABLE.csv for each table, and queries/NAME.sql")
 	race := defineRace(flags)
-	return func(ctx context.Context, l *lab) error { return race(ctx, l, *dir) }
+	return func(ctx context.Context, l *lab.Lab) error { return race(ctx, l, *dir) }
 }
 
-func defineEvents(flags *flag.FlagSet) func(context.Context, *lab) error {
-	rows := countFlag(flags, "rows", 4_000_000, "events")
+func defineEvents(flags *flag.FlagSet) func(context.Context, *lab.Lab) error {
+	rows := lab.CountFlag(flags, "rows", 4_000_000, "events")
 	keep := flags.String("write", "", "only write the workload into this empty `folder`")
 	race := defineRace(flags)
-	return func(ctx context.Context, l *lab) error {
+	return func(ctx context.Context, l *lab.Lab) error {
 		if *keep != "" {
 			return events.Write(*keep, *rows)
 		}
-		dir, err := l.tempDir()
+		dir, err := l.TempDir()
 		if err == nil {
 			err = events.Write(dir, *rows)
 		}
@@ -53,28 +55,28 @@ func defineEvents(flags *flag.FlagSet) func(context.Context, *lab) error {
 }
 
 // defineRace returns the function that runs the workload in a folder on Tributary and DuckDB.
-func defineRace(flags *flag.FlagSet) func(ctx context.Context, l *lab, dir string) error {
-	runs := countFlag(flags, "runs", 5, "timed runs of each query")
+func defineRace(flags *flag.FlagSet) func(ctx context.Context, l *lab.Lab, dir string) error {
+	runs := lab.CountFlag(flags, "runs", 5, "timed runs of each query")
 	only := flags.String("queries", "", "run only these `names`, such as 04,35")
 	program := flags.String("duckdb", "duckdb", "DuckDB's command-line `program`")
-	return func(ctx context.Context, l *lab, dir string) error {
+	return func(ctx context.Context, l *lab.Lab, dir string) error {
 		w, err := readWorkload(dir, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
 		if err != nil {
 			return err
 		}
-		duck, err := l.startDuckDB(ctx, *program)
+		duck, err := l.StartDuckDB(ctx, *program)
 		if err != nil {
 			return err
 		}
-		ours, err := l.startTributary(ctx)
+		ours, err := l.StartTributary(ctx)
 		if err == nil {
 			err = w.load(ctx, ours, duck)
 		}
 		for i := 0; i < len(w.queries) && err == nil; i++ {
-			err = l.raceDuckDB(ctx, w.queries[i], *runs, ours, duck)
+			err = raceDuckDB(l, ctx, w.queries[i], *runs, ours, duck)
 		}
 		if err == nil {
-			l.report.addGeometricMeans()
+			l.Report.AddGeometricMeans()
 		}
 		return err
 	}
@@ -108,7 +110,7 @@ func readWorkload(dir string, only []string) (*workload, error) {
 }
 
 // load has DuckDB divide integers, order NULLs and read a quoted empty string as PostgreSQL does.
-func (w *workload) load(ctx context.Context, ours *peer, duck *duckShell) error {
+func (w *workload) load(ctx context.Context, ours *lab.Peer, duck *lab.DuckShell) error {
 	log.Print("loading")
 	script := "SET threads = 2; SET integer_division = true; SET default_null_order = 'postgres';\n.mode jsonlines\n" + w.schema + ";\n"
 	statements := []string{w.schema}
@@ -116,38 +118,38 @@ func (w *workload) load(ctx context.Context, ours *peer, duck *duckShell) error 
 		from := "COPY " + table + " FROM '" + strings.ReplaceAll(file, "'", "''") + "' "
 		script, statements = script+from+"(HEADER, ALLOW_QUOTED_NULLS false);\n", append(statements, from+"(FORMAT csv, HEADER)")
 	}
-	_, err := duck.run(script)
-	return errors.Join(err, ours.exec(ctx, append(statements, "VACUUM ANALYZE")...))
+	_, err := duck.Run(script)
+	return errors.Join(err, ours.Exec(ctx, append(statements, "VACUUM ANALYZE")...))
 }
 
 // raceDuckDB checks a query's answer in a first run, and then times it on both.
-func (l *lab) raceDuckDB(ctx context.Context, q namedQuery, runs int, ours *peer, duck *duckShell) error {
+func raceDuckDB(l *lab.Lab, ctx context.Context, q namedQuery, runs int, ours *lab.Peer, duck *lab.DuckShell) error {
 	log.Print("timing ", q.name)
-	results, err := ours.conn.Exec(ctx, q.sql).ReadAll()
+	results, err := ours.Conn.Exec(ctx, q.sql).ReadAll()
 	if err != nil {
 		return fmt.Errorf("%s: %w", q.name, err)
 	}
 	var want []string
-	if _, err := duck.each(q.sql, func(line string) { want = append(want, line) }); err != nil {
+	if _, err := duck.Each(q.sql, func(line string) { want = append(want, line) }); err != nil {
 		return err
 	}
 	want = slices.DeleteFunc(want, func(line string) bool { return line == "{" }) // what it prints for no rows
 	got := results[len(results)-1].Rows
 	if len(got) != len(want) {
-		return fmt.Errorf("%s: %s gave %d rows, and %s %d", q.name, tributary, len(got), duckDB, len(want))
+		return fmt.Errorf("%s: %s gave %d rows, and %s %d", q.name, report.Tributary, len(got), report.DuckDB, len(want))
 	}
 	for i, row := range got {
 		if !sameRow(row, want[i]) {
-			return fmt.Errorf("%s, row %d: %s gave %q, and %s %s", q.name, i+1, tributary, row, duckDB, want[i])
+			return fmt.Errorf("%s, row %d: %s gave %q, and %s %s", q.name, i+1, report.Tributary, row, report.DuckDB, want[i])
 		}
 	}
 	timed := func(sql string) (time.Duration, error) {
-		_, elapsed, err := ours.query(ctx, sql)
+		_, elapsed, err := ours.Query(ctx, sql)
 		return elapsed, err
 	}
-	return inTurn(runs, []runner{{tributary, timed}, {duckDB, duck.run}}, func(r runner) error {
-		elapsed, err := r.run(q.sql)
-		l.report.add(q.name, milliseconds, r.system, elapsed.Seconds()*1000)
+	return lab.InTurn(runs, []lab.Runner{{System: report.Tributary, Run: timed}, {System: report.DuckDB, Run: duck.Run}}, func(r lab.Runner) error {
+		elapsed, err := r.Run(q.sql)
+		l.Report.Add(q.name, report.Milliseconds, r.System, elapsed.Seconds()*1000)
 		return err
 	})
 }

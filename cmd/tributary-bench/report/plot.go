@@ -1,4 +1,4 @@
-package main
+package report
 
 import (
 	"bytes"
@@ -25,11 +25,11 @@ type spreads struct {
 
 var shapes = []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}}
 
-// writePlot draws the measures that share the unit of the last one with a speed, a row for each. The path's ending picks the format.
-func (r *report) writePlot(path string) error {
+// WritePlot draws the measures that share the unit of the last one with a speed, a row for each. The path's ending picks the format.
+func (r *Report) WritePlot(path string) error {
 	measures := slices.Clone(r.Measures)
 	slices.Reverse(measures)
-	u := measures[max(0, slices.IndexFunc(measures, func(m *measure) bool { return m.Unit == milliseconds || m.Unit == perSecond }))].Unit
+	u := measures[max(0, slices.IndexFunc(measures, func(m *measure) bool { return m.Unit == Milliseconds || m.Unit == PerSecond }))].Unit
 	measures = slices.DeleteFunc(measures, func(m *measure) bool { return m.Unit != u })
 
 	p := plot.New()
@@ -37,7 +37,7 @@ func (r *report) writePlot(path string) error {
 	p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median and range", u)
 	// With enough runs, the bar is the confidence interval. With more, the tail is worth showing.
 	first := measures[len(measures)-1].Summaries[r.systems[0]]
-	intervals, tails := r.swept && first.Interval != nil, r.swept && first.Runs >= 20 && u != perSecond
+	intervals, tails := r.Swept && first.Interval != nil, r.Swept && first.Runs >= 20 && u != PerSecond
 	if intervals {
 		p.X.Label.Text = fmt.Sprintf("%s, on a logarithmic scale: median of %d runs and its 95%% confidence interval", u, first.Runs)
 	}

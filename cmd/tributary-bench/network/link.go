@@ -1,4 +1,5 @@
-package main
+// Package network relays connections on loopback, to slow them down as a real network would, or to count what they carry.
+package network
 
 import (
 	"context"
@@ -14,9 +15,11 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// link is the network between a coordinator and each shard. With one, a small machine can stand in for
+const megabyte = 1 << 20
+
+// Link is the network between a coordinator and each shard. With one, a small machine can stand in for
 // several whose time goes to waiting. The zero link is the loopback interface as it is.
-type link struct {
+type Link struct {
 	// Latency is added to each round trip.
 	Latency time.Duration
 	// Bandwidth is in megabytes a second, each way, for all of a shard's connections together.
@@ -27,17 +30,18 @@ type link struct {
 	Stall      time.Duration
 	StallEvery time.Duration `toml:"stall_every"`
 	// meter, if set, counts what the shards send.
-	meter *meter
+	Meter *Meter
 }
 
-func (k link) String() string {
-	if k.describe() == "" {
+func (k Link) String() string {
+	if k.Describe() == "" {
 		return ""
 	}
-	return "simulated network: " + k.describe() + " to each shard"
+	return "simulated network: " + k.Describe() + " to each shard"
 }
 
-func (k link) describe() string {
+// Describe lists what the link adds, and is empty if that is nothing.
+func (k Link) Describe() string {
 	var parts []string
 	add := func(present bool, format string, args ...any) {
 		if present {
@@ -51,7 +55,8 @@ func (k link) describe() string {
 	return strings.Join(parts, ", ")
 }
 
-func (k link) check() error {
+// Check refuses figures that no network could have.
+func (k Link) Check() error {
 	if min(k.Latency, k.Jitter, k.Stall, k.StallEvery) < 0 || !(k.Bandwidth >= 0) {
 		return errors.New("a link's times and bandwidth cannot be negative")
 	} else if (k.Stall > 0) != (k.StallEvery > 0) {
@@ -62,7 +67,7 @@ func (k link) check() error {
 
 // delays draws those of one shard's packets.
 type delays struct {
-	link
+	Link
 	mu sync.Mutex
 	// jitter and stalls are apart, so that the seed alone decides when the stalls come.
 	jitter, stalls *rand.Rand
@@ -70,8 +75,8 @@ type delays struct {
 	stallEnds time.Time
 }
 
-func newDelays(k link, seed uint64, now time.Time) *delays {
-	return &delays{link: k, jitter: rand.New(rand.NewPCG(seed, 1)), stalls: rand.New(rand.NewPCG(seed, 2)), stallEnds: now}
+func newDelays(k Link, seed uint64, now time.Time) *delays {
+	return &delays{Link: k, jitter: rand.New(rand.NewPCG(seed, 1)), stalls: rand.New(rand.NewPCG(seed, 2)), stallEnds: now}
 }
 
 // due returns when a packet that is sent now arrives.
@@ -87,28 +92,15 @@ func (d *delays) due(now time.Time) time.Time {
 	return now.Add((d.Latency + time.Duration(d.jitter.ExpFloat64()*float64(d.Jitter))) / 2)
 }
 
-// startShard starts a PostgreSQL whose port leads through the link. Its own connection does not.
-func (l *lab) startShard(ctx context.Context, settings map[string]string) (*peer, error) {
-	shard, err := l.startPostgres(ctx, settings)
-	if err != nil || l.link == (link{}) {
-		return shard, err
-	}
-	port, stop, err := l.link.relay(ctx, shard.port)
-	if err == nil {
-		shard.port, l.undo, l.report.Network = port, append(l.undo, stop), l.link.String()
-	}
-	return shard, err
-}
-
 const packetBytes = 16 << 10
 
-// relay listens on a new loopback port, and passes its connections on to another.
-func (k link) relay(ctx context.Context, target int) (port int, stop func() error, err error) {
-	return k.relayTo(ctx, fmt.Sprint("127.0.0.1:", target), 0)
+// Relay listens on a new loopback port, and passes its connections on to another.
+func (k Link) Relay(ctx context.Context, target int) (port int, stop func() error, err error) {
+	return k.RelayTo(ctx, fmt.Sprint("127.0.0.1:", target), 0)
 }
 
-// relayTo is relay for any address. The seed decides the jitter and the stalls.
-func (k link) relayTo(ctx context.Context, target string, seed uint64) (port int, stop func() error, err error) {
+// RelayTo is relay for any address. The seed decides the jitter and the stalls.
+func (k Link) RelayTo(ctx context.Context, target string, seed uint64) (port int, stop func() error, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return 0, nil, err
@@ -129,7 +121,7 @@ func (k link) relayTo(ctx context.Context, target string, seed uint64) (port int
 				continue
 			}
 			all.Go(func() { d.carry(ctx, near, far, up, io.Discard) })
-			all.Go(func() { d.carry(ctx, far, near, down, k.meter.newTap()) })
+			all.Go(func() { d.carry(ctx, far, near, down, k.Meter.newTap()) })
 		}
 	})
 	return listener.Addr().(*net.TCPAddr).Port, func() error {

@@ -1,4 +1,4 @@
-package main
+package report
 
 import (
 	"context"
@@ -26,13 +26,13 @@ func describeMachine() string {
 		text += " of " + model
 	}
 	if kB, err := strconv.ParseFloat(strings.TrimSuffix(field("/proc/meminfo", "MemTotal"), " kB"), 64); err == nil {
-		text += fmt.Sprintf(", %.0f GB", kB/megabyte)
+		text += fmt.Sprintf(", %.0f GB", kB/(1<<20))
 	}
 	return text
 }
 
-// commitOf returns the commit that a program was built from, as Go has stamped it, or else as the folder of its source has it now.
-func commitOf(ctx context.Context, program, source string) string {
+// CommitOf returns the commit that a program was built from, as Go has stamped it, or else as the folder of its source has it now.
+func CommitOf(ctx context.Context, program, source string) string {
 	stamps := map[string]string{}
 	if info, err := buildinfo.ReadFile(program); err == nil {
 		for _, s := range info.Settings {

@@ -1,4 +1,5 @@
-package main
+// Package report gathers the samples of an experiment, summarizes them, and writes them as tables, data and plots.
+package report
 
 import (
 	"encoding/csv"
@@ -13,29 +14,31 @@ import (
 	"text/tabwriter"
 )
 
-type system string
+// System names what was measured: a server, or one variant of a sweep.
+type System string
 
 const (
-	tributary system = "Tributary"
-	postgres  system = "PostgreSQL"
-	duckDB    system = "DuckDB"
-	// direct stands for a client that asks the shards itself.
-	direct system = "shards directly"
+	Tributary System = "Tributary"
+	Postgres  System = "PostgreSQL"
+	DuckDB    System = "DuckDB"
+	// Direct stands for a client that asks the shards itself.
+	Direct System = "shards directly"
 )
 
-type unit string
+// Unit is that of a measure, and says whether more is better.
+type Unit string
 
 const (
-	milliseconds unit = "ms"
-	seconds      unit = "s"
-	megabytes    unit = "MB"
-	perSecond    unit = "tps"
-	percent      unit = "%"
-	times        unit = "count"
+	Milliseconds Unit = "ms"
+	Seconds      Unit = "s"
+	Megabytes    Unit = "MB"
+	PerSecond    Unit = "tps"
+	Percent      Unit = "%"
+	Times        Unit = "count"
 )
 
-// report is an experiment's results.
-type report struct {
+// Report is an experiment's results.
+type Report struct {
 	Title   string `json:"title,omitempty"`
 	Command string `json:"command"`
 	Machine string `json:"machine"`
@@ -48,72 +51,76 @@ type report struct {
 	Measures []*measure `json:"measures"`
 
 	// systems are in the order that they first came. swept is set if they are the variants of a sweep.
-	systems []system
-	swept   bool
+	systems []System
+	Swept   bool
 }
 
 // measure is one line of a report.
 type measure struct {
 	Name      string               `json:"name"`
-	Unit      unit                 `json:"unit"`
-	Samples   map[system][]float64 `json:"samples"`
-	Medians   map[system]float64   `json:"medians"`
-	Summaries map[system]summary   `json:"summaries"`
+	Unit      Unit                 `json:"unit"`
+	Samples   map[System][]float64 `json:"samples"`
+	Medians   map[System]float64   `json:"medians"`
+	Summaries map[System]summary   `json:"summaries"`
 	// Speedup is above 1 when Tributary is the faster, and 0 where there is no race.
 	Speedup float64 `json:"speedup,omitempty"`
 }
 
-func newReport(args []string) *report {
-	return &report{Command: commandLine(args), Machine: describeMachine()}
+// New records the command line and the machine.
+func New(args []string) *Report {
+	return &Report{Command: commandLine(args), Machine: describeMachine()}
 }
 
 // conditions says what the figures were measured on.
-func (r *report) conditions() string {
+func (r *Report) conditions() string {
 	return strings.TrimSpace(fmt.Sprintf("%s; commit %s; seed %d\n%s", r.Machine, r.Commit, r.Seed, r.Network))
 }
 
-func (r *report) add(name string, u unit, s system, sample float64) {
+// Add records one sample of a named measure.
+func (r *Report) Add(name string, u Unit, s System, sample float64) {
 	i := slices.IndexFunc(r.Measures, func(m *measure) bool { return m.Name == name })
 	if i < 0 {
 		i = len(r.Measures)
-		r.Measures = append(r.Measures, &measure{Name: name, Unit: u, Samples: map[system][]float64{}, Medians: map[system]float64{}})
+		r.Measures = append(r.Measures, &measure{Name: name, Unit: u, Samples: map[System][]float64{}, Medians: map[System]float64{}})
 	}
 	if !slices.Contains(r.systems, s) {
 		r.systems = append(r.systems, s)
 	}
 	m := r.Measures[i]
 	m.Samples[s] = append(m.Samples[s], sample)
-	m.Medians[s] = median(m.Samples[s])
-	switch ours, theirs := m.Medians[tributary], m.Medians[postgres]; {
+	m.Medians[s] = Median(m.Samples[s])
+	switch ours, theirs := m.Medians[Tributary], m.Medians[Postgres]; {
 	case ours == 0 || theirs == 0:
 		m.Speedup = 0
-	case u == perSecond:
+	case u == PerSecond:
 		m.Speedup = ours / theirs
-	case u == milliseconds || u == seconds:
+	case u == Milliseconds || u == Seconds:
 		m.Speedup = theirs / ours
 	}
 }
 
-// addGeometricMeans adds a line that sums up the medians so far, all of which are in milliseconds.
-func (r *report) addGeometricMeans() {
-	logs := map[system]float64{}
+// AddGeometricMeans adds a line that sums up the medians so far, all of which are in milliseconds.
+func (r *Report) AddGeometricMeans() {
+	logs := map[System]float64{}
 	for _, m := range r.Measures {
 		for s, value := range m.Medians {
 			logs[s] += math.Log(value) / float64(len(r.Measures))
 		}
 	}
 	for s, mean := range logs {
-		r.add("geometric mean", milliseconds, s, math.Exp(mean))
+		r.Add("geometric mean", Milliseconds, s, math.Exp(mean))
 	}
 }
 
-func (r *report) writeJSON(w io.Writer) error {
+// WriteJSON gives every sample.
+func (r *Report) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(r)
 }
 
-func (r *report) writeCSV(path string) error {
+// WriteCSV gives a line for each sample.
+func (r *Report) WriteCSV(path string) error {
 	records := [][]string{{"measure", "unit", "system", "value", "network", "commit", "seed", "machine"}}
 	for _, m := range r.Measures {
 		for _, s := range r.systems {
@@ -129,9 +136,10 @@ func (r *report) writeCSV(path string) error {
 	return errors.Join(csv.NewWriter(file).WriteAll(records), file.Close())
 }
 
-func (r *report) writeTable(w io.Writer) error {
+// WriteTable gives the summaries, for people to read.
+func (r *Report) WriteTable(w io.Writer) error {
 	rows := r.rivalRows
-	if r.swept {
+	if r.Swept {
 		rows = r.variantRows
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
@@ -142,7 +150,7 @@ func (r *report) writeTable(w io.Writer) error {
 }
 
 // variantRows has a line for each variant of each measure, with its speed beside the first's.
-func (r *report) variantRows() string {
+func (r *Report) variantRows() string {
 	text := "query\tvariant\tunit\tmedian (95% interval)\tp95\tp99\tspeedup (95% interval)"
 	for _, m := range r.Measures {
 		name := m.Name
@@ -157,40 +165,40 @@ func (r *report) variantRows() string {
 }
 
 // rivalRows has a line for each measure, and a column for each system.
-func (r *report) rivalRows() string {
-	text := fmt.Sprintf("median (range)\tunit\t%s", tributary)
+func (r *Report) rivalRows() string {
+	text := fmt.Sprintf("median (range)\tunit\t%s", Tributary)
 	if r.Postgres != "" {
-		text += fmt.Sprintf("\t%s %s\tspeedup", postgres, r.Postgres)
+		text += fmt.Sprintf("\t%s %s\tspeedup", Postgres, r.Postgres)
 	}
-	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[duckDB] > 0 }) {
-		text += fmt.Sprintf("\t%s\tspeedup", duckDB)
+	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[DuckDB] > 0 }) {
+		text += fmt.Sprintf("\t%s\tspeedup", DuckDB)
 	}
-	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[direct] > 0 }) {
-		text += fmt.Sprintf("\t%s\tshare of their speed", direct)
+	if slices.ContainsFunc(r.Measures, func(m *measure) bool { return m.Medians[Direct] > 0 }) {
+		text += fmt.Sprintf("\t%s\tshare of their speed", Direct)
 	}
 	for _, m := range r.Measures {
-		text += fmt.Sprintf("\n%s\t%s\t%s", m.Name, m.Unit, m.summary(tributary))
+		text += fmt.Sprintf("\n%s\t%s\t%s", m.Name, m.Unit, m.summary(Tributary))
 		if r.Postgres != "" {
-			text += fmt.Sprintf("\t%s\t", m.summary(postgres))
+			text += fmt.Sprintf("\t%s\t", m.summary(Postgres))
 		}
 		if m.Speedup > 0 {
 			text += fmt.Sprintf("%.2fx", m.Speedup)
 		}
-		if duck := m.Medians[duckDB]; duck > 0 {
-			text += fmt.Sprintf("\t%s\t%.2fx", m.summary(duckDB), duck/m.Medians[tributary])
+		if duck := m.Medians[DuckDB]; duck > 0 {
+			text += fmt.Sprintf("\t%s\t%.2fx", m.summary(DuckDB), duck/m.Medians[Tributary])
 		}
-		if ideal := m.Medians[direct]; ideal > 0 {
-			share := ideal / m.Medians[tributary]
-			if m.Unit == perSecond {
+		if ideal := m.Medians[Direct]; ideal > 0 {
+			share := ideal / m.Medians[Tributary]
+			if m.Unit == PerSecond {
 				share = 1 / share
 			}
-			text += fmt.Sprintf("\t%s\t%.0f%%", m.summary(direct), 100*share)
+			text += fmt.Sprintf("\t%s\t%.0f%%", m.summary(Direct), 100*share)
 		}
 	}
 	return text
 }
 
-func (m *measure) summary(s system) string {
+func (m *measure) summary(s System) string {
 	samples := m.Samples[s]
 	if len(samples) == 0 {
 		return ""

@@ -1,4 +1,4 @@
-package main
+package report
 
 import (
 	"fmt"
@@ -34,10 +34,11 @@ func (i *interval) String() string {
 
 func summarize(samples []float64) summary {
 	sorted := slices.Sorted(slices.Values(samples))
-	return summary{Runs: len(sorted), Median: median(sorted), Interval: medianInterval(sorted), P95: percentile(sorted, 95), P99: percentile(sorted, 99)}
+	return summary{Runs: len(sorted), Median: Median(sorted), Interval: medianInterval(sorted), P95: percentile(sorted, 95), P99: percentile(sorted, 99)}
 }
 
-func median(samples []float64) float64 {
+// Median takes the samples in any order.
+func Median(samples []float64) float64 {
 	sorted := slices.Sorted(slices.Values(samples))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
@@ -67,7 +68,7 @@ func ratioInterval(above, below []float64, random *rand.Rand) *interval {
 		for i := range drawn {
 			drawn[i] = samples[random.IntN(len(samples))]
 		}
-		return median(drawn)
+		return Median(drawn)
 	}
 	ratios := make([]float64, 2000)
 	for i := range ratios {
@@ -77,21 +78,21 @@ func ratioInterval(above, below []float64, random *rand.Rand) *interval {
 	return &interval{percentile(ratios, 2.5), percentile(ratios, 97.5)}
 }
 
-// summarize fills in the measures' summaries, once all samples are in.
-func (r *report) summarize() {
+// Summarize fills in the measures' summaries, once all samples are in.
+func (r *Report) Summarize() {
 	random := rand.New(rand.NewPCG(r.Seed, 0))
 	for _, m := range r.Measures {
-		m.Summaries = map[system]summary{}
+		m.Summaries = map[System]summary{}
 		for i, s := range r.systems {
 			if len(m.Samples[s]) == 0 {
 				continue
 			}
 			own := summarize(m.Samples[s])
-			if slow, fast := m.Samples[r.systems[0]], m.Samples[s]; r.swept && len(slow) > 0 && min(slices.Min(slow), slices.Min(fast)) > 0 {
-				if m.Unit == perSecond {
+			if slow, fast := m.Samples[r.systems[0]], m.Samples[s]; r.Swept && len(slow) > 0 && min(slices.Min(slow), slices.Min(fast)) > 0 {
+				if m.Unit == PerSecond {
 					slow, fast = fast, slow
 				}
-				if own.Speedup = median(slow) / median(fast); i > 0 && own.Interval != nil {
+				if own.Speedup = Median(slow) / Median(fast); i > 0 && own.Interval != nil {
 					own.SpeedupInterval = ratioInterval(slow, fast, random)
 				}
 			}

@@ -36,7 +36,7 @@ func TestMoves(t *testing.T) {
 	c := moveCluster{newCluster(t, servers), servers}
 	c.run(`CREATE TYPE mood AS ENUM ('sad', 'glad');
 		CREATE TABLE account (id int PRIMARY KEY, balance int CHECK (balance > -1000000), moods mood[], essay text);
-		CREATE TABLE ledger (id int, delta int, note json);
+		CREATE TABLE ledger (id int, delta int, note json); CREATE INDEX ON ledger (id);
 		INSERT INTO account SELECT n, 0, '{glad}', CASE WHEN n % 8 = 0 THEN (SELECT string_agg(md5(n || '.' || k), '') FROM generate_series(1, 300) k) END
 			FROM generate_series(1, 40) n;
 		SELECT create_distributed_table('account', 'id'), create_distributed_table('ledger', 'id');

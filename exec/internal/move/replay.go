@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/tributarydb/tributary/exec/internal/ddl/command"
 	"github.com/tributarydb/tributary/exec/internal/progress"
@@ -17,6 +18,7 @@ import (
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/quote"
 	"github.com/tributarydb/tributary/sql/threshold"
+	"github.com/tributarydb/tributary/sql/types"
 )
 
 // A batch of changes is sent when it has this many, or this many bytes. No one reads the targets, so it need not end with a transaction.
@@ -30,6 +32,8 @@ type replay struct {
 	// batches has the calls that each target is yet to be sent.
 	batches        [][]fdw.Call
 	changes, bytes int
+	// goneBytes is the size of the rows that the shapes have yet to delete.
+	goneBytes int
 }
 
 // shape is a table with its columns in the order of the stream.
@@ -39,8 +43,10 @@ type shape struct {
 	key          int
 	// unique has the columns that name a row. Without any, it is found by all its values, with the help of those in indexed.
 	unique, indexed []int
-	inserts         []string // for each target
-	// gone has, for each target, the rows that the batch is to delete at its end, if the table is unindexed.
+	// comparable has those, and the columns of numbers and times.
+	comparable []int
+	inserts    []string // for each target
+	// gone has, for each target, the rows that are yet to be deleted, if the table is a bag.
 	gone [][]fdw.Row
 }
 
@@ -65,12 +71,12 @@ func (r *replay) catchUp(ctx context.Context) error {
 		case event.Kind == fdw.Marker:
 			reached = event.Text == marker
 		case event.Kind == fdw.Commit && reached:
-			return cmp.Or(r.send(ctx), r.stream.Confirm(event.Position))
+			return cmp.Or(r.send(ctx, true), r.stream.Confirm(event.Position))
 		case event.Kind == fdw.Truncate:
 			err = errChangedOutside(event.Tables[0])
 		case event.Table != nil:
-			if err = r.queue(&event); err == nil && (r.changes >= batchChanges || r.bytes >= batchBytes) {
-				err = r.send(ctx)
+			if err = r.queue(&event); err == nil && (r.changes >= batchChanges || r.bytes >= batchBytes || r.goneBytes >= goneBytes) {
+				err = r.send(ctx, r.goneBytes >= goneBytes)
 			}
 		}
 		if err != nil {
@@ -105,6 +111,9 @@ func (r *replay) shapeOf(published *fdw.PublishedTable) (*shape, error) {
 		if params = append(params, fmt.Sprint("$", i+1)); slices.Contains(t.indexedBy(t.from.Owner.Indexes...), name) {
 			s.indexed = append(s.indexed, i)
 		}
+		if category := column.Type.Category; slices.Contains(s.indexed, i) || category == types.CategoryNumeric || category == types.CategoryDateTime {
+			s.comparable = append(s.comparable, i)
+		}
 		if published.Full && t.identity != nil && slices.Contains(t.indexedBy(t.identity), name) || !published.Full && slices.Contains(published.Identifying, i) {
 			s.unique = append(s.unique, i)
 		}
@@ -129,14 +138,14 @@ func (r *replay) queue(event *fdw.Event) error {
 	if err != nil {
 		return err
 	}
-	if event.Kind == fdw.Update && from == to && !s.unindexed() {
+	if event.Kind == fdw.Update && from == to && !s.isBag() {
 		r.add(to, s.update(to, event))
 		return nil
 	}
-	if event.Kind != fdw.Insert && s.unindexed() {
+	if event.Kind != fdw.Insert && s.isBag() {
 		s.gone[from], r.changes = append(s.gone[from], event.Old), r.changes+1
 		for _, datum := range event.Old {
-			r.bytes += len(datum.Text)
+			r.goneBytes += int(unsafe.Sizeof(datum)) + len(datum.Text)
 		}
 	} else if event.Kind != fdw.Insert {
 		r.add(from, s.where(fdw.Call{SQL: "DELETE FROM " + layout.Name(s.to[from])}, from, event.Old))
@@ -195,11 +204,12 @@ func (r *replay) add(target int, call fdw.Call) {
 	}
 }
 
-func (r *replay) send(ctx context.Context) error {
+// send applies the batches, and then, if all is set, deletes the rows that are gone.
+func (r *replay) send(ctx context.Context, all bool) error {
 	for i, batch := range r.batches {
 		wanted := slices.Repeat([]int64{1}, len(batch))
 		for _, s := range r.shapes {
-			if rows := s.gone[i]; len(rows) > 0 {
+			if rows := s.gone[i]; all && len(rows) > 0 {
 				batch, wanted, s.gone[i] = append(batch, s.deleteAll(i, rows)), append(wanted, int64(len(rows))), nil
 			}
 		}
@@ -219,7 +229,9 @@ func (r *replay) send(ctx context.Context) error {
 		r.batches[i] = nil
 	}
 	r.Progress.Update(func(p *progress.Move) { p.Changes += int64(r.changes) })
-	r.changes, r.bytes = 0, 0
+	if r.changes, r.bytes = 0, 0; all {
+		r.goneBytes = 0
+	}
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // values describes what a column or an expression holds.
@@ -23,6 +24,16 @@ type values struct {
 }
 
 var unknownValues = values{distinct: defaultDistinct}
+
+// gapsBeside is how many of another column's values lie in the range of an integer column, for each of its own.
+// Weekly rows meet one in seven days of a calendar, however the calendar is filtered.
+func (v values) gapsBeside(other values, t types.Type) float64 {
+	if v.stats == nil || other.stats == nil || len(v.stats.Quantiles) < 2 || t.Kind != vector.Int {
+		return 1
+	}
+	span := float64(v.stats.Quantiles[len(v.stats.Quantiles)-1].Word) - float64(v.stats.Quantiles[0].Word) + 1
+	return max(1, min(span, other.stats.Distinct)/max(1, v.stats.Distinct))
+}
 
 // valuesOf describes an expression over a relation's columns.
 func (e *Estimator) valuesOf(r *relation, x *expr.Expr) values {
@@ -41,7 +52,7 @@ func (e *Estimator) valuesOf(r *relation, x *expr.Expr) values {
 	x.Walk(func(n *expr.Expr) {
 		if n.Op == expr.Column {
 			if v := e.valuesOf(r, n); v.distinct > most.distinct {
-				most = values{distinct: v.distinct, origin: v.origin}
+				most = values{distinct: min(v.distinct, e.results(x, v)), origin: v.origin}
 			}
 		}
 	})

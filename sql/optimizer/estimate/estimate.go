@@ -53,14 +53,19 @@ type Estimator struct {
 	// known remembers each node's estimate, until Forget.
 	known map[plan.Node]*relation
 	// sampled remembers the selectivity of conditions that have been tried on a sample, or 0 if that told nothing.
-	sampled     map[*expr.Expr]float64
+	sampled map[*expr.Expr]float64
+	// tried remembers how many results functions have had on one.
+	tried       map[*expr.Expr]float64
 	peeks       []peek
 	wantsParams bool
 }
 
 // New returns an estimator. large says which tables are worth trying conditions on a sample of.
 func New(statistics Statistics, session builtin.Session, large func(rows float64) bool) *Estimator {
-	return &Estimator{statistics: statistics, session: session, large: large, known: map[plan.Node]*relation{}, sampled: map[*expr.Expr]float64{}}
+	return &Estimator{
+		statistics: statistics, session: session, large: large,
+		known: map[plan.Node]*relation{}, sampled: map[*expr.Expr]float64{}, tried: map[*expr.Expr]float64{},
+	}
 }
 
 // Forget drops the estimates made so far. It follows each pass, and any move of conditions within one.

@@ -97,16 +97,17 @@ func (e *Estimator) selectivityOfOne(r *relation, x *expr.Expr) float64 {
 	return UnknownSelectivity
 }
 
+// costlyCall is not tried on a sample: parsing every document of one would take longer than a search of an index does.
+const costlyCall = 1000
+
 // onSample tries a condition on a sample, if it reads one column and its other values are known.
 // It returns 0 if it cannot, or if too few rows pass to tell.
 func (e *Estimator) onSample(r *relation, x *expr.Expr) float64 {
 	if selectivity, ok := e.sampled[x]; ok {
 		return selectivity
 	}
-	// Parsing every document of a sample would take longer than a search of an index does.
-	const costly = 1000
-	column := soleColumn(x)
-	if key, _, _ := eval.WordTest(x); column == nil || x.CallCost() >= costly || key != nil && key.Op == expr.Column && x.Comparison() != builtin.Equal { // quantiles are finer
+	column := columnOfFunction(x, expr.CanFail)
+	if key, _, _ := eval.WordTest(x); column == nil || x.CallCost() >= costlyCall || key != nil && key.Op == expr.Column && x.Comparison() != builtin.Equal { // quantiles are finer
 		return 0
 	} else if scan, ok := r.node.(*plan.Scan); !ok || len(scan.Path) == 0 && !e.large(4*e.statistics.Rows(scan.Relation)) {
 		return 0
@@ -126,9 +127,9 @@ func (e *Estimator) onSample(r *relation, x *expr.Expr) float64 {
 	return e.sampled[x]
 }
 
-// soleColumn returns the column that a condition reads, if its result depends on nothing else.
-func soleColumn(x *expr.Expr) (column *expr.Expr) {
-	if x.Effects()&^expr.CanFail != 0 || x.Has(func(n *expr.Expr) bool {
+// columnOfFunction returns the column that an expression reads, if it reads no other value and has no other effects than some.
+func columnOfFunction(x *expr.Expr, allowed expr.Effects) (column *expr.Expr) {
+	if x.Effects()&^allowed != 0 || x.Has(func(n *expr.Expr) bool {
 		if n.Op == expr.Column && column == nil {
 			column = n
 		}
@@ -144,7 +145,7 @@ func (e *Estimator) ofComparison(r *relation, key *expr.Expr, compare builtin.Co
 		key, other, compare = other, key, compare.Commuted()
 	}
 	own, theirs := e.valuesOf(r, key), e.valuesOf(r, other)
-	equal := 1 / max(own.distinct, theirs.distinct)
+	equal := 1 / max(own.distinct*own.gapsBeside(theirs, key.Type), theirs.distinct*theirs.gapsBeside(own, other.Type))
 	switch compare {
 	case builtin.Equal:
 		return equal

@@ -35,6 +35,26 @@ var routes = []struct {
 	{"SELECT k.id, count(v.visitor) FROM kinds k LEFT JOIN visits v ON v.kind = k.id GROUP BY 1", "Send", 8, 12},
 	{"SELECT count(*) FROM kinds k WHERE NOT EXISTS (SELECT FROM visits WHERE kind = k.id)", "Send", 8, 12},
 	{joinToLargeReference, "Send", 8, 2},
+	{"SELECT * FROM (SELECT visitor, row_number() OVER (PARTITION BY kind ORDER BY page) n FROM visits) v WHERE n <= 2", "Push", 2, 24},
+	{"SELECT visitor FROM kinds k, LATERAL (SELECT visitor FROM visits WHERE kind = k.id ORDER BY page LIMIT 2) v", "Push", 6, 24},
+	{"SELECT o.id FROM users u, LATERAL (SELECT id FROM orders WHERE tenant = u.tenant ORDER BY id DESC LIMIT 1) o WHERE u.id = 1", "Push", 24, 8},
+	{"SELECT visitor FROM visits ORDER BY page FETCH FIRST 1 ROW WITH TIES", "Pull", 2, 50},
+	{"SELECT visitor, count(*) OVER () FROM visits ORDER BY visitor LIMIT 5", "Pull", 8, 12},
+	{"SELECT visitor, label FROM visits LEFT JOIN labels USING (kind) ORDER BY visitor LIMIT 5", "Pull", 2, 10},
+	{"SELECT visitor, label FROM visits JOIN labels USING (kind) ORDER BY visitor LIMIT 5", "Send", 6, 10},
+	{"SELECT count(DISTINCT kind), count(DISTINCT page), sum(visitor) FROM visits", "Pull", 10, 214},
+	{"SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY page) FROM visits", "Push", 2, 200},
+	{"SELECT n, count(page) FROM generate_series(0, 9) n LEFT JOIN visits ON visitor / 1000 = n GROUP BY 1", "Send", 6, 12},
+	{"SELECT n, count(page) FROM generate_series(0, 9) n LEFT JOIN visits ON page BETWEEN n AND n + 5 GROUP BY 1", "Send", 6, 20},
+	{"SELECT n, count(*) FROM visits, unnest(ARRAY[kind, kind + 1]) n GROUP BY 1", "Push", 2, 14},
+	{"WITH v AS (SELECT * FROM visits WHERE visitor > 3) SELECT count(*), (SELECT max(page) FROM v) FROM v", "Pull", 8, 4},
+	{"SELECT count(*) FROM visits WHERE kind NOT IN (SELECT kind FROM labels)", "Send", 6, 2},
+	{"SELECT count(*) FROM visits v WHERE visitor = (SELECT max(visitor) FROM visits WHERE kind = v.kind)", "Pull Send", 8, 18},
+	{"SELECT EXISTS (SELECT FROM visits)", "Pull", 6, 2},
+	{"SELECT page, count(*) FROM visits GROUP BY 1 ORDER BY 1 LIMIT 3", "Pull", 2, 6},
+	{"SELECT visitor / 1000, count(DISTINCT kind) FROM visits GROUP BY 1", "Pull", 2, 72},
+	{"WITH next AS (SELECT id FROM stock WHERE tenant = 1 ORDER BY id LIMIT 2 FOR UPDATE SKIP LOCKED), " +
+		"gone AS (DELETE FROM stock USING next WHERE tenant = 1 AND stock.id = next.id RETURNING count) SELECT sum(count) FROM gone", "Route", 1, 2},
 	{"DELETE FROM users WHERE tenant = 1", "Route", 3, 6},
 }
 
@@ -50,6 +70,7 @@ func TestRouting(t *testing.T) {
 	servers := newShardServers(t, 16, pgtest.Newest())
 	c := newCluster(t, servers)
 	c.run(shopSchema + `CREATE TABLE visits AS SELECT n AS visitor, n % 100 AS page, n % 6 AS kind FROM generate_series(1, 5000) n;
+		CREATE TABLE labels AS SELECT n AS kind, 'x' AS label FROM generate_series(1, 3) n;
 		CREATE TABLE pages (id int PRIMARY KEY, topic int); INSERT INTO pages SELECT n, n % 20 FROM generate_series(0, 11999) n; SELECT create_reference_table('pages');
 		SELECT create_reference_table('kinds'); SELECT create_distributed_table('users', 'tenant'); SELECT create_distributed_table('orders', 'tenant');
 		SELECT create_distributed_table('stock', 'tenant'); SELECT create_distributed_table('visits', 'visitor')`)

@@ -58,8 +58,8 @@ func TestPlans(t *testing.T) {
 // shardedFiles are the files whose tables can be on shards. The others change tables in ways
 // that a foreign table cannot follow, or have answers that depend on the order in which rows are stored.
 var shardedFiles = strings.Fields(`
-	aggregate/basic aggregate/group_by aggregate/hypothetical coercion/assignment index/lookups index/order partition/list_hash
-	routine/beside_workers select/arrays select/ctes select/distinct_grouping select/joins select/names select/order_limit
+	aggregate/basic aggregate/group_by aggregate/hypothetical aggregate/reports coercion/assignment index/lookups index/order partition/list_hash
+	routine/beside_workers select/arrays select/ctes select/distinct_grouping select/first_rows select/joins select/names select/order_limit
 	select/repeated select/set_operations select/spill select/subqueries select/unnesting select/traversal select/where select/window select/long_lists shard/arguments shard/reads shard/writes
 	transaction/blocks transaction/cursors transaction/isolation transaction/locks transaction/visibility types/array_functions
 	types/intervals types/json types/rows write/ctes write/generated write/merge write/on_conflict write/row_movement

@@ -4,6 +4,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/joinorder"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
@@ -27,7 +29,7 @@ type Config struct {
 func RuleNames(added []Rule) []string {
 	names := []string{string(pass.FoldConstants), string(pass.FactorOr)}
 	for _, s := range passes {
-		if s.optional {
+		if s.optional && !slices.Contains(names, string(s.name)) {
 			names = append(names, string(s.name))
 		}
 		for _, part := range s.parts {
@@ -99,6 +101,9 @@ func subqueries(c *pass.Context, config *Config, root plan.Node) {
 			if !s.Optimized {
 				s.Optimized = true
 				c.Query = pass.Query{Needed: s.Needed(), Once: enclosing.Once && !props.Correlated(s.Input, s.Params) && s.Kind != plan.Exists}
+				if s.Kind == plan.Exists && c.ReadsServers(s.Input) { // or they would all start to send every row
+					s.Input = &plan.Limit{Input: s.Input, Count: expr.NewInt8(1)}
+				}
 				s.Input = run(c, config, s.Input, func(pass.Rule, plan.Node) {})
 			}
 		}

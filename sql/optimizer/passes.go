@@ -45,6 +45,9 @@ var passes = []step{
 	always("prune_columns", rewrite.PruneColumns, pass.RemoveJoins),
 	always("route", distribute.Route, pass.RouteStatements, pass.RouteByGlobalKey),
 	always("route_to_server", distribute.RouteToServer),
+	optional(pass.PushLookups, distribute.PushLookups),
+	optional(pass.SplitTotals, each(rewrite.SplitTotals)),
+	optional(pass.PushLimits, each(pushLocalLimits)),
 	optional(pass.Decorrelate, decorrelate),
 	optional(pass.FilterAggregates, each(rewrite.FilterAggregates)),
 	optional(pass.RemoveSorts, each(rewrite.RemoveSorts)),
@@ -52,8 +55,12 @@ var passes = []step{
 	{phase: BeforeJoinOrder},
 
 	// Distribute, and order joins: which partitions are read, and what meets what.
+	optional(pass.InlineRemoteWith, distribute.InlineRemoteWith),
+	optional(pass.SendLists, each(distribute.SendLists)),
+	optional(pass.SeparateDistinct, each(distribute.SeparateDistinct)),
 	optional(pass.SendReferenceKeys, each(distribute.FilterByReferenceKeys)),
 	optional(pass.PushColocated, distribute.PushColocated),
+	optional(pass.PushLimits, each(rewrite.PushLimits)),
 	always("expand_partitions", each(distribute.ExpandPartitions), pass.ExcludeChildren, pass.MergeShards),
 	{name: pass.ReorderJoins, optional: true}, // by the Config's search
 	always("work_by_partition", each(distribute.WorkByPartition)),
@@ -62,6 +69,7 @@ var passes = []step{
 
 	// Choose methods: how each node runs, and on which server.
 	optional(pass.OrderFilters, each(physical.OrderFilters)),
+	optional(pass.WalkIndexes, each(physical.WalkIndexes)),
 	always("choose_join_methods", each(physical.ChooseJoinMethods)),
 	always("choose_indexes", each(physical.ChooseIndexes), pass.BoundSorts, pass.UseIndexOrder),
 	optional(pass.AggregateEarly, each(physical.AggregateEarly)),
@@ -92,13 +100,16 @@ func decorrelate(c *pass.Context, root plan.Node) plan.Node {
 		c.Unnested = false
 		root = unnest.Subqueries(c, root)
 		if again = c.Unnested; again {
-			root = rewrite.PushFilters(c, root)
-			if c.Enabled(pass.DeferProjections) {
-				root = pass.EachNode(rewrite.DeferProjections)(c, root)
-			}
-			root = rewrite.PruneColumns(c, root)
-			c.Forget()
+			root = rewrite.Tidy(c, root)
 		}
 	}
 	return root
+}
+
+// pushLocalLimits leaves a query of other servers until they have been given the joins that they can make.
+func pushLocalLimits(c *pass.Context, node plan.Node) plan.Node {
+	if _, limits := node.(*plan.Limit); !limits || c.ReadsServers(node) {
+		return node
+	}
+	return rewrite.PushLimits(c, node)
 }

@@ -84,6 +84,11 @@ func (c *Cloner) Node(node Node) Node {
 	return copied
 }
 
+// Renamed copies a tree, and has it yield some of its columns under other names.
+func (c *Cloner) Renamed(node Node, from, to []expr.Var) Node {
+	return &Project{Input: c.Node(node), Vars: to, Exprs: expr.Exprs(c.vars(from))}
+}
+
 // shallow returns a node that shares no list with the original, and defines new columns.
 func (c *Cloner) shallow(node Node) Node {
 	switch n := node.(type) {

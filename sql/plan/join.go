@@ -75,6 +75,8 @@ type Join struct {
 	// Speculative marks a left join whose right side has rows that the query did not ask for.
 	// It stays a left join, so that no condition which can fail moves onto them.
 	Speculative bool
+	// LeftAllMatch says that the left input has been filtered by the right one's keys, so that each of its rows yields at least one.
+	LeftAllMatch bool
 	// Needed, if not nil, narrows the columns that it yields.
 	Needed *expr.Set
 }
@@ -94,6 +96,11 @@ type RuntimeFilter struct{ Key int }
 type FilteredColumn struct {
 	Filter *RuntimeFilter
 	Column expr.ColumnID
+}
+
+// HasLeftKeys reports whether some keys read only the left input.
+func (n *Join) HasLeftKeys(keys []SortKey) bool {
+	return !slices.ContainsFunc(KeyExprs(keys), func(e *expr.Expr) bool { return !Within(n.Left)(e) })
 }
 
 // Swap exchanges the inputs, and keeps the result. It comes before a method is chosen.

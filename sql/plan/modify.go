@@ -74,7 +74,7 @@ type Modify struct {
 	// Result has a column for each of the table's, and then its OID: the row as written, or as deleted.
 	Result  []expr.Var
 	Returns bool
-	// ReturnsVersions adds the row's xmin and xmax to Result. The table is then local.
+	// ReturnsVersions adds the row's xmin and xmax to Result. The table is then local, or else this is an Insert of which only xmax is read.
 	ReturnsVersions bool
 	// Passed are the input columns that it yields too.
 	Passed []expr.Var

@@ -49,6 +49,19 @@ func (n *Project) Add(v expr.Var, e *expr.Expr) {
 	n.Vars, n.Exprs = append(n.Vars, v), append(n.Exprs, e)
 }
 
+// KeysBelow rewrites as many of the leading keys as it can in terms of the input.
+func (n *Project) KeysBelow(keys []SortKey) (below []SortKey) {
+	const maxSize = 200 // or a chain of Projects could double it at each step
+	for _, key := range keys {
+		e := key.Expr.Substitute(n.Vars, n.Exprs)
+		if e.Size() > maxSize || !e.Type.Is(key.Expr.Type) || !e.Type.Collation.OrdersLike(key.Expr.Type.Collation) {
+			break
+		}
+		below = append(below, SortKey{Expr: e, Direction: key.Direction})
+	}
+	return below
+}
+
 // Columns implements Node.
 func (n *Project) Columns() []expr.Var { return n.Vars }
 

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 )
 
@@ -60,6 +61,11 @@ type FrameBound struct {
 	Offset, Negative *expr.Expr
 	// In a RANGE with an offset, the bound is where Key reaches the current row's Limit.
 	Key, Limit *expr.Expr
+}
+
+// OnlyRanks reports whether every call numbers rows, and so depends on none that come after its own.
+func (n *Window) OnlyRanks() bool {
+	return !slices.ContainsFunc(n.Calls, func(call WindowCall) bool { return call.Call.Func.Ranks == builtin.NoRank })
 }
 
 // Columns implements Node.

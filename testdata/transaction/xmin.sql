@@ -142,7 +142,7 @@ id:int4
 -- ours
 SELECT xmax FROM doc;
 ----
-ERROR 0A000: system column "xmax" outside the RETURNING list of a local table is not supported
+ERROR 0A000: system column "xmax" in this place is not supported
 
 -- ours
 SELECT xmin FROM pg_class;

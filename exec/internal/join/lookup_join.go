@@ -12,7 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// lookupJoin runs its right input again for each left row, with outer values taken from that row.
+// lookupJoin runs its right input again for each left row, with outer values taken from that row. It keeps their order.
 type lookupJoin struct {
 	pairing
 	operator.Unary
@@ -49,6 +49,8 @@ func (j *lookupJoin) Next() (out *vector.Batch, err error) {
 			err = j.readLeft()
 		case len(j.pending) > 0:
 			out, err = j.match(j.pending[0])
+		case j.yieldsPairs():
+			j.in = nil
 		default:
 			out, j.in = j.leftOver(j.in, j.matched, &j.scratch), nil
 		}
@@ -80,7 +82,9 @@ func (j *lookupJoin) match(row int32) (*vector.Batch, error) {
 	}
 	b, err := j.inner.Next()
 	if errors.Is(err, io.EOF) {
-		j.advance()
+		if j.advance(); j.yieldsPairs() {
+			return j.leftOver(&vector.Batch{Cols: j.in.Cols, Rows: vector.Only(row)}, j.matched, &j.scratch), nil
+		}
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ type block struct {
 	correlated    bool
 	limited       bool
 	count, offset *expr.Expr
+	withTies      bool
 }
 
 // lock is a FOR clause, and the table that it is of.

@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
 
@@ -51,6 +52,10 @@ func (g *builder) distinctOn(n *plan.Unique) *block {
 func (g *builder) limit(n *plan.Limit) *block {
 	b := g.upTo(locking, g.build(n.Input))
 	b.limited, b.count, b.offset = true, n.Count, n.Offset
-	g.require(n.Ties == nil && (n.Count == nil || n.Count.Fixed()) && (n.Offset == nil || n.Offset.Fixed()))
+	g.require((n.Count == nil || n.Count.Fixed()) && (n.Offset == nil || n.Offset.Fixed()))
+	if ties := g.resolveKeys(b, plan.Ascending(n.Ties)); n.Ties != nil && !g.failed { // rows tie on all of ORDER BY
+		b.withTies = true
+		g.require(n.Count != nil && b.locks == nil && len(b.orderBy) > 0 && slices.EqualFunc(plan.KeyExprs(effective(ties)), plan.KeyExprs(b.orderBy), (*expr.Expr).Equal))
+	}
 	return b
 }

@@ -130,8 +130,12 @@ func (p *printer) query(b *block, list []string) (text string, padded bool) {
 		text += "DISTINCT ON (" + strings.Join(keys, ", ") + ") "
 	}
 	clauses := clause("WHERE", p.conditions(b.where)) + clause("GROUP BY", p.groupKeys(b.groupBy)) +
-		clause("HAVING", p.expr.List(b.having, " AND ")) + clause("ORDER BY", p.order(b.orderBy)) +
-		p.bound(" LIMIT ", b.count) + p.bound(" OFFSET ", b.offset)
+		clause("HAVING", p.expr.List(b.having, " AND ")) + clause("ORDER BY", p.order(b.orderBy))
+	if b.withTies {
+		clauses += p.bound(" OFFSET ", b.offset) + p.bound(" FETCH FIRST (", b.count) + ") ROWS WITH TIES"
+	} else {
+		clauses += p.bound(" LIMIT ", b.count) + p.bound(" OFFSET ", b.offset)
+	}
 	for _, lock := range b.locks {
 		if !lock.Later {
 			clauses += lockClause(lock.RowLock, choose(lock.of == b.from, "", " OF "+p.out.Tables[lock.of.number].alias))

@@ -9,10 +9,10 @@ import (
 
 func init() {
 	t := types.Interval
-	builtin.Register(
-		builtin.AggregateOf("sum", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{} }, t).RunsOnShards(),
-		builtin.AggregateOf("avg", t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{average: true} }, t).RunsOnShards(),
-	)
+	for _, name := range []string{"sum", "avg"} {
+		f := builtin.AggregateOf(name, t, builtin.Types{t, types.Int8}, func(*builtin.Site) builtin.Accumulator { return &intervalSum{average: name == "avg"} }, t)
+		builtin.Register(f.WithPartial(builtin.StatePart{Aggregate: "sum", Result: "COALESCE(%s, '0')"}, builtin.StatePart{Aggregate: "count"}))
+	}
 }
 
 type intervalSumCell struct {

@@ -16,8 +16,10 @@ import (
 // Costs are in rows of a sequential scan, which are very cheap.
 const (
 	// SeekCost is that of finding one key in an index.
-	SeekCost  = 400
-	fetchCost = 60
+	SeekCost = 400
+	// FetchCost is that of reading the row of an entry, and SortCost that of sorting a row.
+	FetchCost = 60
+	SortCost  = 10
 	// callsPerRow is how many of the cheapest calls cost as much as a row.
 	callsPerRow = 4
 )
@@ -111,7 +113,7 @@ func Cost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) float64 {
 		}
 	}
 	rows := max(1, c.Statistics.Rows(scan.Relation)*c.ScanSelectivity(scan, conditions...))
-	return (seeks*SeekCost + rows*(fetchCost+2*test)) / (1 + test)
+	return (seeks*SeekCost + rows*(FetchCost+2*test)) / (1 + test)
 }
 
 // LocalKey rewrites a key of a table's index or partitioning to read a scan's columns, or returns nil if the scan lacks one.

@@ -60,5 +60,5 @@ func searchCost(c *pass.Context, scan *plan.Scan, access *plan.IndexAccess) floa
 	if access.Predicate != nil {
 		rows *= c.ScanSelectivity(scan, scan.Localize(access.Predicate))
 	}
-	return (float64(len(access.Spans))*SeekCost + max(1, rows)*(fetchCost+test)) / (1 + test)
+	return (float64(len(access.Spans))*SeekCost + max(1, rows)*(FetchCost+test)) / (1 + test)
 }

@@ -22,23 +22,32 @@ func InOrder(c *pass.Context, node plan.Node, keys []plan.SortKey, wanted float6
 	if scan == nil || !c.Enabled(pass.UseIndexOrder) {
 		return false
 	}
+	access, cost := Ordered(c, scan, keys)
+	if access == nil {
+		return false
+	}
+	rows, unordered := c.Rows(scan), c.Statistics.Rows(scan.Relation)
+	if scan.Index != nil {
+		unordered = Cost(c, scan, scan.Index)
+	}
+	if cost*min(1, wanted/rows) > unordered+rows*SortCost && c.Settings.EnableSeqscan && c.Settings.EnableSort {
+		return false
+	}
+	scan.Index = access
+	return true
+}
+
+// Ordered returns the cheapest part of an index that has a scan's rows in the order of some keys, or nil. cost is that of reading it all.
+func Ordered(c *pass.Context, scan *plan.Scan, keys []plan.SortKey) (best *plan.IndexAccess, cost float64) {
 	for _, ix := range scan.Relation.Indexes {
 		if ix.Inverted() || !usable(c, scan, ix) {
 			continue
 		}
-		if access, cost := matchIndex(c, scan, ix, scan.Filter); orderedBy(c, scan, access, keys) {
-			const sortCostPerRow = 10
-			rows, unordered := c.Rows(scan), c.Statistics.Rows(scan.Relation)
-			if scan.Index != nil {
-				unordered = Cost(c, scan, scan.Index)
-			}
-			if cost*min(1, wanted/rows) <= unordered+rows*sortCostPerRow || !c.Settings.EnableSeqscan || !c.Settings.EnableSort {
-				scan.Index = access
-				return true
-			}
+		if access, own := matchIndex(c, scan, ix, scan.Filter); orderedBy(c, scan, access, keys) && (best == nil || own < cost) {
+			best, cost = access, own
 		}
 	}
-	return false
+	return best, cost
 }
 
 // orderedBy reports whether reading an index gives rows in the order of keys, and sets its direction if so.

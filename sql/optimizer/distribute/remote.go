@@ -58,6 +58,10 @@ func pushRemote(c *pass.Context, node plan.Node) plan.Node {
 	case *plan.Aggregate:
 		return remoteAggregate(c, n)
 	case *plan.Filter:
+		if join, ok := n.Input.(*plan.Join); ok {
+			return sendFilterKeys(c, n, join)
+		}
+		thinRanks(c, n)
 		return orHere(c, pass.PushRemoteFilter, n, n.Input, func(rows plan.Node) plan.Node { return plan.NewFilter(rows, n.Conditions) })
 	case *plan.Sort:
 		return orHere(c, pass.PushRemoteSort, n, n.Input, func(rows plan.Node) plan.Node { return &plan.Sort{Input: rows, Keys: n.Keys} })

@@ -23,7 +23,10 @@ func remoteAggregate(c *pass.Context, n *plan.Aggregate) plan.Node {
 	}
 	dropRemoteDuplicates(c, n)
 	all, ok := n.Input.(*plan.Append)
-	if !ok || !props.ReadsServers(all) || !c.Settings.EnablePartitionwiseAggregate || !n.Splittable() && n.Phase != plan.Partial {
+	if !ok || !props.ReadsServers(all) || !c.Settings.EnablePartitionwiseAggregate {
+		return n
+	} else if !n.Splittable() && n.Phase != plan.Partial {
+		countRemoteDuplicates(c, n, all)
 		return n
 	}
 	partial := whole
@@ -59,6 +62,37 @@ func dropRemoteDuplicates(c *pass.Context, n *plan.Aggregate) {
 	if len(n.Calls) > 0 && props.Repeatable(n) && !slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !call.Distinct }) {
 		sendDistinct(c, &n.Input, expr.Columns(plan.Exprs(n)...).Filter(n.Input.Columns()))
 	}
+}
+
+// countRemoteDuplicates has servers send each row once with its count, if that makes far fewer, and repeats the rows here.
+// It serves the aggregates that have no partial results, such as a percentile of whole milliseconds.
+func countRemoteDuplicates(c *pass.Context, n *plan.Aggregate, all *plan.Append) {
+	columns := expr.Columns(plan.Exprs(n)...).Filter(all.Vars)
+	values := expr.Exprs(columns)
+	if n.Phase != plan.Complete || !props.Repeatable(n) || len(columns) == 0 || !expr.AllExact(values...) ||
+		slices.ContainsFunc(values, func(e *expr.Expr) bool { return e.Type.Order() == nil }) ||
+		!slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool { return !call.Distinct }) || slices.ContainsFunc(n.Calls, listsAsRowsCome) ||
+		!c.WorthReducing(all) || c.Groups(all, values)*float64(len(all.Inputs))*rereadGain > c.Rows(all) {
+		return
+	}
+	all.Vars = columns
+	plan.MapInputs(all, func(input plan.Node) plan.Node {
+		count := plan.AggregateCall{Call: c.Call("count")}
+		count.Var = c.Names.For(count.Call)
+		counted := orHere(c, pass.PushRemoteAggregate, nil, input, func(rows plan.Node) plan.Node {
+			return &plan.Aggregate{Input: rows, Keys: slices.Clone(values), KeyVars: columns, Calls: []plan.AggregateCall{count}}
+		})
+		if counted == nil {
+			return input
+		}
+		series := c.Call("generate_series", expr.NewInt8(1), count.Var.Expr())
+		return &plan.ProjectSet{Input: counted, Calls: []plan.SetCall{{Call: series, Vars: []expr.Var{c.Names.For(series)}}}}
+	})
+}
+
+// listsAsRowsCome reports whether a call's result may show the order of its input, as array_agg with no ORDER BY does.
+func listsAsRowsCome(call plan.AggregateCall) bool {
+	return call.ShowsOrder() && !call.Distinct && len(call.Order) == 0 && len(call.Call.Func.Aggregate.State) == 0
 }
 
 // sendDistinct has the servers of a node's foreign inputs drop the rows that repeat some columns, which are all that is read of them.

@@ -28,16 +28,34 @@ func remoteJoin(c *pass.Context, n *plan.Join) plan.Node {
 	searched := repeatedSide(c, n)
 	if !n.Kind.KeepsUnmatchedLeft() {
 		stored = storeSmallSide(c, n.Left, &n.Right, n.LeftKeys)
-		sendKeys(c, n, &n.Left, n.Right, n.LeftKeys, n.RightKeys)
+		exact := sendKeys(c, n.Keyed, &n.Left, n.Right, n.LeftKeys, n.RightKeys)
+		n.LeftAllMatch = exact && len(n.On) == 0 && (n.Kind == plan.Inner || n.Kind == plan.Semi)
 	}
 	if !n.Kind.KeepsUnmatchedRight() && stored == nil {
 		stored = storeSmallSide(c, n.Right, &n.Left, n.RightKeys)
-		sendKeys(c, n, &n.Right, n.Left, n.RightKeys, n.LeftKeys)
+		sendKeys(c, n.Keyed, &n.Right, n.Left, n.RightKeys, n.LeftKeys)
 	}
 	if searched != nil {
 		sendDistinct(c, searched, expr.Columns(plan.Exprs(n)...).Filter((*searched).Columns()))
 	}
 	if stored == nil {
+		return n
+	}
+	stored.Input = n
+	return stored
+}
+
+// sendFilterKeys narrows the left input of a left join by an equality above it, as in "total = (SELECT max(total) … WHERE kind = o.kind)".
+// Unnesting keeps such a condition out of the join. A row whose value the right input lacks cannot pass it.
+func sendFilterKeys(c *pass.Context, n *plan.Filter, join *plan.Join) plan.Node {
+	e := n.Conditions[0]
+	key, value := e.Equated(plan.ColumnSet(join.Left), plan.ColumnSet(join.Right))
+	if key == nil || join.Kind != plan.Left || len(join.Params) > 0 || e.CanFail() || !value.NullIfAny(func(e *expr.Expr) bool { return e.Op == expr.Column }) {
+		return n
+	}
+	keys := plan.JoinKeys{Keyed: []*expr.Expr{e}, LeftKeys: []*expr.Expr{key}, RightKeys: []*expr.Expr{value}}
+	stored := storeSmallSide(c, join.Left, &join.Right, keys.LeftKeys)
+	if sendKeys(c, keys.Keyed, &join.Left, join.Right, keys.LeftKeys, keys.RightKeys); stored == nil {
 		return n
 	}
 	stored.Input = n

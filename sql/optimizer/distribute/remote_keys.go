@@ -1,6 +1,7 @@
 package distribute
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/binder"
@@ -21,23 +22,38 @@ const fewKeys, maxSentKeys = 1000, 100_000
 var storedKeysGain = threshold.Of[float64](10, 1)
 
 // sendKeys filters the foreign scans of one input by "key = ANY (ARRAY(SELECT key FROM small))". The join stays.
-func sendKeys(c *pass.Context, n *plan.Join, remote *plan.Node, small plan.Node, remoteKeys, smallKeys []*expr.Expr) {
+// It reports whether every row of that input has been tested on its only key.
+func sendKeys(c *pass.Context, equalities []*expr.Expr, remote *plan.Node, small plan.Node, remoteKeys, smallKeys []*expr.Expr) (exact bool) {
 	if !props.ReadsServers(*remote) || copySource(small) == nil || !fewRows(c, small, max(fewKeys, min(maxSentKeys, c.Rows(*remote)/4))) || c.Statement.ChangesSession {
-		return
+		return false
+	}
+	parts, filtered := 1, 0
+	if all, ok := (*remote).(*plan.Append); ok {
+		parts = len(all.Inputs)
 	}
 	for i, key := range remoteKeys {
-		among := amongKeys(c, n.Keyed[i], key, small, smallKeys[i])
+		among := amongKeys(c, equalities[i], key, small, smallKeys[i])
 		if among == nil {
 			continue
 		}
 		eachSourceOf(remote, key, func(source *plan.Node, key *expr.Expr, direct bool) {
 			if direct || c.WorthReducing(*source) && !findsRowIDs(*source) {
-				*source = orHere(c, pass.PushRemoteKeys, *source, *source, func(rows plan.Node) plan.Node {
+				sent := orHere(c, pass.PushRemoteKeys, nil, *source, func(rows plan.Node) plan.Node {
 					return plan.NewFilter(rows, []*expr.Expr{among(key)})
 				})
+				if sent != nil && (source == remote || isInputOf(*remote, source)) {
+					filtered++
+				}
+				*source = cmp.Or(sent, *source)
 			}
 		})
 	}
+	return len(remoteKeys) == 1 && filtered == parts
+}
+
+func isInputOf(node plan.Node, input *plan.Node) bool {
+	all, ok := node.(*plan.Append)
+	return ok && slices.Contains(all.Inputs, *input)
 }
 
 // amongKeys takes an equality of key and a value over some rows. It returns what makes "key = ANY (those values)" of an

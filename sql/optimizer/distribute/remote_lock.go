@@ -6,6 +6,7 @@ import (
 	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
+	"github.com/tributarydb/tributary/sql/optimizer/simplify"
 	"github.com/tributarydb/tributary/sql/pgerr"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
@@ -87,7 +88,7 @@ func remoteLocks(c *pass.Context, node plan.Node, limited bool) {
 	limit, _ := node.(*plan.Limit)
 	for _, input := range plan.Inputs(node) {
 		if rows, ok := input.(*plan.LockRows); ok && limit != nil && limit.Count != nil && limit.Ties == nil && props.Repeatable(limit) && !limited {
-			pushLock(c, rows, rowsReached(c, limit))
+			pushLock(c, rows, simplify.RowsReached(c, limit))
 		}
 		remoteLocks(c, input, limited || limit != nil)
 	}

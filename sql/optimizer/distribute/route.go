@@ -21,7 +21,7 @@ func Route(c *pass.Context, root plan.Node) plan.Node {
 	wantZones(c, root)
 	root = confineByValues(c, root)
 	s := &sender{placer: newPlacer(c)}
-	s.routeWrite(root)
+	s.routeWrites(root)
 	return s.visit(root, true, !c.Query.Once)
 }
 
@@ -51,6 +51,8 @@ type sender struct {
 	*placer
 	// toAll lets a tree go to more than one shard.
 	toAll bool
+	// onlyLookups leaves the trees that PushLookups is not for.
+	onlyLookups bool
 }
 
 // visit takes a node whose reader may need its order, and may stop early.
@@ -58,17 +60,25 @@ func (s *sender) visit(node plan.Node, ordered, limited bool) plan.Node {
 	if s.Stopped() || !readsDistributed(node) {
 		return node
 	}
-	if remote := s.trySend(node, ordered, limited); remote != nil {
-		return remote
+	hasLookups, cheap := true, true
+	if s.onlyLookups {
+		hasLookups, cheap = s.lookups(node)
+	}
+	if !hasLookups {
+		return node
+	} else if cheap {
+		if remote := s.trySend(node, ordered, limited); remote != nil {
+			return remote
+		}
 	}
 	switch n := node.(type) {
 	case *plan.Join:
-		if s.toAll && isPlainJoin(n) {
+		if s.toAll && !s.onlyLookups && isPlainJoin(n) {
 			return s.regroup(n, limited)
 		}
 		ordered = false
 	case *plan.Aggregate:
-		if split := s.splitDistinctKeys(n); split != nil {
+		if split := s.splitAggregate(n); split != nil {
 			return split
 		}
 		ordered = false
@@ -95,9 +105,17 @@ func (s *sender) trySend(node plan.Node, ordered, limited bool) plan.Node {
 		return nil
 	case !p.readsShards() || p.shards == nil || locks && (limited || p.reach != oneShard):
 		return nil
-	case p.reach == eachShard && (!s.toAll || ordered && props.Ordering(node) != nil && !endsInWindow(node) || props.Volatile(node) || s.multipliesRows(node)):
+	case p.reach == eachShard && (!s.toAll || ordered && props.Ordering(node) != nil && !endsInWindow(node) || props.Volatile(node)):
+		return nil
+	case p.reach == eachShard && s.multipliesRows(node):
+		s.note("a join yields more rows than it reads")
 		return nil
 	}
+	return s.sendWhole(node, p)
+}
+
+// sendWhole is send for a tree as it stands.
+func (s *sender) sendWhole(node plan.Node, p placement) plan.Node {
 	return s.send(node, p, func(l *localizer) plan.Node { return l.node(node) }, node.Columns(), true)
 }
 
@@ -155,11 +173,7 @@ func (s *sender) multipliesRows(node plan.Node) bool {
 		}
 		return false
 	})
-	if s.Rows(node) <= worth*read+fewKeys {
-		return false
-	}
-	s.note("a join yields more rows than it reads")
-	return true
+	return s.Rows(node) > worth*read+fewKeys
 }
 
 func (s *sender) note(reason string) { noteNotSent(s.Context, reason) }

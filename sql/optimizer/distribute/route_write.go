@@ -12,35 +12,23 @@ import (
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
-// routeWrite gives the statement's write whole to the shards, if each can do its part with what it has, and nothing
-// is left to do here for each row. The Modify stays, to count the rows and to check those that must come back.
-func (s *sender) routeWrite(root plan.Node) {
-	var withs []*plan.With
-	var returning *plan.Project
-	above := &root
-	for {
-		if n, ok := (*above).(*plan.With); ok {
-			withs, above = append(withs, n), &n.Input
-		} else if n, ok := (*above).(*plan.Project); ok && !slices.ContainsFunc(n.Exprs, (*expr.Expr).HasSubquery) {
-			returning, above = n, &n.Input
-		} else {
-			break
-		}
-	}
-	n, _ := (*above).(*plan.Modify)
-	if n == nil || n != s.Statement.Write || n.Rewrites || n.Target.Relation.Kind != catalog.Sharded || !s.Enabled(pass.PushRemoteWrite) {
-		return
+// routeWrite gives a write whole to the shards, with the WITH queries that only it reads, if each can do its part with what it has,
+// and nothing is left to do here for each row. The Modify stays, to count the rows and to check those that must come back.
+func (s *sender) routeWrite(original *plan.Modify, returning *plan.Project, withs []*plan.With, root plan.Node) (sent bool) {
+	n := original
+	if n.Rewrites || n.Target.Relation.Kind != catalog.Sharded {
+		return false
 	}
 	table := n.Target.Relation
 	if n.Command != plan.Insert && len(s.Catalog.Children(table.OID)) > 0 { // its input has their rows too
-		return
+		return false
 	} else if n.Setters != nil {
 		n = withSetters(s.Context, n)
 	}
 	for _, write := range writesOf(n) {
 		if reason := keepsWriteHere(write, root, n.Setters != nil); reason != "" {
 			s.note(reason)
-			return
+			return false
 		}
 	}
 	// The write reads the WITH queries, and its expressions are those of a select list over its input.
@@ -60,7 +48,7 @@ func (s *sender) routeWrite(root plan.Node) {
 	}
 	if !p.readsShards() || p.shards == nil || !colocated(p.table, table) || p.reach == eachShard && !s.Enabled(pass.PushColocated) {
 		s.note(p.obstacle)
-		return
+		return false
 	}
 	checked := checksRows(n, table)
 	var columns []expr.Var
@@ -71,7 +59,7 @@ func (s *sender) routeWrite(root plan.Node) {
 	}
 	remote := s.send(computed, p, func(l *localizer) plan.Node { return l.write(n, input) }, columns, false)
 	if remote == nil {
-		return
+		return false
 	}
 	rows := plan.Extend(remote)
 	for _, v := range append(slices.Clone(n.Target.Vars), n.Target.RowID) {
@@ -92,10 +80,11 @@ func (s *sender) routeWrite(root plan.Node) {
 	if n.Command == plan.Insert || n.Command == plan.Update {
 		n.Values = expr.Exprs(n.Target.Vars)
 	}
-	*s.Statement.Write = *n
+	*original = *n
 	for _, with := range withs { // no one here reads it now
 		with.Query = &plan.Values{Vars: with.CTE.Vars}
 	}
+	return true
 }
 
 // columnsReturned lists those of a write's target that its RETURNING list reads.
@@ -145,6 +134,8 @@ func keepsWriteHere(n *plan.Modify, root plan.Node, folded bool) string {
 	switch {
 	case hasTriggers(table, n.Command.Event()|update.Command.Event(), folded):
 		return "table " + table.Name + " has triggers"
+	case n.ReturnsVersions:
+		return "it returns xmax"
 	case len(n.Checks) > 0 || n.Conflict != nil && len(n.Conflict.Checks) > 0:
 		return "new rows are checked against policies"
 	case plan.Any(root, func(node plan.Node) bool { return slices.ContainsFunc(plan.Exprs(node), mayReadTables) }):

@@ -58,3 +58,12 @@ func (c *Context) Split(n *plan.Aggregate) (partial func(plan.Node) plan.Node) {
 		return &plan.Aggregate{Input: input, Keys: slices.Clone(keys), KeyVars: n.KeyVars, Calls: slices.Clone(n.Calls), Phase: plan.Partial}
 	}
 }
+
+// Equal is "=", or IS NOT DISTINCT FROM where NULLs must match.
+func (c *Context) Equal(a, b *expr.Expr, nullable bool) *expr.Expr {
+	e := c.Operator("=", a, b)
+	if nullable && e.Op == expr.Call {
+		return expr.New(expr.NotDistinct, types.Bool, e.Args...).WithFunc(e.Func)
+	}
+	return e
+}

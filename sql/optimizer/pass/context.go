@@ -102,6 +102,15 @@ func (c *Context) Large(rows float64) bool {
 // manyToFetch is how many rows repay more work on another server, or another round trip, that would leave few of them to fetch.
 var manyToFetch = threshold.Of[float64](2000, 2)
 
+// ReadsServers is props.ReadsServers for a tree whose partitioned tables have yet to be replaced by their partitions.
+func (c *Context) ReadsServers(node plan.Node) bool {
+	return plan.Any(node, func(node plan.Node) bool {
+		scan, ok := node.(*plan.Scan)
+		_, sent := node.(*plan.ForeignScan)
+		return sent || ok && slices.ContainsFunc(c.Catalog.Family(scan.Relation.Table), (*catalog.Table).IsRemote)
+	})
+}
+
 // WorthReducing reports whether a node has so many rows that they are better grouped or filtered early: far fewer do if they must travel.
 func (c *Context) WorthReducing(node plan.Node) bool {
 	rows := c.Rows(node)

@@ -19,7 +19,10 @@ var minReduction = threshold.Of[float64](4, 0)
 // It follows the probe sides of hash joins, which keep their runtime filters.
 func AggregateEarly(c *pass.Context, node plan.Node) plan.Node {
 	n, _ := node.(*plan.Aggregate)
-	if n == nil || !groupsBelow(n.Input) && !groupsBelowOuter(n) || !n.Splittable() && n.Phase != plan.Partial || !props.Repeatable(n) {
+	if n == nil || !n.Splittable() && n.Phase != plan.Partial || !props.Repeatable(n) {
+		return node
+	}
+	if computeKeysBelow(c, n); !groupsBelow(n.Input) && !groupsBelowOuter(n) {
 		return node
 	}
 	var args []*expr.Expr
@@ -57,6 +60,48 @@ func AggregateEarly(c *pass.Context, node plan.Node) plan.Node {
 		n.Calls[i].StateFilter = expr.New(expr.IsNotNull, types.Bool, best.LeftKeys[0])
 	}
 	return n
+}
+
+// computeKeysBelow makes columns of the keys that a grouping and the join below it compute from foreign rows, if they have few values.
+// A server can then group by the day, and not by each time that the day is computed from.
+func computeKeysBelow(c *pass.Context, n *plan.Aggregate) {
+	join, _ := n.Input.(*plan.Join)
+	if join == nil || join.Method != plan.Hash || !props.ReadsServers(join.Left) || props.Server(join) != 0 || !props.Repeatable(join) {
+		return
+	}
+	keys := slices.Clone(join.LeftKeys) // these are computed for every row as it is
+	for _, key := range n.Keys {
+		if !join.Kind.KeepsUnmatchedRight() && plan.Within(join.Left)(key) && !key.FailsOnRows() {
+			keys = append(keys, key)
+		}
+	}
+	project := plan.Extend(join.Left)
+	for _, key := range keys {
+		if key.Bare().Op == expr.Column || key.Fixed() || c.Groups(join.Left, []*expr.Expr{key}) > c.Rows(join.Left)/minReduction {
+			continue
+		}
+		v := c.Names.For(key)
+		project.Add(v, key)
+		named := func(e *expr.Expr) *expr.Expr {
+			if e.Equal(key) {
+				return v.Expr()
+			}
+			return nil
+		}
+		lists := [][]*expr.Expr{join.LeftKeys, join.Keyed}
+		if !join.Kind.KeepsUnmatchedRight() {
+			lists = append(lists, n.Keys)
+		}
+		for _, list := range lists {
+			for i, e := range list {
+				list[i] = e.Replace(named)
+			}
+		}
+	}
+	if !project.PassesThrough() {
+		join.Left = project
+		c.Forget()
+	}
 }
 
 // groupsBelow reports whether a node is a join whose left rows may be grouped first. It may not be one that a server could compute whole.

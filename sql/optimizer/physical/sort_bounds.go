@@ -37,7 +37,7 @@ func pushCutoff(c *pass.Context, node plan.Node, keys []plan.SortKey) {
 			})
 		}
 	case *plan.Project:
-		pushCutoff(c, n.Input, keysBelow(n, keys))
+		pushCutoff(c, n.Input, n.KeysBelow(keys))
 	case *plan.Append:
 		for _, input := range n.Inputs {
 			pushCutoff(c, input, keys)
@@ -49,19 +49,6 @@ func pushCutoff(c *pass.Context, node plan.Node, keys []plan.SortKey) {
 			through(n.Left)
 		}
 	}
-}
-
-// keysBelow rewrites the leading keys in terms of a Project's input.
-func keysBelow(n *plan.Project, keys []plan.SortKey) (below []plan.SortKey) {
-	const maxSize = 200 // or a chain of Projects could double it at each step
-	for _, key := range keys {
-		e := key.Expr.Substitute(n.Vars, n.Exprs)
-		if e.Size() > maxSize || !e.Type.Is(key.Expr.Type) || !e.Type.Collation.OrdersLike(key.Expr.Type.Collation) {
-			break
-		}
-		below = append(below, plan.SortKey{Expr: e, Direction: key.Direction})
-	}
-	return below
 }
 
 // leadingKeys returns those before the first that fails a test.
@@ -110,8 +97,7 @@ func containsAll(all, some []*expr.Expr) bool {
 // or if any call's result depends on the rows after its own.
 func rankBound(c *pass.Context, window *plan.Window, conditions []*expr.Expr) (bound plan.GroupBound) {
 	sort, _ := window.Input.(*plan.Sort)
-	if sort == nil || len(window.Order) == 0 || !groupsBy(sort, window.Partition) ||
-		slices.ContainsFunc(window.Calls, func(call plan.WindowCall) bool { return call.Call.Func.Ranks == builtin.NoRank }) {
+	if sort == nil || len(window.Order) == 0 || !groupsBy(sort, window.Partition) || !window.OnlyRanks() {
 		return bound
 	}
 	for _, e := range conditions {

@@ -20,7 +20,7 @@ func SplitDistinct(c *pass.Context, node plan.Node) plan.Node {
 	if slices.ContainsFunc(n.Calls, func(call plan.AggregateCall) bool {
 		return !call.Distinct || call.Filter != nil || len(call.Order) > 0 || call.ShowsOrder() ||
 			!slices.EqualFunc(call.Call.Args, args, (*expr.Expr).Equal)
-	}) || !c.Large(c.Rows(n.Input)) {
+	}) || !c.WorthReducing(n.Input) {
 		return node
 	}
 	inner := c.GroupBy(n.Input, slices.Concat(n.Keys, args))

@@ -64,7 +64,7 @@ func semiJoin(c *pass.Context, input plan.Node, e *expr.Expr) *plan.Join {
 	}
 	// With nothing to hash on, a subquery that stops at its first row does better, unless each run is a round trip.
 	left, right := plan.ColumnSet(input), plan.ColumnSet(body)
-	if len(correlated) > 0 && unnest.ReadsServers(c, body) ||
+	if len(correlated) > 0 && c.ReadsServers(body) ||
 		slices.ContainsFunc(join.On, func(e *expr.Expr) bool { key, _ := e.Equated(left, right); return key != nil }) {
 		return join
 	}

@@ -3,6 +3,7 @@
 package simplify
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
@@ -154,4 +155,17 @@ func compareAsDates(e *expr.Expr) *expr.Expr {
 		}
 	}
 	return e
+}
+
+// RowsReached returns the sum of a limit's count and offset, which cannot overflow.
+func RowsReached(c *pass.Context, n *plan.Limit) *expr.Expr {
+	if n.Offset == nil {
+		return n.Count
+	}
+	// LEAST passes over a NULL. A negative term is for the Limit to refuse.
+	within := func(e *expr.Expr) *expr.Expr {
+		return expr.New(expr.Greatest, types.Int8, expr.New(expr.Least, types.Int8, e, expr.NewInt8(math.MaxInt64/2)), expr.NewInt8(0))
+	}
+	offset := expr.New(expr.Coalesce, types.Int8, n.Offset, expr.NewInt8(0))
+	return Expr(c, c.Operator("+", within(n.Count), within(offset)))
 }

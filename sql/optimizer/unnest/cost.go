@@ -4,10 +4,8 @@ import (
 	"slices"
 
 	"github.com/tributarydb/tributary/sql/builtin"
-	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/access"
-	"github.com/tributarydb/tributary/sql/optimizer/pass"
 	"github.com/tributarydb/tributary/sql/plan"
 	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/threshold"
@@ -63,7 +61,7 @@ func (o *outer) cheaperAsJoin(body plan.Node, params []expr.Var, stops bool) boo
 		}
 	}
 	runs := min(outerRows, o.wanted)
-	if ReadsServers(o.Context, body) { // a guess that the outer rows are few is not worth the risk
+	if o.ReadsServers(body) { // a guess that the outer rows are few is not worth the risk
 		return outerRows*roundTripCost*joinBias > pairs*pairCost
 	}
 	return whole > 0 && runs*run*joinBias > joinSetUpCost+outerRows*joinedRowCost+whole*groupedRowCost+pairs*pairCost
@@ -92,13 +90,4 @@ func hashable(e *expr.Expr) bool {
 		return !slices.ContainsFunc(e.Args, func(branch *expr.Expr) bool { return !hashable(branch) })
 	}
 	return (e.Comparison() == builtin.Equal || e.Op == expr.NotDistinct) && e.Args[0].HasOp(expr.Column) != e.Args[1].HasOp(expr.Column)
-}
-
-// ReadsServers is props.ReadsServers for a tree whose partitioned tables have yet to be replaced by their partitions.
-func ReadsServers(c *pass.Context, node plan.Node) bool {
-	return plan.Any(node, func(node plan.Node) bool {
-		scan, ok := node.(*plan.Scan)
-		_, sent := node.(*plan.ForeignScan)
-		return sent || ok && slices.ContainsFunc(c.Catalog.Family(scan.Relation.Table), (*catalog.Table).IsRemote)
-	})
 }

@@ -161,7 +161,7 @@ func (d *dependent) pinned(e *expr.Expr, keys []expr.Var) *expr.Expr {
 	if !e.FailsOnRows() || len(keys) == 0 {
 		return e
 	}
-	return expr.New(expr.Case, e.Type, equal(d.Context, keys[0].Expr(), keys[0].Expr(), true), e, expr.NewNull(e.Type))
+	return expr.New(expr.Case, e.Type, d.Equal(keys[0].Expr(), keys[0].Expr(), true), e, expr.NewNull(e.Type))
 }
 
 func (d *dependent) newKeys() (keys []expr.Var) {

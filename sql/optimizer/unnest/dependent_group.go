@@ -24,7 +24,7 @@ func (d *dependent) aggregate(n *plan.Aggregate, input perValue) perValue {
 	domain := d.domain()
 	join := &plan.Join{Kind: plan.Left, Left: domain, Right: n}
 	for i, key := range keys {
-		join.On = append(join.On, equal(d.Context, domain.KeyVars[i].Expr(), key.Expr(), d.nullable[i]))
+		join.On = append(join.On, d.Equal(domain.KeyVars[i].Expr(), key.Expr(), d.nullable[i]))
 		d.nullable[i] = true
 	}
 	project := &plan.Project{Input: join, Vars: slices.Clone(domain.KeyVars), Exprs: expr.Exprs(domain.KeyVars)}

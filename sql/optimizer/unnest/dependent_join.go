@@ -30,7 +30,7 @@ func (d *dependent) join(n *plan.Join) perValue {
 		right = d.rewrite(n.Right)
 		n.Right = right.node
 		for i, key := range keys {
-			same = append(same, equal(d.Context, key.Expr(), right.keys[i].Expr(), true))
+			same = append(same, d.Equal(key.Expr(), right.keys[i].Expr(), true))
 		}
 	}
 	plan.MapExprs(n, func(e *expr.Expr) *expr.Expr { return d.bind(e, keys) })

@@ -28,18 +28,9 @@ type keyedRows struct {
 // matching returns the conditions of the join back to the outer rows, given the columns that the keys have become.
 func (r keyedRows) matching(c *pass.Context, keys []*expr.Expr) (on []*expr.Expr) {
 	for i, value := range r.values {
-		on = append(on, equal(c, value, keys[i], r.nullable[i]))
+		on = append(on, c.Equal(value, keys[i], r.nullable[i]))
 	}
 	return on
-}
-
-// equal is "=", or IS NOT DISTINCT FROM.
-func equal(c *pass.Context, a, b *expr.Expr, nullable bool) *expr.Expr {
-	e := c.Operator("=", a, b)
-	if nullable && e.Op == expr.Call {
-		return expr.New(expr.NotDistinct, types.Bool, e.Args...).WithFunc(e.Func)
-	}
-	return e
 }
 
 // identities returns some values, and then whatever else tells them apart: 1.0 equals 1.00, but their texts differ.
@@ -66,7 +57,7 @@ func (o *outer) rowsFor(whole, body plan.Node, params []expr.Var, args, guard []
 	const fewRows = 0.25
 	switch {
 	case props.CanFail(whole), whole != body && slices.ContainsFunc(plan.Exprs(whole), readsOuter(params)):
-	case ReadsServers(o.Context, body) && o.Rows(o.node) < fewRows*access.TableRows(o.Context, body) &&
+	case o.ReadsServers(body) && o.Rows(o.node) < fewRows*access.TableRows(o.Context, body) &&
 		(props.Server(body) == 0 || props.Server(body) != props.Server(o.node)):
 		guard = nil
 	default:
@@ -124,7 +115,7 @@ func (o *outer) throughDomain(body plan.Node, params []expr.Var, args, guard []*
 func (o *outer) domain(values, guard []*expr.Expr) func() *plan.Aggregate {
 	o.noteOrder()
 	source := o.node
-	if scan, ok := source.(*plan.Scan); !ok || ReadsServers(o.Context, scan) || !props.Repeatable(scan) {
+	if scan, ok := source.(*plan.Scan); !ok || o.ReadsServers(scan) || !props.Repeatable(scan) {
 		with := plan.NewWith("outer rows", o.node)
 		o.stored, o.node = append(o.stored, with), &plan.CTEScan{CTE: with.CTE, Vars: with.CTE.Vars}
 		source = o.node

@@ -160,7 +160,7 @@ func inModify(c *pass.Context, n *plan.Modify) {
 		for _, e := range read {
 			copied := c.Names.For(e)
 			copies.Add(copied, e)
-			unchanged = append(unchanged, equal(c, e, copied.Expr(), true))
+			unchanged = append(unchanged, c.Equal(e, copied.Expr(), true))
 		}
 		again := plan.NewCloner(c.Names).Expr(value)
 		again.Walk(func(e *expr.Expr) {

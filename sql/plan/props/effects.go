@@ -1,6 +1,7 @@
 package props
 
 import (
+	"github.com/tributarydb/tributary/sql/catalog"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/plan"
 )
@@ -19,4 +20,17 @@ func CanFail(node plan.Node) bool { return plan.Effects(node).Has(expr.CanFail) 
 // Writes reports whether a tree changes a table.
 func Writes(node plan.Node) bool {
 	return plan.Any(node, func(n plan.Node) bool { _, ok := n.(*plan.Modify); return ok })
+}
+
+// ScansAndJoins reports whether a tree has the same rows whenever its statement reads it, and neither groups, sorts nor limits them.
+func ScansAndJoins(tree plan.Node) bool {
+	return Outer(tree).Empty() && !plan.Any(tree, func(node plan.Node) bool {
+		switch n := node.(type) {
+		case *plan.Scan:
+			return n.Relation.Kind == catalog.System || !Repeatable(n)
+		case *plan.Filter, *plan.Project, *plan.Join, *plan.Append:
+			return !Repeatable(n)
+		}
+		return true
+	})
 }

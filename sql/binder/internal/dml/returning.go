@@ -50,8 +50,11 @@ func (b *Binder) returning(node *plan.Modify, w *written, list []*pg.Node, other
 	}
 	node.Returns, node.Result = true, append(slices.Clone(row.Rows.Vars), row.Rows.TableOID)
 	versions := []expr.Var{row.Rows.Version, b.Vars.NewColumn(row.Name, "xmax", types.XID).Var}
+	xmax := scope.Column{Output: plan.Output{Var: versions[1], Name: "xmax"}}
 	if w.base.Versions != nil {
-		row.Versions = []scope.Column{{Output: plan.Output{Var: versions[0], Name: "xmin"}}, {Output: plan.Output{Var: versions[1], Name: "xmax"}}}
+		row.Versions = []scope.Column{{Output: plan.Output{Var: versions[0], Name: "xmin"}}, xmax}
+	} else if node.Command == plan.Insert && node.Target.Relation.IsDistributed() { // "xmax = 0" tells an upsert's new rows
+		row.Versions = []scope.Column{xmax}
 	}
 	returnVersions := func(reads expr.Set) {
 		if !node.ReturnsVersions && reads.Meets(expr.SetOf(versions)) {

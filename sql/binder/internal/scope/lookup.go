@@ -61,7 +61,8 @@ func systemColumn(src *Source, name string) (*Column, error) {
 		return nil, pgerr.Unsupported(`system column "xmin" in this place`).
 			WithDetail("Only the queries and writes of a table that is stored on this server can read it.")
 	case "xmax":
-		return nil, pgerr.Unsupported(`system column "xmax" outside the RETURNING list of a local table`)
+		return nil, pgerr.Unsupported(`system column "xmax" in this place`).
+			WithDetail("Only RETURNING can read it, after a write of a local table or an INSERT into a distributed one.")
 	case "cmin", "cmax":
 		return nil, pgerr.Unsupported(`system column "%s"`, name)
 	}

@@ -88,7 +88,8 @@ func hashWords(hashes []uint64, key *vector.Vector, rows []int32) {
 	const lowBits = 1<<PartBits - 1
 	for _, i := range rows {
 		word := uint64(key.Words[i] & -vector.BoolWord(!key.IsNull(i)))
-		rotation := spread(word>>PartBits) >> (64 - PartBits) // so that multiples of 16 do not all meet
+		// The rotation keeps multiples of 16 from all meeting. It must not follow the bits by which a part's table places them.
+		rotation := mix(0, word>>PartBits) >> 24
 		part := (word + rotation) & lowBits
 		hashes[i] = mix(0, word)&^lowBits | part
 	}

@@ -183,3 +183,31 @@ func TestTableTellsApartKeysWithOneTag(t *testing.T) {
 		}
 	}
 }
+
+// Times in whole seconds, and other keys at even steps, must not crowd into a part of the slots.
+func TestEvenlySpacedWordsLieNearTheirHomes(t *testing.T) {
+	keyTypes := []types.Type{types.Int8}
+	for _, step := range []int64{1000, 1_000_000, 60_000_000, 3_600_000_000, 86_400_000_000, 1 << 32} {
+		for _, onePart := range []bool{false, true} {
+			probe, table, keys := NewProbe(keyTypes), NewTable(keyTypes), vector.New(vector.Int)
+			table.OnePart = onePart
+			for batch := range int64(100) {
+				keys.Reset(1000)
+				for i := range keys.Words {
+					keys.Words[i] = (1000*batch + int64(i)) * step
+				}
+				hashes := probe.Hash([]*vector.Vector{keys}, vector.All(keys.Len()))
+				probe.AddHashed(table, slices.DeleteFunc(slices.Clone(vector.All(keys.Len())), func(i int32) bool { return onePart && hashes[i]%(1<<PartBits) != 0 }))
+			}
+			words, distance := &table.words, 0
+			for at, slot := range words.slots {
+				if slot.id != 0 {
+					distance += (at - int(words.home(slot.tag))) & (len(words.slots) - 1)
+				}
+			}
+			if count := int(words.count); count < 5000 || onePart && count > 7500 || distance > 3*count {
+				t.Errorf("steps of %d, one part %t: %d keys lie %d slots from their homes in all", step, onePart, count, distance)
+			}
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/tributarydb/tributary/sql/internal/regex"
 	"github.com/tributarydb/tributary/sql/locale"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
 	"github.com/tributarydb/tributary/sql/vector"
 )
@@ -45,14 +46,17 @@ func regexFunction(name string, result types.Type, impl builtin.Impl, args ...ty
 	return builtin.Scalar(name, result, impl, args...).RunsOnShards().AvailableSince(sameRegexesSince).WithCtypes().MatchingText().WithCost(100)
 }
 
-// regexCache holds the pattern that a site compiled last.
+// regexCache holds the pattern that a site used last, and some before it, as for a list of patterns or a join to a table of them.
 type regexCache struct {
 	*regex.Regex
 	pattern, letters string
 	global           bool
+	earlier          map[[2]string]*regex.Regex
 	buffer           []byte
 	site             *builtin.Site
 }
+
+var keptPatterns = threshold.Of(32, 2)
 
 func withRegex(f func(*regexCache, *builtin.Site, []vector.Value) (vector.Value, error)) builtin.Impl {
 	return builtin.PerRowWith(func() builtin.RowFunc {
@@ -79,12 +83,19 @@ func (c *regexCache) compile(function, pattern, letters string) error {
 		return pgerr.New(pgerr.InvalidParameterValue, `%s() does not support the "global" option`, function)
 	}
 	flags.Unicode = c.site.Ctype != locale.ASCII
-	re, err := regex.Compile(pattern, flags)
-	if err == nil {
-		re.Heed(c.site.Session.Context())
-		c.Regex, c.pattern, c.letters, c.global = re, strings.Clone(pattern), strings.Clone(letters), flags.Global
+	re := c.earlier[[2]string{pattern, letters}]
+	if re == nil {
+		if re, err = regex.Compile(pattern, flags); err != nil {
+			return err
+		}
+		if c.earlier == nil || len(c.earlier) == keptPatterns {
+			c.earlier = map[[2]string]*regex.Regex{}
+		}
+		c.earlier[[2]string{strings.Clone(pattern), strings.Clone(letters)}] = re
 	}
-	return err
+	re.Heed(c.site.Session.Context())
+	c.Regex, c.pattern, c.letters, c.global = re, strings.Clone(pattern), strings.Clone(letters), flags.Global
+	return nil
 }
 
 func regexTest(letters string, want bool) builtin.Impl {

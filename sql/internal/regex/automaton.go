@@ -17,7 +17,9 @@ type automaton struct {
 	prog *syntax.Prog
 	// anchors has all that it tests for.
 	anchors syntax.EmptyOp
-	states  map[string]*state
+	// constraints has the lookaround that each group stands for, or -1.
+	constraints []int
+	states      map[string]*state
 	// starts has the first state, by the neighbour before it.
 	starts [len(neighbours)]*state
 	// visited has the number of the last step that met each instruction.
@@ -34,6 +36,9 @@ type state struct {
 	before neighbour
 	// matched says that a match ended before the character that led here. An anchor can be tested only once that is known.
 	matched bool
+	// answers, if not nil, says how some lookarounds have turned out here. A state that asks is only a stand-in.
+	answers []byte
+	asks    *question
 	next    [endOfText + 1]*state
 	beyond  map[rune]*state // ASCII
 }
@@ -70,7 +75,7 @@ func neighbourOf(r rune, wide bool) neighbour {
 
 func newAutomaton(p *program, tree *syntax.Regexp) *automaton {
 	prog, _ := syntax.Compile(tree.Simplify()) // which never fails
-	a := &automaton{program: p, prog: prog, visited: make([]int, len(prog.Inst)), states: map[string]*state{}}
+	a := &automaton{program: p, prog: prog, constraints: lookaroundsOf(tree), visited: make([]int, len(prog.Inst)), states: map[string]*state{}}
 	for _, inst := range prog.Inst {
 		if inst.Op == syntax.InstEmptyWidth {
 			a.anchors |= syntax.EmptyOp(inst.Arg)
@@ -91,18 +96,20 @@ func (a *automaton) neighbour(r rune) neighbour {
 func (a *automaton) forget() { a.states, a.starts = map[string]*state{}, [len(neighbours)]*state{} }
 
 // stateOf takes pcs in ascending order.
-func (a *automaton) stateOf(pcs []uint32, before neighbour, matched bool) *state {
-	key := []byte{byte(before), 0}
+func (a *automaton) stateOf(pcs []uint32, before neighbour, matched bool, answers []byte) *state {
+	key := append([]byte{byte(before), 0}, answers...)
 	if matched {
 		key[1] = 1
+	} else if answers != nil {
+		key[1] = 2
 	}
 	for _, pc := range pcs {
 		key = binary.AppendUvarint(key, uint64(pc))
 	}
 	s := a.states[string(key)]
 	if s == nil {
-		s = &state{pcs: slices.Clone(pcs), before: before, matched: matched}
-		a.charge(8*len(s.next) + 8*len(pcs))
+		s = &state{pcs: slices.Clone(pcs), before: before, matched: matched, answers: answers}
+		a.charge(8*len(s.next) + 8*len(pcs) + 2*len(answers))
 		a.states[string(key)] = s
 	}
 	return s
@@ -128,8 +135,16 @@ func (a *automaton) step(from *state, r rune) *state {
 			matched = true
 		case syntax.InstAlt, syntax.InstAltMatch:
 			due = append(due, inst.Out, inst.Arg)
-		case syntax.InstCapture, syntax.InstNop:
+		case syntax.InstNop:
 			due = append(due, inst.Out)
+		case syntax.InstCapture:
+			switch look := a.constraints[inst.Arg/2]; {
+			case look >= 0 && (from.answers == nil || from.answers[look] == unasked):
+				a.charge(8 * len(from.next))
+				return &state{asks: &question{lookaround: look}}
+			case look < 0 || from.answers[look] == answeredYes:
+				due = append(due, inst.Out)
+			}
 		case syntax.InstEmptyWidth:
 			if syntax.EmptyOp(inst.Arg)&^holds == 0 {
 				due = append(due, inst.Out)
@@ -141,7 +156,7 @@ func (a *automaton) step(from *state, r rune) *state {
 		}
 	}
 	slices.Sort(pcs)
-	return a.stateOf(slices.Compact(pcs), after, matched)
+	return a.stateOf(slices.Compact(pcs), after, matched, nil)
 }
 
 // advance returns the state after the character at a place, and that character's size. The state is nil if the search has been stopped.
@@ -150,18 +165,25 @@ func (a *automaton) advance(s *state, at int) (_ *state, size int) {
 		return nil, 0
 	}
 	r, size := utf8.DecodeRune(a.text[at:])
-	switch {
-	case size == 0:
-		if s.next[endOfText] == nil {
-			s.next[endOfText] = a.step(s, -1)
+	if size == 0 {
+		r = -1
+	}
+	next := a.follow(s, r)
+	for ; next.asks != nil; next = a.follow(s, r) {
+		s = a.answer(s, next.asks, at)
+	}
+	return next, size
+}
+
+// follow is step, made once for each state and character.
+func (a *automaton) follow(s *state, r rune) *state {
+	if r < utf8.RuneSelf {
+		known := &s.next[min(uint32(r), endOfText)]
+		if *known == nil {
+			*known = a.step(s, r)
 		}
-		return s.next[endOfText], 0
-	case r < utf8.RuneSelf:
-		if s.next[r] == nil {
-			s.next[r] = a.step(s, r)
-		}
-		return s.next[r], size
-	case s.beyond == nil:
+		return *known
+	} else if s.beyond == nil {
 		s.beyond = map[rune]*state{}
 	}
 	next := s.beyond[r]
@@ -171,7 +193,7 @@ func (a *automaton) advance(s *state, at int) (_ *state, size int) {
 		next = a.step(s, r)
 		s.beyond[r] = next
 	}
-	return next, size
+	return next
 }
 
 func (a *automaton) start(at int) *state {
@@ -180,7 +202,7 @@ func (a *automaton) start(at int) *state {
 		before = a.neighbour(r)
 	}
 	if a.starts[before] == nil {
-		a.starts[before] = a.stateOf([]uint32{uint32(a.prog.Start)}, before, false)
+		a.starts[before] = a.stateOf([]uint32{uint32(a.prog.Start)}, before, false, nil)
 	}
 	return a.starts[before]
 }
@@ -201,7 +223,7 @@ func (a *automaton) scan(at, limit int, yield func(end int) bool) {
 		if at < len(text) && text[at] < utf8.RuneSelf {
 			next = s.next[text[at]]
 		}
-		if next == nil {
+		if next == nil || next.asks != nil {
 			next, size = a.advance(s, at)
 		}
 		if next == nil || next.matched && !yield(at) || at >= limit {

@@ -9,18 +9,13 @@ import (
 	"unicode/utf8"
 )
 
-// Package syntax has no back references or lookaround, and the libraries that do take the first match and not the longest.
+// Package syntax has no back references, and the libraries that do take the first match and not the longest.
 // So the translator writes each as a named group, and a pattern that has any is run here, from its syntax tree.
 
 // The names of such groups, which a number follows.
-const (
-	lookahead, notAhead   = "ahead", "notahead"
-	lookbehind, notBehind = "behind", "notbehind"
-	backReference         = "same"
-	foldedReference       = "alike"
-)
+const backReference, foldedReference = "same", "alike"
 
-// The bounds on one search.
+// The bounds on the search from one start.
 const (
 	maxSteps = 10_000_000
 	maxCalls = 500_000 // that are in progress
@@ -35,6 +30,8 @@ type backtracker struct {
 
 	spans        []int // of the groups
 	steps, calls int
+	// limit is the last place at which a better match could end.
+	limit int
 }
 
 func newBacktracker(p *program) (*backtracker, error) {
@@ -57,14 +54,18 @@ func newBacktracker(p *program) (*backtracker, error) {
 // find is Regex.Find. With anyWillDo it takes the first match that it comes to.
 func (b *backtracker) find(from int, anyWillDo bool) (best []int) {
 	text, wantsShortest := b.text, b.whole.prefers == shortest
-	b.steps, b.spans = 0, slices.Repeat([]int{-1}, 2*len(b.numbers))
+	b.spans = slices.Repeat([]int{-1}, 2*len(b.numbers))
 	for start := from; start <= len(text) && best == nil && !b.stopped(); start++ {
 		if start < len(text) && !utf8.RuneStart(text[start]) {
 			continue
 		}
+		b.steps, b.limit = 0, len(text)
 		b.match(b.tree, start, func(end int) bool {
 			if best == nil || end != best[1] && wantsShortest == (end < best[1]) {
 				best = append(append(best[:0], start, end), b.spans[2:]...)
+			}
+			if wantsShortest {
+				b.limit = best[1] - 1
 			}
 			return anyWillDo || !wantsShortest && end == len(text)
 		})
@@ -78,7 +79,7 @@ func (b *backtracker) match(re *syntax.Regexp, at int, then func(int) bool) bool
 		b.err = errTooComplex
 	}
 	b.calls++
-	done := b.stopped() || b.try(re, at, then)
+	done := b.stopped() || at <= b.limit && b.try(re, at, then)
 	b.calls--
 	return done
 }
@@ -162,35 +163,13 @@ func (b *backtracker) repeat(re *syntax.Regexp, least, most, at int, then func(i
 	return again() || least <= 0 && then(at)
 }
 
-// widest bounds the bytes that re can match, and is at most limit.
-func widest(re *syntax.Regexp, limit int) (width int) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		width = utf8.UTFMax * len(re.Rune)
-	case syntax.OpCharClass, syntax.OpAnyChar, syntax.OpAnyCharNotNL:
-		width = utf8.UTFMax
-	case syntax.OpStar, syntax.OpPlus, syntax.OpRepeat:
-		width = limit
-	}
-	for _, sub := range re.Sub {
-		width += widest(sub, limit)
-	}
-	return min(width, limit)
-}
-
 func (b *backtracker) group(re *syntax.Regexp, at int, then func(int) bool) bool {
 	name := strings.TrimRight(re.Name, "0123456789")
+	n, _ := strconv.Atoi(re.Name[len(name):]) // the translator wrote it
 	switch name {
-	case lookahead, notAhead:
-		return b.match(re.Sub[0], at, func(int) bool { return true }) == (name == lookahead) && then(at)
-	case lookbehind, notBehind:
-		found, earliest := false, max(0, at-widest(re.Sub[0], at))
-		for start := at; start >= earliest && !found; start-- {
-			found = (start == at || utf8.RuneStart(b.text[start])) && b.match(re.Sub[0], start, func(end int) bool { return end == at })
-		}
-		return found == (name == lookbehind) && then(at)
+	case lookaroundName:
+		return b.holds(n, at) && then(at)
 	case backReference, foldedReference:
-		n, _ := strconv.Atoi(re.Name[len(name):]) // the translator wrote it
 		span := b.spans[2*n:]
 		return span[0] >= 0 && b.literal(b.text[span[0]:span[1]], name == foldedReference, at, then)
 	}

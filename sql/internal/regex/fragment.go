@@ -154,3 +154,5 @@ func (f *fragment) repeated(least, most int, prefers preference) *fragment {
 	}
 	return all
 }
+
+func (f *fragment) afterAnyText() *fragment { return plain("(?s:.*)(?:" + f.source + ")") }

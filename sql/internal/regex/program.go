@@ -11,8 +11,9 @@ import (
 type program struct {
 	whole *fragment
 	// anywhere is whole after any text. It is nil if that can match only at the start.
-	anywhere *fragment
-	groups   int
+	anywhere    *fragment
+	groups      int
+	lookarounds []lookaround
 	// wide says that words have letters beyond ASCII.
 	wide bool
 	// slow is set for a pattern that no automaton can match.
@@ -35,12 +36,12 @@ func compile(pattern string, flags Flags) (_ *program, classifies bool, err erro
 	if t.err != nil {
 		return nil, false, t.err
 	}
-	if p.groups = len(t.closed); t.backtracks {
+	if p.groups, p.lookarounds = len(t.closed), t.lookarounds; t.backtracks {
 		p.slow, err = newBacktracker(p)
 		return p, t.classifies, err
 	}
 	if p.automatonOf(p.whole).prog.StartCond()&syntax.EmptyBeginText == 0 {
-		p.anywhere = plain("(?s:.*)(?:" + p.whole.source + ")")
+		p.anywhere = p.whole.afterAnyText()
 	}
 	return p, t.classifies, p.err
 }

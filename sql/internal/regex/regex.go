@@ -1,7 +1,7 @@
 // Package regex runs PostgreSQL's regular expressions. It translates them for package regexp/syntax, but cannot match with
 // package regexp, which has no shortest match and divides a match among groups as Perl does.
 //   - An automaton finds where a match starts and ends. Those of the pattern's parts then divide it among the groups.
-//   - Back references and lookaround, which no automaton can express, take a slower way.
+//   - It asks the automaton of a lookaround when it meets one. Back references, which no automaton can express, take a slower way.
 package regex
 
 import (
@@ -94,6 +94,7 @@ func (r *Regex) Err() error {
 // Matches reports whether text holds a match.
 func (r *Regex) Matches(text []byte) bool {
 	r.choose(text)
+	r.current.forgetText()
 	p := r.begin(text)
 	defer p.letGo()
 	if p.slow != nil {
@@ -106,6 +107,7 @@ func (r *Regex) Matches(text []byte) bool {
 // whole and then of each group, or -1 for a group that took no part.
 func (r *Regex) Find(text []byte, from int) []int {
 	r.choose(text)
+	r.current.forgetText()
 	return r.find(text, from)
 }
 

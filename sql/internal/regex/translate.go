@@ -27,9 +27,10 @@ type translator struct {
 	rest string
 	err  error
 	// closed says of each capturing group so far whether it has ended. looking counts the lookarounds around the place at hand.
-	closed     []bool
-	looking    int
-	backtracks bool
+	closed      []bool
+	looking     int
+	lookarounds []lookaround
+	backtracks  bool
 	// classifies is set if the pattern depends on which characters are letters. added counts the bytes of classes and cases.
 	classifies bool
 	added      int
@@ -40,11 +41,10 @@ var (
 	quantifier      = regexp.MustCompile(`^(?:[*+?]|\{(\d+)(,?)(\d*)(\}?))(\??)`)
 	reference       = regexp.MustCompile(`^\\([1-9]\d*)`)
 	ignorable       = regexp.MustCompile(`^(?:[\s\v]|#.*)*`)
-	// An edge of a word is just a boundary where the pattern has a word character on its inner side.
-	wordStart  = regexp.MustCompile(`^\\m(?:\w|\\[wd])(?:[^*?{]|$)`)
-	wordEnd    = regexp.MustCompile(`^(?:\w|\[[a-z][A-Z]\]|\[[A-Z][a-z]\]|\[\[:(?:word|digit):\]\])(?:\{1,\}\??)?$`)
-	codeEscape = regexp.MustCompile(`^(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]+|0[0-7]{0,2})`)
-	namedClass = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
+	codeEscape      = regexp.MustCompile(`^(?:u[[:xdigit:]]{4}|U[[:xdigit:]]{8}|x[[:xdigit:]]+|0[0-7]{0,2})`)
+	// With no locale's rules, a collating element or an equivalence class of one character is just that.
+	oneCharacter = regexp.MustCompile(`^\[(?s:\..\.|=.=)\]`)
+	namedClass   = regexp.MustCompile(`^\[:(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]`)
 )
 
 func (t *translator) translate() (whole *fragment) {
@@ -89,10 +89,15 @@ func (t *translator) next() rune {
 	return r
 }
 
-// more skips what expanded syntax ignores, and reports whether anything is left.
+// more skips comments and what expanded syntax ignores, and reports whether anything is left.
 func (t *translator) more() bool {
-	if t.expanded && !t.literal {
-		t.accept(ignorable.FindString(t.rest))
+	for skips := !t.literal; skips; {
+		if t.expanded {
+			t.accept(ignorable.FindString(t.rest))
+		}
+		if skips = t.accept("(?#"); skips {
+			_, t.rest, _ = strings.Cut(t.rest, ")")
+		}
 	}
 	return t.rest != ""
 }
@@ -110,14 +115,11 @@ func (t *translator) alternatives(depth int) *fragment {
 
 func (t *translator) branch(depth int) *fragment {
 	var pieces []*fragment
-	for piece := plain(""); t.more() && (t.literal || t.rest[0] != ')' && t.rest[0] != '|'); pieces = append(pieces, piece) {
-		switch {
-		case t.literal:
-			piece = plain(t.character(t.next()))
-		case wordStart.MatchString(t.rest) && t.accept(`\m`), wordEnd.MatchString(piece.source) && t.accept(`\M`):
-			piece = t.boundary(`\b`)
-		default:
-			piece = t.piece(depth)
+	for t.more() && (t.literal || t.rest[0] != ')' && t.rest[0] != '|') {
+		if t.literal {
+			pieces = append(pieces, plain(t.character(t.next())))
+		} else {
+			pieces = append(pieces, t.piece(depth))
 		}
 	}
 	return branch(pieces)
@@ -229,23 +231,27 @@ func (t *translator) group(open string, depth int) *fragment {
 
 // lookaround reads a constraint on the text before or after a place, if one comes next.
 func (t *translator) lookaround(depth int) (_ *fragment, found bool) {
-	for _, c := range [...][2]string{{"(?=", lookahead}, {"(?!", notAhead}, {"(?<=", lookbehind}, {"(?<!", notBehind}} {
-		if depth <= maxDepth && t.accept(c[0]) {
+	for _, opening := range [...]string{"(?=", "(?!", "(?<=", "(?<!"} {
+		if depth <= maxDepth && t.accept(opening) {
 			t.looking++
-			group := t.group("(?P<"+c[1]+">", depth)
-			t.looking, t.backtracks = t.looking-1, true
-			return &fragment{source: group.source, repeats: group.repeats}, true
+			look := lookaround{sought: t.group("(?:", depth), behind: strings.Contains(opening, "<"), negated: strings.Contains(opening, "!")}
+			if t.looking--; look.behind {
+				look.sought = look.sought.afterAnyText()
+			}
+			return plain(t.standIn(look)), true
 		}
 	}
-	switch {
-	case t.accept(`\m`), t.accept("[[:<:]]"):
-		t.backtracks = true
-		return t.boundary(`\b(?P<` + lookahead + ">[" + t.class("[:word:]") + "])"), true
-	case t.accept(`\M`), t.accept("[[:>:]]"):
-		t.backtracks = true
-		return t.boundary(`\b(?P<` + notAhead + ">[" + t.class("[:word:]") + "])"), true
+	starts := t.accept(`\m`) || t.accept("[[:<:]]")
+	if !starts && !t.accept(`\M`) && !t.accept("[[:>:]]") {
+		return nil, false
 	}
-	return nil, false
+	return t.boundary(`\b` + t.standIn(lookaround{sought: plain("[" + t.class("[:word:]") + "]"), negated: !starts})), true
+}
+
+// standIn returns the group that stands for a lookaround.
+func (t *translator) standIn(look lookaround) string {
+	t.lookarounds = append(t.lookarounds, look)
+	return fmt.Sprintf("(?P<%s%d>)", lookaroundName, len(t.lookarounds)-1)
 }
 
 // backReference reads a backslash and digits. Several that name no group are the octal code of a character.
@@ -335,8 +341,10 @@ func (t *translator) bracket() string {
 				name = "[:alpha:]"
 			}
 			set = append(set, t.class(name)...)
+		case oneCharacter.MatchString(t.rest):
+			set = t.appendRange(set)
 		case t.accept("[."), t.accept("[="), t.accept("[:<"), t.accept("[:>"):
-			t.stop(pgerr.Unsupported("a collating element or word edge in a bracket expression"))
+			t.stop(pgerr.Unsupported("a named collating element or word edge in a bracket expression"))
 		case t.accept("[:"):
 			t.fail("invalid character class")
 		default:
@@ -346,11 +354,20 @@ func (t *translator) bracket() string {
 	return string(set) + "]"
 }
 
+func (t *translator) bracketElement() (r rune, class string) {
+	if element := oneCharacter.FindString(t.rest); element != "" && t.accept(element) {
+		r, _ = utf8.DecodeRuneInString(element[len("[."):])
+		return r, ""
+	}
+	return t.element()
+}
+
 func (t *translator) appendRange(set []byte) []byte {
-	low, class := t.element()
+	low, class := t.bracketElement()
 	high, endClass := low, ""
 	if len(t.rest) > 1 && t.rest[1] != ']' && t.accept("-") {
-		if high, endClass = t.element(); class != "" || endClass != "" || high < low {
+		high, endClass = t.bracketElement()
+		if chained := len(t.rest) > 1 && t.rest[0] == '-' && t.rest[1] != ']'; chained || class != "" || endClass != "" || high < low {
 			t.fail("invalid character range")
 		}
 	}

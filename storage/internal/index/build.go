@@ -24,6 +24,19 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 	defer snapshot.Release()
 	duplicate, rows := row.None, 0
 	var postings run
+	var entries orderedRun
+	// With every entry written first, a concurrent writer of the same key either finds this one, or is found.
+	write := func(e Entries) error {
+		h.order = vector.NotNull(h.order[:0], e.Rows, e.Keys.Vector)
+		doubtful, err := h.add(ctx, t, e, true)
+		for k := 0; k < len(doubtful) && err == nil; k++ {
+			id := row.ID(e.IDs.Words[doubtful[k]])
+			if err = h.checkUnique(ctx, t, e.Keys, doubtful[k], id); errors.Is(err, errDuplicate) {
+				duplicate = id
+			}
+		}
+		return err
+	}
 	err = h.heap.EachBatch(ctx, h.Keyer.Columns(), snapshot, func(b *vector.Batch, ids *vector.Vector) error {
 		keys, err := h.Keyer.Keys(b)
 		if err != nil {
@@ -31,18 +44,15 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 		}
 		rows += b.Len()
 		h.order = vector.NotNull(h.order[:0], b.Rows, keys.Vector)
-		if h.Keyer.Inverted() && keys.Excluder == nil {
+		if keys.Excluder != nil {
+			return write(Entries{keys, ids, b.Rows, true})
+		} else if h.Keyer.Inverted() {
 			return h.gather(ctx, &postings, Entries{Keys: keys, IDs: ids})
 		}
-		// With every entry written first, a concurrent writer of the same key either finds this one, or is found.
-		doubtful, err := h.add(ctx, t, Entries{keys, ids, b.Rows, true}, true)
-		for k := 0; k < len(doubtful) && err == nil; k++ {
-			id := row.ID(ids.Words[doubtful[k]])
-			if err = h.checkUnique(ctx, t, keys, doubtful[k], id); errors.Is(err, errDuplicate) {
-				duplicate = id
-			}
+		if entries.add(keys, ids, h.order); entries.bytes() > h.set.runBytes {
+			return entries.drain(ctx, write)
 		}
-		return err
+		return nil
 	}, func(changed []row.ID) error {
 		if progress != nil {
 			progress(1, rows)
@@ -50,6 +60,9 @@ func (h *Handle) Build(ctx context.Context, t *txn.Txn, progress func(pages, row
 		rows = 0
 		return h.addOtherStates(t, changed)
 	})
+	if err == nil {
+		err = entries.drain(ctx, write)
+	}
 	if duplicate != row.None {
 		return duplicate, nil
 	} else if err == nil {

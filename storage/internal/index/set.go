@@ -18,7 +18,7 @@ type Set struct {
 	txns      *txn.Manager
 	shortcuts shortcuts
 	leaves    *leaf.Cache
-	// runBytes bounds the memory of each build of an inverted index.
+	// runBytes bounds the memory of each build of an index.
 	runBytes int64
 	// lists numbers the stored lists of entries to sweep.
 	lists   atomic.Uint64

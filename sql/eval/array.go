@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -140,6 +141,9 @@ func (c Compiler) mapArray(e *expr.Expr) Evaluator {
 func (c Compiler) quantified(e *expr.Expr) Evaluator {
 	left, element := e.Args[0].Type, e.Args[1].Type.Element()
 	test, decisive := c.operator(e, left, element), e.Op == expr.AnyOf
+	if e.Func.Compare == 0 && e.Args[1].Fixed() {
+		return c.eachElementInTurn(e, test, decisive)
+	}
 	pair := []*vector.Vector{vector.New(left.Kind), vector.New(element.Kind)}
 	results := vector.New(vector.Int)
 	// The array is often the same for every row.
@@ -177,5 +181,37 @@ func (c Compiler) quantified(e *expr.Expr) Evaluator {
 			}
 		}
 		return answer, nil
+	})
+}
+
+// eachElementInTurn is quantified for one array of patterns or the like. Each is then prepared once for a batch, and not for each row.
+func (c Compiler) eachElementInTurn(e *expr.Expr, test builtin.Kernel, decisive bool) Evaluator {
+	element, results := vector.New(e.Args[1].Type.Element().Kind), vector.New(vector.Int)
+	var undecided []int32
+	return c.apply(e, false, func(out *vector.Vector, args []*vector.Vector, rows []int32) error {
+		array, answer := args[1].Value(rows[0]), vector.BoolValue(!decisive)
+		var elements []vector.Value
+		if answer.Null = array.Null; !array.Null {
+			elements = types.ReadArray(array).Elements
+		}
+		undecided = append(undecided[:0], rows...)
+		for _, i := range rows {
+			out.Set(i, answer)
+		}
+		for k := 0; k < len(elements) && len(undecided) > 0; k++ {
+			element.Repeat(elements[k], vector.Extent(undecided))
+			results.Reset(element.Len())
+			if err := cmp.Or(context.Cause(c.Session.Context()), test(results, []*vector.Vector{args[0], element}, undecided)); err != nil {
+				return err
+			}
+			undecided = slices.DeleteFunc(undecided, func(i int32) bool {
+				result := results.Value(i)
+				if result.Null || result.True() == decisive {
+					out.Set(i, result)
+				}
+				return !result.Null && result.True() == decisive
+			})
+		}
+		return nil
 	})
 }

@@ -56,3 +56,12 @@ SELECT count(*) FILTER (WHERE n::text ~ ('^' || n % 40 || '$')), count(*) FILTER
 ----
 count:int8|count:int8
 39|39
+
+-- A list of patterns, with NULLs among them and among the texts.
+SELECT s, s LIKE ANY (ARRAY['a%', '%c']), s LIKE ANY (ARRAY[NULL, 'a%']), s NOT LIKE ALL (ARRAY['a%', NULL]), s ~ ALL (ARRAY['b', '^a']), s LIKE ANY ('{}'), s LIKE ALL (NULL::text[]) FROM (VALUES ('ab'), ('bc'), ('x'), (NULL)) v (s);
+----
+s:text|?column?:bool|?column?:bool|?column?:bool|?column?:bool|?column?:bool|?column?:bool
+ab|t|t|f|t|f|NULL
+bc|t|NULL|NULL|f|f|NULL
+x|f|NULL|NULL|f|f|NULL
+NULL|NULL|NULL|NULL|NULL|f|NULL

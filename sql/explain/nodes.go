@@ -201,6 +201,9 @@ func (w *writer) join(n *plan.Join) *step {
 	case plan.Hash, plan.HashAlternatives:
 		method, suffix = "Hash", " Join"
 	}
+	if n.Band != nil {
+		method, suffix = "Band", " Join"
+	}
 	keyed := n.Keyed
 	if n.Method == plan.HashAlternatives {
 		var branches []*expr.Expr

@@ -62,6 +62,8 @@ type Join struct {
 	JoinKeys
 	// Alternatives has the keys of each branch of an OR, which is among On. A pair must have those of some branch equal.
 	Alternatives []JoinKeys
+	// Band, if not nil, lets a NestedLoop try only the pairs whose ranges overlap. On still has the conditions that it came from.
+	Band *Band
 	// Provider, if not nil, is an extension's method, which stands in for Hash.
 	Provider     CustomProvider
 	ProviderName string
@@ -88,6 +90,9 @@ type JoinKeys struct {
 	// Keyed are the conditions that the keys came from.
 	Keyed []*expr.Expr
 }
+
+// Band has the start and the end of a range for each input. In "x BETWEEN low AND high", that of x starts and ends there.
+type Band struct{ Left, Right [2]*expr.Expr }
 
 // RuntimeFilter stands for the values that one of a hash join's RightKeys has, once the right input has been read.
 type RuntimeFilter struct{ Key int }
@@ -127,6 +132,10 @@ func (n *Join) Visit(v Visitor) {
 	v.input(&n.Right)
 	for _, list := range [][]*expr.Expr{n.On, n.LeftKeys, n.RightKeys, n.Args} {
 		v.exprs(list)
+	}
+	if n.Band != nil {
+		v.exprs(n.Band.Left[:])
+		v.exprs(n.Band.Right[:])
 	}
 	for _, keys := range n.Alternatives {
 		v.exprs(keys.LeftKeys)

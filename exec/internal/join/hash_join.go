@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"slices"
 
 	"github.com/tributarydb/tributary/exec/internal/keyed"
 	"github.com/tributarydb/tributary/exec/operator"
@@ -22,6 +23,8 @@ type hashJoin struct {
 	parallel bool
 	keys     *eval.List
 	probe    *keyed.JoinProbe
+	// bounds are those of the join's Band.
+	bounds *eval.List
 	// If the table spills, spilled yields the rows instead, from joins that joinRuns makes.
 	spilled  operator.Operator
 	dealing  bool
@@ -57,13 +60,17 @@ func withFilters(b operator.Builder, n *plan.Join, byKey []keyed.Filter) operato
 }
 
 func probing(b operator.Builder, n *plan.Join, left operator.Operator, table *joinTable) operator.Operator {
-	return &hashJoin{
+	j := &hashJoin{
 		matcher: newMatcher(b, n, &table.chains), Unary: operator.Unary{Input: left}, table: table, parallel: n.Parallel && table.depth == 0,
 		keys: b.Over(n.Left.Columns()).CompileList(n.LeftKeys), probe: keyed.NewJoinProbe(expr.Types(n.LeftKeys)),
 		joinRuns: func(left, right operator.Operator, depth int) operator.Operator {
 			return probing(b, n, left, newJoinTable(b, n, right, depth))
 		},
 	}
+	if n.Band != nil {
+		j.bounds = b.Over(n.Left.Columns()).CompileList(n.Band.Left[:])
+	}
+	return j
 }
 
 func (j *hashJoin) Open(ctx context.Context) error {
@@ -115,7 +122,11 @@ func (j *hashJoin) readLeft() error {
 	if t.rows.Rows == 0 {
 		j.pending = nil
 		return nil
-	} else if j.pending = in.Rows; len(t.keyColumns) == 0 {
+	} else if j.pending = in.Rows; t.band != nil && t.band.order != nil {
+		j.findInBand(in)
+		return nil
+	} else if len(t.keyColumns) == 0 {
+		j.stops = nil
 		clear(j.heads)
 		return nil
 	}
@@ -124,6 +135,15 @@ func (j *hashJoin) readLeft() error {
 		j.pending = t.index.Find(j.probe, keys, in.Rows, j.heads)
 	}
 	return err
+}
+
+func (j *hashJoin) findInBand(in *vector.Batch) {
+	bounds, err := j.bounds.Eval(in.Cols, in.Rows)
+	if err != nil { // the join's condition raises it, if any pair gets that far
+		bounds = nil
+	}
+	j.stops = slices.Grow(j.stops[:0], len(j.heads))[:len(j.heads)]
+	j.table.band.find(bounds, in.Rows, j.heads, j.stops)
 }
 
 func (j *hashJoin) Close() {

@@ -25,6 +25,7 @@ type joinTable struct {
 	keyColumns []*vector.Vector
 	index      keyed.JoinIndex
 	builders   indexBuilders
+	band       *bandIndex // or nil
 	// Past workMem, its rows go to spill instead. depth counts how often they have spilled before.
 	workMem int64
 	depth   int
@@ -42,6 +43,7 @@ func newJoinTable(b operator.Builder, n *plan.Join, input operator.Operator, dep
 	t := &joinTable{
 		chains: newChains(b, n), node: n, input: input, keys: b.Over(layout).CompileList(n.RightKeys), dealer: keyed.NewProbe(keyTypes),
 		index: keyed.NewJoinIndex(keyTypes, len(n.Filters) > 0), workMem: b.Run.HashMem(), depth: depth, file: b.SpillFile(n), builders: newIndexBuilders(b, n),
+		band: newBandIndex(b, n),
 	}
 	for _, key := range n.RightKeys {
 		column := vector.New(key.Type.Kind)
@@ -69,6 +71,8 @@ func (t *joinTable) Prepare(ctx context.Context) error {
 	var err error
 	if len(t.keyColumns) > 0 {
 		t.Chains, err = t.builders.build(&t.index, t.keyColumns)
+	} else if t.band != nil && t.band.usable() {
+		t.Chains = t.band.link()
 	} else {
 		t.Chains = oneChain(t.rows.Rows)
 	}
@@ -104,6 +108,10 @@ const indexBytesPerRow = 40
 
 func (t *joinTable) consume(b *vector.Batch) error {
 	size := t.rows.Size() + t.computed.Size() + indexBytesPerRow*int64(t.rows.Rows)
+	if t.band != nil {
+		t.band.add(b)
+		size += t.band.size()
+	}
 	if t.spill == nil && len(t.keyColumns) > 0 && t.depth < operator.MaxSpillDepth && t.held.Outgrows(size, t.workMem) {
 		if err := t.overflow(); err != nil {
 			return err
@@ -132,6 +140,9 @@ func (t *joinTable) Release() {
 	t.clear()
 	t.computed.Clear()
 	t.index.Clear()
+	if t.band != nil {
+		t.band.clear()
+	}
 	if t.spill != nil {
 		t.spill.file.Close()
 		t.spill.left.Release()

@@ -63,6 +63,7 @@ type matcher struct {
 
 	in      *vector.Batch // nil between batches
 	heads   []int32       // for each of its rows, the next right row to try
+	stops   []int32       // and the one at which to stop, or nil for the end of each chain
 	pending []int32       // its rows that have one
 	matched []bool
 
@@ -155,15 +156,18 @@ func (m *matcher) candidates() {
 	settles := m.kind == plan.Semi || m.kind == plan.Anti
 	for len(m.pending) > 0 && len(lefts) < vector.MaxRows {
 		i := m.pending[0]
-		at := m.heads[i]
-		if settles && m.matched[i] {
-			at = keyed.Absent
+		at, stop := m.heads[i], keyed.Absent
+		if m.stops != nil {
+			stop = m.stops[i]
 		}
-		for ; at != keyed.Absent && len(lefts) < vector.MaxRows; at = next[at] {
+		if settles && m.matched[i] {
+			at = stop
+		}
+		for ; at != stop && len(lefts) < vector.MaxRows; at = next[at] {
 			lefts, rights = append(lefts, i), append(rights, at)
 		}
 		m.heads[i] = at
-		if at == keyed.Absent {
+		if at == stop {
 			m.pending = m.pending[1:]
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tributarydb/tributary/sql/plan/props"
 	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/types"
+	"github.com/tributarydb/tributary/sql/vector"
 )
 
 // worthSwapping is the number of rows from which the smaller side is the one held in memory.
@@ -46,6 +47,8 @@ func ChooseJoinMethods(c *pass.Context, node plan.Node) plan.Node {
 	case len(keys.Keyed) == 0:
 		if n.Alternatives = alternativesOf(c, n); n.Alternatives != nil {
 			n.Method = plan.HashAlternatives
+		} else {
+			n.Band = bandOf(n)
 		}
 	case !hashes && merges: // a hash join is the faster, even where indexes give the order
 		n.Method, n.JoinKeys, n.On = plan.MergeJoin, keys, rest
@@ -122,6 +125,38 @@ next:
 		return alternatives
 	}
 	return nil
+}
+
+// bandOf finds, among a join's conditions, one that keeps a right value at or below a left one, and another that keeps one at or above. Otherwise it returns nil.
+func bandOf(n *plan.Join) *plan.Band {
+	var band plan.Band
+	left, right := plan.ColumnSet(n.Left), plan.ColumnSet(n.Right)
+	for _, e := range n.On {
+		if e.Comparison() == 0 || e.Effects()&^(expr.CanFail|expr.ReadsSession) != 0 {
+			continue
+		}
+		l, r := e.Sides(left, right)
+		compare := e.Comparison()
+		if l == e.Args[0] {
+			compare = compare.Commuted()
+		}
+		switch {
+		case r == nil || !ordersAlike(l.Type, r.Type):
+		case compare&^builtin.Equal == builtin.Less && band.Right[0] == nil:
+			band.Right[0], band.Left[1] = r, l
+		case compare&^builtin.Equal == builtin.Greater && band.Right[1] == nil:
+			band.Right[1], band.Left[0] = r, l
+		}
+	}
+	if band.Right[0] == nil || band.Right[1] == nil || !ordersAlike(band.Right[0].Type, band.Right[1].Type) || plan.OwnEffects(n).Has(expr.Volatile) {
+		return nil
+	}
+	return &band
+}
+
+func ordersAlike(a, b types.Type) bool {
+	integers := a.Kind == vector.Int && b.Kind == vector.Int && a.Category == types.CategoryNumeric && b.Category == types.CategoryNumeric
+	return integers || a.Is(b) && a.Collation.OrdersLike(b.Collation)
 }
 
 func sorted(c *pass.Context, node plan.Node, keys []*expr.Expr) plan.Node {

@@ -31,6 +31,14 @@ func rescale(v vector.Value, scale int, round bool) (vector.Value, error) {
 			return New(padded, scale), nil
 		}
 	}
+	if n, ok := CompactOf(v); ok && scale >= 0 && drop > 0 && drop < len(powers) { // as a quotient often is
+		rest, _ := n.widened().over(uint64(powers[drop]))
+		if round {
+			rest = n.widened().roundedOver(uint64(powers[drop]))
+		}
+		n, _ = rest.compact(scale, n.negative) // it has only shrunk
+		return n.Value(nil), nil
+	}
 	n, _ := ToBig(v)
 	if round || drop < 0 {
 		return FromBig(shift(n, -drop), scale)

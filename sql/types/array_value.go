@@ -119,9 +119,20 @@ func ReadArray(v vector.Value) Array {
 }
 
 // Elements yields the elements of an array that is not NULL.
-func Elements(v vector.Value) iter.Seq[vector.Value] {
-	_, items := ReadShape(v)
-	return Items(items)
+func Elements(v vector.Value) iter.Seq[vector.Value] { return Items(itemsOf(v)) }
+
+// AppendElements lists them, and allocates nothing if dst has room.
+func AppendElements(dst []vector.Value, v vector.Value) []vector.Value {
+	for element := range Items(itemsOf(v)) {
+		dst = append(dst, element)
+	}
+	return dst
+}
+
+func itemsOf(v vector.Value) []byte {
+	var room [MaxDimensions]Dimension
+	_, items := readShapeInto(room[:0], v)
+	return items
 }
 
 // ReadShape returns the dimensions of an array that is not NULL, and its elements as items.

@@ -43,14 +43,19 @@ func withElementOrder(newFunc func(types.Ordered) builtin.RowFunc) builtin.Impl 
 // matchElements tests whether argument whole holds all the elements of the other, or with some, any of them.
 func matchElements(whole int, some bool) builtin.Impl {
 	return withElementOrder(func(order types.Ordered) builtin.RowFunc {
-		var sorted []vector.Value
+		var held, sought []vector.Value
 		return func(_ *builtin.Site, args []vector.Value) (vector.Value, error) {
-			sorted = slices.DeleteFunc(slices.AppendSeq(sorted[:0], types.Elements(args[whole])), builtin.IsNull)
-			slices.SortFunc(sorted, order.Compare)
-			for v := range types.Elements(args[1-whole]) {
+			held, sought = slices.DeleteFunc(types.AppendElements(held[:0], args[whole]), builtin.IsNull), types.AppendElements(sought[:0], args[1-whole])
+			const fewSought = 4 // for which a sort would cost more than it saves
+			if len(sought) > fewSought {
+				slices.SortFunc(held, order.Compare)
+			}
+			for _, v := range sought {
 				found := false
-				if !v.Null {
-					_, found = slices.BinarySearchFunc(sorted, v, order.Compare)
+				if !v.Null && len(sought) > fewSought {
+					_, found = slices.BinarySearchFunc(held, v, order.Compare)
+				} else if !v.Null {
+					found = slices.ContainsFunc(held, func(own vector.Value) bool { return order.Compare(own, v) == 0 })
 				}
 				if found == some {
 					return vector.BoolValue(some), nil

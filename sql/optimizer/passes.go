@@ -82,6 +82,7 @@ var passes = []step{
 	always("offer_conditions", physical.OfferConditions),
 	optional(pass.MergeSorted, each(distribute.MergeSorted)),
 	{phase: AfterPushdown},
+	optional(pass.FlattenSetFunctions, each(physical.FlattenSetFunctions)),
 	always("trim_scans", each(physical.TrimScans)),
 	{phase: Placing},
 	optional(pass.PushKeyFilters, each(physical.PushRuntimeFilters)),

@@ -222,3 +222,21 @@ SELECT EXISTS (SELECT FROM sale), EXISTS (SELECT FROM sale WHERE id < 0), EXISTS
 ----
 exists:bool|exists:bool|exists:bool|exists:bool
 t|f|t|f
+
+-- A function's rows keep their numbers, and meet conditions on both sides.
+SELECT n, count(*) FROM sale, unnest(tags, ARRAY[kind]) WITH ORDINALITY u (tag, k, n) WHERE tag <> 't1' AND (k IS NULL OR k < shop) GROUP BY 1 ORDER BY 1;
+----
+n:int8|count:int8
+1|1462
+2|2400
+
+-- Quotients are rounded, and arrays of few or many elements are compared.
+SELECT sum(round(total * 1000 / 7, 2)), sum(trunc(-total * 1000 / 3, 1)), sum(round(-total / 200000.0000000000000, 3)) FROM sale;
+----
+sum:numeric|sum:numeric|sum:numeric
+16447714.28|-38377921.6|0.000
+
+SELECT count(*) FILTER (WHERE tags @> '{u1,t1}'), count(*) FILTER (WHERE '{a,t0,b,u0,NULL,c}' @> tags), count(*) FILTER (WHERE tags && '{NULL,t2}'), count(*) FILTER (WHERE ARRAY[1, kind, 3, 3, 5] <@ ARRAY[5, 3, 1, 2]) FROM sale;
+----
+count:int8|count:int8|count:int8|count:int8
+400|400|800|874

@@ -268,3 +268,14 @@ id:int4|id:int4
 6|NULL
 7|NULL
 8|NULL
+
+-- Both ends of an index, and of two.
+SELECT min(at), max(at), max(shop) FROM sale WHERE kind <> 3;
+----
+min:timestamp|max:timestamp|max:int4
+2024-03-01 00:00:00|2024-03-10 17:06:00|60
+
+SELECT min(at), max(at) FROM sale WHERE shop = 99;
+----
+min:timestamp|max:timestamp
+NULL|NULL

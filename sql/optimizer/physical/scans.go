@@ -86,22 +86,27 @@ func limitSort(c *pass.Context, n *plan.Limit) {
 	}
 }
 
-// extremeByIndex feeds a lone min or max just the first row of an index.
+// extremeByIndex feeds calls of min and max just the first row of an index for each. Another call's row does them no harm.
 func extremeByIndex(c *pass.Context, n *plan.Aggregate) {
 	scan, _ := n.Input.(*plan.Scan)
-	if scan == nil || len(n.Keys) > 0 || len(n.Calls) != 1 || n.Calls[0].Filter != nil || len(scan.Relation.Indexes) == 0 {
+	if scan == nil || len(n.Keys) > 0 || len(n.Calls) == 0 || len(scan.Relation.Indexes) == 0 || n.Phase != plan.Complete ||
+		len(n.Calls) > 1 && !props.Repeatable(scan) {
 		return
 	}
-	call := n.Calls[0].Call
-	if call.Func.Aggregate.Extreme == 0 || n.Phase != plan.Complete {
-		return
+	firstRows := &plan.Append{Vars: scan.Vars}
+	for _, call := range n.Calls {
+		extreme := call.Call.Func.Aggregate.Extreme
+		if extreme == 0 || call.Filter != nil {
+			return
+		}
+		probe, value := plan.Shallow(scan), call.Call.Args[0]
+		probe.Filter = append(slices.Clone(scan.Filter), expr.New(expr.IsNotNull, types.Bool, value.Bare()))
+		if !access.InOrder(c, probe, []plan.SortKey{{Expr: value, Direction: types.Direction{Descending: extreme == builtin.Greater}}}, 1) {
+			return
+		}
+		firstRows.Inputs = append(firstRows.Inputs, &plan.Limit{Input: probe, Count: expr.NewInt8(1)})
 	}
-	probe := *scan
-	probe.Filter = append(slices.Clone(scan.Filter), expr.New(expr.IsNotNull, types.Bool, call.Args[0].Bare()))
-	key := plan.SortKey{Expr: call.Args[0], Direction: types.Direction{Descending: call.Func.Aggregate.Extreme == builtin.Greater}}
-	if access.InOrder(c, &probe, []plan.SortKey{key}, 1) {
-		n.Input = &plan.Limit{Input: &probe, Count: expr.NewInt8(1)}
-	}
+	n.Input = plan.Flatten(firstRows)
 }
 
 // TrimScans keeps the columns that only a scan's filter reads from being copied by the nodes above it.

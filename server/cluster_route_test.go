@@ -50,6 +50,7 @@ var routes = []struct {
 	{"WITH v AS (SELECT * FROM visits WHERE visitor > 3) SELECT count(*), (SELECT max(page) FROM v) FROM v", "Pull", 8, 4},
 	{"SELECT count(*) FROM visits WHERE kind NOT IN (SELECT kind FROM labels)", "Send", 6, 2},
 	{"SELECT count(*) FROM visits v WHERE visitor = (SELECT max(visitor) FROM visits WHERE kind = v.kind)", "Pull Send", 8, 18},
+	{"SELECT buyer, count(*) FROM orders WHERE tenant = (SELECT tenant FROM users WHERE email = 'u7') GROUP BY 1 ORDER BY 2, 1 LIMIT 2", "Route", 1, 2},
 	{"SELECT EXISTS (SELECT FROM visits)", "Pull", 6, 2},
 	{"SELECT page, count(*) FROM visits GROUP BY 1 ORDER BY 1 LIMIT 3", "Pull", 2, 6},
 	{"SELECT visitor / 1000, count(DISTINCT kind) FROM visits GROUP BY 1", "Pull", 2, 72},

@@ -78,3 +78,28 @@ INSERT INTO job VALUES (2, 99, 'again') ON CONFLICT (tenant, id) DO UPDATE SET s
 ----
 inserted:bool
 f
+
+-- A subquery may name the tenant, or none.
+SELECT count(*) FROM job WHERE tenant = (SELECT max(tenant) FROM done WHERE tenant = 1);
+----
+count:int8
+5
+
+SELECT count(*) FROM job WHERE tenant = (SELECT tenant FROM done WHERE tenant = 1 AND id = 4);
+----
+count:int8
+5
+
+SELECT count(*) FROM job WHERE tenant = (SELECT tenant FROM done WHERE tenant = 2);
+----
+count:int8
+0
+
+SELECT count(*) FROM job WHERE tenant = (SELECT id - 2 FROM done WHERE tenant = 1 AND id = 4);
+----
+count:int8
+10
+
+UPDATE job SET state = 'named' WHERE tenant = (SELECT tenant FROM done WHERE tenant = 1 AND id = 4);
+----
+UPDATE 5

@@ -203,9 +203,23 @@ func (pl *placer) ofFilter(p placement, conditions []*expr.Expr) placement {
 			if table := pl.outer[other.Bare().ID]; table != nil && colocated(table, p.table) {
 				p.reach, p.shards = oneShard, nil
 			}
+		} else if compare == builtin.Equal && other.Bare().Op == expr.Subquery {
+			p = pl.ofKeyFrom(p, other.Bare())
 		} else if conditions[i].Op == expr.Subquery {
 			p = pl.ofMembership(p, conditions[i])
 		}
+	}
+	return p
+}
+
+// ofKeyFrom confines rows whose key must equal a subquery's to that one's shard, as in "tenant = (SELECT id FROM tenants WHERE slug = 'a')".
+func (pl *placer) ofKeyFrom(p placement, value *expr.Expr) placement {
+	s := pl.filtered(value.Plan.(*plan.Subquery))
+	if s.Kind != plan.Scalar || len(s.Params) > 0 {
+		return p
+	}
+	if inner := pl.of(s.Input); inner.reach == oneShard && inner.shards != nil && colocated(inner.table, p.table) && inner.isKey(s.Result.Expr()) {
+		p.reach, p.shards = oneShard, inner.shards
 	}
 	return p
 }

@@ -139,7 +139,7 @@ func (f *sweepFile) check() error {
 	case f.Runs < 1:
 		return errors.New("runs must be positive")
 	}
-	return f.Link.Check()
+	return f.Check()
 }
 
 const maxShards = 64

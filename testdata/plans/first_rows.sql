@@ -119,3 +119,18 @@ QUERY PLAN:text
 HashAggregate  (cost=0.00..1001.00 rows=100 width=8)
   Group Key: (id / 1000)
   ->  Seq Scan on orders  (cost=0.00..1000.00 rows=100000 width=8)
+
+-- A search for orphans may find none, so it does not walk.
+-- ours
+EXPLAIN (COSTS OFF) SELECT id FROM orders WHERE NOT EXISTS (SELECT FROM customers WHERE id = customer) ORDER BY day LIMIT 10;
+----
+QUERY PLAN:text
+Limit
+  ->  Sort
+        Sort Key: orders.day
+        Sort Bound: '10'::bigint
+        ->  Hash Anti Join
+              Hash Cond: (customers.id = orders.customer)
+              ->  Seq Scan on orders
+                    Sort Cutoff: orders.day
+              ->  Seq Scan on customers

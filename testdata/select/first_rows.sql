@@ -279,3 +279,10 @@ SELECT min(at), max(at) FROM sale WHERE shop = 99;
 ----
 min:timestamp|max:timestamp
 NULL|NULL
+
+-- A total that reads an outer row is another for each.
+SELECT k, s, n FROM generate_series(1, 2) k, LATERAL (SELECT sum(id + k) OVER () s, count(*) FILTER (WHERE id > k) OVER () n FROM sale ORDER BY id LIMIT 1) page ORDER BY k;
+----
+k:int4|s:int8|n:int8
+1|2883600|2399
+2|2886000|2398

@@ -3,6 +3,7 @@ package physical
 import (
 	"slices"
 
+	"github.com/tributarydb/tributary/sql/builtin"
 	"github.com/tributarydb/tributary/sql/expr"
 	"github.com/tributarydb/tributary/sql/optimizer/access"
 	"github.com/tributarydb/tributary/sql/optimizer/pass"
@@ -60,9 +61,11 @@ func WalkIndexes(c *pass.Context, node plan.Node) plan.Node {
 		wanted += rows / c.Groups(*tree, ties)
 	}
 	// The other plan reads each table whole, or else finds all the rows by indexes.
-	cost += c.Rows(scan) * each
+	if cost += c.Rows(scan) * each; !joins.guessed {
+		cost *= min(1, wanted/rows)
+	}
 	other := min(access.TableRows(c, *tree), rows*(access.FetchCost+each)) + rows*access.SortCost
-	if cost*min(1, wanted/rows)*walkRisk > other && c.Settings.EnableSort {
+	if cost*walkRisk > other && c.Settings.EnableSort {
 		return node
 	}
 	if *tree = walk; whole {
@@ -79,6 +82,8 @@ type joinList struct {
 	conditions []*expr.Expr
 	// dependent are its left, semi and anti joins. Each may come anywhere after the inputs that its own conditions read.
 	dependent []*plan.Join
+	// guessed says that statistics cannot tell how many rows pass. A search for orphans may well find none, and so walk to the end.
+	guessed bool
 }
 
 // add reports false if the order of the joins might show, as with a condition that can fail.
@@ -86,9 +91,11 @@ func (l *joinList) add(node plan.Node) bool {
 	movable := props.Repeatable(node) && !slices.ContainsFunc(plan.Exprs(node), (*expr.Expr).FailsOnRows)
 	switch n := node.(type) {
 	case *plan.Filter:
-		l.conditions = append(l.conditions, n.Conditions...)
+		l.conditions, l.guessed = append(l.conditions, n.Conditions...), true
 		return movable && l.add(n.Input)
 	case *plan.Join:
+		l.guessed = l.guessed || n.Kind == plan.Anti || n.Kind == plan.RightAnti || n.Kind != plan.Left && n.Kind != plan.Right &&
+			slices.ContainsFunc(n.On, func(e *expr.Expr) bool { return e.Comparison() != builtin.Equal })
 		if !movable || len(n.Params) > 0 {
 			return false
 		} else if n.Kind == plan.Inner {

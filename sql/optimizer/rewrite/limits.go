@@ -113,7 +113,7 @@ func SplitTotals(c *pass.Context, node plan.Node) plan.Node {
 // totalsOnly reports whether each call of a window is an aggregate of all its rows, in any order. Each will read them again.
 func totalsOnly(n *plan.Window) bool {
 	const mostCalls = 3
-	return len(n.Partition)+len(n.Order) == 0 && len(n.Calls) <= mostCalls && props.Repeatable(n) &&
+	return len(n.Partition)+len(n.Order) == 0 && len(n.Calls) <= mostCalls && props.Repeatable(n) && props.Outer(n).Empty() &&
 		!slices.ContainsFunc(n.Calls, func(call plan.WindowCall) bool {
 			frame := call.Frame
 			whole := frame.Exclude == plan.ExcludeNothing && frame.Start.Unbounded && (frame.End.Unbounded || frame.Unit == plan.RangeUnit && frame.End.Offset == nil)

@@ -42,7 +42,9 @@ func NewGather(b operator.Builder, n *plan.Gather) operator.Operator {
 	}
 	g.combine = func(leader operator.Operator, workers []operator.Operator) operator.Operator {
 		if len(n.Keys) == 0 {
-			return newExchange(b, leader, workers...)
+			all := newExchange(b, leader, workers...)
+			all.batchSize = b.Run.Settings.BatchSize
+			return all
 		}
 		inputs := []operator.Operator{leader}
 		for _, op := range workers {

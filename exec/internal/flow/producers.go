@@ -17,6 +17,8 @@ type producers struct {
 	memory *operator.Account
 	// depth is how many batches each may be ahead.
 	depth int
+	// batchSize, unless 0, has each put small batches together, up to that many rows.
+	batchSize int
 
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -48,20 +50,43 @@ func (p *producers) Prepare(ctx context.Context) error {
 }
 
 func (p *producers) produce(op operator.Operator) {
-	if err := pgerr.Contain(func() error { return operator.Drain(op, p.send) }); err != nil {
+	if err := pgerr.Contain(func() error { return p.drain(op) }); err != nil {
 		p.cancel(err)
 	} else if p.running.Add(-1) == 0 {
 		close(p.ready)
 	}
 }
 
-func (p *producers) send(b *vector.Batch) error {
-	copied, err := p.spare.copyOf(b, p.memory)
-	if err != nil {
+// drain queues all of an operator's rows. A selective scan yields a few for each page. Sent as they came, they would
+// fill the queue at once, and the worker would spend its time being put to sleep and woken.
+func (p *producers) drain(op operator.Operator) error {
+	const fullBytes = 256 << 10
+	var held *vector.Batch
+	err := operator.Drain(op, func(b *vector.Batch) (err error) {
+		if held != nil && held.Len()+b.Len() > p.batchSize {
+			if err, held = p.send(held), nil; err != nil {
+				return err
+			}
+		}
+		if held == nil {
+			held, err = p.spare.copyOf(b, p.memory)
+		} else if err = p.memory.Reserve(vector.SharedSizeOf(b.Cols, b.Rows)); err == nil {
+			held.AppendShared(b.Cols, b.Rows)
+		}
+		if err == nil && (2*held.Len() >= p.batchSize || held.Size() >= fullBytes) {
+			err, held = p.send(held), nil
+		}
+		return err
+	})
+	if err != nil || held == nil {
 		return err
 	}
+	return p.send(held)
+}
+
+func (p *producers) send(b *vector.Batch) error {
 	select {
-	case p.ready <- copied:
+	case p.ready <- b:
 		return nil
 	case <-p.ctx.Done():
 		return context.Cause(p.ctx)

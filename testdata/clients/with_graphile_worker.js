@@ -1,6 +1,7 @@
 // Runs Graphile Worker's migrations, and adds, works, retries and removes jobs.
 import assert from 'node:assert/strict'
 import { once } from 'node:events'
+import { setTimeout } from 'node:timers/promises'
 import { Logger, makeWorkerUtils, run, runOnce } from 'graphile-worker'
 
 const errors = []
@@ -19,6 +20,9 @@ const failing = await utils.addJob('fail', {}, { maxAttempts: 3, flags: ['slow']
 // A run ends when no job is free, and the next in a queue is not until the last one's completion is stored.
 for (let runs = 0; runs < 20 && done.length < 11; runs++) await runOnce({ ...options, taskList, concurrency: 3 })
 assert.deepEqual(done, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10])
+// A worker does not wait for a job's outcome to be stored, so the last may still be on its way.
+const unsettled = 'SELECT FROM graphile_worker.jobs WHERE locked_at IS NOT NULL'
+for (let polls = 0; polls < 600 && (await sql(unsettled)).length > 0; polls++) await setTimeout(50)
 assert.deepEqual(await sql('SELECT attempts, last_error FROM graphile_worker.jobs'), [{ attempts: 1, last_error: 'no route' }])
 assert.equal((await utils.rescheduleJobs([failing.id], { priority: 5 }))[0].priority, 5)
 assert.equal((await utils.permanentlyFailJobs([failing.id], 'given up'))[0].attempts, 3)

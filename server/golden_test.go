@@ -82,7 +82,7 @@ func TestGoldenWithTinyThresholds(t *testing.T) {
 	for _, tests := range [][]string{
 		{"-test.run", "^TestGolden$/^parallel$"},
 		{"-test.run", "^TestGolden$/^default$", "-test.short"},
-		{"-test.run", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans|TestRandomWorkOnDistributedTables)$", "-random.seeds=1"},
+		{"-test.run", "^(TestGoldenOnShards|TestRandomQueries|TestRandomPlans|TestRandomWorkOnDistributedTables|TestMoves)$", "-random.seeds=1"},
 	} {
 		run := exec.CommandContext(t.Context(), os.Args[0], append(tests, "-golden.dir", *goldenDir)...)
 		run.Env = append(os.Environ(), threshold.Variable+"=1")

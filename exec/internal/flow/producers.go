@@ -7,6 +7,7 @@ import (
 
 	"github.com/tributarydb/tributary/exec/operator"
 	"github.com/tributarydb/tributary/sql/pgerr"
+	"github.com/tributarydb/tributary/sql/threshold"
 	"github.com/tributarydb/tributary/sql/vector"
 )
 
@@ -57,10 +58,12 @@ func (p *producers) produce(op operator.Operator) {
 	}
 }
 
+// fullBytes is the size at which a batch of wide rows is sent, however few they are.
+var fullBytes = threshold.Of(256<<10, 256)
+
 // drain queues all of an operator's rows. A selective scan yields a few for each page. Sent as they came, they would
 // fill the queue at once, and the worker would spend its time being put to sleep and woken.
 func (p *producers) drain(op operator.Operator) error {
-	const fullBytes = 256 << 10
 	var held *vector.Batch
 	err := operator.Drain(op, func(b *vector.Batch) (err error) {
 		if held != nil && held.Len()+b.Len() > p.batchSize {
